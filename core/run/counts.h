@@ -1,0 +1,50 @@
+#pragma once
+
+#include <QList>
+
+#include "core/base/fields.h"
+
+namespace kernelpad {
+
+/// What the simulator counts. A request is one memory instruction of one warp.
+struct Counts {
+  qint64 globalLoadRequests = 0;
+  qint64 globalLoadSectors = 0;
+  qint64 globalStoreRequests = 0;
+  qint64 globalStoreSectors = 0;
+  qint64 sharedLoadRequests = 0;
+  qint64 sharedLoadWavefronts = 0;
+  qint64 sharedStoreRequests = 0;
+  qint64 sharedStoreWavefronts = 0;
+  /// Wavefronts beyond the fewest that the accesses could take.
+  qint64 bankConflicts = 0;
+  qint64 branches = 0;
+  qint64 divergentBranches = 0;
+  /// PTX instructions, each counted once a warp.
+  qint64 instructions = 0;
+  /// Summed over those instructions.
+  qint64 activeLanes = 0;
+
+  KERNELPAD_FIELDS(globalLoadRequests, globalLoadSectors, globalStoreRequests, globalStoreSectors,
+                   sharedLoadRequests, sharedLoadWavefronts, sharedStoreRequests,
+                   sharedStoreWavefronts, bankConflicts, branches, divergentBranches, instructions,
+                   activeLanes)
+};
+
+struct LineCounts {
+  /// In the user's file, from 1. Work done in a header counts at the line that called it.
+  int line = 0;
+  Counts counts;
+
+  KERNELPAD_FIELDS(line, counts)
+};
+
+struct Profile {
+  Counts total;
+  /// In order of line.
+  QList<LineCounts> lines;
+
+  KERNELPAD_FIELDS(total, lines)
+};
+
+}  // namespace kernelpad

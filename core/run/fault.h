@@ -1,0 +1,49 @@
+#pragma once
+
+#include <tl/expected.hpp>
+
+#include <QString>
+
+#include <optional>
+
+#include "core/base/fields.h"
+
+namespace kernelpad {
+
+/// Something that went wrong on a device.
+struct Fault {
+  enum class Kind {
+    OutOfBounds,
+    Misaligned,
+    Race,
+    Barrier,
+    Uninitialised,
+    Assert,
+    Unsupported,
+    Launch,
+    Other
+  };
+
+  Kind kind = Kind::Other;
+  /// Whole sentences, with the buffer, index, block and thread where they are known.
+  QString message;
+  /// The line in the user's file, from 1.
+  std::optional<int> line;
+  /// The line of the other party to a race.
+  std::optional<int> otherLine;
+  /// Worth a look, but the run goes on and may be correct.
+  bool warning = false;
+  /// The kernel would never end, or not in time: the verdict is a time-out.
+  bool timeout = false;
+
+  KERNELPAD_FIELDS(kind, message, line, otherLine, warning, timeout)
+};
+
+template <class T>
+using Attempt = tl::expected<T, Fault>;
+
+inline tl::unexpected<Fault> fault(Fault::Kind kind, QString message) {
+  return tl::unexpected(Fault{kind, std::move(message)});
+}
+
+}  // namespace kernelpad

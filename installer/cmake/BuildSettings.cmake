@@ -1,0 +1,24 @@
+# Compiler settings for every target, and the function that declares a library.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+include_directories(${PROJECT_SOURCE_DIR})
+
+set(KERNELPAD_SANITIZERS "" CACHE STRING "The value for -fsanitize=")
+if(KERNELPAD_SANITIZERS)
+  add_compile_options(-O1 -g1 -fsanitize=${KERNELPAD_SANITIZERS} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${KERNELPAD_SANITIZERS})
+endif()
+
+# kernelpad_library(NAME SOURCES file... [PUBLIC library...] [PRIVATE library...])
+function(kernelpad_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  add_library(${name} STATIC ${arg_SOURCES})
+  target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
