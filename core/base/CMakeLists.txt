@@ -1,3 +1,4 @@
 kernelpad_library(kp_base
-  SOURCES units.cpp
+  PRECOMPILED kp_core_headers
+  SOURCES files.cpp units.cpp
   PUBLIC Qt6::Core tl::expected)

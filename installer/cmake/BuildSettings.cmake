@@ -16,9 +16,23 @@ if(KERNELPAD_SANITIZERS)
   add_link_options(-fsanitize=${KERNELPAD_SANITIZERS})
 endif()
 
-# kernelpad_library(NAME SOURCES file... [PUBLIC library...] [PRIVATE library...])
+# Parsing Qt's headers is most of the work of compiling a file, so that is done once for a layer.
+# kernelpad_precompiled(NAME LIBRARY header...)
+function(kernelpad_precompiled name library)
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
+  add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  target_link_libraries(${name} PRIVATE ${library} tl::expected)
+  target_precompile_headers(${name} PRIVATE
+    <QCborValue> <QDir> <QHash> <QObject> <QRegularExpression> <QStringList> <algorithm>
+    <functional> <memory> <optional> <span> <tl/expected.hpp> ${ARGN})
+endfunction()
+
+# kernelpad_library(NAME SOURCES file... [PUBLIC library...] [PRIVATE library...] [PRECOMPILED name])
 function(kernelpad_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "PRECOMPILED" "SOURCES;PUBLIC;PRIVATE")
   add_library(${name} STATIC ${arg_SOURCES})
   target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  if(arg_PRECOMPILED)
+    target_precompile_headers(${name} REUSE_FROM ${arg_PRECOMPILED})
+  endif()
 endfunction()

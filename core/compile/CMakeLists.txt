@@ -1,0 +1,26 @@
+kernelpad_library(kp_compile
+  PRECOMPILED kp_core_headers
+  SOURCES
+    compiler.cpp
+    compiler_log.cpp
+    directive_code.cpp
+    generated_text.cpp
+    kernel_list.cpp
+    local_headers.cpp
+    log_mapper.cpp
+    program_builder.cpp
+    ptx_outline.cpp
+    source_rewrite.cpp
+    symbols.cpp
+    translation_units.cpp
+  PUBLIC kp_cuda kp_hardware kp_source)
+
+set(device_code ${PROJECT_SOURCE_DIR}/resources/device)
+qt_add_resources(kp_compile device_code
+  PREFIX /device
+  BASE ${device_code}
+  FILES
+    ${device_code}/binding.cuh
+    ${device_code}/harness.cuh
+    ${device_code}/layout.h
+    ${device_code}/support.cu)

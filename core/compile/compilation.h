@@ -1,0 +1,80 @@
+#pragma once
+
+#include "core/base/problem.h"
+#include "core/hardware/device_info.h"
+#include "core/run/program.h"
+#include "core/source/diagnostic.h"
+
+namespace kernelpad {
+
+struct CompileRequest {
+  /// The file's absolute path, or a bare name for text that has never been saved.
+  QString name;
+  /// Every line end is "\n".
+  QString text;
+  DeviceInfo device;
+  /// Overrides the file's -arch and the device's own target, unless it is empty.
+  QString target;
+  QStringList includeFolders;
+  /// Each as after -D.
+  QStringList definitions;
+  /// Each as after --set.
+  QStringList assignments;
+  bool wantsProgram = false;
+
+  KERNELPAD_FIELDS(name, text, device, target, includeFolders, definitions, assignments,
+                   wantsProgram)
+};
+
+struct KernelParameter {
+  /// Empty where the source does not show it.
+  QString name;
+  QString type;
+
+  KERNELPAD_FIELDS(name, type)
+};
+
+/// As ptxas reports them. Bytes of stack and spills are for one thread.
+struct KernelResources {
+  qint64 registers = 0;
+  qint64 staticSharedBytes = 0;
+  qint64 stackBytes = 0;
+  qint64 spillStoreBytes = 0;
+  qint64 spillLoadBytes = 0;
+
+  KERNELPAD_FIELDS(registers, staticSharedBytes, stackBytes, spillStoreBytes, spillLoadBytes)
+};
+
+struct KernelInfo {
+  /// With its namespaces and template arguments.
+  QString name;
+  QByteArray symbol;
+  /// Absent for a kernel in a header.
+  std::optional<int> line;
+  QList<KernelParameter> parameters;
+  /// Absent for a compute_ target.
+  std::optional<KernelResources> resources;
+
+  KERNELPAD_FIELDS(name, symbol, line, parameters, resources)
+};
+
+struct Compilation {
+  /// Set if the compiler could not be put to work at all.
+  std::optional<Problem> problem;
+  QString target;
+  int compilerVersion = 0;
+  double milliseconds = 0;
+  QList<Diagnostic> diagnostics;
+  QList<KernelInfo> kernels;
+  QByteArray ptx;
+  QByteArray cubin;
+  /// If a program was wanted and the file compiled, one of these is set.
+  std::optional<Program> program;
+  std::optional<Problem> whyNotRunnable;
+
+  bool ok() const { return !problem && !hasErrors(diagnostics); }
+  KERNELPAD_FIELDS(problem, target, compilerVersion, milliseconds, diagnostics, kernels, ptx, cubin,
+                   program, whyNotRunnable)
+};
+
+}  // namespace kernelpad

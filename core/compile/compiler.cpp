@@ -1,0 +1,188 @@
+#include "core/compile/compiler.h"
+
+#include <QDir>
+#include <QElapsedTimer>
+
+#include "core/compile/kernel_list.h"
+#include "core/compile/local_headers.h"
+#include "core/compile/log_mapper.h"
+#include "core/compile/program_builder.h"
+#include "core/cuda/search_paths.h"
+#include "core/source/text_file.h"
+
+namespace kernelpad {
+namespace {
+
+Result<void> applyOverrides(Experiment& experiment, const CompileRequest& request,
+                            bool linesAreSound) {
+  for (const QString& definition : request.definitions) {
+    const std::optional<Macro> macro = parseMacro(definition);
+    if (!macro) return usageProblem(QString("\"%1\" is not NAME or NAME=VALUE.").arg(definition));
+    experiment.options.macros.append(*macro);
+    // The command line has the last word, over a tune line too.
+    const auto named = [&](const Tune& tune) { return tune.name.text == macro->name.toUtf8(); };
+    if (std::ranges::any_of(experiment.tunes, named)) {
+      KERNELPAD_TRY(assign(experiment, macro->name + '=' + *macro->value));
+    }
+  }
+  for (const QString& assignment : request.assignments) {
+    const Result<void> assigned = assign(experiment, assignment);
+    if (linesAreSound) KERNELPAD_TRY(assigned);
+  }
+  if (!request.target.isEmpty()) experiment.options.target = request.target;
+  return {};
+}
+
+QStringList includeFoldersOf(const CompileRequest& request, const Experiment& experiment) {
+  const QDir folder = QFileInfo(request.name).absoluteDir();
+  QStringList folders{folder.path()};
+  for (const QString& written : experiment.options.includeFolders) {
+    folders.append(folder.absoluteFilePath(written));
+  }
+  return folders + request.includeFolders;
+}
+
+bool hasDirectivesToEvaluate(const Experiment& experiment) {
+  return !experiment.lets.isEmpty() || !experiment.storage.isEmpty() ||
+         !experiment.variants.isEmpty() || experiment.workBytes || experiment.workFlops;
+}
+
+cuda::NvrtcOutput compileKernels(const cuda::Nvrtc& nvrtc, const TranslationUnit& unit) {
+  cuda::NvrtcOutput output = nvrtc.compile(unit.input);
+  if (!output.failure || output.ptx.isEmpty()) return output;
+  // ptxas failed, and when it is verbose its figures take the place of its errors.
+  cuda::NvrtcInput quiet = unit.input;
+  quiet.options.removeAll(kVerbosePtxas);
+  return nvrtc.compile(quiet);
+}
+
+tl::unexpected<Problem> noLaunchLine() {
+  return tl::unexpected(Problem{Problem::Cause::UserCode, "The file does not say what to run.",
+                                "Add a line such as: //> launch kernel<<<1, 32>>>()"});
+}
+
+}  // namespace
+
+std::shared_future<cuda::NvrtcOutput> Compiler::CachedCompile::start(
+    const cuda::Nvrtc& nvrtc, const cuda::NvrtcInput& input, const std::optional<QByteArray>& key) {
+  if (&nvrtc != nvrtc_ || !key || key != key_ || input != input_) {
+    nvrtc_ = &nvrtc;
+    input_ = input;
+    key_ = key;
+    output_ = std::async(std::launch::async, [nvrtc, input] { return nvrtc.compile(input); });
+  }
+  return output_;
+}
+
+Compiler::Compiler() {
+  compilers_ = cuda::Nvrtc::findAll(survey_.skipped);
+  for (const cuda::Nvrtc& nvrtc : std::as_const(compilers_)) survey_.compilers.append(nvrtc.info());
+  survey_.nvdisasm = cuda::findTool("nvdisasm");
+}
+
+Compilation Compiler::compile(const CompileRequest& request) {
+  QElapsedTimer timer;
+  timer.start();
+  Result<Compilation> compilation = tryCompile(request);
+  if (!compilation) return {compilation.error()};
+  compilation->milliseconds = static_cast<double>(timer.nsecsElapsed()) / 1e6;
+  return *compilation;
+}
+
+Result<Compilation> Compiler::tryCompile(const CompileRequest& request) {
+  if (compilers_.isEmpty()) {
+    return machineProblem("NVRTC, NVIDIA's compiler library, was not found.",
+                          compilerRemedy(request.device));
+  }
+  KERNELPAD_TRY(checkTextLimits(request.text, request.name));
+  Compilation compilation;
+  const SourceFile file(request.name, request.text.toUtf8());
+  Experiment experiment = parseExperiment(file, compilation.diagnostics);
+  KERNELPAD_TRY(applyOverrides(experiment, request, compilation.ok()));
+
+  std::optional<Target> wanted;
+  if (!experiment.options.target.isEmpty()) {
+    const Result<Target> parsed = parseTarget(experiment.options.target);
+    KERNELPAD_TRY(parsed);
+    wanted = *parsed;
+  }
+  const Result<Toolchain> toolchain = chooseToolchain(survey_.compilers, wanted, request.device);
+  if (!toolchain && wanted && request.target.isEmpty()) {
+    compilation.diagnostics.append(
+        file.diagnostic(*experiment.options.span, toolchain.error().message));
+    compilation.diagnostics.last().hint = toolchain.error().remedy;
+    return compilation;
+  }
+  KERNELPAD_TRY(toolchain);
+  const cuda::Nvrtc& nvrtc = compilers_.at(toolchain->compiler);
+  compilation.target = toolchain->target.name();
+  compilation.compilerVersion = nvrtc.info().library.version;
+
+  const SourceRewrite rewrite(file, experiment);
+  const QStringList includeFolders = includeFoldersOf(request, experiment);
+  build(request, nvrtc,
+        {file, experiment, rewrite, nvrtc.info(), toolchain->target, includeFolders,
+         request.device.simulated},
+        compilation);
+  return compilation;
+}
+
+void Compiler::build(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
+                     const UnitBuilder& units, Compilation& compilation) {
+  const SourceFile& file = units.file;
+  // With a //> line left out, the others would fail for want of it.
+  const bool evaluates = compilation.ok() && hasDirectivesToEvaluate(units.experiment);
+  Result<ImageKind> image = imageFor(units.compiler, units.target, request.device);
+  if (units.experiment.variants.isEmpty()) image = noLaunchLine();
+
+  TranslationUnit harnessUnit;
+  std::shared_future<cuda::NvrtcOutput> harness;
+  std::shared_future<cuda::NvrtcOutput> support;
+  if (evaluates) {
+    harnessUnit = units.harness();
+    harness =
+        harness_.start(nvrtc, harnessUnit.input, hashLocalHeaders(file, units.includeFolders));
+  }
+  if (request.wantsProgram && image) support = support_.start(nvrtc, units.support(), QByteArray());
+
+  TranslationUnit unit = units.kernels(evaluates);
+  cuda::NvrtcOutput output = compileKernels(nvrtc, unit);
+  const bool harnessFailed = evaluates && harness.get().failure;
+  if (harnessFailed && output.failure) {
+    // Only without the bindings does it show whether the code or a //> line is at fault.
+    unit = units.kernels(false);
+    output = compileKernels(nvrtc, unit);
+  }
+  const PtxOutline outline(output.ptx, file.name());
+  compilation.diagnostics += mapKernelLog(output, unit, file, outline);
+  if (evaluates) {
+    compilation.diagnostics +=
+        mapHarnessLog(harness.get(), harnessUnit, file, output.failure.has_value());
+  }
+  if (output.failure) return;
+
+  compilation.kernels = listKernels(outline, output.log, file, units.rewrite.kernels());
+  compilation.ptx = output.ptx;
+  compilation.cubin = output.cubin;
+  if (!request.wantsProgram || !compilation.ok()) return;
+  if (image && support.get().failure) {
+    image =
+        machineProblem("Kernelpad's own kernels did not compile: " + support.get().failure->text(),
+                       QString::fromUtf8(support.get().log));
+  }
+  if (!image) {
+    compilation.whyNotRunnable = image.error();
+    return;
+  }
+  const auto imageOf = [&](const cuda::NvrtcOutput& compiled) {
+    return *image == ImageKind::Cubin ? compiled.cubin : compiled.ptx;
+  };
+  Program program = describeProgram(file, units.experiment, output.symbols, harness.get().symbols);
+  program.kernels = imageOf(output);
+  program.harness = imageOf(harness.get());
+  program.support = imageOf(support.get());
+  program.variables = outline.variables();
+  compilation.program = program;
+}
+
+}  // namespace kernelpad

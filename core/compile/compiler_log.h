@@ -1,0 +1,36 @@
+#pragma once
+
+#include <QHash>
+
+#include "core/compile/compilation.h"
+
+namespace kernelpad {
+
+struct LogPlace {
+  QString file;
+  int line = 0;
+};
+
+/// One message of NVRTC's log, in the compiler's own terms.
+struct LogEntry {
+  Diagnostic::Severity severity = Diagnostic::Severity::Error;
+  QString message;
+  std::optional<LogPlace> place;
+  /// The line as the log repeats it, and the byte in it that the caret points at. NVRTC 11 has
+  /// neither.
+  QByteArray sourceLine;
+  std::optional<qsizetype> caret;
+  bool atEndOfSource = false;
+  /// For a message of ptxas's: the line in the PTX.
+  std::optional<int> ptxLine;
+  QStringList details;
+  /// Where the templates that led to it were instantiated, innermost first.
+  QList<LogPlace> chain;
+};
+
+QList<LogEntry> parseLog(const QByteArray& log);
+
+/// What `ptxas -v` says of each kernel, by its symbol.
+QHash<QByteArray, KernelResources> parseResources(const QByteArray& log);
+
+}  // namespace kernelpad

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/compile/compilation.h"
+#include "core/compile/ptx_outline.h"
+#include "core/compile/translation_units.h"
+
+/// Puts each message of a compile at its character in the user's file, in words that show nothing
+/// of the generated code. A failure always yields at least one error.
+namespace kernelpad {
+
+QList<Diagnostic> mapKernelLog(const cuda::NvrtcOutput& output, const TranslationUnit& unit,
+                               const SourceFile& file, const PtxOutline& outline);
+
+/// Leaves out what the user's own unit reports better. `kernelsFailed` says whether that one
+/// failed.
+QList<Diagnostic> mapHarnessLog(const cuda::NvrtcOutput& output, const TranslationUnit& unit,
+                                const SourceFile& file, bool kernelsFailed);
+
+}  // namespace kernelpad

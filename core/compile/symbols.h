@@ -1,0 +1,23 @@
+#pragma once
+
+#include <QStringList>
+
+#include <optional>
+
+namespace kernelpad {
+
+struct Signature {
+  /// With its namespaces and template arguments.
+  QString name;
+  /// Without them.
+  QString bareName;
+  /// Absent for an extern "C" symbol, which does not carry them.
+  std::optional<QStringList> parameterTypes;
+};
+
+Signature demangleFunction(const QByteArray& symbol);
+
+/// The text with each mangled name in it made readable.
+QString demangleAll(const QString& text);
+
+}  // namespace kernelpad

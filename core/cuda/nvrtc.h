@@ -1,0 +1,54 @@
+#pragma once
+
+#include <QMap>
+
+#include <memory>
+
+#include "core/cuda/status.h"
+#include "core/hardware/survey.h"
+
+namespace kernelpad::cuda {
+
+struct NvrtcInput {
+  QByteArray source;
+  /// The file name that diagnostics and line information carry.
+  QString name;
+  QStringList options;
+  /// Headers in memory, by the name that includes them.
+  QMap<QByteArray, QByteArray> headers;
+  /// Addresses of kernels and variables, as C++, whose symbols are wanted.
+  QByteArrayList nameExpressions;
+
+  bool operator==(const NvrtcInput&) const = default;
+};
+
+/// A failed compile is an output like any other.
+struct NvrtcOutput {
+  std::optional<Status> failure;
+  QByteArray log;
+  /// Also there when only ptxas failed.
+  QByteArray ptx;
+  /// Empty for a compute_ target.
+  QByteArray cubin;
+  /// One for each name expression.
+  QByteArrayList symbols;
+};
+
+/// One loaded NVRTC. Any thread may compile with it.
+class Nvrtc {
+ public:
+  /// Every usable NVRTC on the machine, newest first.
+  static QList<Nvrtc> findAll(QList<SkippedLibrary>& skipped);
+
+  const CompilerInfo& info() const { return info_; }
+  NvrtcOutput compile(const NvrtcInput& input) const;
+
+ private:
+  struct Api;
+  static tl::expected<Nvrtc, QString> open(const QString& name);
+
+  std::shared_ptr<const Api> api_;
+  CompilerInfo info_;
+};
+
+}  // namespace kernelpad::cuda

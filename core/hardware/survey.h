@@ -1,0 +1,75 @@
+#pragma once
+
+#include "core/base/problem.h"
+#include "core/hardware/device_info.h"
+
+namespace kernelpad {
+
+/// A file with a library's name that could not be used.
+struct SkippedLibrary {
+  QString path;
+  QString reason;
+
+  KERNELPAD_FIELDS(path, reason)
+};
+
+struct FoundLibrary {
+  QString path;
+  /// 13000 for 13.0.
+  int version = 0;
+
+  KERNELPAD_FIELDS(path, version)
+};
+
+struct CompilerInfo {
+  FoundLibrary library;
+  /// The compute capabilities that it targets, such as 90, in rising order.
+  QList<int> capabilities;
+  /// Where the CUDA headers of its release are. Kernels that include none compile without.
+  QStringList includeFolders;
+
+  KERNELPAD_FIELDS(library, capabilities, includeFolders)
+};
+
+/// What a compile worker finds.
+struct CompilerSurvey {
+  /// Newest first.
+  QList<CompilerInfo> compilers;
+  QList<SkippedLibrary> skipped;
+  /// Its path, or empty.
+  QString nvdisasm;
+
+  KERNELPAD_FIELDS(compilers, skipped, nvdisasm)
+};
+
+/// What a device worker finds.
+struct DriverSurvey {
+  std::optional<FoundLibrary> driver;
+  /// Only its major version is known.
+  std::optional<FoundLibrary> cupti;
+  QList<DeviceInfo> gpus;
+  QList<SkippedLibrary> skipped;
+  /// Why there is no GPU, if there is none.
+  std::optional<Problem> problem;
+
+  KERNELPAD_FIELDS(driver, cupti, gpus, skipped, problem)
+};
+
+/// "13.0" for 13000.
+inline QString versionText(int version) {
+  return QString("%1.%2").arg(version / 1000).arg(version % 1000 / 10);
+}
+
+/// "9.0" for 90.
+inline QString capabilityText(int capability) {
+  return QString("%1.%2").arg(capability / 10).arg(capability % 10);
+}
+
+/// How to get one of NVIDIA's wheels into a folder that Kernelpad searches.
+inline QString wheelRemedy(const QString& packages) {
+  return "Install the CUDA toolkit, or run: python3 -m pip install --upgrade --target "
+         "~/.local/share/kernelpad/cuda " +
+         packages;
+}
+
+}  // namespace kernelpad

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <QList>
+#include <QString>
+
+#include <optional>
+
+#include "core/base/fields.h"
+
+namespace kernelpad {
+
+/// The names of the harness's kernels. The numbered ones go by the index in Program::storage.
+namespace harness_symbol {
+constexpr const char* kShapes = "kernelpad_shapes";
+constexpr const char* kLaunches = "kernelpad_launches";
+inline QByteArray fill(qsizetype index) { return "kernelpad_fill_" + QByteArray::number(index); }
+inline QByteArray want(qsizetype index) { return "kernelpad_want_" + QByteArray::number(index); }
+}  // namespace harness_symbol
+
+/// A buffer, or a variable that a `fill` line fills.
+struct ProgramStorage {
+  QString name;
+  int line = 0;
+  bool initialised = false;
+  /// The line of its `expect`.
+  std::optional<int> expectLine;
+  bool hasTolerance = false;
+  /// For a variable, its symbol in the user's module and in the harness, which has its own copy.
+  QByteArray symbol;
+  QByteArray harnessSymbol;
+
+  bool isBuffer() const { return symbol.isEmpty(); }
+  KERNELPAD_FIELDS(name, line, initialised, expectLine, hasTolerance, symbol, harnessSymbol)
+};
+
+struct ProgramLaunch {
+  QString kernel;
+  QByteArray symbol;
+  int line = 0;
+  /// The lets to reduce for less work: those behind its grid, or else behind its arguments.
+  QStringList sizedBy;
+
+  KERNELPAD_FIELDS(kernel, symbol, line, sizedBy)
+};
+
+struct ProgramVariant {
+  QString name;
+  QList<ProgramLaunch> launches;
+
+  KERNELPAD_FIELDS(name, launches)
+};
+
+/// An experiment compiled for one device: all that a device worker needs to run it.
+///
+/// The shapes kernel records, for each storage in order, its Shape and then its tolerance if it has
+/// one, and last the work. The launches kernel records, for each launch in order, its LaunchShape,
+/// the number of arguments, and each argument.
+struct Program {
+  QString sourceName;
+  /// Each a cubin or PTX: the user's kernels, the //> lines as code, and Kernelpad's own kernels.
+  QByteArray kernels;
+  QByteArray harness;
+  QByteArray support;
+
+  QList<ProgramStorage> storage;
+  QList<ProgramVariant> variants;
+  /// The user's __device__ variables, which kernels may change.
+  QByteArrayList variables;
+  bool hasWorkBytes = false;
+  bool hasWorkFlops = false;
+
+  KERNELPAD_FIELDS(sourceName, kernels, harness, support, storage, variants, variables,
+                   hasWorkBytes, hasWorkFlops)
+};
+
+}  // namespace kernelpad

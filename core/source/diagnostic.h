@@ -1,0 +1,36 @@
+#pragma once
+
+#include <QList>
+#include <QString>
+
+#include <optional>
+
+#include "core/base/fields.h"
+
+namespace kernelpad {
+
+struct Diagnostic {
+  enum class Severity { Error, Warning, Note };
+
+  Severity severity = Severity::Error;
+  QString message;
+  QString file;
+  /// From 1.
+  std::optional<int> line;
+  /// From 1, in characters (code points).
+  std::optional<int> column;
+  /// How many characters to underline from the column.
+  int length = 0;
+  /// What to do about it, or empty.
+  QString hint;
+  /// The compiler's further lines, such as an instantiation chain.
+  QStringList details;
+
+  bool operator==(const Diagnostic&) const = default;
+  KERNELPAD_FIELDS(severity, message, file, line, column, length, hint, details)
+};
+
+QString severityName(Diagnostic::Severity severity);
+bool hasErrors(const QList<Diagnostic>& diagnostics);
+
+}  // namespace kernelpad

@@ -1,0 +1,61 @@
+#include "core/source/experiment.h"
+
+namespace kernelpad {
+
+SourceSpan spanOf(Tokens tokens) {
+  return {tokens.front().offset, tokens.back().end() - tokens.front().offset};
+}
+
+std::optional<Mistake> findUnbalanced(Tokens tokens) {
+  const auto mistake = [](const Token& token, const QString& message) {
+    return Mistake{spanOf({&token, 1}), message};
+  };
+  std::vector<const Token*> open;
+  for (const Token& token : tokens) {
+    const QString text = QString::fromUtf8(token.bytes());
+    if (token.opens()) {
+      open.push_back(&token);
+    } else if (token.closes()) {
+      const char partner = "([{"[std::string_view(")]}").find(token.text)];
+      if (open.empty() || open.back()->text[0] != partner) {
+        return mistake(token, QString("this %1 closes nothing").arg(text));
+      }
+      open.pop_back();
+    } else if (token.kind == Token::Kind::Literal &&
+               (text.size() < 2 || !(text.endsWith('"') || text.endsWith('\'')))) {
+      return mistake(token, "this quote is never closed");
+    } else if (text == "#" || text == "\\" || (text == ";" && open.empty())) {
+      return mistake(token, QString("a %1 has no place here").arg(text));
+    }
+  }
+  if (open.empty()) return std::nullopt;
+  return mistake(*open.back(), QString("this %1 is never closed").arg(open.back()->text[0]));
+}
+
+Result<void> assign(Experiment& experiment, const QString& assignment) {
+  const QByteArray name = assignment.section('=', 0, 0).trimmed().toUtf8();
+  const QByteArray written = assignment.section('=', 1).toUtf8();
+  std::vector<Token> tokens = tokenize(written);
+  std::erase_if(tokens, [](const Token& token) { return token.kind == Token::Kind::Comment; });
+  if (tokens.empty()) return usageProblem(QString("\"%1\" is not NAME=VALUE.").arg(assignment));
+  if (const auto mistake = findUnbalanced(tokens)) {
+    return usageProblem(QString("In \"%1\", %2.").arg(assignment, mistake->message));
+  }
+
+  QStringList known;
+  const auto takes = [&](const Fragment& candidate, Fragment& value) {
+    known.append(candidate.text);
+    if (candidate.text == name) value = {spell(tokens), value.span, false};
+    return candidate.text == name;
+  };
+  for (Let& let : experiment.lets) {
+    if (takes(let.name, let.value)) return {};
+  }
+  for (Tune& tune : experiment.tunes) {
+    if (takes(tune.name, tune.values.first())) return {};
+  }
+  return usageProblem(QString("The file has no let or tune named \"%1\".").arg(QString(name)),
+                      known.isEmpty() ? QString() : "It has: " + known.join(", ") + '.');
+}
+
+}  // namespace kernelpad

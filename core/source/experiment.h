@@ -1,0 +1,85 @@
+#pragma once
+
+#include "core/base/problem.h"
+#include "core/source/options.h"
+#include "core/source/source_file.h"
+
+namespace kernelpad {
+
+/// A piece of a //> line, for the compiler to make sense of.
+struct Fragment {
+  QByteArray text;
+  SourceSpan span;
+  /// False once the text is no longer the file's own, as after --set.
+  bool verbatim = true;
+};
+
+struct Let {
+  Fragment name;
+  Fragment value;
+};
+
+struct Tune {
+  Fragment name;
+  QList<Fragment> values;
+};
+
+/// A `buffer` line, or a `fill` line, which has no type or dimensions of its own.
+struct Storage {
+  Fragment name;
+  std::optional<Fragment> type;
+  QList<Fragment> dimensions;
+  std::optional<Fragment> initial;
+
+  bool isBuffer() const { return type.has_value(); }
+};
+
+struct LaunchLine {
+  Fragment kernel;
+  /// What stands between <<< and >>>.
+  Fragment configuration;
+  Fragment arguments;
+};
+
+struct Variant {
+  Fragment name;
+  QList<LaunchLine> launches;
+};
+
+struct Expectation {
+  Fragment name;
+  Fragment value;
+  std::optional<Fragment> tolerance;
+};
+
+/// What a file's //> lines say. Every list is in the order of the file.
+struct Experiment {
+  QList<Let> lets;
+  QList<Tune> tunes;
+  QList<Storage> storage;
+  QList<Variant> variants;
+  QList<Expectation> expectations;
+  std::optional<Fragment> workBytes;
+  std::optional<Fragment> workFlops;
+  CompilerOptions options;
+};
+
+/// A line with an error is reported and left out.
+Experiment parseExperiment(const SourceFile& file, QList<Diagnostic>& diagnostics);
+
+/// Replaces the value of a `let` or a `tune`. `assignment` is "NAME=VALUE".
+Result<void> assign(Experiment& experiment, const QString& assignment);
+
+/// Something wrong in a //> line.
+struct Mistake {
+  SourceSpan span;
+  QString message;
+  QString hint;
+};
+
+/// Finds what would carry a fragment's text over into the generated code around it.
+std::optional<Mistake> findUnbalanced(Tokens tokens);
+
+SourceSpan spanOf(Tokens tokens);
+
+}  // namespace kernelpad

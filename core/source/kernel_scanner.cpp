@@ -1,0 +1,134 @@
+#include "core/source/kernel_scanner.h"
+
+#include <QSet>
+
+#include <algorithm>
+
+namespace kernelpad {
+namespace {
+
+bool isQualifier(const Token& token) {
+  return token.text == "const" || token.text == "volatile" || token.text == "struct" ||
+         token.text == "enum" || token.text == "__restrict__" || token.text == "__restrict" ||
+         token.text == "__grid_constant__";
+}
+
+bool isTypeKeyword(const Token& token) {
+  static const QSet<QByteArray> keywords = {"void",     "bool",     "char",   "short", "int",
+                                            "long",     "float",    "double", "auto",  "signed",
+                                            "unsigned", "typename", "class"};
+  return keywords.contains(token.bytes());
+}
+
+/// The index of the name in a declaration such as "const float* a", or the size.
+size_t declaredName(Tokens tokens) {
+  // "float (*rows)[4]" and "int (*f)(int)" have the name inside their first parentheses.
+  size_t end = findOutsideBrackets(tokens, "(");
+  const bool nested = end + 1 < tokens.size() && tokens[end + 1].text == "*";
+  end = nested ? closingBracket(tokens, end) : findOutsideBrackets(tokens, "[");
+  if (end < 2) return tokens.size();
+  const Token& last = tokens[end - 1];
+  const bool named = last.isIdentifier() && !isQualifier(last) && !isTypeKeyword(last) &&
+                     tokens[end - 2].text != ":" &&
+                     !std::ranges::all_of(tokens.first(end - 1), isQualifier);
+  return named ? end - 1 : tokens.size();
+}
+
+QList<ScannedParameter> scanParameters(Tokens list) {
+  QList<ScannedParameter> parameters;
+  if (list.size() == 1 && list[0].text == "void") return parameters;
+  for (const Tokens whole : splitAtCommas(list, true)) {
+    const Tokens tokens = whole.first(findOutsideBrackets(whole, "="));
+    const size_t name = declaredName(tokens);
+    ScannedParameter parameter{{}, spell(tokens.first(name))};
+    if (name < tokens.size()) {
+      parameter.name = tokens[name].bytes();
+      parameter.pack = parameter.type.endsWith("...");
+      parameter.type += spell(tokens.subspan(name + 1));
+    }
+    parameter.hasDefault = tokens.size() < whole.size();
+    parameters.append(parameter);
+  }
+  return parameters;
+}
+
+/// The index of the angle bracket that matches the one at `from`, going by `step`, or the size.
+size_t matchingAngle(Tokens tokens, size_t from, int step) {
+  int angles = 0;
+  int brackets = 0;
+  for (size_t at = from; at < tokens.size(); at += static_cast<size_t>(step)) {
+    const Token& token = tokens[at];
+    brackets += static_cast<int>(token.opens()) - static_cast<int>(token.closes());
+    if (brackets != 0) continue;
+    angles += static_cast<int>(token.text == "<") - static_cast<int>(token.text == ">");
+    if (angles == 0) return at;
+  }
+  return tokens.size();
+}
+
+void scanTemplateHead(Tokens head, ScannedKernel& kernel) {
+  const size_t start = findOutsideBrackets(head, "template");
+  const size_t end = matchingAngle(head, start + 1, 1);
+  if (end >= head.size() || end < start + 2) return;
+  kernel.templateHead = spell(head.subspan(start, end + 1 - start));
+  kernel.templateParameters = scanParameters(head.subspan(start + 2, end - start - 2));
+  kernel.redeclares = kernel.redeclares || kernel.templateParameters.isEmpty();
+}
+
+/// `head` runs from the start of the declaration to just before the body.
+std::optional<ScannedKernel> scanHead(Tokens head) {
+  // Attributes such as __launch_bounds__(...) come before the name, so the last list is the one.
+  size_t open = head.size();
+  for (size_t at = findOutsideBrackets(head, "("); at < head.size();
+       at = findOutsideBrackets(head, "(", closingBracket(head, at) + 1)) {
+    open = at;
+  }
+  if (open == 0 || open == head.size()) return std::nullopt;
+  size_t name = open - 1;
+  if (head[name].text == ">") name = matchingAngle(head, name, -1) - 1;
+  if (name == 0 || name >= open || !head[name].isIdentifier()) return std::nullopt;
+
+  const Tokens list = head.subspan(open + 1, closingBracket(head, open) - open - 1);
+  ScannedKernel kernel;
+  kernel.name = head[name].bytes();
+  kernel.nameSpan = {head[name].offset, kernel.name.size()};
+  kernel.parameterList = spell(list);
+  kernel.parameters = scanParameters(list);
+  kernel.redeclares = head[name - 1].text == ":";
+  scanTemplateHead(head.first(name), kernel);
+  return kernel;
+}
+
+}  // namespace
+
+QList<ScannedKernel> scanKernels(const SourceFile& file) {
+  std::vector<Token> code;
+  std::ranges::copy_if(file.tokens(), std::back_inserter(code), [](const Token& token) {
+    return token.kind != Token::Kind::Comment && !token.preprocessor;
+  });
+  const Tokens tokens(code);
+
+  QList<ScannedKernel> kernels;
+  size_t start = 0;
+  bool global = false;
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    const Token& token = tokens[at];
+    global = global || token.text == "__global__";
+    if (token.text == "(") at = closingBracket(tokens, at);
+    if (token.text == "{" && global) {
+      std::optional<ScannedKernel> kernel = scanHead(tokens.subspan(start, at - start));
+      at = closingBracket(tokens, at);
+      if (kernel && at < tokens.size()) {
+        kernel->body = {token.offset, tokens[at].end() - token.offset};
+        kernels.append(*kernel);
+      }
+    }
+    if (token.text == ";" || token.text == "{" || token.text == "}") {
+      start = at + 1;
+      global = false;
+    }
+  }
+  return kernels;
+}
+
+}  // namespace kernelpad

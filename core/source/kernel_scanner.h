@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/source/source_file.h"
+
+namespace kernelpad {
+
+/// A function or template parameter as it is written.
+struct ScannedParameter {
+  /// Empty if it has none.
+  QByteArray name;
+  /// The declaration without the name and the default value.
+  QByteArray type;
+  bool pack = false;
+  bool hasDefault = false;
+};
+
+/// A kernel's definition, as far as tokens show it. One that a macro writes is not found.
+struct ScannedKernel {
+  /// Without namespaces.
+  QByteArray name;
+  SourceSpan nameSpan;
+  /// "template <...>" on one line, or empty.
+  QByteArray templateHead;
+  QList<ScannedParameter> templateParameters;
+  /// What stands between the parentheses, on one line.
+  QByteArray parameterList;
+  QList<ScannedParameter> parameters;
+  /// With its braces.
+  SourceSpan body;
+  /// It specialises a template or defines a qualified name, so it is declared elsewhere.
+  bool redeclares = false;
+};
+
+QList<ScannedKernel> scanKernels(const SourceFile& file);
+
+}  // namespace kernelpad

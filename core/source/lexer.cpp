@@ -1,0 +1,167 @@
+#include "core/source/lexer.h"
+
+#include <algorithm>
+
+namespace kernelpad {
+namespace {
+
+bool isDigit(char c) { return c >= '0' && c <= '9'; }
+
+bool isWordByte(char c) {
+  return isDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' ||
+         static_cast<unsigned char>(c) >= 0x80;
+}
+
+bool isBlank(char c) { return c == ' ' || c == '\t' || c == '\f' || c == '\v' || c == '\r'; }
+
+size_t lengthThrough(std::string_view text, std::string_view ending, size_t from) {
+  const size_t found = text.find(ending, from);
+  return found == std::string_view::npos ? text.size() : found + ending.size();
+}
+
+// A backslash carries a comment over the line end. Where the next line is a comment anyway, it
+// stays a token of its own, so that each //> line is seen.
+size_t lineCommentLength(std::string_view text) {
+  size_t end = text.find('\n');
+  while (end != std::string_view::npos && text[end - 1] == '\\') {
+    const size_t next = text.find_first_not_of(" \t", end + 1);
+    if (next == std::string_view::npos || text.substr(next).starts_with("//")) break;
+    end = text.find('\n', end + 1);
+  }
+  return std::min(end, text.size());
+}
+
+size_t quotedLength(std::string_view text) {
+  size_t at = 1;
+  while (at < text.size() && text[at] != '\n') {
+    if (text[at] == text[0]) return at + 1;
+    at += text[at] == '\\' ? 2 : 1;
+  }
+  return std::min(at, text.size());
+}
+
+size_t numberLength(std::string_view text) {
+  size_t at = 1;
+  for (; at < text.size(); ++at) {
+    const char c = text[at];
+    const bool separator = c == '\'' && at + 1 < text.size() && isWordByte(text[at + 1]);
+    const bool exponentSign = (c == '+' || c == '-') &&
+                              std::string_view("eEpP").find(text[at - 1]) != std::string_view::npos;
+    if (!isWordByte(c) && c != '.' && !separator && !exponentSign) break;
+  }
+  return at;
+}
+
+std::pair<Token::Kind, size_t> wordOrRawString(std::string_view text) {
+  const auto length =
+      static_cast<size_t>(std::ranges::find_if_not(text, isWordByte) - text.begin());
+  const std::string_view word = text.substr(0, length);
+  const bool raw = word == "R" || word == "LR" || word == "uR" || word == "UR" || word == "u8R";
+  if (raw && text.substr(length).starts_with('"')) {
+    const std::string_view head = text.substr(length + 1, 17);  // a delimiter has 16 at most
+    if (const size_t open = head.find('('); open != std::string_view::npos) {
+      const std::string ending = ')' + std::string(head.substr(0, open)) + '"';
+      return {Token::Kind::Literal, lengthThrough(text, ending, length + open + 2)};
+    }
+  }
+  return {Token::Kind::Identifier, length};
+}
+
+std::pair<Token::Kind, size_t> firstToken(std::string_view text) {
+  if (text.starts_with("//")) return {Token::Kind::Comment, lineCommentLength(text)};
+  if (text.starts_with("/*")) return {Token::Kind::Comment, lengthThrough(text, "*/", 2)};
+  if (text[0] == '"' || text[0] == '\'') return {Token::Kind::Literal, quotedLength(text)};
+  if (isDigit(text[0]) || (text[0] == '.' && text.size() > 1 && isDigit(text[1]))) {
+    return {Token::Kind::Number, numberLength(text)};
+  }
+  if (isWordByte(text[0])) return wordOrRawString(text);
+  return {Token::Kind::Punctuation, 1};
+}
+
+}  // namespace
+
+std::vector<Token> tokenize(const QByteArray& text, qsizetype base) {
+  const std::string_view all(text.constData(), static_cast<size_t>(text.size()));
+  std::vector<Token> tokens;
+  bool firstOnLine = true;
+  bool preprocessor = false;
+  for (size_t at = 0; at < all.size();) {
+    const std::string_view rest = all.substr(at);
+    if (rest.starts_with("\\\n")) {
+      at += 2;
+    } else if (rest[0] == '\n') {
+      firstOnLine = true;
+      preprocessor = false;
+      ++at;
+    } else if (isBlank(rest[0])) {
+      ++at;
+    } else {
+      const auto [kind, length] = firstToken(rest);
+      preprocessor = preprocessor || (firstOnLine && rest[0] == '#');
+      tokens.push_back({kind, rest.substr(0, length), base + static_cast<qsizetype>(at),
+                        firstOnLine, preprocessor});
+      firstOnLine = false;
+      at += length;
+    }
+  }
+  return tokens;
+}
+
+size_t closingBracket(Tokens tokens, size_t open) {
+  int depth = 0;
+  for (size_t at = open; at < tokens.size(); ++at) {
+    if (tokens[at].opens()) ++depth;
+    if (tokens[at].closes() && --depth == 0) return at;
+  }
+  return tokens.size();
+}
+
+size_t findOutsideBrackets(Tokens tokens, std::string_view text, size_t from) {
+  for (size_t at = from; at < tokens.size(); ++at) {
+    if (tokens[at].text == text) return at;
+    if (tokens[at].opens()) at = closingBracket(tokens, at);
+  }
+  return tokens.size();
+}
+
+std::vector<Tokens> splitAtCommas(Tokens tokens, bool angles) {
+  if (tokens.empty()) return {};
+  std::vector<Tokens> parts;
+  size_t start = 0;
+  int angleDepth = 0;
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    if (tokens[at].opens()) {
+      at = closingBracket(tokens, at);
+    } else if (angles && tokens[at].text == "<") {
+      ++angleDepth;
+    } else if (angleDepth > 0 && tokens[at].text == ">") {
+      --angleDepth;
+    } else if (angleDepth == 0 && tokens[at].text == ",") {
+      parts.push_back(tokens.subspan(start, at - start));
+      start = at + 1;
+    }
+  }
+  parts.push_back(tokens.subspan(start));
+  return parts;
+}
+
+QByteArray spell(Tokens tokens) {
+  QByteArray text;
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    if (at > 0 && tokens[at].offset != tokens[at - 1].end()) text += ' ';
+    text += tokens[at].bytes();
+  }
+  return text;
+}
+
+std::vector<std::vector<Token>> preprocessorLines(Tokens tokens) {
+  std::vector<std::vector<Token>> lines;
+  for (const Token& token : tokens) {
+    if (!token.preprocessor || token.kind == Token::Kind::Comment) continue;
+    if (token.firstOnLine) lines.emplace_back();
+    lines.back().push_back(token);
+  }
+  return lines;
+}
+
+}  // namespace kernelpad

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <QByteArray>
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace kernelpad {
+
+/// A C++ token. Each punctuation character is a token of its own.
+struct Token {
+  enum class Kind { Identifier, Number, Literal, Punctuation, Comment };
+
+  Kind kind = Kind::Punctuation;
+  /// A view into the text that was split, which must outlive the token.
+  std::string_view text;
+  /// In bytes.
+  qsizetype offset = 0;
+  bool firstOnLine = false;
+  /// Part of a # line.
+  bool preprocessor = false;
+
+  qsizetype end() const { return offset + static_cast<qsizetype>(text.size()); }
+  bool isIdentifier() const { return kind == Kind::Identifier; }
+  bool opens() const { return text == "(" || text == "[" || text == "{"; }
+  bool closes() const { return text == ")" || text == "]" || text == "}"; }
+  QByteArray bytes() const { return {text.data(), static_cast<qsizetype>(text.size())}; }
+};
+
+using Tokens = std::span<const Token>;
+
+/// Splits UTF-8 text of any content. `base` is added to every offset.
+std::vector<Token> tokenize(const QByteArray& text, qsizetype base = 0);
+std::vector<Token> tokenize(QByteArray&& text, qsizetype base = 0) = delete;
+
+/// The index of the bracket that closes the one at `open`, or the size if none does.
+size_t closingBracket(Tokens tokens, size_t open);
+
+/// The first token from `from` with this text that is outside all brackets, or the size.
+size_t findOutsideBrackets(Tokens tokens, std::string_view text, size_t from = 0);
+
+/// Splits at the commas that are outside all brackets, and outside <> too if `angles`.
+std::vector<Tokens> splitAtCommas(Tokens tokens, bool angles = false);
+
+/// The tokens on one line, with a space wherever anything stood between two.
+QByteArray spell(Tokens tokens);
+
+/// The tokens of each # line, without its comments.
+std::vector<std::vector<Token>> preprocessorLines(Tokens tokens);
+
+}  // namespace kernelpad
