@@ -4,6 +4,7 @@ kernelpad_library(kp_compile
     compiler.cpp
     compiler_log.cpp
     directive_code.cpp
+    disassembler.cpp
     generated_text.cpp
     kernel_list.cpp
     local_headers.cpp

@@ -34,7 +34,7 @@ PtxOutline::PtxOutline(const QByteArray& ptx, const QString& sourceName) {
   static const QRegularExpression parameter(
       R"(^\s\.param (?:\.align \d+ )?\.(\w+).*_param_\d+(\[\d+\])?)");
   static const QRegularExpression variable(
-      R"(^(?:\.visible |\.weak )?\.global .*?\.\w+ ([A-Za-z_]\w*)[\[ ;])");
+      R"(^(?:\.visible |\.weak )?\.global .*?\.\w+ (?!__)([A-Za-z_]\w*)[\[ ;])");
   static const QRegularExpression location(
       R"(^\s\.loc\s(\d+) (\d+) \d+(?:.*inlined_at (\d+) (\d+))?)");
 

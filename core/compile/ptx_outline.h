@@ -22,7 +22,7 @@ class PtxOutline {
   PtxOutline(const QByteArray& ptx, const QString& sourceName);
 
   const QList<PtxEntry>& entries() const { return entries_; }
-  /// The __device__ variables.
+  /// The __device__ variables, less those of the compiler and the maths library.
   const QByteArrayList& variables() const { return variables_; }
   /// The line of the user's file that a line of the PTX, from 1, came from or was called from.
   std::optional<int> sourceLine(int ptxLine) const;

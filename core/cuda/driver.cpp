@@ -16,6 +16,7 @@ void bindDriver(SharedLibrary& library, Driver& driver) {
   library.bindRequired(driver.deviceTotalMem, "cuDeviceTotalMem_v2");
   library.bindRequired(driver.primaryCtxRetain, "cuDevicePrimaryCtxRetain");
   library.bindRequired(driver.ctxSetCurrent, "cuCtxSetCurrent");
+  library.bindRequired(driver.ctxSetLimit, "cuCtxSetLimit");
   library.bindRequired(driver.ctxSynchronize, "cuCtxSynchronize");
   library.bindRequired(driver.moduleLoadDataEx, "cuModuleLoadDataEx");
   library.bindRequired(driver.moduleUnload, "cuModuleUnload");

@@ -27,6 +27,7 @@ struct Driver {
   int (*deviceTotalMem)(size_t*, CUdevice) = nullptr;
   int (*primaryCtxRetain)(CUcontext*, CUdevice) = nullptr;
   int (*ctxSetCurrent)(CUcontext) = nullptr;
+  int (*ctxSetLimit)(CUlimit, size_t) = nullptr;
   int (*ctxSynchronize)() = nullptr;
   int (*moduleLoadDataEx)(CUmodule*, const void*, unsigned, CUjit_option*, void**) = nullptr;
   int (*moduleUnload)(CUmodule) = nullptr;

@@ -68,6 +68,8 @@ struct Observation {
   QByteArray output;
   QList<Fault> faults;
   std::optional<Profile> profile;
+  /// The index of the launch that faulted, from a device that cannot name the line in the kernel.
+  std::optional<qsizetype> failedLaunch;
 };
 
 /// How a device that is slow enough to need it reports on, and bounds, its work.

@@ -235,7 +235,7 @@ class ExperimentParser {
       return wrong(call.subspan(end), "expected the end of the line");
     }
     if (experiment_.variants.isEmpty()) {
-      experiment_.variants.append({{"default", spanOf({&word_, 1}), false}});
+      experiment_.variants.append(Variant{{"default", spanOf({&word_, 1}), false}});
     }
     experiment_.variants.last().launches.append(
         {fragment(tokens.first(open)), fragment(configuration), fragment(call)});

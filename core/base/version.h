@@ -1,0 +1,8 @@
+#pragma once
+
+namespace kernelpad {
+
+/// The one place that states it: CMake reads this line.
+constexpr const char* kVersion = "0.1.0";
+
+}  // namespace kernelpad

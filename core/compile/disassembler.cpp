@@ -1,0 +1,32 @@
+#include "core/compile/disassembler.h"
+
+#include <QProcess>
+#include <QTemporaryDir>
+
+#include "core/base/files.h"
+#include "core/cuda/search_paths.h"
+#include "core/hardware/survey.h"
+
+namespace kernelpad {
+
+Result<QByteArray> disassemble(const QByteArray& cubin) {
+  const QString tool = cuda::findTool("nvdisasm");
+  if (tool.isEmpty())
+    return machineProblem("nvdisasm was not found.", wheelRemedy("nvidia-cuda-nvdisasm"));
+  const QTemporaryDir folder;
+  const QString path = folder.filePath("kernels.cubin");
+  KERNELPAD_TRY(writeFile(path, cubin));
+
+  constexpr int kTimeLimitMilliseconds = 60'000;
+  QProcess process;
+  process.start(tool, {"--print-code", path});
+  if (!process.waitForFinished(kTimeLimitMilliseconds))
+    return machineProblem(tool + " failed: " + process.errorString() + '.');
+  if (process.exitStatus() != QProcess::NormalExit || process.exitCode() != 0) {
+    return machineProblem(
+        tool + " failed: " + QString::fromUtf8(process.readAllStandardError()).trimmed());
+  }
+  return process.readAllStandardOutput();
+}
+
+}  // namespace kernelpad

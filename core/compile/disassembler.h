@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/base/problem.h"
+
+namespace kernelpad {
+
+/// A cubin's SASS, as nvdisasm lists it. It waits for that program.
+Result<QByteArray> disassemble(const QByteArray& cubin);
+
+}  // namespace kernelpad

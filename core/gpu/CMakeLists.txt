@@ -1,0 +1,11 @@
+kernelpad_library(kp_gpu
+  PRECOMPILED kp_core_headers
+  SOURCES
+    driver_survey.cpp
+    gpu_context.cpp
+    gpu_device.cpp
+    gpu_memory.cpp
+    gpu_module.cpp
+    gpu_sampler.cpp
+    stream_capture.cpp
+  PUBLIC kp_cuda kp_results)

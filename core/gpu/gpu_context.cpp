@@ -1,0 +1,58 @@
+#include "core/gpu/gpu_context.h"
+
+namespace kernelpad {
+namespace {
+
+// When the buffer fills, the GPU overwrites its oldest lines without a word.
+constexpr size_t kPrintfBufferBytes = size_t{32} << 20;
+
+Fault faultFor(const cuda::Status& status) {
+  const auto said = [&](Fault::Kind kind, const QString& plain) {
+    return Fault{kind, plain + ": " + status.text() + '.'};
+  };
+  switch (status.code) {
+    case CUDA_ERROR_ILLEGAL_ADDRESS:
+      return said(Fault::Kind::OutOfBounds, "A thread read or wrote outside its memory");
+    case CUDA_ERROR_MISALIGNED_ADDRESS:
+      return said(Fault::Kind::Misaligned,
+                  "A thread used an address that is not a multiple of the access's size");
+    case CUDA_ERROR_ASSERT:
+      return said(Fault::Kind::Assert, "An assert failed");
+    case CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES:
+      return said(Fault::Kind::Launch, "The block needs more registers or memory than the GPU has");
+    case CUDA_ERROR_LAUNCH_TIMEOUT: {
+      Fault fault =
+          said(Fault::Kind::Other, "This GPU drives a display, and its watchdog ended the kernel");
+      fault.timeout = true;
+      return fault;
+    }
+    default:
+      return said(Fault::Kind::Other, "The GPU reported an error");
+  }
+}
+
+}  // namespace
+
+Result<GpuContext> GpuContext::open(const cuda::Driver& driver, int ordinal) {
+  CUdevice device = 0;
+  CUcontext context = nullptr;
+  int code = driver.deviceGet(&device, ordinal);
+  if (code == CUDA_SUCCESS) code = driver.primaryCtxRetain(&context, device);
+  if (code == CUDA_SUCCESS) code = driver.ctxSetCurrent(context);
+  if (code == CUDA_SUCCESS)
+    code = driver.ctxSetLimit(CU_LIMIT_PRINTF_FIFO_SIZE, kPrintfBufferBytes);
+  if (code != CUDA_SUCCESS) {
+    return machineProblem("The GPU could not be opened: " + driver.status(code).text() + '.',
+                          "Another program may hold its memory, or have it to itself.");
+  }
+  return GpuContext(driver);
+}
+
+Attempt<void> GpuContext::check(int code) {
+  if (code == CUDA_SUCCESS) return {};
+  // A code from a newer driver may be fatal too, which only asking again shows.
+  if (usable_) usable_ = !cuda::endsTheContext(code) && api_.ctxSynchronize() == CUDA_SUCCESS;
+  return tl::unexpected(faultFor(api_.status(code)));
+}
+
+}  // namespace kernelpad

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/cuda/driver.h"
+#include "core/run/fault.h"
+
+namespace kernelpad {
+
+/// The current context of this thread, and whether it has survived. It lasts until the process
+/// ends.
+class GpuContext {
+ public:
+  static Result<GpuContext> open(const cuda::Driver& driver, int ordinal);
+
+  const cuda::Driver& api() const { return api_; }
+  bool usable() const { return usable_; }
+
+  /// Turns a driver code into a fault in plain words, and notes whether it ended the context.
+  Attempt<void> check(int code);
+  /// Only after this is a launch known to have succeeded.
+  Attempt<void> synchronise() { return check(api_.ctxSynchronize()); }
+
+ private:
+  explicit GpuContext(cuda::Driver driver) : api_(std::move(driver)) {}
+
+  cuda::Driver api_;
+  bool usable_ = true;
+};
+
+}  // namespace kernelpad

@@ -1,0 +1,138 @@
+#include "core/gpu/gpu_device.h"
+
+#include <QRegularExpression>
+
+#include "core/gpu/gpu_module.h"
+#include "core/gpu/gpu_sampler.h"
+#include "core/gpu/stream_capture.h"
+
+namespace kernelpad {
+namespace {
+
+constexpr qint64 kCapturedBytes = qint64{2} << 20;
+
+/// The driver writes a line for each thread: the first in the launch's order is the one to show.
+void explainAssert(Fault& fault, const QByteArray& errors, const QString& sourceName) {
+  static const QRegularExpression pattern(
+      R"(^(.*?):(\d+): .* block: \[(\d+),(\d+),(\d+)\], thread: \[(\d+),(\d+),(\d+)\] Assertion `(.*)` failed)",
+      QRegularExpression::MultilineOption);
+  const auto order = [](const QRegularExpressionMatch& match) {
+    std::array<qint64, 6> key{};
+    std::ranges::transform(std::array{5, 4, 3, 8, 7, 6}, key.begin(),
+                           [&](int group) { return match.captured(group).toLongLong(); });
+    return key;
+  };
+  std::optional<QRegularExpressionMatch> first;
+  for (const QRegularExpressionMatch& match : pattern.globalMatch(QString::fromUtf8(errors))) {
+    if (!first || order(match) < order(*first)) first = match;
+  }
+  if (!first) return;
+  const QStringList part = first->capturedTexts();
+  const bool own = part[1] == sourceName;
+  if (own) fault.line = part[2].toInt();
+  fault.message = QString("assert(%1) failed in block (%2), thread (%3)%4.")
+                      .arg(part[9], part.mid(3, 3).join(", "), part.mid(6, 3).join(", "),
+                           own ? QString() : ", at " + part[1] + ':' + part[2]);
+}
+
+class GpuDevice final : public Device {
+ public:
+  GpuDevice(GpuContext context, DeviceInfo info)
+      : context_(std::move(context)), info_(std::move(info)) {}
+
+  const DeviceInfo& info() const override { return info_; }
+  Sampler* sampler() override { return &sampler_; }
+  bool usable() const override { return context_.usable(); }
+
+  Attempt<std::unique_ptr<Module>> load(const QByteArray& image,
+                                        const QString& sourceName) override {
+    sourceName_ = sourceName;
+    return GpuModule::load(context_, image);
+  }
+
+  Attempt<std::unique_ptr<Allocation>> allocate(const AllocationRequest& request) override {
+    return memory_.allocate(request);
+  }
+
+  Attempt<void> upload(DeviceAddress to, const QByteArray& bytes) override {
+    return finish(
+        context_.api().memcpyHtoD(to, bytes.constData(), static_cast<size_t>(bytes.size())));
+  }
+
+  Attempt<QByteArray> download(DeviceSpan from) override {
+    QByteArray bytes(from.bytes, Qt::Uninitialized);
+    KERNELPAD_TRY(context_.check(
+        context_.api().memcpyDtoH(bytes.data(), from.address, static_cast<size_t>(from.bytes))));
+    return bytes;
+  }
+
+  Attempt<void> copy(DeviceAddress to, DeviceSpan from) override {
+    return finish(
+        context_.api().memcpyDtoDAsync(to, from.address, static_cast<size_t>(from.bytes), nullptr));
+  }
+
+  Attempt<void> poison(DeviceSpan span, quint16 pattern) override {
+    const auto bytes = static_cast<size_t>(span.bytes);
+    if (bytes % 2 == 1) {
+      KERNELPAD_TRY(
+          context_.check(context_.api().memsetD8(span.address + bytes - 1, pattern & 0xFF, 1)));
+    }
+    return finish(context_.api().memsetD16(span.address, pattern, bytes / 2));
+  }
+
+  Attempt<void> execute(const Launch& launch, const Pacing& /*pacing*/) override {
+    // The user's expressions run in these kernels, and may print or assert.
+    const StreamCapture droppedOutput(stdout);
+    return run(launch);
+  }
+
+  Observation observe(const QList<Launch>& launches, const Pacing& /*pacing*/) override {
+    Observation observation;
+    StreamCapture output(stdout);
+    if (const Attempt<void> armed = memory_.armGuards(); !armed)
+      observation.faults.append(armed.error());
+    for (qsizetype index = 0; index < launches.size() && observation.faults.isEmpty(); ++index) {
+      const auto strays = run(launches[index]).and_then([&] { return memory_.strayWrites(); });
+      observation.faults = strays ? *strays : QList{strays.error()};
+      if (!observation.faults.isEmpty()) observation.failedLaunch = index;
+    }
+    observation.output = output.text(kCapturedBytes);
+    return observation;
+  }
+
+ private:
+  Attempt<void> finish(int code) {
+    KERNELPAD_TRY(context_.check(code));
+    return context_.synchronise();
+  }
+
+  Attempt<void> run(const Launch& launch) {
+    StreamCapture errors(stderr);
+    Attempt<void> ran = GpuModule::enqueue(launch).and_then([&] { return context_.synchronise(); });
+    if (!ran && ran.error().kind == Fault::Kind::Assert) {
+      explainAssert(ran.error(), errors.text(kCapturedBytes), sourceName_);
+    }
+    return ran;
+  }
+
+  GpuContext context_;
+  DeviceInfo info_;
+  GpuMemory memory_{context_};
+  GpuSampler sampler_{context_, memory_, info_};
+  /// Of the module loaded last.
+  QString sourceName_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Device>> openGpu(const StartedDriver& driver, const QString& id) {
+  if (driver.survey.problem) return tl::unexpected(*driver.survey.problem);
+  const auto info = std::ranges::find(driver.survey.gpus, id, &DeviceInfo::id);
+  if (info == driver.survey.gpus.end())
+    return machineProblem(QString("GPU %1 is no longer there.").arg(id));
+  const Result<GpuContext> context = GpuContext::open(*driver.api, id.toInt());
+  KERNELPAD_TRY(context);
+  return std::make_unique<GpuDevice>(*context, *info);
+}
+
+}  // namespace kernelpad

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <QHash>
+
+#include "core/gpu/gpu_context.h"
+#include "core/run/device.h"
+
+namespace kernelpad {
+
+class GpuModule final : public Module {
+ public:
+  static Attempt<std::unique_ptr<Module>> load(GpuContext& context, const QByteArray& image);
+
+  /// Takes ownership of `module`.
+  GpuModule(GpuContext& context, CUmodule module) : context_(context), module_(module) {}
+  ~GpuModule() override;
+  Q_DISABLE_COPY_MOVE(GpuModule)
+
+  Attempt<KernelLimits> kernel(const QByteArray& symbol) override;
+  Attempt<DeviceSpan> variable(const QByteArray& symbol) override;
+
+  /// Queues a launch of a GpuModule's kernel, and does not wait for it.
+  static Attempt<void> enqueue(const Launch& launch);
+
+ private:
+  struct Function {
+    CUfunction handle = nullptr;
+    /// The dynamic shared memory that it has been allowed.
+    qint64 allowedSharedBytes = 0;
+  };
+
+  /// The pointer lasts until the next call.
+  Attempt<Function*> function(const QByteArray& symbol);
+
+  GpuContext& context_;
+  CUmodule module_;
+  QHash<QByteArray, Function> functions_;
+};
+
+}  // namespace kernelpad

@@ -1,0 +1,116 @@
+#include "core/report/doctor.h"
+
+#include "core/hardware/target.h"
+
+namespace kernelpad {
+namespace {
+
+using State = Finding::State;
+
+Finding missing(const QString& subject, const QString& summary, const QString& remedy) {
+  return {.state = State::Missing, .subject = subject, .summary = summary, .remedy = remedy};
+}
+
+QList<Finding> compilerFindings(const Result<CompilerSurvey>& survey,
+                                const std::optional<DeviceInfo>& gpu) {
+  if (!survey) return {missing("NVRTC", survey.error().message, compilerRemedy(gpu))};
+  if (survey->compilers.isEmpty()) {
+    return {missing("NVRTC", "No kernel compiles without NVIDIA's compiler library.",
+                    compilerRemedy(gpu))};
+  }
+  QList<Finding> findings;
+  for (const CompilerInfo& compiler : survey->compilers) {
+    const QString version = versionText(compiler.library.version);
+    const QStringList targets = targetNames({compiler});
+    findings.append(
+        {State::Found, "NVRTC",
+         "Targets " + targets.value(0) + " to " + targets.value(targets.size() - 1) + '.', version,
+         compiler.library.path});
+    findings.append(compiler.includeFolders.isEmpty()
+                        ? missing("CUDA headers",
+                                  "None for NVRTC " + version +
+                                      ": kernels cannot include cuda_fp16.h, mma.h or CUB.",
+                                  compilerRemedy(DeviceInfo{
+                                      .capability = 80, .driverVersion = compiler.library.version}))
+                        : Finding{State::Found,
+                                  "CUDA headers",
+                                  "For NVRTC " + version + '.',
+                                  {},
+                                  compiler.includeFolders.first()});
+  }
+  return findings;
+}
+
+Finding gpuFinding(const DeviceInfo& gpu, const QList<CompilerInfo>& compilers) {
+  const QString subject = "GPU " + gpu.id;
+  const QString name = gpu.name + ", compute capability " + capabilityText(gpu.capability);
+  const Result<Toolchain> toolchain = chooseToolchain(compilers, std::nullopt, gpu);
+  if (!toolchain) return missing(subject, toolchain.error().message, toolchain.error().remedy);
+  return {State::Found, subject,
+          QString("%1. Runs %2 from NVRTC %3.")
+              .arg(name, toolchain->target.name(),
+                   versionText(compilers[toolchain->compiler].library.version))};
+}
+
+Finding cuptiFinding(const DriverSurvey& survey) {
+  if (survey.cupti) {
+    return {State::Found, "CUPTI", "Times kernels by the GPU's own records.",
+            QString::number(survey.cupti->version / 1000), survey.cupti->path};
+  }
+  const int version = survey.driver->version;
+  return missing(
+      "CUPTI", "Kernels are timed with events, which read a microsecond or two higher.",
+      wheelRemedy(version >= 13000 ? QString("'nvidia-cuda-cupti==%1.*'").arg(versionText(version))
+                                   : QString("nvidia-cuda-cupti-cu%1").arg(version / 1000)));
+}
+
+}  // namespace
+
+QString stateName(State state) {
+  if (state == State::Found) return "found";
+  return state == State::Missing ? "missing" : "skipped";
+}
+
+MachineReport examineMachine(const DriverSurvey& driver, const Result<CompilerSurvey>& compilers) {
+  const CompilerSurvey tools = compilers.value_or(CompilerSurvey());
+  const std::optional<DeviceInfo> firstGpu =
+      driver.gpus.isEmpty() ? std::nullopt : std::optional(driver.gpus.first());
+  MachineReport report{compilerFindings(compilers, firstGpu), !tools.compilers.isEmpty()};
+
+  if (driver.driver) {
+    report.findings.append({State::Found, "Driver",
+                            "Supports CUDA " + versionText(driver.driver->version) + '.',
+                            versionText(driver.driver->version), driver.driver->path});
+  }
+  if (driver.problem) {
+    report.findings.append(
+        missing(driver.driver ? "GPU" : "Driver", driver.problem->message, driver.problem->remedy));
+  }
+  for (const DeviceInfo& gpu : driver.gpus) {
+    report.findings.append(gpuFinding(gpu, tools.compilers));
+    report.ok = report.ok && report.findings.last().state == State::Found;
+  }
+  if (firstGpu) report.findings.append(cuptiFinding(driver));
+  report.findings.append(
+      tools.nvdisasm.isEmpty()
+          ? missing("nvdisasm", "Machine code cannot be listed as SASS.",
+                    wheelRemedy("nvidia-cuda-nvdisasm"))
+          : Finding{State::Found, "nvdisasm", "Lists machine code as SASS.", {}, tools.nvdisasm});
+  for (const SkippedLibrary& skipped : tools.skipped + driver.skipped) {
+    report.findings.append(
+        {State::Skipped, "File", "Not used: " + skipped.reason + '.', {}, skipped.path});
+  }
+
+  if (tools.compilers.isEmpty()) {
+    report.conclusion = "Kernels cannot be compiled until NVRTC is installed.";
+  } else if (!report.ok) {
+    report.conclusion = "Kernels run in the simulator. A GPU here needs another NVRTC.";
+  } else {
+    report.conclusion =
+        firstGpu ? "Kernels compile, and run on the GPU or in the simulator."
+                 : "Kernels compile, and run in the simulator. There is no GPU to time them on.";
+  }
+  return report;
+}
+
+}  // namespace kernelpad

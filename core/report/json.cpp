@@ -1,0 +1,218 @@
+#include "core/report/json.h"
+
+#include <cmath>
+
+#include "core/report/phrases.h"
+#include "core/run/statistics.h"
+
+namespace kernelpad::json {
+namespace {
+
+constexpr int kFormat = 1;
+
+template <class T>
+QJsonValue orNull(const std::optional<T>& value) {
+  return value ? QJsonValue(*value) : QJsonValue();
+}
+
+QJsonValue orNull(const QString& text) { return text.isEmpty() ? QJsonValue() : text; }
+
+template <class T, class Convert>
+QJsonValue orNull(const std::optional<T>& value, Convert convert) {
+  return value ? QJsonValue(convert(*value)) : QJsonValue();
+}
+
+template <class T, class Convert = std::identity>
+QJsonArray arrayOf(const QList<T>& items, Convert convert = {}) {
+  QJsonArray array;
+  for (const T& item : items) array.append(convert(item));
+  return array;
+}
+
+QJsonObject problemObject(const Problem& problem) {
+  return {{"message", problem.message}, {"remedy", orNull(problem.remedy)}};
+}
+
+QJsonObject diagnosticObject(const Diagnostic& diagnostic) {
+  return {{"severity", severityName(diagnostic.severity)},
+          {"file", orNull(diagnostic.file)},
+          {"line", orNull(diagnostic.line)},
+          {"column", orNull(diagnostic.column)},
+          {"message", diagnostic.message},
+          {"hint", orNull(diagnostic.hint)},
+          {"details", arrayOf(diagnostic.details)}};
+}
+
+QJsonObject kernelObject(const KernelInfo& kernel) {
+  const auto figure = [&](qint64 KernelResources::* member) {
+    return orNull(kernel.resources, std::mem_fn(member));
+  };
+  const auto parameterObject = [](const KernelParameter& parameter) {
+    return QJsonObject{{"name", orNull(parameter.name)}, {"type", parameter.type}};
+  };
+  return {{"name", kernel.name},
+          {"symbol", QString(kernel.symbol)},
+          {"line", orNull(kernel.line)},
+          {"parameters", arrayOf(kernel.parameters, parameterObject)},
+          {"registers", figure(&KernelResources::registers)},
+          {"static_shared_bytes", figure(&KernelResources::staticSharedBytes)},
+          {"local_bytes", figure(&KernelResources::stackBytes)},
+          {"spill_bytes", figure(&KernelResources::spillStoreBytes)},
+          {"spill_load_bytes", figure(&KernelResources::spillLoadBytes)}};
+}
+
+QJsonObject deviceObject(const DeviceInfo& device) {
+  const auto extent = [](const Extent& size) { return QJsonArray{size.x, size.y, size.z}; };
+  return {{"id", device.id},
+          {"name", device.name},
+          {"simulated", device.simulated},
+          {"uuid", orNull(device.uuid)},
+          {"cc", capabilityText(device.capability)},
+          {"driver_cuda_version", orNull(device.driverVersion, versionText)},
+          {"memory_bytes", orNull(device.memoryBytes)},
+          {"multiprocessors", orNull(device.multiprocessors)},
+          {"l2_bytes", orNull(device.l2Bytes)},
+          {"max_grid", extent(device.limits.grid)},
+          {"max_block", extent(device.limits.block)},
+          {"max_threads_per_block", device.limits.threadsPerBlock},
+          {"max_shared_bytes_per_block", device.limits.sharedBytesPerBlock}};
+}
+
+QJsonObject faultObject(const Fault& fault) {
+  static const QStringList kinds = {"out_of_bounds", "misaligned",    "race",
+                                    "barrier",       "uninitialised", "assert",
+                                    "unsupported",   "launch",        "other"};
+  return {{"kind", kinds.value(static_cast<int>(fault.kind), "other")},
+          {"line", orNull(fault.line)},
+          {"other_line", orNull(fault.otherLine)},
+          {"message", fault.message}};
+}
+
+/// A number where a JSON reader's double holds it exactly, and its text otherwise.
+QJsonValue elementValue(const QString& text) {
+  bool isNumber = false;
+  const double value = text.toDouble(&isNumber);
+  const bool longInteger = std::abs(value) >= 0x1p53 && !text.contains('e');
+  return isNumber && std::isfinite(value) && !longInteger ? QJsonValue(value) : QJsonValue(text);
+}
+
+QJsonObject checkObject(const BufferCheck& check) {
+  const auto wrongObject = [](const WrongElement& wrong) {
+    return QJsonObject{{"index", wrong.index},
+                       {"got", elementValue(wrong.got)},
+                       {"wanted", elementValue(wrong.wanted)}};
+  };
+  return {{"buffer", check.name},
+          {"dimensions", arrayOf(check.dimensions)},
+          {"passed", check.compared ? QJsonValue(check.passed) : QJsonValue()},
+          {"reference", orNull(check.reference)},
+          {"tolerance", orNull(check.tolerance)},
+          {"wrong", check.compared ? QJsonValue(check.wrongCount) : QJsonValue()},
+          {"first_wrong", arrayOf(check.firstWrong, wrongObject)},
+          {"unwritten", check.unwrittenCount},
+          {"first_unwritten", arrayOf(check.firstUnwritten)}};
+}
+
+QJsonObject timingObject(const Timing& timing) {
+  const Distribution distribution = distributionOf(timing.microseconds);
+  return {{"median", distribution.median},
+          {"p05", distribution.p05},
+          {"p95", distribution.p95},
+          {"samples", timing.microseconds.size()},
+          {"method", timing.method == TimingMethod::Cupti ? "cupti" : "events"},
+          {"cache", timing.cache == CacheState::Cold ? "cold" : "warm"},
+          {"settled", timing.settled},
+          {"fallback_reason", orNull(timing.fallbackReason)}};
+}
+
+QJsonObject countsObject(const Counts& counts) {
+  return {{"global_load_requests", counts.globalLoadRequests},
+          {"global_load_sectors", counts.globalLoadSectors},
+          {"global_store_requests", counts.globalStoreRequests},
+          {"global_store_sectors", counts.globalStoreSectors},
+          {"shared_load_requests", counts.sharedLoadRequests},
+          {"shared_load_wavefronts", counts.sharedLoadWavefronts},
+          {"shared_store_requests", counts.sharedStoreRequests},
+          {"shared_store_wavefronts", counts.sharedStoreWavefronts},
+          {"bank_conflicts", counts.bankConflicts},
+          {"branches", counts.branches},
+          {"divergent_branches", counts.divergentBranches},
+          {"instructions", counts.instructions},
+          {"active_lanes", counts.activeLanes}};
+}
+
+QJsonObject profileObject(const Profile& profile) {
+  QJsonObject object = countsObject(profile.total);
+  object["lines"] = arrayOf(profile.lines, [](const LineCounts& line) {
+    QJsonObject counts = countsObject(line.counts);
+    counts["line"] = line.line;
+    return counts;
+  });
+  return object;
+}
+
+QJsonObject variantObject(const VariantResult& variant) {
+  QJsonArray faults;
+  QJsonArray warnings;
+  for (const Fault& fault : variant.faults)
+    (fault.warning ? warnings : faults).append(faultObject(fault));
+  return {{"name", variant.name},
+          {"verdict", phrases::verdict(variant.verdict)},
+          {"time_us", orNull(variant.timing, timingObject)},
+          {"bytes_per_second", orNull(phrases::bytesPerSecond(variant))},
+          {"flops_per_second", orNull(phrases::flopsPerSecond(variant))},
+          {"output", variant.output},
+          {"faults", faults},
+          {"warnings", warnings},
+          {"checks", arrayOf(variant.checks, checkObject)},
+          {"notes", arrayOf(variant.notes)},
+          {"counts", orNull(variant.profile, profileObject)}};
+}
+
+QJsonObject document(bool ok, const std::optional<Problem>& problem, QJsonObject fields) {
+  fields["format"] = kFormat;
+  fields["ok"] = ok;
+  fields["error"] = orNull(problem, problemObject);
+  return fields;
+}
+
+}  // namespace
+
+QJsonObject compilation(const Compilation& compilation) {
+  return document(
+      compilation.ok(), compilation.problem,
+      {{"target", orNull(compilation.target)},
+       {"nvrtc",
+        compilation.compilerVersion > 0 ? versionText(compilation.compilerVersion) : QJsonValue()},
+       {"diagnostics", arrayOf(compilation.diagnostics, diagnosticObject)},
+       {"kernels", arrayOf(compilation.kernels, kernelObject)}});
+}
+
+QJsonObject run(const std::optional<DeviceInfo>& device, const Compilation& compilation,
+                const std::optional<RunResult>& run) {
+  QJsonObject object = json::compilation(compilation);
+  object["device"] = orNull(device, deviceObject);
+  object["variants"] = run ? arrayOf(run->variants, variantObject) : QJsonArray();
+  return document(run && run->ok(), run ? run->problem : compilation.problem, object);
+}
+
+QJsonObject devices(const QList<DeviceInfo>& devices, const std::optional<Problem>& whyNoGpu) {
+  return document(true, std::nullopt,
+                  {{"devices", arrayOf(devices, deviceObject)},
+                   {"why_no_gpu", orNull(whyNoGpu, problemObject)}});
+}
+
+QJsonObject doctor(const MachineReport& report) {
+  const auto findingObject = [](const Finding& finding) {
+    return QJsonObject{{"subject", finding.subject},   {"state", stateName(finding.state)},
+                       {"summary", finding.summary},   {"version", orNull(finding.version)},
+                       {"path", orNull(finding.path)}, {"remedy", orNull(finding.remedy)}};
+  };
+  return document(
+      report.ok, std::nullopt,
+      {{"conclusion", report.conclusion}, {"findings", arrayOf(report.findings, findingObject)}});
+}
+
+QJsonObject failure(const Problem& problem) { return document(false, problem, {}); }
+
+}  // namespace kernelpad::json

@@ -1,0 +1,212 @@
+#include "core/report/phrases.h"
+
+#include "core/base/units.h"
+#include "core/run/statistics.h"
+
+namespace kernelpad::phrases {
+namespace {
+
+std::optional<double> perSecond(const std::optional<double>& work,
+                                const std::optional<Timing>& timing) {
+  if (!work || !timing) return std::nullopt;
+  const double microseconds = distributionOf(timing->microseconds).median;
+  return microseconds > 0 ? std::optional(*work / microseconds * 1e6) : std::nullopt;
+}
+
+QString share(qint64 part, const BufferCheck& check) {
+  const qint64 whole = check.elements();
+  if (whole == 1) return "The one element of " + check.name;
+  const QString elements = units::counted(whole, "element") + " of " + check.name;
+  return part == whole ? "All " + elements : units::count(part) + " of the " + elements;
+}
+
+}  // namespace
+
+QString verdict(Verdict verdict) {
+  static const QStringList names = {"correct", "wrong", "unchecked", "fault", "timeout"};
+  return names.value(static_cast<int>(verdict));
+}
+
+QString diagnostic(const Diagnostic& diagnostic) {
+  QString place = diagnostic.file;
+  if (diagnostic.line) place += ':' + QString::number(*diagnostic.line);
+  if (diagnostic.column) place += ':' + QString::number(*diagnostic.column);
+  return place + ": " + severityName(diagnostic.severity) + ": " + diagnostic.message;
+}
+
+Diagnostic asDiagnostic(const Fault& fault, const QString& file) {
+  return {fault.warning ? Diagnostic::Severity::Warning : Diagnostic::Severity::Error,
+          fault.message, file, fault.line};
+}
+
+QString problem(const Problem& problem) {
+  return (problem.message + ' ' + problem.remedy).trimmed();
+}
+
+QString signature(const KernelInfo& kernel) {
+  QStringList parameters;
+  for (const KernelParameter& parameter : kernel.parameters) {
+    parameters.append((parameter.type + ' ' + parameter.name).trimmed());
+  }
+  return kernel.name + '(' + parameters.join(", ") + ')';
+}
+
+QString resources(const KernelResources& resources) {
+  const auto amount = [](qint64 bytes, const char* what) {
+    return (bytes == 0 ? "no" : units::bytes(bytes)) + ' ' + what;
+  };
+  return QStringList{units::counted(resources.registers, "register"),
+                     amount(resources.staticSharedBytes, "static shared"),
+                     amount(resources.stackBytes, "stack"),
+                     amount(resources.spillStoreBytes, "spills")}
+      .join(", ");
+}
+
+QString element(const BufferCheck& check, qint64 index) {
+  QString subscripts;
+  for (auto size = check.dimensions.rbegin(); size != check.dimensions.rend(); ++size) {
+    subscripts.prepend(QString("[%1]").arg(index % *size));
+    index /= *size;
+  }
+  return check.name + subscripts;
+}
+
+QString comparison(const BufferCheck& check) {
+  const QString standard =
+      check.reference.isEmpty() ? "the expect line" : "variant " + check.reference;
+  const QString margin = check.tolerance ? QString("within %1").arg(*check.tolerance) : "exactly";
+  const qint64 written = check.elements() - check.unwrittenCount;
+  if (check.wrongCount > 0) {
+    return QString("%1 %2 from %3%4.")
+        .arg(share(check.wrongCount, check), check.wrongCount == 1 ? "differs" : "differ", standard,
+             check.tolerance ? QString(" by more than %1").arg(*check.tolerance) : QString());
+  }
+  if (written == 0) return {};
+  return QString("%1 %2 %3 %4.")
+      .arg(share(written, check), written == 1 ? "matches" : "match", standard, margin);
+}
+
+QString unwritten(const BufferCheck& check) {
+  const QString sentence = share(check.unwrittenCount, check) +
+                           (check.unwrittenCount == 1 ? " was" : " were") + " never written";
+  if (check.unwrittenCount == check.elements()) return sentence + '.';
+  constexpr qsizetype kNamed = 4;
+  QStringList names;
+  for (const qint64 index : check.firstUnwritten.mid(0, kNamed))
+    names.append(element(check, index));
+  return sentence + ": " + names.join(", ") +
+         (check.unwrittenCount > names.size() ? " and more." : ".");
+}
+
+QString whyUnchecked(const RunResult& run, const VariantResult& variant) {
+  const bool isReference = std::ranges::any_of(run.variants, [&](const VariantResult& other) {
+    return std::ranges::find(other.checks, variant.name, &BufferCheck::reference) !=
+           other.checks.end();
+  });
+  return isReference
+             ? "The other variants are compared with this one. An expect line would check it too."
+             : "It ran, but nothing says what is right. Add an expect line to check it.";
+}
+
+QString spread(const Timing& timing) {
+  const Distribution distribution = distributionOf(timing.microseconds);
+  return units::duration(distribution.p05) + " to " + units::duration(distribution.p95);
+}
+
+QString method(const Timing& timing) {
+  QString text = QString("%1 by %2, %3 L2")
+                     .arg(units::counted(timing.microseconds.size(), "sample"),
+                          timing.method == TimingMethod::Cupti ? "CUPTI" : "events",
+                          timing.cache == CacheState::Cold ? "cold" : "warm");
+  if (!timing.settled) text += timing.finished ? ", not settled" : ", not yet settled";
+  if (!timing.fallbackReason.isEmpty()) text += "; " + timing.fallbackReason;
+  return text;
+}
+
+std::optional<double> bytesPerSecond(const VariantResult& variant) {
+  return perSecond(variant.workBytes, variant.timing);
+}
+
+std::optional<double> flopsPerSecond(const VariantResult& variant) {
+  return perSecond(variant.workFlops, variant.timing);
+}
+
+QString rates(const VariantResult& variant) {
+  QStringList parts;
+  if (const auto bytes = bytesPerSecond(variant)) parts.append(units::rate(*bytes, "B/s"));
+  if (const auto flops = flopsPerSecond(variant)) parts.append(units::rate(*flops, "FLOP/s"));
+  return parts.join(", ");
+}
+
+QList<Figure> counts(const Counts& counts) {
+  QList<Figure> figures;
+  const auto ratio = [](qint64 a, qint64 b) {
+    return units::significant(static_cast<double>(a) / static_cast<double>(b));
+  };
+  const auto perRequest = [&](const char* label, qint64 cost, const char* noun, qint64 requests) {
+    if (requests == 0) return;
+    figures.append(
+        {label,
+         QString("%1, %2 a request").arg(units::counted(cost, noun), ratio(cost, requests))});
+  };
+  perRequest("Global loads", counts.globalLoadSectors, "sector", counts.globalLoadRequests);
+  perRequest("Global stores", counts.globalStoreSectors, "sector", counts.globalStoreRequests);
+  perRequest("Shared loads", counts.sharedLoadWavefronts, "wavefront", counts.sharedLoadRequests);
+  perRequest("Shared stores", counts.sharedStoreWavefronts, "wavefront",
+             counts.sharedStoreRequests);
+  if (counts.sharedLoadRequests + counts.sharedStoreRequests > 0) {
+    figures.append({"Bank conflicts", units::count(counts.bankConflicts)});
+  }
+  if (counts.branches > 0) {
+    figures.append({"Divergent branches", units::count(counts.divergentBranches) + " of " +
+                                              units::count(counts.branches)});
+  }
+  if (counts.instructions > 0) {
+    figures.append({"PTX instructions", QString("%1, %2 lanes active")
+                                            .arg(units::count(counts.instructions),
+                                                 ratio(counts.activeLanes, counts.instructions))});
+  }
+  return figures;
+}
+
+QList<QStringList> sideBySide(const RunResult& run) {
+  QList<QStringList> rows{{"Variant", "Verdict", "Median", "Speed-up", "Bandwidth", "Compute",
+                           "Sectors", "Wavefronts", "Divergent"}};
+  const auto rate = [](const std::optional<double>& value, const char* unit) {
+    return value ? units::rate(*value, unit) : QString();
+  };
+  const std::optional<Timing>& first = run.variants.first().timing;
+  for (const VariantResult& variant : run.variants) {
+    QStringList& row = rows.emplace_back(QStringList{variant.name, verdict(variant.verdict)});
+    const double median = variant.timing ? distributionOf(variant.timing->microseconds).median : 0;
+    row << (median > 0 ? units::duration(median) : QString())
+        << (median > 0 && first
+                ? units::significant(distributionOf(first->microseconds).median / median) + 'x'
+                : QString())
+        << rate(bytesPerSecond(variant), "B/s") << rate(flopsPerSecond(variant), "FLOP/s");
+    if (variant.profile) {
+      const Counts& total = variant.profile->total;
+      row << units::count(total.globalLoadSectors + total.globalStoreSectors)
+          << units::count(total.sharedLoadWavefronts + total.sharedStoreWavefronts)
+          << units::count(total.divergentBranches);
+    }
+    row.resize(rows.first().size());
+  }
+  return rows;
+}
+
+QString stage(const RunResult& run) {
+  static const QStringList verbs = {"Starting the device",
+                                    "Filling buffers",
+                                    "Running",
+                                    "Checking",
+                                    "Timing",
+                                    "Finished",
+                                    "Stopped"};
+  QString text = verbs.value(static_cast<int>(run.stage));
+  if (!run.currentVariant.isEmpty() && run.currentVariant != "default")
+    text += ' ' + run.currentVariant;
+  return run.progress ? text + ", " + units::percent(*run.progress) : text;
+}
+
+}  // namespace kernelpad::phrases

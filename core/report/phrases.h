@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/compile/compilation.h"
+#include "core/run/result.h"
+
+/// The words for results, which the window and the command line share.
+namespace kernelpad::phrases {
+
+/// As in the JSON: "correct", "timeout".
+QString verdict(Verdict verdict);
+
+/// "file:line:column: error: message"
+QString diagnostic(const Diagnostic& diagnostic);
+/// A fault as a message at its line of `file`.
+Diagnostic asDiagnostic(const Fault& fault, const QString& file);
+QString problem(const Problem& problem);
+
+/// "add(const float* a, int n)"
+QString signature(const KernelInfo& kernel);
+/// "12 registers, 4.13 KiB shared, no stack, no spills"
+QString resources(const KernelResources& resources);
+
+/// "c[3][17]"
+QString element(const BufferCheck& check, qint64 index);
+/// What was compared with what, and how it came out.
+QString comparison(const BufferCheck& check);
+/// Which elements nothing wrote.
+QString unwritten(const BufferCheck& check);
+/// Why a variant is neither correct nor wrong.
+QString whyUnchecked(const RunResult& run, const VariantResult& variant);
+
+/// "141 µs to 143 µs"
+QString spread(const Timing& timing);
+/// "212 samples by CUPTI, cold L2"
+QString method(const Timing& timing);
+/// Bytes and operations a second, for those that the work line gives. Absent without a time.
+std::optional<double> bytesPerSecond(const VariantResult& variant);
+std::optional<double> flopsPerSecond(const VariantResult& variant);
+/// "3.78 TB/s, 315 GFLOP/s", or empty.
+QString rates(const VariantResult& variant);
+
+struct Figure {
+  QString label;
+  QString value;
+};
+/// The counts that are not zero, each with what makes it readable, such as sectors a request.
+QList<Figure> counts(const Counts& counts);
+
+/// The variants as a table: a row of headings, then a row each. Name and verdict come first, and
+/// the rest are figures, empty where a variant has none.
+QList<QStringList> sideBySide(const RunResult& run);
+
+/// "Timing tiled"
+QString stage(const RunResult& run);
+
+}  // namespace kernelpad::phrases

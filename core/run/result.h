@@ -1,0 +1,115 @@
+#pragma once
+
+#include "core/base/problem.h"
+#include "core/hardware/device_info.h"
+#include "core/run/counts.h"
+#include "core/run/fault.h"
+#include "core/run/request.h"
+
+namespace kernelpad {
+
+enum class Verdict { Correct, Wrong, Unchecked, Fault, Timeout };
+
+struct WrongElement {
+  /// Flat.
+  qint64 index = 0;
+  /// With every digit that tells two values apart; a vector is "(1, 2)".
+  QString got;
+  QString wanted;
+
+  KERNELPAD_FIELDS(index, got, wanted)
+};
+
+/// What a variant left in one buffer.
+struct BufferCheck {
+  QString name;
+  /// As many as the buffer has beyond leading ones of 1.
+  QList<qint64> dimensions;
+  /// False if it was only searched for elements that nothing wrote.
+  bool compared = false;
+  /// The variant that it was compared with; empty if with its `expect`.
+  QString reference;
+  /// Absent for integers, which must match exactly.
+  std::optional<double> tolerance;
+  bool passed = true;
+
+  qint64 wrongCount = 0;
+  QList<WrongElement> firstWrong;
+  qint64 unwrittenCount = 0;
+  QList<qint64> firstUnwritten;
+
+  qint64 elements() const;
+  KERNELPAD_FIELDS(name, dimensions, compared, reference, tolerance, passed, wrongCount, firstWrong,
+                   unwrittenCount, firstUnwritten)
+};
+
+struct Timing {
+  /// Never empty.
+  QList<double> microseconds;
+  TimingMethod method = TimingMethod::Cupti;
+  CacheState cache = CacheState::Cold;
+  /// Why CUPTI did not measure it, if it was asked to.
+  QString fallbackReason;
+  /// No more samples will come.
+  bool finished = false;
+  /// The median has stopped moving.
+  bool settled = false;
+
+  KERNELPAD_FIELDS(microseconds, method, cache, fallbackReason, finished, settled)
+};
+
+struct VariantResult {
+  QString name;
+  Verdict verdict = Verdict::Unchecked;
+  QList<Fault> faults;
+  QList<BufferCheck> checks;
+  /// What printf wrote in one run.
+  QString output;
+  /// Sentences on what limits this result.
+  QStringList notes;
+  std::optional<Timing> timing;
+  std::optional<Profile> profile;
+  std::optional<double> workBytes;
+  std::optional<double> workFlops;
+
+  bool failed() const { return verdict != Verdict::Correct && verdict != Verdict::Unchecked; }
+  /// Takes on the fault, and the verdict that goes with it.
+  void add(const Fault& fault);
+  KERNELPAD_FIELDS(name, verdict, faults, checks, output, notes, timing, profile, workBytes,
+                   workFlops)
+};
+
+enum class RunStage { Starting, Preparing, Running, Checking, Timing, Finished, Stopped };
+
+/// One step of a run, as a device worker reports it.
+struct RunUpdate {
+  RunStage stage = RunStage::Starting;
+  /// Empty while the work is for all of them.
+  QString variant;
+  /// From 0 to 1. An update that has it says that the stage goes on, not that a new one starts.
+  std::optional<double> progress;
+  std::optional<VariantResult> result;
+  std::optional<Timing> timing;
+
+  KERNELPAD_FIELDS(stage, variant, progress, result, timing)
+};
+
+/// A run as far as it has come.
+struct RunResult {
+  DeviceInfo device;
+  RunStage stage = RunStage::Starting;
+  QString currentVariant;
+  std::optional<double> progress;
+  /// Those that have a verdict, in the file's order.
+  QList<VariantResult> variants;
+  /// Set if the device could not be put to work at all.
+  std::optional<Problem> problem;
+
+  void apply(const RunUpdate& update);
+  /// The variant's result, which is added if there is none.
+  VariantResult& variant(const QString& name);
+  bool busy() const { return stage != RunStage::Finished && stage != RunStage::Stopped; }
+  bool ok() const;
+};
+
+}  // namespace kernelpad

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <vector>
+
+#include "core/run/plan.h"
+#include "core/run/request.h"
+#include "core/run/sampler.h"
+
+namespace kernelpad {
+
+/// A buffer on the device, with the copies that checking it takes.
+struct Buffer {
+  ProgramStorage declared;
+  /// Its place in Program::storage.
+  qsizetype index = 0;
+  layout::Shape shape{};
+  qint64 count = 0;
+  std::optional<double> tolerance;
+  std::unique_ptr<Allocation> live;
+  /// Null for one that starts poisoned.
+  std::unique_ptr<Allocation> initial;
+  /// What its `expect` gives, or what the first variant left; else null.
+  std::unique_ptr<Allocation> want;
+
+  qint64 bytes() const { return count * shape.element.bytes; }
+  /// Whether any argument points into it.
+  bool isPassedTo(const QList<Launch>& launches) const;
+  /// Two patterns for each buffer, which differ in every byte and are NaN as any float.
+  quint16 poison(bool second) const;
+};
+
+/// An experiment set up on a device: modules loaded, buffers filled, launches worked out.
+class Workspace {
+ public:
+  /// It keeps references to all three.
+  Workspace(Device& device, const RunRequest& request, const Pacing& pacing);
+
+  Attempt<void> prepare();
+  /// Puts every buffer and variable back as it was at the start.
+  Attempt<void> reset(bool secondPoison);
+
+  Device& device() const { return device_; }
+  const Pacing& pacing() const { return pacing_; }
+  Module& support() const { return *support_; }
+  std::vector<Buffer>& buffers() { return buffers_; }
+  const QList<Launch>& launchesOf(qsizetype variant) const { return launches_[variant]; }
+  /// Copies that put the file's __device__ variables back.
+  const QList<Restore>& variableRestores() const { return variableRestores_; }
+  std::optional<double> workBytes() const { return workBytes_; }
+  std::optional<double> workFlops() const { return workFlops_; }
+
+  /// Memory as large as the buffer, for Kernelpad's own use. A failure says what it was for.
+  Attempt<std::unique_ptr<Allocation>> allocateCopy(const Buffer& buffer);
+
+ private:
+  Attempt<void> loadModules();
+  Attempt<void> readShapes();
+  Attempt<void> allocateBuffers();
+  Attempt<void> evaluate(const QByteArray& symbol, const Buffer& buffer, DeviceAddress out);
+  Attempt<void> fillVariable(const Buffer& variable);
+  Attempt<void> fillBuffer(Buffer& buffer);
+  Attempt<void> evaluateExpectation(Buffer& buffer);
+  Attempt<void> rememberVariables();
+  Attempt<void> readLaunches();
+
+  Device& device_;
+  const RunRequest& request_;
+  const Pacing& pacing_;
+  std::unique_ptr<Module> kernels_;
+  std::unique_ptr<Module> harness_;
+  std::unique_ptr<Module> support_;
+  std::vector<Buffer> buffers_;
+  /// Those that `fill` lines name. They have no memory here.
+  std::vector<Buffer> filledVariables_;
+  /// Each buffer's address, by its place in Program::storage.
+  std::unique_ptr<Allocation> addressTable_;
+  std::vector<std::unique_ptr<Allocation>> variableCopies_;
+  QList<Restore> variableRestores_;
+  QList<QList<Launch>> launches_;
+  std::optional<double> workBytes_;
+  std::optional<double> workFlops_;
+};
+
+}  // namespace kernelpad
