@@ -9,7 +9,7 @@ namespace {
 std::optional<double> perSecond(const std::optional<double>& work,
                                 const std::optional<Timing>& timing) {
   if (!work || !timing) return std::nullopt;
-  const double microseconds = distributionOf(timing->microseconds).median;
+  const double microseconds = timing->median();
   return microseconds > 0 ? std::optional(*work / microseconds * 1e6) : std::nullopt;
 }
 
@@ -108,19 +108,25 @@ QString whyUnchecked(const RunResult& run, const VariantResult& variant) {
              : "It ran, but nothing says what is right. Add an expect line to check it.";
 }
 
-QString spread(const Timing& timing) {
+QString timing(const Timing& timing) {
   const Distribution distribution = distributionOf(timing.microseconds);
-  return units::duration(distribution.p05) + " to " + units::duration(distribution.p95);
+  const double spread = (distribution.p95 - distribution.p05) / 2 / distribution.median;
+  QString text =
+      QString("90 % of %1 took %2 to %3 (±%4). Timed by %5, with a %6 L2.")
+          .arg(units::counted(timing.microseconds.size(), "run"), units::duration(distribution.p05),
+               units::duration(distribution.p95), units::percent(spread),
+               timing.method == TimingMethod::Cupti ? "CUPTI" : "events",
+               timing.cache == CacheState::Cold ? "cold" : "warm");
+  if (!timing.fallbackReason.isEmpty())
+    text += " Events read a little high, and stand in because " + timing.fallbackReason + '.';
+  if (!timing.settled) text += timing.finished ? " The median did not settle." : " Still refining.";
+  return text;
 }
 
-QString method(const Timing& timing) {
-  QString text = QString("%1 by %2, %3 L2")
-                     .arg(units::counted(timing.microseconds.size(), "sample"),
-                          timing.method == TimingMethod::Cupti ? "CUPTI" : "events",
-                          timing.cache == CacheState::Cold ? "cold" : "warm");
-  if (!timing.settled) text += timing.finished ? ", not settled" : ", not yet settled";
-  if (!timing.fallbackReason.isEmpty()) text += "; " + timing.fallbackReason;
-  return text;
+QString speedUp(const VariantResult& variant, const RunResult& run) {
+  const std::optional<Timing>& first = run.variants.first().timing;
+  if (!first || !variant.timing) return {};
+  return units::significant(first->median() / variant.timing->median()) + 'x';
 }
 
 std::optional<double> bytesPerSecond(const VariantResult& variant) {
@@ -167,32 +173,6 @@ QList<Figure> counts(const Counts& counts) {
                                                  ratio(counts.activeLanes, counts.instructions))});
   }
   return figures;
-}
-
-QList<QStringList> sideBySide(const RunResult& run) {
-  QList<QStringList> rows{{"Variant", "Verdict", "Median", "Speed-up", "Bandwidth", "Compute",
-                           "Sectors", "Wavefronts", "Divergent"}};
-  const auto rate = [](const std::optional<double>& value, const char* unit) {
-    return value ? units::rate(*value, unit) : QString();
-  };
-  const std::optional<Timing>& first = run.variants.first().timing;
-  for (const VariantResult& variant : run.variants) {
-    QStringList& row = rows.emplace_back(QStringList{variant.name, verdict(variant.verdict)});
-    const double median = variant.timing ? distributionOf(variant.timing->microseconds).median : 0;
-    row << (median > 0 ? units::duration(median) : QString())
-        << (median > 0 && first
-                ? units::significant(distributionOf(first->microseconds).median / median) + 'x'
-                : QString())
-        << rate(bytesPerSecond(variant), "B/s") << rate(flopsPerSecond(variant), "FLOP/s");
-    if (variant.profile) {
-      const Counts& total = variant.profile->total;
-      row << units::count(total.globalLoadSectors + total.globalStoreSectors)
-          << units::count(total.sharedLoadWavefronts + total.sharedStoreWavefronts)
-          << units::count(total.divergentBranches);
-    }
-    row.resize(rows.first().size());
-  }
-  return rows;
 }
 
 QString stage(const RunResult& run) {

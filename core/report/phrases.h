@@ -29,10 +29,10 @@ QString unwritten(const BufferCheck& check);
 /// Why a variant is neither correct nor wrong.
 QString whyUnchecked(const RunResult& run, const VariantResult& variant);
 
-/// "141 µs to 143 µs"
-QString spread(const Timing& timing);
-/// "212 samples by CUPTI, cold L2"
-QString method(const Timing& timing);
+/// The spread, the number of samples and the method, in sentences.
+QString timing(const Timing& timing);
+/// "2.90x", against the first variant; empty unless both have a time.
+QString speedUp(const VariantResult& variant, const RunResult& run);
 /// Bytes and operations a second, for those that the work line gives. Absent without a time.
 std::optional<double> bytesPerSecond(const VariantResult& variant);
 std::optional<double> flopsPerSecond(const VariantResult& variant);
@@ -45,10 +45,6 @@ struct Figure {
 };
 /// The counts that are not zero, each with what makes it readable, such as sectors a request.
 QList<Figure> counts(const Counts& counts);
-
-/// The variants as a table: a row of headings, then a row each. Name and verdict come first, and
-/// the rest are figures, empty where a variant has none.
-QList<QStringList> sideBySide(const RunResult& run);
 
 /// "Timing tiled"
 QString stage(const RunResult& run);

@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/run/statistics.h"
+
 namespace kernelpad {
 
 qint64 BufferCheck::elements() const {
   return std::accumulate(dimensions.begin(), dimensions.end(), qint64{1}, std::multiplies());
 }
+
+double Timing::median() const { return distributionOf(microseconds).median; }
 
 void VariantResult::add(const Fault& fault) {
   faults.append(fault);

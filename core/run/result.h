@@ -55,6 +55,8 @@ struct Timing {
   /// The median has stopped moving.
   bool settled = false;
 
+  double median() const;
+
   KERNELPAD_FIELDS(microseconds, method, cache, fallbackReason, finished, settled)
 };
 

@@ -1,0 +1,21 @@
+find_package(CLI11 REQUIRED)
+
+add_executable(kpad
+  kpad/compile_command.cpp
+  kpad/devices_command.cpp
+  kpad/doctor_command.cpp
+  kpad/main.cpp
+  kpad/run_command.cpp
+  kpad/run_text.cpp
+  kpad/source_options.cpp
+  kpad/terminal.cpp)
+target_link_libraries(kpad PRIVATE CLI11::CLI11 kp_compile kp_report kp_worker_client kp_worker_server)
+target_precompile_headers(kpad REUSE_FROM kp_core_headers)
+
+add_executable(kernelpad kernelpad/main.cpp)
+target_link_libraries(kernelpad PRIVATE kp_ui)
+target_precompile_headers(kernelpad REUSE_FROM kp_ui_headers)
+add_dependencies(kernelpad kpad)
+
+# The programs look for NVIDIA's wheels in ../cuda, and bootstrap puts them in .cuda/parts.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/.cuda/parts ${PROJECT_BINARY_DIR}/cuda SYMBOLIC)

@@ -1,0 +1,94 @@
+#include <QFileInfo>
+
+#include "app/kpad/commands.h"
+#include "app/kpad/terminal.h"
+#include "core/base/files.h"
+#include "core/base/units.h"
+#include "core/compile/disassembler.h"
+#include "core/report/json.h"
+#include "core/report/phrases.h"
+#include "core/worker/await.h"
+
+namespace kernelpad::cli {
+namespace {
+
+Result<void> checkUsage(const CompileOptions& options) {
+  if (options.emitted == "cubin" && options.outputPath.isEmpty()) {
+    return usageProblem("A cubin is not text.", "Name a file for it with -o.");
+  }
+  if (!options.outputPath.isEmpty() && QFileInfo::exists(options.outputPath) &&
+      QFileInfo(options.outputPath) == QFileInfo(options.source.path)) {
+    return usageProblem("-o names the source file, which would be lost.");
+  }
+  return {};
+}
+
+Result<Compilation> compile(const CompileOptions& options) {
+  KERNELPAD_TRY(checkUsage(options));
+  Result<CompileRequest> request = makeRequest(options.source);
+  KERNELPAD_TRY(request);
+  if (request->target.isEmpty()) {
+    DeviceClient devices;
+    request->device = *chooseDevice(awaitSurvey(devices), {});
+  }
+  CompileClient compiler;
+  Compilation compilation = awaitCompile(compiler, *request);
+  restorePath(compilation, options.source);
+  return compilation;
+}
+
+Result<QByteArray> product(const Compilation& compilation, const QString& kind) {
+  if (kind == "ptx") return compilation.ptx;
+  if (compilation.cubin.isEmpty()) {
+    return usageProblem(compilation.target + " gives only PTX.",
+                        "Choose an sm_ target with --arch.");
+  }
+  return kind == "cubin" ? compilation.cubin : disassemble(compilation.cubin);
+}
+
+/// The result is the text for standard output, which is empty if the product went to a file.
+Result<QString> deliver(const Compilation& compilation, const CompileOptions& options) {
+  const Result<QByteArray> bytes = product(compilation, options.emitted);
+  KERNELPAD_TRY(bytes);
+  if (options.outputPath.isEmpty()) return QString::fromUtf8(*bytes);
+  KERNELPAD_TRY(writeFile(options.outputPath, *bytes));
+  return QString();
+}
+
+void printKernels(const Compilation& compilation) {
+  printLine(QString("%1 for %2, by NVRTC %3 in %4")
+                .arg(units::counted(compilation.kernels.size(), "kernel"), compilation.target,
+                     versionText(compilation.compilerVersion),
+                     units::duration(compilation.milliseconds * 1000)));
+  for (const KernelInfo& kernel : compilation.kernels) {
+    printLine(toned(phrases::signature(kernel), Tone::Strong));
+    if (kernel.resources) printLine("  " + phrases::resources(*kernel.resources));
+  }
+}
+
+}  // namespace
+
+int compileCommand(const CompileOptions& options, bool asJson) {
+  const Result<Compilation> compiled = compile(options);
+  Compilation compilation = compiled ? *compiled : Compilation{compiled.error()};
+  QString listing;
+  if (compilation.ok() && !options.emitted.isEmpty()) {
+    const Result<QString> delivered = deliver(compilation, options);
+    if (!delivered) compilation.problem = delivered.error();
+    listing = delivered.value_or(QString());
+  }
+
+  if (asJson) {
+    QJsonObject object = json::compilation(compilation);
+    if (!listing.isEmpty()) object[options.emitted] = listing;
+    printJson(object);
+  } else {
+    printDiagnostics(compilation.diagnostics);
+    if (compilation.problem) printProblem(*compilation.problem);
+    if (!listing.isEmpty()) printLine(listing);
+    if (listing.isEmpty() && compilation.ok()) printKernels(compilation);
+  }
+  return compilation.ok() ? 0 : exitCodeOf(compilation);
+}
+
+}  // namespace kernelpad::cli

@@ -1,0 +1,83 @@
+#include "app/kpad/commands.h"
+#include "app/kpad/run_text.h"
+#include "app/kpad/terminal.h"
+#include "core/report/json.h"
+#include "core/report/phrases.h"
+#include "core/sim/sim_device.h"
+#include "core/worker/await.h"
+
+namespace kernelpad::cli {
+namespace {
+
+/// As far as the command got.
+struct Outcome {
+  std::optional<DeviceInfo> device;
+  Compilation compilation;
+  std::optional<RunResult> run;
+};
+
+Result<void> checkVariants(const QStringList& wanted, const Program& program) {
+  QStringList names;
+  for (const ProgramVariant& variant : program.variants) names.append(variant.name);
+  for (const QString& name : wanted) {
+    if (names.contains(name)) continue;
+    return usageProblem(QString("The file has no variant named \"%1\".").arg(name),
+                        "It has: " + names.join(", ") + '.');
+  }
+  return {};
+}
+
+Result<void> compileAndRun(const RunOptions& options, Outcome& outcome) {
+  Result<CompileRequest> request = makeRequest(options.source);
+  KERNELPAD_TRY(request);
+  CompileClient compiler;
+  DeviceClient devices;
+  compiler.survey([](const auto&) {});  // so that it loads NVRTC while the driver starts
+  const DriverSurvey survey =
+      options.device == simulatorInfo().id ? DriverSurvey() : awaitSurvey(devices);
+  const Result<DeviceInfo> device = chooseDevice(survey, options.device);
+  KERNELPAD_TRY(device);
+  outcome.device = *device;
+  if (survey.problem)
+    printLine("kpad: running in the simulator. " + survey.problem->message, stderr);
+
+  devices.open(*device);
+  request->device = *device;
+  request->wantsProgram = true;
+  showProgress("Compiling");
+  outcome.compilation = awaitCompile(compiler, *request);
+  restorePath(outcome.compilation, options.source);
+  if (outcome.compilation.whyNotRunnable)
+    return tl::unexpected(*outcome.compilation.whyNotRunnable);
+  if (!outcome.compilation.program) return {};
+
+  const Program& program = *outcome.compilation.program;
+  KERNELPAD_TRY(checkVariants(options.variants, program));
+  outcome.run = awaitRun(devices, *device, program, options.settings, options.variants,
+                         [](const RunResult& run) { showProgress(phrases::stage(run)); });
+  return {};
+}
+
+}  // namespace
+
+int runCommand(const RunOptions& options, bool asJson) {
+  Outcome outcome;
+  if (const Result<void> tried = compileAndRun(options, outcome); !tried)
+    outcome.compilation.problem = tried.error();
+  showProgress({});
+  const std::optional<Problem>& problem =
+      outcome.run ? outcome.run->problem : outcome.compilation.problem;
+
+  if (asJson) {
+    printJson(json::run(outcome.device, outcome.compilation, outcome.run));
+  } else {
+    printDiagnostics(outcome.compilation.diagnostics);
+    if (outcome.run && !outcome.run->variants.isEmpty())
+      printRun(*outcome.run, options.source.path);
+    if (problem) printProblem(*problem);
+  }
+  if (outcome.run && outcome.run->ok()) return 0;
+  return static_cast<int>(problem ? problem->cause : Problem::Cause::UserCode);
+}
+
+}  // namespace kernelpad::cli

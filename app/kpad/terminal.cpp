@@ -1,0 +1,70 @@
+#include "app/kpad/terminal.h"
+
+#include <unistd.h>
+
+#include <QJsonDocument>
+
+#include "core/report/phrases.h"
+
+namespace kernelpad::cli {
+namespace {
+
+bool isTerminal(FILE* stream) { return isatty(fileno(stream)) != 0 && qgetenv("TERM") != "dumb"; }
+
+void write(const QByteArray& bytes, FILE* stream) {
+  std::fwrite(bytes.constData(), 1, static_cast<size_t>(bytes.size()), stream);
+  std::fflush(stream);
+}
+
+}  // namespace
+
+QString toned(const QString& text, Tone tone, FILE* stream) {
+  if (!isTerminal(stream) || !qEnvironmentVariableIsEmpty("NO_COLOR")) return text;
+  static const QStringList codes = {"1", "1;32", "1;33", "1;31"};
+  return "\x1b[" + codes[static_cast<int>(tone)] + 'm' + text + "\x1b[0m";
+}
+
+void printLine(const QString& text, FILE* stream) { write(text.toUtf8() + '\n', stream); }
+
+void printJson(const QJsonObject& object) { write(QJsonDocument(object).toJson(), stdout); }
+
+void printTable(const QList<QStringList>& rows, qsizetype firstNumeric) {
+  QStringList lines(rows.size());
+  for (qsizetype column = 0; column < rows.first().size(); ++column) {
+    qsizetype width = 0;
+    for (const QStringList& row : rows.mid(1)) width = std::max(width, row[column].size());
+    if (width == 0) continue;
+    width = std::max(width, rows.first()[column].size());
+    for (qsizetype row = 0; row < rows.size(); ++row) {
+      const QString& cell = rows[row][column];
+      lines[row] +=
+          (column < firstNumeric ? cell.leftJustified(width) : cell.rightJustified(width)) + "  ";
+    }
+  }
+  printLine(toned(lines.takeFirst().trimmed(), Tone::Strong));
+  for (const QString& line : std::as_const(lines)) printLine(line.trimmed());
+}
+
+void printProblem(const Problem& problem) {
+  printLine("kpad: " + toned("error: ", Tone::Bad, stderr) + problem.message, stderr);
+  if (!problem.remedy.isEmpty()) printLine("  " + problem.remedy, stderr);
+}
+
+void printDiagnostics(const QList<Diagnostic>& diagnostics) {
+  for (const Diagnostic& diagnostic : diagnostics) {
+    const bool error = diagnostic.severity == Diagnostic::Severity::Error;
+    const QString line = phrases::diagnostic(diagnostic);
+    const qsizetype heading = line.size() - diagnostic.message.size();
+    printLine(
+        toned(line.left(heading), error ? Tone::Bad : Tone::Doubtful, stderr) + diagnostic.message,
+        stderr);
+    for (const QString& detail : diagnostic.details) printLine("    " + detail, stderr);
+    if (!diagnostic.hint.isEmpty()) printLine("    hint: " + diagnostic.hint, stderr);
+  }
+}
+
+void showProgress(const QString& text) {
+  if (isTerminal(stderr)) write("\r\x1b[K" + text.toUtf8(), stderr);
+}
+
+}  // namespace kernelpad::cli

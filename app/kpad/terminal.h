@@ -1,0 +1,29 @@
+#pragma once
+
+#include <QJsonObject>
+
+#include <cstdio>
+
+#include "core/base/problem.h"
+#include "core/source/diagnostic.h"
+
+/// Writing for people and for scripts. Colour and progress appear only on a terminal.
+namespace kernelpad::cli {
+
+enum class Tone { Strong, Good, Doubtful, Bad };
+
+QString toned(const QString& text, Tone tone, FILE* stream = stdout);
+
+void printLine(const QString& text = {}, FILE* stream = stdout);
+void printJson(const QJsonObject& object);
+/// Pads the columns to one width, and leaves out those that are empty under their heading.
+/// Columns from `firstNumeric` on are aligned to the right.
+void printTable(const QList<QStringList>& rows, qsizetype firstNumeric);
+
+/// These go to standard error.
+void printProblem(const Problem& problem);
+void printDiagnostics(const QList<Diagnostic>& diagnostics);
+/// Replaces the last such line. Empty text removes it.
+void showProgress(const QString& text);
+
+}  // namespace kernelpad::cli

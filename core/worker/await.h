@@ -1,0 +1,48 @@
+#pragma once
+
+#include <QEventLoop>
+
+#include "core/worker/compile_client.h"
+#include "core/worker/device_client.h"
+
+/// The clients' calls for code that has nothing else to do meanwhile. The window never waits.
+namespace kernelpad {
+
+/// `start` gets the function to call with the value, and this runs events until it has been called.
+template <class T, class Start>
+T await(const Start& start) {
+  QEventLoop loop;
+  std::optional<T> value;
+  start([&](const T& answer) {
+    value = answer;
+    loop.quit();
+  });
+  if (!value) loop.exec();
+  return *value;
+}
+
+inline DriverSurvey awaitSurvey(DeviceClient& client, bool withCupti = false) {
+  return await<DriverSurvey>([&](const auto& done) { client.survey(withCupti, done); });
+}
+
+inline Result<CompilerSurvey> awaitSurvey(CompileClient& client) {
+  return await<Result<CompilerSurvey>>([&](const auto& done) { client.survey(done); });
+}
+
+inline Compilation awaitCompile(CompileClient& client, const CompileRequest& request) {
+  return await<Compilation>([&](const auto& done) { client.compile(request, done); });
+}
+
+/// `watch`, if there is one, sees every step.
+inline RunResult awaitRun(DeviceClient& client, const DeviceInfo& device, const Program& program,
+                          const RunSettings& settings, const QStringList& variants = {},
+                          const DeviceClient::Listener& watch = {}) {
+  return await<RunResult>([&](const auto& done) {
+    client.run(device, program, settings, variants, [done, &watch](const RunResult& result) {
+      if (watch) watch(result);
+      if (!result.busy()) done(result);
+    });
+  });
+}
+
+}  // namespace kernelpad

@@ -1,0 +1,50 @@
+#include "core/worker/compile_client.h"
+
+#include "core/base/cbor.h"
+
+namespace kernelpad {
+namespace {
+
+// Longer than a heavy header takes: a new worker would have to compile the harness again too.
+constexpr std::chrono::seconds kSupersededCompileGrace{5};
+
+Problem problemOf(const WorkerFailure& failure, std::chrono::milliseconds timeLimit) {
+  if (failure.kind == WorkerFailure::Kind::NotStarted) {
+    return {Problem::Cause::Machine, "The compiler could not be started: " + failure.reason + '.',
+            "kernelpad and kpad must be of one release, in one folder."};
+  }
+  const QString message = failure.kind == WorkerFailure::Kind::TimedOut
+                              ? QString("The compiler was stopped after %1 s.")
+                                    .arg(std::chrono::duration<double>(timeLimit).count())
+                              : "The compiler's process was lost: " + failure.reason + '.';
+  return {Problem::Cause::UserCode, message, "The next compile starts a new one."};
+}
+
+}  // namespace
+
+CompileClient::CompileClient(std::chrono::milliseconds timeLimit) : timeLimit_(timeLimit) {}
+
+void CompileClient::survey(std::function<void(const Result<CompilerSurvey>&)> done) {
+  worker_.call(
+      {protocol::Kind::Survey,
+       {},
+       timeLimit_,
+       timeLimit_,
+       [this, done = std::move(done)](const WorkerCall::Answer& answer) {
+         done(
+             answer.map(cbor::read<CompilerSurvey>).map_error([this](const WorkerFailure& failure) {
+               return problemOf(failure, timeLimit_);
+             }));
+       }});
+}
+
+void CompileClient::compile(const CompileRequest& request,
+                            std::function<void(const Compilation&)> done) {
+  worker_.call({protocol::Kind::Compile, cbor::write(request), timeLimit_, kSupersededCompileGrace,
+                [this, done = std::move(done)](const WorkerCall::Answer& answer) {
+                  done(answer ? cbor::read<Compilation>(*answer)
+                              : Compilation{problemOf(answer.error(), timeLimit_)});
+                }});
+}
+
+}  // namespace kernelpad

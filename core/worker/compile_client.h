@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/compile/compilation.h"
+#include "core/hardware/survey.h"
+#include "core/worker/worker_process.h"
+
+namespace kernelpad {
+
+/// Compiles in a worker. Only the newest request is answered.
+class CompileClient {
+ public:
+  explicit CompileClient(std::chrono::milliseconds timeLimit = std::chrono::seconds(60));
+
+  void survey(std::function<void(const Result<CompilerSurvey>&)> done);
+  /// A compiler that hangs or crashes gives a Compilation with a problem.
+  void compile(const CompileRequest& request, std::function<void(const Compilation&)> done);
+  void stop() { worker_.stop(); }
+
+  qint64 processId() const { return worker_.processId(); }
+
+ private:
+  std::chrono::milliseconds timeLimit_;
+  WorkerProcess worker_{WorkerProcess::localCommand("compile")};
+};
+
+}  // namespace kernelpad

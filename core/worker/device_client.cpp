@@ -1,0 +1,169 @@
+#include "core/worker/device_client.h"
+
+#include "core/base/cbor.h"
+#include "core/sim/sim_device.h"
+
+namespace kernelpad {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kStartLimit = 60s;
+constexpr auto kIdleLimit = 5min;
+// Enough for a short kernel's timing to finish, which is quicker than a new worker.
+constexpr auto kSupersededRunGrace = 400ms;
+
+Problem lostWorker(const WorkerFailure& failure) {
+  return {Problem::Cause::Machine, "The device's process failed: " + failure.reason + '.',
+          failure.kind == WorkerFailure::Kind::NotStarted
+              ? "kernelpad and kpad must be of one release, in one folder."
+              : "Check that nvidia-smi works. The next run starts a new process."};
+}
+
+}  // namespace
+
+DeviceClient::DeviceClient() {
+  idle_.setSingleShot(true);
+  idle_.setInterval(kIdleLimit);
+  idle_.callOnTimeout([this] {
+    if (!worker_.busy()) worker_.stop();
+  });
+}
+
+void DeviceClient::survey(bool withCupti, std::function<void(const DriverSurvey&)> done) {
+  worker_.call({protocol::Kind::Survey, withCupti, kStartLimit, kStartLimit,
+                [this, done = std::move(done)](const WorkerCall::Answer& answer) {
+                  idle_.start();
+                  done(answer ? cbor::read<DriverSurvey>(*answer)
+                              : DriverSurvey{.problem = lostWorker(answer.error())});
+                }});
+}
+
+void DeviceClient::useDevice(const DeviceInfo& device) {
+  if (!deviceId_.isEmpty() && deviceId_ != device.id) worker_.stop();
+  deviceId_ = device.id;
+  idle_.start();
+}
+
+void DeviceClient::open(const DeviceInfo& device) {
+  if (running()) return;
+  useDevice(device);
+  if (!worker_.busy()) worker_.call({protocol::Kind::Open, device.id, kStartLimit, kStartLimit});
+}
+
+void DeviceClient::run(const DeviceInfo& device, const Program& program,
+                       const RunSettings& settings, const QStringList& variants,
+                       Listener listener) {
+  useDevice(device);
+  request_ = {program, device.id, settings, variants};
+  if (variants.isEmpty()) {
+    for (const ProgramVariant& variant : program.variants) request_.variants.append(variant.name);
+  }
+  result_ = {device};
+  listener_ = std::move(listener);
+  send();
+  tell();
+}
+
+void DeviceClient::tell() {
+  // Copies, since the listener may start another run.
+  const RunResult result = result_;
+  const Listener listener = result.busy() ? listener_ : std::exchange(listener_, nullptr);
+  listener(result);
+}
+
+void DeviceClient::stop() {
+  worker_.stop();
+  if (running()) finish(RunStage::Stopped);
+}
+
+void DeviceClient::send() {
+  result_.apply({RunStage::Starting});
+  worker_.call({protocol::Kind::Run, cbor::write(request_), kStartLimit, kSupersededRunGrace,
+                [this](const WorkerCall::Answer& answer) { onAnswer(answer); },
+                [this](const QCborValue& body) { onUpdate(cbor::read<RunUpdate>(body)); }});
+}
+
+std::chrono::milliseconds DeviceClient::limitFor(RunStage stage) const {
+  const std::chrono::milliseconds limit(qRound64(request_.settings.timeLimitSeconds * 1000));
+  // The limit is for the user's kernels, not for loading code or starting the profiler. The
+  // simulator keeps the limit itself, and can say more than that time ran out.
+  const bool exact = stage == RunStage::Running && !result_.device.simulated;
+  return exact ? limit : limit + 5s;
+}
+
+void DeviceClient::onUpdate(const RunUpdate& update) {
+  if (!update.progress) worker_.extend(limitFor(update.stage));
+  result_.apply(update);
+  tell();
+}
+
+void DeviceClient::blame(const WorkerFailure& failure) {
+  if (result_.stage == RunStage::Starting) {
+    result_.problem = lostWorker(failure);
+    return;
+  }
+  const bool preparing = result_.stage == RunStage::Preparing;
+  Fault fault{Fault::Kind::Other, "The device's process was lost: " + failure.reason + '.'};
+  if (failure.kind == WorkerFailure::Kind::TimedOut) {
+    fault.timeout = true;
+    fault.message = QString("%1 still running at the time limit of %2 s, and was stopped.")
+                        .arg(preparing ? "An expression in the //> lines was" : "A kernel was")
+                        .arg(request_.settings.timeLimitSeconds);
+  }
+  for (const QString& name : preparing ? request_.variants : QStringList{result_.currentVariant}) {
+    result_.variant(name).add(fault);
+  }
+}
+
+void DeviceClient::onAnswer(const WorkerCall::Answer& answer) {
+  const auto reply = cbor::read<protocol::DeviceReply>(answer.value_or(QCborValue()));
+  result_.problem = reply.problem;
+  if (!answer) blame(answer.error());
+  const bool lost = !answer || !reply.usable;
+  if (lost) worker_.retire();
+
+  const qsizetype reported = request_.variants.removeIf([&](const QString& name) {
+    return std::ranges::find(result_.variants, name, &VariantResult::name) !=
+           result_.variants.end();
+  });
+  const VariantResult* first = result_.variants.isEmpty() ? nullptr : &result_.variants.first();
+  const bool referenceLost = request_.compareWithFirst && first != nullptr && first->failed() &&
+                             first->name == request_.program.variants.first().name;
+  if (referenceLost) request_.compareWithFirst = false;
+
+  if (lost && !result_.problem && !request_.variants.isEmpty() && (reported > 0 || referenceLost)) {
+    send();
+  } else {
+    finish(RunStage::Finished);
+  }
+}
+
+void DeviceClient::finish(RunStage stage) {
+  result_.apply({stage});
+  idle_.start();
+  tell();
+}
+
+Result<DeviceInfo> chooseDevice(const DriverSurvey& survey, const QString& wanted) {
+  const DeviceInfo simulator = simulatorInfo();
+  if (wanted.isEmpty()) return survey.gpus.value(0, simulator);
+  if (wanted == simulator.id) return simulator;
+  if (survey.problem) return tl::unexpected(*survey.problem);
+
+  QList<DeviceInfo> named;
+  QStringList choices;
+  const QString uuid = wanted.startsWith("GPU-", Qt::CaseInsensitive) ? wanted : "GPU-" + wanted;
+  for (const DeviceInfo& gpu : survey.gpus) {
+    // A short number is an ordinal, even where a UUID happens to start with it.
+    if (gpu.id == wanted || (wanted.size() > 4 && gpu.uuid.startsWith(uuid, Qt::CaseInsensitive)))
+      named.append(gpu);
+    choices.append(QString("%1 (%2)").arg(gpu.id, gpu.name));
+  }
+  if (named.size() == 1) return named.first();
+  return usageProblem(
+      QString("\"%1\" names %2.").arg(wanted, named.isEmpty() ? "no device" : "several devices"),
+      "The devices are: " + choices.join(", ") + " and sim.");
+}
+
+}  // namespace kernelpad

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/hardware/survey.h"
+#include "core/run/result.h"
+#include "core/worker/worker_process.h"
+
+namespace kernelpad {
+
+/// Runs programs in a worker, and replaces the worker when a fault, the time limit or Stop has
+/// ended it. The variants that a lost worker left are run in the next.
+class DeviceClient {
+ public:
+  /// Called at each step, and last with a result that is no longer busy.
+  using Listener = std::function<void(const RunResult&)>;
+
+  DeviceClient();
+
+  /// Looking for CUPTI loads it, which takes time, so only a report on the machine does.
+  void survey(bool withCupti, std::function<void(const DriverSurvey&)> done);
+  /// Gets a worker ready, for a run that is near.
+  void open(const DeviceInfo& device);
+  /// Replaces a run in progress, whose listener hears no more. Empty `variants` means all.
+  void run(const DeviceInfo& device, const Program& program, const RunSettings& settings,
+           const QStringList& variants, Listener listener);
+  /// Ends the worker, and with it the run.
+  void stop();
+
+  bool running() const { return listener_ != nullptr; }
+  qint64 processId() const { return worker_.processId(); }
+
+ private:
+  void useDevice(const DeviceInfo& device);
+  void send();
+  void tell();
+  void onUpdate(const RunUpdate& update);
+  void onAnswer(const WorkerCall::Answer& answer);
+  void blame(const WorkerFailure& failure);
+  void finish(RunStage stage);
+  std::chrono::milliseconds limitFor(RunStage stage) const;
+
+  WorkerProcess worker_{WorkerProcess::localCommand("device")};
+  /// Ends a worker that only holds GPU memory.
+  QTimer idle_;
+  /// The device that the worker has open.
+  QString deviceId_;
+
+  RunRequest request_;
+  RunResult result_;
+  Listener listener_;
+};
+
+/// The device that `wanted` names: an ordinal, a UUID or its start, or "sim". With none wanted it
+/// is the first GPU, or else the simulator.
+Result<DeviceInfo> chooseDevice(const DriverSurvey& survey, const QString& wanted);
+
+}  // namespace kernelpad

@@ -1,0 +1,43 @@
+#include "core/worker/protocol.h"
+
+#include <QCborArray>
+#include <QtEndian>
+
+#include "core/base/version.h"
+
+namespace kernelpad::protocol {
+namespace {
+
+constexpr qsizetype kLengthBytes = 4;
+
+}  // namespace
+
+QByteArray greeting() { return QByteArray("kernelpad worker ") + kVersion + '\n'; }
+
+QByteArray frame(const Message& message) {
+  const QByteArray body = QCborArray{message.number, static_cast<int>(message.kind), message.body}
+                              .toCborValue()
+                              .toCbor();
+  QByteArray length(kLengthBytes, '\0');
+  qToBigEndian(static_cast<quint32>(body.size()), length.data());
+  return length + body;
+}
+
+tl::expected<std::optional<Message>, QString> Reader::next() {
+  if (pending_.size() < kLengthBytes) return std::nullopt;
+  const qint64 length = qFromBigEndian<quint32>(pending_.constData());
+  if (length > kMaxMessageBytes) return tl::unexpected(QString("a message is too long"));
+  if (pending_.size() < kLengthBytes + length) return std::nullopt;
+
+  QCborParserError error;
+  const QCborArray parts =
+      QCborValue::fromCbor(pending_.mid(kLengthBytes, length), &error).toArray();
+  pending_.remove(0, kLengthBytes + length);
+  const qint64 kind = parts.at(1).toInteger(-1);
+  if (error.error != QCborError::NoError || kind < 0 || kind > static_cast<int>(Kind::Reply)) {
+    return tl::unexpected(QString("a message is malformed"));
+  }
+  return Message{parts.at(0).toInteger(), static_cast<Kind>(kind), parts.at(2)};
+}
+
+}  // namespace kernelpad::protocol

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <QCborValue>
+
+#include <optional>
+
+#include "core/base/problem.h"
+
+/// What `kpad worker` speaks on its standard input and output. The worker first writes its greeting
+/// line. After that each message is a 4-byte big-endian length and that many bytes of CBOR.
+namespace kernelpad::protocol {
+
+/// Both ends must be of one release, since the values that they exchange are.
+QByteArray greeting();
+
+constexpr qint64 kMaxMessageBytes = qint64{256} << 20;
+
+enum class Kind {
+  /// Requests. Each is answered by any number of updates and then one reply, under its number.
+  Survey,
+  Compile,
+  Open,
+  Run,
+  /// Answers.
+  Update,
+  Reply
+};
+
+struct Message {
+  qint64 number = 0;
+  Kind kind = Kind::Reply;
+  QCborValue body;
+};
+
+QByteArray frame(const Message& message);
+
+/// Cuts a stream of bytes into messages.
+class Reader {
+ public:
+  void append(const QByteArray& bytes) { pending_ += bytes; }
+  /// Absent until one is whole. After an error the stream is of no more use.
+  tl::expected<std::optional<Message>, QString> next();
+
+ private:
+  QByteArray pending_;
+};
+
+/// The reply to Open and to Run.
+struct DeviceReply {
+  std::optional<Problem> problem;
+  /// False if a fault has cost this process the GPU.
+  bool usable = true;
+
+  KERNELPAD_FIELDS(problem, usable)
+};
+
+}  // namespace kernelpad::protocol

@@ -1,0 +1,45 @@
+find_package(QScintilla REQUIRED)
+
+add_library(kp_ui_dependencies INTERFACE)
+target_link_libraries(kp_ui_dependencies INTERFACE QScintilla::QScintilla Qt6::Svg Qt6::Widgets)
+kernelpad_precompiled(kp_ui_headers kp_ui_dependencies
+  <QApplication> <QBoxLayout> <QLabel> <QMainWindow> <QPainter> <QTableView> <Qsci/qsciscintilla.h>)
+
+kernelpad_library(kp_ui
+  PRECOMPILED kp_ui_headers
+  SOURCES
+    doctor/doctor_page.cpp
+    editor/code_editor.cpp
+    editor/cuda_lexer.cpp
+    editor/diagnostic_marks.cpp
+    panes/counts_pane.cpp
+    panes/output_pane.cpp
+    panes/problems_pane.cpp
+    playground/document.cpp
+    playground/document_tabs.cpp
+    playground/playground_page.cpp
+    playground/run_bar.cpp
+    playground/session.cpp
+    result/histogram.cpp
+    result/kernels_table.cpp
+    result/result_pane.cpp
+    result/variant_details.cpp
+    result/variants_table.cpp
+    result/verdict_look.cpp
+    theme/flat_style.cpp
+    theme/icons.cpp
+    theme/theme.cpp
+    widgets/placeholder.cpp
+    widgets/plain_label.cpp
+    widgets/table.cpp
+    window/actions.cpp
+    window/main_window.cpp
+    window/page_rail.cpp
+    window/status_line.cpp
+  PUBLIC kp_report kp_ui_dependencies kp_worker_client)
+set_target_properties(kp_ui PROPERTIES AUTOMOC ON)
+
+file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)
+qt_add_resources(kp_ui icons PREFIX /icons BASE ${PROJECT_SOURCE_DIR}/resources/icons FILES ${icons})
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cu)
+qt_add_resources(kp_ui examples PREFIX /kernels BASE ${PROJECT_SOURCE_DIR}/kernels FILES ${examples})

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <Qsci/qscilexercpp.h>
+
+namespace kernelpad::ui {
+
+/// Scintilla's C++ lexer with CUDA's words, in the theme's colours.
+class CudaLexer : public QsciLexerCPP {
+ public:
+  using QsciLexerCPP::QsciLexerCPP;
+
+  const char* keywords(int set) const override;
+  void refreshProperties() override;
+  void applyTheme();
+};
+
+}  // namespace kernelpad::ui

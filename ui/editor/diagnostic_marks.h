@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/source/diagnostic.h"
+#include "ui/theme/theme.h"
+
+class QPainter;
+
+namespace kernelpad::ui {
+
+class CodeEditor;
+
+Colour colourOf(Diagnostic::Severity severity);
+
+/// An editor's underlines, margin symbols, and the message beside each line. The messages are
+/// painted after the line's end, because an annotation below it would make the text jump as one
+/// types.
+class DiagnosticMarks {
+ public:
+  explicit DiagnosticMarks(CodeEditor& editor) : editor_(editor) {}
+
+  void applyTheme();
+  void replace(const QList<Diagnostic>& diagnostics);
+  void paintMessages(QPainter& painter) const;
+
+  /// With their hints, the gravest first. `line` is from 1.
+  QStringList messagesOn(int line) const;
+  /// The Scintilla indicator that underlines this severity.
+  static int indicatorOf(Diagnostic::Severity severity);
+
+ private:
+  struct MarkedLine {
+    /// Scintilla keeps it with its line through edits.
+    int markerHandle = 0;
+    QList<Diagnostic> diagnostics;
+  };
+
+  void underline(const Diagnostic& diagnostic);
+
+  CodeEditor& editor_;
+  QList<MarkedLine> lines_;
+};
+
+}  // namespace kernelpad::ui

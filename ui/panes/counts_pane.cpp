@@ -1,0 +1,70 @@
+#include "ui/panes/counts_pane.h"
+
+#include "core/base/units.h"
+
+namespace kernelpad::ui {
+namespace {
+
+Cell countCell(qint64 value, Colour whenAny = Colour::Text) {
+  return value == 0 ? Cell{"0", Colour::Muted} : Cell{units::count(value), whenAny};
+}
+
+Cell ratioCell(qint64 total, qint64 occasions, const char* whyNone) {
+  if (occasions == 0) return {"–", Colour::Muted, {}, whyNone};
+  return {units::significant(static_cast<double>(total) / static_cast<double>(occasions))};
+}
+
+Row rowOf(const LineCounts& line, const QString& source) {
+  const Counts& counts = line.counts;
+  const qint64 sectors = counts.globalLoadSectors + counts.globalStoreSectors;
+  return {{QString::number(line.line), Colour::Muted},
+          {source},
+          countCell(sectors),
+          ratioCell(sectors, counts.globalLoadRequests + counts.globalStoreRequests,
+                    "This line does not touch global memory"),
+          countCell(counts.sharedLoadWavefronts + counts.sharedStoreWavefronts),
+          countCell(counts.bankConflicts, Colour::Warning),
+          countCell(counts.divergentBranches, Colour::Warning),
+          ratioCell(counts.activeLanes, counts.instructions, "This line has no instructions"),
+          countCell(counts.instructions)};
+}
+
+}  // namespace
+
+CountsPane::CountsPane()
+    : placeholder_(new Placeholder), table_(new Table("Counts by line", Table::Height::Scrolls)) {
+  addWidget(placeholder_);
+  addWidget(table_);
+  connect(table_, &Table::rowChosen, this, [this](int row) { emit lineChosen(lines_[row]); });
+}
+
+void CountsPane::present(const VariantResult* variant, const Document& document) {
+  const bool counted = variant != nullptr && variant->profile;
+  setCurrentIndex(counted ? 1 : 0);
+  placeholder_->present(
+      "A run in the simulator counts each line's sectors, bank conflicts and divergent branches.");
+  // After an edit the counts stay, beside the lines as they were when they were counted.
+  if (!counted) return;
+
+  lines_.clear();
+  QList<Row> rows;
+  for (const LineCounts& line : variant->profile->lines) {
+    lines_.append(line.line);
+    rows.append(rowOf(line, document.lineAsRun(line.line).trimmed()));
+    if (document.resultIsCurrent()) continue;
+    for (Cell& cell : rows.last()) cell.colour = Colour::Muted;
+  }
+  constexpr auto kNumber = Column::Kind::Number;
+  table_->setContents({{"Line", kNumber},
+                       {"Source", Column::Kind::Stretch},
+                       {"Sectors", kNumber},
+                       {"Per request", kNumber},
+                       {"Wavefronts", kNumber},
+                       {"Conflicts", kNumber},
+                       {"Divergent", kNumber},
+                       {"Lanes", kNumber},
+                       {"Instructions", kNumber}},
+                      rows);
+}
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "core/compile/compilation.h"
+#include "core/run/result.h"
+#include "core/source/text_file.h"
+#include "ui/editor/code_editor.h"
+
+namespace kernelpad::ui {
+
+/// One tab: its text, where that is saved, and what compiling and running it last gave.
+class Document : public CodeEditor {
+  Q_OBJECT
+
+ public:
+  /// `name` is an absolute path, or a bare name for text that has no file yet.
+  Document(QString name, const TextFile& file);
+
+  const QString& name() const { return name_; }
+  QString title() const;
+  bool hasFile() const;
+  const TextForm& form() const { return form_; }
+  Result<void> saveAs(const QString& path);
+
+  const std::optional<Compilation>& compilation() const { return compilation_; }
+  bool compilationIsCurrent() const { return compilation_ && compiledRevision_ == revision_; }
+  void setCompilation(const Compilation& compilation);
+  /// Of the last compile that gave any.
+  const QList<KernelInfo>& kernels() const { return kernels_; }
+
+  /// The newest run, which may still be going.
+  const std::optional<RunResult>& run() const { return run_; }
+  /// The newest run that has something to show.
+  const std::optional<RunResult>& result() const { return result_; }
+  bool resultIsCurrent() const;
+  /// A line, from 1, of the text that gave result().
+  QString lineAsRun(int line) const { return resultText_.lines.value(line - 1); }
+
+  struct Snapshot {
+    int revision = -1;
+    QStringList lines;
+  };
+  Snapshot snapshot() const { return {revision_, text().split('\n')}; }
+  /// `text` is what was run.
+  void setRun(const RunResult& run, const Snapshot& text);
+
+  /// The compiler's diagnostics, and the faults of a run of this very text.
+  QList<Diagnostic> problems() const;
+
+ signals:
+  void edited();
+  void renamed();
+  void outcomeChanged();
+
+ private:
+  void showProblems();
+
+  QString name_;
+  TextForm form_;
+  /// Rises with every edit.
+  int revision_ = 0;
+
+  std::optional<Compilation> compilation_;
+  int compiledRevision_ = -1;
+  QList<KernelInfo> kernels_;
+  std::optional<RunResult> run_;
+  std::optional<RunResult> result_;
+  Snapshot resultText_;
+};
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,155 @@
+#include "ui/playground/document_tabs.h"
+
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QTabBar>
+
+#include "core/base/files.h"
+#include "core/report/phrases.h"
+#include "ui/widgets/plain_label.h"
+
+namespace kernelpad::ui {
+namespace {
+
+constexpr const char* kFileFilter = "CUDA source (*.cu *.cuh *.h);;All files (*)";
+
+int ask(QWidget* parent, const QString& text, QMessageBox::StandardButtons buttons,
+        QMessageBox::StandardButton preferred) {
+  QMessageBox box(QMessageBox::NoIcon, "Kernelpad", text, buttons, parent);
+  box.setTextFormat(Qt::PlainText);
+  box.setDefaultButton(preferred);
+  return box.exec();
+}
+
+void tell(QWidget* parent, const Problem& problem) {
+  ask(parent, phrases::problem(problem), QMessageBox::Ok, QMessageBox::Ok);
+}
+
+}  // namespace
+
+DocumentTabs::DocumentTabs() {
+  setDocumentMode(true);
+  setTabsClosable(true);
+  setMovable(true);
+  tabBar()->setAccessibleName("Open files");
+  connect(this, &QTabWidget::tabCloseRequested, this,
+          [this](int index) { closeDocument(*documents()[index]); });
+  connect(this, &QTabWidget::currentChanged, this, [this] {
+    if (current() != nullptr) emit currentDocumentChanged(current());
+  });
+}
+
+Document* DocumentTabs::current() const { return static_cast<Document*>(currentWidget()); }
+
+QList<Document*> DocumentTabs::documents() const {
+  QList<Document*> all;
+  for (int index = 0; index < count(); ++index) all.append(static_cast<Document*>(widget(index)));
+  return all;
+}
+
+Document* DocumentTabs::add(const QString& name, const TextFile& file) {
+  auto* document = new Document(name, file);
+  const auto retitle = [this, document] { updateTitle(*document); };
+  connect(document, &QsciScintilla::modificationChanged, this, retitle);
+  connect(document, &Document::renamed, this, retitle);
+  connect(document, &CodeEditor::pasteRefused, this, &DocumentTabs::notice);
+  setCurrentIndex(addTab(document, {}));
+  retitle();
+  document->setFocus();
+  return document;
+}
+
+void DocumentTabs::updateTitle(Document& document) {
+  const int index = indexOf(&document);
+  setTabText(index, document.title().replace('&', "&&") + (document.isModified() ? " •" : ""));
+  setTabToolTip(index, plainToolTip(document.hasFile() ? document.name() : "Not saved to a file"));
+}
+
+void DocumentTabs::createNew() {
+  const QList<Document*> all = documents();
+  QString name = "untitled.cu";
+  for (int number = 2; std::ranges::find(all, name, &Document::name) != all.end(); ++number) {
+    name = QString("untitled%1.cu").arg(number);
+  }
+  add(name, {});
+}
+
+void DocumentTabs::openExample(const QString& fileName) {
+  add(fileName, {QString::fromUtf8(resource("kernels/" + fileName))});
+}
+
+Document* DocumentTabs::open(const QString& path) {
+  const QFileInfo wanted(path);
+  for (Document* document : documents()) {
+    if (!document->hasFile() || !wanted.exists() || QFileInfo(document->name()) != wanted) continue;
+    setCurrentWidget(document);
+    return document;
+  }
+  const Result<TextFile> file = readTextFile(path);
+  if (!file) {
+    tell(this, file.error());
+    return nullptr;
+  }
+  if (file->form.damaged)
+    emit notice(wanted.fileName() + " has bytes that are not UTF-8. They are shown as \uFFFD.");
+  return add(wanted.absoluteFilePath(), *file);
+}
+
+QString DocumentTabs::startFolder() const {
+  return current()->hasFile() ? QFileInfo(current()->name()).path() : QDir::currentPath();
+}
+
+void DocumentTabs::chooseAndOpen() {
+  for (const QString& path :
+       QFileDialog::getOpenFileNames(this, "Open", startFolder(), kFileFilter))
+    open(path);
+}
+
+bool DocumentTabs::write(Document& document, const QString& path) {
+  if (document.form().damaged && QFileInfo(path) == QFileInfo(document.name())) {
+    const QString question = document.title() +
+                             " is not UTF-8, so some of its characters could not be read. Saving "
+                             "over it replaces them with \uFFFD for good.";
+    if (ask(this, question, QMessageBox::Save | QMessageBox::Cancel, QMessageBox::Cancel) !=
+        QMessageBox::Save)
+      return false;
+  }
+  const Result<void> saved = document.saveAs(path);
+  if (!saved) tell(this, saved.error());
+  return saved.has_value();
+}
+
+bool DocumentTabs::save(Document& document) {
+  return document.hasFile() ? write(document, document.name()) : saveAs(document);
+}
+
+bool DocumentTabs::saveAs(Document& document) {
+  QFileDialog dialog(this, "Save As", QDir(startFolder()).filePath(document.title()), kFileFilter);
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  dialog.setDefaultSuffix("cu");
+  return dialog.exec() == QDialog::Accepted && write(document, dialog.selectedFiles().first());
+}
+
+bool DocumentTabs::confirmClosing(Document& document) {
+  if (!document.isModified()) return true;
+  setCurrentWidget(&document);
+  const int answer =
+      ask(this, "Save the changes to " + document.title() + '?',
+          QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
+  return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save(document));
+}
+
+bool DocumentTabs::closeDocument(Document& document) {
+  if (!confirmClosing(document)) return false;
+  removeTab(indexOf(&document));
+  document.deleteLater();
+  if (count() == 0) createNew();
+  return true;
+}
+
+bool DocumentTabs::confirmClosingAll() {
+  return std::ranges::all_of(documents(),
+                             [this](Document* document) { return confirmClosing(*document); });
+}
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <QTabWidget>
+
+#include "ui/playground/document.h"
+
+namespace kernelpad::ui {
+
+/// The open documents, of which there is always one. It asks before any text could be lost.
+class DocumentTabs : public QTabWidget {
+  Q_OBJECT
+
+ public:
+  DocumentTabs();
+
+  /// Null only before the first is opened.
+  Document* current() const;
+
+  void createNew();
+  /// Opens a copy of a file of kernels/.
+  void openExample(const QString& fileName);
+  /// Shows the tab that has the file, or opens one. Null, after saying why, if it cannot be read.
+  Document* open(const QString& path);
+  void chooseAndOpen();
+
+  /// Each is false if the user cancelled or the file could not be written.
+  bool save(Document& document);
+  bool saveAs(Document& document);
+  bool closeDocument(Document& document);
+  bool confirmClosingAll();
+
+ signals:
+  void currentDocumentChanged(kernelpad::ui::Document* document);
+  /// A sentence for the status bar.
+  void notice(const QString& text);
+
+ private:
+  Document* add(const QString& name, const TextFile& file);
+  QList<Document*> documents() const;
+  void updateTitle(Document& document);
+  bool write(Document& document, const QString& path);
+  bool confirmClosing(Document& document);
+  QString startFolder() const;
+};
+
+}  // namespace kernelpad::ui

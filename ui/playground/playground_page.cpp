@@ -1,0 +1,155 @@
+#include "ui/playground/playground_page.h"
+
+#include <QBoxLayout>
+#include <QFileInfo>
+
+#include "ui/panes/counts_pane.h"
+#include "ui/panes/output_pane.h"
+#include "ui/panes/problems_pane.h"
+#include "ui/playground/run_bar.h"
+#include "ui/result/result_pane.h"
+
+namespace kernelpad::ui {
+
+PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
+    : session_(session),
+      actions_(actions),
+      tabs_(new DocumentTabs),
+      result_(new ResultPane(actions)),
+      panes_(new QTabWidget),
+      problems_(new ProblemsPane),
+      output_(new OutputPane),
+      counts_(new CountsPane),
+      across_(new QSplitter(Qt::Horizontal)),
+      down_(new QSplitter(Qt::Vertical)) {
+  panes_->setDocumentMode(true);
+  panes_->addTab(problems_, "Problems");
+  panes_->addTab(output_, "Output");
+  panes_->addTab(counts_, "Counts");
+  down_->addWidget(tabs_);
+  down_->addWidget(panes_);
+  across_->addWidget(down_);
+  across_->addWidget(result_);
+  for (QSplitter* splitter : {across_, down_}) {
+    splitter->setChildrenCollapsible(false);
+    splitter->setStretchFactor(0, 1);
+  }
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(new RunBar(session, actions));
+  layout->addWidget(separator(Qt::Horizontal));
+  layout->addWidget(across_, 1);
+
+  connect(tabs_, &DocumentTabs::currentDocumentChanged, &session, &Session::setDocument);
+  connect(&session, &Session::changed, this, &PlaygroundPage::refresh);
+  connect(result_, &ResultPane::variantChosen, this, &PlaygroundPage::refresh);
+  connect(problems_, &ProblemsPane::chosen, this, [this](const Diagnostic& problem) {
+    if (problem.line) reveal(problem.file, {*problem.line, problem.column.value_or(1)});
+  });
+  const auto revealLine = [this](int line) { reveal(tabs_->current()->name(), {line, 1}); };
+  connect(result_, &ResultPane::lineChosen, this, revealLine);
+  connect(counts_, &CountsPane::lineChosen, this, revealLine);
+  connectFileActions();
+  connectEditActions();
+  connectRunActions();
+}
+
+void PlaygroundPage::connectFileActions() {
+  connect(actions_.newFile, &QAction::triggered, tabs_, &DocumentTabs::createNew);
+  connect(actions_.open, &QAction::triggered, tabs_, &DocumentTabs::chooseAndOpen);
+  connect(actions_.examples, &QActionGroup::triggered, this,
+          [this](const QAction* example) { tabs_->openExample(example->data().toString()); });
+  connect(actions_.save, &QAction::triggered, this, [this] { tabs_->save(*tabs_->current()); });
+  connect(actions_.saveAs, &QAction::triggered, this, [this] { tabs_->saveAs(*tabs_->current()); });
+  connect(actions_.closeFile, &QAction::triggered, this,
+          [this] { tabs_->closeDocument(*tabs_->current()); });
+}
+
+void PlaygroundPage::connectEditActions() {
+  const auto forward = [this](QAction* action, const auto& command) {
+    connect(action, &QAction::triggered, this, [this, command] {
+      if (isVisible()) std::invoke(command, tabs_->current());
+    });
+  };
+  forward(actions_.undo, &QsciScintilla::undo);
+  forward(actions_.redo, &QsciScintilla::redo);
+  forward(actions_.cut, &QsciScintilla::cut);
+  forward(actions_.copy, &QsciScintilla::copy);
+  forward(actions_.paste, &QsciScintilla::paste);
+  forward(actions_.selectAll, [](Document* document) { document->selectAll(); });
+}
+
+void PlaygroundPage::connectRunActions() {
+  connect(actions_.run, &QAction::triggered, &session_, &Session::run);
+  connect(actions_.stop, &QAction::triggered, &session_, &Session::stop);
+  connect(actions_.live, &QAction::toggled, &session_, &Session::setLive);
+  connect(actions_.nextProblem, &QAction::triggered, this, &PlaygroundPage::goToNextProblem);
+  for (QActionGroup* group : {actions_.caches, actions_.timers, actions_.timeLimits}) {
+    connect(group, &QActionGroup::triggered, this, [this] {
+      const auto chosen = [](const QActionGroup* choices) {
+        return choices->checkedAction()->data().toInt();
+      };
+      session_.setSettings({.cache = static_cast<CacheState>(chosen(actions_.caches)),
+                            .method = static_cast<TimingMethod>(chosen(actions_.timers)),
+                            .timeLimitSeconds = static_cast<double>(chosen(actions_.timeLimits))});
+    });
+  }
+}
+
+void PlaygroundPage::refresh() {
+  const Document* document = session_.document();
+  if (document == nullptr) return;
+  actions_.stop->setEnabled(session_.running());
+  result_->present(session_);
+  const VariantResult* variant = result_->shownVariant(*document);
+  const QList<Diagnostic> problems = document->problems();
+  problems_->present(problems, *document);
+  output_->present(variant);
+  counts_->present(variant, *document);
+
+  const auto title = [this](QWidget* pane, const QString& name, qsizetype count) {
+    panes_->setTabText(panes_->indexOf(pane),
+                       count > 0 ? QString("%1 (%2)").arg(name).arg(count) : name);
+  };
+  title(problems_, "Problems", problems.size());
+  title(output_, "Output", output_->lineCount());
+}
+
+void PlaygroundPage::reveal(const QString& file, TextPosition position) {
+  Document* document = tabs_->current();
+  if (file != document->name()) document = QFileInfo(file).isFile() ? tabs_->open(file) : nullptr;
+  if (document == nullptr) return;
+  document->moveCaretTo(position);
+  document->setFocus();
+}
+
+void PlaygroundPage::goToNextProblem() {
+  const Document& document = *tabs_->current();
+  const QList<Diagnostic> problems = document.problems();
+  QMap<TextPosition, int> rows;
+  for (int row = 0; row < problems.size(); ++row) {
+    const Diagnostic& problem = problems[row];
+    if (problem.line && problem.file == document.name())
+      rows.insert({*problem.line, problem.column.value_or(1)}, row);
+  }
+  panes_->setCurrentWidget(problems_);
+  if (rows.isEmpty()) return;
+  auto next = rows.upperBound(document.caret());
+  if (next == rows.end()) next = rows.begin();
+  problems_->select(next.value());
+  reveal(document.name(), next.key());
+}
+
+QVariantList PlaygroundPage::saveLayout() const {
+  return {across_->saveState(), down_->saveState()};
+}
+
+void PlaygroundPage::restoreLayout(const QVariantList& layout) {
+  if (!across_->restoreState(layout.value(0).toByteArray()))
+    across_->setSizes({across_->width() - 58 * kGrid, 58 * kGrid});
+  if (!down_->restoreState(layout.value(1).toByteArray()))
+    down_->setSizes({down_->height() - 21 * kGrid, 21 * kGrid});
+}
+
+}  // namespace kernelpad::ui

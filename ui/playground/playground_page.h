@@ -1,0 +1,47 @@
+#pragma once
+
+#include <QSplitter>
+
+#include "ui/playground/document_tabs.h"
+#include "ui/playground/session.h"
+#include "ui/window/actions.h"
+
+namespace kernelpad::ui {
+
+class CountsPane;
+class OutputPane;
+class ProblemsPane;
+class ResultPane;
+
+/// The editor with its panes, and what the file, edit and run commands do.
+class PlaygroundPage : public QWidget {
+ public:
+  PlaygroundPage(Session& session, const Actions& actions);
+
+  DocumentTabs& tabs() const { return *tabs_; }
+
+  QVariantList saveLayout() const;
+  /// An empty layout is the default one.
+  void restoreLayout(const QVariantList& layout);
+
+ private:
+  void connectFileActions();
+  void connectEditActions();
+  void connectRunActions();
+  void refresh();
+  void reveal(const QString& file, TextPosition position);
+  void goToNextProblem();
+
+  Session& session_;
+  const Actions& actions_;
+  DocumentTabs* tabs_;
+  ResultPane* result_;
+  QTabWidget* panes_;
+  ProblemsPane* problems_;
+  OutputPane* output_;
+  CountsPane* counts_;
+  QSplitter* across_;
+  QSplitter* down_;
+};
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,87 @@
+#include "ui/playground/run_bar.h"
+
+#include <QBoxLayout>
+#include <QToolButton>
+
+#include "ui/theme/flat_style.h"
+#include "ui/theme/theme.h"
+
+namespace kernelpad::ui {
+namespace {
+
+QComboBox* addChooser(QBoxLayout& layout, const QString& name, const QString& toolTip) {
+  auto* box = new QComboBox;
+  box->setAccessibleName(name);
+  box->setToolTip(toolTip);
+  box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  box->setMaxVisibleItems(30);
+  box->setFocusPolicy(Qt::TabFocus);  // after a click, typing goes on in the editor
+  layout.addWidget(box);
+  return box;
+}
+
+QToolButton* addButton(QBoxLayout& layout, QAction* action) {
+  auto* button = new QToolButton;
+  button->setDefaultAction(action);
+  button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  layout.addWidget(button);
+  return button;
+}
+
+}  // namespace
+
+RunBar::RunBar(Session& session, const Actions& actions) : session_(session) {
+  auto* layout = new QHBoxLayout(this);
+  layout->setContentsMargins(kGrid, kGrid, kGrid, kGrid);
+  layout->setSpacing(kGrid);
+  addButton(*layout, actions.run)->setProperty(FlatStyle::kPrimary, true);
+  addButton(*layout, actions.stop);
+  addButton(*layout, actions.live);
+  layout->addStretch();
+  devices_ = addChooser(*layout, "Device", "Where kernels run");
+  targets_ = addChooser(*layout, "Target", "What kernels are compiled for");
+  caches_ = addChooser(*layout, "Cache",
+                       "Whether each timed run starts with an emptied L2 cache, or with what the "
+                       "last run left in it");
+  for (const QAction* cache : actions.caches->actions())
+    caches_->addItem(cache->text(), cache->data());
+
+  connect(devices_, &QComboBox::activated, this,
+          [this] { session_.setDevice(devices_->currentData().toString()); });
+  connect(targets_, &QComboBox::activated, this,
+          [this] { session_.setTarget(targets_->currentData().toString()); });
+  connect(caches_, &QComboBox::activated, this,
+          [group = actions.caches](int index) { group->actions().at(index)->trigger(); });
+  connect(&session, &Session::surveyed, this, &RunBar::listChoices);
+  connect(&session, &Session::changed, this, &RunBar::refresh);
+  listChoices();
+}
+
+void RunBar::listChoices() {
+  devices_->clear();
+  const bool severalGpus = session_.devices().size() > 2;
+  for (const DeviceInfo& device : session_.devices()) {
+    devices_->addItem(
+        severalGpus && !device.simulated ? device.id + ": " + device.name : device.name, device.id);
+  }
+  if (devices_->count() == 0) devices_->addItem("Looking for GPUs…", QString());
+  targets_->clear();
+  targets_->addItem("Auto", QString());
+  for (const QString& target : session_.targets()) targets_->addItem(target, target);
+  refresh();
+}
+
+void RunBar::refresh() {
+  devices_->setCurrentIndex(devices_->findData(session_.device().id));
+  targets_->setCurrentIndex(targets_->findData(session_.target()));
+  caches_->setCurrentIndex(caches_->findData(static_cast<int>(session_.settings().cache)));
+  caches_->setHidden(session_.device().simulated);
+
+  const Document* document = session_.document();
+  const bool known = session_.target().isEmpty() && document != nullptr &&
+                     document->compilation() && !document->compilation()->target.isEmpty();
+  const QString automatic = known ? "Auto (" + document->compilation()->target + ')' : "Auto";
+  if (targets_->itemText(0) != automatic) targets_->setItemText(0, automatic);
+}
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,158 @@
+#include "ui/playground/session.h"
+
+#include "core/hardware/target.h"
+#include "core/report/phrases.h"
+#include "core/sim/sim_device.h"
+
+namespace kernelpad::ui {
+namespace {
+
+// Long enough to join the edits of one command, and short enough to go unnoticed.
+constexpr std::chrono::milliseconds kTypingPause{15};
+
+QString whyNotRun(const Compilation& compilation) {
+  if (compilation.problem) return phrases::problem(*compilation.problem);
+  if (compilation.whyNotRunnable) return phrases::problem(*compilation.whyNotRunnable);
+  return "The file has errors, so nothing was run.";
+}
+
+}  // namespace
+
+Session::Session() {
+  pause_.setSingleShot(true);
+  pause_.setTimerType(Qt::PreciseTimer);
+  pause_.setInterval(kTypingPause);
+  connect(&pause_, &QTimer::timeout, this, &Session::compile);
+}
+
+void Session::surveyMachine() {
+  stop();
+  compileClient_.stop();
+  deviceClient_.stop();
+  report_.reset();
+  struct Found {
+    std::optional<DriverSurvey> driver;
+    std::optional<Result<CompilerSurvey>> compilers;
+  };
+  const auto found = std::make_shared<Found>();
+  deviceClient_.survey(true, [this, found](const DriverSurvey& driver) {
+    found->driver = driver;
+    if (found->compilers) onSurveyed(driver, *found->compilers);
+  });
+  compileClient_.survey([this, found](const Result<CompilerSurvey>& compilers) {
+    found->compilers = compilers;
+    if (found->driver) onSurveyed(*found->driver, compilers);
+  });
+  emit changed();
+}
+
+void Session::onSurveyed(const DriverSurvey& driver, const Result<CompilerSurvey>& compilers) {
+  report_ = examineMachine(driver, compilers);
+  devices_ = driver.gpus + QList{simulatorInfo()};
+  targets_ = compilers ? targetNames(compilers->compilers) : QStringList();
+  const auto chosen = std::ranges::find(devices_, device_.id, &DeviceInfo::id);
+  device_ = chosen != devices_.end() ? *chosen : devices_.first();
+  if (!targets_.contains(target_)) target_.clear();
+  emit surveyed();
+  scheduleCompile();
+}
+
+void Session::setDocument(Document* document) {
+  if (document_) document_->disconnect(this);
+  document_ = document;
+  connect(document, &Document::edited, this, &Session::onInputChanged);
+  connect(document, &Document::renamed, this, &Session::scheduleCompile);
+  connect(document, &Document::outcomeChanged, this, &Session::changed);
+  runWanted_ = Wish::None;
+  scheduleCompile();
+}
+
+void Session::setDevice(const QString& id) {
+  const auto chosen = std::ranges::find(devices_, id, &DeviceInfo::id);
+  if (chosen == devices_.end() || id == device_.id) return;
+  stop();
+  device_ = *chosen;
+  onInputChanged();
+}
+
+void Session::setTarget(const QString& target) {
+  target_ = target;
+  onInputChanged();
+}
+
+void Session::setSettings(const RunSettings& settings) {
+  settings_ = settings;
+  live_ ? onInputChanged() : emit changed();
+}
+
+void Session::setLive(bool live) {
+  live_ = live;
+  if (live) run();
+  if (!live && runWanted_ == Wish::IfItCompiles) runWanted_ = Wish::None;
+}
+
+void Session::onInputChanged() {
+  if (live_ && runWanted_ == Wish::None) runWanted_ = Wish::IfItCompiles;
+  scheduleCompile();
+  if (report_) deviceClient_.open(device_);  // someone who edits is about to run
+}
+
+void Session::scheduleCompile() {
+  ++generation_;
+  compiling_ = true;
+  refusal_.clear();
+  pause_.start();
+  emit changed();
+}
+
+void Session::compile() {
+  if (!document_ || !report_) return;
+  const CompileRequest request{.name = document_->name(),
+                               .text = document_->text(),
+                               .device = device_,
+                               .target = target_,
+                               .wantsProgram = true};
+  compileClient_.compile(request, [this, asked = generation_](const Compilation& compilation) {
+    if (asked != generation_ || !document_) return;
+    compiling_ = false;
+    document_->setCompilation(compilation);
+    runIfWanted();
+  });
+}
+
+void Session::run() {
+  runWanted_ = Wish::Asked;
+  // A header may have changed on disk, and a compiler that was lost deserves another try.
+  const std::optional<Compilation>& last = document_->compilation();
+  if (!compiling_ && (last->problem || document_->text().contains("include"))) scheduleCompile();
+  if (report_) deviceClient_.open(device_);
+  compiling_ ? emit changed() : runIfWanted();
+}
+
+void Session::runIfWanted() {
+  const Wish wish = std::exchange(runWanted_, Wish::None);
+  const Compilation& compilation = *document_->compilation();
+  if (wish != Wish::None && compilation.program) {
+    if (deviceClient_.running() && runner_ != document_) deviceClient_.stop();
+    runner_ = document_;
+    deviceClient_.run(device_, *compilation.program, settings_, {},
+                      [this, text = document_->snapshot()](const RunResult& result) {
+                        if (runner_) runner_->setRun(result, text);
+                        if (runner_ != document_) emit changed();
+                        // A fault ends the worker, and the next run should not wait for a new one.
+                        if (result.stage == RunStage::Finished && !result.problem)
+                          deviceClient_.open(device_);
+                      });
+  } else if (wish == Wish::Asked) {
+    refusal_ = whyNotRun(compilation);
+  }
+  emit changed();
+}
+
+void Session::stop() {
+  runWanted_ = Wish::None;
+  if (deviceClient_.running()) deviceClient_.stop();
+  emit changed();
+}
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <QPointer>
+
+#include "core/report/doctor.h"
+#include "core/worker/compile_client.h"
+#include "core/worker/device_client.h"
+#include "ui/playground/document.h"
+
+namespace kernelpad::ui {
+
+/// Decides when the current document is compiled and run, and on what. It never waits for a worker.
+class Session : public QObject {
+  Q_OBJECT
+
+ public:
+  Session();
+
+  /// Looks for libraries and devices afresh, in new workers.
+  void surveyMachine();
+  /// Absent until the first survey is done, and the lists are empty.
+  const std::optional<MachineReport>& report() const { return report_; }
+  const QList<DeviceInfo>& devices() const { return devices_; }
+  const QStringList& targets() const { return targets_; }
+
+  Document* document() const { return document_; }
+  /// Compiles it, but never runs it.
+  void setDocument(Document* document);
+
+  const DeviceInfo& device() const { return device_; }
+  void setDevice(const QString& id);
+  /// Empty for the device's own.
+  const QString& target() const { return target_; }
+  void setTarget(const QString& target);
+  const RunSettings& settings() const { return settings_; }
+  void setSettings(const RunSettings& settings);
+  void setLive(bool live);
+
+  void run();
+  void stop();
+
+  bool compiling() const { return compiling_; }
+  /// Also while a run waits for its compile.
+  bool running() const { return runWanted_ == Wish::Asked || deviceClient_.running(); }
+  /// Why the last Run started nothing, until the next edit; else empty.
+  const QString& refusal() const { return refusal_; }
+
+  qint64 compilerProcessId() const { return compileClient_.processId(); }
+  qint64 deviceProcessId() const { return deviceClient_.processId(); }
+
+ signals:
+  void surveyed();
+  /// Anything that the panes show has changed.
+  void changed();
+
+ private:
+  enum class Wish { None, IfItCompiles, Asked };
+
+  void onSurveyed(const DriverSurvey& driver, const Result<CompilerSurvey>& compilers);
+  void onInputChanged();
+  void scheduleCompile();
+  void compile();
+  void runIfWanted();
+
+  CompileClient compileClient_;
+  DeviceClient deviceClient_;
+  std::optional<MachineReport> report_;
+  QList<DeviceInfo> devices_;
+  QStringList targets_;
+
+  QPointer<Document> document_;
+  DeviceInfo device_;
+  QString target_;
+  RunSettings settings_;
+  bool live_ = false;
+
+  QTimer pause_;
+  /// Rises whenever what is to be compiled changes, so that an older answer is known.
+  int generation_ = 0;
+  bool compiling_ = false;
+  Wish runWanted_ = Wish::None;
+  QString refusal_;
+  /// Whose run the device client has.
+  QPointer<Document> runner_;
+};
+
+}  // namespace kernelpad::ui

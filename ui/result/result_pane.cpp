@@ -1,0 +1,169 @@
+#include "ui/result/result_pane.h"
+
+#include <QScopedValueRollback>
+
+#include "core/base/units.h"
+#include "core/report/phrases.h"
+#include "ui/result/verdict_look.h"
+
+namespace kernelpad::ui {
+namespace {
+
+/// What the user must know before reading the result, or empty.
+QString stateOf(const Session& session) {
+  const Document& document = *session.document();
+  const std::optional<RunResult>& run = document.run();
+  if (!session.refusal().isEmpty()) return session.refusal();
+  if (run && run->busy()) return phrases::stage(*run) + "…";
+  if (session.running() && session.compiling()) return "Compiling…";
+  if (run && run->problem) return phrases::problem(*run->problem);
+  if (run && run->stage == RunStage::Stopped)
+    return document.resultIsCurrent() || !document.result() ? "Stopped."
+                                                            : "Stopped. This is an earlier result.";
+  return document.result() && !document.resultIsCurrent() ? "The text has changed since this run."
+                                                          : "";
+}
+
+}  // namespace
+
+ResultPane::ResultPane(const Actions& actions)
+    : actions_(actions),
+      state_((new PlainLabel({}, Colour::Muted))->asParagraph()),
+      placeholder_(new Placeholder),
+      dimming_(new QGraphicsOpacityEffect(this)),
+      verdict_(new PlainLabel({}, Colour::Text, TextSize::Large, true)),
+      time_(new PlainLabel({}, Colour::Text, TextSize::Large, true)),
+      subject_((new PlainLabel({}, Colour::Muted))->asParagraph()),
+      rates_(new PlainLabel),
+      variants_(new VariantsTable),
+      details_(new VariantDetails),
+      kernels_(new KernelsTable) {
+  setAccessibleName("Result");
+  verdict_->setAccessibleName("Verdict");
+  time_->setAccessibleName("Median time");
+  state_->setAccessibleName("State of the run");
+  setFrameShape(QFrame::NoFrame);
+  setBackgroundRole(QPalette::Base);
+  setWidgetResizable(true);
+  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  setMinimumWidth(44 * kGrid);
+  answer_ = makeAnswer();
+
+  auto* contents = new QWidget;
+  auto* layout = new QVBoxLayout(contents);
+  layout->setContentsMargins(2 * kGrid, kGrid, 2 * kGrid, kGrid);
+  layout->setSpacing(0);
+  layout->addWidget(state_);
+  layout->addWidget(placeholder_, 1);
+  layout->addWidget(answer_);
+  layout->addStretch();
+  layout->addSpacing(2 * kGrid);
+  layout->addWidget(kernels_);
+  setWidget(contents);
+
+  connect(variants_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+          [this](const QModelIndex& current) {
+            if (presenting_ || !current.isValid() || !document_) return;
+            chosenVariant_ = document_->result()->variants[current.row()].name;
+            emit variantChosen();
+          });
+  connect(kernels_, &Table::rowChosen, this, [this](int row) {
+    if (const std::optional<int> line = document_->kernels()[row].line) emit lineChosen(*line);
+  });
+}
+
+QWidget* ResultPane::makeAnswer() {
+  auto* headline = new QGridLayout;
+  headline->setVerticalSpacing(0);
+  headline->addWidget(verdict_, 0, 0);
+  headline->addWidget(time_, 0, 1, Qt::AlignRight);
+  headline->addWidget(subject_, 1, 0);
+  headline->addWidget(rates_, 1, 1, Qt::AlignRight | Qt::AlignTop);
+  headline->setColumnStretch(0, 1);
+
+  auto* answer = new QWidget;
+  auto* layout = new QVBoxLayout(answer);
+  layout->setContentsMargins({});
+  layout->setSpacing(2 * kGrid);
+  layout->addLayout(headline);
+  layout->addWidget(variants_);
+  layout->addWidget(details_);
+  dimming_->setOpacity(0.55);
+  answer->setGraphicsEffect(dimming_);
+  return answer;
+}
+
+const VariantResult* ResultPane::shownVariant(const Document& document) const {
+  if (!document.result()) return nullptr;
+  const QList<VariantResult>& variants = document.result()->variants;
+  return &*std::ranges::min_element(variants, {}, [this](const VariantResult& variant) {
+    const double time =
+        variant.timing ? variant.timing->median() : std::numeric_limits<double>::infinity();
+    return std::tuple(variant.name != chosenVariant_, !variant.failed(),
+                      variant.failed() ? 0 : time);
+  });
+}
+
+void ResultPane::present(const Session& session) {
+  const QScopedValueRollback guard(presenting_, true);
+  const Document& document = *session.document();
+  if (std::exchange(document_, &document) != &document) chosenVariant_.clear();
+  kernels_->present(document.kernels(),
+                    document.compilation() && document.compilation()->kernels.isEmpty());
+
+  const QString state = stateOf(session);
+  const VariantResult* variant = shownVariant(document);
+  placeholder_->setVisible(variant == nullptr);
+  answer_->setVisible(variant != nullptr);
+  if (variant == nullptr) {
+    state_->hide();
+    presentEmpty(session, state);
+    return;
+  }
+  // The line is always there, so that the answer does not move when a run starts or the text
+  // changes.
+  const RunResult& run = *document.result();
+  state_->present(state.isEmpty() ? run.device.name : state);
+  state_->setColour(session.refusal().isEmpty() ? Colour::Muted : Colour::Warning);
+  dimming_->setEnabled(!document.resultIsCurrent());
+  presentAnswer(run, *variant);
+}
+
+void ResultPane::presentEmpty(const Session& session, const QString& state) {
+  const std::optional<Compilation>& compilation = session.document()->compilation();
+  if (session.running()) {
+    placeholder_->present(state.isEmpty() ? "Another tab is running." : state, actions_.stop);
+  } else if (!compilation) {
+    placeholder_->present("Compiling…");
+  } else if (compilation->problem) {
+    const bool machine = compilation->problem->cause == Problem::Cause::Machine;
+    placeholder_->present(compilation->problem->message,
+                          machine ? actions_.showDoctor : actions_.run);
+  } else if (!compilation->ok()) {
+    placeholder_->present("Fix the errors, and the file can run.", actions_.nextProblem);
+  } else if (compilation->whyNotRunnable) {
+    placeholder_->present(phrases::problem(*compilation->whyNotRunnable));
+  } else if (!state.isEmpty()) {
+    placeholder_->present(state, actions_.run);
+  } else {
+    placeholder_->present(session.device().simulated
+                              ? "Press Ctrl+Return to run and check this file in the simulator."
+                              : "Press Ctrl+Return to run, check and time this file.",
+                          actions_.run);
+  }
+}
+
+void ResultPane::presentAnswer(const RunResult& run, const VariantResult& variant) {
+  const VerdictLook look = lookOf(variant.verdict);
+  verdict_->setText(look.word);
+  verdict_->setColour(look.colour);
+  time_->setText(variant.timing ? units::duration(variant.timing->median()) : "");
+  subject_->setText(run.variants.size() > 1 || variant.name != "default" ? variant.name : "");
+  rates_->setText(run.device.simulated ? "Simulated, so not timed" : phrases::rates(variant));
+  rates_->setColour(run.device.simulated ? Colour::Muted : Colour::Text);
+  variants_->present(run);
+  variants_->selectRow(static_cast<int>(&variant - run.variants.constData()));
+  details_->present(run, variant);
+}
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <QGraphicsOpacityEffect>
+#include <QScrollArea>
+
+#include "ui/playground/session.h"
+#include "ui/result/kernels_table.h"
+#include "ui/result/variant_details.h"
+#include "ui/result/variants_table.h"
+#include "ui/widgets/placeholder.h"
+#include "ui/window/actions.h"
+
+namespace kernelpad::ui {
+
+/// The answer, large, with its detail below it, and the kernels' resources at the foot.
+class ResultPane : public QScrollArea {
+  Q_OBJECT
+
+ public:
+  explicit ResultPane(const Actions& actions);
+
+  void present(const Session& session);
+  /// The one that the user chose; else the first that failed; else the fastest. Null before any
+  /// run.
+  const VariantResult* shownVariant(const Document& document) const;
+
+ signals:
+  void variantChosen();
+  void lineChosen(int line);
+
+ private:
+  QWidget* makeAnswer();
+  void presentAnswer(const RunResult& run, const VariantResult& variant);
+  void presentEmpty(const Session& session, const QString& state);
+
+  const Actions& actions_;
+  PlainLabel* state_;
+  Placeholder* placeholder_;
+  QWidget* answer_ = nullptr;
+  QGraphicsOpacityEffect* dimming_;
+  PlainLabel* verdict_;
+  PlainLabel* time_;
+  PlainLabel* subject_;
+  PlainLabel* rates_;
+  VariantsTable* variants_;
+  VariantDetails* details_;
+  KernelsTable* kernels_;
+
+  QPointer<const Document> document_;
+  QString chosenVariant_;
+  bool presenting_ = false;
+};
+
+}  // namespace kernelpad::ui

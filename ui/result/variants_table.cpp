@@ -1,0 +1,65 @@
+#include "ui/result/variants_table.h"
+
+#include "core/base/units.h"
+#include "core/report/phrases.h"
+#include "ui/result/verdict_look.h"
+
+namespace kernelpad::ui {
+namespace {
+
+Row withoutFigures(const char* reason) { return Row(3, {"–", Colour::Muted, {}, reason}); }
+
+Row timeCells(const VariantResult& variant, const RunResult& run) {
+  if (!variant.timing) return Row{{}} + withoutFigures("This variant has not been timed").mid(1);
+  double slowest = 0;
+  for (const VariantResult& other : run.variants)
+    slowest = std::max(slowest, other.timing ? other.timing->median() : 0);
+  const double median = variant.timing->median();
+  return {
+      {{},
+       variant.failed() ? Colour::Muted : Colour::Accent,
+       {},
+       phrases::rates(variant),
+       slowest > 0 ? median / slowest : 0},
+      {units::duration(median)},
+      {phrases::speedUp(variant, run), Colour::Muted, {}, "Against " + run.variants.first().name}};
+}
+
+Row countCells(const VariantResult& variant) {
+  if (!variant.profile) return withoutFigures("This variant did not run to its end");
+  const Counts& total = variant.profile->total;
+  return {{units::count(total.globalLoadSectors + total.globalStoreSectors)},
+          {units::count(total.bankConflicts)},
+          {units::count(total.divergentBranches)}};
+}
+
+}  // namespace
+
+void VariantsTable::present(const RunResult& run) {
+  using Kind = Column::Kind;
+  constexpr int kWidestName = 18 * kGrid;
+  QList<Row> rows;
+  for (const VariantResult& variant : run.variants) {
+    const VerdictLook look = lookOf(variant.verdict);
+    rows.append(Row{{{}, look.colour, look.icon, look.word},
+                    {fontMetrics().elidedText(variant.name, Qt::ElideRight, kWidestName),
+                     Colour::Text,
+                     {},
+                     variant.name}} +
+                (run.device.simulated ? countCells(variant) : timeCells(variant, run)));
+  }
+  setContents(run.device.simulated ? QList<Column>{{},
+                                                   {"Variant", Kind::Stretch},
+                                                   {"Sectors", Kind::Number},
+                                                   {"Bank conflicts", Kind::Number},
+                                                   {"Divergent", Kind::Number}}
+                                   : QList<Column>{{},
+                                                   {"Variant"},
+                                                   {{}, Kind::Stretch},
+                                                   {"Median", Kind::Number},
+                                                   {"Speed-up", Kind::Number}},
+              rows);
+  setHidden(rows.size() < 2);
+}
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,20 @@
+#include "ui/result/verdict_look.h"
+
+namespace kernelpad::ui {
+
+VerdictLook lookOf(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::Correct:
+      return {"Correct", "correct", Colour::Good};
+    case Verdict::Wrong:
+      return {"Wrong", "error", Colour::Bad};
+    case Verdict::Fault:
+      return {"Fault", "warning", Colour::Bad};
+    case Verdict::Timeout:
+      return {"Timed out", "warning", Colour::Bad};
+    default:
+      return {"Unchecked", "unchecked", Colour::Muted};
+  }
+}
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/run/result.h"
+#include "ui/theme/theme.h"
+
+namespace kernelpad::ui {
+
+/// A verdict is always shown by a word and a symbol as well as a colour.
+struct VerdictLook {
+  QString word;
+  QString icon;
+  Colour colour;
+};
+
+VerdictLook lookOf(Verdict verdict);
+
+}  // namespace kernelpad::ui

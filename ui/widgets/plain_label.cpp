@@ -1,0 +1,48 @@
+#include "ui/widgets/plain_label.h"
+
+namespace kernelpad::ui {
+
+PlainLabel::PlainLabel(const QString& text, Colour meaning, TextSize size, bool strong)
+    : meaning_(meaning) {
+  setTextFormat(Qt::PlainText);
+  setText(text);
+  setFont(textFont(size, strong));
+  setColour(meaning);
+  connect(&Theme::instance(), &Theme::changed, this, [this] { setColour(meaning_); });
+}
+
+void PlainLabel::setColour(Colour meaning) {
+  meaning_ = meaning;
+  QPalette own;
+  own.setColor(QPalette::WindowText, colour(meaning));
+  own.setColor(QPalette::Text, colour(meaning));
+  setPalette(own);
+}
+
+void PlainLabel::present(const QString& text) {
+  setText(text);
+  setHidden(text.isEmpty());
+}
+
+PlainLabel* PlainLabel::asParagraph() {
+  setWordWrap(true);
+  setMinimumWidth(1);
+  setAlignment(Qt::AlignLeft | Qt::AlignTop);
+  setTextInteractionFlags(Qt::TextSelectableByMouse);
+  return this;
+}
+
+QWidget* separator(Qt::Orientation orientation) {
+  auto* line = new QWidget;
+  line->setBackgroundRole(QPalette::Mid);
+  line->setAutoFillBackground(true);
+  orientation == Qt::Horizontal ? line->setFixedHeight(1) : line->setFixedWidth(1);
+  return line;
+}
+
+QString plainToolTip(const QString& text) {
+  return text.isEmpty() ? text
+                        : "<p style=\"white-space:pre-wrap\">" + text.toHtmlEscaped() + "</p>";
+}
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,176 @@
+#include "ui/widgets/table.h"
+
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QHeaderView>
+#include <QKeyEvent>
+#include <QPainter>
+#include <QStyledItemDelegate>
+
+#include "ui/theme/icons.h"
+#include "ui/widgets/plain_label.h"
+
+namespace kernelpad::ui {
+namespace {
+
+class CellDelegate : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+  void paint(QPainter* painter, const QStyleOptionViewItem& option,
+             const QModelIndex& index) const override {
+    QStyleOptionViewItem plain = option;
+    plain.state.setFlag(QStyle::State_HasFocus, false);  // the selected row shows the focus
+    QStyledItemDelegate::paint(painter, plain, index);
+    const Cell& cell = static_cast<const TableModel*>(index.model())->cell(index);
+    if (!cell.bar) return;
+    QRectF bar = option.rect.adjusted(kGrid / 2, 0, -kGrid / 2, 0);
+    bar = {bar.left(), bar.center().y() - 5, std::max(2.0, bar.width() * *cell.bar), 10};
+    painter->save();
+    painter->setRenderHint(QPainter::Antialiasing);
+    painter->setPen(Qt::NoPen);
+    painter->setBrush(colour(cell.colour));
+    painter->drawRoundedRect(bar, 2, 2);
+    painter->restore();
+  }
+};
+
+QVariant alignmentOf(const Column& column) {
+  return QVariant::fromValue(
+      Qt::AlignVCenter | (column.kind == Column::Kind::Number ? Qt::AlignRight : Qt::AlignLeft));
+}
+
+}  // namespace
+
+void TableModel::setContents(const QList<Column>& columns, const QList<Row>& rows) {
+  if (columns != columns_ || rows.size() != rows_.size()) {
+    beginResetModel();
+    columns_ = columns;
+    rows_ = rows;
+    endResetModel();
+  } else if (rows != rows_) {
+    rows_ = rows;
+    emit dataChanged(index(0, 0), index(rowCount({}) - 1, columnCount({}) - 1));
+  }
+}
+
+int TableModel::rowCount(const QModelIndex& parent) const {
+  return parent.isValid() ? 0 : static_cast<int>(rows_.size());
+}
+
+int TableModel::columnCount(const QModelIndex& parent) const {
+  return parent.isValid() ? 0 : static_cast<int>(columns_.size());
+}
+
+QVariant TableModel::data(const QModelIndex& index, int role) const {
+  if (!index.isValid()) return {};
+  const Cell& shown = cell(index);
+  switch (role) {
+    case Qt::DisplayRole:
+      return shown.text;
+    case Qt::ToolTipRole:
+      return plainToolTip(shown.toolTip.isEmpty() ? shown.text : shown.toolTip);
+    case Qt::ForegroundRole:
+      return colour(shown.colour);
+    case Qt::DecorationRole:
+      return shown.icon.isEmpty() ? QVariant() : icon(shown.icon, shown.colour);
+    case Qt::TextAlignmentRole:
+      return alignmentOf(columns_[index.column()]);
+    default:
+      return {};
+  }
+}
+
+QVariant TableModel::headerData(int section, Qt::Orientation orientation, int role) const {
+  if (orientation != Qt::Horizontal || section < 0 || section >= columns_.size()) return {};
+  if (role == Qt::TextAlignmentRole) return alignmentOf(columns_[section]);
+  if (role == Qt::ForegroundRole) return colour(Colour::Muted);
+  return role == Qt::DisplayRole ? columns_[section].heading : QVariant();
+}
+
+Table::Table(const QString& accessibleName, Height height)
+    : model_(new TableModel(this)), height_(height) {
+  setAccessibleName(accessibleName);
+  setModel(model_);
+  setItemDelegate(new CellDelegate(this));
+  setFrameShape(QFrame::NoFrame);
+  setShowGrid(false);
+  setWordWrap(false);
+  setTabKeyNavigation(false);
+  setSelectionBehavior(SelectRows);
+  setSelectionMode(SingleSelection);
+  setVerticalScrollMode(ScrollPerPixel);
+  verticalHeader()->hide();
+  verticalHeader()->setMinimumSectionSize(kGrid);
+  verticalHeader()->setDefaultSectionSize(fontMetrics().height() + kGrid);
+  horizontalHeader()->setHighlightSections(false);
+  horizontalHeader()->setSectionsClickable(false);
+  horizontalHeader()->setResizeContentsPrecision(100);
+  horizontalHeader()->setMinimumSectionSize(3 * kGrid);
+  horizontalHeader()->setFont(textFont(TextSize::Small));
+  if (height == Height::FitsRows) {
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  }
+  connect(this, &QTableView::clicked, this,
+          [this](const QModelIndex& index) { emit rowChosen(index.row()); });
+}
+
+void Table::setContents(const QList<Column>& columns, const QList<Row>& rows) {
+  model_->setContents(columns, rows);
+  for (int column = 0; column < columns.size(); ++column) {
+    horizontalHeader()->setSectionResizeMode(column, columns[column].kind == Column::Kind::Stretch
+                                                         ? QHeaderView::Stretch
+                                                         : QHeaderView::ResizeToContents);
+  }
+  if (height_ == Height::FitsRows) {
+    setFixedHeight(horizontalHeader()->sizeHint().height() + verticalHeader()->length());
+  }
+  fitVisibleRows();
+}
+
+// Measuring every row of a long list would hold up typing.
+void Table::fitVisibleRows() {
+  if (!wordWrap()) return;
+  for (int row = std::max(0, rowAt(0));
+       row < model_->rowCount({}) && rowViewportPosition(row) < height(); ++row) {
+    setRowHeight(row,
+                 std::max(verticalHeader()->defaultSectionSize(), sizeHintForRow(row) + kGrid / 2));
+  }
+}
+
+void Table::resizeEvent(QResizeEvent* event) {
+  QTableView::resizeEvent(event);
+  fitVisibleRows();
+}
+
+void Table::scrollContentsBy(int dx, int dy) {
+  QTableView::scrollContentsBy(dx, dy);
+  fitVisibleRows();
+}
+
+bool Table::event(QEvent* event) {
+  // The window's Copy would copy from the editor.
+  if (event->type() == QEvent::ShortcutOverride &&
+      static_cast<QKeyEvent*>(event)->matches(QKeySequence::Copy)) {
+    event->accept();
+    return true;
+  }
+  return QTableView::event(event);
+}
+
+void Table::keyPressEvent(QKeyEvent* event) {
+  const int row = currentIndex().row();
+  if (row >= 0 && (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)) {
+    emit rowChosen(row);
+  } else if (row >= 0 && event->matches(QKeySequence::Copy)) {
+    QStringList cells;
+    for (int column = 0; column < model_->columnCount({}); ++column)
+      cells.append(model_->cell(model_->index(row, column)).text);
+    QGuiApplication::clipboard()->setText(cells.join('\t'));
+  } else {
+    QTableView::keyPressEvent(event);
+  }
+}
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <QAbstractTableModel>
+#include <QTableView>
+
+#include "ui/theme/theme.h"
+
+namespace kernelpad::ui {
+
+struct Cell {
+  QString text;
+  Colour colour = Colour::Text;
+  /// The name of one of resources/icons, or empty.
+  QString icon;
+  /// Plain text. The cell's own text is used if it is empty.
+  QString toolTip;
+  /// The length of a bar to draw in place of the text, from 0 to 1.
+  std::optional<double> bar;
+
+  bool operator==(const Cell&) const = default;
+};
+
+using Row = QList<Cell>;
+
+struct Column {
+  enum class Kind { Text, Number, Stretch };
+
+  QString heading;
+  Kind kind = Kind::Text;
+
+  bool operator==(const Column&) const = default;
+};
+
+/// Rows of text that their owner has already put into words.
+class TableModel : public QAbstractTableModel {
+ public:
+  using QAbstractTableModel::QAbstractTableModel;
+
+  /// Keeps the view's selection and place if only cells change.
+  void setContents(const QList<Column>& columns, const QList<Row>& rows);
+  const Cell& cell(const QModelIndex& index) const { return rows_[index.row()][index.column()]; }
+
+  int rowCount(const QModelIndex& parent) const override;
+  int columnCount(const QModelIndex& parent) const override;
+  QVariant data(const QModelIndex& index, int role) const override;
+  QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+ private:
+  QList<Column> columns_;
+  QList<Row> rows_;
+};
+
+class Table : public QTableView {
+  Q_OBJECT
+
+ public:
+  enum class Height { Scrolls, FitsRows };
+
+  Table(const QString& accessibleName, Height height);
+
+  /// Every row has a cell for each column. With word wrap on, rows grow to hold their text.
+  void setContents(const QList<Column>& columns, const QList<Row>& rows);
+
+ signals:
+  /// By a click, or by Return.
+  void rowChosen(int row);
+
+ protected:
+  bool event(QEvent* event) override;
+  void keyPressEvent(QKeyEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
+  void scrollContentsBy(int dx, int dy) override;
+
+ private:
+  void fitVisibleRows();
+
+  TableModel* model_;
+  Height height_;
+};
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,105 @@
+#include "ui/window/actions.h"
+
+#include <QDir>
+
+#include "core/run/request.h"
+#include "ui/theme/icons.h"
+
+namespace kernelpad::ui {
+namespace {
+
+QAction* addCommand(QMenu* menu, const QString& text, const QList<QKeySequence>& keys = {}) {
+  QAction* action = menu->addAction(text);
+  action->setShortcuts(keys);
+  action->setIconVisibleInMenu(false);
+  if (!keys.isEmpty())
+    action->setToolTip(action->iconText() + " (" + keys.first().toString(QKeySequence::NativeText) +
+                       ')');
+  return action;
+}
+
+/// A submenu of which one is chosen, at first the one at `initial`.
+template <class Value>
+QActionGroup* addChoices(QMenu* menu, const QString& title,
+                         std::initializer_list<std::pair<const char*, Value>> choices,
+                         int initial = 0) {
+  QMenu* submenu = menu->addMenu(title);
+  auto* group = new QActionGroup(submenu);
+  for (const auto& [text, value] : choices) {
+    QAction* action = group->addAction(submenu->addAction(text));
+    action->setCheckable(true);
+    action->setData(static_cast<int>(value));
+  }
+  group->actions().at(initial)->setChecked(true);
+  return group;
+}
+
+QActionGroup* addExamples(QMenu* menu) {
+  QMenu* submenu = menu->addMenu("Open &Example");
+  auto* group = new QActionGroup(submenu);
+  for (const QString& name : QDir(":/kernels").entryList())
+    group->addAction(submenu->addAction(name))->setData(name);
+  return group;
+}
+
+}  // namespace
+
+Actions::Actions(QMenuBar& bar) {
+  QMenu* menu = bar.addMenu("&File");
+  newFile = addCommand(menu, "&New", {QKeySequence::New});
+  open = addCommand(menu, "&Open…", {QKeySequence::Open});
+  examples = addExamples(menu);
+  menu->addSeparator();
+  save = addCommand(menu, "&Save", {QKeySequence::Save});
+  saveAs = addCommand(menu, "Save &As…", {{"Ctrl+Shift+S"}});
+  menu->addSeparator();
+  closeFile = addCommand(menu, "&Close", {{"Ctrl+W"}});
+  quit = addCommand(menu, "&Quit", {{"Ctrl+Q"}});
+
+  menu = bar.addMenu("&Edit");
+  undo = addCommand(menu, "&Undo", {QKeySequence::Undo});
+  redo = addCommand(menu, "&Redo", {{"Ctrl+Shift+Z"}});
+  menu->addSeparator();
+  cut = addCommand(menu, "Cu&t", {QKeySequence::Cut});
+  copy = addCommand(menu, "&Copy", {QKeySequence::Copy});
+  paste = addCommand(menu, "&Paste", {QKeySequence::Paste});
+  selectAll = addCommand(menu, "Select &All", {QKeySequence::SelectAll});
+
+  menu = bar.addMenu("&Run");
+  run = addCommand(menu, "&Run", {{"Ctrl+Return"}, {"Ctrl+Enter"}, {"F5"}});
+  run->setIcon(icon("run", Colour::OnAccent));
+  stop = addCommand(menu, "&Stop", {{"Escape"}});
+  stop->setIcon(icon("stop", Colour::Bad));
+  live = addCommand(menu, "&Live", {{"Ctrl+L"}});
+  live->setIcon(icon("live"));
+  live->setCheckable(true);
+  live->setToolTip("Run after every edit that compiles (Ctrl+L)");
+  menu->addSeparator();
+  caches = addChoices<CacheState>(menu, "&Cache",
+                                  {{"Cold L2", CacheState::Cold}, {"Warm L2", CacheState::Warm}});
+  timers = addChoices<TimingMethod>(
+      menu, "&Timer", {{"CUPTI", TimingMethod::Cupti}, {"Events", TimingMethod::Events}});
+  timeLimits = addChoices<int>(
+      menu, "Time L&imit", {{"2 s", 2}, {"10 s", 10}, {"1 minute", 60}, {"10 minutes", 600}}, 1);
+  menu->addSeparator();
+  nextProblem = addCommand(menu, "Next &Problem", {{"F8"}});
+
+  menu = bar.addMenu("&View");
+  showPlayground = addCommand(menu, "&Playground", {{"Ctrl+1"}});
+  showPlayground->setIcon(icon("playground"));
+  showDoctor = addCommand(menu, "&Doctor", {{"Ctrl+9"}});
+  showDoctor->setIcon(icon("doctor"));
+  menu->addSeparator();
+  themes = addChoices<Theme::Choice>(menu, "&Theme",
+                                     {{"System", Theme::Choice::System},
+                                      {"Light", Theme::Choice::Light},
+                                      {"Dark", Theme::Choice::Dark}});
+  resetLayout = addCommand(menu, "&Reset Layout");
+
+  menu = bar.addMenu("&Help");
+  surveyAgain = addCommand(menu, "&Check This Machine Again");
+  surveyAgain->setIconText("Check again");
+  about = addCommand(menu, "&About Kernelpad");
+}
+
+}  // namespace kernelpad::ui

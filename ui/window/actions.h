@@ -1,0 +1,48 @@
+#pragma once
+
+#include <QActionGroup>
+#include <QMenuBar>
+
+namespace kernelpad::ui {
+
+/// Every command of the window, each in a menu. Whoever carries one out connects to it.
+/// The menu bar owns them all.
+struct Actions {
+  explicit Actions(QMenuBar& bar);
+
+  QAction* newFile;
+  QAction* open;
+  /// Each has its file's name as its data.
+  QActionGroup* examples;
+  QAction* save;
+  QAction* saveAs;
+  QAction* closeFile;
+  QAction* quit;
+
+  QAction* undo;
+  QAction* redo;
+  QAction* cut;
+  QAction* copy;
+  QAction* paste;
+  QAction* selectAll;
+
+  QAction* run;
+  QAction* stop;
+  QAction* live;
+  QAction* nextProblem;
+  /// Their data is a CacheState, a TimingMethod, and seconds.
+  QActionGroup* caches;
+  QActionGroup* timers;
+  QActionGroup* timeLimits;
+
+  QAction* showPlayground;
+  QAction* showDoctor;
+  /// Each has its Theme::Choice as its data.
+  QActionGroup* themes;
+  QAction* resetLayout;
+
+  QAction* surveyAgain;
+  QAction* about;
+};
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,105 @@
+#include "ui/window/main_window.h"
+
+#include <QCloseEvent>
+#include <QMessageBox>
+#include <QSettings>
+
+#include "core/base/version.h"
+#include "ui/doctor/doctor_page.h"
+#include "ui/theme/icons.h"
+#include "ui/window/page_rail.h"
+#include "ui/window/status_line.h"
+
+namespace kernelpad::ui {
+namespace {
+
+constexpr const char* kGeometryKey = "window/geometry";
+constexpr const char* kLayoutKey = "playground/layout";
+constexpr const char* kThemeKey = "window/theme";
+constexpr QSize kFirstSize{1320, 720};
+constexpr int kNoticeMilliseconds = 10'000;
+
+/// The theme must exist before any widget, since it sets the fonts and the style.
+QMenuBar& themed(QMainWindow& window) {
+  Theme::instance();
+  return *window.menuBar();
+}
+
+}  // namespace
+
+MainWindow::MainWindow()
+    : actions_(themed(*this)), playground_(new PlaygroundPage(session_, actions_)) {
+  setWindowTitle("Kernelpad");
+  setWindowIcon(icon("kernelpad"));
+  auto* rail = new PageRail;
+  rail->addPage(actions_.showPlayground, playground_);
+  rail->addPage(actions_.showDoctor, new DoctorPage(session_, actions_));
+  setCentralWidget(rail);
+  setStatusBar(new StatusLine(session_));
+
+  connect(&tabs(), &DocumentTabs::notice, this,
+          [this](const QString& text) { statusBar()->showMessage(text, kNoticeMilliseconds); });
+  for (const QAction* action : {actions_.run, actions_.nextProblem}) {
+    connect(action, &QAction::triggered, actions_.showPlayground, &QAction::trigger);
+  }
+  connect(&tabs(), &DocumentTabs::currentDocumentChanged, actions_.showPlayground,
+          &QAction::trigger);
+  connect(actions_.quit, &QAction::triggered, this, &QWidget::close);
+  connect(actions_.about, &QAction::triggered, this, &MainWindow::showAbout);
+  connect(actions_.surveyAgain, &QAction::triggered, &session_, &Session::surveyMachine);
+  connect(actions_.resetLayout, &QAction::triggered, this,
+          [this] { playground_->restoreLayout({}); });
+  connect(actions_.themes, &QActionGroup::triggered, this, [this](const QAction* theme) {
+    QSettings().setValue(kThemeKey, theme->text());
+    chooseTheme(theme->text());
+  });
+}
+
+// The pages refer to the session and the actions, which go before Qt deletes this window's
+// children.
+MainWindow::~MainWindow() {
+  session_.blockSignals(true);
+  tabs().blockSignals(true);
+  delete takeCentralWidget();
+  setStatusBar(nullptr);
+}
+
+void MainWindow::start(const QStringList& paths) {
+  const QSettings settings;
+  chooseTheme(settings.value(kThemeKey).toString());
+  if (!restoreGeometry(settings.value(kGeometryKey).toByteArray())) resize(kFirstSize);
+  session_.surveyMachine();
+  for (const QString& path : paths) tabs().open(path);
+  if (tabs().count() == 0) tabs().openExample("vector_add.cu");
+  show();
+  playground_->restoreLayout(settings.value(kLayoutKey).toList());
+  tabs().current()->setFocus();
+}
+
+void MainWindow::chooseTheme(const QString& name) {
+  for (QAction* theme : actions_.themes->actions()) {
+    if (theme->text() != name) continue;
+    theme->setChecked(true);
+    Theme::instance().choose(static_cast<Theme::Choice>(theme->data().toInt()));
+  }
+}
+
+void MainWindow::showAbout() {
+  QMessageBox::about(
+      this, "About Kernelpad",
+      QString(
+          "Kernelpad %1 compiles, runs, checks and times CUDA kernels, with no host code.\n\n"
+          "It is free software under the GNU General Public License, version 3, and comes with no "
+          "warranty. It is built on Qt and QScintilla.")
+          .arg(kVersion));
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  event->setAccepted(tabs().confirmClosingAll());
+  if (!event->isAccepted()) return;
+  QSettings settings;
+  settings.setValue(kGeometryKey, saveGeometry());
+  settings.setValue(kLayoutKey, playground_->saveLayout());
+}
+
+}  // namespace kernelpad::ui

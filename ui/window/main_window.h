@@ -1,0 +1,33 @@
+#pragma once
+
+#include <QMainWindow>
+
+#include "ui/playground/playground_page.h"
+
+namespace kernelpad::ui {
+
+class MainWindow : public QMainWindow {
+ public:
+  MainWindow();
+  ~MainWindow() override;
+
+  /// Shows the window with these files open, or with the first example if none can be.
+  void start(const QStringList& paths);
+
+  Session& session() { return session_; }
+  const Actions& commands() const { return actions_; }
+  DocumentTabs& tabs() const { return playground_->tabs(); }
+
+ protected:
+  void closeEvent(QCloseEvent* event) override;
+
+ private:
+  void chooseTheme(const QString& name);
+  void showAbout();
+
+  Session session_;
+  Actions actions_;
+  PlaygroundPage* playground_;
+};
+
+}  // namespace kernelpad::ui
