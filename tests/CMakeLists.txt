@@ -1,4 +1,17 @@
+find_package(rapidcheck REQUIRED)
+
+kernelpad_precompiled(kp_test_headers Qt6::Test <QTest> <QProcess> <QJsonObject>)
 kernelpad_library(kp_test_main SOURCES support/suite.cpp PUBLIC Qt6::Test kp_base)
+kernelpad_library(kp_test_support
+  PRECOMPILED kp_test_headers
+  SOURCES support/lab.cpp support/property.cpp
+  PUBLIC kp_report kp_test_main kp_worker_client rapidcheck)
+add_dependencies(kp_test_support kpad)
+
+# Where bootstrap puts an NVRTC of each major version.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/.cuda/test ${PROJECT_BINARY_DIR}/test-compilers SYMBOLIC)
+# The portable archive has the examples beside bin, and so has a build.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/kernels ${PROJECT_BINARY_DIR}/kernels SYMBOLIC)
 
 # kernelpad_tests(PROGRAM SOURCES file... LIBRARIES library...)
 # Links the suites into one program, and registers each KERNELPAD_SUITE in them with CTest.
@@ -19,4 +32,9 @@ function(kernelpad_tests program)
   endforeach()
 endfunction()
 
+add_subdirectory(fakes)
 add_subdirectory(core)
+add_subdirectory(app)
+add_subdirectory(ui)
+add_subdirectory(bench)
+include(core/sim.cmake OPTIONAL)

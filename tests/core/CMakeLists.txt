@@ -2,4 +2,16 @@ kernelpad_tests(core_tests
   SOURCES
     ../support/core_main.cpp
     base/units_test.cpp
-  LIBRARIES kp_base)
+    compile/compiler_test.cpp
+    compile/directive_errors_test.cpp
+    compile/log_test.cpp
+    hardware/target_test.cpp
+    run/gpu_test.cpp
+    run/run_test.cpp
+    run/settling_test.cpp
+    source/experiment_test.cpp
+    source/scanner_test.cpp
+    source/text_file_test.cpp
+    worker/worker_test.cpp
+  LIBRARIES kp_compile kp_run kp_test_support)
+target_precompile_headers(core_tests REUSE_FROM kp_test_headers)

@@ -1,0 +1,84 @@
+#include "tests/support/lab.h"
+#include "tests/support/suite.h"
+
+namespace kernelpad {
+
+/// What only a GPU does: timing, guard bands, and code for other targets.
+class GpuTest : public QObject {
+  Q_OBJECT
+
+  test::Lab lab_{"0"};
+
+ private slots:
+  void initTestCase() {
+    if (!lab_.available()) QSKIP("This machine has no GPU.");
+  }
+
+  void restoresWhatAKernelChangesBeforeEachSample_data() {
+    QTest::addColumn<TimingMethod>("method");
+    QTest::addColumn<CacheState>("cache");
+    QTest::newRow("CUPTI, cold") << TimingMethod::Cupti << CacheState::Cold;
+    QTest::newRow("events, warm") << TimingMethod::Events << CacheState::Warm;
+  }
+
+  void restoresWhatAKernelChangesBeforeEachSample() {
+    QFETCH(TimingMethod, method);
+    QFETCH(CacheState, cache);
+    const VariantResult result = lab_.runOne(R"(
+      //> buffer int x[32] = 5
+      //> launch k<<<1, 1>>>(x)
+      //> launch after<<<1, 1>>>(x)
+      __device__ int calls;
+      __global__ void k(int* x) { assert(++x[3] == 6 && ++calls == 1); printf("once\n"); }
+      __global__ void after(int* x) { assert(x[3] == 6); })",
+                                             {.cache = cache, .method = method});
+    VERIFY_VERDICT(result, Verdict::Unchecked);
+    QCOMPARE(result.output, "once\n");
+    QVERIFY(result.timing->finished && result.timing->microseconds.size() >= 3);
+    QCOMPARE(result.timing->cache, cache);
+    QCOMPARE(result.timing->method == method, result.timing->fallbackReason.isEmpty());
+  }
+
+  void timesWithEventsWhereCuptiIsMissing() {
+    const Program program = *lab_.compile(test::exampleText("vector_add.cu")).program;
+    const test::ScopedVariable nowhere("KERNELPAD_CUDA_PATH", "/no such folder");
+    DeviceClient withoutCupti;
+    const VariantResult result = awaitRun(withoutCupti, lab_.device, program, {}).variants.first();
+    VERIFY_VERDICT(result, Verdict::Correct);
+    QCOMPARE(result.timing->method, TimingMethod::Events);
+    QCOMPARE(result.timing->fallbackReason, "CUPTI was not found");
+  }
+
+  void guardBandsCatchACopyThatOverrunsBothBuffers() {
+    const VariantResult result = lab_.runOne(R"(
+      //> buffer char a[1001] = 1
+      //> buffer char b[1001]
+      //> launch k<<<1, 1024>>>(a, b)
+      __global__ void k(char* a, char* b) { b[threadIdx.x] = a[threadIdx.x]; })");
+    VERIFY_VERDICT(result, Verdict::Fault);
+    VERIFY_CONTAINS(result.faults.first().message,
+                    "past the end of b, which has 1,001 elements: from b[1001] to");
+  }
+
+  void runsPtxForAnOlderTarget() {
+    const Compilation compilation =
+        lab_.compile("//> options -arch=compute_75\n" + test::exampleText("vector_add.cu"));
+    if (!compilation.program) QSKIP("This driver cannot load this NVRTC's PTX for compute_75.");
+    QVERIFY(compilation.program->kernels.contains(".target sm_75"));
+    const VariantResult result =
+        awaitRun(lab_.devices, lab_.device, *compilation.program, {}).variants.first();
+    VERIFY_VERDICT(result, Verdict::Correct);
+  }
+
+  void saysWhenOutputIsCut() {
+    const VariantResult result = lab_.runOne(
+        "//> launch k<<<4096, 256>>>()\n__global__ void k() { printf(\"%d\\n\", threadIdx.x); }");
+    VERIFY_CONTAINS(result.notes.join(' '), "output is cut");
+  }
+};
+
+KERNELPAD_SUITE(GpuTest)
+
+}  // namespace kernelpad
+
+#include "gpu_test.moc"

@@ -1,0 +1,165 @@
+#include "core/source/experiment.h"
+
+#include "tests/support/lab.h"
+#include "tests/support/property.h"
+#include "tests/support/suite.h"
+
+namespace kernelpad {
+
+class ExperimentTest : public QObject {
+  Q_OBJECT
+
+  Experiment parse(const QByteArray& text) {
+    diagnostics_.clear();
+    return parseExperiment(SourceFile("a.cu", text), diagnostics_);
+  }
+
+  QList<Diagnostic> diagnostics_;
+
+ private slots:
+  void readsEachKindOfLine() {
+    const Experiment experiment = parse(R"(
+      //> let n = 4  // a comment
+      //>tune T = float, Pair(1, 2);
+      //> buffer unsigned long long a[n][f(1, 2)] = b[i]
+      //> fill ns::w = i
+      //> variant first try
+      //> launch k<A<1>><<<dim3(1, 2), n >> 1, size<2>>>>(a + 1, {1, 2})
+      //> expect a = f(within) within 1e-3
+      //> work flops = g<1, 2>(), bytes = 8)");
+    QVERIFY(diagnostics_.isEmpty());
+    QCOMPARE(experiment.lets[0].value.text, "4");
+    QCOMPARE(experiment.tunes[0].values[1].text, "Pair(1, 2)");
+    QCOMPARE(experiment.storage[0].type->text, "unsigned long long");
+    QCOMPARE(experiment.storage[0].dimensions[1].text, "f(1, 2)");
+    QCOMPARE(experiment.storage[1].name.text, "ns::w");
+    QCOMPARE(experiment.variants[0].name.text, "first try");
+    const LaunchLine& launch = experiment.variants[0].launches[0];
+    QCOMPARE(launch.kernel.text, "k<A<1>>");
+    QCOMPARE(launch.configuration.text, "dim3(1, 2), n >> 1, size<2>");
+    QCOMPARE(launch.arguments.text, "(a + 1, {1, 2})");
+    QCOMPARE(experiment.expectations[0].value.text, "f(within)");
+    QCOMPARE(experiment.expectations[0].tolerance->text, "1e-3");
+    QCOMPARE(experiment.workFlops->text, "g<1, 2>()");
+    QCOMPARE(experiment.workBytes->text, "8");
+  }
+
+  void joinsContinuedLines() {
+    const Experiment experiment =
+        parse("//> let n = 1 + \\\n  //>   2 + \\ // why\n//> 3\n//> let m = 4");
+    QVERIFY(diagnostics_.isEmpty());
+    QCOMPARE(experiment.lets[0].value.text.simplified(), "1 + 2 + 3");
+    QCOMPARE(experiment.lets[1].value.text, "4");
+  }
+
+  void ignoresWhatIsNotADirective() {
+    const Experiment experiment = parse(
+        "// > let a = 1\n/*\n//> let b = 1\n*/\nint x; //> let c = 1\nR\"(\n//> let d = "
+        "1\n)\"\n//>>>>\n//>\n");
+    QVERIFY(diagnostics_.isEmpty());
+    QVERIFY(experiment.lets.isEmpty());
+  }
+
+  void placesEachMistake_data() {
+    QTest::addColumn<QByteArray>("text");
+    QTest::addColumn<int>("column");
+    QTest::addColumn<QString>("message");
+    const auto row = [](const char* text, int column, const char* message) {
+      QTest::newRow(text) << QByteArray(text) << column << message;
+    };
+    row("//> lanuch k<<<1, 1>>>()", 5, "did you mean \"launch\"");
+    row("//> Expect a = 1", 5, "did you mean \"expect\"");
+    row("//> let n 4", 11, "expected \"=\"");
+    row("//> let é = (1", 13, "never closed");
+    row("//> let n = 1; int x", 14, "no place");
+    row("//> let i = 1", 9, "meaning of its own");
+    row("//> let n = 1 \\", 15, "needs a //> line");
+    row("//> buffer a[4]", 12, "a type, a name");
+    row("//> buffer int a[1][1][1][1]", 26, "3 dimensions");
+    row("//> buffer int a[4] = load(\"a.npy\")", 23, "cannot load");
+    row("//> launch k(1)", 12, "<<<GRID, BLOCK>>>");
+    row("//> launch k<<<1>>>()", 13, "a grid and a block");
+    row("//> variant lonely", 13, "no launch follows");
+    row("//> expect c = 1", 12, "no buffer is named");
+    row("//> work time = 1", 10, "\"bytes\" or \"flops\"");
+    row("//> options --fmad=maybe", 13, "cannot take \"maybe\"");
+  }
+
+  void placesEachMistake() {
+    QFETCH(QByteArray, text);
+    QFETCH(QString, message);
+    parse(text);
+    QCOMPARE(diagnostics_.size(), 1);
+    VERIFY_CONTAINS(diagnostics_[0].message, message);
+    QTEST(*diagnostics_[0].column, "column");
+  }
+
+  void sortsOptions() {
+    const CompilerOptions options = parse(
+                                        "//> options -O3 --use_fast_math -maxrregcount 32 -DN=2 -D "
+                                        "M -I\"my dir\" -std=c++20 -arch=sm_90a -Xptxas -O1")
+                                        .options;
+    QVERIFY(diagnostics_.isEmpty());
+    QCOMPARE(options.flags,
+             QStringList({"--use_fast_math", "--maxrregcount=32", "--ptxas-options=-O1"}));
+    QCOMPARE(options.macros[0].value, "2");
+    QCOMPARE(options.macros[1].value, "1");
+    QCOMPARE(options.includeFolders, QStringList{"my dir"});
+    QCOMPARE(options.standard, 20);
+    QCOMPARE(options.target, "sm_90a");
+  }
+
+  void refusesOptionsThatWriteOrStartAnything() {
+    for (const char* flag : {"--time=out.csv", "--create-pch=x", "--pch-dir=x", "-o x",
+                             "-Xptxas=-o=x", "-Xptxas -O1,-o,x", "--fdevice-time-trace=x",
+                             "-ccbin=sh", "--options-file x", "@x", "\"--fmad=true --time=x\""}) {
+      const Experiment experiment = parse(QByteArray("//> options ") + flag);
+      QVERIFY2(hasErrors(diagnostics_) && experiment.options.flags.isEmpty(), flag);
+    }
+  }
+
+  void assignsOnlyWhatTheFileNames() {
+    Experiment experiment = parse("//> let n = 1\n//> tune B = 2, 3");
+    QVERIFY(assign(experiment, "n=1 << 4") && assign(experiment, "B=64"));
+    QCOMPARE(experiment.lets[0].value.text, "1 << 4");
+    QCOMPARE(experiment.tunes[0].values[0].text, "64");
+    QCOMPARE(assign(experiment, "m=1").error().remedy, "It has: n, B.");
+    QVERIFY(!assign(experiment, "n") && !assign(experiment, "n=1)"));
+  }
+
+  void refusesTooManyLines() {
+    parse(QByteArray("//> where 1\n").repeated(501));
+    VERIFY_CONTAINS(diagnostics_.last().message, "500 //> lines");
+  }
+
+  void anyTextGivesFragmentsAndPlacesWithinIt() {
+    const QByteArrayList pieces = QByteArray(
+                                      "\n//> let a = |\n//> buffer int b[|\n//> launch k|\n//> "
+                                      "work bytes = |\n//> expect b = |\n//> tune T = |\n//> fill |"
+                                      "\n//> options |\n//> variant |<<<|>>>|(|)|[|]|{|}|,|=|1|n| "
+                                      "within |\\|\"|'|//|/*|*/|é|\n| |-D|, flops = ")
+                                      .split('|');
+    QCOMPARE(test::checkOnJoinedTexts(
+                 pieces,
+                 [this](const QByteArray& text) {
+                   const Experiment experiment = parse(text);
+                   const auto inText = [&](const Let& let) {
+                     return text.mid(let.name.span.offset, let.name.span.length) == let.name.text &&
+                            let.value.text.size() == let.value.span.length;
+                   };
+                   const auto placed = [&](const Diagnostic& found) {
+                     return found.line >= 1 && found.line <= text.count('\n') + 1 &&
+                            found.column >= 1;
+                   };
+                   return std::ranges::all_of(experiment.lets, inText) &&
+                          std::ranges::all_of(diagnostics_, placed);
+                 }),
+             "");
+  }
+};
+
+KERNELPAD_SUITE(ExperimentTest)
+
+}  // namespace kernelpad
+
+#include "experiment_test.moc"

@@ -1,0 +1,145 @@
+#include "core/base/cbor.h"
+#include "tests/support/lab.h"
+#include "tests/support/property.h"
+#include "tests/support/suite.h"
+
+namespace kernelpad {
+
+using namespace std::chrono_literals;
+
+class WorkerTest : public QObject {
+  Q_OBJECT
+
+  static CompileRequest requestFor(const QString& text) {
+    return {.name = "a.cu", .text = text, .target = "sm_80"};
+  }
+
+  static bool compilesAKernel(CompileClient& client) {
+    return awaitCompile(client, requestFor("__global__ void k() {}")).kernels.size() == 1;
+  }
+
+  static WorkerCall::Answer surveyThrough(const QStringList& command) {
+    WorkerProcess worker(command);
+    return await<WorkerCall::Answer>(
+        [&](const auto& done) { worker.call({protocol::Kind::Survey, {}, 30s, 30s, done}); });
+  }
+
+  static bool isAlive(qint64 id) {
+    QFile status(QString("/proc/%1/stat").arg(id));
+    return status.open(QIODevice::ReadOnly) && !status.readAll().contains(") Z");
+  }
+
+  test::Folder folder_;
+
+ private slots:
+  void valuesSurviveTheWire() {
+    VariantResult sent{"é", Verdict::Wrong, {{Fault::Kind::Race, "m", 3}}};
+    sent.timing = {{1.5, 2}, TimingMethod::Events};
+    const QByteArray bytes = protocol::frame({7, protocol::Kind::Update, cbor::write(sent)});
+    protocol::Reader reader;
+    reader.append(bytes.chopped(1));
+    QVERIFY(!reader.next()->has_value());
+    reader.append(bytes.right(1));
+    const auto received = cbor::read<VariantResult>(reader.next().value()->body);
+    QCOMPARE(received.faults.first().fields(), sent.faults.first().fields());
+    QCOMPARE(received.timing->fields(), sent.timing->fields());
+    QVERIFY(received.name == sent.name && !received.workBytes);
+  }
+
+  void anyStreamGivesMessagesOrAnError() {
+    const QByteArray whole =
+        protocol::frame({1, protocol::Kind::Reply, cbor::write(Compilation{Problem()})});
+    const QByteArrayList pieces{whole,          whole.left(9),
+                                whole.mid(9),   QByteArray::fromHex("00000003"),
+                                "\x83\x01\x05", "\xff\xff"};
+    QCOMPARE(test::checkOnJoinedTexts(
+                 pieces,
+                 [](const QByteArray& bytes) {
+                   protocol::Reader reader;
+                   reader.append(bytes);
+                   qsizetype messages = 0;
+                   for (auto next = reader.next(); next && *next; next = reader.next()) {
+                     messages += cbor::read<Compilation>((*next)->body).kernels.isEmpty() ? 1 : 0;
+                   }
+                   return messages * 4 <= bytes.size();
+                 }),
+             "");
+  }
+
+  void answersOnlyTheNewestCompile() {
+    CompileClient client;
+    int stale = 0;
+    client.compile(requestFor("running"), [&](const Compilation&) { ++stale; });
+    client.compile(requestFor("queued"), [&](const Compilation&) { ++stale; });
+    QVERIFY(compilesAKernel(client));
+    QCOMPARE(stale, 0);
+  }
+
+  void survivesACompilerThatHangs() {
+    CompileClient client(3s);
+    VERIFY_CONTAINS(awaitCompile(client, requestFor(folder_.hangingSource())).problem->message,
+                    "stopped after 3 s");
+    QVERIFY(compilesAKernel(client));
+  }
+
+  void aNewerCompileEndsOneThatHangs() {
+    CompileClient client(1h);
+    client.compile(requestFor(folder_.hangingSource()),
+                   [](const Compilation&) { QFAIL("It was replaced."); });
+    QVERIFY(compilesAKernel(client));
+  }
+
+  void survivesACompilerThatCrashes() {
+    CompileClient client;
+    QVERIFY(compilesAKernel(client));
+    const auto crashed = await<Compilation>([&](const auto& done) {
+      client.compile(requestFor(folder_.hangingSource()), done);
+      test::killProcess(client.processId());
+    });
+    VERIFY_CONTAINS(crashed.problem->message, "crashed or was killed");
+    QVERIFY(compilesAKernel(client));
+  }
+
+  void saysWhyAWorkerIsOfNoUse() {
+    VERIFY_CONTAINS(surveyThrough({"/no/such/kpad"}).error().reason, "did not start");
+    VERIFY_CONTAINS(surveyThrough({"sh", "-c", "echo kernelpad worker 0.0; cat"}).error().reason,
+                    "greeted with \"kernelpad worker 0.0\"");
+    VERIFY_CONTAINS(surveyThrough({"sh", "-c", "echo no luck >&2; exit 4"}).error().reason,
+                    "exit code 4, saying \"no luck\"");
+    VERIFY_CONTAINS(surveyThrough({"sh", "-c", "printf '%sgarbage' \"$0\"; cat >/dev/null",
+                                   protocol::greeting()})
+                        .error()
+                        .reason,
+                    "too long");
+  }
+
+  void aStuckWorkerEndsWithItsParent() {
+    QProcess parent;
+    parent.start(
+        WorkerProcess::localCommand({}).first(),
+        {"compile", "--arch=sm_80", folder_.put("hang.cu", folder_.hangingSource().toUtf8())});
+    QVERIFY(parent.waitForStarted());
+    const auto child = [&] {
+      for (const QString& id : QDir("/proc").entryList({"[1-9]*"})) {
+        QFile status("/proc/" + id + "/status");
+        if (status.open(QIODevice::ReadOnly) &&
+            status.readAll().contains("PPid:\t" + QByteArray::number(parent.processId()) + '\n'))
+          return id.toLongLong();
+      }
+      return 0LL;
+    };
+    QTRY_VERIFY(child() > 0);
+    const qint64 worker = child();
+    QTest::qWait(500);  // by when it is in the compiler
+    QVERIFY(isAlive(worker));
+    parent.kill();
+    parent.waitForFinished();
+    QTRY_VERIFY(!isAlive(worker));
+  }
+};
+
+KERNELPAD_SUITE(WorkerTest)
+
+}  // namespace kernelpad
+
+#include "worker_test.moc"

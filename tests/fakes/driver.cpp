@@ -1,0 +1,126 @@
+// A stand-in for libcuda.so.1 with two GPUs that can be listed and opened, but run nothing.
+// FAKE_VERSION and FAKE_CAPABILITY set what it reports. FAKE_INIT and FAKE_LOAD set the codes that
+// cuInit and loading a module return; FAKE_INIT=-1 crashes.
+
+#include <cuda.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+
+namespace {
+
+int setting(const char* name, int otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? std::atoi(value) : otherwise;
+}
+
+#ifdef STUB
+constexpr int kSuccess = CUDA_ERROR_STUB_LIBRARY;
+#else
+constexpr int kSuccess = CUDA_SUCCESS;
+#endif
+
+/// After a module has failed to load, every call fails alike, as after a fault.
+int stickyCode = kSuccess;
+
+}  // namespace
+
+// The symbol is named apart from the function, which need not then take the header's parameters.
+#define EXPORTED(symbol, name, ...)                  \
+  extern "C" int name(__VA_ARGS__) __asm__(#symbol); \
+  extern "C" int name(__VA_ARGS__)
+#define DOES_NOTHING(symbol) \
+  EXPORTED(symbol, idle_##symbol) { return stickyCode; }
+
+EXPORTED(cuInit, fakeInit, unsigned /*flags*/) {
+  const int code = setting("FAKE_INIT", kSuccess);
+  if (code < 0) std::raise(SIGKILL);
+  return code;
+}
+
+EXPORTED(cuDriverGetVersion, fakeVersion, int* version) {
+  *version = setting("FAKE_VERSION", 13000);
+  return kSuccess;
+}
+
+EXPORTED(cuDeviceGetCount, fakeCount, int* count) {
+  *count = 2;
+  return kSuccess;
+}
+
+EXPORTED(cuDeviceGet, fakeDevice, int* device, int ordinal) {
+  *device = ordinal;
+  return kSuccess;
+}
+
+EXPORTED(cuDeviceGetName, fakeName, char* name, int length, int /*device*/) {
+  std::strncpy(name, "Stand-in <b>GPU</b>", static_cast<size_t>(length));
+  return kSuccess;
+}
+
+EXPORTED(cuDeviceGetUuid, fakeUuid, CUuuid* uuid, int device) {
+  std::memset(uuid->bytes, 0xA0 + device, sizeof uuid->bytes);
+  uuid->bytes[4] = 0;
+  return kSuccess;
+}
+
+EXPORTED(cuDeviceTotalMem_v2, fakeMemory, size_t* bytes, int /*device*/) {
+  *bytes = size_t{16} << 30;
+  return kSuccess;
+}
+
+EXPORTED(cuDeviceGetAttribute, fakeAttribute, int* value, int attribute, int /*device*/) {
+  const int capability = setting("FAKE_CAPABILITY", 90);
+  if (attribute == CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE) return CUDA_ERROR_INVALID_VALUE;
+  *value = 1024;
+  if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) *value = capability / 10;
+  if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR) *value = capability % 10;
+  return kSuccess;
+}
+
+EXPORTED(cuModuleLoadDataEx, fakeLoad) {
+  stickyCode = setting("FAKE_LOAD", CUDA_ERROR_NOT_SUPPORTED);
+  return stickyCode;
+}
+
+#ifdef WITH_OPTIONAL_SYMBOLS
+// It knows one code that no header does, as a driver from a later release would.
+EXPORTED(cuGetErrorName, fakeErrorName, int code, const char** name) {
+  *name = code == 4242 ? "CUDA_ERROR_FROM_THE_FUTURE" : nullptr;
+  return *name != nullptr ? kSuccess : CUDA_ERROR_INVALID_VALUE;
+}
+
+EXPORTED(cuGetErrorString, fakeErrorString, int code, const char** meaning) {
+  *meaning = code == 4242 ? "something new went wrong" : nullptr;
+  return *meaning != nullptr ? kSuccess : CUDA_ERROR_INVALID_VALUE;
+}
+
+DOES_NOTHING(cuEventElapsedTime_v2)
+#endif
+
+DOES_NOTHING(cuDevicePrimaryCtxRetain)
+DOES_NOTHING(cuCtxSetCurrent)
+DOES_NOTHING(cuCtxSetLimit)
+DOES_NOTHING(cuCtxSynchronize)
+DOES_NOTHING(cuModuleUnload)
+DOES_NOTHING(cuModuleGetFunction)
+DOES_NOTHING(cuModuleGetGlobal_v2)
+DOES_NOTHING(cuFuncGetAttribute)
+DOES_NOTHING(cuFuncSetAttribute)
+DOES_NOTHING(cuLaunchKernel)
+DOES_NOTHING(cuMemGetInfo_v2)
+DOES_NOTHING(cuMemAlloc_v2)
+DOES_NOTHING(cuMemFree_v2)
+DOES_NOTHING(cuMemHostAlloc)
+DOES_NOTHING(cuMemHostGetDevicePointer_v2)
+DOES_NOTHING(cuMemFreeHost)
+DOES_NOTHING(cuMemcpyHtoD_v2)
+DOES_NOTHING(cuMemcpyDtoH_v2)
+DOES_NOTHING(cuMemcpyDtoDAsync_v2)
+DOES_NOTHING(cuMemsetD8_v2)
+DOES_NOTHING(cuMemsetD16_v2)
+DOES_NOTHING(cuEventCreate)
+DOES_NOTHING(cuEventDestroy_v2)
+DOES_NOTHING(cuEventRecord)
+DOES_NOTHING(cuEventElapsedTime)

@@ -1,0 +1,84 @@
+#include "tests/support/lab.h"
+
+#include <sys/stat.h>
+
+#include <QCoreApplication>
+
+#include <csignal>
+
+#include "core/base/files.h"
+#include "core/report/phrases.h"
+#include "core/source/text_file.h"
+
+namespace kernelpad::test {
+
+Lab::Lab(const QString& deviceId)
+    : device(chooseDevice(deviceId == "sim" ? DriverSurvey() : awaitSurvey(devices), deviceId)
+                 .value_or(DeviceInfo())) {}
+
+Compilation Lab::compile(const QString& text) {
+  return awaitCompile(
+      compiler,
+      {.name = "/no such földer/test.cu", .text = text, .device = device, .wantsProgram = true});
+}
+
+RunResult Lab::run(const QString& text, const RunSettings& settings, const QStringList& variants) {
+  const Compilation compilation = compile(text);
+  if (compilation.program)
+    return awaitRun(devices, device, *compilation.program, settings, variants);
+  Problem problem = compilation.problem.value_or(compilation.whyNotRunnable.value_or(Problem()));
+  for (const Diagnostic& diagnostic : compilation.diagnostics)
+    problem.message += phrases::diagnostic(diagnostic) + '\n';
+  return {.device = device, .stage = RunStage::Finished, .problem = problem};
+}
+
+VariantResult Lab::runOne(const QString& text, const RunSettings& settings) {
+  const RunResult result = run(text, settings);
+  if (!result.variants.isEmpty()) return result.variants.first();
+  VariantResult failed;
+  failed.add({Fault::Kind::Other,
+              "It did not run: " + phrases::problem(result.problem.value_or(Problem()))});
+  return failed;
+}
+
+QString describe(const VariantResult& variant) {
+  QStringList parts{variant.name, phrases::verdict(variant.verdict)};
+  for (const Fault& fault : variant.faults) parts.append(fault.message);
+  for (const BufferCheck& check : variant.checks) {
+    parts.append(phrases::comparison(check));
+    if (check.unwrittenCount > 0) parts.append(phrases::unwritten(check));
+    for (const WrongElement& wrong : check.firstWrong)
+      parts.append(wrong.got + " for " + wrong.wanted);
+  }
+  return parts.join(" | ");
+}
+
+void killProcess(qint64 id) {
+  if (id > 0) kill(static_cast<pid_t>(id), SIGKILL);
+}
+
+QString examplePath(const QString& name) {
+  return QCoreApplication::applicationDirPath() + "/../kernels/" + name;
+}
+
+QString exampleText(const QString& name) { return readTextFile(examplePath(name)).value().text; }
+
+QStringList exampleNames() { return QDir(examplePath({})).entryList({"*.cu"}); }
+
+QString Folder::put(const QString& name, const QByteArray& bytes) const {
+  const QString file = filePath(name);
+  QDir().mkpath(QFileInfo(file).path());
+  if (!writeFile(file, bytes)) qFatal("%s cannot be written", qPrintable(file));
+  return file;
+}
+
+QString Folder::hangingSource() const {
+  mkfifo(QFile::encodeName(filePath("pipe.h")).constData(), S_IRUSR | S_IWUSR);
+  return "#include \"" + filePath("pipe.h") + "\"\n";
+}
+
+QByteArray Folder::get(const QString& name) const {
+  return readFile(filePath(name), kMaxSourceBytes).value_or(QByteArray());
+}
+
+}  // namespace kernelpad::test

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <QTemporaryDir>
+
+#include "core/worker/await.h"
+
+namespace kernelpad::test {
+
+/// Real workers on one device, for tests that compile and run source text.
+class Lab {
+ public:
+  /// `deviceId` is "sim", or "0" for a GPU.
+  explicit Lab(const QString& deviceId);
+
+  /// False if there is no such device.
+  bool available() const { return !device.id.isEmpty(); }
+  Compilation compile(const QString& text);
+  /// What stopped a compile becomes the result's problem.
+  RunResult run(const QString& text, const RunSettings& settings = {},
+                const QStringList& variants = {});
+  /// The first variant's result; if there is none, a fault that says why.
+  VariantResult runOne(const QString& text, const RunSettings& settings = {});
+
+  CompileClient compiler;
+  DeviceClient devices;
+  DeviceInfo device;
+};
+
+/// Verdict, faults and checks in words, for a failure's message.
+QString describe(const VariantResult& variant);
+
+/// Two variants: "endless", and "good", which is correct. On a GPU the first ends by itself after
+/// a few seconds, should the test fail to end it.
+constexpr const char* kEndlessThenGood = R"(
+//> buffer unsigned x[1] = 0
+//> variant endless
+//> launch spin<<<1, 1>>>(x, simulated ? ~0u : 1u << 24)
+//> variant good
+//> launch good<<<1, 1>>>(x)
+//> expect x = 7
+__global__ void spin(volatile unsigned* x, unsigned end) { while (*x < end) *x = *x + 1; }
+__global__ void good(unsigned* x) { *x = 7; }
+)";
+
+void killProcess(qint64 id);
+
+/// A file of kernels/, by its name.
+QString examplePath(const QString& name);
+QString exampleText(const QString& name);
+QStringList exampleNames();
+
+/// Sets an environment variable, for the processes started while this lasts.
+class ScopedVariable {
+ public:
+  ScopedVariable(const char* name, const QString& value) : name_(name), before_(qgetenv(name)) {
+    qputenv(name, value.toUtf8());
+  }
+  ~ScopedVariable() { before_.isNull() ? qunsetenv(name_) : qputenv(name_, before_); }
+  Q_DISABLE_COPY_MOVE(ScopedVariable)
+
+ private:
+  const char* name_;
+  QByteArray before_;
+};
+
+/// A temporary folder that files can be put in.
+class Folder : public QTemporaryDir {
+ public:
+  /// Returns the file's path.
+  QString put(const QString& name, const QByteArray& bytes) const;
+  QByteArray get(const QString& name) const;
+  /// Source text on which the real compiler hangs: it includes a pipe that nobody writes to.
+  QString hangingSource() const;
+};
+
+}  // namespace kernelpad::test
+
+#define VERIFY_VERDICT(variant, expected) \
+  QVERIFY2((variant).verdict == (expected), qPrintable(::kernelpad::test::describe(variant)))
+
+#define VERIFY_CONTAINS(text, part)      \
+  QVERIFY2(QString(text).contains(part), \
+           qPrintable('"' + QString(text) + "\" lacks \"" + (part) + '"'))

@@ -1,0 +1,108 @@
+#include "tests/ui/window_driver.h"
+
+#include <QAbstractButton>
+#include <QDeadlineTimer>
+#include <QLabel>
+#include <QSettings>
+#include <QTest>
+
+namespace kernelpad::test {
+
+TestApplication::TestApplication(int& argc, char** argv) {
+  if (!qEnvironmentVariableIsSet("QT_QPA_PLATFORM")) qputenv("QT_QPA_PLATFORM", "offscreen");
+  qputenv("LC_ALL", "C.UTF-8");
+  application_ = std::make_unique<QApplication>(argc, argv);
+  QApplication::setOrganizationName("kernelpad");
+  QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings_.path());
+}
+
+WindowDriver::WindowDriver(const QStringList& paths) {
+  window.start(paths);
+  window.activateWindow();
+  if (!QTest::qWaitForWindowActive(&window) || !waitUntilIdle())
+    qFatal("The window did not start.");
+}
+
+void WindowDriver::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
+  // Closing a dialog does not give the focus back where there is no window manager.
+  window.activateWindow();
+  waitFor([this] { return window.isActiveWindow(); });
+  QTest::keyClick(window.focusWidget(), key, modifiers);
+}
+
+void WindowDriver::type(const QString& text) { QTest::keyClicks(window.focusWidget(), text); }
+
+void WindowDriver::select(const QString& text) const {
+  if (!document().findFirst(text, false, true, false, true, true, 0, 0))
+    qFatal("The editor has no %s", qPrintable(text));
+}
+
+bool WindowDriver::waitFor(const std::function<bool()>& done) {
+  const QDeadlineTimer deadline(std::chrono::minutes(1));
+  QTimer wake;
+  wake.start(100);
+  while (!done() && !deadline.hasExpired()) {
+    QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+  }
+  return done();
+}
+
+bool WindowDriver::waitUntilIdle() {
+  return waitFor([this] { return !window.session().compiling() && !window.session().running(); });
+}
+
+bool WindowDriver::runAndWait() {
+  press(Qt::Key_Return, Qt::ControlModifier);
+  return waitUntilIdle();
+}
+
+template <class Widget>
+Widget& WindowDriver::named(const QString& name) const {
+  for (Widget* widget : window.findChildren<Widget*>()) {
+    if (widget->accessibleName() == name) return *widget;
+  }
+  qFatal("No widget is named %s", qPrintable(name));
+}
+
+QString WindowDriver::label(const QString& name) const {
+  const auto& found = named<QLabel>(name);
+  return found.isVisible() ? found.text() : QString();
+}
+
+ui::Table& WindowDriver::table(const QString& name) const { return named<ui::Table>(name); }
+
+QStringList WindowDriver::rows(const QString& name) const {
+  const QAbstractItemModel& model = *table(name).model();
+  QStringList lines;
+  for (int row = 0; row < model.rowCount(); ++row) {
+    QStringList cells;
+    for (int column = 0; column < model.columnCount(); ++column)
+      cells.append(model.index(row, column).data().toString());
+    lines.append(cells.join('|'));
+  }
+  return lines;
+}
+
+QString WindowDriver::visibleText() const {
+  QStringList texts;
+  for (const QLabel* found : window.findChildren<QLabel*>()) {
+    if (found->isVisible()) texts.append(found->text());
+  }
+  return texts.join('\n');
+}
+
+void WindowDriver::answerNextQuestion(QMessageBox::StandardButton button) {
+  asked.clear();
+  auto* watch = new QTimer(&window);
+  watch->callOnTimeout([this, watch, button] {
+    const auto* box = qobject_cast<QMessageBox*>(QApplication::activeModalWidget());
+    if (box == nullptr) return;
+    watch->stop();
+    asked = box->text();
+    box->button(button)->click();
+  });
+  watch->start(10);
+}
+
+}  // namespace kernelpad::test

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <QApplication>
+#include <QMessageBox>
+
+#include "tests/support/lab.h"
+#include "ui/widgets/table.h"
+#include "ui/window/main_window.h"
+
+namespace kernelpad::test {
+
+/// An application that needs no display, unless QT_QPA_PLATFORM says otherwise, and that leaves
+/// the user's settings alone.
+class TestApplication {
+ public:
+  TestApplication(int& argc, char** argv);
+
+ private:
+  Folder settings_;
+  std::unique_ptr<QApplication> application_;
+};
+
+/// The real window with real workers, worked by keys and read by what it shows.
+class WindowDriver {
+ public:
+  /// Returns once the first file is compiled.
+  explicit WindowDriver(const QStringList& paths = {});
+
+  ui::MainWindow window;
+
+  ui::Document& document() const { return *window.tabs().current(); }
+  /// Each goes to whatever has the focus.
+  void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
+  void type(const QString& text);
+  /// Selects the first `text` in the editor.
+  void select(const QString& text) const;
+
+  /// Runs events until `done`. False after a minute.
+  static bool waitFor(const std::function<bool()>& done);
+  /// Until nothing is being compiled or run.
+  bool waitUntilIdle();
+  bool runAndWait();
+
+  /// Widgets are found by their accessible names. One that is hidden has no text.
+  QString label(const QString& name) const;
+  ui::Table& table(const QString& name) const;
+  /// Each row's cells, joined by "|".
+  QStringList rows(const QString& name) const;
+  /// The text of every visible label.
+  QString visibleText() const;
+
+  /// Presses `button` in the next message box, and leaves its text in `asked`.
+  void answerNextQuestion(QMessageBox::StandardButton button);
+  QString asked;
+
+ private:
+  template <class Widget>
+  Widget& named(const QString& name) const;
+};
+
+}  // namespace kernelpad::test
