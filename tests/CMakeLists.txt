@@ -1,5 +1,7 @@
 find_package(rapidcheck REQUIRED)
 
+# Qt Test defines each test's folder as a macro, which would keep them from sharing headers.
+set_property(TARGET Qt6::Test PROPERTY INTERFACE_COMPILE_DEFINITIONS QT_TESTLIB_LIB)
 kernelpad_precompiled(kp_test_headers Qt6::Test <QTest> <QProcess> <QJsonObject>)
 kernelpad_library(kp_test_main SOURCES support/suite.cpp PUBLIC Qt6::Test kp_base)
 kernelpad_library(kp_test_support
@@ -37,4 +39,3 @@ add_subdirectory(core)
 add_subdirectory(app)
 add_subdirectory(ui)
 add_subdirectory(bench)
-include(core/sim.cmake OPTIONAL)

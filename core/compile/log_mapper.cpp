@@ -25,11 +25,12 @@ QString reworded(QString text) {
            R"re(^no (?:instance of constructor|suitable constructor exists to convert from ("[^"]*") to) "__kp::Extent.*)re"),
        "a grid or a block must be a number or a dim3"},
       {QRegularExpression(
-           R"re(^Error in parsing name expression.*|^Name expression must form address.*)re"),
+           R"re(^Error in parsing name expression.*|^Name expression (must|cannot) form address.*)re"),
        "this must be a __global__ function to launch, or a __device__ or __constant__ variable to "
        "fill"},
-      {QRegularExpression(R"re("(?:const )?__kp::(Uniform|Normal|Integer)Draw[^"]*")re"),
-       "the random function"},
+      {QRegularExpression(R"re("(?:const )?__kp::UniformDraw[^"]*")re"), R"t("uniform(lo, hi)")t"},
+      {QRegularExpression(R"re("(?:const )?__kp::NormalDraw[^"]*")re"), R"t("normal(mean, sd)")t"},
+      {QRegularExpression(R"re("(?:const )?__kp::IntegerDraw[^"]*")re"), R"t("randint(lo, hi)")t"},
       {QRegularExpression(R"re(^(too \w+ arguments) in function call)re"), "\\1"},
       {QRegularExpression("__kp_type"), "the element type"},
       {QRegularExpression("(::)?__kp(_lines)?::|__kp_select_"), ""},

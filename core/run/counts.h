@@ -29,6 +29,15 @@ struct Counts {
                    sharedLoadRequests, sharedLoadWavefronts, sharedStoreRequests,
                    sharedStoreWavefronts, bankConflicts, branches, divergentBranches, instructions,
                    activeLanes)
+
+  Counts& operator+=(const Counts& other) {
+    std::apply(
+        [&](auto&... sums) {
+          std::apply([&](auto... parts) { ((sums += parts), ...); }, other.fields());
+        },
+        fields());
+    return *this;
+  }
 };
 
 struct LineCounts {

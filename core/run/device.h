@@ -62,6 +62,9 @@ struct Launch {
   QList<QByteArray> arguments;
 };
 
+/// Of printf's output, a result keeps this much. A device may drop what lies well beyond it.
+constexpr qsizetype kMostOutputBytes = qsizetype{1} << 20;
+
 /// What came of running the user's launches once.
 struct Observation {
   /// What printf wrote.

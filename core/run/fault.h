@@ -35,8 +35,10 @@ struct Fault {
   bool warning = false;
   /// The kernel would never end, or not in time: the verdict is a time-out.
   bool timeout = false;
+  /// The simulator lacks the time or the memory, and a smaller size may cure that.
+  bool tooLarge = false;
 
-  KERNELPAD_FIELDS(kind, message, line, otherLine, warning, timeout)
+  KERNELPAD_FIELDS(kind, message, line, otherLine, warning, timeout, tooLarge)
 };
 
 template <class T>

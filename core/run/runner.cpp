@@ -10,8 +10,6 @@
 namespace kernelpad {
 namespace {
 
-constexpr qsizetype kMostOutputBytes = qsizetype{1} << 20;
-
 double millisecondsOn(const QElapsedTimer& timer) {
   return static_cast<double>(timer.nsecsElapsed()) / 1e6;
 }
@@ -78,7 +76,7 @@ class Runner {
       for (const ProgramLaunch& launch : variant.launches) lets += launch.sizedBy;
     }
     lets.removeDuplicates();
-    if (fault.timeout && device_.info().simulated && !lets.isEmpty()) {
+    if (fault.tooLarge && !lets.isEmpty()) {
       fault.message += QString(" Reduce \"let %1\", as in: let %2 = simulated ? SMALL : LARGE")
                            .arg(lets.join("\" or \"let "), lets.first());
     }

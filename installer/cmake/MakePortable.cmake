@@ -8,7 +8,8 @@ file(WRITE ${root}/bin/qt.conf "[Paths]\nPrefix = ..\nPlugins = plugins\n")
 file(COPY ${SOURCE}/LICENSE ${SOURCE}/README.md ${SOURCE}/docs ${SOURCE}/kernels DESTINATION ${root})
 file(COPY ${SOURCE}/installer/portable/ DESTINATION ${root})
 if(EXISTS ${BUILD}/fakes)
-  file(COPY ${BUILD}/fakes ${SOURCE}/tests/bench DESTINATION ${root} PATTERN *.cpp EXCLUDE PATTERN *.txt EXCLUDE)
+  file(COPY ${BUILD}/fakes ${SOURCE}/tests/bench DESTINATION ${root} PATTERN *.cpp EXCLUDE PATTERN *.h EXCLUDE PATTERN *.txt EXCLUDE)
+  file(COPY ${SOURCE}/tests/data/record.py DESTINATION ${root}/bench)
 endif()
 
 set(plugins platforms/libqoffscreen.so platforms/libqxcb.so

@@ -2,9 +2,9 @@
 // It must stay valid C++14, and small, because every keystroke compiles it.
 #pragma once
 
-// nvcc knows these with no header, and NVRTC does not.
-#define INFINITY (__builtin_huge_valf())
-#define NAN (__builtin_nanf(""))
+// nvcc knows these with no header, and NVRTC does not. libcu++ defines macros of these names.
+__attribute__((unused)) constexpr float INFINITY = 1.0f / 0.0f;
+__attribute__((unused)) constexpr float NAN = 0.0f / 0.0f;
 
 namespace __kp {
 

@@ -1,3 +1,5 @@
+#include <QStringEncoder>
+
 #include "tests/app/kpad_process.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"

@@ -3,3 +3,7 @@ foreach(program latency_bench window_pictures)
   target_link_libraries(${program} PRIVATE kp_window_driver)
   set_property(GLOBAL APPEND PROPERTY KERNELPAD_TEST_PROGRAMS ${program})
 endforeach()
+
+add_executable(simulator_bench simulator_bench.cpp)
+target_link_libraries(simulator_bench PRIVATE kp_compile kp_results kp_sim)
+set_property(GLOBAL APPEND PROPERTY KERNELPAD_TEST_PROGRAMS simulator_bench)

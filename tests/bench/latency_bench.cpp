@@ -6,21 +6,13 @@
 #include <QTest>
 
 #include "core/run/statistics.h"
+#include "tests/bench/stopwatch.h"
 #include "tests/ui/window_driver.h"
 
 namespace kernelpad::test {
 namespace {
 
 constexpr int kRepeats = 21;
-
-class Stopwatch {
- public:
-  Stopwatch() { timer_.start(); }
-  double milliseconds() const { return static_cast<double>(timer_.nsecsElapsed()) / 1e6; }
-
- private:
-  QElapsedTimer timer_;
-};
 
 QJsonObject summary(const QList<double>& milliseconds) {
   return {{"median", distributionOf(milliseconds).median},

@@ -15,3 +15,4 @@ kernelpad_tests(core_tests
     worker/worker_test.cpp
   LIBRARIES kp_compile kp_run kp_test_support)
 target_precompile_headers(core_tests REUSE_FROM kp_test_headers)
+add_subdirectory(sim)

@@ -30,8 +30,9 @@ int stickyCode = kSuccess;
 #define EXPORTED(symbol, name, ...)                  \
   extern "C" int name(__VA_ARGS__) __asm__(#symbol); \
   extern "C" int name(__VA_ARGS__)
-#define DOES_NOTHING(symbol) \
-  EXPORTED(symbol, idle_##symbol) { return stickyCode; }
+#define DOES_NOTHING(symbol)                       \
+  extern "C" int idle_##symbol() __asm__(#symbol); \
+  extern "C" int idle_##symbol() { return stickyCode; }
 
 EXPORTED(cuInit, fakeInit, unsigned /*flags*/) {
   const int code = setting("FAKE_INIT", kSuccess);

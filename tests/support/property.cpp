@@ -27,7 +27,7 @@ QString checkOnJoinedTexts(const QByteArrayList& pieces,
           text.append(part);
         return holds(text);
       },
-      {}, parameters, quiet);
+      rc::detail::TestMetadata(), parameters, quiet);
   if (result.is<rc::detail::SuccessResult>()) return {};
   std::ostringstream account;
   printResultMessage(result, account);

@@ -18,7 +18,7 @@ class EditorTest : public QObject {
     QByteArray underlined;
     for (long byte = 0; byte < text.size(); ++byte) {
       if (editor.SendScintilla(QsciScintilla::SCI_INDICATORVALUEAT, indicator, byte) != 0)
-        underlined += text[byte];
+        underlined += text.at(byte);
     }
     return underlined;
   }

@@ -11,6 +11,7 @@ namespace kernelpad::test {
 TestApplication::TestApplication(int& argc, char** argv) {
   if (!qEnvironmentVariableIsSet("QT_QPA_PLATFORM")) qputenv("QT_QPA_PLATFORM", "offscreen");
   qputenv("LC_ALL", "C.UTF-8");
+  qputenv("XDG_RUNTIME_DIR", settings_.path().toUtf8());
   application_ = std::make_unique<QApplication>(argc, argv);
   QApplication::setOrganizationName("kernelpad");
   QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings_.path());

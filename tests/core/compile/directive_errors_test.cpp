@@ -19,7 +19,7 @@ class DirectiveErrorsTest : public QObject {
       __device__ void helper() {}
       template <class T> __global__ void generic(T* p) {}
       __global__ void byReference(const int& n) {}
-      __global__ void k(float* p, int n) {)";
+      __global__ void k(float* p, int n) { *p = fixed[n];)";
     return compiler_.compile(
         {.name = "a.cu", .text = lines + code + body + '}', .target = "sm_80"});
   }
@@ -54,7 +54,7 @@ class DirectiveErrorsTest : public QObject {
     row("//> launch k<<<1, 1>>>(x, x)", "1:27", "incompatible with parameter of type \"int\"");
     row("//> launch k<<<x, 1>>>(x, 1)", "1:16", "a number or a dim3");
     row("//> launch generic<<<1, 1>>>(1)", "1:12", "no instance of function template \"generic\"");
-    row("//> launch byReference<<<1, 1>>>(1)", "1:33", "by reference");
+    row("//> launch byReference<<<1, 1>>>(1)", "1:12", "by reference");
     row("//> options -arch=sm_31", "1:13", "targets sm_31");
   }
 

@@ -18,7 +18,7 @@ class ScannerTest : public QObject {
       __global__ void declared(int);
       namespace ns {
       template <typename T, int N = (4 > 2)>
-      __global__ void __launch_bounds__(N) scale(const T* __restrict__ x, Pair<T, N> p, float (*rows)[4], int n = 3) { "}"; }
+      __global__ void __launch_bounds__(N) scale(const T* __restrict__ x, Pair<T, N> p, float (*rows)[4], int n = 3) { '}'; /* { */ }
       }
       template <> __global__ void scale<int, 1>(unsigned, const Foo, ns::Bar) {})"));
     QCOMPARE(kernels.size(), 2);

@@ -1,0 +1,88 @@
+#include "core/sim/checks/access_costs.h"
+
+#include <algorithm>
+
+#include "core/sim/memory/layout.h"
+
+namespace kernelpad::sim {
+namespace {
+
+constexpr u64 kBanks = 32;
+constexpr u64 kBankBytes = 4;
+
+/// Sorts the values unless they are in order, as they mostly are, and drops repeats.
+class DistinctValues {
+ public:
+  DistinctValues(const Row& addresses, Mask lanes, u64 unit) {
+    bool sorted = true;
+    for (const int lane : Lanes(lanes)) {
+      const u64 value = addresses[lane] / unit;
+      if (count_ > 0 && value == values_[count_ - 1]) continue;
+      sorted = sorted && (count_ == 0 || value > values_[count_ - 1]);
+      values_[count_++] = value;
+    }
+    if (sorted) return;
+    std::sort(values_.begin(), values_.begin() + count_);
+    count_ =
+        static_cast<int>(std::unique(values_.begin(), values_.begin() + count_) - values_.begin());
+  }
+
+  int count() const { return count_; }
+  u64 operator[](int index) const { return values_[index]; }
+
+ private:
+  Row values_;
+  int count_ = 0;
+};
+
+/// The most different words that the lanes want of one bank. Wide accesses are aligned, so their
+/// first words conflict exactly when the others do.
+int deepestBank(const Row& offsets, Mask lanes) {
+  std::array<u64, kBanks> wordIn;
+  for (const int lane : Lanes(lanes))
+    wordIn[offsets[lane] / kBankBytes % kBanks] = offsets[lane] / kBankBytes;
+  u64 clash = 0;
+  for (const int lane : Lanes(lanes))
+    clash |= wordIn[offsets[lane] / kBankBytes % kBanks] ^ (offsets[lane] / kBankBytes);
+  if (clash == 0) return 1;
+
+  const DistinctValues words(offsets, lanes, kBankBytes);
+  std::array<int, kBanks> depths{};
+  for (int index = 0; index < words.count(); ++index) ++depths[words[index] % kBanks];
+  return std::ranges::max(depths);
+}
+
+/// Whether each lane wants the same address as the lane `distance` from it, if that one is active.
+bool pairsUp(const Row& offsets, Mask lanes, int distance) {
+  for (int lane = 0; lane < kLanes; ++lane) {
+    const int partner = lane ^ distance;
+    if (hasLane(lanes, lane) && hasLane(lanes, partner) && offsets[lane] != offsets[partner])
+      return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+int sectorCount(const Row& addresses, Mask lanes) {
+  return DistinctValues(addresses, lanes, layout::kSectorBytes).count();
+}
+
+SharedCost sharedCost(const Row& offsets, Mask lanes, u32 bytes, SharedRequest request) {
+  // A pass moves 128 bytes, so wide accesses take the warp by halves or quarters. Lanes that read
+  // in pairs take half the room.
+  int group = kLanes / std::max<int>(1, static_cast<int>(bytes / kBankBytes));
+  if (group < kLanes && request == SharedRequest::Load &&
+      (pairsUp(offsets, lanes, 1) || pairsUp(offsets, lanes, 2)))
+    group *= 2;
+  SharedCost cost;
+  for (int first = 0; first < kLanes; first += group) {
+    const Mask part = lanes & static_cast<Mask>(lowBits(group) << first);
+    if (part == 0) continue;
+    cost.wavefronts += deepestBank(offsets, part);
+    ++cost.fewest;
+  }
+  return cost;
+}
+
+}  // namespace kernelpad::sim

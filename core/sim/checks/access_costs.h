@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/sim/lanes.h"
+
+/// What one request costs. Each lane's access is aligned to its size, of at most 16 bytes.
+namespace kernelpad::sim {
+
+int sectorCount(const Row& addresses, Mask lanes);
+
+struct SharedCost {
+  int wavefronts = 0;
+  /// What it would take if no two lanes wanted different words of one bank.
+  int fewest = 0;
+};
+
+enum class SharedRequest : u8 { Load, Store, MatrixRows };
+
+SharedCost sharedCost(const Row& offsets, Mask lanes, u32 bytes, SharedRequest request);
+
+}  // namespace kernelpad::sim

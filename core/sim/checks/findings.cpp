@@ -1,0 +1,27 @@
+#include "core/sim/checks/findings.h"
+
+#include <set>
+
+namespace kernelpad::sim {
+
+void Findings::absorb(Findings& later) {
+  found_.merge(later.found_);
+  later.found_.clear();
+}
+
+QList<Fault> Findings::sorted() const {
+  std::multimap<std::pair<bool, Moment>, const Fault*> order;
+  std::set<u32> racing;
+  for (const auto& [topic, finding] : found_)
+    if (topic.check == Check::SharedRace) racing.insert({topic.site, topic.otherSite});
+  for (const auto& [topic, finding] : found_) {
+    // A read that comes too early finds nothing written, but the missing barrier is the cause.
+    if (topic.check == Check::UndefinedUse && racing.contains(topic.site)) continue;
+    order.emplace(std::pair(finding.second.warning, finding.first), &finding.second);
+  }
+  QList<Fault> faults;
+  for (const auto& [key, fault] : order) faults.append(*fault);
+  return faults;
+}
+
+}  // namespace kernelpad::sim

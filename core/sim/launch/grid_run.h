@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/sim/launch/pace.h"
+
+namespace kernelpad::sim {
+
+struct GridOutcome {
+  /// By site.
+  std::vector<Counts> counts;
+  QByteArray output;
+  QList<Fault> faults;
+  /// Every block ran to its end.
+  bool complete = false;
+};
+
+/// Runs a launch, with exactly the outcome of running its blocks one after another.
+///
+/// To use many threads, runs of blocks go ahead of their turn, with global memory held still and
+/// their writes kept in a journal. The journals are then applied in order. A run that read what an
+/// earlier one wrote, or that needed an answer from an atomic, is run again in its turn.
+/// A block that waits for a later one is set aside until that has run.
+GridOutcome runGrid(const Plan& plan, Pace& pace, int threads);
+
+}  // namespace kernelpad::sim

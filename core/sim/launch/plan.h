@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/hardware/device_info.h"
+#include "core/sim/code/program.h"
+#include "core/sim/memory/global_memory.h"
+
+namespace kernelpad::sim {
+
+/// What all blocks of a launch have in common. Nothing changes it while they run.
+struct Plan {
+  const Program* program = nullptr;
+  const Kernel* kernel = nullptr;
+  const GlobalMemory* memory = nullptr;
+  Extent grid;
+  Extent block;
+  u64 dynamicSharedBytes = 0;
+  std::vector<u8> arguments;
+  /// Whether to count, and to look for the faults that a launch survives.
+  bool checked = false;
+
+  u64 blockCount() const { return grid.x * grid.y * grid.z; }
+  int threadCount() const { return static_cast<int>(block.x * block.y * block.z); }
+  u64 sharedBytes() const { return kernel->dynamicSharedOffset + dynamicSharedBytes; }
+  std::optional<int> lineOf(u32 site) const { return program->symbols().lineOf(site); }
+
+  /// "thread 5", or "thread (5, 1)" in a block of two dimensions.
+  QString threadName(int thread) const;
+  QString blockName(u64 index) const;
+  /// "thread 5 of block 2".
+  QString who(int thread, u64 blockIndex) const;
+  /// " on line 12", or nothing if the line is unknown.
+  QString onLine(u32 site) const;
+};
+
+/// The x, y and z of the item at `index`, with x running fastest.
+std::array<u64, 3> coordinates(u64 index, const Extent& extent);
+
+/// "a[12]". It takes `unit` bytes to an element.
+QString elementName(const QString& array, i64 offset, u64 unit);
+/// Where its elements' size is unknown, they are taken to be as wide as the access.
+QString elementName(const Region& region, u64 address, u64 accessBytes);
+
+/// With its first letter in upper case.
+QString sentence(QString text);
+
+}  // namespace kernelpad::sim

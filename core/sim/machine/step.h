@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/sim/machine/block.h"
+
+namespace kernelpad::sim {
+
+/// One instruction as some lanes of a warp run it.
+struct Step {
+  Block& block;
+  Warp& warp;
+  Frame& frame;
+  const Instruction& instruction;
+  /// Those whose guard holds.
+  Mask lanes;
+  u32 site;
+
+  const Plan& plan() const { return *block.plan; }
+  Counts& counts() const { return block.effects->counts[site]; }
+  int thread(int lane) const { return warp.index * kLanes + lane; }
+  QString who(int lane) const { return plan().who(thread(lane), block.index); }
+
+  const Row& read(Operand operand) const {
+    if (operand.isRegister()) return frame.registers[operand.index];
+    if (operand.bank == Operand::Bank::Constant) return frame.function->constants[operand.index];
+    return warp.specials[operand.index];
+  }
+
+  const Row& source(size_t index) const { return read(instruction.sources[index]); }
+
+  /// The lanes' values become defined.
+  void write(Operand result, const Row& values) const {
+    Row& row = frame.registers[result.index];
+    if (lanes == kAllLanes)
+      row = values;
+    else
+      for (const int lane : Lanes(lanes)) row[lane] = values[lane];
+    frame.doubts.clear(result, lanes);
+  }
+
+  Step with(Mask some) const { return {block, warp, frame, instruction, some, site}; }
+
+  /// Ends the launch. The message is the thread's name, then `what`.
+  [[noreturn]] void fail(Fault::Kind kind, int lane, const QString& what) const {
+    throw Fatal{{kind, sentence(who(lane) + ' ' + what), plan().lineOf(site)}};
+  }
+};
+
+/// The step that a path is waiting at.
+inline Step stepAt(Block& block, Warp& warp, const Path& path) {
+  return {block, warp, *path.frame, *path.next, path.lanes, path.frame->siteOf(*path.next)};
+}
+
+}  // namespace kernelpad::sim

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/sim/machine/step.h"
+
+/// The instructions at which lanes wait for others.
+namespace kernelpad::sim {
+
+void arriveAtCollective(const Step& step, Path path);
+/// Completes each collective of the warp whose members have all arrived or exited.
+void settleCollectives(Block& block, Warp& warp);
+
+void arriveAtBarrier(const Step& step, Path path);
+/// Opens each barrier whose threads have all arrived or exited.
+void settleBarriers(Block& block);
+
+/// Runs the matrix instruction once all 32 lanes are at it.
+void arriveAtMatrixStep(const Step& step, Path path);
+
+/// For a block in which every thread waits.
+Fault deadlockFault(Block& block);
+
+}  // namespace kernelpad::sim

@@ -1,0 +1,18 @@
+kernelpad_tests(sim_tests
+  SOURCES
+    ../../support/core_main.cpp
+    agreement_test.cpp
+    bugs_test.cpp
+    corpus.cpp
+    direct_run.cpp
+    instruction_forms.cpp
+    instruction_test.cpp
+    limits_test.cpp
+    operand_values.cpp
+    ptx_test.cpp
+  LIBRARIES kp_compile kp_gpu kp_run kp_sim kp_test_support)
+target_precompile_headers(sim_tests REUSE_FROM kp_test_headers)
+
+set(folder ${PROJECT_SOURCE_DIR}/tests/data)
+file(GLOB data CONFIGURE_DEPENDS ${folder}/*.txt ${folder}/kernels/* ${folder}/recorded/*)
+qt_add_resources(sim_tests sim_test_data PREFIX /data BASE ${folder} BIG_RESOURCES FILES ${data})

@@ -1,0 +1,75 @@
+#include <QTest>
+
+#include "core/run/own_launch.h"
+#include "core/sim/sim_device.h"
+#include "tests/core/sim/direct_run.h"
+#include "tests/support/lab.h"
+#include "tests/support/property.h"
+#include "tests/support/suite.h"
+
+namespace kernelpad::test {
+
+/// Reading PTX, which inline assembly lets users write as they please.
+class PtxTest : public QObject {
+  Q_OBJECT
+
+  static QByteArray moduleWith(const QByteArray& body) {
+    return ".version 7.8\n.target sm_80\n.address_size 64\n.entry k(.param .u64 in, .param .u64 "
+           "out) {\n"
+           ".reg .b32 %r<4>; .reg .b64 %rd<2>; .reg .pred %p; .shared .align 4 .b8 s[8];\n"
+           "ld.param.u64 %rd1, [out];\n" +
+           body + "\n}";
+  }
+
+  DirectOutcome run(const QByteArray& ptx) {
+    const auto module = simulator_->load(ptx, "a.cu");
+    if (!module) return {.observation = {.faults = {module.error()}}};
+    return launchOn(*simulator_, **module, {"k", {}, {2}, 0, "four", 8});
+  }
+
+  std::unique_ptr<Device> simulator_ = makeSimulator(1);
+
+ private slots:
+  void readsEachFormOfLiteralAndScope() {
+    const DirectOutcome outcome = run(moduleWith(R"(
+mov.b32 %r1, 0x10; add.s32 %r1, %r1, 010; /* octal */ add.s32 %r1, %r1, -0b11; // 21
+{ .reg .b32 %r1; mov.b32 %r1, 99U; }
+add.f32 %r2, 0f3F800000, 2.5e-1;
+st.volatile.global.v2.b32 [%rd1 + 0], {%r1, %r2};)"));
+    QCOMPARE(outcome.faults(), "");
+    QCOMPARE(outcome.memory, bytesOf(21) + bytesOf(1.25F));
+  }
+
+  void refusesWhatItDoesNotKnowByName() {
+    VERIFY_CONTAINS(run(moduleWith("add.sideways.s32 %r1, %r1, 1;")).faults(), "add.sideways.s32");
+    VERIFY_CONTAINS(run(moduleWith("ld.global.mystery.b32 %r1, [%rd1];")).faults(),
+                    "ld.global.mystery.b32");
+    VERIFY_CONTAINS(run(moduleWith("mov.b32 %r1, %pm0;")).faults(), "%pm0");
+    VERIFY_CONTAINS(run("not PTX").faults(), "cannot read the PTX");
+  }
+
+  void anyTextGivesAResultOrAReason() {
+    const QByteArrayList pieces =
+        QByteArray(
+            "add.s32 %r1, %r2, |ld.global.b32 %r1, |st.shared.b32 |mov.b64 %rd0, |cvt.rn.f32.s32 "
+            "%r1, |bar.sync |"
+            "shfl.sync.idx.b32 %r1, %r1, 0, 31, |@%p |ret;|%r1;|1;|[%rd1];|[s+4], 1;|[s+8], "
+            "1;|{%r1, %r2};|s;|%r1|, |;|{|}|"
+            "(|)|[|]|-|0f7F|L:|.reg .b8 q<3>;|.local .b8 a[|99999999999999|.loc 1 2 "
+            "3\n|.v4|\"|/*|call |.param .b32 z;")
+            .split('|');
+    QCOMPARE(checkOnJoinedTexts(pieces,
+                                [this](const QByteArray& text) {
+                                  const DirectOutcome outcome = run(moduleWith(text));
+                                  return outcome.observation.profile.has_value() ||
+                                         !outcome.faults().isEmpty();
+                                }),
+             "");
+  }
+};
+
+KERNELPAD_SUITE(PtxTest)
+
+}  // namespace kernelpad::test
+
+#include "ptx_test.moc"
