@@ -52,6 +52,9 @@ u64 floatToInteger(Operands x, Mode m) {
 
 u64 floatToFloat(Operands x, Mode m) {
   const double value = convertedValue(x.a, m);
+  // cvt.rna cuts a NaN's low bits off, even where that leaves an infinity.
+  if (std::isnan(value) && m.rounding == Rounding::NearestAway)
+    return x.a & m.type.mask() & ~lowBits(13);
   m.flushSubnormals = m.flushSubnormals && m.type == kF32;
   return resultBits(m.variant == 1 ? wholeNumber(value, m.rounding) : value, m);
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "core/sim/arithmetic/catalogue.h"
 #include "core/sim/arithmetic/formats.h"
@@ -32,7 +33,14 @@ u64 plainSingle(Operands x, Mode /*m*/) {
 template <Basic basic>
 u64 modifiedSingle(Operands x, Mode m) {
   if (m.flushSubnormals) x = {flushed(x.a, kF32), flushed(x.b, kF32), flushed(x.c, kF32)};
-  return resultBits(single(plainSingle<basic>(x, m)), m);
+  double value = single(plainSingle<basic>(x, m));
+  // It may have been rounded up as a subnormal, which .ftz does not do.
+  if (m.flushSubnormals && std::fabs(value) == std::numeric_limits<float>::min()) {
+    value = basic == Basic::Fused && m.rounding == Rounding::Nearest
+                ? fusedForNarrowing(single(x.a), single(x.b), single(x.c))
+                : evaluate<basic, double>(single(x.a), single(x.b), single(x.c));
+  }
+  return resultBits(value, m);
 }
 
 template <Basic basic>

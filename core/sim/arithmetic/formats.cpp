@@ -106,7 +106,12 @@ u64 resultBits(double value, Mode mode) {
   if (mode.saturate) value = value > 0 ? std::min(value, 1.0) : 0;
   if (mode.relu && value <= 0) value = 0;
   const u64 bits = floatBits(value, mode.type, mode.rounding);
-  return mode.flushSubnormals ? flushed(bits, mode.type) : bits;
+  if (!mode.flushSubnormals) return bits;
+  // A GPU rounds as if the exponent had no floor, and flushes what is then below the least normal
+  // number. Twice such a value is normal, so it rounds with every digit.
+  const double leastNormal = std::ldexp(1.0, 1 - formatOf(mode.type).bias());
+  const double doubled = floatValue(floatBits(2 * value, mode.type, mode.rounding), mode.type);
+  return std::fabs(doubled) < 2 * leastNormal ? bits & mode.type.topBit() : bits;
 }
 
 double fusedForNarrowing(double a, double b, double c) {

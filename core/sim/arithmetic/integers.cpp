@@ -27,16 +27,14 @@ u64 subtractSaturated(Operands x, Mode /*m*/) {
   return clampToInt(signedValue(x.a, kS32) - signedValue(x.b, kS32));
 }
 
-// The third operand is the carry, or the borrow.
+// The third operand is the carry.
 u64 addCarried(Operands x, Mode /*m*/) { return x.a + x.b + (x.c & 1U); }
-u64 subtractBorrowed(Operands x, Mode /*m*/) { return x.a - x.b - (x.c & 1U); }
+u64 complement(Operands x, Mode /*m*/) { return ~x.a; }
 
 u64 carryOut(Operands x, Mode m) {
   const u64 sum = addCarried(x, m);
   return (((x.a & x.b) | ((x.a | x.b) & ~sum)) >> (m.type.bits - 1)) & 1U;
 }
-
-u64 borrowOut(Operands x, Mode m) { return carryOut({x.a, ~x.b, ~x.c}, m) ^ 1U; }
 
 // A missing third operand is zero, so each product serves mul and mad.
 u64 productLow(Operands x, Mode /*m*/) { return x.a * x.b + x.c; }
@@ -132,9 +130,9 @@ constexpr NamedArithmetic kTable[] = {
     {"add.sat", {activeLanes<addSaturated>}},
     {"sub.sat", {activeLanes<subtractSaturated>}},
     {"<add with carry>", {everyLane<addCarried>}},
-    {"<sub with carry>", {everyLane<subtractBorrowed>}},
+    {"<complement>", {everyLane<complement>}},
     {"<carry of add>", {activeLanes<carryOut>}},
-    {"<carry of sub>", {activeLanes<borrowOut>}},
+
     {"mad.lo", {everyLane<productLow>, Spread::Upwards}},
     {"mad.wide", {everyLane<productWide>}},
     {"mad.hi", {activeLanes<productHigh>}},

@@ -41,7 +41,8 @@ void decodeFloat(Opcode& opcode, Builder& builder, Mode mode, const std::vector<
   builder.function().code.back().hostRounded = mode.rounding != Rounding::Nearest;
 }
 
-/// add.cc, addc, sub.cc, subc, mad.cc and madc.
+/// add.cc, addc, sub.cc, subc, mad.cc and madc. As on a GPU, a subtraction adds the complement, so
+/// its flag means "no borrow". The compiler's 128-bit division reads that flag with addc.
 void decodeCarried(Opcode& opcode, Builder& builder, Mode mode, std::vector<Operand> sources,
                    bool setsCarry) {
   const std::string_view name = opcode.name();
@@ -52,14 +53,12 @@ void decodeCarried(Opcode& opcode, Builder& builder, Mode mode, std::vector<Oper
     sources = {builder.computed(high ? "mad.hi" : "mad.lo", mode, {sources[0], sources[1]}),
                sources[2]};
   }
+  if (name.starts_with("sub")) sources[1] = builder.computed("<complement>", mode, {sources[1]});
   if (name.ends_with('c')) sources.push_back(builder.carryFlag());
-  const bool subtracts = name.starts_with("sub");
-  const Operand sum =
-      builder.computed(subtracts ? "<sub with carry>" : "<add with carry>", mode, sources);
+  if (name == "sub") sources.push_back(builder.constant(1));
+  const Operand sum = builder.computed("<add with carry>", mode, sources);
   if (setsCarry)
-    builder.compute(builder.carryFlag(),
-                    integerArithmetic(subtracts ? "<carry of sub>" : "<carry of add>"), mode,
-                    sources);
+    builder.compute(builder.carryFlag(), integerArithmetic("<carry of add>"), mode, sources);
   builder.move(builder.result(0), sum);
 }
 
