@@ -5,6 +5,7 @@
 #include "core/gpu/gpu_module.h"
 #include "core/gpu/gpu_sampler.h"
 #include "core/gpu/stream_capture.h"
+#include "resources/device/layout.h"
 
 namespace kernelpad {
 namespace {
@@ -97,6 +98,13 @@ class GpuDevice final : public Device {
       if (!observation.faults.isEmpty()) observation.failedLaunch = index;
     }
     observation.output = output.text(kCapturedBytes);
+    const auto watched = std::ranges::count_if(
+        launches, [](const Launch& launch) { return launch.outputWatch != nullptr; });
+    // Past what is captured the marks cannot be counted, but that output is told to be cut anyway.
+    observation.outputLost = observation.faults.isEmpty() &&
+                             observation.output.size() < kCapturedBytes &&
+                             observation.output.count(KERNELPAD_OUTPUT_MARK) < 2 * watched;
+    observation.output.replace(KERNELPAD_OUTPUT_MARK, "");
     return observation;
   }
 
@@ -108,7 +116,15 @@ class GpuDevice final : public Device {
 
   Attempt<void> run(const Launch& launch) {
     StreamCapture errors(stderr);
-    Attempt<void> ran = GpuModule::enqueue(launch).and_then([&] { return context_.synchronise(); });
+    const auto mark = [&] {
+      return launch.outputWatch == nullptr
+                 ? Attempt<void>()
+                 : GpuModule::enqueue({launch.outputWatch, "kernelpad_mark_output"});
+    };
+    Attempt<void> ran =
+        mark().and_then([&] { return GpuModule::enqueue(launch); }).and_then(mark).and_then([&] {
+          return context_.synchronise();
+        });
     if (!ran && ran.error().kind == Fault::Kind::Assert) {
       explainAssert(ran.error(), errors.text(kCapturedBytes), sourceName_);
     }

@@ -60,6 +60,8 @@ struct Launch {
   qint64 dynamicSharedBytes = 0;
   /// The bytes of each parameter.
   QList<QByteArray> arguments;
+  /// Kernelpad's own kernels, if this one may call printf. A GPU needs them to notice lost output.
+  Module* outputWatch = nullptr;
 };
 
 /// Of printf's output, a result keeps this much. A device may drop what lies well beyond it.
@@ -69,6 +71,8 @@ constexpr qsizetype kMostOutputBytes = qsizetype{1} << 20;
 struct Observation {
   /// What printf wrote.
   QByteArray output;
+  /// The device had no room for all of it.
+  bool outputLost = false;
   QList<Fault> faults;
   std::optional<Profile> profile;
   /// The index of the launch that faulted, from a device that cannot name the line in the kernel.

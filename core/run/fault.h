@@ -29,7 +29,7 @@ struct Fault {
   QString message;
   /// The line in the user's file, from 1.
   std::optional<int> line;
-  /// The line of the other party to a race.
+  /// The line of the other party to a race, or to a barrier that is never passed.
   std::optional<int> otherLine;
   /// Worth a look, but the run goes on and may be correct.
   bool warning = false;

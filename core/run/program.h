@@ -66,10 +66,11 @@ struct Program {
   QList<ProgramVariant> variants;
   /// The user's __device__ variables, which kernels may change.
   QByteArrayList variables;
+  bool callsPrintf = false;
   bool hasWorkBytes = false;
   bool hasWorkFlops = false;
 
-  KERNELPAD_FIELDS(sourceName, kernels, harness, support, storage, variants, variables,
+  KERNELPAD_FIELDS(sourceName, kernels, harness, support, storage, variants, variables, callsPrintf,
                    hasWorkBytes, hasWorkFlops)
 };
 

@@ -129,6 +129,8 @@ class Runner {
     if (observation->output.size() > kMostOutputBytes) {
       result.notes.append("The output is cut at " + units::bytes(kMostOutputBytes) + '.');
     }
+    if (observation->outputLost)
+      result.notes.append("The GPU's printf buffer filled up, so some of the output is missing.");
     if (result.failed()) return {};
     result.profile = observation->profile;
     if (!result.output.isEmpty() && device_.sampler() != nullptr) {

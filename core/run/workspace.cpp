@@ -229,6 +229,7 @@ Attempt<void> Workspace::readLaunches() {
       Launch& launch = launches.emplace_back(plan->takeLaunch());
       launch.module = kernels_.get();
       launch.symbol = declared.symbol;
+      if (request_.program.callsPrintf) launch.outputWatch = support_.get();
     }
   }
   return {};

@@ -1,6 +1,8 @@
 // What Kernelpad's own kernels and the host exchange. Both g++ and NVRTC compile this file.
 #pragma once
 
+#define KERNELPAD_OUTPUT_MARK "\x02kernelpad\x03"
+
 namespace kernelpad_layout {
 
 enum class Scalar : long long { Opaque, Signed, Unsigned, Float, BrainFloat };

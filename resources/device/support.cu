@@ -5,7 +5,7 @@ using namespace kernelpad_layout;
 using Byte = unsigned char;
 using Bits = unsigned long long;
 
-#define FOR_EACH_INDEX(index, first, count)                                               \
+#define FOR_EACH_INDEX(index, first, count)                                                       \
   for (long long index = (first) + static_cast<long long>(blockIdx.x) * blockDim.x + threadIdx.x; \
        index < (count); index += static_cast<long long>(gridDim.x) * blockDim.x)
 
@@ -33,7 +33,8 @@ __device__ bool isPoisoned(const Search& search, long long index) {
 #pragma unroll 1
   for (long long at = index * search.element.bytes; at < (index + 1) * search.element.bytes;
        at += step) {
-    const Bits poison = step == 4 ? search.poison * 0x10001 : (search.poison >> (at & 1) * 8) & 0xff;
+    const Bits poison =
+        step == 4 ? search.poison * 0x10001 : (search.poison >> (at & 1) * 8) & 0xff;
     if (loadBits(search.got + at, step) != poison) return false;
   }
   return true;
@@ -149,3 +150,7 @@ extern "C" __global__ void kernelpad_gate(const volatile unsigned* opened, unsig
   while (static_cast<int>(*opened - ticket) < 0 && clock64() - start < kLimitCycles) {
   }
 }
+
+/// Printed before and after a user's kernel. A GPU drops lines without a word when its printf
+/// buffer is full, and one of these goes with them.
+extern "C" __global__ void kernelpad_mark_output() { printf(KERNELPAD_OUTPUT_MARK); }

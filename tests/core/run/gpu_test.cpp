@@ -70,10 +70,14 @@ class GpuTest : public QObject {
     VERIFY_VERDICT(result, Verdict::Correct);
   }
 
-  void saysWhenOutputIsCut() {
+  void saysWhenOutputIsLost() {
     const VariantResult result = lab_.runOne(
-        "//> launch k<<<4096, 256>>>()\n__global__ void k() { printf(\"%d\\n\", threadIdx.x); }");
-    VERIFY_CONTAINS(result.notes.join(' '), "output is cut");
+        "//> launch k<<<768, 256>>>()\n__global__ void k() { printf(\"%d\\n\", threadIdx.x); }");
+    const QString notes = result.notes.join(' ');
+    QVERIFY2(notes.contains("output is missing") || notes.contains("output is cut"),
+             qPrintable(test::describe(result) + QString::number(result.output.count('\n'))));
+    QVERIFY(!result.output.contains("kernelpad"));
+    QVERIFY(!lab_.runOne(test::exampleText("hello.cu")).notes.join(' ').contains("missing"));
   }
 };
 
