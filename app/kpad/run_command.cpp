@@ -43,7 +43,7 @@ Result<void> compileAndRun(const RunOptions& options, Outcome& outcome) {
 
   devices.open(*device);
   request->device = *device;
-  request->wantsProgram = true;
+  request->goal = CompileGoal::Program;
   showProgress("Compiling");
   outcome.compilation = awaitCompile(compiler, *request);
   restorePath(outcome.compilation, options.source);

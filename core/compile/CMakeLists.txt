@@ -1,6 +1,7 @@
 kernelpad_library(kp_compile
   PRECOMPILED kp_core_headers
   SOURCES
+    cached_compile.cpp
     compiler.cpp
     compiler_log.cpp
     directive_code.cpp
@@ -9,6 +10,7 @@ kernelpad_library(kp_compile
     kernel_list.cpp
     local_headers.cpp
     log_mapper.cpp
+    precompiled_headers.cpp
     program_builder.cpp
     ptx_outline.cpp
     source_rewrite.cpp

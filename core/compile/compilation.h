@@ -7,6 +7,15 @@
 
 namespace kernelpad {
 
+enum class CompileGoal {
+  /// The kernels and every diagnostic.
+  Code,
+  /// Likewise but sooner: the //> lines are checked, and their machine code is made meanwhile.
+  Diagnostics,
+  /// All that a run needs.
+  Program
+};
+
 struct CompileRequest {
   /// The file's absolute path, or a bare name for text that has never been saved.
   QString name;
@@ -20,10 +29,9 @@ struct CompileRequest {
   QStringList definitions;
   /// Each as after --set.
   QStringList assignments;
-  bool wantsProgram = false;
+  CompileGoal goal = CompileGoal::Code;
 
-  KERNELPAD_FIELDS(name, text, device, target, includeFolders, definitions, assignments,
-                   wantsProgram)
+  KERNELPAD_FIELDS(name, text, device, target, includeFolders, definitions, assignments, goal)
 };
 
 struct KernelParameter {

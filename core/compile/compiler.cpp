@@ -47,32 +47,12 @@ bool hasDirectivesToEvaluate(const Experiment& experiment) {
          !experiment.variants.isEmpty() || experiment.workBytes || experiment.workFlops;
 }
 
-cuda::NvrtcOutput compileKernels(const cuda::Nvrtc& nvrtc, const TranslationUnit& unit) {
-  cuda::NvrtcOutput output = nvrtc.compile(unit.input);
-  if (!output.failure || output.ptx.isEmpty()) return output;
-  // ptxas failed, and when it is verbose its figures take the place of its errors.
-  cuda::NvrtcInput quiet = unit.input;
-  quiet.options.removeAll(kVerbosePtxas);
-  return nvrtc.compile(quiet);
-}
-
 tl::unexpected<Problem> noLaunchLine() {
   return tl::unexpected(Problem{Problem::Cause::UserCode, "The file does not say what to run.",
                                 "Add a line such as: //> launch kernel<<<1, 32>>>()"});
 }
 
 }  // namespace
-
-std::shared_future<cuda::NvrtcOutput> Compiler::CachedCompile::start(
-    const cuda::Nvrtc& nvrtc, const cuda::NvrtcInput& input, const std::optional<QByteArray>& key) {
-  if (&nvrtc != nvrtc_ || !key || key != key_ || input != input_) {
-    nvrtc_ = &nvrtc;
-    input_ = input;
-    key_ = key;
-    output_ = std::async(std::launch::async, [nvrtc, input] { return nvrtc.compile(input); });
-  }
-  return output_;
-}
 
 Compiler::Compiler() {
   compilers_ = cuda::Nvrtc::findAll(survey_.skipped);
@@ -86,6 +66,9 @@ Compilation Compiler::compile(const CompileRequest& request) {
   Result<Compilation> compilation = tryCompile(request);
   if (!compilation) return {compilation.error()};
   compilation->milliseconds = static_cast<double>(timer.nsecsElapsed()) / 1e6;
+  kernels_.prepareForMore(request.goal == CompileGoal::Diagnostics);
+  harnessCheck_.prepareForMore(false);
+  harness_.prepareForMore(false);
   return *compilation;
 }
 
@@ -127,6 +110,14 @@ Result<Compilation> Compiler::tryCompile(const CompileRequest& request) {
   return compilation;
 }
 
+cuda::NvrtcOutput Compiler::compileKernels(CompileJob job) {
+  const cuda::NvrtcOutput& output = kernels_.run(job);
+  if (!output.failure || output.ptx.isEmpty()) return output;
+  // ptxas failed, and when it is verbose its figures take the place of its errors.
+  job.input.options.removeAll(kVerbosePtxas);
+  return job.nvrtc->compile(job.input);
+}
+
 void Compiler::build(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
                      const UnitBuilder& units, Compilation& compilation) {
   const SourceFile& file = units.file;
@@ -135,23 +126,30 @@ void Compiler::build(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
   Result<ImageKind> image = imageFor(units.compiler, units.target, request.device);
   if (units.experiment.variants.isEmpty()) image = noLaunchLine();
 
-  TranslationUnit harnessUnit;
-  std::shared_future<cuda::NvrtcOutput> harness;
-  std::shared_future<cuda::NvrtcOutput> support;
+  const std::optional<QByteArray> headers = hashLocalHeaders(file, units.includeFolders);
+  const QByteArray includes =
+      leadingCudaIncludes(file, units.includeFolders, units.compiler.includeFolders);
+  const TranslationUnit harnessUnit = evaluates ? units.harness() : TranslationUnit();
+  const CompileJob harnessJob{&nvrtc, harnessUnit.input, headers, includes};
+  const bool checksOnly =
+      request.goal == CompileGoal::Diagnostics && !harness_.hasFinished(harnessJob);
+  CachedCompile::Output harness;
   if (evaluates) {
-    harnessUnit = units.harness();
-    harness =
-        harness_.start(nvrtc, harnessUnit.input, hashLocalHeaders(file, units.includeFolders));
+    harness = checksOnly ? harnessCheck_.start(
+                               {&nvrtc, units.frontEndOnly(harnessUnit.input), headers, includes})
+                         : harness_.start(harnessJob);
   }
-  if (request.wantsProgram && image) support = support_.start(nvrtc, units.support(), QByteArray());
+  const CompileJob supportJob{&nvrtc, units.support(), QByteArray()};
+  CachedCompile::Output support;
+  if (request.goal == CompileGoal::Program && image) support = support_.start(supportJob);
 
   TranslationUnit unit = units.kernels(evaluates);
-  cuda::NvrtcOutput output = compileKernels(nvrtc, unit);
+  cuda::NvrtcOutput output = compileKernels({&nvrtc, unit.input, headers, includes});
   const bool harnessFailed = evaluates && harness.get().failure;
   if (harnessFailed && output.failure) {
     // Only without the bindings does it show whether the code or a //> line is at fault.
     unit = units.kernels(false);
-    output = compileKernels(nvrtc, unit);
+    output = compileKernels({&nvrtc, unit.input, headers, includes});
   }
   const PtxOutline outline(output.ptx, file.name());
   compilation.diagnostics += mapKernelLog(output, unit, file, outline);
@@ -164,14 +162,21 @@ void Compiler::build(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
   compilation.kernels = listKernels(outline, output.log, file, units.rewrite.kernels());
   compilation.ptx = output.ptx;
   compilation.cubin = output.cubin;
-  if (!request.wantsProgram || !compilation.ok()) return;
-  if (image && support.get().failure) {
-    image =
-        machineProblem("Kernelpad's own kernels did not compile: " + support.get().failure->text(),
-                       QString::fromUtf8(support.get().log));
-  }
+  if (request.goal == CompileGoal::Code || !compilation.ok()) return;
   if (!image) {
     compilation.whyNotRunnable = image.error();
+    return;
+  }
+  if (request.goal == CompileGoal::Diagnostics) {
+    // A run is likely to follow. One compile at a time, or fast typing would pile them up.
+    if (headers && !harness_.busy()) harness_.start(harnessJob);
+    if (!support_.busy()) support_.start(supportJob);
+    return;
+  }
+  if (const std::optional<cuda::Status>& failure = support.get().failure) {
+    compilation.whyNotRunnable = {Problem::Cause::Machine,
+                                  "Kernelpad's own kernels did not compile: " + failure->text(),
+                                  QString::fromUtf8(support.get().log)};
     return;
   }
   const auto imageOf = [&](const cuda::NvrtcOutput& compiled) {
@@ -182,6 +187,7 @@ void Compiler::build(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
   program.harness = imageOf(harness.get());
   program.support = imageOf(support.get());
   program.variables = outline.variables();
+  program.callsPrintf = output.ptx.contains("vprintf");
   compilation.program = program;
 }
 

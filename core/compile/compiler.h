@@ -1,7 +1,6 @@
 #pragma once
 
-#include <future>
-
+#include "core/compile/cached_compile.h"
 #include "core/compile/compilation.h"
 #include "core/cuda/nvrtc.h"
 
@@ -19,28 +18,17 @@ class Compiler {
   Compilation compile(const CompileRequest& request);
 
  private:
-  /// The last compile of a unit that seldom changes. A new one runs on a thread of its own.
-  class CachedCompile {
-   public:
-    /// `key` stands for whatever else the output depends on; without one, nothing is reused.
-    std::shared_future<cuda::NvrtcOutput> start(const cuda::Nvrtc& nvrtc,
-                                                const cuda::NvrtcInput& input,
-                                                const std::optional<QByteArray>& key);
-
-   private:
-    const cuda::Nvrtc* nvrtc_ = nullptr;
-    cuda::NvrtcInput input_;
-    std::optional<QByteArray> key_;
-    std::shared_future<cuda::NvrtcOutput> output_;
-  };
-
   Result<Compilation> tryCompile(const CompileRequest& request);
   void build(const CompileRequest& request, const cuda::Nvrtc& nvrtc, const UnitBuilder& units,
              Compilation& compilation);
 
+  cuda::NvrtcOutput compileKernels(CompileJob job);
+
   QList<cuda::Nvrtc> compilers_;
   CompilerSurvey survey_;
+  CachedCompile kernels_;
   CachedCompile harness_;
+  CachedCompile harnessCheck_;
   CachedCompile support_;
 };
 

@@ -105,6 +105,12 @@ TranslationUnit UnitBuilder::harness() const {
   return unit;
 }
 
+cuda::NvrtcInput UnitBuilder::frontEndOnly(cuda::NvrtcInput input) const {
+  input.options.replaceInStrings("--gpu-architecture=sm_", "--gpu-architecture=compute_");
+  if (compiler.library.version >= 12090) input.options << "--fdevice-syntax-only";
+  return input;
+}
+
 cuda::NvrtcInput UnitBuilder::support() const {
   cuda::NvrtcInput input = startInput(*this, simulated, 17, true);
   input.name = "kernelpad/support.cu";

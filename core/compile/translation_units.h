@@ -29,6 +29,8 @@ struct UnitBuilder {
   TranslationUnit kernels(bool withBindings) const;
   TranslationUnit harness() const;
   cuda::NvrtcInput support() const;
+  /// The same unit, taken no further than its diagnostics need.
+  cuda::NvrtcInput frontEndOnly(cuda::NvrtcInput input) const;
 };
 
 /// Makes ptxas print each kernel's resources, at the price of some of its errors.

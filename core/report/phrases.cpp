@@ -74,12 +74,13 @@ QString element(const BufferCheck& check, qint64 index) {
 QString comparison(const BufferCheck& check) {
   const QString standard =
       check.reference.isEmpty() ? "the expect line" : "variant " + check.reference;
-  const QString margin = check.tolerance ? QString("within %1").arg(*check.tolerance) : "exactly";
+  const bool tolerant = check.tolerance.value_or(0) > 0;
+  const QString margin = tolerant ? QString("within %1").arg(*check.tolerance) : "exactly";
   const qint64 written = check.elements() - check.unwrittenCount;
   if (check.wrongCount > 0) {
     return QString("%1 %2 from %3%4.")
         .arg(share(check.wrongCount, check), check.wrongCount == 1 ? "differs" : "differ", standard,
-             check.tolerance ? QString(" by more than %1").arg(*check.tolerance) : QString());
+             tolerant ? QString(" by more than %1").arg(*check.tolerance) : QString());
   }
   if (written == 0) return {};
   return QString("%1 %2 %3 %4.")

@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include "core/base/cbor.h"
 #include "core/compile/compiler.h"
 #include "core/worker/channel.h"
@@ -6,6 +8,9 @@
 namespace kernelpad {
 
 void serveCompiles() {
+  // A compile takes and frees tens of megabytes. Keeping them saves the next one its page faults.
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
   Channel channel;
   Compiler compiler;
   while (const std::optional<protocol::Message> request = channel.receive()) {

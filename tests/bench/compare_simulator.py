@@ -14,8 +14,8 @@ from pathlib import Path
 
 os.environ["NUMBA_ENABLE_CUDASIM"] = "1"
 
-import numpy
-from numba import cuda
+import numpy  # noqa: E402
+from numba import cuda  # noqa: E402
 
 
 @cuda.jit

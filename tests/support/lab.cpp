@@ -17,9 +17,10 @@ Lab::Lab(const QString& deviceId)
                  .value_or(DeviceInfo())) {}
 
 Compilation Lab::compile(const QString& text) {
-  return awaitCompile(
-      compiler,
-      {.name = "/no such földer/test.cu", .text = text, .device = device, .wantsProgram = true});
+  return awaitCompile(compiler, {.name = "/no such földer/test.cu",
+                                 .text = text,
+                                 .device = device,
+                                 .goal = CompileGoal::Program});
 }
 
 RunResult Lab::run(const QString& text, const RunSettings& settings, const QStringList& variants) {

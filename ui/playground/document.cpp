@@ -62,8 +62,11 @@ QList<Diagnostic> Document::problems() const {
       add(phrases::asDiagnostic(fault, name_));
       if (!fault.otherLine || fault.otherLine == fault.line) continue;
       add({Diagnostic::Severity::Note,
-           QString("the other access of the race on line %1").arg(fault.line.value_or(0)), name_,
-           fault.otherLine});
+           QString("the other %1 on line %2")
+               .arg(fault.kind == Fault::Kind::Barrier ? "side of the barrier fault"
+                                                       : "access of the race")
+               .arg(fault.line.value_or(0)),
+           name_, fault.otherLine});
     }
   }
   return all;

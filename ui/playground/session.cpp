@@ -22,7 +22,7 @@ Session::Session() {
   pause_.setSingleShot(true);
   pause_.setTimerType(Qt::PreciseTimer);
   pause_.setInterval(kTypingPause);
-  connect(&pause_, &QTimer::timeout, this, &Session::compile);
+  pause_.callOnTimeout(this, [this] { compile(CompileGoal::Diagnostics); });
 }
 
 void Session::surveyMachine() {
@@ -105,28 +105,28 @@ void Session::scheduleCompile() {
   emit changed();
 }
 
-void Session::compile() {
+void Session::compile(CompileGoal goal) {
   if (!document_ || !report_) return;
   const CompileRequest request{.name = document_->name(),
                                .text = document_->text(),
                                .device = device_,
                                .target = target_,
-                               .wantsProgram = true};
-  compileClient_.compile(request, [this, asked = generation_](const Compilation& compilation) {
-    if (asked != generation_ || !document_) return;
-    compiling_ = false;
-    document_->setCompilation(compilation);
-    runIfWanted();
-  });
+                               .goal = goal};
+  compileClient_.compile(
+      request, [this, goal, asked = generation_](const Compilation& compilation) {
+        if (asked != generation_ || !document_) return;
+        compiling_ = goal != CompileGoal::Program && runWanted_ != Wish::None && compilation.ok();
+        if (compiling_) compile(CompileGoal::Program);
+        document_->setCompilation(compilation);
+        if (!compiling_) runIfWanted();
+      });
 }
 
 void Session::run() {
   runWanted_ = Wish::Asked;
-  // A header may have changed on disk, and a compiler that was lost deserves another try.
-  const std::optional<Compilation>& last = document_->compilation();
-  if (!compiling_ && (last->problem || document_->text().contains("include"))) scheduleCompile();
+  if (!std::exchange(compiling_, true)) compile(CompileGoal::Program);
   if (report_) deviceClient_.open(device_);
-  compiling_ ? emit changed() : runIfWanted();
+  emit changed();
 }
 
 void Session::runIfWanted() {

@@ -59,7 +59,7 @@ class Session : public QObject {
   void onSurveyed(const DriverSurvey& driver, const Result<CompilerSurvey>& compilers);
   void onInputChanged();
   void scheduleCompile();
-  void compile();
+  void compile(CompileGoal goal);
   void runIfWanted();
 
   CompileClient compileClient_;

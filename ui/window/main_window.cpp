@@ -17,6 +17,7 @@ constexpr const char* kGeometryKey = "window/geometry";
 constexpr const char* kLayoutKey = "playground/layout";
 constexpr const char* kThemeKey = "window/theme";
 constexpr QSize kFirstSize{1320, 720};
+constexpr QSize kLeastSize{900, 520};
 constexpr int kNoticeMilliseconds = 10'000;
 
 /// The theme must exist before any widget, since it sets the fonts and the style.
@@ -30,6 +31,7 @@ QMenuBar& themed(QMainWindow& window) {
 MainWindow::MainWindow()
     : actions_(themed(*this)), playground_(new PlaygroundPage(session_, actions_)) {
   setWindowTitle("Kernelpad");
+  setMinimumSize(kLeastSize);
   setWindowIcon(icon("kernelpad"));
   auto* rail = new PageRail;
   rail->addPage(actions_.showPlayground, playground_);

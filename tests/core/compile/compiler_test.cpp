@@ -22,6 +22,29 @@ class CompilerTest : public QObject {
   Compiler compiler_;
 
  private slots:
+  void givesTheSameWithPrecompiledHeaders() {
+    const test::Folder folder;
+    const auto compileWith = [&](Compiler& compiler, int value) {
+      folder.put("own.h", "#define VALUE " + QByteArray::number(value));
+      return compiler.compile({.name = folder.filePath("a.cu"),
+                               .text = "#include <cuda_fp16.h>\n#include \"own.h\"\n"
+                                       "__global__ void k(half* x) { int unused; *x = VALUE; }",
+                               .target = "sm_80",
+                               .goal = CompileGoal::Diagnostics});
+    };
+    Compiler warm;
+    Compiler fresh;
+    compileWith(warm, 1);
+    const Compilation later = compileWith(warm, 77);
+    const Compilation plain = compileWith(fresh, 77);
+    QVERIFY(later.ptx.contains("77"));
+    QCOMPARE(later.diagnostics.size(), 1);
+    QCOMPARE(later.diagnostics, plain.diagnostics);
+    QCOMPARE(later.kernels.first().line, 3);
+    QCOMPARE(later.kernels.first().resources->registers,
+             plain.kernels.first().resources->registers);
+  }
+
   void listsKernelsWithParametersAndResources() {
     const Compilation compilation = compile(R"(
       namespace ns { __global__ void first(const float* in, size_t n) {

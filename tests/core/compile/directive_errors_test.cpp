@@ -20,11 +20,16 @@ class DirectiveErrorsTest : public QObject {
       template <class T> __global__ void generic(T* p) {}
       __global__ void byReference(const int& n) {}
       __global__ void k(float* p, int n) { *p = fixed[n];)";
-    return compiler_.compile(
-        {.name = "a.cu", .text = lines + code + body + '}', .target = "sm_80"});
+    CompileRequest request{.name = "a.cu", .text = lines + code + body + '}', .target = "sm_80"};
+    const Compilation whole = compiler_.compile(request);
+    request.goal = CompileGoal::Diagnostics;
+    if (checker_.compile(request).diagnostics != whole.diagnostics)
+      QTest::qFail("The quick check reports something else.", __FILE__, __LINE__);
+    return whole;
   }
 
   Compiler compiler_;
+  Compiler checker_;
 
  private slots:
   void landOnTheUsersWords_data() {

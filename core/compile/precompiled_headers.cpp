@@ -1,0 +1,81 @@
+#include "core/compile/precompiled_headers.h"
+
+#include <QDateTime>
+#include <QTemporaryDir>
+
+namespace kernelpad {
+namespace {
+
+constexpr const char* kFolderPrefix = "kernelpad-headers-";
+
+/// A worker that is ended while it makes the file leaves its folder behind.
+void removeAbandonedFolders() {
+  const QDateTime old = QDateTime::currentDateTime().addSecs(-600);
+  for (const QFileInfo& folder :
+       QDir::temp().entryInfoList({QString(kFolderPrefix) + '*'}, QDir::Dirs | QDir::NoSymLinks)) {
+    if (folder.lastModified() < old) QDir(folder.filePath()).removeRecursively();
+  }
+}
+
+}  // namespace
+
+QByteArray leadingCudaIncludes(const SourceFile& file, const QStringList& userFolders,
+                               const QStringList& cudaFolders) {
+  const Tokens tokens = file.tokens();
+  const auto code = std::ranges::find_if(tokens, [](const Token& token) {
+    return !token.preprocessor && token.kind != Token::Kind::Comment;
+  });
+  QByteArray includes;
+  for (const std::vector<Token>& line : preprocessorLines({tokens.begin(), code})) {
+    if (line.size() < 3 || line[1].text != "include") break;
+    const QByteArray written = spell(Tokens(line).subspan(2));
+    const auto holdsIt = [name =
+                              QString(written.mid(1, written.size() - 2))](const QString& folder) {
+      return QFileInfo(QDir(folder), name).isFile();
+    };
+    if (std::ranges::any_of(userFolders, holdsIt) || std::ranges::none_of(cudaFolders, holdsIt))
+      break;
+    includes += "#include " + written + '\n';
+  }
+  return includes;
+}
+
+cuda::NvrtcInput PrecompiledHeaders::preambleOf(const cuda::NvrtcInput& unit,
+                                                const QByteArray& includes) {
+  cuda::NvrtcInput preamble{"#pragma nv_hdrstop\n#line 1\n", unit.name, unit.options, unit.headers};
+  // Their guards make the file's own #include lines cost nothing.
+  preamble.headers.insert("kernelpad/includes.h", includes);
+  preamble.options << "--pre-include=kernelpad/includes.h" << "--pch-messages=false";
+  return preamble;
+}
+
+std::shared_ptr<const PrecompiledHeaders> PrecompiledHeaders::make(
+    const cuda::Nvrtc& nvrtc, const cuda::NvrtcInput& preamble) {
+  if (nvrtc.info().library.version < 12080) return nullptr;
+  removeAbandonedFolders();
+  const QTemporaryDir folder(QDir::temp().filePath(kFolderPrefix));
+  if (!folder.isValid()) return nullptr;
+  auto headers = std::make_shared<PrecompiledHeaders>();
+  headers->preamble_ = preamble;
+  headers->file_.setFileName(folder.filePath("unit.pch"));
+  cuda::NvrtcInput input = preamble;
+  input.options << "--create-pch=" + headers->file_.fileName();
+  const cuda::NvrtcOutput output = nvrtc.compile(input);
+  // A warning from these headers would be missing from every later compile.
+  const bool clean = !output.failure && !output.log.toLower().contains("warning");
+  return clean && headers->file_.open(QIODevice::ReadOnly) ? headers : nullptr;
+}
+
+cuda::NvrtcOutput PrecompiledHeaders::compile(const cuda::Nvrtc& nvrtc,
+                                              const cuda::NvrtcInput& unit) const {
+  cuda::NvrtcInput input = preamble_;
+  const QString path = QString("/proc/self/fd/%1").arg(file_.handle());
+  input.source += unit.source;
+  input.nameExpressions = unit.nameExpressions;
+  input.options << "--use-pch=" + path;
+  const cuda::NvrtcOutput output = nvrtc.compile(input);
+  // NVRTC names the file when it declines to use it.
+  return output.log.contains(path.toUtf8()) ? nvrtc.compile(unit) : output;
+}
+
+}  // namespace kernelpad
