@@ -1,10 +1,13 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(kpad
+  kpad/arch_command.cpp
   kpad/compile_command.cpp
   kpad/devices_command.cpp
   kpad/doctor_command.cpp
   kpad/main.cpp
+  kpad/monitor_command.cpp
+  kpad/occupancy_command.cpp
   kpad/run_command.cpp
   kpad/run_text.cpp
   kpad/source_options.cpp

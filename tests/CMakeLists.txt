@@ -35,6 +35,8 @@ function(kernelpad_tests program)
 endfunction()
 
 add_subdirectory(fakes)
+get_property(stand_ins GLOBAL PROPERTY KERNELPAD_STAND_INS)
+add_dependencies(kp_test_support ${stand_ins})
 add_subdirectory(core)
 add_subdirectory(app)
 add_subdirectory(ui)

@@ -8,10 +8,25 @@ kernelpad_precompiled(kp_ui_headers kp_ui_dependencies
 kernelpad_library(kp_ui
   PRECOMPILED kp_ui_headers
   SOURCES
+    architectures/architectures_page.cpp
+    devices/card_summary.cpp
+    devices/devices_page.cpp
     doctor/doctor_page.cpp
     editor/code_editor.cpp
     editor/cuda_lexer.cpp
     editor/diagnostic_marks.cpp
+    monitor/gpu_details.cpp
+    monitor/lane.cpp
+    monitor/monitor_feed.cpp
+    monitor/monitor_page.cpp
+    monitor/monitor_strip.cpp
+    monitor/overview_table.cpp
+    monitor/timeline.cpp
+    occupancy/occupancy_calculator.cpp
+    occupancy/occupancy_curve.cpp
+    occupancy/occupancy_curves.cpp
+    occupancy/occupancy_pane.cpp
+    occupancy/targets_pane.cpp
     panes/counts_pane.cpp
     panes/output_pane.cpp
     panes/problems_pane.cpp
@@ -29,6 +44,7 @@ kernelpad_library(kp_ui
     theme/flat_style.cpp
     theme/icons.cpp
     theme/theme.cpp
+    widgets/controls.cpp
     widgets/placeholder.cpp
     widgets/plain_label.cpp
     widgets/table.cpp
@@ -43,3 +59,6 @@ file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)
 qt_add_resources(kp_ui icons PREFIX /icons BASE ${PROJECT_SOURCE_DIR}/resources/icons FILES ${icons})
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cu)
 qt_add_resources(kp_ui examples PREFIX /kernels BASE ${PROJECT_SOURCE_DIR}/kernels FILES ${examples})
+
+qt_add_resources(kp_ui recordings PREFIX /recordings BASE ${PROJECT_SOURCE_DIR}/resources/recordings
+  FILES ${PROJECT_SOURCE_DIR}/resources/recordings/sample.csv)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/kpad/source_options.h"
+#include "core/hardware/occupancy.h"
 #include "core/run/request.h"
 
 /// Each command returns its exit code.
@@ -20,9 +21,33 @@ struct RunOptions {
   RunSettings settings;
 };
 
+struct DevicesOptions {
+  bool measure = false;
+  /// The one to describe, or empty for all.
+  QString device;
+};
+
+struct OccupancyOptions {
+  /// With no path, only its target is used.
+  SourceOptions source;
+  QString device;
+  bool everyTarget = false;
+  BlockNeeds needs;
+};
+
+struct MonitorOptions {
+  int intervalMilliseconds = 1000;
+  /// 0 for no end.
+  qint64 count = 0;
+  QString csvPath;
+};
+
 int compileCommand(const CompileOptions& options, bool asJson);
 int runCommand(const RunOptions& options, bool asJson);
-int devicesCommand(bool asJson);
+int devicesCommand(const DevicesOptions& options, bool asJson);
+int archCommand(const QStringList& capabilities, bool asJson);
+int occupancyCommand(const OccupancyOptions& options, bool asJson);
+int monitorCommand(const MonitorOptions& options, bool asJson);
 int doctorCommand(bool asJson);
 
 }  // namespace kernelpad::cli

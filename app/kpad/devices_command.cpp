@@ -1,47 +1,75 @@
 #include "app/kpad/commands.h"
 #include "app/kpad/terminal.h"
-#include "core/base/units.h"
-#include "core/report/json.h"
-#include "core/report/phrases.h"
+#include "core/report/hardware_json.h"
 #include "core/sim/sim_device.h"
 #include "core/worker/await.h"
 
 namespace kernelpad::cli {
 namespace {
 
-void printDevice(const DeviceInfo& device) {
-  const auto property = [](const QString& label, const QString& value) {
-    printLine("  " + label.leftJustified(25) + value);
-  };
-  const auto extent = [](const Extent& size) {
-    return QStringList{units::count(size.x), units::count(size.y), units::count(size.z)}.join(
-        " x ");
-  };
-  printLine(toned(device.id + ": " + device.name, Tone::Strong));
-  if (!device.uuid.isEmpty()) property("UUID", device.uuid);
-  property("Compute capability", capabilityText(device.capability));
-  if (device.driverVersion) property("Driver's CUDA version", versionText(*device.driverVersion));
-  if (device.multiprocessors) property("Multiprocessors", units::count(*device.multiprocessors));
-  if (device.memoryBytes) property("Memory", units::bytes(*device.memoryBytes));
-  if (device.l2Bytes) property("L2 cache", units::bytes(*device.l2Bytes));
-  property("Largest grid", extent(device.limits.grid));
-  property("Largest block", extent(device.limits.block));
-  property("Threads per block", units::count(device.limits.threadsPerBlock));
-  property("Shared memory per block", units::bytes(device.limits.sharedBytesPerBlock));
+void printRow(const QString& label, const QString& value, const QString& meaning = {}) {
+  printLine("  " + label.leftJustified(38) +
+            (meaning.isEmpty() ? value : value.leftJustified(16) + "  " + meaning));
+}
+
+void printCard(const Card& card) {
+  printLine(toned(card.title(), Tone::Strong));
+  for (const auto& [label, value] : card.summary()) printRow(label, value);
+  if (const std::optional<Ceilings> measured = card.measured()) {
+    printLine("\n " + toned("Measured at " + measured->measuredAt, Tone::Strong));
+    for (const CeilingFigure& figure : ceilingFigures()) {
+      if (*measured.*figure.member)
+        printRow(figure.label, phrases::ceiling(*measured, figure), figure.method);
+    }
+  }
+  QString group;
+  for (const Property& property : card.properties()) {
+    if (std::exchange(group, property.group) != property.group)
+      printLine("\n " + toned(group, Tone::Strong));
+    printRow(property.label, property.text, property.meaning);
+  }
+}
+
+Result<void> measure(const QList<Card>& cards, const DriverSurvey& survey) {
+  if (std::ranges::none_of(cards, &Card::isGpu)) {
+    return tl::unexpected(survey.problem.value_or(
+        Problem{Problem::Cause::Usage, "The simulator has no speed to measure."}));
+  }
+  for (const Card& card : cards) {
+    if (!card.isGpu()) continue;
+    showProgress("Measuring " + card.name());
+    CeilingsClient client;
+    const Result<Ceilings> measured = awaitCeilings(client, *card.cuda);
+    showProgress({});
+    KERNELPAD_TRY(measured);
+  }
+  return {};
 }
 
 }  // namespace
 
-int devicesCommand(bool asJson) {
+int devicesCommand(const DevicesOptions& options, bool asJson) {
   DeviceClient client;
+  MonitorClient monitor;
   const DriverSurvey survey = awaitSurvey(client);
-  const QList<DeviceInfo> devices = survey.gpus + QList{simulatorInfo()};
+  QList<Card> cards = cardsOf(survey.gpus + QList{simulatorInfo()}, awaitSurvey(monitor));
+  if (!options.device.isEmpty()) {
+    const Result<DeviceInfo> chosen = chooseDevice(survey, options.device);
+    if (!chosen) return fail(chosen.error(), asJson);
+    cards.removeIf([&](const Card& card) { return !card.cuda || card.cuda->id != chosen->id; });
+  }
+  if (const Result<void> measured = options.measure ? measure(cards, survey) : Result<void>();
+      !measured)
+    return fail(measured.error(), asJson);
   if (asJson) {
-    printJson(json::devices(devices, survey.problem));
+    printJson(json::devices(cards, survey.problem));
     return 0;
   }
-  if (survey.problem) printLine(phrases::problem(*survey.problem));
-  for (const DeviceInfo& device : devices) printDevice(device);
+  if (survey.problem) printLine(phrases::problem(*survey.problem) + '\n');
+  for (const Card& card : std::as_const(cards)) {
+    if (&card != cards.constData()) printLine();
+    printCard(card);
+  }
   return 0;
 }
 

@@ -8,14 +8,16 @@ namespace kernelpad::cli {
 int doctorCommand(bool asJson) {
   DeviceClient devices;
   CompileClient compiler;
-  const MachineReport report = examineMachine(awaitSurvey(devices, true), awaitSurvey(compiler));
+  MonitorClient monitor;
+  const MachineReport report =
+      examineMachine(awaitSurvey(devices, true), awaitSurvey(compiler), awaitSurvey(monitor));
   const int exitCode = report.ok ? 0 : static_cast<int>(Problem::Cause::Machine);
   if (asJson) {
     printJson(json::doctor(report));
     return exitCode;
   }
   constexpr qsizetype kStateWidth = 9;
-  constexpr qsizetype kSubjectWidth = 15;
+  constexpr qsizetype kSubjectWidth = 17;
   for (const Finding& finding : report.findings) {
     const Tone tone = finding.state == Finding::State::Found ? Tone::Good : Tone::Doubtful;
     printLine(toned(stateName(finding.state).leftJustified(kStateWidth), tone) +

@@ -44,8 +44,10 @@ class CommandLine {
     app_.fallthrough()->require_subcommand(0, 1);
     addCompile();
     addRun();
-    add("devices", "List the devices and their properties",
-        [this] { return devicesCommand(asJson_); });
+    addDevices();
+    addArch();
+    addOccupancy();
+    addMonitor();
     add("doctor", "Say which libraries were found, and how to get the rest",
         [this] { return doctorCommand(asJson_); });
     addWorker();
@@ -59,19 +61,17 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       return refuse(QString::fromUtf8(error.what()));
     }
-    return chosen_ ? chosen_() : refuse("A command is required: compile, run, devices or doctor");
+    return chosen_ ? chosen_()
+                   : refuse(
+                         "A command is required: compile, run, devices, arch, occupancy, monitor "
+                         "or doctor");
   }
 
  private:
   static int refuse(const QString& message) {
-    const Problem problem{Problem::Cause::Usage, message + '.', "Run kpad --help for the usage."};
     // Parsing may have stopped before it reached the flag.
-    if (QCoreApplication::arguments().contains("--json")) {
-      printJson(json::failure(problem));
-    } else {
-      printProblem(problem);
-    }
-    return static_cast<int>(problem.cause);
+    return fail({Problem::Cause::Usage, message + '.', "Run kpad --help for the usage."},
+                QCoreApplication::arguments().contains("--json"));
   }
 
   CLI::App& add(const char* name, const char* help, const std::function<int()>& action) {
@@ -116,13 +116,72 @@ class CommandLine {
         ->check(isTimeLimit);
   }
 
+  void addDevices() {
+    CLI::App& command = add("devices", "List the devices and all their properties",
+                            [this] { return devicesCommand(devices_, asJson_); });
+    addText(command, "--device", devices_.device, "Only this one")->type_name("N|UUID|sim");
+    command.add_flag("--measure", devices_.measure,
+                     "Measure and remember each GPU's real ceilings");
+  }
+
+  void addArch() {
+    CLI::App& command = add("arch", "Show the architectures, or compare some",
+                            [this] { return archCommand(capabilities_, asJson_); });
+    addRepeated(command, "CC", capabilities_, "Such as 8.6, 86 or sm_86")->allow_extra_args();
+  }
+
+  void addOccupancy() {
+    CLI::App& command =
+        add("occupancy", "Work out the resident blocks per SM, from figures or for a FILE", [this] {
+          const CLI::App& given = *app_.get_subcommand("occupancy");
+          for (const char* flag : {"--arch", "--threads", "--registers"}) {
+            if (occupancy_.source.path.isEmpty() && given.count(flag) == 0)
+              return refuse(QString(flag) + " is required, unless a FILE is given");
+          }
+          return occupancyCommand(occupancy_, asJson_);
+        });
+    addSourceOptions(command, occupancy_.source);
+    CLI::Option* file = command.get_option("FILE")->required(false);
+    addText(command, "--device", occupancy_.device, "Whose driver is asked")
+        ->type_name("N|UUID|sim")
+        ->needs(file);
+    command.add_flag("--targets", occupancy_.everyTarget, "Compile the file for every target")
+        ->needs(file);
+    BlockNeeds& needs = occupancy_.needs;
+    command.add_option("--threads", needs.threads, "In a block")
+        ->check(CLI::Range(1, INT_MAX))
+        ->excludes(file);
+    command.add_option("--registers", needs.registersPerThread, "For a thread")
+        ->check(CLI::Range(0, INT_MAX))
+        ->excludes(file);
+    command.add_option("--shared", needs.sharedBytes, "Bytes for a block, static and dynamic")
+        ->check(CLI::Range(0, INT_MAX))
+        ->excludes(file);
+  }
+
+  void addMonitor() {
+    CLI::App& command = add("monitor", "Print live readings of every GPU",
+                            [this] { return monitorCommand(monitor_, asJson_); });
+    command
+        .add_option("--interval", monitor_.intervalMilliseconds,
+                    "Milliseconds between samples; 1000 by default")
+        ->check(CLI::Range(1, 3'600'000));
+    command.add_option("--count", monitor_.count, "Stop after this many samples")
+        ->check(CLI::Range(1, INT_MAX));
+    addText(command, "--csv", monitor_.csvPath, "Record to this file too")->type_name("OUT");
+  }
+
   void addWorker() {
     CLI::App& command =
         add("worker", "Serve another Kernelpad process on standard input and output", [this] {
-          (role_ == "compile" ? serveCompiles : serveDevice)();
+          if (role_ == "compile") serveCompiles();
+          if (role_ == "device") serveDevice();
+          if (role_ == "monitor") serveReadings();
           return 0;
         });
-    addText(command, "ROLE", role_, "")->required()->check(CLI::IsMember({"compile", "device"}));
+    addText(command, "ROLE", role_, "")
+        ->required()
+        ->check(CLI::IsMember({"compile", "device", "monitor"}));
   }
 
   CLI::App app_{"Compiles, runs, checks and times CUDA kernels, with no host code.", "kpad"};
@@ -130,6 +189,10 @@ class CommandLine {
   bool asJson_ = false;
   CompileOptions compile_;
   RunOptions run_;
+  DevicesOptions devices_;
+  QStringList capabilities_;
+  OccupancyOptions occupancy_;
+  MonitorOptions monitor_;
   QString cache_;
   QString timer_;
   QString role_;

@@ -34,7 +34,10 @@ void printVariant(const RunResult& run, const VariantResult& variant, const QStr
   }
   for (const BufferCheck& check : variant.checks) printCheck(check);
   if (variant.verdict == Verdict::Unchecked) printDetail(phrases::whyUnchecked(run, variant));
-  if (variant.timing) printDetail(phrases::timing(*variant.timing));
+  if (variant.timing) {
+    printDetail(phrases::timing(*variant.timing));
+    printDetail(phrases::conditions(*variant.timing));
+  }
   if (variant.profile) {
     for (const auto& [label, value] : phrases::counts(variant.profile->total))
       printDetail(label.leftJustified(20) + value);

@@ -4,6 +4,7 @@
 
 #include <QJsonDocument>
 
+#include "core/report/json.h"
 #include "core/report/phrases.h"
 
 namespace kernelpad::cli {
@@ -26,7 +27,14 @@ QString toned(const QString& text, Tone tone, FILE* stream) {
 
 void printLine(const QString& text, FILE* stream) { write(text.toUtf8() + '\n', stream); }
 
-void printJson(const QJsonObject& object) { write(QJsonDocument(object).toJson(), stdout); }
+void printJson(const QJsonObject& object, QJsonDocument::JsonFormat format) {
+  write(QJsonDocument(object).toJson(format).trimmed() + '\n', stdout);
+}
+
+int fail(const Problem& problem, bool asJson) {
+  asJson ? printJson(json::failure(problem), QJsonDocument::Compact) : printProblem(problem);
+  return static_cast<int>(problem.cause);
+}
 
 void printTable(const QList<QStringList>& rows, qsizetype firstNumeric) {
   QStringList lines(rows.size());
@@ -41,8 +49,10 @@ void printTable(const QList<QStringList>& rows, qsizetype firstNumeric) {
           (column < firstNumeric ? cell.leftJustified(width) : cell.rightJustified(width)) + "  ";
     }
   }
-  printLine(toned(lines.takeFirst().trimmed(), Tone::Strong));
-  for (const QString& line : std::as_const(lines)) printLine(line.trimmed());
+  static const QRegularExpression trailingSpaces(" +$");
+  lines.replaceInStrings(trailingSpaces, {});
+  printLine(toned(lines.takeFirst(), Tone::Strong));
+  for (const QString& line : std::as_const(lines)) printLine(line);
 }
 
 void printProblem(const Problem& problem) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QJsonDocument>
 #include <QJsonObject>
 
 #include <cstdio>
@@ -15,7 +16,10 @@ enum class Tone { Strong, Good, Doubtful, Bad };
 QString toned(const QString& text, Tone tone, FILE* stream = stdout);
 
 void printLine(const QString& text = {}, FILE* stream = stdout);
-void printJson(const QJsonObject& object);
+void printJson(const QJsonObject& object,
+               QJsonDocument::JsonFormat format = QJsonDocument::Indented);
+/// Prints the problem in the form asked for, and returns its exit code.
+int fail(const Problem& problem, bool asJson);
 /// Pads the columns to one width, and leaves out those that are empty under their heading.
 /// Columns from `firstNumeric` on are aligned to the right.
 void printTable(const QList<QStringList>& rows, qsizetype firstNumeric);

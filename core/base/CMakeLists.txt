@@ -1,4 +1,4 @@
 kernelpad_library(kp_base
   PRECOMPILED kp_core_headers
-  SOURCES files.cpp units.cpp
+  SOURCES csv.cpp files.cpp units.cpp
   PUBLIC Qt6::Core tl::expected)

@@ -2,7 +2,7 @@
 
 #include <tl/expected.hpp>
 
-#include <QString>
+#include <QStringList>
 
 #include "core/base/fields.h"
 

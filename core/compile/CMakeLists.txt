@@ -8,6 +8,7 @@ kernelpad_library(kp_compile
     disassembler.cpp
     generated_text.cpp
     kernel_list.cpp
+    launch_preview.cpp
     local_headers.cpp
     log_mapper.cpp
     precompiled_headers.cpp
@@ -16,7 +17,8 @@ kernelpad_library(kp_compile
     source_rewrite.cpp
     symbols.cpp
     translation_units.cpp
-  PUBLIC kp_cuda kp_hardware kp_source)
+  PUBLIC kp_cuda kp_hardware kp_source
+  PRIVATE kp_run kp_sim)
 
 set(device_code ${PROJECT_SOURCE_DIR}/resources/device)
 qt_add_resources(kp_compile device_code

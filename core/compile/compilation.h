@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/problem.h"
-#include "core/hardware/device_info.h"
+#include "core/hardware/target.h"
 #include "core/run/program.h"
 #include "core/source/diagnostic.h"
 
@@ -12,6 +12,8 @@ enum class CompileGoal {
   Code,
   /// Likewise but sooner: the //> lines are checked, and their machine code is made meanwhile.
   Diagnostics,
+  /// Only the kernels: the //> lines instantiate them, but are not checked.
+  Kernels,
   /// All that a run needs.
   Program
 };
@@ -49,8 +51,10 @@ struct KernelResources {
   qint64 stackBytes = 0;
   qint64 spillStoreBytes = 0;
   qint64 spillLoadBytes = 0;
+  qint64 barriers = 0;
 
-  KERNELPAD_FIELDS(registers, staticSharedBytes, stackBytes, spillStoreBytes, spillLoadBytes)
+  KERNELPAD_FIELDS(registers, staticSharedBytes, stackBytes, spillStoreBytes, spillLoadBytes,
+                   barriers)
 };
 
 struct KernelInfo {
@@ -62,8 +66,22 @@ struct KernelInfo {
   QList<KernelParameter> parameters;
   /// Absent for a compute_ target.
   std::optional<KernelResources> resources;
+  /// From its __launch_bounds__.
+  std::optional<qint64> mostThreads;
 
-  KERNELPAD_FIELDS(name, symbol, line, parameters, resources)
+  KERNELPAD_FIELDS(name, symbol, line, parameters, resources, mostThreads)
+};
+
+/// What a `launch` line comes to.
+struct LaunchInfo {
+  QString variant;
+  QByteArray symbol;
+  int line = 0;
+  qint64 blocks = 0;
+  qint64 threadsPerBlock = 0;
+  qint64 dynamicSharedBytes = 0;
+
+  KERNELPAD_FIELDS(variant, symbol, line, blocks, threadsPerBlock, dynamicSharedBytes)
 };
 
 struct Compilation {
@@ -76,13 +94,20 @@ struct Compilation {
   QList<KernelInfo> kernels;
   QByteArray ptx;
   QByteArray cubin;
+  /// Which of the two the request's device loads, if either.
+  std::optional<ImageKind> loadable;
+  /// Empty if the lines cannot be worked out without their buffers.
+  QList<LaunchInfo> launches;
+  /// They are still being compiled: the same request will soon give them.
+  bool launchesPending = false;
   /// If a program was wanted and the file compiled, one of these is set.
   std::optional<Program> program;
   std::optional<Problem> whyNotRunnable;
 
+  QByteArray image() const { return loadable == ImageKind::Cubin ? cubin : ptx; }
   bool ok() const { return !problem && !hasErrors(diagnostics); }
   KERNELPAD_FIELDS(problem, target, compilerVersion, milliseconds, diagnostics, kernels, ptx, cubin,
-                   program, whyNotRunnable)
+                   loadable, launches, launchesPending, program, whyNotRunnable)
 };
 
 }  // namespace kernelpad

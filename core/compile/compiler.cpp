@@ -52,6 +52,24 @@ tl::unexpected<Problem> noLaunchLine() {
                                 "Add a line such as: //> launch kernel<<<1, 32>>>()"});
 }
 
+/// Completes the program, and gives it to the compilation.
+void addImages(Program program, const cuda::NvrtcOutput& harness, const cuda::NvrtcOutput& support,
+               Compilation& compilation) {
+  if (support.failure) {
+    compilation.whyNotRunnable = {
+        Problem::Cause::Machine,
+        "Kernelpad's own kernels did not compile: " + support.failure->text(),
+        QString::fromUtf8(support.log)};
+    return;
+  }
+  const bool cubins = compilation.loadable == ImageKind::Cubin;
+  program.kernels = compilation.image();
+  program.harness = cubins ? harness.cubin : harness.ptx;
+  program.support = cubins ? support.cubin : support.ptx;
+  program.callsPrintf = compilation.ptx.contains("vprintf");
+  compilation.program = program;
+}
+
 }  // namespace
 
 Compiler::Compiler() {
@@ -122,9 +140,10 @@ void Compiler::build(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
                      const UnitBuilder& units, Compilation& compilation) {
   const SourceFile& file = units.file;
   // With a //> line left out, the others would fail for want of it.
-  const bool evaluates = compilation.ok() && hasDirectivesToEvaluate(units.experiment);
-  Result<ImageKind> image = imageFor(units.compiler, units.target, request.device);
-  if (units.experiment.variants.isEmpty()) image = noLaunchLine();
+  const bool binds = compilation.ok() && hasDirectivesToEvaluate(units.experiment);
+  const bool evaluates = binds && request.goal != CompileGoal::Kernels;
+  const Result<ImageKind> loadable = imageFor(units.compiler, units.target, request.device);
+  const Result<ImageKind> image = units.experiment.variants.isEmpty() ? noLaunchLine() : loadable;
 
   const std::optional<QByteArray> headers = hashLocalHeaders(file, units.includeFolders);
   const QByteArray includes =
@@ -143,7 +162,7 @@ void Compiler::build(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
   CachedCompile::Output support;
   if (request.goal == CompileGoal::Program && image) support = support_.start(supportJob);
 
-  TranslationUnit unit = units.kernels(evaluates);
+  TranslationUnit unit = units.kernels(binds);
   cuda::NvrtcOutput output = compileKernels({&nvrtc, unit.input, headers, includes});
   const bool harnessFailed = evaluates && harness.get().failure;
   if (harnessFailed && output.failure) {
@@ -162,33 +181,23 @@ void Compiler::build(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
   compilation.kernels = listKernels(outline, output.log, file, units.rewrite.kernels());
   compilation.ptx = output.ptx;
   compilation.cubin = output.cubin;
-  if (request.goal == CompileGoal::Code || !compilation.ok()) return;
-  if (!image) {
-    compilation.whyNotRunnable = image.error();
-    return;
-  }
-  if (request.goal == CompileGoal::Diagnostics) {
-    // A run is likely to follow. One compile at a time, or fast typing would pile them up.
+  if (loadable) compilation.loadable = *loadable;
+  if (!compilation.ok()) return;
+  if (!image && request.goal != CompileGoal::Code) compilation.whyNotRunnable = image.error();
+  if (units.experiment.variants.isEmpty() || !evaluates) return;
+
+  // A run is likely to follow. One compile at a time, or fast typing would pile them up.
+  if (request.goal == CompileGoal::Diagnostics && !support_.busy()) support_.start(supportJob);
+  if (checksOnly) {
+    compilation.launchesPending = headers.has_value();
     if (headers && !harness_.busy()) harness_.start(harnessJob);
-    if (!support_.busy()) support_.start(supportJob);
     return;
   }
-  if (const std::optional<cuda::Status>& failure = support.get().failure) {
-    compilation.whyNotRunnable = {Problem::Cause::Machine,
-                                  "Kernelpad's own kernels did not compile: " + failure->text(),
-                                  QString::fromUtf8(support.get().log)};
-    return;
-  }
-  const auto imageOf = [&](const cuda::NvrtcOutput& compiled) {
-    return *image == ImageKind::Cubin ? compiled.cubin : compiled.ptx;
-  };
   Program program = describeProgram(file, units.experiment, output.symbols, harness.get().symbols);
-  program.kernels = imageOf(output);
-  program.harness = imageOf(harness.get());
-  program.support = imageOf(support.get());
+  compilation.launches = preview_.launchesOf(program, harness.get().ptx);
+  if (!support.valid()) return;
   program.variables = outline.variables();
-  program.callsPrintf = output.ptx.contains("vprintf");
-  compilation.program = program;
+  addImages(program, harness.get(), support.get(), compilation);
 }
 
 }  // namespace kernelpad

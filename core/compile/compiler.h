@@ -2,7 +2,7 @@
 
 #include "core/compile/cached_compile.h"
 #include "core/compile/compilation.h"
-#include "core/cuda/nvrtc.h"
+#include "core/compile/launch_preview.h"
 
 namespace kernelpad {
 
@@ -30,6 +30,7 @@ class Compiler {
   CachedCompile harness_;
   CachedCompile harnessCheck_;
   CachedCompile support_;
+  LaunchPreview preview_;
 };
 
 }  // namespace kernelpad

@@ -77,7 +77,7 @@ QList<LogEntry> parseLog(const QByteArray& log) {
 QHash<QByteArray, KernelResources> parseResources(const QByteArray& log) {
   static const QRegularExpression function(R"(^ptxas info +: Function properties for (\S+))");
   static const QRegularExpression figure(
-      R"((\d+) (registers|bytes (?:smem|stack frame|cumulative stack size|spill stores|spill loads)))");
+      R"((\d+) (registers|barriers|bytes (?:smem|stack frame|cumulative stack size|spill stores|spill loads)))");
   QHash<QByteArray, KernelResources> found;
   QByteArray symbol;
   for (const QString& line : QString::fromUtf8(log).split('\n')) {
@@ -88,6 +88,7 @@ QHash<QByteArray, KernelResources> parseResources(const QByteArray& log) {
     for (const QRegularExpressionMatch& match : figure.globalMatch(line)) {
       const qint64 value = match.captured(1).toLongLong();
       const QString what = match.captured(2);
+      if (what == "barriers") resources.barriers = value;
       if (what == "registers") resources.registers = value;
       if (what.endsWith("smem")) resources.staticSharedBytes = value;
       if (what.contains("stack")) resources.stackBytes = std::max(resources.stackBytes, value);

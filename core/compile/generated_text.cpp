@@ -3,7 +3,7 @@
 namespace kernelpad {
 namespace {
 
-constexpr std::string_view kMarkPrefix = "kernelpad/line-";
+constexpr QLatin1String kMarkPrefix("kernelpad/line-");
 
 }  // namespace
 
@@ -30,12 +30,14 @@ GeneratedText& GeneratedText::at(SourceSpan span) {
 
 void GeneratedText::mark(Origin origin) {
   text_ += "\n#line 1 \"";
-  text_.append(kMarkPrefix).append(QByteArray::number(origins_.size())).append("\"\n");
+  text_.append(kMarkPrefix.data(), kMarkPrefix.size())
+      .append(QByteArray::number(origins_.size()))
+      .append("\"\n");
   origins_.append(origin);
 }
 
 std::optional<qsizetype> GeneratedText::originIndex(const QString& fileName) {
-  if (!fileName.startsWith(kMarkPrefix.data())) return std::nullopt;
+  if (!fileName.startsWith(kMarkPrefix)) return std::nullopt;
   return fileName.mid(kMarkPrefix.size()).toLongLong();
 }
 

@@ -51,6 +51,7 @@ QList<KernelInfo> listKernels(const PtxOutline& outline, const QByteArray& log,
                       parametersOf(entry, signature, definition)};
     if (definition != nullptr) kernel.line = file.lineAt(definition->nameSpan.offset);
     if (resources.contains(entry.symbol)) kernel.resources = resources[entry.symbol];
+    kernel.mostThreads = entry.mostThreads;
     kernels.append(kernel);
   }
   std::ranges::stable_sort(kernels, {}, [](const KernelInfo& kernel) {

@@ -55,6 +55,8 @@ PtxOutline::PtxOutline(const QByteArray& ptx, const QString& sourceName) {
       inHead = true;
     } else if (const auto type = parameter.match(line); inHead && type.hasMatch()) {
       entries_.last().parameterTypes.append(type.captured(1) + type.captured(2));
+    } else if (inHead && line.startsWith(".maxntid ")) {
+      entries_.last().mostThreads = line.section(' ', 1, 1).remove(',').toLongLong();
     } else if (const auto global = variable.match(line); global.hasMatch()) {
       variables_.append(global.captured(1).toLatin1());
     } else if (line == "}") {

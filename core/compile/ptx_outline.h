@@ -14,6 +14,8 @@ struct PtxEntry {
   QStringList parameterTypes;
   /// Where the user's file defines it, if it does.
   std::optional<int> line;
+  /// From its __launch_bounds__.
+  std::optional<qint64> mostThreads;
 };
 
 /// What a module declares, read from the lines of NVRTC's own PTX.

@@ -25,6 +25,8 @@ void bindDriver(SharedLibrary& library, Driver& driver) {
   library.bindRequired(driver.funcGetAttribute, "cuFuncGetAttribute");
   library.bindRequired(driver.funcSetAttribute, "cuFuncSetAttribute");
   library.bindRequired(driver.launchKernel, "cuLaunchKernel");
+  library.bindRequired(driver.occupancyBlocks, "cuOccupancyMaxActiveBlocksPerMultiprocessor");
+  library.bindRequired(driver.occupancyBlockSize, "cuOccupancyMaxPotentialBlockSize");
   library.bindRequired(driver.memGetInfo, "cuMemGetInfo_v2");
   library.bindRequired(driver.memAlloc, "cuMemAlloc_v2");
   library.bindRequired(driver.memFree, "cuMemFree_v2");
@@ -58,7 +60,7 @@ std::optional<Driver> Driver::find(QList<SkippedLibrary>& skipped) {
     const bool told = std::ranges::find(skipped, path, &SkippedLibrary::path) != skipped.end();
     if (path.contains('/') && !told) skipped.append({path, reason});
   };
-  for (const QString& name : driverCandidates()) {
+  for (const QString& name : driverCandidates("libcuda.so.1")) {
     auto library = SharedLibrary::open(name);
     if (!library) {
       skip(name, library.error());

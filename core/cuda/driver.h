@@ -23,7 +23,7 @@ struct Driver {
   int (*deviceGet)(CUdevice*, int) = nullptr;
   int (*deviceGetName)(char*, int, CUdevice) = nullptr;
   int (*deviceGetUuid)(CUuuid*, CUdevice) = nullptr;
-  int (*deviceGetAttribute)(int*, CUdevice_attribute, CUdevice) = nullptr;
+  int (*deviceGetAttribute)(int*, int, CUdevice) = nullptr;
   int (*deviceTotalMem)(size_t*, CUdevice) = nullptr;
   int (*primaryCtxRetain)(CUcontext*, CUdevice) = nullptr;
   int (*ctxSetCurrent)(CUcontext) = nullptr;
@@ -37,6 +37,8 @@ struct Driver {
   int (*funcSetAttribute)(CUfunction, CUfunction_attribute, int) = nullptr;
   int (*launchKernel)(CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
                       unsigned, CUstream, void**, void**) = nullptr;
+  int (*occupancyBlocks)(int*, CUfunction, int, size_t) = nullptr;
+  int (*occupancyBlockSize)(int*, int*, CUfunction, CUoccupancyB2DSize, size_t, int) = nullptr;
   int (*memGetInfo)(size_t*, size_t*) = nullptr;
   int (*memAlloc)(CUdeviceptr*, size_t) = nullptr;
   int (*memFree)(CUdeviceptr) = nullptr;

@@ -104,8 +104,8 @@ QStringList toolkitCandidates(const QStringList& names) {
   return existingFiles(folders, names) + (searchIsReplaced() ? QStringList() : names);
 }
 
-QStringList driverCandidates() {
-  const QStringList name{"libcuda.so.1"};
+QStringList driverCandidates(const QString& fileName) {
+  const QStringList name{fileName};
   if (qEnvironmentVariableIsSet("KERNELPAD_DRIVER_PATH")) {
     return existingFiles(foldersIn("KERNELPAD_DRIVER_PATH"), name);
   }

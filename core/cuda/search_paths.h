@@ -10,8 +10,8 @@ namespace kernelpad::cuda {
 /// paths that exist, then the bare names for the system's loader.
 QStringList toolkitCandidates(const QStringList& names);
 
-/// Likewise for the driver, but the loader's choice comes first.
-QStringList driverCandidates();
+/// Likewise for one of the driver's libraries, but the loader's choice comes first.
+QStringList driverCandidates(const QString& fileName);
 
 /// The folders with the CUDA headers of this major version, those beside the library first.
 QStringList includeFoldersFor(const QString& libraryPath, int major);

@@ -59,6 +59,26 @@ constexpr KnownCode kCuptiCodes[] = {
     {39, "CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED", "another profiler is attached"},
 };
 
+// NVML gives only meanings.
+constexpr KnownCode kNvmlCodes[] = {
+    {1, "NVML_ERROR_UNINITIALIZED", "the library has not been started"},
+    {2, "NVML_ERROR_INVALID_ARGUMENT", "an argument is out of range"},
+    {3, "NVML_ERROR_NOT_SUPPORTED", "this GPU does not report it"},
+    {4, "NVML_ERROR_NO_PERMISSION", "this user may not ask"},
+    {6, "NVML_ERROR_NOT_FOUND", "there is no such thing"},
+    {7, "NVML_ERROR_INSUFFICIENT_SIZE", "the answer did not fit"},
+    {8, "NVML_ERROR_INSUFFICIENT_POWER", "a power cable is not attached"},
+    {9, "NVML_ERROR_DRIVER_NOT_LOADED", "the driver is not loaded"},
+    {10, "NVML_ERROR_TIMEOUT", "the driver took too long"},
+    {13, "NVML_ERROR_FUNCTION_NOT_FOUND", "this driver does not have the call"},
+    {15, "NVML_ERROR_GPU_IS_LOST", "the GPU has fallen off the bus"},
+    {16, "NVML_ERROR_RESET_REQUIRED", "the GPU needs a reset"},
+    {17, "NVML_ERROR_OPERATING_SYSTEM", "the operating system blocks the GPU"},
+    {18, "NVML_ERROR_LIB_RM_VERSION_MISMATCH",
+     "the library and the kernel module differ in version"},
+    {999, "NVML_ERROR_UNKNOWN", "the driver met an internal error"},
+};
+
 Status describe(Status said, std::span<const KnownCode> known) {
   const auto found = std::ranges::find(known, said.code, &KnownCode::code);
   if (found != known.end()) {
@@ -90,6 +110,10 @@ Status nvrtcStatus(int code, const char* name) {
 
 Status cuptiStatus(int code, const char* name) {
   return describe({"CUPTI", code, name}, kCuptiCodes);
+}
+
+Status nvmlStatus(int code, const char* meaning) {
+  return describe({"NVML", code, {}, meaning}, kNvmlCodes);
 }
 
 bool endsTheContext(int code) {

@@ -20,6 +20,7 @@ struct Status {
 Status driverStatus(int code, const char* name, const char* meaning);
 Status nvrtcStatus(int code, const char* name);
 Status cuptiStatus(int code, const char* name);
+Status nvmlStatus(int code, const char* meaning);
 
 /// Whether the process has lost the GPU for good after this driver code.
 bool endsTheContext(int code);

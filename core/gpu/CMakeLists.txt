@@ -1,6 +1,7 @@
 kernelpad_library(kp_gpu
   PRECOMPILED kp_core_headers
   SOURCES
+    ceiling_meter.cpp
     driver_survey.cpp
     gpu_context.cpp
     gpu_device.cpp
@@ -8,4 +9,4 @@ kernelpad_library(kp_gpu
     gpu_module.cpp
     gpu_sampler.cpp
     stream_capture.cpp
-  PUBLIC kp_cuda kp_results)
+  PUBLIC kp_cuda kp_hardware kp_results)

@@ -21,7 +21,7 @@ Problem startFailure(const cuda::Driver& driver, int code) {
 tl::expected<DeviceInfo, int> describeGpu(const cuda::Driver& driver, int ordinal) {
   CUdevice device = 0;
   int failure = driver.deviceGet(&device, ordinal);
-  const auto optional = [&](CUdevice_attribute attribute) -> std::optional<qint64> {
+  const auto optional = [&](int attribute) -> std::optional<qint64> {
     int value = 0;
     if (driver.deviceGetAttribute(&value, attribute, device) != CUDA_SUCCESS) return std::nullopt;
     return value;
@@ -47,6 +47,10 @@ tl::expected<DeviceInfo, int> describeGpu(const cuda::Driver& driver, int ordina
   if (failure != CUDA_SUCCESS) return tl::unexpected(failure);
 
   info.driverVersion = driver.library.version;
+  // Past the header's last, for what a newer driver has added.
+  constexpr int kAttributesAsked = 256;
+  for (int attribute = 0; attribute < kAttributesAsked; ++attribute)
+    info.attributes.append(optional(attribute));
   info.multiprocessors = optional(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
   info.l2Bytes = optional(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
   if (char name[256] = {}; driver.deviceGetName(name, sizeof name - 1, device) == CUDA_SUCCESS) {

@@ -2,6 +2,7 @@
 
 #include <QRegularExpression>
 
+#include "core/gpu/ceiling_meter.h"
 #include "core/gpu/gpu_module.h"
 #include "core/gpu/gpu_sampler.h"
 #include "core/gpu/stream_capture.h"
@@ -36,7 +37,7 @@ void explainAssert(Fault& fault, const QByteArray& errors, const QString& source
                            own ? QString() : ", at " + part[1] + ':' + part[2]);
 }
 
-class GpuDevice final : public Device {
+class GpuDevice final : public Gpu {
  public:
   GpuDevice(GpuContext context, DeviceInfo info)
       : context_(std::move(context)), info_(std::move(info)) {}
@@ -108,6 +109,19 @@ class GpuDevice final : public Device {
     return observation;
   }
 
+  Attempt<DriverOccupancy> occupancy(const OccupancyQuestion& question) override {
+    return GpuModule::load(context_, question.image)
+        .and_then([&](const std::unique_ptr<Module>& module) {
+          return static_cast<GpuModule&>(*module).occupancy(
+              question.symbol, question.dynamicSharedBytes, info_.limits);
+        });
+  }
+
+  Attempt<Ceilings> ceilings(const QByteArray& image,
+                             const std::function<void(const Ceilings&)>& progress) override {
+    return measureCeilings(context_, memory_, info_, image, progress);
+  }
+
  private:
   Attempt<void> finish(int code) {
     KERNELPAD_TRY(context_.check(code));
@@ -141,7 +155,7 @@ class GpuDevice final : public Device {
 
 }  // namespace
 
-Result<std::unique_ptr<Device>> openGpu(const StartedDriver& driver, const QString& id) {
+Result<std::unique_ptr<Gpu>> openGpu(const StartedDriver& driver, const QString& id) {
   if (driver.survey.problem) return tl::unexpected(*driver.survey.problem);
   const auto info = std::ranges::find(driver.survey.gpus, id, &DeviceInfo::id);
   if (info == driver.survey.gpus.end())

@@ -52,6 +52,47 @@ Attempt<DeviceSpan> GpuModule::variable(const QByteArray& symbol) {
   return DeviceSpan{address, static_cast<qint64>(bytes)};
 }
 
+Attempt<void> GpuModule::allowShared(Function& kernel, qint64 dynamicBytes) {
+  if (dynamicBytes <= kernel.allowedSharedBytes) return {};
+  // Static and dynamic together need the opt-in above 48 KiB; what is left of that is the default.
+  constexpr auto kAllowed = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+  int allowed = 0;
+  KERNELPAD_TRY(context_.check(context_.api().funcGetAttribute(&allowed, kAllowed, kernel.handle)));
+  if (dynamicBytes > allowed) {
+    allowed = static_cast<int>(dynamicBytes);
+    KERNELPAD_TRY(
+        context_.check(context_.api().funcSetAttribute(kernel.handle, kAllowed, allowed)));
+  }
+  kernel.allowedSharedBytes = allowed;
+  return {};
+}
+
+Attempt<DriverOccupancy> GpuModule::occupancy(const QByteArray& symbol, qint64 dynamicSharedBytes,
+                                              const LaunchLimits& limits) {
+  const Attempt<KernelLimits> own = kernel(symbol);
+  KERNELPAD_TRY(own);
+  DriverOccupancy answer{{}, 0, *own->registers, own->staticSharedBytes};
+  if (dynamicSharedBytes < 0 ||
+      dynamicSharedBytes > limits.sharedBytesPerBlock - own->staticSharedBytes)
+    return answer;
+  Function& found = functions_[symbol];
+  KERNELPAD_TRY(allowShared(found, dynamicSharedBytes));
+  const auto shared = static_cast<size_t>(dynamicSharedBytes);
+  for (qint64 threads = kWarpThreads; threads < own->threadsPerBlock + kWarpThreads;
+       threads += kWarpThreads) {
+    int blocks = 0;
+    KERNELPAD_TRY(context_.check(context_.api().occupancyBlocks(
+        &blocks, found.handle, static_cast<int>(std::min(threads, own->threadsPerBlock)), shared)));
+    answer.blocksByWarps.append(blocks);
+  }
+  int grid = 0;
+  int threads = 0;
+  KERNELPAD_TRY(context_.check(
+      context_.api().occupancyBlockSize(&grid, &threads, found.handle, nullptr, shared, 0)));
+  answer.suggestedThreads = threads;
+  return answer;
+}
+
 Attempt<void> GpuModule::enqueue(const Launch& launch) {
   auto& module = static_cast<GpuModule&>(*launch.module);
   GpuContext& context = module.context_;
@@ -59,20 +100,7 @@ Attempt<void> GpuModule::enqueue(const Launch& launch) {
   KERNELPAD_TRY(found);
   Function& kernel = **found;
 
-  if (launch.dynamicSharedBytes > kernel.allowedSharedBytes) {
-    // Static and dynamic together need the opt-in above 48 KiB; what is left of that is the
-    // default.
-    constexpr auto kAllowed = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-    int allowed = 0;
-    KERNELPAD_TRY(context.check(context.api().funcGetAttribute(&allowed, kAllowed, kernel.handle)));
-    if (launch.dynamicSharedBytes > allowed) {
-      allowed = static_cast<int>(launch.dynamicSharedBytes);
-      KERNELPAD_TRY(
-          context.check(context.api().funcSetAttribute(kernel.handle, kAllowed, allowed)));
-    }
-    kernel.allowedSharedBytes = allowed;
-  }
-
+  KERNELPAD_TRY(module.allowShared(kernel, launch.dynamicSharedBytes));
   std::vector<void*> arguments;
   for (const QByteArray& argument : launch.arguments) {
     arguments.push_back(const_cast<char*>(argument.constData()));  // the driver only reads them

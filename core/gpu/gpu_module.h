@@ -3,6 +3,7 @@
 #include <QHash>
 
 #include "core/gpu/gpu_context.h"
+#include "core/hardware/occupancy.h"
 #include "core/run/device.h"
 
 namespace kernelpad {
@@ -19,6 +20,9 @@ class GpuModule final : public Module {
   Attempt<KernelLimits> kernel(const QByteArray& symbol) override;
   Attempt<DeviceSpan> variable(const QByteArray& symbol) override;
 
+  Attempt<DriverOccupancy> occupancy(const QByteArray& symbol, qint64 dynamicSharedBytes,
+                                     const LaunchLimits& limits);
+
   /// Queues a launch of a GpuModule's kernel, and does not wait for it.
   static Attempt<void> enqueue(const Launch& launch);
 
@@ -31,6 +35,8 @@ class GpuModule final : public Module {
 
   /// The pointer lasts until the next call.
   Attempt<Function*> function(const QByteArray& symbol);
+
+  Attempt<void> allowShared(Function& kernel, qint64 dynamicBytes);
 
   GpuContext& context_;
   CUmodule module_;

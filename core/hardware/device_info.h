@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QString>
+#include <QStringList>
 
 #include <optional>
 
@@ -28,6 +28,21 @@ struct LaunchLimits {
   KERNELPAD_FIELDS(grid, block, threadsPerBlock, sharedBytesPerBlock)
 };
 
+/// The driver's numbers for the attributes that Kernelpad computes with.
+enum class Attribute {
+  RegistersPerBlock = 12,
+  ClockKilohertz = 13,
+  MemoryClockKilohertz = 36,
+  MemoryBusBits = 37,
+  ThreadsPerSm = 39,
+  SharedBytesPerSm = 81,
+  RegistersPerSm = 82,
+  SingleToDoubleRatio = 87,
+  SharedBytesPerBlockOptIn = 97,
+  BlocksPerSm = 106,
+  ReservedSharedBytesPerBlock = 111
+};
+
 struct DeviceInfo {
   /// What --device takes: the CUDA ordinal, or "sim".
   QString id;
@@ -43,9 +58,17 @@ struct DeviceInfo {
   std::optional<qint64> multiprocessors;
   std::optional<qint64> l2Bytes;
   LaunchLimits limits;
+  /// Every answer of the driver's, by the attribute's number.
+  QList<std::optional<qint64>> attributes;
+
+  /// Absent also where the driver answers 0, as it does for a clock that it does not know.
+  std::optional<qint64> positive(Attribute attribute) const {
+    const std::optional<qint64> value = attributes.value(static_cast<int>(attribute));
+    return value > 0 ? value : std::nullopt;
+  }
 
   KERNELPAD_FIELDS(id, name, simulated, uuid, capability, driverVersion, memoryBytes,
-                   multiprocessors, l2Bytes, limits)
+                   multiprocessors, l2Bytes, limits, attributes)
 };
 
 }  // namespace kernelpad

@@ -47,7 +47,8 @@ Result<Target> parseTarget(const QString& text) {
   static const QRegularExpression pattern(R"(^(sm_|compute_)?(\d{1,2})\.?(\d)([af]?)$)");
   const QRegularExpressionMatch match = pattern.match(text);
   if (!match.hasMatch()) {
-    return usageProblem(QString("\"%1\" is not a target.").arg(text), "Write one like sm_90.");
+    return usageProblem(QString("\"%1\" is not a target.").arg(text),
+                        "Write one like sm_90 or 9.0.");
   }
   return Target{(match.captured(2) + match.captured(3)).toInt(), match.captured(4),
                 match.captured(1) == "compute_"};
@@ -64,6 +65,11 @@ QStringList targetNames(const QList<CompilerInfo>& compilers) {
   }
   QStringList names;
   for (const auto& [capability, suffix] : found) names.append(Target{capability, suffix}.name());
+  return names;
+}
+
+QStringList plainTargets(QStringList names) {
+  names.removeIf([](const QString& name) { return !name.back().isDigit(); });
   return names;
 }
 

@@ -21,6 +21,9 @@ Result<Target> parseTarget(const QString& text);
 /// Every machine-code target of any of the compilers, in rising order.
 QStringList targetNames(const QList<CompilerInfo>& compilers);
 
+/// Those with no suffix: one for each compute capability.
+QStringList plainTargets(QStringList names);
+
 enum class ImageKind { Cubin, Ptx };
 
 /// Which output of a compile the device can load, or why neither.

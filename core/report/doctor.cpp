@@ -1,5 +1,6 @@
 #include "core/report/doctor.h"
 
+#include "core/base/units.h"
 #include "core/hardware/target.h"
 
 namespace kernelpad {
@@ -71,7 +72,8 @@ QString stateName(State state) {
   return state == State::Missing ? "missing" : "skipped";
 }
 
-MachineReport examineMachine(const DriverSurvey& driver, const Result<CompilerSurvey>& compilers) {
+MachineReport examineMachine(const DriverSurvey& driver, const Result<CompilerSurvey>& compilers,
+                             const std::optional<MonitorSurvey>& nvml) {
   const CompilerSurvey tools = compilers.value_or(CompilerSurvey());
   const std::optional<DeviceInfo> firstGpu =
       driver.gpus.isEmpty() ? std::nullopt : std::optional(driver.gpus.first());
@@ -91,6 +93,13 @@ MachineReport examineMachine(const DriverSurvey& driver, const Result<CompilerSu
     report.ok = report.ok && report.findings.last().state == State::Found;
   }
   if (firstGpu) report.findings.append(cuptiFinding(driver));
+  if (nvml) {
+    report.findings.append(
+        nvml->problem ? missing("NVML", nvml->problem->message, nvml->problem->remedy)
+                      : Finding{State::Found, "NVML",
+                                "Monitors " + units::counted(nvml->gpus.size(), "GPU") + '.',
+                                nvml->driverVersion, nvml->libraryPath});
+  }
   report.findings.append(
       tools.nvdisasm.isEmpty()
           ? missing("nvdisasm", "Machine code cannot be listed as SASS.",

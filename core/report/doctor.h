@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/hardware/survey.h"
+#include "core/monitor/sample.h"
 
 namespace kernelpad {
 
@@ -27,6 +27,8 @@ struct MachineReport {
   QString conclusion;
 };
 
-MachineReport examineMachine(const DriverSurvey& driver, const Result<CompilerSurvey>& compilers);
+/// `nvml` is absent until it has answered.
+MachineReport examineMachine(const DriverSurvey& driver, const Result<CompilerSurvey>& compilers,
+                             const std::optional<MonitorSurvey>& nvml);
 
 }  // namespace kernelpad

@@ -2,36 +2,14 @@
 
 #include <cmath>
 
+#include "core/report/hardware_json.h"
+#include "core/report/json_values.h"
 #include "core/report/phrases.h"
+#include "core/report/reading_text.h"
 #include "core/run/statistics.h"
 
 namespace kernelpad::json {
 namespace {
-
-constexpr int kFormat = 1;
-
-template <class T>
-QJsonValue orNull(const std::optional<T>& value) {
-  return value ? QJsonValue(*value) : QJsonValue();
-}
-
-QJsonValue orNull(const QString& text) { return text.isEmpty() ? QJsonValue() : text; }
-
-template <class T, class Convert>
-QJsonValue orNull(const std::optional<T>& value, Convert convert) {
-  return value ? QJsonValue(convert(*value)) : QJsonValue();
-}
-
-template <class T, class Convert = std::identity>
-QJsonArray arrayOf(const QList<T>& items, Convert convert = {}) {
-  QJsonArray array;
-  for (const T& item : items) array.append(convert(item));
-  return array;
-}
-
-QJsonObject problemObject(const Problem& problem) {
-  return {{"message", problem.message}, {"remedy", orNull(problem.remedy)}};
-}
 
 QJsonObject diagnosticObject(const Diagnostic& diagnostic) {
   return {{"severity", severityName(diagnostic.severity)},
@@ -59,23 +37,6 @@ QJsonObject kernelObject(const KernelInfo& kernel) {
           {"local_bytes", figure(&KernelResources::stackBytes)},
           {"spill_bytes", figure(&KernelResources::spillStoreBytes)},
           {"spill_load_bytes", figure(&KernelResources::spillLoadBytes)}};
-}
-
-QJsonObject deviceObject(const DeviceInfo& device) {
-  const auto extent = [](const Extent& size) { return QJsonArray{size.x, size.y, size.z}; };
-  return {{"id", device.id},
-          {"name", device.name},
-          {"simulated", device.simulated},
-          {"uuid", orNull(device.uuid)},
-          {"cc", capabilityText(device.capability)},
-          {"driver_cuda_version", orNull(device.driverVersion, versionText)},
-          {"memory_bytes", orNull(device.memoryBytes)},
-          {"multiprocessors", orNull(device.multiprocessors)},
-          {"l2_bytes", orNull(device.l2Bytes)},
-          {"max_grid", extent(device.limits.grid)},
-          {"max_block", extent(device.limits.block)},
-          {"max_threads_per_block", device.limits.threadsPerBlock},
-          {"max_shared_bytes_per_block", device.limits.sharedBytesPerBlock}};
 }
 
 QJsonObject faultObject(const Fault& fault) {
@@ -122,6 +83,9 @@ QJsonObject timingObject(const Timing& timing) {
           {"method", timing.method == TimingMethod::Cupti ? "cupti" : "events"},
           {"cache", timing.cache == CacheState::Cold ? "cold" : "warm"},
           {"settled", timing.settled},
+          {"throttled_by", orNull(timing.conditions.throttling,
+                                  [](quint32 bits) { return arrayOf(phrases::throttles(bits)); })},
+          {"shared", orNull(timing.conditions.shared)},
           {"fallback_reason", orNull(timing.fallbackReason)}};
 }
 
@@ -169,13 +133,6 @@ QJsonObject variantObject(const VariantResult& variant) {
           {"counts", orNull(variant.profile, profileObject)}};
 }
 
-QJsonObject document(bool ok, const std::optional<Problem>& problem, QJsonObject fields) {
-  fields["format"] = kFormat;
-  fields["ok"] = ok;
-  fields["error"] = orNull(problem, problemObject);
-  return fields;
-}
-
 }  // namespace
 
 QJsonObject compilation(const Compilation& compilation) {
@@ -194,12 +151,6 @@ QJsonObject run(const std::optional<DeviceInfo>& device, const Compilation& comp
   object["device"] = orNull(device, deviceObject);
   object["variants"] = run ? arrayOf(run->variants, variantObject) : QJsonArray();
   return document(run && run->ok(), run ? run->problem : compilation.problem, object);
-}
-
-QJsonObject devices(const QList<DeviceInfo>& devices, const std::optional<Problem>& whyNoGpu) {
-  return document(true, std::nullopt,
-                  {{"devices", arrayOf(devices, deviceObject)},
-                   {"why_no_gpu", orNull(whyNoGpu, problemObject)}});
 }
 
 QJsonObject doctor(const MachineReport& report) {

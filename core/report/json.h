@@ -14,7 +14,7 @@ QJsonObject compilation(const Compilation& compilation);
 /// `run` is absent if the file never got as far as a device.
 QJsonObject run(const std::optional<DeviceInfo>& device, const Compilation& compilation,
                 const std::optional<RunResult>& run);
-QJsonObject devices(const QList<DeviceInfo>& devices, const std::optional<Problem>& whyNoGpu);
+
 QJsonObject doctor(const MachineReport& report);
 QJsonObject failure(const Problem& problem);
 

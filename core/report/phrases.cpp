@@ -1,6 +1,9 @@
 #include "core/report/phrases.h"
 
+#include <ranges>
+
 #include "core/base/units.h"
+#include "core/report/reading_text.h"
 #include "core/run/statistics.h"
 
 namespace kernelpad::phrases {
@@ -64,9 +67,9 @@ QString resources(const KernelResources& resources) {
 
 QString element(const BufferCheck& check, qint64 index) {
   QString subscripts;
-  for (auto size = check.dimensions.rbegin(); size != check.dimensions.rend(); ++size) {
-    subscripts.prepend(QString("[%1]").arg(index % *size));
-    index /= *size;
+  for (const qint64 size : std::views::reverse(check.dimensions)) {
+    subscripts.prepend(QString("[%1]").arg(index % size));
+    index /= size;
   }
   return check.name + subscripts;
 }
@@ -122,6 +125,16 @@ QString timing(const Timing& timing) {
     text += " Events read a little high, and stand in because " + timing.fallbackReason + '.';
   if (!timing.settled) text += timing.finished ? " The median did not settle." : " Still refining.";
   return text;
+}
+
+QString conditions(const Timing& timing) {
+  QStringList sentences;
+  if (const QStringList causes = throttles(timing.conditions.throttling.value_or(0));
+      !causes.isEmpty())
+    sentences << "The GPU was throttled by " + causes.join(" and ") + " while this was timed.";
+  if (timing.conditions.shared == true)
+    sentences << "Another process kept the GPU busy, so this time may be too long.";
+  return sentences.join(' ');
 }
 
 QString speedUp(const VariantResult& variant, const RunResult& run) {

@@ -31,6 +31,8 @@ QString whyUnchecked(const RunResult& run, const VariantResult& variant);
 
 /// The spread, the number of samples and the method, in sentences.
 QString timing(const Timing& timing);
+/// That the GPU was throttled or shared while it was timed, in sentences; else empty.
+QString conditions(const Timing& timing);
 /// "2.90x", against the first variant; empty unless both have a time.
 QString speedUp(const VariantResult& variant, const RunResult& run);
 /// Bytes and operations a second, for those that the work line gives. Absent without a time.

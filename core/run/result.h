@@ -43,6 +43,17 @@ struct BufferCheck {
                    unwrittenCount, firstUnwritten)
 };
 
+/// What else bore on a time. Each is absent where NVML could not say.
+struct TimingConditions {
+  /// As GpuSample::throttling() gives it.
+  std::optional<quint32> throttling;
+  /// Another process kept the GPU busy.
+  std::optional<bool> shared;
+
+  bool operator==(const TimingConditions&) const = default;
+  KERNELPAD_FIELDS(throttling, shared)
+};
+
 struct Timing {
   /// Never empty.
   QList<double> microseconds;
@@ -54,10 +65,11 @@ struct Timing {
   bool finished = false;
   /// The median has stopped moving.
   bool settled = false;
+  TimingConditions conditions;
 
   double median() const;
 
-  KERNELPAD_FIELDS(microseconds, method, cache, fallbackReason, finished, settled)
+  KERNELPAD_FIELDS(microseconds, method, cache, fallbackReason, finished, settled, conditions)
 };
 
 struct VariantResult {

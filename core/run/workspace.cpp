@@ -22,7 +22,7 @@ Attempt<T> onLine(Attempt<T> attempt, int line, const QString& doing) {
 
 Attempt<qint64> elementCount(const layout::Shape& shape) {
   constexpr double kMostBytes = 0x1p60;
-  double bytes = static_cast<double>(shape.element.bytes);
+  auto bytes = static_cast<double>(shape.element.bytes);
   for (const qint64 size : {shape.planes, shape.rows, shape.columns}) {
     if (size < 1) {
       return fault(Fault::Kind::Launch,

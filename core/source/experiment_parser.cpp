@@ -100,7 +100,7 @@ class ExperimentParser {
       return editDistance(known.word, lowered.constData());
     });
     if (directive_->word != word_.text) {
-      return wrong({}, QString("unknown word \"%1\"; did you mean \"%2\"?")
+      return wrong({}, QString(R"(unknown word "%1"; did you mean "%2"?)")
                            .arg(QString(word_.bytes()), directive_->word.data()));
     }
     const Tokens rest = Tokens(tokens).subspan(1);

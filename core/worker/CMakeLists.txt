@@ -1,10 +1,21 @@
 # The client links nothing that can load an NVIDIA library, so the window cannot call one.
 kernelpad_library(kp_worker_client
   PRECOMPILED kp_core_headers
-  SOURCES compile_client.cpp device_client.cpp protocol.cpp worker_process.cpp
-  PUBLIC kp_hardware kp_results kp_sim_info kp_source)
+  SOURCES
+    ceilings_client.cpp
+    compile_client.cpp
+    device_client.cpp
+    monitor_client.cpp
+    protocol.cpp
+    timing_watch.cpp
+    worker_process.cpp
+  PUBLIC kp_hardware kp_readings kp_results kp_sim_info kp_source kp_store)
+
+set(device_code ${PROJECT_SOURCE_DIR}/resources/device)
+qt_add_resources(kp_worker_client ceiling_kernels
+  PREFIX /device BASE ${device_code} FILES ${device_code}/ceilings.cu)
 
 kernelpad_library(kp_worker_server
   PRECOMPILED kp_core_headers
-  SOURCES channel.cpp compile_server.cpp device_server.cpp
-  PRIVATE kp_compile kp_gpu kp_run kp_sim kp_worker_client)
+  SOURCES channel.cpp compile_server.cpp device_server.cpp monitor_server.cpp
+  PRIVATE kp_compile kp_gpu kp_monitor kp_run kp_sim kp_worker_client)

@@ -2,6 +2,7 @@
 
 #include <QEventLoop>
 
+#include "core/worker/ceilings_client.h"
 #include "core/worker/compile_client.h"
 #include "core/worker/device_client.h"
 
@@ -27,6 +28,28 @@ inline DriverSurvey awaitSurvey(DeviceClient& client, bool withCupti = false) {
 
 inline Result<CompilerSurvey> awaitSurvey(CompileClient& client) {
   return await<Result<CompilerSurvey>>([&](const auto& done) { client.survey(done); });
+}
+
+inline MonitorSurvey awaitSurvey(MonitorClient& client) {
+  return await<MonitorSurvey>([&](const auto& done) { client.survey(done); });
+}
+
+inline MachineSample awaitSample(MonitorClient& client, const SampleRequest& request) {
+  return await<MachineSample>([&](const auto& done) { client.sample(request, done); });
+}
+
+inline Result<DriverOccupancy> awaitOccupancy(DeviceClient& client, const DeviceInfo& gpu,
+                                              const OccupancyQuestion& question) {
+  return await<Result<DriverOccupancy>>(
+      [&](const auto& done) { client.askOccupancy(gpu, question, done); });
+}
+
+inline Result<Ceilings> awaitCeilings(CeilingsClient& client, const DeviceInfo& gpu) {
+  return await<Result<Ceilings>>([&](const auto& done) {
+    client.measure(gpu, [done, &client](const Result<Ceilings>& figures) {
+      if (!client.busy()) done(figures);
+    });
+  });
 }
 
 inline Compilation awaitCompile(CompileClient& client, const CompileRequest& request) {

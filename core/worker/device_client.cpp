@@ -26,7 +26,9 @@ DeviceClient::DeviceClient() {
   idle_.setSingleShot(true);
   idle_.setInterval(kIdleLimit);
   idle_.callOnTimeout([this] {
-    if (!worker_.busy()) worker_.stop();
+    if (worker_.busy()) return;
+    worker_.stop();
+    watch_.release();
   });
 }
 
@@ -43,6 +45,7 @@ void DeviceClient::useDevice(const DeviceInfo& device) {
   if (!deviceId_.isEmpty() && deviceId_ != device.id) worker_.stop();
   deviceId_ = device.id;
   idle_.start();
+  if (!running()) watch_.prepare(device);
 }
 
 void DeviceClient::open(const DeviceInfo& device) {
@@ -55,6 +58,7 @@ void DeviceClient::run(const DeviceInfo& device, const Program& program,
                        const RunSettings& settings, const QStringList& variants,
                        Listener listener) {
   useDevice(device);
+  watch_.reset();
   request_ = {program, device.id, settings, variants};
   if (variants.isEmpty()) {
     for (const ProgramVariant& variant : program.variants) request_.variants.append(variant.name);
@@ -74,7 +78,39 @@ void DeviceClient::tell() {
 
 void DeviceClient::stop() {
   worker_.stop();
+  watch_.reset();
   if (running()) finish(RunStage::Stopped);
+}
+
+protocol::DeviceReply DeviceClient::replyIn(const WorkerCall::Answer& answer) {
+  if (!answer) return {lostWorker(answer.error())};
+  const auto reply = cbor::read<protocol::DeviceReply>(*answer);
+  if (!reply.usable) worker_.retire();
+  return reply;
+}
+
+void DeviceClient::askOccupancy(const DeviceInfo& gpu, const OccupancyQuestion& question,
+                                std::function<void(const Result<DriverOccupancy>&)> done) {
+  useDevice(gpu);
+  worker_.call({protocol::Kind::Occupancy, cbor::write(question), kStartLimit, kStartLimit,
+                [this, done = std::move(done)](const WorkerCall::Answer& answer) {
+                  const protocol::DeviceReply reply = replyIn(answer);
+                  done(reply.occupancy ? Result<DriverOccupancy>(*reply.occupancy)
+                                       : tl::unexpected(reply.problem.value_or(Problem())));
+                }});
+}
+
+void DeviceClient::measure(const DeviceInfo& gpu, const QByteArray& image,
+                           const std::function<void(const Result<Ceilings>&)>& listener) {
+  useDevice(gpu);
+  worker_.call({protocol::Kind::Measure, cbor::write(protocol::MeasureRequest{gpu.id, image}),
+                kStartLimit, kStartLimit,
+                [this, listener](const WorkerCall::Answer& answer) {
+                  const protocol::DeviceReply reply = replyIn(answer);
+                  listener(reply.ceilings ? Result<Ceilings>(*reply.ceilings)
+                                          : tl::unexpected(reply.problem.value_or(Problem())));
+                },
+                [listener](const QCborValue& body) { listener(cbor::read<Ceilings>(body)); }});
 }
 
 void DeviceClient::send() {
@@ -94,6 +130,7 @@ std::chrono::milliseconds DeviceClient::limitFor(RunStage stage) const {
 
 void DeviceClient::onUpdate(const RunUpdate& update) {
   if (!update.progress) worker_.extend(limitFor(update.stage));
+  if (update.stage == RunStage::Timing) watch_.glance(update.variant);
   result_.apply(update);
   tell();
 }
@@ -135,18 +172,33 @@ void DeviceClient::onAnswer(const WorkerCall::Answer& answer) {
   if (lost && !result_.problem && !request_.variants.isEmpty() && (reported > 0 || referenceLost)) {
     send();
   } else {
-    finish(RunStage::Finished);
+    finishWithConditions();
   }
 }
 
+void DeviceClient::finishWithConditions() {
+  if (std::ranges::none_of(result_.variants, &std::optional<Timing>::has_value,
+                           &VariantResult::timing)) {
+    finish(RunStage::Finished);
+    return;
+  }
+  watch_.conclude(worker_.processId(), [this] {
+    for (VariantResult& variant : result_.variants) {
+      if (variant.timing) variant.timing->conditions = watch_.conditionsOf(variant.name);
+    }
+    finish(RunStage::Finished);
+  });
+}
+
 void DeviceClient::finish(RunStage stage) {
+  watch_.noteOwnWork();
   result_.apply({stage});
   idle_.start();
   tell();
 }
 
 Result<DeviceInfo> chooseDevice(const DriverSurvey& survey, const QString& wanted) {
-  const DeviceInfo simulator = simulatorInfo();
+  DeviceInfo simulator = simulatorInfo();
   if (wanted.isEmpty()) return survey.gpus.value(0, simulator);
   if (wanted == simulator.id) return simulator;
   if (survey.problem) return tl::unexpected(*survey.problem);

@@ -2,7 +2,7 @@
 
 #include "core/hardware/survey.h"
 #include "core/run/result.h"
-#include "core/worker/worker_process.h"
+#include "core/worker/timing_watch.h"
 
 namespace kernelpad {
 
@@ -22,6 +22,12 @@ class DeviceClient {
   /// Replaces a run in progress, whose listener hears no more. Empty `variants` means all.
   void run(const DeviceInfo& device, const Program& program, const RunSettings& settings,
            const QStringList& variants, Listener listener);
+  /// Each waits for a run in progress on the same GPU.
+  void askOccupancy(const DeviceInfo& gpu, const OccupancyQuestion& question,
+                    std::function<void(const Result<DriverOccupancy>&)> done);
+  /// `listener` gets the figures so far, and last the whole with its date, or a problem.
+  void measure(const DeviceInfo& gpu, const QByteArray& image,
+               const std::function<void(const Result<Ceilings>&)>& listener);
   /// Ends the worker, and with it the run.
   void stop();
 
@@ -36,6 +42,8 @@ class DeviceClient {
   void onAnswer(const WorkerCall::Answer& answer);
   void blame(const WorkerFailure& failure);
   void finish(RunStage stage);
+  void finishWithConditions();
+  protocol::DeviceReply replyIn(const WorkerCall::Answer& answer);
   std::chrono::milliseconds limitFor(RunStage stage) const;
 
   WorkerProcess worker_{WorkerProcess::localCommand("device")};
@@ -44,6 +52,7 @@ class DeviceClient {
   /// The device that the worker has open.
   QString deviceId_;
 
+  TimingWatch watch_;
   RunRequest request_;
   RunResult result_;
   Listener listener_;

@@ -15,6 +15,10 @@ class DeviceServer {
     while (const std::optional<protocol::Message> request = channel_.receive()) {
       if (request->kind == protocol::Kind::Run) {
         channel_.reply(cbor::write(run(cbor::read<RunRequest>(request->body))));
+      } else if (request->kind == protocol::Kind::Occupancy) {
+        channel_.reply(cbor::write(occupancy(cbor::read<OccupancyQuestion>(request->body))));
+      } else if (request->kind == protocol::Kind::Measure) {
+        channel_.reply(cbor::write(measure(cbor::read<protocol::MeasureRequest>(request->body))));
       } else if (request->kind == protocol::Kind::Open) {
         channel_.reply(cbor::write(open(request->body.toString())));
       } else {
@@ -42,10 +46,42 @@ class DeviceServer {
   /// The client starts a new process for another device.
   protocol::DeviceReply open(const QString& id) {
     if (device_) return {};
-    auto opened = id == simulatorInfo().id ? makeSimulator() : openGpu(driver(), id);
+    if (id == simulatorInfo().id) {
+      device_ = makeSimulator();
+      return {};
+    }
+    auto opened = openGpu(driver(), id);
     if (!opened) return {opened.error(), false};
+    gpu_ = opened->get();
     device_ = std::move(*opened);
     return {};
+  }
+
+  /// Puts what `ask` gives into the reply's `member`.
+  template <class Value, class Ask>
+  protocol::DeviceReply askGpu(const QString& id,
+                               std::optional<Value> protocol::DeviceReply::* member,
+                               const Ask& ask) {
+    protocol::DeviceReply reply = open(id);
+    if (reply.problem) return reply;
+    const Attempt<Value> answer =
+        gpu_ != nullptr ? ask() : fault(Fault::Kind::Other, "The simulator has no such figures.");
+    if (answer) reply.*member = *answer;
+    if (!answer) reply.problem = {Problem::Cause::Machine, answer.error().message};
+    reply.usable = device_->usable();
+    return reply;
+  }
+
+  protocol::DeviceReply occupancy(const OccupancyQuestion& question) {
+    return askGpu(question.deviceId, &protocol::DeviceReply::occupancy,
+                  [&] { return gpu_->occupancy(question); });
+  }
+
+  protocol::DeviceReply measure(const protocol::MeasureRequest& request) {
+    return askGpu(request.deviceId, &protocol::DeviceReply::ceilings, [&] {
+      return gpu_->ceilings(request.image,
+                            [this](const Ceilings& soFar) { channel_.update(cbor::write(soFar)); });
+    });
   }
 
   protocol::DeviceReply run(const RunRequest& request) {
@@ -58,6 +94,8 @@ class DeviceServer {
   Channel channel_;
   std::optional<StartedDriver> driver_;
   std::unique_ptr<Device> device_;
+  /// The same, unless it is the simulator.
+  Gpu* gpu_ = nullptr;
 };
 
 }  // namespace

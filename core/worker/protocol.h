@@ -5,6 +5,8 @@
 #include <optional>
 
 #include "core/base/problem.h"
+#include "core/hardware/ceilings.h"
+#include "core/hardware/occupancy.h"
 
 /// What `kpad worker` speaks on its standard input and output. The worker first writes its greeting
 /// line. After that each message is a 4-byte big-endian length and that many bytes of CBOR.
@@ -21,6 +23,9 @@ enum class Kind {
   Compile,
   Open,
   Run,
+  Occupancy,
+  Measure,
+  Sample,
   /// Answers.
   Update,
   Reply
@@ -45,13 +50,24 @@ class Reader {
   QByteArray pending_;
 };
 
-/// The reply to Open and to Run.
+struct MeasureRequest {
+  QString deviceId;
+  /// Of resources/device/ceilings.cu.
+  QByteArray image;
+
+  KERNELPAD_FIELDS(deviceId, image)
+};
+
+/// A device worker's reply to all but Survey.
 struct DeviceReply {
   std::optional<Problem> problem;
   /// False if a fault has cost this process the GPU.
   bool usable = true;
 
-  KERNELPAD_FIELDS(problem, usable)
+  std::optional<DriverOccupancy> occupancy;
+  std::optional<Ceilings> ceilings;
+
+  KERNELPAD_FIELDS(problem, usable, occupancy, ceilings)
 };
 
 }  // namespace kernelpad::protocol

@@ -5,5 +5,6 @@ namespace kernelpad {
 
 void serveCompiles();
 void serveDevice();
+void serveReadings();
 
 }  // namespace kernelpad

@@ -1,5 +1,5 @@
-# Defines CudaHeaders::CudaHeaders: cuda.h, nvrtc.h and cupti_activity.h of CUDA 12 or 13. Nothing
-# of NVIDIA's is linked. Each header may come from the toolkit or from bootstrap's wheels in .cuda.
+# Defines CudaHeaders::CudaHeaders: cuda.h, nvrtc.h, nvml.h and cupti_activity.h of CUDA 12 or 13.
+# Nothing of NVIDIA's is linked. Each may come from the toolkit or from the wheels in .cuda.
 
 find_program(CudaHeaders_NVCC nvcc)
 set(_roots ${CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH})
@@ -13,7 +13,7 @@ list(APPEND _roots /usr/local/cuda /opt/cuda /usr ${_wheels})
 
 set(_variables)
 set(_folders)
-foreach(_header cuda nvrtc cupti_activity)
+foreach(_header cuda nvrtc nvml cupti_activity)
   find_path(CudaHeaders_${_header}_DIR ${_header}.h
     PATHS ${_roots} PATH_SUFFIXES include extras/CUPTI/include NO_DEFAULT_PATH)
   list(APPEND _variables CudaHeaders_${_header}_DIR)

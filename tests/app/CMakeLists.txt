@@ -1,6 +1,5 @@
 kernelpad_tests(kpad_tests
-  SOURCES ../support/core_main.cpp commands_test.cpp kpad_process.cpp libraries_test.cpp
+  SOURCES ../support/core_main.cpp commands_test.cpp hardware_test.cpp kpad_process.cpp libraries_test.cpp
   LIBRARIES kp_test_support)
 target_precompile_headers(kpad_tests REUSE_FROM kp_test_headers)
-get_property(stand_ins GLOBAL PROPERTY KERNELPAD_STAND_INS)
-add_dependencies(kpad_tests ${stand_ins})
+

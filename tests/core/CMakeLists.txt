@@ -5,7 +5,12 @@ kernelpad_tests(core_tests
     compile/compiler_test.cpp
     compile/directive_errors_test.cpp
     compile/log_test.cpp
+    hardware/hardware_gpu_test.cpp
+    hardware/occupancy_test.cpp
     hardware/target_test.cpp
+    monitor/history_test.cpp
+    monitor/nvml_test.cpp
+    monitor/recording_test.cpp
     run/gpu_test.cpp
     run/run_test.cpp
     run/settling_test.cpp

@@ -5,15 +5,11 @@
 #include <cuda.h>
 
 #include <csignal>
-#include <cstdlib>
 #include <cstring>
 
-namespace {
+#include "tests/fakes/stand_in.h"
 
-int setting(const char* name, int otherwise) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? std::atoi(value) : otherwise;
-}
+namespace {
 
 #ifdef STUB
 constexpr int kSuccess = CUDA_ERROR_STUB_LIBRARY;
@@ -26,10 +22,6 @@ int stickyCode = kSuccess;
 
 }  // namespace
 
-// The symbol is named apart from the function, which need not then take the header's parameters.
-#define EXPORTED(symbol, name, ...)                  \
-  extern "C" int name(__VA_ARGS__) __asm__(#symbol); \
-  extern "C" int name(__VA_ARGS__)
 #define DOES_NOTHING(symbol)                       \
   extern "C" int idle_##symbol() __asm__(#symbol); \
   extern "C" int idle_##symbol() { return stickyCode; }
@@ -74,6 +66,7 @@ EXPORTED(cuDeviceTotalMem_v2, fakeMemory, size_t* bytes, int /*device*/) {
 EXPORTED(cuDeviceGetAttribute, fakeAttribute, int* value, int attribute, int /*device*/) {
   const int capability = setting("FAKE_CAPABILITY", 90);
   if (attribute == CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE) return CUDA_ERROR_INVALID_VALUE;
+  if (attribute > 150) return CUDA_ERROR_INVALID_VALUE;
   *value = 1024;
   if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) *value = capability / 10;
   if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR) *value = capability % 10;
@@ -82,6 +75,23 @@ EXPORTED(cuDeviceGetAttribute, fakeAttribute, int* value, int attribute, int /*d
 
 EXPORTED(cuModuleLoadDataEx, fakeLoad) {
   stickyCode = setting("FAKE_LOAD", CUDA_ERROR_NOT_SUPPORTED);
+  return stickyCode;
+}
+
+EXPORTED(cuFuncGetAttribute, fakeKernelAttribute, int* value, int attribute) {
+  *value = attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024 : 0;
+  if (attribute == CU_FUNC_ATTRIBUTE_NUM_REGS) *value = 77;
+  return stickyCode;
+}
+
+EXPORTED(cuOccupancyMaxActiveBlocksPerMultiprocessor, fakeBlocks, int* blocks, void* /*kernel*/,
+         int threads) {
+  *blocks = 768 / threads;
+  return stickyCode;
+}
+
+EXPORTED(cuOccupancyMaxPotentialBlockSize, fakeBlockSize, int* /*grid*/, int* threads) {
+  *threads = 768;
   return stickyCode;
 }
 
@@ -107,7 +117,6 @@ DOES_NOTHING(cuCtxSynchronize)
 DOES_NOTHING(cuModuleUnload)
 DOES_NOTHING(cuModuleGetFunction)
 DOES_NOTHING(cuModuleGetGlobal_v2)
-DOES_NOTHING(cuFuncGetAttribute)
 DOES_NOTHING(cuFuncSetAttribute)
 DOES_NOTHING(cuLaunchKernel)
 DOES_NOTHING(cuMemGetInfo_v2)

@@ -66,6 +66,14 @@ QString exampleText(const QString& name) { return readTextFile(examplePath(name)
 
 QStringList exampleNames() { return QDir(examplePath({})).entryList({"*.cu"}); }
 
+StandIns::StandIns(const QString& scenario, const QStringList& folders)
+    : path_("KERNELPAD_DRIVER_PATH",
+            QStringList(folders)
+                .replaceInStrings(QRegularExpression("^(?!/)"),
+                                  QCoreApplication::applicationDirPath() + "/../fakes/")
+                .join(':')),
+      scenario_("FAKE_NVML", scenario) {}
+
 QString Folder::put(const QString& name, const QByteArray& bytes) const {
   const QString file = filePath(name);
   QDir().mkpath(QFileInfo(file).path());

@@ -63,6 +63,17 @@ class ScopedVariable {
   QByteArray before_;
 };
 
+/// Stand-in libraries, for the processes started while this lasts. `folders` are in fakes/.
+class StandIns {
+ public:
+  /// `scenario` has the words that tests/fakes/nvml.cpp looks for.
+  explicit StandIns(const QString& scenario = {}, const QStringList& folders = {"nvml", "driver"});
+
+ private:
+  ScopedVariable path_;
+  ScopedVariable scenario_;
+};
+
 /// A temporary folder that files can be put in.
 class Folder : public QTemporaryDir {
  public:

@@ -11,6 +11,7 @@ namespace kernelpad::test {
 TestApplication::TestApplication(int& argc, char** argv) {
   if (!qEnvironmentVariableIsSet("QT_QPA_PLATFORM")) qputenv("QT_QPA_PLATFORM", "offscreen");
   qputenv("LC_ALL", "C.UTF-8");
+  qputenv("XDG_DATA_HOME", settings_.path().toUtf8());
   qputenv("XDG_RUNTIME_DIR", settings_.path().toUtf8());
   application_ = std::make_unique<QApplication>(argc, argv);
   QApplication::setOrganizationName("kernelpad");
@@ -38,6 +39,14 @@ void WindowDriver::select(const QString& text) const {
     qFatal("The editor has no %s", qPrintable(text));
 }
 
+void WindowDriver::showPane(const QString& title) const {
+  for (QTabWidget* tabs : window.findChildren<QTabWidget*>()) {
+    for (int at = 0; at < tabs->count(); ++at) {
+      if (tabs->isVisible() && tabs->tabText(at).startsWith(title)) tabs->setCurrentIndex(at);
+    }
+  }
+}
+
 bool WindowDriver::waitFor(const std::function<bool()>& done) {
   const QDeadlineTimer deadline(std::chrono::minutes(1));
   QTimer wake;
@@ -56,14 +65,6 @@ bool WindowDriver::waitUntilIdle() {
 bool WindowDriver::runAndWait() {
   press(Qt::Key_Return, Qt::ControlModifier);
   return waitUntilIdle();
-}
-
-template <class Widget>
-Widget& WindowDriver::named(const QString& name) const {
-  for (Widget* widget : window.findChildren<Widget*>()) {
-    if (widget->accessibleName() == name) return *widget;
-  }
-  qFatal("No widget is named %s", qPrintable(name));
 }
 
 QString WindowDriver::label(const QString& name) const {

@@ -35,6 +35,9 @@ class WindowDriver {
   /// Selects the first `text` in the editor.
   void select(const QString& text) const;
 
+  /// Brings the tab whose title starts like this to the front.
+  void showPane(const QString& title) const;
+
   /// Runs events until `done`. False after a minute.
   static bool waitFor(const std::function<bool()>& done);
   /// Until nothing is being compiled or run.
@@ -46,16 +49,19 @@ class WindowDriver {
   ui::Table& table(const QString& name) const;
   /// Each row's cells, joined by "|".
   QStringList rows(const QString& name) const;
+  template <class Widget>
+  Widget& named(const QString& name) const {
+    for (Widget* widget : window.findChildren<Widget*>()) {
+      if (widget->accessibleName() == name) return *widget;
+    }
+    qFatal("No widget is named %s", qPrintable(name));
+  }
   /// The text of every visible label.
   QString visibleText() const;
 
   /// Presses `button` in the next message box, and leaves its text in `asked`.
   void answerNextQuestion(QMessageBox::StandardButton button);
   QString asked;
-
- private:
-  template <class Widget>
-  Widget& named(const QString& name) const;
 };
 
 }  // namespace kernelpad::test

@@ -20,7 +20,7 @@ class WindowTest : public QObject {
     WindowDriver driver;
     for (const ui::Table* table : driver.window.findChildren<ui::Table*>())
       new QAbstractItemModelTester(table->model(), &driver.window);
-    QVERIFY(QRegularExpression(R"(^add\|\d+\|0 B\|0 B\|0 B$)")
+    QVERIFY(QRegularExpression(R"(^add\|\d+\|0 B\|0 B\|0 B\|)")
                 .match(driver.rows("Kernels").value(0))
                 .hasMatch());
     QVERIFY(!driver.document().run());

@@ -43,6 +43,7 @@ DoctorPage::DoctorPage(const Session& session, const Actions& actions)
         if (session_.report().has_value() != showsReport_) rebuild();
       },
       Qt::QueuedConnection);  // the button that starts a survey is among what is rebuilt
+  connect(&session, &Session::surveyed, this, &DoctorPage::rebuild, Qt::QueuedConnection);
   rebuild();
 }
 

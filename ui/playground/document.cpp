@@ -27,10 +27,14 @@ Result<void> Document::saveAs(const QString& path) {
   return {};
 }
 
-void Document::setCompilation(const Compilation& compilation) {
+void Document::setCompilation(const Compilation& compilation, const DeviceInfo& device) {
   compilation_ = compilation;
   compiledRevision_ = revision_;
   if (compilation.ok() || !compilation.kernels.isEmpty()) kernels_ = compilation.kernels;
+  if (compilation.ok() && !compilation.launchesPending) {
+    launches_ = occupanciesOf(compilation, device);
+    launchesRevision_ = revision_;
+  }
   showProblems();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/compile/compilation.h"
+#include "core/report/launch_occupancy.h"
 #include "core/run/result.h"
 #include "core/source/text_file.h"
 #include "ui/editor/code_editor.h"
@@ -23,9 +23,13 @@ class Document : public CodeEditor {
 
   const std::optional<Compilation>& compilation() const { return compilation_; }
   bool compilationIsCurrent() const { return compilation_ && compiledRevision_ == revision_; }
-  void setCompilation(const Compilation& compilation);
+  void setCompilation(const Compilation& compilation, const DeviceInfo& device);
   /// Of the last compile that gave any.
   const QList<KernelInfo>& kernels() const { return kernels_; }
+
+  /// Of the last compile that gave them.
+  const QList<LaunchOccupancy>& launches() const { return launches_; }
+  bool launchesAreCurrent() const { return launchesRevision_ == revision_; }
 
   /// The newest run, which may still be going.
   const std::optional<RunResult>& run() const { return run_; }
@@ -62,6 +66,8 @@ class Document : public CodeEditor {
   std::optional<Compilation> compilation_;
   int compiledRevision_ = -1;
   QList<KernelInfo> kernels_;
+  QList<LaunchOccupancy> launches_;
+  int launchesRevision_ = -1;
   std::optional<RunResult> run_;
   std::optional<RunResult> result_;
   Snapshot resultText_;

@@ -6,6 +6,7 @@
 
 #include "core/base/files.h"
 #include "core/report/phrases.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/plain_label.h"
 
 namespace kernelpad::ui {
@@ -19,10 +20,6 @@ int ask(QWidget* parent, const QString& text, QMessageBox::StandardButtons butto
   box.setTextFormat(Qt::PlainText);
   box.setDefaultButton(preferred);
   return box.exec();
-}
-
-void tell(QWidget* parent, const Problem& problem) {
-  ask(parent, phrases::problem(problem), QMessageBox::Ok, QMessageBox::Ok);
 }
 
 }  // namespace

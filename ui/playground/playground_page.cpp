@@ -3,6 +3,8 @@
 #include <QBoxLayout>
 #include <QFileInfo>
 
+#include "ui/occupancy/occupancy_pane.h"
+#include "ui/occupancy/targets_pane.h"
 #include "ui/panes/counts_pane.h"
 #include "ui/panes/output_pane.h"
 #include "ui/panes/problems_pane.h"
@@ -20,12 +22,16 @@ PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
       problems_(new ProblemsPane),
       output_(new OutputPane),
       counts_(new CountsPane),
+      occupancy_(new OccupancyPane(session)),
+      targets_(new TargetsPane(session)),
       across_(new QSplitter(Qt::Horizontal)),
       down_(new QSplitter(Qt::Vertical)) {
   panes_->setDocumentMode(true);
   panes_->addTab(problems_, "Problems");
   panes_->addTab(output_, "Output");
   panes_->addTab(counts_, "Counts");
+  panes_->addTab(occupancy_, "Occupancy");
+  panes_->addTab(targets_, "Targets");
   down_->addWidget(tabs_);
   down_->addWidget(panes_);
   across_->addWidget(down_);
@@ -107,6 +113,9 @@ void PlaygroundPage::refresh() {
   problems_->present(problems, *document);
   output_->present(variant);
   counts_->present(variant, *document);
+  connect(document, &QsciScintilla::cursorPositionChanged, this, &PlaygroundPage::followCaret,
+          Qt::UniqueConnection);
+  followCaret();
 
   const auto title = [this](QWidget* pane, const QString& name, qsizetype count) {
     panes_->setTabText(panes_->indexOf(pane),
@@ -114,6 +123,11 @@ void PlaygroundPage::refresh() {
   };
   title(problems_, "Problems", problems.size());
   title(output_, "Output", output_->lineCount());
+}
+
+void PlaygroundPage::followCaret() {
+  occupancy_->refresh();
+  targets_->refresh();
 }
 
 void PlaygroundPage::reveal(const QString& file, TextPosition position) {
@@ -149,7 +163,7 @@ void PlaygroundPage::restoreLayout(const QVariantList& layout) {
   if (!across_->restoreState(layout.value(0).toByteArray()))
     across_->setSizes({across_->width() - 58 * kGrid, 58 * kGrid});
   if (!down_->restoreState(layout.value(1).toByteArray()))
-    down_->setSizes({down_->height() - 21 * kGrid, 21 * kGrid});
+    down_->setSizes({down_->height() - 25 * kGrid, 25 * kGrid});
 }
 
 }  // namespace kernelpad::ui

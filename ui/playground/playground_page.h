@@ -9,9 +9,11 @@
 namespace kernelpad::ui {
 
 class CountsPane;
+class OccupancyPane;
 class OutputPane;
 class ProblemsPane;
 class ResultPane;
+class TargetsPane;
 
 /// The editor with its panes, and what the file, edit and run commands do.
 class PlaygroundPage : public QWidget {
@@ -29,6 +31,7 @@ class PlaygroundPage : public QWidget {
   void connectEditActions();
   void connectRunActions();
   void refresh();
+  void followCaret();
   void reveal(const QString& file, TextPosition position);
   void goToNextProblem();
 
@@ -40,6 +43,8 @@ class PlaygroundPage : public QWidget {
   ProblemsPane* problems_;
   OutputPane* output_;
   CountsPane* counts_;
+  OccupancyPane* occupancy_;
+  TargetsPane* targets_;
   QSplitter* across_;
   QSplitter* down_;
 };

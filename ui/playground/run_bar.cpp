@@ -5,30 +5,9 @@
 
 #include "ui/theme/flat_style.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/controls.h"
 
 namespace kernelpad::ui {
-namespace {
-
-QComboBox* addChooser(QBoxLayout& layout, const QString& name, const QString& toolTip) {
-  auto* box = new QComboBox;
-  box->setAccessibleName(name);
-  box->setToolTip(toolTip);
-  box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  box->setMaxVisibleItems(30);
-  box->setFocusPolicy(Qt::TabFocus);  // after a click, typing goes on in the editor
-  layout.addWidget(box);
-  return box;
-}
-
-QToolButton* addButton(QBoxLayout& layout, QAction* action) {
-  auto* button = new QToolButton;
-  button->setDefaultAction(action);
-  button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-  layout.addWidget(button);
-  return button;
-}
-
-}  // namespace
 
 RunBar::RunBar(Session& session, const Actions& actions) : session_(session) {
   auto* layout = new QHBoxLayout(this);

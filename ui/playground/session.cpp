@@ -22,6 +22,11 @@ Session::Session() {
   pause_.setSingleShot(true);
   pause_.setTimerType(Qt::PreciseTimer);
   pause_.setInterval(kTypingPause);
+  followUp_.setSingleShot(true);
+  followUp_.setInterval(100);
+  followUp_.callOnTimeout(this, [this] {
+    if (!compiling_) compile(CompileGoal::Diagnostics);
+  });
   pause_.callOnTimeout(this, [this] { compile(CompileGoal::Diagnostics); });
 }
 
@@ -30,6 +35,14 @@ void Session::surveyMachine() {
   compileClient_.stop();
   deviceClient_.stop();
   report_.reset();
+  nvml_.reset();
+  monitorClient_.survey([this](const MonitorSurvey& nvml) {
+    monitorClient_.stop();
+    nvml_ = nvml;
+    if (!report_) return;
+    report_ = examineMachine(driver_, compilers_, nvml_);
+    emit surveyed();
+  });
   struct Found {
     std::optional<DriverSurvey> driver;
     std::optional<Result<CompilerSurvey>> compilers;
@@ -47,7 +60,9 @@ void Session::surveyMachine() {
 }
 
 void Session::onSurveyed(const DriverSurvey& driver, const Result<CompilerSurvey>& compilers) {
-  report_ = examineMachine(driver, compilers);
+  driver_ = driver;
+  compilers_ = compilers;
+  report_ = examineMachine(driver, compilers, nvml_);
   devices_ = driver.gpus + QList{simulatorInfo()};
   targets_ = compilers ? targetNames(compilers->compilers) : QStringList();
   const auto chosen = std::ranges::find(devices_, device_.id, &DeviceInfo::id);
@@ -99,25 +114,37 @@ void Session::onInputChanged() {
 
 void Session::scheduleCompile() {
   ++generation_;
+  compileMilliseconds_.reset();
   compiling_ = true;
   refusal_.clear();
   pause_.start();
   emit changed();
 }
 
+CompileRequest Session::compileRequest(CompileGoal goal) const {
+  return {.name = document_->name(),
+          .text = document_->text(),
+          .device = device_,
+          .target = target_,
+          .goal = goal};
+}
+
+void Session::askOccupancy(const OccupancyQuestion& question,
+                           std::function<void(const Result<DriverOccupancy>&)> done) {
+  deviceClient_.askOccupancy(device_, question, std::move(done));
+}
+
 void Session::compile(CompileGoal goal) {
   if (!document_ || !report_) return;
-  const CompileRequest request{.name = document_->name(),
-                               .text = document_->text(),
-                               .device = device_,
-                               .target = target_,
-                               .goal = goal};
   compileClient_.compile(
-      request, [this, goal, asked = generation_](const Compilation& compilation) {
+      compileRequest(goal), [this, goal, asked = generation_](Compilation compilation) {
         if (asked != generation_ || !document_) return;
+        compilation.milliseconds = compileMilliseconds_.value_or(compilation.milliseconds);
+        if (!compilation.problem) compileMilliseconds_ = compilation.milliseconds;
+        if (compilation.launchesPending) followUp_.start();
         compiling_ = goal != CompileGoal::Program && runWanted_ != Wish::None && compilation.ok();
         if (compiling_) compile(CompileGoal::Program);
-        document_->setCompilation(compilation);
+        document_->setCompilation(compilation, device_);
         if (!compiling_) runIfWanted();
       });
 }
@@ -135,14 +162,15 @@ void Session::runIfWanted() {
   if (wish != Wish::None && compilation.program) {
     if (deviceClient_.running() && runner_ != document_) deviceClient_.stop();
     runner_ = document_;
-    deviceClient_.run(device_, *compilation.program, settings_, {},
-                      [this, text = document_->snapshot()](const RunResult& result) {
-                        if (runner_) runner_->setRun(result, text);
-                        if (runner_ != document_) emit changed();
-                        // A fault ends the worker, and the next run should not wait for a new one.
-                        if (result.stage == RunStage::Finished && !result.problem)
-                          deviceClient_.open(device_);
-                      });
+    deviceClient_.run(
+        device_, *compilation.program, settings_, {},
+        [this, text = document_->snapshot(), title = document_->title()](const RunResult& result) {
+          if (!result.device.simulated) emit ranOnGpu(result, title);
+          if (runner_) runner_->setRun(result, text);
+          if (runner_ != document_) emit changed();
+          // A fault ends the worker, and the next run should not wait for a new one.
+          if (result.stage == RunStage::Finished && !result.problem) deviceClient_.open(device_);
+        });
   } else if (wish == Wish::Asked) {
     refusal_ = whyNotRun(compilation);
   }

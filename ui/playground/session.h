@@ -2,6 +2,7 @@
 
 #include <QPointer>
 
+#include "core/report/card.h"
 #include "core/report/doctor.h"
 #include "core/worker/compile_client.h"
 #include "core/worker/device_client.h"
@@ -23,6 +24,9 @@ class Session : public QObject {
   const QList<DeviceInfo>& devices() const { return devices_; }
   const QStringList& targets() const { return targets_; }
 
+  /// The devices, with what NVML knows of them once it has answered.
+  QList<Card> cards() const { return cardsOf(devices_, nvml_.value_or(MonitorSurvey())); }
+  const std::optional<Problem>& whyNoGpu() const { return driver_.problem; }
   Document* document() const { return document_; }
   /// Compiles it, but never runs it.
   void setDocument(Document* document);
@@ -35,6 +39,11 @@ class Session : public QObject {
   const RunSettings& settings() const { return settings_; }
   void setSettings(const RunSettings& settings);
   void setLive(bool live);
+
+  /// The current document's compile, as it is asked for.
+  CompileRequest compileRequest(CompileGoal goal) const;
+  void askOccupancy(const OccupancyQuestion& question,
+                    std::function<void(const Result<DriverOccupancy>&)> done);
 
   void run();
   void stop();
@@ -50,6 +59,8 @@ class Session : public QObject {
 
  signals:
   void surveyed();
+  /// A run on a GPU has taken a step.
+  void ranOnGpu(const kernelpad::RunResult& run, const QString& title);
   /// Anything that the panes show has changed.
   void changed();
 
@@ -64,6 +75,10 @@ class Session : public QObject {
 
   CompileClient compileClient_;
   DeviceClient deviceClient_;
+  MonitorClient monitorClient_;
+  DriverSurvey driver_;
+  Result<CompilerSurvey> compilers_;
+  std::optional<MonitorSurvey> nvml_;
   std::optional<MachineReport> report_;
   QList<DeviceInfo> devices_;
   QStringList targets_;
@@ -75,6 +90,10 @@ class Session : public QObject {
   bool live_ = false;
 
   QTimer pause_;
+  /// Asks again for a compile whose launches were not ready.
+  QTimer followUp_;
+  /// What this text took to compile when nothing of it was cached.
+  std::optional<double> compileMilliseconds_;
   /// Rises whenever what is to be compiled changes, so that an older answer is known.
   int generation_ = 0;
   bool compiling_ = false;

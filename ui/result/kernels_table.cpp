@@ -5,7 +5,27 @@
 
 namespace kernelpad::ui {
 
-void KernelsTable::present(const QList<KernelInfo>& kernels, bool stale) {
+namespace {
+
+/// Of the kernel's first launch.
+Cell occupancyCell(const KernelInfo& kernel, const Document& document) {
+  const auto entry = std::ranges::find_if(document.launches(), [&](const LaunchOccupancy& each) {
+    return each.kernel.name == kernel.name && each.kernel.line == kernel.line;
+  });
+  if (entry == document.launches().end() || !entry->launch)
+    return {"–", Colour::Muted, {}, "No launch of it is known"};
+  if (!entry->occupancy) return {"–", Colour::Muted, {}, entry->whyUnknown};
+  return {units::percent(entry->occupancy->share),
+          document.launchesAreCurrent() ? Colour::Text : Colour::Muted,
+          {},
+          phrases::occupancy(*entry->occupancy, entry->architecture, entry->needs)};
+}
+
+}  // namespace
+
+void KernelsTable::present(const Document& document) {
+  const QList<KernelInfo>& kernels = document.kernels();
+  const bool stale = document.compilation() && document.compilation()->kernels.isEmpty();
   const Colour plain = stale ? Colour::Muted : Colour::Text;
   const auto size = [&](qint64 bytes, Colour whenAny) {
     return Cell{units::bytes(bytes), bytes == 0 || stale ? Colour::Muted : whenAny};
@@ -22,13 +42,15 @@ void KernelsTable::present(const QList<KernelInfo>& kernels, bool stale) {
                      {},
                      "This target gives PTX, which the driver compiles when it is loaded"});
     }
+    row << occupancyCell(kernel, document);
   }
   constexpr auto kNumber = Column::Kind::Number;
   setContents({{"Kernel", Column::Kind::Stretch},
                {"Registers", kNumber},
                {"Static shared", kNumber},
                {"Stack", kNumber},
-               {"Spills", kNumber}},
+               {"Spills", kNumber},
+               {"Occupancy", kNumber}},
               rows);
   setHidden(kernels.isEmpty());
 }

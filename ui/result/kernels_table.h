@@ -1,17 +1,17 @@
 #pragma once
 
-#include "core/compile/compilation.h"
+#include "ui/playground/document.h"
 #include "ui/widgets/table.h"
 
 namespace kernelpad::ui {
 
-/// Each kernel's registers, shared memory, stack and spills.
+/// Each kernel's registers, shared memory, stack, spills and occupancy.
 class KernelsTable : public Table {
  public:
   KernelsTable() : Table("Kernels", Height::FitsRows) {}
 
-  /// `stale` figures are those of text that has since stopped compiling.
-  void present(const QList<KernelInfo>& kernels, bool stale);
+  /// Figures of text that has since stopped compiling are dimmed.
+  void present(const Document& document);
 };
 
 }  // namespace kernelpad::ui

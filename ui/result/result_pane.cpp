@@ -108,8 +108,7 @@ void ResultPane::present(const Session& session) {
   const QScopedValueRollback guard(presenting_, true);
   const Document& document = *session.document();
   if (std::exchange(document_, &document) != &document) chosenVariant_.clear();
-  kernels_->present(document.kernels(),
-                    document.compilation() && document.compilation()->kernels.isEmpty());
+  kernels_->present(document);
 
   const QString state = stateOf(session);
   const VariantResult* variant = shownVariant(document);

@@ -37,7 +37,9 @@ VariantDetails::VariantDetails()
 
 void VariantDetails::present(const RunResult& run, const VariantResult& variant) {
   faults_->present(faultText(variant, false));
-  warnings_->present(faultText(variant, true));
+  warnings_->present((faultText(variant, true) + "\n\n" +
+                      (variant.timing ? phrases::conditions(*variant.timing) : ""))
+                         .trimmed());
 
   QStringList sentences;
   QList<Row> wrong;

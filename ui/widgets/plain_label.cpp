@@ -13,6 +13,8 @@ PlainLabel::PlainLabel(const QString& text, Colour meaning, TextSize size, bool 
 
 void PlainLabel::setColour(Colour meaning) {
   meaning_ = meaning;
+  if (testAttribute(Qt::WA_SetPalette) && palette().color(QPalette::WindowText) == colour(meaning))
+    return;
   QPalette own;
   own.setColor(QPalette::WindowText, colour(meaning));
   own.setColor(QPalette::Text, colour(meaning));

@@ -37,12 +37,28 @@ class CellDelegate : public QStyledItemDelegate {
 
 QVariant alignmentOf(const Column& column) {
   return QVariant::fromValue(
-      Qt::AlignVCenter | (column.kind == Column::Kind::Number ? Qt::AlignRight : Qt::AlignLeft));
+      Qt::AlignVCenter |
+      (column.kind == Column::Kind::Number || column.kind == Column::Kind::StretchedNumber
+           ? Qt::AlignRight
+           : Qt::AlignLeft));
 }
 
 }  // namespace
 
-void TableModel::setContents(const QList<Column>& columns, const QList<Row>& rows) {
+void TableModel::sort(int column, Qt::SortOrder order) {
+  sortColumn_ = column;
+  sortOrder_ = order;
+  setContents(columns_, rows_);
+}
+
+void TableModel::setContents(const QList<Column>& columns, QList<Row> rows) {
+  if (sortColumn_ >= 0 && sortColumn_ < columns.size()) {
+    const auto key = [this](const Row& row) {
+      return std::pair(row[sortColumn_].order, row[sortColumn_].text.toLower());
+    };
+    sortOrder_ == Qt::AscendingOrder ? std::ranges::stable_sort(rows, std::less(), key)
+                                     : std::ranges::stable_sort(rows, std::greater(), key);
+  }
   if (columns != columns_ || rows.size() != rows_.size()) {
     beginResetModel();
     columns_ = columns;
@@ -72,6 +88,8 @@ QVariant TableModel::data(const QModelIndex& index, int role) const {
       return plainToolTip(shown.toolTip.isEmpty() ? shown.text : shown.toolTip);
     case Qt::ForegroundRole:
       return colour(shown.colour);
+    case Qt::FontRole:
+      return shown.strong ? textFont(TextSize::Body, true) : QVariant();
     case Qt::DecorationRole:
       return shown.icon.isEmpty() ? QVariant() : icon(shown.icon, shown.colour);
     case Qt::TextAlignmentRole:
@@ -119,14 +137,23 @@ Table::Table(const QString& accessibleName, Height height)
 void Table::setContents(const QList<Column>& columns, const QList<Row>& rows) {
   model_->setContents(columns, rows);
   for (int column = 0; column < columns.size(); ++column) {
-    horizontalHeader()->setSectionResizeMode(column, columns[column].kind == Column::Kind::Stretch
-                                                         ? QHeaderView::Stretch
-                                                         : QHeaderView::ResizeToContents);
+    QHeaderView::ResizeMode mode =
+        columns[column].width > 0 ? QHeaderView::Fixed : QHeaderView::ResizeToContents;
+    if (columns[column].kind >= Column::Kind::Stretch) mode = QHeaderView::Stretch;
+    if (horizontalHeader()->sectionResizeMode(column) != mode)
+      horizontalHeader()->setSectionResizeMode(column, mode);
+    if (mode == QHeaderView::Fixed) setColumnWidth(column, columns[column].width);
   }
   if (height_ == Height::FitsRows) {
     setFixedHeight(horizontalHeader()->sizeHint().height() + verticalHeader()->length());
   }
   fitVisibleRows();
+}
+
+void Table::makeSortable(int column, Qt::SortOrder order) {
+  horizontalHeader()->setSectionsClickable(true);
+  horizontalHeader()->setSortIndicator(column, order);
+  setSortingEnabled(true);
 }
 
 // Measuring every row of a long list would hold up typing.

@@ -16,6 +16,9 @@ struct Cell {
   QString toolTip;
   /// The length of a bar to draw in place of the text, from 0 to 1.
   std::optional<double> bar;
+  /// What it is sorted by, if not its text.
+  std::optional<double> order;
+  bool strong = false;
 
   bool operator==(const Cell&) const = default;
 };
@@ -23,10 +26,13 @@ struct Cell {
 using Row = QList<Cell>;
 
 struct Column {
-  enum class Kind { Text, Number, Stretch };
+  /// The last two share the width that is left.
+  enum class Kind { Text, Number, Stretch, StretchedNumber };
 
   QString heading;
   Kind kind = Kind::Text;
+  /// In pixels; 0 to fit the contents.
+  int width = 0;
 
   bool operator==(const Column&) const = default;
 };
@@ -37,7 +43,7 @@ class TableModel : public QAbstractTableModel {
   using QAbstractTableModel::QAbstractTableModel;
 
   /// Keeps the view's selection and place if only cells change.
-  void setContents(const QList<Column>& columns, const QList<Row>& rows);
+  void setContents(const QList<Column>& columns, QList<Row> rows);
   const Cell& cell(const QModelIndex& index) const { return rows_[index.row()][index.column()]; }
 
   int rowCount(const QModelIndex& parent) const override;
@@ -45,7 +51,11 @@ class TableModel : public QAbstractTableModel {
   QVariant data(const QModelIndex& index, int role) const override;
   QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
+  void sort(int column, Qt::SortOrder order) override;
+
  private:
+  int sortColumn_ = -1;
+  Qt::SortOrder sortOrder_ = Qt::AscendingOrder;
   QList<Column> columns_;
   QList<Row> rows_;
 };
@@ -60,6 +70,9 @@ class Table : public QTableView {
 
   /// Every row has a cell for each column. With word wrap on, rows grow to hold their text.
   void setContents(const QList<Column>& columns, const QList<Row>& rows);
+
+  /// Lets the user sort by a click on a heading. Rows then no longer keep their owner's numbers.
+  void makeSortable(int column, Qt::SortOrder order);
 
  signals:
   /// By a click, or by Return.

@@ -84,9 +84,37 @@ Actions::Actions(QMenuBar& bar) {
   menu->addSeparator();
   nextProblem = addCommand(menu, "Next &Problem", {{"F8"}});
 
+  menu = bar.addMenu("&GPU");
+  pauseMonitor = addCommand(menu, "&Pause the Monitor");
+  pauseMonitor->setIconText("Pause");
+  pauseMonitor->setIcon(icon("pause"));
+  pauseMonitor->setCheckable(true);
+  record = addCommand(menu, "&Record…");
+  record->setIcon(icon("record", Colour::Bad));
+  record->setCheckable(true);
+  openRecording = addCommand(menu, "&Open Recording…");
+  openRecording->setIconText("Open recording…");
+  openSampleRecording = addCommand(menu, "Open the &Sample Recording");
+  openSampleRecording->setIconText("Show a recording of a real GPU");
+  closeRecording = addCommand(menu, "&Close Recording");
+  closeRecording->setIconText("Close recording");
+  menu->addSeparator();
+  measure = addCommand(menu, "&Measure Ceilings");
+  measure->setIconText("Measure");
+  copyProperties = addCommand(menu, "Cop&y Properties");
+  copyProperties->setIconText("Copy");
+  exportProperties = addCommand(menu, "&Export Properties…");
+  exportProperties->setIconText("Export…");
+
   menu = bar.addMenu("&View");
   showPlayground = addCommand(menu, "&Playground", {{"Ctrl+1"}});
   showPlayground->setIcon(icon("playground"));
+  showMonitor = addCommand(menu, "&Monitor", {{"Ctrl+2"}});
+  showMonitor->setIcon(icon("monitor"));
+  showDevices = addCommand(menu, "De&vices", {{"Ctrl+3"}});
+  showDevices->setIcon(icon("devices"));
+  showArchitectures = addCommand(menu, "&Architectures", {{"Ctrl+4"}});
+  showArchitectures->setIcon(icon("architectures"));
   showDoctor = addCommand(menu, "&Doctor", {{"Ctrl+9"}});
   showDoctor->setIcon(icon("doctor"));
   menu->addSeparator();

@@ -35,7 +35,19 @@ struct Actions {
   QActionGroup* timers;
   QActionGroup* timeLimits;
 
+  QAction* pauseMonitor;
+  QAction* record;
+  QAction* openRecording;
+  QAction* openSampleRecording;
+  QAction* closeRecording;
+  QAction* measure;
+  QAction* copyProperties;
+  QAction* exportProperties;
+
   QAction* showPlayground;
+  QAction* showMonitor;
+  QAction* showDevices;
+  QAction* showArchitectures;
   QAction* showDoctor;
   /// Each has its Theme::Choice as its data.
   QActionGroup* themes;

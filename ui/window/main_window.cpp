@@ -5,7 +5,11 @@
 #include <QSettings>
 
 #include "core/base/version.h"
+#include "ui/architectures/architectures_page.h"
+#include "ui/devices/devices_page.h"
 #include "ui/doctor/doctor_page.h"
+#include "ui/monitor/monitor_page.h"
+#include "ui/monitor/monitor_strip.h"
 #include "ui/theme/icons.h"
 #include "ui/window/page_rail.h"
 #include "ui/window/status_line.h"
@@ -35,9 +39,20 @@ MainWindow::MainWindow()
   setWindowIcon(icon("kernelpad"));
   auto* rail = new PageRail;
   rail->addPage(actions_.showPlayground, playground_);
+  rail->addPage(actions_.showMonitor, new MonitorPage(feed_, session_, actions_));
+  rail->addPage(actions_.showDevices, new DevicesPage(session_, actions_));
+  rail->addPage(actions_.showArchitectures, new ArchitecturesPage(session_));
   rail->addPage(actions_.showDoctor, new DoctorPage(session_, actions_));
   setCentralWidget(rail);
   setStatusBar(new StatusLine(session_));
+  auto* strip = new MonitorStrip(feed_, session_);
+  statusBar()->addPermanentWidget(strip);
+  connect(strip, &QAbstractButton::clicked, actions_.showMonitor, &QAction::trigger);
+  connect(&session_, &Session::ranOnGpu, &feed_, &MonitorFeed::noteRun);
+  for (const QAction* action : {actions_.openRecording, actions_.openSampleRecording}) {
+    connect(action, &QAction::triggered, actions_.showMonitor, &QAction::trigger);
+  }
+  connect(actions_.measure, &QAction::triggered, actions_.showDevices, &QAction::trigger);
 
   connect(&tabs(), &DocumentTabs::notice, this,
           [this](const QString& text) { statusBar()->showMessage(text, kNoticeMilliseconds); });
@@ -63,7 +78,7 @@ MainWindow::~MainWindow() {
   session_.blockSignals(true);
   tabs().blockSignals(true);
   delete takeCentralWidget();
-  setStatusBar(nullptr);
+  delete statusBar();
 }
 
 void MainWindow::start(const QStringList& paths) {
@@ -78,7 +93,7 @@ void MainWindow::start(const QStringList& paths) {
   tabs().current()->setFocus();
 }
 
-void MainWindow::chooseTheme(const QString& name) {
+void MainWindow::chooseTheme(const QString& name) const {
   for (QAction* theme : actions_.themes->actions()) {
     if (theme->text() != name) continue;
     theme->setChecked(true);

@@ -2,6 +2,7 @@
 
 #include <QMainWindow>
 
+#include "ui/monitor/monitor_feed.h"
 #include "ui/playground/playground_page.h"
 
 namespace kernelpad::ui {
@@ -15,6 +16,7 @@ class MainWindow : public QMainWindow {
   void start(const QStringList& paths);
 
   Session& session() { return session_; }
+  MonitorFeed& feed() { return feed_; }
   const Actions& commands() const { return actions_; }
   DocumentTabs& tabs() const { return playground_->tabs(); }
 
@@ -22,10 +24,11 @@ class MainWindow : public QMainWindow {
   void closeEvent(QCloseEvent* event) override;
 
  private:
-  void chooseTheme(const QString& name);
+  void chooseTheme(const QString& name) const;
   void showAbout();
 
   Session session_;
+  MonitorFeed feed_;
   Actions actions_;
   PlaygroundPage* playground_;
 };

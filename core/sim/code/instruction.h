@@ -29,9 +29,9 @@ enum Special : u8 {
   BlockSize = 6,
   GridSize = 9,
   WarpIndex = 12,
-  DynamicSharedSize,
-  TotalSharedSize,
-  SpecialCount
+  DynamicSharedSize = 13,
+  TotalSharedSize = 14,
+  SpecialCount = 15,
 };
 
 /// What an instruction does, with its sources and results where they are not plain.

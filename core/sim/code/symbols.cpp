@@ -107,7 +107,7 @@ void Symbols::findSites(const QString& sourceName) {
   lines_ = lines;
   lines_.push_back(0);
   std::ranges::sort(lines_);
-  lines_.erase(std::unique(lines_.begin(), lines_.end()), lines_.end());
+  lines_.erase(std::ranges::unique(lines_).begin(), lines_.end());
   for (const int line : lines)
     sites_.push_back(static_cast<u32>(std::ranges::lower_bound(lines_, line) - lines_.begin()));
 }

@@ -49,7 +49,7 @@ void Pace::check(const Block& block, Clock::time_point blockStart) const {
   }
   const double estimate = spent - here + here * blocks / std::max(done, 1.0);
   const bool measured = done > 0 && here >= std::min(limit / 4, 0.5);
-  if (spent <= limit && !(measured && estimate > kClearlyOver * limit)) return;
+  if (spent <= limit && (!measured || estimate <= kClearlyOver * limit)) return;
   throw Fatal{
       {.message = QString("The launch is too large for the simulator: it would take about %1, and "
                           "the limit is %2. It ran %3 of %4.")

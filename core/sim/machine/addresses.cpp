@@ -64,7 +64,7 @@ QString verbOf(const Reach& reach) { return reach.writes ? "writes " : "reads ";
 QString sizeText(const Window& window, u64 unit) {
   if (window.elementBytes != 0)
     return units::counted(static_cast<i64>(window.bytes / unit), "element");
-  const QString bytes = units::counted(static_cast<i64>(window.bytes), "byte");
+  QString bytes = units::counted(static_cast<i64>(window.bytes), "byte");
   if (unit == 1) return bytes;
   return QString("%1: %2 of %3 bytes")
       .arg(bytes, units::counted(static_cast<i64>(window.bytes / unit), "element"))

@@ -77,7 +77,7 @@ void checkSameBarrier(const Step& step, const Barrier& barrier) {
 
 u64 barrierOutcome(Collective kind, int votes, int voters) {
   if (kind == Collective::Count) return votes;
-  return (kind == Collective::All ? votes == voters : votes != 0) ? 1 : 0;
+  return static_cast<u64>(kind == Collective::All ? votes == voters : votes != 0);
 }
 
 /// Lets the lanes of these warps go on. Returns the warps that were waiting.

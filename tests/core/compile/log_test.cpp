@@ -28,7 +28,7 @@ class LogTest : public QObject {
         "bytes spill stores, 12 bytes spill loads\n"
         "ptxas info    : Used 24 registers, used 1 barriers, 64 bytes cumulative stack size, 128 "
         "bytes smem\n");
-    QCOMPARE(resources["k"].fields(), std::tuple(24, 128, 64, 4, 12));
+    QCOMPARE(resources["k"].fields(), std::tuple(24, 128, 64, 4, 12, 1));
   }
 
   void demanglesKernels() {

@@ -81,7 +81,7 @@ class ExperimentTest : public QObject {
     row("//> launch k<<<1>>>()", 13, "a grid and a block");
     row("//> variant lonely", 13, "no launch follows");
     row("//> expect c = 1", 12, "no buffer is named");
-    row("//> work time = 1", 10, "\"bytes\" or \"flops\"");
+    row("//> work time = 1", 10, R"("bytes" or "flops")");
     row("//> options --fmad=maybe", 13, "cannot take \"maybe\"");
   }
 

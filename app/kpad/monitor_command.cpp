@@ -1,0 +1,105 @@
+#include <QDateTime>
+#include <QSet>
+
+#include <thread>
+
+#include "app/kpad/commands.h"
+#include "app/kpad/terminal.h"
+#include "core/monitor/recording.h"
+#include "core/report/hardware_json.h"
+#include "core/report/reading_text.h"
+#include "core/worker/await.h"
+
+namespace kernelpad::cli {
+namespace {
+
+class SamplePrinter {
+ public:
+  void print(const MachineSample& sample) {
+    if (sample.problem) printProblem(*sample.problem);
+    if (!std::exchange(headed_, true)) {
+      for (const GpuSample& gpu : sample.gpus)
+        printLine(QString("GPU %1: %2 %3").arg(QString::number(gpu.index), gpu.name, gpu.uuid));
+      printLine(toned(
+          aligned({"Time", "GPU", "Busy", "Memory", "Temp.", "Power", "SM clock", "Mem. clock"}),
+          Tone::Strong));
+    }
+    const QString time = QDateTime::fromMSecsSinceEpoch(sample.time).time().toString(Qt::ISODate);
+    for (const GpuSample& gpu : sample.gpus) {
+      QStringList remarks{phrases::gpuState(gpu)};
+      for (const qint64 xid : gpu.xids) remarks.append(phrases::xid(xid));
+      remarks += newAbsences(gpu);
+      remarks.removeAll(QString());
+      printLine(
+          aligned({time, QString::number(gpu.index), phrases::reading(gpu, Metric::Utilisation),
+                   phrases::readingOutOf(gpu, Metric::MemoryUsed, Metric::MemoryTotal),
+                   phrases::reading(gpu, Metric::Temperature),
+                   phrases::readingOutOf(gpu, Metric::Power, Metric::PowerLimit),
+                   phrases::reading(gpu, Metric::SmClock),
+                   phrases::reading(gpu, Metric::MemoryClock)}) +
+          (remarks.isEmpty() ? "" : "  " + remarks.join(". ")));
+    }
+  }
+
+ private:
+  static QString aligned(const QStringList& cells) {
+    constexpr int kWidths[] = {8, 5, 7, 21, 8, 16, 10, 12};
+    QString line;
+    for (qsizetype at = 0; at < cells.size(); ++at) line += cells[at].rightJustified(kWidths[at]);
+    return line;
+  }
+
+  /// Each dash is explained the first time.
+  QStringList newAbsences(const GpuSample& gpu) {
+    QStringList sentences;
+    for (const auto& [metric, name] : {std::pair{Metric::Utilisation, "Busy"},
+                                       {Metric::MemoryUsed, "Memory"},
+                                       {Metric::Temperature, "Temperature"},
+                                       {Metric::Power, "Power"},
+                                       {Metric::SmClock, "SM clock"},
+                                       {Metric::MemoryClock, "Memory clock"}}) {
+      const Reading reading = gpu.reading(metric);
+      if (reading.value || !gpu.absences.contains(Absence::None)) continue;
+      const QString sentence = name + (": " + phrases::absence(reading.absence));
+      if (!explained_.contains({gpu.index, sentence})) sentences.append(sentence);
+      explained_.insert({gpu.index, sentence});
+    }
+    return sentences;
+  }
+
+  bool headed_ = false;
+  QSet<std::pair<int, QString>> explained_;
+};
+
+}  // namespace
+
+int monitorCommand(const MonitorOptions& options, bool asJson) {
+  const SampleRequest request{.detail = asJson || !options.csvPath.isEmpty(), .processes = asJson};
+  MonitorClient monitor;
+  SamplePrinter printer;
+  std::unique_ptr<RecordingWriter> recording;
+  auto due = std::chrono::steady_clock::now();
+  for (qint64 taken = 0; options.count == 0 || taken < options.count; ++taken) {
+    std::this_thread::sleep_until(due);
+    MachineSample sample = awaitSample(monitor, request);
+    sample.intervalMilliseconds = options.intervalMilliseconds;
+    // After a hold-up, such as the start, the missed samples are not made up for.
+    const auto now = std::chrono::steady_clock::now();
+    due =
+        (taken == 0 || now - due > std::chrono::milliseconds(options.intervalMilliseconds) ? now
+                                                                                           : due) +
+        std::chrono::milliseconds(options.intervalMilliseconds);
+    if (taken == 0 && sample.problem) return fail(*sample.problem, asJson);
+    if (taken == 0 && !options.csvPath.isEmpty()) {
+      auto created = RecordingWriter::create(options.csvPath);
+      if (!created) return fail(created.error(), asJson);
+      recording = std::move(*created);
+    }
+    if (const Result<void> written = recording ? recording->add(sample) : Result<void>(); !written)
+      return fail(written.error(), asJson);
+    asJson ? printJson(json::sample(sample), QJsonDocument::Compact) : printer.print(sample);
+  }
+  return 0;
+}
+
+}  // namespace kernelpad::cli

@@ -1,0 +1,107 @@
+#include "app/kpad/commands.h"
+#include "app/kpad/terminal.h"
+#include "core/base/units.h"
+#include "core/report/architecture_text.h"
+#include "core/report/hardware_json.h"
+#include "core/report/json.h"
+#include "core/worker/await.h"
+
+namespace kernelpad::cli {
+namespace {
+
+Result<void> calculate(const OccupancyOptions& options, bool asJson) {
+  const Result<Target> target = parseTarget(options.source.target);
+  KERNELPAD_TRY(target);
+  DeviceClient devices;
+  const QList<DeviceInfo> gpus = awaitSurvey(devices).gpus;
+  const auto gpu = std::ranges::find(gpus, target->capability, &DeviceInfo::capability);
+  const Architecture architecture =
+      gpu != gpus.end() ? architectureOf(*gpu) : architectureFor(target->capability);
+  const Result<Occupancy> occupancy = occupancyOn(architecture, options.needs);
+  KERNELPAD_TRY(occupancy);
+  if (asJson) {
+    printJson(json::occupancy(architecture, options.needs, *occupancy));
+    return {};
+  }
+  printLine(toned(units::percent(occupancy->share), Tone::Strong) + " on " +
+            phrases::architectureTitle(architecture) + ", with " + phrases::needs(options.needs));
+  printLine(phrases::occupancy(*occupancy, architecture, options.needs));
+  if (const auto best = bestBlockSize(architecture, options.needs))
+    printLine(
+        QString("Blocks of %1 threads keep the most threads resident.").arg(units::count(*best)));
+  return {};
+}
+
+void printLaunches(const QList<LaunchOccupancy>& launches) {
+  QList<QStringList> table{{"Kernel", "Target", "Limited by", "Threads", "Registers", "Spills",
+                            "Blocks per SM", "Occupancy", "Suggested threads"}};
+  const auto known = [](const std::optional<qint64>& value) {
+    return value ? units::count(*value) : "–";
+  };
+  for (const LaunchOccupancy& entry : launches) {
+    const std::optional<Occupancy>& occupancy = entry.occupancy;
+    table.append(
+        {entry.kernel.name, entry.target,
+         occupancy ? phrases::limits(*occupancy) : entry.whyUnknown,
+         units::count(entry.needs.threads) + (entry.launch ? "" : " (assumed)"),
+         known(entry.registers()),
+         entry.kernel.resources ? units::bytes(entry.kernel.resources->spillStoreBytes) : "–",
+         occupancy ? units::count(occupancy->blocksPerSm) : "–",
+         occupancy ? units::percent(occupancy->share) : "–", known(entry.suggestedThreads)});
+  }
+  launches.isEmpty() ? printLine("The file has no kernel.") : printTable(table, 3);
+}
+
+QList<LaunchOccupancy> onEveryTarget(const QList<LaunchOccupancy>& launches,
+                                     CompileClient& compiler, CompileRequest request) {
+  QList<LaunchOccupancy> all;
+  request.goal = CompileGoal::Kernels;
+  for (const QString& target :
+       plainTargets(targetNames(awaitSurvey(compiler).value_or(CompilerSurvey()).compilers))) {
+    showProgress("Compiling for " + target);
+    request.target = target;
+    const Compilation other = awaitCompile(compiler, request);
+    for (const LaunchOccupancy& launch : launches) all.append(onTarget(launch, other, target));
+  }
+  showProgress({});
+  std::ranges::stable_sort(all, {}, [](const LaunchOccupancy& entry) { return entry.kernel.name; });
+  return all;
+}
+
+Result<int> examineFile(const OccupancyOptions& options, bool asJson) {
+  Result<CompileRequest> request = makeRequest(options.source);
+  KERNELPAD_TRY(request);
+  DeviceClient devices;
+  const Result<DeviceInfo> device = chooseDevice(awaitSurvey(devices), options.device);
+  KERNELPAD_TRY(device);
+  request->device = *device;
+  CompileClient compiler;
+  Compilation compilation = awaitCompile(compiler, *request);
+  restorePath(compilation, options.source);
+  if (compilation.problem) return tl::unexpected(*compilation.problem);
+  if (!compilation.ok()) {
+    asJson ? printJson(json::compilation(compilation)) : printDiagnostics(compilation.diagnostics);
+    return exitCodeOf(compilation);
+  }
+  QList<LaunchOccupancy> launches = occupanciesOf(compilation, *device);
+  if (options.everyTarget) launches = onEveryTarget(launches, compiler, *request);
+  for (LaunchOccupancy& launch : launches) {
+    if (!launch.question) continue;
+    const Result<DriverOccupancy> answer = awaitOccupancy(devices, *device, *launch.question);
+    KERNELPAD_TRY(answer);
+    launch.take(*answer);
+  }
+  asJson ? printJson(json::occupancies(launches)) : printLaunches(launches);
+  return 0;
+}
+
+}  // namespace
+
+int occupancyCommand(const OccupancyOptions& options, bool asJson) {
+  const Result<int> exitCode = options.source.path.isEmpty()
+                                   ? calculate(options, asJson).map([] { return 0; })
+                                   : examineFile(options, asJson);
+  return exitCode ? *exitCode : fail(exitCode.error(), asJson);
+}
+
+}  // namespace kernelpad::cli

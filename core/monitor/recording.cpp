@@ -1,0 +1,187 @@
+#include "core/monitor/recording.h"
+
+#include <QDateTime>
+#include <QRegularExpression>
+#include <QTextStream>
+
+#include <cmath>
+
+#include "core/base/csv.h"
+
+namespace kernelpad {
+namespace {
+
+constexpr const char* kFormat = "1";
+constexpr qint64 kMostLineCharacters = 16'000;
+constexpr qsizetype kMostGpus = 64;
+
+QStringList headings() {
+  QStringList names{"format", "time", "interval_ms", "gpu", "uuid", "name", "shares_host_memory"};
+  for (const MetricInfo& info : metrics()) names.append(info.key);
+  return names << "xids" << "run" << "missing";
+}
+
+QStringList cellsOf(const MachineSample& sample, const GpuSample& gpu) {
+  QStringList cells{
+      kFormat,
+      QDateTime::fromMSecsSinceEpoch(sample.time, Qt::UTC).toString(Qt::ISODateWithMs),
+      QString::number(sample.intervalMilliseconds),
+      QString::number(gpu.index),
+      csv::guarded(gpu.uuid),
+      csv::guarded(gpu.name),
+      gpu.sharesHostMemory ? "1" : "0"};
+  QStringList missing;
+  for (const MetricInfo& info : metrics()) {
+    const Reading reading = gpu.reading(info.metric);
+    cells.append(reading.value ? QString::number(std::round(*reading.value * 100) / 100, 'f',
+                                                 QLocale::FloatingPointShortest)
+                               : QString());
+    if (reading.absence > Absence::NotRead)
+      missing.append(QString(info.key) + '=' + absenceKeys()[static_cast<int>(reading.absence)]);
+  }
+  QStringList xids;
+  for (const qint64 xid : gpu.xids) xids.append(QString::number(xid));
+  return cells << xids.join(' ') << csv::guarded(gpu.run) << missing.join(' ');
+}
+
+/// Reads the lines below one line of headings. An error is a clause.
+class RowReader {
+ public:
+  explicit RowReader(const QString& headingLine) {
+    // A spreadsheet saves with its region's separator, and then with a decimal comma.
+    static const QRegularExpression separators("[,;\\t]");
+    separator_ = (separators.match(headingLine).captured() + ',')[0];
+    for (const QString& heading : csv::split(headingLine, separator_).value_or(QStringList()))
+      columns_.insert(heading.trimmed().toLower(), width_++);
+  }
+
+  bool knowsHeadings() const {
+    return std::ranges::all_of(QStringList{"format", "time", "interval_ms", "gpu"},
+                               [this](const QString& name) { return columns_.contains(name); });
+  }
+
+  /// A row of empty cells has no GPU.
+  tl::expected<MachineSample, QString> read(const QString& line) {
+    cells_ = csv::split(line, separator_).value_or(QStringList{line});
+    if (cells_.join(QString()).trimmed().isEmpty()) return MachineSample();
+    if (cells_.size() < width_ || !cells_.mid(width_).join(QString()).trimmed().isEmpty())
+      return tl::unexpected(
+          QString("it has %1 cells under %2 headings").arg(cells_.size()).arg(width_));
+    if (number("format") != 1) return wrong("format", "a format that this release reads");
+    QDateTime time = QDateTime::fromString(cell("time"), Qt::ISODateWithMs);
+    if (!time.isValid()) return wrong("time", "a time like 2030-01-31T12:00:00.000Z");
+    if (time.timeSpec() == Qt::LocalTime) time.setTimeSpec(Qt::UTC);
+    for (const char* name : {"interval_ms", "gpu"}) {
+      if (const double value = number(name).value_or(-1); value < 0 || value > INT_MAX)
+        return wrong(name, "a count");
+    }
+    GpuSample gpu{
+        static_cast<int>(*number("gpu")), csv::unguarded(cell("uuid")),
+        csv::unguarded(cell("name")),
+        number("shares_host_memory") == 1 || cell("shares_host_memory").toLower() == "true"};
+    KERNELPAD_TRY(readMetrics(gpu));
+    for (const QString& xid : cell("xids").split(' ', Qt::SkipEmptyParts))
+      gpu.xids.append(xid.toLongLong());
+    gpu.run = csv::unguarded(cell("run"));
+    return MachineSample{
+        time.toMSecsSinceEpoch(), static_cast<qint64>(*number("interval_ms")), {gpu}};
+  }
+
+ private:
+  QString cell(const QString& name) const {
+    return cells_.value(columns_.value(name, -1)).trimmed();
+  }
+
+  std::optional<double> number(const QString& name) const {
+    bool sound = false;
+    const double value = cell(name).replace(separator_ == ';' ? ',' : '.', '.').toDouble(&sound);
+    return sound && std::abs(value) < 1e18 ? std::optional(value) : std::nullopt;
+  }
+
+  tl::unexpected<QString> wrong(const QString& name, const char* wanted) const {
+    return tl::unexpected(
+        QString("%1 is \"%2\", which is not %3").arg(name, cell(name).left(40), wanted));
+  }
+
+  tl::expected<void, QString> readMetrics(GpuSample& gpu) const {
+    QHash<QString, qsizetype> reasons;
+    for (const QString& pair : cell("missing").split(' ', Qt::SkipEmptyParts))
+      reasons.insert(pair.section('=', 0, 0), absenceKeys().indexOf(pair.section('=', 1)));
+    for (const MetricInfo& info : metrics()) {
+      const std::optional<double> value = number(info.key);
+      const bool mayBeNegative = info.metric == Metric::Temperature;
+      if (value ? *value < 0 && !mayBeNegative : !cell(info.key).isEmpty())
+        return wrong(info.key, "a reading");
+      gpu.set(info.metric,
+              value ? Reading(*value)
+                    : static_cast<Absence>(std::max<qsizetype>(1, reasons.value(info.key))));
+    }
+    return {};
+  }
+
+  QChar separator_;
+  QHash<QString, qsizetype> columns_;
+  qsizetype width_ = 0;
+  QStringList cells_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<RecordingWriter>> RecordingWriter::create(const QString& path) {
+  auto writer = std::make_unique<RecordingWriter>();
+  writer->file_.setFileName(path);
+  if (!writer->file_.open(QIODevice::WriteOnly | QIODevice::Unbuffered))
+    return usageProblem(QString("Cannot write %1: %2.").arg(path, writer->file_.errorString()));
+  KERNELPAD_TRY(writer->write(csv::line(headings())));
+  return writer;
+}
+
+Result<void> RecordingWriter::write(const QString& text) {
+  const QByteArray bytes = text.toUtf8();
+  if (file_.write(bytes) == bytes.size()) return {};
+  return usageProblem(QString("Cannot write %1: %2.").arg(path(), file_.errorString()));
+}
+
+Result<void> RecordingWriter::add(const MachineSample& sample) {
+  QString lines;
+  for (const GpuSample& gpu : sample.gpus) lines += csv::line(cellsOf(sample, gpu));
+  return write(lines);
+}
+
+Result<History> readRecording(const QString& path) {
+  QFile file(path);
+  if (!file.open(QIODevice::ReadOnly))
+    return usageProblem(QString("Cannot read %1: %2.").arg(path, file.errorString()));
+  QTextStream stream(&file);
+  RowReader rows(stream.readLine(kMostLineCharacters));
+  if (!rows.knowsHeadings()) {
+    return usageProblem(
+        path + " is not a recording of Kernelpad's.",
+        "Its first line must name the columns, among them format, time, interval_ms and gpu.");
+  }
+  History history(kRecordingRetention);
+  MachineSample moment;
+  for (qint64 number = 2; !stream.atEnd(); ++number) {
+    const auto refuse = [&](const QString& why) {
+      return usageProblem(QString("%1, line %2: %3.").arg(path, QString::number(number), why));
+    };
+    const auto row = rows.read(stream.readLine(kMostLineCharacters));
+    if (!row && stream.atEnd() && !moment.gpus.isEmpty() && row.error().startsWith("it has")) break;
+    if (!row) return refuse(row.error());
+    if (row->gpus.isEmpty()) continue;
+    if (row->time < moment.time)
+      return refuse("its time is before the last line's; sort the lines by time");
+    if (row->time == moment.time) {
+      moment.gpus += row->gpus;
+    } else if (const MachineSample ended = std::exchange(moment, *row); !ended.gpus.isEmpty()) {
+      history.add(ended);
+    }
+    if (std::max(history.gpus().size(), moment.gpus.size()) > kMostGpus)
+      return refuse(QString("a recording may have %1 GPUs at most").arg(kMostGpus));
+  }
+  if (moment.gpus.isEmpty()) return usageProblem(path + " holds no readings.");
+  history.add(moment);
+  return history;
+}
+
+}  // namespace kernelpad

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/compile/compilation.h"
+#include "core/hardware/occupancy.h"
+
+namespace kernelpad {
+
+/// The occupancy of one launch of a compiled kernel.
+struct LaunchOccupancy {
+  KernelInfo kernel;
+  /// Absent for a kernel whose launch is not known. `needs` then has the suggested block size.
+  std::optional<LaunchInfo> launch;
+  QString target;
+  Architecture architecture;
+  BlockNeeds needs;
+  std::optional<Occupancy> occupancy;
+  QString whyUnknown;
+  std::optional<qint64> suggestedThreads;
+  /// Set if the code is what a GPU here would run, so that its driver can be asked.
+  std::optional<OccupancyQuestion> question;
+  std::optional<DriverOccupancy> driver;
+
+  std::optional<qint64> registers() const;
+  /// The driver's figures replace the calculated ones.
+  void take(const DriverOccupancy& answer);
+};
+
+/// Each launch, and each kernel that has none, in the order of the kernels.
+QList<LaunchOccupancy> occupanciesOf(const Compilation& compilation, const DeviceInfo& device);
+/// The same launch, from a compile for another target.
+LaunchOccupancy onTarget(const LaunchOccupancy& launch, const Compilation& other,
+                         const QString& target);
+
+namespace phrases {
+
+/// "registers and shared memory"
+QString limits(const Occupancy& occupancy);
+/// What is resident and what limits it, or why nothing fits, in sentences.
+QString occupancy(const Occupancy& occupancy, const Architecture& architecture,
+                  const BlockNeeds& needs);
+/// "256 threads, 32 registers, 4.13 KiB of shared memory"
+QString needs(const BlockNeeds& needs);
+
+}  // namespace phrases
+}  // namespace kernelpad

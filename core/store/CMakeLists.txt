@@ -1,0 +1,4 @@
+kernelpad_library(kp_store
+  PRECOMPILED kp_core_headers
+  SOURCES ceilings_store.cpp data_folder.cpp
+  PUBLIC kp_hardware)

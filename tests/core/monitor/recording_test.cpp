@@ -1,0 +1,111 @@
+#include "core/monitor/recording.h"
+
+#include "core/base/csv.h"
+#include "tests/support/lab.h"
+#include "tests/support/property.h"
+#include "tests/support/suite.h"
+
+namespace kernelpad::test {
+
+/// Readings written to CSV and read back.
+class RecordingTest : public QObject {
+  Q_OBJECT
+
+  Folder folder_;
+
+  /// A file of format 1, which every release must go on reading.
+  const QByteArray stored_ =
+      "format,time,interval_ms,gpu,uuid,name,power_w,fan_percent,xids,run,missing\n"
+      "1,2026-12-25T10:00:00.000Z,1000,0,GPU-1,Card,70.5,,,,fan_percent=unsupported\n"
+      "1,2026-12-25T10:00:01.000Z,1000,0,GPU-1,Card,71.25,,79,a.cu,fan_percent=unsupported\n";
+
+  Result<History> read(const QByteArray& bytes) const {
+    return readRecording(folder_.put("a.csv", bytes));
+  }
+
+ private slots:
+  void givesBackWhatWasWritten() {
+    GpuSample gpu{3, "GPU-3", "=cmd(), \"x\"", true};
+    gpu.set(Metric::MemoryTotal, 150'754'820'096.0);
+    gpu.set(Metric::Utilisation, Absence::UnderMig);
+    gpu.xids = {13, 31};
+    const QString path = folder_.filePath("written.csv");
+    QVERIFY(RecordingWriter::create(path).value()->add(
+        {1'800'000'000'123, 500, {gpu, {.uuid = "GPU-0"}}}));
+    VERIFY_CONTAINS(folder_.get("written.csv"), "\"'=cmd()");
+    const History history = readRecording(path).value();
+    QCOMPARE(history.span().end, 1'800'000'000'123);
+    QCOMPARE(history.gpus().size(), 2);
+    const GpuSample& again = history.gpus()[0].latest();
+    QVERIFY(again.name == gpu.name && again.index == 3 && again.sharesHostMemory);
+    QCOMPARE(again.values, gpu.values);
+    QCOMPARE(again.absences, gpu.absences);
+    QCOMPARE(again.xids, gpu.xids);
+  }
+
+  void readsFilesAsSpreadsheetsSaveThem_data() {
+    QTest::addColumn<QByteArray>("bytes");
+    QTest::newRow("as written") << stored_;
+    QTest::newRow("marked, with CRLF")
+        << "\xEF\xBB\xBF" + QByteArray(stored_).replace("\n", "\r\n");
+    QTest::newRow("decimal commas")
+        << QByteArray(stored_).replace(',', ';').replace("71.25", "71,25");
+    QTest::newRow("tabs") << QByteArray(stored_).replace(',', '\t');
+    QTest::newRow("empty rows") << stored_ + ",,,,\n\n";
+    QTest::newRow("cut short") << stored_ + "1,2026-12-25T10:00:02.000Z,1000,0,GPU-1,Card,7";
+  }
+
+  void readsFilesAsSpreadsheetsSaveThem() {
+    QFETCH(QByteArray, bytes);
+    const History history = read(bytes).value();
+    QCOMPARE(history.span().length(), 1000);
+    QCOMPARE(history.gpus()[0].latest().reading(Metric::Power).value, 71.25);
+    QCOMPARE(history.gpus()[0].latest().reading(Metric::Fan).absence, Absence::Unsupported);
+    QCOMPARE(history.gpus()[0].events().size(), 2U);
+  }
+
+  void namesWhatIsWrong() {
+    const auto why = [&](const char* from, const char* to) {
+      return read(QByteArray(stored_).replace(from, to)).error().message;
+    };
+    VERIFY_CONTAINS(why("70.5", "hot"), "line 2: power_w is \"hot\"");
+    VERIFY_CONTAINS(why("2026-12-25T10:00:01.000Z", "25/12/2026"), "line 3: time is");
+    VERIFY_CONTAINS(why("T10:00:01", "T09:00:01"), "sort the lines");
+    VERIFY_CONTAINS(why("\n1,", "\n2,"), "a format that this release reads");
+    VERIFY_CONTAINS(why("interval_ms", "x"), "not a recording");
+  }
+
+  void anyTextIsReadOrRefused() {
+    const QString path = folder_.filePath("any.csv");
+    QCOMPARE(
+        checkOnJoinedTexts(stored_.split(',') + QByteArrayList{stored_.mid(stored_.indexOf('\n')),
+                                                               ",", ",", "\"", "\n", "-1", "1e99"},
+                           [&](const QByteArray& text) {
+                             QFile file(path);
+                             if (!file.open(QIODevice::WriteOnly) ||
+                                 file.write(stored_ + text) < 0 || !file.flush())
+                               return false;
+                             const Result<History> history = readRecording(path);
+                             return history ? history->span().length() >= 1000
+                                            : history.error().message.contains(", line ");
+                           }),
+        "");
+  }
+
+  void anyCellsSurviveTheirLine() {
+    QCOMPARE(checkOnJoinedTexts({",", "\"", ";", "'", "=", "a", "|"},
+                                [](const QByteArray& text) {
+                                  const QStringList cells =
+                                      QString(text).remove('\n').remove('\r').split('|');
+                                  return csv::split(csv::line(cells).chopped(1)) == cells &&
+                                         csv::unguarded(csv::guarded(cells[0])) == cells[0];
+                                }),
+             "");
+  }
+};
+
+KERNELPAD_SUITE(RecordingTest)
+
+}  // namespace kernelpad::test
+
+#include "recording_test.moc"

@@ -1,0 +1,132 @@
+#include <QAbstractItemModelTester>
+#include <QClipboard>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QListWidget>
+
+#include "tests/support/suite.h"
+#include "tests/ui/window_driver.h"
+#include "ui/architectures/architectures_page.h"
+#include "ui/monitor/monitor_strip.h"
+#include "ui/monitor/timeline.h"
+
+namespace kernelpad::test {
+
+/// Monitor, Devices, Architectures and the occupancy panes, with stand-in GPUs or none.
+class HardwarePagesTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void monitorShowsEveryGpuAndSortsProcesses() {
+    const StandIns libraries("capped xid");
+    const ScopedVariable three("FAKE_GPUS", "3");
+    WindowDriver driver;
+    for (const ui::Table* table : driver.window.findChildren<ui::Table*>())
+      new QAbstractItemModelTester(table->model(), &driver.window);
+    QTRY_VERIFY(driver.named<QAbstractButton>("GPU readings").text().contains("42 %"));
+    driver.press(Qt::Key_2, Qt::ControlModifier);
+    QTRY_COMPARE(driver.rows("Processes").size(), 3);
+    QCOMPARE(driver.rows("GPUs")[0],
+             "0|=Stand-in, <b>GPU</b>||41 %|0 B / 16.0 GiB|62 °C|123 W / 300 W|1.50 GHz|"
+             "Throttled by power limit and temperature. CUDA's device 1");
+    VERIFY_CONTAINS(driver.rows("GPUs")[2], "Hidden from CUDA");
+    QCOMPARE(driver.rows("Processes")[0], "5000002|Not visible|300 MiB|–");
+    driver.table("Processes").sortByColumn(0, Qt::AscendingOrder);
+    QVERIFY(driver.rows("Processes")[0].startsWith("1|"));
+    driver.table("GPUs").selectRow(1);
+    QTRY_VERIFY(driver.rows("Errors").last().startsWith("Xid 31"));
+
+    auto& charts = driver.named<ui::Timeline>("Charts");
+    charts.setFocus();
+    driver.press(Qt::Key_Left);
+    VERIFY_CONTAINS(charts.caption(), "throttled by power limit");
+  }
+
+  void aRunIsMarkedAndHoldsBackCostlyCalls() {
+    const Folder folder;
+    const StandIns libraries;
+    const ScopedVariable log("FAKE_NVML_LOG", folder.filePath("log"));
+    ui::MonitorFeed feed;
+    feed.noteRun(
+        {.device = {.uuid = "GPU-a0a0a0a0-00a0-a0a0-a0a0-a0a0a0a0a0a0"}, .stage = RunStage::Timing},
+        "a.cu");
+    feed.setPageShown(true);
+    QTRY_COMPARE(feed.history().gpus().size(), 2);
+    QVERIFY(feed.history().gpus()[0].events().empty());
+    QCOMPARE(feed.history().gpus()[1].events().front().text, "a.cu");
+    QVERIFY(!folder.get("log").contains("processes") && !folder.get("log").contains("fields"));
+  }
+
+  void nvmlIsLetGoOfUnlessSomethingShowsOrRecords() {
+    const Folder folder;
+    const StandIns libraries;
+    WindowDriver driver;
+    ui::MonitorFeed& feed = driver.window.feed();
+    QTRY_VERIFY(feed.processId() != 0);
+    QVERIFY(feed.startRecording(folder.filePath("a.csv")));
+    driver.window.hide();
+    QTRY_VERIFY(readRecording(folder.filePath("a.csv")).has_value());
+    feed.stopRecording();
+    QCOMPARE(feed.processId(), 0);
+  }
+
+  void theWindowOutlivesNvmlAndOffersARealRecording() {
+    const StandIns libraries("crash", {"nvml"});
+    WindowDriver driver;
+    driver.press(Qt::Key_2, Qt::ControlModifier);
+    QTRY_VERIFY(driver.visibleText().contains("crashed"));
+    driver.window.commands().openSampleRecording->trigger();
+    QTRY_VERIFY(driver.label("Source of the readings").contains("not of this machine"));
+    VERIFY_CONTAINS(driver.rows("GPUs").value(0), "NVIDIA");
+  }
+
+  void devicesAreSearchedAndCopied() {
+    const StandIns libraries;
+    WindowDriver driver;
+    driver.press(Qt::Key_3, Qt::ControlModifier);
+    QCOMPARE(driver.label("Device's name"), "Stand-in <b>GPU</b>");
+    driver.named<QLineEdit>("Search the properties").setFocus();
+    driver.type("warp size");
+    QCOMPARE(
+        driver.rows("Properties"),
+        QStringList({"Multiprocessors||", "Warp size|1,024|Threads that are scheduled as one."}));
+    driver.window.commands().copyProperties->trigger();
+    QCOMPARE(QGuiApplication::clipboard()->text(), "Stand-in <b>GPU</b>\nWarp size\t1,024");
+    driver.window.commands().measure->trigger();
+    QTRY_VERIFY_WITH_TIMEOUT(driver.label("State of the measuring").contains("could not be loaded"),
+                             60'000);
+  }
+
+  void architecturesAreComparedWithNoGpu() {
+    const StandIns none({}, {});
+    WindowDriver driver;
+    driver.press(Qt::Key_4, Qt::ControlModifier);
+    QVERIFY(driver.rows("Comparison").contains("Resident warps per SM  ≠|32|48|64|48"));
+    QVERIFY(driver.rows("Comparison").contains("Registers per thread|255|255|255|255"));
+    driver.showPane("Occupancy calculator");
+    driver.named<QSpinBox>("Registers per thread").setValue(64);
+    QCOMPARE(driver.label("Calculated occupancy"), "67 %");
+  }
+
+  void occupancyFollowsTheLaunchAsItIsTyped() {
+    const StandIns none({}, {});
+    WindowDriver driver;
+    driver.showPane("Occupancy");
+    QTRY_COMPARE_WITH_TIMEOUT(driver.label("Occupancy of the launch"), "100 %", 60'000);
+    driver.document().setFocus();
+    driver.select("256");
+    driver.type("32");
+    QTRY_COMPARE_WITH_TIMEOUT(driver.label("Occupancy of the launch"), "50 %", 60'000);
+    VERIFY_CONTAINS(driver.label("What limits the launch"), "Limited by blocks per SM");
+    QVERIFY(!driver.document().run());
+    driver.showPane("Targets");
+    QTRY_VERIFY_WITH_TIMEOUT(
+        driver.rows("Targets").filter("sm_86").value(0).endsWith("|16|33 %|blocks per SM"), 60'000);
+  }
+};
+
+KERNELPAD_SUITE(HardwarePagesTest)
+
+}  // namespace kernelpad::test
+
+#include "hardware_pages_test.moc"

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <QDeadlineTimer>
+
+#include "core/monitor/recording.h"
+#include "core/run/result.h"
+#include "core/worker/monitor_client.h"
+
+namespace kernelpad::ui {
+
+/// Samples the GPUs once a second, as far as anything shows or records them, and keeps the history.
+class MonitorFeed : public QObject {
+  Q_OBJECT
+
+ public:
+  MonitorFeed();
+
+  /// With neither shown, and nothing recorded, NVML is let go of.
+  void setStripShown(bool shown);
+  void setPageShown(bool shown);
+  /// Marks the run, and holds back costly calls while it goes on.
+  void noteRun(const RunResult& run, const QString& title);
+  /// Tries at once, where NVML has failed.
+  void retry();
+
+  Result<void> startRecording(const QString& path);
+  void stopRecording();
+  /// Empty if nothing is being recorded.
+  QString recordingPath() const { return recording_ ? recording_->path() : QString(); }
+
+  const History& history() const { return history_; }
+  /// Why the last sample had no GPU.
+  const std::optional<Problem>& problem() const { return problem_; }
+  qint64 processId() const { return client_.processId(); }
+
+ signals:
+  void sampled();
+  /// The recording has ended, since it could not be written.
+  void recordingFailed(const kernelpad::Problem& problem);
+
+ private:
+  void adapt();
+  void ask();
+  void take(MachineSample sample);
+
+  MonitorClient client_;
+  QTimer clock_;
+  History history_;
+  std::optional<Problem> problem_;
+  std::unique_ptr<RecordingWriter> recording_;
+  bool stripShown_ = false;
+  bool pageShown_ = false;
+  bool processesDue_ = true;
+  QDeadlineTimer retry_;
+  std::chrono::seconds backOff_{};
+
+  struct Run {
+    QString uuid;
+    QString title;
+    bool busy = false;
+  };
+  /// Since the last sample.
+  std::optional<Run> run_;
+};
+
+}  // namespace kernelpad::ui

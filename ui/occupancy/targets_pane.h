@@ -1,0 +1,35 @@
+#pragma once
+
+#include <QStackedWidget>
+
+#include "ui/playground/session.h"
+#include "ui/widgets/placeholder.h"
+#include "ui/widgets/table.h"
+
+namespace kernelpad::ui {
+
+/// The launch at the caret on every target. It compiles only while it is shown, and in a worker of
+/// its own, so that typing never waits for it.
+class TargetsPane : public QStackedWidget {
+ public:
+  explicit TargetsPane(const Session& session);
+  void refresh();
+
+ protected:
+  void showEvent(QShowEvent* event) override;
+  void hideEvent(QHideEvent* event) override;
+
+ private:
+  void compileNext();
+
+  const Session& session_;
+  Placeholder* placeholder_;
+  Table* table_;
+  CompileClient compiler_;
+  /// What `compiled_` is of.
+  CompileRequest request_;
+  QHash<QString, Compilation> compiled_;
+  bool compiling_ = false;
+};
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,55 @@
+#include "ui/widgets/controls.h"
+
+#include <QMessageBox>
+
+#include "core/report/phrases.h"
+#include "ui/widgets/plain_label.h"
+
+namespace kernelpad::ui {
+
+QHBoxLayout* addBar(QWidget& page) {
+  auto* bar = new QHBoxLayout;
+  bar->setContentsMargins(kGrid, kGrid, kGrid, kGrid);
+  bar->setSpacing(kGrid);
+  auto* layout = new QVBoxLayout(&page);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addLayout(bar);
+  layout->addWidget(separator(Qt::Horizontal));
+  return bar;
+}
+
+QComboBox* addChooser(QBoxLayout& layout, const QString& name, const QString& toolTip) {
+  auto* box = new QComboBox;
+  box->setAccessibleName(name);
+  box->setToolTip(toolTip);
+  box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  box->setMaxVisibleItems(30);
+  box->setFocusPolicy(Qt::TabFocus);  // after a click, typing goes on in the editor
+  layout.addWidget(box);
+  return box;
+}
+
+QToolButton* addButton(QBoxLayout& layout, QAction* action) {
+  auto* button = new QToolButton;
+  button->setDefaultAction(action);
+  button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  layout.addWidget(button);
+  return button;
+}
+
+QWidget* surface() {
+  auto* widget = new QWidget;
+  widget->setBackgroundRole(QPalette::Base);
+  widget->setAutoFillBackground(true);
+  return widget;
+}
+
+void tell(QWidget* parent, const Problem& problem) {
+  QMessageBox box(QMessageBox::NoIcon, "Kernelpad", phrases::problem(problem), QMessageBox::Ok,
+                  parent);
+  box.setTextFormat(Qt::PlainText);
+  box.exec();
+}
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QToolButton>
+
+#include "core/base/problem.h"
+
+/// The small parts that every page is put together from.
+namespace kernelpad::ui {
+
+/// A row along the top of `page`, with a line under it. The page's layout is made here.
+QHBoxLayout* addBar(QWidget& page);
+QToolButton* addButton(QBoxLayout& layout, QAction* action);
+QComboBox* addChooser(QBoxLayout& layout, const QString& name, const QString& toolTip);
+
+/// A widget in the colour that contents lie on.
+QWidget* surface();
+
+/// For a file that cannot be read or written. It waits for the user.
+void tell(QWidget* parent, const Problem& problem);
+
+}  // namespace kernelpad::ui
