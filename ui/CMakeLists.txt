@@ -15,6 +15,7 @@ kernelpad_library(kp_ui
     editor/code_editor.cpp
     editor/cuda_lexer.cpp
     editor/diagnostic_marks.cpp
+    monitor/chart_text.cpp
     monitor/gpu_details.cpp
     monitor/lane.cpp
     monitor/monitor_feed.cpp

@@ -27,29 +27,29 @@ Result<void> calculate(const OccupancyOptions& options, bool asJson) {
             phrases::architectureTitle(architecture) + ", with " + phrases::needs(options.needs));
   printLine(phrases::occupancy(*occupancy, architecture, options.needs));
   if (const auto best = bestBlockSize(architecture, options.needs))
-    printLine(
-        QString("Blocks of %1 threads keep the most threads resident.").arg(units::count(*best)));
+    printLine(phrases::advice(architecture, options.needs, best));
   return {};
 }
 
 void printLaunches(const QList<LaunchOccupancy>& launches) {
-  QList<QStringList> table{{"Kernel", "Target", "Limited by", "Threads", "Registers", "Spills",
-                            "Blocks per SM", "Occupancy", "Suggested threads"}};
+  QList<QStringList> table{{"Kernel", "Variant", "Target", "Limited by", "Threads", "Registers",
+                            "Spills", "Blocks per SM", "Occupancy", "Suggested threads"}};
   const auto known = [](const std::optional<qint64>& value) {
     return value ? units::count(*value) : "–";
   };
   for (const LaunchOccupancy& entry : launches) {
     const std::optional<Occupancy>& occupancy = entry.occupancy;
     table.append(
-        {entry.kernel.name, entry.target,
-         occupancy ? phrases::limits(*occupancy) : entry.whyUnknown,
+        {entry.kernel.name,
+         entry.launch && entry.launch->variant != "default" ? entry.launch->variant : "",
+         entry.target, occupancy ? phrases::limits(*occupancy) : entry.whyUnknown,
          units::count(entry.needs.threads) + (entry.launch ? "" : " (assumed)"),
          known(entry.registers()),
          entry.kernel.resources ? units::bytes(entry.kernel.resources->spillStoreBytes) : "–",
          occupancy ? units::count(occupancy->blocksPerSm) : "–",
-         occupancy ? units::percent(occupancy->share) : "–", known(entry.suggestedThreads)});
+         occupancy ? phrases::share(*occupancy) : "–", known(entry.suggestedThreads)});
   }
-  launches.isEmpty() ? printLine("The file has no kernel.") : printTable(table, 3);
+  launches.isEmpty() ? printLine("The file has no kernel.") : printTable(table, 4);
 }
 
 QList<LaunchOccupancy> onEveryTarget(const QList<LaunchOccupancy>& launches,

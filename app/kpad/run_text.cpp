@@ -22,8 +22,12 @@ void printCheck(const BufferCheck& check) {
 
 void printVariant(const RunResult& run, const VariantResult& variant, const QString& path) {
   Tone tone = variant.verdict == Verdict::Correct ? Tone::Good : Tone::Doubtful;
+  if (variant.hasWarnings()) tone = Tone::Doubtful;
   if (variant.failed()) tone = Tone::Bad;
-  QStringList headline{toned(phrases::verdict(variant.verdict), tone)};
+  QStringList headline{
+      toned(phrases::verdict(variant.verdict) +
+                (variant.hasWarnings() && !variant.failed() ? " this time, with warnings" : ""),
+            tone)};
   if (variant.timing) headline.append(units::duration(variant.timing->median()));
   if (const QString rates = phrases::rates(variant); !rates.isEmpty()) headline.append(rates);
   printLine();

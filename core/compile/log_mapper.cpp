@@ -52,9 +52,10 @@ QString withReadableSizes(QString text) {
 QString hintFor(const QString& message) {
   static const Rule kHints[] = {
       {QRegularExpression(
-           R"((could not|cannot) open source file "(c?std\w*(\.h)?|c?math(\.h)?|c?assert(\.h)?|iostream|vector)\")"),
+           R"((could not|cannot) open source file "(c?std\w*(\.h)?|c?math(\.h)?|c?assert(\.h)?|float\.h|limits\.h|iostream|vector)\")"),
        "Only device code is compiled, without the host's headers. printf, assert and the maths "
-       "functions need none."},
+       "functions need none. <cuda/std/cstdint>, <cuda/std/cfloat> and <cuda/std/climits> have the "
+       "types and limits."},
       {QRegularExpression("host (functions|variables) are not allowed in JIT mode"),
        "Mark it __device__, or remove it: //> lines take the place of host code."},
       {QRegularExpression("integer operation result is out of range|shift count is too large"),

@@ -92,6 +92,16 @@ void GpuHistory::addEvents(const GpuSample& sample, TimeSpan span) {
     events_.pop_front();
 }
 
+std::optional<qint64> GpuHistory::recentXid() const {
+  constexpr qint64 kRecentMilliseconds = 600'000;
+  for (auto event = events_.rbegin();
+       event != events_.rend() && tiers_[0].back().span.end - event->span.end < kRecentMilliseconds;
+       ++event) {
+    if (event->kind == GpuEvent::Kind::Xid) return event->text.toLongLong();
+  }
+  return std::nullopt;
+}
+
 std::vector<Bucket> GpuHistory::buckets(TimeSpan span, qint64 most) const {
   const qint64 width = std::max<qint64>(1, span.length() / std::max<qint64>(1, most));
   // The coarsest that is still as fine as asked, or else the finest that reaches back far enough.

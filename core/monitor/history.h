@@ -70,6 +70,9 @@ class GpuHistory {
   std::vector<Bucket> buckets(TimeSpan span, qint64 most) const;
   const std::deque<GpuEvent>& events() const { return events_; }
 
+  /// The newest Xid error, if it was in the last ten minutes.
+  std::optional<qint64> recentXid() const;
+
   /// A costly reading is taken less often than this, unless nothing asks for it.
   static constexpr qint64 kFreshMilliseconds = 15'000;
 

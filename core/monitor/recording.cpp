@@ -142,7 +142,9 @@ Result<void> RecordingWriter::write(const QString& text) {
   return usageProblem(QString("Cannot write %1: %2.").arg(path(), file_.errorString()));
 }
 
-Result<void> RecordingWriter::add(const MachineSample& sample) {
+Result<void> RecordingWriter::add(MachineSample sample) {
+  // A clock that is set back must not put the lines out of order.
+  sample.time = lastTime_ = std::max(sample.time, lastTime_ + 1);
   QString lines;
   for (const GpuSample& gpu : sample.gpus) lines += csv::line(cellsOf(sample, gpu));
   return write(lines);

@@ -12,13 +12,14 @@ class RecordingWriter {
  public:
   /// Replaces the file.
   static Result<std::unique_ptr<RecordingWriter>> create(const QString& path);
-  Result<void> add(const MachineSample& sample);
+  Result<void> add(MachineSample sample);
   QString path() const { return file_.fileName(); }
 
  private:
   Result<void> write(const QString& text);
 
   QFile file_;
+  qint64 lastTime_ = 0;
 };
 
 /// Reads a file of any length, line by line. A last line that a crash cut short is left out.

@@ -68,6 +68,7 @@ QJsonObject checkObject(const BufferCheck& check) {
           {"passed", check.compared ? QJsonValue(check.passed) : QJsonValue()},
           {"reference", orNull(check.reference)},
           {"tolerance", orNull(check.tolerance)},
+          {"allowance", check.tolerance ? QJsonValue(check.allowance) : QJsonValue()},
           {"wrong", check.compared ? QJsonValue(check.wrongCount) : QJsonValue()},
           {"first_wrong", arrayOf(check.firstWrong, wrongObject)},
           {"unwritten", check.unwrittenCount},

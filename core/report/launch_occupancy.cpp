@@ -103,6 +103,10 @@ LaunchOccupancy onTarget(const LaunchOccupancy& launch, const Compilation& other
 
 namespace phrases {
 
+QString share(const Occupancy& occupancy) {
+  return occupancy.blocksPerSm > 0 ? units::percent(occupancy.share) : "cannot launch";
+}
+
 QString limits(const Occupancy& occupancy) {
   static const QStringList names = {"warps", "registers", "shared memory", "blocks per SM",
                                     "barriers"};
@@ -137,6 +141,19 @@ QString occupancy(const Occupancy& occupancy, const Architecture& architecture,
     sentences << "A block may have " + units::bytes(*architecture.sharedBytesPerBlock) +
                      " of shared memory.";
   return sentences.join(' ');
+}
+
+QString advice(const Architecture& architecture, BlockNeeds needs, std::optional<qint64> best) {
+  if (!best) return {};
+  const auto resident = [&] {
+    return occupancyOn(architecture, needs).value_or(Occupancy()).blocksPerSm * needs.threads;
+  };
+  const qint64 now = resident();
+  needs.threads = *best;
+  return now > 0 && now >= resident()
+             ? "No block size keeps more threads resident."
+             : QString("Blocks of %1 threads keep the most threads resident.")
+                   .arg(units::count(*best));
 }
 
 QString needs(const BlockNeeds& needs) {

@@ -33,11 +33,15 @@ LaunchOccupancy onTarget(const LaunchOccupancy& launch, const Compilation& other
 
 namespace phrases {
 
+/// "67 %", or "cannot launch".
+QString share(const Occupancy& occupancy);
 /// "registers and shared memory"
 QString limits(const Occupancy& occupancy);
 /// What is resident and what limits it, or why nothing fits, in sentences.
 QString occupancy(const Occupancy& occupancy, const Architecture& architecture,
                   const BlockNeeds& needs);
+/// Whether a block of `best` threads would do better, in a sentence; empty if there is no best.
+QString advice(const Architecture& architecture, BlockNeeds needs, std::optional<qint64> best);
 /// "256 threads, 32 registers, 4.13 KiB of shared memory"
 QString needs(const BlockNeeds& needs);
 

@@ -78,12 +78,15 @@ QString comparison(const BufferCheck& check) {
   const QString standard =
       check.reference.isEmpty() ? "the expect line" : "variant " + check.reference;
   const bool tolerant = check.tolerance.value_or(0) > 0;
-  const QString margin = tolerant ? QString("within %1").arg(*check.tolerance) : "exactly";
+  const QString room = QString("%1 of the value plus %2")
+                           .arg(check.tolerance.value_or(0))
+                           .arg(check.allowance, 0, 'g', 3);
+  const QString margin = tolerant ? "within " + room : "exactly";
   const qint64 written = check.elements() - check.unwrittenCount;
   if (check.wrongCount > 0) {
     return QString("%1 %2 from %3%4.")
         .arg(share(check.wrongCount, check), check.wrongCount == 1 ? "differs" : "differ", standard,
-             tolerant ? QString(" by more than %1").arg(*check.tolerance) : QString());
+             tolerant ? " by more than " + room : QString());
   }
   if (written == 0) return {};
   return QString("%1 %2 %3 %4.")

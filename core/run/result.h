@@ -31,6 +31,9 @@ struct BufferCheck {
   QString reference;
   /// Absent for integers, which must match exactly.
   std::optional<double> tolerance;
+  /// How far from a wanted 0 a value may be: the tolerance times the root mean square of all
+  /// wanted.
+  double allowance = 0;
   bool passed = true;
 
   qint64 wrongCount = 0;
@@ -39,8 +42,8 @@ struct BufferCheck {
   QList<qint64> firstUnwritten;
 
   qint64 elements() const;
-  KERNELPAD_FIELDS(name, dimensions, compared, reference, tolerance, passed, wrongCount, firstWrong,
-                   unwrittenCount, firstUnwritten)
+  KERNELPAD_FIELDS(name, dimensions, compared, reference, tolerance, allowance, passed, wrongCount,
+                   firstWrong, unwrittenCount, firstUnwritten)
 };
 
 /// What else bore on a time. Each is absent where NVML could not say.
@@ -87,6 +90,7 @@ struct VariantResult {
   std::optional<double> workFlops;
 
   bool failed() const { return verdict != Verdict::Correct && verdict != Verdict::Unchecked; }
+  bool hasWarnings() const { return std::ranges::any_of(faults, &Fault::warning); }
   /// Takes on the fault, and the verdict that goes with it.
   void add(const Fault& fault);
   KERNELPAD_FIELDS(name, verdict, faults, checks, output, notes, timing, profile, workBytes,

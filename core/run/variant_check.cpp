@@ -70,6 +70,7 @@ Attempt<void> VariantCheck::compare(const Buffer& buffer, BufferCheck& check) {
     const Attempt<double> magnitude = search_.magnitude(search);
     KERNELPAD_TRY(magnitude);
     search.magnitude = *magnitude;
+    check.allowance = *buffer.tolerance * *magnitude;
   }
   const Attempt<Matches> wrong = search_.find(search, kListedElements);
   KERNELPAD_TRY(wrong);

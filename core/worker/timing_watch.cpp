@@ -67,6 +67,7 @@ void TimingWatch::askLast(qint64 ownPid) {
 
 std::optional<bool> TimingWatch::isShared(const GpuSample& gpu, qint64 ownPid) const {
   QList<GpuProcess> others = gpu.processes.value_or(QList<GpuProcess>());
+  // The device worker has a context, so a lone process is that one, whatever its id.
   if (others.size() == 1) return false;
   // In a container the ids are the host's, and Kernelpad's own cannot be told from the others.
   const bool knowsItself =

@@ -37,6 +37,8 @@ class HardwareCommandsTest : public QObject {
                           "--shared", "70000"})
                         .out,
                     "A block may have 64.0 KiB");
+    VERIFY_CONTAINS(kpad({"occupancy", "--arch", "86", "--threads", "256", "--registers", "8"}).out,
+                    "No block size keeps more");
     QCOMPARE(kpad({"occupancy", "--arch", "8.6", "--threads", "256"}).exitCode, 2);
     QCOMPARE(kpad({"occupancy", "--arch", "13.0", "--threads", "256", "--registers", "8"}).exitCode,
              2);

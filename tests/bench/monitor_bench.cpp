@@ -41,10 +41,12 @@ double drawingMilliseconds(ui::Timeline& timeline, const History& history, qint6
 
 QJsonArray simulateAWeek() {
   ui::Theme::instance();
-  ui::Timeline timeline;
+  QWidget holder;
+  ui::Timeline& timeline = *new ui::Timeline;
+  timeline.setParent(&holder);
   timeline.resize(900, 560);
-  timeline.show();
-  if (!QTest::qWaitForWindowExposed(&timeline)) qFatal("The charts were not shown.");
+  holder.show();
+  if (!QTest::qWaitForWindowExposed(&holder)) qFatal("The charts were not shown.");
   History history;
   MachineSample sample{1'800'000'000'000};
   for (int index = 0; index < 8; ++index) sample.gpus.append({index, QString("GPU-%1").arg(index)});

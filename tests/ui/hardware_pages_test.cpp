@@ -23,12 +23,14 @@ class HardwarePagesTest : public QObject {
     WindowDriver driver;
     for (const ui::Table* table : driver.window.findChildren<ui::Table*>())
       new QAbstractItemModelTester(table->model(), &driver.window);
-    QTRY_VERIFY(driver.named<QAbstractButton>("GPU readings").text().contains("42 %"));
+    QTRY_VERIFY(
+        driver.named<QAbstractButton>("GPU readings").accessibleDescription().contains("42 %"));
     driver.press(Qt::Key_2, Qt::ControlModifier);
     QTRY_COMPARE(driver.rows("Processes").size(), 3);
     QCOMPARE(driver.rows("GPUs")[0],
              "0|=Stand-in, <b>GPU</b>||41 %|0 B / 16.0 GiB|62 °C|123 W / 300 W|1.50 GHz|"
              "Throttled by power limit and temperature. CUDA's device 1");
+    VERIFY_CONTAINS(driver.rows("GPUs")[1], "Xid 31");
     VERIFY_CONTAINS(driver.rows("GPUs")[2], "Hidden from CUDA");
     QCOMPARE(driver.rows("Processes")[0], "5000002|Not visible|300 MiB|–");
     driver.table("Processes").sortByColumn(0, Qt::AscendingOrder);

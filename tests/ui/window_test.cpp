@@ -30,7 +30,7 @@ class WindowTest : public QObject {
       QCOMPARE(driver.label("Median time"), "");
       VERIFY_CONTAINS(driver.visibleText(), "Simulated, so not timed");
       VERIFY_CONTAINS(driver.rows("Counts by line").join('\n'),
-                      "15|if (i < n) c[i] = a[i] + b[i];|1,536|4.00|");
+                      "15|if (i < n) c[i] = a[i] + b[i];|1,024 (4.00)|512 (4.00)|");
     } else {
       QVERIFY(driver.label("Median time").endsWith('s'));
       VERIFY_CONTAINS(driver.visibleText(), "FLOP/s");

@@ -2,7 +2,6 @@
 
 #include <QClipboard>
 #include <QDateTime>
-#include <QFileDialog>
 #include <QGuiApplication>
 #include <QJsonDocument>
 #include <QScrollArea>
@@ -168,8 +167,8 @@ Result<void> DevicesPage::exportTo(const QString& path) const {
 }
 
 void DevicesPage::chooseAndExport() {
-  const QString path = QFileDialog::getSaveFileName(this, "Export Properties", "gpu.csv",
-                                                    "CSV or JSON (*.csv *.json)");
+  const QString path =
+      chooseFileToWrite(this, "Export Properties", "gpu.csv", "CSV or JSON (*.csv *.json)");
   if (const Result<void> written = path.isEmpty() ? Result<void>() : exportTo(path); !written)
     tell(this, written.error());
 }

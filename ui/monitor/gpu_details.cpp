@@ -62,7 +62,6 @@ GpuDetails::GpuDetails()
       noProcesses_((new PlainLabel({}, Colour::Muted))->asParagraph()),
       instances_(new Table("MIG instances", Table::Height::FitsRows)),
       errors_(new Table("Errors", Table::Height::FitsRows)) {
-  setFixedWidth(41 * kGrid);
   noProcesses_->setAlignment(Qt::AlignCenter);
   noProcesses_->setAccessibleName("Why no process is listed");
   processes_->makeSortable(2, Qt::DescendingOrder);
@@ -91,6 +90,7 @@ void GpuDetails::presentProcesses(const GpuSample& gpu, bool recorded) {
     why = "The driver lists no process. In a container it may hide them.";
   if (!gpu.processes && gpu.whyNoProcesses == Absence::NotRead) why = "Reading the processes…";
   if (recorded) why = "A recording has no processes.";
+  setFixedWidth((recorded ? 30 : 41) * kGrid);
   noProcesses_->present(rows.isEmpty() ? why : QString());
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/report/reading_text.h"
+#include "ui/monitor/chart_text.h"
 #include "ui/theme/theme.h"
 
 namespace kernelpad::ui {
@@ -50,12 +51,12 @@ void paintLine(QPainter& painter, const Lane& lane, qsizetype place, const QRect
     return plot.bottom() - plot.height() * std::max(0.0, value) / top;
   };
   QColor wash = colour(kLineColours[place]);
-  wash.setAlphaF(0.14F);
+  wash.setAlphaF(0.25F);
   QPolygonF points;
   const auto flush = [&] {
     if (points.size() > 1 && place == 0) {
       painter.setPen(Qt::NoPen);
-      painter.setBrush(wash);
+      painter.setBrush(colour(Colour::Selection));  // opaque, which is many times cheaper to fill
       painter.drawPolygon(QPolygonF(points) << QPointF(points.last().x(), plot.bottom())
                                             << QPointF(points.first().x(), plot.bottom()));
     }
@@ -101,7 +102,10 @@ void paintThrottling(QPainter& painter, const QRectF& plot, const Frame& frame) 
 QString readOut(Metric metric, const Frame& frame) {
   if (frame.pointed == nullptr) return phrases::reading(*frame.latest, metric);
   const Bucket::Range& range = (*frame.pointed)[metric];
-  return range.count > 0 ? phrases::metricValue(metric, range.mean) : "–";
+  if (range.count > 0) return phrases::metricValue(metric, range.mean);
+  // Costly metrics are read only now and then, while the page is shown and no kernel is timed.
+  return frame.pointed->intervalMilliseconds > 0 && !frame.pointed->breaks(metric) ? "not read"
+                                                                                   : "–";
 }
 
 void paintLegend(QPainter& painter, const Lane& lane, const QRect& area, const Frame& frame) {
@@ -116,9 +120,9 @@ void paintLegend(QPainter& painter, const Lane& lane, const QRect& area, const F
                           QPointF(row.left() - 5, row.center().y() + 0.5)}),
                place);
     painter.setPen(colour(Colour::Muted));
-    painter.drawText(row, Qt::AlignLeft, infoOf(listed[place]).label);
+    drawChartText(painter, row, Qt::AlignLeft, infoOf(listed[place]).label);
     painter.setPen(colour(Colour::Text));
-    painter.drawText(row, Qt::AlignRight, readOut(listed[place], frame));
+    drawChartText(painter, row, Qt::AlignRight, readOut(listed[place], frame));
   }
 }
 
@@ -160,25 +164,25 @@ void paintLane(QPainter& painter, const Lane& lane, const QRect& area, const Fra
   painter.fillRect(area.left(), area.top(), area.width(), 1, colour(Colour::Separator));
   painter.setFont(textFont(TextSize::Small, true));
   painter.setPen(colour(Colour::Text));
-  painter.drawText(area.adjusted(kGrid, kGrid / 2, 0, 0), Qt::AlignLeft,
-                   shared ? "Shared\nsystem\nmemory" : lane.title);
+  drawChartText(painter, area.adjusted(kGrid, kGrid / 2, 0, 0), Qt::AlignLeft,
+                shared ? "System RAM" : lane.title);
   painter.setFont(textFont(TextSize::Small));
   if (!frame.has(lane)) {
     const Absence why = frame.latest->reading(lane.lines.first()).absence;
     painter.setPen(colour(Colour::Muted));
-    painter.drawText(plot, Qt::AlignLeft,
-                     why > Absence::NotRead ? phrases::absence(why) : "No readings in this span");
+    drawChartText(painter, plot, Qt::AlignLeft,
+                  why > Absence::NotRead ? phrases::absence(why) : "No readings in this span");
     return;
   }
   paintLegend(painter, lane, area, frame);
   const double top = topOf(lane, frame);
   painter.setPen(colour(Colour::Muted));
-  painter.drawText(QRectF(frame.right + kGrid / 2.0, plot.top() - 2, 10 * kGrid, 3 * kGrid),
-                   Qt::AlignLeft, phrases::metricValue(lane.lines.first(), top));
+  drawChartText(painter, QRectF(frame.right + kGrid / 2.0, plot.top() - 2, 10 * kGrid, 3 * kGrid),
+                Qt::AlignLeft, phrases::metricValue(lane.lines.first(), top));
   painter.setClipRect(plot.adjusted(0, -2, 0, 2));
-  paintThrottling(painter, plot, frame);
-  for (qsizetype place = lane.lines.size() - 1; place >= 0; --place)
+  for (qsizetype place = 0; place < lane.lines.size(); ++place)
     paintLine(painter, lane, place, plot, top, frame);
+  paintThrottling(painter, plot, frame);
   painter.setClipping(false);
 }
 

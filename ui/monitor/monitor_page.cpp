@@ -121,7 +121,7 @@ void MonitorPage::hideEvent(QHideEvent* /*event*/) { feed_.setPageShown(false); 
 void MonitorPage::setRecording(bool on) {
   feed_.stopRecording();
   const QString path =
-      on ? QFileDialog::getSaveFileName(this, "Record To", "gpus.csv", kFileFilter) : QString();
+      on ? chooseFileToWrite(this, "Record To", "gpus.csv", kFileFilter) : QString();
   if (const Result<void> started = path.isEmpty() ? Result<void>() : feed_.startRecording(path);
       !started)
     tell(this, started.error());
@@ -182,6 +182,7 @@ void MonitorPage::presentSource() {
   actions_.pauseMonitor->setChecked(live && heldEnd_);
   actions_.record->setEnabled(!feed_.history().gpus().isEmpty());
   actions_.record->setChecked(!target.isEmpty());
+  actions_.record->setIconText(target.isEmpty() ? "Record…" : "Stop recording");
   actions_.closeRecording->setEnabled(recording_.has_value());
   backToLive_->setVisible(recording_.has_value());
   zoom_->setEnabled(!history().gpus().isEmpty());

@@ -42,17 +42,20 @@ void MonitorStrip::refresh() {
     if (place >= 0 && bucket[Metric::Utilisation].count > 0)
       busy_[place] = std::min(bucket[Metric::Utilisation].high / 100.0, 1.0);
   }
-  throttled_ = gpu.throttling() != 0;
-  const QStringList parts{
-      (throttled_ ? "Throttled   " : "") + phrases::reading(gpu, Metric::Utilisation),
-      phrases::readingOutOf(gpu, Metric::MemoryUsed, Metric::MemoryTotal),
-      phrases::reading(gpu, Metric::Temperature)};
-  setText(gpu.absences.contains(Absence::None)
+  QString alarm = gpu.throttling() != 0 ? "Throttled   " : "";
+  if (const std::optional<qint64> xid = history.recentXid()) alarm = QString("Xid %1   ").arg(*xid);
+  alarmed_ = !alarm.isEmpty();
+  const QStringList parts{alarm + phrases::reading(gpu, Metric::Utilisation),
+                          phrases::readingOutOf(gpu, Metric::MemoryUsed, Metric::MemoryTotal),
+                          phrases::reading(gpu, Metric::Temperature)};
+  text_ = gpu.absences.contains(Absence::None)
               ? parts.join("   ")
-              : phrases::absence(gpu.reading(Metric::Utilisation).absence));
+              : phrases::absence(gpu.reading(Metric::Utilisation).absence);
+  setAccessibleDescription(text_);
   setToolTip(plainToolTip((gpu.name + '\n' + phrases::gpuState(gpu)).trimmed()));
   // It only grows, so that the status bar keeps still.
-  setFixedWidth(std::max(width(), kSeconds + fontMetrics().horizontalAdvance(text()) + 3 * kGrid));
+  const int needed = kSeconds + fontMetrics().horizontalAdvance(text_) + 3 * kGrid;
+  if (needed > width()) setFixedWidth(needed);
   update();
 }
 
@@ -65,8 +68,8 @@ void MonitorStrip::paintEvent(QPaintEvent* /*event*/) {
     const int bar = busy_[second] ? std::max(1, qRound(*busy_[second] * (floor - 3))) : 0;
     painter.fillRect(second, floor - bar, 1, bar, colour(Colour::Accent));
   }
-  painter.setPen(colour(throttled_ ? Colour::Warning : Colour::Muted));
-  painter.drawText(rect().adjusted(0, 0, -kGrid, 0), Qt::AlignRight | Qt::AlignVCenter, text());
+  painter.setPen(colour(alarmed_ ? Colour::Warning : Colour::Muted));
+  painter.drawText(rect().adjusted(0, 0, -kGrid, 0), Qt::AlignRight | Qt::AlignVCenter, text_);
 }
 
 }  // namespace kernelpad::ui

@@ -25,7 +25,9 @@ class MonitorStrip : public QAbstractButton {
   const Session& session_;
   /// For each second of the minute, from 0 to 1, or absent.
   QList<std::optional<double>> busy_;
-  bool throttled_ = false;
+  /// Not the button's own text, each change of which would lay the window out again.
+  QString text_;
+  bool alarmed_ = false;
 };
 
 }  // namespace kernelpad::ui

@@ -25,9 +25,12 @@ void OverviewTable::present(const History& history, const QList<DeviceInfo>& dev
   QList<Row> rows;
   for (const GpuHistory& each : history.gpus()) {
     const GpuSample& gpu = each.latest();
-    QStringList remarks{phrases::gpuState(gpu), asCudaSeesIt(gpu, devices)};
+    const std::optional<qint64> xid = each.recentXid();
+    QStringList remarks{xid ? phrases::xid(*xid) : QString(), phrases::gpuState(gpu),
+                        asCudaSeesIt(gpu, devices)};
     remarks.removeAll(QString());
-    const bool trouble = gpu.throttling() != 0 || gpu.reading(Metric::EccUncorrected).value > 0 ||
+    const bool trouble = xid || gpu.throttling() != 0 ||
+                         gpu.reading(Metric::EccUncorrected).value > 0 ||
                          (!gpu.failure.isEmpty() && !gpu.absences.contains(Absence::None));
     const std::optional<double> busy = gpu.reading(Metric::Utilisation).value;
     rows.append({{QString::number(gpu.index), Colour::Muted},

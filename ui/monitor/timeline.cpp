@@ -4,6 +4,7 @@
 #include <QMouseEvent>
 
 #include "core/report/reading_text.h"
+#include "ui/monitor/chart_text.h"
 #include "ui/theme/theme.h"
 
 namespace kernelpad::ui {
@@ -104,22 +105,27 @@ void Timeline::paintAxis(QPainter& painter) const {
   const qint64 step = *seconds * 1000;
   const qint64 offset =
       qint64{1000} * QDateTime::fromMSecsSinceEpoch(frame_.span.end).offsetFromUtc();
-  QColor grid = colour(Colour::Separator);
-  grid.setAlphaF(0.5F);
+
   painter.setPen(colour(Colour::Muted));
   for (qint64 time = (frame_.span.end + offset) / step * step - offset; time >= frame_.span.start;
        time -= step) {
     const int x = qRound(frame_.xOf(time));
-    painter.fillRect(x, axisHeight(), 1, height(), grid);
-    painter.drawText(QRect(x - 5 * kGrid, 2, 10 * kGrid, axisHeight()), Qt::AlignHCenter,
-                     clockText(time, *seconds < 60));
+    painter.fillRect(x, axisHeight(), 1, height(), colour(Colour::Hover));
+    drawChartText(painter, QRect(x - 5 * kGrid, 2, 10 * kGrid, axisHeight()), Qt::AlignHCenter,
+                  clockText(time, *seconds < 60));
   }
 }
 
 void Timeline::paintEvents(QPainter& painter) const {
   const int top = fontMetrics().height() + 6;
   painter.setPen(colour(Colour::Muted));
-  painter.drawText(QRect(kGrid, top, kLegendWidth, top), Qt::AlignLeft, "Runs and errors");
+  drawChartText(painter, QRect(kGrid, top, kLegendWidth, top), Qt::AlignLeft, "Runs and errors");
+  if (std::ranges::any_of(frame_.buckets, &Bucket::throttling)) {
+    QColor band = colour(Colour::Warning);
+    band.setAlphaF(0.3F);
+    painter.fillRect(17 * kGrid, top + 2, 2 * kGrid, fontMetrics().height() - 3, band);
+    drawChartText(painter, QRect(20 * kGrid, top, kLegendWidth, top), Qt::AlignLeft, "Throttled");
+  }
   for (qsizetype at = 0; at < events_.size(); ++at) {
     const GpuEvent& event = events_[at];
     const QColor ink = colour(event.kind == GpuEvent::Kind::Xid ? Colour::Bad : Colour::Keyword);

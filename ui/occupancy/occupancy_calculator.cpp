@@ -74,9 +74,7 @@ void OccupancyCalculator::refresh() {
   share_->setText(occupancy ? units::percent(occupancy->share) : "Unknown");
   QString text =
       occupancy ? phrases::occupancy(*occupancy, row, needs) : phrases::problem(occupancy.error());
-  if (const auto best = bestBlockSize(row, needs))
-    text += QString("\n\nBlocks of %1 threads keep the most threads resident.")
-                .arg(units::count(*best));
+  text += "\n\n" + phrases::advice(row, needs, bestBlockSize(row, needs));
   explanation_->setText(text);
   curves_->present(row, needs);
 }

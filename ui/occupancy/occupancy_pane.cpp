@@ -85,10 +85,11 @@ void OccupancyPane::refresh() {
   QString text = phrases::occupancy(*launch.occupancy, launch.architecture, launch.needs);
   if (!launch.launch) {
     text += " No launch of it is known, so this is for the best block size.";
-  } else if (launch.suggestedThreads) {
-    text += QString(" %1 blocks of %2 threads.")
-                .arg(launch.driver ? "The driver suggests" : "The most threads fit in",
-                     units::count(*launch.suggestedThreads));
+  } else if (launch.driver && launch.suggestedThreads) {
+    text += QString(" The driver suggests blocks of %1 threads.")
+                .arg(units::count(*launch.suggestedThreads));
+  } else {
+    text += ' ' + phrases::advice(launch.architecture, launch.needs, launch.suggestedThreads);
   }
   explanation_->setText(text);
   subject_->setText(QString("%1 for %2: %3")

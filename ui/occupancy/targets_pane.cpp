@@ -16,7 +16,7 @@ Row figuresOf(const LaunchOccupancy& entry) {
   }
   if (!entry.occupancy) return row + Row{dash, dash, {entry.whyUnknown, Colour::Muted}};
   return row + Row{{units::count(entry.occupancy->blocksPerSm)},
-                   {units::percent(entry.occupancy->share)},
+                   {phrases::share(*entry.occupancy)},
                    {phrases::limits(*entry.occupancy), Colour::Muted}};
 }
 
@@ -81,7 +81,7 @@ void TargetsPane::refresh() {
   }
   constexpr auto kNumber = Column::Kind::Number;
   table_->setContents(
-      {{fontMetrics().elidedText(launch->kernel.name, Qt::ElideRight, 20 * kGrid) + " for"},
+      {{"Target for " + fontMetrics().elidedText(launch->kernel.name, Qt::ElideRight, 16 * kGrid)},
        {"Architecture"},
        {"Registers", kNumber},
        {"Spills", kNumber},

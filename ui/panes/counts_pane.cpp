@@ -14,14 +14,22 @@ Cell ratioCell(qint64 total, qint64 occasions, const char* whyNone) {
   return {units::significant(static_cast<double>(total) / static_cast<double>(occasions))};
 }
 
+Cell sectorsCell(qint64 sectors, qint64 requests) {
+  if (requests == 0) return countCell(0);
+  const QString each = ratioCell(sectors, requests, "").text;
+  return {QString("%1 (%2)").arg(units::count(sectors), each),
+          Colour::Text,
+          {},
+          units::counted(sectors, "sector") + ", " + each + " a request"};
+}
+
 Row rowOf(const LineCounts& line, const QString& source) {
   const Counts& counts = line.counts;
-  const qint64 sectors = counts.globalLoadSectors + counts.globalStoreSectors;
+
   return {{QString::number(line.line), Colour::Muted},
           {source},
-          countCell(sectors),
-          ratioCell(sectors, counts.globalLoadRequests + counts.globalStoreRequests,
-                    "This line does not touch global memory"),
+          sectorsCell(counts.globalLoadSectors, counts.globalLoadRequests),
+          sectorsCell(counts.globalStoreSectors, counts.globalStoreRequests),
           countCell(counts.sharedLoadWavefronts + counts.sharedStoreWavefronts),
           countCell(counts.bankConflicts, Colour::Warning),
           countCell(counts.divergentBranches, Colour::Warning),
@@ -57,13 +65,13 @@ void CountsPane::present(const VariantResult* variant, const Document& document)
   constexpr auto kNumber = Column::Kind::Number;
   table_->setContents({{"Line", kNumber},
                        {"Source", Column::Kind::Stretch},
-                       {"Sectors", kNumber},
-                       {"Per request", kNumber},
+                       {"Load sectors", kNumber},
+                       {"Store sectors", kNumber},
                        {"Wavefronts", kNumber},
                        {"Conflicts", kNumber},
                        {"Divergent", kNumber},
                        {"Lanes", kNumber},
-                       {"Instructions", kNumber}},
+                       {"Instr.", kNumber}},
                       rows);
 }
 

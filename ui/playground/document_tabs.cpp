@@ -121,10 +121,9 @@ bool DocumentTabs::save(Document& document) {
 }
 
 bool DocumentTabs::saveAs(Document& document) {
-  QFileDialog dialog(this, "Save As", QDir(startFolder()).filePath(document.title()), kFileFilter);
-  dialog.setAcceptMode(QFileDialog::AcceptSave);
-  dialog.setDefaultSuffix("cu");
-  return dialog.exec() == QDialog::Accepted && write(document, dialog.selectedFiles().first());
+  const QString path = chooseFileToWrite(
+      this, "Save As", QDir(startFolder()).filePath(document.title()), kFileFilter);
+  return !path.isEmpty() && write(document, path);
 }
 
 bool DocumentTabs::confirmClosing(Document& document) {

@@ -47,7 +47,7 @@ void KernelsTable::present(const Document& document) {
   constexpr auto kNumber = Column::Kind::Number;
   setContents({{"Kernel", Column::Kind::Stretch},
                {"Registers", kNumber},
-               {"Static shared", kNumber},
+               {"Shared", kNumber},
                {"Stack", kNumber},
                {"Spills", kNumber},
                {"Occupancy", kNumber}},

@@ -47,6 +47,8 @@ ResultPane::ResultPane(const Actions& actions)
   setWidgetResizable(true);
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   setMinimumWidth(44 * kGrid);
+  // A font's first use is slow, and should not fall on the first result.
+  verdict_->fontMetrics().horizontalAdvance("Correct 0.123456789 µs");
   answer_ = makeAnswer();
 
   auto* contents = new QWidget;
@@ -153,7 +155,7 @@ void ResultPane::presentEmpty(const Session& session, const QString& state) {
 }
 
 void ResultPane::presentAnswer(const RunResult& run, const VariantResult& variant) {
-  const VerdictLook look = lookOf(variant.verdict);
+  const VerdictLook look = lookOf(variant);
   verdict_->setText(look.word);
   verdict_->setColour(look.colour);
   time_->setText(variant.timing ? units::duration(variant.timing->median()) : "");

@@ -40,7 +40,7 @@ void VariantsTable::present(const RunResult& run) {
   constexpr int kWidestName = 18 * kGrid;
   QList<Row> rows;
   for (const VariantResult& variant : run.variants) {
-    const VerdictLook look = lookOf(variant.verdict);
+    const VerdictLook look = lookOf(variant);
     rows.append(Row{{{}, look.colour, look.icon, look.word},
                     {fontMetrics().elidedText(variant.name, Qt::ElideRight, kWidestName),
                      Colour::Text,

@@ -2,9 +2,10 @@
 
 namespace kernelpad::ui {
 
-VerdictLook lookOf(Verdict verdict) {
-  switch (verdict) {
+VerdictLook lookOf(const VariantResult& variant) {
+  switch (variant.verdict) {
     case Verdict::Correct:
+      if (variant.hasWarnings()) return {"Correct this time", "warning", Colour::Warning};
       return {"Correct", "correct", Colour::Good};
     case Verdict::Wrong:
       return {"Wrong", "error", Colour::Bad};

@@ -12,6 +12,6 @@ struct VerdictLook {
   Colour colour;
 };
 
-VerdictLook lookOf(Verdict verdict);
+VerdictLook lookOf(const VariantResult& variant);
 
 }  // namespace kernelpad::ui

@@ -138,7 +138,9 @@ QSize FlatStyle::sizeFromContents(ContentsType type, const QStyleOption* option,
     case CT_TabBarTab:
       return {natural.width(), control + 4};
     case CT_ItemViewItem:
-      return (natural + QSize(kGrid, 0)).expandedTo({0, option->fontMetrics.height() + kGrid});
+      return natural.expandedTo({0, option->fontMetrics.height() + kGrid});
+    case CT_HeaderSection:
+      return {natural.width(), option->fontMetrics.height() + kGrid};
     default:
       return natural;
   }
@@ -148,6 +150,9 @@ int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option,
                            const QWidget* widget) const {
   if (metric == PM_SplitterWidth) return 1;
   if (metric == PM_ScrollBarExtent) return 12;
+  // The room on each side of a table's text.
+  if (metric == PM_HeaderMargin) return 7;
+  if (metric == PM_FocusFrameHMargin) return 6;
   if (metric == PM_TabBarBaseOverlap || metric == PM_TabBarBaseHeight) return 1;
   return QProxyStyle::pixelMetric(metric, option, widget);
 }

@@ -1,5 +1,6 @@
 #include "ui/widgets/controls.h"
 
+#include <QFileDialog>
 #include <QMessageBox>
 
 #include "core/report/phrases.h"
@@ -43,6 +44,14 @@ QWidget* surface() {
   widget->setBackgroundRole(QPalette::Base);
   widget->setAutoFillBackground(true);
   return widget;
+}
+
+QString chooseFileToWrite(QWidget* parent, const QString& title, const QString& name,
+                          const QString& filter) {
+  QFileDialog dialog(parent, title, name, filter);
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  dialog.setDefaultSuffix(QFileInfo(name).suffix());
+  return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().first() : QString();
 }
 
 void tell(QWidget* parent, const Problem& problem) {

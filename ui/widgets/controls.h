@@ -17,6 +17,10 @@ QComboBox* addChooser(QBoxLayout& layout, const QString& name, const QString& to
 /// A widget in the colour that contents lie on.
 QWidget* surface();
 
+/// Asks for a file to write, and adds the suffix of `name` if it has none. Empty if cancelled.
+QString chooseFileToWrite(QWidget* parent, const QString& title, const QString& name,
+                          const QString& filter);
+
 /// For a file that cannot be read or written. It waits for the user.
 void tell(QWidget* parent, const Problem& problem);
 

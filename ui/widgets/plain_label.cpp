@@ -34,6 +34,14 @@ PlainLabel* PlainLabel::asParagraph() {
   return this;
 }
 
+int PlainLabel::heightForWidth(int width) const {
+  constexpr qsizetype kMostWidths = 16;
+  if (std::exchange(measuredText_, text()) != text() || heights_.size() > kMostWidths)
+    heights_.clear();
+  if (!heights_.contains(width)) heights_.insert(width, QLabel::heightForWidth(width));
+  return heights_[width];
+}
+
 QWidget* separator(Qt::Orientation orientation) {
   auto* line = new QWidget;
   line->setBackgroundRole(QPalette::Mid);

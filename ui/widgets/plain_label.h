@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QHash>
 #include <QLabel>
 
 #include "ui/theme/theme.h"
@@ -18,8 +19,14 @@ class PlainLabel : public QLabel {
   /// Makes it a paragraph that wraps to any width and can be copied from.
   PlainLabel* asParagraph();
 
+  /// Layouts ask this of every paragraph, hidden ones too, whenever anything in the window changes.
+  int heightForWidth(int width) const override;
+
  private:
   Colour meaning_;
+  mutable QString measuredText_;
+  /// Of that text, by width.
+  mutable QHash<int, int> heights_;
 };
 
 /// A line of 1 px in the separator's colour.

@@ -51,7 +51,7 @@ void TableModel::sort(int column, Qt::SortOrder order) {
   setContents(columns_, rows_);
 }
 
-void TableModel::setContents(const QList<Column>& columns, QList<Row> rows) {
+bool TableModel::setContents(const QList<Column>& columns, QList<Row> rows) {
   if (sortColumn_ >= 0 && sortColumn_ < columns.size()) {
     const auto key = [this](const Row& row) {
       return std::pair(row[sortColumn_].order, row[sortColumn_].text.toLower());
@@ -64,10 +64,23 @@ void TableModel::setContents(const QList<Column>& columns, QList<Row> rows) {
     columns_ = columns;
     rows_ = rows;
     endResetModel();
-  } else if (rows != rows_) {
-    rows_ = rows;
-    emit dataChanged(index(0, 0), index(rowCount({}) - 1, columnCount({}) - 1));
+    return true;
   }
+  const QList<Row> before = std::exchange(rows_, rows);
+  // A view repaints only one cell for a change to one cell, and everything for a range.
+  QModelIndexList changed;
+  for (int row = 0; row < rows.size(); ++row) {
+    for (int column = 0; column < columns.size(); ++column) {
+      if (rows[row][column] != before[row][column]) changed.append(index(row, column));
+    }
+  }
+  constexpr qsizetype kMostSingleCells = 32;
+  if (changed.size() > kMostSingleCells) {
+    emit dataChanged(index(0, 0), index(rowCount({}) - 1, columnCount({}) - 1));
+  } else {
+    for (const QModelIndex& one : std::as_const(changed)) emit dataChanged(one, one);
+  }
+  return !changed.isEmpty();
 }
 
 int TableModel::rowCount(const QModelIndex& parent) const {
@@ -135,7 +148,7 @@ Table::Table(const QString& accessibleName, Height height)
 }
 
 void Table::setContents(const QList<Column>& columns, const QList<Row>& rows) {
-  model_->setContents(columns, rows);
+  if (!model_->setContents(columns, rows)) return;
   for (int column = 0; column < columns.size(); ++column) {
     QHeaderView::ResizeMode mode =
         columns[column].width > 0 ? QHeaderView::Fixed : QHeaderView::ResizeToContents;

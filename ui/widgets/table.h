@@ -42,8 +42,8 @@ class TableModel : public QAbstractTableModel {
  public:
   using QAbstractTableModel::QAbstractTableModel;
 
-  /// Keeps the view's selection and place if only cells change.
-  void setContents(const QList<Column>& columns, QList<Row> rows);
+  /// Keeps the view's selection and place if only cells change. False if nothing did.
+  bool setContents(const QList<Column>& columns, QList<Row> rows);
   const Cell& cell(const QModelIndex& index) const { return rows_[index.row()][index.column()]; }
 
   int rowCount(const QModelIndex& parent) const override;

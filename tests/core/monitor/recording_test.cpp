@@ -43,6 +43,14 @@ class RecordingTest : public QObject {
     QCOMPARE(again.xids, gpu.xids);
   }
 
+  void outlivesAClockThatIsSetBack() {
+    const QString path = folder_.filePath("back.csv");
+    const auto writer = RecordingWriter::create(path).value();
+    for (const qint64 time : {5000, 1000, 9000})
+      QVERIFY(writer->add({time, 1000, {{.uuid = "GPU-0"}}}));
+    QCOMPARE(readRecording(path).value().span().length(), 4000);
+  }
+
   void readsFilesAsSpreadsheetsSaveThem_data() {
     QTest::addColumn<QByteArray>("bytes");
     QTest::newRow("as written") << stored_;
