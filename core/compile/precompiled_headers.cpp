@@ -42,7 +42,7 @@ QByteArray leadingCudaIncludes(const SourceFile& file, const QStringList& userFo
 
 cuda::NvrtcInput PrecompiledHeaders::preambleOf(const cuda::NvrtcInput& unit,
                                                 const QByteArray& includes) {
-  cuda::NvrtcInput preamble{"#pragma nv_hdrstop\n#line 1\n", unit.name, unit.options, unit.headers};
+  cuda::NvrtcInput preamble{"#pragma nv_hdrstop\n", unit.name, unit.options, unit.headers};
   // Their guards make the file's own #include lines cost nothing.
   preamble.headers.insert("kernelpad/includes.h", includes);
   preamble.options << "--pre-include=kernelpad/includes.h" << "--pch-messages=false";
@@ -70,7 +70,7 @@ cuda::NvrtcOutput PrecompiledHeaders::compile(const cuda::Nvrtc& nvrtc,
                                               const cuda::NvrtcInput& unit) const {
   cuda::NvrtcInput input = preamble_;
   const QString path = QString("/proc/self/fd/%1").arg(file_.handle());
-  input.source += unit.source;
+  input.source += "#line 1\n" + unit.source;
   input.nameExpressions = unit.nameExpressions;
   input.options << "--use-pch=" + path;
   const cuda::NvrtcOutput output = nvrtc.compile(input);

@@ -11,7 +11,7 @@ std::span<const CeilingFigure> ceilingFigures() {
        "The best of several kernels that read or copy a buffer far larger than L2"},
       {"l2_bytes_per_second", "L2 cache", "B/s", &C::l2,
        "A kernel rereads a quarter of L2, past L1"},
-      {"device_copy_bytes_per_second", "Copy on the device", "B/s", &C::deviceCopy,
+      {"device_copy_bytes_per_second", "Device copy", "B/s", &C::deviceCopy,
        "The driver's own copy, counting the bytes read and written"},
       {"host_to_device_bytes_per_second", "Host to device", "B/s", &C::hostToDevice,
        "A copy from pinned host memory"},

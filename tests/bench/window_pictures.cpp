@@ -2,6 +2,7 @@
 // one, monitors it for that long, and saves each page in each theme as FOLDER/PAGE-light.png and
 // PAGE-dark.png. The pictures in docs/ are made this way.
 
+#include <QLineEdit>
 #include <QTest>
 
 #include "tests/ui/window_driver.h"
@@ -26,6 +27,7 @@ void takePictures(const QString& folder, const QString& file, int seconds) {
   QTest::qWait(500);
   save(driver, folder + "/playground");
   commands.showDevices->trigger();
+  driver.named<QLineEdit>("Search the properties").setText("memory");
   if (commands.measure->isEnabled()) {
     commands.measure->trigger();
     WindowDriver::waitFor([&] { return commands.measure->isEnabled(); });

@@ -60,6 +60,8 @@ void Session::surveyMachine() {
 }
 
 void Session::onSurveyed(const DriverSurvey& driver, const Result<CompilerSurvey>& compilers) {
+  // Even with no context it holds a little GPU memory, and keeps a laptop's GPU awake.
+  deviceClient_.stop();
   driver_ = driver;
   compilers_ = compilers;
   report_ = examineMachine(driver, compilers, nvml_);

@@ -146,6 +146,17 @@ QSize FlatStyle::sizeFromContents(ContentsType type, const QStyleOption* option,
   }
 }
 
+QRect FlatStyle::subElementRect(SubElement element, const QStyleOption* option,
+                                const QWidget* widget) const {
+  QRect rect = QProxyStyle::subElementRect(element, option, widget);
+  // A heading's margin is for its sides only.
+  if (element == SE_HeaderLabel || element == SE_HeaderArrow) {
+    const int height = element == SE_HeaderLabel ? option->rect.height() : kGrid;
+    rect = {rect.left(), option->rect.center().y() + 1 - height / 2, rect.width(), height};
+  }
+  return rect;
+}
+
 int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option,
                            const QWidget* widget) const {
   if (metric == PM_SplitterWidth) return 1;

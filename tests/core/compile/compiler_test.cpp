@@ -22,6 +22,18 @@ class CompilerTest : public QObject {
   Compiler compiler_;
 
  private slots:
+  void precompilesHeadersAndUsesThem() {
+    QList<SkippedLibrary> skipped;
+    const cuda::Nvrtc nvrtc = cuda::Nvrtc::findAll(skipped).first();
+    if (nvrtc.info().library.version < 12080) QSKIP("This NVRTC has no precompiled headers.");
+    const cuda::NvrtcInput unit{"__global__ void k(int* x) { *x = EARLY + __LINE__; }", "a.cu"};
+    const auto headers = PrecompiledHeaders::make(
+        nvrtc, PrecompiledHeaders::preambleOf(unit, "#define EARLY 4200\n"));
+    QVERIFY(headers);
+    // The unit alone, which is the fallback, does not have the macro.
+    VERIFY_CONTAINS(headers->compile(nvrtc, unit).ptx, "4201");
+  }
+
   void givesTheSameWithPrecompiledHeaders() {
     const test::Folder folder;
     const auto compileWith = [&](Compiler& compiler, int value) {
