@@ -3,9 +3,6 @@
 namespace kernelpad {
 namespace {
 
-// When the buffer fills, the GPU overwrites its oldest lines without a word.
-constexpr size_t kPrintfBufferBytes = size_t{32} << 20;
-
 Fault faultFor(const cuda::Status& status) {
   const auto said = [&](Fault::Kind kind, const QString& plain) {
     return Fault{kind, plain + ": " + status.text() + '.'};

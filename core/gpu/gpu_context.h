@@ -5,6 +5,11 @@
 
 namespace kernelpad {
 
+/// When the buffer fills, the GPU overwrites its oldest lines without a word.
+constexpr qint64 kPrintfBufferBytes = qint64{32} << 20;
+/// A call takes at least 256 bytes of it.
+constexpr qint64 kMostPrintfCalls = kPrintfBufferBytes / 256;
+
 /// The current context of this thread, and whether it has survived. It lasts until the process
 /// ends.
 class GpuContext {

@@ -101,10 +101,11 @@ class GpuDevice final : public Gpu {
     observation.output = output.text(kCapturedBytes);
     const auto watched = std::ranges::count_if(
         launches, [](const Launch& launch) { return launch.outputWatch != nullptr; });
-    // Past what is captured the marks cannot be counted, but that output is told to be cut anyway.
-    observation.outputLost = observation.faults.isEmpty() &&
-                             observation.output.size() < kCapturedBytes &&
-                             observation.output.count(KERNELPAD_OUTPUT_MARK) < 2 * watched;
+    // The driver may empty the buffer between a mark and the kernel, so whole marks prove nothing
+    // once there is a byte for each call that fits.
+    observation.outputLost = observation.output.size() >= kMostPrintfCalls ||
+                             (observation.faults.isEmpty() &&
+                              observation.output.count(KERNELPAD_OUTPUT_MARK) < 2 * watched);
     observation.output.replace(KERNELPAD_OUTPUT_MARK, "");
     return observation;
   }

@@ -71,7 +71,7 @@ constexpr qsizetype kMostOutputBytes = qsizetype{1} << 20;
 struct Observation {
   /// What printf wrote.
   QByteArray output;
-  /// The device had no room for all of it.
+  /// The device may have had no room for all of it.
   bool outputLost = false;
   QList<Fault> faults;
   std::optional<Profile> profile;

@@ -130,7 +130,8 @@ class Runner {
       result.notes.append("The output is cut at " + units::bytes(kMostOutputBytes) + '.');
     }
     if (observation->outputLost)
-      result.notes.append("The GPU's printf buffer filled up, so some of the output is missing.");
+      result.notes.append(
+          "The GPU's printf buffer is limited, so some of the output may be missing.");
     if (result.failed()) return {};
     result.profile = observation->profile;
     if (!result.output.isEmpty() && device_.sampler() != nullptr) {

@@ -1,4 +1,5 @@
 # Gathers the programs with their libraries, fonts and licences, and packs them. Run with cmake -P.
+cmake_policy(VERSION 3.25)
 
 set(root ${BUILD}/portable/${NAME})
 file(REMOVE_RECURSE ${root})

@@ -93,6 +93,11 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
     if (has(option, State_MouseOver)) painter->fillRect(rect, colour(Colour::Hover));
     if (has(option, State_Selected)) painter->fillRect(rect, colour(Colour::Surface));
     has(option, State_Selected) ? underline(2, Colour::Accent) : underline(1, Colour::Separator);
+  } else if (element == CE_HeaderLabel) {
+    // Qt takes the side margin from the top and the bottom too, which would cut off descenders.
+    auto taller = *static_cast<const QStyleOptionHeader*>(option);
+    taller.rect.adjust(0, -kGrid, 0, kGrid);
+    QProxyStyle::drawControl(element, &taller, painter, widget);
   } else if (element == CE_HeaderSection || element == CE_HeaderEmptyArea) {
     painter->fillRect(rect, colour(Colour::Surface));
     underline(1, Colour::Separator);

@@ -74,7 +74,7 @@ class GpuTest : public QObject {
     const VariantResult result = lab_.runOne(
         "//> launch k<<<768, 256>>>()\n__global__ void k() { printf(\"%d\\n\", threadIdx.x); }");
     const QString notes = result.notes.join(' ');
-    QVERIFY2(notes.contains("output is missing") || notes.contains("output is cut"),
+    QVERIFY2(notes.contains("output may be missing"),
              qPrintable(test::describe(result) + QString::number(result.output.count('\n'))));
     QVERIFY(!result.output.contains("kernelpad"));
     QVERIFY(!lab_.runOne(test::exampleText("hello.cu")).notes.join(' ').contains("missing"));
