@@ -18,6 +18,8 @@ struct RunOptions {
   SourceOptions source;
   QString device;
   QStringList variants;
+  /// Which one to run of a file with no //> lines, or empty.
+  QString kernel;
   RunSettings settings;
 };
 

@@ -62,6 +62,7 @@ void printKernels(const Compilation& compilation) {
                      units::duration(compilation.milliseconds * 1000)));
   for (const KernelInfo& kernel : compilation.kernels) {
     printLine(toned(phrases::signature(kernel), Tone::Strong));
+    if (kernel.symbol.isEmpty()) printLine("  a template that nothing instantiates");
     if (kernel.resources) printLine("  " + phrases::resources(*kernel.resources));
   }
 }

@@ -100,6 +100,8 @@ class CommandLine {
     addText(command, "--device", run_.device, "The first GPU by default, or else the simulator")
         ->type_name("N|UUID|sim");
     addRepeated(command, "--variant", run_.variants, "Run only this variant")->type_name("NAME");
+    addText(command, "--kernel", run_.kernel, "Which one to run, of a file with no //> lines")
+        ->type_name("NAME");
     addText(command, "--cache", cache_, "L2 at the start of a timed run; cold by default")
         ->check(CLI::IsMember({"cold", "warm"}));
     addText(command, "--timer", timer_, "CUPTI by default, where it works")

@@ -27,6 +27,31 @@ Result<void> checkVariants(const QStringList& wanted, const Program& program) {
   return {};
 }
 
+/// A file with no //> lines is compiled with proposed ones after it, so that no line of it moves.
+Compilation compileToRun(CompileClient& compiler, CompileRequest request) {
+  const QStringList assignments = request.assignments;
+  // They may be for the lets that are about to be proposed.
+  if (!request.text.contains("//>")) request.assignments.clear();
+  Compilation first = awaitCompile(compiler, request);
+  if (!first.proposal) return first;
+  Proposal proposal = *first.proposal;
+  request.text += "\n\n";
+  proposal.line = static_cast<int>(request.text.count('\n')) + 1;
+  request.text += proposal.lines.join('\n');
+  request.assignments = assignments;
+  Compilation proposed = awaitCompile(compiler, request);
+  proposed.proposal = proposal;
+  return proposed;
+}
+
+void printProposal(const Proposal& proposal) {
+  printLine(
+      QString(
+          "The file has no //> lines. These are a guess at how to run %1, counted from line %2:")
+          .arg(proposal.kernel, QString::number(proposal.line)));
+  printLine(proposal.lines.join('\n') + '\n');
+}
+
 Result<void> compileAndRun(const RunOptions& options, Outcome& outcome) {
   Result<CompileRequest> request = makeRequest(options.source);
   KERNELPAD_TRY(request);
@@ -45,11 +70,16 @@ Result<void> compileAndRun(const RunOptions& options, Outcome& outcome) {
   request->device = *device;
   request->goal = CompileGoal::Program;
   showProgress("Compiling");
-  outcome.compilation = awaitCompile(compiler, *request);
+  request->kernel = options.kernel;
+  outcome.compilation = compileToRun(compiler, *request);
   restorePath(outcome.compilation, options.source);
   if (outcome.compilation.whyNotRunnable)
     return tl::unexpected(*outcome.compilation.whyNotRunnable);
   if (!outcome.compilation.program) return {};
+  if (!options.kernel.isEmpty() && !outcome.compilation.proposal) {
+    return usageProblem("--kernel is for a file with no //> lines.",
+                        "Choose among this file's with --variant.");
+  }
 
   const Program& program = *outcome.compilation.program;
   KERNELPAD_TRY(checkVariants(options.variants, program));
@@ -71,6 +101,7 @@ int runCommand(const RunOptions& options, bool asJson) {
   if (asJson) {
     printJson(json::run(outcome.device, outcome.compilation, outcome.run));
   } else {
+    if (outcome.compilation.proposal) printProposal(*outcome.compilation.proposal);
     printDiagnostics(outcome.compilation.diagnostics);
     if (outcome.run && !outcome.run->variants.isEmpty())
       printRun(*outcome.run, options.source.path);

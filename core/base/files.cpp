@@ -1,6 +1,8 @@
 #include "core/base/files.h"
 
+#include <QDateTime>
 #include <QFile>
+#include <QFileInfo>
 #include <QSaveFile>
 
 #include "core/base/units.h"
@@ -27,6 +29,13 @@ Result<void> writeFile(const QString& path, const QByteArray& bytes) {
     return usageProblem(QString("Cannot write %1: %2.").arg(path, file.errorString()));
   }
   return {};
+}
+
+FileStamp FileStamp::of(const QString& path) {
+  const QFileInfo file(path);
+  if (!file.isFile()) return {path};
+  return {path, std::max(file.lastModified(), file.metadataChangeTime()).toMSecsSinceEpoch(),
+          file.size()};
 }
 
 QByteArray resource(const QString& path) {

@@ -12,6 +12,19 @@ Result<QByteArray> readFile(const QString& path, qint64 limitBytes);
 /// Replaces the file in one step: a failure leaves the old contents.
 Result<void> writeFile(const QString& path, const QByteArray& bytes);
 
+/// Changes when the file is written, replaced, made or removed.
+struct FileStamp {
+  QString path;
+  /// In milliseconds. Both are -1 where there is no file.
+  qint64 changed = -1;
+  qint64 bytes = -1;
+
+  static FileStamp of(const QString& path);
+  bool exists() const { return bytes >= 0; }
+  bool operator==(const FileStamp&) const = default;
+  KERNELPAD_FIELDS(path, changed, bytes)
+};
+
 /// A file built into the program, by its path below ":/".
 QByteArray resource(const QString& path);
 

@@ -7,17 +7,16 @@ kernelpad_library(kp_compile
     directive_code.cpp
     disassembler.cpp
     generated_text.cpp
+    hints.cpp
     kernel_list.cpp
     launch_preview.cpp
-    local_headers.cpp
     log_mapper.cpp
     precompiled_headers.cpp
     program_builder.cpp
-    ptx_outline.cpp
+    remarks.cpp
     source_rewrite.cpp
-    symbols.cpp
     translation_units.cpp
-  PUBLIC kp_cuda kp_hardware kp_source
+  PUBLIC kp_assembly kp_cuda kp_hardware kp_source
   PRIVATE kp_run kp_sim)
 
 set(device_code ${PROJECT_SOURCE_DIR}/resources/device)
@@ -28,4 +27,5 @@ qt_add_resources(kp_compile device_code
     ${device_code}/binding.cuh
     ${device_code}/harness.cuh
     ${device_code}/layout.h
+    ${device_code}/prelude.cuh
     ${device_code}/support.cu)

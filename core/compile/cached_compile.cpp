@@ -3,8 +3,7 @@
 namespace kernelpad {
 
 bool CachedCompile::holds(const CompileJob& job) const {
-  return job.nvrtc == job_.nvrtc && job.headersKey && job.headersKey == job_.headersKey &&
-         job.input == job_.input;
+  return job.nvrtc == job_.nvrtc && job.repeatable && job.input == job_.input;
 }
 
 bool CachedCompile::busy() const {

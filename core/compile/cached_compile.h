@@ -11,9 +11,9 @@ struct CompileJob {
   /// Not owned.
   const cuda::Nvrtc* nvrtc = nullptr;
   cuda::NvrtcInput input;
-  /// Stands for the headers on disk. Without one, an output is never reused.
-  std::optional<QByteArray> headersKey;
-  /// As leadingCudaIncludes() gives them.
+  /// False if the compiler reads a header of the user's from disk, which may have changed.
+  bool repeatable = true;
+  /// As DeviceCode has them.
   QByteArray leadingIncludes;
 };
 

@@ -1,9 +1,10 @@
 #pragma once
 
-#include "core/base/problem.h"
+#include "core/base/files.h"
 #include "core/hardware/target.h"
 #include "core/run/program.h"
 #include "core/source/diagnostic.h"
+#include "core/source/term.h"
 
 namespace kernelpad {
 
@@ -14,6 +15,8 @@ enum class CompileGoal {
   Diagnostics,
   /// Only the kernels: the //> lines instantiate them, but are not checked.
   Kernels,
+  /// Likewise, with their SASS.
+  Sass,
   /// All that a run needs.
   Program
 };
@@ -32,8 +35,12 @@ struct CompileRequest {
   /// Each as after --set.
   QStringList assignments;
   CompileGoal goal = CompileGoal::Code;
+  /// Which kernel to propose //> lines for: the one of this name, or else the one at this line.
+  QString kernel;
+  std::optional<int> line;
 
-  KERNELPAD_FIELDS(name, text, device, target, includeFolders, definitions, assignments, goal)
+  KERNELPAD_FIELDS(name, text, device, target, includeFolders, definitions, assignments, goal,
+                   kernel, line)
 };
 
 struct KernelParameter {
@@ -60,11 +67,12 @@ struct KernelResources {
 struct KernelInfo {
   /// With its namespaces and template arguments.
   QString name;
+  /// Empty for a template that nothing instantiates, which has no code.
   QByteArray symbol;
   /// Absent for a kernel in a header.
   std::optional<int> line;
   QList<KernelParameter> parameters;
-  /// Absent for a compute_ target.
+  /// Absent for a compute_ target, and with no code.
   std::optional<KernelResources> resources;
   /// From its __launch_bounds__.
   std::optional<qint64> mostThreads;
@@ -84,6 +92,28 @@ struct LaunchInfo {
   KERNELPAD_FIELDS(variant, symbol, line, blocks, threadsPerBlock, dynamicSharedBytes)
 };
 
+/// From one character up to another, counted as in a Diagnostic.
+struct TextRange {
+  int line = 1;
+  int column = 1;
+  int endLine = 1;
+  int endColumn = 1;
+
+  bool operator==(const TextRange&) const = default;
+  KERNELPAD_FIELDS(line, column, endLine, endColumn)
+};
+
+/// A guess at how to run a kernel of a file that does not say.
+struct Proposal {
+  QString kernel;
+  /// Each starts with "//>".
+  QStringList lines;
+  /// The line that they are best put before.
+  int line = 1;
+
+  KERNELPAD_FIELDS(kernel, lines, line)
+};
+
 struct Compilation {
   /// Set if the compiler could not be put to work at all.
   std::optional<Problem> problem;
@@ -94,6 +124,15 @@ struct Compilation {
   QList<KernelInfo> kernels;
   QByteArray ptx;
   QByteArray cubin;
+  /// As nvdisasm lists it, with source lines. If it was wanted and the file compiled, one is set.
+  QByteArray sass;
+  std::optional<Problem> whyNoSass;
+  /// The file's host code, which was set aside.
+  QList<TextRange> setAside;
+  /// The headers as they were read, and the places where missing ones would be found.
+  QList<FileStamp> dependencies;
+  /// The file's own names, if diagnostics were the goal.
+  QList<Term> terms;
   /// Which of the two the request's device loads, if either.
   std::optional<ImageKind> loadable;
   /// Empty if the lines cannot be worked out without their buffers.
@@ -102,12 +141,16 @@ struct Compilation {
   bool launchesPending = false;
   /// If a program was wanted and the file compiled, one of these is set.
   std::optional<Program> program;
+  std::optional<Proposal> proposal;
   std::optional<Problem> whyNotRunnable;
+  /// Asking for a program would give a proposal.
+  bool bare = false;
 
   QByteArray image() const { return loadable == ImageKind::Cubin ? cubin : ptx; }
   bool ok() const { return !problem && !hasErrors(diagnostics); }
   KERNELPAD_FIELDS(problem, target, compilerVersion, milliseconds, diagnostics, kernels, ptx, cubin,
-                   loadable, launches, launchesPending, program, whyNotRunnable)
+                   sass, whyNoSass, setAside, dependencies, terms, loadable, launches,
+                   launchesPending, program, proposal, whyNotRunnable, bare)
 };
 
 }  // namespace kernelpad

@@ -3,12 +3,17 @@
 #include <QDir>
 #include <QElapsedTimer>
 
+#include "core/compile/disassembler.h"
+#include "core/compile/hints.h"
 #include "core/compile/kernel_list.h"
-#include "core/compile/local_headers.h"
 #include "core/compile/log_mapper.h"
 #include "core/compile/program_builder.h"
+#include "core/compile/remarks.h"
 #include "core/cuda/search_paths.h"
+#include "core/source/launch_sites.h"
+#include "core/source/pasted_characters.h"
 #include "core/source/text_file.h"
+#include "core/source/vocabulary.h"
 
 namespace kernelpad {
 namespace {
@@ -39,7 +44,9 @@ QStringList includeFoldersOf(const CompileRequest& request, const Experiment& ex
   for (const QString& written : experiment.options.includeFolders) {
     folders.append(folder.absoluteFilePath(written));
   }
-  return folders + request.includeFolders;
+  for (const QString& given : request.includeFolders)
+    folders.append(QFileInfo(given).absoluteFilePath());
+  return folders;
 }
 
 bool hasDirectivesToEvaluate(const Experiment& experiment) {
@@ -47,9 +54,58 @@ bool hasDirectivesToEvaluate(const Experiment& experiment) {
          !experiment.variants.isEmpty() || experiment.workBytes || experiment.workFlops;
 }
 
-tl::unexpected<Problem> noLaunchLine() {
-  return tl::unexpected(Problem{Problem::Cause::UserCode, "The file does not say what to run.",
-                                "Add a line such as: //> launch kernel<<<1, 32>>>()"});
+/// Which image the device would run, or why it would run none.
+Result<ImageKind> imageToRun(const UnitBuilder& units, const DeviceInfo& device) {
+  if (units.code.launchesFromDevice()) {
+    return tl::unexpected(
+        Problem{Problem::Cause::UserCode,
+                "A kernel of this file launches another, which Kernelpad compiles but cannot run.",
+                "Make each of those launches a //> launch line."});
+  }
+  if (units.experiment.variants.isEmpty() && hasDirectivesToEvaluate(units.experiment)) {
+    return tl::unexpected(Problem{Problem::Cause::UserCode, "The file does not say what to run.",
+                                  "Add a line such as: //> launch kernel<<<1, 32>>>()"});
+  }
+  return imageFor(units.compiler, units.target, device);
+}
+
+CompileJob jobOf(const cuda::Nvrtc& nvrtc, const UnitBuilder& units,
+                 const cuda::NvrtcInput& input) {
+  return {&nvrtc, input, !units.readsFromDisk(), units.code.leadingIncludes};
+}
+
+cuda::NvrtcOutput compileKernels(CachedCompile& cache, CompileJob job) {
+  const cuda::NvrtcOutput& output = cache.run(job);
+  if (!output.failure || output.ptx.isEmpty()) return output;
+  // ptxas failed, and when it is verbose its figures take the place of its errors.
+  job.input.options.removeAll(kVerbosePtxas);
+  return job.nvrtc->compile(job.input);
+}
+
+/// Gives the compilation all that a compile of the user's own unit shows.
+PtxOutline takeKernels(const cuda::NvrtcOutput& output, const TranslationUnit& unit,
+                       const UnitBuilder& units, const DeviceInfo& device,
+                       Compilation& compilation) {
+  PtxOutline outline(output.ptx, units.file().name());
+  compilation.diagnostics += mapKernelLog(output, unit, units.file(), outline);
+  if (output.failure) return outline;
+  if (!units.experiment.options.flags.contains("--disable-warnings"))
+    compilation.diagnostics += findAccidentalDoubles(output.ptx, outline, units.file());
+  compilation.kernels = listKernels(outline, output.log, units.sources);
+  compilation.ptx = output.ptx;
+  compilation.cubin = output.cubin;
+  if (const Result<ImageKind> loadable = imageFor(units.compiler, units.target, device))
+    compilation.loadable = *loadable;
+  return outline;
+}
+
+void addSass(Compilation& compilation) {
+  const Result<QByteArray> sass =
+      compilation.cubin.isEmpty()
+          ? usageProblem(compilation.target + " gives only PTX.", "Choose an sm_ target.")
+          : disassemble(compilation.cubin, true);
+  compilation.sass = sass.value_or(QByteArray());
+  if (!sass) compilation.whyNoSass = sass.error();
 }
 
 /// Completes the program, and gives it to the compilation.
@@ -84,7 +140,9 @@ Compilation Compiler::compile(const CompileRequest& request) {
   Result<Compilation> compilation = tryCompile(request);
   if (!compilation) return {compilation.error()};
   compilation->milliseconds = static_cast<double>(timer.nsecsElapsed()) / 1e6;
+  if (request.goal == CompileGoal::Sass && compilation->ok()) addSass(*compilation);
   kernels_.prepareForMore(request.goal == CompileGoal::Diagnostics);
+  uninstantiated_.prepareForMore(false);
   harnessCheck_.prepareForMore(false);
   harness_.prepareForMore(false);
   return *compilation;
@@ -97,7 +155,10 @@ Result<Compilation> Compiler::tryCompile(const CompileRequest& request) {
   }
   KERNELPAD_TRY(checkTextLimits(request.text, request.name));
   Compilation compilation;
-  const SourceFile file(request.name, request.text.toUtf8());
+  const SourceFile file(request.name, bytesToCompile(request.text));
+  // The compiler would report each of their bytes, and nothing of use.
+  if (const std::optional<Diagnostic> pasted = findPastedCharacters(file))
+    return Compilation{.diagnostics = {*pasted}};
   Experiment experiment = parseExperiment(file, compilation.diagnostics);
   KERNELPAD_TRY(applyOverrides(experiment, request, compilation.ok()));
 
@@ -119,69 +180,93 @@ Result<Compilation> Compiler::tryCompile(const CompileRequest& request) {
   compilation.target = toolchain->target.name();
   compilation.compilerVersion = nvrtc.info().library.version;
 
-  const SourceRewrite rewrite(file, experiment);
-  const QStringList includeFolders = includeFoldersOf(request, experiment);
-  build(request, nvrtc,
-        {file, experiment, rewrite, nvrtc.info(), toolchain->target, includeFolders,
-         request.device.simulated},
-        compilation);
+  const SourceSet sources(file,
+                          {includeFoldersOf(request, experiment), nvrtc.info().includeFolders});
+  const bool bare = compilation.ok() && !hasDirectivesToEvaluate(experiment);
+  const QByteArrayList instances = bare ? instancesLaunched(sources) : QByteArrayList();
+  const DeviceCode code = extractDeviceCode(sources, experiment, instances);
+  const SourceRewrite rewrite({file.name(), code.text}, experiment);
+  const UnitBuilder units{sources,
+                          experiment,
+                          code,
+                          rewrite,
+                          nvrtc.info(),
+                          toolchain->target,
+                          request.device.simulated};
+  if (bare) {
+    buildBare(request, nvrtc, units, instances, compilation);
+  } else {
+    build(request, nvrtc, units, compilation);
+  }
+  addHints(compilation.diagnostics, {sources, code, toolchain->target});
+  compilation.diagnostics += remarksOn(sources, code);
+  compilation.setAside = rangesOf(code.setAside, file);
+  compilation.dependencies = sources.dependencies();
+  if (request.goal == CompileGoal::Diagnostics) compilation.terms = termsOf(sources, experiment);
   return compilation;
 }
 
-cuda::NvrtcOutput Compiler::compileKernels(CompileJob job) {
-  const cuda::NvrtcOutput& output = kernels_.run(job);
-  if (!output.failure || output.ptx.isEmpty()) return output;
-  // ptxas failed, and when it is verbose its figures take the place of its errors.
-  job.input.options.removeAll(kVerbosePtxas);
-  return job.nvrtc->compile(job.input);
+void Compiler::buildBare(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
+                         const UnitBuilder& units, const QByteArrayList& instances,
+                         Compilation& compilation) {
+  TranslationUnit unit = units.kernels(instances);
+  cuda::NvrtcOutput output = compileKernels(kernels_, jobOf(nvrtc, units, unit.input));
+  // The instances are a guess. An error is the user's only if it lies in the user's code.
+  if (output.failure && !instances.isEmpty() && !failsOnlyInSources(output, units.sources)) {
+    unit = units.kernels(false);
+    output = compileKernels(uninstantiated_, jobOf(nvrtc, units, unit.input));
+  }
+  takeKernels(output, unit, units, request.device, compilation);
+  if (!compilation.ok() || request.goal == CompileGoal::Code) return;
+  if (const Result<ImageKind> image = imageToRun(units, request.device); !image) {
+    compilation.whyNotRunnable = image.error();
+  } else if (compilation.kernels.isEmpty()) {
+    compilation.whyNotRunnable = {Problem::Cause::UserCode, "The file has no kernel to run.",
+                                  "A kernel is a function marked __global__."};
+  }
+  compilation.bare = !compilation.whyNotRunnable;
+  if (!compilation.bare || request.goal != CompileGoal::Program) return;
+  const Result<Proposal> proposal = proposeFor(compilation.kernels, units.sources, request);
+  if (proposal) compilation.proposal = *proposal;
+  if (!proposal) compilation.whyNotRunnable = proposal.error();
 }
 
 void Compiler::build(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
                      const UnitBuilder& units, Compilation& compilation) {
-  const SourceFile& file = units.file;
+  const SourceFile& file = units.file();
   // With a //> line left out, the others would fail for want of it.
-  const bool binds = compilation.ok() && hasDirectivesToEvaluate(units.experiment);
-  const bool evaluates = binds && request.goal != CompileGoal::Kernels;
-  const Result<ImageKind> loadable = imageFor(units.compiler, units.target, request.device);
-  const Result<ImageKind> image = units.experiment.variants.isEmpty() ? noLaunchLine() : loadable;
+  const bool binds = compilation.ok();
+  const bool evaluates =
+      binds && request.goal != CompileGoal::Kernels && request.goal != CompileGoal::Sass;
+  const Result<ImageKind> image = imageToRun(units, request.device);
 
-  const std::optional<QByteArray> headers = hashLocalHeaders(file, units.includeFolders);
-  const QByteArray includes =
-      leadingCudaIncludes(file, units.includeFolders, units.compiler.includeFolders);
   const TranslationUnit harnessUnit = evaluates ? units.harness() : TranslationUnit();
-  const CompileJob harnessJob{&nvrtc, harnessUnit.input, headers, includes};
+  const CompileJob harnessJob = jobOf(nvrtc, units, harnessUnit.input);
   const bool checksOnly =
       request.goal == CompileGoal::Diagnostics && !harness_.hasFinished(harnessJob);
   CachedCompile::Output harness;
   if (evaluates) {
-    harness = checksOnly ? harnessCheck_.start(
-                               {&nvrtc, units.frontEndOnly(harnessUnit.input), headers, includes})
-                         : harness_.start(harnessJob);
+    harness = checksOnly
+                  ? harnessCheck_.start(jobOf(nvrtc, units, units.frontEndOnly(harnessUnit.input)))
+                  : harness_.start(harnessJob);
   }
-  const CompileJob supportJob{&nvrtc, units.support(), QByteArray()};
+  const CompileJob supportJob{&nvrtc, units.support()};
   CachedCompile::Output support;
   if (request.goal == CompileGoal::Program && image) support = support_.start(supportJob);
 
   TranslationUnit unit = units.kernels(binds);
-  cuda::NvrtcOutput output = compileKernels({&nvrtc, unit.input, headers, includes});
+  cuda::NvrtcOutput output = compileKernels(kernels_, jobOf(nvrtc, units, unit.input));
   const bool harnessFailed = evaluates && harness.get().failure;
   if (harnessFailed && output.failure) {
     // Only without the bindings does it show whether the code or a //> line is at fault.
     unit = units.kernels(false);
-    output = compileKernels({&nvrtc, unit.input, headers, includes});
+    output = compileKernels(kernels_, jobOf(nvrtc, units, unit.input));
   }
-  const PtxOutline outline(output.ptx, file.name());
-  compilation.diagnostics += mapKernelLog(output, unit, file, outline);
+  const PtxOutline outline = takeKernels(output, unit, units, request.device, compilation);
   if (evaluates) {
     compilation.diagnostics +=
         mapHarnessLog(harness.get(), harnessUnit, file, output.failure.has_value());
   }
-  if (output.failure) return;
-
-  compilation.kernels = listKernels(outline, output.log, file, units.rewrite.kernels());
-  compilation.ptx = output.ptx;
-  compilation.cubin = output.cubin;
-  if (loadable) compilation.loadable = *loadable;
   if (!compilation.ok()) return;
   if (!image && request.goal != CompileGoal::Code) compilation.whyNotRunnable = image.error();
   if (units.experiment.variants.isEmpty() || !evaluates) return;
@@ -189,8 +274,8 @@ void Compiler::build(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
   // A run is likely to follow. One compile at a time, or fast typing would pile them up.
   if (request.goal == CompileGoal::Diagnostics && !support_.busy()) support_.start(supportJob);
   if (checksOnly) {
-    compilation.launchesPending = headers.has_value();
-    if (headers && !harness_.busy()) harness_.start(harnessJob);
+    compilation.launchesPending = harnessJob.repeatable;
+    if (harnessJob.repeatable && !harness_.busy()) harness_.start(harnessJob);
     return;
   }
   Program program = describeProgram(file, units.experiment, output.symbols, harness.get().symbols);

@@ -22,11 +22,14 @@ class Compiler {
   void build(const CompileRequest& request, const cuda::Nvrtc& nvrtc, const UnitBuilder& units,
              Compilation& compilation);
 
-  cuda::NvrtcOutput compileKernels(CompileJob job);
+  void buildBare(const CompileRequest& request, const cuda::Nvrtc& nvrtc, const UnitBuilder& units,
+                 const QByteArrayList& instances, Compilation& compilation);
 
   QList<cuda::Nvrtc> compilers_;
   CompilerSurvey survey_;
   CachedCompile kernels_;
+  /// Of the file alone, when its template kernels cannot be instantiated as it launches them.
+  CachedCompile uninstantiated_;
   CachedCompile harness_;
   CachedCompile harnessCheck_;
   CachedCompile support_;

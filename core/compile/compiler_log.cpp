@@ -7,14 +7,14 @@ namespace {
 
 Diagnostic::Severity severityOf(const QString& word) {
   if (word.contains("warning", Qt::CaseInsensitive)) return Diagnostic::Severity::Warning;
-  if (word == "note" || word == "remark") return Diagnostic::Severity::Note;
+  if (word.toLower() == "note" || word == "remark") return Diagnostic::Severity::Note;
   return Diagnostic::Severity::Error;
 }
 
 std::optional<LogEntry> parseHeading(const QString& line) {
   static const QRegularExpression frontEnd(
       R"(^(?:(\S.*?)\((\d+)\): |(At end of source): |nvrtc: |<[\w -]+>: )?)"
-      R"(((?:catastrophic |internal |[Cc]ommand-line )?[Ee]rror|[Ww]arning|note|remark)(?: #[\w-]+)? ?: (.*)$)");
+      R"(((?:catastrophic |internal |[Cc]ommand-line )?[Ee]rror|[Ww]arning|[Nn]ote|remark)(?: #[\w-]+)? ?: (.*)$)");
   static const QRegularExpression ptxas(
       R"(^ptxas (?:.*?, line (\d+); )?(error|warning|fatal) *: (.*)$)");
 
@@ -58,10 +58,19 @@ QList<LogEntry> parseLog(const QByteArray& log) {
     const QByteArray& line = lines[at];
     const QString text = QString::fromUtf8(line);
     if (open && at + 1 < lines.size() && lines[at + 1].trimmed() == "^") {
+      if (entries.last().caret) {  // it is a candidate's line
+        ++at;
+        continue;
+      }
       entries.last().sourceLine = line.mid(kIndent);
       entries.last().caret = std::max<qsizetype>(0, lines[++at].indexOf('^') - kIndent);
     } else if (const auto entry = parseHeading(text)) {
-      entries.append(*entry);
+      // The compiler follows an error with a note on each overload that it passed over.
+      if (entry->severity == Diagnostic::Severity::Note && !entries.isEmpty()) {
+        entries.last().details.append(entry->message);
+      } else {
+        entries.append(*entry);
+      }
       open = true;
     } else if (open && (line.startsWith(' ') || line.endsWith("): here"))) {
       addDetail(entries.last(), text.trimmed());
@@ -69,8 +78,10 @@ QList<LogEntry> parseLog(const QByteArray& log) {
       open = false;
     }
   }
-  entries.removeIf(
-      [](const LogEntry& entry) { return entry.message.startsWith("Ptx assembly aborted"); });
+  // A header may define what the prelude has, as it would have after the C library's headers.
+  static const QRegularExpression noise(
+      "^Ptx assembly aborted|^incompatible redefinition of macro .*kernelpad/prelude");
+  entries.removeIf([](const LogEntry& entry) { return entry.message.contains(noise); });
   return entries;
 }
 

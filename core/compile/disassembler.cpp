@@ -9,7 +9,7 @@
 
 namespace kernelpad {
 
-Result<QByteArray> disassemble(const QByteArray& cubin) {
+Result<QByteArray> disassemble(const QByteArray& cubin, bool withLines) {
   const QString tool = cuda::findTool("nvdisasm");
   if (tool.isEmpty())
     return machineProblem("nvdisasm was not found.", wheelRemedy("nvidia-cuda-nvdisasm"));
@@ -19,7 +19,9 @@ Result<QByteArray> disassemble(const QByteArray& cubin) {
 
   constexpr int kTimeLimitMilliseconds = 60'000;
   QProcess process;
-  process.start(tool, {"--print-code", path});
+  QStringList arguments{"--print-code", path};
+  if (withLines) arguments.prepend("--print-line-info-inline");
+  process.start(tool, arguments);
   if (!process.waitForFinished(kTimeLimitMilliseconds))
     return machineProblem(tool + " failed: " + process.errorString() + '.');
   if (process.exitStatus() != QProcess::NormalExit || process.exitCode() != 0) {

@@ -1,24 +1,29 @@
 #include "core/compile/kernel_list.h"
 
-#include <algorithm>
-#include <limits>
-
+#include "core/assembly/symbols.h"
 #include "core/compile/compiler_log.h"
-#include "core/compile/symbols.h"
+#include "core/source/launch_sites.h"
 
 namespace kernelpad {
 namespace {
 
-/// Overloads and #if branches share a name, so the nearest line decides.
-const ScannedKernel* definitionOf(const QString& name, int line, const SourceFile& file,
-                                  const QList<ScannedKernel>& scanned) {
-  const ScannedKernel* nearest = nullptr;
-  const auto distance = [&](const ScannedKernel& kernel) {
-    return std::abs(file.lineAt(kernel.nameSpan.offset) - line);
+/// Overloads and #if branches share a name, so the number of parameters and then the nearest line
+/// decide. `line` is absent for a kernel in a header.
+KernelDefinition definitionOf(const QString& name, qsizetype parameters, std::optional<int> line,
+                              const SourceSet& sources) {
+  KernelDefinition nearest;
+  const auto distance = [&](const KernelDefinition& found) {
+    return std::pair(found.kernel->parameters.size() != parameters,
+                     line ? std::abs(found.line() - *line) : 0);
   };
-  for (const ScannedKernel& kernel : scanned) {
-    if (kernel.name != name.toUtf8()) continue;
-    if (nearest == nullptr || distance(kernel) < distance(*nearest)) nearest = &kernel;
+  const QByteArray bareName = name.section('<', 0, 0).section("::", -1).toUtf8();
+  for (const Source& source : sources.sources()) {
+    if (line && &source != &sources.sources()[0]) break;
+    for (const ScannedKernel& kernel : source.kernels) {
+      if (kernel.name != bareName) continue;
+      if (nearest.kernel == nullptr || distance({&source, &kernel}) < distance(nearest))
+        nearest = {&source, &kernel};
+    }
   }
   return nearest;
 }
@@ -37,27 +42,92 @@ QList<KernelParameter> parametersOf(const PtxEntry& entry, const Signature& sign
   return parameters;
 }
 
+/// As it is written, with its template parameters' names in place of arguments.
+KernelInfo uninstantiated(const ScannedKernel& definition) {
+  QStringList names;
+  for (const ScannedParameter& parameter : definition.templateParameters) {
+    names.append(parameter.name.isEmpty() ? parameter.type
+                                          : parameter.name + (parameter.pack ? "..." : ""));
+  }
+  KernelInfo kernel{definition.scope + definition.name + '<' + names.join(", ") + '>'};
+  for (const ScannedParameter& parameter : definition.parameters)
+    kernel.parameters.append({parameter.name, parameter.type});
+  return kernel;
+}
+
+/// The kernel around the line; else the first of the file's own that it launches.
+const KernelInfo& likeliest(const QList<KernelInfo>& kernels, const SourceSet& sources,
+                            std::optional<int> line) {
+  NameSet launched;
+  for (const LaunchSite& site : findLaunchSites(sources)) launched.insert(site.name->text);
+  return *std::ranges::min_element(kernels, {}, [&](const KernelInfo& kernel) {
+    const KernelDefinition found =
+        definitionOf(kernel.name, kernel.parameters.size(), kernel.line, sources);
+    if (found.kernel == nullptr) return std::tuple(true, !kernel.line, true);
+    const int end =
+        found.source->file.lineAt(found.kernel->body.offset + found.kernel->body.length);
+    const bool atLine = line && kernel.line && found.firstLine() <= *line && *line <= end;
+    return std::tuple(!atLine, !kernel.line, !launched.contains(viewOf(found.kernel->name)));
+  });
+}
+
 }  // namespace
 
 QList<KernelInfo> listKernels(const PtxOutline& outline, const QByteArray& log,
-                              const SourceFile& file, const QList<ScannedKernel>& scanned) {
+                              const SourceSet& sources) {
   const QHash<QByteArray, KernelResources> resources = parseResources(log);
   QList<KernelInfo> kernels;
+  QSet<const ScannedKernel*> compiled;
   for (const PtxEntry& entry : outline.entries()) {
     const Signature signature = demangleFunction(entry.symbol);
-    const ScannedKernel* definition =
-        entry.line ? definitionOf(signature.bareName, *entry.line, file, scanned) : nullptr;
+    const KernelDefinition found =
+        definitionOf(signature.name, entry.parameterTypes.size(), entry.line, sources);
     KernelInfo kernel{signature.name, entry.symbol, entry.line,
-                      parametersOf(entry, signature, definition)};
-    if (definition != nullptr) kernel.line = file.lineAt(definition->nameSpan.offset);
+                      parametersOf(entry, signature, found.kernel)};
+    if (found.kernel != nullptr && entry.line) kernel.line = found.line();
     if (resources.contains(entry.symbol)) kernel.resources = resources[entry.symbol];
     kernel.mostThreads = entry.mostThreads;
     kernels.append(kernel);
+    compiled.insert(found.kernel);
+  }
+  for (const Source& source : sources.sources()) {
+    for (const ScannedKernel& definition : source.kernels) {
+      if (definition.templateParameters.isEmpty() || compiled.contains(&definition)) continue;
+      kernels.append(uninstantiated(definition));
+      if (&source == &sources.sources()[0])
+        kernels.last().line = source.file.lineAt(definition.nameSpan.offset);
+    }
   }
   std::ranges::stable_sort(kernels, {}, [](const KernelInfo& kernel) {
     return kernel.line.value_or(std::numeric_limits<int>::max());
   });
   return kernels;
+}
+
+Result<Proposal> proposeFor(const QList<KernelInfo>& kernels, const SourceSet& sources,
+                            const CompileRequest& request) {
+  QList<KernelInfo> named;
+  QStringList names;
+  for (const KernelInfo& kernel : kernels) {
+    const QString plain = kernel.name.section('<', 0, 0);
+    names.append(kernel.name);
+    if (QStringList{{}, kernel.name, plain, plain.section("::", -1)}.contains(request.kernel))
+      named.append(kernel);
+  }
+  if (named.isEmpty()) {
+    return usageProblem(QString("The file has no kernel named \"%1\".").arg(request.kernel),
+                        "It has: " + names.join(", ") + '.');
+  }
+  const KernelInfo& chosen = likeliest(named, sources, request.line);
+  ProposalSubject subject{definitionOf(chosen.name, chosen.parameters.size(), chosen.line, sources),
+                          chosen.name.toUtf8()};
+  subject.instantiated = !chosen.symbol.isEmpty();
+  subject.mostThreads = chosen.mostThreads;
+  for (const KernelParameter& parameter : chosen.parameters)
+    subject.parameters.append({parameter.name.toUtf8(), parameter.type.toUtf8()});
+  const bool written = chosen.line && subject.definition.kernel != nullptr;
+  return Proposal{chosen.name, proposeLines(sources, subject),
+                  written ? subject.definition.firstLine() : 1};
 }
 
 }  // namespace kernelpad

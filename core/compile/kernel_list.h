@@ -1,13 +1,17 @@
 #pragma once
 
+#include "core/assembly/ptx_outline.h"
 #include "core/compile/compilation.h"
-#include "core/compile/ptx_outline.h"
-#include "core/source/kernel_scanner.h"
+#include "core/source/proposal.h"
 
 namespace kernelpad {
 
 /// Joins what the PTX, ptxas's log and the source each know of the kernels, in the file's order.
 QList<KernelInfo> listKernels(const PtxOutline& outline, const QByteArray& log,
-                              const SourceFile& file, const QList<ScannedKernel>& scanned);
+                              const SourceSet& sources);
+
+/// Lines for the one of `kernels` that the request means. There is at least one.
+Result<Proposal> proposeFor(const QList<KernelInfo>& kernels, const SourceSet& sources,
+                            const CompileRequest& request);
 
 }  // namespace kernelpad

@@ -2,9 +2,9 @@
 
 #include <QRegularExpression>
 
+#include "core/assembly/symbols.h"
 #include "core/base/units.h"
 #include "core/compile/compiler_log.h"
-#include "core/compile/symbols.h"
 
 namespace kernelpad {
 namespace {
@@ -49,24 +49,6 @@ QString withReadableSizes(QString text) {
   return text;
 }
 
-QString hintFor(const QString& message) {
-  static const Rule kHints[] = {
-      {QRegularExpression(
-           R"((could not|cannot) open source file "(c?std\w*(\.h)?|c?math(\.h)?|c?assert(\.h)?|float\.h|limits\.h|iostream|vector)\")"),
-       "Only device code is compiled, without the host's headers. printf, assert and the maths "
-       "functions need none. <cuda/std/cstdint>, <cuda/std/cfloat> and <cuda/std/climits> have the "
-       "types and limits."},
-      {QRegularExpression("host (functions|variables) are not allowed in JIT mode"),
-       "Mark it __device__, or remove it: //> lines take the place of host code."},
-      {QRegularExpression("integer operation result is out of range|shift count is too large"),
-       "Start with a wider value, as in 2.0 * n * n or 1LL << 32."},
-  };
-  for (const Rule& hint : kHints) {
-    if (hint.pattern.match(message).hasMatch()) return hint.text;
-  }
-  return {};
-}
-
 class LogMapper {
  public:
   LogMapper(const TranslationUnit& unit, const SourceFile& file, const PtxOutline& outline)
@@ -104,7 +86,6 @@ class LogMapper {
     QString message = reworded(entry.message);
     message.remove(QRegularExpression("^(static assertion failed|#error directive): "));
     Diagnostic diagnostic = file_.diagnostic(span, message, entry.severity);
-    diagnostic.hint = hintFor(message);
     for (const QString& detail : entry.details) {
       if (detail.startsWith("argument types are")) diagnostic.details.append(reworded(detail));
     }
@@ -122,7 +103,6 @@ class LogMapper {
     Diagnostic diagnostic = placed(entry);
     diagnostic.severity = entry.severity;
     diagnostic.message = withReadableSizes(demangleAll(reworded(entry.message)));
-    diagnostic.hint = hintFor(entry.message);
     for (QString detail : entry.details) {
       if (!detail.contains("__kp") && !detail.endsWith("): here")) {
         diagnostic.details.append(detail.remove(generatedPlace));
@@ -233,6 +213,18 @@ QList<Diagnostic> mapKernelLog(const cuda::NvrtcOutput& output, const Translatio
   }
   explainSilentFailure(output, file, mapper.diagnostics);
   return mapper.diagnostics;
+}
+
+bool failsOnlyInSources(const cuda::NvrtcOutput& output, const SourceSet& sources) {
+  QList<LogEntry> errors = parseLog(output.log);
+  errors.removeIf(
+      [](const LogEntry& entry) { return entry.severity != Diagnostic::Severity::Error; });
+  return !errors.isEmpty() && std::ranges::all_of(errors, [&](const LogEntry& entry) {
+    // What has no place is ptxas's, which only sees code that was instantiated.
+    return !entry.place || std::ranges::any_of(sources.sources(), [&](const Source& source) {
+      return source.file.name() == entry.place->file;
+    });
+  });
 }
 
 QList<Diagnostic> mapHarnessLog(const cuda::NvrtcOutput& output, const TranslationUnit& unit,

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/assembly/ptx_outline.h"
 #include "core/compile/compilation.h"
-#include "core/compile/ptx_outline.h"
 #include "core/compile/translation_units.h"
 
 /// Puts each message of a compile at its character in the user's file, in words that show nothing
@@ -10,6 +10,9 @@ namespace kernelpad {
 
 QList<Diagnostic> mapKernelLog(const cuda::NvrtcOutput& output, const TranslationUnit& unit,
                                const SourceFile& file, const PtxOutline& outline);
+
+/// Whether the compile has errors, and all of them lie in the user's own files.
+bool failsOnlyInSources(const cuda::NvrtcOutput& output, const SourceSet& sources);
 
 /// Leaves out what the user's own unit reports better. `kernelsFailed` says whether that one
 /// failed.

@@ -3,6 +3,9 @@
 #include <QDateTime>
 #include <QTemporaryDir>
 
+#include "core/compile/compiler_log.h"
+#include "core/source/device_code.h"
+
 namespace kernelpad {
 namespace {
 
@@ -19,30 +22,12 @@ void removeAbandonedFolders() {
 
 }  // namespace
 
-QByteArray leadingCudaIncludes(const SourceFile& file, const QStringList& userFolders,
-                               const QStringList& cudaFolders) {
-  const Tokens tokens = file.tokens();
-  const auto code = std::ranges::find_if(tokens, [](const Token& token) {
-    return !token.preprocessor && token.kind != Token::Kind::Comment;
-  });
-  QByteArray includes;
-  for (const std::vector<Token>& line : preprocessorLines({tokens.begin(), code})) {
-    if (line.size() < 3 || line[1].text != "include") break;
-    const QByteArray written = spell(Tokens(line).subspan(2));
-    const auto holdsIt = [name =
-                              QString(written.mid(1, written.size() - 2))](const QString& folder) {
-      return QFileInfo(QDir(folder), name).isFile();
-    };
-    if (std::ranges::any_of(userFolders, holdsIt) || std::ranges::none_of(cudaFolders, holdsIt))
-      break;
-    includes += "#include " + written + '\n';
-  }
-  return includes;
-}
-
 cuda::NvrtcInput PrecompiledHeaders::preambleOf(const cuda::NvrtcInput& unit,
                                                 const QByteArray& includes) {
   cuda::NvrtcInput preamble{"#pragma nv_hdrstop\n", unit.name, unit.options, unit.headers};
+  for (const QByteArray& name : unit.headers.keys()) {
+    if (name.startsWith(DeviceCode::kLocalHeaderPrefix)) preamble.headers.remove(name);
+  }
   // Their guards make the file's own #include lines cost nothing.
   preamble.headers.insert("kernelpad/includes.h", includes);
   preamble.options << "--pre-include=kernelpad/includes.h" << "--pch-messages=false";
@@ -62,7 +47,7 @@ std::shared_ptr<const PrecompiledHeaders> PrecompiledHeaders::make(
   input.options << "--create-pch=" + headers->file_.fileName();
   const cuda::NvrtcOutput output = nvrtc.compile(input);
   // A warning from these headers would be missing from every later compile.
-  const bool clean = !output.failure && !output.log.toLower().contains("warning");
+  const bool clean = !output.failure && parseLog(output.log).isEmpty();
   return clean && headers->file_.open(QIODevice::ReadOnly) ? headers : nullptr;
 }
 
@@ -71,6 +56,7 @@ cuda::NvrtcOutput PrecompiledHeaders::compile(const cuda::Nvrtc& nvrtc,
   cuda::NvrtcInput input = preamble_;
   const QString path = QString("/proc/self/fd/%1").arg(file_.handle());
   input.source += "#line 1\n" + unit.source;
+  input.headers.insert(unit.headers);
   input.nameExpressions = unit.nameExpressions;
   input.options << "--use-pch=" + path;
   const cuda::NvrtcOutput output = nvrtc.compile(input);

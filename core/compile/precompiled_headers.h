@@ -3,21 +3,16 @@
 #include <QFile>
 
 #include "core/cuda/nvrtc.h"
-#include "core/source/source_file.h"
 
 namespace kernelpad {
-
-/// The #include lines at the top of a file that name CUDA's own headers. A user's header is never
-/// among them, because NVRTC would not notice that it had changed.
-QByteArray leadingCudaIncludes(const SourceFile& file, const QStringList& userFolders,
-                               const QStringList& cudaFolders);
 
 /// NVRTC's state after the headers that a unit starts with. Only the process that made it can use
 /// it, so its file has no name, and goes with the process.
 class PrecompiledHeaders {
  public:
   /// The part of `unit` that comes before the user's text, and `includes`. Units with equal
-  /// preambles can share one PrecompiledHeaders.
+  /// preambles can share one PrecompiledHeaders. The user's headers are no part of it, because
+  /// NVRTC would not notice that one had changed.
   static cuda::NvrtcInput preambleOf(const cuda::NvrtcInput& unit, const QByteArray& includes);
   /// Null if NVRTC cannot make them.
   static std::shared_ptr<const PrecompiledHeaders> make(const cuda::Nvrtc& nvrtc,

@@ -1,6 +1,6 @@
 #include "core/compile/program_builder.h"
 
-#include "core/compile/symbols.h"
+#include "core/assembly/symbols.h"
 
 namespace kernelpad {
 namespace {

@@ -45,19 +45,14 @@ bool contains(SourceSpan span, qsizetype offset) {
 
 }  // namespace
 
-SourceRewrite::SourceRewrite(const SourceFile& file, const Experiment& experiment)
-    : file_(file), kernels_(scanKernels(file)) {
+SourceRewrite::SourceRewrite(SourceFile file, const Experiment& experiment)
+    : file_(std::move(file)), kernels_(scanKernels(file_)) {
   for (const Variant& variant : experiment.variants) {
     for (const LaunchLine& launch : variant.launches) {
       const SourceSpan span = unqualifiedName(launch.kernel.text);
       const QByteArray name = launch.kernel.text.mid(span.offset, span.length);
       if (takesSelector(name, kernels_)) selected_.append(name);
     }
-  }
-  for (const std::vector<Token>& line : preprocessorLines(file.tokens())) {
-    if (line.size() < 3 || (line[1].text != "define" && line[1].text != "undef")) continue;
-    const auto named = [&](const Tune& tune) { return tune.name.text == line[2].bytes(); };
-    if (std::ranges::any_of(experiment.tunes, named)) overriddenDefines_.append(spanOf(line));
   }
 }
 
@@ -81,10 +76,6 @@ std::optional<QByteArray> SourceRewrite::selectorFor(const LaunchLine& launch) c
 
 QByteArray SourceRewrite::whole(bool withSelectors) const {
   QByteArray text = file_.text();
-  for (const SourceSpan define : overriddenDefines_) {
-    char* start = text.data() + define.offset;
-    std::replace_if(start, start + define.length, [](char c) { return c != '\n'; }, ' ');
-  }
   for (auto kernel = kernels_.rbegin(); withSelectors && kernel != kernels_.rend(); ++kernel) {
     text.insert(kernel->body.offset + kernel->body.length, selectorAfter(*kernel));
   }
@@ -109,13 +100,12 @@ QByteArray SourceRewrite::skeleton() const {
   for (const Token& token : file_.tokens()) {
     const bool inBody = kernel != kernels_.end() && contains(kernel->body, token.offset);
     const bool endsBody = inBody && token.end() == kernel->body.offset + kernel->body.length;
-    const auto holdsToken = [&](SourceSpan span) { return contains(span, token.offset); };
+
     if (inBody && isDropped(kernel->body)) {
       if (endsBody) text += "\n{}";
     } else {
       newLine = newLine || token.firstOnLine;
-      if (token.kind == Token::Kind::Comment || std::ranges::any_of(overriddenDefines_, holdsToken))
-        continue;
+      if (token.kind == Token::Kind::Comment) continue;
       if (token.offset != written) text += newLine ? '\n' : ' ';
       text.append(token.text);
     }

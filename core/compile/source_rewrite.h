@@ -13,12 +13,12 @@ namespace kernelpad {
 /// it.
 class SourceRewrite {
  public:
-  /// It keeps a reference to the file.
-  SourceRewrite(const SourceFile& file, const Experiment& experiment);
+  /// `file` holds only device code.
+  SourceRewrite(SourceFile file, const Experiment& experiment);
 
-  const QList<ScannedKernel>& kernels() const { return kernels_; }
+  const SourceFile& file() const { return file_; }
 
-  /// The file with every line and column in place, less its own #defines of tuned names.
+  /// The file with every line and column in place.
   QByteArray whole(bool withSelectors) const;
 
   /// The file without comments, layout or kernel bodies: the same while only those are edited.
@@ -30,11 +30,10 @@ class SourceRewrite {
  private:
   QByteArray selectorAfter(const ScannedKernel& kernel) const;
 
-  const SourceFile& file_;
+  SourceFile file_;
   QList<ScannedKernel> kernels_;
   /// The names of the kernels that get selectors.
   QByteArrayList selected_;
-  QList<SourceSpan> overriddenDefines_;
 };
 
 }  // namespace kernelpad

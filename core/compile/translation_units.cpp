@@ -39,9 +39,17 @@ cuda::NvrtcInput startInput(const UnitBuilder& builder, bool ptxOnly, int standa
 }
 
 TranslationUnit startUnit(const UnitBuilder& builder, bool ptxOnly, int standard) {
-  TranslationUnit unit{startInput(builder, ptxOnly, standard, !mayNeedFullBuiltins(builder.file))};
-  unit.input.name = builder.file.name();
-  for (const QString& folder : builder.includeFolders + builder.compiler.includeFolders) {
+  const bool minimal =
+      !mayNeedFullBuiltins(builder.rewrite.file()) && !builder.code.standIns.contains("#include");
+  TranslationUnit unit{startInput(builder, ptxOnly, standard, minimal)};
+  unit.input.name = builder.file().name();
+  unit.input.options += builder.code.flags;
+  unit.input.headers = builder.code.headers;
+  // Some of CUDA's headers include these, for what the prelude has.
+  for (const char* name : {"stdint.h", "stdlib.h"}) unit.input.headers.insert(name, "");
+  const QStringList ownFolders =
+      builder.readsFromDisk() ? builder.sources.folders().user : QStringList();
+  for (const QString& folder : ownFolders + builder.compiler.includeFolders) {
     unit.input.options.append("--include-path=" + folder);
   }
   // NVRTC defines assert() before any header of ours is read.
@@ -51,6 +59,8 @@ TranslationUnit startUnit(const UnitBuilder& builder, bool ptxOnly, int standard
     if (macro.value) unit.input.options.append("-DNDEBUG");
   }
   preincludeResource(unit.input, "binding.cuh");
+  preincludeResource(unit.input, "prelude.cuh");
+  preinclude(unit.input, "stand_ins.h", builder.code.standIns);
   return unit;
 }
 
@@ -73,7 +83,9 @@ void addNames(TranslationUnit& unit, const Experiment& experiment) {
 TranslationUnit UnitBuilder::kernels(bool withBindings) const {
   TranslationUnit unit = startUnit(*this, false, experiment.options.standard);
   addMacros(unit, *this);
-  unit.input.options += experiment.options.flags;
+  for (const QString& flag : experiment.options.flags) {
+    if (!code.flags.contains(flag)) unit.input.options << flag;
+  }
   if (!experiment.options.flags.contains("--device-debug")) unit.input.options << "-lineinfo";
   if (!target.ptxOnly) unit.input.options << kVerbosePtxas;
 
@@ -87,15 +99,18 @@ TranslationUnit UnitBuilder::kernels(bool withBindings) const {
   return unit;
 }
 
+TranslationUnit UnitBuilder::kernels(const QByteArrayList& instances) const {
+  TranslationUnit unit = kernels(false);
+  for (const QByteArray& instance : instances) unit.input.nameExpressions.append('&' + instance);
+  return unit;
+}
+
 TranslationUnit UnitBuilder::harness() const {
+  // It has none of the file's flags: an expectation must not share the kernel's fast maths.
   TranslationUnit unit = startUnit(*this, simulated, std::max(17, experiment.options.standard));
   unit.input.headers.insert("kernelpad/layout.h", resource("device/layout.h"));
   preincludeResource(unit.input, "harness.cuh");
   addMacros(unit, *this);
-  // Only flags that change the language: an expectation must not share the kernel's fast maths.
-  for (const char* flag : {"--device-int128", "--device-as-default-execution-space"}) {
-    if (experiment.options.flags.contains(flag)) unit.input.options << flag;
-  }
 
   GeneratedText text(unit.origins);
   text << rewrite.skeleton();

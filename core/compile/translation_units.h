@@ -3,6 +3,7 @@
 #include "core/compile/directive_code.h"
 #include "core/cuda/nvrtc.h"
 #include "core/hardware/target.h"
+#include "core/source/device_code.h"
 
 namespace kernelpad {
 
@@ -15,18 +16,23 @@ struct TranslationUnit {
 
 /// Makes the units of one compile. It keeps references to all that it is given.
 struct UnitBuilder {
-  const SourceFile& file;
+  const SourceSet& sources;
   const Experiment& experiment;
+  const DeviceCode& code;
   const SourceRewrite& rewrite;
   const CompilerInfo& compiler;
   const Target& target;
-  /// Absolute.
-  const QStringList& includeFolders;
   bool simulated;
+
+  const SourceFile& file() const { return sources.sources()[0].file; }
+  /// The compiler has to read a header of the user's itself.
+  bool readsFromDisk() const { return !sources.included(Include::Kind::Opaque).isEmpty(); }
 
   /// The user's file. Without bindings, its //> lines can neither break it nor instantiate a
   /// kernel.
   TranslationUnit kernels(bool withBindings) const;
+  /// The user's file, with these template kernels instantiated.
+  TranslationUnit kernels(const QByteArrayList& instances) const;
   TranslationUnit harness() const;
   cuda::NvrtcInput support() const;
   /// The same unit, taken no further than its diagnostics need.

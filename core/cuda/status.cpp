@@ -23,7 +23,9 @@ constexpr KnownCode kDriverCodes[] = {
     {46, "CUDA_ERROR_DEVICE_UNAVAILABLE", "the GPU is busy or reserved"},
     {100, "CUDA_ERROR_NO_DEVICE", "no CUDA GPU is visible"},
     {222, "CUDA_ERROR_UNSUPPORTED_PTX_VERSION", "the PTX is newer than the driver"},
-    {225, "CUDA_ERROR_UNSUPPORTED_DEVSIDE_SYNC", "device code calls cudaDeviceSynchronize()"},
+    {225, "CUDA_ERROR_UNSUPPORTED_DEVSIDE_SYNC",
+     "device code calls cudaDeviceSynchronize(), which CUDA 12 removed; end the kernel there, and "
+     "put what follows in a second one"},
     {803, "CUDA_ERROR_SYSTEM_DRIVER_MISMATCH",
      "the library and the kernel module differ in version"},
     {999, "CUDA_ERROR_UNKNOWN", "the driver met an internal error"},
@@ -101,7 +103,10 @@ QString Status::text() const {
 }
 
 Status driverStatus(int code, const char* name, const char* meaning) {
-  return describe({"CUDA driver", code, name, meaning}, kDriverCodes);
+  // The driver's own words for this one do not say what to do.
+  constexpr int kDeviceSideSync = 225;
+  return describe({"CUDA driver", code, name, code == kDeviceSideSync ? nullptr : meaning},
+                  kDriverCodes);
 }
 
 Status nvrtcStatus(int code, const char* name) {

@@ -29,7 +29,7 @@ QJsonObject kernelObject(const KernelInfo& kernel) {
     return QJsonObject{{"name", orNull(parameter.name)}, {"type", parameter.type}};
   };
   return {{"name", kernel.name},
-          {"symbol", QString(kernel.symbol)},
+          {"symbol", orNull(QString(kernel.symbol))},
           {"line", orNull(kernel.line)},
           {"parameters", arrayOf(kernel.parameters, parameterObject)},
           {"registers", figure(&KernelResources::registers)},
@@ -149,6 +149,8 @@ QJsonObject compilation(const Compilation& compilation) {
 QJsonObject run(const std::optional<DeviceInfo>& device, const Compilation& compilation,
                 const std::optional<RunResult>& run) {
   QJsonObject object = json::compilation(compilation);
+  object["proposed_lines"] = orNull(
+      compilation.proposal, [](const Proposal& proposal) { return arrayOf(proposal.lines); });
   object["device"] = orNull(device, deviceObject);
   object["variants"] = run ? arrayOf(run->variants, variantObject) : QJsonArray();
   return document(run && run->ok(), run ? run->problem : compilation.problem, object);

@@ -63,6 +63,7 @@ QList<LaunchOccupancy> occupanciesOf(const Compilation& compilation, const Devic
       runsHere ? architectureOf(device) : architectureFor(target.capability);
   QList<LaunchOccupancy> entries;
   for (const KernelInfo& kernel : compilation.kernels) {
+    if (kernel.symbol.isEmpty()) continue;
     QList<std::optional<LaunchInfo>> launches;
     for (const LaunchInfo& launch : compilation.launches) {
       if (launch.symbol == kernel.symbol) launches.append(launch);

@@ -9,6 +9,17 @@
 
 namespace kernelpad {
 
+/// Puts `text` in place of `length` characters. Lines and columns are as in a Diagnostic.
+struct Replacement {
+  int line = 1;
+  int column = 1;
+  int length = 0;
+  QString text;
+
+  bool operator==(const Replacement&) const = default;
+  KERNELPAD_FIELDS(line, column, length, text)
+};
+
 struct Diagnostic {
   enum class Severity { Error, Warning, Note };
 
@@ -25,9 +36,11 @@ struct Diagnostic {
   QString hint;
   /// The compiler's further lines, such as an instantiation chain.
   QStringList details;
+  /// The edits that would mend it, in the order of the file, if they are known.
+  QList<Replacement> fix;
 
   bool operator==(const Diagnostic&) const = default;
-  KERNELPAD_FIELDS(severity, message, file, line, column, length, hint, details)
+  KERNELPAD_FIELDS(severity, message, file, line, column, length, hint, details, fix)
 };
 
 QString severityName(Diagnostic::Severity severity);

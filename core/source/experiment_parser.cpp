@@ -27,18 +27,6 @@ qsizetype editDistance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-/// The index of three `character` tokens in a row outside brackets, or the size. Of a longer run,
-/// as in "k<T<1>>>>", it is the last three.
-size_t findTriple(Tokens tokens, std::string_view character, size_t from) {
-  for (size_t at = findOutsideBrackets(tokens, character, from); at < tokens.size();) {
-    size_t end = at;
-    while (end < tokens.size() && tokens[end].text == character) ++end;
-    if (end - at >= 3) return end - 3;
-    at = findOutsideBrackets(tokens, character, end);
-  }
-  return tokens.size();
-}
-
 class ExperimentParser {
  public:
   ExperimentParser(const SourceFile& file, QList<Diagnostic>& diagnostics)

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/source/preprocessor.h"
+
 namespace kernelpad {
 namespace {
 
@@ -34,38 +36,6 @@ size_t declaredName(Tokens tokens) {
   return named ? end - 1 : tokens.size();
 }
 
-QList<ScannedParameter> scanParameters(Tokens list) {
-  QList<ScannedParameter> parameters;
-  if (list.size() == 1 && list[0].text == "void") return parameters;
-  for (const Tokens whole : splitAtCommas(list, true)) {
-    const Tokens tokens = whole.first(findOutsideBrackets(whole, "="));
-    const size_t name = declaredName(tokens);
-    ScannedParameter parameter{{}, spell(tokens.first(name))};
-    if (name < tokens.size()) {
-      parameter.name = tokens[name].bytes();
-      parameter.pack = parameter.type.endsWith("...");
-      parameter.type += spell(tokens.subspan(name + 1));
-    }
-    parameter.hasDefault = tokens.size() < whole.size();
-    parameters.append(parameter);
-  }
-  return parameters;
-}
-
-/// The index of the angle bracket that matches the one at `from`, going by `step`, or the size.
-size_t matchingAngle(Tokens tokens, size_t from, int step) {
-  int angles = 0;
-  int brackets = 0;
-  for (size_t at = from; at < tokens.size(); at += static_cast<size_t>(step)) {
-    const Token& token = tokens[at];
-    brackets += static_cast<int>(token.opens()) - static_cast<int>(token.closes());
-    if (brackets != 0) continue;
-    angles += static_cast<int>(token.text == "<") - static_cast<int>(token.text == ">");
-    if (angles == 0) return at;
-  }
-  return tokens.size();
-}
-
 void scanTemplateHead(Tokens head, ScannedKernel& kernel) {
   const size_t start = findOutsideBrackets(head, "template");
   const size_t end = matchingAngle(head, start + 1, 1);
@@ -73,6 +43,11 @@ void scanTemplateHead(Tokens head, ScannedKernel& kernel) {
   kernel.templateHead = spell(head.subspan(start, end + 1 - start));
   kernel.templateParameters = scanParameters(head.subspan(start + 2, end - start - 2));
   kernel.redeclares = kernel.redeclares || kernel.templateParameters.isEmpty();
+}
+
+QByteArray scopeOpenedBy(Tokens head) {
+  const size_t word = findOutsideBrackets(head, "namespace");
+  return word + 1 < head.size() ? spell(head.subspan(word + 1)) + "::" : QByteArray();
 }
 
 /// `head` runs from the start of the declaration to just before the body.
@@ -101,14 +76,31 @@ std::optional<ScannedKernel> scanHead(Tokens head) {
 
 }  // namespace
 
+QList<ScannedParameter> scanParameters(Tokens list) {
+  QList<ScannedParameter> parameters;
+  if (list.size() == 1 && list[0].text == "void") return parameters;
+  for (const Tokens whole : splitAtCommas(list, true)) {
+    const Tokens tokens = whole.first(findOutsideBrackets(whole, "="));
+    const size_t name = declaredName(tokens);
+    ScannedParameter parameter{{}, spell(tokens.first(name))};
+    if (name < tokens.size()) {
+      parameter.name = tokens[name].bytes();
+      parameter.pack = parameter.type.endsWith("...");
+      parameter.type += spell(tokens.subspan(name + 1));
+    }
+    if (tokens.size() < whole.size())
+      parameter.defaultValue = spell(whole.subspan(tokens.size() + 1));
+    parameters.append(parameter);
+  }
+  return parameters;
+}
+
 QList<ScannedKernel> scanKernels(const SourceFile& file) {
-  std::vector<Token> code;
-  std::ranges::copy_if(file.tokens(), std::back_inserter(code), [](const Token& token) {
-    return token.kind != Token::Kind::Comment && !token.preprocessor;
-  });
+  const std::vector<Token> code = codeTokens(file.tokens());
   const Tokens tokens(code);
 
   QList<ScannedKernel> kernels;
+  QByteArrayList scopes;  // one for each open brace
   size_t start = 0;
   bool global = false;
   for (size_t at = 0; at < tokens.size(); ++at) {
@@ -120,8 +112,13 @@ QList<ScannedKernel> scanKernels(const SourceFile& file) {
       at = closingBracket(tokens, at);
       if (kernel && at < tokens.size()) {
         kernel->body = {token.offset, tokens[at].end() - token.offset};
+        kernel->scope = scopes.join();
         kernels.append(*kernel);
       }
+    } else if (token.text == "{") {
+      scopes.append(scopeOpenedBy(tokens.subspan(start, at - start)));
+    } else if (token.text == "}" && !scopes.isEmpty()) {
+      scopes.removeLast();
     }
     if (token.text == ";" || token.text == "{" || token.text == "}") {
       start = at + 1;

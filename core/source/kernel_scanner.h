@@ -11,13 +11,18 @@ struct ScannedParameter {
   /// The declaration without the name and the default value.
   QByteArray type;
   bool pack = false;
-  bool hasDefault = false;
+  /// Empty if it has none.
+  QByteArray defaultValue;
+
+  bool hasDefault() const { return !defaultValue.isEmpty(); }
 };
 
 /// A kernel's definition, as far as tokens show it. One that a macro writes is not found.
 struct ScannedKernel {
   /// Without namespaces.
   QByteArray name;
+  /// Its namespaces, each followed by "::".
+  QByteArray scope;
   SourceSpan nameSpan;
   /// "template <...>" on one line, or empty.
   QByteArray templateHead;
@@ -30,6 +35,9 @@ struct ScannedKernel {
   /// It specialises a template or defines a qualified name, so it is declared elsewhere.
   bool redeclares = false;
 };
+
+/// `list` is what stands between the brackets of a function or a template.
+QList<ScannedParameter> scanParameters(Tokens list);
 
 QList<ScannedKernel> scanKernels(const SourceFile& file);
 

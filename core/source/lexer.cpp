@@ -124,6 +124,39 @@ size_t findOutsideBrackets(Tokens tokens, std::string_view text, size_t from) {
   return tokens.size();
 }
 
+bool mentions(Tokens tokens, std::initializer_list<std::string_view> texts) {
+  return std::ranges::any_of(tokens, [&](const Token& token) { return token.isAnyOf(texts); });
+}
+
+size_t matchingAngle(Tokens tokens, size_t from, int step) {
+  int angles = 0;
+  int brackets = 0;
+  for (size_t at = from; at < tokens.size() && tokens[at].text != ";";
+       at += static_cast<size_t>(step)) {
+    const Token& token = tokens[at];
+    brackets += static_cast<int>(token.opens()) - static_cast<int>(token.closes());
+    if (brackets != 0) continue;
+    angles += static_cast<int>(token.text == "<") - static_cast<int>(token.text == ">");
+    if (angles == 0) return at;
+  }
+  return tokens.size();
+}
+
+bool opensLaunch(Tokens tokens, size_t at) {
+  return at > 0 && at + 2 < tokens.size() && tokens[at].text == "<" && tokens[at + 1].text == "<" &&
+         tokens[at + 2].text == "<" && !tokens[at - 1].isAnyOf({"operator", "<"});
+}
+
+size_t findTriple(Tokens tokens, std::string_view character, size_t from) {
+  for (size_t at = findOutsideBrackets(tokens, character, from); at < tokens.size();) {
+    size_t end = at;
+    while (end < tokens.size() && tokens[end].text == character) ++end;
+    if (end - at >= 3) return end - 3;
+    at = findOutsideBrackets(tokens, character, end);
+  }
+  return tokens.size();
+}
+
 std::vector<Tokens> splitAtCommas(Tokens tokens, bool angles) {
   if (tokens.empty()) return {};
   std::vector<Tokens> parts;

@@ -2,8 +2,10 @@
 
 #include <QByteArray>
 
+#include <algorithm>
 #include <span>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
 namespace kernelpad {
@@ -25,10 +27,22 @@ struct Token {
   bool isIdentifier() const { return kind == Kind::Identifier; }
   bool opens() const { return text == "(" || text == "[" || text == "{"; }
   bool closes() const { return text == ")" || text == "]" || text == "}"; }
+  bool isAnyOf(std::initializer_list<std::string_view> texts) const {
+    return std::ranges::find(texts, text) != texts.end();
+  }
   QByteArray bytes() const { return {text.data(), static_cast<qsizetype>(text.size())}; }
 };
 
 using Tokens = std::span<const Token>;
+/// Views into texts that outlive the set.
+using NameSet = std::unordered_set<std::string_view>;
+
+inline std::string_view viewOf(const QByteArray& text) {
+  return {text.constData(), static_cast<size_t>(text.size())};
+}
+
+/// Whether any of the tokens has any of the texts.
+bool mentions(Tokens tokens, std::initializer_list<std::string_view> texts);
 
 /// Splits UTF-8 text of any content. `base` is added to every offset.
 std::vector<Token> tokenize(const QByteArray& text, qsizetype base = 0);
@@ -39,6 +53,15 @@ size_t closingBracket(Tokens tokens, size_t open);
 
 /// The first token from `from` with this text that is outside all brackets, or the size.
 size_t findOutsideBrackets(Tokens tokens, std::string_view text, size_t from = 0);
+
+/// The index of the angle bracket that matches the one at `from`, going by `step`, or the size.
+size_t matchingAngle(Tokens tokens, size_t from, int step = 1);
+
+/// Whether "<<<" starts a launch's configuration at `at`.
+bool opensLaunch(Tokens tokens, size_t at);
+/// The index of three `character` tokens in a row outside brackets, or the size. Of a longer run,
+/// as in "k<T<1>>>>", it is the last three.
+size_t findTriple(Tokens tokens, std::string_view character, size_t from);
 
 /// Splits at the commas that are outside all brackets, and outside <> too if `angles`.
 std::vector<Tokens> splitAtCommas(Tokens tokens, bool angles = false);

@@ -1,5 +1,7 @@
 #include "core/source/text_file.h"
 
+#include <QRegularExpression>
+
 #include "core/base/files.h"
 #include "core/base/units.h"
 
@@ -17,6 +19,14 @@ QString commonestLineEnd(const QString& text) {
 }  // namespace
 
 QString withPlainLineEnds(QString text) { return text.replace("\r\n", "\n").replace('\r', '\n'); }
+
+QByteArray bytesToCompile(QString text) {
+  // The second byte of a GBK character may be a backslash, which would join the next line to a
+  // comment.
+  static const QRegularExpression halfCharacter(R"((?<=[^\x00-\x7f])\\(?=\n))");
+  if (text.contains(QChar::ReplacementCharacter)) text.replace(halfCharacter, " ");
+  return text.toUtf8();
+}
 
 Result<void> checkTextLimits(const QString& text, const QString& name) {
   if (text.size() > kMaxSourceBytes) {

@@ -29,6 +29,9 @@ Result<void> writeTextFile(const QString& path, const TextFile& file);
 
 QString withPlainLineEnds(QString text);
 
+/// UTF-8, with every line and column in place.
+QByteArray bytesToCompile(QString text);
+
 /// Refuses text that the editor or the compiler would stall on. `name` starts the message.
 Result<void> checkTextLimits(const QString& text, const QString& name);
 

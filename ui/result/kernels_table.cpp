@@ -40,7 +40,9 @@ void KernelsTable::present(const Document& document) {
       row << Row(4, {"–",
                      Colour::Muted,
                      {},
-                     "This target gives PTX, which the driver compiles when it is loaded"});
+                     kernel.symbol.isEmpty()
+                         ? "Nothing instantiates this template. Run proposes a line that does"
+                         : "This target gives PTX, which the driver compiles when it is loaded"});
     }
     row << occupancyCell(kernel, document);
   }

@@ -160,8 +160,8 @@ class CompilerTest : public QObject {
     folder.put("sub/b.h", "using Other = int;\n");
     VERIFY_CONTAINS(firstProblem(compile(text, folder.filePath("a.cu"))),
                     "a.cu:2:12: error: identifier \"Cell\"");
-    folder.put("sub/b.h", "\n  oops x;\n");
-    VERIFY_CONTAINS(firstProblem(compile(text, folder.filePath("a.cu"))), "b.h:2:3: error");
+    folder.put("sub/b.h", "\n  __device__ oops x;\n");
+    VERIFY_CONTAINS(firstProblem(compile(text, folder.filePath("a.cu"))), "b.h:2:14: error");
   }
 
   void compilesWithToolkitHeaders() {

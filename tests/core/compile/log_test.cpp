@@ -1,6 +1,6 @@
+#include "core/assembly/ptx_outline.h"
+#include "core/assembly/symbols.h"
 #include "core/compile/compiler_log.h"
-#include "core/compile/ptx_outline.h"
-#include "core/compile/symbols.h"
 #include "tests/support/property.h"
 #include "tests/support/suite.h"
 

@@ -29,7 +29,8 @@ class ScannerTest : public QObject {
       names.append(parameter.name);
     QCOMPARE(names.join(','), "x,p,rows,n,,,");
     QCOMPARE(kernels[0].parameters[2].type, "float (*)[4]");
-    QVERIFY(kernels[0].parameters[3].hasDefault && !kernels[0].redeclares && kernels[1].redeclares);
+    QVERIFY(kernels[0].parameters[3].hasDefault() && !kernels[0].redeclares &&
+            kernels[1].redeclares);
   }
 
   void skeletonOutlastsEditsToBodiesAndComments() {

@@ -18,6 +18,9 @@ struct PtxEntry {
   std::optional<qint64> mostThreads;
 };
 
+/// Whether a quoted path in PTX or SASS, without its quotes, is that of the file.
+bool isPathOf(const QString& written, const QString& sourceName);
+
 /// What a module declares, read from the lines of NVRTC's own PTX.
 class PtxOutline {
  public:

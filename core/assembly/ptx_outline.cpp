@@ -1,4 +1,4 @@
-#include "core/compile/ptx_outline.h"
+#include "core/assembly/ptx_outline.h"
 
 #include <QRegularExpression>
 
@@ -20,13 +20,17 @@ QString unescape(const QByteArray& text) {
 QString fileNumberOf(const QString& ptx, const QString& sourceName) {
   static const QRegularExpression file(R"re(\.file\s+(\d+) "(.*)")re");
   for (const QRegularExpressionMatch& match : file.globalMatch(ptx)) {
-    const QString path = unescape(match.captured(2).toLatin1());
-    if (path == sourceName || path.endsWith('/' + sourceName)) return match.captured(1);
+    if (isPathOf(match.captured(2), sourceName)) return match.captured(1);
   }
   return {};
 }
 
 }  // namespace
+
+bool isPathOf(const QString& written, const QString& sourceName) {
+  const QString path = unescape(written.toLatin1());
+  return path == sourceName || path.endsWith('/' + sourceName);
+}
 
 PtxOutline::PtxOutline(const QByteArray& ptx, const QString& sourceName) {
   // A definition ends in "(" or "()"; a declaration of the same kernel has no bracket on its line.

@@ -1,4 +1,4 @@
-#include "core/compile/symbols.h"
+#include "core/assembly/symbols.h"
 
 #include <cxxabi.h>
 

@@ -1,0 +1,265 @@
+#include "core/source/device_code.h"
+
+#include <QRegularExpression>
+
+#include <map>
+
+#include "core/source/reachability.h"
+
+namespace kernelpad {
+namespace {
+
+constexpr const char* kDefaultDevice = "--device-as-default-execution-space";
+
+QByteArray headerName(size_t source) {
+  return DeviceCode::kLocalHeaderPrefix + QByteArray::number(source);
+}
+
+QByteArray quoted(const QString& text) {
+  return '"' + text.toUtf8().replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n") + '"';
+}
+
+QByteArrayList rootsOf(const SourceFile& file, const Experiment& experiment) {
+  QByteArrayList roots;
+  for (const Token& token : file.tokens()) {
+    if (token.text.starts_with("//>")) roots.append(token.bytes().mid(3));
+  }
+  for (const Let& let : experiment.lets) roots.append(let.value.text);
+  for (const Tune& tune : experiment.tunes) roots.append(tune.values.first().text);
+  for (const Macro& macro : experiment.options.macros)
+    roots.append(macro.value.value_or("").toUtf8());
+  return roots;
+}
+
+/// A file's text, in which spans are blanked and then given other words.
+class Blanker {
+ public:
+  explicit Blanker(const SourceFile& file) : file_(file), text_(file.text()) {}
+
+  void blank(SourceSpan span) {
+    char* start = text_.data() + span.offset;
+    std::replace_if(start, start + span.length, [](char c) { return c != '\n'; }, ' ');
+  }
+
+  /// Its # lines stay, because later code may need their macros.
+  void blankCode(SourceSpan span) {
+    auto token = std::ranges::lower_bound(file_.tokens(), span.offset, {}, &Token::offset);
+    for (; token != file_.tokens().end() && token->offset < span.offset + span.length; ++token) {
+      if (!token->preprocessor && token->kind != Token::Kind::Comment) blank(spanOf({&*token, 1}));
+    }
+  }
+
+  /// Puts `words` at the start of a blanked span, unless they would move code that follows.
+  void put(SourceSpan span, const QByteArray& words) {
+    const SourceSpan line = file_.lineSpan(file_.lineAt(span.offset));
+    const QByteArray rest = text_.mid(span.offset, line.offset + line.length - span.offset);
+    const qsizetype room =
+        std::ranges::find_if(rest, [](char c) { return c != ' '; }) - rest.begin();
+    const bool last = room == rest.size() || rest.mid(room).startsWith('/') || rest[room] == '\\';
+    if (last || words.size() <= room) words_[span.offset] = {std::min(room, words.size()), words};
+  }
+
+  QByteArray text() const {
+    QByteArray text;
+    qsizetype copied = 0;
+    for (const auto& [offset, replacement] : words_) {
+      if (offset < copied) continue;
+      text += text_.mid(copied, offset - copied) + replacement.second;
+      copied = offset + replacement.first;
+    }
+    return text + text_.mid(copied);
+  }
+
+ private:
+  const SourceFile& file_;
+  QByteArray text_;
+  /// At each offset, how many bytes give way to which.
+  std::map<qsizetype, std::pair<qsizetype, QByteArray>> words_;
+};
+
+class Extractor {
+ public:
+  Extractor(const SourceSet& set, const Experiment& experiment, const QByteArrayList& instances)
+      : set_(set),
+        experiment_(experiment),
+        everythingIsDevice_(experiment.options.flags.contains(kDefaultDevice)),
+        roots_(rootsOf(set.sources()[0].file, experiment) + instances),
+        reach_(set, roots_, everythingIsDevice_) {}
+
+  DeviceCode extract() {
+    code_.text = textOf(0);
+    // A header may include the file back, behind its guard.
+    for (const Source& source : set_.sources()) {
+      for (const Include& include : source.includes) {
+        const QByteArray name = headerName(include.source);
+        if (include.kind != Include::Kind::Local || code_.headers.contains(name)) continue;
+        code_.headers.insert(
+            name, "#line 1 " + quoted(set_.sources()[include.source].file.name()) + '\n' +
+                      (include.source == 0 ? code_.text : textOf(include.source)) + '\n');
+      }
+    }
+    code_.standIns = standInsFor(
+        reach_.used(), set_.included(Include::Kind::Host) + set_.included(Include::Kind::Missing),
+        set_.folders().cuda);
+    collectLeadingIncludes(0, 0);
+    // Safe only because the host's functions and variables are gone: it would take them in too.
+    if (reach_.hasUnmarkedFunction() || everythingIsDevice_) code_.flags << kDefaultDevice;
+    const NameSet& used = reach_.used().all;
+    if (used.contains("__int128") || used.contains("__int128_t") || used.contains("__uint128_t") ||
+        experiment_.options.flags.contains("--device-int128"))
+      code_.flags << "--device-int128";
+    if (reach_.launchesFromDevice()) code_.flags << DeviceCode::kRelocatable;
+    return code_;
+  }
+
+ private:
+  QByteArray textOf(size_t index) {
+    const Source& source = set_.sources()[index];
+    Blanker text(source.file);
+    QList<SourceSpan> spans;
+    bool anyHost = false;
+    const auto setAside = [&](const Declaration& declaration, const Declaration* owner) {
+      const SourceSpan span = spans.emplace_back(spanOf(declaration.tokens));
+      text.blankCode(span);
+      if (!declaration.isHost()) return;
+      if (!std::exchange(anyHost, true) && index == 0) code_.firstHostCode = span.offset;
+      noteHostNames(declaration);
+      if (const QByteArray words = refusalOf(declaration, owner); !words.isEmpty())
+        text.put(span, words);
+    };
+    for (const Declaration& declaration : source.outline.declarations) {
+      if (reach_.isFragment(index)) break;
+      if (!reach_.keeps(declaration)) {
+        setAside(declaration, nullptr);
+      } else if (!everythingIsDevice_) {
+        for (const Declaration& member : declaration.hostMembers) setAside(member, &declaration);
+      }
+    }
+    rewriteHashLines(source, spans, text);
+    if (index == 0 && anyHost) code_.setAside = spans;
+    return text.text();
+  }
+
+  void noteHostNames(const Declaration& declaration) {
+    auto& names = declaration.parameters ? code_.hostFunctions : code_.hostVariables;
+    for (const std::string_view name : declaration.names)
+      names.insert(QString::fromUtf8(name.data(), std::ssize(name)));
+  }
+
+  /// Without a host function, a call of it might quietly do something else: take an overload, or
+  /// construct nothing. A deleted function in its place keeps that call an error.
+  QByteArray refusalOf(const Declaration& function, const Declaration* owner) {
+    if (!function.parameters || function.names.empty() || function.tokens[0].text == "template")
+      return {};
+    const std::string_view name = function.names.back();
+    const Tokens parameters = *function.parameters;
+    const Tokens head(function.tokens.data(), parameters.data());
+    if (mentions(head, {":", "~"})) return {};
+    const QByteArray declarator =
+        QByteArray(name.data(), std::ssize(name)) + '(' + spell(parameters) + ")=delete;";
+    if (owner != nullptr) {
+      const bool doesNothing = function.body.size() == 2 && !mentions(function.tokens, {":"});
+      const bool constructs =
+          !owner->names.empty() && owner->names[0] == name && parameters.empty();
+      return constructs && !doesNothing ? "__device__ " + declarator : QByteArray();
+    }
+    QByteArray signature(name.data(), std::ssize(name));
+    for (const ScannedParameter& parameter : scanParameters(parameters)) {
+      static const QRegularExpression plain(
+          R"(^(?:const|unsigned|bool|char|short|int|long|float|double|size_t|[ *&])+$)");
+      if (!plain.match(parameter.type).hasMatch() || parameter.hasDefault()) return {};
+      signature += ',' + QByteArray(parameter.type).replace(' ', "");
+    }
+    if (!reach_.deviceFunctions().contains(name) || !isOverload(name, parameters) ||
+        refused_.contains(signature))
+      return {};
+    refused_.insert(signature);
+    return "__device__ void " + declarator;
+  }
+
+  /// False if it may be the prototype of a device function, or hide a template of one.
+  bool isOverload(std::string_view name, Tokens parameters) const {
+    const auto types = [](Tokens list) {
+      QByteArrayList all;
+      for (ScannedParameter& parameter : scanParameters(list))
+        all.append(
+            parameter.type.replace("const", "").replace("__restrict__", "").replace(' ', ""));
+      return all;
+    };
+    return std::ranges::all_of(set_.sources(), [&](const Source& source) {
+      return std::ranges::none_of(source.outline.declarations, [&](const Declaration& other) {
+        return other.kind == Declaration::Kind::Device && other.parameters &&
+               !other.names.empty() && other.names.back() == name &&
+               (mentions(other.tokens, {"__global__"}) ||
+                types(*other.parameters) == types(parameters));
+      });
+    });
+  }
+
+  void rewriteHashLines(const Source& source, const QList<SourceSpan>& setAside,
+                        Blanker& text) const {
+    const auto isSetAside = [&](qsizetype offset) {
+      const auto next = std::ranges::upper_bound(setAside, offset, {}, &SourceSpan::offset);
+      return next != setAside.begin() && offset < (next - 1)->offset + (next - 1)->length;
+    };
+    for (const std::vector<Token>& line : source.hashLines) {
+      if (line.size() < 3) continue;
+      const auto named = [&](const Tune& tune) { return tune.name.text == line[2].bytes(); };
+      const bool tuned =
+          line[1].isAnyOf({"define", "undef"}) && std::ranges::any_of(experiment_.tunes, named);
+      const bool hosts = line[1].text == "pragma" &&
+                         (isSetAside(line[0].offset) || line[2].isAnyOf({"comment", "warning"}));
+      if (tuned || hosts) text.blank(spanOf(line));
+    }
+    for (const Include& include : source.includes) {
+      const bool unused = isSetAside(include.span.offset);
+      if (!unused &&
+          (include.kind == Include::Kind::Device || include.kind == Include::Kind::Opaque))
+        continue;
+      text.blank(include.span);
+      if (unused) continue;
+      if (include.kind == Include::Kind::Local)
+        text.put(include.span, "#include \"" + headerName(include.source) + '"');
+      if (include.kind == Include::Kind::Unreadable)
+        text.put(include.span, "#error " + quoted(include.name));
+    }
+  }
+
+  /// False once something is met that could change the meaning of a later header.
+  bool collectLeadingIncludes(size_t index, int depth) {
+    constexpr int kDeepest = 8;
+    const Source& source = set_.sources()[index];
+    const qsizetype code = source.code.empty() ? source.file.text().size() : source.code[0].offset;
+    auto include = source.includes.begin();
+    for (const std::vector<Token>& line : source.hashLines) {
+      if (line[0].offset > code) return false;
+      if (line.size() == 3 && line[2].text == "once") continue;
+      if (include == source.includes.end() || include->span.offset != line[0].offset) return false;
+      if (include->kind == Include::Kind::Device)
+        code_.leadingIncludes += "#include <" + include->name.toUtf8() + ">\n";
+      if (include->kind == Include::Kind::Opaque) return false;
+      if (include->kind == Include::Kind::Local &&
+          (depth == kDeepest || !collectLeadingIncludes(include->source, depth + 1)))
+        return false;
+      ++include;
+    }
+    return source.code.empty();
+  }
+
+  const SourceSet& set_;
+  const Experiment& experiment_;
+  bool everythingIsDevice_;
+  QByteArrayList roots_;
+  Reachability reach_;
+  QSet<QByteArray> refused_;
+  DeviceCode code_;
+};
+
+}  // namespace
+
+DeviceCode extractDeviceCode(const SourceSet& set, const Experiment& experiment,
+                             const QByteArrayList& instances) {
+  return Extractor(set, experiment, instances).extract();
+}
+
+}  // namespace kernelpad

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <QMap>
+#include <QSet>
+
+#include "core/source/experiment.h"
+#include "core/source/source_set.h"
+
+namespace kernelpad {
+
+/// What is left of a file and its headers for NVRTC. It has every line, and device code has its
+/// columns.
+struct DeviceCode {
+  QByteArray text;
+  /// By the names that `text` includes them under, each of which starts with kLocalHeaderPrefix.
+  QMap<QByteArray, QByteArray> headers;
+  /// Declares what the code uses of the headers that were left out.
+  QByteArray standIns;
+  /// The #include lines for CUDA's headers that nothing of the user's comes before.
+  QByteArray leadingIncludes;
+  /// Compiler flags that the code needs, and nvcc would not.
+  QStringList flags;
+
+  /// Of the file itself, in order. Empty if nothing of it is really the host's.
+  QList<SourceSpan> setAside;
+  /// Where the first of them that is a function or a variable starts.
+  qsizetype firstHostCode = 0;
+  QSet<QString> hostFunctions;
+  QSet<QString> hostVariables;
+
+  bool launchesFromDevice() const { return flags.contains(kRelocatable); }
+
+  static constexpr const char* kLocalHeaderPrefix = "kernelpad-local/";
+  static constexpr const char* kRelocatable = "--relocatable-device-code=true";
+};
+
+/// `instances` are the template kernels that will be instantiated, as C++.
+DeviceCode extractDeviceCode(const SourceSet& set, const Experiment& experiment,
+                             const QByteArrayList& instances = {});
+
+}  // namespace kernelpad

@@ -1,0 +1,111 @@
+#include "core/source/directive_fields.h"
+
+#include "core/source/experiment.h"
+
+namespace kernelpad {
+namespace {
+
+qsizetype endOf(SourceSpan span) { return span.offset + span.length; }
+
+DirectiveField required(const QString& label, const Fragment& value) {
+  return {label, spell(tokenize(value.text)), value.span};
+}
+
+/// `after` is where the part before it ends.
+DirectiveField optionalPart(const QString& label, const QString& lead, qsizetype after,
+                            const std::optional<Fragment>& value) {
+  if (!value) return {label, {}, {after, 0}, lead};
+  return {label, spell(tokenize(value->text)), {after, endOf(value->span) - after}, lead};
+}
+
+Fragment fragmentOf(Tokens tokens) { return {spell(tokens), spanOf(tokens)}; }
+
+QList<DirectiveField> fieldsOf(const Storage& storage, const SourceFile& file) {
+  if (!storage.isBuffer()) return {required("value", *storage.initial)};
+  QList<DirectiveField> fields{required("type", *storage.type)};
+  const QStringList labels =
+      storage.dimensions.size() == 1
+          ? QStringList{"size"}
+          : QStringList{"planes", "rows", "columns"}.last(storage.dimensions.size());
+  for (qsizetype at = 0; at < labels.size(); ++at)
+    fields.append(required(labels[at], storage.dimensions[at]));
+  const qsizetype after = file.text().indexOf(']', endOf(storage.dimensions.last().span)) + 1;
+  return fields << optionalPart("value", " = ", after, storage.initial);
+}
+
+QList<DirectiveField> fieldsOf(const LaunchLine& launch) {
+  const std::vector<Token> configuration =
+      tokenize(launch.configuration.text, launch.configuration.span.offset);
+  const std::vector<Tokens> parts = splitAtCommas(configuration);
+  if (std::ranges::any_of(parts, &Tokens::empty))
+    return {required("configuration", launch.configuration)};
+  const SourceSpan call = launch.arguments.span;
+  const QByteArray arguments = launch.arguments.text.mid(1).chopped(1);
+  return {required("kernel", launch.kernel), required("grid", fragmentOf(parts[0])),
+          required("block", fragmentOf(parts[1])),
+          optionalPart("shared", ", ", parts[1].back().end(),
+                       parts.size() > 2 ? std::optional(fragmentOf(parts[2])) : std::nullopt),
+          required("arguments", {arguments, {call.offset + 1, call.length - 2}})};
+}
+
+DirectiveField fieldOf(const Tune& tune) {
+  const qsizetype start = tune.values.first().span.offset;
+  DirectiveField field = required("value", tune.values.first());
+  field.span = {start, endOf(tune.values.last().span) - start};
+  for (const Fragment& value : tune.values) field.choices.append(spell(tokenize(value.text)));
+  return field;
+}
+
+}  // namespace
+
+QList<DirectiveRow> directiveRowsOf(const SourceFile& file) {
+  QList<Diagnostic> ignored;
+  const Experiment experiment = parseExperiment(file, ignored);
+  QList<DirectiveRow> rows;
+  const auto add = [&](const char* word, const QString& name, const QList<DirectiveField>& fields) {
+    rows.append({word, name, file.lineAt(fields.first().span.offset), fields});
+  };
+  for (const Let& let : experiment.lets) add("let", let.name.text, {required("value", let.value)});
+  for (const Tune& tune : experiment.tunes) add("tune", tune.name.text, {fieldOf(tune)});
+  for (const Storage& storage : experiment.storage)
+    add(storage.isBuffer() ? "buffer" : "fill", storage.name.text, fieldsOf(storage, file));
+  for (const Variant& variant : experiment.variants) {
+    if (variant.name.verbatim) add("variant", {}, {required("name", variant.name)});
+    for (const LaunchLine& launch : variant.launches) add("launch", {}, fieldsOf(launch));
+  }
+  for (const Expectation& expectation : experiment.expectations) {
+    add("expect", expectation.name.text,
+        {required("value", expectation.value),
+         optionalPart("within", " within ", endOf(expectation.value.span), expectation.tolerance)});
+  }
+  if (experiment.workBytes) add("work", "bytes", {required("value", *experiment.workBytes)});
+  if (experiment.workFlops) add("work", "flops", {required("value", *experiment.workFlops)});
+  if (const std::optional<SourceSpan> span = experiment.options.span)
+    add("options", {}, {{"flags", file.text().mid(span->offset, span->length), *span}});
+  std::ranges::stable_sort(rows, {}, &DirectiveRow::line);
+  return rows;
+}
+
+Result<Replacement> editFor(const SourceFile& file, const DirectiveField& field,
+                            const QString& value) {
+  QString text = value.trimmed();
+  const QByteArray bytes = text.toUtf8();
+  const std::vector<Token> tokens = tokenize(bytes);
+  if (text.isEmpty() && field.lead.isEmpty() && field.label != "arguments")
+    return usageProblem(QString("The %1 cannot be empty.").arg(field.label));
+  if (const auto mistake = findUnbalanced(tokens); mistake && field.label != "name")
+    return usageProblem(QString("In \"%1\", %2.").arg(text, mistake->message));
+  if (std::ranges::count(tokens, Token::Kind::Comment, &Token::kind) > 0)
+    return usageProblem("A comment here would hide the rest of the line.");
+  if (!field.choices.isEmpty()) {
+    QStringList others = field.choices;
+    others.removeAll(text);
+    text = (QStringList{text} + others).join(", ");
+  }
+  const Diagnostic place = file.diagnostic(field.span, {});
+  return Replacement{*place.line, *place.column,
+                     characterCount(file.text().mid(field.span.offset, field.span.length)),
+                     text.isEmpty() ? text : field.lead + text};
+}
+
+}  // namespace kernelpad

@@ -1,0 +1,128 @@
+#include "core/source/kernel_habits.h"
+
+namespace kernelpad {
+namespace {
+
+bool follows(Tokens tokens, size_t at, std::initializer_list<std::string_view> texts) {
+  return at + texts.size() <= tokens.size() &&
+         std::ranges::equal(tokens.subspan(at, texts.size()), texts, {}, &Token::text);
+}
+
+}  // namespace
+
+KernelHabits::KernelHabits(const SourceSet& set, KernelDefinition definition) : set_(set) {
+  const Declaration* whole =
+      definition.kernel == nullptr
+          ? nullptr
+          : definition.source->declarationAt(definition.kernel->nameSpan.offset);
+  if (whole == nullptr) return;
+  body_ = whole->body;
+  reached_.assign(body_.begin(), body_.end());
+  std::unordered_multimap<std::string_view, Tokens> functions;
+  for (const Source& source : set.sources()) {
+    for (const Declaration& function : source.outline.declarations) {
+      if (function.kind == Declaration::Kind::Device && !function.names.empty())
+        functions.emplace(function.names.back(), function.body);
+    }
+  }
+  NameSet seen;
+  for (size_t at = 0; at < reached_.size(); ++at) {
+    const std::string_view name = reached_[at].text;
+    if (!reached_[at].isIdentifier() || !seen.insert(name).second) continue;
+    if (const MacroTable::Definition* macro = set.macros().find(name))
+      reached_.insert(reached_.end(), macro->body.begin(), macro->body.end());
+    for (auto [named, end] = functions.equal_range(name); named != end; ++named)
+      reached_.insert(reached_.end(), named->second.begin(), named->second.end());
+  }
+}
+
+bool KernelHabits::uses(std::string_view word) const { return mentions(reached_, {word}); }
+
+int KernelHabits::axesOf(std::string_view index) const {
+  int axes = uses(index) ? 1 : 0;
+  for (size_t at = 0; at < reached_.size(); ++at) {
+    if (follows(reached_, at, {index, ".", "y"})) axes = std::max(axes, 2);
+    if (follows(reached_, at, {index, ".", "z"})) axes = 3;
+  }
+  return axes;
+}
+
+bool KernelHabits::reads(const QByteArray& pointer) const {
+  for (size_t at = 1; at + 1 < body_.size(); ++at) {
+    if (body_[at].text != viewOf(pointer)) continue;
+    const bool sums = at > 2 && body_[at - (body_[at - 1].text == "&" ? 3 : 2)].text == "atomicAdd";
+    const bool indexed = body_[at + 1].text == "[";
+    const size_t next = indexed ? closingBracket(body_, at + 1) + 1 : at + 1;
+    const bool assigned = follows(body_, next, {"="}) && !follows(body_, next, {"=", "="});
+    if (!sums && !assigned) return true;
+  }
+  return false;
+}
+
+bool KernelHabits::multipliesBy(const QByteArray& name) const {
+  for (size_t at = 0; at + 2 < body_.size(); ++at) {
+    const Token& left = body_[at];
+    const Token& right = body_[at + 2];
+    if (body_[at + 1].text != "*" || left.kind == Token::Kind::Number ||
+        right.kind == Token::Kind::Number)
+      continue;
+    if (left.text == viewOf(name) || right.text == viewOf(name)) return true;
+  }
+  return false;
+}
+
+bool KernelHabits::isConstant(const Token& token) const {
+  if (const MacroTable::Definition* macro = set_.macros().find(token.text))
+    return !macro->takesArguments;
+  return std::ranges::any_of(set_.sources(), [&](const Source& source) {
+    return std::ranges::any_of(source.outline.declarations, [&](const Declaration& declaration) {
+      return declaration.kind == Declaration::Kind::Neutral && !declaration.parameters &&
+             std::ranges::count(declaration.names, token.text) > 0;
+    });
+  });
+}
+
+QByteArray KernelHabits::constantBound() const {
+  for (size_t at = 0; at + 6 < body_.size(); ++at) {
+    if (!body_[at].isAnyOf({"if", "while"}) || !body_[at + 3].isAnyOf({"<", ">"})) continue;
+    const Token& bound = body_[at + (body_[at + 4].text == "=" ? 5 : 4)];
+    return bound.isIdentifier() && isConstant(bound) ? bound.bytes() : QByteArray();
+  }
+  return {};
+}
+
+QByteArrayList KernelHabits::tileSizes() const {
+  for (size_t at = 1; at < body_.size(); ++at) {
+    if (body_[at].text != "__shared__") continue;
+    const Tokens declaration = body_.first(findOutsideBrackets(body_, ";", at));
+    QByteArrayList sizes;
+    for (size_t open = findOutsideBrackets(declaration, "[", at);
+         follows(declaration, open, {"["}) && open + 2 < declaration.size();
+         open = closingBracket(declaration, open) + 1) {
+      // What is added to a size is padding or a halo.
+      const Token& size = declaration[open + 1];
+      if (declaration[open + 2].isAnyOf({"]", "+"}) &&
+          (size.kind == Token::Kind::Number || isConstant(size)))
+        sizes.prepend(size.bytes());
+    }
+    if (sizes.size() == axesOf("threadIdx")) return sizes;
+  }
+  return {};
+}
+
+bool KernelHabits::hasDynamicShared() const {
+  for (size_t at = 0; at < reached_.size(); ++at) {
+    if (follows(reached_, at, {"extern", "__shared__"}) ||
+        follows(reached_, at, {"__shared__", "extern"}))
+      return true;
+  }
+  // Templates reach it through a class, since the array can have only one type.
+  return std::ranges::any_of(set_.sources(), [&](const Source& source) {
+    return std::ranges::any_of(source.outline.declarations, [&](const Declaration& type) {
+      return !type.parameters && !type.names.empty() && uses(type.names[0]) &&
+             mentions(type.tokens, {"__shared__"});
+    });
+  });
+}
+
+}  // namespace kernelpad

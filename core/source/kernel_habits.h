@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/source/source_set.h"
+
+namespace kernelpad {
+
+/// What a kernel's words suggest of the launch that it was written for.
+class KernelHabits {
+ public:
+  /// It views the set.
+  KernelHabits(const SourceSet& set, KernelDefinition definition);
+
+  /// In its body, or in a macro or a device function that the body names.
+  bool uses(std::string_view word) const;
+  /// Along how many axes it reads `index`, such as "threadIdx": 0 to 3.
+  int axesOf(std::string_view index) const;
+  /// False if the pointer is only ever written through.
+  bool reads(const QByteArray& pointer) const;
+  /// As in "row * width".
+  bool multipliesBy(const QByteArray& name) const;
+  /// The N of "if (i < N)", where it is a macro or a constant of the file's; else empty.
+  QByteArray constantBound() const;
+  /// The sizes of the first __shared__ array that has a cell for each thread, in the order x, y.
+  QByteArrayList tileSizes() const;
+  bool hasDynamicShared() const;
+
+ private:
+  bool isConstant(const Token& token) const;
+
+  const SourceSet& set_;
+  Tokens body_;
+  /// The body, and then what it names.
+  std::vector<Token> reached_;
+};
+
+}  // namespace kernelpad

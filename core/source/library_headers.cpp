@@ -1,0 +1,152 @@
+#include "core/source/library_headers.h"
+
+#include <QDir>
+#include <QRegularExpression>
+
+#include <set>
+
+#include "core/base/csv.h"
+
+namespace kernelpad {
+namespace {
+
+/// The header of each name in namespace std. It is empty where the global name serves.
+const QHash<QString, QString>& standardNames() {
+  static const QHash<QString, QString> headers = [] {
+    QHash<QString, QString> found;
+    for (const auto& row : csv::resourceTable("source/standard_names.csv")) {
+      for (const QString& name : row["names"].split(' ')) found.insert(name, row["header"]);
+    }
+    return found;
+  }();
+  return headers;
+}
+
+QString textOf(std::string_view name) { return QString::fromUtf8(name.data(), std::ssize(name)); }
+
+class StandIns {
+ public:
+  explicit StandIns(const QStringList& cudaFolders) : cudaFolders_(cudaFolders) {}
+
+  bool include(const QString& header) {
+    const bool found = std::ranges::any_of(cudaFolders_, [&](const QString& folder) {
+      return QFileInfo(QDir(folder), header).isFile();
+    });
+    if (found) includes_.insert("#include <" + header + ">\n");
+    return found;
+  }
+
+  void borrow(const char* space, const QString& name) {
+    static const QRegularExpression shorthand("_[tv]$");
+    const auto& known = standardNames();
+    const auto header =
+        known.contains(name) ? known.find(name) : known.find(QString(name).remove(shorthand));
+    if (header == known.end()) return;
+    const bool own = *header == "kernelpad";
+    if (!own && !header->isEmpty() && !include(*header)) return;
+    const QString home = own ? "::__kp_std" : QString(header->isEmpty() ? "" : "::cuda::std");
+    aliases_.insert(QString("namespace %1 { using %2::%3; }\n").arg(space, home, name));
+  }
+
+  /// BlockRadixSortStrategy is in block/block_radix_sort.cuh.
+  void includeCubHeaderOf(const QString& name) {
+    static const QRegularExpression collective("^(Block|Warp|Thread)[A-Z]");
+    static const QRegularExpression wordStart("(?<=[a-z])(?=[A-Z])");
+    if (!collective.match(name).hasMatch()) return;
+    QStringList words = name.split(wordStart);
+    while (words.size() > 1 &&
+           !include(QString("cub/%1/%2.cuh").arg(words[0], words.join('_')).toLower()))
+      words.removeLast();
+  }
+
+  void define(const char* declaration) { aliases_.insert(declaration); }
+
+  QByteArray text() const {
+    QString all;
+    for (const QString& line : includes_) all += line;
+    for (const QString& line : aliases_) all += line;
+    return all.toUtf8();
+  }
+
+ private:
+  const QStringList& cudaFolders_;
+  // In order, so that the same code gives the same text, and its precompiled headers stay.
+  std::set<QString> includes_;
+  std::set<QString> aliases_;
+};
+
+/// Libraries such as cuBLAS and PyTorch bring these along.
+void includeTypesOfLibraries(const UsedNames& used, StandIns& standIns) {
+  // cuda.h cannot serve, because it is full of host functions.
+  static constexpr std::pair<const char*, const char*> kOfDriver[] = {
+      {"CUtexObject", "typedef unsigned long long CUtexObject;\n"},
+      {"CUsurfObject", "typedef unsigned long long CUsurfObject;\n"},
+      {"CUdeviceptr", "typedef unsigned long long CUdeviceptr;\n"},
+      {"CUtensorMap", "struct alignas(64) CUtensorMap { unsigned long long opaque[16]; };\n"}};
+  for (const auto& [name, declaration] : kOfDriver) {
+    if (used.all.contains(name) && !used.declared.contains(name)) standIns.define(declaration);
+  }
+  static const std::pair<QRegularExpression, const char*> kTypes[] = {
+      {QRegularExpression("^(half2?$|__half|__float2half|__floats2half)"), "cuda_fp16.h"},
+      {QRegularExpression("^(nv_bfloat16|__nv_bfloat16|__float2bfloat16)"), "cuda_bf16.h"},
+      {QRegularExpression("^__nv_fp8"), "cuda_fp8.h"},
+      {QRegularExpression("^(make_)?cu(fft)?(Float|Double)?Complex$"), "cuComplex.h"},
+  };
+  for (const std::string_view name : used.all) {
+    for (const auto& [pattern, header] : kTypes) {
+      if (!used.declared.contains(name) && pattern.match(textOf(name)).hasMatch())
+        standIns.include(header);
+    }
+  }
+}
+
+}  // namespace
+
+bool isSystemHeader(const QString& name) {
+  static const QRegularExpression pattern(
+      R"(^(?:[a-z_]+|(?:sys|bits|linux|arpa|netinet|thrust|cub|nvtx3)/.*|)"
+      R"((?:assert|complex|conio|ctype|dirent|dlfcn|errno|fcntl|fenv|float|getopt|inttypes|io|limits|locale|malloc|math|)"
+      R"(memory|omp|pthread|signal|std(?:arg|bool|def|int|io|lib)|strings?|time|unistd|wchar|[wW]indows|[a-z]*intrin|)"
+      R"(cuda|cuda_(?:runtime|runtime_api|profiler_api|gl_interop)|cublas\w*|cudnn|cufft\w*|curand|cusolver\w*|cusparse\w*|)"
+      R"(device_(?:functions|launch_parameters|atomic_functions)|vector_(?:types|functions)|nvToolsExt\w*)\.h)$)");
+  return pattern.match(name).hasMatch();
+}
+
+bool isDeviceHeader(const QString& name) {
+  static const QRegularExpression pattern(
+      R"(^(?:cuda/.*|nv/.*|cooperative_groups.*|cub/(?:block|warp|thread|iterator)/.*|thrust/iterator/.*|)"
+      R"(cub/(?:config|version|util_(?:arch|macro|math|namespace|ptx|type))\.cuh|)"
+      R"((?:cuda_(?:fp\d+|bf16|pipeline\w*|awbarrier\w*)|mma|cuComplex|math_constants|)"
+      R"(curand_(?:kernel|normal|uniform|philox4x32_x|mtgp32_kernel))\.h(?:pp)?)$)");
+  return pattern.match(name).hasMatch();
+}
+
+QByteArray standInsFor(const UsedNames& used, const QStringList& leftOut,
+                       const QStringList& cudaFolders) {
+  StandIns standIns(cudaFolders);
+  for (const std::string_view name : used.ofStd) standIns.borrow("std", textOf(name));
+  for (const std::string_view name : used.ofThrust) standIns.borrow("thrust", textOf(name));
+  const bool cub = !leftOut.filter(QRegularExpression("^cub/")).isEmpty();
+  if (cub) {
+    for (const char* header :
+         {"cub/util_type.cuh", "cub/util_ptx.cuh", "cub/thread/thread_operators.cuh"})
+      standIns.include(header);
+  }
+  for (const std::string_view name : used.all) {
+    if (used.declared.contains(name)) continue;
+    if (cub) standIns.includeCubHeaderOf(textOf(name));
+    // A short word is far likelier to be a variable of the user's.
+    if (used.usesNamespaceStd && (name.find('_') != std::string_view::npos || name == "swap" ||
+                                  name == "pair" || name == "complex"))
+      standIns.borrow("std", textOf(name));
+  }
+  static const QRegularExpression standardOnly(
+      R"(^(?:[a-z_]+|sys/.*|(?!cu(?!da_runtime))\w+\.h)$)");
+  const auto isLibrary = [](const QString& name) {
+    return !isSystemHeader(name) || !standardOnly.match(name).hasMatch();
+  };
+  if (std::ranges::any_of(leftOut, isLibrary)) includeTypesOfLibraries(used, standIns);
+  return standIns.text();
+}
+
+}  // namespace kernelpad

@@ -1,0 +1,99 @@
+#include "core/source/preprocessor.h"
+
+namespace kernelpad {
+namespace {
+
+/// "ifdef" for a token that starts "#ifdef", and else empty.
+std::string_view hashWordAt(Tokens tokens, size_t at) {
+  const bool starts = tokens[at].preprocessor && tokens[at].firstOnLine && at + 1 < tokens.size();
+  return starts && !tokens[at + 1].firstOnLine ? tokens[at + 1].text : std::string_view();
+}
+
+bool startsIfZero(Tokens tokens, size_t at) {
+  return hashWordAt(tokens, at) == "if" && at + 2 < tokens.size() && tokens[at + 2].text == "0" &&
+         (at + 3 == tokens.size() || tokens[at + 3].firstOnLine ||
+          tokens[at + 3].kind == Token::Kind::Comment);
+}
+
+/// The index of the # that ends the branch which `from` lies in, or the size.
+size_t endOfBranch(Tokens tokens, size_t from) {
+  int depth = 0;
+  for (size_t at = from; at < tokens.size(); ++at) {
+    const std::string_view word = hashWordAt(tokens, at);
+    if (word.starts_with("if")) ++depth;
+    if (word == "endif" && depth-- == 0) return at;
+    if (word.starts_with("el") && depth == 0) return at;
+  }
+  return tokens.size();
+}
+
+}  // namespace
+
+std::vector<Token> liveTokens(Tokens tokens) {
+  std::vector<Token> live;
+  live.reserve(tokens.size());
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    live.push_back(tokens[at]);
+    if (!startsIfZero(tokens, at)) continue;
+    live.insert(live.end(), {tokens[at + 1], tokens[at + 2]});
+    at = endOfBranch(tokens, at + 3) - 1;
+  }
+  return live;
+}
+
+std::vector<Token> codeTokens(Tokens tokens) {
+  std::vector<Token> code = liveTokens(tokens);
+  std::vector<int> depthAtIf;
+  int depth = 0;
+  size_t kept = 0;
+  for (size_t at = 0; at < code.size(); ++at) {
+    const std::string_view word = hashWordAt(code, at);
+    if (word.starts_with("if")) {
+      depthAtIf.push_back(depth);
+    } else if (word == "endif" && !depthAtIf.empty()) {
+      depthAtIf.pop_back();
+    } else if (word.starts_with("el") && !depthAtIf.empty() && depth != depthAtIf.back()) {
+      at = endOfBranch(code, at + 1) - 1;
+    } else if (!code[at].preprocessor && code[at].kind != Token::Kind::Comment) {
+      depth += static_cast<int>(code[at].opens()) - static_cast<int>(code[at].closes());
+      code[kept++] = code[at];
+    }
+  }
+  code.resize(kept);
+  return code;
+}
+
+void MacroTable::add(const std::vector<Token>& hashLine) {
+  if (hashLine.size() < 3 || hashLine[1].text != "define") return;
+  Definition& definition = definitions_[hashLine[2].text];
+  Tokens body = Tokens(hashLine).subspan(3);
+  if (!body.empty() && body[0].text == "(" && body[0].offset == hashLine[2].end()) {
+    definition.takesArguments = true;
+    body = body.subspan(std::min(closingBracket(body, 0) + 1, body.size()));
+  }
+  definition.body.insert(definition.body.end(), body.begin(), body.end());
+}
+
+void MacroTable::findDeviceMacros() {
+  std::unordered_multimap<std::string_view, std::string_view> users;
+  for (const auto& [name, definition] : definitions_) {
+    for (const Token& token : definition.body) {
+      if (token.isIdentifier()) users.emplace(token.text, name);
+    }
+  }
+  std::vector<std::string_view> pending(deviceMarks_.begin(), deviceMarks_.end());
+  while (!pending.empty()) {
+    auto [user, end] = users.equal_range(pending.back());
+    pending.pop_back();
+    for (; user != end; ++user) {
+      if (deviceMarks_.insert(user->second).second) pending.push_back(user->second);
+    }
+  }
+}
+
+const MacroTable::Definition* MacroTable::find(std::string_view name) const {
+  const auto found = definitions_.find(name);
+  return found == definitions_.end() ? nullptr : &found->second;
+}
+
+}  // namespace kernelpad

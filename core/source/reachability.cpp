@@ -1,0 +1,138 @@
+#include "core/source/reachability.h"
+
+namespace kernelpad {
+namespace {
+
+using Kind = Declaration::Kind;
+
+/// Within the function, these hide the file's names.
+NameSet parameterNames(const Declaration& declaration) {
+  NameSet names;
+  if (declaration.body.empty()) return names;
+  for (const Tokens parameter : splitAtCommas(declaration.parameters.value_or(Tokens()), true)) {
+    if (parameter.size() > 1 && parameter.back().isIdentifier() && !mentions(parameter, {"="}) &&
+        !parameter[parameter.size() - 2].isAnyOf({"const", "volatile", "struct", "enum", ":"}))
+      names.insert(parameter.back().text);
+  }
+  return names;
+}
+
+bool isMember(Tokens tokens, size_t at) {
+  return at >= 2 && ((tokens[at - 1].text == "." && tokens[at - 2].text != ".") ||
+                     (tokens[at - 1].text == ">" && tokens[at - 2].text == "-"));
+}
+
+/// "std" for the "max" of "std::max", and empty for that of "cuda::std::max".
+std::string_view qualifierOf(Tokens tokens, size_t at) {
+  if (at < 3 || tokens[at - 1].text != ":" || tokens[at - 2].text != ":") return {};
+  return at >= 6 && tokens[at - 4].text == ":" && tokens[at - 6].text == "cuda"
+             ? ""
+             : tokens[at - 3].text;
+}
+
+}  // namespace
+
+Reachability::Reachability(const SourceSet& set, const QByteArrayList& roots,
+                           bool everythingIsDevice)
+    : set_(set), everythingIsDevice_(everythingIsDevice) {
+  for (const Source& source : set.sources()) index(source);
+  for (const QByteArray& root : roots) use(tokenize(root));
+  // A //> line's own launch is made from the host.
+  launchesFromDevice_ = false;
+  for (const size_t fragment : fragments_) use(set.sources()[fragment].code);
+  const auto keepWhere = [&](const auto& wanted) {
+    for (const Source& source : set.sources()) {
+      for (const Declaration& declaration : source.outline.declarations) {
+        if (wanted(declaration)) keep(declaration);
+      }
+    }
+    spread();
+  };
+  keepWhere([](const Declaration& declaration) { return declaration.kind == Kind::Device; });
+  keepWhere([this](const Declaration& declaration) { return isWanted(declaration); });
+}
+
+void Reachability::index(const Source& source) {
+  namespaces_.insert(source.outline.namespaces.begin(), source.outline.namespaces.end());
+  for (const Declaration& declaration : source.outline.declarations) {
+    const bool borrowed =
+        declaration.tokens[0].text == "using" && !mentions(declaration.tokens, {"="});
+    for (const std::string_view name : declaration.names) {
+      byName_.emplace(name, &declaration);
+      if (!borrowed && !declaration.isHost()) used_.declared.insert(name);
+      if (declaration.kind == Kind::Device && declaration.parameters) deviceFunctions_.insert(name);
+    }
+  }
+  for (const Include& include : source.includes) {
+    if (include.kind == Include::Kind::Local &&
+        source.declarationAt(include.span.offset) != nullptr)
+      fragments_.insert(include.source);
+  }
+}
+
+/// For the declarations that declare no name of their own, once the others are settled.
+bool Reachability::isWanted(const Declaration& declaration) const {
+  const auto isSetAside = [this](const Token& token) {
+    const auto [first, end] = byName_.equal_range(token.text);
+    return first != end &&
+           std::none_of(first, end, [this](const auto& named) { return keeps(*named.second); });
+  };
+  switch (declaration.kind) {
+    case Kind::Instantiation:
+      return std::ranges::any_of(declaration.names, [this](std::string_view name) {
+        return deviceFunctions_.contains(name);
+      });
+    case Kind::Assertion:
+      return std::ranges::none_of(declaration.tokens, isSetAside);
+    case Kind::UsingNamespace:
+      return std::ranges::all_of(declaration.tokens.subspan(2), [&](const Token& token) {
+        return !token.isIdentifier() || namespaces_.contains(token.text) ||
+               mentions(declaration.tokens, {"cuda", "nvcuda"});
+      });
+    default:
+      return false;
+  }
+}
+
+void Reachability::keep(const Declaration& declaration) {
+  if (!kept_.insert(&declaration).second) return;
+  hasUnmarkedFunction_ |= declaration.hasUnmarkedFunction;
+  if (declaration.kind == Kind::UsingNamespace && declaration.tokens.size() == 4)
+    used_.usesNamespaceStd |= declaration.tokens[2].text == "std";
+  const Token* from = declaration.tokens.data();
+  for (const Declaration& member : declaration.hostMembers) {
+    if (everythingIsDevice_ || member.tokens.data() < from) continue;
+    use({from, member.tokens.data()});
+    from = member.tokens.data() + member.tokens.size();
+  }
+  const Token* end = declaration.tokens.data() + declaration.tokens.size();
+  if (from < end) use({from, end}, parameterNames(declaration));
+}
+
+void Reachability::use(Tokens tokens, const NameSet& hidden) {
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    launchesFromDevice_ |= opensLaunch(tokens, at);
+    if (!tokens[at].isIdentifier() || isMember(tokens, at)) continue;
+    const std::string_view name = tokens[at].text;
+    const std::string_view qualifier = qualifierOf(tokens, at);
+    if (qualifier == "std") used_.ofStd.insert(name);
+    if (qualifier == "thrust") used_.ofThrust.insert(name);
+    if ((!hidden.contains(name) || !qualifier.empty()) && used_.all.insert(name).second)
+      pending_.push_back(name);
+  }
+}
+
+void Reachability::spread() {
+  while (!pending_.empty()) {
+    const std::string_view name = pending_.back();
+    pending_.pop_back();
+    if (const MacroTable::Definition* macro = set_.macros().find(name)) use(macro->body);
+    for (auto [named, end] = byName_.equal_range(name); named != end; ++named) {
+      const Declaration& declaration = *named->second;
+      if (declaration.kind == Kind::Neutral || (everythingIsDevice_ && declaration.isHost()))
+        keep(declaration);
+    }
+  }
+}
+
+}  // namespace kernelpad

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <QLockFile>
+
+#include <memory>
+#include <vector>
+
+#include "core/source/text_file.h"
+
+namespace kernelpad {
+
+struct DraftContents {
+  /// The file's absolute path, or a bare name.
+  QString name;
+  TextFile file;
+  /// Of the text that the file had when it was last read or written.
+  QByteArray savedDigest;
+};
+
+/// The unsaved text of one tab, kept on disk against a crash. It is locked while this lasts, so
+/// that no other window takes it, and it stays there unless it is discarded.
+class Draft {
+ public:
+  Draft();
+  explicit Draft(const QString& path);
+
+  /// Takes over those whose window is gone, the oldest first.
+  static std::vector<std::shared_ptr<Draft>> adoptAbandoned();
+
+  /// One that is damaged, or of a later release, gives a problem and should be left as it is.
+  Result<DraftContents> read() const;
+  Result<void> write(const DraftContents& contents);
+  void discard();
+
+ private:
+  QString path_;
+  QLockFile lock_;
+};
+
+}  // namespace kernelpad
