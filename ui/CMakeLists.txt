@@ -9,12 +9,17 @@ kernelpad_library(kp_ui
   PRECOMPILED kp_ui_headers
   SOURCES
     architectures/architectures_page.cpp
+    assembly/assembly_pane.cpp
+    assembly/listing_view.cpp
     devices/card_summary.cpp
     devices/devices_page.cpp
     doctor/doctor_page.cpp
+    editor/assistant.cpp
     editor/code_editor.cpp
     editor/cuda_lexer.cpp
     editor/diagnostic_marks.cpp
+    editor/find_bar.cpp
+    editor/text_view.cpp
     monitor/chart_text.cpp
     monitor/gpu_details.cpp
     monitor/lane.cpp
@@ -29,10 +34,13 @@ kernelpad_library(kp_ui
     occupancy/occupancy_pane.cpp
     occupancy/targets_pane.cpp
     panes/counts_pane.cpp
+    panes/launch_form.cpp
     panes/output_pane.cpp
     panes/problems_pane.cpp
     playground/document.cpp
     playground/document_tabs.cpp
+    playground/draft_keeper.cpp
+    playground/editor_area.cpp
     playground/playground_page.cpp
     playground/run_bar.cpp
     playground/session.cpp
@@ -42,6 +50,8 @@ kernelpad_library(kp_ui
     result/variant_details.cpp
     result/variants_table.cpp
     result/verdict_look.cpp
+    settings/preferences.cpp
+    settings/settings_dialog.cpp
     theme/flat_style.cpp
     theme/icons.cpp
     theme/theme.cpp
@@ -50,10 +60,11 @@ kernelpad_library(kp_ui
     widgets/plain_label.cpp
     widgets/table.cpp
     window/actions.cpp
+    window/command_palette.cpp
     window/main_window.cpp
     window/page_rail.cpp
     window/status_line.cpp
-  PUBLIC kp_report kp_ui_dependencies kp_worker_client)
+  PUBLIC kp_assembly kp_report kp_ui_dependencies kp_worker_client)
 set_target_properties(kp_ui PROPERTIES AUTOMOC ON)
 
 file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)

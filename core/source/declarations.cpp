@@ -53,6 +53,14 @@ bool looksLikeDeviceCode(Tokens body) {
   return false;
 }
 
+/// A class may have device methods beside members that only its host methods use.
+bool holdsHostObject(Tokens member) {
+  return mentions(member, {"std", "thrust"}) &&
+         mentions(member,
+                  {"vector", "string", "shared_ptr", "unique_ptr", "map", "unordered_map", "set",
+                   "list", "deque", "function", "mutex", "thread", "device_vector", "host_vector"});
+}
+
 /// What stands outside a declaration's brackets.
 struct Shape {
   Declaration declaration;
@@ -290,7 +298,8 @@ class Splitter {
         shape.classKey != kNone && tokens.size() >= 3 && isClassKey(tokens[tokens.size() - 3]);
     if (shape.classBody != kNone || forward || any({"constexpr", "texture", "enum"}))
       return Kind::Neutral;
-    if (inClass && !shape.has("static")) return Kind::Neutral;
+    if (inClass && !shape.has("static"))
+      return holdsHostObject(tokens) ? Kind::HostVariable : Kind::Neutral;
     return shape.has("const") && !shape.plainPointer && !shape.has("extern") ? Kind::Neutral
                                                                              : Kind::HostVariable;
   }

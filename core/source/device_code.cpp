@@ -59,6 +59,15 @@ class Blanker {
     if (last || words.size() <= room) words_[span.offset] = {std::min(room, words.size()), words};
   }
 
+  /// NVRTC reads the word in `extern "C"__global__` as the string's suffix, and nvcc does not.
+  void partLinkageFromWords(Tokens code) {
+    const QByteArray joined = "extern \"C\"_";
+    for (const Token& token : code) {
+      if (token.text == "extern" && text_.mid(token.offset, joined.size()) == joined)
+        text_.replace(token.offset, joined.size(), "extern\"C\" _");
+    }
+  }
+
   QByteArray text() const {
     QByteArray text;
     qsizetype copied = 0;
@@ -136,6 +145,7 @@ class Extractor {
       }
     }
     rewriteHashLines(source, spans, text);
+    text.partLinkageFromWords(source.code);
     if (index == 0 && anyHost) code_.setAside = spans;
     return text.text();
   }

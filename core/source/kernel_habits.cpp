@@ -39,7 +39,8 @@ KernelHabits::KernelHabits(const SourceSet& set, KernelDefinition definition) : 
 bool KernelHabits::uses(std::string_view word) const { return mentions(reached_, {word}); }
 
 int KernelHabits::axesOf(std::string_view index) const {
-  int axes = uses(index) ? 1 : 0;
+  int axes =
+      uses(index) || uses("this_grid") || (index == "threadIdx" && uses("thread_rank")) ? 1 : 0;
   for (size_t at = 0; at < reached_.size(); ++at) {
     if (follows(reached_, at, {index, ".", "y"})) axes = std::max(axes, 2);
     if (follows(reached_, at, {index, ".", "z"})) axes = 3;

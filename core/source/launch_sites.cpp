@@ -59,7 +59,9 @@ Tokens initialiserAt(Tokens code, size_t at, bool& construct) {
   construct = code[at + 1].isAnyOf({"(", "{"}) && code[at - 1].isAnyOf({"dim3", ","});
   if (construct) return inside(code, at + 1);
   if (code[at + 1].text != "=" || code[at + 2].text == "=") return {};
-  const Tokens rest = code.subspan(at + 2, findOutsideBrackets(code, ";", at + 2) - at - 2);
+  const size_t end =
+      std::min(findOutsideBrackets(code, ";", at + 2), findOutsideBrackets(code, "}", at + 2));
+  const Tokens rest = code.subspan(at + 2, end - at - 2);
   return rest.empty() ? rest : splitAtCommas(rest).front();
 }
 
@@ -102,6 +104,11 @@ std::optional<QByteArray> HostValues::evaluate(Tokens expression, Place place) {
       at += 2;
     } else if (token.isAnyOf({"[", "&", "{"}) || token.kind == Token::Kind::Literal) {
       return std::nullopt;
+    } else if (token.text == "ceil" && at + 1 < expression.size() &&
+               !mentions(expression, {"float", "double"})) {
+      // Device code has no ceil of an integer.
+      text += "ceil(0.0 + ";
+      ++at;
     } else if (!token.isIdentifier() || needsNoLookUp(token) ||
                (at > 0 && expression[at - 1].text == ".")) {
       text += token.bytes();
@@ -124,8 +131,10 @@ std::optional<QByteArray> HostValues::lookUp(const Token& name, Place place) {
   const Declaration* function = place.source->declarationAt(place.token->offset);
   if (function == nullptr) return fromFile(name);
   const Tokens code = function->tokens;
+  int mentioned = 0;
   for (size_t at = codeBefore(place).size(); at-- > 0;) {
     if (code[at].text != name.text) continue;
+    ++mentioned;
     // "grid.x = ..." builds a value in pieces.
     if (at + 4 < code.size() && code[at + 1].text == "." && code[at + 3].text == "=" &&
         code[at + 4].text != "=")
@@ -136,6 +145,8 @@ std::optional<QByteArray> HostValues::lookUp(const Token& name, Place place) {
     const Tokens initialiser = initialiserAt(code, at, construct);
     if (initialiser.empty()) continue;
     const std::optional<QByteArray> value = evaluate(initialiser, {place.source, &code[at]});
+    // A zero that is used again was most likely there for a call to overwrite.
+    if (value == "0" && mentioned > 1) return std::nullopt;
     // An assignment from the command line often follows a declaration with the default.
     if (value) return construct ? "dim3(" + *value + ')' : *value;
     if (construct || code[at - 1].isIdentifier()) return std::nullopt;

@@ -75,17 +75,22 @@ class StandIns {
   std::set<QString> aliases_;
 };
 
-/// Libraries such as cuBLAS and PyTorch bring these along.
-void includeTypesOfLibraries(const UsedNames& used, StandIns& standIns) {
-  // cuda.h cannot serve, because it is full of host functions.
-  static constexpr std::pair<const char*, const char*> kOfDriver[] = {
+/// The headers that have these cannot serve, because they are full of host functions.
+void defineNamesOfHostHeaders(const UsedNames& used, StandIns& standIns) {
+  static constexpr std::pair<const char*, const char*> kNames[] = {
       {"CUtexObject", "typedef unsigned long long CUtexObject;\n"},
       {"CUsurfObject", "typedef unsigned long long CUsurfObject;\n"},
       {"CUdeviceptr", "typedef unsigned long long CUdeviceptr;\n"},
+      {"cudaGraphSetConditional",
+       "extern \"C\" __device__ void cudaGraphSetConditional(unsigned long long, unsigned);\n"},
       {"CUtensorMap", "struct alignas(64) CUtensorMap { unsigned long long opaque[16]; };\n"}};
-  for (const auto& [name, declaration] : kOfDriver) {
+  for (const auto& [name, declaration] : kNames) {
     if (used.all.contains(name) && !used.declared.contains(name)) standIns.define(declaration);
   }
+}
+
+/// Libraries such as cuBLAS and PyTorch bring these along.
+void includeTypesOfLibraries(const UsedNames& used, StandIns& standIns) {
   static const std::pair<QRegularExpression, const char*> kTypes[] = {
       {QRegularExpression("^(half2?$|__half|__float2half|__floats2half)"), "cuda_fp16.h"},
       {QRegularExpression("^(nv_bfloat16|__nv_bfloat16|__float2bfloat16)"), "cuda_bf16.h"},
@@ -146,6 +151,7 @@ QByteArray standInsFor(const UsedNames& used, const QStringList& leftOut,
     return !isSystemHeader(name) || !standardOnly.match(name).hasMatch();
   };
   if (std::ranges::any_of(leftOut, isLibrary)) includeTypesOfLibraries(used, standIns);
+  defineNamesOfHostHeaders(used, standIns);
   return standIns.text();
 }
 

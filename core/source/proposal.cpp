@@ -36,7 +36,8 @@ bool isReal(const QString& type) {
 
 /// For an integer whose name says that it is not the size of anything; else empty.
 QString valueByName(const QString& name) {
-  if (matches(name, "offset|start|begin|^base|^first|idx|index|shift|^id$|^pad|^dir|mode|flag"))
+  if (matches(name,
+              "offset|start|begin|^base|^first|idx|index|shift|^id$|^pad|dir$|layer|mode|flag"))
     return "0";
   return matches(
              name,
@@ -58,11 +59,26 @@ QString randomValue(const QString& type) {
 
 /// "n" for "n * sizeof(float)".
 QString elementsIn(QString bytes, const QString& type) {
+  if (bytes == "sizeof(" + type + ')') return "1";
   const QString size = "sizeof ?\\( ?" + QRegularExpression::escape(type) + " ?\\)";
   const QRegularExpression factor("^" + size + " ?\\* ?| ?\\* ?" + size + '$');
   const bool product = !bytes.contains(QRegularExpression("[-+<]"));
   return product && bytes.contains(factor) ? bytes.remove(factor)
                                            : '(' + bytes + ") / sizeof(" + type + ')';
+}
+
+QString asDim3(const QString& extent) {
+  return extent.startsWith("dim3") ? extent : "dim3(" + extent + ')';
+}
+
+QString threadsAlong(char axis, const QString& grid, const QString& block, bool blockIsDim3) {
+  const auto factor = [](const QString& value) {
+    return matches(value, R"(^\w+$)") ? value : '(' + value + ')';
+  };
+  QString threads = blockIsDim3 ? block + '.' + axis : factor(block);
+  if (grid == "1") return threads;
+  return (axis != 'x' || grid.contains("dim3") ? asDim3(grid) + '.' + axis : factor(grid)) + " * " +
+         threads;
 }
 
 class Proposer {
@@ -156,6 +172,15 @@ class Proposer {
                                                         : std::nullopt;
   }
 
+  /// To the compiler a texture is a number.
+  bool isHandle(const ScannedParameter& parameter) const {
+    const ScannedKernel* kernel = subject_.definition.kernel;
+    return kernel != nullptr &&
+           std::ranges::any_of(kernel->parameters, [&](const ScannedParameter& written) {
+             return written.name == parameter.name && matches(written.type, "(tex|surf)\\w*Object");
+           });
+  }
+
   int axes() const {
     return std::max({1, habits_.axesOf("threadIdx"), habits_.axesOf("blockIdx")});
   }
@@ -173,7 +198,8 @@ class Proposer {
     QList<qsizetype> indices;
     for (qsizetype index = 0; index < subject_.parameters.size(); ++index) {
       const ScannedParameter& parameter = subject_.parameters[index];
-      if (isInteger(unqualified(parameter.type)) && valueByName(parameter.name).isEmpty())
+      if (isInteger(unqualified(parameter.type)) && !isHandle(parameter) &&
+          valueByName(parameter.name).isEmpty())
         indices.append(index);
     }
     const auto isStride = [&](qsizetype index) {
@@ -240,7 +266,7 @@ class Proposer {
   }
 
   /// For a kernel with no size among its parameters.
-  void declareImpliedSize(const std::optional<QString>& grid, const QString& block) {
+  void declareImpliedSize(const std::optional<QString>& grid, const QString& block, bool isDim3) {
     const bool takesData =
         std::ranges::any_of(subject_.parameters, [](const ScannedParameter& parameter) {
           return !isInteger(parameter.type) && !isReal(parameter.type);
@@ -250,13 +276,10 @@ class Proposer {
     const QString blocks = grid.value_or(habits_.uses("blockIdx") ? "" : "1");
     if (!bound.isEmpty() || blocks.isEmpty()) {
       sizes_.append(declare("n", bound.isEmpty() ? usualSize() : bound));
-    } else if (axes() == 1 && !(blocks + block).contains("dim3")) {
-      sizes_.append(declare("n", blocks == "1" ? block : '(' + blocks + ") * (" + block + ')'));
     } else {
       for (const char axis : QByteArray("xyz").left(axes()))
-        sizes_.append(
-            declare(QString("n") + axis,
-                    QString("dim3(%1).%3 * dim3(%2).%3").arg(blocks, block, QChar(axis))));
+        sizes_.append(declare(axes() == 1 ? "n" : QString("n") + axis,
+                              threadsAlong(axis, blocks, block, isDim3)));
     }
   }
 
@@ -268,11 +291,11 @@ class Proposer {
     return named != sizes_.end() ? *named : sizes_[std::min<qsizetype>(axis, sizes_.size() - 1)];
   }
 
-  QString gridByHabit(const QString& block) {
+  QString gridByHabit(const QString& block, bool isDim3) {
     const int blockAxes = habits_.axesOf("blockIdx");
-    if (blockAxes == 0 && !habits_.uses("this_grid")) return "1";
+    if (blockAxes == 0) return "1";
     if (sizes_.isEmpty()) return "2";
-    if (blockAxes <= 1 && !block.contains("dim3"))
+    if (!isDim3)
       return block == "1" ? sizeAlong(0) : QString("ceil_div(%1, %2)").arg(sizeAlong(0), block);
     QStringList parts;
     for (int axis = 0; axis < std::max(1, blockAxes); ++axis)
@@ -281,12 +304,21 @@ class Proposer {
   }
 
   QString configure() {
+    const std::optional<QString> hostBlock = hostConfiguration(1);
+    QString block = hostBlock.value_or(blockByHabit());
+    const bool isDim3 = block.contains("dim3") || axes() > 1;
+    if (isDim3) block = declare("block", asDim3(block));
+    if (isDim3 && hostBlock && hostBlock->startsWith("dim3") && site_->configuration[1].size() == 1)
+      renamed_.insert(site_->configuration[1][0].bytes(), block.toUtf8());
     const std::optional<QString> hostGrid = hostConfiguration(0);
-    QString block = hostConfiguration(1).value_or(blockByHabit());
-    if (sizes_.isEmpty()) declareImpliedSize(hostGrid, block);
-    if (!hostGrid && !sizes_.isEmpty() && (block.contains("dim3") || axes() > 1))
-      block = declare("block", block.startsWith("dim3") ? block : "dim3(" + block + ')');
-    const QString grid = hostGrid ? *hostGrid : gridByHabit(block);
+    if (hostGrid &&
+        std::ranges::none_of(sizes_,
+                             [&](const QString& size) { return namesWord(*hostGrid, size); }) &&
+        !sizes_.isEmpty() && axes() == 1) {
+      fixedThreads_ = threadsAlong('x', *hostGrid, block, isDim3);
+    }
+    if (sizes_.isEmpty()) declareImpliedSize(hostGrid, block, isDim3);
+    const QString grid = hostGrid ? *hostGrid : gridByHabit(block, isDim3);
     const bool hostShares =
         site_ && site_->configuration.size() > 2 && spell(site_->configuration[2]) != "0";
     const QString shared = hostShares || habits_.hasDynamicShared()
@@ -299,6 +331,7 @@ class Proposer {
   QString usualCount() {
     if (!count_.isEmpty()) return count_;
     if (sizes_.isEmpty()) sizes_.append(declare("n", usualSize()));
+    if (rank_ == 1 && !fixedThreads_.isEmpty()) sizes_.append(fixedThreads_);
     if (sizes_.size() == 1) return count_ = QStringList(rank_, sizes_[0]).join(" * ");
     if (sizes_.size() == rank_) return count_ = sizes_.join(" * ");
     QString largest = "size_t(" + sizes_[0] + ')';
@@ -367,6 +400,7 @@ class Proposer {
     const QString type = unqualified(parameter.type);
     if (type.contains(")(")) return "nullptr";
     if (type.contains('*') || type.contains('[')) return declareBuffer(parameter, given);
+    if (isHandle(parameter)) return "0";
     if (sizeOf_.contains(parameter.name)) return sizeOf_[parameter.name];
     if (const std::optional<QString> host = hostValue(given)) return *host;
     if (isInteger(type))
@@ -387,6 +421,8 @@ class Proposer {
   QStringList sizes_;
   QHash<QByteArray, QString> sizeOf_;
   QHash<QByteArray, QByteArray> renamed_;
+  /// How many threads a launch has whose grid does not follow from its sizes, or empty.
+  QString fixedThreads_;
   QString count_;
   QSet<QString> taken_{"i", "simulated", "ceil_div", "max", "uniform", "randint"};
   QStringList lines_;

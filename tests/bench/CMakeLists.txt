@@ -1,8 +1,10 @@
-foreach(program latency_bench monitor_bench window_pictures)
+foreach(program editing_bench latency_bench monitor_bench window_pictures)
   add_executable(${program} ${program}.cpp)
   target_link_libraries(${program} PRIVATE kp_window_driver)
   set_property(GLOBAL APPEND PROPERTY KERNELPAD_TEST_PROGRAMS ${program})
 endforeach()
+
+target_link_libraries(editing_bench PRIVATE kp_cuda)
 
 add_executable(simulator_bench simulator_bench.cpp)
 target_link_libraries(simulator_bench PRIVATE kp_compile kp_results kp_sim)

@@ -1,10 +1,14 @@
 kernelpad_tests(core_tests
   SOURCES
     ../support/core_main.cpp
+    assembly/assembly_test.cpp
     base/units_test.cpp
     compile/compiler_test.cpp
     compile/directive_errors_test.cpp
+    compile/hints_test.cpp
     compile/log_test.cpp
+    compile/proposal_test.cpp
+    compile/real_files_test.cpp
     hardware/hardware_gpu_test.cpp
     hardware/occupancy_test.cpp
     hardware/target_test.cpp
@@ -14,6 +18,8 @@ kernelpad_tests(core_tests
     run/gpu_test.cpp
     run/run_test.cpp
     run/settling_test.cpp
+    source/device_code_test.cpp
+    source/editing_test.cpp
     source/experiment_test.cpp
     source/scanner_test.cpp
     source/text_file_test.cpp

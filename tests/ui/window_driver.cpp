@@ -6,6 +6,8 @@
 #include <QSettings>
 #include <QTest>
 
+#include "core/store/data_folder.h"
+
 namespace kernelpad::test {
 
 TestApplication::TestApplication(int& argc, char** argv) {
@@ -18,7 +20,8 @@ TestApplication::TestApplication(int& argc, char** argv) {
   QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings_.path());
 }
 
-WindowDriver::WindowDriver(const QStringList& paths) {
+WindowDriver::WindowDriver(const QStringList& paths, Drafts drafts) {
+  if (drafts == Drafts::Forget) QDir(dataFolder("drafts")).removeRecursively();
   window.start(paths);
   window.activateWindow();
   if (!QTest::qWaitForWindowActive(&window) || !waitUntilIdle())

@@ -23,8 +23,9 @@ class TestApplication {
 /// The real window with real workers, worked by keys and read by what it shows.
 class WindowDriver {
  public:
-  /// Returns once the first file is compiled.
-  explicit WindowDriver(const QStringList& paths = {});
+  enum class Drafts { Forget, Recover };
+  /// Returns once the first file is compiled. A window that an earlier test left has drafts.
+  explicit WindowDriver(const QStringList& paths = {}, Drafts drafts = Drafts::Forget);
 
   ui::MainWindow window;
 

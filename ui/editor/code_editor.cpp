@@ -1,14 +1,17 @@
 #include "ui/editor/code_editor.h"
 
 #include <QHelpEvent>
+#include <QMimeData>
 #include <QPainter>
 #include <QRegularExpression>
 #include <QToolTip>
-#include <Qsci/qscicommandset.h>
+#include <QUrl>
 
 #include "core/source/text_file.h"
+#include "ui/editor/assistant.h"
 #include "ui/editor/cuda_lexer.h"
 #include "ui/editor/diagnostic_marks.h"
+#include "ui/settings/preferences.h"
 #include "ui/widgets/plain_label.h"
 
 namespace kernelpad::ui {
@@ -16,65 +19,62 @@ namespace {
 
 constexpr int kNumberMargin = 0;
 constexpr int kSymbolMargin = 1;
-constexpr int kDirectiveIndicator = 8;  // the first that lexers leave free
+constexpr int kFoldMargin = 2;
+constexpr int kDimIndicator = 8;  // the first that lexers leave free
+constexpr int kDirectiveIndicator = 9;
 
 }  // namespace
 
 CodeEditor::CodeEditor(const QString& text)
-    : lexer_(new CudaLexer(this)), marks_(std::make_unique<DiagnosticMarks>(*this)) {
+    : lexer_(new CudaLexer(this)),
+      marks_(std::make_unique<DiagnosticMarks>(*this)),
+      assistant_(new Assistant(*this)) {
   setAccessibleName("Source code");
-  setFrameShape(QFrame::NoFrame);
-  setUtf8(true);
-  setEolMode(EolUnix);
+  lexer_->setFoldCompact(false);
+  lexer_->setFoldComments(true);
   setLexer(lexer_);
   setAutoIndent(true);
-  setIndentationsUseTabs(false);
-  setIndentationWidth(2);
-  setTabWidth(4);
   setBackspaceUnindents(true);
   setBraceMatching(SloppyBraceMatch);
   setCaretLineVisible(true);
   setCaretWidth(2);
-  setExtraAscent(1);
-  setExtraDescent(1);
-  setScrollWidth(1);
-  setScrollWidthTracking(true);
   setMarginLineNumbers(kNumberMargin, true);
   setMarginWidth(kSymbolMargin, 2 * kGrid);
+  setFolding(PlainFoldStyle, kFoldMargin);
+  SendScintilla(SCI_MARKERDEFINE, SC_MARKNUM_FOLDER, SC_MARK_ARROW);
+  SendScintilla(SCI_MARKERDEFINE, SC_MARKNUM_FOLDEROPEN, SC_MARK_ARROWDOWN);
   indicatorDefine(TextColorIndicator, kDirectiveIndicator);
-  // The editor would take these before the window's actions see them.
-  for (const int key : {int{Qt::Key_Escape}, (Qt::CTRL | Qt::Key_L).toCombined()}) {
-    if (QsciCommand* command = standardCommands()->boundTo(key)) command->setKey(0);
-  }
-
+  indicatorDefine(TextColorIndicator, kDimIndicator);
   setText(text);
   setModified(false);
-  applyTheme();
-  connect(&Theme::instance(), &Theme::changed, this, &CodeEditor::applyTheme);
+  applyLook();
   connect(this, &QsciScintilla::linesChanged, this, &CodeEditor::fitMargin);
-  connect(this, &QsciScintillaBase::SCN_ZOOM, this, &CodeEditor::fitMargin);
   connect(this, &QsciScintillaBase::SCN_PAINTED, this, &CodeEditor::colourVisibleDirectives);
 }
 
 CodeEditor::~CodeEditor() = default;
 
-void CodeEditor::applyTheme() {
-  lexer_->applyTheme();
-  // What lies beyond the text has the default style, which the lexer sets only when it is attached.
-  SendScintilla(SCI_STYLESETBACK, STYLE_DEFAULT, colour(Colour::Surface));
-  SendScintilla(SCI_STYLESETFORE, STYLE_DEFAULT, colour(Colour::Text));
-  setMarginsFont(codeFont());
-  setMarginsBackgroundColor(colour(Colour::Surface));
-  setMarginsForegroundColor(colour(Colour::Muted));
-  setCaretForegroundColor(colour(Colour::Text));
-  setCaretLineBackgroundColor(colour(Colour::CurrentLine));
-  setSelectionBackgroundColor(colour(Colour::Selection));
-  resetSelectionForegroundColor();
+void CodeEditor::applyLook() {
+  lexer_->applyTheme(zoomedFont());
+  TextView::applyLook();
+  setIndentationsUseTabs(preferences().indentWithTabs);
+  setIndentationWidth(preferences().indentation);
+  setTabWidth(preferences().indentWithTabs ? preferences().indentation : 4);
   setMatchedBraceBackgroundColor(colour(Colour::Selection));
   setMatchedBraceForegroundColor(colour(Colour::Text));
   setUnmatchedBraceBackgroundColor(colour(Colour::Surface));
   setUnmatchedBraceForegroundColor(colour(Colour::Bad));
   setIndicatorForegroundColor(colour(Colour::Directive), kDirectiveIndicator);
+  setIndicatorForegroundColor(colour(Colour::Muted), kDimIndicator);
+  setFoldMarginColors(colour(Colour::Surface), colour(Colour::Surface));
+  for (const int marker : {SC_MARKNUM_FOLDER, SC_MARKNUM_FOLDEROPEN}) {
+    const QColor ink = colour(marker == SC_MARKNUM_FOLDER ? Colour::Accent : Colour::Separator);
+    SendScintilla(SCI_MARKERSETFORE, marker, ink);
+    SendScintilla(SCI_MARKERSETBACK, marker, ink);
+  }
+  setCallTipsBackgroundColor(colour(Colour::Window));
+  setCallTipsForegroundColor(colour(Colour::Text));
+  setCallTipsHighlightColor(colour(Colour::Accent));
   marks_->applyTheme();
   fitMargin();
 }
@@ -87,9 +87,9 @@ void CodeEditor::fitMargin() {
 void CodeEditor::colourVisibleDirectives() {
   static const QRegularExpression directive(R"(^\s*//>(?!>))");
   SendScintilla(SCI_SETINDICATORCURRENT, kDirectiveIndicator);
-  const int last = std::min(
-      lines() - 1, firstVisibleLine() + static_cast<int>(SendScintilla(SCI_LINESONSCREEN)));
-  for (int line = firstVisibleLine(); line <= last; ++line) {
+  const auto [first, last] = linesShown();
+  for (int line = first; line <= last; ++line) {
+    if (SendScintilla(SCI_GETLINEVISIBLE, line) == 0) continue;
     const long start = SendScintilla(SCI_POSITIONFROMLINE, line);
     // A range that is already as asked causes no repaint, so this comes to rest.
     SendScintilla(
@@ -117,7 +117,118 @@ TextPosition CodeEditor::positionAt(long byte) const {
 TextPosition CodeEditor::caret() const { return positionAt(SendScintilla(SCI_GETCURRENTPOS)); }
 
 void CodeEditor::moveCaretTo(TextPosition position) {
+  const int line = std::clamp(position.line, 1, lines()) - 1;
+  SendScintilla(SCI_ENSUREVISIBLE, line);
+  const auto [first, last] = linesShown();
   SendScintilla(SCI_GOTOPOS, byteAt(position));
+  if (line < first || line >= last) SendScintilla(SCI_VERTICALCENTRECARET);
+}
+
+std::pair<int, int> CodeEditor::linesShown() const {
+  const auto lineAt = [this](long row) {
+    return std::min(lines() - 1, static_cast<int>(SendScintilla(SCI_DOCLINEFROMVISIBLE, row)));
+  };
+  return {lineAt(firstVisibleLine()),
+          lineAt(firstVisibleLine() + SendScintilla(SCI_LINESONSCREEN))};
+}
+
+int CodeEditor::textLeft() const {
+  return marginWidth(kNumberMargin) + marginWidth(kSymbolMargin) + marginWidth(kFoldMargin);
+}
+
+void CodeEditor::replaceBytes(long start, long end, const QByteArray& bytes) {
+  SendScintilla(SCI_SETTARGETRANGE, start, end);
+  SendScintilla(SCI_REPLACETARGET, bytes.size(), bytes.constData());
+}
+
+void CodeEditor::apply(const QList<Replacement>& edits) {
+  beginUndoAction();
+  for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit) {
+    const long start = byteAt({edit->line, edit->column});
+    const long end =
+        edit->length == 0 ? start : SendScintilla(SCI_POSITIONRELATIVE, start, edit->length);
+    replaceBytes(start, std::max(start, end), edit->text.toUtf8());
+  }
+  endUndoAction();
+}
+
+void CodeEditor::changeTextTo(const QString& wanted) {
+  const QByteArray before = text().toUtf8();
+  const QByteArray after = wanted.toUtf8();
+  if (before == after) return;
+  // Whole lines are replaced, so that no character is cut in two.
+  const qsizetype same = std::ranges::mismatch(before, after).in1 - before.begin();
+  const qsizetype start = before.first(same).lastIndexOf('\n') + 1;
+  qsizetype kept =
+      std::mismatch(before.rbegin(), before.rend() - start, after.rbegin(), after.rend() - start)
+          .first -
+      before.rbegin();
+  while (kept > 0 && before[before.size() - kept] != '\n') --kept;
+  const TextPosition place = caret();
+  const bool within = byteAt(place) >= start && byteAt(place) <= before.size() - kept;
+  replaceBytes(start, before.size() - kept, after.mid(start, after.size() - kept - start));
+  if (within) SendScintilla(SCI_SETEMPTYSELECTION, byteAt(place));
+}
+
+void CodeEditor::toggleComment() {
+  // A //> line is not yet commented out.
+  static const QRegularExpression commented(R"(^(\s*)(//(?!>) ?))");
+  static const QRegularExpression firstMark(R"(\S)");
+  const TextPosition from = positionAt(SendScintilla(SCI_GETSELECTIONSTART));
+  const TextPosition to = positionAt(SendScintilla(SCI_GETSELECTIONEND));
+  QList<Replacement> removals;
+  QList<Replacement> additions;
+  int column = INT_MAX;
+  for (int line = from.line; line <= std::max(from.line, to.line - (to.column == 1 ? 1 : 0));
+       ++line) {
+    const QString words = text(line - 1);
+    if (!words.contains(firstMark)) continue;
+    column = std::min(column, static_cast<int>(words.indexOf(firstMark)) + 1);
+    additions.append({line, 0, 0, "// "});
+    if (const auto match = commented.match(words); match.hasMatch())
+      removals.append({line, static_cast<int>(match.capturedStart(2)) + 1,
+                       static_cast<int>(match.capturedLength(2))});
+  }
+  for (Replacement& addition : additions) addition.column = column;
+  apply(removals.size() == additions.size() ? removals : additions);
+}
+
+void CodeEditor::dim(const QList<TextRange>& ranges) {
+  SendScintilla(SCI_SETINDICATORCURRENT, kDimIndicator);
+  SendScintilla(SCI_INDICATORCLEARRANGE, 0, length());
+  for (const TextRange& range : ranges) {
+    const long start = byteAt({range.line, range.column});
+    SendScintilla(SCI_INDICATORFILLRANGE, start, byteAt({range.endLine, range.endColumn}) - start);
+  }
+}
+
+bool CodeEditor::isDimmed(TextPosition position) const {
+  return SendScintilla(SCI_INDICATORVALUEAT, kDimIndicator, byteAt(position)) != 0;
+}
+
+bool CodeEditor::canInsertFromMimeData(const QMimeData* source) const {
+  // A file that is dropped is for the window to open.
+  return QsciScintilla::canInsertFromMimeData(source) &&
+         std::ranges::none_of(source->urls(), &QUrl::isLocalFile);
+}
+
+bool CodeEditor::event(QEvent* event) {
+  // Escape closes a list or a tip before it stops a run.
+  if (event->type() == QEvent::ShortcutOverride &&
+      static_cast<QKeyEvent*>(event)->key() == Qt::Key_Escape &&
+      (isListActive() || isCallTipActive())) {
+    event->accept();
+    return true;
+  }
+  return QsciScintilla::event(event);
+}
+
+void CodeEditor::keyPressEvent(QKeyEvent* event) {
+  if (event->key() == Qt::Key_Escape && (isListActive() || isCallTipActive())) {
+    SendScintilla(SCI_CANCEL);
+  } else {
+    QsciScintilla::keyPressEvent(event);
+  }
 }
 
 void CodeEditor::setDiagnostics(const QList<Diagnostic>& diagnostics) {
@@ -145,8 +256,11 @@ bool CodeEditor::viewportEvent(QEvent* event) {
   if (event->type() != QEvent::ToolTip) return QsciScintilla::viewportEvent(event);
   const auto* help = static_cast<QHelpEvent*>(event);
   const long byte = SendScintilla(SCI_POSITIONFROMPOINT, help->x(), help->y());
-  QToolTip::showText(help->globalPos(),
-                     plainToolTip(marks_->messagesOn(positionAt(byte).line).join('\n')), this);
+  QStringList parts = marks_->messagesOn(positionAt(byte).line);
+  if (SendScintilla(SCI_POSITIONFROMPOINTCLOSE, help->x(), help->y()) >= 0)
+    parts.append(assistant_->helpAt(byte));
+  parts.removeAll(QString());
+  QToolTip::showText(help->globalPos(), plainToolTip(parts.join("\n\n")), this);
   return true;
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <Qsci/qsciscintilla.h>
-
-#include "core/source/diagnostic.h"
+#include "core/compile/compilation.h"
+#include "ui/editor/text_view.h"
 
 namespace kernelpad::ui {
 
+class Assistant;
 class CudaLexer;
 class DiagnosticMarks;
 
@@ -17,7 +17,7 @@ struct TextPosition {
   auto operator<=>(const TextPosition&) const = default;
 };
 
-class CodeEditor : public QsciScintilla {
+class CodeEditor : public TextView {
   Q_OBJECT
 
  public:
@@ -30,6 +30,21 @@ class CodeEditor : public QsciScintilla {
   TextPosition caret() const;
   void moveCaretTo(TextPosition position);
 
+  /// The first and the last line on the screen, from 0. Some between them may be folded away.
+  std::pair<int, int> linesShown() const;
+  int textLeft() const;
+
+  /// Each is one undo step. `edits` are in the order of the text.
+  void apply(const QList<Replacement>& edits);
+  /// Touches only the part that differs, so that the caret and the marks around it stay.
+  void changeTextTo(const QString& wanted);
+  /// Of the selected lines.
+  void toggleComment();
+
+  void dim(const QList<TextRange>& ranges);
+  bool isDimmed(TextPosition position) const;
+  Assistant& assistant() const { return *assistant_; }
+
   /// Marks those that have a line. The marks move with the text until they are replaced.
   void setDiagnostics(const QList<Diagnostic>& diagnostics);
   const DiagnosticMarks& marks() const { return *marks_; }
@@ -39,16 +54,22 @@ class CodeEditor : public QsciScintilla {
 
  protected:
   QByteArray fromMimeData(const QMimeData* source, bool& rectangular) const override;
+  bool canInsertFromMimeData(const QMimeData* source) const override;
+  void applyLook() final;
+  bool event(QEvent* event) override;
+  void keyPressEvent(QKeyEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
   bool viewportEvent(QEvent* event) override;
 
  private:
-  void applyTheme();
+  void replaceBytes(long start, long end, const QByteArray& bytes);
   void fitMargin();
   void colourVisibleDirectives();
 
   CudaLexer* lexer_;
   std::unique_ptr<DiagnosticMarks> marks_;
+  /// A child of this.
+  Assistant* assistant_;
 };
 
 }  // namespace kernelpad::ui

@@ -41,14 +41,14 @@ void CudaLexer::refreshProperties() {
   emit propertyChanged("lexer.cpp.track.preprocessor", "0");
 }
 
-void CudaLexer::applyTheme() {
+void CudaLexer::applyTheme(const QFont& font) {
   constexpr int kEveryStyle = -1;
   setDefaultPaper(colour(Colour::Surface));
   setDefaultColor(colour(Colour::Text));
-  setDefaultFont(codeFont());
+  setDefaultFont(font);
   setPaper(colour(Colour::Surface), kEveryStyle);
   setColor(colour(Colour::Text), kEveryStyle);
-  setFont(codeFont(), kEveryStyle);
+  setFont(font, kEveryStyle);
   const auto paint = [this](Colour meaning, std::initializer_list<int> styles) {
     for (const int style : styles) setColor(colour(meaning), style);
   };

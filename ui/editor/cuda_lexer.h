@@ -11,7 +11,7 @@ class CudaLexer : public QsciLexerCPP {
 
   const char* keywords(int set) const override;
   void refreshProperties() override;
-  void applyTheme();
+  void applyTheme(const QFont& font);
 };
 
 }  // namespace kernelpad::ui

@@ -3,6 +3,7 @@
 #include <QPainter>
 
 #include "ui/editor/code_editor.h"
+#include "ui/settings/preferences.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -53,8 +54,8 @@ void DiagnosticMarks::underline(const Diagnostic& diagnostic) {
 }
 
 void DiagnosticMarks::replace(const QList<Diagnostic>& diagnostics) {
-  editor_.markerDeleteAll();
   for (const Severity severity : kSeverities) {
+    editor_.markerDeleteAll(markerOf(severity));
     editor_.SendScintilla(QsciScintilla::SCI_SETINDICATORCURRENT, indicatorOf(severity));
     editor_.SendScintilla(QsciScintilla::SCI_INDICATORCLEARRANGE, 0, editor_.length());
   }
@@ -72,21 +73,26 @@ void DiagnosticMarks::replace(const QList<Diagnostic>& diagnostics) {
 }
 
 void DiagnosticMarks::paintMessages(QPainter& painter) const {
-  painter.setFont(textFont(TextSize::Body));
+  QFont font = textFont(TextSize::Body);
+  font.setPointSize(preferences().fontSize);
+  painter.setFont(font);
   painter.setRenderHint(QPainter::Antialiasing);
-  const int textLeft = editor_.marginWidth(0) + editor_.marginWidth(1);
+  const int textLeft = editor_.textLeft();
   painter.setClipRect(editor_.viewport()->rect().adjusted(textLeft, 0, 0, 0));
+  const auto [first, last] = editor_.linesShown();
   int previous = -1;
   for (const MarkedLine& marked : lines_) {
     const int line = editor_.markerLine(marked.markerHandle);
-    if (line < editor_.firstVisibleLine() || line == std::exchange(previous, line)) continue;
+    if (line > last) break;
+    if (line < first || line == std::exchange(previous, line) ||
+        editor_.SendScintilla(QsciScintilla::SCI_GETLINEVISIBLE, line) == 0)
+      continue;
     const long end = editor_.SendScintilla(QsciScintilla::SCI_GETLINEENDPOSITION, line);
     const auto x =
         static_cast<int>(editor_.SendScintilla(QsciScintilla::SCI_POINTXFROMPOSITION, 0, end)) +
         2 * kGrid;
     const auto y =
         static_cast<int>(editor_.SendScintilla(QsciScintilla::SCI_POINTYFROMPOSITION, 0, end));
-    if (y > editor_.viewport()->height()) break;
 
     const Diagnostic& gravest = marked.diagnostics.first();
     const QString more = marked.diagnostics.size() > 1

@@ -57,15 +57,13 @@ void TargetsPane::refresh() {
   const Document* document = session_.document();
   if (!isVisible() || document == nullptr) return;
   const LaunchOccupancy* launch = launchAtCaret(*document);
-  const CompileRequest now = session_.compileRequest(CompileGoal::Kernels);
-  const bool changed =
-      now.text != request_.text || now.name != request_.name || now.device.id != request_.device.id;
-  if (changed && document->launchesAreCurrent()) {
-    request_ = now;
+  if (generation_ != session_.generation() && document->launchesAreCurrent()) {
+    generation_ = session_.generation();
+    request_ = session_.compileRequest(CompileGoal::Kernels);
     compiled_.clear();
     compiling_ = false;
   }
-  const bool shown = launch != nullptr && now.name == request_.name;
+  const bool shown = launch != nullptr && document->name() == request_.name;
   setCurrentIndex(shown ? 1 : 0);
   if (!shown) return;
   if (!compiling_) compileNext();

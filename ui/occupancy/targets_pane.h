@@ -28,6 +28,7 @@ class TargetsPane : public QStackedWidget {
   CompileClient compiler_;
   /// What `compiled_` is of.
   CompileRequest request_;
+  int generation_ = -1;
   QHash<QString, Compilation> compiled_;
   bool compiling_ = false;
 };

@@ -1,13 +1,27 @@
 #include "ui/playground/document.h"
 
+#include <QCryptographicHash>
 #include <QFileInfo>
 
 #include "core/report/phrases.h"
+#include "ui/editor/assistant.h"
 
 namespace kernelpad::ui {
 
+namespace {
+
+QByteArray digestOf(const QString& text) {
+  return QCryptographicHash::hash(text.toUtf8(), QCryptographicHash::Sha1);
+}
+
+}  // namespace
+
 Document::Document(QString name, const TextFile& file)
-    : CodeEditor(file.text), name_(std::move(name)), form_(file.form) {
+    : CodeEditor(file.text),
+      name_(std::move(name)),
+      form_(file.form),
+      savedDigest_(digestOf(file.text)) {
+  connect(this, &QsciScintilla::modificationChanged, this, &Document::savingStateChanged);
   connect(this, &QsciScintilla::textChanged, this, [this] {
     ++revision_;
     emit edited();
@@ -21,15 +35,77 @@ bool Document::hasFile() const { return QFileInfo(name_).isAbsolute(); }
 Result<void> Document::saveAs(const QString& path) {
   KERNELPAD_TRY(writeTextFile(path, {text(), form_}));
   form_.damaged = false;
-  setModified(false);
   const QString before = std::exchange(name_, QFileInfo(path).absoluteFilePath());
+  markSaved(text());
   if (before != name_) emit renamed();
   return {};
+}
+
+void Document::markSaved(const QString& text) {
+  savedDigest_ = digestOf(text);
+  overwrites_ = false;
+  setModified(false);
+  setOnDisk(OnDisk::Same);
+}
+
+void Document::setOnDisk(OnDisk state) {
+  onDisk_ = state;
+  emit savingStateChanged();
+}
+
+void Document::checkDisk() {
+  if (std::ranges::any_of(headers_,
+                          [](const FileStamp& read) { return read != FileStamp::of(read.path); })) {
+    headers_.clear();
+    ++revision_;
+    emit edited();
+  }
+  if (!hasFile()) return;
+  const FileStamp now = FileStamp::of(name_);
+  if (std::exchange(stamp_, now) == now) return;
+  const Result<TextFile> file = readTextFile(name_);
+  if (!file) {
+    setOnDisk(now.exists() ? OnDisk::Changed : OnDisk::Gone);
+  } else if (file->text == text() || digestOf(file->text) == savedDigest_) {
+    form_ = file->form;
+    file->text == text() ? markSaved(file->text) : setOnDisk(OnDisk::Same);
+  } else if (isModified() || overwrites_ || !reload()) {
+    setOnDisk(OnDisk::Changed);
+  }
+}
+
+Result<void> Document::reload() {
+  const Result<TextFile> file = readTextFile(name_);
+  KERNELPAD_TRY(file);
+  form_ = file->form;
+  changeTextTo(file->text);
+  markSaved(file->text);
+  emit reloaded();
+  return {};
+}
+
+void Document::keepOwnText() {
+  if (const Result<TextFile> file = readTextFile(name_)) savedDigest_ = digestOf(file->text);
+  overwrites_ = true;
+  setOnDisk(OnDisk::Same);
+}
+
+void Document::restore(const DraftContents& draft) {
+  savedDigest_ = draft.savedDigest;
+  form_ = draft.file.form;
+  changeTextTo(draft.file.text);
+  stamp_ = {};
+  checkDisk();
 }
 
 void Document::setCompilation(const Compilation& compilation, const DeviceInfo& device) {
   compilation_ = compilation;
   compiledRevision_ = revision_;
+  if (!compilation.target.isEmpty()) {
+    headers_ = compilation.dependencies;
+    dim(compilation.setAside);
+  }
+  if (!compilation.terms.isEmpty()) assistant().setOwnTerms(compilation.terms);
   if (compilation.ok() || !compilation.kernels.isEmpty()) kernels_ = compilation.kernels;
   if (compilation.ok() && !compilation.launchesPending) {
     launches_ = occupanciesOf(compilation, device);
@@ -74,6 +150,17 @@ QList<Diagnostic> Document::problems() const {
     }
   }
   return all;
+}
+
+std::optional<Diagnostic> Document::fixableProblem() const {
+  if (!compilationIsCurrent()) return std::nullopt;
+  std::optional<Diagnostic> first;
+  for (const Diagnostic& problem : compilation_->diagnostics) {
+    if (problem.fix.isEmpty() || problem.file != name_) continue;
+    if (problem.line >= caret().line) return problem;
+    if (!first) first = problem;
+  }
+  return first;
 }
 
 void Document::showProblems() {

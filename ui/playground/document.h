@@ -2,7 +2,7 @@
 
 #include "core/report/launch_occupancy.h"
 #include "core/run/result.h"
-#include "core/source/text_file.h"
+#include "core/store/draft.h"
 #include "ui/editor/code_editor.h"
 
 namespace kernelpad::ui {
@@ -20,6 +20,23 @@ class Document : public CodeEditor {
   bool hasFile() const;
   const TextForm& form() const { return form_; }
   Result<void> saveAs(const QString& path);
+
+  /// How the file stands to what was last read or written.
+  enum class OnDisk { Same, Changed, Gone };
+  OnDisk onDisk() const { return onDisk_; }
+  /// Closing it would lose something.
+  bool hasUnsavedText() const { return isModified() || overwrites_ || onDisk_ != OnDisk::Same; }
+  /// Takes in a change to the file if nothing would be lost, and notices one to its headers.
+  void checkDisk();
+  /// Undo brings the text before it back.
+  Result<void> reload();
+  /// Accepts that saving will replace what another program wrote.
+  void keepOwnText();
+  DraftContents draft() const { return {name_, {text(), form_}, savedDigest_}; }
+  void restore(const DraftContents& draft);
+
+  /// Rises with every change to the text or to a header.
+  int revision() const { return revision_; }
 
   const std::optional<Compilation>& compilation() const { return compilation_; }
   bool compilationIsCurrent() const { return compilation_ && compiledRevision_ == revision_; }
@@ -47,20 +64,32 @@ class Document : public CodeEditor {
   /// `text` is what was run.
   void setRun(const RunResult& run, const Snapshot& text);
 
+  /// The first at or after the caret that has a fix, of this very text.
+  std::optional<Diagnostic> fixableProblem() const;
   /// The compiler's diagnostics, and the faults of a run of this very text.
   QList<Diagnostic> problems() const;
 
  signals:
   void edited();
   void renamed();
+  /// hasUnsavedText() or onDisk() may have.
+  void savingStateChanged();
+  void reloaded();
   void outcomeChanged();
 
  private:
   void showProblems();
+  void markSaved(const QString& text);
+  void setOnDisk(OnDisk state);
 
   QString name_;
   TextForm form_;
-  /// Rises with every edit.
+  FileStamp stamp_;
+  QByteArray savedDigest_;
+  OnDisk onDisk_ = OnDisk::Same;
+  /// The user has seen that the file changed, and chose this text.
+  bool overwrites_ = false;
+  QList<FileStamp> headers_;
   int revision_ = 0;
 
   std::optional<Compilation> compilation_;

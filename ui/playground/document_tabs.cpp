@@ -2,10 +2,11 @@
 
 #include <QFileDialog>
 #include <QMessageBox>
+#include <QSettings>
 #include <QTabBar>
 
 #include "core/base/files.h"
-#include "core/report/phrases.h"
+#include "core/base/units.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/plain_label.h"
 
@@ -13,6 +14,15 @@ namespace kernelpad::ui {
 namespace {
 
 constexpr const char* kFileFilter = "CUDA source (*.cu *.cuh *.h);;All files (*)";
+
+constexpr const char* kRecentKey = "files/recent";
+constexpr qsizetype kMostRecentFiles = 10;
+
+void rememberRecent(const QString& path) {
+  QStringList paths = QStringList{path} + DocumentTabs::recentFiles();
+  paths.removeDuplicates();
+  QSettings().setValue(kRecentKey, paths.mid(0, kMostRecentFiles));
+}
 
 int ask(QWidget* parent, const QString& text, QMessageBox::StandardButtons buttons,
         QMessageBox::StandardButton preferred) {
@@ -29,6 +39,13 @@ DocumentTabs::DocumentTabs() {
   setTabsClosable(true);
   setMovable(true);
   tabBar()->setAccessibleName("Open files");
+  connect(&drafts_, &DraftKeeper::failed, this, &DocumentTabs::notice);
+  // Polled, because a watch ends when an editor replaces the file, and sees nothing over NFS.
+  auto* poll = new QTimer(this);
+  poll->callOnTimeout(this, [this] {
+    for (Document* document : documents()) document->checkDisk();
+  });
+  poll->start(400);
   connect(this, &QTabWidget::tabCloseRequested, this,
           [this](int index) { closeDocument(*documents()[index]); });
   connect(this, &QTabWidget::currentChanged, this, [this] {
@@ -44,10 +61,15 @@ QList<Document*> DocumentTabs::documents() const {
   return all;
 }
 
-Document* DocumentTabs::add(const QString& name, const TextFile& file) {
+Document* DocumentTabs::add(const QString& name, const TextFile& file,
+                            const std::shared_ptr<Draft>& draft) {
   auto* document = new Document(name, file);
+  drafts_.keep(*document, draft);
+  connect(document, &Document::reloaded, this, [this, document] {
+    emit notice(document->title() + " was changed by another program, and is reloaded.");
+  });
   const auto retitle = [this, document] { updateTitle(*document); };
-  connect(document, &QsciScintilla::modificationChanged, this, retitle);
+  connect(document, &Document::savingStateChanged, this, retitle);
   connect(document, &Document::renamed, this, retitle);
   connect(document, &CodeEditor::pasteRefused, this, &DocumentTabs::notice);
   setCurrentIndex(addTab(document, {}));
@@ -58,7 +80,7 @@ Document* DocumentTabs::add(const QString& name, const TextFile& file) {
 
 void DocumentTabs::updateTitle(Document& document) {
   const int index = indexOf(&document);
-  setTabText(index, document.title().replace('&', "&&") + (document.isModified() ? " •" : ""));
+  setTabText(index, document.title().replace('&', "&&") + (document.hasUnsavedText() ? " •" : ""));
   setTabToolTip(index, plainToolTip(document.hasFile() ? document.name() : "Not saved to a file"));
 }
 
@@ -89,8 +111,32 @@ Document* DocumentTabs::open(const QString& path) {
   }
   if (file->form.damaged)
     emit notice(wanted.fileName() + " has bytes that are not UTF-8. They are shown as \uFFFD.");
+  rememberRecent(wanted.absoluteFilePath());
   return add(wanted.absoluteFilePath(), *file);
 }
+
+void DocumentTabs::recoverDrafts() {
+  int recovered = 0;
+  for (const std::shared_ptr<Draft>& draft : Draft::adoptAbandoned()) {
+    const Result<DraftContents> contents = draft->read();
+    if (!contents) {
+      emit notice(contents.error().message);
+      continue;
+    }
+    // It starts from the file, so that undo leads back to that.
+    const bool hasFile = QFileInfo(contents->name).isAbsolute();
+    add(contents->name, hasFile ? readTextFile(contents->name).value_or(TextFile()) : TextFile(),
+        draft)
+        ->restore(*contents);
+    ++recovered;
+  }
+  if (recovered > 0)
+    emit notice("Recovered the unsaved text of " + units::counted(recovered, "tab") + '.');
+}
+
+QStringList DocumentTabs::recentFiles() { return QSettings().value(kRecentKey).toStringList(); }
+
+void DocumentTabs::forgetRecentFiles() { QSettings().remove(kRecentKey); }
 
 QString DocumentTabs::startFolder() const {
   return current()->hasFile() ? QFileInfo(current()->name()).path() : QDir::currentPath();
@@ -103,16 +149,21 @@ void DocumentTabs::chooseAndOpen() {
 }
 
 bool DocumentTabs::write(Document& document, const QString& path) {
-  if (document.form().damaged && QFileInfo(path) == QFileInfo(document.name())) {
-    const QString question = document.title() +
-                             " is not UTF-8, so some of its characters could not be read. Saving "
-                             "over it replaces them with \uFFFD for good.";
-    if (ask(this, question, QMessageBox::Save | QMessageBox::Cancel, QMessageBox::Cancel) !=
-        QMessageBox::Save)
-      return false;
-  }
+  document.checkDisk();
+  const auto declines = [&](const char* warning) {
+    return QFileInfo(path) == QFileInfo(document.name()) &&
+           ask(this, document.title() + warning, QMessageBox::Save | QMessageBox::Cancel,
+               QMessageBox::Cancel) != QMessageBox::Save;
+  };
+  if (document.onDisk() == Document::OnDisk::Changed &&
+      declines(" was changed by another program. Saving replaces that version with this one."))
+    return false;
+  if (document.form().damaged &&
+      declines(" is not UTF-8, so some of its characters could not be read. Saving over it "
+               "replaces them with \uFFFD for good."))
+    return false;
   const Result<void> saved = document.saveAs(path);
-  if (!saved) tell(this, saved.error());
+  saved ? rememberRecent(document.name()) : tell(this, saved.error());
   return saved.has_value();
 }
 
@@ -127,7 +178,8 @@ bool DocumentTabs::saveAs(Document& document) {
 }
 
 bool DocumentTabs::confirmClosing(Document& document) {
-  if (!document.isModified()) return true;
+  document.checkDisk();
+  if (!document.hasUnsavedText()) return true;
   setCurrentWidget(&document);
   const int answer =
       ask(this, "Save the changes to " + document.title() + '?',
@@ -137,6 +189,7 @@ bool DocumentTabs::confirmClosing(Document& document) {
 
 bool DocumentTabs::closeDocument(Document& document) {
   if (!confirmClosing(document)) return false;
+  drafts_.release(document);
   removeTab(indexOf(&document));
   document.deleteLater();
   if (count() == 0) createNew();
@@ -144,8 +197,11 @@ bool DocumentTabs::closeDocument(Document& document) {
 }
 
 bool DocumentTabs::confirmClosingAll() {
-  return std::ranges::all_of(documents(),
-                             [this](Document* document) { return confirmClosing(*document); });
+  if (!std::ranges::all_of(documents(),
+                           [this](Document* document) { return confirmClosing(*document); }))
+    return false;
+  for (const Document* document : documents()) drafts_.release(*document);
+  return true;
 }
 
 }  // namespace kernelpad::ui

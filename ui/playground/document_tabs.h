@@ -2,7 +2,7 @@
 
 #include <QTabWidget>
 
-#include "ui/playground/document.h"
+#include "ui/playground/draft_keeper.h"
 
 namespace kernelpad::ui {
 
@@ -22,11 +22,17 @@ class DocumentTabs : public QTabWidget {
   /// Shows the tab that has the file, or opens one. Null, after saying why, if it cannot be read.
   Document* open(const QString& path);
   void chooseAndOpen();
+  /// Opens the unsaved tabs of any window that ended without closing them.
+  void recoverDrafts();
+  /// The newest first.
+  static QStringList recentFiles();
+  static void forgetRecentFiles();
 
   /// Each is false if the user cancelled or the file could not be written.
   bool save(Document& document);
   bool saveAs(Document& document);
   bool closeDocument(Document& document);
+  /// After true, the window must close: the drafts are gone.
   bool confirmClosingAll();
 
  signals:
@@ -35,12 +41,15 @@ class DocumentTabs : public QTabWidget {
   void notice(const QString& text);
 
  private:
-  Document* add(const QString& name, const TextFile& file);
+  Document* add(const QString& name, const TextFile& file,
+                const std::shared_ptr<Draft>& draft = {});
   QList<Document*> documents() const;
   void updateTitle(Document& document);
   bool write(Document& document, const QString& path);
   bool confirmClosing(Document& document);
   QString startFolder() const;
+
+  DraftKeeper drafts_;
 };
 
 }  // namespace kernelpad::ui

@@ -3,9 +3,11 @@
 #include <QBoxLayout>
 #include <QFileInfo>
 
+#include "ui/assembly/assembly_pane.h"
 #include "ui/occupancy/occupancy_pane.h"
 #include "ui/occupancy/targets_pane.h"
 #include "ui/panes/counts_pane.h"
+#include "ui/panes/launch_form.h"
 #include "ui/panes/output_pane.h"
 #include "ui/panes/problems_pane.h"
 #include "ui/playground/run_bar.h"
@@ -13,10 +15,17 @@
 
 namespace kernelpad::ui {
 
+namespace {
+
+constexpr int kAssemblyTab = 3;
+
+}  // namespace
+
 PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
     : session_(session),
       actions_(actions),
-      tabs_(new DocumentTabs),
+      editors_(new EditorArea(actions)),
+      tabs_(&editors_->tabs()),
       result_(new ResultPane(actions)),
       panes_(new QTabWidget),
       problems_(new ProblemsPane),
@@ -24,19 +33,25 @@ PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
       counts_(new CountsPane),
       occupancy_(new OccupancyPane(session)),
       targets_(new TargetsPane(session)),
+      launch_(new LaunchForm(session, actions)),
+      assembly_(new AssemblyPane(session, actions)),
+      beside_(new QSplitter(Qt::Horizontal)),
       across_(new QSplitter(Qt::Horizontal)),
       down_(new QSplitter(Qt::Vertical)) {
   panes_->setDocumentMode(true);
   panes_->addTab(problems_, "Problems");
   panes_->addTab(output_, "Output");
+  panes_->addTab(launch_, "Launch");
+  panes_->addTab(assembly_, "Assembly");
   panes_->addTab(counts_, "Counts");
   panes_->addTab(occupancy_, "Occupancy");
   panes_->addTab(targets_, "Targets");
-  down_->addWidget(tabs_);
+  beside_->addWidget(editors_);
+  down_->addWidget(beside_);
   down_->addWidget(panes_);
   across_->addWidget(down_);
   across_->addWidget(result_);
-  for (QSplitter* splitter : {across_, down_}) {
+  for (QSplitter* splitter : {across_, down_, beside_}) {
     splitter->setChildrenCollapsible(false);
     splitter->setStretchFactor(0, 1);
   }
@@ -56,34 +71,22 @@ PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
   const auto revealLine = [this](int line) { reveal(tabs_->current()->name(), {line, 1}); };
   connect(result_, &ResultPane::lineChosen, this, revealLine);
   connect(counts_, &CountsPane::lineChosen, this, revealLine);
-  connectFileActions();
-  connectEditActions();
+  connect(assembly_, &AssemblyPane::lineChosen, this,
+          [this](int line) { tabs_->current()->moveCaretTo({line}); });
+  connect(problems_, &ProblemsPane::fixChosen, this,
+          [this](const Diagnostic& problem) { tabs_->current()->apply(problem.fix); });
+  connect(actions.assemblyBeside, &QAction::toggled, this, &PlaygroundPage::placeAssembly);
   connectRunActions();
 }
 
-void PlaygroundPage::connectFileActions() {
-  connect(actions_.newFile, &QAction::triggered, tabs_, &DocumentTabs::createNew);
-  connect(actions_.open, &QAction::triggered, tabs_, &DocumentTabs::chooseAndOpen);
-  connect(actions_.examples, &QActionGroup::triggered, this,
-          [this](const QAction* example) { tabs_->openExample(example->data().toString()); });
-  connect(actions_.save, &QAction::triggered, this, [this] { tabs_->save(*tabs_->current()); });
-  connect(actions_.saveAs, &QAction::triggered, this, [this] { tabs_->saveAs(*tabs_->current()); });
-  connect(actions_.closeFile, &QAction::triggered, this,
-          [this] { tabs_->closeDocument(*tabs_->current()); });
-}
-
-void PlaygroundPage::connectEditActions() {
-  const auto forward = [this](QAction* action, const auto& command) {
-    connect(action, &QAction::triggered, this, [this, command] {
-      if (isVisible()) std::invoke(command, tabs_->current());
-    });
-  };
-  forward(actions_.undo, &QsciScintilla::undo);
-  forward(actions_.redo, &QsciScintilla::redo);
-  forward(actions_.cut, &QsciScintilla::cut);
-  forward(actions_.copy, &QsciScintilla::copy);
-  forward(actions_.paste, &QsciScintilla::paste);
-  forward(actions_.selectAll, [](Document* document) { document->selectAll(); });
+void PlaygroundPage::placeAssembly(bool beside) {
+  if (beside) {
+    beside_->addWidget(assembly_);
+    assembly_->show();
+    beside_->setSizes({beside_->width() / 2, beside_->width() / 2});
+  } else {
+    panes_->setCurrentIndex(panes_->insertTab(kAssemblyTab, assembly_, "Assembly"));
+  }
 }
 
 void PlaygroundPage::connectRunActions() {
@@ -111,6 +114,8 @@ void PlaygroundPage::refresh() {
   const VariantResult* variant = result_->shownVariant(*document);
   const QList<Diagnostic> problems = document->problems();
   problems_->present(problems, *document);
+  actions_.applyFix->setEnabled(document->fixableProblem().has_value());
+  launch_->refresh();
   output_->present(variant);
   counts_->present(variant, *document);
   connect(document, &QsciScintilla::cursorPositionChanged, this, &PlaygroundPage::followCaret,
@@ -121,13 +126,16 @@ void PlaygroundPage::refresh() {
     panes_->setTabText(panes_->indexOf(pane),
                        count > 0 ? QString("%1 (%2)").arg(name).arg(count) : name);
   };
-  title(problems_, "Problems", problems.size());
+  title(problems_, "Problems",
+        problems.size() -
+            std::ranges::count(problems, Diagnostic::Severity::Note, &Diagnostic::severity));
   title(output_, "Output", output_->lineCount());
 }
 
 void PlaygroundPage::followCaret() {
   occupancy_->refresh();
   targets_->refresh();
+  assembly_->refresh();
 }
 
 void PlaygroundPage::reveal(const QString& file, TextPosition position) {
@@ -156,10 +164,13 @@ void PlaygroundPage::goToNextProblem() {
 }
 
 QVariantList PlaygroundPage::saveLayout() const {
-  return {across_->saveState(), down_->saveState()};
+  return {across_->saveState(), down_->saveState(), actions_.assemblyBeside->isChecked(),
+          beside_->saveState()};
 }
 
 void PlaygroundPage::restoreLayout(const QVariantList& layout) {
+  actions_.assemblyBeside->setChecked(layout.value(2).toBool());
+  beside_->restoreState(layout.value(3).toByteArray());
   if (!across_->restoreState(layout.value(0).toByteArray()))
     across_->setSizes({across_->width() - 58 * kGrid, 58 * kGrid});
   if (!down_->restoreState(layout.value(1).toByteArray()))

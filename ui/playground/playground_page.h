@@ -2,20 +2,22 @@
 
 #include <QSplitter>
 
-#include "ui/playground/document_tabs.h"
+#include "ui/playground/editor_area.h"
 #include "ui/playground/session.h"
 #include "ui/window/actions.h"
 
 namespace kernelpad::ui {
 
+class AssemblyPane;
 class CountsPane;
+class LaunchForm;
 class OccupancyPane;
 class OutputPane;
 class ProblemsPane;
 class ResultPane;
 class TargetsPane;
 
-/// The editor with its panes, and what the file, edit and run commands do.
+/// The editor with its panes, and what the run commands do.
 class PlaygroundPage : public QWidget {
  public:
   PlaygroundPage(Session& session, const Actions& actions);
@@ -27,8 +29,7 @@ class PlaygroundPage : public QWidget {
   void restoreLayout(const QVariantList& layout);
 
  private:
-  void connectFileActions();
-  void connectEditActions();
+  void placeAssembly(bool beside);
   void connectRunActions();
   void refresh();
   void followCaret();
@@ -37,6 +38,7 @@ class PlaygroundPage : public QWidget {
 
   Session& session_;
   const Actions& actions_;
+  EditorArea* editors_;
   DocumentTabs* tabs_;
   ResultPane* result_;
   QTabWidget* panes_;
@@ -45,6 +47,9 @@ class PlaygroundPage : public QWidget {
   CountsPane* counts_;
   OccupancyPane* occupancy_;
   TargetsPane* targets_;
+  LaunchForm* launch_;
+  AssemblyPane* assembly_;
+  QSplitter* beside_;
   QSplitter* across_;
   QSplitter* down_;
 };

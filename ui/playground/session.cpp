@@ -3,6 +3,7 @@
 #include "core/hardware/target.h"
 #include "core/report/phrases.h"
 #include "core/sim/sim_device.h"
+#include "ui/settings/preferences.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -19,6 +20,8 @@ QString whyNotRun(const Compilation& compilation) {
 }  // namespace
 
 Session::Session() {
+  connect(&Preferences::instance(), &Preferences::includeFoldersChanged, this,
+          &Session::scheduleCompile);
   pause_.setSingleShot(true);
   pause_.setTimerType(Qt::PreciseTimer);
   pause_.setInterval(kTypingPause);
@@ -104,7 +107,9 @@ void Session::setSettings(const RunSettings& settings) {
 
 void Session::setLive(bool live) {
   live_ = live;
-  if (live) run();
+  // Only Run itself puts lines into the user's text.
+  const bool bare = document_ && document_->compilation() && document_->compilation()->bare;
+  if (live && !bare) run();
   if (!live && runWanted_ == Wish::IfItCompiles) runWanted_ = Wish::None;
 }
 
@@ -128,7 +133,9 @@ CompileRequest Session::compileRequest(CompileGoal goal) const {
           .text = document_->text(),
           .device = device_,
           .target = target_,
-          .goal = goal};
+          .includeFolders = preferences().includeFolders,
+          .goal = goal,
+          .line = document_->caret().line};
 }
 
 void Session::askOccupancy(const OccupancyQuestion& question,
@@ -173,10 +180,20 @@ void Session::runIfWanted() {
           // A fault ends the worker, and the next run should not wait for a new one.
           if (result.stage == RunStage::Finished && !result.problem) deviceClient_.open(device_);
         });
+  } else if (wish == Wish::Asked && compilation.proposal) {
+    adopt(*compilation.proposal);
   } else if (wish == Wish::Asked) {
     refusal_ = whyNotRun(compilation);
   }
   emit changed();
+}
+
+void Session::adopt(const Proposal& proposal) {
+  document_->apply({{proposal.line, 1, 0, proposal.lines.join('\n') + "\n\n"}});
+  document_->moveCaretTo({proposal.line + static_cast<int>(proposal.lines.size()) - 1});
+  runWanted_ = Wish::Asked;
+  emit notice("The new //> lines are a guess at how to run " + proposal.kernel +
+              ". Correct them, or undo.");
 }
 
 void Session::stop() {

@@ -42,6 +42,8 @@ class Session : public QObject {
 
   /// The current document's compile, as it is asked for.
   CompileRequest compileRequest(CompileGoal goal) const;
+  /// Rises whenever that request, or a header, changes.
+  int generation() const { return generation_; }
   void askOccupancy(const OccupancyQuestion& question,
                     std::function<void(const Result<DriverOccupancy>&)> done);
 
@@ -59,6 +61,8 @@ class Session : public QObject {
 
  signals:
   void surveyed();
+  /// A sentence for the status bar.
+  void notice(const QString& text);
   /// A run on a GPU has taken a step.
   void ranOnGpu(const kernelpad::RunResult& run, const QString& title);
   /// Anything that the panes show has changed.
@@ -72,6 +76,7 @@ class Session : public QObject {
   void scheduleCompile();
   void compile(CompileGoal goal);
   void runIfWanted();
+  void adopt(const Proposal& proposal);
 
   CompileClient compileClient_;
   DeviceClient deviceClient_;
@@ -94,7 +99,6 @@ class Session : public QObject {
   QTimer followUp_;
   /// What this text took to compile when nothing of it was cached.
   std::optional<double> compileMilliseconds_;
-  /// Rises whenever what is to be compiled changes, so that an older answer is known.
   int generation_ = 0;
   bool compiling_ = false;
   Wish runWanted_ = Wish::None;

@@ -141,9 +141,15 @@ void ResultPane::presentEmpty(const Session& session, const QString& state) {
     placeholder_->present(compilation->problem->message,
                           machine ? actions_.showDoctor : actions_.run);
   } else if (!compilation->ok()) {
-    placeholder_->present("Fix the errors, and the file can run.", actions_.nextProblem);
+    placeholder_->present(
+        "Fix the errors, and the file can run.",
+        session.document()->fixableProblem() ? actions_.applyFix : actions_.nextProblem);
   } else if (compilation->whyNotRunnable) {
     placeholder_->present(phrases::problem(*compilation->whyNotRunnable));
+  } else if (compilation->bare) {
+    placeholder_->present(
+        "Press Ctrl+Return to have //> lines proposed for the kernel at the caret, and run them.",
+        actions_.run);
   } else if (!state.isEmpty()) {
     placeholder_->present(state, actions_.run);
   } else {

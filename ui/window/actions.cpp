@@ -48,6 +48,7 @@ Actions::Actions(QMenuBar& bar) {
   QMenu* menu = bar.addMenu("&File");
   newFile = addCommand(menu, "&New", {QKeySequence::New});
   open = addCommand(menu, "&Open…", {QKeySequence::Open});
+  recent = menu->addMenu("Open &Recent");
   examples = addExamples(menu);
   menu->addSeparator();
   save = addCommand(menu, "&Save", {QKeySequence::Save});
@@ -64,6 +65,19 @@ Actions::Actions(QMenuBar& bar) {
   copy = addCommand(menu, "&Copy", {QKeySequence::Copy});
   paste = addCommand(menu, "&Paste", {QKeySequence::Paste});
   selectAll = addCommand(menu, "Select &All", {QKeySequence::SelectAll});
+  menu->addSeparator();
+  find = addCommand(menu, "&Find…", {{"Ctrl+F"}});
+  replace = addCommand(menu, "R&eplace…", {{"Ctrl+H"}});
+  findNext = addCommand(menu, "Find &Next", {{"F3"}});
+  findPrevious = addCommand(menu, "Find Pre&vious", {{"Shift+F3"}});
+  goToLine = addCommand(menu, "&Go to Line…", {{"Ctrl+G"}});
+  menu->addSeparator();
+  toggleComment = addCommand(menu, "Toggle Co&mment", {{"Ctrl+/"}});
+  complete = addCommand(menu, "Complete &Word", {{"Ctrl+Space"}});
+  applyFix = addCommand(menu, "Apply Fi&x", {{"Ctrl+."}});
+  applyFix->setIconText("Fix it");
+  menu->addSeparator();
+  settings = addCommand(menu, "&Settings…", {{"Ctrl+,"}});
 
   menu = bar.addMenu("&Run");
   run = addCommand(menu, "&Run", {{"Ctrl+Return"}, {"Ctrl+Enter"}, {"F5"}});
@@ -118,6 +132,18 @@ Actions::Actions(QMenuBar& bar) {
   showDoctor = addCommand(menu, "&Doctor", {{"Ctrl+9"}});
   showDoctor->setIcon(icon("doctor"));
   menu->addSeparator();
+  palette = addCommand(menu, "&Command Palette…", {{"Ctrl+Shift+P"}});
+  menu->addSeparator();
+  zoomIn = addCommand(menu, "Zoom &In", {{"Ctrl++"}, {"Ctrl+="}});
+  zoomOut = addCommand(menu, "Zoom &Out", {{"Ctrl+-"}});
+  resetZoom = addCommand(menu, "Reset &Zoom", {{"Ctrl+0"}});
+  toggleFold = addCommand(menu, "&Fold or Unfold", {{"Ctrl+M"}});
+  foldAll = addCommand(menu, "Fo&ld All");
+  unfoldAll = addCommand(menu, "&Unfold All");
+  menu->addSeparator();
+  assemblyBeside = addCommand(menu, "Assembly &Beside the Code", {{"Ctrl+B"}});
+  assemblyBeside->setIconText("Beside");
+  assemblyBeside->setCheckable(true);
   themes = addChoices<Theme::Choice>(menu, "&Theme",
                                      {{"System", Theme::Choice::System},
                                       {"Light", Theme::Choice::Light},

@@ -12,6 +12,8 @@ struct Actions {
 
   QAction* newFile;
   QAction* open;
+  /// It is filled as it is about to be shown.
+  QMenu* recent;
   /// Each has its file's name as its data.
   QActionGroup* examples;
   QAction* save;
@@ -25,6 +27,15 @@ struct Actions {
   QAction* copy;
   QAction* paste;
   QAction* selectAll;
+  QAction* find;
+  QAction* replace;
+  QAction* findNext;
+  QAction* findPrevious;
+  QAction* goToLine;
+  QAction* toggleComment;
+  QAction* complete;
+  QAction* applyFix;
+  QAction* settings;
 
   QAction* run;
   QAction* stop;
@@ -51,6 +62,14 @@ struct Actions {
   QAction* showDoctor;
   /// Each has its Theme::Choice as its data.
   QActionGroup* themes;
+  QAction* palette;
+  QAction* zoomIn;
+  QAction* zoomOut;
+  QAction* resetZoom;
+  QAction* toggleFold;
+  QAction* foldAll;
+  QAction* unfoldAll;
+  QAction* assemblyBeside;
   QAction* resetLayout;
 
   QAction* surveyAgain;

@@ -2,6 +2,7 @@
 
 #include <QCloseEvent>
 #include <QMessageBox>
+#include <QMimeData>
 #include <QSettings>
 
 #include "core/base/version.h"
@@ -10,7 +11,9 @@
 #include "ui/doctor/doctor_page.h"
 #include "ui/monitor/monitor_page.h"
 #include "ui/monitor/monitor_strip.h"
+#include "ui/settings/settings_dialog.h"
 #include "ui/theme/icons.h"
+#include "ui/window/command_palette.h"
 #include "ui/window/page_rail.h"
 #include "ui/window/status_line.h"
 
@@ -54,9 +57,24 @@ MainWindow::MainWindow()
   }
   connect(actions_.measure, &QAction::triggered, actions_.showDevices, &QAction::trigger);
 
-  connect(&tabs(), &DocumentTabs::notice, this,
-          [this](const QString& text) { statusBar()->showMessage(text, kNoticeMilliseconds); });
-  for (const QAction* action : {actions_.run, actions_.nextProblem}) {
+  const auto showNotice = [this](const QString& text) {
+    statusBar()->showMessage(text, kNoticeMilliseconds);
+  };
+  connect(&tabs(), &DocumentTabs::notice, this, showNotice);
+  connect(&session_, &Session::notice, this, showNotice);
+  setAcceptDrops(true);
+
+  auto* palette = new CommandPalette(*this);
+  connect(actions_.palette, &QAction::triggered, palette, [palette] { palette->open({}); });
+  connect(actions_.goToLine, &QAction::triggered, palette, [palette] { palette->open(":"); });
+  connect(palette, &CommandPalette::placeChosen, this, [this](int line, int column) {
+    actions_.showPlayground->trigger();
+    tabs().current()->moveCaretTo({line, column});
+    tabs().current()->setFocus();
+  });
+  connect(actions_.settings, &QAction::triggered, this,
+          [this] { (new SettingsDialog(*actions_.themes, this))->open(); });
+  for (const QAction* action : {actions_.run, actions_.nextProblem, actions_.assemblyBeside}) {
     connect(action, &QAction::triggered, actions_.showPlayground, &QAction::trigger);
   }
   connect(&tabs(), &DocumentTabs::currentDocumentChanged, actions_.showPlayground,
@@ -86,6 +104,7 @@ void MainWindow::start(const QStringList& paths) {
   chooseTheme(settings.value(kThemeKey).toString());
   if (!restoreGeometry(settings.value(kGeometryKey).toByteArray())) resize(kFirstSize);
   session_.surveyMachine();
+  tabs().recoverDrafts();
   for (const QString& path : paths) tabs().open(path);
   if (tabs().count() == 0) tabs().openExample("vector_add.cu");
   show();
@@ -109,6 +128,22 @@ void MainWindow::showAbout() {
           "It is free software under the GNU General Public License, version 3, and comes with no "
           "warranty. It is built on Qt and QScintilla.")
           .arg(kVersion));
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  // A copy, or a file manager might take the drop for a move.
+  event->setDropAction(Qt::CopyAction);
+  event->setAccepted(std::ranges::any_of(event->mimeData()->urls(), &QUrl::isLocalFile));
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+  event->setDropAction(Qt::CopyAction);
+  event->accept();
+  for (const QUrl& url : event->mimeData()->urls()) {
+    // Later, because a message about a file would hold up the program that is dragging it.
+    if (url.isLocalFile())
+      QTimer::singleShot(0, this, [this, url] { tabs().open(url.toLocalFile()); });
+  }
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

@@ -12,7 +12,7 @@ class MainWindow : public QMainWindow {
   MainWindow();
   ~MainWindow() override;
 
-  /// Shows the window with these files open, or with the first example if none can be.
+  /// Shows the window with these files and any recovered tabs, or else with the first example.
   void start(const QStringList& paths);
 
   Session& session() { return session_; }
@@ -22,6 +22,8 @@ class MainWindow : public QMainWindow {
 
  protected:
   void closeEvent(QCloseEvent* event) override;
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
 
  private:
   void chooseTheme(const QString& name) const;

@@ -1,0 +1,111 @@
+#include <QComboBox>
+#include <QLineEdit>
+#include <QTest>
+
+#include "tests/support/suite.h"
+#include "tests/ui/window_driver.h"
+#include "ui/assembly/listing_view.h"
+
+namespace kernelpad::test {
+
+class PanesTest : public QObject {
+  Q_OBJECT
+
+  static constexpr const char* kProgram = R"(#include <stdio.h>
+__global__ void first(int* x) {
+  x[threadIdx.x] = 7;
+}
+__global__ void second(float* y) {
+  y[0] += 2;
+}
+int main() { first<<<1, 8>>>(0); }
+)";
+
+  static void choose(const WindowDriver& driver, const QString& name, const QString& text) {
+    auto& box = driver.named<QComboBox>(name);
+    box.setCurrentText(text);
+    emit box.activated(box.currentIndex());
+  }
+
+  Folder folder_;
+
+ private slots:
+  void dimsHostCodeAndRunsProposedLines() {
+    WindowDriver driver({folder_.put("a.cu", kProgram)});
+    QVERIFY(driver.document().isDimmed({8, 5}) && !driver.document().isDimmed({3, 3}));
+    driver.press(Qt::Key_L, Qt::ControlModifier);
+    driver.document().moveCaretTo({6});
+    driver.type(" ");
+    QVERIFY(driver.waitUntilIdle() && !driver.document().text().contains("//>"));
+    QVERIFY(driver.runAndWait());
+    QCOMPARE(driver.label("Verdict"), "Unchecked");
+    VERIFY_CONTAINS(driver.document().text(), ">>>(y)\n\n__global__ void second");
+    driver.press(Qt::Key_Z, Qt::ControlModifier);
+    QVERIFY(!driver.document().text().contains("//>") && driver.document().isModified());
+  }
+
+  void foldsDetailsUnderTheirProblem() {
+    WindowDriver driver({folder_.put(
+        "b.cu",
+        "template <class T> __device__ void f(T t) { t.x; }\n__global__ void k() { f(1); }")});
+    QVERIFY(!driver.rows("Problems").first().contains("instantiation"));
+    driver.press(Qt::Key_F8);
+    VERIFY_CONTAINS(driver.rows("Problems").first(), "instantiation");
+  }
+
+  void editsTheTextFromTheLaunchForm() {
+    WindowDriver driver({folder_.put("c.cu",
+                                     "//> let n = 4 // é\n//> tune B = 32, 64\n//> launch k<<<n, "
+                                     "B>>>()\n__global__ void k() {}")});
+    driver.showPane("Launch");
+    auto& value = driver.named<QLineEdit>("let n value");
+    value.setFocus();
+    value.selectAll();
+    driver.type("(16");
+    driver.press(Qt::Key_Return);
+    VERIFY_CONTAINS(driver.label("Refused value"), "never closed");
+    driver.type(")");
+    driver.press(Qt::Key_Return);
+    emit driver.named<QComboBox>("tune B value").textActivated("64");
+    QCOMPARE(driver.document().text(0) + driver.document().text(1),
+             "//> let n = (16) // é\n//> tune B = 64, 32\n");
+    driver.document().undo();
+    driver.document().undo();
+    QVERIFY(driver.waitUntilIdle());
+    QCOMPARE(value.text(), "4");
+  }
+
+  void linksAssemblyWithSource() {
+    WindowDriver driver({folder_.put("d.cu", kProgram)});
+    driver.document().moveCaretTo({6});
+    driver.press(Qt::Key_B, Qt::ControlModifier);
+    auto& view = driver.named<ui::ListingView>("Assembly");
+    QVERIFY(driver.waitFor([&] { return !view.markedRows().isEmpty(); }));
+    QCOMPARE(driver.named<QComboBox>("Function").currentText(), "second");
+    VERIFY_CONTAINS(view.helpFor(view.markedRows().last()),
+                    "st.global.f32 (Global memory)\nStores");
+    VERIFY_CONTAINS(driver.label("Instruction mix"), "FP32\u00A01");
+    view.setFocus();
+    view.setCursorPosition(view.lines() - 2, 0);
+    QTRY_COMPARE(driver.document().caret().line, 7);
+
+    choose(driver, "Assembly language", "SASS");
+    choose(driver, "Compare with", "vs. previous");
+    QVERIFY(driver.waitFor([&] { return view.text().contains("FADD"); }));
+    driver.document().setFocus();
+    driver.select("+= 2");
+    driver.type("*= 3");
+    QVERIFY(driver.waitFor([&] { return view.text().contains("FMUL"); }));
+    VERIFY_CONTAINS(driver.label("Instruction mix"),
+                    "1 line added and 1 removed against the previous compile");
+    choose(driver, "Compare with", "vs. sm_75");
+    QVERIFY(
+        driver.waitFor([&] { return driver.label("Instruction mix").contains("against sm_75"); }));
+  }
+};
+
+KERNELPAD_SUITE(PanesTest)
+
+}  // namespace kernelpad::test
+
+#include "panes_test.moc"

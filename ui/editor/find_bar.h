@@ -1,0 +1,57 @@
+#pragma once
+
+#include <QLineEdit>
+#include <QPointer>
+#include <QToolButton>
+
+#include "ui/editor/code_editor.h"
+#include "ui/widgets/plain_label.h"
+
+namespace kernelpad::ui {
+
+/// Finds and replaces in one editor. It is hidden until it is opened.
+class FindBar : public QWidget {
+ public:
+  FindBar();
+
+  void setEditor(CodeEditor* editor);
+  void open(bool replacing);
+  /// Each wraps around.
+  void findNext();
+  void findPrevious();
+
+ protected:
+  bool event(QEvent* event) override;
+  void keyPressEvent(QKeyEvent* event) override;
+
+ private:
+  struct Match {
+    /// In bytes.
+    long start = 0;
+    long end = 0;
+    QString replacement;
+  };
+
+  void search();
+  void select(const Match& match);
+  void selectFrom(long byte);
+  void showCount();
+  void replace(const QList<Match>& matches);
+  void replaceSelected();
+  void dismiss();
+
+  QPointer<CodeEditor> editor_;
+  QLineEdit* pattern_;
+  QLineEdit* replacement_;
+  QWidget* replaceRow_;
+  QToolButton* matchCase_ = nullptr;
+  QToolButton* wholeWords_ = nullptr;
+  QToolButton* expression_ = nullptr;
+  PlainLabel* count_;
+  QList<Match> matches_;
+  QString error_;
+  /// Puts off a new search while the text is being typed in.
+  QTimer* pause_;
+};
+
+}  // namespace kernelpad::ui
