@@ -83,7 +83,7 @@ QList<Diagnostic> findAccidentalDoubles(const QByteArray& ptx, const PtxOutline&
         instruction.contains(".f64") ? outline.sourceLine(number) : std::nullopt;
     if (!line) continue;
     lines[*line].widens |= instruction.contains("cvt.f64.f32");
-    lines[*line].narrows |= instruction.contains(".f32.f64") || instruction.contains("setp.");
+    lines[*line].narrows |= instruction.contains(".f32.f64");
   }
   QList<Diagnostic> warnings;
   for (const auto& [line, steps] : lines) {

@@ -39,8 +39,9 @@ cuda::NvrtcInput startInput(const UnitBuilder& builder, bool ptxOnly, int standa
 }
 
 TranslationUnit startUnit(const UnitBuilder& builder, bool ptxOnly, int standard) {
-  const bool minimal =
-      !mayNeedFullBuiltins(builder.rewrite.file()) && !builder.code.standIns.contains("#include");
+  const bool minimal = !mayNeedFullBuiltins(builder.rewrite.file()) &&
+                       !builder.code.standIns.contains("#include") &&
+                       !builder.code.launchesFromDevice();
   TranslationUnit unit{startInput(builder, ptxOnly, standard, minimal)};
   unit.input.name = builder.file().name();
   unit.input.options += builder.code.flags;

@@ -166,12 +166,12 @@ class Extractor {
     const Tokens head(function.tokens.data(), parameters.data());
     if (mentions(head, {":", "~"})) return {};
     const QByteArray declarator =
-        QByteArray(name.data(), std::ssize(name)) + '(' + spell(parameters) + ")=delete;";
+        QByteArray(name.data(), std::ssize(name)) + '(' + spell(parameters) + ')';
     if (owner != nullptr) {
       const bool doesNothing = function.body.size() == 2 && !mentions(function.tokens, {":"});
       const bool constructs =
           !owner->names.empty() && owner->names[0] == name && parameters.empty();
-      return constructs && !doesNothing ? "__device__ " + declarator : QByteArray();
+      return constructs && !doesNothing ? "_K(" + declarator + ')' : QByteArray();
     }
     QByteArray signature(name.data(), std::ssize(name));
     for (const ScannedParameter& parameter : scanParameters(parameters)) {
@@ -184,7 +184,7 @@ class Extractor {
         refused_.contains(signature))
       return {};
     refused_.insert(signature);
-    return "__device__ void " + declarator;
+    return "_K(void " + declarator + ')';
   }
 
   /// False if it may be the prototype of a device function, or hide a template of one.

@@ -22,6 +22,12 @@ bool isMember(Tokens tokens, size_t at) {
                      (tokens[at - 1].text == ">" && tokens[at - 2].text == "-"));
 }
 
+/// NVRTC does not give such a lambda the execution space of the function around it.
+bool opensGenericLambda(Tokens tokens, size_t at) {
+  return at > 0 && tokens[at].text == "(" && tokens[at - 1].text == "]" &&
+         mentions(tokens.subspan(at, closingBracket(tokens, at) - at), {"auto"});
+}
+
 /// "std" for the "max" of "std::max", and empty for that of "cuda::std::max".
 std::string_view qualifierOf(Tokens tokens, size_t at) {
   if (at < 3 || tokens[at - 1].text != ":" || tokens[at - 2].text != ":") return {};
@@ -112,6 +118,7 @@ void Reachability::keep(const Declaration& declaration) {
 void Reachability::use(Tokens tokens, const NameSet& hidden) {
   for (size_t at = 0; at < tokens.size(); ++at) {
     launchesFromDevice_ |= opensLaunch(tokens, at);
+    hasUnmarkedFunction_ |= opensGenericLambda(tokens, at);
     if (!tokens[at].isIdentifier() || isMember(tokens, at)) continue;
     const std::string_view name = tokens[at].text;
     const std::string_view qualifier = qualifierOf(tokens, at);

@@ -3,7 +3,11 @@
 
 #define __linux__ 1
 #define CUDA_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)
+#ifndef CUDART_VERSION
 #define CUDART_VERSION CUDA_VERSION
+#endif
+// Stands in the place of a host function, and is short so that it fits there.
+#define _K(...) __device__ __VA_ARGS__ = delete;
 // nvcc only warns of it in C++17.
 #define register
 #define offsetof(type, member) ((size_t)__INTADDR__(&((type*)0)->member))

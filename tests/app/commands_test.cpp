@@ -112,6 +112,20 @@ class CommandsTest : public QObject {
     QCOMPARE(variant["bytes_per_second"].toDouble(), 12.0 * (1 << 24) / median * 1e6);
   }
 
+  void runProposesLinesForABareFile() {
+    const QString path = folder_.put("bare.cu",
+                                     "__global__ void a() {}\n__global__ void b(int* x, int n) { "
+                                     "if (threadIdx.x == 0) printf(\"n is %d\", n); }");
+    const KpadOutcome outcome =
+        kpad({"run", path, "--device", "sim", "--kernel", "b", "--set", "n=7"});
+    QCOMPARE(outcome.exitCode, 0);
+    for (const char* part : {"a guess", "//> launch b<<<", "n is 7"})
+      VERIFY_CONTAINS(outcome.out, part);
+    QCOMPARE(kpad({"run", path, "--device", "sim", "--json"}).json()["proposed_lines"][0],
+             "//> launch a<<<1, 32>>>()");
+    VERIFY_CONTAINS(kpad({"run", path, "--kernel", "c"}).err, "It has: a, b.");
+  }
+
   void runFailsOnAWrongResultOrNothingToRun() {
     const QString wrong = folder_.put(
         "wrong.cu",
@@ -119,7 +133,8 @@ class CommandsTest : public QObject {
     const KpadOutcome outcome = kpad({"run", wrong});
     QCOMPARE(outcome.exitCode, 1);
     VERIFY_CONTAINS(outcome.out, "c[0]: got 9, wanted ");
-    const KpadOutcome bare = kpad({"run", folder_.put("bare.cu", "__global__ void k() {}")});
+    const KpadOutcome bare =
+        kpad({"run", folder_.put("unsaid.cu", "//> let n = 1\n__global__ void k() {}")});
     QCOMPARE(bare.exitCode, 1);
     VERIFY_CONTAINS(bare.err, "//> launch");
   }

@@ -2,6 +2,7 @@
 #include <QSettings>
 #include <QTest>
 #include <QToolButton>
+#include <Qsci/qscilexer.h>
 
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
@@ -102,16 +103,16 @@ class EditingCommandsTest : public QObject {
   void runsCommandsFromThePalette() {
     WindowDriver driver;
     const int size = ui::preferences().fontSize;
-    const int height = driver.document().textHeight(0);
+    const auto shown = [&] { return driver.document().lexer()->font(0).pointSize(); };
     for (int step = 0; step < 3; ++step) {
       driver.press(Qt::Key_P, Qt::ControlModifier | Qt::ShiftModifier);
       driver.type("zoom in");
       driver.press(Qt::Key_Return);
     }
-    QVERIFY(driver.document().hasFocus() && driver.document().textHeight(0) > height);
+    QVERIFY(driver.document().hasFocus() && shown() == size + 3);
     QCOMPARE(QSettings().value("editor/fontSize").toInt(), size + 3);
     driver.press(Qt::Key_0, Qt::ControlModifier);
-    QCOMPARE(driver.document().textHeight(0), height);
+    QCOMPARE(shown(), size);
   }
 };
 

@@ -43,10 +43,10 @@ class WindowTest : public QObject {
     driver.select("threadIdx");
     driver.type("threadIndex");
     QVERIFY(driver.waitUntilIdle());
-    QCOMPARE(driver.rows("Problems"),
-             QStringList{"error|14:37|identifier \"threadIndex\" is undefined"});
-    QCOMPARE(driver.document().marks().messagesOn(14),
-             QStringList{"identifier \"threadIndex\" is undefined"});
+    QCOMPARE(driver.rows("Problems").join(' ').section('\n', 0, 0),
+             "error|14:37|identifier \"threadIndex\" is undefined");
+    VERIFY_CONTAINS(driver.document().marks().messagesOn(14).join(' '),
+                    "is undefined\nThe built-in names");
 
     driver.press(Qt::Key_Home, Qt::ControlModifier);
     driver.press(Qt::Key_F8);

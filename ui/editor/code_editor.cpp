@@ -98,6 +98,10 @@ void CodeEditor::colourVisibleDirectives() {
   }
 }
 
+QByteArray CodeEditor::utf8() const {
+  return {static_cast<const char*>(SendScintillaPtrResult(SCI_GETCHARACTERPOINTER)), length()};
+}
+
 long CodeEditor::byteAt(TextPosition position) const {
   const int line = std::clamp(position.line, 1, lines()) - 1;
   const long start = SendScintilla(SCI_POSITIONFROMLINE, line);
@@ -153,7 +157,7 @@ void CodeEditor::apply(const QList<Replacement>& edits) {
 }
 
 void CodeEditor::changeTextTo(const QString& wanted) {
-  const QByteArray before = text().toUtf8();
+  const QByteArray before = utf8();
   const QByteArray after = wanted.toUtf8();
   if (before == after) return;
   // Whole lines are replaced, so that no character is cut in two.
@@ -206,10 +210,11 @@ bool CodeEditor::isDimmed(TextPosition position) const {
   return SendScintilla(SCI_INDICATORVALUEAT, kDimIndicator, byteAt(position)) != 0;
 }
 
-bool CodeEditor::canInsertFromMimeData(const QMimeData* source) const {
+void CodeEditor::dragEnterEvent(QDragEnterEvent* event) {
   // A file that is dropped is for the window to open.
-  return QsciScintilla::canInsertFromMimeData(source) &&
-         std::ranges::none_of(source->urls(), &QUrl::isLocalFile);
+  std::ranges::any_of(event->mimeData()->urls(), &QUrl::isLocalFile)
+      ? event->ignore()
+      : QsciScintilla::dragEnterEvent(event);
 }
 
 bool CodeEditor::event(QEvent* event) {
@@ -226,9 +231,14 @@ bool CodeEditor::event(QEvent* event) {
 void CodeEditor::keyPressEvent(QKeyEvent* event) {
   if (event->key() == Qt::Key_Escape && (isListActive() || isCallTipActive())) {
     SendScintilla(SCI_CANCEL);
-  } else {
-    QsciScintilla::keyPressEvent(event);
+    return;
   }
+  // Indentation goes by styles, which are otherwise only brought up to date by a paint.
+  const long caretByte = SendScintilla(SCI_GETCURRENTPOS);
+  if (SendScintilla(SCI_GETENDSTYLED) < caretByte)
+    SendScintilla(SCI_COLOURISE, byteAt({positionAt(SendScintilla(SCI_GETENDSTYLED)).line}),
+                  caretByte);
+  QsciScintilla::keyPressEvent(event);
 }
 
 void CodeEditor::setDiagnostics(const QList<Diagnostic>& diagnostics) {

@@ -24,6 +24,10 @@ class CodeEditor : public TextView {
   explicit CodeEditor(const QString& text);
   ~CodeEditor() override;
 
+  /// The whole text. QsciScintilla::text() copies it a byte at a time, which a long file would
+  /// feel.
+  QByteArray utf8() const;
+
   /// Scintilla counts bytes. A position out of range gives the nearest one.
   long byteAt(TextPosition position) const;
   TextPosition positionAt(long byte) const;
@@ -54,7 +58,7 @@ class CodeEditor : public TextView {
 
  protected:
   QByteArray fromMimeData(const QMimeData* source, bool& rectangular) const override;
-  bool canInsertFromMimeData(const QMimeData* source) const override;
+  void dragEnterEvent(QDragEnterEvent* event) override;
   void applyLook() final;
   bool event(QEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;

@@ -142,7 +142,7 @@ void FindBar::search() {
   error_ = expression.isValid() ? QString() : expression.errorString();
   matches_.clear();
   if (expression.isValid() && !pattern_->text().isEmpty()) {
-    const QString text = editor_->text();
+    const QString text = editor_->utf8();
     qsizetype counted = 0;
     long bytes = 0;
     const auto byteOf = [&](qsizetype index) {
@@ -206,7 +206,7 @@ void FindBar::findPrevious() {
 
 void FindBar::replace(const QList<Match>& matches) {
   // As one edit, because the whole window answers to each.
-  const QByteArray before = editor_->text().toUtf8();
+  const QByteArray before = editor_->utf8();
   QByteArray after;
   long copied = 0;
   for (const Match& match : matches) {

@@ -69,7 +69,7 @@ void LaunchForm::refresh() {
 void LaunchForm::read(const Document& document) {
   const bool other = std::exchange(document_, &document) != &document;
   revision_ = document.revision();
-  rows_ = directiveRowsOf({document.name(), document.text().toUtf8()});
+  rows_ = directiveRowsOf({document.name(), document.utf8()});
   if (std::exchange(shape_, shapeOf(rows_)) != shape_ || other) rebuild();
   auto control = controls_.begin();
   for (const DirectiveRow& row : std::as_const(rows_)) {
@@ -139,7 +139,7 @@ void LaunchForm::commit(qsizetype row, qsizetype index, const QString& value) {
   Document* document = session_.document();
   if (document != document_) return;
   // The text may have been edited since the controls were filled.
-  const SourceFile file(document->name(), document->text().toUtf8());
+  const SourceFile file(document->name(), document->utf8());
   const QList<DirectiveRow> rows = directiveRowsOf(file);
   if (shapeOf(rows) != shape_ || rows[row].fields[index].text == value) return;
   const Result<Replacement> edit = editFor(file, rows[row].fields[index], value);

@@ -130,7 +130,7 @@ void Session::scheduleCompile() {
 
 CompileRequest Session::compileRequest(CompileGoal goal) const {
   return {.name = document_->name(),
-          .text = document_->text(),
+          .text = document_->utf8(),
           .device = device_,
           .target = target_,
           .includeFolders = preferences().includeFolders,

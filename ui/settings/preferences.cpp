@@ -39,6 +39,7 @@ Preferences& Preferences::instance() {
 }
 
 PreferenceValues Preferences::defaults() {
+  Theme::instance();  // it sets the fonts
   return {.fontSize = textFont(TextSize::Body).pointSize()};
 }
 

@@ -1,5 +1,6 @@
 #include "core/compile/compiler.h"
 
+#include "core/compile/translation_units.h"
 #include "core/report/phrases.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"
@@ -32,6 +33,21 @@ class CompilerTest : public QObject {
     QVERIFY(headers);
     // The unit alone, which is the fallback, does not have the macro.
     VERIFY_CONTAINS(headers->compile(nvrtc, unit).ptx, "4201");
+  }
+
+  void precompilesItsOwnHeadersWithLibcu() {
+    QList<SkippedLibrary> skipped;
+    const cuda::Nvrtc nvrtc = cuda::Nvrtc::findAll(skipped).first();
+    if (nvrtc.info().library.version < 12080) QSKIP("This NVRTC has no precompiled headers.");
+    const SourceSet sources({"a.cu", "#include <cuda/std/limits>\n#include <cuda/std/cstdint>\n"},
+                            {{}, nvrtc.info().includeFolders});
+    const Experiment experiment;
+    const DeviceCode code = extractDeviceCode(sources, experiment);
+    const SourceRewrite rewrite({"a.cu", code.text}, experiment);
+    const Target target{80};
+    const UnitBuilder units{sources, experiment, code, rewrite, nvrtc.info(), target, false};
+    QVERIFY(PrecompiledHeaders::make(
+        nvrtc, PrecompiledHeaders::preambleOf(units.harness().input, code.leadingIncludes)));
   }
 
   void givesTheSameWithPrecompiledHeaders() {

@@ -82,7 +82,7 @@ class DirectiveErrorsTest : public QObject {
   }
 
   void leaveTheKernelsListed() {
-    QCOMPARE(compile("//> launch nope<<<1, 1>>>()").kernels.size(), 2);
+    QCOMPARE(compile("//> launch nope<<<1, 1>>>()").kernels.size(), 3);
   }
 
   void showBesideAnErrorInABody() {

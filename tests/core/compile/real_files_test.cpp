@@ -82,6 +82,8 @@ class RealFilesTest : public QObject {
     within("half through cuBLAS", "#include <cublas_v2.h>", "*x = __half2float(half(1));");
     within("driver types", "#include <cuda.h>",
            "*x = tex1Dfetch<float>(CUtexObject(1), 0) + sizeof(CUtensorMap);");
+    within("generic lambda", "template <class F> __device__ void apply(F f, float& x) { f(x); }",
+           "apply([&](auto& y) { y = 1; }, *x);");
     within("128-bit integers", "", "*x = float(__int128(*x) << 70);");
     within("all of CUB", "#include <cub/cub.cuh>",
            "using R = cub::WarpReduce<float>; __shared__ R::TempStorage s; *x = R(s).Sum(*x);");

@@ -104,7 +104,7 @@ APPROXIMATE(fast_intrinsics, 3e-6) {
 APPROXIMATE(double_functions, 1e-5) {
   double x = R(I), y = x + 1.25;
   auto tail = [](double value) { return (value - float(value)) / (1 + fabs(value)) * 1e10; };
-  put(out, tail(sin(x * 1e15)), tail(exp(x)), tail(log(y)), tail(pow(y, x)), tail(atan(x)), tail(erf(x)), tail(cbrt(x)), tail(rsqrt(y)));
+  put(out, tail(sin(x * double(1e15))), tail(exp(x)), tail(log(y)), tail(pow(y, x)), tail(atan(x)), tail(erf(x)), tail(cbrt(x)), tail(rsqrt(y)));
 }
 
 APPROXIMATE(gravity, 1e-5) {
