@@ -26,31 +26,35 @@ bool comesByRemoval(const Front& earlier, size_t index) {
   return index == earlier.size() || (index > 0 && earlier[index - 1] >= earlier[index]);
 }
 
+/// Fills `fronts`, and gives the index in the last at which both lists are used up.
+std::optional<size_t> searchFronts(const std::vector<qsizetype>& a, const std::vector<qsizetype>& b,
+                                   std::vector<Front>& fronts) {
+  for (size_t changes = 0; changes <= kMostChangedLines; ++changes) {
+    fronts.emplace_back(changes + 1);
+    for (size_t index = 0; index <= changes; ++index) {
+      size_t x = 0;
+      if (changes > 0) {
+        const Front& earlier = fronts[changes - 1];
+        x = comesByRemoval(earlier, index) ? earlier[index - 1] + 1 : earlier[index];
+      }
+      size_t y = x + changes - 2 * index;
+      for (; x < a.size() && y < b.size() && a[x] == b[y]; ++y) ++x;
+      fronts[changes][index] = static_cast<int>(x);
+      if (x == a.size() && y == b.size()) return index;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<QList<ComparedLine>> compare(const QList<AssemblyLine>& before,
                                            const QList<AssemblyLine>& after) {
   QHash<QString, qsizetype> known;
-  const std::vector<qsizetype> a = keysOf(before, known);
-  const std::vector<qsizetype> b = keysOf(after, known);
   std::vector<Front> fronts;
-  std::optional<size_t> arrived;
-  while (!arrived) {
-    const size_t changes = fronts.size();
-    if (changes > kMostChangedLines) return std::nullopt;
-    Front front(changes + 1);
-    for (size_t index = 0; index <= changes; ++index) {
-      size_t x = 0;
-      if (changes > 0)
-        x = comesByRemoval(fronts.back(), index) ? fronts.back()[index - 1] + 1
-                                                 : fronts.back()[index];
-      size_t y = x + changes - 2 * index;
-      for (; x < a.size() && y < b.size() && a[x] == b[y]; ++y) ++x;
-      front[index] = static_cast<int>(x);
-      if (x == a.size() && y == b.size()) arrived = index;
-    }
-    fronts.push_back(std::move(front));
-  }
+  const std::optional<size_t> arrived =
+      searchFronts(keysOf(before, known), keysOf(after, known), fronts);
+  if (!arrived) return std::nullopt;
 
   using Change = ComparedLine::Change;
   QList<ComparedLine> lines;

@@ -49,11 +49,11 @@ class EditingCommandsTest : public QObject {
 
   void indentsAndFolds() {
     WindowDriver driver({folder_.put("c.cu", "")});
-    for (const char* line : {"void f() {", "a;", "}"}) {
+    for (const char* line : {"void f() {", "if (a) b;", "c;", "}"}) {
       driver.type(line);
       driver.press(Qt::Key_Return);
     }
-    QCOMPARE(driver.document().text(), "void f() {\n  a;\n}\n");
+    QCOMPARE(driver.document().text(), "void f() {\n  if (a) b;\n  c;\n}\n");
     driver.document().recolor();
     driver.document().moveCaretTo({2});
     driver.press(Qt::Key_M, Qt::ControlModifier);

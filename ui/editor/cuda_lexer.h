@@ -10,6 +10,8 @@ class CudaLexer : public QsciLexerCPP {
   using QsciLexerCPP::QsciLexerCPP;
 
   const char* keywords(int set) const override;
+  /// None, or the line after "if (a) b;" would be indented.
+  const char* blockStartKeyword(int* /*style*/) const override { return nullptr; }
   void refreshProperties() override;
   void applyTheme(const QFont& font);
 };

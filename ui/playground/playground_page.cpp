@@ -19,6 +19,13 @@ namespace {
 
 constexpr int kAssemblyTab = 3;
 
+/// Gives the second of two panes at least `pixels`, or half of the room if that is less.
+void widenLast(QSplitter& splitter, int pixels) {
+  const QList<int> sizes = splitter.sizes();
+  const int last = std::max(sizes[1], std::min(pixels, (sizes[0] + sizes[1]) / 2));
+  splitter.setSizes({sizes[0] + sizes[1] - last, last});
+}
+
 }  // namespace
 
 PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
@@ -35,7 +42,7 @@ PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
       targets_(new TargetsPane(session)),
       launch_(new LaunchForm(session, actions)),
       assembly_(new AssemblyPane(session, actions)),
-      beside_(new QSplitter(Qt::Horizontal)),
+      beside_(new QSplitter(Qt::Vertical)),
       across_(new QSplitter(Qt::Horizontal)),
       down_(new QSplitter(Qt::Vertical)) {
   panes_->setDocumentMode(true);
@@ -46,11 +53,11 @@ PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
   panes_->addTab(counts_, "Counts");
   panes_->addTab(occupancy_, "Occupancy");
   panes_->addTab(targets_, "Targets");
-  beside_->addWidget(editors_);
-  down_->addWidget(beside_);
+  beside_->addWidget(result_);
+  down_->addWidget(editors_);
   down_->addWidget(panes_);
   across_->addWidget(down_);
-  across_->addWidget(result_);
+  across_->addWidget(beside_);
   for (QSplitter* splitter : {across_, down_, beside_}) {
     splitter->setChildrenCollapsible(false);
     splitter->setStretchFactor(0, 1);
@@ -75,6 +82,9 @@ PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
           [this](int line) { tabs_->current()->moveCaretTo({line}); });
   connect(problems_, &ProblemsPane::fixChosen, this,
           [this](const Diagnostic& problem) { tabs_->current()->apply(problem.fix); });
+  connect(panes_, &QTabWidget::currentChanged, this, [this] {
+    if (panes_->currentWidget() == assembly_) widenLast(*down_, 40 * kGrid);
+  });
   connect(actions.assemblyBeside, &QAction::toggled, this, &PlaygroundPage::placeAssembly);
   connectRunActions();
 }
@@ -83,7 +93,8 @@ void PlaygroundPage::placeAssembly(bool beside) {
   if (beside) {
     beside_->addWidget(assembly_);
     assembly_->show();
-    beside_->setSizes({beside_->width() / 2, beside_->width() / 2});
+    beside_->setSizes({height() / 4, height() * 3 / 4});
+    widenLast(*across_, 68 * kGrid);
   } else {
     panes_->setCurrentIndex(panes_->insertTab(kAssemblyTab, assembly_, "Assembly"));
   }

@@ -49,6 +49,7 @@ class PlaygroundPage : public QWidget {
   TargetsPane* targets_;
   LaunchForm* launch_;
   AssemblyPane* assembly_;
+  /// Holds the result, and under it the assembly while that is beside the code.
   QSplitter* beside_;
   QSplitter* across_;
   QSplitter* down_;

@@ -63,6 +63,19 @@ void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* opti
     case PE_PanelButtonTool:
       drawButton(option, painter, widget);
       break;
+    case PE_FrameLineEdit:
+      drawRounded(painter, rect, Qt::transparent,
+                  colour(has(option, State_HasFocus) ? Colour::Accent : Colour::Separator));
+      break;
+    case PE_Frame:
+      painter->setPen(colour(Colour::Separator));
+      painter->drawRect(rect.adjusted(0, 0, -1, -1));
+      break;
+    case PE_IndicatorCheckBox:
+      // Fusion's outline is darker than the window, and so is lost in the dark theme.
+      QProxyStyle::drawPrimitive(element, option, painter, widget);
+      drawRounded(painter, rect, Qt::transparent, colour(Colour::Muted));
+      break;
     case PE_FrameTabBarBase:
       painter->fillRect(rect.left(), rect.bottom(), rect.width(), 1, colour(Colour::Separator));
       break;
