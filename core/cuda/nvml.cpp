@@ -66,7 +66,7 @@ Status Nvml::status(int code) {
 }
 
 tl::expected<QString, int> Nvml::printable(const char* bytes) {
-  const QString text = QString::fromUtf8(bytes).trimmed();
+  QString text = QString::fromUtf8(bytes).trimmed();
   const auto sound = [](QChar c) { return c.isPrint() && c != QChar::ReplacementCharacter; };
   if (text.isEmpty() || !std::ranges::all_of(text, sound))
     return tl::unexpected<int>(NVML_ERROR_UNKNOWN);

@@ -245,20 +245,21 @@ void GpuReader::readPcie() {
   }
 }
 
+int GpuReader::allocateActivitySamples() {
+  nvmlGpmSupport_t support{NVML_GPM_SUPPORT_VERSION};
+  int code = nvml_.call("nvmlGpmQueryDeviceSupport", device_, &support);
+  if (code == NVML_SUCCESS && support.isSupportedDevice == 0) code = NVML_ERROR_NOT_SUPPORTED;
+  for (nvmlGpmSample_t& sample : activity_) {
+    if (code == NVML_SUCCESS && sample == nullptr) code = nvml_.call("nvmlGpmSampleAlloc", &sample);
+  }
+  return code;
+}
+
 void GpuReader::readActivity() {
   const qint64 span =
       sinceActivity_.isValid() ? sinceActivity_.elapsed() : kLongestSpanMilliseconds;
   if (settled_.contains(Metric::SmActivity) || span <= 100) return;
-  int code = NVML_SUCCESS;
-  if (activity_[1] == nullptr) {
-    nvmlGpmSupport_t support{NVML_GPM_SUPPORT_VERSION};
-    code = nvml_.call("nvmlGpmQueryDeviceSupport", device_, &support);
-    if (code == NVML_SUCCESS && support.isSupportedDevice == 0) code = NVML_ERROR_NOT_SUPPORTED;
-    for (nvmlGpmSample_t& sample : activity_) {
-      if (code == NVML_SUCCESS && sample == nullptr)
-        code = nvml_.call("nvmlGpmSampleAlloc", &sample);
-    }
-  }
+  int code = activity_[1] == nullptr ? allocateActivitySamples() : NVML_SUCCESS;
   std::swap(activity_[0], activity_[1]);
   if (code == NVML_SUCCESS) code = nvml_.call("nvmlGpmSampleGet", device_, activity_[1]);
   code == NVML_SUCCESS ? sinceActivity_.start() : sinceActivity_.invalidate();

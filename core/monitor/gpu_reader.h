@@ -40,6 +40,8 @@ class GpuReader {
   void readMemory();
   void readDetail();
   void readPcie();
+  /// Returns NVML's code.
+  int allocateActivitySamples();
   void readActivity();
   void readProcesses();
   QList<MigInstance> readInstances();

@@ -45,8 +45,8 @@ tl::expected<QList<Entry>, int> readList(cuda::Nvml& nvml, nvmlDevice_t device,
     if (code != NVML_SUCCESS) return tl::unexpected(code);
     count = std::min(count, room);
     // Early releases of driver 535 write entries of 32 bytes under the same names.
-    const auto beyond =
-        QByteArrayView(buffer).sliced(static_cast<qsizetype>(count * call.entryBytes), 8);
+    const auto beyond = QByteArrayView(buffer).sliced(
+        static_cast<qsizetype>(count) * static_cast<qsizetype>(call.entryBytes), 8);
     const size_t stride = beyond == QByteArray(8, kUntouched) ? call.entryBytes : 32;
     QList<Entry> entries(count);
     for (unsigned at = 0; at < count; ++at)

@@ -38,10 +38,10 @@ constexpr int kMetricCount = static_cast<int>(Metric::EccUncorrected) + 1;
 struct MetricInfo {
   enum class Unit { Percent, Bytes, Celsius, Watts, Megahertz, BytesPerSecond, Count };
   Metric metric;
+  Unit unit;
   /// In JSON and CSV, with its unit.
   const char* key;
   const char* label;
-  Unit unit;
 };
 
 /// In the order of Metric.

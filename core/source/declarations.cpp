@@ -53,12 +53,28 @@ bool looksLikeDeviceCode(Tokens body) {
   return false;
 }
 
+/// As in __gloabl__ or _Device_. Taking that for host code would hide the mistake.
+bool isMisspeltMark(const Token& token) {
+  if (!token.text.starts_with('_') || token.text.size() > 12) return false;
+  const QByteArray letters = token.bytes().toLower().replace('_', "");
+  return std::ranges::is_permutation(letters, std::string_view("global")) ||
+         std::ranges::is_permutation(letters, std::string_view("device"));
+}
+
+/// No declaration starts so: it is the rest of a function that a "}" ended too soon.
+bool isStatement(Tokens tokens) {
+  return tokens[0].isAnyOf({"if", "for", "while", "return", "__syncthreads"}) ||
+         (tokens.size() > 1 && tokens[0].isIdentifier() && tokens[1].isAnyOf({"[", "=", "+"}) &&
+          !tokens[0].isAnyOf({"auto", "operator", "using"}) &&
+          tokens[std::min<size_t>(2, tokens.size() - 1)].text != "[");
+}
+
 /// A class may have device methods beside members that only its host methods use.
 bool holdsHostObject(Tokens member) {
   return mentions(member, {"std", "thrust"}) &&
-         mentions(member,
-                  {"vector", "string", "shared_ptr", "unique_ptr", "map", "unordered_map", "set",
-                   "list", "deque", "function", "mutex", "thread", "device_vector", "host_vector"});
+         mentions(member, {"vector", "string", "shared_ptr", "unique_ptr", "map", "unordered_map",
+                           "set", "list", "deque", "function", "mutex", "thread", "mt19937",
+                           "ofstream", "ifstream", "device_vector", "host_vector"});
 }
 
 /// What stands outside a declaration's brackets.
@@ -170,7 +186,9 @@ class Splitter {
   size_t readWord(size_t at, size_t start, Shape& shape) const {
     const Token& token = code_[at];
     Declaration& declaration = shape.declaration;
-    if (token.text == "__global__" || (!shape.assigned && macros_.marksDevice(token.text))) {
+    if (token.text == "__global__" ||
+        (at == start && isMisspeltMark(token) && macros_.find(token.text) == nullptr) ||
+        (!shape.assigned && macros_.marksDevice(token.text))) {
       shape.marked = true;
       shape.words.insert(token.text);
     }
@@ -279,7 +297,8 @@ class Splitter {
   static Kind kindOf(Shape& shape, bool inClass) {
     Declaration& declaration = shape.declaration;
     const Tokens tokens = declaration.tokens;
-    if (shape.marked || shape.has("__device__")) return Kind::Device;
+    if (shape.marked || shape.has("__device__") || (!inClass && isStatement(tokens)))
+      return Kind::Device;
     if (tokens[0].text == "static_assert") return Kind::Assertion;
     if (shape.has("using") && shape.has("namespace")) return Kind::UsingNamespace;
     if (tokens.size() > 1 && tokens[0].text == "template" && tokens[1].text != "<")

@@ -59,6 +59,13 @@ class Blanker {
     if (last || words.size() <= room) words_[span.offset] = {std::min(room, words.size()), words};
   }
 
+  /// Code that asks for GCC must get what it would from nvcc, such as an alignment.
+  void renameCompilerMacro(Tokens hashLine) {
+    for (const Token& token : hashLine) {
+      if (token.text == "__GNUC__" && text_[token.offset] == '_') text_[token.offset + 1] = 'K';
+    }
+  }
+
   /// NVRTC reads the word in `extern "C"__global__` as the string's suffix, and nvcc does not.
   void partLinkageFromWords(Tokens code) {
     const QByteArray joined = "extern \"C\"_";
@@ -152,33 +159,33 @@ class Extractor {
 
   void noteHostNames(const Declaration& declaration) {
     auto& names = declaration.parameters ? code_.hostFunctions : code_.hostVariables;
-    for (const std::string_view name : declaration.names)
-      names.insert(QString::fromUtf8(name.data(), std::ssize(name)));
+    for (const std::string_view name : declaration.names) names.insert(QString(bytesOf(name)));
   }
 
   /// Without a host function, a call of it might quietly do something else: take an overload, or
   /// construct nothing. A deleted function in its place keeps that call an error.
   QByteArray refusalOf(const Declaration& function, const Declaration* owner) {
-    if (!function.parameters || function.names.empty() || function.tokens[0].text == "template")
-      return {};
-    const std::string_view name = function.names.back();
+    if (!function.parameters || function.tokens[0].text == "template") return {};
+    if (owner != nullptr && function.tokens[0].text == "virtual")
+      return "_KV(" + QByteArray::number(++virtuals_) + ')';
     const Tokens parameters = *function.parameters;
     const Tokens head(function.tokens.data(), parameters.data());
-    if (mentions(head, {":", "~"})) return {};
-    const QByteArray declarator =
-        QByteArray(name.data(), std::ssize(name)) + '(' + spell(parameters) + ')';
-    if (owner != nullptr) {
-      const bool doesNothing = function.body.size() == 2 && !mentions(function.tokens, {":"});
-      const bool constructs =
-          !owner->names.empty() && owner->names[0] == name && parameters.empty();
-      return constructs && !doesNothing ? "_K(" + declarator + ')' : QByteArray();
-    }
-    QByteArray signature(name.data(), std::ssize(name));
+    if (function.names.empty() || mentions(head, {":", "~"})) return {};
+    const std::string_view name = function.names.back();
+    const QByteArray declarator = bytesOf(name) + '(' + spell(parameters) + ')';
+    QByteArray signature = bytesOf(name);
+    const QRegularExpression plain(
+        R"(^(?:const|unsigned|bool|char|short|int|long|float|double|size_t|[ *&]|)" +
+        QRegularExpression::escape(signature) + ")+$");
     for (const ScannedParameter& parameter : scanParameters(parameters)) {
-      static const QRegularExpression plain(
-          R"(^(?:const|unsigned|bool|char|short|int|long|float|double|size_t|[ *&])+$)");
       if (!plain.match(parameter.type).hasMatch() || parameter.hasDefault()) return {};
       signature += ',' + QByteArray(parameter.type).replace(' ', "");
+    }
+    if (owner != nullptr) {
+      if (owner->names.empty() || owner->names[0] != name) return {};
+      const bool doesNothing =
+          parameters.empty() && function.body.size() == 2 && !mentions(function.tokens, {":"});
+      return doesNothing ? "_J(" + bytesOf(name) + ')' : "_K(" + declarator + ')';
     }
     if (!reach_.deviceFunctions().contains(name) || !isOverload(name, parameters) ||
         refused_.contains(signature))
@@ -206,6 +213,19 @@ class Extractor {
     });
   }
 
+  /// A macro may write a kernel together with the host function that launches it.
+  void blankLaunchersIn(Tokens define, Blanker& text) const {
+    const bool takesArguments = define.size() > 3 && define[3].text == "(";
+    const Tokens body =
+        define.subspan(std::min(takesArguments ? closingBracket(define, 3) + 1 : 3, define.size()));
+    for (const Declaration& function : splitDeclarations(body, set_.macros()).declarations) {
+      if (function.kind != Declaration::Kind::HostFunction || function.body.empty() ||
+          function.body.back().text != "}")
+        continue;
+      for (const Token& token : function.tokens) text.blank(spanOf({&token, 1}));
+    }
+  }
+
   void rewriteHashLines(const Source& source, const QList<SourceSpan>& setAside,
                         Blanker& text) const {
     const auto isSetAside = [&](qsizetype offset) {
@@ -220,6 +240,8 @@ class Extractor {
       const bool hosts = line[1].text == "pragma" &&
                          (isSetAside(line[0].offset) || line[2].isAnyOf({"comment", "warning"}));
       if (tuned || hosts) text.blank(spanOf(line));
+      if (line[1].text == "define" && mentions(line, {"__global__"})) blankLaunchersIn(line, text);
+      text.renameCompilerMacro(line);
     }
     for (const Include& include : source.includes) {
       const bool unused = isSetAside(include.span.offset);
@@ -262,6 +284,7 @@ class Extractor {
   QByteArrayList roots_;
   Reachability reach_;
   QSet<QByteArray> refused_;
+  int virtuals_ = 0;
   DeviceCode code_;
 };
 

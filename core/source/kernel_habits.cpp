@@ -72,6 +72,41 @@ bool KernelHabits::multipliesBy(const QByteArray& name) const {
   return false;
 }
 
+bool KernelHabits::numbersThreadsAcrossBlocks() const {
+  for (size_t at = 1; at + 4 < reached_.size(); ++at) {
+    const bool before = reached_[at - 1].text == "*";
+    const bool after = reached_[at + 3].text == "*";
+    if (reached_[at].text == "blockDim" && (before || after)) return true;
+    if (reached_[at].text != "blockIdx" || (!before && !after) || at < 2) continue;
+    const Token& factor = reached_[after ? at + 4 : at - 2];
+    if (factor.kind == Token::Kind::Number || isConstant(factor)) return true;
+  }
+  return !uses("blockIdx");
+}
+
+QByteArray KernelHabits::boundAlong(std::string_view axis) const {
+  std::string_view assigned;
+  std::string_view index;
+  for (size_t at = 0; at + 3 < body_.size(); ++at) {
+    if (body_[at + 1].text == "=") assigned = body_[at].text;
+    if (index.empty() && follows(body_, at, {"blockIdx", ".", axis})) index = assigned;
+    if (follows(body_, at, {index, "<"})) return body_[at + 2].bytes();
+    if (follows(body_, at, {index, ">", "="})) return body_[at + 3].bytes();
+  }
+  return {};
+}
+
+int KernelHabits::elementsPerIndex() const {
+  int most = 1;
+  for (size_t at = 1; at + 1 < body_.size(); ++at) {
+    if (!body_[at].isAnyOf({"2", "3", "4"}) ||
+        (body_[at - 1].text != "*" && body_[at + 1].text != "*"))
+      continue;
+    most = std::max(most, body_[at].bytes().toInt());
+  }
+  return most;
+}
+
 bool KernelHabits::isConstant(const Token& token) const {
   if (const MacroTable::Definition* macro = set_.macros().find(token.text))
     return !macro->takesArguments;

@@ -18,6 +18,12 @@ class KernelHabits {
   bool reads(const QByteArray& pointer) const;
   /// As in "row * width".
   bool multipliesBy(const QByteArray& name) const;
+  /// False for a kernel that gives each block a row, and not each thread an element.
+  bool numbersThreadsAcrossBlocks() const;
+  /// The "rows" of "r < rows", where r is made from blockIdx along `axis`, such as "y"; else empty.
+  QByteArray boundAlong(std::string_view axis) const;
+  /// The 3 of "pixel * 3", or 1.
+  int elementsPerIndex() const;
   /// The N of "if (i < N)", where it is a macro or a constant of the file's; else empty.
   QByteArray constantBound() const;
   /// The sizes of the first __shared__ array that has a cell for each thread, in the order x, y.

@@ -100,10 +100,9 @@ std::optional<QByteArray> HostValues::evaluate(Tokens expression, Place place) {
   for (size_t at = 0; at < expression.size(); ++at) {
     const Token& token = expression[at];
     if (at > 0 && token.offset != expression[at - 1].end()) text += ' ';
+    if (token.isAnyOf({"[", "&", "{"}) || token.kind == Token::Kind::Literal) return std::nullopt;
     if (token.text == "std" && at + 3 < expression.size()) {
       at += 2;
-    } else if (token.isAnyOf({"[", "&", "{"}) || token.kind == Token::Kind::Literal) {
-      return std::nullopt;
     } else if (token.text == "ceil" && at + 1 < expression.size() &&
                !mentions(expression, {"float", "double"})) {
       // Device code has no ceil of an integer.
@@ -204,16 +203,16 @@ std::optional<QByteArray> HostValues::fromFile(const Token& name) {
 std::optional<QByteArray> HostValues::typeOf(Tokens variable) {
   if (variable.size() != 1) return std::nullopt;
   const Tokens code = codeBefore(site_);
-  const auto first = std::ranges::find(code, variable[0].text, &Token::text);
-  if (first == code.end()) return std::nullopt;
-  auto start = first;
-  const bool parameter = std::ranges::find(code.begin(), first, "{", &Token::text) == first;
+  const auto name = std::ranges::find(code, variable[0].text, &Token::text);
+  if (name == code.end()) return std::nullopt;
+  auto start = name;
+  const bool parameter = std::ranges::find(code.begin(), name, "{", &Token::text) == name;
   while (start != code.begin() &&
          !(start - 1)->isAnyOf({";", "{", "}", "(", parameter ? "," : ";"}))
     --start;
-  while (start != first && start->isAnyOf({"const", "static"})) ++start;
-  auto end = std::ranges::find_if_not(start, first, &Token::isIdentifier);
-  if (end != first && end->text != "*" && end != start) --end;  // that was an earlier variable
+  while (start != name && start->isAnyOf({"const", "static"})) ++start;
+  auto end = std::ranges::find_if_not(start, name, &Token::isIdentifier);
+  if (end != name && end->text != "*" && end != start) --end;  // that was an earlier variable
   return valueOf({start, end});
 }
 

@@ -41,6 +41,8 @@ inline std::string_view viewOf(const QByteArray& text) {
   return {text.constData(), static_cast<size_t>(text.size())};
 }
 
+inline QByteArray bytesOf(std::string_view text) { return QByteArrayView(text).toByteArray(); }
+
 /// Whether any of the tokens has any of the texts.
 bool mentions(Tokens tokens, std::initializer_list<std::string_view> texts);
 

@@ -22,7 +22,7 @@ const QHash<QString, QString>& standardNames() {
   return headers;
 }
 
-QString textOf(std::string_view name) { return QString::fromUtf8(name.data(), std::ssize(name)); }
+QString textOf(std::string_view name) { return bytesOf(name); }
 
 class StandIns {
  public:
@@ -83,6 +83,13 @@ void defineNamesOfHostHeaders(const UsedNames& used, StandIns& standIns) {
       {"CUdeviceptr", "typedef unsigned long long CUdeviceptr;\n"},
       {"cudaGraphSetConditional",
        "extern \"C\" __device__ void cudaGraphSetConditional(unsigned long long, unsigned);\n"},
+      {"FILE", "struct FILE;\n"},
+      {"time_t", "typedef long time_t;\n"},
+      {"timeval", "struct timeval { long tv_sec, tv_usec; };\n"},
+      {"cublasHandle_t", "typedef struct cublasContext* cublasHandle_t;\n"},
+      {"cudnnHandle_t", "typedef struct cudnnContext* cudnnHandle_t;\n"},
+      {"cusparseHandle_t", "typedef struct cusparseContext* cusparseHandle_t;\n"},
+      {"cufftHandle", "typedef int cufftHandle;\n"},
       {"CUtensorMap", "struct alignas(64) CUtensorMap { unsigned long long opaque[16]; };\n"}};
   for (const auto& [name, declaration] : kNames) {
     if (used.all.contains(name) && !used.declared.contains(name)) standIns.define(declaration);

@@ -39,9 +39,9 @@ QString valueByName(const QString& name) {
   if (matches(name,
               "offset|start|begin|^base|^first|idx|index|shift|^id$|^pad|dir$|layer|mode|flag"))
     return "0";
-  return matches(
-             name,
-             "step|^inc|iter|rep(eat|s)|loops?|round|radius|seed|val(ue)?$|scal|factor|^[abrsxv]$")
+  return matches(name,
+                 "step|^inc|iter|rep(eat|s)|loops?|round|radius|seed|val(ue)?$|scal|factor|(?-i:^["
+                 "abrsxv]$)")
              ? "1"
              : "";
 }
@@ -131,10 +131,13 @@ class Proposer {
       if (value.isEmpty()) value = parameter.defaultValue;
       if (value.isEmpty() && matches(parameter.type, "^(class|typename)")) value = "float";
       if (value.isEmpty() && parameter.type.contains("bool")) value = "true";
-      if (value.isEmpty())
-        value = habits_.axesOf("threadIdx") == 1 && matches(parameter.name, "thread|block") ? "256"
-                                                                                            : "16";
-      if (matches(parameter.name, "thread|block") && value.toInt() > 0) threadsByTemplate_ = value;
+      const Declaration* whole = subject_.definition.source->declarationAt(kernel.nameSpan.offset);
+      const bool countsThreads =
+          matches(parameter.name, "thread|block") ||
+          (whole != nullptr &&
+           spell(whole->tokens).contains("__launch_bounds__(" + parameter.name));
+      if (value.isEmpty()) value = habits_.axesOf("threadIdx") == 1 && countsThreads ? "256" : "16";
+      if (countsThreads && value.toInt() > 0) threadsByTemplate_ = value;
       arguments.append(value);
       for (ScannedParameter& each : subject_.parameters)
         each.type = QString(each.type)
@@ -286,15 +289,24 @@ class Proposer {
   QString sizeAlong(int axis) const {
     constexpr const char* kNames[] = {"width|col|^n?x$|^[nw]$", "height|row|^n?y$|^[mh]$",
                                       "depth|^n?z$|batch|chan"};
+    const QByteArray bound = habits_.boundAlong(std::string_view("xyz").substr(axis, 1));
+    if (sizeOf_.contains(bound)) return sizeOf_[bound];
     const auto named = std::ranges::find_if(
         sizes_, [&](const QString& size) { return matches(size, kNames[axis]); });
     return named != sizes_.end() ? *named : sizes_[std::min<qsizetype>(axis, sizes_.size() - 1)];
+  }
+
+  QString rowCount() const {
+    const auto rows = std::ranges::find_if(
+        sizes_, [this](const QString& size) { return !habits_.multipliesBy(sizeOf_.key(size)); });
+    return rows == sizes_.end() ? sizes_[0] : *rows;
   }
 
   QString gridByHabit(const QString& block, bool isDim3) {
     const int blockAxes = habits_.axesOf("blockIdx");
     if (blockAxes == 0) return "1";
     if (sizes_.isEmpty()) return "2";
+    if (!isDim3 && rank_ > 1 && !habits_.numbersThreadsAcrossBlocks()) return rowCount();
     if (!isDim3)
       return block == "1" ? sizeAlong(0) : QString("ceil_div(%1, %2)").arg(sizeAlong(0), block);
     QStringList parts;
@@ -349,7 +361,11 @@ class Proposer {
     if (element == "void") element = "float";
     const std::optional<QByteArray> bytes =
         site_ && !given.empty() ? HostValues(set_, *site_, renamed_).bytesOf(given) : std::nullopt;
-    const QString count = bytes ? elementsIn(*bytes, element) : usualCount();
+    QString count = bytes ? elementsIn(*bytes, element) : usualCount();
+    if (const int each = habits_.elementsPerIndex(); !bytes && each > 1)
+      count += " * " + QString::number(each);
+    // A sparse matrix's row offsets have an entry for the end of the last row.
+    if (!bytes && isInteger(element) && matches(parameter.name, "ptr|offset")) count += " + 1";
     const bool input = parameter.type.startsWith("const") || habits_.reads(parameter.name);
     const QString zero = isInteger(element) || isReal(element) ? "0" : "{}";
     const QString name =

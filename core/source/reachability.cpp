@@ -54,7 +54,9 @@ Reachability::Reachability(const SourceSet& set, const QByteArrayList& roots,
     }
     spread();
   };
-  keepWhere([](const Declaration& declaration) { return declaration.kind == Kind::Device; });
+  keepWhere([this](const Declaration& declaration) {
+    return declaration.kind == Kind::Device && !servesTheHost(declaration);
+  });
   keepWhere([this](const Declaration& declaration) { return isWanted(declaration); });
 }
 
@@ -74,6 +76,18 @@ void Reachability::index(const Source& source) {
         source.declarationAt(include.span.offset) != nullptr)
       fragments_.insert(include.source);
   }
+}
+
+/// nvcc lets a __host__ __device__ function call a host function, until device code calls it.
+bool Reachability::servesTheHost(const Declaration& function) const {
+  if (function.names.empty() || function.body.empty() || !mentions(function.tokens, {"__host__"}))
+    return false;
+  return std::ranges::any_of(function.body, [this](const Token& token) {
+    const auto [first, end] = byName_.equal_range(token.text);
+    return first != end && std::all_of(first, end, [](const auto& named) {
+             return named.second->kind == Kind::HostFunction;
+           });
+  });
 }
 
 /// For the declarations that declare no name of their own, once the others are settled.
@@ -133,10 +147,16 @@ void Reachability::spread() {
   while (!pending_.empty()) {
     const std::string_view name = pending_.back();
     pending_.pop_back();
-    if (const MacroTable::Definition* macro = set_.macros().find(name)) use(macro->body);
+    if (const MacroTable::Definition* macro = set_.macros().find(name)) {
+      // The launch in a macro that writes a kernel is its host function's.
+      const bool before = launchesFromDevice_;
+      use(macro->body);
+      if (mentions(macro->body, {"__global__"})) launchesFromDevice_ = before;
+    }
     for (auto [named, end] = byName_.equal_range(name); named != end; ++named) {
       const Declaration& declaration = *named->second;
-      if (declaration.kind == Kind::Neutral || (everythingIsDevice_ && declaration.isHost()))
+      if (declaration.kind == Kind::Neutral || declaration.kind == Kind::Device ||
+          (everythingIsDevice_ && declaration.isHost()))
         keep(declaration);
     }
   }

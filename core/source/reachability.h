@@ -28,6 +28,7 @@ class Reachability {
   void use(Tokens tokens, const NameSet& hidden = {});
   void spread();
   bool isWanted(const Declaration& declaration) const;
+  bool servesTheHost(const Declaration& function) const;
 
   const SourceSet& set_;
   bool everythingIsDevice_;

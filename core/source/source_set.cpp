@@ -67,10 +67,9 @@ void SourceSet::read(size_t index) {
 }
 
 Include SourceSet::resolve(const std::vector<Token>& line, const QString& folder) {
-  using Kind = Include::Kind;
   const QString written = spell(Tokens(line).subspan(2));
   const bool quoted = written.startsWith('"');
-  Include include{Kind::Opaque, spanOf(line)};
+  Include include{Include::Kind::Opaque, spanOf(line)};
   const qsizetype end = written.indexOf(quoted ? '"' : '>', 1);
   if ((!quoted && !written.startsWith('<')) || end < 2) return include;
   include.name = written.mid(1, end - 1).replace('\\', '/');
@@ -90,9 +89,9 @@ Include SourceSet::resolve(const std::vector<Token>& line, const QString& folder
     if (header.exists() && !header.isDir()) return include;
   }
   if (isDeviceHeader(include.name)) {
-    include.kind = inCuda ? Kind::Device : Kind::Missing;
+    include.kind = inCuda ? Include::Kind::Device : Include::Kind::Missing;
   } else {
-    include.kind = library ? Kind::Host : Kind::Missing;
+    include.kind = library ? Include::Kind::Host : Include::Kind::Missing;
   }
   for (const QString& place : std::as_const(places)) {
     const FileStamp absent{QDir::cleanPath(QDir(place).filePath(include.name))};

@@ -40,7 +40,7 @@ QString commentAbove(const SourceFile& file, qsizetype offset) {
 void addTermsOf(const Source& source, QList<Term>& terms) {
   const auto add = [&](std::string_view name, Tokens form) {
     if (terms.size() < kMostTerms && !form.empty())
-      terms.append({QString::fromUtf8(name.data(), std::ssize(name)),
+      terms.append({QString(bytesOf(name)),
                     QString(spell(form.first(std::min<size_t>(form.size(), kLongestText))))
                         .left(kLongestText),
                     commentAbove(source.file, form[0].offset)});
@@ -92,8 +92,9 @@ std::optional<OpenCall> openCallAtEndOf(const QByteArray& text) {
   int depth = 0;
   int commas = 0;
   bool launched = false;
-  for (size_t at = tokens.size(); at-- > 1 && !tokens[at].isAnyOf({";", "{", "}"});) {
+  for (size_t at = tokens.size(); at-- > 1;) {
     const Token& token = tokens[at];
+    if (token.isAnyOf({";", "{", "}"})) break;
     depth += static_cast<int>(token.closes()) - static_cast<int>(token.opens());
     if (depth == 0 && token.text == ",") ++commas;
     launched = launched || (depth == 0 && endsTriple(at, ">"));

@@ -9,7 +9,7 @@
 namespace kernelpad {
 namespace {
 
-constexpr int kFormat = 1;
+constexpr int kCeilingsFormat = 1;
 constexpr qint64 kMostBytes = 64 << 10;
 
 /// Empty for a device with no UUID.
@@ -37,7 +37,7 @@ std::optional<Ceilings> rememberedCeilings(const DeviceInfo& gpu) {
   if (path.isEmpty()) return std::nullopt;
   const QJsonDocument stored =
       QJsonDocument::fromJson(readFile(path, kMostBytes).value_or(QByteArray()));
-  if (stored["format"] != kFormat) return std::nullopt;
+  if (stored["format"] != kCeilingsFormat) return std::nullopt;
   Ceilings ceilings{.measuredAt = stored["measured_at"].toString()};
   for (const CeilingFigure& figure : ceilingFigures()) {
     if (const double value = stored[figure.key].toDouble(); value > 0)
@@ -50,7 +50,7 @@ Result<void> rememberCeilings(const DeviceInfo& gpu, const Ceilings& ceilings) {
   const QString path = pathFor(gpu);
   if (path.isEmpty()) return machineProblem("This GPU has no UUID to remember its ceilings by.");
   QJsonObject object = ceilingsObject(ceilings);
-  object["format"] = kFormat;
+  object["format"] = kCeilingsFormat;
   object["name"] = gpu.name;
   return writeFile(path, QJsonDocument(object).toJson());
 }

@@ -6,8 +6,15 @@
 #ifndef CUDART_VERSION
 #define CUDART_VERSION CUDA_VERSION
 #endif
-// Stands in the place of a host function, and is short so that it fits there.
+// What the user's __GNUC__ is changed to. CUDA's own headers must not see that one defined.
+#define _KGNUC__ 12
+
+// These stand in the place of host functions, and are short so that they fit there: one that device
+// code may not call, a constructor that does nothing, and a method that gives a class its vtable.
 #define _K(...) __device__ __VA_ARGS__ = delete;
+#define _J(name) name() = default;
+#define _KV(number) \
+  __device__ virtual void __kp_virtual##number() {}
 // nvcc only warns of it in C++17.
 #define register
 #define offsetof(type, member) ((size_t)__INTADDR__(&((type*)0)->member))
@@ -23,6 +30,7 @@ typedef unsigned int uint32_t, uint, u_int;
 typedef unsigned long long uint64_t, uintptr_t, uintmax_t;
 typedef unsigned long ulong;
 typedef long ssize_t;
+typedef unsigned int u_int32_t;
 
 typedef float cufftReal;
 typedef double cufftDoubleReal;
@@ -64,6 +72,10 @@ typedef double2 cufftDoubleComplex;
 #define UINT32_C(value) value##U
 #define UINT64_C(value) value##ULL
 #define RAND_MAX INT_MAX
+#define MAXFLOAT FLT_MAX
+#define CLOCKS_PER_SEC 1000000L
+#define EXIT_SUCCESS 0
+#define EXIT_FAILURE 1
 #define PRId32 "d"
 #define PRIu32 "u"
 #define PRId64 "lld"

@@ -76,13 +76,7 @@ QJsonObject measureLongFile() {
   WindowDriver driver({folder.put("long.cu", longFile())});
   driver.document().moveCaretTo({10'002});
   QTest::qWait(500);
-  double longestGap = 0;
-  Stopwatch sinceBeat;
-  QTimer beat;
-  beat.setTimerType(Qt::PreciseTimer);
-  beat.callOnTimeout(
-      [&] { longestGap = std::max(longestGap, std::exchange(sinceBeat, {}).milliseconds()); });
-  beat.start(1);
+  StallMeter stalls;
   QList<double> keys;
   for (const QChar key : QString("x[threadIdx.x] = fmaxf(x[n], 1.0f); ").repeated(3)) {
     const Stopwatch clock;
@@ -95,7 +89,7 @@ QJsonObject measureLongFile() {
   if (!driver.document().compilation()->ok()) qFatal("The long file did not compile.");
   return {{"key_to_paint", distributionOf(keys).median},
           {"key_to_paint_worst", std::ranges::max(keys)},
-          {"longest_ui_stall", longestGap},
+          {"longest_ui_stall", stalls.longestMilliseconds()},
           {"compile", driver.document().compilation()->milliseconds}};
 }
 
@@ -109,4 +103,5 @@ int main(int argc, char** argv) {
                             {"cub", measureHeaders(kCub)},
                             {"20000_lines", measureLongFile()}};
   std::fputs(QJsonDocument(figures).toJson().constData(), stdout);
+  return 0;
 }

@@ -126,14 +126,7 @@ QJsonObject measureTyping(WindowDriver& driver, const QString& place,
 void measureWindow(QJsonObject& figures) {
   WindowDriver driver;
   QTest::qWait(500);
-  // A timer that should fire every millisecond is late by as long as the UI thread was busy.
-  double longestGap = 0;
-  Stopwatch sinceBeat;
-  QTimer beat;
-  beat.setTimerType(Qt::PreciseTimer);
-  beat.callOnTimeout(
-      [&] { longestGap = std::max(longestGap, std::exchange(sinceBeat, {}).milliseconds()); });
-  beat.start(1);
+  StallMeter stalls;
 
   const auto diagnosed = [&] { return driver.document().compilationIsCurrent(); };
   figures["key_to_diagnostics_in_body"] = measureTyping(driver, "threadIdx.x", diagnosed);
@@ -141,7 +134,7 @@ void measureWindow(QJsonObject& figures) {
   driver.press(Qt::Key_L, Qt::ControlModifier);
   figures["key_to_checked_in_live_mode"] =
       measureTyping(driver, "blockDim.x", [&] { return driver.document().resultIsCurrent(); });
-  figures["longest_ui_stall"] = longestGap;
+  figures["longest_ui_stall"] = stalls.longestMilliseconds();
 }
 
 }  // namespace
@@ -159,4 +152,5 @@ int main(int argc, char** argv) {
   }
   measureWindow(figures);
   std::fputs(QJsonDocument(figures).toJson().constData(), stdout);
+  return 0;
 }

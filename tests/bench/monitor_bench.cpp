@@ -114,4 +114,5 @@ int main(int argc, char** argv) try {
   std::fputs(QJsonDocument(figures).toJson().constData(), stdout);
 } catch (const std::exception& error) {
   qFatal("%s", error.what());
+  return 0;
 }

@@ -110,4 +110,5 @@ int main(int argc, char** argv) try {
   std::fputs(QJsonDocument(kernelpad::test::measure(threads)).toJson().constData(), stdout);
 } catch (const std::exception& error) {
   qFatal("%s", error.what());
+  return 0;
 }

@@ -53,4 +53,5 @@ int main(int argc, char** argv) {
   const QStringList arguments = QApplication::arguments();
   if (arguments.size() < 3) return 2;
   kernelpad::test::takePictures(arguments[1], arguments[2], arguments.value(3).toInt());
+  return 0;
 }

@@ -41,7 +41,9 @@ class EditingCommandsTest : public QObject {
     const QString text = "  //> let n = 1\n\n    a;\n";
     WindowDriver driver({folder_.put("b.cu", text.toUtf8())});
     driver.press(Qt::Key_A, Qt::ControlModifier);
+    const int revision = driver.document().revision();
     driver.press(Qt::Key_Slash, Qt::ControlModifier);
+    QCOMPARE(driver.document().revision(), revision + 2);  // one removal and one insertion
     QCOMPARE(driver.document().text(), "  // //> let n = 1\n\n  //   a;\n");
     driver.press(Qt::Key_Slash, Qt::ControlModifier);
     QCOMPARE(driver.document().text(), text);

@@ -73,6 +73,10 @@ int main() { first<<<1, 8>>>(0); }
     driver.document().undo();
     QVERIFY(driver.waitUntilIdle());
     QCOMPARE(value.text(), "4");
+    value.selectAll();
+    driver.type("5");
+    driver.press(Qt::Key_S, Qt::ControlModifier);
+    VERIFY_CONTAINS(folder_.get("c.cu"), "let n = 5");
   }
 
   void linksAssemblyWithSource() {

@@ -121,12 +121,10 @@ void Assistant::onTyped(int character) {
     editor_.SendScintilla(Scintilla::SCI_AUTOCCANCEL);
     if (QByteArrayView("(,< ").contains(static_cast<char>(character))) updateCallTip();
   } else if (typed.size() >= kLettersBeforeOffer && preferences().completeWhileTyping) {
-    // After a whole word, Return is meant for a new line.
-    if (completions().contains(typed)) {
-      editor_.SendScintilla(Scintilla::SCI_AUTOCCANCEL);
-    } else if (!editor_.isListActive()) {
-      complete();
-    }
+    // After a whole word, or a name that is being given, Return is meant for a new line.
+    const bool names = editor_.text(editor_.caret().line - 1).simplified() == "#define " + typed;
+    editor_.SendScintilla(Scintilla::SCI_AUTOCCANCEL);
+    if (!names && !completions().contains(typed)) complete();
   }
 }
 

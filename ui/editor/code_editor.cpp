@@ -146,14 +146,30 @@ void CodeEditor::replaceBytes(long start, long end, const QByteArray& bytes) {
 }
 
 void CodeEditor::apply(const QList<Replacement>& edits) {
-  beginUndoAction();
-  for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit) {
-    const long start = byteAt({edit->line, edit->column});
-    const long end =
-        edit->length == 0 ? start : SendScintilla(SCI_POSITIONRELATIVE, start, edit->length);
-    replaceBytes(start, std::max(start, end), edit->text.toUtf8());
+  if (edits.isEmpty()) return;
+  // They are made as one edit, because the whole window answers to each.
+  const QByteArray before = utf8();
+  const long first = byteAt({edits.first().line, edits.first().column});
+  const std::array<long, 2> selection{SendScintilla(SCI_GETANCHOR),
+                                      SendScintilla(SCI_GETCURRENTPOS)};
+  std::array<long, 2> moved = selection;
+  QByteArray after;
+  long copied = first;
+  for (const Replacement& edit : edits) {
+    const long start = std::max(copied, byteAt({edit.line, edit.column}));
+    const long end = std::max(start, SendScintilla(SCI_POSITIONRELATIVE, start, edit.length));
+    const QByteArray bytes = edit.text.toUtf8();
+    after += before.mid(copied, start - copied) + bytes;
+    copied = end;
+    for (size_t at = 0; at < selection.size(); ++at) {
+      if (selection[at] > start) moved[at] += bytes.size() - (std::min(selection[at], end) - start);
+    }
   }
+  beginUndoAction();
+  replaceBytes(first, copied, after);
   endUndoAction();
+  SendScintilla(SCI_SETANCHOR, moved[0]);
+  SendScintilla(SCI_SETCURRENTPOS, moved[1]);
 }
 
 void CodeEditor::changeTextTo(const QString& wanted) {
@@ -233,6 +249,10 @@ void CodeEditor::keyPressEvent(QKeyEvent* event) {
     SendScintilla(SCI_CANCEL);
     return;
   }
+  // A new line would take the folded body from its head, and leave it hidden.
+  const bool breaksLine = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
+  if (breaksLine && SendScintilla(SCI_GETFOLDEXPANDED, caret().line - 1) == 0)
+    SendScintilla(SCI_TOGGLEFOLD, caret().line - 1);
   // Indentation goes by styles, which are otherwise only brought up to date by a paint.
   const long caretByte = SendScintilla(SCI_GETCURRENTPOS);
   if (SendScintilla(SCI_GETENDSTYLED) < caretByte)

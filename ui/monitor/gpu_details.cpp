@@ -9,7 +9,7 @@
 namespace kernelpad::ui {
 namespace {
 
-constexpr auto kNumber = Column::Kind::Number;
+constexpr auto kFigure = Column::Kind::Number;
 constexpr auto kStretch = Column::Kind::Stretch;
 
 Cell memoryCell(const std::optional<qint64>& bytes) {
@@ -79,7 +79,7 @@ void GpuDetails::presentProcesses(const GpuSample& gpu, bool recorded) {
   for (const GpuProcess& process : gpu.processes.value_or(QList<GpuProcess>()))
     rows.append(processRow(process));
   processes_->setContents(
-      {{"PID", kNumber}, {"Process", kStretch}, {"Memory", kNumber}, {"Busy", kNumber}}, rows);
+      {{"PID", kFigure}, {"Process", kStretch}, {"Memory", kFigure}, {"Busy", kFigure}}, rows);
   processes_->setHidden(rows.isEmpty());
   QString why =
       gpu.processes
@@ -105,10 +105,10 @@ void GpuDetails::present(const GpuHistory& gpu, bool recorded) {
                  memoryCell(instance.usedBytes),
                  memoryCell(instance.totalBytes)});
   }
-  instances_->setContents({{"MIG instance", kStretch}, {"Used", kNumber}, {"Total", kNumber}},
+  instances_->setContents({{"MIG instance", kStretch}, {"Used", kFigure}, {"Total", kFigure}},
                           rows);
   instances_->setHidden(rows.isEmpty());
-  errors_->setContents({{"Errors", kStretch}, {{}, kNumber}}, errorRows(gpu));
+  errors_->setContents({{"Errors", kStretch}, {{}, kFigure}}, errorRows(gpu));
 }
 
 }  // namespace kernelpad::ui

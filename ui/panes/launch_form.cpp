@@ -1,5 +1,6 @@
 #include "ui/panes/launch_form.h"
 
+#include <QApplication>
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLineEdit>
@@ -57,6 +58,23 @@ LaunchForm::LaunchForm(const Session& session, const Actions& actions)
 
 void LaunchForm::showEvent(QShowEvent* /*event*/) { refresh(); }
 
+bool LaunchForm::eventFilter(QObject* watched, QEvent* event) {
+  const QEvent::Type type = event->type();
+  // The wheel scrolls the form, and never changes the file.
+  if (type == QEvent::Wheel && controls_.contains(watched)) {
+    event->ignore();
+    return true;
+  }
+  // Run, Save and Close leave the focus where it is, and must still see what was typed.
+  const bool clicksElsewhere =
+      type == QEvent::MouseButtonPress && watched->isWidgetType() && watched != typedIn_;
+  if (typedIn_ && (clicksElsewhere || type == QEvent::Shortcut || type == QEvent::Close)) {
+    QApplication::instance()->removeEventFilter(this);
+    emit std::exchange(typedIn_, nullptr)->editingFinished();
+  }
+  return false;
+}
+
 void LaunchForm::refresh() {
   const Document* document = session_.document();
   // It waits for the compile, so that a large file is not read for every key.
@@ -95,6 +113,7 @@ void LaunchForm::rebuild() {
     grid->addWidget(new PlainLabel(rows_[row].word, Colour::Directive), row, 0);
     grid->addWidget(new PlainLabel(rows_[row].name, Colour::Text, TextSize::Body, true), row, 1);
     auto* fields = new QHBoxLayout;
+    fields->setSpacing(kGrid);
     for (const DirectiveField& field : std::as_const(rows_[row].fields)) {
       if (fields->count() > 0)
         fields->addWidget(new PlainLabel(field.label, Colour::Muted, TextSize::Small));
@@ -119,14 +138,20 @@ QWidget* LaunchForm::controlFor(qsizetype row, qsizetype index) {
     box->setLineEdit(edit);
     box->setInsertPolicy(QComboBox::NoInsert);
     box->setCompleter(nullptr);
+    box->setFocusPolicy(Qt::StrongFocus);
+    box->installEventFilter(this);
     connect(box, &QComboBox::textActivated, this,
             [this, row, index](const QString& value) { commit(row, index, value); });
     control = box;
   }
   control->setFont(codeFont());
-  control->setMinimumWidth(5 * kGrid);
+  control->setMinimumWidth(9 * kGrid);
   if (!field.lead.isEmpty())
     edit->setPlaceholderText(field.label == "value" ? "poisoned" : "default");
+  connect(edit, &QLineEdit::textEdited, this, [this, edit] {
+    typedIn_ = edit;
+    QApplication::instance()->installEventFilter(this);
+  });
   connect(edit, &QLineEdit::editingFinished, this, [this, edit, row, index] {
     if (!edit->isModified()) return;
     edit->setModified(false);

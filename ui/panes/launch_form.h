@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QLineEdit>
 #include <QScrollArea>
 #include <QStackedWidget>
 
@@ -19,6 +20,7 @@ class LaunchForm : public QStackedWidget {
 
  protected:
   void showEvent(QShowEvent* event) override;
+  bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
   void read(const Document& document);
@@ -38,6 +40,8 @@ class LaunchForm : public QStackedWidget {
   QStringList shape_;
   /// For each field of each row, in order.
   QList<QWidget*> controls_;
+  /// It has a value that is not yet in the text.
+  QPointer<QLineEdit> typedIn_;
 };
 
 }  // namespace kernelpad::ui

@@ -13,7 +13,7 @@
 namespace kernelpad::ui {
 namespace {
 
-constexpr const char* kFileFilter = "CUDA source (*.cu *.cuh *.h);;All files (*)";
+constexpr const char* kSourceFilter = "CUDA source (*.cu *.cuh *.h);;All files (*)";
 
 constexpr const char* kRecentKey = "files/recent";
 constexpr qsizetype kMostRecentFiles = 10;
@@ -144,7 +144,7 @@ QString DocumentTabs::startFolder() const {
 
 void DocumentTabs::chooseAndOpen() {
   for (const QString& path :
-       QFileDialog::getOpenFileNames(this, "Open", startFolder(), kFileFilter))
+       QFileDialog::getOpenFileNames(this, "Open", startFolder(), kSourceFilter))
     open(path);
 }
 
@@ -173,7 +173,7 @@ bool DocumentTabs::save(Document& document) {
 
 bool DocumentTabs::saveAs(Document& document) {
   const QString path = chooseFileToWrite(
-      this, "Save As", QDir(startFolder()).filePath(document.title()), kFileFilter);
+      this, "Save As", QDir(startFolder()).filePath(document.title()), kSourceFilter);
   return !path.isEmpty() && write(document, path);
 }
 

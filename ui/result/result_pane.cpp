@@ -1,5 +1,6 @@
 #include "ui/result/result_pane.h"
 
+#include <QPainter>
 #include <QScopedValueRollback>
 
 #include "core/base/units.h"
@@ -8,6 +9,19 @@
 
 namespace kernelpad::ui {
 namespace {
+
+/// Dims what lies under it. An opacity effect would leave the tables' old pixels showing through.
+class Veil : public QWidget {
+ public:
+  Veil() { setAttribute(Qt::WA_TransparentForMouseEvents); }
+
+ protected:
+  void paintEvent(QPaintEvent* /*event*/) override {
+    QColor wash = colour(Colour::Surface);
+    wash.setAlphaF(0.45F);
+    QPainter(this).fillRect(rect(), wash);
+  }
+};
 
 /// What the user must know before reading the result, or empty.
 QString stateOf(const Session& session) {
@@ -30,7 +44,7 @@ ResultPane::ResultPane(const Actions& actions)
     : actions_(actions),
       state_((new PlainLabel({}, Colour::Muted))->asParagraph()),
       placeholder_(new Placeholder),
-      dimming_(new QGraphicsOpacityEffect(this)),
+      dimming_(new Veil),
       verdict_(new PlainLabel({}, Colour::Text, TextSize::Large, true)),
       time_(new PlainLabel({}, Colour::Text, TextSize::Large, true)),
       subject_((new PlainLabel({}, Colour::Muted))->asParagraph()),
@@ -83,15 +97,16 @@ QWidget* ResultPane::makeAnswer() {
   headline->addWidget(rates_, 1, 1, Qt::AlignRight | Qt::AlignTop);
   headline->setColumnStretch(0, 1);
 
-  auto* answer = new QWidget;
-  auto* layout = new QVBoxLayout(answer);
-  layout->setContentsMargins({});
+  auto* layout = new QVBoxLayout;
   layout->setSpacing(2 * kGrid);
   layout->addLayout(headline);
   layout->addWidget(variants_);
   layout->addWidget(details_);
-  dimming_->setOpacity(0.55);
-  answer->setGraphicsEffect(dimming_);
+  auto* answer = new QWidget;
+  auto* layers = new QGridLayout(answer);
+  layers->setContentsMargins({});
+  layers->addLayout(layout, 0, 0);
+  layers->addWidget(dimming_, 0, 0);
   return answer;
 }
 
@@ -126,7 +141,7 @@ void ResultPane::present(const Session& session) {
   const RunResult& run = *document.result();
   state_->present(state.isEmpty() ? run.device.name : state);
   state_->setColour(session.refusal().isEmpty() ? Colour::Muted : Colour::Warning);
-  dimming_->setEnabled(!document.resultIsCurrent());
+  dimming_->setHidden(document.resultIsCurrent());
   presentAnswer(run, *variant);
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <QGraphicsOpacityEffect>
 #include <QScrollArea>
 
 #include "ui/playground/session.h"
@@ -37,7 +36,7 @@ class ResultPane : public QScrollArea {
   PlainLabel* state_;
   Placeholder* placeholder_;
   QWidget* answer_ = nullptr;
-  QGraphicsOpacityEffect* dimming_;
+  QWidget* dimming_;
   PlainLabel* verdict_;
   PlainLabel* time_;
   PlainLabel* subject_;

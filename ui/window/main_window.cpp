@@ -58,7 +58,12 @@ MainWindow::MainWindow()
   connect(actions_.measure, &QAction::triggered, actions_.showDevices, &QAction::trigger);
 
   const auto showNotice = [this](const QString& text) {
-    statusBar()->showMessage(text, kNoticeMilliseconds);
+    notices_.append(text);
+    // Later, so that those of one command stand together, and those of the start in a shown window.
+    QTimer::singleShot(0, this, [this] {
+      if (!notices_.isEmpty())
+        statusBar()->showMessage(std::exchange(notices_, {}).join(' '), kNoticeMilliseconds);
+    });
   };
   connect(&tabs(), &DocumentTabs::notice, this, showNotice);
   connect(&session_, &Session::notice, this, showNotice);

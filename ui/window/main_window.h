@@ -33,6 +33,7 @@ class MainWindow : public QMainWindow {
   MonitorFeed feed_;
   Actions actions_;
   PlaygroundPage* playground_;
+  QStringList notices_;
 };
 
 }  // namespace kernelpad::ui

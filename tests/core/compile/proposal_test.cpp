@@ -48,6 +48,17 @@ class ProposalTest : public QObject {
                " if (r < M && c < N) { float s = 0; for (int k = 0; k < K; ++k) s += A[r * K + k] "
                "* B[k * N + c]; C[r * N + c] = alpha * s; } }"
         << "dim3(ceil_div(N, block.x), ceil_div(M, block.y))";
+    QTest::newRow("a row for each block")
+        << "__global__ void r(float* x, int N, int C) { for (int j = threadIdx.x; j < C; j += "
+           "blockDim.x) x[blockIdx.x * C + j] = 1; }"
+        << "r<<<N, 256>>>";
+    QTest::newRow("axes by their bounds")
+        << "__global__ void t(float* x, int cols, int rows) { " + place +
+               " if (c < rows && r < cols) x[c * cols + r] = 1; }"
+        << "dim3(ceil_div(rows, block.x), ceil_div(cols, block.y))";
+    QTest::newRow("three channels") << "__global__ void g(const char* rgb, char* grey, int n) { " +
+                                           index + " if (i < n) grey[i] = rgb[i * 3 + 2]; }"
+                                    << "rgb[n * 3]";
     QTest::newRow("tile") << "#define T 8\n__global__ void t(float* in, float* out, int w) { "
                              "__shared__ float s[T][T + 1]; " +
                                  place +

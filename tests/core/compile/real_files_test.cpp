@@ -84,6 +84,19 @@ class RealFilesTest : public QObject {
            "*x = tex1Dfetch<float>(CUtexObject(1), 0) + sizeof(CUtensorMap);");
     within("generic lambda", "template <class F> __device__ void apply(F f, float& x) { f(x); }",
            "apply([&](auto& y) { y = 1; }, *x);");
+    within(
+        "asks for GCC",
+        "#ifdef __GNUC__\n#define A __attribute__((aligned(16)))\n#endif\nstruct A V { float a; };",
+        "static_assert(sizeof(V) == 16);");
+    within("virtual host method", "struct S { virtual void h() {} int a; };",
+           "static_assert(sizeof(S) == 16);");
+    within("host handles in a struct",
+           "struct S { FILE* f; cublasHandle_t h; int a; S() {} S(int b) : a(b) {} };",
+           "S s; s.a = 1; *x = s.a;");
+    around("both-sided function for the host",
+           "int h() { return 1; }\n__host__ __device__ int f() { return h(); }");
+    QTest::newRow("launcher in a kernel's macro")
+        << "#define MAKE(n) __global__ void n() {} \\\n void run_##n() { n<<<1, 1>>>(); }\nMAKE(k)";
     within("128-bit integers", "", "*x = float(__int128(*x) << 70);");
     within("all of CUB", "#include <cub/cub.cuh>",
            "using R = cub::WarpReduce<float>; __shared__ R::TempStorage s; *x = R(s).Sum(*x);");
@@ -110,6 +123,12 @@ class RealFilesTest : public QObject {
     QTest::newRow("a host overload") << "float f(float) { return 1; }\n__device__ int f(int) { "
                                         "return 2; }\n__global__ void k(float* x) { *x = f(*x); }"
                                      << "a.cu:3:36: error: \"f\" is a host function";
+    QTest::newRow("a host copy constructor")
+        << "struct V { int a; V(const V& o) { a = 2; } };\n__global__ void k(V* v) { V b = *v; }"
+        << "a.cu:2:33: error: \"V\" is a host function";
+    QTest::newRow("a misspelt mark") << "__gloabl__ void k() {}" << "a.cu:1:1: error";
+    QTest::newRow("after an early brace")
+        << "__global__ void k(int* x) {}\nx[1] = 2;" << "a.cu:2:1: error";
     QTest::newRow("a host constructor")
         << "struct S { int a; S() { a = 1; } };\n__global__ void k(int* x) { S s; *x = s.a; }"
         << "a.cu:2:31: error";

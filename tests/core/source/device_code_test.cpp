@@ -36,7 +36,8 @@ class DeviceCodeTest : public QObject {
                    const QByteArrayList after = extractDeviceCode(set, {}).text.split('\n');
                    // Only what it writes itself may differ from both the original and a space.
                    const auto stays = [](const QByteArray& original, const QByteArray& kept) {
-                     return kept.contains("_K(") || kept.contains("extern\"C\" _") ||
+                     return kept.contains("_K(") || kept.contains("_J(") ||
+                            kept.contains("extern\"C\" _") ||
                             std::ranges::equal(original, kept, [](char was, char is) {
                               return is == was || is == ' ';
                             });
