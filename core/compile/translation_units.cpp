@@ -82,7 +82,7 @@ void addNames(TranslationUnit& unit, const Experiment& experiment) {
 }  // namespace
 
 TranslationUnit UnitBuilder::kernels(bool withBindings) const {
-  TranslationUnit unit = startUnit(*this, false, experiment.options.standard);
+  TranslationUnit unit = startUnit(*this, false, code.standard);
   addMacros(unit, *this);
   for (const QString& flag : experiment.options.flags) {
     if (!code.flags.contains(flag)) unit.input.options << flag;
@@ -108,7 +108,7 @@ TranslationUnit UnitBuilder::kernels(const QByteArrayList& instances) const {
 
 TranslationUnit UnitBuilder::harness() const {
   // It has none of the file's flags: an expectation must not share the kernel's fast maths.
-  TranslationUnit unit = startUnit(*this, simulated, std::max(17, experiment.options.standard));
+  TranslationUnit unit = startUnit(*this, simulated, std::max(17, code.standard));
   unit.input.headers.insert("kernelpad/layout.h", resource("device/layout.h"));
   preincludeResource(unit.input, "harness.cuh");
   addMacros(unit, *this);

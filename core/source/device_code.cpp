@@ -124,6 +124,7 @@ class Extractor {
     if (used.contains("__int128") || used.contains("__int128_t") || used.contains("__uint128_t") ||
         experiment_.options.flags.contains("--device-int128"))
       code_.flags << "--device-int128";
+    code_.standard = reach_.designatesMembers() ? 20 : experiment_.options.standard;
     if (reach_.launchesFromDevice()) code_.flags << DeviceCode::kRelocatable;
     return code_;
   }

@@ -20,6 +20,8 @@ struct DeviceCode {
   QByteArray leadingIncludes;
   /// Compiler flags that the code needs, and nvcc would not.
   QStringList flags;
+  /// The file's own, or 20 where it uses a part of C++20 that nvcc takes in any.
+  int standard = 17;
 
   /// Of the file itself, in order. Empty if nothing of it is really the host's.
   QList<SourceSpan> setAside;

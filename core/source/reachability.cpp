@@ -133,6 +133,7 @@ void Reachability::use(Tokens tokens, const NameSet& hidden) {
   for (size_t at = 0; at < tokens.size(); ++at) {
     launchesFromDevice_ |= opensLaunch(tokens, at);
     hasUnmarkedFunction_ |= opensGenericLambda(tokens, at);
+    designatesMembers_ |= at > 0 && tokens[at - 1].text == "{" && tokens[at].text == ".";
     if (!tokens[at].isIdentifier() || isMember(tokens, at)) continue;
     const std::string_view name = tokens[at].text;
     const std::string_view qualifier = qualifierOf(tokens, at);

@@ -20,6 +20,8 @@ class Reachability {
   /// Of the functions that are marked as device code.
   const NameSet& deviceFunctions() const { return deviceFunctions_; }
   bool launchesFromDevice() const { return launchesFromDevice_; }
+  /// As in "{.x = 1}".
+  bool designatesMembers() const { return designatesMembers_; }
   bool hasUnmarkedFunction() const { return hasUnmarkedFunction_; }
 
  private:
@@ -41,6 +43,7 @@ class Reachability {
   NameSet namespaces_{"std", "cuda", "cub", "nvcuda", "thrust", "cooperative_groups", "wmma"};
   bool launchesFromDevice_ = false;
   bool hasUnmarkedFunction_ = false;
+  bool designatesMembers_ = false;
 };
 
 }  // namespace kernelpad

@@ -112,7 +112,7 @@ int main(int argc, char** argv) try {
         gpu.reading(kernelpad::Metric::MemoryUsed).value.value_or(-1);
   }
   std::fputs(QJsonDocument(figures).toJson().constData(), stdout);
+  return 0;
 } catch (const std::exception& error) {
   qFatal("%s", error.what());
-  return 0;
 }

@@ -108,7 +108,7 @@ int main(int argc, char** argv) try {
   const QCoreApplication application(argc, argv);
   const int threads = QCoreApplication::arguments().value(1).toInt();
   std::fputs(QJsonDocument(kernelpad::test::measure(threads)).toJson().constData(), stdout);
+  return 0;
 } catch (const std::exception& error) {
   qFatal("%s", error.what());
-  return 0;
 }

@@ -38,6 +38,7 @@ Bytes microseconds() {
 int enter(const char* call, size_t gpu = 0) {
   if (const char* path = std::getenv("FAKE_NVML_LOG")) {
     FILE* log = std::fopen(path, "a");
+    if (log == nullptr) std::abort();
     std::fprintf(log, "%s %zu\n", call, gpu);
     std::fclose(log);
   }
@@ -67,7 +68,7 @@ int listProcesses(size_t gpu, unsigned* count, char* entries, size_t entryBytes,
   for (unsigned at = 0; at < listed; ++at) {
     const unsigned number = compute ? at : 1;
     const nvmlProcessInfo_v1_t entry{number == 0 ? 1 : 5'000'000 + number,
-                                     has("wsl") ? ~0ULL : (number + 1) * 100 * kMebibyte};
+                                     has("wsl") ? ~0ULL : kMebibyte * 100 * (number + 1)};
     std::memset(entries + at * entryBytes, 0xFF, entryBytes);
     std::memcpy(entries + at * entryBytes, &entry, sizeof entry);
   }

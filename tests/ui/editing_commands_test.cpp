@@ -94,6 +94,17 @@ class EditingCommandsTest : public QObject {
     QCOMPARE(assistant.completions(), QStringList{"randint"});
   }
 
+  void typesThroughListsAndTipsPastTheScreensEdge() {
+    WindowDriver driver({folder_.put("typed.cu", "")});
+    const QString line =
+        QString("x[threadIdx.x] = fmaxf(x[n], __shfl_down_sync(1, a)); ").repeated(3);
+    for (const QChar key : line) {
+      driver.type(key);
+      QTest::qWait(5);
+    }
+    QCOMPARE(driver.document().text(), line);
+  }
+
   void fixesPastedCharactersInOneStep() {
     WindowDriver driver({folder_.put("e.cu", "/*😀*/__global__\u00A0void k() { printf(“é”); }")});
     driver.press(Qt::Key_Period, Qt::ControlModifier);

@@ -53,8 +53,8 @@ void ArchitecturesPage::listArchitectures() {
     const bool here = !row.answeredBy.isEmpty();
     auto* item = new QListWidgetItem(phrases::architectureTitle(row) + (here ? " (yours)" : ""));
     const bool usual = here || QList{75, 86, 90, 120}.contains(row.capability);
-    item->setCheckState((chosen_ ? chosen_->contains(row.capability) : usual) ? Qt::Checked
-                                                                              : Qt::Unchecked);
+    const bool shown = chosen_ ? chosen_->contains(row.capability) : usual;
+    item->setCheckState(shown ? Qt::Checked : Qt::Unchecked);
     list_->addItem(item);
   }
   calculator_->setArchitectures(rows_);

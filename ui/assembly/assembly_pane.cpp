@@ -11,7 +11,8 @@ namespace kernelpad::ui {
 namespace {
 
 /// The first entries of the baseline chooser. Targets follow them.
-enum Baseline { kNone, kPrevious };
+constexpr int kNoBaseline = 0;
+constexpr int kPrevious = 1;
 
 QString mixText(const Listing& listing, AssemblyLanguage language) {
   QStringList parts;
@@ -193,7 +194,7 @@ void AssemblyPane::followCaret() {
 }
 
 QString AssemblyPane::compareWithBaseline(const Listing& listing) {
-  if (baseline_->currentIndex() == kNone) return {};
+  if (baseline_->currentIndex() == kNoBaseline) return {};
   const bool previous = baseline_->currentIndex() == kPrevious;
   const std::optional<Build>& baseline = previous ? previous_ : other_;
   if (!baseline)

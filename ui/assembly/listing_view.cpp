@@ -17,7 +17,11 @@ constexpr Colour kInks[] = {Colour::Text,    Colour::Muted,  Colour::Keyword,
                             Colour::Builtin, Colour::Number, Colour::Preprocessor,
                             Colour::Warning, Colour::Good,   Colour::Bad};
 
-enum Marker { kLinked, kLocal, kAdded, kRemoved };
+// Scintilla's markers.
+constexpr int kLinked = 0;
+constexpr int kLocal = 1;
+constexpr int kAdded = 2;
+constexpr int kRemoved = 3;
 
 char styleOf(Colour ink) {
   return static_cast<char>(std::ranges::find(kInks, ink) - std::begin(kInks));
@@ -80,7 +84,7 @@ void ListingView::applyLook() {
   setMarkerBackgroundColor(colour(Colour::Selection), kLinked);
   setMarkerBackgroundColor(colour(Colour::Warning), kLocal);
   setMarkerForegroundColor(colour(Colour::Surface), kLocal);
-  for (const Marker marker : {kAdded, kRemoved}) {
+  for (const int marker : {kAdded, kRemoved}) {
     setMarkerBackgroundColor(colour(Colour::Surface), marker);
     setMarkerForegroundColor(colour(marker == kAdded ? Colour::Good : Colour::Bad), marker);
   }

@@ -1,5 +1,6 @@
 #include "ui/editor/assistant.h"
 
+#include <QGuiApplication>
 #include <QRegularExpression>
 #include <Qsci/qscilexercpp.h>
 
@@ -108,7 +109,15 @@ QStringList Assistant::completions() const {
 void Assistant::complete() {
   const long caret = editor_.SendScintilla(Scintilla::SCI_GETCURRENTPOS);
   const QStringList words = completions();
-  if (words.isEmpty()) return;
+  // QScintilla crashes if the word lies on no screen, as in a window that is dragged half away.
+  const auto coordinate = [&](unsigned message) {
+    return static_cast<int>(editor_.SendScintilla(message, 0, wordStart(caret)));
+  };
+  const QPoint place(coordinate(Scintilla::SCI_POINTXFROMPOSITION),
+                     coordinate(Scintilla::SCI_POINTYFROMPOSITION));
+  if (words.isEmpty() ||
+      QGuiApplication::screenAt(editor_.viewport()->mapToGlobal(place)) == nullptr)
+    return;
   editor_.SendScintilla(Scintilla::SCI_AUTOCSETSEPARATOR, ' ');
   editor_.SendScintilla(Scintilla::SCI_AUTOCSHOW, caret - wordStart(caret),
                         words.join(' ').toUtf8().constData());

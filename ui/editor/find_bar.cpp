@@ -24,7 +24,7 @@ QString expanded(const QString& replacement, const QRegularExpressionMatch& matc
     } else if (const QChar next = replacement[++at]; next.isDigit()) {
       text += match.captured(next.digitValue());
     } else {
-      text += next == 'n' ? '\n' : QChar(next == 't' ? '\t' : next);
+      text += QString(next).replace('n', '\n').replace('t', '\t');
     }
   }
   return text;

@@ -97,6 +97,7 @@ class RealFilesTest : public QObject {
            "int h() { return 1; }\n__host__ __device__ int f() { return h(); }");
     QTest::newRow("launcher in a kernel's macro")
         << "#define MAKE(n) __global__ void n() {} \\\n void run_##n() { n<<<1, 1>>>(); }\nMAKE(k)";
+    within("designated members", "struct S { int a, b; };", "const S s{.a = 1, .b = 2}; *x = s.b;");
     within("128-bit integers", "", "*x = float(__int128(*x) << 70);");
     within("all of CUB", "#include <cub/cub.cuh>",
            "using R = cub::WarpReduce<float>; __shared__ R::TempStorage s; *x = R(s).Sum(*x);");

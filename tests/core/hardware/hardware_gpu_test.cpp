@@ -16,7 +16,7 @@ class HardwareGpuTest : public QObject {
     if (!lab_.available()) QSKIP("This machine has no GPU.");
   }
 
-  void theTableAgreesWithTheDriver() {
+  void theTableAgreesWithTheDriver() const {
     const Architecture table = architectureFor(lab_.device.capability);
     if (!table.known) QSKIP("The table has no row for this GPU.");
     const Architecture driver = architectureOf(lab_.device);
