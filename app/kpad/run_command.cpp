@@ -35,6 +35,7 @@ Compilation compileToRun(CompileClient& compiler, CompileRequest request) {
   Compilation first = awaitCompile(compiler, request);
   if (!first.proposal) return first;
   Proposal proposal = *first.proposal;
+  while (!request.text.isEmpty() && request.text.back().isSpace()) request.text.chop(1);
   request.text += "\n\n";
   proposal.line = static_cast<int>(request.text.count('\n')) + 1;
   request.text += proposal.lines.join('\n');

@@ -52,7 +52,9 @@ PtxOutline::PtxOutline(const QByteArray& ptx, const QString& sourceName) {
       const bool own = place.captured(1) == ownFile;
       if (own) sourceLines_[number] = place.captured(2).toInt();
       if (!own && place.captured(3) == ownFile) sourceLines_[number] = place.captured(4).toInt();
-      if (!own && !place.hasCaptured(3)) sourceLines_[number] = std::nullopt;
+      // Line 0 marks code that the compiler could give no one line.
+      if (own ? place.captured(2) == "0" : !place.hasCaptured(3))
+        sourceLines_[number] = std::nullopt;
       if (std::exchange(inHead, false) && own) entries_.last().line = place.captured(2).toInt();
     } else if (const auto kernel = entry.match(line); kernel.hasMatch()) {
       entries_.append({kernel.captured(1).toLatin1()});

@@ -112,17 +112,25 @@ void LaunchForm::rebuild() {
   for (int row = 0; row < rows_.size(); ++row) {
     grid->addWidget(new PlainLabel(rows_[row].word, Colour::Directive), row, 0);
     grid->addWidget(new PlainLabel(rows_[row].name, Colour::Text, TextSize::Body, true), row, 1);
+    auto* lines = new QVBoxLayout;
     auto* fields = new QHBoxLayout;
+    lines->addLayout(fields);
     fields->setSpacing(kGrid);
     for (const DirectiveField& field : std::as_const(rows_[row].fields)) {
-      if (fields->count() > 0)
-        fields->addWidget(new PlainLabel(field.label, Colour::Muted, TextSize::Small));
+      const bool labelled = fields->count() > 0;
+      if (field.label == "arguments") {  // they need a line of their own
+        fields = new QHBoxLayout;
+        fields->setSpacing(kGrid);
+        lines->addSpacing(kGrid / 2);
+        lines->addLayout(fields);
+      }
+      if (labelled) fields->addWidget(new PlainLabel(field.label, Colour::Muted, TextSize::Small));
       controls_.append(controlFor(row, &field - rows_[row].fields.constData()));
       controls_.last()->setAccessibleName(shape_[controls_.size() - 1]);
       fields->addWidget(controls_.last(),
                         static_cast<int>(std::clamp<qsizetype>(field.text.size(), 6, 30)));
     }
-    grid->addLayout(fields, row, 2);
+    grid->addLayout(lines, row, 2);
   }
   grid->setColumnStretch(2, 1);
   grid->setRowStretch(static_cast<int>(rows_.size()), 1);

@@ -61,6 +61,13 @@ __global__ void k(float* x, half* h, int n) {
       QVERIFY2(!text.contains(noise), noise);
   }
 
+  void knowsNoLineZero() {
+    const QByteArray ptx =
+        ".entry k(\n)\n{\n\t.loc\t1 4 1\n\tadd;\n\t.loc\t1 0 1\n\tret;\n}\n\t.file\t1 \"a.cu\"\n";
+    const QList<AssemblyLine> lines = readPtx(ptx, "a.cu").first().lines;
+    QVERIFY(lines.size() == 2 && lines[0].sourceLine == 4 && !lines[1].sourceLine);
+  }
+
   void listsSassWithItsLines() {
     if (compiler_.survey().nvdisasm.isEmpty()) QSKIP("This machine has no nvdisasm.");
     const Listing listing =
