@@ -7,7 +7,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/installer/cmake)
 include(BuildSettings)
 include(CTest)
 
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets Svg Test)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Sql Widgets Svg Test)
 find_package(tl-expected REQUIRED)
 find_package(CudaHeaders 12 REQUIRED)
 

@@ -5,19 +5,21 @@ add_executable(kpad
   kpad/compile_command.cpp
   kpad/devices_command.cpp
   kpad/doctor_command.cpp
+  kpad/export_command.cpp
   kpad/main.cpp
   kpad/monitor_command.cpp
   kpad/occupancy_command.cpp
   kpad/run_command.cpp
+  kpad/run_follow_up.cpp
   kpad/run_text.cpp
   kpad/source_options.cpp
+  kpad/sweep_command.cpp
   kpad/terminal.cpp)
 target_link_libraries(kpad PRIVATE CLI11::CLI11 kp_compile kp_report kp_worker_client kp_worker_server)
 target_precompile_headers(kpad REUSE_FROM kp_core_headers)
 
 add_executable(kernelpad kernelpad/main.cpp)
 target_link_libraries(kernelpad PRIVATE kp_ui)
-target_precompile_headers(kernelpad REUSE_FROM kp_ui_headers)
 add_dependencies(kernelpad kpad)
 
 # The programs look for NVIDIA's wheels in ../cuda, and bootstrap puts them in .cuda/parts.

@@ -4,8 +4,8 @@
 # shellcheck disable=SC2034  # read by the scripts that source this
 build_packages=(
   g++ cmake ninja-build xz-utils
-  qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev libqscintilla2-qt6-dev
-  libcli11-dev libexpected-dev librapidcheck-dev
+  qt6-base-dev qt6-svg-dev qt6-qpa-plugins libqt6sql6-sqlite libgl-dev libqscintilla2-qt6-dev
+  libcli11-dev libexpected-dev librapidcheck-dev libstb-dev
   fonts-inter fonts-dejavu-core
 )
 

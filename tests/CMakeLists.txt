@@ -1,5 +1,8 @@
 find_package(rapidcheck REQUIRED)
 
+# Tests wait for the programs, which are optimised, and are not worth optimising themselves.
+add_compile_options(-O0)
+
 # Qt Test defines each test's folder as a macro, which would keep them from sharing headers.
 set_property(TARGET Qt6::Test PROPERTY INTERFACE_COMPILE_DEFINITIONS QT_TESTLIB_LIB)
 kernelpad_precompiled(kp_test_headers Qt6::Test <QTest> <QProcess> <QJsonObject>)

@@ -14,13 +14,29 @@ struct CompileOptions {
   QString outputPath;
 };
 
-struct RunOptions {
+/// What `run` and `sweep` both take.
+struct ExperimentOptions {
   SourceOptions source;
   QString device;
   QStringList variants;
+  RunSettings settings;
+  QString csvPath;
+};
+
+struct SweepOptions : ExperimentOptions {
+  /// Each is "NAME=V,V,...".
+  QStringList over;
+};
+
+struct RunOptions : ExperimentOptions {
   /// Which one to run of a file with no //> lines, or empty.
   QString kernel;
-  RunSettings settings;
+  /// Each is "BUFFER=PATH".
+  QStringList saves;
+  QString againstPath;
+  QString htmlPath;
+  QString profilePath;
+  bool sanitize = false;
 };
 
 struct DevicesOptions {
@@ -46,6 +62,8 @@ struct MonitorOptions {
 
 int compileCommand(const CompileOptions& options, bool asJson);
 int runCommand(const RunOptions& options, bool asJson);
+int sweepCommand(const SweepOptions& options, bool asJson);
+int exportCommand(const SourceOptions& source, const QString& outputPath, bool asJson);
 int devicesCommand(const DevicesOptions& options, bool asJson);
 int archCommand(const QStringList& capabilities, bool asJson);
 int occupancyCommand(const OccupancyOptions& options, bool asJson);

@@ -1,4 +1,3 @@
-#include <QFileInfo>
 
 #include "app/kpad/commands.h"
 #include "app/kpad/terminal.h"
@@ -16,11 +15,7 @@ Result<void> checkUsage(const CompileOptions& options) {
   if (options.emitted == "cubin" && options.outputPath.isEmpty()) {
     return usageProblem("A cubin is not text.", "Name a file for it with -o.");
   }
-  if (!options.outputPath.isEmpty() && QFileInfo::exists(options.outputPath) &&
-      QFileInfo(options.outputPath) == QFileInfo(options.source.path)) {
-    return usageProblem("-o names the source file, which would be lost.");
-  }
-  return {};
+  return checkOutputPaths(options.source, {options.outputPath});
 }
 
 Result<Compilation> compile(const CompileOptions& options) {

@@ -36,6 +36,36 @@ void addSourceOptions(CLI::App& command, SourceOptions& source) {
       ->type_name("NAME=VALUE");
 }
 
+void addExperimentOptions(CLI::App& command, ExperimentOptions& options) {
+  RunSettings& settings = options.settings;
+  addSourceOptions(command, options.source);
+  addText(command, "--device", options.device, "The first GPU by default, or else the simulator")
+      ->type_name("N|UUID|sim");
+  addRepeated(command, "--variant", options.variants, "Run only this variant")->type_name("NAME");
+  const auto setCache = [&settings](const std::string& word) {
+    settings.cache = word == "warm" ? CacheState::Warm : CacheState::Cold;
+  };
+  command
+      .add_option_function<std::string>("--cache", setCache,
+                                        "L2 at the start of a timed run; cold by default")
+      ->check(CLI::IsMember({"cold", "warm"}));
+  const auto setTimer = [&settings](const std::string& word) {
+    settings.method = word == "events" ? TimingMethod::Events : TimingMethod::Cupti;
+  };
+  command.add_option_function<std::string>("--timer", setTimer, "CUPTI by default, where it works")
+      ->check(CLI::IsMember({"cupti", "events"}));
+  command.add_option("--seed", settings.seed, "For uniform, normal and randint; 0 by default");
+  const auto isTimeLimit = [](const std::string& text) {
+    const double seconds = QString::fromStdString(text).toDouble();
+    return seconds >= 0.001 && seconds <= 86400 ? "" : "it must be from 0.001 to 86400 seconds";
+  };
+  command
+      .add_option("--timeout", settings.timeLimitSeconds,
+                  "Seconds that one run may take; 10 by default")
+      ->check(isTimeLimit);
+  addText(command, "--csv", options.csvPath, "Write the results as a table too")->type_name("OUT");
+}
+
 class CommandLine {
  public:
   CommandLine() {
@@ -44,6 +74,8 @@ class CommandLine {
     app_.fallthrough()->require_subcommand(0, 1);
     addCompile();
     addRun();
+    addSweep();
+    addExport();
     addDevices();
     addArch();
     addOccupancy();
@@ -63,7 +95,8 @@ class CommandLine {
     }
     return chosen_ ? chosen_()
                    : refuse(
-                         "A command is required: compile, run, devices, arch, occupancy, monitor "
+                         "A command is required: compile, run, sweep, export, devices, arch, "
+                         "occupancy, monitor "
                          "or doctor");
   }
 
@@ -91,31 +124,38 @@ class CommandLine {
   }
 
   void addRun() {
-    CLI::App& command = add("run", "Compile, run, check and time", [this] {
-      run_.settings.cache = cache_ == "warm" ? CacheState::Warm : CacheState::Cold;
-      run_.settings.method = timer_ == "events" ? TimingMethod::Events : TimingMethod::Cupti;
-      return runCommand(run_, asJson_);
-    });
-    addSourceOptions(command, run_.source);
-    addText(command, "--device", run_.device, "The first GPU by default, or else the simulator")
-        ->type_name("N|UUID|sim");
-    addRepeated(command, "--variant", run_.variants, "Run only this variant")->type_name("NAME");
+    CLI::App& command =
+        add("run", "Compile, run, check and time", [this] { return runCommand(run_, asJson_); });
+    addExperimentOptions(command, run_);
     addText(command, "--kernel", run_.kernel, "Which one to run, of a file with no //> lines")
         ->type_name("NAME");
-    addText(command, "--cache", cache_, "L2 at the start of a timed run; cold by default")
-        ->check(CLI::IsMember({"cold", "warm"}));
-    addText(command, "--timer", timer_, "CUPTI by default, where it works")
-        ->check(CLI::IsMember({"cupti", "events"}));
-    command.add_option("--seed", run_.settings.seed,
-                       "For uniform, normal and randint; 0 by default");
-    const auto isTimeLimit = [](const std::string& text) {
-      const double seconds = QString::fromStdString(text).toDouble();
-      return seconds >= 0.001 && seconds <= 86400 ? "" : "it must be from 0.001 to 86400 seconds";
-    };
-    command
-        .add_option("--timeout", run_.settings.timeLimitSeconds,
-                    "Seconds that one run may take; 10 by default")
-        ->check(isTimeLimit);
+    addRepeated(command, "--save", run_.saves, "Write a buffer as the last variant left it")
+        ->type_name("BUFFER=OUT.npy");
+    addText(command, "--against", run_.againstPath,
+            "Exit with 1 if it is clearly slower than this run")
+        ->type_name("OLD.json");
+    addText(command, "--html", run_.htmlPath, "Write a report as one page")->type_name("OUT");
+    command.add_flag("--sanitize", run_.sanitize, "Run each variant again under compute-sanitizer");
+    addText(command, "--profile", run_.profilePath,
+            "Write an Nsight Compute report of the last variant")
+        ->type_name("OUT.ncu-rep");
+  }
+
+  void addSweep() {
+    CLI::App& command = add("sweep", "Check and time every combination of the tune lines",
+                            [this] { return sweepCommand(sweep_, asJson_); });
+    addExperimentOptions(command, sweep_);
+    addRepeated(command, "--over", sweep_.over, "Sweep this let or tune over these values")
+        ->type_name("NAME=V,V,...");
+  }
+
+  void addExport() {
+    CLI::App& command =
+        add("export", "Write the experiment as a program for nvcc, with a main()",
+            [this] { return exportCommand(compile_.source, compile_.outputPath, asJson_); });
+    addSourceOptions(command, compile_.source);
+    addText(command, "-o,--output", compile_.outputPath, "Write it to this file")
+        ->type_name("OUT.cu");
   }
 
   void addDevices() {
@@ -191,12 +231,11 @@ class CommandLine {
   bool asJson_ = false;
   CompileOptions compile_;
   RunOptions run_;
+  SweepOptions sweep_;
   DevicesOptions devices_;
   QStringList capabilities_;
   OccupancyOptions occupancy_;
   MonitorOptions monitor_;
-  QString cache_;
-  QString timer_;
   QString role_;
 };
 

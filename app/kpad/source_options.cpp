@@ -1,8 +1,12 @@
 #include "app/kpad/source_options.h"
 
+#include <QDir>
 #include <QFileInfo>
 
+#include "app/kpad/terminal.h"
+#include "core/sim/sim_device.h"
 #include "core/source/text_file.h"
+#include "core/worker/await.h"
 
 namespace kernelpad::cli {
 
@@ -15,6 +19,26 @@ Result<CompileRequest> makeRequest(const SourceOptions& options) {
                         .includeFolders = options.includeFolders,
                         .definitions = options.definitions,
                         .assignments = options.assignments};
+}
+
+Result<DeviceInfo> findDevice(DeviceClient& devices, const QString& wanted) {
+  const DriverSurvey survey = wanted == simulatorInfo().id ? DriverSurvey() : awaitSurvey(devices);
+  Result<DeviceInfo> device = chooseDevice(survey, wanted);
+  if (device && survey.problem)
+    printLine("kpad: running in the simulator. " + survey.problem->message, stderr);
+  return device;
+}
+
+Result<void> checkOutputPaths(const SourceOptions& source, const QStringList& paths) {
+  for (const QString& path : paths) {
+    const QFileInfo file(path);
+    if (path.isEmpty()) continue;
+    if (file.exists() && file == QFileInfo(source.path))
+      return usageProblem(path + " is the source file, which would be lost.");
+    if (!file.absoluteDir().exists())
+      return usageProblem(QString("Cannot write %1: there is no such folder.").arg(path));
+  }
+  return {};
 }
 
 void restorePath(Compilation& compilation, const SourceOptions& options) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/compile/compilation.h"
+#include "core/worker/device_client.h"
 
 namespace kernelpad::cli {
 
@@ -15,6 +16,12 @@ struct SourceOptions {
 
 /// Reads the file. The caller adds the device.
 Result<CompileRequest> makeRequest(const SourceOptions& options);
+
+/// The device that --device names. It says so if the simulator stands in for a GPU.
+Result<DeviceInfo> findDevice(DeviceClient& devices, const QString& wanted);
+
+/// Refuses to write over the source, or into a folder that is not there, before any work is done.
+Result<void> checkOutputPaths(const SourceOptions& source, const QStringList& paths);
 
 /// Names the file in the diagnostics as the user did.
 void restorePath(Compilation& compilation, const SourceOptions& options);

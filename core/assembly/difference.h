@@ -1,19 +1,18 @@
 #pragma once
 
 #include "core/assembly/listing.h"
+#include "core/base/line_changes.h"
 
 namespace kernelpad {
 
 struct ComparedLine {
-  enum class Change { Same, Added, Removed };
+  using Change = LineChange::Kind;
 
   AssemblyLine line;
   Change change = Change::Same;
 
   bool operator==(const ComparedLine&) const = default;
 };
-
-constexpr int kMostChangedLines = 3000;
 
 /// The lines of `after`, among which those that only `before` has are put, with the fewest changes.
 /// The numbers of registers and labels do not count, since one edit renumbers them all. Absent if

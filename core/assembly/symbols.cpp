@@ -28,6 +28,8 @@ QString withLeadingConst(QString type) {
 
 }  // namespace
 
+QString bareNameOf(const QString& name) { return name.section('<', 0, 0).section("::", -1); }
+
 Signature demangleFunction(const QByteArray& symbol) {
   const QByteArray text = demangle(symbol).toUtf8();
   const std::vector<Token> all = tokenize(text);
@@ -38,7 +40,7 @@ Signature demangleFunction(const QByteArray& symbol) {
     open = findOutsideBrackets(tokens, "(", closingBracket(tokens, open) + 1);
   }
   Signature signature{spell(tokens.first(open))};
-  signature.bareName = signature.name.section('<', 0, 0).section("::", -1);
+  signature.bareName = bareNameOf(signature.name);
   if (open + 1 >= tokens.size()) return signature;
   signature.parameterTypes = QStringList();
   for (const Tokens type :

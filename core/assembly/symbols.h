@@ -15,6 +15,9 @@ struct Signature {
   std::optional<QStringList> parameterTypes;
 };
 
+/// Without namespaces and template arguments.
+QString bareNameOf(const QString& name);
+
 Signature demangleFunction(const QByteArray& symbol);
 
 /// The text with each mangled name in it made readable.

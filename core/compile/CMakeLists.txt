@@ -17,7 +17,7 @@ kernelpad_library(kp_compile
     source_rewrite.cpp
     translation_units.cpp
   PUBLIC kp_assembly kp_cuda kp_hardware kp_source
-  PRIVATE kp_run kp_sim)
+  PRIVATE kp_run kp_sim kp_standalone)
 
 set(device_code ${PROJECT_SOURCE_DIR}/resources/device)
 qt_add_resources(kp_compile device_code
@@ -28,4 +28,5 @@ qt_add_resources(kp_compile device_code
     ${device_code}/harness.cuh
     ${device_code}/layout.h
     ${device_code}/prelude.cuh
-    ${device_code}/support.cu)
+    ${device_code}/support.cu
+    ${device_code}/values.cuh)

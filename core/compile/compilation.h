@@ -4,6 +4,7 @@
 #include "core/hardware/target.h"
 #include "core/run/program.h"
 #include "core/source/diagnostic.h"
+#include "core/source/header_text.h"
 #include "core/source/term.h"
 
 namespace kernelpad {
@@ -18,7 +19,11 @@ enum class CompileGoal {
   /// Likewise, with their SASS.
   Sass,
   /// All that a run needs.
-  Program
+  Program,
+  /// Only which of the request's combinations the `where` lines let through.
+  Conditions,
+  /// A source file for nvcc, with a main() that does what the //> lines say.
+  Standalone
 };
 
 struct CompileRequest {
@@ -38,9 +43,13 @@ struct CompileRequest {
   /// Which kernel to propose //> lines for: the one of this name, or else the one at this line.
   QString kernel;
   std::optional<int> line;
+  /// Taken in place of the files on disk, so that an earlier run can be compiled as it was.
+  QList<HeaderText> headers;
+  /// Each is further assignments.
+  QList<QStringList> combinations;
 
   KERNELPAD_FIELDS(name, text, device, target, includeFolders, definitions, assignments, goal,
-                   kernel, line)
+                   kernel, line, headers, combinations)
 };
 
 struct KernelParameter {
@@ -145,12 +154,19 @@ struct Compilation {
   std::optional<Problem> whyNotRunnable;
   /// Asking for a program would give a proposal.
   bool bare = false;
+  /// The local headers of a program.
+  QList<HeaderText> headers;
+  /// For each of the request's combinations.
+  QList<bool> admitted;
+  /// If it was wanted and the file compiled, this or `whyNotRunnable` is set.
+  QString standalone;
 
   QByteArray image() const { return loadable == ImageKind::Cubin ? cubin : ptx; }
   bool ok() const { return !problem && !hasErrors(diagnostics); }
   KERNELPAD_FIELDS(problem, target, compilerVersion, milliseconds, diagnostics, kernels, ptx, cubin,
                    sass, whyNoSass, setAside, dependencies, terms, loadable, launches,
-                   launchesPending, program, proposal, whyNotRunnable, bare)
+                   launchesPending, program, proposal, whyNotRunnable, bare, headers, admitted,
+                   standalone)
 };
 
 }  // namespace kernelpad

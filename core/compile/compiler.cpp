@@ -14,9 +14,15 @@
 #include "core/source/pasted_characters.h"
 #include "core/source/text_file.h"
 #include "core/source/vocabulary.h"
+#include "core/standalone/standalone.h"
 
 namespace kernelpad {
 namespace {
+
+bool hasDirectivesToEvaluate(const Experiment& experiment) {
+  return !experiment.lets.isEmpty() || !experiment.storage.isEmpty() ||
+         !experiment.variants.isEmpty() || experiment.workBytes || experiment.workFlops;
+}
 
 Result<void> applyOverrides(Experiment& experiment, const CompileRequest& request,
                             bool linesAreSound) {
@@ -30,9 +36,12 @@ Result<void> applyOverrides(Experiment& experiment, const CompileRequest& reques
       KERNELPAD_TRY(assign(experiment, macro->name + '=' + *macro->value));
     }
   }
+  // Those for a file with no lines may be for the lets that are about to be proposed.
+  const bool awaitsProposal =
+      request.goal == CompileGoal::Program && !hasDirectivesToEvaluate(experiment);
   for (const QString& assignment : request.assignments) {
     const Result<void> assigned = assign(experiment, assignment);
-    if (linesAreSound) KERNELPAD_TRY(assigned);
+    if (linesAreSound && !awaitsProposal) KERNELPAD_TRY(assigned);
   }
   if (!request.target.isEmpty()) experiment.options.target = request.target;
   return {};
@@ -47,11 +56,6 @@ QStringList includeFoldersOf(const CompileRequest& request, const Experiment& ex
   for (const QString& given : request.includeFolders)
     folders.append(QFileInfo(given).absoluteFilePath());
   return folders;
-}
-
-bool hasDirectivesToEvaluate(const Experiment& experiment) {
-  return !experiment.lets.isEmpty() || !experiment.storage.isEmpty() ||
-         !experiment.variants.isEmpty() || experiment.workBytes || experiment.workFlops;
 }
 
 /// Which image the device would run, or why it would run none.
@@ -108,6 +112,39 @@ void addSass(Compilation& compilation) {
   if (!sass) compilation.whyNoSass = sass.error();
 }
 
+Result<void> admitCombinations(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
+                               const UnitBuilder& units, Compilation& compilation) {
+  QList<Experiment> combinations;
+  for (const QStringList& assignments : request.combinations) {
+    Experiment& experiment = combinations.emplace_back(units.experiment);
+    for (const QString& assignment : assignments) KERNELPAD_TRY(assign(experiment, assignment));
+  }
+  if (combinations.isEmpty() || !compilation.ok()) return {};
+  const TranslationUnit unit = units.conditions(combinations, combinations.size() == 1);
+  const cuda::NvrtcOutput output = nvrtc.compile(unit.input);
+  if (output.failure) {
+    compilation.diagnostics += mapHarnessLog(output, unit, units.file(), false);
+    return {};
+  }
+  const Attempt<QList<bool>> admitted = evaluateConditions(output.ptx, combinations.size());
+  if (!admitted)
+    return tl::unexpected(
+        Problem{Problem::Cause::UserCode, "A where line failed: " + admitted.error().message});
+  compilation.admitted = *admitted;
+  return {};
+}
+
+void addStandalone(const Program& program, const QByteArray& harnessPtx, const UnitBuilder& units,
+                   Compilation& compilation) {
+  const auto shapes = previewShapes(program, harnessPtx);
+  const Result<QString> text =
+      shapes ? writeStandalone(
+                   {units.sources, units.experiment, units.code, program, *shapes, compilation})
+             : tl::unexpected(Problem{Problem::Cause::UserCode, shapes.error().message});
+  compilation.standalone = text.value_or(QString());
+  if (!text) compilation.whyNotRunnable = text.error();
+}
+
 /// Completes the program, and gives it to the compilation.
 void addImages(Program program, const cuda::NvrtcOutput& harness, const cuda::NvrtcOutput& support,
                Compilation& compilation) {
@@ -122,7 +159,7 @@ void addImages(Program program, const cuda::NvrtcOutput& harness, const cuda::Nv
   program.kernels = compilation.image();
   program.harness = cubins ? harness.cubin : harness.ptx;
   program.support = cubins ? support.cubin : support.ptx;
-  program.callsPrintf = compilation.ptx.contains("vprintf");
+  describeCode(program, compilation.ptx, harness.ptx);
   compilation.program = program;
 }
 
@@ -132,6 +169,8 @@ Compiler::Compiler() {
   compilers_ = cuda::Nvrtc::findAll(survey_.skipped);
   for (const cuda::Nvrtc& nvrtc : std::as_const(compilers_)) survey_.compilers.append(nvrtc.info());
   survey_.nvdisasm = cuda::findTool("nvdisasm");
+  survey_.computeSanitizer = cuda::findTool("compute-sanitizer");
+  survey_.nsightCompute = cuda::findTool("ncu");
 }
 
 Compilation Compiler::compile(const CompileRequest& request) {
@@ -180,8 +219,9 @@ Result<Compilation> Compiler::tryCompile(const CompileRequest& request) {
   compilation.target = toolchain->target.name();
   compilation.compilerVersion = nvrtc.info().library.version;
 
-  const SourceSet sources(file,
-                          {includeFoldersOf(request, experiment), nvrtc.info().includeFolders});
+  const SourceSet sources(
+      file, {includeFoldersOf(request, experiment), nvrtc.info().includeFolders}, request.headers);
+  const QList<FileStamp> loaded = findLoadedFiles(file, experiment, compilation.diagnostics);
   const bool bare = compilation.ok() && !hasDirectivesToEvaluate(experiment);
   const QByteArrayList instances = bare ? instancesLaunched(sources) : QByteArrayList();
   const DeviceCode code = extractDeviceCode(sources, experiment, instances);
@@ -192,8 +232,10 @@ Result<Compilation> Compiler::tryCompile(const CompileRequest& request) {
                           rewrite,
                           nvrtc.info(),
                           toolchain->target,
-                          request.device.simulated};
-  if (bare) {
+                          request.device.simulated && request.goal != CompileGoal::Standalone};
+  if (request.goal == CompileGoal::Conditions) {
+    KERNELPAD_TRY(admitCombinations(request, nvrtc, units, compilation));
+  } else if (bare) {
     buildBare(request, nvrtc, units, instances, compilation);
   } else {
     build(request, nvrtc, units, compilation);
@@ -201,7 +243,8 @@ Result<Compilation> Compiler::tryCompile(const CompileRequest& request) {
   addHints(compilation.diagnostics, {sources, code, toolchain->target});
   compilation.diagnostics += remarksOn(sources, code);
   compilation.setAside = rangesOf(code.setAside, file);
-  compilation.dependencies = sources.dependencies();
+  compilation.dependencies = sources.dependencies() + loaded;
+  if (compilation.program) compilation.headers = sources.headerTexts();
   if (request.goal == CompileGoal::Diagnostics) compilation.terms = termsOf(sources, experiment);
   return compilation;
 }
@@ -280,8 +323,11 @@ void Compiler::build(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
   }
   Program program = describeProgram(file, units.experiment, output.symbols, harness.get().symbols);
   compilation.launches = preview_.launchesOf(program, harness.get().ptx);
-  if (!support.valid()) return;
   program.variables = outline.variables();
+  if (request.goal == CompileGoal::Standalone)
+    addStandalone(program, harness.get().ptx, units, compilation);
+  if (!support.valid()) return;
+
   addImages(program, harness.get(), support.get(), compilation);
 }
 

@@ -78,41 +78,52 @@ class DirectiveWriter {
     out_ << "{";
     declareLets(kEndOfFile);  // so that one that no line uses is still checked
     out_ << "}";
+    for (const Fragment& condition : experiment_.conditions) {
+      out_ << "{";
+      writeCondition(condition);
+      out_ << "}";
+    }
     for (const Storage& storage : experiment_.storage) {
       writeShape(storage);
-      const Expectation* expectation = expectationFor(storage);
-      if (expectation != nullptr) writeAmount(expectation->tolerance);
+      const Expectation* expectation = experiment_.expectationFor(storage);
+      if (expectation == nullptr) continue;
+      writeAmount(expectation->tolerance);
+      out_ << "{";
+      declareLets(storage.name.span.offset);
+      out_ << "using __kp_type = " << *storage.type << ";";
+      out_.at(expectation->name.span) << "::__kp::requireComparable<__kp_type>(); }";
     }
     writeAmount(experiment_.workBytes);
     writeAmount(experiment_.workFlops);
     out_ << "}";
   }
 
+  /// Only the lets that it needs: the others may make no sense for a combination that it refuses.
+  void writeCondition(const Fragment& condition) {
+    for (const Let& let : experiment_.letsBehind(condition))
+      out_ << "const auto " << let.name << " = (" << let.value << ");";
+    out_.at(condition.span) << "const bool __kp_holds = static_cast<bool>(" << condition << ");";
+  }
+
   void writeFillKernels() {
     for (qsizetype index = 0; index < experiment_.storage.size(); ++index) {
       const Storage& storage = experiment_.storage[index];
-      if (storage.initial) {
+      if (storage.initial && !loadedPath(*storage.initial)) {
         openFillKernel(harness_symbol::fill(index), storage, *storage.initial);
         declareBuffers(storage.name.span.offset, " const");
         closeFillKernel(storage, *storage.initial);
       }
-      if (const Expectation* expectation = expectationFor(storage)) {
+      const Expectation* expectation = experiment_.expectationFor(storage);
+      if (expectation != nullptr && !loadedPath(expectation->value)) {
         openFillKernel(harness_symbol::want(index), storage, expectation->value);
         declareBuffers(kEndOfFile, " const");
-        out_.at(expectation->name.span) << "::__kp::requireComparable<__kp_type>();";
+
         closeFillKernel(storage, expectation->value);
       }
     }
   }
 
  private:
-  const Expectation* expectationFor(const Storage& storage) const {
-    const auto found = std::ranges::find_if(experiment_.expectations, [&](const Expectation& each) {
-      return each.name.text == storage.name.text;
-    });
-    return found == experiment_.expectations.end() ? nullptr : &*found;
-  }
-
   // Local consts, not constexpr: min() and the file's own functions can then make a let, and one
   // that is constant still serves as a template argument.
   void declareLets(qsizetype before) {
@@ -263,6 +274,25 @@ void writeKernelBindings(GeneratedText& out, const Experiment& experiment,
   writer.openNamespace(simulated);
   writer.writeLaunchFunctions(false);
   out << "\n}\n";
+}
+
+void writeConditions(GeneratedText& out, const QList<Experiment>& combinations,
+                     const SourceRewrite& rewrite, bool simulated) {
+  DirectiveWriter(out, combinations.first(), rewrite).openNamespace(simulated);
+  out << "extern \"C\" __global__ void " << harness_symbol::kConditions
+      << "(bool* __kp_admitted) {";
+  for (const Experiment& experiment : combinations) {
+    out << "\n";
+    writeMacros(out, experiment, simulated);
+    out << "*__kp_admitted = true;";
+    for (const Fragment& condition : experiment.conditions) {
+      out << "if (*__kp_admitted) {";
+      DirectiveWriter(out, experiment, rewrite).writeCondition(condition);
+      out << "*__kp_admitted = __kp_holds; }";
+    }
+    out << "++__kp_admitted;";
+  }
+  out << "}\n}\n";
 }
 
 void writeHarness(GeneratedText& out, const Experiment& experiment, const SourceRewrite& rewrite,

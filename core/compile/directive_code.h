@@ -22,6 +22,10 @@ void writeMacros(GeneratedText& out, const Experiment& experiment, bool simulate
 void writeKernelBindings(GeneratedText& out, const Experiment& experiment,
                          const SourceRewrite& rewrite, bool simulated);
 
+/// The kernel that works out the `where` lines of each of these.
+void writeConditions(GeneratedText& out, const QList<Experiment>& combinations,
+                     const SourceRewrite& rewrite, bool simulated);
+
 /// Follows the skeleton of the user's text in the harness. program.h describes its kernels.
 void writeHarness(GeneratedText& out, const Experiment& experiment, const SourceRewrite& rewrite,
                   bool simulated);

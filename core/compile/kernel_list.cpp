@@ -16,7 +16,7 @@ KernelDefinition definitionOf(const QString& name, qsizetype parameters, std::op
     return std::pair(found.kernel->parameters.size() != parameters,
                      line ? std::abs(found.line() - *line) : 0);
   };
-  const QByteArray bareName = name.section('<', 0, 0).section("::", -1).toUtf8();
+  const QByteArray bareName = bareNameOf(name).toUtf8();
   for (const Source& source : sources.sources()) {
     if (line && &source != &sources.sources()[0]) break;
     for (const ScannedKernel& kernel : source.kernels) {
@@ -111,7 +111,7 @@ Result<Proposal> proposeFor(const QList<KernelInfo>& kernels, const SourceSet& s
   for (const KernelInfo& kernel : kernels) {
     const QString plain = kernel.name.section('<', 0, 0);
     names.append(kernel.name);
-    if (QStringList{{}, kernel.name, plain, plain.section("::", -1)}.contains(request.kernel))
+    if (QStringList{{}, kernel.name, plain, bareNameOf(kernel.name)}.contains(request.kernel))
       named.append(kernel);
   }
   if (named.isEmpty()) {

@@ -1,5 +1,6 @@
 #include "core/compile/launch_preview.h"
 
+#include "core/base/bytes.h"
 #include "core/run/plan.h"
 #include "core/sim/sim_device.h"
 
@@ -41,6 +42,33 @@ qint64 volumeOf(const Extent& extent) {
 }
 
 }  // namespace
+
+Attempt<QList<layout::Shape>> previewShapes(const Program& program, const QByteArray& harnessPtx) {
+  const std::unique_ptr<Device> simulator = makeSimulator(1);
+  const auto harness = simulator->load(harnessPtx, program.sourceName);
+  KERNELPAD_TRY(harness);
+  Attempt<Plan> plan = Plan::evaluate(*simulator, **harness, harness_symbol::kShapes, 0, {});
+  KERNELPAD_TRY(plan);
+  QList<layout::Shape> shapes;
+  for (const ProgramStorage& storage : program.storage) {
+    shapes.append(plan->takeShape());
+    if (storage.hasTolerance) plan->takeAmount();
+  }
+  return shapes;
+}
+
+Attempt<QList<bool>> evaluateConditions(const QByteArray& ptx, qsizetype combinations) {
+  const std::unique_ptr<Device> simulator = makeSimulator(1);
+  const auto module = simulator->load(ptx, {});
+  KERNELPAD_TRY(module);
+  const auto answers = simulator->allocate({combinations});
+  KERNELPAD_TRY(answers);
+  const DeviceSpan span = (*answers)->span();
+  KERNELPAD_TRY(simulator->execute(
+      {module->get(), harness_symbol::kConditions, {}, {}, 0, {bytesOf(span.address)}}, {}));
+  return simulator->download(span).map(
+      [](const QByteArray& bytes) { return QList<bool>(bytes.begin(), bytes.end()); });
+}
 
 QList<LaunchInfo> LaunchPreview::launchesOf(const Program& program, const QByteArray& harnessPtx) {
   if (harnessPtx != harnessPtx_) {

@@ -2,8 +2,16 @@
 
 #include "core/compile/compilation.h"
 #include "core/run/device.h"
+#include "resources/device/layout.h"
 
 namespace kernelpad {
+
+/// The shape of each of the program's buffers and variables, worked out in the simulator.
+Attempt<QList<kernelpad_layout::Shape>> previewShapes(const Program& program,
+                                                      const QByteArray& harnessPtx);
+
+/// Runs a unit from UnitBuilder::conditions() for this many combinations, in the simulator.
+Attempt<QList<bool>> evaluateConditions(const QByteArray& ptx, qsizetype combinations);
 
 /// Works out the `launch` lines in the simulator, so that they are known before anything is run
 /// and without a GPU.

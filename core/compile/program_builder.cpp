@@ -1,6 +1,11 @@
 #include "core/compile/program_builder.h"
 
+#include <QCryptographicHash>
+#include <QDir>
+#include <QRegularExpression>
+
 #include "core/assembly/symbols.h"
+#include "core/base/cbor.h"
 
 namespace kernelpad {
 namespace {
@@ -33,7 +38,70 @@ QStringList sizingLets(const LaunchLine& launch, const Experiment& experiment) {
   return roots;
 }
 
+/// Empty if the value loads none.
+QString fileLoadedBy(const Fragment& value, const SourceFile& file) {
+  const std::optional<QString> path = loadedPath(value);
+  return path ? QFileInfo(file.name()).absoluteDir().filePath(*path) : QString();
+}
+
+Arithmetic arithmeticOf(const QByteArray& ptx, const QByteArray& symbol) {
+  const qsizetype start = ptx.indexOf(".entry " + symbol + '(');
+  const qsizetype end = ptx.indexOf(".entry ", start + 1);
+  const QString body = QString::fromLatin1(ptx.mid(start, end < 0 ? -1 : end - start));
+  if (body.contains("mma.sync") || body.contains("mma_async") || body.contains("mma.sp") ||
+      body.contains("tcgen05.mma"))
+    return Arithmetic::Tensor;
+  static const QRegularExpression operation(R"(\b(?:fma|add|sub|mul)(?:\.[a-z]+)*\.b?f(16|32|64))");
+  QHash<QString, int> written;
+  for (const QRegularExpressionMatch& match : operation.globalMatch(body))
+    ++written[match.captured(1)];
+  if (written.isEmpty()) return Arithmetic::None;
+  if (written["64"] >= std::max(written["32"], written["16"])) return Arithmetic::Double;
+  return written["16"] > written["32"] ? Arithmetic::Half : Arithmetic::Single;
+}
+
 }  // namespace
+
+void describeCode(Program& program, const QByteArray& kernelsPtx, const QByteArray& harnessPtx) {
+  program.callsPrintf = kernelsPtx.contains("vprintf");
+  QHash<QByteArray, Arithmetic> known;
+  for (ProgramVariant& variant : program.variants) {
+    for (ProgramLaunch& launch : variant.launches) {
+      if (!known.contains(launch.symbol))
+        known.insert(launch.symbol, arithmeticOf(kernelsPtx, launch.symbol));
+      launch.arithmetic = known[launch.symbol];
+    }
+  }
+  // Comments, and the kernels that have no part in sizing and filling buffers.
+  static const QRegularExpression irrelevant(
+      R"((?m)^\s*//.*$|^(?:\.\w+ )*\.entry (?!kernelpad_(?:fill|want|shapes))(?s:.*?)^\})");
+  QCryptographicHash hash(QCryptographicHash::Sha256);
+  hash.addData(QString::fromLatin1(harnessPtx).remove(irrelevant).toLatin1());
+  for (const ProgramStorage& storage : std::as_const(program.storage)) {
+    hash.addData(storage.name.toUtf8());
+    hash.addData(
+        cbor::write(QList{FileStamp::of(storage.initialFile), FileStamp::of(storage.wantedFile)})
+            .toCbor());
+  }
+  program.contentsKey = hash.result();
+}
+
+QList<FileStamp> findLoadedFiles(const SourceFile& file, const Experiment& experiment,
+                                 QList<Diagnostic>& diagnostics) {
+  QList<FileStamp> stamps;
+  const auto look = [&](const Fragment& value) {
+    const QString path = fileLoadedBy(value, file);
+    if (path.isEmpty() || stamps.emplace_back(FileStamp::of(path)).exists()) return;
+    diagnostics.append(file.diagnostic(value.span, "there is no file " + QDir::cleanPath(path)));
+    if (QFileInfo(file.name()).isRelative())
+      diagnostics.last().hint = "Save this file in the folder that has the data.";
+  };
+  for (const Storage& storage : experiment.storage) {
+    if (storage.initial) look(*storage.initial);
+  }
+  for (const Expectation& expectation : experiment.expectations) look(expectation.value);
+  return stamps;
+}
 
 Program describeProgram(const SourceFile& file, const Experiment& experiment,
                         const QByteArrayList& symbols, const QByteArrayList& harnessSymbols) {
@@ -55,10 +123,14 @@ Program describeProgram(const SourceFile& file, const Experiment& experiment,
   for (const Storage& storage : experiment.storage) {
     ProgramStorage described{storage.name.text, file.lineAt(storage.name.span.offset),
                              storage.initial.has_value()};
-    for (const Expectation& expectation : experiment.expectations) {
-      if (expectation.name.text != storage.name.text) continue;
-      described.expectLine = file.lineAt(expectation.name.span.offset);
-      described.hasTolerance = expectation.tolerance.has_value();
+    if (storage.initial) described.initialFile = fileLoadedBy(*storage.initial, file);
+    if (const Expectation* expectation = experiment.expectationFor(storage)) {
+      described.expectLine = file.lineAt(expectation->name.span.offset);
+      described.hasTolerance = expectation->tolerance.has_value();
+      described.wantedFile = fileLoadedBy(expectation->value, file);
+    }
+    for (const Show& show : experiment.shows) {
+      if (show.name.text == storage.name.text) described.view = show.view;
     }
     if (!storage.isBuffer()) {
       described.symbol = symbols[name];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/files.h"
 #include "core/run/program.h"
 #include "core/source/experiment.h"
 
@@ -9,5 +10,12 @@ namespace kernelpad {
 /// user's unit and in the harness. The caller adds the images.
 Program describeProgram(const SourceFile& file, const Experiment& experiment,
                         const QByteArrayList& symbols, const QByteArrayList& harnessSymbols);
+
+/// Adds what only the compiled code shows.
+void describeCode(Program& program, const QByteArray& kernelsPtx, const QByteArray& harnessPtx);
+
+/// The files that the lines load, as they are now. Each that is missing gets an error.
+QList<FileStamp> findLoadedFiles(const SourceFile& file, const Experiment& experiment,
+                                 QList<Diagnostic>& diagnostics);
 
 }  // namespace kernelpad

@@ -110,6 +110,7 @@ TranslationUnit UnitBuilder::harness() const {
   // It has none of the file's flags: an expectation must not share the kernel's fast maths.
   TranslationUnit unit = startUnit(*this, simulated, std::max(17, code.standard));
   unit.input.headers.insert("kernelpad/layout.h", resource("device/layout.h"));
+  unit.input.headers.insert("kernelpad/values.cuh", resource("device/values.cuh"));
   preincludeResource(unit.input, "harness.cuh");
   addMacros(unit, *this);
 
@@ -117,6 +118,20 @@ TranslationUnit UnitBuilder::harness() const {
   text << rewrite.skeleton();
   writeHarness(text, experiment, rewrite, simulated);
   addNames(unit, experiment);
+  unit.input.source = text.text();
+  return unit;
+}
+
+TranslationUnit UnitBuilder::conditions(const QList<Experiment>& combinations,
+                                        bool withCode) const {
+  TranslationUnit unit = startUnit(*this, true, std::max(17, code.standard));
+  GeneratedText text(unit.origins);
+  if (withCode) {
+    writeMacros(text, combinations.first(), simulated);
+    // A `where` line is often there to keep out what an assertion refuses.
+    text << "\n#define static_assert(...)\n" << rewrite.skeleton();
+  }
+  writeConditions(text, combinations, rewrite, simulated);
   unit.input.source = text.text();
   return unit;
 }

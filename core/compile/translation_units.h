@@ -34,6 +34,8 @@ struct UnitBuilder {
   /// The user's file, with these template kernels instantiated.
   TranslationUnit kernels(const QByteArrayList& instances) const;
   TranslationUnit harness() const;
+  /// The `where` lines of each combination. The user's code can be there for only one.
+  TranslationUnit conditions(const QList<Experiment>& combinations, bool withCode) const;
   cuda::NvrtcInput support() const;
   /// The same unit, taken no further than its diagnostics need.
   cuda::NvrtcInput frontEndOnly(cuda::NvrtcInput input) const;

@@ -38,8 +38,10 @@ struct CompilerSurvey {
   QList<SkippedLibrary> skipped;
   /// Its path, or empty.
   QString nvdisasm;
+  QString computeSanitizer;
+  QString nsightCompute;
 
-  KERNELPAD_FIELDS(compilers, skipped, nvdisasm)
+  KERNELPAD_FIELDS(compilers, skipped, nvdisasm, computeSanitizer, nsightCompute)
 };
 
 /// What a device worker finds.
@@ -71,5 +73,8 @@ inline QString wheelRemedy(const QString& packages) {
          "~/.local/share/kernelpad/cuda " +
          packages;
 }
+
+constexpr const char* kToolkitRemedy =
+    "It comes with the CUDA Toolkit. Set CUDA_HOME to that, or put the program on PATH.";
 
 }  // namespace kernelpad

@@ -105,6 +105,15 @@ MachineReport examineMachine(const DriverSurvey& driver, const Result<CompilerSu
           ? missing("nvdisasm", "Machine code cannot be listed as SASS.",
                     wheelRemedy("nvidia-cuda-nvdisasm"))
           : Finding{State::Found, "nvdisasm", "Lists machine code as SASS.", {}, tools.nvdisasm});
+  if (firstGpu) {
+    for (const auto& [name, path, job] :
+         {std::tuple{"Sanitizer", tools.computeSanitizer, "a GPU's faults on their source lines."},
+          {"Nsight Compute", tools.nsightCompute, "reports of a launch."}}) {
+      report.findings.append(path.isEmpty()
+                                 ? missing(name, QString("Nothing gives ") + job, kToolkitRemedy)
+                                 : Finding{State::Found, name, QString("Gives ") + job, {}, path});
+    }
+  }
   for (const SkippedLibrary& skipped : tools.skipped + driver.skipped) {
     report.findings.append(
         {State::Skipped, "File", "Not used: " + skipped.reason + '.', {}, skipped.path});

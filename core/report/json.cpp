@@ -6,6 +6,7 @@
 #include "core/report/json_values.h"
 #include "core/report/phrases.h"
 #include "core/report/reading_text.h"
+#include "core/report/sweep_text.h"
 #include "core/run/statistics.h"
 
 namespace kernelpad::json {
@@ -116,6 +117,43 @@ QJsonObject profileObject(const Profile& profile) {
   return object;
 }
 
+QJsonObject comparisonObject(const Comparison& comparison) {
+  static const QStringList changes = {"no_clear_difference", "faster", "slower"};
+  const auto known = [&](const QJsonValue& value) {
+    return comparison.failure.isEmpty() ? value : QJsonValue();
+  };
+  return {{"variant", orNull(comparison.variant)},
+          {"change", known(changes[static_cast<int>(comparison.change)])},
+          {"ratio", known(comparison.ratio)},
+          {"ratio_low", known(comparison.lowRatio)},
+          {"ratio_high", known(comparison.highRatio)},
+          {"time_us", known(comparison.baselineMicroseconds)},
+          {"rounds", known(comparison.rounds)},
+          {"failure", orNull(comparison.failure)}};
+}
+
+QJsonObject limitObject(const Assessment& assessment) {
+  const Placement& placement = *assessment.placement;
+  const bool memory = placement.boundByMemory();
+  return {{"bound", memory ? "memory" : "arithmetic"},
+          {"share", placement.share()},
+          {"ceiling", (memory ? placement.memory : placement.compute)->perSecond},
+          {"flops_per_byte", orNull(placement.intensity())},
+          {"summary", assessment.limit}};
+}
+
+/// What `--against` needs to compile the run again.
+QJsonObject sourceObject(const RunReport& report) {
+  const auto headerObject = [](const HeaderText& header) {
+    return QJsonObject{{"path", header.path}, {"text", header.text}};
+  };
+  return {{"text", report.source.text},
+          {"headers", arrayOf(report.compilation.headers, headerObject)},
+          {"arch", orNull(report.source.target)},
+          {"definitions", arrayOf(report.source.definitions)},
+          {"set", arrayOf(report.source.assignments)}};
+}
+
 QJsonObject variantObject(const VariantResult& variant) {
   QJsonArray faults;
   QJsonArray warnings;
@@ -131,7 +169,28 @@ QJsonObject variantObject(const VariantResult& variant) {
           {"warnings", warnings},
           {"checks", arrayOf(variant.checks, checkObject)},
           {"notes", arrayOf(variant.notes)},
+          {"baseline", orNull(variant.comparison, comparisonObject)},
           {"counts", orNull(variant.profile, profileObject)}};
+}
+
+QJsonObject pointObject(const Sweep& sweep, const SweepPoint& point) {
+  QJsonObject values;
+  const QStringList texts = sweep.space.valuesAt(point.combination);
+  for (qsizetype at = 0; at < texts.size(); ++at) {
+    // C++ reads 010 as 8.
+    const bool octal = texts[at].size() > 1 && texts[at].startsWith('0') && texts[at][1].isDigit();
+    values[sweep.space.axes[at].name] = octal ? texts[at] : elementValue(texts[at]);
+  }
+  QJsonObject object = variantObject(point.result);
+  for (const char* key : {"name", "output", "baseline"}) object.remove(key);
+  object["values"] = values;
+  object["variant"] = point.result.name;
+  object["verdict"] = phrases::verdict(point);
+  object["failure"] = orNull(phrases::failure(point));
+  object["registers"] = orNull(point.registers);
+  object["spill_bytes"] = orNull(point.spillBytes);
+  object["remeasured"] = point.remeasured;
+  return object;
 }
 
 }  // namespace
@@ -146,13 +205,36 @@ QJsonObject compilation(const Compilation& compilation) {
        {"kernels", arrayOf(compilation.kernels, kernelObject)}});
 }
 
-QJsonObject run(const std::optional<DeviceInfo>& device, const Compilation& compilation,
-                const std::optional<RunResult>& run) {
+QJsonObject sweep(const Sweep& sweep) {
+  const auto describe = [&](const SweepPoint& point) { return pointObject(sweep, point); };
+  const SweepPoint* best = sweep.best();
+  return document(
+      sweep.ok(), sweep.problem,
+      {{"device", sweep.device.id.isEmpty() ? QJsonValue() : deviceObject(sweep.device)},
+       {"points", arrayOf(sweep.pointsInOrder(), describe)},
+       {"skipped", sweep.skipped},
+       {"stopped", sweep.stage == Sweep::Stage::Stopped},
+       {"best", best != nullptr ? describe(*best) : QJsonValue()}});
+}
+
+QJsonObject run(const RunReport& report) {
+  const Compilation& compilation = report.compilation;
+  const std::optional<RunResult>& run = report.run;
+  const auto describe = [&](const VariantResult& variant) {
+    const Assessment* assessment = report.assessmentOf(variant.name);
+    QJsonObject object = variantObject(variant);
+    object["limit"] =
+        assessment != nullptr && assessment->placement ? limitObject(*assessment) : QJsonValue();
+    object["findings"] = arrayOf(assessment != nullptr ? assessment->findings : QStringList());
+    return object;
+  };
   QJsonObject object = json::compilation(compilation);
   object["proposed_lines"] = orNull(
       compilation.proposal, [](const Proposal& proposal) { return arrayOf(proposal.lines); });
-  object["device"] = orNull(device, deviceObject);
-  object["variants"] = run ? arrayOf(run->variants, variantObject) : QJsonArray();
+  object["device"] =
+      report.source.device.id.isEmpty() ? QJsonValue() : deviceObject(report.source.device);
+  object["source"] = run ? sourceObject(report) : QJsonValue();
+  object["variants"] = run ? arrayOf(run->variants, describe) : QJsonArray();
   return document(run && run->ok(), run ? run->problem : compilation.problem, object);
 }
 

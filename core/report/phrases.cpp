@@ -146,6 +146,39 @@ QString speedUp(const VariantResult& variant, const RunResult& run) {
   return units::significant(first->median() / variant.timing->median()) + 'x';
 }
 
+QString change(const Comparison& comparison) {
+  if (!comparison.failure.isEmpty()) return "Not compared";
+  if (comparison.change == Change::Unclear) return "No clear difference";
+  const bool faster = comparison.change == Change::Faster;
+  const double factor = faster ? 1 / comparison.ratio : comparison.ratio;
+  return (factor >= 1.5 ? units::significant(factor) + 'x' : units::percent(factor - 1)) +
+         (faster ? " faster" : " slower");
+}
+
+QString againstBaseline(const Comparison& comparison, const QString& variant) {
+  const QString other = comparison.pinned ? " the baseline" : " the last try";
+  if (!comparison.failure.isEmpty()) return "Not compared with" + other + ". " + comparison.failure;
+  return change(comparison) + (comparison.change == Change::Unclear ? " from" : " than") + other +
+         (comparison.variant == variant ? QString() : "'s " + comparison.variant) +
+         (comparison.sameSizes ? "." : ", whose buffers have other sizes.");
+}
+
+QString comparisonMethod(const Comparison& comparison) {
+  if (!comparison.failure.isEmpty()) return {};
+  const QString time = units::duration(comparison.baselineMicroseconds);
+  if (comparison.rounds == 0)
+    return QString(
+               "The baseline's stored time is %1. It has no source to time again, so only a gap of "
+               "10 % between the two spreads counts.")
+        .arg(time);
+  return QString(
+             "The two were timed in turn, %1 times. The earlier one took %2, and this %3 to %4 "
+             "times "
+             "that (99 % interval).")
+      .arg(QString::number(comparison.rounds), time, QString::number(comparison.lowRatio, 'g', 4),
+           QString::number(comparison.highRatio, 'g', 4));
+}
+
 std::optional<double> bytesPerSecond(const VariantResult& variant) {
   return perSecond(variant.workBytes, variant.timing);
 }
@@ -193,13 +226,9 @@ QList<Figure> counts(const Counts& counts) {
 }
 
 QString stage(const RunResult& run) {
-  static const QStringList verbs = {"Starting the device",
-                                    "Filling buffers",
-                                    "Running",
-                                    "Checking",
-                                    "Timing",
-                                    "Finished",
-                                    "Stopped"};
+  static const QStringList verbs = {
+      "Starting the device", "Filling buffers", "Running", "Checking", "Timing",
+      "Comparing",           "Finished",        "Stopped"};
   QString text = verbs.value(static_cast<int>(run.stage));
   if (!run.currentVariant.isEmpty() && run.currentVariant != "default")
     text += ' ' + run.currentVariant;

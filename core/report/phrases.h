@@ -35,6 +35,12 @@ QString timing(const Timing& timing);
 QString conditions(const Timing& timing);
 /// "2.90x", against the first variant; empty unless both have a time.
 QString speedUp(const VariantResult& variant, const RunResult& run);
+/// "2.90x faster", "3.1 % slower" or "No clear difference".
+QString change(const Comparison& comparison);
+/// The same as a sentence about the baseline. `variant` is the one that was compared.
+QString againstBaseline(const Comparison& comparison, const QString& variant);
+/// How that was found, in sentences.
+QString comparisonMethod(const Comparison& comparison);
 /// Bytes and operations a second, for those that the work line gives. Absent without a time.
 std::optional<double> bytesPerSecond(const VariantResult& variant);
 std::optional<double> flopsPerSecond(const VariantResult& variant);

@@ -1,18 +1,20 @@
 # What a run is asked and answers. The window links this, and never the engine.
 kernelpad_library(kp_results
   PRECOMPILED kp_core_headers
-  SOURCES result.cpp statistics.cpp
-  PUBLIC kp_base)
+  SOURCES comparison.cpp result.cpp sanitizer_log.cpp statistics.cpp
+  PUBLIC kp_data)
 
 kernelpad_library(kp_run
   PRECOMPILED kp_core_headers
   SOURCES
+    buffer_answer.cpp
+    buffer_reader.cpp
     buffer_search.cpp
-    element_text.cpp
     launch_check.cpp
     plan.cpp
     runner.cpp
     settling.cpp
+    trial.cpp
     variant_check.cpp
     workspace.cpp
   PUBLIC kp_results)

@@ -71,6 +71,13 @@ Attempt<void> BufferSearch::mark(const layout::Search& search, bool again) {
                         workspace_.pacing());
 }
 
+Attempt<void> BufferSearch::markWrong(const layout::Search& search, DeviceAddress out) {
+  Device& device = workspace_.device();
+  return device.execute(ownLaunch(device.info(), workspace_.support(), "kernelpad_mark_wrong",
+                                  search.count, search, out),
+                        workspace_.pacing());
+}
+
 Attempt<double> BufferSearch::meanSquare(const layout::Search& search, double scale) {
   struct Partial {
     double sum;

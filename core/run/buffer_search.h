@@ -22,6 +22,8 @@ class BufferSearch {
   Attempt<Matches> find(layout::Search search, qsizetype listed = 0);
   /// Sets `search.marks` for the poisoned elements; if `again`, only where it was set before.
   Attempt<void> mark(const layout::Search& search, bool again);
+  /// Writes a Mark for each element.
+  Attempt<void> markWrong(const layout::Search& search, DeviceAddress out);
   /// The root mean square of the finite values in `search.want`.
   Attempt<double> magnitude(const layout::Search& search);
   /// Whether the buffer differs in any bit from how it started.

@@ -30,6 +30,8 @@ struct Counts {
                    sharedStoreWavefronts, bankConflicts, branches, divergentBranches, instructions,
                    activeLanes)
 
+  qint64 globalSectors() const { return globalLoadSectors + globalStoreSectors; }
+
   Counts& operator+=(const Counts& other) {
     std::apply(
         [&](auto&... sums) {

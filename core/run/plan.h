@@ -1,12 +1,10 @@
 #pragma once
 
 #include "core/base/problem.h"
+#include "core/data/elements.h"
 #include "core/run/device.h"
-#include "resources/device/layout.h"
 
 namespace kernelpad {
-
-namespace layout = kernelpad_layout;
 
 /// The records that one of the harness's plan kernels wrote, to be read in program.h's order.
 class Plan {

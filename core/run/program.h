@@ -13,6 +13,8 @@ namespace kernelpad {
 namespace harness_symbol {
 constexpr const char* kShapes = "kernelpad_shapes";
 constexpr const char* kLaunches = "kernelpad_launches";
+/// Of a unit of its own. It writes a byte for each combination: whether the `where` lines hold.
+constexpr const char* kConditions = "kernelpad_conditions";
 inline QByteArray fill(qsizetype index) { return "kernelpad_fill_" + QByteArray::number(index); }
 inline QByteArray want(qsizetype index) { return "kernelpad_want_" + QByteArray::number(index); }
 }  // namespace harness_symbol
@@ -28,10 +30,19 @@ struct ProgramStorage {
   /// For a variable, its symbol in the user's module and in the harness, which has its own copy.
   QByteArray symbol;
   QByteArray harnessSymbol;
+  /// The absolute paths that its value and its `expect` load, or empty.
+  QString initialFile;
+  QString wantedFile;
+  /// Set if a `show` line names it: the view, or empty for the usual one.
+  std::optional<QString> view;
 
   bool isBuffer() const { return symbol.isEmpty(); }
-  KERNELPAD_FIELDS(name, line, initialised, expectLine, hasTolerance, symbol, harnessSymbol)
+  KERNELPAD_FIELDS(name, line, initialised, expectLine, hasTolerance, symbol, harnessSymbol,
+                   initialFile, wantedFile, view)
 };
+
+/// What most of a kernel's floating-point instructions are.
+enum class Arithmetic { None, Half, Single, Double, Tensor };
 
 struct ProgramLaunch {
   QString kernel;
@@ -39,8 +50,9 @@ struct ProgramLaunch {
   int line = 0;
   /// The lets to reduce for less work: those behind its grid, or else behind its arguments.
   QStringList sizedBy;
+  Arithmetic arithmetic = Arithmetic::None;
 
-  KERNELPAD_FIELDS(kernel, symbol, line, sizedBy)
+  KERNELPAD_FIELDS(kernel, symbol, line, sizedBy, arithmetic)
 };
 
 struct ProgramVariant {
@@ -69,9 +81,16 @@ struct Program {
   bool callsPrintf = false;
   bool hasWorkBytes = false;
   bool hasWorkFlops = false;
+  /// Programs with the same key start their buffers alike, and expect the same of them.
+  QByteArray contentsKey;
 
+  QStringList variantNames() const {
+    QStringList names;
+    for (const ProgramVariant& variant : variants) names.append(variant.name);
+    return names;
+  }
   KERNELPAD_FIELDS(sourceName, kernels, harness, support, storage, variants, variables, callsPrintf,
-                   hasWorkBytes, hasWorkFlops)
+                   hasWorkBytes, hasWorkFlops, contentsKey)
 };
 
 }  // namespace kernelpad

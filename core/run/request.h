@@ -20,17 +20,50 @@ struct RunSettings {
   KERNELPAD_FIELDS(cache, method, seed, timeLimitSeconds)
 };
 
+enum class RunDepth {
+  /// Checked, and timed until the time settles.
+  Settled,
+  /// Checked, with a few samples.
+  Rough,
+  Checked,
+  /// Launched once, with no guard bands, for a tool that watches the process.
+  Launched
+};
+
+/// An earlier program that results are timed against.
+struct Baseline {
+  Program program;
+  /// Those that were timed, the fastest first.
+  QStringList variants;
+  /// A variant with no namesake among them is compared with the fastest, and else with none.
+  bool orFastest = true;
+
+  /// False for the last try, which nobody asked to wait for: it is left out for slow kernels.
+  bool pinned = true;
+
+  static constexpr double kLongestUnaskedMilliseconds = 50;
+  KERNELPAD_FIELDS(program, variants, orFastest, pinned)
+};
+
 struct RunRequest {
   Program program;
   QString deviceId;
   RunSettings settings;
-  /// The names of those to run.
+  /// The names of those to run. The client takes none for all.
   QStringList variants;
   /// In a file with no `expect`, the first variant runs in any case, to compare the others with.
   /// False once it is known to fault.
   bool compareWithFirst = true;
 
-  KERNELPAD_FIELDS(program, deviceId, settings, variants, compareWithFirst)
+  RunDepth depth = RunDepth::Settled;
+  std::optional<Baseline> baseline;
+  /// It may take over the filled buffers of the run before it, as the points of a sweep do.
+  bool inherits = false;
+  /// Tells the worker whether the buffers that it holds are this run's.
+  quint64 id = 0;
+
+  KERNELPAD_FIELDS(program, deviceId, settings, variants, compareWithFirst, depth, baseline,
+                   inherits, id)
 };
 
 }  // namespace kernelpad

@@ -1,15 +1,12 @@
 #include "core/run/result.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/run/statistics.h"
 
 namespace kernelpad {
 
-qint64 BufferCheck::elements() const {
-  return std::accumulate(dimensions.begin(), dimensions.end(), qint64{1}, std::multiplies());
-}
+qint64 BufferCheck::elements() const { return productOf(dimensions); }
 
 double Timing::median() const { return distributionOf(microseconds).median; }
 
@@ -20,6 +17,30 @@ void VariantResult::add(const Fault& fault) {
   // Figures of a run that broke off would be wrong.
   timing.reset();
   profile.reset();
+  comparison.reset();
+}
+
+void VariantResult::takeSanitizerFindings(const QList<Fault>& findings) {
+  const QList<Fault> own = std::exchange(faults, {});
+  for (const Fault& finding : findings) add(finding);
+  for (const Fault& fault : own) {
+    if (std::ranges::find(findings, fault.message, &Fault::message) == findings.end())
+      faults.append(fault);
+  }
+  notes.append(findings.isEmpty()
+                   ? "compute-sanitizer's memcheck, racecheck and synccheck found nothing."
+                   : "It was run again under compute-sanitizer.");
+  notes.removeDuplicates();
+}
+
+QStringList timedVariants(QList<VariantResult> variants) {
+  variants.removeIf(
+      [](const VariantResult& variant) { return variant.failed() || !variant.timing; });
+  std::ranges::sort(variants, {},
+                    [](const VariantResult& variant) { return variant.timing->median(); });
+  QStringList names;
+  for (const VariantResult& variant : std::as_const(variants)) names.append(variant.name);
+  return names;
 }
 
 VariantResult& RunResult::variant(const QString& name) {
@@ -33,6 +54,15 @@ void RunResult::apply(const RunUpdate& update) {
   progress = update.progress;
   if (update.result) variant(update.variant) = *update.result;
   if (update.timing) variant(update.variant).timing = update.timing;
+  if (update.comparison) variant(update.variant).comparison = update.comparison;
+  if (!update.buffers.isEmpty()) buffers = update.buffers;
+}
+
+bool RunResult::wantsCeilings() const {
+  return std::ranges::any_of(variants, [](const VariantResult& variant) {
+    return !variant.failed() && variant.timing && variant.timing->conditions.shared != true &&
+           (variant.workBytes || variant.workFlops);
+  });
 }
 
 bool RunResult::ok() const {

@@ -2,6 +2,8 @@
 
 #include "core/base/problem.h"
 #include "core/hardware/device_info.h"
+#include "core/run/buffer_query.h"
+#include "core/run/comparison.h"
 #include "core/run/counts.h"
 #include "core/run/fault.h"
 #include "core/run/request.h"
@@ -88,16 +90,31 @@ struct VariantResult {
   std::optional<Profile> profile;
   std::optional<double> workBytes;
   std::optional<double> workFlops;
+  std::optional<Comparison> comparison;
 
   bool failed() const { return verdict != Verdict::Correct && verdict != Verdict::Unchecked; }
   bool hasWarnings() const { return std::ranges::any_of(faults, &Fault::warning); }
   /// Takes on the fault, and the verdict that goes with it.
   void add(const Fault& fault);
+  /// They come before its own faults, which name no line in the kernel.
+  void takeSanitizerFindings(const QList<Fault>& findings);
   KERNELPAD_FIELDS(name, verdict, faults, checks, output, notes, timing, profile, workBytes,
-                   workFlops)
+                   workFlops, comparison)
 };
 
-enum class RunStage { Starting, Preparing, Running, Checking, Timing, Finished, Stopped };
+/// The names of those that passed and have a time, the fastest first.
+QStringList timedVariants(QList<VariantResult> variants);
+
+enum class RunStage {
+  Starting,
+  Preparing,
+  Running,
+  Checking,
+  Timing,
+  Comparing,
+  Finished,
+  Stopped
+};
 
 /// One step of a run, as a device worker reports it.
 struct RunUpdate {
@@ -108,8 +125,10 @@ struct RunUpdate {
   std::optional<double> progress;
   std::optional<VariantResult> result;
   std::optional<Timing> timing;
+  std::optional<Comparison> comparison;
+  QList<BufferInfo> buffers;
 
-  KERNELPAD_FIELDS(stage, variant, progress, result, timing)
+  KERNELPAD_FIELDS(stage, variant, progress, result, timing, comparison, buffers)
 };
 
 /// A run as far as it has come.
@@ -122,12 +141,17 @@ struct RunResult {
   QList<VariantResult> variants;
   /// Set if the device could not be put to work at all.
   std::optional<Problem> problem;
+  QList<BufferInfo> buffers;
+  /// With this a worker can be asked about the buffers, or run it again.
+  RunRequest request;
 
   void apply(const RunUpdate& update);
   /// The variant's result, which is added if there is none.
   VariantResult& variant(const QString& name);
   bool busy() const { return stage != RunStage::Finished && stage != RunStage::Stopped; }
   bool ok() const;
+  /// It has work to place on a roofline, and no other process would spoil measuring the card now.
+  bool wantsCeilings() const;
 };
 
 }  // namespace kernelpad

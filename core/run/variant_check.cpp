@@ -1,18 +1,12 @@
 #include "core/run/variant_check.h"
 
-#include "core/run/element_text.h"
+#include "core/data/element_text.h"
 #include "core/run/own_launch.h"
 
 namespace kernelpad {
 namespace {
 
 constexpr qsizetype kListedElements = 8;
-
-QList<qint64> dimensionsOf(const layout::Shape& shape) {
-  QList<qint64> dimensions{shape.planes, shape.rows, shape.columns};
-  while (dimensions.size() > 1 && dimensions.first() == 1) dimensions.removeFirst();
-  return dimensions;
-}
 
 }  // namespace
 
@@ -57,10 +51,7 @@ Attempt<QString> VariantCheck::textAt(const Allocation& memory, const Buffer& bu
   const qint64 offset = index * type.bytes;
   const auto bytes = workspace_.device().download({memory.span().address + offset, type.bytes});
   KERNELPAD_TRY(bytes);
-  // What the first variant never wrote still holds its second poison.
-  const bool unwritten = &memory == buffer.want.get() && !buffer.declared.expectLine &&
-                         !buffer.initial && type.bytes > 1 &&
-                         *bytes == bytesOf(buffer.poison(true)).repeated(type.bytes / 2);
+  const bool unwritten = &memory == buffer.want.get() && *bytes == buffer.unwrittenByReference();
   return unwritten ? QString("nothing written") : elementText(*bytes, type);
 }
 
@@ -75,6 +66,7 @@ Attempt<void> VariantCheck::compare(const Buffer& buffer, BufferCheck& check) {
   const Attempt<Matches> wrong = search_.find(search, kListedElements);
   KERNELPAD_TRY(wrong);
   check.wrongCount = wrong->count;
+  if (wrong->count > 0) unmarked_[buffer.index] = search;
   for (const qint64 index : wrong->first) {
     const Attempt<QString> got = textAt(*buffer.live, buffer, index);
     const Attempt<QString> wanted = textAt(*buffer.want, buffer, index);
@@ -150,6 +142,18 @@ Attempt<void> VariantCheck::judge(VariantResult& result, const QString& referenc
     result.verdict = Verdict::Correct;
   }
   return {};
+}
+
+Attempt<const Allocation*> VariantCheck::marksOf(const Buffer& buffer) {
+  if (const auto search = unmarked_.extract(buffer.index)) {
+    if (!marks_.contains(buffer.index)) {
+      auto marks = workspace_.device().allocate({buffer.count});
+      KERNELPAD_TRY(marks);
+      marks_[buffer.index] = std::move(*marks);
+    }
+    KERNELPAD_TRY(search_.markWrong(search.mapped(), marks_[buffer.index]->span().address));
+  }
+  return marks_.contains(buffer.index) ? marks_[buffer.index].get() : nullptr;
 }
 
 Attempt<void> VariantCheck::keepAsReference() {

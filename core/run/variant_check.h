@@ -25,6 +25,8 @@ class VariantCheck {
   Attempt<void> judge(VariantResult& result, const QString& reference);
   /// Makes what the variant left in the buffers that it was given the wanted contents.
   Attempt<void> keepAsReference();
+  /// After judge(): a Mark for each element, or null if every one would be 0.
+  Attempt<const Allocation*> marksOf(const Buffer& buffer);
 
  private:
   layout::Search describe(const Buffer& buffer, layout::Test test) const;
@@ -38,6 +40,8 @@ class VariantCheck {
   const QList<Launch>& launches_;
   /// A byte for each element, by the buffer's index, for the buffers that still held poison.
   std::map<qsizetype, std::unique_ptr<Allocation>> marks_;
+  /// The searches that found wrong elements, until those are marked.
+  std::map<qsizetype, layout::Search> unmarked_;
 };
 
 }  // namespace kernelpad

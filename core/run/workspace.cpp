@@ -1,11 +1,11 @@
 #include "core/run/workspace.h"
 
-#include <QCryptographicHash>
-
 #include <cmath>
 
 #include "core/base/units.h"
+#include "core/data/data_file.h"
 #include "core/run/own_launch.h"
+#include "core/run/random_key.h"
 
 namespace kernelpad {
 namespace {
@@ -47,12 +47,6 @@ Attempt<double> soundAmount(double amount, const char* what) {
                QString("%1 is %2; it must be 0 or more.").arg(what).arg(amount));
 }
 
-/// Depends on the name and not the place, so that adding a buffer changes no other.
-quint64 randomKey(quint64 seed, const QString& name) {
-  return fromBytes<quint64>(
-      QCryptographicHash::hash(bytesOf(seed) + name.toUtf8(), QCryptographicHash::Sha256));
-}
-
 }  // namespace
 
 bool Buffer::isPassedTo(const QList<Launch>& launches) const {
@@ -74,22 +68,32 @@ quint16 Buffer::poison(bool second) const {
   return static_cast<quint16>(second ? 0xFFF1 + (index + 1) % 7 : 0x7FF1 + index % 7);
 }
 
-Workspace::Workspace(Device& device, const RunRequest& request, const Pacing& pacing)
-    : device_(device), request_(request), pacing_(pacing) {}
+QByteArray Buffer::unwrittenByReference() const {
+  const bool known = !declared.expectLine && !initial && shape.element.bytes > 1;
+  return known ? bytesOf(poison(true)).repeated(shape.element.bytes / 2) : QByteArray();
+}
 
-Attempt<void> Workspace::prepare() {
+BufferInfo Buffer::info() const {
+  return {declared.name,       dimensionsOf(shape), shape.element.scalar, shape.element.components,
+          shape.element.bytes, live->span().address};
+}
+
+Workspace::Workspace(Device& device, const Program& program, const Pacing& pacing, quint64 seed)
+    : device_(device), program_(program), pacing_(pacing), seed_(seed) {}
+
+Attempt<void> Workspace::prepare(Preparation preparation) {
   KERNELPAD_TRY(loadModules());
   KERNELPAD_TRY(readShapes());
-  KERNELPAD_TRY(allocateBuffers());
+  KERNELPAD_TRY(allocateBuffers(preparation));
   // In the file's order, as each expression sees what the lines before it made.
   auto buffer = buffers_.begin();
   auto variable = filledVariables_.begin();
-  for (const ProgramStorage& storage : request_.program.storage) {
+  for (const ProgramStorage& storage : program_.storage) {
     KERNELPAD_TRY(onLine(storage.isBuffer() ? fillBuffer(*buffer++) : fillVariable(*variable++),
                          storage.line, "Filling " + storage.name));
   }
   for (Buffer& expected : buffers_) {
-    if (!expected.declared.expectLine) continue;
+    if (!expected.declared.expectLine || expected.want || !preparation.checked) continue;
     KERNELPAD_TRY(onLine(evaluateExpectation(expected), *expected.declared.expectLine,
                          "Working out what " + expected.declared.name + " should hold"));
   }
@@ -98,11 +102,10 @@ Attempt<void> Workspace::prepare() {
 }
 
 Attempt<void> Workspace::loadModules() {
-  const Program& program = request_.program;
-  for (const auto& [module, image] : {std::pair{&kernels_, &program.kernels},
-                                      {&harness_, &program.harness},
-                                      {&support_, &program.support}}) {
-    auto loaded = device_.load(*image, program.sourceName);
+  for (const auto& [module, image] : {std::pair{&kernels_, &program_.kernels},
+                                      {&harness_, &program_.harness},
+                                      {&support_, &program_.support}}) {
+    auto loaded = device_.load(*image, program_.sourceName);
     KERNELPAD_TRY(loaded);
     *module = std::move(*loaded);
   }
@@ -110,11 +113,10 @@ Attempt<void> Workspace::loadModules() {
 }
 
 Attempt<void> Workspace::readShapes() {
-  const Program& program = request_.program;
   Attempt<Plan> plan = Plan::evaluate(device_, *harness_, harness_symbol::kShapes, 0, pacing_);
   KERNELPAD_TRY(plan);
-  for (qsizetype index = 0; index < program.storage.size(); ++index) {
-    const ProgramStorage& declared = program.storage[index];
+  for (qsizetype index = 0; index < program_.storage.size(); ++index) {
+    const ProgramStorage& declared = program_.storage[index];
     Buffer buffer{declared, index, plan->takeShape()};
     const auto count = onLine(elementCount(buffer.shape), declared.line, "Buffer " + declared.name);
     KERNELPAD_TRY(count);
@@ -129,7 +131,7 @@ Attempt<void> Workspace::readShapes() {
     (declared.isBuffer() ? buffers_ : filledVariables_).push_back(std::move(buffer));
   }
   for (const auto& [given, work] :
-       {std::pair{program.hasWorkBytes, &workBytes_}, {program.hasWorkFlops, &workFlops_}}) {
+       {std::pair{program_.hasWorkBytes, &workBytes_}, {program_.hasWorkFlops, &workFlops_}}) {
     if (!given) continue;
     const Attempt<double> amount = soundAmount(plan->takeAmount(), "An amount on the work line");
     KERNELPAD_TRY(amount);
@@ -138,16 +140,32 @@ Attempt<void> Workspace::readShapes() {
   return {};
 }
 
-Attempt<void> Workspace::allocateBuffers() {
-  QByteArray table((request_.program.storage.size() + 1) * 8, '\0');
+Attempt<void> Workspace::allocateBuffers(Preparation& preparation) {
+  QByteArray table((program_.storage.size() + 1) * 8, '\0');
   for (Buffer& buffer : buffers_) {
     const QString& name = buffer.declared.name;
-    auto live = onLine(device_.allocate({buffer.bytes(), name, buffer.shape.element.bytes}),
-                       buffer.declared.line, "Buffer " + name);
-    KERNELPAD_TRY(live);
-    buffer.live = std::move(*live);
+    const auto matches = [&](const Buffer& other) {
+      return other.declared.name == name && other.bytes() == buffer.bytes();
+    };
+    if (const auto heirloom = std::ranges::find_if(preparation.inherited, matches);
+        heirloom != preparation.inherited.end()) {
+      buffer.live = std::move(heirloom->live);
+      buffer.initial = std::move(heirloom->initial);
+      if (buffer.declared.expectLine) buffer.want = std::move(heirloom->want);
+    } else if (preparation.lender != nullptr) {
+      const auto lent = std::ranges::find_if(preparation.lender->buffers_, matches);
+      if (lent != preparation.lender->buffers_.end()) buffer.live = lent->live;
+    }
+    if (!buffer.live) {
+      auto live = onLine(device_.allocate({buffer.bytes(), preparation.checked ? name : QString(),
+                                           buffer.shape.element.bytes}),
+                         buffer.declared.line, "Buffer " + name);
+      KERNELPAD_TRY(live);
+      buffer.live = std::move(*live);
+    }
     table.replace(buffer.index * 8, 8, bytesOf(buffer.live->span().address));
   }
+  preparation.inherited.clear();
   auto memory = device_.allocate({table.size()});
   KERNELPAD_TRY(memory);
   addressTable_ = std::move(*memory);
@@ -169,9 +187,23 @@ Attempt<void> Workspace::evaluate(const QByteArray& symbol, const Buffer& buffer
                             buffer.count,
                             buffer.shape.rows,
                             buffer.shape.columns,
-                            randomKey(request_.settings.seed, buffer.declared.name)};
+                            randomKey(seed_, buffer.declared.name)};
   Launch launch = ownLaunch(device_.info(), *harness_, symbol, buffer.count, job);
   return device_.execute(launch, pacing_);
+}
+
+Attempt<void> Workspace::load(const QString& file, const Buffer& buffer, DeviceAddress out) {
+  const Result<QByteArray> bytes = loadDataFile(file, buffer.shape);
+  if (!bytes)
+    return fault(Fault::Kind::Other,
+                 (bytes.error().message + ' ' + bytes.error().remedy).trimmed());
+  return device_.upload(out, *bytes);
+}
+
+Attempt<void> Workspace::writeInitial(const Buffer& buffer, DeviceAddress out) {
+  const QString& file = buffer.declared.initialFile;
+  return file.isEmpty() ? evaluate(harness_symbol::fill(buffer.index), buffer, out)
+                        : load(file, buffer, out);
 }
 
 Attempt<void> Workspace::fillVariable(const Buffer& variable) {
@@ -179,7 +211,7 @@ Attempt<void> Workspace::fillVariable(const Buffer& variable) {
   const auto staging = allocateCopy(variable);
   KERNELPAD_TRY(staging);
   const DeviceSpan values = (*staging)->span();
-  KERNELPAD_TRY(evaluate(harness_symbol::fill(variable.index), variable, values.address));
+  KERNELPAD_TRY(writeInitial(variable, values.address));
   for (const Attempt<DeviceSpan>& target : {kernels_->variable(variable.declared.symbol),
                                             harness_->variable(variable.declared.harnessSymbol)}) {
     KERNELPAD_TRY(target);
@@ -192,10 +224,11 @@ Attempt<void> Workspace::fillVariable(const Buffer& variable) {
 Attempt<void> Workspace::fillBuffer(Buffer& buffer) {
   const DeviceSpan live = buffer.live->span();
   if (!buffer.declared.initialised) return device_.poison(live, buffer.poison(false));
+  if (buffer.initial) return device_.copy(live.address, buffer.initial->span());
   auto initial = allocateCopy(buffer);
   KERNELPAD_TRY(initial);
   buffer.initial = std::move(*initial);
-  KERNELPAD_TRY(evaluate(harness_symbol::fill(buffer.index), buffer, live.address));
+  KERNELPAD_TRY(writeInitial(buffer, live.address));
   return device_.copy(buffer.initial->span().address, live);
 }
 
@@ -203,11 +236,14 @@ Attempt<void> Workspace::evaluateExpectation(Buffer& buffer) {
   auto want = allocateCopy(buffer);
   KERNELPAD_TRY(want);
   buffer.want = std::move(*want);
-  return evaluate(harness_symbol::want(buffer.index), buffer, buffer.want->span().address);
+  const DeviceAddress out = buffer.want->span().address;
+  const QString& file = buffer.declared.wantedFile;
+  return file.isEmpty() ? evaluate(harness_symbol::want(buffer.index), buffer, out)
+                        : load(file, buffer, out);
 }
 
 Attempt<void> Workspace::rememberVariables() {
-  for (const QByteArray& symbol : request_.program.variables) {
+  for (const QByteArray& symbol : program_.variables) {
     const Attempt<DeviceSpan> variable = kernels_->variable(symbol);
     if (!variable) continue;  // ptxas drops those that nothing uses
     auto copy = device_.allocate({variable->bytes});
@@ -223,13 +259,13 @@ Attempt<void> Workspace::readLaunches() {
   Attempt<Plan> plan = Plan::evaluate(device_, *harness_, harness_symbol::kLaunches,
                                       addressTable_->span().address, pacing_);
   KERNELPAD_TRY(plan);
-  for (const ProgramVariant& variant : request_.program.variants) {
+  for (const ProgramVariant& variant : program_.variants) {
     QList<Launch>& launches = launches_.emplace_back();
     for (const ProgramLaunch& declared : variant.launches) {
       Launch& launch = launches.emplace_back(plan->takeLaunch());
       launch.module = kernels_.get();
       launch.symbol = declared.symbol;
-      if (request_.program.callsPrintf) launch.outputWatch = support_.get();
+      if (program_.callsPrintf) launch.outputWatch = support_.get();
     }
   }
   return {};

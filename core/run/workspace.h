@@ -16,7 +16,8 @@ struct Buffer {
   layout::Shape shape{};
   qint64 count = 0;
   std::optional<double> tolerance;
-  std::unique_ptr<Allocation> live;
+  /// A baseline shares it, so that where it lies in memory favours neither side.
+  std::shared_ptr<Allocation> live;
   /// Null for one that starts poisoned.
   std::unique_ptr<Allocation> initial;
   /// What its `expect` gives, or what the first variant left; else null.
@@ -27,19 +28,31 @@ struct Buffer {
   bool isPassedTo(const QList<Launch>& launches) const;
   /// Two patterns for each buffer, which differ in every byte and are NaN as any float.
   quint16 poison(bool second) const;
+  /// What an element of `want` holds if the first variant never wrote it; empty if that is unknown.
+  QByteArray unwrittenByReference() const;
+  BufferInfo info() const;
 };
 
 /// An experiment set up on a device: modules loaded, buffers filled, launches worked out.
 class Workspace {
  public:
-  /// It keeps references to all three.
-  Workspace(Device& device, const RunRequest& request, const Pacing& pacing);
+  /// It keeps references to the first three.
+  Workspace(Device& device, const Program& program, const Pacing& pacing, quint64 seed);
 
-  Attempt<void> prepare();
+  struct Preparation {
+    /// Without checks there are no expectations and no guard bands.
+    bool checked = true;
+    /// Its live buffers are used where they have the same name and size.
+    const Workspace* lender = nullptr;
+    /// Of a workspace with the same seed and contents key, which need not be filled again.
+    std::vector<Buffer> inherited;
+  };
+  Attempt<void> prepare(Preparation preparation);
   /// Puts every buffer and variable back as it was at the start.
   Attempt<void> reset(bool secondPoison);
 
   Device& device() const { return device_; }
+  const Program& program() const { return program_; }
   const Pacing& pacing() const { return pacing_; }
   Module& support() const { return *support_; }
   std::vector<Buffer>& buffers() { return buffers_; }
@@ -55,8 +68,10 @@ class Workspace {
  private:
   Attempt<void> loadModules();
   Attempt<void> readShapes();
-  Attempt<void> allocateBuffers();
+  Attempt<void> allocateBuffers(Preparation& preparation);
+  Attempt<void> load(const QString& file, const Buffer& buffer, DeviceAddress out);
   Attempt<void> evaluate(const QByteArray& symbol, const Buffer& buffer, DeviceAddress out);
+  Attempt<void> writeInitial(const Buffer& buffer, DeviceAddress out);
   Attempt<void> fillVariable(const Buffer& variable);
   Attempt<void> fillBuffer(Buffer& buffer);
   Attempt<void> evaluateExpectation(Buffer& buffer);
@@ -64,8 +79,9 @@ class Workspace {
   Attempt<void> readLaunches();
 
   Device& device_;
-  const RunRequest& request_;
+  const Program& program_;
   const Pacing& pacing_;
+  quint64 seed_;
   std::unique_ptr<Module> kernels_;
   std::unique_ptr<Module> harness_;
   std::unique_ptr<Module> support_;

@@ -18,8 +18,10 @@ kernelpad_library(kp_source
     preprocessor.cpp
     proposal.cpp
     reachability.cpp
+    sliders.cpp
     source_file.cpp
     source_set.cpp
+    sweep_space.cpp
     text_file.cpp
     vocabulary.cpp
   PUBLIC kp_base)

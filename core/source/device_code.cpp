@@ -155,6 +155,7 @@ class Extractor {
     rewriteHashLines(source, spans, text);
     text.partLinkageFromWords(source.code);
     if (index == 0 && anyHost) code_.setAside = spans;
+    code_.blanked[index] = spans;
     return text.text();
   }
 

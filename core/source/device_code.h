@@ -25,7 +25,9 @@ struct DeviceCode {
 
   /// Of the file itself, in order. Empty if nothing of it is really the host's.
   QList<SourceSpan> setAside;
-  /// Where the first of them that is a function or a variable starts.
+  /// All that was blanked of each source, by its index.
+  QMap<size_t, QList<SourceSpan>> blanked;
+  /// Where the file's first host function or variable starts.
   qsizetype firstHostCode = 0;
   QSet<QString> hostFunctions;
   QSet<QString> hostVariables;

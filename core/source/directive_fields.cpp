@@ -67,6 +67,8 @@ QList<DirectiveRow> directiveRowsOf(const SourceFile& file) {
   };
   for (const Let& let : experiment.lets) add("let", let.name.text, {required("value", let.value)});
   for (const Tune& tune : experiment.tunes) add("tune", tune.name.text, {fieldOf(tune)});
+  for (const Fragment& condition : experiment.conditions)
+    add("where", {}, {required("condition", condition)});
   for (const Storage& storage : experiment.storage)
     add(storage.isBuffer() ? "buffer" : "fill", storage.name.text, fieldsOf(storage, file));
   for (const Variant& variant : experiment.variants) {

@@ -1,5 +1,9 @@
 #include "core/source/experiment.h"
 
+#include <QSet>
+
+#include <ranges>
+
 namespace kernelpad {
 
 SourceSpan spanOf(Tokens tokens) {
@@ -30,6 +34,44 @@ std::optional<Mistake> findUnbalanced(Tokens tokens) {
   }
   if (open.empty()) return std::nullopt;
   return mistake(*open.back(), QString("this %1 is never closed").arg(open.back()->text[0]));
+}
+
+const Expectation* Experiment::expectationFor(const Storage& buffer) const {
+  const auto found = std::ranges::find_if(
+      expectations, [&](const Expectation& each) { return each.name.text == buffer.name.text; });
+  return found == expectations.end() ? nullptr : &*found;
+}
+
+QList<Let> Experiment::letsBehind(const Fragment& value) const {
+  QSet<QByteArray> words;
+  const auto note = [&](const Fragment& text) {
+    for (const Token& token : tokenize(text.text)) words.insert(token.bytes());
+  };
+  note(value);
+  QList<Let> needed;
+  for (const Let& let : std::views::reverse(lets)) {
+    if (let.name.span.offset >= value.span.offset || !words.contains(let.name.text)) continue;
+    needed.prepend(let);
+    note(let.value);
+  }
+  return needed;
+}
+
+std::optional<QString> loadedPath(const Fragment& value) {
+  const std::vector<Token> tokens = tokenize(value.text);
+  if (tokens.size() != 4 || tokens[0].text != "load" || tokens[1].text != "(" ||
+      !tokens[2].text.starts_with('"'))
+    return std::nullopt;
+  return QString(tokens[2].bytes().mid(1).chopped(1)).replace(R"(\\)", "/").replace('\\', '/');
+}
+
+Result<void> checkVariantNames(const QStringList& wanted, const QStringList& names) {
+  for (const QString& name : wanted) {
+    if (!names.contains(name))
+      return usageProblem(QString("The file has no variant named \"%1\".").arg(name),
+                          "It has: " + names.join(", ") + '.');
+  }
+  return {};
 }
 
 Result<void> assign(Experiment& experiment, const QString& assignment) {

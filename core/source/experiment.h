@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "core/base/problem.h"
 #include "core/source/options.h"
 #include "core/source/source_file.h"
@@ -52,23 +54,45 @@ struct Expectation {
   std::optional<Fragment> tolerance;
 };
 
+struct Show {
+  Fragment name;
+  /// One of kViews, or empty.
+  QString view;
+};
+
+inline constexpr std::array kViews{"table", "plot", "histogram", "heatmap", "image"};
+
 /// What a file's //> lines say. Every list is in the order of the file.
 struct Experiment {
   QList<Let> lets;
   QList<Tune> tunes;
+  /// Of the `where` lines.
+  QList<Fragment> conditions;
   QList<Storage> storage;
   QList<Variant> variants;
   QList<Expectation> expectations;
+  QList<Show> shows;
   std::optional<Fragment> workBytes;
   std::optional<Fragment> workFlops;
   CompilerOptions options;
+
+  /// Null if the buffer has no `expect`.
+  const Expectation* expectationFor(const Storage& buffer) const;
+  /// The lets that `value` names, directly or through others, in the order of the file.
+  QList<Let> letsBehind(const Fragment& value) const;
 };
+
+/// The path as written, if the whole of `value` is load("PATH").
+std::optional<QString> loadedPath(const Fragment& value);
 
 /// A line with an error is reported and left out.
 Experiment parseExperiment(const SourceFile& file, QList<Diagnostic>& diagnostics);
 
 /// Replaces the value of a `let` or a `tune`. `assignment` is "NAME=VALUE".
 Result<void> assign(Experiment& experiment, const QString& assignment);
+
+/// Refuses the first of `wanted` that is not among a file's `names`.
+Result<void> checkVariantNames(const QStringList& wanted, const QStringList& names);
 
 /// Something wrong in a //> line.
 struct Mistake {

@@ -66,8 +66,8 @@ class ExperimentParser {
         {"expect", "expect NAME = EXPR within TOL", &P::parseExpect},
         {"work", "work bytes = EXPR, flops = EXPR", &P::parseWork},
         {"options", "options FLAGS", &P::parseOptions},
-        {"where", "where EXPR", &P::parseReserved},
-        {"show", "show NAME as table|plot|image", &P::parseReserved},
+        {"where", "where EXPR", &P::parseWhere},
+        {"show", "show NAME as table|plot|histogram|heatmap|image", &P::parseShow},
     };
     return kAll;
   }
@@ -124,9 +124,11 @@ class ExperimentParser {
     return checkValue(tokens.subspan(1), tokens.first(1));
   }
 
-  Parsed checkNotLoad(Tokens value) const {
-    if (value.size() > 2 && value[0].text == "load" && value[2].kind == Token::Kind::Literal) {
-      return wrong(value.first(1), "this version of Kernelpad cannot load a file into a buffer");
+  Parsed checkLoad(Tokens value) const {
+    for (size_t at = 0; at + 2 < value.size(); ++at) {
+      if (value[at].text == "load" && value[at + 2].text.starts_with('"') &&
+          !loadedPath(fragment(value)))
+        return wrong(value.subspan(at, 1), R"(load("FILE") must be the whole expression)");
     }
     return {};
   }
@@ -182,7 +184,7 @@ class ExperimentParser {
     }
     if (at < tokens.size()) {
       KERNELPAD_TRY(checkValue(tokens.subspan(at), name));
-      KERNELPAD_TRY(checkNotLoad(tokens.subspan(at + 1)));
+      KERNELPAD_TRY(checkLoad(tokens.subspan(at + 1)));
       buffer.initial = fragment(tokens.subspan(at + 1));
     }
     KERNELPAD_TRY(declare(name));
@@ -200,7 +202,7 @@ class ExperimentParser {
     }
     KERNELPAD_TRY(checkValue(tokens.subspan(name.size()), name));
     const Tokens value = tokens.subspan(name.size() + 1);
-    KERNELPAD_TRY(checkNotLoad(value));
+    KERNELPAD_TRY(checkLoad(value));
     KERNELPAD_TRY(declare(name));
     experiment_.storage.append({fragment(name), std::nullopt, {}, fragment(value)});
     return {};
@@ -245,7 +247,7 @@ class ExperimentParser {
     if (within + 1 == tokens.size())
       return wrong(tokens.last(1), "expected a tolerance after this");
     const Tokens value = tokens.subspan(2, within - 2);
-    KERNELPAD_TRY(checkNotLoad(value));
+    KERNELPAD_TRY(checkLoad(value));
     Expectation expectation{fragment(tokens.first(1)), fragment(value)};
     for (const Expectation& earlier : std::as_const(experiment_.expectations)) {
       if (earlier.name.text == expectation.name.text) {
@@ -281,26 +283,38 @@ class ExperimentParser {
     return {};
   }
 
-  Parsed parseReserved(Tokens /*tokens*/) {
-    diagnostics_.append(file_.diagnostic(spanOf({&word_, 1}),
-                                         "this line has no effect in this version of Kernelpad",
-                                         Diagnostic::Severity::Note));
+  Parsed parseWhere(Tokens tokens) {
+    experiment_.conditions.append(fragment(tokens));
     return {};
+  }
+
+  Parsed parseShow(Tokens tokens) {
+    if (!tokens[0].isIdentifier()) return wrong(tokens.first(1), "expected a buffer's name");
+    Show show{fragment(tokens.first(1))};
+    if (tokens.size() > 1) {
+      show.view = spell(tokens.subspan(2)).replace(' ', "");
+      if (tokens[1].text != "as" || std::ranges::find(kViews, show.view) == kViews.end())
+        return wrong(tokens.subspan(1), R"(expected "as" and the name of a view)");
+    }
+    experiment_.shows.append(show);
+    return {};
+  }
+
+  void requireBuffer(const Fragment& name) {
+    const auto named = [&](const Storage& storage) {
+      return storage.isBuffer() && storage.name.text == name.text;
+    };
+    if (std::ranges::none_of(experiment_.storage, named))
+      report({name.span, QString("no buffer is named \"%1\"").arg(QString(name.text))});
   }
 
   void checkWhole() {
     for (const Variant& variant : std::as_const(experiment_.variants)) {
       if (variant.launches.isEmpty()) report({variant.name.span, "no launch follows this variant"});
     }
-    for (const Expectation& expectation : std::as_const(experiment_.expectations)) {
-      const auto named = [&](const Storage& storage) {
-        return storage.isBuffer() && storage.name.text == expectation.name.text;
-      };
-      if (std::ranges::none_of(experiment_.storage, named)) {
-        report({expectation.name.span,
-                QString("no buffer is named \"%1\"").arg(QString(expectation.name.text))});
-      }
-    }
+    for (const Expectation& expectation : std::as_const(experiment_.expectations))
+      requireBuffer(expectation.name);
+    for (const Show& show : std::as_const(experiment_.shows)) requireBuffer(show.name);
   }
 
   const SourceFile& file_;

@@ -94,8 +94,11 @@ bool Reachability::servesTheHost(const Declaration& function) const {
 bool Reachability::isWanted(const Declaration& declaration) const {
   const auto isSetAside = [this](const Token& token) {
     const auto [first, end] = byName_.equal_range(token.text);
-    return first != end &&
-           std::none_of(first, end, [this](const auto& named) { return keeps(*named.second); });
+    return first != end && std::none_of(first, end, [this](const auto& named) {
+             const Declaration& other = *named.second;
+             return keeps(other) || (other.kind == Kind::Neutral && !other.parameters &&
+                                     other.tokens[0].isAnyOf({"constexpr", "const", "static"}));
+           });
   };
   switch (declaration.kind) {
     case Kind::Instantiation:
@@ -103,7 +106,7 @@ bool Reachability::isWanted(const Declaration& declaration) const {
         return deviceFunctions_.contains(name);
       });
     case Kind::Assertion:
-      return std::ranges::none_of(declaration.tokens, isSetAside);
+      return std::ranges::none_of(declaration.tokens.subspan(1), isSetAside);
     case Kind::UsingNamespace:
       return std::ranges::all_of(declaration.tokens.subspan(2), [&](const Token& token) {
         return !token.isIdentifier() || namespaces_.contains(token.text) ||

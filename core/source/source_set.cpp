@@ -26,8 +26,11 @@ int KernelDefinition::firstLine() const {
   return whole == nullptr ? line() : source->file.lineAt(whole->tokens[0].offset);
 }
 
-SourceSet::SourceSet(const SourceFile& file, IncludeFolders folders)
+SourceSet::SourceSet(const SourceFile& file, IncludeFolders folders, const QList<HeaderText>& kept)
     : folders_(std::move(folders)) {
+  const QDir own = QFileInfo(file.name()).absoluteDir();
+  for (const HeaderText& header : kept)
+    kept_.insert(QDir::cleanPath(own.filePath(header.path)), header.text);
   sources_.push_back({file});
   indexOfPath_.insert(QFileInfo(file.name()).canonicalFilePath(), 0);
   for (size_t index = 0; index < sources_.size(); ++index) read(index);
@@ -36,6 +39,15 @@ SourceSet::SourceSet(const SourceFile& file, IncludeFolders folders)
     source.outline = splitDeclarations(source.code, macros_);
     source.kernels = scanKernels(source.file);
   }
+}
+
+QList<HeaderText> SourceSet::headerTexts() const {
+  const QDir own = QFileInfo(sources_[0].file.name()).absoluteDir();
+  QList<HeaderText> headers;
+  for (size_t index = 1; index < sources_.size(); ++index)
+    headers.append(
+        {own.relativeFilePath(sources_[index].file.name()), sources_[index].file.text()});
+  return headers;
 }
 
 QStringList SourceSet::included(Include::Kind kind) const {
@@ -85,8 +97,9 @@ Include SourceSet::resolve(const std::vector<Token>& line, const QString& folder
   if (quoted || !library) places.insert(quoted ? 0 : places.size(), folder);
   for (const QString& place : std::as_const(places)) {
     const QFileInfo header(QDir(place), include.name);
-    if (header.isFile()) load(header, include);
-    if (header.exists() && !header.isDir()) return include;
+    const bool isKept = kept_.contains(QDir::cleanPath(header.absoluteFilePath()));
+    if (isKept || header.isFile()) load(header, include);
+    if (isKept || (header.exists() && !header.isDir())) return include;
   }
   if (isDeviceHeader(include.name)) {
     include.kind = inCuda ? Include::Kind::Device : Include::Kind::Missing;
@@ -102,14 +115,13 @@ Include SourceSet::resolve(const std::vector<Token>& line, const QString& folder
 
 void SourceSet::load(const QFileInfo& header, Include& include) {
   const QString path = QDir::cleanPath(header.absoluteFilePath());
-  const QString identity = header.canonicalFilePath();
+  const QString identity = header.exists() ? header.canonicalFilePath() : path;
   if (!indexOfPath_.contains(identity)) {
     dependencies_.append(FileStamp::of(path));
-    const Result<TextFile> file =
-        sources_.size() <= kMostHeaders
-            ? readTextFile(header.filePath())
-            : usageProblem(
-                  QString("A file may include %1 local headers at most.").arg(kMostHeaders));
+    Result<TextFile> file =
+        usageProblem(QString("A file may include %1 local headers at most.").arg(kMostHeaders));
+    if (sources_.size() <= kMostHeaders)
+      file = kept_.contains(path) ? TextFile{kept_[path]} : readTextFile(header.filePath());
     if (!file) {
       include.kind = Include::Kind::Unreadable;
       include.name = file.error().message;

@@ -7,6 +7,7 @@
 
 #include "core/base/files.h"
 #include "core/source/declarations.h"
+#include "core/source/header_text.h"
 #include "core/source/kernel_scanner.h"
 
 namespace kernelpad {
@@ -69,7 +70,8 @@ struct IncludeFolders {
 /// A file and the local headers that it reaches, as they are on disk now.
 class SourceSet {
  public:
-  SourceSet(const SourceFile& file, IncludeFolders folders);
+  /// Those of `kept` are taken in place of what is on disk.
+  SourceSet(const SourceFile& file, IncludeFolders folders, const QList<HeaderText>& kept = {});
   Q_DISABLE_COPY_MOVE(SourceSet)
   ~SourceSet() = default;
 
@@ -79,6 +81,7 @@ class SourceSet {
   const IncludeFolders& folders() const { return folders_; }
   /// The headers that were read, and the places where missing ones would be found.
   const QList<FileStamp>& dependencies() const { return dependencies_; }
+  QList<HeaderText> headerTexts() const;
   /// The names of the headers of this kind, each once.
   QStringList included(Include::Kind kind) const;
 
@@ -88,6 +91,8 @@ class SourceSet {
   void load(const QFileInfo& header, Include& include);
 
   IncludeFolders folders_;
+  /// By clean, absolute path.
+  QHash<QString, QString> kept_;
   std::deque<Source> sources_;
   QHash<QString, size_t> indexOfPath_;
   QList<FileStamp> dependencies_;

@@ -2,14 +2,17 @@
 kernelpad_library(kp_worker_client
   PRECOMPILED kp_core_headers
   SOURCES
+    buffer_saving.cpp
     ceilings_client.cpp
     compile_client.cpp
     device_client.cpp
     monitor_client.cpp
     protocol.cpp
+    sweep_client.cpp
     timing_watch.cpp
+    tool_client.cpp
     worker_process.cpp
-  PUBLIC kp_hardware kp_readings kp_results kp_sim_info kp_source kp_store)
+  PUBLIC kp_hardware kp_readings kp_results kp_sim_info kp_source kp_store kp_sweep)
 
 set(device_code ${PROJECT_SOURCE_DIR}/resources/device)
 qt_add_resources(kp_worker_client ceiling_kernels

@@ -57,11 +57,10 @@ inline Compilation awaitCompile(CompileClient& client, const CompileRequest& req
 }
 
 /// `watch`, if there is one, sees every step.
-inline RunResult awaitRun(DeviceClient& client, const DeviceInfo& device, const Program& program,
-                          const RunSettings& settings, const QStringList& variants = {},
+inline RunResult awaitRun(DeviceClient& client, const DeviceInfo& device, const RunRequest& request,
                           const DeviceClient::Listener& watch = {}) {
   return await<RunResult>([&](const auto& done) {
-    client.run(device, program, settings, variants, [done, &watch](const RunResult& result) {
+    client.run(device, request, [done, &watch](const RunResult& result) {
       if (watch) watch(result);
       if (!result.busy()) done(result);
     });

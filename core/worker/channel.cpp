@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <thread>
 
 namespace kernelpad {
@@ -27,6 +28,8 @@ Channel::Channel() : input_(dup(STDIN_FILENO)), output_(dup(STDOUT_FILENO)) {
   close(nothing);
   dup2(STDERR_FILENO, STDOUT_FILENO);
   exitWhenClosed(input_);
+  // A terminal's Ctrl+C reaches workers too, and the client must not take that for a crash.
+  std::signal(SIGINT, SIG_IGN);
   write(protocol::greeting());
 }
 
@@ -34,6 +37,7 @@ std::optional<protocol::Message> Channel::receive() {
   for (;;) {
     const auto message = reader_.next();
     if (!message) return std::nullopt;
+    if (*message && (*message)->kind == protocol::Kind::Yield) continue;
     if (*message) {
       number_ = (*message)->number;
       return *message;
@@ -43,6 +47,12 @@ std::optional<protocol::Message> Channel::receive() {
     if (count > 0) reader_.append(QByteArray(bytes, count));
     if (count == 0 || (count < 0 && errno != EINTR)) return std::nullopt;
   }
+}
+
+bool Channel::superseded() const {
+  // While a request runs, a Yield is all that a client sends.
+  pollfd watched{input_, POLLIN, 0};
+  return !reader_.isEmpty() || poll(&watched, 1, 0) > 0;
 }
 
 void Channel::update(const QCborValue& body) const {

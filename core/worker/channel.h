@@ -12,6 +12,8 @@ class Channel {
 
   /// Waits for the next request. Absent once there will be none.
   std::optional<protocol::Message> receive();
+  /// The client no longer wants the answer to the request received last.
+  bool superseded() const;
   /// Each answers the request received last.
   void update(const QCborValue& body) const;
   void reply(const QCborValue& body) const;

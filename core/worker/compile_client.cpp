@@ -22,6 +22,23 @@ Problem problemOf(const WorkerFailure& failure, std::chrono::milliseconds timeLi
 
 }  // namespace
 
+Problem whyNoProgram(const Compilation& compilation) {
+  const auto error = std::ranges::find(compilation.diagnostics, Diagnostic::Severity::Error,
+                                       &Diagnostic::severity);
+  if (error != compilation.diagnostics.end())
+    return {Problem::Cause::UserCode,
+            error->line ? QString("Line %1: %2").arg(QString::number(*error->line), error->message)
+                        : error->message};
+  const Problem bare{Problem::Cause::UserCode, "The file has no //> lines that say what to run.",
+                     "Running it proposes some."};
+  return compilation.problem.value_or(compilation.whyNotRunnable.value_or(bare));
+}
+
+Result<QString> standaloneOf(const Compilation& compilation) {
+  if (compilation.standalone.isEmpty()) return tl::unexpected(whyNoProgram(compilation));
+  return compilation.standalone;
+}
+
 CompileClient::CompileClient(std::chrono::milliseconds timeLimit) : timeLimit_(timeLimit) {}
 
 void CompileClient::survey(std::function<void(const Result<CompilerSurvey>&)> done) {

@@ -6,6 +6,10 @@
 
 namespace kernelpad {
 
+/// Why a compile gave no program, or no standalone text.
+Problem whyNoProgram(const Compilation& compilation);
+Result<QString> standaloneOf(const Compilation& compilation);
+
 /// Compiles in a worker. Only the newest request is answered.
 class CompileClient {
  public:

@@ -1,5 +1,7 @@
 #include "core/worker/device_client.h"
 
+#include <QRandomGenerator>
+
 #include "core/base/cbor.h"
 #include "core/sim/sim_device.h"
 
@@ -54,16 +56,15 @@ void DeviceClient::open(const DeviceInfo& device) {
   if (!worker_.busy()) worker_.call({protocol::Kind::Open, device.id, kStartLimit, kStartLimit});
 }
 
-void DeviceClient::run(const DeviceInfo& device, const Program& program,
-                       const RunSettings& settings, const QStringList& variants,
-                       Listener listener) {
+void DeviceClient::run(const DeviceInfo& device, RunRequest request, Listener listener) {
   useDevice(device);
   watch_.reset();
-  request_ = {program, device.id, settings, variants};
-  if (variants.isEmpty()) {
-    for (const ProgramVariant& variant : program.variants) request_.variants.append(variant.name);
-  }
-  result_ = {device};
+  request_ = std::move(request);
+  request_.deviceId = device.id;
+  request_.id = QRandomGenerator::global()->generate64();
+  if (request_.variants.isEmpty()) request_.variants = request_.program.variantNames();
+  result_ = {.device = device, .request = request_};
+  result_.request.baseline.reset();
   listener_ = std::move(listener);
   send();
   tell();
@@ -100,6 +101,20 @@ void DeviceClient::askOccupancy(const DeviceInfo& gpu, const OccupancyQuestion& 
                 }});
 }
 
+void DeviceClient::examine(protocol::Kind kind, const RunResult& run, const BufferQuery& query,
+                           std::function<void(const Result<BufferAnswer>&)> done) {
+  useDevice(run.device);
+  // It may take a new worker, and a variant and its reference twice each.
+  const auto limit =
+      kStartLimit + std::chrono::seconds(qRound64(4 * run.request.settings.timeLimitSeconds));
+  worker_.call({kind, cbor::write(protocol::BufferRequest{run.request, query}), limit, limit,
+                [this, done = std::move(done)](const WorkerCall::Answer& answer) {
+                  const protocol::DeviceReply reply = replyIn(answer);
+                  done(reply.buffer ? Result<BufferAnswer>(*reply.buffer)
+                                    : tl::unexpected(reply.problem.value_or(Problem())));
+                }});
+}
+
 void DeviceClient::measure(const DeviceInfo& gpu, const QByteArray& image,
                            const std::function<void(const Result<Ceilings>&)>& listener) {
   useDevice(gpu);
@@ -130,7 +145,8 @@ std::chrono::milliseconds DeviceClient::limitFor(RunStage stage) const {
 
 void DeviceClient::onUpdate(const RunUpdate& update) {
   if (!update.progress) worker_.extend(limitFor(update.stage));
-  if (update.stage == RunStage::Timing) watch_.glance(update.variant);
+  if (update.stage == RunStage::Timing && request_.depth == RunDepth::Settled)
+    watch_.glance(update.variant);
   result_.apply(update);
   tell();
 }
@@ -147,6 +163,11 @@ void DeviceClient::blame(const WorkerFailure& failure) {
     fault.message = QString("%1 still running at the time limit of %2 s, and was stopped.")
                         .arg(preparing ? "An expression in the //> lines was" : "A kernel was")
                         .arg(request_.settings.timeLimitSeconds);
+  }
+  if (result_.stage == RunStage::Comparing) {
+    result_.variant(result_.currentVariant).comparison = {.pinned = request_.baseline->pinned,
+                                                          .failure = fault.message};
+    return;
   }
   for (const QString& name : preparing ? request_.variants : QStringList{result_.currentVariant}) {
     result_.variant(name).add(fault);
@@ -168,6 +189,7 @@ void DeviceClient::onAnswer(const WorkerCall::Answer& answer) {
   const bool referenceLost = request_.compareWithFirst && first != nullptr && first->failed() &&
                              first->name == request_.program.variants.first().name;
   if (referenceLost) request_.compareWithFirst = false;
+  if (referenceLost && first->verdict != Verdict::Wrong) result_.request.compareWithFirst = false;
 
   if (lost && !result_.problem && !request_.variants.isEmpty() && (reported > 0 || referenceLost)) {
     send();
@@ -177,7 +199,8 @@ void DeviceClient::onAnswer(const WorkerCall::Answer& answer) {
 }
 
 void DeviceClient::finishWithConditions() {
-  if (std::ranges::none_of(result_.variants, &std::optional<Timing>::has_value,
+  if (request_.depth != RunDepth::Settled ||
+      std::ranges::none_of(result_.variants, &std::optional<Timing>::has_value,
                            &VariantResult::timing)) {
     finish(RunStage::Finished);
     return;

@@ -19,9 +19,11 @@ class DeviceClient {
   void survey(bool withCupti, std::function<void(const DriverSurvey&)> done);
   /// Gets a worker ready, for a run that is near.
   void open(const DeviceInfo& device);
-  /// Replaces a run in progress, whose listener hears no more. Empty `variants` means all.
-  void run(const DeviceInfo& device, const Program& program, const RunSettings& settings,
-           const QStringList& variants, Listener listener);
+  /// Replaces a run in progress, whose listener hears no more. It sets the request's device and id.
+  void run(const DeviceInfo& device, RunRequest request, Listener listener);
+  /// Asks about the buffers of a finished run. `kind` is View, Probe or Save.
+  void examine(protocol::Kind kind, const RunResult& run, const BufferQuery& query,
+               std::function<void(const Result<BufferAnswer>&)> done);
   /// Each waits for a run in progress on the same GPU.
   void askOccupancy(const DeviceInfo& gpu, const OccupancyQuestion& question,
                     std::function<void(const Result<DriverOccupancy>&)> done);

@@ -19,6 +19,8 @@ class DeviceServer {
         channel_.reply(cbor::write(occupancy(cbor::read<OccupancyQuestion>(request->body))));
       } else if (request->kind == protocol::Kind::Measure) {
         channel_.reply(cbor::write(measure(cbor::read<protocol::MeasureRequest>(request->body))));
+      } else if (request->kind >= protocol::Kind::View) {
+        channel_.reply(cbor::write(examine(cbor::read<protocol::BufferRequest>(request->body))));
       } else if (request->kind == protocol::Kind::Open) {
         channel_.reply(cbor::write(open(request->body.toString())));
       } else {
@@ -78,6 +80,7 @@ class DeviceServer {
   }
 
   protocol::DeviceReply measure(const protocol::MeasureRequest& request) {
+    runner_.reset();
     return askGpu(request.deviceId, &protocol::DeviceReply::ceilings, [&] {
       return gpu_->ceilings(request.image,
                             [this](const Ceilings& soFar) { channel_.update(cbor::write(soFar)); });
@@ -86,9 +89,29 @@ class DeviceServer {
 
   protocol::DeviceReply run(const RunRequest& request) {
     if (protocol::DeviceReply opened = open(request.deviceId); opened.problem) return opened;
-    runExperiment(*device_, request,
-                  [this](const RunUpdate& update) { channel_.update(cbor::write(update)); });
+    std::unique_ptr<Runner> earlier = std::exchange(runner_, runnerOf(request));
+    runner_->run(std::move(earlier));
+    if (!runner_->prepared()) runner_.reset();
     return {std::nullopt, device_->usable()};
+  }
+
+  protocol::DeviceReply examine(const protocol::BufferRequest& request) {
+    protocol::DeviceReply reply = open(request.run.deviceId);
+    if (reply.problem) return reply;
+    if (!runner_ || runner_->request().id != request.run.id) runner_ = runnerOf(request.run);
+    const Attempt<BufferAnswer> answer = runner_->answer(request.query);
+    if (answer) reply.buffer = *answer;
+    if (!answer) reply.problem = {Problem::Cause::UserCode, answer.error().message};
+    if (!runner_->prepared()) runner_.reset();
+    reply.usable = device_->usable();
+    return reply;
+  }
+
+  std::unique_ptr<Runner> runnerOf(const RunRequest& request) {
+    return std::make_unique<Runner>(
+        *device_, request,
+        [this](const RunUpdate& update) { channel_.update(cbor::write(update)); },
+        [this] { return channel_.superseded(); });
   }
 
   Channel channel_;
@@ -96,6 +119,8 @@ class DeviceServer {
   std::unique_ptr<Device> device_;
   /// The same, unless it is the simulator.
   Gpu* gpu_ = nullptr;
+  /// The last run, with its buffers.
+  std::unique_ptr<Runner> runner_;
 };
 
 }  // namespace

@@ -7,6 +7,8 @@
 #include "core/base/problem.h"
 #include "core/hardware/ceilings.h"
 #include "core/hardware/occupancy.h"
+#include "core/run/buffer_query.h"
+#include "core/run/request.h"
 
 /// What `kpad worker` speaks on its standard input and output. The worker first writes its greeting
 /// line. After that each message is a 4-byte big-endian length and that many bytes of CBOR.
@@ -26,6 +28,12 @@ enum class Kind {
   Occupancy,
   Measure,
   Sample,
+  /// Questions about a buffer. They differ only in which earlier one each replaces.
+  View,
+  Probe,
+  Save,
+  /// A newer request waits, so the running one may end early. It gets no answer.
+  Yield,
   /// Answers.
   Update,
   Reply
@@ -43,6 +51,7 @@ QByteArray frame(const Message& message);
 class Reader {
  public:
   void append(const QByteArray& bytes) { pending_ += bytes; }
+  bool isEmpty() const { return pending_.isEmpty(); }
   /// Absent until one is whole. After an error the stream is of no more use.
   tl::expected<std::optional<Message>, QString> next();
 
@@ -58,6 +67,14 @@ struct MeasureRequest {
   KERNELPAD_FIELDS(deviceId, image)
 };
 
+struct BufferRequest {
+  /// A worker that no longer holds it runs it again.
+  RunRequest run;
+  BufferQuery query;
+
+  KERNELPAD_FIELDS(run, query)
+};
+
 /// A device worker's reply to all but Survey.
 struct DeviceReply {
   std::optional<Problem> problem;
@@ -66,8 +83,9 @@ struct DeviceReply {
 
   std::optional<DriverOccupancy> occupancy;
   std::optional<Ceilings> ceilings;
+  std::optional<BufferAnswer> buffer;
 
-  KERNELPAD_FIELDS(problem, usable, occupancy, ceilings)
+  KERNELPAD_FIELDS(problem, usable, occupancy, ceilings, buffer)
 };
 
 }  // namespace kernelpad::protocol

@@ -7,6 +7,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr auto kTimeToYield = 100ms;
+
 QString endingOf(const QProcess& process, const QByteArray& lastWords) {
   const QString how = process.exitStatus() == QProcess::CrashExit
                           ? "it crashed or was killed"
@@ -45,8 +47,10 @@ void WorkerProcess::call(WorkerCall call) {
   if (running_ && running_->kind == call.kind && running_->onAnswer) {
     running_->onAnswer = nullptr;
     running_->onUpdate = nullptr;
-    const auto left = running_->grace - std::chrono::milliseconds(sinceSent_.elapsed());
-    deadline_.start(std::clamp(left, 0ms, std::max(0ms, deadline_.remainingTimeAsDuration())));
+    if (process_->isWritable()) process_->write(protocol::frame({number_, protocol::Kind::Yield}));
+    const auto left =
+        std::max(running_->grace - std::chrono::milliseconds(sinceSent_.elapsed()), kTimeToYield);
+    deadline_.start(std::min(left, std::max(0ms, deadline_.remainingTimeAsDuration())));
   }
   waiting_.push_back(std::move(call));
   sendNext();
@@ -61,6 +65,18 @@ void WorkerProcess::stop() {
   running_.reset();
   deadline_.stop();
   retire();
+}
+
+void WorkerProcess::close(std::chrono::milliseconds timeLimit, std::function<void()> done) {
+  if (process_ == nullptr) {
+    done();
+    return;
+  }
+  // As a call that is never sent, it is answered when the process ends.
+  running_ = WorkerCall{
+      .onAnswer = [done = std::move(done)](const WorkerCall::Answer& /*answer*/) { done(); }};
+  deadline_.start(timeLimit);
+  process_->closeWriteChannel();
 }
 
 void WorkerProcess::retire() {

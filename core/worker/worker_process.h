@@ -49,6 +49,9 @@ class WorkerProcess : public QObject {
   void extend(std::chrono::milliseconds timeLimit);
   /// Ends the process, and drops every call unanswered.
   void stop();
+  /// Asks the process to end by itself, and calls `done` once it has, or has been ended for being
+  /// late.
+  void close(std::chrono::milliseconds timeLimit, std::function<void()> done);
   /// Ends the process between two calls; those that wait go to a new one.
   void retire();
 

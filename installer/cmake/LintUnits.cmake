@@ -7,7 +7,7 @@ function(kernelpad_lint_unit name)
   file(GLOB_RECURSE sources ${ARGN})
   add_library(lint_${name} OBJECT EXCLUDE_FROM_ALL ${sources})
   target_link_libraries(lint_${name} PRIVATE
-    CLI11::CLI11 CudaHeaders::CudaHeaders kp_ui_dependencies Qt6::Test rapidcheck tl::expected)
+    CLI11::CLI11 CudaHeaders::CudaHeaders kp_ui_dependencies Qt6::Sql Qt6::Test rapidcheck tl::expected)
   set_target_properties(lint_${name} PROPERTIES
     UNITY_BUILD ON
     UNITY_BUILD_BATCH_SIZE 0

@@ -13,7 +13,7 @@ if(EXISTS ${BUILD}/fakes)
   file(COPY ${SOURCE}/tests/data/record.py DESTINATION ${root}/bench)
 endif()
 
-set(plugins platforms/libqoffscreen.so platforms/libqxcb.so
+set(plugins platforms/libqoffscreen.so platforms/libqxcb.so sqldrivers/libqsqlite.so
   platforminputcontexts/libcomposeplatforminputcontextplugin.so)
 foreach(plugin ${plugins})
   cmake_path(GET plugin PARENT_PATH kind)

@@ -104,6 +104,14 @@ extern "C" __global__ void kernelpad_mark(Search search, long long again) {
   }
 }
 
+/// Writes 1 for each marked element, 2 for each wrong one and 0 for the rest. `out` may be the marks.
+extern "C" __global__ void kernelpad_mark_wrong(Search search, Byte* out) {
+  FOR_EACH_INDEX(index, 0, search.count) {
+    const bool marked = search.marks != 0 && loadBits(search.marks + index, 1) != 0;
+    out[index] = marked ? 1 : 2 * isWrong(search, index);
+  }
+}
+
 /// Each warp writes the sum of its finite (want * scale)^2 and how many they were. The host adds
 /// them up, in an order that is the same every time.
 extern "C" __global__ void kernelpad_squares(Search search, double scale, double* partials) {

@@ -1,5 +1,14 @@
 kernelpad_tests(kpad_tests
-  SOURCES ../support/core_main.cpp commands_test.cpp hardware_test.cpp kpad_process.cpp libraries_test.cpp
+  SOURCES
+    ../support/core_main.cpp
+    commands_test.cpp
+    data_files_test.cpp
+    hand_offs_test.cpp
+    hardware_test.cpp
+    kpad_process.cpp
+    libraries_test.cpp
+    sweep_test.cpp
   LIBRARIES kp_test_support)
 target_precompile_headers(kpad_tests REUSE_FROM kp_test_headers)
+qt_add_resources(kpad_tests app_test_data PREFIX /app FILES numpy_files.py)
 

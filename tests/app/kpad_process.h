@@ -15,6 +15,9 @@ struct KpadOutcome {
   QJsonValue json() const;
 };
 
+KpadOutcome runProgram(const QString& program, const QStringList& arguments,
+                       const QStringList& variables = {});
+
 /// Runs the real kpad. Each of `variables` is "NAME=VALUE".
 KpadOutcome kpad(const QStringList& arguments, const QStringList& variables = {});
 

@@ -1,4 +1,4 @@
-foreach(program editing_bench latency_bench monitor_bench window_pictures)
+foreach(program comparison_bench editing_bench latency_bench monitor_bench window_pictures)
   add_executable(${program} ${program}.cpp)
   target_link_libraries(${program} PRIVATE kp_window_driver)
   set_property(GLOBAL APPEND PROPERTY KERNELPAD_TEST_PROGRAMS ${program})
@@ -7,5 +7,7 @@ endforeach()
 target_link_libraries(editing_bench PRIVATE kp_cuda)
 
 add_executable(simulator_bench simulator_bench.cpp)
+# It times scalar C++ of its own.
+target_compile_options(simulator_bench PRIVATE -O2)
 target_link_libraries(simulator_bench PRIVATE kp_compile kp_results kp_sim)
 set_property(GLOBAL APPEND PROPERTY KERNELPAD_TEST_PROGRAMS simulator_bench)

@@ -36,15 +36,13 @@ struct Waits {
 /// Each time is on `clock`.
 Waits runCorrectly(Lab& lab, const Program& program, const Stopwatch& clock) {
   Waits waits;
-  const RunResult result =
-      awaitRun(lab.devices, lab.device, program, {}, {}, [&](const RunResult& step) {
-        if (step.variants.isEmpty()) return;
-        const std::optional<Timing>& timing = step.variants.first().timing;
-        if (waits.checked == 0) waits.checked = clock.milliseconds();
-        if (waits.firstFigure == 0 && timing) waits.firstFigure = clock.milliseconds();
-        if (waits.finished == 0 && timing && timing->finished)
-          waits.finished = clock.milliseconds();
-      });
+  const RunResult result = awaitRun(lab.devices, lab.device, {program}, [&](const RunResult& step) {
+    if (step.variants.isEmpty()) return;
+    const std::optional<Timing>& timing = step.variants.first().timing;
+    if (waits.checked == 0) waits.checked = clock.milliseconds();
+    if (waits.firstFigure == 0 && timing) waits.firstFigure = clock.milliseconds();
+    if (waits.finished == 0 && timing && timing->finished) waits.finished = clock.milliseconds();
+  });
   if (!result.ok()) qFatal("Vector add failed.");
   waits.settled = result.variants.first().timing->settled;
   return waits;
@@ -95,7 +93,7 @@ void measureRecovery(Lab& lab, QJsonObject& figures) {
     // The user has been editing for a moment, as before any real fault.
     lab.devices.open(lab.device);
     QTest::qWait(1500);
-    if (awaitRun(lab.devices, lab.device, bad, {}).ok()) qFatal("The kernel did not fault.");
+    if (awaitRun(lab.devices, lab.device, {bad}).ok()) qFatal("The kernel did not fault.");
     const Waits waits = runCorrectly(lab, good, {});
     checked.append(waits.checked);
     timed.append(waits.firstFigure);

@@ -10,39 +10,31 @@
 namespace kernelpad::test {
 namespace {
 
-void save(WindowDriver& driver, const QString& stem) {
-  for (const auto& [choice, suffix] : {std::pair{ui::Theme::Choice::Light, "-light.png"},
-                                       {ui::Theme::Choice::Dark, "-dark.png"}}) {
-    ui::Theme::instance().choose(choice);
-    QTest::qWait(200);
-    if (!driver.window.grab().save(stem + suffix)) qFatal("%s cannot be written", qPrintable(stem));
-  }
-}
-
 void takePictures(const QString& folder, const QString& file, int seconds) {
+  const ScopedVariable pictures("KERNELPAD_PICTURES", folder);
   WindowDriver driver({file});
   const ui::Actions& commands = driver.window.commands();
   driver.runAndWait();
   driver.showPane("Occupancy");
   QTest::qWait(500);
-  save(driver, folder + "/playground");
+  driver.takePicture("playground");
   commands.showDevices->trigger();
   driver.named<QLineEdit>("Search the properties").setText("memory");
   if (commands.measure->isEnabled()) {
     commands.measure->trigger();
     WindowDriver::waitFor([&] { return commands.measure->isEnabled(); });
   }
-  save(driver, folder + "/devices");
+  driver.takePicture("devices");
   commands.showArchitectures->trigger();
-  save(driver, folder + "/architectures");
+  driver.takePicture("architectures");
   driver.showPane("Occupancy calculator");
-  save(driver, folder + "/calculator");
+  driver.takePicture("calculator");
   for (int half = 0; half < 2; ++half) {
     if (half == 1) driver.runAndWait();
     commands.showMonitor->trigger();
     QTest::qWait(seconds * 500);
   }
-  save(driver, folder + "/monitor");
+  driver.takePicture("monitor");
 }
 
 }  // namespace

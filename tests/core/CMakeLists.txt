@@ -9,21 +9,33 @@ kernelpad_tests(core_tests
     compile/log_test.cpp
     compile/proposal_test.cpp
     compile/real_files_test.cpp
+    data/npy_test.cpp
     hardware/hardware_gpu_test.cpp
     hardware/occupancy_test.cpp
     hardware/target_test.cpp
+    history/run_history_test.cpp
     monitor/history_test.cpp
     monitor/nvml_test.cpp
     monitor/recording_test.cpp
+    report/limit_test.cpp
+    run/buffer_test.cpp
+    run/comparison_test.cpp
     run/gpu_test.cpp
     run/run_test.cpp
+    run/sanitizer_log_test.cpp
     run/settling_test.cpp
     source/device_code_test.cpp
     source/editing_test.cpp
     source/experiment_test.cpp
     source/scanner_test.cpp
+    source/sliders_test.cpp
     source/text_file_test.cpp
     worker/worker_test.cpp
-  LIBRARIES kp_compile kp_run kp_test_support)
+  LIBRARIES kp_compile kp_history kp_run kp_test_support)
 target_precompile_headers(core_tests REUSE_FROM kp_test_headers)
+
+set(folder ${PROJECT_SOURCE_DIR}/tests/data)
+file(GLOB data CONFIGURE_DEPENDS ${folder}/*.sqlite ${folder}/*.log)
+qt_add_resources(core_tests core_test_data PREFIX /data BASE ${folder} FILES ${data})
+
 add_subdirectory(sim)

@@ -26,7 +26,8 @@ Compilation Lab::compile(const QString& text) {
 RunResult Lab::run(const QString& text, const RunSettings& settings, const QStringList& variants) {
   const Compilation compilation = compile(text);
   if (compilation.program)
-    return awaitRun(devices, device, *compilation.program, settings, variants);
+    return awaitRun(devices, device,
+                    {.program = *compilation.program, .settings = settings, .variants = variants});
   Problem problem = compilation.problem.value_or(compilation.whyNotRunnable.value_or(Problem()));
   for (const Diagnostic& diagnostic : compilation.diagnostics)
     problem.message += phrases::diagnostic(diagnostic) + '\n';

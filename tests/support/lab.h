@@ -42,6 +42,21 @@ __global__ void spin(volatile unsigned* x, unsigned end) { while (*x < end) *x =
 __global__ void good(unsigned* x) { *x = 7; }
 )";
 
+/// Two variants that fill y[4][6] with its indices: "good", and "buggy", which adds 100 in row 2
+/// and never writes column 5.
+constexpr const char* kBuggyGrid = R"(//> let offset = 100  // 0 to 200
+//> buffer int y[4][6]
+//> variant good
+//> launch k<<<4, 6>>>(y, 0)
+//> variant buggy
+//> launch k<<<4, 5>>>(y, offset)
+//> expect y = i
+__global__ void k(int* y, int offset) {
+  int i = blockIdx.x * 6 + threadIdx.x;
+  y[i] = i + (blockIdx.x == 2 ? offset : 0);
+}
+)";
+
 void killProcess(qint64 id);
 
 /// A file of kernels/, by its name.

@@ -21,12 +21,6 @@ __global__ void second(float* y) {
 int main() { first<<<1, 8>>>(0); }
 )";
 
-  static void choose(const WindowDriver& driver, const QString& name, const QString& text) {
-    auto& box = driver.named<QComboBox>(name);
-    box.setCurrentText(text);
-    emit box.activated(box.currentIndex());
-  }
-
   Folder folder_;
 
  private slots:
@@ -93,8 +87,8 @@ int main() { first<<<1, 8>>>(0); }
     view.setCursorPosition(view.lines() - 2, 0);
     QTRY_COMPARE(driver.document().caret().line, 7);
 
-    choose(driver, "Assembly language", "SASS");
-    choose(driver, "Compare with", "vs. previous");
+    driver.choose("Assembly language", "SASS");
+    driver.choose("Compare with", "vs. previous");
     QVERIFY(driver.waitFor([&] { return view.text().contains("FADD"); }));
     driver.document().setFocus();
     driver.select("+= 2");
@@ -102,7 +96,7 @@ int main() { first<<<1, 8>>>(0); }
     QVERIFY(driver.waitFor([&] { return view.text().contains("FMUL"); }));
     VERIFY_CONTAINS(driver.label("Instruction mix"),
                     "1 line added and 1 removed against the previous compile");
-    choose(driver, "Compare with", "vs. sm_75");
+    driver.choose("Compare with", "vs. sm_75");
     QVERIFY(
         driver.waitFor([&] { return driver.label("Instruction mix").contains("against sm_75"); }));
   }

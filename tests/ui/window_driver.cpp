@@ -1,6 +1,7 @@
 #include "tests/ui/window_driver.h"
 
 #include <QAbstractButton>
+#include <QComboBox>
 #include <QDeadlineTimer>
 #include <QLabel>
 #include <QSettings>
@@ -47,6 +48,25 @@ void WindowDriver::showPane(const QString& title) const {
     for (int at = 0; at < tabs->count(); ++at) {
       if (tabs->isVisible() && tabs->tabText(at).startsWith(title)) tabs->setCurrentIndex(at);
     }
+  }
+}
+
+void WindowDriver::choose(const QString& name, const QString& text) const {
+  auto& box = named<QComboBox>(name);
+  box.setCurrentIndex(box.findText(text, Qt::MatchStartsWith));
+  if (box.currentIndex() < 0) qFatal("%s has no %s", qPrintable(name), qPrintable(text));
+  emit box.activated(box.currentIndex());
+}
+
+void WindowDriver::takePicture(const QString& name) {
+  if (!qEnvironmentVariableIsSet("KERNELPAD_PICTURES")) return;
+  for (const auto& [choice, suffix] : {std::pair{ui::Theme::Choice::Dark, "-dark.png"},
+                                       {ui::Theme::Choice::Light, "-light.png"}}) {
+    ui::Theme::instance().choose(choice);
+    QTest::qWait(300);
+    if (!QApplication::activeWindow()->grab().save(qEnvironmentVariable("KERNELPAD_PICTURES") +
+                                                   '/' + name + suffix))
+      qFatal("%s cannot be written", qPrintable(name));
   }
 }
 

@@ -39,6 +39,12 @@ class WindowDriver {
   /// Brings the tab whose title starts like this to the front.
   void showPane(const QString& title) const;
 
+  /// Picks an item of a chooser, as a click does.
+  void choose(const QString& name, const QString& text) const;
+  /// Saves the window in both themes as NAME-light.png and NAME-dark.png, if KERNELPAD_PICTURES
+  /// names a folder.
+  void takePicture(const QString& name);
+
   /// Runs events until `done`. False after a minute.
   static bool waitFor(const std::function<bool()>& done);
   /// Until nothing is being compiled or run.

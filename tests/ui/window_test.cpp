@@ -75,8 +75,7 @@ class WindowTest : public QObject {
     QVERIFY(driver.waitUntilIdle());
     QVERIFY(driver.document().compilation()->ok() && !driver.document().run());
     QVERIFY(driver.runAndWait());
-    QCOMPARE(driver.window.findChild<QPlainTextEdit*>()->toPlainText().count("Hello from block"),
-             8);
+    QCOMPARE(driver.named<QPlainTextEdit>("Output").toPlainText().count("Hello from block"), 8);
   }
 
   void keepsAStaleResultAndSaysSo() {

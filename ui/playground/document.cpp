@@ -37,7 +37,7 @@ Result<void> Document::saveAs(const QString& path) {
   form_.damaged = false;
   const QString before = std::exchange(name_, QFileInfo(path).absoluteFilePath());
   markSaved(text());
-  if (before != name_) emit renamed();
+  if (before != name_) emit renamed(before);
   return {};
 }
 
@@ -116,6 +116,31 @@ void Document::setCompilation(const Compilation& compilation, const DeviceInfo& 
 
 bool Document::resultIsCurrent() const {
   return result_ && resultText_.revision == revision_ && !(run_ && run_->variants.isEmpty());
+}
+
+Document::Snapshot Document::snapshot(CompileRequest source) const {
+  source.headers = compilation_->headers;
+  return {revision_, source.text.split('\n'), source, *compilation_};
+}
+
+std::optional<Baseline> Document::lastTryBefore(const Program& program, const DeviceInfo& device) {
+  const auto differs = [&](const Program& other) {
+    return other.kernels != program.kernels || other.harness != program.harness;
+  };
+  if (result_ && differs(result_->request.program)) {
+    QList<VariantResult> quick = result_->variants;
+    quick.removeIf([](const VariantResult& variant) {
+      return variant.timing &&
+             variant.timing->median() > 1000 * Baseline::kLongestUnaskedMilliseconds;
+    });
+    if (!timedVariants(result_->variants).isEmpty()) {
+      lastTry_ = {
+          .program = result_->request.program, .variants = timedVariants(quick), .pinned = false};
+      lastTryDevice_ = result_->device.id;
+    }
+  }
+  return lastTry_ && lastTryDevice_ == device.id && differs(lastTry_->program) ? lastTry_
+                                                                               : std::nullopt;
 }
 
 void Document::setRun(const RunResult& run, const Snapshot& text) {

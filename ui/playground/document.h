@@ -59,8 +59,15 @@ class Document : public CodeEditor {
   struct Snapshot {
     int revision = -1;
     QStringList lines;
+    /// With its headers.
+    CompileRequest source;
+    Compilation compilation;
   };
-  Snapshot snapshot() const { return {revision_, text().split('\n')}; }
+  /// `source` is what compilation() came from.
+  Snapshot snapshot(CompileRequest source) const;
+  const Snapshot& resultText() const { return resultText_; }
+  /// The newest earlier run on this GPU that has times and is not of this very program.
+  std::optional<Baseline> lastTryBefore(const Program& program, const DeviceInfo& device);
   /// `text` is what was run.
   void setRun(const RunResult& run, const Snapshot& text);
 
@@ -71,7 +78,7 @@ class Document : public CodeEditor {
 
  signals:
   void edited();
-  void renamed();
+  void renamed(const QString& before);
   /// hasUnsavedText() or onDisk() may have.
   void savingStateChanged();
   void reloaded();
@@ -100,6 +107,8 @@ class Document : public CodeEditor {
   std::optional<RunResult> run_;
   std::optional<RunResult> result_;
   Snapshot resultText_;
+  std::optional<Baseline> lastTry_;
+  QString lastTryDevice_;
 };
 
 }  // namespace kernelpad::ui

@@ -4,20 +4,24 @@
 #include <QFileInfo>
 
 #include "ui/assembly/assembly_pane.h"
+#include "ui/buffers/buffers_pane.h"
+#include "ui/history/history_pane.h"
 #include "ui/occupancy/occupancy_pane.h"
 #include "ui/occupancy/targets_pane.h"
 #include "ui/panes/counts_pane.h"
 #include "ui/panes/launch_form.h"
 #include "ui/panes/output_pane.h"
 #include "ui/panes/problems_pane.h"
+#include "ui/playground/hand_offs.h"
 #include "ui/playground/run_bar.h"
 #include "ui/result/result_pane.h"
+#include "ui/sweep/sweep_pane.h"
 
 namespace kernelpad::ui {
 
 namespace {
 
-constexpr int kAssemblyTab = 3;
+constexpr int kAssemblyTab = 6;
 
 /// Gives the second of two panes at least `pixels`, or half of the room if that is less.
 void widenLast(QSplitter& splitter, int pixels) {
@@ -42,6 +46,8 @@ PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
       targets_(new TargetsPane(session)),
       launch_(new LaunchForm(session, actions)),
       assembly_(new AssemblyPane(session, actions)),
+      buffers_(new BuffersPane(session, actions)),
+      handOffs_(new HandOffs(session, actions, this)),
       beside_(new QSplitter(Qt::Vertical)),
       across_(new QSplitter(Qt::Horizontal)),
       down_(new QSplitter(Qt::Vertical)) {
@@ -49,10 +55,25 @@ PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
   panes_->addTab(problems_, "Problems");
   panes_->addTab(output_, "Output");
   panes_->addTab(launch_, "Launch");
+  auto* sweep = new SweepPane(session, actions);
+  auto* history = new HistoryPane(session, actions);
+  panes_->addTab(buffers_, "Buffers");
+  panes_->addTab(sweep, "Sweep");
+  panes_->addTab(history, "History");
   panes_->addTab(assembly_, "Assembly");
   panes_->addTab(counts_, "Counts");
   panes_->addTab(occupancy_, "Occupancy");
   panes_->addTab(targets_, "Targets");
+  for (int tab = 0; tab < panes_->count(); ++tab) {
+    actions.panes
+        ->addAction(panes_->tabText(tab), this,
+                    [this, pane = panes_->widget(tab)] {
+                      actions_.showPlayground->trigger();
+                      panes_->setCurrentWidget(pane);
+                    })
+        ->setShortcut(tab < 10 ? QKeySequence(QString("Alt+%1").arg((tab + 1) % 10))
+                               : QKeySequence());
+  }
   beside_->addWidget(result_);
   down_->addWidget(editors_);
   down_->addWidget(panes_);
@@ -82,9 +103,12 @@ PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
           [this](int line) { tabs_->current()->moveCaretTo({line}); });
   connect(problems_, &ProblemsPane::fixChosen, this,
           [this](const Diagnostic& problem) { tabs_->current()->apply(problem.fix); });
-  connect(panes_, &QTabWidget::currentChanged, this, [this] {
-    if (panes_->currentWidget() == assembly_) widenLast(*down_, 40 * kGrid);
+  connect(panes_, &QTabWidget::currentChanged, this, [=, this] {
+    if (QList<QWidget*>{assembly_, buffers_, sweep, history}.contains(panes_->currentWidget()))
+      widenLast(*down_, 40 * kGrid);
   });
+  connect(actions.sweep, &QAction::triggered, this,
+          [this, sweep] { panes_->setCurrentWidget(sweep); });
   connect(actions.assemblyBeside, &QAction::toggled, this, &PlaygroundPage::placeAssembly);
   connectRunActions();
 }
@@ -104,6 +128,8 @@ void PlaygroundPage::connectRunActions() {
   connect(actions_.run, &QAction::triggered, &session_, &Session::run);
   connect(actions_.stop, &QAction::triggered, &session_, &Session::stop);
   connect(actions_.live, &QAction::toggled, &session_, &Session::setLive);
+  connect(actions_.pin, &QAction::triggered, &session_.history(), &HistoryKeeper::pinNewest);
+  connect(actions_.measure, &QAction::triggered, &session_.ceilings(), &CeilingsKeeper::giveWay);
   connect(actions_.nextProblem, &QAction::triggered, this, &PlaygroundPage::goToNextProblem);
   for (QActionGroup* group : {actions_.caches, actions_.timers, actions_.timeLimits}) {
     connect(group, &QActionGroup::triggered, this, [this] {
@@ -120,9 +146,13 @@ void PlaygroundPage::connectRunActions() {
 void PlaygroundPage::refresh() {
   const Document* document = session_.document();
   if (document == nullptr) return;
-  actions_.stop->setEnabled(session_.running());
-  result_->present(session_);
+  actions_.stop->setEnabled(session_.running() || session_.deviceBusy());
   const VariantResult* variant = result_->shownVariant(*document);
+  actions_.pin->setEnabled(
+      variant != nullptr && !document->result()->busy() &&
+      !std::ranges::all_of(document->result()->variants, &VariantResult::failed));
+  handOffs_->present(variant);
+  result_->present(session_);
   const QList<Diagnostic> problems = document->problems();
   problems_->present(problems, *document);
   actions_.applyFix->setEnabled(document->fixableProblem().has_value());
@@ -141,6 +171,21 @@ void PlaygroundPage::refresh() {
         problems.size() -
             std::ranges::count(problems, Diagnostic::Severity::Note, &Diagnostic::severity));
   title(output_, "Output", output_->lineCount());
+  followShowLines(*document);
+  buffers_->present(variant);  // last, because a slider may edit the text
+}
+
+void PlaygroundPage::followShowLines(const Document& document) {
+  if (!document.result() || document.result()->busy()) return;
+  QStringList shown;
+  for (const ProgramStorage& storage : document.result()->request.program.storage) {
+    if (storage.view) shown.append(document.name() + storage.name + *storage.view);
+  }
+  const bool anyFault =
+      std::ranges::any_of(document.result()->variants,
+                          [](const VariantResult& variant) { return !variant.faults.isEmpty(); });
+  if (!anyFault && std::exchange(shown_, shown) != shown && !shown.isEmpty())
+    panes_->setCurrentWidget(buffers_);
 }
 
 void PlaygroundPage::followCaret() {

@@ -9,7 +9,9 @@
 namespace kernelpad::ui {
 
 class AssemblyPane;
+class BuffersPane;
 class CountsPane;
+class HandOffs;
 class LaunchForm;
 class OccupancyPane;
 class OutputPane;
@@ -32,6 +34,7 @@ class PlaygroundPage : public QWidget {
   void placeAssembly(bool beside);
   void connectRunActions();
   void refresh();
+  void followShowLines(const Document& document);
   void followCaret();
   void reveal(const QString& file, TextPosition position);
   void goToNextProblem();
@@ -49,6 +52,10 @@ class PlaygroundPage : public QWidget {
   TargetsPane* targets_;
   LaunchForm* launch_;
   AssemblyPane* assembly_;
+  BuffersPane* buffers_;
+  HandOffs* handOffs_;
+  /// The buffers that the last run's `show` lines named.
+  QStringList shown_;
   /// Holds the result, and under it the assembly while that is beside the code.
   QSplitter* beside_;
   QSplitter* across_;

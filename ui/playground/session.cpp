@@ -22,6 +22,12 @@ QString whyNotRun(const Compilation& compilation) {
 Session::Session() {
   connect(&Preferences::instance(), &Preferences::includeFoldersChanged, this,
           &Session::scheduleCompile);
+  connect(&history_, &HistoryKeeper::notice, this, &Session::notice);
+  connect(&history_, &HistoryKeeper::changed, this, [this] {
+    // A run may be waiting for its baseline.
+    runWanted_ != Wish::None && !compiling_ && document_ ? runIfWanted() : emit changed();
+  });
+  connect(&ceilings_, &CeilingsKeeper::changed, this, &Session::changed);
   pause_.setSingleShot(true);
   pause_.setTimerType(Qt::PreciseTimer);
   pause_.setInterval(kTypingPause);
@@ -81,7 +87,10 @@ void Session::setDocument(Document* document) {
   if (document_) document_->disconnect(this);
   document_ = document;
   connect(document, &Document::edited, this, &Session::onInputChanged);
-  connect(document, &Document::renamed, this, &Session::scheduleCompile);
+  connect(document, &Document::renamed, this, [this](const QString& before) {
+    if (QFileInfo(before).isRelative()) history_.rename(before, document_->name());
+    scheduleCompile();
+  });
   connect(document, &Document::outcomeChanged, this, &Session::changed);
   runWanted_ = Wish::None;
   scheduleCompile();
@@ -116,10 +125,12 @@ void Session::setLive(bool live) {
 void Session::onInputChanged() {
   if (live_ && runWanted_ == Wish::None) runWanted_ = Wish::IfItCompiles;
   scheduleCompile();
-  if (report_) deviceClient_.open(device_);  // someone who edits is about to run
+  if (report_ && claim_.isEmpty())
+    deviceClient_.open(device_);  // someone who edits is about to run
 }
 
 void Session::scheduleCompile() {
+  if (document_) history_.follow(document_->name(), device_);
   ++generation_;
   compileMilliseconds_.reset();
   compiling_ = true;
@@ -161,25 +172,71 @@ void Session::compile(CompileGoal goal) {
 void Session::run() {
   runWanted_ = Wish::Asked;
   if (!std::exchange(compiling_, true)) compile(CompileGoal::Program);
-  if (report_) deviceClient_.open(device_);
+  if (report_ && claim_.isEmpty()) deviceClient_.open(device_);
   emit changed();
 }
 
+void Session::start(const Program& program) {
+  if (deviceClient_.running() && runner_ != document_) deviceClient_.stop();
+  ceilings_.giveWay();
+  runner_ = document_;
+  RunRequest request{.program = program, .settings = settings_};
+  const std::optional<Baseline> lastTry = document_->lastTryBefore(program, device_);
+  if (!scrubbing_) request.baseline = history_.pinned() != nullptr ? history_.baseline() : lastTry;
+  deviceClient_.run(device_, request,
+                    [this, text = document_->snapshot(compileRequest(CompileGoal::Program)),
+                     title = document_->title()](const RunResult& result) {
+                      if (!result.device.simulated) emit ranOnGpu(result, title);
+                      if (!result.busy()) onRunEnded(result, text.source);
+                      if (runner_) runner_->setRun(result, text);
+                      if (runner_ != document_) emit changed();
+                    });
+}
+
+void Session::onRunEnded(const RunResult& result, const CompileRequest& source) {
+  if (!scrubbing_ && !result.variants.isEmpty())
+    history_.add(runner_ ? runner_->name() : source.name,
+                 {source, result.request.settings, result.variants});
+  if (result.stage != RunStage::Finished || result.problem) return;
+  ceilings_.provideFor(result);
+  // A fault ends the worker, and the next run should not wait for a new one.
+  deviceClient_.open(device_);
+}
+
+QList<Assessment> Session::assessments() const {
+  if (!document_ || !document_->result() || document_->result()->device.simulated) return {};
+  const RunResult& run = *document_->result();
+  return assess(run, occupanciesOf(document_->resultText().compilation, run.device),
+                ceilings_.of(run.device));
+}
+
+void Session::setClaim(const QString& sentence) {
+  if (!sentence.isEmpty()) {
+    runWanted_ = Wish::None;
+    deviceClient_.stop();
+    ceilings_.giveWay();
+  }
+  claim_ = sentence;
+  refusal_.clear();
+  emit changed();
+}
+
+void Session::setScrubbing(bool scrubbing) {
+  scrubbing_ = scrubbing;
+  if (!scrubbing && live_) onInputChanged();
+}
+
 void Session::runIfWanted() {
-  const Wish wish = std::exchange(runWanted_, Wish::None);
   const Compilation& compilation = *document_->compilation();
-  if (wish != Wish::None && compilation.program) {
-    if (deviceClient_.running() && runner_ != document_) deviceClient_.stop();
-    runner_ = document_;
-    deviceClient_.run(
-        device_, *compilation.program, settings_, {},
-        [this, text = document_->snapshot(), title = document_->title()](const RunResult& result) {
-          if (!result.device.simulated) emit ranOnGpu(result, title);
-          if (runner_) runner_->setRun(result, text);
-          if (runner_ != document_) emit changed();
-          // A fault ends the worker, and the next run should not wait for a new one.
-          if (result.stage == RunStage::Finished && !result.problem) deviceClient_.open(device_);
-        });
+  if (compilation.program && !device_.simulated && !history_.knowsBaseline()) {
+    emit changed();
+    return;
+  }
+  const Wish wish = std::exchange(runWanted_, Wish::None);
+  if (!claim_.isEmpty()) {
+    if (wish == Wish::Asked) refusal_ = claim_ + " Stop that to run the file.";
+  } else if (wish != Wish::None && compilation.program) {
+    start(*compilation.program);
   } else if (wish == Wish::Asked && compilation.proposal) {
     adopt(*compilation.proposal);
   } else if (wish == Wish::Asked) {
@@ -199,6 +256,7 @@ void Session::adopt(const Proposal& proposal) {
 void Session::stop() {
   runWanted_ = Wish::None;
   if (deviceClient_.running()) deviceClient_.stop();
+  emit stopWanted();
   emit changed();
 }
 

@@ -4,8 +4,11 @@
 
 #include "core/report/card.h"
 #include "core/report/doctor.h"
+#include "core/report/limit.h"
 #include "core/worker/compile_client.h"
 #include "core/worker/device_client.h"
+#include "ui/history/history_keeper.h"
+#include "ui/playground/ceilings_keeper.h"
 #include "ui/playground/document.h"
 
 namespace kernelpad::ui {
@@ -26,6 +29,7 @@ class Session : public QObject {
 
   /// The devices, with what NVML knows of them once it has answered.
   QList<Card> cards() const { return cardsOf(devices_, nvml_.value_or(MonitorSurvey())); }
+  CompilerSurvey tools() const { return compilers_.value_or(CompilerSurvey()); }
   const std::optional<Problem>& whyNoGpu() const { return driver_.problem; }
   Document* document() const { return document_; }
   /// Compiles it, but never runs it.
@@ -39,6 +43,8 @@ class Session : public QObject {
   const RunSettings& settings() const { return settings_; }
   void setSettings(const RunSettings& settings);
   void setLive(bool live);
+  /// While a slider is dragged, runs are neither compared nor stored.
+  void setScrubbing(bool scrubbing);
 
   /// The current document's compile, as it is asked for.
   CompileRequest compileRequest(CompileGoal goal) const;
@@ -56,6 +62,19 @@ class Session : public QObject {
   /// Why the last Run started nothing, until the next edit; else empty.
   const QString& refusal() const { return refusal_; }
 
+  /// What else has the device, in a sentence, or empty. Nothing is run meanwhile.
+  const QString& claim() const { return claim_; }
+  void setClaim(const QString& sentence);
+  bool deviceBusy() const { return deviceClient_.running() || !claim_.isEmpty(); }
+  /// For questions about the buffers of a run, while the device is not busy.
+  DeviceClient& deviceClient() { return deviceClient_; }
+  HistoryKeeper& history() { return history_; }
+  const HistoryKeeper& history() const { return history_; }
+  CeilingsKeeper& ceilings() { return ceilings_; }
+  const CeilingsKeeper& ceilings() const { return ceilings_; }
+  /// Of the current document's result.
+  QList<Assessment> assessments() const;
+
   qint64 compilerProcessId() const { return compileClient_.processId(); }
   qint64 deviceProcessId() const { return deviceClient_.processId(); }
 
@@ -65,6 +84,8 @@ class Session : public QObject {
   void notice(const QString& text);
   /// A run on a GPU has taken a step.
   void ranOnGpu(const kernelpad::RunResult& run, const QString& title);
+  /// Whoever has the claim should end its work.
+  void stopWanted();
   /// Anything that the panes show has changed.
   void changed();
 
@@ -76,11 +97,15 @@ class Session : public QObject {
   void scheduleCompile();
   void compile(CompileGoal goal);
   void runIfWanted();
+  void start(const Program& program);
+  void onRunEnded(const RunResult& result, const CompileRequest& source);
   void adopt(const Proposal& proposal);
 
   CompileClient compileClient_;
   DeviceClient deviceClient_;
   MonitorClient monitorClient_;
+  HistoryKeeper history_;
+  CeilingsKeeper ceilings_;
   DriverSurvey driver_;
   Result<CompilerSurvey> compilers_;
   std::optional<MonitorSurvey> nvml_;
@@ -93,6 +118,8 @@ class Session : public QObject {
   QString target_;
   RunSettings settings_;
   bool live_ = false;
+  bool scrubbing_ = false;
+  QString claim_;
 
   QTimer pause_;
   /// Asks again for a compile whose launches were not ready.

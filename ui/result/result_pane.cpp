@@ -6,6 +6,7 @@
 #include "core/base/units.h"
 #include "core/report/phrases.h"
 #include "ui/result/verdict_look.h"
+#include "ui/widgets/controls.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -28,6 +29,7 @@ QString stateOf(const Session& session) {
   const Document& document = *session.document();
   const std::optional<RunResult>& run = document.run();
   if (!session.refusal().isEmpty()) return session.refusal();
+  if (!session.claim().isEmpty()) return session.claim();
   if (run && run->busy()) return phrases::stage(*run) + "…";
   if (session.running() && session.compiling()) return "Compiling…";
   if (run && run->problem) return phrases::problem(*run->problem);
@@ -49,13 +51,18 @@ ResultPane::ResultPane(const Actions& actions)
       time_(new PlainLabel({}, Colour::Text, TextSize::Large, true)),
       subject_((new PlainLabel({}, Colour::Muted))->asParagraph()),
       rates_(new PlainLabel),
+      change_((new PlainLabel({}, Colour::Text, TextSize::Body, true))->asParagraph()),
+      limit_((new PlainLabel)->asParagraph()),
       variants_(new VariantsTable),
+      roofline_(new LimitView),
       details_(new VariantDetails),
       kernels_(new KernelsTable) {
   setAccessibleName("Result");
   verdict_->setAccessibleName("Verdict");
   time_->setAccessibleName("Median time");
   state_->setAccessibleName("State of the run");
+  change_->setAccessibleName("Against the baseline");
+  limit_->setAccessibleName("Limit");
   setFrameShape(QFrame::NoFrame);
   setBackgroundRole(QPalette::Base);
   setWidgetResizable(true);
@@ -95,12 +102,25 @@ QWidget* ResultPane::makeAnswer() {
   headline->addWidget(time_, 0, 1, Qt::AlignRight);
   headline->addWidget(subject_, 1, 0);
   headline->addWidget(rates_, 1, 1, Qt::AlignRight | Qt::AlignTop);
+  headline->addWidget(change_, 2, 0, 1, 2);
+  headline->addWidget(limit_, 3, 0, 1, 2);
   headline->setColumnStretch(0, 1);
+  for (PlainLabel* line : {change_, limit_}) line->setContentsMargins(0, kGrid / 2, 0, 0);
+
+  onGpu_ = new QWidget;
+  auto* buttons = new QHBoxLayout(onGpu_);
+  buttons->setContentsMargins({});
+  sanitize_ = addButton(*buttons, actions_.sanitize);
+  addButton(*buttons, actions_.pin);
+  addButton(*buttons, actions_.profile);
+  buttons->addStretch();
 
   auto* layout = new QVBoxLayout;
   layout->setSpacing(2 * kGrid);
   layout->addLayout(headline);
   layout->addWidget(variants_);
+  layout->addWidget(onGpu_);
+  layout->addWidget(roofline_);
   layout->addWidget(details_);
   auto* answer = new QWidget;
   auto* layers = new QGridLayout(answer);
@@ -113,11 +133,11 @@ QWidget* ResultPane::makeAnswer() {
 const VariantResult* ResultPane::shownVariant(const Document& document) const {
   if (!document.result()) return nullptr;
   const QList<VariantResult>& variants = document.result()->variants;
-  return &*std::ranges::min_element(variants, {}, [this](const VariantResult& variant) {
+  const QString chosen = &document == document_ ? chosenVariant_ : QString();
+  return &*std::ranges::min_element(variants, {}, [&](const VariantResult& variant) {
     const double time =
         variant.timing ? variant.timing->median() : std::numeric_limits<double>::infinity();
-    return std::tuple(variant.name != chosenVariant_, !variant.failed(),
-                      variant.failed() ? 0 : time);
+    return std::tuple(variant.name != chosen, !variant.failed(), variant.failed() ? 0 : time);
   });
 }
 
@@ -143,6 +163,34 @@ void ResultPane::present(const Session& session) {
   state_->setColour(session.refusal().isEmpty() ? Colour::Muted : Colour::Warning);
   dimming_->setHidden(document.resultIsCurrent());
   presentAnswer(run, *variant);
+  presentStanding(session, *variant);
+}
+
+void ResultPane::presentStanding(const Session& session, const VariantResult& variant) {
+  const RunResult& run = *session.document()->result();
+  onGpu_->setHidden(run.device.simulated);
+  sanitize_->setVisible(variant.verdict == Verdict::Fault || variant.verdict == Verdict::Wrong);
+  const HistoryKeeper& history = session.history();
+  const bool pinned = history.pinned() != nullptr && variant.timing && !variant.failed();
+  QString change =
+      variant.comparison ? phrases::againstBaseline(*variant.comparison, variant.name) : QString();
+  if (pinned && !run.busy() && !(variant.comparison && variant.comparison->pinned))
+    change = history.trouble().isEmpty() ? "The next run is timed against the baseline."
+                                         : history.trouble();
+  // It keeps its place during a run, so that what is below it does not jump.
+  if (change.isEmpty() && run.busy() && !change_->isHidden()) change = " ";
+  change_->present(change);
+  change_->setColour(variant.comparison && (!pinned || variant.comparison->pinned)
+                         ? colourOf(*variant.comparison)
+                         : Colour::Muted);
+
+  const QList<Assessment> assessments = session.assessments();
+  const auto own = std::ranges::find(assessments, variant.name, &Assessment::variant);
+  const bool measuring = own != assessments.end() && session.ceilings().measuring();
+  limit_->present(own != assessments.end() ? own->limit : QString());
+  if (measuring) limit_->present("Measuring this card's ceilings, once…");
+  limit_->setColour(measuring ? Colour::Muted : Colour::Text);
+  roofline_->present(assessments, variant.name);
 }
 
 void ResultPane::presentEmpty(const Session& session, const QString& state) {

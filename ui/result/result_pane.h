@@ -4,6 +4,7 @@
 
 #include "ui/playground/session.h"
 #include "ui/result/kernels_table.h"
+#include "ui/result/limit_view.h"
 #include "ui/result/variant_details.h"
 #include "ui/result/variants_table.h"
 #include "ui/widgets/placeholder.h"
@@ -30,6 +31,7 @@ class ResultPane : public QScrollArea {
  private:
   QWidget* makeAnswer();
   void presentAnswer(const RunResult& run, const VariantResult& variant);
+  void presentStanding(const Session& session, const VariantResult& variant);
   void presentEmpty(const Session& session, const QString& state);
 
   const Actions& actions_;
@@ -41,10 +43,15 @@ class ResultPane : public QScrollArea {
   PlainLabel* time_;
   PlainLabel* subject_;
   PlainLabel* rates_;
+  PlainLabel* change_;
+  PlainLabel* limit_;
   VariantsTable* variants_;
+  LimitView* roofline_;
   VariantDetails* details_;
   KernelsTable* kernels_;
 
+  QToolButton* sanitize_ = nullptr;
+  QWidget* onGpu_ = nullptr;
   QPointer<const Document> document_;
   QString chosenVariant_;
   bool presenting_ = false;

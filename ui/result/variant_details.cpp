@@ -61,7 +61,9 @@ void VariantDetails::present(const RunResult& run, const VariantResult& variant)
   wrong_->setHidden(wrong.isEmpty());
 
   histogram_->setSamples(variant.timing ? variant.timing->microseconds : QList<double>());
-  method_->present(variant.timing ? phrases::timing(*variant.timing) : QString());
+  const QString inTurn =
+      variant.comparison ? ' ' + phrases::comparisonMethod(*variant.comparison) : QString();
+  method_->present(variant.timing ? phrases::timing(*variant.timing) + inTurn : QString());
 
   QList<Row> counts;
   for (const auto& [label, value] :

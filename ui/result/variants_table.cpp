@@ -25,10 +25,20 @@ Row timeCells(const VariantResult& variant, const RunResult& run) {
       {phrases::speedUp(variant, run), Colour::Muted, {}, "Against " + run.variants.first().name}};
 }
 
+Cell changeCell(const VariantResult& variant) {
+  if (!variant.comparison) return {};
+  const Comparison& comparison = *variant.comparison;
+  const bool same = comparison.change == Change::Unclear && comparison.failure.isEmpty();
+  return {same ? "unclear" : phrases::change(comparison),
+          colourOf(comparison),
+          {},
+          phrases::againstBaseline(comparison, variant.name)};
+}
+
 Row countCells(const VariantResult& variant) {
   if (!variant.profile) return withoutFigures("This variant did not run to its end");
   const Counts& total = variant.profile->total;
-  return {{units::count(total.globalLoadSectors + total.globalStoreSectors)},
+  return {{units::count(total.globalSectors())},
           {units::count(total.bankConflicts)},
           {units::count(total.divergentBranches)}};
 }
@@ -48,17 +58,23 @@ void VariantsTable::present(const RunResult& run) {
                      variant.name}} +
                 (run.device.simulated ? countCells(variant) : timeCells(variant, run)));
   }
-  setContents(run.device.simulated ? QList<Column>{{},
-                                                   {"Variant", Kind::Stretch},
-                                                   {"Sectors", Kind::Number},
-                                                   {"Bank conflicts", Kind::Number},
-                                                   {"Divergent", Kind::Number}}
-                                   : QList<Column>{{},
-                                                   {"Variant"},
-                                                   {{}, Kind::Stretch},
-                                                   {"Median", Kind::Number},
-                                                   {"Speed-up", Kind::Number}},
-              rows);
+  QList<Column> columns = run.device.simulated ? QList<Column>{{},
+                                                               {"Variant", Kind::Stretch},
+                                                               {"Sectors", Kind::Number},
+                                                               {"Bank conflicts", Kind::Number},
+                                                               {"Divergent", Kind::Number}}
+                                               : QList<Column>{{},
+                                                               {"Variant"},
+                                                               {{}, Kind::Stretch},
+                                                               {"Median", Kind::Number},
+                                                               {"Speed-up", Kind::Number}};
+  if (std::ranges::any_of(run.variants, &std::optional<Comparison>::has_value,
+                          &VariantResult::comparison)) {
+    columns.append({"Change", Kind::Number});
+    for (qsizetype row = 0; row < rows.size(); ++row)
+      rows[row].append(changeCell(run.variants[row]));
+  }
+  setContents(columns, rows);
   setHidden(rows.size() < 2);
 }
 

@@ -2,6 +2,11 @@
 
 namespace kernelpad::ui {
 
+Colour colourOf(const Comparison& comparison) {
+  if (comparison.change == Change::Unclear) return Colour::Muted;
+  return comparison.change == Change::Faster ? Colour::Good : Colour::Bad;
+}
+
 VerdictLook lookOf(const VariantResult& variant) {
   switch (variant.verdict) {
     case Verdict::Correct:

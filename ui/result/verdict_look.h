@@ -13,5 +13,6 @@ struct VerdictLook {
 };
 
 VerdictLook lookOf(const VariantResult& variant);
+Colour colourOf(const Comparison& comparison);
 
 }  // namespace kernelpad::ui

@@ -53,6 +53,11 @@ void drawScrollBar(const QStyle& style, const QStyleOptionComplex* option, QPain
   drawRounded(painter, slider.adjusted(2, 2, -2, -2), handle, Qt::NoPen);
 }
 
+bool hasSortArrow(const QStyleOption* option) {
+  const auto* heading = qstyleoption_cast<const QStyleOptionHeader*>(option);
+  return heading != nullptr && heading->sortIndicator != QStyleOptionHeader::None;
+}
+
 }  // namespace
 
 void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* option,
@@ -154,11 +159,13 @@ QSize FlatStyle::sizeFromContents(ContentsType type, const QStyleOption* option,
     case CT_ToolButton:
       return (natural + QSize(kGrid, 0)).expandedTo({0, control});
     case CT_TabBarTab:
-      return {natural.width(), control + 4};
+      return {natural.width() - 3 * kGrid / 4, control + 4};
     case CT_ItemViewItem:
       return natural.expandedTo({0, option->fontMetrics.height() + kGrid});
     case CT_HeaderSection:
-      return {natural.width(), option->fontMetrics.height() + kGrid};
+      // The sort arrow is drawn above the heading, and needs no room beside it.
+      return {natural.width() - (hasSortArrow(option) ? natural.height() : 0),
+              option->fontMetrics.height() + kGrid};
     default:
       return natural;
   }

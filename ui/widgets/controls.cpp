@@ -1,6 +1,7 @@
 #include "ui/widgets/controls.h"
 
 #include <QFileDialog>
+#include <QMenu>
 #include <QMessageBox>
 
 #include "core/report/phrases.h"
@@ -35,6 +36,19 @@ QToolButton* addButton(QBoxLayout& layout, QAction* action) {
   auto* button = new QToolButton;
   button->setDefaultAction(action);
   button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  layout.addWidget(button);
+  return button;
+}
+
+QToolButton* addMenuButton(QBoxLayout& layout, const QString& text,
+                           const QList<QAction*>& actions) {
+  auto* button = new QToolButton;
+  auto* menu = new QMenu(button);
+  menu->addActions(actions);
+  button->setText(text + "…");
+  button->setAccessibleName(text);
+  QObject::connect(button, &QToolButton::clicked, menu,
+                   [=] { menu->popup(button->mapToGlobal(button->rect().bottomLeft())); });
   layout.addWidget(button);
   return button;
 }

@@ -12,6 +12,8 @@ namespace kernelpad::ui {
 /// A row along the top of `page`, with a line under it. The page's layout is made here.
 QHBoxLayout* addBar(QWidget& page);
 QToolButton* addButton(QBoxLayout& layout, QAction* action);
+/// A button that opens a menu of these, which it does not own.
+QToolButton* addMenuButton(QBoxLayout& layout, const QString& text, const QList<QAction*>& actions);
 QComboBox* addChooser(QBoxLayout& layout, const QString& name, const QString& toolTip);
 
 /// A widget in the colour that contents lie on.

@@ -7,6 +7,7 @@
 #include <QPainter>
 #include <QStyledItemDelegate>
 
+#include "ui/theme/colour_scales.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/plain_label.h"
 
@@ -100,7 +101,9 @@ QVariant TableModel::data(const QModelIndex& index, int role) const {
     case Qt::ToolTipRole:
       return plainToolTip(shown.toolTip.isEmpty() ? shown.text : shown.toolTip);
     case Qt::ForegroundRole:
-      return colour(shown.colour);
+      return shown.fill.isValid() ? readableOn(shown.fill) : colour(shown.colour);
+    case Qt::BackgroundRole:
+      return shown.fill.isValid() ? QVariant(shown.fill) : QVariant();
     case Qt::FontRole:
       return shown.strong ? textFont(TextSize::Body, true) : QVariant();
     case Qt::DecorationRole:
@@ -161,6 +164,23 @@ void Table::setContents(const QList<Column>& columns, const QList<Row>& rows) {
     setFixedHeight(horizontalHeader()->sizeHint().height() + verticalHeader()->length());
   }
   fitVisibleRows();
+}
+
+QList<qint64> Table::selectedKeys() const {
+  QModelIndexList rows = selectionModel()->selectedRows();
+  std::ranges::sort(rows, {}, &QModelIndex::row);
+  QList<qint64> keys;
+  for (const QModelIndex& row : std::as_const(rows)) keys.append(model_->cell(row).key);
+  return keys;
+}
+
+void Table::selectKeys(const QList<qint64>& keys) {
+  QItemSelection rows;
+  for (int row = 0; row < model_->rowCount({}); ++row) {
+    const QModelIndex index = model_->index(row, 0);
+    if (keys.contains(model_->cell(index).key)) rows.select(index, index);
+  }
+  selectionModel()->select(rows, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
 }
 
 void Table::makeSortable(int column, Qt::SortOrder order) {

@@ -19,6 +19,10 @@ struct Cell {
   /// What it is sorted by, if not its text.
   std::optional<double> order;
   bool strong = false;
+  /// Invalid for none. The text is then black or white, whichever reads better on it.
+  QColor fill;
+  /// Its owner's number for the row, which sorting does not change.
+  qint64 key = 0;
 
   bool operator==(const Cell&) const = default;
 };
@@ -71,6 +75,9 @@ class Table : public QTableView {
   /// Every row has a cell for each column. With word wrap on, rows grow to hold their text.
   void setContents(const QList<Column>& columns, const QList<Row>& rows);
 
+  /// Those of the first cells of the selected rows, from the top.
+  QList<qint64> selectedKeys() const;
+  void selectKeys(const QList<qint64>& keys);
   /// Lets the user sort by a click on a heading. Rows then no longer keep their owner's numbers.
   void makeSortable(int column, Qt::SortOrder order);
 

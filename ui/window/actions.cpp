@@ -34,6 +34,28 @@ QActionGroup* addChoices(QMenu* menu, const QString& title,
   return group;
 }
 
+QActionGroup* addFormats(QMenu* menu, const QString& subject, const QStringList& suffixes) {
+  auto* group = new QActionGroup(menu);
+  for (const QString& suffix : suffixes)
+    group
+        ->addAction(
+            menu->addAction(subject + " as " + (suffix == "npy" ? ".npy" : suffix.toUpper()) + "…"))
+        ->setData(suffix);
+  menu->addSeparator();
+  return group;
+}
+
+/// `brief` is what a button says.
+QAction* addCommand(QMenu* menu, const QString& text, const char* brief, const QString& toolTip,
+                    const QList<QKeySequence>& keys = {}) {
+  QAction* action = addCommand(menu, text, keys);
+  action->setIconText(brief);
+  action->setToolTip(
+      toolTip +
+      (keys.isEmpty() ? QString() : " (" + keys.first().toString(QKeySequence::NativeText) + ')'));
+  return action;
+}
+
 QActionGroup* addExamples(QMenu* menu) {
   QMenu* submenu = menu->addMenu("Open &Example");
   auto* group = new QActionGroup(submenu);
@@ -53,6 +75,12 @@ Actions::Actions(QMenuBar& bar) {
   menu->addSeparator();
   save = addCommand(menu, "&Save", {QKeySequence::Save});
   saveAs = addCommand(menu, "Save &As…", {{"Ctrl+Shift+S"}});
+  QMenu* exports = menu->addMenu("Ex&port");
+  exportProgram = addCommand(exports, "As a &Program for nvcc…");
+  exports->addSeparator();
+  exportResult = addFormats(exports, "Result", {"html", "json", "csv"});
+  saveBuffer = addFormats(exports, "Buffer", {"npy", "csv", "png"});
+  exportSweep = addCommand(exports, "&Sweep…", "Export…", "Write the points as CSV or JSON");
   menu->addSeparator();
   closeFile = addCommand(menu, "&Close", {{"Ctrl+W"}});
   quit = addCommand(menu, "&Quit", {{"Ctrl+Q"}});
@@ -89,6 +117,26 @@ Actions::Actions(QMenuBar& bar) {
   live->setCheckable(true);
   live->setToolTip("Run after every edit that compiles (Ctrl+L)");
   menu->addSeparator();
+  sweep = addCommand(menu, "S&weep", "Sweep", "Check and time every combination of the tune lines",
+                     {{"Ctrl+Shift+Return"}, {"F6"}});
+  usePoint = addCommand(menu, "&Use the Sweep's Best or Selected Point", "Use the best",
+                        "Write its values into the file, and run it");
+  menu->addSeparator();
+  pin = addCommand(menu, "Pin This Run as the &Baseline", "Pin as baseline",
+                   "Time every later run against this one, and not against the last try",
+                   {{"Ctrl+Shift+B"}});
+  pinSelected = addCommand(menu, "Pin the Run Selected in &History", "Pin",
+                           "Time every later run against this one");
+  unpin =
+      addCommand(menu, "Un&pin the Baseline", "Unpin", "Compare each run with the last try again");
+  restoreRun = addCommand(menu, "Rest&ore the Run Selected in History", "Restore",
+                          "Put its text in the editor. Undo brings yours back");
+  menu->addSeparator();
+  sanitize = addCommand(menu, "Run under compute-saniti&zer", "Find the line",
+                        "Run it again under compute-sanitizer, and mark the lines at fault");
+  profile = addCommand(menu, "Pro&file with Nsight Compute…", "Profile…",
+                       "Write an Nsight Compute report of this variant");
+  menu->addSeparator();
   caches = addChoices<CacheState>(menu, "&Cache",
                                   {{"Cold L2", CacheState::Cold}, {"Warm L2", CacheState::Warm}});
   timers = addChoices<TimingMethod>(
@@ -96,7 +144,7 @@ Actions::Actions(QMenuBar& bar) {
   timeLimits = addChoices<int>(
       menu, "Time L&imit", {{"2 s", 2}, {"10 s", 10}, {"1 minute", 60}, {"10 minutes", 600}}, 1);
   menu->addSeparator();
-  nextProblem = addCommand(menu, "Next &Problem", {{"F8"}});
+  nextProblem = addCommand(menu, "&Next Problem", {{"F8"}});
 
   menu = bar.addMenu("&GPU");
   pauseMonitor = addCommand(menu, "&Pause the Monitor");
@@ -139,11 +187,13 @@ Actions::Actions(QMenuBar& bar) {
   resetZoom = addCommand(menu, "Reset &Zoom", {{"Ctrl+0"}});
   toggleFold = addCommand(menu, "&Fold or Unfold", {{"Ctrl+M"}});
   foldAll = addCommand(menu, "Fo&ld All");
-  unfoldAll = addCommand(menu, "&Unfold All");
+  unfoldAll = addCommand(menu, "Unfold All");
   menu->addSeparator();
   assemblyBeside = addCommand(menu, "Assembly &Beside the Code", {{"Ctrl+B"}});
   assemblyBeside->setIconText("Beside");
   assemblyBeside->setCheckable(true);
+  fitBuffer = addCommand(menu, "Fit the B&uffer to Its Pane", "Fit", "Show the whole buffer");
+  panes = menu->addMenu("Pa&ne");
   themes = addChoices<Theme::Choice>(menu, "&Theme",
                                      {{"System", Theme::Choice::System},
                                       {"Light", Theme::Choice::Light},

@@ -18,6 +18,11 @@ struct Actions {
   QActionGroup* examples;
   QAction* save;
   QAction* saveAs;
+  QAction* exportProgram;
+  /// Each of these two groups has a file suffix as its data.
+  QActionGroup* exportResult;
+  QActionGroup* saveBuffer;
+  QAction* exportSweep;
   QAction* closeFile;
   QAction* quit;
 
@@ -40,6 +45,14 @@ struct Actions {
   QAction* run;
   QAction* stop;
   QAction* live;
+  QAction* sweep;
+  QAction* usePoint;
+  QAction* pin;
+  QAction* pinSelected;
+  QAction* unpin;
+  QAction* restoreRun;
+  QAction* sanitize;
+  QAction* profile;
   QAction* nextProblem;
   /// Their data is a CacheState, a TimingMethod, and seconds.
   QActionGroup* caches;
@@ -70,6 +83,9 @@ struct Actions {
   QAction* foldAll;
   QAction* unfoldAll;
   QAction* assemblyBeside;
+  QAction* fitBuffer;
+  /// It is filled by whoever has the panes.
+  QMenu* panes;
   QAction* resetLayout;
 
   QAction* surveyAgain;

@@ -79,7 +79,8 @@ MainWindow::MainWindow()
   });
   connect(actions_.settings, &QAction::triggered, this,
           [this] { (new SettingsDialog(*actions_.themes, this))->open(); });
-  for (const QAction* action : {actions_.run, actions_.nextProblem, actions_.assemblyBeside}) {
+  for (const QAction* action :
+       {actions_.run, actions_.sweep, actions_.nextProblem, actions_.assemblyBeside}) {
     connect(action, &QAction::triggered, actions_.showPlayground, &QAction::trigger);
   }
   connect(&tabs(), &DocumentTabs::currentDocumentChanged, actions_.showPlayground,

@@ -34,6 +34,16 @@ class RealFilesTest : public QObject {
   test::Folder folder_;
 
  private slots:
+  void checksAssertionsAtFileScope() {
+    for (const char* text : {"static_assert(1 != 1);",
+                             "constexpr int kTile = 3;\nstatic_assert(kTile % 2 == 0, \"odd\");"})
+      VERIFY_CONTAINS(test::Lab("sim")
+                          .compile(text + QString("\n__global__ void k() {}"))
+                          .diagnostics.value(0)
+                          .message,
+                      "static assertion failed");
+  }
+
   void compilesUnchanged_data() {
     QTest::addColumn<QString>("text");
     const QString kernel = "\n__global__ void k(float* x) { *x = 1; }\n";

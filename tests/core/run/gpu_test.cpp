@@ -43,7 +43,7 @@ class GpuTest : public QObject {
     const Program program = *lab_.compile(test::exampleText("vector_add.cu")).program;
     const test::ScopedVariable nowhere("KERNELPAD_CUDA_PATH", "/no such folder");
     DeviceClient withoutCupti;
-    const VariantResult result = awaitRun(withoutCupti, lab_.device, program, {}).variants.first();
+    const VariantResult result = awaitRun(withoutCupti, lab_.device, {program}).variants.first();
     VERIFY_VERDICT(result, Verdict::Correct);
     QCOMPARE(result.timing->method, TimingMethod::Events);
     QCOMPARE(result.timing->fallbackReason, "CUPTI was not found");
@@ -66,7 +66,7 @@ class GpuTest : public QObject {
     if (!compilation.program) QSKIP("This driver cannot load this NVRTC's PTX for compute_75.");
     QVERIFY(compilation.program->kernels.contains(".target sm_75"));
     const VariantResult result =
-        awaitRun(lab_.devices, lab_.device, *compilation.program, {}).variants.first();
+        awaitRun(lab_.devices, lab_.device, {*compilation.program}).variants.first();
     VERIFY_VERDICT(result, Verdict::Correct);
   }
 

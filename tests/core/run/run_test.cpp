@@ -267,7 +267,7 @@ class RunChecks : public QObject {
   void endsAnEndlessKernelOnStopOrWhenItsWorkerIsKilled() {
     const Program program = *lab_.compile(test::kEndlessThenGood).program;
     const auto interrupt = [&](const std::function<void()>& how) {
-      return awaitRun(lab_.devices, lab_.device, program, {}, {}, [&](const RunResult& result) {
+      return awaitRun(lab_.devices, lab_.device, {program}, [&](const RunResult& result) {
         if (result.stage == RunStage::Running && result.currentVariant == "endless") how();
       });
     };

@@ -49,11 +49,12 @@ __global__ void k(float* x) {
   }
 
   void reportsProgressAndStops() {
-    const RunResult result = awaitRun(lab_.devices, lab_.device, *lab_.compile(kHuge).program,
-                                      {.timeLimitSeconds = 86400}, {}, [&](const RunResult& step) {
-                                        if (step.stage == RunStage::Running && step.progress > 0)
-                                          lab_.devices.stop();
-                                      });
+    const RunResult result =
+        awaitRun(lab_.devices, lab_.device,
+                 {.program = *lab_.compile(kHuge).program, .settings = {.timeLimitSeconds = 86400}},
+                 [&](const RunResult& step) {
+                   if (step.stage == RunStage::Running && step.progress > 0) lab_.devices.stop();
+                 });
     QCOMPARE(result.stage, RunStage::Stopped);
   }
 
@@ -83,7 +84,8 @@ __global__ void k(int* x, long long* addresses) {
     lab_.devices.open(lab_.device);
     for (quint64 seed = 0; seed < 8; ++seed) {
       const VariantResult result =
-          awaitRun(lab_.devices, lab_.device, *compilation.program, {.seed = seed})
+          awaitRun(lab_.devices, lab_.device,
+                   {.program = *compilation.program, .settings = {.seed = seed}})
               .variants.first();
       VERIFY_VERDICT(result, Verdict::Fault);
       VERIFY_CONTAINS(result.faults.first().message, "Thread 0 of block 0");

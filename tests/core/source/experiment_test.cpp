@@ -76,7 +76,7 @@ class ExperimentTest : public QObject {
     row("//> let n = 1 \\", 15, "needs a //> line");
     row("//> buffer a[4]", 12, "a type, a name");
     row("//> buffer int a[1][1][1][1]", 26, "3 dimensions");
-    row("//> buffer int a[4] = load(\"a.npy\")", 23, "cannot load");
+    row("//> buffer int a[4] = load(\"a.npy\") + 1", 23, "whole expression");
     row("//> launch k(1)", 12, "<<<GRID, BLOCK>>>");
     row("//> launch k<<<1>>>()", 13, "a grid and a block");
     row("//> variant lonely", 13, "no launch follows");

@@ -1,4 +1,4 @@
-#include "core/run/element_text.h"
+#include "core/data/element_text.h"
 
 #include <QFloat16>
 #include <QStringList>
@@ -7,7 +7,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "core/run/own_launch.h"
+#include "core/base/bytes.h"
 
 namespace kernelpad {
 namespace {
@@ -38,6 +38,9 @@ QString scalarText(QByteArrayView bytes, Scalar scalar) {
 }  // namespace
 
 QString elementText(QByteArrayView bytes, const kernelpad_layout::ElementType& type) {
+  if (type.scalar == Scalar::Opaque)
+    return bytes.first(std::min<qsizetype>(type.bytes, 32)).toByteArray().toHex(' ') +
+           (type.bytes > 32 ? " …" : "");
   QStringList components;
   for (qsizetype index = 0; index < type.components; ++index) {
     components.append(

@@ -1,0 +1,37 @@
+#include "app/kpad/commands.h"
+#include "app/kpad/terminal.h"
+#include "core/report/json.h"
+#include "core/sim/sim_device.h"
+#include "core/worker/await.h"
+
+namespace kernelpad::cli {
+
+int exportCommand(const SourceOptions& source, const QString& outputPath, bool asJson) {
+  Result<CompileRequest> request =
+      checkOutputPaths(source, {outputPath}).and_then([&] { return makeRequest(source); });
+  if (!request) return fail(request.error(), asJson);
+  request->device = simulatorInfo();
+  request->goal = CompileGoal::Standalone;
+  CompileClient compiler;
+  Compilation compilation = awaitCompile(compiler, *request);
+  restorePath(compilation, source);
+  if (compilation.ok()) {
+    const Result<void> written = standaloneOf(compilation).and_then([&](const QString& text) {
+      return outputPath.isEmpty() ? Result<void>() : writeFile(outputPath, text.toUtf8());
+    });
+    if (!written) compilation.problem = written.error();
+  }
+  const bool prints = compilation.ok() && outputPath.isEmpty();
+  if (asJson) {
+    QJsonObject object = json::compilation(compilation);
+    if (prints) object["program"] = compilation.standalone;
+    printJson(object);
+  } else {
+    printDiagnostics(compilation.diagnostics);
+    if (compilation.problem) printProblem(*compilation.problem);
+    if (prints) printLine(compilation.standalone.chopped(1));
+  }
+  return compilation.ok() ? 0 : exitCodeOf(compilation);
+}
+
+}  // namespace kernelpad::cli

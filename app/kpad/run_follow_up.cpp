@@ -1,0 +1,86 @@
+#include "app/kpad/run_follow_up.h"
+
+#include "app/kpad/terminal.h"
+#include "core/base/units.h"
+#include "core/report/exports.h"
+#include "core/worker/await.h"
+#include "core/worker/buffer_saving.h"
+#include "core/worker/tool_client.h"
+
+namespace kernelpad::cli {
+
+Result<void> checkRunOutputs(const RunOptions& options) {
+  QStringList paths{options.csvPath, options.htmlPath, options.profilePath};
+  for (const QString& save : options.saves) {
+    if (paths.emplace_back(save.section('=', 1)).isEmpty())
+      return usageProblem(QString("\"%1\" is not BUFFER=OUT.npy.").arg(save));
+  }
+  return checkOutputPaths(options.source, paths);
+}
+
+Result<void> checkFollowUps(const RunOptions& options, const Program& program,
+                            const DeviceInfo& device) {
+  QStringList buffers;
+  for (const ProgramStorage& storage : program.storage) {
+    if (storage.isBuffer()) buffers.append(storage.name);
+  }
+  for (const QString& save : options.saves) {
+    const QString name = save.section('=', 0, 0);
+    if (!buffers.contains(name))
+      return usageProblem(QString("The file has no buffer named \"%1\".").arg(name),
+                          buffers.isEmpty() ? QString() : "It has: " + buffers.join(", ") + '.');
+  }
+  if (!options.profilePath.isEmpty() && device.simulated)
+    return machineProblem("Nsight Compute needs a GPU.");
+  return {};
+}
+
+Result<void> saveBuffers(const RunOptions& options, DeviceClient& devices, const RunResult& run) {
+  if (options.saves.isEmpty() || run.variants.isEmpty()) return {};
+  const VariantResult& variant = run.variants.last();
+  if (variant.verdict == Verdict::Fault || variant.verdict == Verdict::Timeout) {
+    printLine(
+        "kpad: nothing is saved, because variant " + variant.name + " did not run to its end.",
+        stderr);
+    return {};
+  }
+  for (const QString& save : options.saves) {
+    const BufferQuery query{variant.name, save.section('=', 0, 0), BufferQuery::Form::Npy};
+    KERNELPAD_TRY(await<Result<double>>([&](const auto& done) {
+      saveBuffer(devices, run, query, save.section('=', 1),
+                 [done, &query](const Result<double>& share) {
+                   share && *share < 1
+                       ? showProgress("Saving " + query.buffer + ", " + units::percent(*share))
+                       : done(share);
+                 });
+    }));
+  }
+  return {};
+}
+
+Result<void> handToTools(const RunOptions& options, const CompilerSurvey& tools, RunResult& run) {
+  ToolClient client;
+  if (options.sanitize && run.device.simulated)
+    printLine("kpad: compute-sanitizer needs a GPU. These are the simulator's own checks.", stderr);
+  for (VariantResult& variant : run.variants) {
+    if (!options.sanitize || run.device.simulated || variant.verdict == Verdict::Timeout) continue;
+    showProgress("Running " + variant.name + " under compute-sanitizer");
+    const auto findings = await<Result<QList<Fault>>>(
+        [&](const auto& done) { client.sanitize(tools, run, variant.name, done); });
+    KERNELPAD_TRY(findings);
+    variant.takeSanitizerFindings(*findings);
+  }
+  if (options.profilePath.isEmpty() || run.variants.isEmpty()) return {};
+  showProgress("Profiling " + run.variants.last().name);
+  return await<Result<void>>([&](const auto& done) {
+    client.profile(tools, run, run.variants.last().name, options.profilePath, true, done);
+  });
+}
+
+Result<void> writeReports(const RunOptions& options, const RunReport& report) {
+  if (!options.csvPath.isEmpty()) KERNELPAD_TRY(writeFile(options.csvPath, csvOf(report).toUtf8()));
+  return options.htmlPath.isEmpty() ? Result<void>()
+                                    : writeFile(options.htmlPath, htmlOf(report).toUtf8());
+}
+
+}  // namespace kernelpad::cli

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "app/kpad/commands.h"
+#include "core/report/run_report.h"
+
+/// What `kpad run` does beside running: the flags that write files, and those that call tools.
+namespace kernelpad::cli {
+
+/// Before anything is compiled.
+Result<void> checkRunOutputs(const RunOptions& options);
+/// Before anything is run.
+Result<void> checkFollowUps(const RunOptions& options, const Program& program,
+                            const DeviceInfo& device);
+
+/// Of the last variant that ran.
+Result<void> saveBuffers(const RunOptions& options, DeviceClient& devices, const RunResult& run);
+/// The sanitizer's findings become faults of the run's variants.
+Result<void> handToTools(const RunOptions& options, const CompilerSurvey& tools, RunResult& run);
+Result<void> writeReports(const RunOptions& options, const RunReport& report);
+
+}  // namespace kernelpad::cli

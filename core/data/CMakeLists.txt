@@ -1,0 +1,7 @@
+find_package(Stb REQUIRED)
+
+kernelpad_library(kp_data
+  PRECOMPILED kp_core_headers
+  SOURCES data_file.cpp element_text.cpp elements.cpp npy.cpp
+  PUBLIC kp_base
+  PRIVATE Stb::Stb)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/base/problem.h"
+#include "core/data/elements.h"
+
+namespace kernelpad {
+
+/// A .npy, PNG or JPEG file as the bytes of a buffer of this shape.
+///
+/// An image is converted to the buffer's channels: 1 is grey, 3 RGB and 4 RGBA. Floats get 0 to 1,
+/// uint16 the whole of its range, and other integers 0 to 255.
+Result<QByteArray> loadDataFile(const QString& path, const layout::Shape& shape);
+
+}  // namespace kernelpad

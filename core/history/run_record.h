@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/compile/compilation.h"
+#include "core/run/result.h"
+
+namespace kernelpad {
+
+/// A run with all that it takes to compile and run it again. It is stored by its members' names
+/// and its enumerators' values, so changing either, at any depth, needs a migration.
+struct RunRecord {
+  /// With the device and the local headers.
+  CompileRequest source;
+  RunSettings settings;
+  QList<VariantResult> variants;
+
+  KERNELPAD_FIELDS(source, settings, variants)
+};
+
+struct VariantSummary {
+  QString name;
+  Verdict verdict = Verdict::Unchecked;
+  std::optional<double> microseconds;
+  /// Global sectors, loaded and stored, from the simulator.
+  std::optional<qint64> sectors;
+
+  bool passed() const { return verdict == Verdict::Correct || verdict == Verdict::Unchecked; }
+  KERNELPAD_FIELDS(name, verdict, microseconds, sectors)
+};
+
+/// What a list of runs shows of one.
+struct RunSummary {
+  /// Rises with each run of any file.
+  qint64 id = 0;
+  /// In milliseconds since 1970.
+  qint64 time = 0;
+  QString device;
+  bool simulated = false;
+  CacheState cache = CacheState::Cold;
+  QList<VariantSummary> variants;
+  bool pinned = false;
+
+  KERNELPAD_FIELDS(time, device, simulated, cache, variants)
+};
+
+}  // namespace kernelpad

@@ -1,0 +1,90 @@
+#include "core/base/csv.h"
+#include "core/report/exports.h"
+#include "core/report/phrases.h"
+#include "core/report/sweep_text.h"
+#include "core/run/statistics.h"
+
+namespace kernelpad {
+namespace {
+
+template <class Number>
+QString numberCell(const std::optional<Number>& value) {
+  return value ? QString::number(static_cast<double>(*value), 'g',
+                                 std::is_integral_v<Number> ? 16 : 7)
+               : QString();
+}
+
+QStringList figureHeadings() {
+  return {"median_us",
+          "p05_us",
+          "p95_us",
+          "samples",
+          "bytes_per_second",
+          "flops_per_second",
+          "global_load_sectors",
+          "global_store_sectors",
+          "shared_load_wavefronts",
+          "shared_store_wavefronts",
+          "bank_conflicts",
+          "divergent_branches"};
+}
+
+QStringList figureCells(const VariantResult& variant) {
+  QStringList cells(4);
+  if (variant.timing) {
+    const Distribution times = distributionOf(variant.timing->microseconds);
+    cells = {numberCell<double>(times.median), numberCell<double>(times.p05),
+             numberCell<double>(times.p95), QString::number(variant.timing->microseconds.size())};
+  }
+  cells << numberCell(phrases::bytesPerSecond(variant))
+        << numberCell(phrases::flopsPerSecond(variant));
+  for (const auto count :
+       {&Counts::globalLoadSectors, &Counts::globalStoreSectors, &Counts::sharedLoadWavefronts,
+        &Counts::sharedStoreWavefronts, &Counts::bankConflicts, &Counts::divergentBranches})
+    cells << (variant.profile ? QString::number(variant.profile->total.*count) : QString());
+  return cells;
+}
+
+}  // namespace
+
+QString csvOf(const RunReport& report) {
+  QString text = csv::line(QStringList{"device", "variant", "verdict"} + figureHeadings() +
+                           QStringList{"share_of_ceiling", "time_over_baseline"});
+  if (!report.run) return text;
+  for (const VariantResult& variant : report.run->variants) {
+    const Assessment* assessment = report.assessmentOf(variant.name);
+    const bool compared = variant.comparison && variant.comparison->failure.isEmpty();
+    text += csv::line(
+        QStringList{csv::guarded(report.run->device.name), csv::guarded(variant.name),
+                    phrases::verdict(variant.verdict)} +
+        figureCells(variant) +
+        QStringList{assessment != nullptr && assessment->placement
+                        ? numberCell<double>(assessment->placement->share())
+                        : QString(),
+                    compared ? numberCell<double>(variant.comparison->ratio) : QString()});
+  }
+  return text;
+}
+
+QString csvOf(const Sweep& sweep) {
+  QStringList headings;
+  for (const SweepAxis& axis : sweep.space.axes) headings.append(axis.name);
+  QString text = csv::line(headings + QStringList{"variant", "verdict"} + figureHeadings() +
+                           QStringList{"registers", "spill_bytes", "remeasured", "failure"});
+  for (const SweepPoint& point : sweep.pointsInOrder()) {
+    QStringList cells;
+    for (const QString& value : sweep.space.valuesAt(point.combination)) {
+      bool isNumber = false;
+      value.toDouble(&isNumber);
+      cells.append(isNumber ? value : csv::guarded(value));
+    }
+    text += csv::line(
+        cells + QStringList{csv::guarded(point.result.name), phrases::verdict(point)} +
+        figureCells(point.result) +
+        QStringList{numberCell(point.registers), numberCell(point.spillBytes),
+                    point.remeasured ? "true" : "false", csv::guarded(phrases::failure(point))});
+  }
+  return text;
+}
+
+}  // namespace kernelpad

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/report/limit.h"
+
+/// A whole run in words, for a terminal or a page.
+namespace kernelpad::phrases {
+
+/// The variants side by side, under a row of headings. What is unknown is empty.
+QList<QStringList> variantsTable(const RunResult& run);
+
+/// All that lies behind a variant's verdict and time, a line each. `assessment` may be null.
+QStringList details(const RunResult& run, const VariantResult& variant,
+                    const Assessment* assessment, const QString& path);
+
+}  // namespace kernelpad::phrases

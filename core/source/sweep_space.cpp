@@ -1,0 +1,128 @@
+#include "core/source/sweep_space.h"
+
+#include <QSet>
+
+#include <ranges>
+
+#include "core/base/units.h"
+#include "core/source/directive_fields.h"
+
+namespace kernelpad {
+namespace {
+
+Result<SweepAxis> parseAxis(const QString& written, Experiment experiment) {
+  if (!written.contains('='))
+    return usageProblem(QString("\"%1\" is not NAME=V,V,...").arg(written));
+  KERNELPAD_TRY(assign(experiment, written));
+  SweepAxis axis{written.section('=', 0, 0).trimmed()};
+  const QByteArray list = written.section('=', 1).toUtf8();
+  const std::vector<Token> tokens = tokenize(list);
+  for (const Tokens value : splitAtCommas(tokens)) {
+    if (value.empty()) return usageProblem(QString("In \"%1\", a value is empty.").arg(written));
+    axis.values.append(spell(value));
+  }
+  return axis;
+}
+
+}  // namespace
+
+qsizetype SweepSpace::size() const {
+  qsizetype count = 1;
+  for (const SweepAxis& axis : axes)
+    count = std::min(count * axis.values.size(), kMostCombinations + 1);
+  return count;
+}
+
+QStringList SweepSpace::valuesAt(qsizetype combination) const {
+  QStringList values;
+  for (const SweepAxis& axis : std::views::reverse(axes)) {
+    values.prepend(axis.values[combination % axis.values.size()]);
+    combination /= axis.values.size();
+  }
+  return values;
+}
+
+QStringList SweepSpace::assignmentsAt(qsizetype combination) const {
+  QStringList assignments = valuesAt(combination);
+  for (qsizetype at = 0; at < axes.size(); ++at) assignments[at].prepend(axes[at].name + '=');
+  return assignments;
+}
+
+Result<SweepSpace> sweepSpaceOf(const Experiment& experiment, const QStringList& over,
+                                const QStringList& fixed) {
+  SweepSpace space;
+  for (const Tune& tune : experiment.tunes) {
+    SweepAxis& axis = space.axes.emplace_back(SweepAxis{tune.name.text});
+    for (const Fragment& value : tune.values) axis.values.append(spell(tokenize(value.text)));
+  }
+  for (const QString& assignment : fixed) {
+    space.axes.removeIf([&](const SweepAxis& axis) {
+      return axis.name == assignment.section('=', 0, 0).trimmed();
+    });
+  }
+  for (const QString& written : over) {
+    const Result<SweepAxis> axis = parseAxis(written, experiment);
+    KERNELPAD_TRY(axis);
+    const auto known = std::ranges::find(space.axes, axis->name, &SweepAxis::name);
+    (known != space.axes.end() ? *known : space.axes.emplace_back()) = *axis;
+  }
+  for (SweepAxis& axis : space.axes) axis.values.removeDuplicates();
+  if (space.axes.isEmpty()) {
+    return usageProblem("There is nothing to sweep.",
+                        "Add a line such as \"//> tune BLOCK = 128, 256\", or sweep over a let.");
+  }
+  if (space.size() > kMostCombinations)
+    return usageProblem("A sweep may have " + units::count(kMostCombinations) +
+                        " combinations at most.");
+  return space;
+}
+
+bool conditionsStandAlone(const Experiment& experiment, const SweepSpace& space,
+                          const SourceFile& file) {
+  QSet<QByteArray> known{"simulated", "ceil_div", "min",      "max",   "sizeof", "true",
+                         "false",     "and",      "or",       "not",   "char",   "short",
+                         "int",       "long",     "unsigned", "float", "double", "float4"};
+  QList<Fragment> used = experiment.conditions;
+  for (const Fragment& condition : experiment.conditions) {
+    for (const Let& let : experiment.letsBehind(condition)) {
+      used.append(let.value);
+      known.insert(let.name.text);
+    }
+  }
+  for (const std::vector<Token>& line : preprocessorLines(file.tokens())) {
+    if (line.size() > 2 && line[1].text == "define") known.remove(line[2].bytes());
+  }
+  for (const Tune& tune : experiment.tunes) {
+    known.insert(tune.name.text);
+    used.append(tune.values.first());
+  }
+  for (const SweepAxis& axis : space.axes) used.append({axis.values.join(' ').toUtf8()});
+  return std::ranges::all_of(used, [&](const Fragment& text) {
+    return std::ranges::all_of(tokenize(text.text), [&](const Token& token) {
+      return !token.isIdentifier() || known.contains(token.bytes());
+    });
+  });
+}
+
+Result<QList<Replacement>> editsToUse(const SourceFile& file, const SweepSpace& space,
+                                      qsizetype combination) {
+  const QStringList values = space.valuesAt(combination);
+  const QList<DirectiveRow> rows = directiveRowsOf(file);
+  QList<Replacement> edits;
+  for (qsizetype at = 0; at < values.size(); ++at) {
+    const QString& name = space.axes[at].name;
+    const auto row = std::ranges::find_if(rows, [&](const DirectiveRow& each) {
+      return each.name == name && (each.word == "let" || each.word == "tune");
+    });
+    if (row == rows.end())
+      return usageProblem(QString("The file no longer has a let or tune named \"%1\".").arg(name));
+    if (row->fields.first().text == values[at]) continue;
+    const Result<Replacement> edit = editFor(file, row->fields.first(), values[at]);
+    KERNELPAD_TRY(edit);
+    edits.append(*edit);
+  }
+  std::ranges::sort(edits, {}, &Replacement::line);
+  return edits;
+}
+
+}  // namespace kernelpad

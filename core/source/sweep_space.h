@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/source/experiment.h"
+
+namespace kernelpad {
+
+constexpr qsizetype kMostCombinations = 100'000;
+
+/// A `tune` or a `let`, with the values that a sweep gives it.
+struct SweepAxis {
+  QString name;
+  QStringList values;
+};
+
+/// Every combination of some axes' values. The last axis changes fastest.
+struct SweepSpace {
+  QList<SweepAxis> axes;
+
+  qsizetype size() const;
+  /// One for each axis.
+  QStringList valuesAt(qsizetype combination) const;
+  /// The same, each as "NAME=VALUE".
+  QStringList assignmentsAt(qsizetype combination) const;
+};
+
+/// Each of `over` is "NAME=V,V,...", and each of `fixed` is "NAME=VALUE", which is no axis then.
+Result<SweepSpace> sweepSpaceOf(const Experiment& experiment, const QStringList& over,
+                                const QStringList& fixed);
+
+/// Whether the `where` lines name nothing of the file's code, and can be worked out without it.
+bool conditionsStandAlone(const Experiment& experiment, const SweepSpace& space,
+                          const SourceFile& file);
+
+/// The edits, in the order of the text, that make a combination the one that a run uses.
+Result<QList<Replacement>> editsToUse(const SourceFile& file, const SweepSpace& space,
+                                      qsizetype combination);
+
+}  // namespace kernelpad

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/run/result.h"
+#include "core/source/sweep_space.h"
+
+namespace kernelpad {
+
+/// One variant under one combination of values.
+struct SweepPoint {
+  qsizetype combination = 0;
+  VariantResult result;
+  /// Why it was never run, such as the compiler's first error; else empty.
+  QString error;
+  /// The most of any of its kernels.
+  std::optional<qint64> registers;
+  std::optional<qint64> spillBytes;
+  /// Its time was taken again, in full.
+  bool remeasured = false;
+
+  bool failed() const { return !error.isEmpty() || result.failed(); }
+};
+
+/// A sweep as far as it has come.
+struct Sweep {
+  enum class Stage { Filtering, Measuring, Remeasuring, Finished, Stopped };
+
+  DeviceInfo device;
+  SweepSpace space;
+  QStringList variants;
+  Stage stage = Stage::Filtering;
+  /// Combinations: those that the `where` lines refused, and those that have their points.
+  qsizetype skipped = 0;
+  qsizetype done = 0;
+  /// In the order in which they were measured.
+  QList<SweepPoint> points;
+  /// Set if it could not start, or not go on.
+  std::optional<Problem> problem;
+
+  bool busy() const { return stage < Stage::Finished; }
+  bool ok() const;
+  /// By combination, and then by variant.
+  QList<SweepPoint> pointsInOrder() const;
+  /// The points differ in their work, as over a size, so they rank by time for each unit of it.
+  bool ranksByRate() const;
+  /// The indices of the points that passed and have a time, the best first.
+  QList<qsizetype> ranking() const;
+  /// Those that are near enough to the first for a rough time to have misplaced them.
+  QList<qsizetype> leaders() const;
+  /// Null until the leaders have been measured again.
+  const SweepPoint* best() const;
+
+  static constexpr qsizetype kMostLeaders = 6;
+};
+
+}  // namespace kernelpad

@@ -1,0 +1,216 @@
+#include "core/worker/sweep_client.h"
+
+#include <QThread>
+
+#include "core/source/text_file.h"
+
+namespace kernelpad {
+namespace {
+
+constexpr int kMostCompilers = 32;
+constexpr qsizetype kCombinationsPerFilter = 256;
+
+}  // namespace
+
+void SweepClient::start(const SweepRequest& request, Listener listener) {
+  stop();
+  request_ = request;
+  listener_ = std::move(listener);
+  sweep_ = {request.source.device};
+  if (const Result<void> planned = plan(); !planned) {
+    finish(Sweep::Stage::Finished, planned.error());
+    return;
+  }
+  device_.open(sweep_.device);
+  const auto wanted =
+      std::min<qsizetype>({QThread::idealThreadCount(), kMostCompilers, sweep_.space.size()});
+  while (std::ssize(compilers_) < wanted) compilers_.emplace_back();
+  idle_.clear();
+  for (CompileClient& compiler : compilers_) idle_.push_back(&compiler);
+  advance();
+}
+
+Result<void> SweepClient::plan() {
+  const CompileRequest& source = request_.source;
+  Compilation parsed;
+  const SourceFile file(source.name, bytesToCompile(source.text));
+  Experiment experiment = parseExperiment(file, parsed.diagnostics);
+  if (!parsed.ok()) return tl::unexpected(whyNoProgram(parsed));
+  for (const QString& assignment : source.assignments)
+    KERNELPAD_TRY(assign(experiment, assignment));
+  const Result<SweepSpace> space =
+      sweepSpaceOf(experiment, request_.over, source.assignments + source.definitions);
+  KERNELPAD_TRY(space);
+  sweep_.space = *space;
+  for (const Variant& variant : std::as_const(experiment.variants))
+    sweep_.variants.append(variant.name.text);
+  if (sweep_.variants.isEmpty())
+    return tl::unexpected(
+        Problem{Problem::Cause::UserCode, "The file has no launch line to sweep."});
+  KERNELPAD_TRY(checkVariantNames(request_.variants, sweep_.variants));
+  if (!request_.variants.isEmpty())
+    sweep_.variants.removeIf(
+        [&](const QString& name) { return !request_.variants.contains(name); });
+
+  filterBatch_ = conditionsStandAlone(experiment, *space, file) ? kCombinationsPerFilter : 1;
+  unfiltered_ = experiment.conditions.isEmpty() ? space->size() : 0;
+  for (qsizetype combination = 0; combination < unfiltered_; ++combination)
+    admitted_.push_back(combination);
+  return {};
+}
+
+void SweepClient::advance() {
+  while (!idle_.empty() && sweep_.stage <= Sweep::Stage::Measuring) {
+    const bool filters = unfiltered_ < sweep_.space.size();
+    // Programs that wait for the device take memory.
+    if (!filters && (admitted_.empty() || compiled_.size() >= 2 * compilers_.size())) break;
+    CompileClient& compiler = *idle_.back();
+    idle_.pop_back();
+    filters ? filter(compiler) : compile(compiler);
+  }
+  if (unfiltered_ == sweep_.space.size())
+    sweep_.stage = std::max(sweep_.stage, Sweep::Stage::Measuring);
+  if (sweep_.stage == Sweep::Stage::Measuring &&
+      sweep_.done + sweep_.skipped == sweep_.space.size()) {
+    for (CompileClient& compiler : compilers_) compiler.stop();
+    sweep_.stage = Sweep::Stage::Remeasuring;
+    leaders_ = sweep_.leaders();
+  }
+  if (sweep_.stage == Sweep::Stage::Remeasuring && leaders_.isEmpty()) {
+    const Problem empty{Problem::Cause::UserCode, "The where lines refuse every combination."};
+    finish(Sweep::Stage::Finished, sweep_.done == 0 ? std::optional(empty) : std::nullopt);
+    return;
+  }
+  if (!device_.running() && !compiled_.empty()) measure();
+  if (!device_.running() && !leaders_.isEmpty()) remeasure();
+  listener_(sweep_);
+}
+
+void SweepClient::filter(CompileClient& compiler) {
+  CompileRequest request = request_.source;
+  request.goal = CompileGoal::Conditions;
+  const qsizetype first = unfiltered_;
+  unfiltered_ = std::min(first + filterBatch_, sweep_.space.size());
+  for (qsizetype combination = first; combination < unfiltered_; ++combination)
+    request.combinations.append(sweep_.space.assignmentsAt(combination));
+  compiler.compile(request,
+                   [this, &compiler, first, end = unfiltered_](const Compilation& compilation) {
+                     idle_.push_back(&compiler);
+                     // Where the lines cannot be worked out, the combination's own compile says
+                     // why.
+                     for (qsizetype combination = first; combination < end; ++combination) {
+                       if (compilation.admitted.value(combination - first, true)) {
+                         admitted_.push_back(combination);
+                       } else {
+                         ++sweep_.skipped;
+                       }
+                     }
+                     advance();
+                   });
+}
+
+void SweepClient::compile(CompileClient& compiler) {
+  const qsizetype combination = admitted_.front();
+  admitted_.pop_front();
+  CompileRequest request = request_.source;
+  request.goal = CompileGoal::Program;
+  request.assignments += sweep_.space.assignmentsAt(combination);
+  compiler.compile(request, [this, &compiler, combination](const Compilation& compilation) {
+    idle_.push_back(&compiler);
+    if (const Problem problem = whyNoProgram(compilation);
+        problem.cause != Problem::Cause::UserCode) {
+      finish(Sweep::Stage::Finished, problem);
+      return;
+    }
+    // An edit to a header must not change the points that are still to come.
+    if (request_.source.headers.isEmpty()) request_.source.headers = compilation.headers;
+    compilation.program ? compiled_.push_back({combination, compilation})
+                        : addFailure(combination, compilation);
+    advance();
+  });
+}
+
+void SweepClient::addFailure(qsizetype combination, const Compilation& compilation) {
+  for (const QString& variant : std::as_const(sweep_.variants))
+    sweep_.points.append({combination, {variant}, whyNoProgram(compilation).message});
+  ++sweep_.done;
+}
+
+void SweepClient::measure() {
+  const Compiled compiled = std::move(compiled_.front());
+  compiled_.pop_front();
+  device_.run(sweep_.device,
+              {.program = *compiled.compilation.program,
+               .settings = request_.settings,
+               .variants = sweep_.variants,
+               .depth = RunDepth::Rough,
+               .inherits = true},
+              [this, compiled](const RunResult& run) {
+                if (run.stage != RunStage::Finished) return;
+                addPoints(compiled, run);
+                run.problem ? finish(Sweep::Stage::Finished, run.problem) : advance();
+              });
+}
+
+void SweepClient::addPoints(const Compiled& compiled, const RunResult& run) {
+  const Program& program = run.request.program;
+  for (const VariantResult& result : run.variants) {
+    if (!sweep_.variants.contains(result.name)) continue;
+    SweepPoint& point = sweep_.points.emplace_back(SweepPoint{compiled.combination, result});
+    point.result.output.clear();
+    if (point.result.profile) point.result.profile->lines.clear();
+    for (const ProgramLaunch& launch :
+         std::ranges::find(program.variants, result.name, &ProgramVariant::name)->launches) {
+      const QList<KernelInfo>& kernels = compiled.compilation.kernels;
+      const auto kernel = std::ranges::find(kernels, launch.symbol, &KernelInfo::symbol);
+      if (kernel == kernels.end() || !kernel->resources) continue;
+      point.registers = std::max(point.registers.value_or(0), kernel->resources->registers);
+      point.spillBytes = std::max(point.spillBytes.value_or(0), kernel->resources->spillStoreBytes);
+    }
+  }
+  ++sweep_.done;
+  programs_[compiled.combination] = program;
+  if (std::ssize(programs_) < 16 * Sweep::kMostLeaders) return;
+  std::map<qsizetype, Program> leading;
+  for (const qsizetype index : sweep_.ranking().mid(0, Sweep::kMostLeaders))
+    leading.insert(programs_.extract(sweep_.points[index].combination));
+  programs_ = std::move(leading);
+}
+
+void SweepClient::remeasure() {
+  const SweepPoint& leader = sweep_.points[leaders_.first()];
+  device_.run(sweep_.device,
+              {.program = programs_[leader.combination],
+               .settings = request_.settings,
+               .variants = {leader.result.name},
+               .inherits = true},
+              [this](RunResult run) {
+                if (run.stage != RunStage::Finished) return;
+                if (run.problem) {
+                  finish(Sweep::Stage::Finished, run.problem);
+                  return;
+                }
+                SweepPoint& point = sweep_.points[leaders_.takeFirst()];
+                point.result = run.variant(point.result.name);
+                point.remeasured = true;
+                advance();
+              });
+}
+
+void SweepClient::stop() {
+  if (busy()) finish(Sweep::Stage::Stopped);
+}
+
+void SweepClient::finish(Sweep::Stage stage, const std::optional<Problem>& problem) {
+  for (CompileClient& compiler : compilers_) compiler.stop();
+  device_.stop();
+  admitted_.clear();
+  compiled_.clear();
+  programs_.clear();
+  leaders_.clear();
+  sweep_.stage = stage;
+  sweep_.problem = problem;
+  std::exchange(listener_, nullptr)(sweep_);
+}
+
+}  // namespace kernelpad

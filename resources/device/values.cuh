@@ -1,0 +1,165 @@
+// What the elements of buffers are, and how they get their values. Exported programs hold this too.
+#pragma once
+
+#include "kernelpad/layout.h"
+
+struct __half;
+struct __half2;
+struct __nv_bfloat16;
+struct __nv_bfloat162;
+
+namespace __kp {
+
+using namespace kernelpad_layout;
+
+template <Scalar kind, int bytes, int count>
+struct Scalars {
+  static constexpr Scalar scalar = kind;
+  static constexpr int scalarBytes = bytes;
+  static constexpr int components = count;
+};
+
+template <class T, bool isEnum = __is_enum(T)>
+struct Element : Scalars<Scalar::Opaque, 0, 0> {};
+template <class T>
+struct Element<T, true> : Element<__underlying_type(T)> {};
+
+#define KERNELPAD_ELEMENT(Type, kind, bytes, count) \
+  template <>                                       \
+  struct Element<Type> : Scalars<Scalar::kind, bytes, count> {};
+#define KERNELPAD_FAMILY(Type, prefix, kind)          \
+  KERNELPAD_ELEMENT(Type, kind, sizeof(Type), 1)      \
+  KERNELPAD_ELEMENT(prefix##1, kind, sizeof(Type), 1) \
+  KERNELPAD_ELEMENT(prefix##2, kind, sizeof(Type), 2) \
+  KERNELPAD_ELEMENT(prefix##3, kind, sizeof(Type), 3) \
+  KERNELPAD_ELEMENT(prefix##4, kind, sizeof(Type), 4)
+#define KERNELPAD_ALIGNED(prefix, kind)        \
+  KERNELPAD_ELEMENT(prefix##4_16a, kind, 8, 4) \
+  KERNELPAD_ELEMENT(prefix##4_32a, kind, 8, 4)
+
+KERNELPAD_FAMILY(signed char, char, Signed)
+KERNELPAD_FAMILY(unsigned char, uchar, Unsigned)
+KERNELPAD_FAMILY(short, short, Signed)
+KERNELPAD_FAMILY(unsigned short, ushort, Unsigned)
+KERNELPAD_FAMILY(int, int, Signed)
+KERNELPAD_FAMILY(unsigned, uint, Unsigned)
+KERNELPAD_FAMILY(long, long, Signed)
+KERNELPAD_FAMILY(unsigned long, ulong, Unsigned)
+KERNELPAD_FAMILY(long long, longlong, Signed)
+KERNELPAD_FAMILY(unsigned long long, ulonglong, Unsigned)
+KERNELPAD_FAMILY(float, float, Float)
+KERNELPAD_FAMILY(double, double, Float)
+KERNELPAD_ELEMENT(char, Signed, 1, 1)
+KERNELPAD_ELEMENT(bool, Unsigned, 1, 1)
+KERNELPAD_ELEMENT(__half, Float, 2, 1)
+KERNELPAD_ELEMENT(__half2, Float, 2, 2)
+KERNELPAD_ELEMENT(__nv_bfloat16, BrainFloat, 2, 1)
+KERNELPAD_ELEMENT(__nv_bfloat162, BrainFloat, 2, 2)
+#if __CUDACC_VER_MAJOR__ >= 13
+KERNELPAD_ALIGNED(long, Signed)
+KERNELPAD_ALIGNED(ulong, Unsigned)
+KERNELPAD_ALIGNED(longlong, Signed)
+KERNELPAD_ALIGNED(ulonglong, Unsigned)
+KERNELPAD_ALIGNED(double, Float)
+#endif
+
+/// The element type of a variable, and its last two dimensions.
+template <class T>
+struct VariableLayout {
+  using ElementOfVariable = T;
+  static constexpr bool writable = true;
+  static constexpr long long rank = 0, rows = 1, columns = 1;
+};
+template <class T>
+struct VariableLayout<const T> : VariableLayout<T> {
+  static constexpr bool writable = false;
+};
+template <class T, unsigned long long n>
+struct Array : VariableLayout<T> {
+  static constexpr long long rank = VariableLayout<T>::rank + 1;
+  static constexpr long long rows = rank == 2 ? n : VariableLayout<T>::rows;
+  static constexpr long long columns = rank == 1 ? n : VariableLayout<T>::columns;
+};
+template <class T, size_t n>
+struct VariableLayout<T[n]> : Array<T, n> {};
+template <class T, size_t n>
+struct VariableLayout<const T[n]> : Array<const T, n> {};
+
+__device__ inline long long firstIndex() {
+  return static_cast<long long>(blockIdx.x) * blockDim.x + threadIdx.x;
+}
+__device__ inline long long gridStride() { return static_cast<long long>(gridDim.x) * blockDim.x; }
+
+__device__ inline long long countOf(const FillJob& job) { return job.count; }
+__device__ inline long long rowOf(const FillJob& job, long long index) {
+  return index / job.columns % job.rows;
+}
+__device__ inline long long columnOf(const FillJob& job, long long index) {
+  return index % job.columns;
+}
+__device__ inline void* const* buffersOf(const FillJob& job) {
+  return reinterpret_cast<void* const*>(job.buffers);
+}
+template <class T>
+__device__ T* outputOf(const FillJob& job) {
+  return reinterpret_cast<T*>(job.out);
+}
+
+/// The random numbers of one element: SplitMix64, started from a hash of the key and the index.
+struct RandomStream {
+  unsigned long long state;
+
+  __device__ RandomStream(const FillJob& job, long long index)
+      : state(mix(job.randomKey ^ mix(index))) {}
+  __device__ unsigned long long next() { return mix(state += 0x9e3779b97f4a7c15ull); }
+
+  __device__ static unsigned long long mix(unsigned long long z) {
+    z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9ull;
+    z = (z ^ (z >> 27)) * 0x94d049bb133111ebull;
+    return z ^ (z >> 31);
+  }
+};
+
+// Draws are floats unless the element's scalars have 8 bytes. They use only correctly rounded
+// operations, named outright, so that every device gives the same bits.
+template <class T, bool wide = Element<T>::scalarBytes == 8>
+struct UniformDraw {
+  RandomStream& random;
+  __device__ float operator()(float lo, float hi) const {
+    const float value = __fmaf_rn((random.next() >> 40) * 0x1p-24f, __fsub_rn(hi, lo), lo);
+    return value == hi ? lo : value;
+  }
+};
+template <class T>
+struct UniformDraw<T, true> {
+  RandomStream& random;
+  __device__ double operator()(double lo, double hi) const {
+    const double value = __fma_rn((random.next() >> 11) * 0x1p-53, __dsub_rn(hi, lo), lo);
+    return value == hi ? lo : value;
+  }
+};
+
+template <class T>
+struct NormalDraw {
+  RandomStream& random;
+  using Real = decltype(UniformDraw<T>{random}(0, 1));
+  __device__ Real operator()(Real mean, Real deviation) const {
+    const UniformDraw<T> uniform{random};
+    const Real radius = sqrt(-2 * log(1 - uniform(0, 1)));
+    return mean + deviation * radius * cospi(uniform(0, 2));
+  }
+};
+
+struct IntegerDraw {
+  RandomStream& random;
+  /// The result has the type of the bounds, so that it mixes with other ints as a literal would.
+  template <class Lo, class Hi>
+  __device__ auto operator()(Lo lo, Hi hi) const {
+    const auto first = static_cast<unsigned long long>(static_cast<long long>(lo));
+    const auto range = static_cast<unsigned long long>(static_cast<long long>(hi)) - first;
+    const auto draw = static_cast<long long>(first + __umul64hi(random.next(), range));
+    return static_cast<decltype(lo + hi)>(draw);
+  }
+};
+
+}  // namespace __kp

@@ -1,0 +1,124 @@
+#include <QJsonArray>
+#include <QStandardPaths>
+#include <QTest>
+
+#include "core/data/npy.h"
+#include "tests/app/experiments.h"
+#include "tests/app/kpad_process.h"
+#include "tests/support/lab.h"
+#include "tests/support/suite.h"
+
+namespace kernelpad {
+
+class HandOffsTest : public QObject {
+  Q_OBJECT
+
+  test::Folder folder_;
+  const bool hasGpu_ = test::Lab("0").available();
+
+ private slots:
+  void exportsWhatNvccBuildsAndAGpuPasses_data() {
+    QTest::addColumn<QString>("path");
+    for (const QString& name : test::exampleNames())
+      QTest::newRow(qPrintable(name)) << test::examplePath(name);
+    folder_.put("step.h",
+                "#pragma once\nstruct Step { int index; float size; };\ninline void helper() { "
+                "undefined(); }\n");
+    folder_.put("values.npy", npy::headerFor({{layout::Scalar::Float, 4, 1, 4}, 1, 1, 64}) +
+                                  QByteArray("\"?\\?\0\0\0\0", 8).repeated(32));
+    QTest::newRow("awkward") << folder_.put("awkward.cu", test::kAwkwardToExport);
+    QTest::newRow("wrong") << folder_.put("wrong.cu", test::kBuggyGrid);
+  }
+
+  void exportsWhatNvccBuildsAndAGpuPasses() {
+    QFETCH(QString, path);
+    const QString exported = folder_.filePath("exported.cu");
+    const test::KpadOutcome written = test::kpad({"export", path, "-o", exported});
+    QVERIFY2(written.exitCode == 0, qPrintable(written.err));
+    if (QStandardPaths::findExecutable("nvcc").isEmpty()) QSKIP("nvcc is not installed.");
+    QStringList flags = QString(folder_.get("exported.cu"))
+                            .section("//   nvcc ", 1)
+                            .section(" THIS_FILE", 0, 0)
+                            .split(' ');
+    if (!hasGpu_) flags.removeAll("-arch=native");
+    const test::KpadOutcome built =
+        test::runProgram("nvcc", flags << exported << "-o" << folder_.filePath("exported"));
+    QVERIFY2(built.exitCode == 0, qPrintable(built.err));
+    if (!hasGpu_) return;
+    const test::KpadOutcome ran = test::runProgram(folder_.filePath("exported"), {});
+    const test::KpadOutcome own = test::kpad({"run", path, "--json"});
+    QCOMPARE(ran.exitCode, own.exitCode);
+    for (const QJsonValue variant : own.json()["variants"].toArray())
+      VERIFY_CONTAINS(ran.out, variant["name"].toString() + ": " + variant["verdict"].toString());
+  }
+
+  void saysWhatMainCannotEvaluate() {
+    const QByteArray text =
+        "//> launch k<<<blocks(), 1>>>()\n__device__ int blocks() { return 1; }\n__global__ void "
+        "k() {}";
+    VERIFY_CONTAINS(test::kpad({"export", folder_.put("a.cu", text)}).err,
+                    "Mark it __host__ __device__");
+    VERIFY_CONTAINS(test::kpad({"export", folder_.put("b.cu", "__global__ void k() {}")}).err,
+                    "that say what to run");
+  }
+
+  void writesReportsAndPassesNoCheckThatItCannotMake() {
+    const QString path = test::examplePath("vector_add.cu");
+    const test::KpadOutcome run =
+        test::kpad({"run", path, "--device", "sim", "--json", "--csv", folder_.filePath("r.csv"),
+                    "--html", folder_.filePath("r.html")});
+    VERIFY_CONTAINS(folder_.get("r.csv"), "\nSimulator,default,correct,,");
+    VERIFY_CONTAINS(folder_.get("r.html"), "&lt;&lt;&lt;");
+    const test::KpadOutcome against = test::kpad(
+        {"run", path, "--device", "sim", "--against", folder_.put("old.json", run.out.toUtf8())});
+    QCOMPARE(against.exitCode, 3);
+    VERIFY_CONTAINS(against.err, "needs a GPU");
+    QCOMPARE(test::kpad({"run", path, "--against", folder_.put("empty.json", "{}")}).exitCode, 2);
+  }
+
+  void exitsWith1OnASlowdownInAHeader() {
+    if (!hasGpu_) QSKIP("This machine has no GPU.");
+    const QString path = folder_.put(
+        "loop.cu", "#include \"more.h\"\n" +
+                       QByteArray(test::kTimedLoop).replace("r < rounds", "r < rounds + MORE"));
+    folder_.put("more.h", "#define MORE 0");
+    const test::KpadOutcome before = test::kpad({"run", path, "--json"});
+    QCOMPARE(before.json()["variants"][0]["limit"]["bound"], "arithmetic");
+    const QString old = folder_.put("loop.json", before.out.toUtf8());
+    VERIFY_CONTAINS(test::kpad({"run", path, "--against", old}).out, "No clear difference");
+    QCOMPARE(test::kpad({"run", path, "--against", old, "--set", "rounds=500"}).exitCode, 0);
+    folder_.put("more.h", "#define MORE 1000");
+    const test::KpadOutcome slower = test::kpad({"run", path, "--against", old, "--json"});
+    QVERIFY(slower.exitCode == 1 && slower.json()["variants"][0]["baseline"]["change"] == "slower");
+  }
+
+  void putsTheSanitizersFindingsOnTheirLines() {
+    if (!hasGpu_) QSKIP("This machine has no GPU.");
+    const test::KpadOutcome run =
+        test::kpad({"run", folder_.put("bugs é.cu", test::kSanitized), "--sanitize", "--json"});
+    if (run.exitCode == 3) QSKIP(qPrintable(run.json()["error"]["message"].toString()));
+    QStringList found;
+    for (const QJsonValue variant : run.json()["variants"].toArray())
+      found.append(variant["faults"][0]["kind"].toString() +
+                   QString::number(variant["faults"][0]["line"].toInt()));
+    QVERIFY2(found.join(' ') == "out_of_bounds9 race12 0 barrier17", qPrintable(run.out));
+    VERIFY_CONTAINS(run.out, "That is at y[100], and y has 100 elements.");
+  }
+
+  void writesAnNsightComputeReport() {
+    if (!hasGpu_) QSKIP("This machine has no GPU.");
+    const QString report = folder_.filePath("add.ncu-rep");
+    const test::KpadOutcome run =
+        test::kpad({"run", test::examplePath("vector_add.cu"), "--profile", report});
+    if (run.exitCode == 3) QSKIP(qPrintable(run.err));
+    const QString page = test::runProgram("ncu", {"--import", report}).out;
+    VERIFY_CONTAINS(page, "Speed Of Light");
+    QVERIFY(!page.contains("kernelpad_"));
+  }
+};
+
+KERNELPAD_SUITE(HandOffsTest)
+
+}  // namespace kernelpad
+
+#include "hand_offs_test.moc"

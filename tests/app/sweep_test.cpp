@@ -1,0 +1,77 @@
+#include <QJsonArray>
+#include <QTest>
+
+#include "tests/app/experiments.h"
+#include "tests/app/kpad_process.h"
+#include "tests/support/lab.h"
+#include "tests/support/suite.h"
+
+namespace kernelpad {
+
+class SweepTest : public QObject {
+  Q_OBJECT
+
+  test::Folder folder_;
+
+  static QString verdictsOf(const QJsonValue& sweep) {
+    QStringList verdicts;
+    for (const QJsonValue point : sweep["points"].toArray())
+      verdicts.append(point["verdict"].toString());
+    return verdicts.join(' ');
+  }
+
+ private slots:
+  void carriesOnPastEveryFailure() {
+    const test::KpadOutcome swept =
+        test::kpad({"sweep", folder_.put("a.cu", test::kSweptFailures), "--timeout", "1", "--json",
+                    "--csv", folder_.filePath("a.csv")});
+    const QJsonValue sweep = swept.json();
+    QCOMPARE(verdictsOf(sweep), "correct correct compile_error timeout fault wrong");
+    QVERIFY(swept.exitCode == 1 && sweep["ok"] == false && sweep["skipped"] == 4);
+    QCOMPARE(sweep["points"][1]["values"], (QJsonObject{{"MODE", 0}, {"BLOCK", 64}}));
+    VERIFY_CONTAINS(sweep["points"][2]["failure"].toString(), "no mode 1");
+    if (sweep["device"]["simulated"].toBool()) {
+      QVERIFY(sweep["best"].isNull() && sweep["points"][0]["time_us"].isNull());
+      QCOMPARE(sweep["points"][0]["counts"]["global_store_sectors"], 8);
+    } else {
+      QVERIFY(sweep["best"]["values"]["MODE"] == 0 && sweep["best"]["remeasured"] == true);
+    }
+    VERIFY_CONTAINS(folder_.get("a.csv"), "\n1,32,default,compile_error,,");
+  }
+
+  void sweepsOverALetWithFreshBuffers() {
+    const test::KpadOutcome swept = test::kpad({"sweep", folder_.put("b.cu", test::kSweptFailures),
+                                                "--set", "MODE=0", "--over", "n=64,128"});
+    QCOMPARE(swept.exitCode, 0);
+    VERIFY_CONTAINS(swept.out, "Tried 4 of 4 combinations.");
+  }
+
+  void expectsAnewWhereATuneChangesTheAnswer() {
+    const QByteArray text =
+        "//> tune K = 1, 2, 3\n//> where kDouble != 4\n//> buffer int x[1] = kDouble\n//> launch "
+        "k<<<1, 1>>>(x)\n//> expect x = 3 * K\n"
+        "constexpr int kDouble = 2 * K;\nstatic_assert(K != 2);\n__global__ void k(int* x) { *x += "
+        "K; }";
+    QCOMPARE(verdictsOf(test::kpad({"sweep", folder_.put("c.cu", text), "--json"}).json()),
+             "correct correct");
+  }
+
+  void refusesWhatCannotBeSwept() {
+    const test::KpadOutcome none =
+        test::kpad({"sweep", folder_.put("d.cu", test::kBuggyGrid), "--json"});
+    QVERIFY(none.exitCode == 2 && none.json()["format"] == 1 && none.json()["points"].isArray());
+    VERIFY_CONTAINS(
+        test::kpad({"sweep", folder_.filePath("d.cu"), "--over", "offset=1", "--variant", "x"}).err,
+        "It has: good, buggy.");
+    VERIFY_CONTAINS(test::kpad({"sweep", folder_.put("e.cu", test::kSweptFailures), "--over",
+                                "MODE=1", "--set", "BLOCK=64"})
+                        .err,
+                    "refuse every combination");
+  }
+};
+
+KERNELPAD_SUITE(SweepTest)
+
+}  // namespace kernelpad
+
+#include "sweep_test.moc"

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <QWidget>
+
+#include "core/base/problem.h"
+#include "core/run/buffer_query.h"
+
+namespace kernelpad::ui {
+
+/// What a view is to show.
+struct BufferSubject {
+  BufferInfo buffer;
+  /// With the variant, the layer and the channel, and the whole of what is shown as its region.
+  BufferQuery query;
+  /// The check compared it with something.
+  bool compared = false;
+  bool marked = true;
+  quint64 runId = 0;
+
+  qint64 channels() const {
+    return query.channel ? 1 : buffer.components * query.region.elementsPerPoint;
+  }
+  qint64 points() const { return buffer.elements() / query.region.elementsPerPoint; }
+  /// A query about a part of the region, in rows and columns from its corner.
+  BufferQuery about(BufferQuery::Form form, qint64 row, qint64 column, qint64 rows,
+                    qint64 columns) const;
+  /// "c[3][17]"
+  QString nameOf(qint64 point) const;
+};
+
+/// One way of showing a buffer. It asks only for what it draws.
+class BufferView : public QWidget {
+  Q_OBJECT
+
+ public:
+  /// Only the newest question is answered, and none while the device is busy.
+  using Asker =
+      std::function<void(const BufferQuery&, const std::function<void(const BufferAnswer&)>&)>;
+
+  explicit BufferView(Asker ask) : ask_(std::move(ask)) {}
+
+  /// The zoom stays if the layout does.
+  void present(const BufferSubject& subject);
+  virtual void resetZoom() = 0;
+  virtual void refresh() = 0;
+
+ signals:
+  /// The point under the pointer; absent if there is none.
+  void pointedAt(std::optional<qint64> point);
+  /// Words about what is under the pointer, where that is no one point.
+  void described(const QString& text);
+
+ protected:
+  const BufferSubject& subject() const { return subject_; }
+  void ask(const BufferQuery& query, const std::function<void(const BufferAnswer&)>& done) const;
+  /// Drops what was drawn of another buffer.
+  virtual void clear() = 0;
+
+ private:
+  Asker ask_;
+  BufferSubject subject_;
+};
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <QStackedWidget>
+
+#include "ui/buffers/buffer_chooser.h"
+#include "ui/buffers/let_sliders.h"
+#include "ui/widgets/placeholder.h"
+#include "ui/window/actions.h"
+
+namespace kernelpad::ui {
+
+/// What the shown variant left in a buffer, with the file's sliders beside it.
+class BuffersPane : public QWidget {
+ public:
+  BuffersPane(Session& session, const Actions& actions);
+
+  /// `variant` is null before any run.
+  void present(const VariantResult* variant);
+  /// The path's suffix says how: npy, csv or png.
+  void saveTo(const QString& path);
+
+ protected:
+  void showEvent(QShowEvent* event) override;
+
+ private:
+  BufferView& view() const;
+  QString whyNothing(const VariantResult* variant) const;
+  bool canAsk() const;
+  void refresh();
+  void showSubject();
+  void ask(const BufferQuery& query, const std::function<void(const BufferAnswer&)>& done);
+  void probe(std::optional<qint64> point);
+  void describe(const QString& text);
+
+  Session& session_;
+  const Actions& actions_;
+  QStackedWidget* states_;
+  Placeholder* placeholder_;
+  BufferChooser* chooser_;
+  QStackedWidget* views_;
+  PlainLabel* reading_;
+  LetSliders* sliders_;
+  QPointer<const Document> document_;
+  /// The run that is shown, and the name of its variant.
+  RunResult run_;
+  QString variant_;
+  /// A question was dropped or not asked, so the view is behind.
+  bool behind_ = false;
+  std::optional<qint64> pointed_;
+};
+
+}  // namespace kernelpad::ui

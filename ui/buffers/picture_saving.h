@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/worker/device_client.h"
+#include "ui/buffers/cell_colours.h"
+
+namespace kernelpad::ui {
+
+/// Writes the whole of a subject as a PNG without marks: a pixel for each point, up to 8,192 a
+/// side.
+void savePicture(DeviceClient& client, const RunResult& run, const BufferSubject& subject,
+                 const CellColours& colours, const QString& path,
+                 const std::function<void(const Result<double>&)>& listener);
+
+Result<void> writePng(const QString& path, const QImage& image);
+
+}  // namespace kernelpad::ui

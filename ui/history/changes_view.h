@@ -1,0 +1,21 @@
+#pragma once
+
+#include <QPlainTextEdit>
+
+#include "core/history/run_record.h"
+
+namespace kernelpad::ui {
+
+/// What differs between two runs: their devices, options, source and headers.
+class ChangesView : public QPlainTextEdit {
+ public:
+  ChangesView();
+  void present(const QString& heading, const RunRecord& before, const RunRecord& after);
+
+ private:
+  void fill();
+
+  QStringList lines_;
+};
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <QStackedWidget>
+
+#include "ui/history/changes_view.h"
+#include "ui/playground/session.h"
+#include "ui/widgets/chart.h"
+#include "ui/widgets/placeholder.h"
+#include "ui/widgets/table.h"
+#include "ui/window/actions.h"
+
+namespace kernelpad::ui {
+
+/// The file's runs. Beside them are their times, or what changed for those that are selected.
+class HistoryPane : public QStackedWidget {
+ public:
+  HistoryPane(Session& session, const Actions& actions);
+
+ protected:
+  void showEvent(QShowEvent* event) override;
+
+ private:
+  void refresh();
+  void listRuns();
+  void plotRuns();
+  void showSelection();
+  void restoreSelected();
+  QString titleOf(qint64 id) const;
+  RunRecord recordOfNow(const RunRecord& earlier) const;
+
+  Session& session_;
+  const Actions& actions_;
+  Placeholder* placeholder_;
+  Table* table_;
+  QComboBox* sides_ = nullptr;
+  QStackedWidget* side_;
+  Chart* chart_;
+  ChangesView* changes_;
+  /// The id of each point of each series.
+  QList<QList<qint64>> plotted_;
+  bool listing_ = false;
+};
+
+}  // namespace kernelpad::ui

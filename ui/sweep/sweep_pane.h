@@ -1,0 +1,62 @@
+#pragma once
+
+#include <QLineEdit>
+#include <QProgressBar>
+
+#include "core/worker/sweep_client.h"
+#include "ui/playground/session.h"
+#include "ui/sweep/sweep_picture.h"
+#include "ui/widgets/placeholder.h"
+#include "ui/window/actions.h"
+
+namespace kernelpad::ui {
+
+/// Starts sweeps, and shows the last one of the current document.
+class SweepPane : public QWidget {
+ public:
+  SweepPane(Session& session, const Actions& actions);
+
+  /// As JSON if the path ends so, and else as CSV.
+  Result<void> exportTo(const QString& path) const;
+
+ protected:
+  void showEvent(QShowEvent* event) override;
+
+ private:
+  struct Kept {
+    Sweep sweep;
+    /// Of the text that it holds for.
+    int revision = 0;
+  };
+
+  /// Null if the current document has none.
+  const Kept* kept() const;
+  void start();
+  void followSession();
+  void listVariants();
+  void refresh();
+  void listPoints(const Sweep& sweep, bool stale);
+  /// The selected one, or else the best. Null if there is neither.
+  const SweepPoint* pointToUse() const;
+  void offerPoint();
+  void usePoint();
+
+  Session& session_;
+  const Actions& actions_;
+  QComboBox* variants_ = nullptr;
+  QLineEdit* over_;
+  QProgressBar* progress_;
+  PlainLabel* state_;
+  QStackedWidget* body_;
+  Placeholder* placeholder_;
+  Table* table_;
+  SweepPicture* picture_;
+  QHash<const Document*, Kept> sweeps_;
+  /// The document that is shown, its revision, and whether it has compiled.
+  std::tuple<const Document*, int, bool> shown_;
+  /// Points come faster than they could be read.
+  QTimer pause_;
+  SweepClient client_;
+};
+
+}  // namespace kernelpad::ui
