@@ -28,6 +28,7 @@ kernelpad_library(kp_ui
     doctor/doctor_page.cpp
     editor/assistant.cpp
     editor/code_editor.cpp
+    editor/cost_margin.cpp
     editor/cuda_lexer.cpp
     editor/diagnostic_marks.cpp
     editor/find_bar.cpp
@@ -35,6 +36,8 @@ kernelpad_library(kp_ui
     history/changes_view.cpp
     history/history_keeper.cpp
     history/history_pane.cpp
+    lessons/course_library.cpp
+    lessons/lessons_page.cpp
     monitor/chart_text.cpp
     monitor/gpu_details.cpp
     monitor/lane.cpp
@@ -61,9 +64,12 @@ kernelpad_library(kp_ui
     playground/playground_page.cpp
     playground/run_bar.cpp
     playground/session.cpp
+    present/presenter_bar.cpp
+    present/stage.cpp
     result/histogram.cpp
     result/kernels_table.cpp
     result/limit_view.cpp
+    result/recorded_times.cpp
     result/result_pane.cpp
     result/variant_details.cpp
     result/variants_table.cpp
@@ -76,9 +82,15 @@ kernelpad_library(kp_ui
     theme/flat_style.cpp
     theme/icons.cpp
     theme/theme.cpp
+    warps/access_painting.cpp
+    warps/shared_painting.cpp
+    warps/warp_picture.cpp
+    warps/warp_tracer.cpp
+    warps/warps_pane.cpp
     widgets/chart.cpp
     widgets/chart_scale.cpp
     widgets/controls.cpp
+    widgets/pictures.cpp
     widgets/placeholder.cpp
     widgets/plain_label.cpp
     widgets/table.cpp
@@ -92,7 +104,7 @@ set_target_properties(kp_ui PROPERTIES AUTOMOC ON)
 
 file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)
 qt_add_resources(kp_ui icons PREFIX /icons BASE ${PROJECT_SOURCE_DIR}/resources/icons FILES ${icons})
-file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cu)
+file(GLOB_RECURSE examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cu ${PROJECT_SOURCE_DIR}/kernels/*.json)
 qt_add_resources(kp_ui examples PREFIX /kernels BASE ${PROJECT_SOURCE_DIR}/kernels FILES ${examples})
 
 qt_add_resources(kp_ui recordings PREFIX /recordings BASE ${PROJECT_SOURCE_DIR}/resources/recordings

@@ -221,7 +221,7 @@ Result<Compilation> Compiler::tryCompile(const CompileRequest& request) {
 
   const SourceSet sources(
       file, {includeFoldersOf(request, experiment), nvrtc.info().includeFolders}, request.headers);
-  const QList<FileStamp> loaded = findLoadedFiles(file, experiment, compilation.diagnostics);
+  const QList<FileStamp> loaded = findLoadedFiles(sources, experiment, compilation.diagnostics);
   const bool bare = compilation.ok() && !hasDirectivesToEvaluate(experiment);
   const QByteArrayList instances = bare ? instancesLaunched(sources) : QByteArrayList();
   const DeviceCode code = extractDeviceCode(sources, experiment, instances);
@@ -321,7 +321,8 @@ void Compiler::build(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
     if (harnessJob.repeatable && !harness_.busy()) harness_.start(harnessJob);
     return;
   }
-  Program program = describeProgram(file, units.experiment, output.symbols, harness.get().symbols);
+  Program program =
+      describeProgram(units.sources, units.experiment, output.symbols, harness.get().symbols);
   compilation.launches = preview_.launchesOf(program, harness.get().ptx);
   program.variables = outline.variables();
   if (request.goal == CompileGoal::Standalone)

@@ -95,6 +95,7 @@ class DirectiveWriter {
     }
     writeAmount(experiment_.workBytes);
     writeAmount(experiment_.workFlops);
+    for (const Requirement& requirement : experiment_.requirements) writeAmount(requirement.most);
     out_ << "}";
   }
 

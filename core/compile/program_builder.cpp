@@ -39,9 +39,14 @@ QStringList sizingLets(const LaunchLine& launch, const Experiment& experiment) {
 }
 
 /// Empty if the value loads none.
-QString fileLoadedBy(const Fragment& value, const SourceFile& file) {
+QString fileLoadedBy(const Fragment& value, const SourceSet& sources) {
   const std::optional<QString> path = loadedPath(value);
-  return path ? QFileInfo(file.name()).absoluteDir().filePath(*path) : QString();
+  if (!path) return {};
+  // The first is the file's own.
+  const QStringList& folders = sources.folders().user;
+  const auto holder = std::ranges::find_if(
+      folders, [&](const QString& folder) { return QDir(folder).exists(*path); });
+  return QDir(holder != folders.end() ? *holder : folders.first()).filePath(*path);
 }
 
 Arithmetic arithmeticOf(const QByteArray& ptx, const QByteArray& symbol) {
@@ -86,11 +91,12 @@ void describeCode(Program& program, const QByteArray& kernelsPtx, const QByteArr
   program.contentsKey = hash.result();
 }
 
-QList<FileStamp> findLoadedFiles(const SourceFile& file, const Experiment& experiment,
+QList<FileStamp> findLoadedFiles(const SourceSet& sources, const Experiment& experiment,
                                  QList<Diagnostic>& diagnostics) {
+  const SourceFile& file = sources.sources()[0].file;
   QList<FileStamp> stamps;
   const auto look = [&](const Fragment& value) {
-    const QString path = fileLoadedBy(value, file);
+    const QString path = fileLoadedBy(value, sources);
     if (path.isEmpty() || stamps.emplace_back(FileStamp::of(path)).exists()) return;
     diagnostics.append(file.diagnostic(value.span, "there is no file " + QDir::cleanPath(path)));
     if (QFileInfo(file.name()).isRelative())
@@ -103,13 +109,17 @@ QList<FileStamp> findLoadedFiles(const SourceFile& file, const Experiment& exper
   return stamps;
 }
 
-Program describeProgram(const SourceFile& file, const Experiment& experiment,
+Program describeProgram(const SourceSet& sources, const Experiment& experiment,
                         const QByteArrayList& symbols, const QByteArrayList& harnessSymbols) {
+  const SourceFile& file = sources.sources()[0].file;
   Program program;
   program.sourceName = file.name();
   program.hasWorkBytes = experiment.workBytes.has_value();
   program.hasWorkFlops = experiment.workFlops.has_value();
 
+  for (const Requirement& requirement : experiment.requirements)
+    program.requirements.append(
+        {requirement.count.text, file.lineAt(requirement.count.span.offset)});
   qsizetype name = 0;
   for (const Variant& variant : experiment.variants) {
     ProgramVariant& described = program.variants.emplace_back(ProgramVariant{variant.name.text});
@@ -123,11 +133,11 @@ Program describeProgram(const SourceFile& file, const Experiment& experiment,
   for (const Storage& storage : experiment.storage) {
     ProgramStorage described{storage.name.text, file.lineAt(storage.name.span.offset),
                              storage.initial.has_value()};
-    if (storage.initial) described.initialFile = fileLoadedBy(*storage.initial, file);
+    if (storage.initial) described.initialFile = fileLoadedBy(*storage.initial, sources);
     if (const Expectation* expectation = experiment.expectationFor(storage)) {
       described.expectLine = file.lineAt(expectation->name.span.offset);
       described.hasTolerance = expectation->tolerance.has_value();
-      described.wantedFile = fileLoadedBy(expectation->value, file);
+      described.wantedFile = fileLoadedBy(expectation->value, sources);
     }
     for (const Show& show : experiment.shows) {
       if (show.name.text == storage.name.text) described.view = show.view;

@@ -4,6 +4,7 @@ kernelpad_library(kp_report
     architecture_text.cpp
     card.cpp
     csv_export.cpp
+    course.cpp
     doctor.cpp
     hardware_json.cpp
     html_export.cpp
@@ -15,6 +16,7 @@ kernelpad_library(kp_report
     run_phrases.cpp
     stored_run.cpp
     sweep_text.cpp
+    warp_text.cpp
   PUBLIC kp_hardware kp_readings kp_results kp_source kp_store kp_sweep)
 
 set(pages ${PROJECT_SOURCE_DIR}/resources/report)

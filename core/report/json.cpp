@@ -8,6 +8,7 @@
 #include "core/report/reading_text.h"
 #include "core/report/sweep_text.h"
 #include "core/run/statistics.h"
+#include "core/source/lesson_text.h"
 
 namespace kernelpad::json {
 namespace {
@@ -92,19 +93,9 @@ QJsonObject timingObject(const Timing& timing) {
 }
 
 QJsonObject countsObject(const Counts& counts) {
-  return {{"global_load_requests", counts.globalLoadRequests},
-          {"global_load_sectors", counts.globalLoadSectors},
-          {"global_store_requests", counts.globalStoreRequests},
-          {"global_store_sectors", counts.globalStoreSectors},
-          {"shared_load_requests", counts.sharedLoadRequests},
-          {"shared_load_wavefronts", counts.sharedLoadWavefronts},
-          {"shared_store_requests", counts.sharedStoreRequests},
-          {"shared_store_wavefronts", counts.sharedStoreWavefronts},
-          {"bank_conflicts", counts.bankConflicts},
-          {"branches", counts.branches},
-          {"divergent_branches", counts.divergentBranches},
-          {"instructions", counts.instructions},
-          {"active_lanes", counts.activeLanes}};
+  QJsonObject object;
+  for (const auto& [name, count] : kNamedCounts) object[name] = counts.*count;
+  return object;
 }
 
 QJsonObject profileObject(const Profile& profile) {
@@ -147,11 +138,14 @@ QJsonObject sourceObject(const RunReport& report) {
   const auto headerObject = [](const HeaderText& header) {
     return QJsonObject{{"path", header.path}, {"text", header.text}};
   };
+  const bool plain = report.compilation.headers.isEmpty() && report.source.definitions.isEmpty() &&
+                     report.source.assignments.isEmpty();
   return {{"text", report.source.text},
           {"headers", arrayOf(report.compilation.headers, headerObject)},
           {"arch", orNull(report.source.target)},
           {"definitions", arrayOf(report.source.definitions)},
-          {"set", arrayOf(report.source.assignments)}};
+          {"set", arrayOf(report.source.assignments)},
+          {"code_sha256", plain ? QString(codeDigestOf(report.source.text)) : QJsonValue()}};
 }
 
 QJsonObject variantObject(const VariantResult& variant) {
@@ -167,6 +161,7 @@ QJsonObject variantObject(const VariantResult& variant) {
           {"output", variant.output},
           {"faults", faults},
           {"warnings", warnings},
+          {"unmet", arrayOf(variant.unmet, faultObject)},
           {"checks", arrayOf(variant.checks, checkObject)},
           {"notes", arrayOf(variant.notes)},
           {"baseline", orNull(variant.comparison, comparisonObject)},

@@ -75,7 +75,7 @@ QStringList findingsOf(const RunResult& run, const VariantResult& variant,
   for (const LaunchOccupancy& each : std::as_const(launches)) {
     const qint64 spilled = each.kernel.resources.value_or(KernelResources()).spillStoreBytes;
     if (spilled > 0) {
-      findings << QString("%1 spills %2 a thread to local memory, beyond its %3.")
+      findings << QString("The kernel %1 spills %2 a thread to local memory, beyond its %3.")
                       .arg(each.kernel.name, units::bytes(spilled),
                            units::counted(each.kernel.resources->registers, "register"));
     }
@@ -92,18 +92,20 @@ QStringList findingsOf(const RunResult& run, const VariantResult& variant,
                            "it with another kernel.")
                            .arg(units::duration(*measured.launchMicroseconds));
   }
+  constexpr double kAnyLaunchMicroseconds = 10;
+  if (!measured.launchMicroseconds && microseconds < kAnyLaunchMicroseconds) return findings;
   // A small last step, as of a reduction, says nothing of the whole.
   const LaunchOccupancy& largest = *std::ranges::max_element(
       launches, {}, [](const LaunchOccupancy& each) { return each.launch->blocks; });
   const qint64 blocks = largest.launch->blocks;
   if (blocks < run.device.multiprocessors.value_or(0)) {
-    findings << QString("%1 has only %2, so %3 of this card's %4 SMs stay idle.")
+    findings << QString("The kernel %1 has only %2, so %3 of this card's %4 SMs stay idle.")
                     .arg(largest.kernel.name, units::counted(blocks, "block"),
                          units::count(*run.device.multiprocessors - blocks),
                          units::count(*run.device.multiprocessors));
   } else if (largest.occupancy && largest.occupancy->share < kLowOccupancy &&
              !largest.occupancy->limitedBy.isEmpty()) {
-    findings << QString("%1 has an occupancy of %2, limited by %3. It takes %4.")
+    findings << QString("The kernel %1 has an occupancy of %2, limited by %3. It takes %4.")
                     .arg(largest.kernel.name, units::percent(largest.occupancy->share),
                          phrases::limits(*largest.occupancy), phrases::needs(largest.needs));
   }

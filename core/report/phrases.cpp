@@ -159,7 +159,9 @@ QString againstBaseline(const Comparison& comparison, const QString& variant) {
   const QString other = comparison.pinned ? " the baseline" : " the last try";
   if (!comparison.failure.isEmpty()) return "Not compared with" + other + ". " + comparison.failure;
   return change(comparison) + (comparison.change == Change::Unclear ? " from" : " than") + other +
-         (comparison.variant == variant ? QString() : "'s " + comparison.variant) +
+         (comparison.variant == variant || comparison.variant == "default"
+              ? QString()
+              : "'s " + comparison.variant) +
          (comparison.sameSizes ? "." : ", whose buffers have other sizes.");
 }
 

@@ -36,7 +36,8 @@ QStringList details(const RunResult& run, const VariantResult& variant,
     lines << againstBaseline(*variant.comparison, variant.name) + ' ' +
                  comparisonMethod(*variant.comparison);
   if (assessment != nullptr) lines << assessment->limit << assessment->findings;
-  for (const Fault& fault : variant.faults) lines << diagnostic(asDiagnostic(fault, path));
+  for (const Fault& fault : variant.faults + variant.unmet)
+    lines << diagnostic(asDiagnostic(fault, path));
   for (const BufferCheck& check : variant.checks) {
     if (check.compared) lines << comparison(check);
     for (const WrongElement& wrong : check.firstWrong)

@@ -44,6 +44,7 @@ Result<StoredRun> readStoredRun(const QString& path) {
   if (stored["format"] != json::kFormat || !stored["variants"].isArray())
     return usageProblem(path + " is not the result of a run.", remedy);
   StoredRun run{stored["device"]["name"].toString()};
+  run.codeDigest = stored["source"]["code_sha256"].toString().toLatin1();
   if (stored["source"]["text"].isString()) run.source = sourceIn(stored["source"]);
   for (const QJsonValue variant : stored["variants"].toArray()) {
     if (variant["verdict"] != "correct" && variant["verdict"] != "unchecked") continue;

@@ -18,6 +18,8 @@ struct StoredRun {
   QString device;
   /// Its text, headers and overrides. Absent in what earlier releases wrote.
   std::optional<CompileRequest> source;
+  /// As codeDigestOf() gives it; empty if more than the file's text bore on the run.
+  QByteArray codeDigest;
   /// Those that passed, the fastest first.
   QList<Variant> variants;
 

@@ -16,7 +16,7 @@ QString failure(const SweepPoint& point) {
   for (const BufferCheck& check : point.result.checks) {
     if (!check.passed) return check.wrongCount > 0 ? comparison(check) : unwritten(check);
   }
-  return point.result.notes.join(' ');
+  return point.result.unmet.value(0).message;
 }
 
 QString point(const Sweep& sweep, const SweepPoint& point) {

@@ -42,6 +42,22 @@ struct Counts {
   }
 };
 
+/// By their names in JSON, which `require` lines use too.
+inline constexpr std::pair<const char*, qint64 Counts::*> kNamedCounts[] = {
+    {"global_load_requests", &Counts::globalLoadRequests},
+    {"global_load_sectors", &Counts::globalLoadSectors},
+    {"global_store_requests", &Counts::globalStoreRequests},
+    {"global_store_sectors", &Counts::globalStoreSectors},
+    {"shared_load_requests", &Counts::sharedLoadRequests},
+    {"shared_load_wavefronts", &Counts::sharedLoadWavefronts},
+    {"shared_store_requests", &Counts::sharedStoreRequests},
+    {"shared_store_wavefronts", &Counts::sharedStoreWavefronts},
+    {"bank_conflicts", &Counts::bankConflicts},
+    {"branches", &Counts::branches},
+    {"divergent_branches", &Counts::divergentBranches},
+    {"instructions", &Counts::instructions},
+    {"active_lanes", &Counts::activeLanes}};
+
 struct LineCounts {
   /// In the user's file, from 1. Work done in a header counts at the line that called it.
   int line = 0;

@@ -9,6 +9,7 @@
 #include "core/hardware/device_info.h"
 #include "core/run/counts.h"
 #include "core/run/fault.h"
+#include "core/run/warp_trace.h"
 
 namespace kernelpad {
 
@@ -112,6 +113,13 @@ class Device {
   /// Runs the user's launches in order, up to the first that faults.
   virtual Observation observe(const QList<Launch>& launches, const Pacing& pacing) = 0;
 
+  /// Runs the launches as far as it takes to answer, watching one warp. `written` is the element of
+  /// a Seek::Writer. That, and a Seek::Instant of another warp, give no steps but the place to ask
+  /// for.
+  virtual Attempt<WarpTrace> trace(const QList<Launch>& /*launches*/, const TraceQuery& /*query*/,
+                                   DeviceSpan /*written*/, const Pacing& /*pacing*/) {
+    return fault(Fault::Kind::Unsupported, "Only the simulator can follow a warp.");
+  }
   /// Null for a device whose times mean nothing. The device owns it.
   virtual Sampler* sampler() = 0;
   /// False after a fault that only a new process recovers from.

@@ -10,6 +10,21 @@
 
 namespace kernelpad {
 
+/// An instant of a run in the simulator, which comes again whenever the run is repeated.
+struct Instant {
+  /// Among the variant's launches.
+  qint64 launch = 0;
+  /// Flat.
+  qint64 block = 0;
+  /// How many instructions the block's warps had begun.
+  qint64 instructions = 0;
+  /// Absent for the warp that began the last of them.
+  std::optional<qint64> warp;
+
+  bool operator==(const Instant&) const = default;
+  KERNELPAD_FIELDS(launch, block, instructions, warp)
+};
+
 /// Something that went wrong on a device.
 struct Fault {
   enum class Kind {
@@ -37,8 +52,9 @@ struct Fault {
   bool timeout = false;
   /// The simulator lacks the time or the memory, and a smaller size may cure that.
   bool tooLarge = false;
+  std::optional<Instant> instant;
 
-  KERNELPAD_FIELDS(kind, message, line, otherLine, warning, timeout, tooLarge)
+  KERNELPAD_FIELDS(kind, message, line, otherLine, warning, timeout, tooLarge, instant)
 };
 
 template <class T>

@@ -55,6 +55,14 @@ struct ProgramLaunch {
   KERNELPAD_FIELDS(kernel, symbol, line, sizedBy, arithmetic)
 };
 
+struct ProgramRequirement {
+  /// One of kNamedCounts.
+  QString count;
+  int line = 0;
+
+  KERNELPAD_FIELDS(count, line)
+};
+
 struct ProgramVariant {
   QString name;
   QList<ProgramLaunch> launches;
@@ -65,8 +73,8 @@ struct ProgramVariant {
 /// An experiment compiled for one device: all that a device worker needs to run it.
 ///
 /// The shapes kernel records, for each storage in order, its Shape and then its tolerance if it has
-/// one, and last the work. The launches kernel records, for each launch in order, its LaunchShape,
-/// the number of arguments, and each argument.
+/// one, then the work, and last what each requirement allows. The launches kernel records, for each
+/// launch in order, its LaunchShape, the number of arguments, and each argument.
 struct Program {
   QString sourceName;
   /// Each a cubin or PTX: the user's kernels, the //> lines as code, and Kernelpad's own kernels.
@@ -76,6 +84,7 @@ struct Program {
 
   QList<ProgramStorage> storage;
   QList<ProgramVariant> variants;
+  QList<ProgramRequirement> requirements;
   /// The user's __device__ variables, which kernels may change.
   QByteArrayList variables;
   bool callsPrintf = false;
@@ -89,8 +98,8 @@ struct Program {
     for (const ProgramVariant& variant : variants) names.append(variant.name);
     return names;
   }
-  KERNELPAD_FIELDS(sourceName, kernels, harness, support, storage, variants, variables, callsPrintf,
-                   hasWorkBytes, hasWorkFlops, contentsKey)
+  KERNELPAD_FIELDS(sourceName, kernels, harness, support, storage, variants, requirements,
+                   variables, callsPrintf, hasWorkBytes, hasWorkFlops, contentsKey)
 };
 
 }  // namespace kernelpad

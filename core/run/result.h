@@ -82,6 +82,8 @@ struct VariantResult {
   Verdict verdict = Verdict::Unchecked;
   QList<Fault> faults;
   QList<BufferCheck> checks;
+  /// The `require` lines that its counts do not meet, which make it wrong.
+  QList<Fault> unmet;
   /// What printf wrote in one run.
   QString output;
   /// Sentences on what limits this result.
@@ -99,7 +101,7 @@ struct VariantResult {
   /// They come before its own faults, which name no line in the kernel.
   void takeSanitizerFindings(const QList<Fault>& findings);
   KERNELPAD_FIELDS(name, verdict, faults, checks, output, notes, timing, profile, workBytes,
-                   workFlops, comparison)
+                   workFlops, comparison, unmet)
 };
 
 /// The names of those that passed and have a time, the fastest first.

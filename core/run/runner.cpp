@@ -261,6 +261,38 @@ void Runner::compare(const Trial& trial) {
   listener_({.stage = stage_, .variant = variant_, .comparison = comparison});
 }
 
+Attempt<WarpTrace> Runner::trace(TraceQuery query) {
+  const Attempt<qsizetype> index = indexOfVariant(request_.program, query.variant);
+  KERNELPAD_TRY(index);
+  if (!prepared_) KERNELPAD_TRY(prepare({}));
+  KERNELPAD_TRY(checkLimits(workspace_, *index));
+  held_.reset();
+  buffersUsed_ = true;
+  DeviceSpan written;
+  for (const Buffer& buffer : workspace_.buffers()) {
+    if (buffer.declared.name == query.buffer)
+      written = {buffer.live->span().address + query.element * buffer.shape.element.bytes,
+                 buffer.shape.element.bytes};
+  }
+  const QList<Launch>& launches = workspace_.launchesOf(*index);
+  const auto follow = [&] {
+    return workspace_.reset(false).and_then(
+        [&] { return device_.trace(launches, query, written, pacing_); });
+  };
+  Attempt<WarpTrace> trace = follow();
+  if (trace && trace->place.warp && (trace->writer || !query.place.warp)) {
+    const std::optional<int> writer = trace->writer;
+    query.place = trace->place;
+    query.seek = TraceQuery::Seek::Instant;
+    trace = follow();
+    if (trace) trace->writer = writer;
+  }
+  for (qsizetype at = 0; trace && at < launches.size(); ++at)
+    trace->launches.append({request_.program.variants[*index].launches[at].kernel,
+                            launches[at].grid, launches[at].block});
+  return trace;
+}
+
 Attempt<BufferAnswer> Runner::answer(const BufferQuery& query) {
   const Attempt<qsizetype> index = indexOfVariant(request_.program, query.variant);
   KERNELPAD_TRY(index);

@@ -25,6 +25,9 @@ class Runner {
   /// Runs the query's variant again, unless the buffers still hold what it left.
   Attempt<BufferAnswer> answer(const BufferQuery& query);
 
+  /// Runs the query's variant again in any case.
+  Attempt<WarpTrace> trace(TraceQuery query);
+
  private:
   void enter(RunStage stage);
   Attempt<void> prepare(std::vector<Buffer> inherited);

@@ -1,5 +1,6 @@
 #include "core/run/variant_check.h"
 
+#include "core/base/units.h"
 #include "core/data/element_text.h"
 #include "core/run/own_launch.h"
 
@@ -126,6 +127,24 @@ Attempt<std::optional<BufferCheck>> VariantCheck::checkBuffer(const Buffer& buff
   return comparable || check.unwrittenCount > 0 ? std::optional(check) : std::nullopt;
 }
 
+void VariantCheck::judgeCounts(VariantResult& result) const {
+  const QList<ProgramRequirement>& requirements = workspace_.program().requirements;
+  if (!result.profile && !requirements.isEmpty())
+    result.notes.append("Only the simulator checks the require lines.");
+  for (qsizetype at = 0; result.profile && at < requirements.size(); ++at) {
+    const double most = workspace_.allowances()[at];
+    for (const auto& [name, count] : kNamedCounts) {
+      const qint64 counted = result.profile->total.*count;
+      if (requirements[at].count != name || static_cast<double>(counted) <= most) continue;
+      result.unmet.append(
+          {Fault::Kind::Other,
+           QString("%1 is %2, and may be %3 at most.")
+               .arg(name, units::count(counted), units::count(static_cast<qint64>(most))),
+           requirements[at].line});
+    }
+  }
+}
+
 Attempt<void> VariantCheck::judge(VariantResult& result, const QString& reference) {
   bool everyComparisonMade = true;
   for (const Buffer& buffer : workspace_.buffers()) {
@@ -136,7 +155,8 @@ Attempt<void> VariantCheck::judge(VariantResult& result, const QString& referenc
     everyComparisonMade =
         everyComparisonMade && ((*check)->compared || (*check)->unwrittenCount > 0);
   }
-  if (!std::ranges::all_of(result.checks, &BufferCheck::passed)) {
+  judgeCounts(result);
+  if (!std::ranges::all_of(result.checks, &BufferCheck::passed) || !result.unmet.isEmpty()) {
     result.verdict = Verdict::Wrong;
   } else if (everyComparisonMade && std::ranges::any_of(result.checks, &BufferCheck::compared)) {
     result.verdict = Verdict::Correct;

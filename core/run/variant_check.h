@@ -30,6 +30,7 @@ class VariantCheck {
 
  private:
   layout::Search describe(const Buffer& buffer, layout::Test test) const;
+  void judgeCounts(VariantResult& result) const;
   Attempt<void> compare(const Buffer& buffer, BufferCheck& check);
   Attempt<QString> textAt(const Allocation& memory, const Buffer& buffer, qint64 index);
   Attempt<std::optional<BufferCheck>> checkBuffer(const Buffer& buffer, const QString& reference,

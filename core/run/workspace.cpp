@@ -137,6 +137,12 @@ Attempt<void> Workspace::readShapes() {
     KERNELPAD_TRY(amount);
     *work = *amount;
   }
+  for (const ProgramRequirement& requirement : program_.requirements) {
+    const Attempt<double> most = onLine(soundAmount(plan->takeAmount(), "The limit"),
+                                        requirement.line, "Requiring " + requirement.count);
+    KERNELPAD_TRY(most);
+    allowances_.append(*most);
+  }
   return {};
 }
 

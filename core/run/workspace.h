@@ -62,6 +62,8 @@ class Workspace {
   std::optional<double> workBytes() const { return workBytes_; }
   std::optional<double> workFlops() const { return workFlops_; }
 
+  /// What each of the program's requirements allows.
+  const QList<double>& allowances() const { return allowances_; }
   /// Memory as large as the buffer, for Kernelpad's own use. A failure says what it was for.
   Attempt<std::unique_ptr<Allocation>> allocateCopy(const Buffer& buffer);
 
@@ -95,6 +97,7 @@ class Workspace {
   QList<QList<Launch>> launches_;
   std::optional<double> workBytes_;
   std::optional<double> workFlops_;
+  QList<double> allowances_;
 };
 
 }  // namespace kernelpad

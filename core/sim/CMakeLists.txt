@@ -47,6 +47,8 @@ kernelpad_library(kp_sim
     ptx/type.cpp
     sim_device.cpp
     sim_module.cpp
+    watch/access_record.cpp
+    watch/warp_recorder.cpp
   PUBLIC kp_sim_info
   PRIVATE Threads::Threads)
 # A product and a sum must round twice where PTX says so, also on hosts that could fuse them.

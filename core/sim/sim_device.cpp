@@ -6,6 +6,7 @@
 
 #include "core/sim/launch/grid_run.h"
 #include "core/sim/sim_module.h"
+#include "core/sim/watch/warp_recorder.h"
 
 namespace kernelpad {
 namespace sim {
@@ -95,8 +96,11 @@ class Simulator final : public Device {
     bool complete = true;
     for (const Launch& launch : launches) {
       const auto plan = planOf(launch, true);
-      const GridOutcome outcome =
+      GridOutcome outcome =
           plan ? runGrid(*plan, pace, threads_) : GridOutcome{.faults = {plan.error()}};
+      for (Fault& found : outcome.faults) {
+        if (found.instant) found.instant->launch = &launch - launches.constData();
+      }
       observation.output += outcome.output;
       addFaults(observation.faults, outcome.faults);
       for (u32 site = 0; site < outcome.counts.size(); ++site) {
@@ -113,6 +117,33 @@ class Simulator final : public Device {
     // The counts of work that was cut short would pass for those of the whole.
     if (complete) observation.profile = profile;
     return observation;
+  }
+
+  Attempt<WarpTrace> trace(const QList<Launch>& launches, const TraceQuery& query,
+                           DeviceSpan written, const Pacing& pacing) override {
+    const bool seeksWriter = query.seek == TraceQuery::Seek::Writer;
+    Pace pace(pacing, launches.size());
+    WarpTrace trace;
+    for (qsizetype index = 0; index < launches.size(); ++index) {
+      Attempt<Plan> plan = planOf(launches[index], true);
+      if (!plan) return tl::unexpected(plan.error());
+      WriterSearch search(written.address, written.bytes);
+      WarpRecorder recorder(*plan, query);
+      if (index == query.place.launch) plan->watcher = &recorder;
+      if (seeksWriter) plan->watcher = &search;
+      const GridOutcome outcome = runGrid(*plan, pace, plan->watcher != nullptr ? 1 : threads_);
+      if (plan->watcher == &recorder) trace = recorder.finish();
+      if (search.last()) {
+        std::tie(trace.place, trace.writer) = *search.last();
+        trace.place.launch = index;
+      }
+      // A fatal fault is the last of the errors.
+      const qsizetype errors = std::ranges::count_if(outcome.faults, isError);
+      if (!outcome.complete || (errors > 0 && index < query.place.launch))
+        trace.ending = outcome.faults[errors - 1];
+      if (errors > 0 || plan->watcher == &recorder) break;
+    }
+    return trace;
   }
 
  private:

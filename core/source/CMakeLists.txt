@@ -11,6 +11,7 @@ kernelpad_library(kp_source
     kernel_scanner.cpp
     kernel_habits.cpp
     launch_sites.cpp
+    lesson_text.cpp
     lexer.cpp
     library_headers.cpp
     options.cpp

@@ -54,6 +54,12 @@ struct Expectation {
   std::optional<Fragment> tolerance;
 };
 
+struct Requirement {
+  /// One of kNamedCounts.
+  Fragment count;
+  Fragment most;
+};
+
 struct Show {
   Fragment name;
   /// One of kViews, or empty.
@@ -71,6 +77,7 @@ struct Experiment {
   QList<Storage> storage;
   QList<Variant> variants;
   QList<Expectation> expectations;
+  QList<Requirement> requirements;
   QList<Show> shows;
   std::optional<Fragment> workBytes;
   std::optional<Fragment> workFlops;

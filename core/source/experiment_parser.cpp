@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/run/counts.h"
 #include "core/source/directive_lines.h"
 #include "core/source/experiment.h"
 
@@ -67,6 +68,7 @@ class ExperimentParser {
         {"work", "work bytes = EXPR, flops = EXPR", &P::parseWork},
         {"options", "options FLAGS", &P::parseOptions},
         {"where", "where EXPR", &P::parseWhere},
+        {"require", "require COUNT <= EXPR", &P::parseRequire},
         {"show", "show NAME as table|plot|histogram|heatmap|image", &P::parseShow},
     };
     return kAll;
@@ -285,6 +287,17 @@ class ExperimentParser {
 
   Parsed parseWhere(Tokens tokens) {
     experiment_.conditions.append(fragment(tokens));
+    return {};
+  }
+
+  Parsed parseRequire(Tokens tokens) {
+    QStringList names;
+    for (const auto& [name, count] : kNamedCounts) names.append(name);
+    if (!names.contains(tokens[0].bytes()))
+      return wrong(tokens.first(1), "expected one of " + names.join(", "));
+    if (tokens.size() < 4 || spell(tokens.subspan(1, 2)) != "<=")
+      return wrong(tokens, R"(expected "<=" and the most that is allowed)");
+    experiment_.requirements.append({fragment(tokens.first(1)), fragment(tokens.subspan(3))});
     return {};
   }
 

@@ -101,18 +101,39 @@ void DeviceClient::askOccupancy(const DeviceInfo& gpu, const OccupancyQuestion& 
                 }});
 }
 
-void DeviceClient::examine(protocol::Kind kind, const RunResult& run, const BufferQuery& query,
-                           std::function<void(const Result<BufferAnswer>&)> done) {
-  useDevice(run.device);
+void DeviceClient::inquire(protocol::Kind kind, const DeviceInfo& device,
+                           const protocol::Inquiry& inquiry,
+                           const std::function<void(const protocol::DeviceReply&)>& done) {
+  useDevice(device);
   // It may take a new worker, and a variant and its reference twice each.
   const auto limit =
-      kStartLimit + std::chrono::seconds(qRound64(4 * run.request.settings.timeLimitSeconds));
-  worker_.call({kind, cbor::write(protocol::BufferRequest{run.request, query}), limit, limit,
-                [this, done = std::move(done)](const WorkerCall::Answer& answer) {
-                  const protocol::DeviceReply reply = replyIn(answer);
-                  done(reply.buffer ? Result<BufferAnswer>(*reply.buffer)
-                                    : tl::unexpected(reply.problem.value_or(Problem())));
-                }});
+      kStartLimit + std::chrono::seconds(qRound64(4 * inquiry.run.settings.timeLimitSeconds));
+  worker_.call({kind, cbor::write(inquiry), limit,
+                kind == protocol::Kind::Trace ? kSupersededRunGrace : limit,
+                [this, done](const WorkerCall::Answer& answer) { done(replyIn(answer)); }});
+}
+
+void DeviceClient::examine(protocol::Kind kind, const RunResult& run, const BufferQuery& query,
+                           const std::function<void(const Result<BufferAnswer>&)>& done) {
+  inquire(kind, run.device, {run.request, query}, [done](const protocol::DeviceReply& reply) {
+    done(reply.buffer ? Result<BufferAnswer>(*reply.buffer)
+                      : tl::unexpected(reply.problem.value_or(Problem())));
+  });
+}
+
+void DeviceClient::trace(const RunResult& run, const TraceQuery& query,
+                         const std::function<void(const Result<WarpTrace>&)>& done) {
+  inquire(protocol::Kind::Trace, run.device, {run.request, std::nullopt, query},
+          [done](protocol::DeviceReply reply) {
+            for (qsizetype at = 1; reply.trace && at < reply.trace->steps.size(); ++at) {
+              QList<WarpStep>& steps = reply.trace->steps;
+              if (steps[at].shared.isEmpty())
+                std::tie(steps[at].shared, steps[at].sharedWritten) =
+                    std::tie(steps[at - 1].shared, steps[at - 1].sharedWritten);
+            }
+            done(reply.trace ? Result<WarpTrace>(*reply.trace)
+                             : tl::unexpected(reply.problem.value_or(Problem())));
+          });
 }
 
 void DeviceClient::measure(const DeviceInfo& gpu, const QByteArray& image,

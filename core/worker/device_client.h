@@ -23,7 +23,10 @@ class DeviceClient {
   void run(const DeviceInfo& device, RunRequest request, Listener listener);
   /// Asks about the buffers of a finished run. `kind` is View, Probe or Save.
   void examine(protocol::Kind kind, const RunResult& run, const BufferQuery& query,
-               std::function<void(const Result<BufferAnswer>&)> done);
+               const std::function<void(const Result<BufferAnswer>&)>& done);
+  /// Follows a warp of a finished run in the simulator.
+  void trace(const RunResult& run, const TraceQuery& query,
+             const std::function<void(const Result<WarpTrace>&)>& done);
   /// Each waits for a run in progress on the same GPU.
   void askOccupancy(const DeviceInfo& gpu, const OccupancyQuestion& question,
                     std::function<void(const Result<DriverOccupancy>&)> done);
@@ -38,6 +41,8 @@ class DeviceClient {
 
  private:
   void useDevice(const DeviceInfo& device);
+  void inquire(protocol::Kind kind, const DeviceInfo& device, const protocol::Inquiry& inquiry,
+               const std::function<void(const protocol::DeviceReply&)>& done);
   void send();
   void tell();
   void onUpdate(const RunUpdate& update);

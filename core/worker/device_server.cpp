@@ -20,7 +20,7 @@ class DeviceServer {
       } else if (request->kind == protocol::Kind::Measure) {
         channel_.reply(cbor::write(measure(cbor::read<protocol::MeasureRequest>(request->body))));
       } else if (request->kind >= protocol::Kind::View) {
-        channel_.reply(cbor::write(examine(cbor::read<protocol::BufferRequest>(request->body))));
+        channel_.reply(cbor::write(examine(cbor::read<protocol::Inquiry>(request->body))));
       } else if (request->kind == protocol::Kind::Open) {
         channel_.reply(cbor::write(open(request->body.toString())));
       } else {
@@ -95,13 +95,16 @@ class DeviceServer {
     return {std::nullopt, device_->usable()};
   }
 
-  protocol::DeviceReply examine(const protocol::BufferRequest& request) {
+  protocol::DeviceReply examine(const protocol::Inquiry& request) {
     protocol::DeviceReply reply = open(request.run.deviceId);
     if (reply.problem) return reply;
     if (!runner_ || runner_->request().id != request.run.id) runner_ = runnerOf(request.run);
-    const Attempt<BufferAnswer> answer = runner_->answer(request.query);
-    if (answer) reply.buffer = *answer;
-    if (!answer) reply.problem = {Problem::Cause::UserCode, answer.error().message};
+    const auto take = [&](auto& member, const auto& answer) {
+      if (answer) member = *answer;
+      if (!answer) reply.problem = {Problem::Cause::UserCode, answer.error().message};
+    };
+    if (request.buffer) take(reply.buffer, runner_->answer(*request.buffer));
+    if (request.trace) take(reply.trace, runner_->trace(*request.trace));
     if (!runner_->prepared()) runner_.reset();
     reply.usable = device_->usable();
     return reply;

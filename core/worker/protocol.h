@@ -9,6 +9,7 @@
 #include "core/hardware/occupancy.h"
 #include "core/run/buffer_query.h"
 #include "core/run/request.h"
+#include "core/run/warp_trace.h"
 
 /// What `kpad worker` speaks on its standard input and output. The worker first writes its greeting
 /// line. After that each message is a 4-byte big-endian length and that many bytes of CBOR.
@@ -32,6 +33,7 @@ enum class Kind {
   View,
   Probe,
   Save,
+  Trace,
   /// A newer request waits, so the running one may end early. It gets no answer.
   Yield,
   /// Answers.
@@ -67,12 +69,14 @@ struct MeasureRequest {
   KERNELPAD_FIELDS(deviceId, image)
 };
 
-struct BufferRequest {
+/// About a buffer or a warp of a run.
+struct Inquiry {
   /// A worker that no longer holds it runs it again.
   RunRequest run;
-  BufferQuery query;
+  std::optional<BufferQuery> buffer;
+  std::optional<TraceQuery> trace;
 
-  KERNELPAD_FIELDS(run, query)
+  KERNELPAD_FIELDS(run, buffer, trace)
 };
 
 /// A device worker's reply to all but Survey.
@@ -84,8 +88,9 @@ struct DeviceReply {
   std::optional<DriverOccupancy> occupancy;
   std::optional<Ceilings> ceilings;
   std::optional<BufferAnswer> buffer;
+  std::optional<WarpTrace> trace;
 
-  KERNELPAD_FIELDS(problem, usable, occupancy, ceilings, buffer)
+  KERNELPAD_FIELDS(problem, usable, occupancy, ceilings, buffer, trace)
 };
 
 }  // namespace kernelpad::protocol

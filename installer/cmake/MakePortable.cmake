@@ -10,7 +10,7 @@ file(COPY ${SOURCE}/LICENSE ${SOURCE}/README.md ${SOURCE}/docs ${SOURCE}/kernels
 file(COPY ${SOURCE}/installer/portable/ DESTINATION ${root})
 if(EXISTS ${BUILD}/fakes)
   file(COPY ${BUILD}/fakes ${SOURCE}/tests/bench DESTINATION ${root} PATTERN *.cpp EXCLUDE PATTERN *.h EXCLUDE PATTERN *.txt EXCLUDE)
-  file(COPY ${SOURCE}/tests/data/record.py DESTINATION ${root}/bench)
+  file(COPY ${SOURCE}/tests/data/record.py ${SOURCE}/tests/data/record_lessons.py DESTINATION ${root}/bench)
 endif()
 
 set(plugins platforms/libqoffscreen.so platforms/libqxcb.so sqldrivers/libqsqlite.so

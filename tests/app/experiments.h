@@ -63,7 +63,7 @@ __global__ void k(float* x, int rounds) {
 }
 )";
 
-/// Its variants are at fault on lines 9, 12 and 17.
+/// Its variants are at fault on lines 9 and 12.
 constexpr const char* kSanitized = R"(//> buffer float y[100] = 0
 //> variant overrun
 //> launch overrun<<<1, 101>>>(y)
@@ -78,9 +78,6 @@ __global__ void race(float* y) {
   s[threadIdx.x] = y[threadIdx.x];
   y[threadIdx.x] = 0 * s[63 - threadIdx.x];
 }
-//> variant barrier
-//> launch barrier<<<1, 32>>>(y)
-__global__ void barrier(float* y) { if (threadIdx.x < 20) __syncwarp(0xffff); y[threadIdx.x] = 0; }
 )";
 
 }  // namespace kernelpad::test

@@ -101,7 +101,7 @@ class HandOffsTest : public QObject {
     for (const QJsonValue variant : run.json()["variants"].toArray())
       found.append(variant["faults"][0]["kind"].toString() +
                    QString::number(variant["faults"][0]["line"].toInt()));
-    QVERIFY2(found.join(' ') == "out_of_bounds9 race12 0 barrier17", qPrintable(run.out));
+    QVERIFY2(found.join(' ') == "out_of_bounds9 race12 0", qPrintable(found.join(' ')));
     VERIFY_CONTAINS(run.out, "That is at y[100], and y has 100 elements.");
   }
 

@@ -17,6 +17,7 @@ kernelpad_tests(core_tests
     monitor/history_test.cpp
     monitor/nvml_test.cpp
     monitor/recording_test.cpp
+    report/lessons_test.cpp
     report/limit_test.cpp
     run/buffer_test.cpp
     run/comparison_test.cpp
@@ -24,6 +25,7 @@ kernelpad_tests(core_tests
     run/run_test.cpp
     run/sanitizer_log_test.cpp
     run/settling_test.cpp
+    run/trace_test.cpp
     source/device_code_test.cpp
     source/editing_test.cpp
     source/experiment_test.cpp
@@ -35,7 +37,7 @@ kernelpad_tests(core_tests
 target_precompile_headers(core_tests REUSE_FROM kp_test_headers)
 
 set(folder ${PROJECT_SOURCE_DIR}/tests/data)
-file(GLOB data CONFIGURE_DEPENDS ${folder}/*.sqlite ${folder}/*.log)
+file(GLOB data CONFIGURE_DEPENDS ${folder}/*.csv ${folder}/*.sqlite ${folder}/*.log)
 qt_add_resources(core_tests core_test_data PREFIX /data BASE ${folder} FILES ${data})
 
 add_subdirectory(sim)

@@ -10,6 +10,7 @@ kernelpad_tests(ui_tests
     files_test.cpp
     hardware_pages_test.cpp
     panes_test.cpp
+    teaching_test.cpp
     ui_main.cpp
     window_test.cpp
   LIBRARIES kp_window_driver)

@@ -1,5 +1,8 @@
 #include "ui/buffers/buffer_view.h"
 
+#include <QApplication>
+#include <QMouseEvent>
+
 #include "core/report/phrases.h"
 
 namespace kernelpad::ui {
@@ -27,6 +30,17 @@ void BufferView::present(const BufferSubject& subject) {
     resetZoom();
   if (before.query != subject.query) clear();
   refresh();
+}
+
+bool BufferView::eventFilter(QObject* /*watched*/, QEvent* event) {
+  if (event->type() != QEvent::MouseButtonPress && event->type() != QEvent::MouseButtonRelease)
+    return false;
+  const auto& mouse = *static_cast<QMouseEvent*>(event);
+  const QPointF moved = mouse.globalPosition() - std::exchange(pressed_, mouse.globalPosition());
+  if (event->type() == QEvent::MouseButtonRelease && mouse.button() == Qt::LeftButton &&
+      moved.manhattanLength() < QApplication::startDragDistance())
+    emit clicked();
+  return false;
 }
 
 void BufferView::ask(const BufferQuery& query,

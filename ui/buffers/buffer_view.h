@@ -37,7 +37,7 @@ class BufferView : public QWidget {
   using Asker =
       std::function<void(const BufferQuery&, const std::function<void(const BufferAnswer&)>&)>;
 
-  explicit BufferView(Asker ask) : ask_(std::move(ask)) {}
+  explicit BufferView(Asker ask) : ask_(std::move(ask)) { installEventFilter(this); }
 
   /// The zoom stays if the layout does.
   void present(const BufferSubject& subject);
@@ -47,6 +47,8 @@ class BufferView : public QWidget {
  signals:
   /// The point under the pointer; absent if there is none.
   void pointedAt(std::optional<qint64> point);
+  /// The point under the pointer was clicked.
+  void clicked();
   /// Words about what is under the pointer, where that is no one point.
   void described(const QString& text);
 
@@ -55,10 +57,13 @@ class BufferView : public QWidget {
   void ask(const BufferQuery& query, const std::function<void(const BufferAnswer&)>& done) const;
   /// Drops what was drawn of another buffer.
   virtual void clear() = 0;
+  /// Tells a click from a drag.
+  bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
   Asker ask_;
   BufferSubject subject_;
+  QPointF pressed_;
 };
 
 }  // namespace kernelpad::ui

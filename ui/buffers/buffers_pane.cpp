@@ -10,6 +10,7 @@
 #include "ui/buffers/picture_view.h"
 #include "ui/buffers/table_view.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/pictures.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -45,6 +46,11 @@ BuffersPane::BuffersPane(Session& session, const Actions& actions)
     views_->addWidget(each);
     connect(each, &BufferView::pointedAt, this, &BuffersPane::probe);
     connect(each, &BufferView::described, this, &BuffersPane::describe);
+    connect(each, &BufferView::clicked, this, [this] {
+      if (pointed_)
+        emit elementClicked(chooser_->subject().buffer,
+                            *pointed_ * chooser_->subject().query.region.elementsPerPoint);
+    });
   }
   reading_->setAccessibleName("Value under the pointer");
   reading_->setContentsMargins(kGrid, 2, kGrid, 2);
@@ -188,6 +194,8 @@ void BuffersPane::describe(const QString& text) {
                                : "structs");
   usual += run_.variants.size() > 1 ? " after " + variant_ + '.' : ".";
   if (!document_->resultIsCurrent()) usual += " The text has changed since.";
+  if (document_->resultIsCurrent() && run_.device.simulated)
+    usual += " Click an element to see who wrote it.";
   reading_->setText(text.isEmpty() ? usual : text);
   reading_->setColour(text.isEmpty() ? Colour::Muted : Colour::Text);
 }
@@ -214,7 +222,7 @@ void BuffersPane::saveTo(const QString& path) {
   } else if (picture != nullptr && picture->colours() != nullptr) {
     savePicture(session_.deviceClient(), run_, subject, *picture->colours(), path, listener);
   } else {
-    listener(isVisible() ? writePng(path, views_->grab().toImage()).map([] { return 1.0; })
+    listener(isVisible() ? writePicture(*views_, path).map([] { return 1.0; })
                          : usageProblem("Open the Buffers pane, and choose the view to save."));
   }
 }

@@ -11,6 +11,8 @@ namespace kernelpad::ui {
 
 /// What the shown variant left in a buffer, with the file's sliders beside it.
 class BuffersPane : public QWidget {
+  Q_OBJECT
+
  public:
   BuffersPane(Session& session, const Actions& actions);
 
@@ -18,6 +20,12 @@ class BuffersPane : public QWidget {
   void present(const VariantResult* variant);
   /// The path's suffix says how: npy, csv or png.
   void saveTo(const QString& path);
+
+  /// It stands under the picture until the pointer is on another element.
+  void describe(const QString& text);
+
+ signals:
+  void elementClicked(const kernelpad::BufferInfo& buffer, qint64 element);
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -30,7 +38,6 @@ class BuffersPane : public QWidget {
   void showSubject();
   void ask(const BufferQuery& query, const std::function<void(const BufferAnswer&)>& done);
   void probe(std::optional<qint64> point);
-  void describe(const QString& text);
 
   Session& session_;
   const Actions& actions_;

@@ -15,6 +15,8 @@ ChartView::ChartView(Asker ask, const QString& accessibleName)
   layout->setContentsMargins({});
   layout->addWidget(chart_);
   chart_->setFocusPolicy(Qt::StrongFocus);
+  removeEventFilter(this);
+  chart_->installEventFilter(this);
   connect(chart_, &Chart::rangeWanted, this, [this](double low, double high) {
     const double span = std::max(least_, high - low);
     range_.reset();

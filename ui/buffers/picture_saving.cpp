@@ -1,10 +1,9 @@
 #include "ui/buffers/picture_saving.h"
 
-#include <QBuffer>
 #include <QCoreApplication>
 #include <QThreadPool>
 
-#include "core/base/files.h"
+#include "ui/widgets/pictures.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -71,12 +70,6 @@ void savePicture(DeviceClient& client, const RunResult& run, const BufferSubject
   std::tie(saving->path, saving->listener, saving->reduction) = std::tie(path, listener, reduction);
   saving->image = QImage(side(whole.columns), side(whole.rows), QImage::Format_ARGB32);
   saving->askForBand(0);
-}
-
-Result<void> writePng(const QString& path, const QImage& image) {
-  QBuffer encoded;
-  if (!image.save(&encoded, "PNG")) return machineProblem("The picture could not be encoded.");
-  return writeFile(path, encoded.data());
 }
 
 }  // namespace kernelpad::ui

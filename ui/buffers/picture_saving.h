@@ -11,6 +11,4 @@ void savePicture(DeviceClient& client, const RunResult& run, const BufferSubject
                  const CellColours& colours, const QString& path,
                  const std::function<void(const Result<double>&)>& listener);
 
-Result<void> writePng(const QString& path, const QImage& image);
-
 }  // namespace kernelpad::ui

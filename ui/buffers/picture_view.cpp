@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "ui/theme/colour_scales.h"
+#include "ui/widgets/pictures.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -43,6 +44,7 @@ PictureView::PictureView(Asker ask, bool asImage) : BufferView(std::move(ask)), 
   setFont(textFont(TextSize::Small));
   setMouseTracking(true);
   setFocusPolicy(Qt::StrongFocus);
+  offerAsPicture(*this);
   connect(&Theme::instance(), &Theme::changed, this, [this] {
     if (!picture_.isNull()) picture_ = colours_.paint(query_, answer_);
   });
@@ -188,6 +190,29 @@ void PictureView::paintEvent(QPaintEvent* /*event*/) {
     if (!mask.isNull()) paintMarks(painter, place, mask, look);
   }
   paintValues(painter);
+  ringStrays(painter);
+}
+
+/// A few marks of a pixel each would go unseen.
+void PictureView::ringStrays(QPainter& painter) const {
+  constexpr qsizetype kFew = 24;
+  const QRectF place = toPixels().mapRect(part_);
+  const QSizeF cell(place.width() / picture_.width(), place.height() / picture_.height());
+  if (!subject().marked || cell.width() > 4) return;
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setBrush(Qt::NoBrush);
+  for (const MarkLook& look : kMarkLooks) {
+    const auto has = [&](char marks) { return (marks & look.mark) != 0; };
+    if (std::ranges::count_if(answer_.marks, has) > kFew) continue;
+    painter.setPen(QPen(colour(look.colour), 2));
+    for (int at = 0; at < answer_.marks.size(); ++at) {
+      const auto [row, column] = std::div(at, picture_.width());
+      if (has(answer_.marks.at(at)))
+        painter.drawEllipse(
+            place.topLeft() + QPointF((column + 0.5) * cell.width(), (row + 0.5) * cell.height()),
+            kGrid, kGrid);
+    }
+  }
 }
 
 void PictureView::resizeEvent(QResizeEvent* /*event*/) { refresh(); }

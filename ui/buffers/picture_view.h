@@ -34,6 +34,7 @@ class PictureView : public BufferView {
   void zoomAt(QPointF position, double factor);
   void take(const BufferQuery& query, const QRectF& part, const BufferAnswer& answer);
   void paintValues(QPainter& painter) const;
+  void ringStrays(QPainter& painter) const;
   void paintKey(QPainter& painter) const;
 
   bool asImage_;

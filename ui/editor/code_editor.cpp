@@ -9,6 +9,7 @@
 
 #include "core/source/text_file.h"
 #include "ui/editor/assistant.h"
+#include "ui/editor/cost_margin.h"
 #include "ui/editor/cuda_lexer.h"
 #include "ui/editor/diagnostic_marks.h"
 #include "ui/settings/preferences.h"
@@ -22,12 +23,16 @@ constexpr int kSymbolMargin = 1;
 constexpr int kFoldMargin = 2;
 constexpr int kDimIndicator = 8;  // the first that lexers leave free
 constexpr int kDirectiveIndicator = 9;
+/// After those of the diagnostics.
+constexpr int kStepLineMarker = 4;
+constexpr int kStepArrowMarker = 5;
 
 }  // namespace
 
 CodeEditor::CodeEditor(const QString& text)
     : lexer_(new CudaLexer(this)),
       marks_(std::make_unique<DiagnosticMarks>(*this)),
+      costs_(std::make_unique<CostMargin>(*this)),
       assistant_(new Assistant(*this)) {
   setAccessibleName("Source code");
   lexer_->setFoldCompact(false);
@@ -43,6 +48,9 @@ CodeEditor::CodeEditor(const QString& text)
   setFolding(PlainFoldStyle, kFoldMargin);
   SendScintilla(SCI_MARKERDEFINE, SC_MARKNUM_FOLDER, SC_MARK_ARROW);
   SendScintilla(SCI_MARKERDEFINE, SC_MARKNUM_FOLDEROPEN, SC_MARK_ARROWDOWN);
+  setMarginType(CostMargin::kMargin, TextMargin);
+  markerDefine(Background, kStepLineMarker);
+  markerDefine(RightArrow, kStepArrowMarker);
   indicatorDefine(TextColorIndicator, kDirectiveIndicator);
   indicatorDefine(TextColorIndicator, kDimIndicator);
   setText(text);
@@ -75,7 +83,14 @@ void CodeEditor::applyLook() {
   setCallTipsBackgroundColor(colour(Colour::Window));
   setCallTipsForegroundColor(colour(Colour::Text));
   setCallTipsHighlightColor(colour(Colour::Accent));
+  setMarkerBackgroundColor(colour(Colour::Selection), kStepLineMarker);
+  setMarkerBackgroundColor(colour(Colour::Accent), kStepArrowMarker);
+  setMarkerForegroundColor(colour(Colour::Accent), kStepArrowMarker);
+  // On a projector there is no scrolling sideways.
+  setWrapMode(Theme::instance().scale() > 1 ? WrapWord : WrapNone);
+  setWrapIndentMode(WrapIndentIndented);
   marks_->applyTheme();
+  costs_->fitWidth();
   fitMargin();
 }
 
@@ -137,8 +152,25 @@ std::pair<int, int> CodeEditor::linesShown() const {
 }
 
 int CodeEditor::textLeft() const {
-  return marginWidth(kNumberMargin) + marginWidth(kSymbolMargin) + marginWidth(kFoldMargin);
+  return marginWidth(kNumberMargin) + marginWidth(kSymbolMargin) + marginWidth(kFoldMargin) +
+         marginWidth(CostMargin::kMargin);
 }
+
+void CodeEditor::markStep(int line) {
+  if (line == stepLine()) return;
+  for (const int marker : {kStepLineMarker, kStepArrowMarker}) {
+    markerDeleteAll(marker);
+    if (line > 0) markerAdd(line - 1, marker);
+  }
+  if (line < 1) return;
+  ensureLineVisible(line - 1);
+  const auto [first, last] = linesShown();
+  if (line - 1 < first || line >= last)
+    setFirstVisibleLine(static_cast<int>(SendScintilla(SCI_VISIBLEFROMDOCLINE, line - 1) -
+                                         SendScintilla(SCI_LINESONSCREEN) / 3));
+}
+
+int CodeEditor::stepLine() const { return markerFindNext(0, 1U << kStepArrowMarker) + 1; }
 
 void CodeEditor::replaceBytes(long start, long end, const QByteArray& bytes) {
   SendScintilla(SCI_SETTARGETRANGE, start, end);
@@ -279,6 +311,7 @@ QByteArray CodeEditor::fromMimeData(const QMimeData* source, bool& rectangular) 
 void CodeEditor::paintEvent(QPaintEvent* event) {
   QsciScintilla::paintEvent(event);
   QPainter painter(viewport());
+  costs_->paint(painter);
   marks_->paintMessages(painter);
 }
 
@@ -289,6 +322,7 @@ bool CodeEditor::viewportEvent(QEvent* event) {
   QStringList parts = marks_->messagesOn(positionAt(byte).line);
   if (SendScintilla(SCI_POSITIONFROMPOINTCLOSE, help->x(), help->y()) >= 0)
     parts.append(assistant_->helpAt(byte));
+  if (help->x() < textLeft()) parts.append(costs_->helpAt(positionAt(byte).line));
   parts.removeAll(QString());
   QToolTip::showText(help->globalPos(), plainToolTip(parts.join("\n\n")), this);
   return true;

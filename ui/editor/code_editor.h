@@ -6,6 +6,7 @@
 namespace kernelpad::ui {
 
 class Assistant;
+class CostMargin;
 class CudaLexer;
 class DiagnosticMarks;
 
@@ -52,6 +53,10 @@ class CodeEditor : public TextView {
   /// Marks those that have a line. The marks move with the text until they are replaced.
   void setDiagnostics(const QList<Diagnostic>& diagnostics);
   const DiagnosticMarks& marks() const { return *marks_; }
+  CostMargin& costs() const { return *costs_; }
+  /// Marks the line that a warp is at, and brings it into view. 0 marks none.
+  void markStep(int line);
+  int stepLine() const;
 
  signals:
   void pasteRefused(const QString& reason);
@@ -72,6 +77,7 @@ class CodeEditor : public TextView {
 
   CudaLexer* lexer_;
   std::unique_ptr<DiagnosticMarks> marks_;
+  std::unique_ptr<CostMargin> costs_;
   /// A child of this.
   Assistant* assistant_;
 };

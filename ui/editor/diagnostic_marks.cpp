@@ -74,7 +74,7 @@ void DiagnosticMarks::replace(const QList<Diagnostic>& diagnostics) {
 
 void DiagnosticMarks::paintMessages(QPainter& painter) const {
   QFont font = textFont(TextSize::Body);
-  font.setPointSize(preferences().fontSize);
+  font.setPointSizeF(preferences().fontSize * Theme::instance().scale());
   painter.setFont(font);
   painter.setRenderHint(QPainter::Antialiasing);
   const int textLeft = editor_.textLeft();

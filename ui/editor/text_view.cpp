@@ -29,7 +29,7 @@ TextView::TextView() {
 
 QFont TextView::zoomedFont() {
   QFont font = codeFont();
-  font.setPointSize(preferences().fontSize);
+  font.setPointSizeF(preferences().fontSize * Theme::instance().scale());
   return font;
 }
 

@@ -72,6 +72,7 @@ HistoryPane::HistoryPane(Session& session, const Actions& actions)
   auto* column = new QVBoxLayout(right);
   auto* bar = new QHBoxLayout;
   bar->setContentsMargins(kGrid, kGrid / 2, kGrid, kGrid / 2);
+  bar->setSpacing(kGrid / 2);
   sides_ =
       addChooser(*bar, "Beside the runs",
                  "Changes are between two selected runs, or from one to the text as it is now");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QComboBox>
 #include <QStackedWidget>
 
 #include "ui/history/changes_view.h"

@@ -6,6 +6,7 @@
 #include "core/report/reading_text.h"
 #include "ui/monitor/chart_text.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/pictures.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -26,6 +27,7 @@ QString labelOf(const GpuEvent& event) {
 
 Timeline::Timeline() {
   setAccessibleName("Charts");
+  offerAsPicture(*this);
   setFont(textFont(TextSize::Small));
   setMouseTracking(true);
   setFocusPolicy(Qt::StrongFocus);

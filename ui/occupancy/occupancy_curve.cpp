@@ -5,12 +5,14 @@
 
 #include "core/base/units.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/pictures.h"
 
 namespace kernelpad::ui {
 
 OccupancyCurve::OccupancyCurve(const QString& title, std::function<QString(qint64)> format)
     : format_(std::move(format)) {
   setAccessibleName(title);
+  offerAsPicture(*this);
   setFont(textFont(TextSize::Small));
   setMouseTracking(true);
   setMinimumSize(14 * kGrid, 9 * kGrid);

@@ -4,6 +4,7 @@
 #include <QFileInfo>
 
 #include "core/report/phrases.h"
+#include "core/source/lesson_text.h"
 #include "ui/editor/assistant.h"
 
 namespace kernelpad::ui {
@@ -120,7 +121,8 @@ bool Document::resultIsCurrent() const {
 
 Document::Snapshot Document::snapshot(CompileRequest source) const {
   source.headers = compilation_->headers;
-  return {revision_, source.text.split('\n'), source, *compilation_};
+  return {revision_, source.text.split('\n'), source, *compilation_,
+          source.device.simulated ? codeDigestOf(source.text) : QByteArray()};
 }
 
 std::optional<Baseline> Document::lastTryBefore(const Program& program, const DeviceInfo& device) {
@@ -163,7 +165,7 @@ QList<Diagnostic> Document::problems() const {
     if (!all.contains(diagnostic)) all.append(diagnostic);  // variants often share a fault
   };
   for (const VariantResult& variant : result_->variants) {
-    for (const Fault& fault : variant.faults) {
+    for (const Fault& fault : variant.faults + variant.unmet) {
       add(phrases::asDiagnostic(fault, name_));
       if (!fault.otherLine || fault.otherLine == fault.line) continue;
       add({Diagnostic::Severity::Note,

@@ -20,6 +20,9 @@ class Document : public CodeEditor {
   bool hasFile() const;
   const TextForm& form() const { return form_; }
   Result<void> saveAs(const QString& path);
+  /// Of the course that it is a copy from, where its headers and data are; else empty.
+  const QString& courseFolder() const { return courseFolder_; }
+  void setCourseFolder(const QString& folder) { courseFolder_ = folder; }
 
   /// How the file stands to what was last read or written.
   enum class OnDisk { Same, Changed, Gone };
@@ -62,6 +65,8 @@ class Document : public CodeEditor {
     /// With its headers.
     CompileRequest source;
     Compilation compilation;
+    /// As codeDigestOf() gives it, for a run in the simulator.
+    QByteArray codeDigest;
   };
   /// `source` is what compilation() came from.
   Snapshot snapshot(CompileRequest source) const;
@@ -90,6 +95,7 @@ class Document : public CodeEditor {
   void setOnDisk(OnDisk state);
 
   QString name_;
+  QString courseFolder_;
   TextForm form_;
   FileStamp stamp_;
   QByteArray savedDigest_;

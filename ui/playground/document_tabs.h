@@ -19,6 +19,8 @@ class DocumentTabs : public QTabWidget {
   void createNew();
   /// Opens a copy of a file of kernels/.
   void openExample(const QString& fileName);
+  /// Opens text that has no file yet.
+  Document* openCopy(const QString& fileName, const QString& text) { return add(fileName, {text}); }
   /// Shows the tab that has the file, or opens one. Null, after saying why, if it cannot be read.
   Document* open(const QString& path);
   void chooseAndOpen();

@@ -5,6 +5,7 @@
 
 #include "ui/assembly/assembly_pane.h"
 #include "ui/buffers/buffers_pane.h"
+#include "ui/editor/cost_margin.h"
 #include "ui/history/history_pane.h"
 #include "ui/occupancy/occupancy_pane.h"
 #include "ui/occupancy/targets_pane.h"
@@ -14,19 +15,22 @@
 #include "ui/panes/problems_pane.h"
 #include "ui/playground/hand_offs.h"
 #include "ui/playground/run_bar.h"
+#include "ui/present/presenter_bar.h"
+#include "ui/present/stage.h"
 #include "ui/result/result_pane.h"
 #include "ui/sweep/sweep_pane.h"
+#include "ui/warps/warps_pane.h"
 
 namespace kernelpad::ui {
 
 namespace {
 
-constexpr int kAssemblyTab = 6;
+constexpr int kAssemblyTab = 7;
 
-/// Gives the second of two panes at least `pixels`, or half of the room if that is less.
+/// Gives the second of two panes at least `pixels`, or three fifths of the room if that is less.
 void widenLast(QSplitter& splitter, int pixels) {
   const QList<int> sizes = splitter.sizes();
-  const int last = std::max(sizes[1], std::min(pixels, (sizes[0] + sizes[1]) / 2));
+  const int last = std::max(sizes[1], std::min(pixels, (sizes[0] + sizes[1]) * 3 / 5));
   splitter.setSizes({sizes[0] + sizes[1] - last, last});
 }
 
@@ -48,6 +52,13 @@ PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
       assembly_(new AssemblyPane(session, actions)),
       buffers_(new BuffersPane(session, actions)),
       handOffs_(new HandOffs(session, actions, this)),
+      tracer_(new WarpTracer(session)),
+      warps_(new WarpsPane(session, *tracer_, actions)),
+      runBar_(new RunBar(session, actions)),
+      stage_(new Stage),
+      views_(new QStackedWidget),
+      presenter_(new PresenterBar(
+          actions, {"Result", "Warps", "Buffers", "Output", "Assembly", "Occupancy", "Sweep"})),
       beside_(new QSplitter(Qt::Vertical)),
       across_(new QSplitter(Qt::Horizontal)),
       down_(new QSplitter(Qt::Vertical)) {
@@ -58,6 +69,7 @@ PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
   auto* sweep = new SweepPane(session, actions);
   auto* history = new HistoryPane(session, actions);
   panes_->addTab(buffers_, "Buffers");
+  panes_->addTab(warps_, "Warps");
   panes_->addTab(sweep, "Sweep");
   panes_->addTab(history, "History");
   panes_->addTab(assembly_, "Assembly");
@@ -76,7 +88,9 @@ PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
   }
   beside_->addWidget(result_);
   down_->addWidget(editors_);
-  down_->addWidget(panes_);
+  views_->addWidget(panes_);
+  views_->addWidget(stage_);
+  down_->addWidget(views_);
   across_->addWidget(down_);
   across_->addWidget(beside_);
   for (QSplitter* splitter : {across_, down_, beside_}) {
@@ -86,9 +100,11 @@ PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(0);
-  layout->addWidget(new RunBar(session, actions));
+  layout->addWidget(runBar_);
   layout->addWidget(separator(Qt::Horizontal));
   layout->addWidget(across_, 1);
+  layout->addWidget(presenter_);
+  presenter_->hide();
 
   connect(tabs_, &DocumentTabs::currentDocumentChanged, &session, &Session::setDocument);
   connect(&session, &Session::changed, this, &PlaygroundPage::refresh);
@@ -104,13 +120,112 @@ PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
   connect(problems_, &ProblemsPane::fixChosen, this,
           [this](const Diagnostic& problem) { tabs_->current()->apply(problem.fix); });
   connect(panes_, &QTabWidget::currentChanged, this, [=, this] {
+    if (presenter_->isVisible()) return;
     if (QList<QWidget*>{assembly_, buffers_, sweep, history}.contains(panes_->currentWidget()))
       widenLast(*down_, 40 * kGrid);
+    if (panes_->currentWidget() == warps_) widenLast(*down_, 44 * kGrid);
   });
   connect(actions.sweep, &QAction::triggered, this,
           [this, sweep] { panes_->setCurrentWidget(sweep); });
   connect(actions.assemblyBeside, &QAction::toggled, this, &PlaygroundPage::placeAssembly);
   connectRunActions();
+  connectTeaching();
+}
+
+void PlaygroundPage::connectTeaching() {
+  tracer_->setParent(this);
+  const auto showWarps = [this] {
+    actions_.showPlayground->trigger();
+    presenter_->setView("Warps");
+    panes_->setCurrentWidget(warps_);
+    refresh();
+  };
+  connect(warps_, &WarpsPane::wanted, this, showWarps);
+  connect(actions_.showFault, &QAction::triggered, this, [this, showWarps] {
+    showWarps();
+    const QList<Fault>& faults = result_->shownVariant(*session_.document())->faults;
+    warps_->showFault(
+        *std::ranges::find_if(faults, &std::optional<Instant>::has_value, &Fault::instant));
+  });
+  connect(buffers_, &BuffersPane::elementClicked, this,
+          [this](const BufferInfo& buffer, qint64 element) {
+            warps_->findWriter(buffer, element,
+                               [this](const QString& sentence) { buffers_->describe(sentence); });
+          });
+  connect(tracer_, &WarpTracer::changed, this, &PlaygroundPage::refresh);
+  connect(actions_.lineCosts, &QAction::toggled, this, &PlaygroundPage::refresh);
+  connect(presenter_, &PresenterBar::changed, this, &PlaygroundPage::refresh);
+  connect(presenter_, &PresenterBar::variantChosen, this, [this](const QString& name) {
+    result_->chooseVariant(name);
+    Document& document = *session_.document();
+    const auto launches = [&](const LaunchOccupancy& each) {
+      return each.launch && each.launch->variant == name && each.kernel.line;
+    };
+    const auto first = std::ranges::find_if(document.launches(), launches);
+    if (first == document.launches().end()) return;
+    document.moveCaretTo({*first->kernel.line});
+    document.setFirstVisibleLine(static_cast<int>(document.SendScintilla(
+        QsciScintilla::SCI_VISIBLEFROMDOCLINE, std::max(0, *first->kernel.line - 3))));
+  });
+  // Escape stops a run; else it takes the keys back from the code; else it leaves.
+  connect(actions_.stop, &QAction::triggered, this, [this] {
+    if (!presenter_->isVisible() || session_.running() || session_.deviceBusy()) {
+      session_.stop();
+    } else {
+      presenter_->hasFocus() ? actions_.present->setChecked(false) : presenter_->setFocus();
+    }
+  });
+}
+
+void PlaygroundPage::setPresenting(bool presenting) {
+  if (presenting) {
+    beforePresenting_ = saveLayout();
+    presenter_->setView(panes_->tabText(panes_->currentIndex()).section(' ', 0, 0));
+    presenter_->hideAgain();
+    actions_.assemblyBeside->setChecked(false);
+  }
+  presenter_->setVisible(presenting);
+  for (QWidget* chrome :
+       std::initializer_list<QWidget*>{runBar_, beside_, tabs_->tabBar(), panes_->tabBar()})
+    chrome->setHidden(presenting);
+  warps_->setPresenting(presenting);
+  down_->setOrientation(presenting ? Qt::Horizontal : Qt::Vertical);
+  presenting ? down_->setSizes({width(), width()})
+             : restoreLayout(std::exchange(beforePresenting_, {}));
+  presenting ? presenter_->setFocus() : tabs_->current()->setFocus();
+  refresh();
+  const std::optional<RunResult>& result = session_.document()->result();
+  if (presenting && result && presenter_->view() == "Result")
+    emit presenter_->variantChosen(result->variants.first().name);
+}
+
+void PlaygroundPage::refreshPresentation(const VariantResult* variant) {
+  const bool presenting = presenter_->isVisible();
+  const bool onStage = presenting && (presenter_->view() == "Result" || presenter_->hidesResult());
+  views_->setCurrentIndex(onStage ? 1 : 0);
+  if (!presenting) return;
+  QStringList names;
+  for (const VariantResult& each :
+       variant != nullptr ? session_.document()->result()->variants : QList<VariantResult>())
+    names.append(each.name);
+  presenter_->present(names, variant != nullptr ? names.indexOf(variant->name) : -1);
+  stage_->present(session_, variant, presenter_->hidesResult());
+  for (int tab = 0; tab < panes_->count(); ++tab) {
+    if (panes_->tabText(tab).startsWith(presenter_->view())) panes_->setCurrentIndex(tab);
+  }
+}
+
+void PlaygroundPage::showCosts(const VariantResult* variant) {
+  const Document& document = *session_.document();
+  const RunResult* simulated = tracer_->run();
+  const bool wanted = actions_.lineCosts->isChecked() && !presenter_->isVisible();
+  const Profile* profile = nullptr;
+  if (simulated != nullptr && variant != nullptr) {
+    const auto own = std::ranges::find(simulated->variants, variant->name, &VariantResult::name);
+    if (own != simulated->variants.end() && own->profile) profile = &*own->profile;
+  }
+  const bool current = document.resultIsCurrent() && !session_.running();
+  document.costs().present(wanted && current ? profile : nullptr, wanted && !current);
 }
 
 void PlaygroundPage::placeAssembly(bool beside) {
@@ -126,7 +241,7 @@ void PlaygroundPage::placeAssembly(bool beside) {
 
 void PlaygroundPage::connectRunActions() {
   connect(actions_.run, &QAction::triggered, &session_, &Session::run);
-  connect(actions_.stop, &QAction::triggered, &session_, &Session::stop);
+
   connect(actions_.live, &QAction::toggled, &session_, &Session::setLive);
   connect(actions_.pin, &QAction::triggered, &session_.history(), &HistoryKeeper::pinNewest);
   connect(actions_.measure, &QAction::triggered, &session_.ceilings(), &CeilingsKeeper::giveWay);
@@ -146,11 +261,14 @@ void PlaygroundPage::connectRunActions() {
 void PlaygroundPage::refresh() {
   const Document* document = session_.document();
   if (document == nullptr) return;
-  actions_.stop->setEnabled(session_.running() || session_.deviceBusy());
+  actions_.stop->setEnabled(session_.running() || session_.deviceBusy() || presenter_->isVisible());
   const VariantResult* variant = result_->shownVariant(*document);
   actions_.pin->setEnabled(
       variant != nullptr && !document->result()->busy() &&
       !std::ranges::all_of(document->result()->variants, &VariantResult::failed));
+  actions_.showFault->setEnabled(
+      variant != nullptr &&
+      std::ranges::any_of(variant->faults, &std::optional<Instant>::has_value, &Fault::instant));
   handOffs_->present(variant);
   result_->present(session_);
   const QList<Diagnostic> problems = document->problems();
@@ -172,6 +290,9 @@ void PlaygroundPage::refresh() {
             std::ranges::count(problems, Diagnostic::Severity::Note, &Diagnostic::severity));
   title(output_, "Output", output_->lineCount());
   followShowLines(*document);
+  warps_->present(variant != nullptr ? variant->name : QString());
+  showCosts(variant);
+  refreshPresentation(variant);
   buffers_->present(variant);  // last, because a slider may edit the text
 }
 
@@ -184,7 +305,8 @@ void PlaygroundPage::followShowLines(const Document& document) {
   const bool anyFault =
       std::ranges::any_of(document.result()->variants,
                           [](const VariantResult& variant) { return !variant.faults.isEmpty(); });
-  if (!anyFault && std::exchange(shown_, shown) != shown && !shown.isEmpty())
+  if (!anyFault && std::exchange(shown_, shown) != shown && !shown.isEmpty() &&
+      panes_->currentWidget() == problems_)
     panes_->setCurrentWidget(buffers_);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QSplitter>
+#include <QStackedWidget>
 
 #include "ui/playground/editor_area.h"
 #include "ui/playground/session.h"
@@ -15,9 +16,13 @@ class HandOffs;
 class LaunchForm;
 class OccupancyPane;
 class OutputPane;
+class PresenterBar;
 class ProblemsPane;
 class ResultPane;
+class Stage;
 class TargetsPane;
+class WarpsPane;
+class WarpTracer;
 
 /// The editor with its panes, and what the run commands do.
 class PlaygroundPage : public QWidget {
@@ -30,7 +35,13 @@ class PlaygroundPage : public QWidget {
   /// An empty layout is the default one.
   void restoreLayout(const QVariantList& layout);
 
+  /// Leaves only the code, and one view beside it.
+  void setPresenting(bool presenting);
+
  private:
+  void connectTeaching();
+  void showCosts(const VariantResult* variant);
+  void refreshPresentation(const VariantResult* variant);
   void placeAssembly(bool beside);
   void connectRunActions();
   void refresh();
@@ -54,6 +65,15 @@ class PlaygroundPage : public QWidget {
   AssemblyPane* assembly_;
   BuffersPane* buffers_;
   HandOffs* handOffs_;
+  WarpTracer* tracer_;
+  WarpsPane* warps_;
+  QWidget* runBar_;
+  Stage* stage_;
+  /// The panes, or in their place the stage.
+  QStackedWidget* views_;
+  PresenterBar* presenter_;
+  /// The layout to go back to. Empty unless presenting.
+  QVariantList beforePresenting_;
   /// The buffers that the last run's `show` lines named.
   QStringList shown_;
   /// Holds the result, and under it the assembly while that is beside the code.

@@ -140,11 +140,13 @@ void Session::scheduleCompile() {
 }
 
 CompileRequest Session::compileRequest(CompileGoal goal) const {
+  QStringList folders = preferences().includeFolders;
+  if (!document_->courseFolder().isEmpty()) folders.prepend(document_->courseFolder());
   return {.name = document_->name(),
           .text = document_->utf8(),
           .device = device_,
           .target = target_,
-          .includeFolders = preferences().includeFolders,
+          .includeFolders = folders,
           .goal = goal,
           .line = document_->caret().line};
 }
@@ -208,6 +210,12 @@ QList<Assessment> Session::assessments() const {
   const RunResult& run = *document_->result();
   return assess(run, occupanciesOf(document_->resultText().compilation, run.device),
                 ceilings_.of(run.device));
+}
+
+const StoredRun* Session::recordedTimes() const {
+  if (!document_ || !document_->resultIsCurrent() || !document_->result()->device.simulated)
+    return nullptr;
+  return library_.recordedFor(document_->resultText().codeDigest);
 }
 
 void Session::setClaim(const QString& sentence) {

@@ -8,6 +8,7 @@
 #include "core/worker/compile_client.h"
 #include "core/worker/device_client.h"
 #include "ui/history/history_keeper.h"
+#include "ui/lessons/course_library.h"
 #include "ui/playground/ceilings_keeper.h"
 #include "ui/playground/document.h"
 
@@ -72,6 +73,10 @@ class Session : public QObject {
   const HistoryKeeper& history() const { return history_; }
   CeilingsKeeper& ceilings() { return ceilings_; }
   const CeilingsKeeper& ceilings() const { return ceilings_; }
+  CourseLibrary& library() { return library_; }
+  /// A real GPU's times for the current document's simulated result, while its code is a lesson's.
+  /// Else null.
+  const StoredRun* recordedTimes() const;
   /// Of the current document's result.
   QList<Assessment> assessments() const;
 
@@ -106,6 +111,7 @@ class Session : public QObject {
   MonitorClient monitorClient_;
   HistoryKeeper history_;
   CeilingsKeeper ceilings_;
+  CourseLibrary library_;
   DriverSurvey driver_;
   Result<CompilerSurvey> compilers_;
   std::optional<MonitorSurvey> nvml_;

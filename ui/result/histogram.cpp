@@ -5,11 +5,13 @@
 #include "core/base/units.h"
 #include "core/run/statistics.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/pictures.h"
 
 namespace kernelpad::ui {
 
 Histogram::Histogram() {
   setAccessibleName("Histogram of the times");
+  offerAsPicture(*this);
   setFont(textFont(TextSize::Small));
   setFixedHeight(6 * kGrid + fontMetrics().height());
 }

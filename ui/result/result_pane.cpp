@@ -54,6 +54,7 @@ ResultPane::ResultPane(const Actions& actions)
       change_((new PlainLabel({}, Colour::Text, TextSize::Body, true))->asParagraph()),
       limit_((new PlainLabel)->asParagraph()),
       variants_(new VariantsTable),
+      recorded_(new RecordedTimes),
       roofline_(new LimitView),
       details_(new VariantDetails),
       kernels_(new KernelsTable) {
@@ -87,12 +88,16 @@ ResultPane::ResultPane(const Actions& actions)
   connect(variants_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
           [this](const QModelIndex& current) {
             if (presenting_ || !current.isValid() || !document_) return;
-            chosenVariant_ = document_->result()->variants[current.row()].name;
-            emit variantChosen();
+            chooseVariant(document_->result()->variants[current.row()].name);
           });
   connect(kernels_, &Table::rowChosen, this, [this](int row) {
     if (const std::optional<int> line = document_->kernels()[row].line) emit lineChosen(*line);
   });
+}
+
+void ResultPane::chooseVariant(const QString& name) {
+  chosenVariant_ = name;
+  emit variantChosen();
 }
 
 QWidget* ResultPane::makeAnswer() {
@@ -119,7 +124,9 @@ QWidget* ResultPane::makeAnswer() {
   layout->setSpacing(2 * kGrid);
   layout->addLayout(headline);
   layout->addWidget(variants_);
+  layout->addWidget(recorded_);
   layout->addWidget(onGpu_);
+  showFault_ = addButton(*layout, actions_.showFault);
   layout->addWidget(roofline_);
   layout->addWidget(details_);
   auto* answer = new QWidget;
@@ -169,6 +176,9 @@ void ResultPane::present(const Session& session) {
 void ResultPane::presentStanding(const Session& session, const VariantResult& variant) {
   const RunResult& run = *session.document()->result();
   onGpu_->setHidden(run.device.simulated);
+  recorded_->present(session.recordedTimes(), run.variants);
+  showFault_->setVisible(
+      std::ranges::any_of(variant.faults, &std::optional<Instant>::has_value, &Fault::instant));
   sanitize_->setVisible(variant.verdict == Verdict::Fault || variant.verdict == Verdict::Wrong);
   const HistoryKeeper& history = session.history();
   const bool pinned = history.pinned() != nullptr && variant.timing && !variant.failed();

@@ -5,6 +5,7 @@
 #include "ui/playground/session.h"
 #include "ui/result/kernels_table.h"
 #include "ui/result/limit_view.h"
+#include "ui/result/recorded_times.h"
 #include "ui/result/variant_details.h"
 #include "ui/result/variants_table.h"
 #include "ui/widgets/placeholder.h"
@@ -23,6 +24,8 @@ class ResultPane : public QScrollArea {
   /// The one that the user chose; else the first that failed; else the fastest. Null before any
   /// run.
   const VariantResult* shownVariant(const Document& document) const;
+
+  void chooseVariant(const QString& name);
 
  signals:
   void variantChosen();
@@ -46,12 +49,14 @@ class ResultPane : public QScrollArea {
   PlainLabel* change_;
   PlainLabel* limit_;
   VariantsTable* variants_;
+  RecordedTimes* recorded_;
   LimitView* roofline_;
   VariantDetails* details_;
   KernelsTable* kernels_;
 
   QToolButton* sanitize_ = nullptr;
   QWidget* onGpu_ = nullptr;
+  QToolButton* showFault_ = nullptr;
   QPointer<const Document> document_;
   QString chosenVariant_;
   bool presenting_ = false;

@@ -7,7 +7,7 @@ namespace {
 
 QString faultText(const VariantResult& variant, bool warnings) {
   QStringList paragraphs;
-  for (const Fault& fault : variant.faults) {
+  for (const Fault& fault : variant.faults + variant.unmet) {
     if (fault.warning != warnings) continue;
     paragraphs.append(fault.line ? QString("Line %1. ").arg(*fault.line) + fault.message
                                  : fault.message);

@@ -3,6 +3,7 @@
 #include "core/base/units.h"
 #include "core/report/phrases.h"
 #include "ui/result/verdict_look.h"
+#include "ui/widgets/pictures.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -45,14 +46,16 @@ Row countCells(const VariantResult& variant) {
 
 }  // namespace
 
+VariantsTable::VariantsTable() : Table("Variants", Height::FitsRows) { offerAsPicture(*this); }
+
 void VariantsTable::present(const RunResult& run) {
   using Kind = Column::Kind;
-  constexpr int kWidestName = 18 * kGrid;
+  const int widestName = 9 * fontMetrics().height();
   QList<Row> rows;
   for (const VariantResult& variant : run.variants) {
     const VerdictLook look = lookOf(variant);
     rows.append(Row{{{}, look.colour, look.icon, look.word},
-                    {fontMetrics().elidedText(variant.name, Qt::ElideRight, kWidestName),
+                    {fontMetrics().elidedText(variant.name, Qt::ElideRight, widestName),
                      Colour::Text,
                      {},
                      variant.name}} +

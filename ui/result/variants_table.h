@@ -8,7 +8,7 @@ namespace kernelpad::ui {
 /// The variants side by side: by time from a GPU, and by counts from the simulator.
 class VariantsTable : public Table {
  public:
-  VariantsTable() : Table("Variants", Height::FitsRows) {}
+  VariantsTable();
 
   /// Hidden if there is only one.
   void present(const RunResult& run);

@@ -220,7 +220,7 @@ void SweepPane::listPoints(const Sweep& sweep, bool stale) {
        sweep.device.simulated ? QStringList{"Sectors", "Conflicts", "Divergent"} : timed)
     columns.append({heading, kNumber});
   const bool anyFailed = std::ranges::any_of(sweep.points, &SweepPoint::failed);
-  columns.append({anyFailed ? "Failure" : "", Column::Kind::Stretch});
+  if (anyFailed) columns.append({"Failure"});
 
   // Until the user sorts it, the best is at the top.
   QList<qsizetype> order(sweep.points.size());
@@ -246,7 +246,8 @@ void SweepPane::listPoints(const Sweep& sweep, bool stale) {
     if (severalVariants) row.append({point.result.name});
     for (const QString& value : sweep.space.valuesAt(point.combination))
       row.append({.text = value, .order = value.toDouble()});
-    row << sweepFigures(sweep, point, withRates) << Cell{phrases::failure(point), Colour::Bad};
+    row << sweepFigures(sweep, point, withRates);
+    if (anyFailed) row << Cell{phrases::failure(point), Colour::Bad};
     for (Cell& cell : row) cell.colour = stale ? Colour::Muted : cell.colour;
   }
   const QList<qint64> selected = table_->selectedKeys();

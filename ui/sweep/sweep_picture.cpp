@@ -6,6 +6,7 @@
 #include "core/report/phrases.h"
 #include "ui/theme/colour_scales.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/pictures.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -26,12 +27,14 @@ SweepPicture::SweepPicture()
       caption_(new PlainLabel({}, Colour::Muted, TextSize::Small)) {
   auto* bar = new QHBoxLayout;
   bar->setContentsMargins(kGrid, 0, kGrid, kGrid / 2);
+  bar->setSpacing(kGrid / 2);
   across_ = addChooser(*bar, "Across", "The parameter along the bottom");
   down_ = addChooser(*bar, "Down", "A second parameter, which makes it a heat map");
   counts_ = addChooser(*bar, "Count", "Which of the simulator's counts");
   counts_->addItems({"Sectors", "Conflicts", "Divergent", "Instructions"});
   bar->addStretch();
   heatMap_->setSelectionMode(QAbstractItemView::NoSelection);
+  offerAsPicture(*heatMap_);
   pictures_->addWidget(lines_);
   pictures_->addWidget(heatMap_);
   caption_->setContentsMargins(kGrid, 2, kGrid, 2);

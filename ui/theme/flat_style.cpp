@@ -159,7 +159,7 @@ QSize FlatStyle::sizeFromContents(ContentsType type, const QStyleOption* option,
     case CT_ToolButton:
       return (natural + QSize(kGrid, 0)).expandedTo({0, control});
     case CT_TabBarTab:
-      return {natural.width() - 3 * kGrid / 4, control + 4};
+      return {natural.width(), control + 4};
     case CT_ItemViewItem:
       return natural.expandedTo({0, option->fontMetrics.height() + kGrid});
     case CT_HeaderSection:
@@ -186,6 +186,7 @@ int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option,
                            const QWidget* widget) const {
   if (metric == PM_SplitterWidth) return 1;
   if (metric == PM_ScrollBarExtent) return 12;
+  if (metric == PM_TabBarTabHSpace) return 2 * kGrid;
   // The room on each side of a table's text.
   if (metric == PM_HeaderMargin) return 7;
   if (metric == PM_FocusFrameHMargin) return 6;

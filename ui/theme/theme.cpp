@@ -3,7 +3,9 @@
 #include <QApplication>
 #include <QDir>
 #include <QFontDatabase>
+#include <QPointer>
 #include <QToolTip>
+#include <QWidget>
 
 #include "ui/theme/flat_style.h"
 
@@ -87,6 +89,22 @@ void Theme::choose(Choice choice) {
   const QPalette palette = paletteOf(*this);
   QApplication::setPalette(palette);
   QToolTip::setPalette(palette);
+  emit changed();
+}
+
+void Theme::setScale(double scale) {
+  const auto scaled = [ratio = scale / std::exchange(scale_, scale)](QFont font) {
+    font.setPointSizeF(font.pointSizeF() * ratio);
+    return font;
+  };
+  QList<std::pair<QPointer<QWidget>, QFont>> own;
+  for (QWidget* widget : QApplication::allWidgets()) {
+    if (widget->testAttribute(Qt::WA_SetFont)) own.append({widget, scaled(widget->font())});
+  }
+  QApplication::setFont(scaled(QApplication::font()));
+  for (const auto& [widget, font] : std::as_const(own)) {
+    if (widget) widget->setFont(font);
+  }
   emit changed();
 }
 

@@ -46,6 +46,9 @@ class Theme : public QObject {
   Choice choice() const { return choice_; }
   void choose(Choice choice);
   QColor colour(Colour meaning) const;
+  /// Of all type: 1, or more while presenting.
+  double scale() const { return scale_; }
+  void setScale(double scale);
 
  signals:
   void changed();
@@ -55,6 +58,7 @@ class Theme : public QObject {
 
   Choice choice_ = Choice::System;
   bool systemIsDark_;
+  double scale_ = 1;
 };
 
 inline QColor colour(Colour meaning) { return Theme::instance().colour(meaning); }

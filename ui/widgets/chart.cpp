@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "ui/widgets/pictures.h"
+
 namespace kernelpad::ui {
 namespace {
 
@@ -32,6 +34,7 @@ bool hasDots(const Series& series) {
 
 Chart::Chart(const QString& accessibleName) {
   setAccessibleName(accessibleName);
+  offerAsPicture(*this);
   setFont(textFont(TextSize::Small));
   setMouseTracking(true);
   setMinimumSize(20 * kGrid, 10 * kGrid);

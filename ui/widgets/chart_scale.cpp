@@ -44,6 +44,13 @@ QList<double> ChartScale::ticks(int most) const {
   }
   if (kind_ >= ChartAxis::Kind::Whole) step = std::max(step, 1.0);
   QList<double> values;
+  if (kind_ == ChartAxis::Kind::Logarithmic && 3 * (high_ - low_) < most + 1) {
+    for (int exponent = qRound(std::floor(low_)); exponent <= high_; ++exponent) {
+      for (const int factor : {1, 2, 5}) values.append(factor * std::pow(10, exponent));
+    }
+    values.removeIf([this](double value) { return shareOf(value) < 0 || shareOf(value) > 1; });
+    return values;
+  }
   for (int count = 0; count <= most + 1; ++count) {
     const double value = (std::ceil(low_ / step) + count) * step;
     if (value <= high_)

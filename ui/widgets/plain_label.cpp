@@ -1,5 +1,7 @@
 #include "ui/widgets/plain_label.h"
 
+#include <QEvent>
+
 namespace kernelpad::ui {
 
 PlainLabel::PlainLabel(const QString& text, Colour meaning, TextSize size, bool strong)
@@ -40,6 +42,11 @@ int PlainLabel::heightForWidth(int width) const {
     heights_.clear();
   if (!heights_.contains(width)) heights_.insert(width, QLabel::heightForWidth(width));
   return heights_[width];
+}
+
+void PlainLabel::changeEvent(QEvent* event) {
+  if (event->type() == QEvent::FontChange) heights_.clear();
+  QLabel::changeEvent(event);
 }
 
 QWidget* separator(Qt::Orientation orientation) {

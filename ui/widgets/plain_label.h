@@ -22,6 +22,9 @@ class PlainLabel : public QLabel {
   /// Layouts ask this of every paragraph, hidden ones too, whenever anything in the window changes.
   int heightForWidth(int width) const override;
 
+ protected:
+  void changeEvent(QEvent* event) override;
+
  private:
   Colour meaning_;
   mutable QString measuredText_;

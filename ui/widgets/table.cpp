@@ -160,9 +160,7 @@ void Table::setContents(const QList<Column>& columns, const QList<Row>& rows) {
       horizontalHeader()->setSectionResizeMode(column, mode);
     if (mode == QHeaderView::Fixed) setColumnWidth(column, columns[column].width);
   }
-  if (height_ == Height::FitsRows) {
-    setFixedHeight(horizontalHeader()->sizeHint().height() + verticalHeader()->length());
-  }
+  fitHeight();
   fitVisibleRows();
 }
 
@@ -209,7 +207,16 @@ void Table::scrollContentsBy(int dx, int dy) {
   fitVisibleRows();
 }
 
+void Table::fitHeight() {
+  if (height_ == Height::FitsRows)
+    setFixedHeight(horizontalHeader()->sizeHint().height() + verticalHeader()->length());
+}
+
 bool Table::event(QEvent* event) {
+  if (event->type() == QEvent::FontChange) {
+    verticalHeader()->setDefaultSectionSize(fontMetrics().height() + kGrid);
+    fitHeight();
+  }
   // The window's Copy would copy from the editor.
   if (event->type() == QEvent::ShortcutOverride &&
       static_cast<QKeyEvent*>(event)->matches(QKeySequence::Copy)) {
@@ -223,6 +230,7 @@ void Table::keyPressEvent(QKeyEvent* event) {
   const int row = currentIndex().row();
   if (row >= 0 && (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)) {
     emit rowChosen(row);
+    emit rowEntered();
   } else if (row >= 0 && event->matches(QKeySequence::Copy)) {
     QStringList cells;
     for (int column = 0; column < model_->columnCount({}); ++column)

@@ -84,6 +84,8 @@ class Table : public QTableView {
  signals:
   /// By a click, or by Return.
   void rowChosen(int row);
+  /// By Return alone.
+  void rowEntered();
 
  protected:
   bool event(QEvent* event) override;
@@ -93,6 +95,7 @@ class Table : public QTableView {
 
  private:
   void fitVisibleRows();
+  void fitHeight();
 
   TableModel* model_;
   Height height_;

@@ -59,7 +59,7 @@ QAction* addCommand(QMenu* menu, const QString& text, const char* brief, const Q
 QActionGroup* addExamples(QMenu* menu) {
   QMenu* submenu = menu->addMenu("Open &Example");
   auto* group = new QActionGroup(submenu);
-  for (const QString& name : QDir(":/kernels").entryList())
+  for (const QString& name : QDir(":/kernels").entryList(QDir::Files))
     group->addAction(submenu->addAction(name))->setData(name);
   return group;
 }
@@ -80,6 +80,7 @@ Actions::Actions(QMenuBar& bar) {
   exports->addSeparator();
   exportResult = addFormats(exports, "Result", {"html", "json", "csv"});
   saveBuffer = addFormats(exports, "Buffer", {"npy", "csv", "png"});
+  savePicture = addFormats(exports, "Chart or Warp", {"png", "svg"});
   exportSweep = addCommand(exports, "&Sweep…", "Export…", "Write the points as CSV or JSON");
   menu->addSeparator();
   closeFile = addCommand(menu, "&Close", {{"Ctrl+W"}});
@@ -91,6 +92,7 @@ Actions::Actions(QMenuBar& bar) {
   menu->addSeparator();
   cut = addCommand(menu, "Cu&t", {QKeySequence::Cut});
   copy = addCommand(menu, "&Copy", {QKeySequence::Copy});
+  copyPicture = addCommand(menu, "Copy C&hart or Warp", {{"Ctrl+Shift+C"}});
   paste = addCommand(menu, "&Paste", {QKeySequence::Paste});
   selectAll = addCommand(menu, "Select &All", {QKeySequence::SelectAll});
   menu->addSeparator();
@@ -132,7 +134,7 @@ Actions::Actions(QMenuBar& bar) {
   restoreRun = addCommand(menu, "Rest&ore the Run Selected in History", "Restore",
                           "Put its text in the editor. Undo brings yours back");
   menu->addSeparator();
-  sanitize = addCommand(menu, "Run under compute-saniti&zer", "Find the line",
+  sanitize = addCommand(menu, "Run under compute-saniti&zer", "Run the sanitizer",
                         "Run it again under compute-sanitizer, and mark the lines at fault");
   profile = addCommand(menu, "Pro&file with Nsight Compute…", "Profile…",
                        "Write an Nsight Compute report of this variant");
@@ -145,6 +147,43 @@ Actions::Actions(QMenuBar& bar) {
       menu, "Time L&imit", {{"2 s", 2}, {"10 s", 10}, {"1 minute", 60}, {"10 minutes", 600}}, 1);
   menu->addSeparator();
   nextProblem = addCommand(menu, "&Next Problem", {{"F8"}});
+
+  menu = bar.addMenu("&Warp");
+  stepForward = addCommand(menu, "Step &Forward", {{"F10"}});
+  stepForward->setIcon(icon("forward"));
+  stepBack = addCommand(menu, "Step &Back", {{"F9"}});
+  stepBack->setIcon(icon("back"));
+  restartWarp = addCommand(menu, "Go to the &Start");
+  restartWarp->setIcon(icon("first"));
+  playWarp = addCommand(menu, "&Play");
+  playWarp->setIcon(icon("run"));
+  playWarp->setCheckable(true);
+  runToLine = addCommand(menu, "Run to the Caret's &Line", "To line",
+                         "Run to the line that the caret is on", {{"Ctrl+F10"}});
+  runToBarrier = addCommand(menu, "Run to the Next Ba&rrier", "To barrier",
+                            "Run to the next barrier", {{"Ctrl+Shift+F10"}});
+  showFault = addCommand(menu, "Go to the Fa&ult", "Watch it happen",
+                         "Open the step at which the simulator found it");
+  menu->addSeparator();
+  lineCosts = addCommand(menu, "Line &Costs in the Margin");
+  lineCosts->setCheckable(true);
+  lineCosts->setChecked(true);
+
+  menu = bar.addMenu("&Teach");
+  openLesson = addCommand(menu, "&Open a Copy of the Lesson", "Open a copy",
+                          "Open a copy of this file in the Playground");
+  showHint = addCommand(menu, "Show the &Hint", "Hint", "Show this exercise's hint");
+  showSolution = addCommand(menu, "Show the &Solution", "Solution",
+                            "Show this exercise's solution in its place");
+  addCourse = addCommand(menu, "&Add a Course…", "Add a course…",
+                         "List the .cu files of a folder as lessons");
+  removeCourse = addCommand(menu, "&Remove the Course", "Remove the course",
+                            "Take it off the list. Its files stay");
+  menu->addSeparator();
+  present = addCommand(menu, "&Present", "Leave", "Full screen, with large type", {{"F11"}});
+  guessFirst = addCommand(menu, "Let the Class &Guess First", "Guess first",
+                          "While presenting, hide each variant's result until it is revealed");
+  for (QAction* action : {showHint, showSolution, present, guessFirst}) action->setCheckable(true);
 
   menu = bar.addMenu("&GPU");
   pauseMonitor = addCommand(menu, "&Pause the Monitor");
@@ -177,6 +216,8 @@ Actions::Actions(QMenuBar& bar) {
   showDevices->setIcon(icon("devices"));
   showArchitectures = addCommand(menu, "&Architectures", {{"Ctrl+4"}});
   showArchitectures->setIcon(icon("architectures"));
+  showLessons = addCommand(menu, "L&essons", {{"Ctrl+5"}});
+  showLessons->setIcon(icon("lessons"));
   showDoctor = addCommand(menu, "&Doctor", {{"Ctrl+9"}});
   showDoctor->setIcon(icon("doctor"));
   menu->addSeparator();

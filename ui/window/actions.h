@@ -59,6 +59,24 @@ struct Actions {
   QActionGroup* timers;
   QActionGroup* timeLimits;
 
+  QAction* stepForward;
+  QAction* stepBack;
+  QAction* restartWarp;
+  QAction* playWarp;
+  QAction* runToLine;
+  QAction* runToBarrier;
+  QAction* showFault;
+  QAction* lineCosts;
+  QAction* openLesson;
+  QAction* showHint;
+  QAction* showSolution;
+  QAction* addCourse;
+  QAction* removeCourse;
+  QAction* present;
+  QAction* guessFirst;
+  QAction* copyPicture;
+  QActionGroup* savePicture;
+
   QAction* pauseMonitor;
   QAction* record;
   QAction* openRecording;
@@ -72,6 +90,7 @@ struct Actions {
   QAction* showMonitor;
   QAction* showDevices;
   QAction* showArchitectures;
+  QAction* showLessons;
   QAction* showDoctor;
   /// Each has its Theme::Choice as its data.
   QActionGroup* themes;

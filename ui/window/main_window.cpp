@@ -3,16 +3,19 @@
 #include <QCloseEvent>
 #include <QMessageBox>
 #include <QMimeData>
+#include <QScreen>
 #include <QSettings>
 
 #include "core/base/version.h"
 #include "ui/architectures/architectures_page.h"
 #include "ui/devices/devices_page.h"
 #include "ui/doctor/doctor_page.h"
+#include "ui/lessons/lessons_page.h"
 #include "ui/monitor/monitor_page.h"
 #include "ui/monitor/monitor_strip.h"
 #include "ui/settings/settings_dialog.h"
 #include "ui/theme/icons.h"
+#include "ui/widgets/pictures.h"
 #include "ui/window/command_palette.h"
 #include "ui/window/page_rail.h"
 #include "ui/window/status_line.h"
@@ -45,6 +48,7 @@ MainWindow::MainWindow()
   rail->addPage(actions_.showMonitor, new MonitorPage(feed_, session_, actions_));
   rail->addPage(actions_.showDevices, new DevicesPage(session_, actions_));
   rail->addPage(actions_.showArchitectures, new ArchitecturesPage(session_));
+  rail->addPage(actions_.showLessons, new LessonsPage(session_, tabs(), actions_));
   rail->addPage(actions_.showDoctor, new DoctorPage(session_, actions_));
   setCentralWidget(rail);
   setStatusBar(new StatusLine(session_));
@@ -85,6 +89,9 @@ MainWindow::MainWindow()
   }
   connect(&tabs(), &DocumentTabs::currentDocumentChanged, actions_.showPlayground,
           &QAction::trigger);
+  connect(actions_.present, &QAction::toggled, this, &MainWindow::setPresenting);
+  connect(actions_.present, &QAction::toggled, rail, &PageRail::setButtonsHidden);
+  connectPictureActions();
   connect(actions_.quit, &QAction::triggered, this, &QWidget::close);
   connect(actions_.about, &QAction::triggered, this, &MainWindow::showAbout);
   connect(actions_.surveyAgain, &QAction::triggered, &session_, &Session::surveyMachine);
@@ -99,6 +106,7 @@ MainWindow::MainWindow()
 // The pages refer to the session and the actions, which go before Qt deletes this window's
 // children.
 MainWindow::~MainWindow() {
+  actions_.present->setChecked(false);
   session_.blockSignals(true);
   tabs().blockSignals(true);
   delete takeCentralWidget();
@@ -124,6 +132,37 @@ void MainWindow::chooseTheme(const QString& name) const {
     theme->setChecked(true);
     Theme::instance().choose(static_cast<Theme::Choice>(theme->data().toInt()));
   }
+}
+
+void MainWindow::connectPictureActions() {
+  const auto withPicture = [this](const auto& use) {
+    QWidget* picture = likeliestPicture(*this);
+    picture != nullptr ? use(*picture) : emit session_.notice("No chart or warp is in sight.");
+  };
+  connect(actions_.copyPicture, &QAction::triggered, this,
+          [withPicture] { withPicture(copyPicture); });
+  connect(
+      actions_.savePicture, &QActionGroup::triggered, this, [withPicture](const QAction* format) {
+        withPicture([&](QWidget& picture) { savePictureAs(picture, format->data().toString()); });
+      });
+}
+
+void MainWindow::setPresenting(bool presenting) {
+  // Type is of a size that reads well at 1280x720, and as large on any other screen.
+  constexpr double kScaleAt720 = 1.4;
+  actions_.showPlayground->trigger();
+  // A hidden menu bar would take its shortcuts with it.
+  menuBar()->setMaximumHeight(presenting ? 0 : QWIDGETSIZE_MAX);
+  statusBar()->setHidden(presenting);
+  if (presenting) playground_->setPresenting(true);
+  Theme::instance().setScale(
+      presenting ? kScaleAt720 * std::clamp(std::min(screen()->size().height() / 720.0,
+                                                     screen()->size().width() / 1280.0),
+                                            1.0, 3.0)
+                 : 1);
+  if (!presenting) playground_->setPresenting(false);
+  if (presenting) state_ = windowState();
+  setWindowState(presenting ? Qt::WindowFullScreen : state_);
 }
 
 void MainWindow::showAbout() {
@@ -155,6 +194,7 @@ void MainWindow::dropEvent(QDropEvent* event) {
 void MainWindow::closeEvent(QCloseEvent* event) {
   event->setAccepted(tabs().confirmClosingAll());
   if (!event->isAccepted()) return;
+  actions_.present->setChecked(false);
   QSettings settings;
   settings.setValue(kGeometryKey, saveGeometry());
   settings.setValue(kLayoutKey, playground_->saveLayout());

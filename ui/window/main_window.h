@@ -28,12 +28,16 @@ class MainWindow : public QMainWindow {
  private:
   void chooseTheme(const QString& name) const;
   void showAbout();
+  void connectPictureActions();
+  void setPresenting(bool presenting);
 
   Session session_;
   MonitorFeed feed_;
   Actions actions_;
   PlaygroundPage* playground_;
   QStringList notices_;
+  /// As it was before presenting.
+  Qt::WindowStates state_;
 };
 
 }  // namespace kernelpad::ui

@@ -7,15 +7,22 @@
 namespace kernelpad::ui {
 
 PageRail::PageRail()
-    : buttons_(new QVBoxLayout), pages_(new QStackedWidget), choices_(new QActionGroup(this)) {
+    : strip_(new QWidget),
+      buttons_(new QVBoxLayout),
+      pages_(new QStackedWidget),
+      choices_(new QActionGroup(this)) {
   buttons_->setContentsMargins(kGrid / 2, kGrid, kGrid / 2, kGrid);
   buttons_->setSpacing(kGrid / 2);
   buttons_->addStretch();
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(0);
-  layout->addLayout(buttons_);
-  layout->addWidget(separator(Qt::Vertical));
+  auto* strip = new QHBoxLayout(strip_);
+  strip->setContentsMargins({});
+  strip->setSpacing(0);
+  strip->addLayout(buttons_);
+  strip->addWidget(separator(Qt::Vertical));
+  layout->addWidget(strip_);
   layout->addWidget(pages_, 1);
 }
 

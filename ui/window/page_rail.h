@@ -14,7 +14,10 @@ class PageRail : public QWidget {
   /// Takes ownership of the page, which `action` then shows. The first is shown at the start.
   void addPage(QAction* action, QWidget* page);
 
+  void setButtonsHidden(bool hidden) { strip_->setHidden(hidden); }
+
  private:
+  QWidget* strip_;
   QVBoxLayout* buttons_;
   QStackedWidget* pages_;
   QActionGroup* choices_;

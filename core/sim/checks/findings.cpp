@@ -20,7 +20,7 @@ QList<Fault> Findings::sorted() const {
     order.emplace(std::pair(finding.second.warning, finding.first), &finding.second);
   }
   QList<Fault> faults;
-  for (const auto& [key, fault] : order) faults.append(*fault);
+  for (const auto& [key, fault] : order) faults.emplace_back(*fault).instant = key.second.instant();
   return faults;
 }
 

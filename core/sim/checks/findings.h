@@ -20,6 +20,10 @@ struct Moment {
   u64 step = 0;
 
   auto operator<=>(const Moment&) const = default;
+  /// The caller knows the launch.
+  Instant instant(std::optional<qint64> warp = std::nullopt) const {
+    return {0, static_cast<qint64>(block), static_cast<qint64>(step), warp};
+  }
 };
 
 /// The faults that a launch survives. Of those with one topic, only the first is kept.

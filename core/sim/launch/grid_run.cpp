@@ -51,6 +51,8 @@ class GridRun {
     const u64 count = plan_->blockCount();
     u64 inTurnAfterFailure = workers_.size() * kTasksPerThread;
     while (next_ < count) {
+      // A block that waits may need those after it.
+      if (plan_->watcher != nullptr && waiting_.empty() && plan_->watcher->isDoneAt(next_)) return;
       if (workers_.size() == 1 || count - next_ == 1) {
         runInTurn(next_++);
       } else if (!runBatch()) {

@@ -6,6 +6,8 @@
 
 namespace kernelpad::sim {
 
+class Watcher;
+
 /// What all blocks of a launch have in common. Nothing changes it while they run.
 struct Plan {
   const Program* program = nullptr;
@@ -17,6 +19,8 @@ struct Plan {
   std::vector<u8> arguments;
   /// Whether to count, and to look for the faults that a launch survives.
   bool checked = false;
+  /// Not owned, and mostly null.
+  Watcher* watcher = nullptr;
 
   u64 blockCount() const { return grid.x * grid.y * grid.z; }
   int threadCount() const { return static_cast<int>(block.x * block.y * block.z); }

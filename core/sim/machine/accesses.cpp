@@ -199,6 +199,8 @@ void updateAtomically(const Step& step) {
   locateAccess(step, true, located);
   for (const size_t index : {1, 2})
     requireDefined(step, instruction.sources[index], "in an atomic update");
+  if (step.block.watcher != nullptr)
+    step.block.watcher->onAccess(step, located, instruction.access.bytes, WarpAccess::Kind::Atomic);
   const bool polls = !instruction.results.empty();
   if (polls) beginPoll(step, located);
   if (instruction.access.releases) step.block.ordering.release(step.warp.index);

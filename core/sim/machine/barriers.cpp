@@ -192,6 +192,7 @@ Fault deadlockFault(Block& block) {
       Fault::Kind::Barrier,
       sentence(step.who(firstLane(step.lanes))) + " waits " + waitText(step, *first->second),
       step.plan().lineOf(step.site)};
+  fault.instant = block.moment().instant(step.warp.index);
   const std::pair<Warp*, const Path*>* other = nullptr;
   for (const auto& wait : waits)
     if (wait.second->next != first->second->next &&

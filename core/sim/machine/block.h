@@ -2,6 +2,7 @@
 
 #include "core/sim/checks/shared_races.h"
 #include "core/sim/launch/effects.h"
+#include "core/sim/launch/watcher.h"
 #include "core/sim/machine/warp.h"
 
 namespace kernelpad::sim {
@@ -41,6 +42,8 @@ struct Block {
 
   const Plan* plan;
   Effects* effects = nullptr;
+  /// The plan's, if it watches this block.
+  Watcher* watcher = nullptr;
   u64 index = 0;
   std::vector<Warp> warps;
   ScratchBytes shared;

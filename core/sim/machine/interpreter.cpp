@@ -125,6 +125,7 @@ void runPath(Block& block, Warp& warp, Path path) {
     const Instruction& instruction = *path.next;
     Step step{block, warp, *frame, instruction, path.lanes, frame->siteOf(instruction)};
     ++block.steps;
+    if (block.watcher != nullptr) block.watcher->beforeInstruction(step);
     if (instruction.counted) {
       ++step.counts().instructions;
       step.counts().activeLanes += active;
@@ -136,6 +137,7 @@ void runPath(Block& block, Warp& warp, Path path) {
       return;
     }
     perform(step);
+    if (block.watcher != nullptr) block.watcher->afterInstruction(step);
   }
 }
 

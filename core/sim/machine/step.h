@@ -41,7 +41,10 @@ struct Step {
 
   /// Ends the launch. The message is the thread's name, then `what`.
   [[noreturn]] void fail(Fault::Kind kind, int lane, const QString& what) const {
-    throw Fatal{{kind, sentence(who(lane) + ' ' + what), plan().lineOf(site)}};
+    throw Fatal{{.kind = kind,
+                 .message = sentence(who(lane) + ' ' + what),
+                 .line = plan().lineOf(site),
+                 .instant = block.moment().instant(warp.index)}};
   }
 };
 

@@ -59,6 +59,8 @@ void noteGlobalRead(const Step& step, const Located& located) {
 
 void countRead(const Step& step, const Located& located, u32 bytes) {
   if (!step.plan().checked) return;
+  if (step.block.watcher != nullptr)
+    step.block.watcher->onAccess(step, located, bytes, WarpAccess::Kind::Load);
   Counts& counts = step.counts();
   if (located.global != 0) {
     ++counts.globalLoadRequests;
@@ -74,6 +76,8 @@ void countRead(const Step& step, const Located& located, u32 bytes) {
 
 void countWrite(const Step& step, const Located& located, u32 bytes) {
   if (!step.plan().checked) return;
+  if (step.block.watcher != nullptr)
+    step.block.watcher->onAccess(step, located, bytes, WarpAccess::Kind::Store);
   Counts& counts = step.counts();
   if (located.global != 0) {
     ++counts.globalStoreRequests;

@@ -74,7 +74,7 @@ class RunHistoryTest : public QObject {
          {QByteArray(5000, 'x'), resource("data/history-1.sqlite").left(5000)}) {
       RunHistory history(folder_.put("e", damaged), {});
       QVERIFY(history.add("x", recordOf({})));
-      QCOMPARE(folder_.get(history.takeSetAside()), damaged);
+      QCOMPARE(folder_.get(QFileInfo(history.takeSetAside()).fileName()), damaged);
       QCOMPARE(history.runsOf("x")->size(), 1);
     }
   }

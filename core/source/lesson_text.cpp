@@ -1,0 +1,54 @@
+#include "core/source/lesson_text.h"
+
+#include <QCryptographicHash>
+#include <QRegularExpression>
+
+#include "core/source/directive_lines.h"
+
+namespace kernelpad {
+
+LessonText splitLesson(const QString& text) {
+  static const QRegularExpression opening(
+      R"(\A\s*(?:/\*+((?s:.*?))\*+/|((?:[ \t]*//(?!>).*\n)+)))");
+  static const QRegularExpression slashes(R"((?m)^[ \t]*//+ ?)");
+  static const QRegularExpression stars(R"((?m)^[ \t]*\* ?)");
+  static const QRegularExpression unstarred(R"(\n[ \t]*[^*\s])");
+  static const QRegularExpression hint(
+      R"((?mi)^[ \t/*]*#+ *hints?:? *\n(?:(?![ \t/*]*#+ ).*(?:\n|\z))*)");
+  static const QRegularExpression heading(R"((?m)^ *# +(.*\S))");
+  const QRegularExpressionMatch comment = opening.match(text);
+  const int group = comment.hasCaptured(1) ? 1 : 2;
+  const QString written = comment.captured(group);
+  const auto plain = [&](QString part) {
+    if (group == 2) return part.remove(slashes).trimmed();
+    return (written.contains(unstarred) ? part : part.remove(stars)).trimmed();
+  };
+  const QRegularExpressionMatch section = hint.match(written);
+  LessonText lesson{
+      .explanation = plain(QString(written).remove(hint)),
+      .hint = plain(section.captured()),
+      .code = text.mid(std::max<qsizetype>(0, comment.capturedEnd())).trimmed() + '\n',
+      .copy = text};
+  lesson.title = heading.match(lesson.explanation).captured(1);
+  if (section.hasMatch())
+    lesson.copy.remove(comment.capturedStart(group) + section.capturedStart(),
+                       section.capturedLength());
+  return lesson;
+}
+
+QByteArray codeDigestOf(const QString& text) {
+  const SourceFile file({}, text.toUtf8());
+  QCryptographicHash hash(QCryptographicHash::Sha256);
+  const auto add = [&](Tokens tokens) {
+    for (const Token& token : tokens) {
+      if (token.kind != Token::Kind::Comment)
+        hash.addData(token.bytes() + (token.preprocessor ? '#' : ' '));
+    }
+  };
+  add(file.tokens());
+  QList<Diagnostic> ignored;
+  for (const DirectiveLine& line : findDirectiveLines(file, ignored)) add(tokenize(line.text));
+  return hash.result().toHex();
+}
+
+}  // namespace kernelpad

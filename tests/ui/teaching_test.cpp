@@ -1,0 +1,237 @@
+#include <QClipboard>
+#include <QMimeData>
+#include <QSvgRenderer>
+#include <QTest>
+
+#include "tests/support/suite.h"
+#include "tests/ui/window_driver.h"
+#include "ui/buffers/table_view.h"
+#include "ui/editor/cost_margin.h"
+#include "ui/lessons/lessons_page.h"
+#include "ui/warps/warps_pane.h"
+#include "ui/widgets/pictures.h"
+
+namespace kernelpad::test {
+
+class TeachingTest : public QObject {
+  Q_OBJECT
+
+  Folder folder_;
+
+  static void chooseLesson(WindowDriver& driver, const QString& title) {
+    driver.press(Qt::Key_5, Qt::ControlModifier);
+    const QStringList rows = driver.rows("Lessons");
+    driver.table("Lessons").setCurrentIndex(driver.table("Lessons").model()->index(
+        static_cast<int>(rows.indexOf(rows.filter(title).first())), 0));
+  }
+
+  static void openLesson(WindowDriver& driver, const QString& title) {
+    chooseLesson(driver, title);
+    driver.press(Qt::Key_Return);
+    driver.choose("Device", "Simulator");
+    driver.runAndWait();
+    driver.showPane("Warps");
+  }
+
+  static const ui::WarpPicture::Scene& sceneOf(WindowDriver& driver) {
+    driver.waitFor([&] { return !driver.named<ui::WarpsPane>("Warps").busy(); });
+    return driver.named<ui::WarpPicture>("Warp").scene();
+  }
+
+  /// With F10, up to the first step for which `holds`.
+  static WarpStep stepUntil(WindowDriver& driver,
+                            const std::function<bool(const WarpStep&)>& holds) {
+    for (int step = 0; step < 200 && !holds(sceneOf(driver).step); ++step)
+      driver.press(Qt::Key_F10);
+    return sceneOf(driver).step;
+  }
+
+  static WarpAccess accessOn(WindowDriver& driver, int variant, int line) {
+    driver.table("Variants").setCurrentIndex(driver.table("Variants").model()->index(variant, 0));
+    return stepUntil(driver,
+                     [line](const WarpStep& step) { return step.line == line && step.access; })
+        .access.value();
+  }
+
+  static int lineOf(const WindowDriver& driver, const QString& text, int skipped = 0) {
+    const QString whole = driver.document().text();
+    return static_cast<int>(whole.section(text, 0, skipped).count('\n')) + 1;
+  }
+
+ private slots:
+  void showsTheSectorsOfTheCoalescingLesson() {
+    WindowDriver driver;
+    chooseLesson(driver, "Coalescing");
+    driver.takePicture("lessons");
+    openLesson(driver, "Coalescing");
+    QVERIFY(!driver.document().hasFile());
+    const int line = lineOf(driver, "value = x[i]");
+    const QList<TouchedSector> strided = sectorsOf(accessOn(driver, 0, line));
+    QVERIFY(strided.size() == 32 && strided[31].index == 31 && strided[31].used == 0xF);
+    VERIFY_CONTAINS(sceneOf(driver).caption, "Loads x: 32 sectors, 128 of 1,024 bytes used");
+    VERIFY_CONTAINS(driver.named<ui::WarpPicture>("Warp").readingOf(3), " from x[24].");
+    QCOMPARE(driver.document().stepLine(), line);
+    QCOMPARE(driver.document().costs().textAt(line), "32 sectors");
+    driver.takePicture("warp-strided");
+    const QList<TouchedSector> coalesced =
+        sectorsOf(accessOn(driver, 1, lineOf(driver, "value = x[i]", 1)));
+    QVERIFY(coalesced.size() == 4 && coalesced[3].used == ~0U);
+    driver.takePicture("warp-coalesced");
+    const QString place = driver.label("Place of the warp");
+    driver.press(Qt::Key_F9);
+    QVERIFY(driver.label("Place of the warp") != place && !sceneOf(driver).step.access);
+
+    QVERIFY(ui::writePicture(*ui::likeliestPicture(driver.window), folder_.filePath("w.svg")));
+    QVERIFY(QSvgRenderer(folder_.get("w.svg")).isValid() &&
+            folder_.get("w.svg").contains("lanes active"));
+    driver.window.commands().copyPicture->trigger();
+    QCOMPARE(QApplication::clipboard()->image().width(),
+             2 * driver.named<ui::WarpPicture>("Warp").width());
+  }
+
+  void showsTheBanksOfTheTransposeLesson() {
+    WindowDriver driver;
+    openLesson(driver, "Transpose");
+    const int line = lineOf(driver, "value = tile[tx]");
+    const QList<QList<BankWord>> stacked = banksOf(accessOn(driver, 1, line));
+    QVERIFY(stacked[0].size() == 32 && stacked[0][5].lanes == QList{5} && stacked[1].isEmpty());
+    VERIFY_CONTAINS(sceneOf(driver).caption, "32 wavefronts where 1 would do");
+    QCOMPARE(driver.document().costs().textAt(line), "31 conflicts");
+    driver.takePicture("warp-conflict");
+    const QList<QList<BankWord>> spread = banksOf(accessOn(driver, 2, line));
+    for (int bank = 0; bank < 32; ++bank)
+      QVERIFY(spread[bank].size() == 1 && spread[bank][0].lanes == QList{bank});
+    driver.window.commands().restartWarp->trigger();
+    driver.window.commands().runToBarrier->trigger();
+    QVERIFY(sceneOf(driver).step.barrier);
+    driver.takePicture("warp-barrier");
+    driver.document().moveCaretTo({line + 1});
+    driver.press(Qt::Key_F10, Qt::ControlModifier);
+    QCOMPARE(sceneOf(driver).step.line, line + 1);
+  }
+
+  void showsTheLanesOfTheDivergenceLesson() {
+    WindowDriver driver;
+    openLesson(driver, "Divergence");
+    const WarpStep split =
+        stepUntil(driver, [](const WarpStep& step) { return step.branching != 0; });
+    QVERIFY(split.branching == 0x55555555 || split.branching == 0xAAAAAAAA);
+    const WarpStep even = stepUntil(driver, [&](const WarpStep& step) {
+      return step.line == lineOf(driver, "money *= ") && step.active != ~0U;
+    });
+    QVERIFY(even.active == 0x55555555 && even.live == ~0U);
+    VERIFY_CONTAINS(driver.named<ui::WarpPicture>("Warp").readingOf(1), "waits at line");
+    driver.takePicture("warp-divergent");
+    stepUntil(driver, [](const WarpStep& step) { return step.active == ~0U; });
+    VERIFY_CONTAINS(sceneOf(driver).caption, "The lanes reconverge.");
+  }
+
+  void showsRecordedTimesOnlyForUnchangedCode() {
+    WindowDriver driver;
+    openLesson(driver, "Divergence");
+    VERIFY_CONTAINS(driver.label("Recorded on"), "NVIDIA");
+    driver.select("1.001f;");
+    driver.type("1.0010f;");
+    QCOMPARE(driver.label("Recorded on"), QString());
+    QVERIFY(driver.runAndWait());
+    QCOMPARE(driver.label("Recorded on"), QString());
+  }
+
+  void opensAnExercisesFaultAtItsStep() {
+    WindowDriver driver;
+    chooseLesson(driver, "Exercises");
+    for (int step = 0; step < 2; ++step) driver.press(Qt::Key_Down);
+    const auto& explanation = driver.named<QTextBrowser>("Explanation");
+    QVERIFY(!explanation.toPlainText().contains("Hint"));
+    driver.window.commands().showHint->trigger();
+    VERIFY_CONTAINS(explanation.toPlainText(), "Hint");
+    driver.takePicture("exercise");
+    driver.press(Qt::Key_Return);
+    QVERIFY(driver.runAndWait());
+    driver.window.commands().showFault->trigger();
+    const Fault fault = driver.document().result()->variants.first().faults.first();
+    QCOMPARE(sceneOf(driver).remark, fault.message);
+    QCOMPARE(driver.document().stepLine(), fault.line);
+    driver.takePicture("warp-fault");
+  }
+
+  void namesTheWriterOfAClickedElement() {
+    WindowDriver driver({folder_.put("a.cu", kBuggyGrid)});
+    driver.showPane("Buffers");
+    QVERIFY(driver.runAndWait());
+    auto& table = driver.named<ui::TableView>("Buffer as a table");
+    QTRY_COMPARE(table.textAt(0, 0), "0");
+    const QFontMetrics metrics = table.fontMetrics();
+    QTest::mouseClick(&table, Qt::LeftButton, {},
+                      {5 * metrics.horizontalAdvance('0'), 7 * (metrics.height() + 4) / 2});
+    QVERIFY(driver.waitFor(
+        [&] { return driver.label("Value under the pointer").contains("written by"); }));
+    QCOMPARE(driver.label("Value under the pointer"),
+             "y[2][0] was last written by thread 0 of block 2, on line 10.");
+  }
+
+  void listsALecturersFolder() {
+    folder_.put("course/shared.h", "constexpr int kAnswer = 42;");
+    folder_.put("course/1.cu",
+                "/* # <b>Mine</b>\n![x](shared.h) <i>text</i> */\n#include \"shared.h\"\n" +
+                    QByteArray(kBuggyGrid));
+    WindowDriver driver;
+    driver.named<ui::LessonsPage>("Lessons page").addCourse(folder_.filePath("course"));
+    VERIFY_CONTAINS(driver.named<QTextBrowser>("Explanation").toPlainText(), "<i>text</i>");
+    driver.press(Qt::Key_Return);
+    QVERIFY(driver.runAndWait() && driver.document().problems().isEmpty());
+    QCOMPARE(driver.label("Verdict"), "Wrong");
+    driver.press(Qt::Key_5, Qt::ControlModifier);
+    driver.window.commands().removeCourse->trigger();
+    QCOMPARE(driver.rows("Lessons").first(), "Lessons");
+  }
+
+  void presentsVariantsAndHidesTheirResults() {
+    WindowDriver driver;
+    openLesson(driver, "Transpose");
+    driver.showPane("Problems");
+    const double size = driver.table("Variants").font().pointSizeF();
+    driver.press(Qt::Key_F11);
+    driver.window.resize(1280, 720);
+    QVERIFY(driver.window.isFullScreen() &&
+            driver.table("Variants").font().pointSizeF() > 1.3 * size &&
+            !driver.table("Variants").isVisible());
+    driver.press(Qt::Key_H);
+    driver.press(Qt::Key_Right);
+    QCOMPARE(driver.label("Presented variant") + '|' + driver.label("Presented verdict"),
+             "2 of 3: tiled|Your guess?");
+    QCOMPARE(driver.rows("Presented variants").size(), 1);
+    driver.takePicture("presenting-guess");
+    driver.press(Qt::Key_Space);
+    QCOMPARE(driver.label("Presented verdict"), "Correct");
+    QCOMPARE(driver.rows("Presented variants").size(), 2);
+    driver.takePicture("presenting-result");
+    driver.press(Qt::Key_V);
+    driver.press(Qt::Key_Down);
+    const int line = lineOf(driver, "value = tile[tx]");
+    QCOMPARE(
+        stepUntil(driver, [line](const WarpStep& step) { return step.line == line && step.access; })
+            .line,
+        line);
+    driver.takePicture("presenting-warp");
+    driver.press(Qt::Key_Escape);
+    QVERIFY(!driver.window.isFullScreen() && driver.table("Variants").isVisible());
+    QCOMPARE(driver.table("Variants").font().pointSizeF(), size);
+  }
+
+  void followsAWarpBesideAGpusTime() {
+    WindowDriver driver({examplePath("transpose.cu")});
+    if (driver.window.session().device().simulated) QSKIP("This machine has no GPU.");
+    QVERIFY(driver.runAndWait());
+    driver.showPane("Warps");
+    QVERIFY(driver.waitFor([&] { return driver.label("Place of the warp").contains(" took "); }));
+    QVERIFY(stepUntil(driver, [](const WarpStep& step) { return step.access.has_value(); }).access);
+    driver.takePicture("warp-on-gpu");
+  }
+};
+
+KERNELPAD_SUITE(TeachingTest)
+
+}  // namespace kernelpad::test
+
+#include "teaching_test.moc"

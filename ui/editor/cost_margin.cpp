@@ -1,0 +1,74 @@
+#include "ui/editor/cost_margin.h"
+
+#include "core/report/phrases.h"
+#include "ui/editor/code_editor.h"
+#include "ui/settings/preferences.h"
+#include "ui/theme/theme.h"
+
+namespace kernelpad::ui {
+
+CostMargin::Cost CostMargin::costOf(const Counts& counts) {
+  QStringList parts;
+  const auto add = [&](qint64 total, qint64 occasions, const QString& noun) {
+    const double each = static_cast<double>(total) / static_cast<double>(occasions);
+    const QString number = QString::number(each, 'g', each < 10 ? 2 : 3);
+    parts << number + ' ' + noun + (number == "1" ? "" : "s");
+  };
+  const qint64 global = counts.globalLoadRequests + counts.globalStoreRequests;
+  const qint64 shared = counts.sharedLoadRequests + counts.sharedStoreRequests;
+  const bool idleLanes = counts.activeLanes < 31 * counts.instructions;
+  if (global > 0) add(counts.globalSectors(), global, "sector");
+  if (shared > 0 && (counts.bankConflicts > 0 || global == 0))
+    add(counts.bankConflicts, shared, "conflict");
+  if (idleLanes) add(counts.activeLanes, counts.instructions, "lane");
+  QStringList help;
+  for (const auto& [label, value] : phrases::counts(counts)) help << label + ": " + value;
+  // Even 16 bytes a lane need no more sectors than this.
+  constexpr qint64 kMostNeededSectors = 16;
+  return {parts.join(", "), help.join('\n'),
+          counts.bankConflicts > 0 || counts.divergentBranches > 0 ||
+              counts.globalSectors() > kMostNeededSectors * global};
+}
+
+void CostMargin::present(const Profile* profile, bool held) {
+  QMap<int, Cost> costs;
+  QString widest = held ? widest_ : QString();
+  for (const LineCounts& line : profile != nullptr ? profile->lines : QList<LineCounts>()) {
+    const Cost& cost = costs[line.line] = costOf(line.counts);
+    if (cost.text.size() > widest.size()) widest = cost.text;
+  }
+  if (costs == costs_ && widest == widest_) return;
+  costs_ = costs;
+  widest_ = widest;
+  fitWidth();
+  editor_.viewport()->update();
+}
+
+QFont CostMargin::font() const {
+  QFont small = textFont(TextSize::Small);
+  small.setPointSizeF(0.85 * preferences().fontSize * Theme::instance().scale());
+  return small;
+}
+
+void CostMargin::fitWidth() {
+  editor_.setMarginWidth(
+      kMargin,
+      widest_.isEmpty() ? 0 : QFontMetrics(font()).horizontalAdvance(widest_) + 3 * kGrid / 2);
+}
+
+void CostMargin::paint(QPainter& painter) const {
+  const int width = editor_.marginWidth(kMargin);
+  const auto [first, last] = editor_.linesShown();
+  painter.setFont(font());
+  for (auto cost = costs_.lowerBound(first + 1); cost != costs_.end() && cost.key() <= last + 1;
+       ++cost) {
+    if (editor_.SendScintilla(QsciScintilla::SCI_GETLINEVISIBLE, cost.key() - 1) == 0) continue;
+    const auto y = static_cast<int>(editor_.SendScintilla(QsciScintilla::SCI_POINTYFROMPOSITION, 0,
+                                                          editor_.byteAt({cost.key()})));
+    painter.setPen(colour(cost->wasteful ? Colour::Warning : Colour::Muted));
+    painter.drawText(QRect(editor_.textLeft() - width, y, width - kGrid, editor_.textHeight(0)),
+                     Qt::AlignRight | Qt::AlignVCenter, cost->text);
+  }
+}
+
+}  // namespace kernelpad::ui
