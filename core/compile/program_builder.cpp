@@ -65,6 +65,16 @@ Arithmetic arithmeticOf(const QByteArray& ptx, const QByteArray& symbol) {
   return written["16"] > written["32"] ? Arithmetic::Half : Arithmetic::Single;
 }
 
+/// NVRTC emits a variable for every constant at file scope, such as one that a tune value decides.
+QString withoutUnusedVariables(const QString& ptx) {
+  static const QRegularExpression variable(R"((?m)^\.global(?: \.align \d+)? \.\w+ (\w+).*;$)");
+  QString kept = ptx;
+  for (const QRegularExpressionMatch& match : variable.globalMatch(ptx)) {
+    if (ptx.count(match.captured(1)) == 1) kept.remove(match.captured() + '\n');
+  }
+  return kept;
+}
+
 }  // namespace
 
 void describeCode(Program& program, const QByteArray& kernelsPtx, const QByteArray& harnessPtx) {
@@ -79,9 +89,10 @@ void describeCode(Program& program, const QByteArray& kernelsPtx, const QByteArr
   }
   // Comments, and the kernels that have no part in sizing and filling buffers.
   static const QRegularExpression irrelevant(
-      R"((?m)^\s*//.*$|^(?:\.\w+ )*\.entry (?!kernelpad_(?:fill|want|shapes))(?s:.*?)^\})");
+      R"((?m)^\s*//.*$|^(?:\.\w+ )*\.entry (?!kernelpad_(?:fill|want|shapes))[^;{]*(?:;|\{(?s:.*?)^\}))");
   QCryptographicHash hash(QCryptographicHash::Sha256);
-  hash.addData(QString::fromLatin1(harnessPtx).remove(irrelevant).toLatin1());
+  hash.addData(
+      withoutUnusedVariables(QString::fromLatin1(harnessPtx).remove(irrelevant)).toLatin1());
   for (const ProgramStorage& storage : std::as_const(program.storage)) {
     hash.addData(storage.name.toUtf8());
     hash.addData(

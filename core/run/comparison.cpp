@@ -10,7 +10,7 @@ namespace {
 
 /// With fewer, even rounds that all agree would do so by chance once in a hundred times.
 constexpr qsizetype kFewestRounds = 8;
-constexpr qsizetype kMostRounds = 96;
+constexpr qsizetype kMostRounds = 256;
 constexpr double kBudgetMilliseconds = 1000;
 /// The same code can differ by less than these, only by where it lies in memory.
 constexpr double kLeastRatio = 1.015;

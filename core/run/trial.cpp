@@ -4,7 +4,7 @@ namespace kernelpad {
 namespace {
 
 constexpr double kTurnMilliseconds = 2;
-constexpr double kMostSamplesInTurn = 16;
+constexpr double kMostSamplesInTurn = 32;
 
 /// The sides share buffers, so each turn starts by putting its own contents there.
 Attempt<QList<double>> takeTurn(const Contender& side, int count) {

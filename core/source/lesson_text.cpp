@@ -9,12 +9,12 @@ namespace kernelpad {
 
 LessonText splitLesson(const QString& text) {
   static const QRegularExpression opening(
-      R"(\A\s*(?:/\*+((?s:.*?))\*+/|((?:[ \t]*//(?!>).*\n)+)))");
+      R"(\A\s*(?:/\*(?:\*+(?!/))?((?s:.*?))\*+/|((?:[ \t]*//(?!>).*\n)+)))");
   static const QRegularExpression slashes(R"((?m)^[ \t]*//+ ?)");
   static const QRegularExpression stars(R"((?m)^[ \t]*\* ?)");
   static const QRegularExpression unstarred(R"(\n[ \t]*[^*\s])");
   static const QRegularExpression hint(
-      R"((?mi)^[ \t/*]*#+ *hints?:? *\n(?:(?![ \t/*]*#+ ).*(?:\n|\z))*)");
+      R"((?i)(?<=\n)[ \t/*]*#+ *hints?:? *\n(?:(?![ \t/*]*#+ ).*(?:\n|\z))*)");
   static const QRegularExpression heading(R"((?m)^ *# +(.*\S))");
   const QRegularExpressionMatch comment = opening.match(text);
   const int group = comment.hasCaptured(1) ? 1 : 2;

@@ -18,7 +18,11 @@ ARRAYS = {
     "brains": ("__nv_bfloat16 {}[24]", GRID.ravel().astype("f4"), (1, 0)),
     "vectors": ("ulonglong2 {}[12]", ~GRID.reshape(12, 2).astype("u8"), (1, 0)),
     "flags": ("bool {}[24]", GRID.ravel() % 2 == 0, (1, 0)),
-    "pairs": ("float2 {}[6][4]", np.asfortranarray(GRID.reshape(6, 4) * 1j + 1, ">c8"), (1, 0)),
+    "pairs": (
+        "float2 {}[6][4]",
+        np.asfortranarray(GRID.reshape(6, 4) * 1j + 1, ">c8"),
+        (1, 0),
+    ),
 }
 
 
@@ -30,7 +34,9 @@ def write(folder: Path) -> None:
         lines.append(f'//> buffer {declaration.format(name)} = load("{name}.npy")')
     Image.fromarray(PIXELS).save(folder / "rgba.png")
     Image.fromarray(PIXELS[..., 0]).save(folder / "grey.png")
-    Image.new("RGB", (16, 8), (200, 100, 50)).save(folder / "flat.jpg", progressive=True)
+    Image.new("RGB", (16, 8), (200, 100, 50)).save(
+        folder / "flat.jpg", progressive=True
+    )
     lines += [
         '//> buffer uchar4 rgba[8][16] = load("rgba.png")',
         '//> buffer float grey[8][16] = load("grey.png")',

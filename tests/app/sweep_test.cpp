@@ -56,6 +56,21 @@ class SweepTest : public QObject {
              "correct correct");
   }
 
+  void keepsBuffersWhereATuneChangesOnlyTheKernel() {
+    test::Lab lab("sim");
+    const auto keyWith = [&](const char* size, const char* start) {
+      return lab
+          .compile(QString("//> buffer int x[4] = table[i]\n//> launch k<<<1, kSize>>>(x)\n"
+                           "constexpr int kSize = %1;\n__device__ int table[4] = {%2};\n"
+                           "__global__ void k(int* x) { *x = kSize; }")
+                       .arg(size, start))
+          .program.value()
+          .contentsKey;
+    };
+    QCOMPARE(keyWith("32", "1"), keyWith("64", "1"));
+    QVERIFY(keyWith("32", "1") != keyWith("32", "2"));
+  }
+
   void refusesWhatCannotBeSwept() {
     const test::KpadOutcome none =
         test::kpad({"sweep", folder_.put("d.cu", test::kBuggyGrid), "--json"});

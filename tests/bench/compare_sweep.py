@@ -38,7 +38,9 @@ def search(space: dict[str, list[int]], points: list[dict]) -> tuple[float, int,
     """Kernel Tuner with its defaults, which check no results."""
     with open(PATH) as file:
         source = re.sub(r"(?m)^#define .*$", "", file.read())
-    source = source.replace("__global__ void __launch", 'extern "C" __global__ void __launch')
+    source = source.replace(
+        "__global__ void __launch", 'extern "C" __global__ void __launch'
+    )
     random = np.random.default_rng(0)
     matrices = [random.standard_normal((N, N), dtype=np.float32) for _ in range(3)]
     allowed = {tuple(point["values"][name] for name in space) for point in points}
@@ -51,7 +53,10 @@ def search(space: dict[str, list[int]], points: list[dict]) -> tuple[float, int,
         space | {"block_size_x": [64, 128, 256, 512]},
         grid_div_x=["BN"],
         grid_div_y=["BM"],
-        restrictions=["block_size_x * TM * TN == BM * BN", "(BM + 4 + BN) * BK <= 12288"],
+        restrictions=[
+            "block_size_x * TM * TN == BM * BN",
+            "(BM + 4 + BN) * BK <= 12288",
+        ],
         lang="cupy",
         compiler_options=["--std=c++17"],
         quiet=True,
@@ -69,10 +74,14 @@ def main() -> None:
     points = sweep["points"]
     own = sweep["best"]["values"]
     passed = sum(point["verdict"] == "correct" for point in points)
-    print(f"kpad sweep: {len(points)} points, {passed} correct, {own_seconds:.1f} s, best {own}")
+    print(
+        f"kpad sweep: {len(points)} points, {passed} correct, {own_seconds:.1f} s, best {own}"
+    )
     space = {name: sorted({point["values"][name] for point in points}) for name in own}
     seconds, count, other = search(space, points)
-    print(f"Kernel Tuner {kernel_tuner.__version__}: {count} points, {seconds:.1f} s, best {other}")
+    print(
+        f"Kernel Tuner {kernel_tuner.__version__}: {count} points, {seconds:.1f} s, best {other}"
+    )
     print(f"{seconds / own_seconds:.1f} times faster, on {os.cpu_count()} cores")
     print(f"Winners: {settled_time(own):.1f} us against {settled_time(other):.1f} us")
 

@@ -1,5 +1,5 @@
 // comparison_bench [TRIALS] compares three kinds of kernel with a baseline on the first GPU: each
-// unchanged, and with 3 % more or less work. It prints how often each verdict was given.
+// unchanged, and with 3 % more or less time. It prints how often each verdict was given.
 
 #include <QCoreApplication>
 #include <QElapsedTimer>
@@ -12,7 +12,8 @@
 namespace kernelpad::test {
 namespace {
 
-/// In each, %1 is the work in hundredths of the baseline's.
+/// In each, %1 is the time in hundredths of the baseline's. The short kernel's rounds allow for the
+/// part of its time that is the launch.
 constexpr std::pair<const char*, const char*> kCompared[] = {
     {"Memory", R"(//> let most = 103 << 17
 //> buffer float x[most] = 1
@@ -27,7 +28,7 @@ __global__ void k(float* x, int rounds) {
   x[blockIdx.x * 256 + threadIdx.x] = v;
 })"},
     {"Short", R"(//> buffer float x[256] = 1
-//> launch k<<<1, 256>>>(x, %1 * 64)
+//> launch k<<<1, 256>>>(x, %1 * 80 - 1600)
 __global__ void k(float* x, int rounds) {
   float v = x[threadIdx.x];
   for (int r = 0; r < rounds; ++r) v = v * 0.999f + 0.001f;
@@ -52,7 +53,7 @@ void countVerdicts(Lab& lab, const char* name, const QString& text, int trials) 
       times.append(found.baselineMicroseconds);
     }
     std::printf(
-        "%-10s %7.1f us, work %3d %%: unclear %3d, faster %3d, slower %3d; median ratio %.4f; %lld "
+        "%-10s %7.1f us, time %3d %%: unclear %3d, faster %3d, slower %3d; median ratio %.4f; %lld "
         "ms a run\n",
         name, distributionOf(times).median, work, verdicts[0], verdicts[1], verdicts[2],
         distributionOf(ratios).median, timer.elapsed() / trials);

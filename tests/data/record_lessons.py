@@ -21,7 +21,10 @@ for lesson in sorted(folder.glob("*.cu")):
             {
                 "name": variant["name"],
                 "verdict": variant["verdict"],
-                "time_us": {key: round(variant["time_us"][key], 2) for key in ("median", "p05", "p95")},
+                "time_us": {
+                    key: round(variant["time_us"][key], 2)
+                    for key in ("median", "p05", "p95")
+                },
             }
             for variant in run["variants"]
         ],

@@ -119,7 +119,9 @@ class TeachingTest : public QObject {
     const WarpStep even = stepUntil(driver, [&](const WarpStep& step) {
       return step.line == lineOf(driver, "money *= ") && step.active != ~0U;
     });
-    QVERIFY(even.active == 0x55555555 && even.live == ~0U);
+    QCOMPARE(even.active, 0x55555555U);
+    QCOMPARE(even.live, ~0U);
+    QCOMPARE(even.waitingAt[1], lineOf(driver, "after[i] = money"));
     VERIFY_CONTAINS(driver.named<ui::WarpPicture>("Warp").readingOf(1), "waits at line");
     driver.takePicture("warp-divergent");
     stepUntil(driver, [](const WarpStep& step) { return step.active == ~0U; });
@@ -192,10 +194,12 @@ class TeachingTest : public QObject {
     driver.showPane("Problems");
     const double size = driver.table("Variants").font().pointSizeF();
     driver.press(Qt::Key_F11);
+    QVERIFY(driver.window.isFullScreen());
+    QTRY_COMPARE(driver.window.size(), driver.window.screen()->size());
     driver.window.resize(1280, 720);
-    QVERIFY(driver.window.isFullScreen() &&
-            driver.table("Variants").font().pointSizeF() > 1.3 * size &&
-            !driver.table("Variants").isVisible());
+    QTRY_VERIFY(driver.table("Presented variants").font().pointSizeF() > 1.3 * size);
+    QVERIFY(!driver.table("Variants").isVisible());
+    QTRY_VERIFY(driver.document().width() > 550);
     driver.press(Qt::Key_H);
     driver.press(Qt::Key_Right);
     QCOMPARE(driver.label("Presented variant") + '|' + driver.label("Presented verdict"),
@@ -216,7 +220,7 @@ class TeachingTest : public QObject {
     driver.takePicture("presenting-warp");
     driver.press(Qt::Key_Escape);
     QVERIFY(!driver.window.isFullScreen() && driver.table("Variants").isVisible());
-    QCOMPARE(driver.table("Variants").font().pointSizeF(), size);
+    QTRY_COMPARE(driver.table("Variants").font().pointSizeF(), size);
   }
 
   void followsAWarpBesideAGpusTime() {

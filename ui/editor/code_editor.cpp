@@ -87,7 +87,7 @@ void CodeEditor::applyLook() {
   setMarkerBackgroundColor(colour(Colour::Accent), kStepArrowMarker);
   setMarkerForegroundColor(colour(Colour::Accent), kStepArrowMarker);
   // On a projector there is no scrolling sideways.
-  setWrapMode(Theme::instance().scale() > 1 ? WrapWord : WrapNone);
+  setWrapMode(Theme::instance().scale() > 1 || isReadOnly() ? WrapWord : WrapNone);
   setWrapIndentMode(WrapIndentIndented);
   marks_->applyTheme();
   costs_->fitWidth();

@@ -67,11 +67,12 @@ LessonsPage::LessonsPage(Session& session, DocumentTabs& tabs, const Actions& ac
   code_->setAccessibleName("Code of the lesson");
   code_->setReadOnly(true);
   code_->setCaretLineVisible(false);
+  code_->setWrapMode(QsciScintilla::WrapWord);
   auto* columns = new QSplitter;
   for (QWidget* column : std::initializer_list<QWidget*>{list_, explanation_, code_})
     columns->addWidget(column);
   columns->setChildrenCollapsible(false);
-  columns->setSizes({28 * kGrid, 50 * kGrid, 78 * kGrid});
+  columns->setSizes({34 * kGrid, 46 * kGrid, 76 * kGrid});
   static_cast<QBoxLayout*>(layout())->addWidget(columns, 1);
 
   connect(list_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,

@@ -189,6 +189,9 @@ void PlaygroundPage::setPresenting(bool presenting) {
        std::initializer_list<QWidget*>{runBar_, beside_, tabs_->tabBar(), panes_->tabBar()})
     chrome->setHidden(presenting);
   warps_->setPresenting(presenting);
+  // The code keeps its half of a narrow projector, whatever the widest pane would like.
+  views_->setMinimumWidth(presenting ? 1 : 0);
+  down_->setStretchFactor(1, presenting ? 1 : 0);
   down_->setOrientation(presenting ? Qt::Horizontal : Qt::Vertical);
   presenting ? down_->setSizes({width(), width()})
              : restoreLayout(std::exchange(beforePresenting_, {}));

@@ -51,7 +51,7 @@ Stage::Stage()
   layout->addLayout(headline);
   for (QWidget* part : std::initializer_list<QWidget*>{details_, variants_, recorded_})
     layout->addWidget(part);
-  layout->addStretch();
+  layout->addStretch(1);
 }
 
 void Stage::present(const Session& session, const VariantResult* variant, bool hidden) {

@@ -180,6 +180,8 @@ class Parser {
   void readBody(Function& function) {
     function.scopes.emplace_back();
     location_ = -1;
+    madeUp_ = false;
+    unplacedFrom_.reset();
     for (int scope = 0; scope >= 0;) {
       if (lexer_.accept("{")) {
         function.scopes.push_back({.parent = scope});
@@ -215,8 +217,22 @@ class Parser {
     const int index = static_cast<int>(module_.locations.size());
     module_.locations.push_back(location);
     latest_[position] = index;
-    // Line 0 marks code that the compiler made up, which is best counted with what precedes it.
-    if (location.line != 0 || location.caller >= 0) location_ = index;
+    madeUp_ = location.line == 0 && location.caller < 0;
+    if (!madeUp_) location_ = index;
+  }
+
+  /// Code that the compiler made up has line 0, and address conversions, which it moves far, have
+  /// any line. Both count with what precedes them. After a label that may be the other side of a
+  /// branch, so there they count with what follows.
+  void place(Statement statement, std::vector<Statement>& statements) {
+    if (madeUp_ || statement.opcode.starts_with("cvta")) {
+      if (!statements.empty()) statement.location = statements.back().location;
+    } else {
+      for (size_t at = unplacedFrom_.value_or(SIZE_MAX); at < statements.size(); ++at)
+        statements[at].location = location_;
+      unplacedFrom_.reset();
+    }
+    statements.push_back(std::move(statement));
   }
 
   void readLabel(Function& function, Scope& scope, const std::string& label) {
@@ -229,6 +245,7 @@ class Parser {
       lexer_.skipPast(";");
     } else {
       scope.labels[label] = function.statements.size();
+      if (!unplacedFrom_) unplacedFrom_ = function.statements.size();
     }
   }
 
@@ -252,12 +269,15 @@ class Parser {
       statement.unreadable = true;
       lexer_.skipPast(";");
     }
-    function.statements.push_back(std::move(statement));
+    place(std::move(statement), function.statements);
   }
 
   Lexer lexer_;
   Module module_;
   int location_ = -1;
+  bool madeUp_ = false;
+  /// The first of the statements that wait for the next line to be given.
+  std::optional<size_t> unplacedFrom_;
   /// The last location seen at each file, line and column, which is what inlined_at refers to.
   std::map<Position, int> latest_;
 };

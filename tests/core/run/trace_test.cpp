@@ -21,7 +21,7 @@ __global__ void k(const int* x, int* y) {
 })";
 
 constexpr const char* kLongLoop = R"(//> buffer int x[1] = 0
-//> launch k<<<1, 1>>>(x, 20000)
+//> launch k<<<1, 1>>>(x, 30000)
 __global__ void k(volatile int* x, int n) { for (int i = 0; i < n; ++i) *x = i; })";
 
 constexpr const char* kFaultFrame = R"(//> buffer int y[128] = 0
