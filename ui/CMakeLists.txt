@@ -64,6 +64,7 @@ kernelpad_library(kp_ui
     playground/playground_page.cpp
     playground/run_bar.cpp
     playground/session.cpp
+    present/presentation.cpp
     present/presenter_bar.cpp
     present/stage.cpp
     result/histogram.cpp

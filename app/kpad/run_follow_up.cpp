@@ -12,8 +12,9 @@ namespace kernelpad::cli {
 Result<void> checkRunOutputs(const RunOptions& options) {
   QStringList paths{options.csvPath, options.htmlPath, options.profilePath};
   for (const QString& save : options.saves) {
-    if (paths.emplace_back(save.section('=', 1)).isEmpty())
-      return usageProblem(QString("\"%1\" is not BUFFER=OUT.npy.").arg(save));
+    if (!paths.emplace_back(save.section('=', 1)).endsWith(".npy", Qt::CaseInsensitive))
+      return usageProblem(QString("\"%1\" is not BUFFER=OUT.npy.").arg(save),
+                          "kpad saves NumPy files. The window also saves CSV and PNG.");
   }
   return checkOutputPaths(options.source, paths);
 }

@@ -89,9 +89,8 @@ int sweepCommand(const SweepOptions& options, bool asJson) {
     sweep.problem ? printProblem(*sweep.problem)
                   : printLine(toned(phrases::conclusion(sweep), Tone::Strong));
   }
-  return sweep.ok()
-             ? 0
-             : static_cast<int>(sweep.problem ? sweep.problem->cause : Problem::Cause::UserCode);
+  if (sweep.ok()) return 0;
+  return static_cast<int>(sweep.problem ? sweep.problem->cause : Problem::Cause::UserCode);
 }
 
 }  // namespace kernelpad::cli

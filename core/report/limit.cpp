@@ -45,10 +45,10 @@ Placement placementOf(const RunResult& run, const VariantResult& variant,
 
 QString limitOf(const Placement& placement, Arithmetic arithmetic) {
   static const QStringList kinds = {"integer", "16-bit", "FP32", "FP64", "tensor-core"};
-  const QString unmeasured = placement.flopsPerSecond > 0 && !placement.compute
-                                 ? QString("No ceiling is measured for its %1 arithmetic.")
-                                       .arg(kinds[static_cast<int>(arithmetic)])
-                                 : QString();
+  QString unmeasured = placement.flopsPerSecond > 0 && !placement.compute
+                           ? QString("No ceiling is measured for its %1 arithmetic.")
+                                 .arg(kinds[static_cast<int>(arithmetic)])
+                           : QString();
   if (!placement.memory && !placement.compute) return unmeasured;
   const bool memory = placement.boundByMemory();
   const Roof& roof = memory ? *placement.memory : *placement.compute;

@@ -69,7 +69,7 @@ Attempt<BufferPiece> BufferReader::fetch(qint64 first, qint64 count) const {
   return piece;
 }
 
-Attempt<void> BufferReader::visit(const BufferRegion& region, const Visitor& visitor) {
+Attempt<void> BufferReader::visit(const BufferRegion& region, const Visitor& visitor) const {
   const qint64 each = region.elementsPerPoint;
   const qint64 pointBytes = each * source_.buffer.shape.element.bytes;
   const qint64 piecePoints = std::max<qint64>(1, kPieceBytes / pointBytes);

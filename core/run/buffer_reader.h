@@ -42,7 +42,7 @@ class BufferReader {
   BufferReader(const BufferSource& source, Layer layer) : source_(source), layer_(layer) {}
 
   /// Rows and columns count from the region's corner. What lies past the buffer's end is left out.
-  Attempt<void> visit(const BufferRegion& region, const Visitor& visitor);
+  Attempt<void> visit(const BufferRegion& region, const Visitor& visitor) const;
   Attempt<BufferPiece> fetch(qint64 first, qint64 count) const;
 
  private:

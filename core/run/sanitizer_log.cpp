@@ -21,12 +21,23 @@ QList<QStringList> findingsIn(const QString& log) {
   return findings;
 }
 
+/// PTX escapes each byte beyond ASCII in octal, and the sanitizer takes that backslash for the end
+/// of a folder's name.
+QString nameInLog(const QString& sourceName) {
+  QString name;
+  for (const char byte : QFileInfo(sourceName).fileName().toUtf8()) {
+    const auto code = static_cast<unsigned char>(byte);
+    name = code < 0x80 ? name + byte : QString::number(code, 8);
+  }
+  return name;
+}
+
 /// The line of the user's file that ends a frame, if one does.
 std::optional<int> lineOfFrame(const QString& frame, const QString& sourceName) {
   static const QRegularExpression place(R"(:(\d{1,9})(?::.*| \[\d+ hazards?\])?$)");
   const QRegularExpressionMatch match = place.match(frame);
   const QString before = frame.left(match.capturedStart());
-  const QString name = QFileInfo(sourceName).fileName();
+  const QString name = nameInLog(sourceName);
   const bool own =
       match.hasMatch() && (before.endsWith('/' + name) || before.endsWith(" in " + name));
   return own ? std::optional(match.captured(1).toInt()) : std::nullopt;

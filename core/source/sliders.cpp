@@ -15,14 +15,6 @@ double stepOf(const Slider& slider) {
   return slider.integer ? std::max(1.0, step) : step;
 }
 
-Tokens sideInUse(Tokens value, bool simulated) {
-  const size_t colon = findOutsideBrackets(value, ":");
-  if (value.size() < 5 || value[0].text != "simulated" || value[1].text != "?" ||
-      colon == value.size())
-    return value;
-  return simulated ? value.subspan(2, colon - 2) : value.subspan(colon + 1);
-}
-
 void chooseEnds(Slider& slider, const QString& restOfLine) {
   static const QRegularExpression ends(
       R"(//\s*(-?[\d.]+(?:e-?\d+)?)\s+to\s+(-?[\d.]+(?:e-?\d+)?))");
@@ -40,6 +32,14 @@ void chooseEnds(Slider& slider, const QString& restOfLine) {
 }
 
 }  // namespace
+
+Tokens sideInUse(Tokens value, bool simulated) {
+  const size_t colon = findOutsideBrackets(value, ":");
+  if (value.size() < 5 || value[0].text != "simulated" || value[1].text != "?" ||
+      colon == value.size())
+    return value;
+  return simulated ? value.subspan(2, colon - 2) : value.subspan(colon + 1);
+}
 
 int Slider::steps() const {
   return static_cast<int>(std::ceil((high - low) / stepOf(*this) - 1e-6));

@@ -26,7 +26,9 @@ struct Slider {
   QString literalAt(int position) const;
 };
 
-/// Of "simulated ? A : B" it takes the side that is in use.
+/// Of "simulated ? A : B" the side that is in use, and of any other value the whole.
+Tokens sideInUse(Tokens value, bool simulated);
+
 QList<Slider> slidersOf(const SourceFile& file, bool simulated);
 
 }  // namespace kernelpad

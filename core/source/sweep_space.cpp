@@ -6,6 +6,7 @@
 
 #include "core/base/units.h"
 #include "core/source/directive_fields.h"
+#include "core/source/sliders.h"
 
 namespace kernelpad {
 namespace {
@@ -22,6 +23,15 @@ Result<SweepAxis> parseAxis(const QString& written, Experiment experiment) {
     axis.values.append(spell(value));
   }
   return axis;
+}
+
+QString withSideInUse(const QString& value, const QString& side, bool simulated) {
+  const QByteArray text = value.toUtf8();
+  const std::vector<Token> tokens = tokenize(text);
+  const Tokens old = sideInUse(tokens, simulated);
+  if (old.empty()) return side;
+  return QString::fromUtf8(text.left(old.front().offset) + side.toUtf8() +
+                           text.mid(old.back().end()));
 }
 
 }  // namespace
@@ -105,7 +115,7 @@ bool conditionsStandAlone(const Experiment& experiment, const SweepSpace& space,
 }
 
 Result<QList<Replacement>> editsToUse(const SourceFile& file, const SweepSpace& space,
-                                      qsizetype combination) {
+                                      qsizetype combination, bool simulated) {
   const QStringList values = space.valuesAt(combination);
   const QList<DirectiveRow> rows = directiveRowsOf(file);
   QList<Replacement> edits;
@@ -116,8 +126,11 @@ Result<QList<Replacement>> editsToUse(const SourceFile& file, const SweepSpace& 
     });
     if (row == rows.end())
       return usageProblem(QString("The file no longer has a let or tune named \"%1\".").arg(name));
-    if (row->fields.first().text == values[at]) continue;
-    const Result<Replacement> edit = editFor(file, row->fields.first(), values[at]);
+    const DirectiveField& field = row->fields.first();
+    const QString value =
+        row->word == "let" ? withSideInUse(field.text, values[at], simulated) : values[at];
+    if (field.text == value) continue;
+    const Result<Replacement> edit = editFor(file, field, value);
     KERNELPAD_TRY(edit);
     edits.append(*edit);
   }

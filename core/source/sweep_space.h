@@ -31,8 +31,9 @@ Result<SweepSpace> sweepSpaceOf(const Experiment& experiment, const QStringList&
 bool conditionsStandAlone(const Experiment& experiment, const SweepSpace& space,
                           const SourceFile& file);
 
-/// The edits, in the order of the text, that make a combination the one that a run uses.
+/// The edits, in the order of the text, that make a combination the one that a run uses. A `let`
+/// keeps its value for the other kind of device.
 Result<QList<Replacement>> editsToUse(const SourceFile& file, const SweepSpace& space,
-                                      qsizetype combination);
+                                      qsizetype combination, bool simulated);
 
 }  // namespace kernelpad

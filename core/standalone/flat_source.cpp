@@ -76,7 +76,7 @@ class Flattener {
   }
 
   QByteArray replacementFor(const Include& include, const Source& source) {
-    const QByteArray line = source.file.text().mid(include.span.offset, include.span.length);
+    QByteArray line = source.file.text().mid(include.span.offset, include.span.length);
     if (include.kind == Include::Kind::Local)
       return open_.contains(include.source) ? QByteArray() : textOf(include.source);
     if (include.kind == Include::Kind::Missing) return {};

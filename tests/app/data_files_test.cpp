@@ -64,6 +64,8 @@ class DataFilesTest : public QObject {
     for (const QString& save :
          {"y=" + path, "z=" + path + ".npy", QString("y"), QString("y=/no such folder/y.npy")})
       QCOMPARE(test::kpad({"run", path, "--save", save}).exitCode, 2);
+    VERIFY_CONTAINS(test::kpad({"run", path, "--save", "y=" + folder_.filePath("y.png")}).err,
+                    "NumPy");
     QCOMPARE(folder_.get("grid.cu"), test::kBuggyGrid);
   }
 };

@@ -38,13 +38,14 @@ class BuffersPaneTest : public QObject {
     QMouseEvent move(QEvent::MouseMove, position, view.mapToGlobal(position), Qt::NoButton,
                      Qt::NoButton, Qt::NoModifier);
     QApplication::sendEvent(&view, &move);
-    driver.waitFor([&] { return driver.label("Value under the pointer").startsWith(start); });
+    WindowDriver::waitFor(
+        [&] { return driver.label("Value under the pointer").startsWith(start); });
     return driver.label("Value under the pointer");
   }
 
   bool save(WindowDriver& driver, const QString& name) const {
     driver.named<ui::BuffersPane>("Buffers").saveTo(folder_.filePath(name));
-    return driver.waitFor([&] { return QFile::exists(folder_.filePath(name)); });
+    return WindowDriver::waitFor([&] { return QFile::exists(folder_.filePath(name)); });
   }
 
  private slots:
@@ -94,7 +95,7 @@ class BuffersPaneTest : public QObject {
     slider.setSliderDown(true);
     for (const int position : {20, 30, 40}) slider.setValue(position);
     const auto& table = driver.named<ui::TableView>("Buffer as a table");
-    QVERIFY(driver.waitFor([&] { return table.textAt(2, 0) == "!52"; }));
+    QVERIFY(WindowDriver::waitFor([&] { return table.textAt(2, 0) == "!52"; }));
     slider.setSliderDown(false);
     QVERIFY(driver.waitUntilIdle());
     VERIFY_CONTAINS(driver.document().text(0), "offset = 40  ");
@@ -107,7 +108,7 @@ class BuffersPaneTest : public QObject {
     WindowDriver driver({folder_.put("c.cu", kGradient)});
     QVERIFY(driver.runAndWait());
     auto& view = driver.named<ui::PictureView>("Buffer as an image");
-    QVERIFY(driver.waitFor([&] { return view.isVisible() && view.colours() != nullptr; }));
+    QVERIFY(WindowDriver::waitFor([&] { return view.isVisible() && view.colours() != nullptr; }));
     const double whole = view.placeOf(0, 0).width();
     QTest::keyClick(&view, Qt::Key_Plus);
     QCOMPARE(view.placeOf(0, 0).width(), 2 * whole);
@@ -124,7 +125,7 @@ class BuffersPaneTest : public QObject {
     auto& map = driver.named<ui::PictureView>("Buffer as a heat map");
     QElapsedTimer timer;
     timer.start();
-    QVERIFY(driver.waitFor([&] { return map.colours() != nullptr; }));
+    QVERIFY(WindowDriver::waitFor([&] { return map.colours() != nullptr; }));
     qInfo("The whole was drawn after %lld ms.", timer.elapsed());
     QCOMPARE(map.colours()->high, 16384.0 * 16384 - 1);
     driver.takePicture("buffer-gigabyte");

@@ -19,12 +19,12 @@ class ExperimentPanesTest : public QObject {
   Folder folder_;
 
   static bool waitForDevice(WindowDriver& driver) {
-    return driver.waitFor([&] { return !driver.window.session().deviceBusy(); }) &&
+    return WindowDriver::waitFor([&] { return !driver.window.session().deviceBusy(); }) &&
            driver.waitUntilIdle();
   }
 
   static bool waitForRuns(WindowDriver& driver, qsizetype count) {
-    return driver.waitFor([&] { return driver.rows("Runs").size() == count; });
+    return WindowDriver::waitFor([&] { return driver.rows("Runs").size() == count; });
   }
 
  private slots:
@@ -79,7 +79,8 @@ class ExperimentPanesTest : public QObject {
     for (int size = 64; size < 64 * 500; size += 64) sizes.append(QString::number(size));
     driver.named<QLineEdit>("Sweep over").setText("MODE=0; n=" + sizes.join(','));
     driver.press(Qt::Key_F6);
-    QVERIFY(driver.waitFor([&] { return driver.label("State of the sweep").contains("of 998"); }));
+    QVERIFY(WindowDriver::waitFor(
+        [&] { return driver.label("State of the sweep").contains("of 998"); }));
     driver.press(Qt::Key_Escape);
     VERIFY_CONTAINS(driver.label("State of the sweep"), "Stopped after");
     QVERIFY(driver.named<ui::SweepPane>("Sweep").exportTo(folder_.filePath("s.csv")));
@@ -93,7 +94,7 @@ class ExperimentPanesTest : public QObject {
     QVERIFY(handOffs.exportResultTo(folder_.filePath("r.json"), "json"));
     VERIFY_CONTAINS(folder_.get("r.json"), "\"verdict\": \"wrong\"");
     handOffs.exportProgramTo(folder_.filePath("main.cu"));
-    QVERIFY(driver.waitFor(
+    QVERIFY(WindowDriver::waitFor(
         [&] { return folder_.get("main.cu").contains("::k<<<4, 5>>>(y, offset);"); }));
   }
 
@@ -118,7 +119,8 @@ class ExperimentPanesTest : public QObject {
     WindowDriver driver({folder_.put("product.cu", only("naive").toUtf8())});
     if (driver.window.session().device().simulated) QSKIP("This machine has no GPU.");
     QVERIFY(driver.runAndWait());
-    QVERIFY(driver.waitFor([&] { return driver.label("Limit").contains("Bound by arithmetic"); }));
+    QVERIFY(WindowDriver::waitFor(
+        [&] { return driver.label("Limit").contains("Bound by arithmetic"); }));
     driver.takePicture("product-naive");
     for (const char* kernel : {"tiled", "registers"}) {
       driver.document().changeTextTo(only(kernel));

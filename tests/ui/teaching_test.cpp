@@ -34,7 +34,7 @@ class TeachingTest : public QObject {
   }
 
   static const ui::WarpPicture::Scene& sceneOf(WindowDriver& driver) {
-    driver.waitFor([&] { return !driver.named<ui::WarpsPane>("Warps").busy(); });
+    WindowDriver::waitFor([&] { return !driver.named<ui::WarpsPane>("Warps").busy(); });
     return driver.named<ui::WarpPicture>("Warp").scene();
   }
 
@@ -166,7 +166,7 @@ class TeachingTest : public QObject {
     const QFontMetrics metrics = table.fontMetrics();
     QTest::mouseClick(&table, Qt::LeftButton, {},
                       {5 * metrics.horizontalAdvance('0'), 7 * (metrics.height() + 4) / 2});
-    QVERIFY(driver.waitFor(
+    QVERIFY(WindowDriver::waitFor(
         [&] { return driver.label("Value under the pointer").contains("written by"); }));
     QCOMPARE(driver.label("Value under the pointer"),
              "y[2][0] was last written by thread 0 of block 2, on line 10.");
@@ -205,6 +205,7 @@ class TeachingTest : public QObject {
     QCOMPARE(driver.label("Presented variant") + '|' + driver.label("Presented verdict"),
              "2 of 3: tiled|Your guess?");
     QCOMPARE(driver.rows("Presented variants").size(), 1);
+    QCOMPARE(driver.document().caret().line, lineOf(driver, "void tiled("));
     driver.takePicture("presenting-guess");
     driver.press(Qt::Key_Space);
     QCOMPARE(driver.label("Presented verdict"), "Correct");
@@ -223,12 +224,40 @@ class TeachingTest : public QObject {
     QTRY_COMPARE(driver.table("Variants").font().pointSizeF(), size);
   }
 
+  void keepsTheKeysAndTheAnswerWhenALessonIsOpenedOnStage() {
+    WindowDriver driver;
+    driver.press(Qt::Key_F11);
+    driver.press(Qt::Key_H);
+    chooseLesson(driver, "Find the race");
+    driver.press(Qt::Key_Escape);
+    QVERIFY(driver.window.isFullScreen() && driver.document().isVisible());
+    chooseLesson(driver, "Find the race");
+    driver.press(Qt::Key_Return);
+    QVERIFY(driver.runAndWait() && !driver.document().hasFocus());
+    const int line = driver.document().problems().first().line.value();
+    const int unmarked = static_cast<int>(driver.document().markersAtLine(line - 1));
+    driver.press(Qt::Key_Space);
+    QCOMPARE(driver.label("Presented verdict"), "Fault");
+    QVERIFY(unmarked == 0 && driver.document().markersAtLine(line - 1) != 0);
+  }
+
+  void givesTheCostOfALinesWorstAccess() {
+    WindowDriver driver({folder_.put(
+        "b.cu",
+        "//> buffer int a[256] = i\n//> buffer int b[32]\n//> launch k<<<1, 32>>>(a, b)\n"
+        "__global__ void k(int* a, int* b) {\nb[threadIdx.x] = a[threadIdx.x * 7];\n}")});
+    driver.choose("Device", "Simulator");
+    QVERIFY(driver.runAndWait());
+    QCOMPARE(driver.document().costs().textAt(5), "28 sectors");
+  }
+
   void followsAWarpBesideAGpusTime() {
     WindowDriver driver({examplePath("transpose.cu")});
     if (driver.window.session().device().simulated) QSKIP("This machine has no GPU.");
     QVERIFY(driver.runAndWait());
     driver.showPane("Warps");
-    QVERIFY(driver.waitFor([&] { return driver.label("Place of the warp").contains(" took "); }));
+    QVERIFY(WindowDriver::waitFor(
+        [&] { return driver.label("Place of the warp").contains(" took "); }));
     QVERIFY(stepUntil(driver, [](const WarpStep& step) { return step.access.has_value(); }).access);
     driver.takePicture("warp-on-gpu");
   }

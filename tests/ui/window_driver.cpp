@@ -24,6 +24,7 @@ TestApplication::TestApplication(int& argc, char** argv) {
 WindowDriver::WindowDriver(const QStringList& paths, Drafts drafts) {
   if (drafts == Drafts::Forget) QDir(dataFolder("drafts")).removeRecursively();
   window.start(paths);
+  window.resize(1320, 720);  // wider than the offscreen platform's screen
   window.activateWindow();
   if (!QTest::qWaitForWindowActive(&window) || !waitUntilIdle())
     qFatal("The window did not start.");

@@ -10,7 +10,7 @@
 namespace kernelpad::ui {
 namespace {
 
-using Change = ComparedLine::Change;
+using Listed = ComparedLine::Change;
 
 /// A Scintilla style's number is its index here.
 constexpr Colour kInks[] = {Colour::Text,    Colour::Muted,  Colour::Keyword,
@@ -36,8 +36,8 @@ QByteArray stylesOf(const ComparedLine& compared, bool local) {
   const AssemblyLine& line = compared.line;
   const QString bytes = QString::fromLatin1(line.text.toUtf8());
   QByteArray styles(bytes.size() + 1, styleOf(Colour::Text));
-  if (compared.change != Change::Same)
-    return styles.fill(styleOf(compared.change == Change::Added ? Colour::Good : Colour::Bad));
+  if (compared.change != Listed::Same)
+    return styles.fill(styleOf(compared.change == Listed::Added ? Colour::Good : Colour::Bad));
   if (line.opcode.isEmpty())
     return styles.fill(styleOf(line.text.endsWith(':') ? Colour::Preprocessor : Colour::Muted));
   const auto paint = [&](qsizetype start, qsizetype length, Colour ink) {
@@ -66,7 +66,7 @@ ListingView::ListingView() {
   applyLook();
   connect(this, &QsciScintilla::cursorPositionChanged, this, [this](int row) {
     const ComparedLine chosen = lines_.value(row);
-    if (hasFocus() && !stale_ && chosen.change != Change::Removed && chosen.line.sourceLine)
+    if (hasFocus() && !stale_ && chosen.change != Listed::Removed && chosen.line.sourceLine)
       emit sourceLineChosen(*chosen.line.sourceLine);
   });
 }
@@ -115,9 +115,9 @@ void ListingView::fill() {
   std::optional<int> previous;
   for (int row = 0; row < lines_.size(); ++row) {
     const auto& [line, change] = lines_[row];
-    if (change != Change::Same) markerAdd(row, change == Change::Added ? kAdded : kRemoved);
-    if (change == Change::Same && local[row]) markerAdd(row, kLocal);
-    if (change == Change::Removed || !line.sourceLine ||
+    if (change != Listed::Same) markerAdd(row, change == Listed::Added ? kAdded : kRemoved);
+    if (change == Listed::Same && local[row]) markerAdd(row, kLocal);
+    if (change == Listed::Removed || !line.sourceLine ||
         std::exchange(previous, line.sourceLine) == line.sourceLine)
       continue;
     setMarginText(row, QString::number(*line.sourceLine), styleOf(Colour::Muted));
@@ -132,7 +132,7 @@ void ListingView::markSourceLine(int line) {
   markerDeleteAll(kLinked);
   marked_.clear();
   for (int row = 0; row < lines_.size(); ++row) {
-    if (lines_[row].line.sourceLine != line || lines_[row].change == Change::Removed) continue;
+    if (lines_[row].line.sourceLine != line || lines_[row].change == Listed::Removed) continue;
     markerAdd(row, kLinked);
     marked_.append(row);
   }

@@ -54,6 +54,8 @@ BufferChooser::BufferChooser() {
   layers_ = addChooser(*row, "Layer",
                        "What the variant left, what it should have, or the first less the second");
   layers_->addItems({"Got", "Wanted", "Difference"});
+  // In a narrow pane these give way, since a shape that is cut short reads as another shape.
+  for (QComboBox* box : {views_, layers_}) box->setMinimumWidth(8 * kGrid);
   channels_ = addChooser(*row, "Component", "Which component of the vector type");
   plane_ = addNumber(*row, "Plane", "The first of the three indices");
   width_ = addNumber(*row, "Width", "The elements in each row of this flat buffer");

@@ -1,5 +1,6 @@
 #include "ui/buffers/buffers_pane.h"
 
+#include <QFileInfo>
 #include <QMenu>
 
 #include "core/base/units.h"

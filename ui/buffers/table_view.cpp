@@ -120,15 +120,14 @@ void TableView::paintEvent(QPaintEvent* /*event*/) {
   painter.fillRect(0, 0, cells.left(), height(), colour(Colour::Window));
   QColor wash = colour(Colour::Bad);
   wash.setAlphaF(0.14F);
+  const QString columnSign = subject().buffer.dimensions.size() == 1 ? "+" : "";
   for (int row = down_->value(), y = cells.top(); row < whole.rows && y < cells.bottom();
        ++row, y += size.height()) {
     write({0, y, cells.left(), size.height()}, rowHeading(row), Colour::Muted);
     for (int column = across_->value(), x = cells.left();
          column < whole.columns && x < cells.right(); ++column, x += size.width()) {
       if (y == cells.top())
-        write({{x, 0}, size},
-              (subject().buffer.dimensions.size() == 1 ? "+" : "") + QString::number(column),
-              Colour::Muted);
+        write({{x, 0}, size}, columnSign + QString::number(column), Colour::Muted);
       const qsizetype index = indexOf(row, column);
       const char marks = index >= 0 && subject().marked ? answer_.marks.at(index) : '\0';
       const QRect cell({x, y}, size);

@@ -9,25 +9,29 @@ namespace kernelpad::ui {
 
 CostMargin::Cost CostMargin::costOf(const Counts& counts) {
   QStringList parts;
-  const auto add = [&](qint64 total, qint64 occasions, const QString& noun) {
-    const double each = static_cast<double>(total) / static_cast<double>(occasions);
+  const auto mean = [](qint64 total, qint64 occasions) {
+    return static_cast<double>(total) / static_cast<double>(std::max<qint64>(1, occasions));
+  };
+  const auto add = [&](double each, const QString& noun) {
     const QString number = QString::number(each, 'g', each < 10 ? 2 : 3);
     parts << number + ' ' + noun + (number == "1" ? "" : "s");
   };
+  // A tidy store must not hide a scattered load on its line.
+  const double sectors = std::max(mean(counts.globalLoadSectors, counts.globalLoadRequests),
+                                  mean(counts.globalStoreSectors, counts.globalStoreRequests));
   const qint64 global = counts.globalLoadRequests + counts.globalStoreRequests;
   const qint64 shared = counts.sharedLoadRequests + counts.sharedStoreRequests;
   const bool idleLanes = counts.activeLanes < 31 * counts.instructions;
-  if (global > 0) add(counts.globalSectors(), global, "sector");
+  if (global > 0) add(sectors, "sector");
   if (shared > 0 && (counts.bankConflicts > 0 || global == 0))
-    add(counts.bankConflicts, shared, "conflict");
-  if (idleLanes) add(counts.activeLanes, counts.instructions, "lane");
+    add(mean(counts.bankConflicts, shared), "conflict");
+  if (idleLanes) add(mean(counts.activeLanes, counts.instructions), "lane");
   QStringList help;
   for (const auto& [label, value] : phrases::counts(counts)) help << label + ": " + value;
   // Even 16 bytes a lane need no more sectors than this.
-  constexpr qint64 kMostNeededSectors = 16;
+  constexpr double kMostNeededSectors = 16;
   return {parts.join(", "), help.join('\n'),
-          counts.bankConflicts > 0 || counts.divergentBranches > 0 ||
-              counts.globalSectors() > kMostNeededSectors * global};
+          counts.bankConflicts > 0 || counts.divergentBranches > 0 || sectors > kMostNeededSectors};
 }
 
 void CostMargin::present(const Profile* profile, bool held) {

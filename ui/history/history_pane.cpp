@@ -1,6 +1,7 @@
 #include "ui/history/history_pane.h"
 
 #include <QDateTime>
+#include <QDir>
 #include <QScopedValueRollback>
 #include <QSplitter>
 

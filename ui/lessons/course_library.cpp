@@ -1,5 +1,6 @@
 #include "ui/lessons/course_library.h"
 
+#include <QDir>
 #include <QSettings>
 
 namespace kernelpad::ui {

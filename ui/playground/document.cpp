@@ -190,15 +190,23 @@ std::optional<Diagnostic> Document::fixableProblem() const {
   return first;
 }
 
+void Document::setFaultsMarked(bool marked) {
+  if (std::exchange(faultsMarked_, marked) != marked) markProblems();
+}
+
 void Document::showProblems() {
+  markProblems();
+  emit outcomeChanged();
+}
+
+void Document::markProblems() {
   // After an edit the positions are those of other text, and the marks that moved with it are
   // truer.
-  if (compilationIsCurrent()) {
-    QList<Diagnostic> own = problems();
-    own.removeIf([this](const Diagnostic& diagnostic) { return diagnostic.file != name_; });
-    setDiagnostics(own);
-  }
-  emit outcomeChanged();
+  if (!compilationIsCurrent()) return;
+  QList<Diagnostic> own =
+      faultsMarked_ || compilation_->problem ? problems() : compilation_->diagnostics;
+  own.removeIf([this](const Diagnostic& diagnostic) { return diagnostic.file != name_; });
+  setDiagnostics(own);
 }
 
 }  // namespace kernelpad::ui

@@ -80,6 +80,8 @@ class Document : public CodeEditor {
   std::optional<Diagnostic> fixableProblem() const;
   /// The compiler's diagnostics, and the faults of a run of this very text.
   QList<Diagnostic> problems() const;
+  /// Whether the text shows those faults.
+  void setFaultsMarked(bool marked);
 
  signals:
   void edited();
@@ -91,6 +93,7 @@ class Document : public CodeEditor {
 
  private:
   void showProblems();
+  void markProblems();
   void markSaved(const QString& text);
   void setOnDisk(OnDisk state);
 
@@ -104,6 +107,7 @@ class Document : public CodeEditor {
   bool overwrites_ = false;
   QList<FileStamp> headers_;
   int revision_ = 0;
+  bool faultsMarked_ = true;
 
   std::optional<Compilation> compilation_;
   int compiledRevision_ = -1;

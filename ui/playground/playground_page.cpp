@@ -15,8 +15,7 @@
 #include "ui/panes/problems_pane.h"
 #include "ui/playground/hand_offs.h"
 #include "ui/playground/run_bar.h"
-#include "ui/present/presenter_bar.h"
-#include "ui/present/stage.h"
+#include "ui/present/presentation.h"
 #include "ui/result/result_pane.h"
 #include "ui/sweep/sweep_pane.h"
 #include "ui/warps/warps_pane.h"
@@ -54,11 +53,6 @@ PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
       handOffs_(new HandOffs(session, actions, this)),
       tracer_(new WarpTracer(session)),
       warps_(new WarpsPane(session, *tracer_, actions)),
-      runBar_(new RunBar(session, actions)),
-      stage_(new Stage),
-      views_(new QStackedWidget),
-      presenter_(new PresenterBar(
-          actions, {"Result", "Warps", "Buffers", "Output", "Assembly", "Occupancy", "Sweep"})),
       beside_(new QSplitter(Qt::Vertical)),
       across_(new QSplitter(Qt::Horizontal)),
       down_(new QSplitter(Qt::Vertical)) {
@@ -88,9 +82,9 @@ PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
   }
   beside_->addWidget(result_);
   down_->addWidget(editors_);
-  views_->addWidget(panes_);
-  views_->addWidget(stage_);
-  down_->addWidget(views_);
+  auto* runBar = new RunBar(session, actions);
+  presentation_ = new Presentation(session, actions, *down_, *panes_,
+                                   {runBar, beside_, tabs_->tabBar(), panes_->tabBar()});
   across_->addWidget(down_);
   across_->addWidget(beside_);
   for (QSplitter* splitter : {across_, down_, beside_}) {
@@ -100,11 +94,10 @@ PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(0);
-  layout->addWidget(runBar_);
+  layout->addWidget(runBar);
   layout->addWidget(separator(Qt::Horizontal));
   layout->addWidget(across_, 1);
-  layout->addWidget(presenter_);
-  presenter_->hide();
+  layout->addWidget(presentation_->bar());
 
   connect(tabs_, &DocumentTabs::currentDocumentChanged, &session, &Session::setDocument);
   connect(&session, &Session::changed, this, &PlaygroundPage::refresh);
@@ -120,7 +113,7 @@ PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
   connect(problems_, &ProblemsPane::fixChosen, this,
           [this](const Diagnostic& problem) { tabs_->current()->apply(problem.fix); });
   connect(panes_, &QTabWidget::currentChanged, this, [=, this] {
-    if (presenter_->isVisible()) return;
+    if (presentation_->active()) return;
     if (QList<QWidget*>{assembly_, buffers_, sweep, history}.contains(panes_->currentWidget()))
       widenLast(*down_, 40 * kGrid);
     if (panes_->currentWidget() == warps_) widenLast(*down_, 44 * kGrid);
@@ -136,7 +129,7 @@ void PlaygroundPage::connectTeaching() {
   tracer_->setParent(this);
   const auto showWarps = [this] {
     actions_.showPlayground->trigger();
-    presenter_->setView("Warps");
+    presentation_->setView("Warps");
     panes_->setCurrentWidget(warps_);
     refresh();
   };
@@ -154,74 +147,23 @@ void PlaygroundPage::connectTeaching() {
           });
   connect(tracer_, &WarpTracer::changed, this, &PlaygroundPage::refresh);
   connect(actions_.lineCosts, &QAction::toggled, this, &PlaygroundPage::refresh);
-  connect(presenter_, &PresenterBar::changed, this, &PlaygroundPage::refresh);
-  connect(presenter_, &PresenterBar::variantChosen, this, [this](const QString& name) {
-    result_->chooseVariant(name);
-    Document& document = *session_.document();
-    const auto launches = [&](const LaunchOccupancy& each) {
-      return each.launch && each.launch->variant == name && each.kernel.line;
-    };
-    const auto first = std::ranges::find_if(document.launches(), launches);
-    if (first == document.launches().end()) return;
-    document.moveCaretTo({*first->kernel.line});
-    document.setFirstVisibleLine(static_cast<int>(document.SendScintilla(
-        QsciScintilla::SCI_VISIBLEFROMDOCLINE, std::max(0, *first->kernel.line - 3))));
-  });
-  // Escape stops a run; else it takes the keys back from the code; else it leaves.
-  connect(actions_.stop, &QAction::triggered, this, [this] {
-    if (!presenter_->isVisible() || session_.running() || session_.deviceBusy()) {
-      session_.stop();
-    } else {
-      presenter_->hasFocus() ? actions_.present->setChecked(false) : presenter_->setFocus();
-    }
-  });
+  connect(presentation_, &Presentation::changed, this, &PlaygroundPage::refresh);
+  connect(presentation_, &Presentation::variantChosen, result_, &ResultPane::chooseVariant);
 }
 
 void PlaygroundPage::setPresenting(bool presenting) {
-  if (presenting) {
-    beforePresenting_ = saveLayout();
-    presenter_->setView(panes_->tabText(panes_->currentIndex()).section(' ', 0, 0));
-    presenter_->hideAgain();
-    actions_.assemblyBeside->setChecked(false);
-  }
-  presenter_->setVisible(presenting);
-  for (QWidget* chrome :
-       std::initializer_list<QWidget*>{runBar_, beside_, tabs_->tabBar(), panes_->tabBar()})
-    chrome->setHidden(presenting);
+  if (presenting) beforePresenting_ = saveLayout();
   warps_->setPresenting(presenting);
-  // The code keeps its half of a narrow projector, whatever the widest pane would like.
-  views_->setMinimumWidth(presenting ? 1 : 0);
-  down_->setStretchFactor(1, presenting ? 1 : 0);
-  down_->setOrientation(presenting ? Qt::Horizontal : Qt::Vertical);
-  presenting ? down_->setSizes({width(), width()})
-             : restoreLayout(std::exchange(beforePresenting_, {}));
-  presenting ? presenter_->setFocus() : tabs_->current()->setFocus();
-  refresh();
-  const std::optional<RunResult>& result = session_.document()->result();
-  if (presenting && result && presenter_->view() == "Result")
-    emit presenter_->variantChosen(result->variants.first().name);
-}
-
-void PlaygroundPage::refreshPresentation(const VariantResult* variant) {
-  const bool presenting = presenter_->isVisible();
-  const bool onStage = presenting && (presenter_->view() == "Result" || presenter_->hidesResult());
-  views_->setCurrentIndex(onStage ? 1 : 0);
-  if (!presenting) return;
-  QStringList names;
-  for (const VariantResult& each :
-       variant != nullptr ? session_.document()->result()->variants : QList<VariantResult>())
-    names.append(each.name);
-  presenter_->present(names, variant != nullptr ? names.indexOf(variant->name) : -1);
-  stage_->present(session_, variant, presenter_->hidesResult());
-  for (int tab = 0; tab < panes_->count(); ++tab) {
-    if (panes_->tabText(tab).startsWith(presenter_->view())) panes_->setCurrentIndex(tab);
-  }
+  presentation_->setActive(presenting);
+  if (presenting) return;
+  restoreLayout(std::exchange(beforePresenting_, {}));
+  tabs_->current()->setFocus();
 }
 
 void PlaygroundPage::showCosts(const VariantResult* variant) {
   const Document& document = *session_.document();
   const RunResult* simulated = tracer_->run();
-  const bool wanted = actions_.lineCosts->isChecked() && !presenter_->isVisible();
+  const bool wanted = actions_.lineCosts->isChecked() && !presentation_->active();
   const Profile* profile = nullptr;
   if (simulated != nullptr && variant != nullptr) {
     const auto own = std::ranges::find(simulated->variants, variant->name, &VariantResult::name);
@@ -244,7 +186,11 @@ void PlaygroundPage::placeAssembly(bool beside) {
 
 void PlaygroundPage::connectRunActions() {
   connect(actions_.run, &QAction::triggered, &session_, &Session::run);
-
+  connect(actions_.stop, &QAction::triggered, this, [this] {
+    presentation_->active() && !session_.running() && !session_.deviceBusy()
+        ? presentation_->escape()
+        : session_.stop();
+  });
   connect(actions_.live, &QAction::toggled, &session_, &Session::setLive);
   connect(actions_.pin, &QAction::triggered, &session_.history(), &HistoryKeeper::pinNewest);
   connect(actions_.measure, &QAction::triggered, &session_.ceilings(), &CeilingsKeeper::giveWay);
@@ -264,7 +210,7 @@ void PlaygroundPage::connectRunActions() {
 void PlaygroundPage::refresh() {
   const Document* document = session_.document();
   if (document == nullptr) return;
-  actions_.stop->setEnabled(session_.running() || session_.deviceBusy() || presenter_->isVisible());
+  actions_.stop->setEnabled(session_.running() || session_.deviceBusy() || presentation_->active());
   const VariantResult* variant = result_->shownVariant(*document);
   actions_.pin->setEnabled(
       variant != nullptr && !document->result()->busy() &&
@@ -295,7 +241,7 @@ void PlaygroundPage::refresh() {
   followShowLines(*document);
   warps_->present(variant != nullptr ? variant->name : QString());
   showCosts(variant);
-  refreshPresentation(variant);
+  presentation_->present(variant);
   buffers_->present(variant);  // last, because a slider may edit the text
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <QSplitter>
-#include <QStackedWidget>
 
 #include "ui/playground/editor_area.h"
 #include "ui/playground/session.h"
@@ -16,10 +15,9 @@ class HandOffs;
 class LaunchForm;
 class OccupancyPane;
 class OutputPane;
-class PresenterBar;
+class Presentation;
 class ProblemsPane;
 class ResultPane;
-class Stage;
 class TargetsPane;
 class WarpsPane;
 class WarpTracer;
@@ -41,7 +39,6 @@ class PlaygroundPage : public QWidget {
  private:
   void connectTeaching();
   void showCosts(const VariantResult* variant);
-  void refreshPresentation(const VariantResult* variant);
   void placeAssembly(bool beside);
   void connectRunActions();
   void refresh();
@@ -67,11 +64,7 @@ class PlaygroundPage : public QWidget {
   HandOffs* handOffs_;
   WarpTracer* tracer_;
   WarpsPane* warps_;
-  QWidget* runBar_;
-  Stage* stage_;
-  /// The panes, or in their place the stage.
-  QStackedWidget* views_;
-  PresenterBar* presenter_;
+  Presentation* presentation_ = nullptr;
   /// The layout to go back to. Empty unless presenting.
   QVariantList beforePresenting_;
   /// The buffers that the last run's `show` lines named.

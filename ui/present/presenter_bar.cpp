@@ -64,7 +64,15 @@ void PresenterBar::stepBy(int steps) {
   if (index_ + steps < 0 || index_ + steps >= variants_.size()) return;
   // An earlier one has been seen already.
   revealed_ = steps < 0;
-  emit variantChosen(variants_[index_ + steps]);
+  const QString name = variants_[index_ + steps];  // a copy, since the list is renewed meanwhile
+  emit variantChosen(name);
+}
+
+bool PresenterBar::eventFilter(QObject* /*watched*/, QEvent* event) {
+  if (event->type() != QEvent::KeyPress || isHidden()) return false;
+  event->accept();
+  keyPressEvent(static_cast<QKeyEvent*>(event));
+  return event->isAccepted();
 }
 
 void PresenterBar::keyPressEvent(QKeyEvent* event) {

@@ -33,6 +33,8 @@ class PresenterBar : public QWidget {
 
  protected:
   void keyPressEvent(QKeyEvent* event) override;
+  /// Takes the keys that a watched view has no use for.
+  bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
   void stepBy(int steps);

@@ -60,8 +60,9 @@ void Stage::present(const Session& session, const VariantResult* variant, bool h
   RunResult run = document.result().value_or(RunResult());
   if (variant != nullptr)
     run.variants.resize(variant - document.result()->variants.constData() + (hidden ? 0 : 1));
-  QString state = variant != nullptr ? variant->name + " on " + run.device.name
-                                     : "Press Ctrl+Return to run this file.";
+  QString state = variant != nullptr ? run.device.name : "Press Ctrl+Return to run this file.";
+  if (variant != nullptr && document.result()->variants.size() > 1)
+    state.prepend(variant->name + " on ");
   if (variant != nullptr && !document.resultIsCurrent()) state += ", before the last edit";
   if (!session.refusal().isEmpty()) state = session.refusal();
   name_->setText(session.running() ? "Running…" : state);

@@ -70,8 +70,7 @@ void VariantDetails::present(const RunResult& run, const VariantResult& variant)
        variant.profile ? phrases::counts(variant.profile->total) : QList<phrases::Figure>()) {
     counts.append({{label}, {value}});
   }
-  counts_->setContents({{"Counted", Column::Kind::Stretch}, {"In all", Column::Kind::Number}},
-                       counts);
+  counts_->setContents({{"Counted"}, {"In all", Column::Kind::StretchedNumber}}, counts);
   counts_->setHidden(counts.isEmpty());
   notes_->present(variant.notes.join('\n'));
 }

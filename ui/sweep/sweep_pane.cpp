@@ -1,7 +1,7 @@
 #include "ui/sweep/sweep_pane.h"
 
+#include <QHeaderView>
 #include <QJsonDocument>
-#include <QSplitter>
 
 #include "core/base/units.h"
 #include "core/report/exports.h"
@@ -61,7 +61,8 @@ SweepPane::SweepPane(Session& session, const Actions& actions)
       body_(new QStackedWidget),
       placeholder_(new Placeholder),
       table_(new Table("Points", Table::Height::Scrolls)),
-      picture_(new SweepPicture) {
+      picture_(new SweepPicture),
+      halves_(new QSplitter) {
   setAccessibleName("Sweep");
   setBackgroundRole(QPalette::Base);
   setAutoFillBackground(true);
@@ -81,13 +82,12 @@ SweepPane::SweepPane(Session& session, const Actions& actions)
   state_->setAccessibleName("State of the sweep");
   state_->setContentsMargins(kGrid, 0, kGrid, kGrid / 2);
   table_->makeSortable(-1, Qt::AscendingOrder);
-  auto* halves = new QSplitter;
-  halves->addWidget(table_);
-  halves->addWidget(picture_);
-  halves->setChildrenCollapsible(false);
-  halves->setSizes({56 * kGrid, 40 * kGrid});
+  halves_->addWidget(table_);
+  halves_->addWidget(picture_);
+  halves_->setChildrenCollapsible(false);
+  halves_->setSizes({56 * kGrid, 40 * kGrid});
   body_->addWidget(placeholder_);
-  body_->addWidget(halves);
+  body_->addWidget(halves_);
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins({});
   column->setSpacing(0);
@@ -245,14 +245,21 @@ void SweepPane::listPoints(const Sweep& sweep, bool stale) {
                                       .key = index}});
     if (severalVariants) row.append({point.result.name});
     for (const QString& value : sweep.space.valuesAt(point.combination))
-      row.append({.text = value, .order = value.toDouble()});
+      row.append({.text = value, .order = magnitudeOf(value)});
     row << sweepFigures(sweep, point, withRates);
     if (anyFailed) row << Cell{phrases::failure(point), Colour::Bad};
     for (Cell& cell : row) cell.colour = stale ? Colour::Muted : cell.colour;
   }
   const QList<qint64> selected = table_->selectedKeys();
+  const bool reshaped = table_->model()->columnCount() != columns.size();
   table_->setContents(columns, rows);
+  if (reshaped) QTimer::singleShot(0, this, &SweepPane::fitTable);
   table_->selectKeys(selected);
+}
+
+void SweepPane::fitTable() {
+  const int wanted = std::max(table_->width(), table_->horizontalHeader()->length() + 3 * kGrid);
+  halves_->setSizes({wanted, std::max(1, halves_->width() - wanted)});
 }
 
 const SweepPoint* SweepPane::pointToUse() const {
@@ -274,7 +281,8 @@ void SweepPane::usePoint() {
   const SweepPoint point = *pointToUse();
   Kept& own = sweeps_[&document];
   const Result<QList<Replacement>> edits =
-      editsToUse({document.name(), document.utf8()}, own.sweep.space, point.combination);
+      editsToUse({document.name(), document.utf8()}, own.sweep.space, point.combination,
+                 own.sweep.device.simulated);
   if (!edits) {
     emit session_.notice(edits.error().message);
     return;

@@ -3,6 +3,7 @@
 #include <QComboBox>
 #include <QLineEdit>
 #include <QProgressBar>
+#include <QSplitter>
 
 #include "core/worker/sweep_client.h"
 #include "ui/playground/session.h"
@@ -39,6 +40,7 @@ class SweepPane : public QWidget {
   void listPoints(const Sweep& sweep, bool stale);
   /// The selected one, or else the best. Null if there is neither.
   const SweepPoint* pointToUse() const;
+  void fitTable();
   void offerPoint();
   void usePoint();
 
@@ -52,6 +54,7 @@ class SweepPane : public QWidget {
   Placeholder* placeholder_;
   Table* table_;
   SweepPicture* picture_;
+  QSplitter* halves_;
   QHash<const Document*, Kept> sweeps_;
   /// The document that is shown, its revision, and whether it has compiled.
   std::tuple<const Document*, int, bool> shown_;

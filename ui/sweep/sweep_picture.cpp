@@ -1,5 +1,7 @@
 #include "ui/sweep/sweep_picture.h"
 
+#include <QRegularExpression>
+
 #include <cmath>
 
 #include "core/base/units.h"
@@ -14,11 +16,18 @@ namespace {
 /// Numbers in rising order, since the first value of a tune line is only the one in use.
 QStringList risingValues(const SweepAxis& axis) {
   QStringList values = axis.values;
-  std::ranges::stable_sort(values, {}, [](const QString& value) { return value.toDouble(); });
+  std::ranges::stable_sort(values, {}, magnitudeOf);
   return values;
 }
 
 }  // namespace
+
+double magnitudeOf(const QString& value) {
+  const auto number = [](const QString& text) {
+    return QString(text).remove(QRegularExpression("[fFuUlL' ()]")).toDouble();
+  };
+  return number(value.section("<<", 0, 0)) * std::exp2(number(value.section("<<", 1, 1)));
+}
 
 SweepPicture::SweepPicture()
     : pictures_(new QStackedWidget),

@@ -10,6 +10,9 @@
 
 namespace kernelpad::ui {
 
+/// For putting values in order: of a C++ number, or of a shift such as 1<<10. Any other gives 0.
+double magnitudeOf(const QString& value);
+
 /// Lines against one parameter, or a heat map of two. Each shows the best over the other
 /// parameters.
 class SweepPicture : public QWidget {

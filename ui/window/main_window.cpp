@@ -116,7 +116,8 @@ MainWindow::~MainWindow() {
 void MainWindow::start(const QStringList& paths) {
   const QSettings settings;
   chooseTheme(settings.value(kThemeKey).toString());
-  if (!restoreGeometry(settings.value(kGeometryKey).toByteArray())) resize(kFirstSize);
+  if (!restoreGeometry(settings.value(kGeometryKey).toByteArray()))
+    resize(kFirstSize.boundedTo(screen()->availableSize()));
   session_.surveyMachine();
   tabs().recoverDrafts();
   for (const QString& path : paths) tabs().open(path);

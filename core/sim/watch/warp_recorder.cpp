@@ -86,6 +86,16 @@ void WarpRecorder::close() {
   for (; trace_.first < trace_.sought - reach_; ++trace_.first) kept_.pop_front();
 }
 
+void WarpRecorder::noteBranch(const Step& step) {
+  const Instruction& instruction = step.instruction;
+  Mask taking = step.lanes;
+  if (instruction.guard)
+    taking &= trueLanes(step.read(*instruction.guard)) ^ (instruction.guardNegated ? kAllLanes : 0);
+  if (taking != step.lanes) open_->branching = taking;
+  // Each turn of a loop on one line is a step.
+  ended_ = open_->branching != 0 || (taking != 0 && instruction.edges.front().backward);
+}
+
 void WarpRecorder::beforeInstruction(const Step& step) {
   const Instruction& instruction = step.instruction;
   if (follows(step)) {
@@ -101,15 +111,7 @@ void WarpRecorder::beforeInstruction(const Step& step) {
       ended_ = open_->barrier = true;
       open_->warps[step.warp.index] = WarpState::AtBarrier;
     }
-    if (instruction.action == Action::Branch) {
-      Mask taking = step.lanes;
-      if (instruction.guard)
-        taking &=
-            trueLanes(step.read(*instruction.guard)) ^ (instruction.guardNegated ? kAllLanes : 0);
-      if (taking != step.lanes) open_->branching = taking;
-      // Each turn of a loop on one line is a step.
-      ended_ = open_->branching != 0 || (taking != 0 && instruction.edges.front().backward);
-    }
+    if (instruction.action == Action::Branch) noteBranch(step);
   }
   if (query_.seek != TraceQuery::Seek::Instant ||
       step.block.steps != static_cast<u64>(query_.place.instructions))

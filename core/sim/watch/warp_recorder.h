@@ -26,6 +26,7 @@ class WarpRecorder final : public Watcher {
  private:
   bool follows(const Step& step) const { return step.warp.index == query_.place.warp; }
   void open(const Step& step, int line);
+  void noteBranch(const Step& step);
   void close();
   void copyShared(const Block& block);
   bool isSought(const WarpStep& step) const;

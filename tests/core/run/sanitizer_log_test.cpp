@@ -23,6 +23,11 @@ class SanitizerLogTest : public QObject {
     QVERIFY(faults[1].kind == Fault::Kind::Race && faults[1].line == 12 &&
             faults[1].otherLine == 13);
     QCOMPARE(faults[2].line, 17);
+    QCOMPARE(parseSanitizerLog(resource("data/sanitizer.log").replace("bugs.cu", "251s.cu"),
+                               "/tmp/clés.cu", {})
+                 .first()
+                 .line,
+             9);
     QVERIFY(!parseSanitizerLog(resource("data/sanitizer.log"), "gs.cu", {}).first().line);
   }
 

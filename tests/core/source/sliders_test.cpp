@@ -60,7 +60,13 @@ class SlidersTest : public QObject {
     const SweepSpace space = sweepSpaceOf(experimentOf(file), {"x=8, 16"}, {"U=2"}).value();
     QCOMPARE(space.size(), 4);
     QCOMPARE(space.assignmentsAt(2), (QStringList{"T=3", "x=8"}));
-    QCOMPARE(editsToUse(file, space, 2).value(),
+    const SourceFile sized({}, "//> let x = simulated ? 4 : 1 << 20");
+    const SweepSpace sizes = sweepSpaceOf(experimentOf(sized), {"x=8"}, {}).value();
+    QCOMPARE(editsToUse(sized, sizes, 0, true).value(),
+             (QList<Replacement>{{1, 13, 23, "simulated ? 8 : 1 << 20"}}));
+    QCOMPARE(editsToUse(sized, sizes, 0, false).value(),
+             (QList<Replacement>{{1, 13, 23, "simulated ? 4 : 8"}}));
+    QCOMPARE(editsToUse(file, space, 2, false).value(),
              (QList<Replacement>{{1, 13, 1, "8"}, {2, 14, 16, "3, pair(1, 2)"}}));
     VERIFY_CONTAINS(sweepSpaceOf(experimentOf(file), {"y=1"}, {}).error().message,
                     "no let or tune named");
