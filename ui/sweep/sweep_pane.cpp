@@ -258,7 +258,9 @@ void SweepPane::listPoints(const Sweep& sweep, bool stale) {
 }
 
 void SweepPane::fitTable() {
-  const int wanted = std::max(table_->width(), table_->horizontalHeader()->length() + 3 * kGrid);
+  const int hidden = table_->horizontalHeader()->length() - table_->viewport()->width();
+  if (hidden <= 0) return;
+  const int wanted = table_->width() + hidden + 2 * kGrid;  // and a scroll bar to come
   halves_->setSizes({wanted, std::max(1, halves_->width() - wanted)});
 }
 
