@@ -39,13 +39,15 @@ void allowShared(void (*kernel)(Parameters...), long long bytes) {
   cudaFuncAttributes attributes{};
   require(cudaFuncGetAttributes(&attributes, kernel));
   if (bytes <= attributes.maxDynamicSharedSizeBytes) return;
-  require(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)));
+  require(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(bytes)));
 }
 
 class Bench {
  public:
   template <class T>
-  T* buffer(const char* name, unsigned long long randomKey, long long planes, long long rows, long long columns) {
+  T* buffer(const char* name, unsigned long long randomKey, long long planes, long long rows,
+            long long columns) {
     using E = Element<T>;
     const Shape shape{{E::scalar, E::scalarBytes, E::components, sizeof(T)}, planes, rows, columns};
     Buffer added{name, randomKey, shape, planes * rows * columns};
@@ -67,7 +69,8 @@ class Bench {
   void variable(const char* name, unsigned long long randomKey, Variable& symbol, Values values) {
     using V = VariableLayout<Variable>;
     using T = typename V::ElementOfVariable;
-    T* staging = buffer<T>(name, randomKey, sizeof symbol / sizeof(T) / V::rows / V::columns, V::rows, V::columns);
+    T* staging = buffer<T>(name, randomKey, sizeof symbol / sizeof(T) / V::rows / V::columns,
+                           V::rows, V::columns);
     fill(staging, values);
     require(cudaMemcpyToSymbol(symbol, staging, sizeof symbol, 0, cudaMemcpyDeviceToDevice));
   }
@@ -95,7 +98,8 @@ class Bench {
 
   /// With no expectations, the buffers that it is given are compared with the first variant's.
   template <class Launches>
-  void variant(const char* name, std::initializer_list<const void*> given, const Launches& launches) {
+  void variant(const char* name, std::initializer_list<const void*> given,
+               const Launches& launches) {
     reset();
     launches();
     require(cudaGetLastError());
@@ -106,7 +110,8 @@ class Bench {
       const bool isGiven = std::find(given.begin(), given.end(), each.live) != given.end();
       if (!hasExpectations_ && isGiven && variants_ == 0) {
         each.want = download(each.live, each.bytes());
-      } else if (!each.want.empty() && (hasExpectations_ || isGiven) && each.shape.element.scalar != Scalar::Opaque) {
+      } else if (!each.want.empty() && (hasExpectations_ || isGiven) &&
+                 each.shape.element.scalar != Scalar::Opaque) {
         wrong += countWrong(each, download(each.live, each.bytes()));
         compared = true;
       }
@@ -114,7 +119,8 @@ class Bench {
     ++variants_;
     passed_ = passed_ && wrong == 0;
     const char* verdict = compared ? "correct" : "unchecked";
-    std::printf("%s: %s, %.1f us\n", name, wrong > 0 ? "wrong" : verdict, medianMicroseconds(launches));
+    std::printf("%s: %s, %.1f us\n", name, wrong > 0 ? "wrong" : verdict,
+                medianMicroseconds(launches));
   }
 
   bool passed() const { return passed_; }
@@ -146,7 +152,8 @@ class Bench {
   };
 
   Buffer& at(const void* address) {
-    return *std::find_if(buffers_.begin(), buffers_.end(), [&](const Buffer& each) { return each.live == address; });
+    return *std::find_if(buffers_.begin(), buffers_.end(),
+                         [&](const Buffer& each) { return each.live == address; });
   }
 
   static void* copyOf(const void* address, size_t bytes) {
@@ -170,8 +177,12 @@ class Bench {
     std::vector<void*> addresses;
     for (const Buffer& each : buffers_) addresses.push_back(each.live);
     void* table = copyOf(addresses.data(), addresses.size() * sizeof(void*));
-    FillJob job{reinterpret_cast<unsigned long long>(out), reinterpret_cast<unsigned long long>(table), target.count,
-                target.shape.rows, target.shape.columns, target.randomKey};
+    FillJob job{reinterpret_cast<unsigned long long>(out),
+                reinterpret_cast<unsigned long long>(table),
+                target.count,
+                target.shape.rows,
+                target.shape.columns,
+                target.randomKey};
     void* arguments[] = {&job};
     require(cudaLaunchKernel(kernel, 1024, 256, arguments));
     require(cudaDeviceSynchronize());
@@ -180,10 +191,12 @@ class Bench {
 
   void reset() {
     for (const Buffer& each : buffers_) {
-      require(each.initial != nullptr ? cudaMemcpyAsync(each.live, each.initial, each.bytes(), cudaMemcpyDeviceToDevice)
-                                      : cudaMemsetAsync(each.live, kPoison, each.bytes()));
+      require(each.initial != nullptr
+                  ? cudaMemcpyAsync(each.live, each.initial, each.bytes(), cudaMemcpyDeviceToDevice)
+                  : cudaMemsetAsync(each.live, kPoison, each.bytes()));
     }
-    for (const Restore& each : variables_) require(cudaMemcpyAsync(each.to, each.from, each.bytes, cudaMemcpyDeviceToDevice));
+    for (const Restore& each : variables_)
+      require(cudaMemcpyAsync(each.to, each.from, each.bytes, cudaMemcpyDeviceToDevice));
   }
 
   template <class T>
@@ -223,9 +236,12 @@ class Bench {
         const long double value = realAt(got, at, type);
         const long double want = realAt(checked.want, at, type);
         if (std::isnan(value) && std::isnan(want)) continue;
-        if (std::isfinite(want) && std::fabs(value - want) <= tolerance * (std::fabs(want) + rms)) continue;
+        if (std::isfinite(want) && std::fabs(value - want) <= tolerance * (std::fabs(want) + rms))
+          continue;
       }
-      if (wrong++ == 0) std::printf("%s[%lld] is the first wrong element of it.\n", checked.name, static_cast<long long>(at) / type.bytes);
+      if (wrong++ == 0)
+        std::printf("%s[%lld] is the first wrong element of it.\n", checked.name,
+                    static_cast<long long>(at) / type.bytes);
     }
     return wrong;
   }

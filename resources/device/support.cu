@@ -104,7 +104,8 @@ extern "C" __global__ void kernelpad_mark(Search search, long long again) {
   }
 }
 
-/// Writes 1 for each marked element, 2 for each wrong one and 0 for the rest. `out` may be the marks.
+/// Writes 1 for each marked element, 2 for each wrong one and 0 for the rest. `out` may be the
+/// marks.
 extern "C" __global__ void kernelpad_mark_wrong(Search search, Byte* out) {
   FOR_EACH_INDEX(index, 0, search.count) {
     const bool marked = search.marks != 0 && loadBits(search.marks + index, 1) != 0;
