@@ -34,9 +34,10 @@ QStringList installations() {
     found.append(QFileInfo(nvcc).canonicalFilePath() + "/../..");
   }
   found << "/usr/local/cuda" << subfolders("/usr/local", "cuda-*") << "/opt/cuda" << "/usr";
-  found << QCoreApplication::applicationDirPath() + "/../cuda"
-        << QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) +
-               "/kernelpad/cuda";
+  // Each command that wheelRemedy gives fills a subfolder of its own.
+  const QString wheels =
+      QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/kernelpad/cuda";
+  found << QCoreApplication::applicationDirPath() + "/../cuda" << wheels << subfolders(wheels, "*");
   for (const QString& prefix : foldersIn("CONDA_PREFIX") + foldersIn("VIRTUAL_ENV")) {
     found.append(prefix);
     for (const QString& python : subfolders(prefix + "/lib", "python3*")) {

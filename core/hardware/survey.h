@@ -67,12 +67,9 @@ inline QString capabilityText(int capability) {
   return QString("%1.%2").arg(capability / 10).arg(capability % 10);
 }
 
-/// How to get one of NVIDIA's wheels into a folder that Kernelpad searches.
-inline QString wheelRemedy(const QString& packages) {
-  return "Install the CUDA toolkit, or run: python3 -m pip install --upgrade --target "
-         "~/.local/share/kernelpad/cuda " +
-         packages;
-}
+/// How to get NVIDIA's wheels into a folder that Kernelpad searches. `packages` are pip's
+/// requirements, quoted for a shell. The text ends with the command, after "run: ".
+QString wheelRemedy(const QString& packages);
 
 constexpr const char* kToolkitRemedy =
     "It comes with the CUDA Toolkit. Set CUDA_HOME to that, or put the program on PATH.";

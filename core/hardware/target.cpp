@@ -1,6 +1,8 @@
 #include "core/hardware/target.h"
 
+#include <QDir>
 #include <QRegularExpression>
+#include <QStandardPaths>
 
 #include <set>
 
@@ -35,6 +37,27 @@ std::optional<Toolchain> highestRunnable(const QList<CompilerInfo>& compilers,
     if (chosen && imageFor(compilers[chosen->compiler], chosen->target, device)) return *chosen;
   }
   return std::nullopt;
+}
+
+/// pip replaces the folder "nvidia", which all the wheels share. So each remedy has a folder of its
+/// own, named after its first wheel: "nvrtc-13.0" for 'nvidia-cuda-nvrtc==13.0.*'.
+QString wheelFolder(const QString& packages) {
+  QString name = packages.section(' ', 0, 0);
+  name.remove("nvidia-cuda-").remove(".*").remove('\'').replace("==", "-");
+  return QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) +
+         "/kernelpad/cuda/" + name;
+}
+
+QString pathForShell(QString path) {
+  static const QRegularExpression special(R"([^\w./-])");
+  if (path.contains(special)) return '\'' + path.replace('\'', R"('\'')") + '\'';
+  const QString home = QDir::homePath();
+  return path.startsWith(home + '/') ? '~' + path.mid(home.size()) : path;
+}
+
+bool hasPip() {
+  return !QStandardPaths::findExecutable("pip3").isEmpty() ||
+         !QStandardPaths::findExecutable("pip").isEmpty();
 }
 
 }  // namespace
@@ -112,23 +135,37 @@ Result<Toolchain> chooseToolchain(const QList<CompilerInfo>& compilers,
       compilerRemedy(device));
 }
 
+QString wheelRemedy(const QString& packages) {
+  const QString advice = hasPip() ? "Install the CUDA toolkit, or run: "
+                                  : "Install the CUDA toolkit. Or install pip (on Debian and "
+                                    "Ubuntu: sudo apt-get install python3-pip), and run: ";
+  // With --target, pip needs no root, and works where the system's Python is closed to it.
+  return advice + "python3 -m pip install --upgrade --target " +
+         pathForShell(wheelFolder(packages)) + ' ' + packages;
+}
+
 QString compilerRemedy(const std::optional<DeviceInfo>& device) {
   const bool gpu = device && !device->simulated;
   const int driver = gpu ? device->driverVersion.value_or(0) : 13000;
   const int capability = gpu ? device->capability : 80;
   if (driver < 12000 || capability < 50) {
-    return wheelRemedy("nvidia-cuda-nvrtc-cu11 nvidia-cuda-runtime-cu11");
+    return wheelRemedy(
+        "nvidia-cuda-nvrtc-cu11 nvidia-cuda-runtime-cu11 nvidia-cuda-nvcc-cu11 "
+        "nvidia-cuda-cccl-cu11");
   }
   if (driver < 13000 || capability < 75) {
-    const QString release = driver < 13000 ? "==" + versionText(driver) + ".*" : QString();
-    return wheelRemedy(QString("'nvidia-cuda-nvrtc-cu12%1' nvidia-cuda-runtime-cu12 "
-                               "nvidia-cuda-nvcc-cu12 nvidia-cuda-cccl-cu12")
-                           .arg(release));
+    // Some drivers report CUDA 12.7, which was never released.
+    const int release = driver == 12070 ? 12060 : std::min(driver, 12090);
+    // CCCL is the newest, because NVRTC cannot compile the CUB of older wheels.
+    return wheelRemedy(QString("'nvidia-cuda-nvrtc-cu12==%1.*' 'nvidia-cuda-runtime-cu12==%1.*' "
+                               "'nvidia-cuda-nvcc-cu12==%1.*' nvidia-cuda-cccl-cu12")
+                           .arg(versionText(release)));
   }
+  // After 13.3, CCCL's wheels no longer have the number of each release.
   return wheelRemedy(
       QString("'nvidia-cuda-nvrtc==%1.*' 'nvidia-cuda-runtime==%1.*' 'nvidia-cuda-crt==%1.*' "
-              "'nvidia-cuda-cccl==%1.*'")
-          .arg(versionText(driver)));
+              "'nvidia-cuda-cccl<%2'")
+          .arg(versionText(driver), versionText(driver + 10)));
 }
 
 }  // namespace kernelpad
