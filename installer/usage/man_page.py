@@ -1,0 +1,37 @@
+"""Writes the parts of a man page that list commands and options."""
+
+
+def escaped(text):
+    return text.replace("\\", r"\e").replace("-", r"\-")
+
+
+def entry(argument):
+    heading = ", ".join(rf"\fB{escaped(name)}\fR" for name in argument.names)
+    if argument.value and argument.value not in argument.names:
+        heading += rf" \fI{escaped(argument.value)}\fR"
+    sentences = [argument.description.rstrip(".")] if argument.description else []
+    if argument.repeatable:
+        sentences.append("It may be given several times")
+    return [".TP", heading] + [rf"\&{escaped(sentence)}." for sentence in sentences]
+
+
+def options_section(program):
+    return "\n".join(line for option in program.options for line in entry(option))
+
+
+def commands_section(program):
+    lines = []
+    for command in program.commands:
+        heading = f"kpad {command.name}" + (" [OPTIONS]" if command.options else "")
+        arguments = command.options
+        if positional := command.positional:
+            name = positional.names[0] + ("..." if positional.repeatable else "")
+            heading += f" {name}" if positional.required else f" [{name}]"
+            arguments = [positional, *arguments]
+        lines += [
+            f'.SS "{escaped(heading)}"',
+            escaped(command.description.rstrip(".")) + ".",
+        ]
+        for argument in arguments:
+            lines += entry(argument)
+    return "\n".join(lines)
