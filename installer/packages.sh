@@ -8,6 +8,10 @@ build_packages=(
   libcli11-dev libexpected-dev librapidcheck-dev libstb-dev
   fonts-inter fonts-dejavu-core
 )
+# shellcheck disable=SC2034
+packaging_packages=(dpkg-dev file python3)
+# shellcheck disable=SC2034
+test_packages=(python3-pip bash-completion)
 
 say() { printf 'bootstrap: %s\n' "$*" >&2; }
 

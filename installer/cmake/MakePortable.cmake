@@ -7,8 +7,9 @@ file(REMOVE_RECURSE ${root})
 file(COPY ${PROGRAMS} DESTINATION ${root}/bin)
 file(WRITE ${root}/bin/qt.conf "[Paths]\nPrefix = ..\nPlugins = plugins\n")
 file(COPY ${SOURCE}/LICENSE ${SOURCE}/README.md ${SOURCE}/docs ${SOURCE}/kernels DESTINATION ${root})
-file(COPY ${SOURCE}/installer/portable/ DESTINATION ${root})
-if(EXISTS ${BUILD}/fakes)
+file(COPY ${SOURCE}/installer/portable/fonts DESTINATION ${root})
+if(WITH_TESTS)
+  file(COPY ${SOURCE}/installer/portable/run-tests DESTINATION ${root})
   file(COPY ${BUILD}/fakes ${SOURCE}/tests/bench DESTINATION ${root} PATTERN *.cpp EXCLUDE PATTERN *.h EXCLUDE PATTERN *.txt EXCLUDE)
   file(COPY ${SOURCE}/tests/data/record.py ${SOURCE}/tests/data/record_lessons.py DESTINATION ${root}/bench)
 endif()
@@ -58,7 +59,7 @@ foreach(program ${PROGRAMS})
 endforeach()
 
 execute_process(
-  COMMAND ${CMAKE_COMMAND} -E env "XZ_OPT=-T0 -2" tar -cJf ${BUILD}/${NAME}.tar.xz ${NAME}
+  COMMAND ${CMAKE_COMMAND} -E env "XZ_OPT=-T0 -2" tar --owner=0 --group=0 -cJf ${BUILD}/${NAME}.tar.xz ${NAME}
   WORKING_DIRECTORY ${BUILD}/portable
   COMMAND_ERROR_IS_FATAL ANY)
 message(STATUS "Made ${BUILD}/${NAME}.tar.xz")
