@@ -130,6 +130,7 @@ void History::add(const MachineSample& sample) {
   for (const GpuSample& gpu : sample.gpus) {
     const auto known = std::ranges::find_if(gpus_, [&](const GpuHistory& history) {
       const GpuSample& other = history.latest();
+      if (other.machine != gpu.machine) return false;
       return other.uuid.isEmpty() || gpu.uuid.isEmpty() ? other.index == gpu.index
                                                         : other.uuid == gpu.uuid;
     });

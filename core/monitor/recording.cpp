@@ -18,7 +18,7 @@ constexpr qsizetype kMostGpus = 64;
 QStringList headings() {
   QStringList names{"format", "time", "interval_ms", "gpu", "uuid", "name", "shares_host_memory"};
   for (const MetricInfo& info : metrics()) names.append(info.key);
-  return names << "xids" << "run" << "missing";
+  return names << "xids" << "run" << "missing" << "machine";
 }
 
 QStringList cellsOf(const MachineSample& sample, const GpuSample& gpu) {
@@ -41,7 +41,8 @@ QStringList cellsOf(const MachineSample& sample, const GpuSample& gpu) {
   }
   QStringList xids;
   for (const qint64 xid : gpu.xids) xids.append(QString::number(xid));
-  return cells << xids.join(' ') << csv::guarded(gpu.run) << missing.join(' ');
+  return cells << xids.join(' ') << csv::guarded(gpu.run) << missing.join(' ')
+               << csv::guarded(gpu.machine);
 }
 
 /// Reads the lines below one line of headings. An error is a clause.
@@ -83,6 +84,7 @@ class RowReader {
     for (const QString& xid : cell("xids").split(' ', Qt::SkipEmptyParts))
       gpu.xids.append(xid.toLongLong());
     gpu.run = csv::unguarded(cell("run"));
+    gpu.machine = csv::unguarded(cell("machine"));
     return MachineSample{
         time.toMSecsSinceEpoch(), static_cast<qint64>(*number("interval_ms")), {gpu}};
   }

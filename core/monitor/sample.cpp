@@ -56,6 +56,7 @@ void GpuSample::set(Metric metric, const Reading& reading) {
 GpuSample GpuSample::without(Absence why) const {
   GpuSample empty{index, uuid, name, sharesHostMemory, {}, QList<Absence>(kMetricCount, why)};
   empty.whyNoProcesses = why;
+  empty.machine = machine;
   return empty;
 }
 

@@ -116,6 +116,8 @@ struct GpuSample {
   Absence whyNoProcesses = Absence::NotRead;
   /// The file that the Playground ran on it since the last sample, or empty.
   QString run;
+  /// The name of the remote machine that it is in, or empty for this one.
+  QString machine;
 
   Reading reading(Metric metric) const;
   void set(Metric metric, const Reading& reading);
@@ -125,7 +127,7 @@ struct GpuSample {
   quint32 throttling() const;
 
   KERNELPAD_FIELDS(index, uuid, name, sharesHostMemory, values, absences, failure, xids, processes,
-                   instances, whyNoProcesses, run)
+                   instances, whyNoProcesses, run, machine)
 };
 
 struct MachineSample {

@@ -43,6 +43,25 @@ class RecordingTest : public QObject {
     QCOMPARE(again.xids, gpu.xids);
   }
 
+  void tellsMachinesApart() {
+    // Containers on one host see the same UUID, and a GPU that never answered has only its index.
+    const QList<GpuSample> gpus{
+        {.uuid = "GPU-0"}, {.uuid = "GPU-0", .machine = "=lab, 7"}, {.machine = "lab8"}};
+    const QString path = folder_.filePath("machines.csv");
+    const auto writer = RecordingWriter::create(path).value();
+    QVERIFY(writer->add({1000, 1000, gpus}));
+    QVERIFY(writer->add({2000, 1000, {gpus[1]}}));
+    VERIFY_CONTAINS(folder_.get("machines.csv"), ",\"'=lab, 7\"\n");
+    const History history = readRecording(path).value();
+    QCOMPARE(history.gpus().size(), 3);
+    for (qsizetype at = 0; at < gpus.size(); ++at) {
+      const GpuSample& latest = history.gpus()[at].latest();
+      QCOMPARE(latest.machine, gpus[at].machine);
+      QCOMPARE(latest.reading(Metric::Power).absence == Absence::Failed, at != 1);
+    }
+    QCOMPARE(read(stored_).value().gpus()[0].latest().machine, "");
+  }
+
   void outlivesAClockThatIsSetBack() {
     const QString path = folder_.filePath("back.csv");
     const auto writer = RecordingWriter::create(path).value();
