@@ -6,6 +6,7 @@ add_executable(kpad
   kpad/devices_command.cpp
   kpad/doctor_command.cpp
   kpad/export_command.cpp
+  kpad/machines.cpp
   kpad/main.cpp
   kpad/monitor_command.cpp
   kpad/occupancy_command.cpp

@@ -9,7 +9,7 @@ kernelpad_precompiled(kp_test_headers Qt6::Test <QTest> <QProcess> <QJsonObject>
 kernelpad_library(kp_test_main SOURCES support/suite.cpp PUBLIC Qt6::Test kp_base)
 kernelpad_library(kp_test_support
   PRECOMPILED kp_test_headers
-  SOURCES support/lab.cpp support/property.cpp
+  SOURCES support/lab.cpp support/processes.cpp support/property.cpp
   PUBLIC kp_report kp_test_main kp_worker_client rapidcheck)
 add_dependencies(kp_test_support kpad)
 

@@ -38,6 +38,10 @@ kernelpad_library(kp_ui
     history/history_pane.cpp
     lessons/course_library.cpp
     lessons/lessons_page.cpp
+    machines/machine_dialog.cpp
+    machines/machine_roster.cpp
+    machines/machine_settings.cpp
+    machines/machines_page.cpp
     monitor/chart_text.cpp
     monitor/gpu_details.cpp
     monitor/lane.cpp
@@ -77,6 +81,7 @@ kernelpad_library(kp_ui
     result/verdict_look.cpp
     settings/preferences.cpp
     settings/settings_dialog.cpp
+    sweep/sweep_devices_button.cpp
     sweep/sweep_pane.cpp
     sweep/sweep_picture.cpp
     theme/colour_scales.cpp

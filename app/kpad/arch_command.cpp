@@ -58,17 +58,19 @@ void printComparison(const QList<Architecture>& rows) {
 
 }  // namespace
 
-int archCommand(const QStringList& capabilities, bool asJson) {
+int archCommand(const QStringList& capabilities, const CommonOptions& common) {
   DeviceClient devices;
-  const QList<Architecture> all = architecturesWith(awaitSurvey(devices).gpus);
+  const Result<DriverSurvey> survey = surveyDevices(devices, common.machine());
+  if (!survey) return fail(survey.error(), common.asJson);
+  const QList<Architecture> all = architecturesWith(survey->gpus);
   QList<Architecture> chosen;
   for (const QString& name : capabilities) {
     const Result<Target> target = parseTarget(name);
-    if (!target) return fail(target.error(), asJson);
+    if (!target) return fail(target.error(), common.asJson);
     const auto row = std::ranges::find(all, target->capability, &Architecture::capability);
     chosen.append(row != all.end() ? *row : architectureFor(target->capability));
   }
-  if (asJson) {
+  if (common.asJson) {
     printJson(json::architectures(chosen.isEmpty() ? all : chosen));
   } else {
     chosen.isEmpty() ? printOverview(all) : printComparison(chosen);

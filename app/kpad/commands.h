@@ -7,6 +7,15 @@
 /// Each command returns its exit code.
 namespace kernelpad::cli {
 
+/// What every command takes.
+struct CommonOptions {
+  bool asJson = false;
+  /// The names of the links that --via made, or one empty name. Only `sweep` has several.
+  QStringList machines;
+
+  const QString& machine() const { return machines.first(); }
+};
+
 struct CompileOptions {
   SourceOptions source;
   /// "ptx", "sass", "cubin" or empty.
@@ -17,18 +26,20 @@ struct CompileOptions {
 /// What `run` and `sweep` both take.
 struct ExperimentOptions {
   SourceOptions source;
-  QString device;
   QStringList variants;
   RunSettings settings;
   QString csvPath;
 };
 
 struct SweepOptions : ExperimentOptions {
+  /// Each is a list with commas, of what `run` takes or "all". They hold for every machine.
+  QStringList devices;
   /// Each is "NAME=V,V,...".
   QStringList over;
 };
 
 struct RunOptions : ExperimentOptions {
+  QString device;
   /// Which one to run of a file with no //> lines, or empty.
   QString kernel;
   /// Each is "BUFFER=PATH".
@@ -60,14 +71,15 @@ struct MonitorOptions {
   QString csvPath;
 };
 
-int compileCommand(const CompileOptions& options, bool asJson);
-int runCommand(const RunOptions& options, bool asJson);
-int sweepCommand(const SweepOptions& options, bool asJson);
-int exportCommand(const SourceOptions& source, const QString& outputPath, bool asJson);
-int devicesCommand(const DevicesOptions& options, bool asJson);
-int archCommand(const QStringList& capabilities, bool asJson);
-int occupancyCommand(const OccupancyOptions& options, bool asJson);
-int monitorCommand(const MonitorOptions& options, bool asJson);
-int doctorCommand(bool asJson);
+int compileCommand(const CompileOptions& options, const CommonOptions& common);
+int runCommand(const RunOptions& options, const CommonOptions& common);
+int sweepCommand(const SweepOptions& options, const CommonOptions& common);
+int exportCommand(const SourceOptions& source, const QString& outputPath,
+                  const CommonOptions& common);
+int devicesCommand(const DevicesOptions& options, const CommonOptions& common);
+int archCommand(const QStringList& capabilities, const CommonOptions& common);
+int occupancyCommand(const OccupancyOptions& options, const CommonOptions& common);
+int monitorCommand(const MonitorOptions& options, const CommonOptions& common);
+int doctorCommand(const CommonOptions& common);
 
 }  // namespace kernelpad::cli

@@ -18,13 +18,15 @@ Result<void> checkUsage(const CompileOptions& options) {
   return checkOutputPaths(options.source, {options.outputPath});
 }
 
-Result<Compilation> compile(const CompileOptions& options) {
+Result<Compilation> compile(const CompileOptions& options, const QString& machine) {
   KERNELPAD_TRY(checkUsage(options));
   Result<CompileRequest> request = makeRequest(options.source);
   KERNELPAD_TRY(request);
   if (request->target.isEmpty()) {
     DeviceClient devices;
-    request->device = *chooseDevice(awaitSurvey(devices), {});
+    const Result<DeviceInfo> device = chooseDevice(awaitSurvey(devices, machine), {});
+    KERNELPAD_TRY(device);
+    request->device = *device;
   }
   CompileClient compiler;
   Compilation compilation = awaitCompile(compiler, *request);
@@ -64,8 +66,8 @@ void printKernels(const Compilation& compilation) {
 
 }  // namespace
 
-int compileCommand(const CompileOptions& options, bool asJson) {
-  const Result<Compilation> compiled = compile(options);
+int compileCommand(const CompileOptions& options, const CommonOptions& common) {
+  const Result<Compilation> compiled = compile(options, common.machine());
   Compilation compilation = compiled ? *compiled : Compilation{compiled.error()};
   QString listing;
   if (compilation.ok() && !options.emitted.isEmpty()) {
@@ -74,7 +76,7 @@ int compileCommand(const CompileOptions& options, bool asJson) {
     listing = delivered.value_or(QString());
   }
 
-  if (asJson) {
+  if (common.asJson) {
     QJsonObject object = json::compilation(compilation);
     if (!listing.isEmpty()) object[options.emitted] = listing;
     printJson(object);

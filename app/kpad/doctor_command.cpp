@@ -5,14 +5,27 @@
 
 namespace kernelpad::cli {
 
-int doctorCommand(bool asJson) {
+int doctorCommand(const CommonOptions& common) {
   DeviceClient devices;
   CompileClient compiler;
   MonitorClient monitor;
-  const MachineReport report =
-      examineMachine(awaitSurvey(devices, true), awaitSurvey(compiler), awaitSurvey(monitor));
+  monitor.moveTo(common.machine());
+  const DriverSurvey driver = awaitSurvey(devices, common.machine(), true);
+  if (driver.unreachable) return fail(*driver.problem, common.asJson);
+  Result<CompilerSurvey> tools = awaitSurvey(compiler);
+  const bool remote = !common.machine().isEmpty();
+  if (tools && remote) {
+    const CompilerSurvey there = awaitSurvey(compiler, common.machine()).value_or(CompilerSurvey());
+    tools->computeSanitizer = there.computeSanitizer;
+    tools->nsightCompute = there.nsightCompute;
+  }
+  MachineReport report = examineMachine(driver, tools, awaitSurvey(monitor));
+  if (remote)
+    report.conclusion +=
+        " NVRTC, its headers and nvdisasm are this machine's, and the rest are those of \"" +
+        common.machine() + "\".";
   const int exitCode = report.ok ? 0 : static_cast<int>(Problem::Cause::Machine);
-  if (asJson) {
+  if (common.asJson) {
     printJson(json::doctor(report));
     return exitCode;
   }

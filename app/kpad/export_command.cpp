@@ -6,10 +6,11 @@
 
 namespace kernelpad::cli {
 
-int exportCommand(const SourceOptions& source, const QString& outputPath, bool asJson) {
+int exportCommand(const SourceOptions& source, const QString& outputPath,
+                  const CommonOptions& common) {
   Result<CompileRequest> request =
       checkOutputPaths(source, {outputPath}).and_then([&] { return makeRequest(source); });
-  if (!request) return fail(request.error(), asJson);
+  if (!request) return fail(request.error(), common.asJson);
   request->device = simulatorInfo();
   request->goal = CompileGoal::Standalone;
   CompileClient compiler;
@@ -22,7 +23,7 @@ int exportCommand(const SourceOptions& source, const QString& outputPath, bool a
     if (!written) compilation.problem = written.error();
   }
   const bool prints = compilation.ok() && outputPath.isEmpty();
-  if (asJson) {
+  if (common.asJson) {
     QJsonObject object = json::compilation(compilation);
     if (prints) object["program"] = compilation.standalone;
     printJson(object);

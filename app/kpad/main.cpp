@@ -3,6 +3,7 @@
 #include <QCoreApplication>
 
 #include "app/kpad/commands.h"
+#include "app/kpad/machines.h"
 #include "app/kpad/terminal.h"
 #include "core/base/version.h"
 #include "core/report/json.h"
@@ -25,6 +26,11 @@ CLI::Option* addRepeated(CLI::App& command, const char* name, QStringList& value
       ->allow_extra_args(false);
 }
 
+std::string whyNoTimeLimit(const std::string& text) {
+  const double seconds = QString::fromStdString(text).toDouble();
+  return seconds >= 0.001 && seconds <= 86400 ? "" : "it must be from 0.001 to 86400 seconds";
+}
+
 void addSourceOptions(CLI::App& command, SourceOptions& source) {
   addText(command, "FILE", source.path, "A .cu file")->required();
   addText(command, "--arch", source.target,
@@ -39,8 +45,6 @@ void addSourceOptions(CLI::App& command, SourceOptions& source) {
 void addExperimentOptions(CLI::App& command, ExperimentOptions& options) {
   RunSettings& settings = options.settings;
   addSourceOptions(command, options.source);
-  addText(command, "--device", options.device, "The first GPU by default, or else the simulator")
-      ->type_name("N|UUID|sim");
   addRepeated(command, "--variant", options.variants, "Run only this variant")->type_name("NAME");
   const auto setCache = [&settings](const std::string& word) {
     settings.cache = word == "warm" ? CacheState::Warm : CacheState::Cold;
@@ -55,14 +59,10 @@ void addExperimentOptions(CLI::App& command, ExperimentOptions& options) {
   command.add_option_function<std::string>("--timer", setTimer, "CUPTI by default, where it works")
       ->check(CLI::IsMember({"cupti", "events"}));
   command.add_option("--seed", settings.seed, "For uniform, normal and randint; 0 by default");
-  const auto isTimeLimit = [](const std::string& text) {
-    const double seconds = QString::fromStdString(text).toDouble();
-    return seconds >= 0.001 && seconds <= 86400 ? "" : "it must be from 0.001 to 86400 seconds";
-  };
   command
       .add_option("--timeout", settings.timeLimitSeconds,
                   "Seconds that one run may take; 10 by default")
-      ->check(isTimeLimit);
+      ->check(whyNoTimeLimit);
   addText(command, "--csv", options.csvPath, "Write the results as a table too")->type_name("OUT");
 }
 
@@ -70,7 +70,17 @@ class CommandLine {
  public:
   CommandLine() {
     app_.set_version_flag("--version", std::string("kpad ") + kVersion);
-    app_.add_flag("--json", asJson_, "Print one JSON object");
+    app_.add_flag("--json", common_.asJson, "Print one JSON object");
+    CLI::Option* via =
+        addRepeated(app_, "--via", via_,
+                    "Use the devices that this command reaches, such as \"ssh lab7\"")
+            ->type_name("COMMAND");
+    app_.add_option("--wait", waitSeconds_, "Give up on a machine that has not answered by then")
+        ->type_name("SECONDS")
+        ->check(whyNoTimeLimit)
+        ->needs(via);
+    // Each command inherits it.
+    app_.footer("--json, --via COMMAND and --wait SECONDS work before or after any command.");
     app_.fallthrough()->require_subcommand(0, 1);
     addCompile();
     addRun();
@@ -81,7 +91,7 @@ class CommandLine {
     addOccupancy();
     addMonitor();
     add("doctor", "Say which libraries were found, and how to get the rest",
-        [this] { return doctorCommand(asJson_); });
+        [this] { return doctorCommand(common_); });
     addWorker();
   }
 
@@ -93,11 +103,18 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       return refuse(QString::fromUtf8(error.what()));
     }
-    return chosen_ ? chosen_()
-                   : refuse(
-                         "A command is required: compile, run, sweep, export, devices, arch, "
-                         "occupancy, monitor "
-                         "or doctor");
+    if (!chosen_) {
+      return refuse(
+          "A command is required: compile, run, sweep, export, devices, arch, occupancy, monitor "
+          "or doctor");
+    }
+    if (via_.size() > 1 && !app_.got_subcommand("sweep"))
+      return refuse("Only sweep takes --via more than once");
+    Machines machines;
+    if (const Result<void> added = machines.add(via_, waitSeconds_); !added)
+      return fail(added.error(), common_.asJson);
+    common_.machines = machines.names();
+    return chosen_();
   }
 
  private:
@@ -114,7 +131,7 @@ class CommandLine {
   void addCompile() {
     CLI::App& command =
         add("compile", "Give diagnostics, and each kernel's parameters and resources",
-            [this] { return compileCommand(compile_, asJson_); });
+            [this] { return compileCommand(compile_, common_); });
     addSourceOptions(command, compile_.source);
     CLI::Option* emitted = addText(command, "--emit", compile_.emitted, "Print the compiled code")
                                ->check(CLI::IsMember({"ptx", "sass", "cubin"}));
@@ -125,8 +142,10 @@ class CommandLine {
 
   void addRun() {
     CLI::App& command =
-        add("run", "Compile, run, check and time", [this] { return runCommand(run_, asJson_); });
+        add("run", "Compile, run, check and time", [this] { return runCommand(run_, common_); });
     addExperimentOptions(command, run_);
+    addText(command, "--device", run_.device, "The first GPU by default, or else the simulator")
+        ->type_name("N|UUID|sim");
     addText(command, "--kernel", run_.kernel, "Which one to run, of a file with no //> lines")
         ->type_name("NAME");
     addRepeated(command, "--save", run_.saves, "Write a buffer as the last variant left it")
@@ -143,8 +162,11 @@ class CommandLine {
 
   void addSweep() {
     CLI::App& command = add("sweep", "Check and time every combination of the tune lines",
-                            [this] { return sweepCommand(sweep_, asJson_); });
+                            [this] { return sweepCommand(sweep_, common_); });
     addExperimentOptions(command, sweep_);
+    addRepeated(command, "--device", sweep_.devices,
+                "Spread it over these, on each machine; the first GPU by default")
+        ->type_name("N|UUID|sim|all,...");
     addRepeated(command, "--over", sweep_.over, "Sweep this let or tune over these values")
         ->type_name("NAME=V,V,...");
   }
@@ -152,7 +174,7 @@ class CommandLine {
   void addExport() {
     CLI::App& command =
         add("export", "Write the experiment as a program for nvcc, with a main()",
-            [this] { return exportCommand(compile_.source, compile_.outputPath, asJson_); });
+            [this] { return exportCommand(compile_.source, compile_.outputPath, common_); });
     addSourceOptions(command, compile_.source);
     addText(command, "-o,--output", compile_.outputPath, "Write it to this file")
         ->type_name("OUT.cu");
@@ -160,7 +182,7 @@ class CommandLine {
 
   void addDevices() {
     CLI::App& command = add("devices", "List the devices and all their properties",
-                            [this] { return devicesCommand(devices_, asJson_); });
+                            [this] { return devicesCommand(devices_, common_); });
     addText(command, "--device", devices_.device, "Only this one")->type_name("N|UUID|sim");
     command.add_flag("--measure", devices_.measure,
                      "Measure and remember each GPU's real ceilings");
@@ -168,7 +190,7 @@ class CommandLine {
 
   void addArch() {
     CLI::App& command = add("arch", "Show the architectures, or compare some",
-                            [this] { return archCommand(capabilities_, asJson_); });
+                            [this] { return archCommand(capabilities_, common_); });
     addRepeated(command, "CC", capabilities_, "Such as 8.6, 86 or sm_86")->allow_extra_args();
   }
 
@@ -180,7 +202,7 @@ class CommandLine {
             if (occupancy_.source.path.isEmpty() && given.count(flag) == 0)
               return refuse(QString(flag) + " is required, unless a FILE is given");
           }
-          return occupancyCommand(occupancy_, asJson_);
+          return occupancyCommand(occupancy_, common_);
         });
     addSourceOptions(command, occupancy_.source);
     CLI::Option* file = command.get_option("FILE")->required(false);
@@ -203,7 +225,7 @@ class CommandLine {
 
   void addMonitor() {
     CLI::App& command = add("monitor", "Print live readings of every GPU",
-                            [this] { return monitorCommand(monitor_, asJson_); });
+                            [this] { return monitorCommand(monitor_, common_); });
     command
         .add_option("--interval", monitor_.intervalMilliseconds,
                     "Milliseconds between samples; 1000 by default")
@@ -219,16 +241,19 @@ class CommandLine {
           if (role_ == "compile") serveCompiles();
           if (role_ == "device") serveDevice();
           if (role_ == "monitor") serveReadings();
+          if (role_ == "machine") serveMachine();
           return 0;
         });
     addText(command, "ROLE", role_, "")
         ->required()
-        ->check(CLI::IsMember({"compile", "device", "monitor"}));
+        ->check(CLI::IsMember({"compile", "device", "monitor", "machine"}));
   }
 
   CLI::App app_{"Compiles, runs, checks and times CUDA kernels, with no host code.", "kpad"};
   std::function<int()> chosen_;
-  bool asJson_ = false;
+  CommonOptions common_;
+  QStringList via_;
+  double waitSeconds_ = 0;
   CompileOptions compile_;
   RunOptions run_;
   SweepOptions sweep_;

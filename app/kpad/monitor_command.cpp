@@ -1,14 +1,13 @@
 #include <QDateTime>
 #include <QSet>
 
-#include <thread>
-
 #include "app/kpad/commands.h"
 #include "app/kpad/terminal.h"
 #include "core/monitor/recording.h"
 #include "core/report/hardware_json.h"
 #include "core/report/reading_text.h"
 #include "core/worker/await.h"
+#include "core/worker/remote/link.h"
 
 namespace kernelpad::cli {
 namespace {
@@ -71,16 +70,30 @@ class SamplePrinter {
   QSet<std::pair<int, QString>> explained_;
 };
 
+/// Events go on meanwhile, or a link would seem dead to its far end.
+void waitUntil(std::chrono::steady_clock::time_point due) {
+  const auto left =
+      std::chrono::ceil<std::chrono::milliseconds>(due - std::chrono::steady_clock::now());
+  if (left.count() > 0)
+    await<bool>([&](const auto& done) {
+      QTimer::singleShot(left, Qt::PreciseTimer, [done] { done(true); });
+    });
+}
+
 }  // namespace
 
-int monitorCommand(const MonitorOptions& options, bool asJson) {
-  const SampleRequest request{.detail = asJson || !options.csvPath.isEmpty(), .processes = asJson};
+int monitorCommand(const MonitorOptions& options, const CommonOptions& common) {
+  const SampleRequest request{.detail = common.asJson || !options.csvPath.isEmpty(),
+                              .processes = common.asJson};
   MonitorClient monitor;
+  monitor.moveTo(common.machine());
+  Link::wake(common.machine());
+  const Link* link = Link::named(common.machine());
   SamplePrinter printer;
   std::unique_ptr<RecordingWriter> recording;
   auto due = std::chrono::steady_clock::now();
   for (qint64 taken = 0; options.count == 0 || taken < options.count; ++taken) {
-    std::this_thread::sleep_until(due);
+    waitUntil(due);
     MachineSample sample = awaitSample(monitor, request);
     sample.intervalMilliseconds = options.intervalMilliseconds;
     // After a hold-up, such as the start, the missed samples are not made up for.
@@ -89,15 +102,16 @@ int monitorCommand(const MonitorOptions& options, bool asJson) {
         (taken == 0 || now - due > std::chrono::milliseconds(options.intervalMilliseconds) ? now
                                                                                            : due) +
         std::chrono::milliseconds(options.intervalMilliseconds);
-    if (taken == 0 && sample.problem) return fail(*sample.problem, asJson);
+    if (sample.problem && (taken == 0 || (link != nullptr && link->problem())))
+      return fail(*sample.problem, common.asJson);
     if (taken == 0 && !options.csvPath.isEmpty()) {
       auto created = RecordingWriter::create(options.csvPath);
-      if (!created) return fail(created.error(), asJson);
+      if (!created) return fail(created.error(), common.asJson);
       recording = std::move(*created);
     }
     if (const Result<void> written = recording ? recording->add(sample) : Result<void>(); !written)
-      return fail(written.error(), asJson);
-    asJson ? printJson(json::sample(sample), QJsonDocument::Compact) : printer.print(sample);
+      return fail(written.error(), common.asJson);
+    common.asJson ? printJson(json::sample(sample), QJsonDocument::Compact) : printer.print(sample);
   }
   return 0;
 }

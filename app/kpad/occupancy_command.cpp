@@ -9,17 +9,19 @@
 namespace kernelpad::cli {
 namespace {
 
-Result<void> calculate(const OccupancyOptions& options, bool asJson) {
+Result<void> calculate(const OccupancyOptions& options, const CommonOptions& common) {
   const Result<Target> target = parseTarget(options.source.target);
   KERNELPAD_TRY(target);
   DeviceClient devices;
-  const QList<DeviceInfo> gpus = awaitSurvey(devices).gpus;
+  const Result<DriverSurvey> survey = surveyDevices(devices, common.machine());
+  KERNELPAD_TRY(survey);
+  const QList<DeviceInfo>& gpus = survey->gpus;
   const auto gpu = std::ranges::find(gpus, target->capability, &DeviceInfo::capability);
   const Architecture architecture =
       gpu != gpus.end() ? architectureOf(*gpu) : architectureFor(target->capability);
   const Result<Occupancy> occupancy = occupancyOn(architecture, options.needs);
   KERNELPAD_TRY(occupancy);
-  if (asJson) {
+  if (common.asJson) {
     printJson(json::occupancy(architecture, options.needs, *occupancy));
     return {};
   }
@@ -68,11 +70,12 @@ QList<LaunchOccupancy> onEveryTarget(const QList<LaunchOccupancy>& launches,
   return all;
 }
 
-Result<int> examineFile(const OccupancyOptions& options, bool asJson) {
+Result<int> examineFile(const OccupancyOptions& options, const CommonOptions& common) {
   Result<CompileRequest> request = makeRequest(options.source);
   KERNELPAD_TRY(request);
   DeviceClient devices;
-  const Result<DeviceInfo> device = chooseDevice(awaitSurvey(devices), options.device);
+  const Result<DeviceInfo> device =
+      chooseDevice(awaitSurvey(devices, common.machine()), options.device);
   KERNELPAD_TRY(device);
   request->device = *device;
   CompileClient compiler;
@@ -80,7 +83,8 @@ Result<int> examineFile(const OccupancyOptions& options, bool asJson) {
   restorePath(compilation, options.source);
   if (compilation.problem) return tl::unexpected(*compilation.problem);
   if (!compilation.ok()) {
-    asJson ? printJson(json::compilation(compilation)) : printDiagnostics(compilation.diagnostics);
+    common.asJson ? printJson(json::compilation(compilation))
+                  : printDiagnostics(compilation.diagnostics);
     return exitCodeOf(compilation);
   }
   QList<LaunchOccupancy> launches = occupanciesOf(compilation, *device);
@@ -91,17 +95,17 @@ Result<int> examineFile(const OccupancyOptions& options, bool asJson) {
     KERNELPAD_TRY(answer);
     launch.take(*answer);
   }
-  asJson ? printJson(json::occupancies(launches)) : printLaunches(launches);
+  common.asJson ? printJson(json::occupancies(launches)) : printLaunches(launches);
   return 0;
 }
 
 }  // namespace
 
-int occupancyCommand(const OccupancyOptions& options, bool asJson) {
+int occupancyCommand(const OccupancyOptions& options, const CommonOptions& common) {
   const Result<int> exitCode = options.source.path.isEmpty()
-                                   ? calculate(options, asJson).map([] { return 0; })
-                                   : examineFile(options, asJson);
-  return exitCode ? *exitCode : fail(exitCode.error(), asJson);
+                                   ? calculate(options, common).map([] { return 0; })
+                                   : examineFile(options, common);
+  return exitCode ? *exitCode : fail(exitCode.error(), common.asJson);
 }
 
 }  // namespace kernelpad::cli

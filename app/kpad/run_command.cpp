@@ -35,7 +35,8 @@ void printProposal(const Proposal& proposal) {
 
 class RunJob {
  public:
-  explicit RunJob(const RunOptions& options) : options_(options) {}
+  RunJob(const RunOptions& options, QString machine)
+      : options_(options), machine_(std::move(machine)) {}
 
   const RunReport& report() const { return report_; }
 
@@ -58,10 +59,10 @@ class RunJob {
       stored_ = *stored;
     }
     // Now, so that it loads NVRTC while the driver starts.
-    compiler_.survey([this](const Result<CompilerSurvey>& survey) {
-      tools_ = survey.value_or(CompilerSurvey());
-    });
-    const Result<DeviceInfo> device = findDevice(devices_, options_.device);
+    compiler_.survey([](const Result<CompilerSurvey>& /*survey*/) {});
+    const Result<DeviceInfo> device = pickDevice(
+        needsSurvey(machine_, options_.device) ? awaitSurvey(devices_, machine_) : DriverSurvey(),
+        options_.device);
     KERNELPAD_TRY(device);
     devices_.open(*device);
     report_.source.device = *device;
@@ -91,7 +92,7 @@ class RunJob {
     if (run.problem) return {};
     KERNELPAD_TRY(saveBuffers(options_, devices_, run));
     devices_.stop();
-    const Result<void> handed = handToTools(options_, tools_, run);
+    const Result<void> handed = handToTools(options_, run);
     for (VariantResult& variant : run.variants) {
       if (stored_ && !stored_->source)
         variant.comparison = compareWithStoredTimes(*stored_, device, variant);
@@ -152,22 +153,22 @@ class RunJob {
   }
 
   const RunOptions& options_;
+  QString machine_;
   CompileClient compiler_;
   DeviceClient devices_;
-  CompilerSurvey tools_;
   std::optional<StoredRun> stored_;
   RunReport report_;
 };
 
 }  // namespace
 
-int runCommand(const RunOptions& options, bool asJson) {
-  RunJob job(options);
+int runCommand(const RunOptions& options, const CommonOptions& common) {
+  RunJob job(options, common.machine());
   job.carryOut();
   const RunReport& report = job.report();
   const std::optional<Problem>& problem =
       report.run ? report.run->problem : report.compilation.problem;
-  if (asJson) {
+  if (common.asJson) {
     printJson(json::run(report));
   } else {
     if (report.compilation.proposal) printProposal(*report.compilation.proposal);

@@ -59,7 +59,7 @@ Result<void> saveBuffers(const RunOptions& options, DeviceClient& devices, const
   return {};
 }
 
-Result<void> handToTools(const RunOptions& options, const CompilerSurvey& tools, RunResult& run) {
+Result<void> handToTools(const RunOptions& options, RunResult& run) {
   ToolClient client;
   if (options.sanitize && run.device.simulated)
     printLine("kpad: compute-sanitizer needs a GPU. These are the simulator's own checks.", stderr);
@@ -67,14 +67,14 @@ Result<void> handToTools(const RunOptions& options, const CompilerSurvey& tools,
     if (!options.sanitize || run.device.simulated || variant.verdict == Verdict::Timeout) continue;
     showProgress("Running " + variant.name + " under compute-sanitizer");
     const auto findings = await<Result<QList<Fault>>>(
-        [&](const auto& done) { client.sanitize(tools, run, variant.name, done); });
+        [&](const auto& done) { client.sanitize(run, variant.name, done); });
     KERNELPAD_TRY(findings);
     variant.takeSanitizerFindings(*findings);
   }
   if (options.profilePath.isEmpty() || run.variants.isEmpty()) return {};
   showProgress("Profiling " + run.variants.last().name);
   return await<Result<void>>([&](const auto& done) {
-    client.profile(tools, run, run.variants.last().name, options.profilePath, true, done);
+    client.profile(run, run.variants.last().name, options.profilePath, true, done);
   });
 }
 

@@ -15,7 +15,7 @@ Result<void> checkFollowUps(const RunOptions& options, const Program& program,
 /// Of the last variant that ran.
 Result<void> saveBuffers(const RunOptions& options, DeviceClient& devices, const RunResult& run);
 /// The sanitizer's findings become faults of the run's variants.
-Result<void> handToTools(const RunOptions& options, const CompilerSurvey& tools, RunResult& run);
+Result<void> handToTools(const RunOptions& options, RunResult& run);
 Result<void> writeReports(const RunOptions& options, const RunReport& report);
 
 }  // namespace kernelpad::cli

@@ -25,7 +25,7 @@ void printHeadline(const VariantResult& variant) {
 
 void printRun(const RunReport& report, const QString& path) {
   const RunResult& run = *report.run;
-  printLine(toned(run.device.name, Tone::Strong) +
+  printLine(toned(run.device.title(), Tone::Strong) +
             (run.device.simulated ? ": results and counts, but no times" : ""));
   for (const VariantResult& variant : run.variants) {
     printLine();

@@ -21,10 +21,19 @@ Result<CompileRequest> makeRequest(const SourceOptions& options) {
                         .assignments = options.assignments};
 }
 
-Result<DeviceInfo> findDevice(DeviceClient& devices, const QString& wanted) {
-  const DriverSurvey survey = wanted == simulatorInfo().id ? DriverSurvey() : awaitSurvey(devices);
+Result<DriverSurvey> surveyDevices(DeviceClient& devices, const QString& machine) {
+  DriverSurvey survey = awaitSurvey(devices, machine);
+  if (survey.unreachable) return tl::unexpected(*survey.problem);
+  return survey;
+}
+
+bool needsSurvey(const QString& machine, const QString& wanted) {
+  return !machine.isEmpty() || wanted != simulatorInfo().id;
+}
+
+Result<DeviceInfo> pickDevice(const DriverSurvey& survey, const QString& wanted) {
   Result<DeviceInfo> device = chooseDevice(survey, wanted);
-  if (device && survey.problem)
+  if (device && wanted.isEmpty() && survey.problem)
     printLine("kpad: running in the simulator. " + survey.problem->message, stderr);
   return device;
 }

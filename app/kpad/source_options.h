@@ -17,8 +17,12 @@ struct SourceOptions {
 /// Reads the file. The caller adds the device.
 Result<CompileRequest> makeRequest(const SourceOptions& options);
 
+/// It fails only if the machine cannot be reached.
+Result<DriverSurvey> surveyDevices(DeviceClient& devices, const QString& machine);
+/// False where --device needs no survey, which would start the driver.
+bool needsSurvey(const QString& machine, const QString& wanted);
 /// The device that --device names. It says so if the simulator stands in for a GPU.
-Result<DeviceInfo> findDevice(DeviceClient& devices, const QString& wanted);
+Result<DeviceInfo> pickDevice(const DriverSurvey& survey, const QString& wanted);
 
 /// Refuses to write over the source, or into a folder that is not there, before any work is done.
 Result<void> checkOutputPaths(const SourceOptions& source, const QStringList& paths);

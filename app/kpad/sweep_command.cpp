@@ -30,20 +30,54 @@ Sweep awaitSweep(const SweepRequest& request) {
     });
   });
   std::signal(SIGINT, before);
+  // It reaches ssh too, whose end may be noticed first.
+  if (interrupted != 0 && sweep.problem) {
+    sweep.stage = Sweep::Stage::Stopped;
+    sweep.problem.reset();
+  }
   showProgress({});
   return sweep;
 }
 
-Result<Sweep> sweepFile(const SweepOptions& options) {
+/// All at once, so that the waits in queues overlap.
+QList<DriverSurvey> surveyMachines(const QStringList& machines, const QString& wanted) {
+  if (!needsSurvey(machines.first(), wanted)) return {DriverSurvey()};
+  std::deque<DeviceClient> clients(static_cast<size_t>(machines.size()));
+  QList<DriverSurvey> surveys(machines.size());
+  qsizetype pending = machines.size();
+  return await<QList<DriverSurvey>>([&](const auto& done) {
+    for (qsizetype at = 0; at < machines.size(); ++at) {
+      clients[at].survey(machines[at], false, [&, at, done](const DriverSurvey& survey) {
+        surveys[at] = survey;
+        if (--pending == 0) done(surveys);
+      });
+    }
+  });
+}
+
+Result<Sweep> sweepFile(const SweepOptions& options, const QStringList& machines) {
   KERNELPAD_TRY(checkOutputPaths(options.source, {options.csvPath}));
-  Result<CompileRequest> source = makeRequest(options.source);
+  const Result<CompileRequest> source = makeRequest(options.source);
   KERNELPAD_TRY(source);
-  DeviceClient devices;
-  const Result<DeviceInfo> device = findDevice(devices, options.device);
-  KERNELPAD_TRY(device);
-  devices.stop();
-  source->device = *device;
-  return awaitSweep({*source, options.settings, options.over, options.variants});
+  const QString wanted = options.devices.join(',').remove(' ');
+  const QList<DriverSurvey> surveys = surveyMachines(machines, wanted);
+  const bool anyReached = !std::ranges::all_of(surveys, &DriverSurvey::unreachable);
+  QList<DeviceInfo> devices;
+  QStringList leftOut;
+  for (const DriverSurvey& survey : surveys) {
+    if (survey.unreachable && anyReached) {
+      leftOut.append("A machine was left out. " + phrases::problem(*survey.problem));
+      continue;
+    }
+    for (const QString& name : wanted.split(',')) {
+      const Result<DeviceInfo> device = pickDevice(survey, name == "all" ? QString() : name);
+      KERNELPAD_TRY(device);
+      devices += name == "all" && !device->simulated ? survey.gpus : QList{*device};
+    }
+  }
+  Sweep sweep = awaitSweep({*source, devices, options.settings, options.over, options.variants});
+  sweep.losses = leftOut + sweep.losses;
+  return sweep;
 }
 
 void printPoints(const Sweep& sweep) {
@@ -68,24 +102,26 @@ void printPoints(const Sweep& sweep) {
     if (point.failed())
       failures.append(phrases::point(sweep, point) + ": " + phrases::failure(point));
   }
-  printLine(toned(sweep.device.name, Tone::Strong));
+  printLine(
+      toned(sweep.devices.size() > 1 ? sweep.device.name : sweep.device.title(), Tone::Strong));
   printTable(table, 2);
   printLine('\n' + (failures << phrases::progress(sweep)).join('\n'));
 }
 
 }  // namespace
 
-int sweepCommand(const SweepOptions& options, bool asJson) {
-  const Result<Sweep> swept = sweepFile(options);
+int sweepCommand(const SweepOptions& options, const CommonOptions& common) {
+  const Result<Sweep> swept = sweepFile(options, common.machines);
   Sweep sweep = swept ? *swept : Sweep{.stage = Sweep::Stage::Finished, .problem = swept.error()};
   if (!options.csvPath.isEmpty() && !sweep.points.isEmpty()) {
     if (const Result<void> written = writeFile(options.csvPath, csvOf(sweep).toUtf8()); !written)
       sweep.problem = written.error();
   }
-  if (asJson) {
+  if (common.asJson) {
     printJson(json::sweep(sweep));
   } else {
     if (!sweep.points.isEmpty()) printPoints(sweep);
+    for (const QString& loss : std::as_const(sweep.losses)) printLine("kpad: " + loss, stderr);
     sweep.problem ? printProblem(*sweep.problem)
                   : printLine(toned(phrases::conclusion(sweep), Tone::Strong));
   }

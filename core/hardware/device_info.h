@@ -60,7 +60,13 @@ struct DeviceInfo {
   LaunchLimits limits;
   /// Every answer of the driver's, by the attribute's number.
   QList<std::optional<qint64>> attributes;
+  /// The name of the remote machine that it is in, or empty for this one. Only a client knows it,
+  /// so it is not among the fields.
+  QString machine;
 
+  /// Unique among all machines' devices.
+  QString key() const { return machine.isEmpty() ? id : id + '@' + machine; }
+  QString title() const { return machine.isEmpty() ? name : name + " on " + machine; }
   /// Absent also where the driver answers 0, as it does for a clock that it does not know.
   std::optional<qint64> positive(Attribute attribute) const {
     const std::optional<qint64> value = attributes.value(static_cast<int>(attribute));

@@ -53,6 +53,9 @@ struct DriverSurvey {
   QList<SkippedLibrary> skipped;
   /// Why there is no GPU, if there is none.
   std::optional<Problem> problem;
+  /// The client sets these: the remote machine that it asked, and that nothing there answered.
+  QString machine;
+  bool unreachable = false;
 
   KERNELPAD_FIELDS(driver, cupti, gpus, skipped, problem)
 };

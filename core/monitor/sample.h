@@ -119,6 +119,7 @@ struct GpuSample {
   /// The name of the remote machine that it is in, or empty for this one.
   QString machine;
 
+  QString title() const { return machine.isEmpty() ? name : name + " on " + machine; }
   Reading reading(Metric metric) const;
   void set(Metric metric, const Reading& reading);
   /// The same GPU, with no reading and this reason for each.

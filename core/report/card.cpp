@@ -44,7 +44,7 @@ std::optional<GpuFact> factFor(const Card& card, const TableRow& row) {
 }  // namespace
 
 QString Card::title() const {
-  return cuda ? cuda->id + ": " + name() : name() + " (hidden from CUDA)";
+  return cuda ? cuda->id + ": " + cuda->title() : nvml->gpu.title() + " (hidden from CUDA)";
 }
 
 QString Card::architectureName() const {
@@ -122,10 +122,12 @@ QList<Property> Card::properties() const {
   return all;
 }
 
-QList<Card> cardsOf(const QList<DeviceInfo>& devices, const MonitorSurvey& nvml) {
+QList<Card> cardsOf(const QList<DeviceInfo>& devices, const MonitorSurvey& nvml,
+                    const QString& machine) {
   QList<Card> cards;
   for (const DeviceInfo& device : devices) cards.append({device});
-  for (const GpuFacts& facts : nvml.gpus) {
+  for (GpuFacts facts : nvml.gpus) {
+    facts.gpu.machine = machine;
     bool seen = false;
     for (Card& card : cards) {
       if (!card.isGpu() || !holdsUuid(facts.gpu, card.cuda->uuid)) continue;

@@ -40,8 +40,9 @@ struct Card {
 };
 
 /// CUDA's devices in its order, and after its GPUs those that only NVML has. They are joined by
-/// UUID.
-QList<Card> cardsOf(const QList<DeviceInfo>& devices, const MonitorSurvey& nvml);
+/// UUID. All are of one machine.
+QList<Card> cardsOf(const QList<DeviceInfo>& devices, const MonitorSurvey& nvml,
+                    const QString& machine = {});
 
 /// With a line of headings.
 QString propertiesAsCsv(const QList<Property>& properties);

@@ -13,6 +13,7 @@ QJsonObject cardObject(const Card& card) {
   QJsonObject object = card.cuda ? deviceObject(*card.cuda)
                                  : QJsonObject{{"id", QJsonValue()},
                                                {"name", card.name()},
+                                               {"machine", orNull(card.nvml->gpu.machine)},
                                                {"simulated", false},
                                                {"uuid", orNull(card.nvml->gpu.uuid)}};
   object["visible_to_cuda"] = card.cuda.has_value();
@@ -120,6 +121,7 @@ QJsonObject deviceObject(const DeviceInfo& device) {
   const auto extent = [](const Extent& size) { return QJsonArray{size.x, size.y, size.z}; };
   return {{"id", device.id},
           {"name", device.name},
+          {"machine", orNull(device.machine)},
           {"simulated", device.simulated},
           {"uuid", orNull(device.uuid)},
           {"cc", capabilityText(device.capability)},

@@ -185,6 +185,7 @@ QJsonObject pointObject(const Sweep& sweep, const SweepPoint& point) {
   object["registers"] = orNull(point.registers);
   object["spill_bytes"] = orNull(point.spillBytes);
   object["remeasured"] = point.remeasured;
+  object["device"] = orNull(point.device);
   return object;
 }
 
@@ -206,6 +207,8 @@ QJsonObject sweep(const Sweep& sweep) {
   return document(
       sweep.ok(), sweep.problem,
       {{"device", sweep.device.id.isEmpty() ? QJsonValue() : deviceObject(sweep.device)},
+       {"devices", arrayOf(sweep.devices, deviceObject)},
+       {"losses", arrayOf(sweep.losses)},
        {"points", arrayOf(sweep.pointsInOrder(), describe)},
        {"skipped", sweep.skipped},
        {"stopped", sweep.stage == Sweep::Stage::Stopped},

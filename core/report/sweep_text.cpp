@@ -31,6 +31,7 @@ QString progress(const Sweep& sweep) {
                      .arg(sweep.stage == Sweep::Stage::Stopped ? "Stopped after" : "Tried",
                           units::count(sweep.done),
                           units::counted(sweep.space.size() - sweep.skipped, "combination"));
+  if (sweep.devices.size() > 1) text += " on " + units::counted(sweep.devices.size(), "device");
   if (sweep.skipped > 0)
     text += QString(", leaving out %1 by where").arg(units::count(sweep.skipped));
   const auto failed = std::ranges::count_if(sweep.points, &SweepPoint::failed);

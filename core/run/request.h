@@ -61,9 +61,11 @@ struct RunRequest {
   bool inherits = false;
   /// Tells the worker whether the buffers that it holds are this run's.
   quint64 id = 0;
+  /// What the device must be called. A scheduler may hand out another model with each connection.
+  QString deviceName;
 
   KERNELPAD_FIELDS(program, deviceId, settings, variants, compareWithFirst, depth, baseline,
-                   inherits, id)
+                   inherits, id, deviceName)
 };
 
 }  // namespace kernelpad

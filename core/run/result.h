@@ -146,6 +146,8 @@ struct RunResult {
   QList<BufferInfo> buffers;
   /// With this a worker can be asked about the buffers, or run it again.
   RunRequest request;
+  /// A worker's process ended unasked, which need not have been the kernel's doing.
+  bool lostAWorker = false;
 
   void apply(const RunUpdate& update);
   /// The variant's result, which is added if there is none.

@@ -61,4 +61,28 @@ const SweepPoint* Sweep::best() const {
   return nullptr;
 }
 
+bool isSameModel(const DeviceInfo& one, const DeviceInfo& other) {
+  // MIG instances of one card differ only in the last.
+  return one.simulated == other.simulated && one.name == other.name &&
+         one.capability == other.capability && one.multiprocessors == other.multiprocessors;
+}
+
+Result<QList<DeviceInfo>> devicesToSpreadOver(const QList<DeviceInfo>& chosen) {
+  QList<DeviceInfo> devices;
+  for (const DeviceInfo& device : chosen) {
+    if (!isSameModel(device, chosen.first())) {
+      return usageProblem(
+          QString("%1 and %2 are not of one model, so their times cannot be compared.")
+              .arg(chosen.first().title(), device.title()),
+          "Sweep each model by itself.");
+    }
+    const auto isIt = [&](const DeviceInfo& kept) {
+      return kept.key() == device.key() || (!kept.uuid.isEmpty() && kept.uuid == device.uuid);
+    };
+    if (std::ranges::none_of(devices, isIt)) devices.append(device);
+  }
+  std::ranges::stable_sort(devices, {}, &DeviceInfo::driverVersion);
+  return devices;
+}
+
 }  // namespace kernelpad

@@ -16,6 +16,8 @@ struct SweepPoint {
   std::optional<qint64> spillBytes;
   /// Its time was taken again, in full.
   bool remeasured = false;
+  /// The index of the sweep's device that ran it, if one did.
+  std::optional<qsizetype> device;
 
   bool failed() const { return !error.isEmpty() || result.failed(); }
 };
@@ -24,6 +26,7 @@ struct SweepPoint {
 struct Sweep {
   enum class Stage { Filtering, Measuring, Remeasuring, Finished, Stopped };
 
+  /// The one that is compiled for.
   DeviceInfo device;
   SweepSpace space;
   QStringList variants;
@@ -35,6 +38,9 @@ struct Sweep {
   QList<SweepPoint> points;
   /// Set if it could not start, or not go on.
   std::optional<Problem> problem;
+  /// All that it is spread over, and a sentence for each that was lost.
+  QList<DeviceInfo> devices;
+  QStringList losses;
 
   bool busy() const { return stage < Stage::Finished; }
   bool ok() const;
@@ -51,5 +57,12 @@ struct Sweep {
 
   static constexpr qsizetype kMostLeaders = 6;
 };
+
+/// Times on the two can be compared. So can the counts of any two simulators.
+bool isSameModel(const DeviceInfo& one, const DeviceInfo& other);
+
+/// Refuses a mix of models. A GPU that is reached in two ways is kept once, since its two workers
+/// would spoil each other's times. The first has the oldest driver, so all can run its code.
+Result<QList<DeviceInfo>> devicesToSpreadOver(const QList<DeviceInfo>& chosen);
 
 }  // namespace kernelpad

@@ -22,12 +22,13 @@ T await(const Start& start) {
   return *value;
 }
 
-inline DriverSurvey awaitSurvey(DeviceClient& client, bool withCupti = false) {
-  return await<DriverSurvey>([&](const auto& done) { client.survey(withCupti, done); });
+inline DriverSurvey awaitSurvey(DeviceClient& client, const QString& machine = {},
+                                bool withCupti = false) {
+  return await<DriverSurvey>([&](const auto& done) { client.survey(machine, withCupti, done); });
 }
 
-inline Result<CompilerSurvey> awaitSurvey(CompileClient& client) {
-  return await<Result<CompilerSurvey>>([&](const auto& done) { client.survey(done); });
+inline Result<CompilerSurvey> awaitSurvey(CompileClient& client, const QString& machine = {}) {
+  return await<Result<CompilerSurvey>>([&](const auto& done) { client.survey(done, machine); });
 }
 
 inline MonitorSurvey awaitSurvey(MonitorClient& client) {

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "core/worker/protocol.h"
+#include "core/worker/standard_streams.h"
 
 namespace kernelpad {
 
-/// A worker's end of the protocol. Making one takes over the process: its standard input and output
-/// are moved out of the way of libraries that print, and it ends when its client does.
+/// A worker's end of the protocol. Making one takes over the process, which then ends when its
+/// client does.
 class Channel {
  public:
   Channel();
@@ -15,14 +16,13 @@ class Channel {
   /// The client no longer wants the answer to the request received last.
   bool superseded() const;
   /// Each answers the request received last.
-  void update(const QCborValue& body) const;
-  void reply(const QCborValue& body) const;
+  void update(const QCborValue& body) const { send(protocol::Kind::Update, body); }
+  void reply(const QCborValue& body) const { send(protocol::Kind::Reply, body); }
 
  private:
-  void write(const QByteArray& bytes) const;
+  void send(protocol::Kind kind, const QCborValue& body) const;
 
-  int input_;
-  int output_;
+  StandardStreams streams_;
   protocol::Reader reader_;
   qint64 number_ = 0;
 };

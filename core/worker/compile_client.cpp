@@ -9,6 +9,7 @@ namespace {
 constexpr std::chrono::seconds kSupersededCompileGrace{5};
 
 Problem problemOf(const WorkerFailure& failure, std::chrono::milliseconds timeLimit) {
+  if (failure.link) return *failure.link;
   if (failure.kind == WorkerFailure::Kind::NotStarted) {
     return {Problem::Cause::Machine, "The compiler could not be started: " + failure.reason + '.',
             "kernelpad and kpad must be of one release, in one folder."};
@@ -41,12 +42,15 @@ Result<QString> standaloneOf(const Compilation& compilation) {
 
 CompileClient::CompileClient(std::chrono::milliseconds timeLimit) : timeLimit_(timeLimit) {}
 
-void CompileClient::survey(std::function<void(const Result<CompilerSurvey>&)> done) {
+void CompileClient::survey(std::function<void(const Result<CompilerSurvey>&)> done,
+                           const QString& machine) {
+  worker_.moveTo(machine);
   worker_.call(
       {protocol::Kind::Survey,
        {},
        timeLimit_,
        timeLimit_,
+       protocol::isSoundCompilerSurvey,
        [this, done = std::move(done)](const WorkerCall::Answer& answer) {
          done(
              answer.map(cbor::read<CompilerSurvey>).map_error([this](const WorkerFailure& failure) {
@@ -57,8 +61,9 @@ void CompileClient::survey(std::function<void(const Result<CompilerSurvey>&)> do
 
 void CompileClient::compile(const CompileRequest& request,
                             std::function<void(const Compilation&)> done) {
+  worker_.moveTo({});
   worker_.call({protocol::Kind::Compile, cbor::write(request), timeLimit_, kSupersededCompileGrace,
-                [this, done = std::move(done)](const WorkerCall::Answer& answer) {
+                nullptr, [this, done = std::move(done)](const WorkerCall::Answer& answer) {
                   done(answer ? cbor::read<Compilation>(*answer)
                               : Compilation{problemOf(answer.error(), timeLimit_)});
                 }});

@@ -15,8 +15,9 @@ class CompileClient {
  public:
   explicit CompileClient(std::chrono::milliseconds timeLimit = std::chrono::seconds(60));
 
-  void survey(std::function<void(const Result<CompilerSurvey>&)> done);
-  /// A compiler that hangs or crashes gives a Compilation with a problem.
+  /// Of a remote machine, only the tools are of use.
+  void survey(std::function<void(const Result<CompilerSurvey>&)> done, const QString& machine = {});
+  /// Always on this machine. A compiler that hangs or crashes gives a Compilation with a problem.
   void compile(const CompileRequest& request, std::function<void(const Compilation&)> done);
   void stop() { worker_.stop(); }
 
@@ -24,7 +25,7 @@ class CompileClient {
 
  private:
   std::chrono::milliseconds timeLimit_;
-  WorkerProcess worker_{WorkerProcess::localCommand("compile")};
+  WorkerProcess worker_{{"compile"}};
 };
 
 }  // namespace kernelpad

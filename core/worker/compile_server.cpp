@@ -1,4 +1,6 @@
+#if __has_include(<malloc.h>)
 #include <malloc.h>
+#endif
 
 #include "core/base/cbor.h"
 #include "core/compile/compiler.h"
@@ -8,9 +10,11 @@
 namespace kernelpad {
 
 void serveCompiles() {
+#ifdef M_TRIM_THRESHOLD
   // A compile takes and frees tens of megabytes. Keeping them saves the next one its page faults.
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
+#endif
   Channel channel;
   Compiler compiler;
   while (const std::optional<protocol::Message> request = channel.receive()) {

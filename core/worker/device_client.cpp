@@ -4,6 +4,8 @@
 
 #include "core/base/cbor.h"
 #include "core/sim/sim_device.h"
+#include "core/worker/remote/link.h"
+#include "core/worker/remote/shared_files.h"
 
 namespace kernelpad {
 namespace {
@@ -16,6 +18,7 @@ constexpr auto kIdleLimit = 5min;
 constexpr auto kSupersededRunGrace = 400ms;
 
 Problem lostWorker(const WorkerFailure& failure) {
+  if (failure.link) return *failure.link;
   return {Problem::Cause::Machine, "The device's process failed: " + failure.reason + '.',
           failure.kind == WorkerFailure::Kind::NotStarted
               ? "kernelpad and kpad must be of one release, in one folder."
@@ -34,18 +37,30 @@ DeviceClient::DeviceClient() {
   });
 }
 
-void DeviceClient::survey(bool withCupti, std::function<void(const DriverSurvey&)> done) {
+void DeviceClient::survey(const QString& machine, bool withCupti,
+                          std::function<void(const DriverSurvey&)> done) {
+  Link::wake(machine);
+  worker_.moveTo(machine);
   worker_.call({protocol::Kind::Survey, withCupti, kStartLimit, kStartLimit,
-                [this, done = std::move(done)](const WorkerCall::Answer& answer) {
+                protocol::isSoundDriverSurvey,
+                [this, machine, done = std::move(done)](const WorkerCall::Answer& answer) {
                   idle_.start();
-                  done(answer ? cbor::read<DriverSurvey>(*answer)
-                              : DriverSurvey{.problem = lostWorker(answer.error())});
+                  DriverSurvey found = answer ? cbor::read<DriverSurvey>(*answer)
+                                              : DriverSurvey{.problem = lostWorker(answer.error())};
+                  found.machine = machine;
+                  // A driver that crashes or hangs still leaves the simulator.
+                  found.unreachable = !answer && !machine.isEmpty() &&
+                                      answer.error().kind != WorkerFailure::Kind::Ended &&
+                                      answer.error().kind != WorkerFailure::Kind::TimedOut;
+                  for (DeviceInfo& gpu : found.gpus) gpu.machine = machine;
+                  done(found);
                 }});
 }
 
 void DeviceClient::useDevice(const DeviceInfo& device) {
-  if (!deviceId_.isEmpty() && deviceId_ != device.id) worker_.stop();
-  deviceId_ = device.id;
+  if (!deviceKey_.isEmpty() && deviceKey_ != device.key()) worker_.stop();
+  deviceKey_ = device.key();
+  worker_.moveTo(device.machine);
   idle_.start();
   if (!running()) watch_.prepare(device);
 }
@@ -56,11 +71,24 @@ void DeviceClient::open(const DeviceInfo& device) {
   if (!worker_.busy()) worker_.call({protocol::Kind::Open, device.id, kStartLimit, kStartLimit});
 }
 
+void DeviceClient::open(const DeviceInfo& device, std::function<void(const Result<void>&)> done) {
+  Link::wake(device.machine);
+  useDevice(device);
+  worker_.call({protocol::Kind::Open, device.id, kStartLimit, kStartLimit,
+                protocol::isSoundDeviceAnswer,
+                [this, done = std::move(done)](const WorkerCall::Answer& answer) {
+                  const std::optional<Problem> problem = replyIn(answer).problem;
+                  done(problem ? tl::unexpected(*problem) : Result<void>());
+                }});
+}
+
 void DeviceClient::run(const DeviceInfo& device, RunRequest request, Listener listener) {
+  Link::wake(device.machine);
   useDevice(device);
   watch_.reset();
   request_ = std::move(request);
   request_.deviceId = device.id;
+  request_.deviceName = device.name;
   request_.id = QRandomGenerator::global()->generate64();
   if (request_.variants.isEmpty()) request_.variants = request_.program.variantNames();
   result_ = {.device = device, .request = request_};
@@ -94,6 +122,7 @@ void DeviceClient::askOccupancy(const DeviceInfo& gpu, const OccupancyQuestion& 
                                 std::function<void(const Result<DriverOccupancy>&)> done) {
   useDevice(gpu);
   worker_.call({protocol::Kind::Occupancy, cbor::write(question), kStartLimit, kStartLimit,
+                protocol::isSoundDeviceAnswer,
                 [this, done = std::move(done)](const WorkerCall::Answer& answer) {
                   const protocol::DeviceReply reply = replyIn(answer);
                   done(reply.occupancy ? Result<DriverOccupancy>(*reply.occupancy)
@@ -101,16 +130,19 @@ void DeviceClient::askOccupancy(const DeviceInfo& gpu, const OccupancyQuestion& 
                 }});
 }
 
-void DeviceClient::inquire(protocol::Kind kind, const DeviceInfo& device,
-                           const protocol::Inquiry& inquiry,
+void DeviceClient::inquire(protocol::Kind kind, const DeviceInfo& device, protocol::Inquiry inquiry,
                            const std::function<void(const protocol::DeviceReply&)>& done) {
+  Link::wake(device.machine);
+  const QStringList files = shareFiles(inquiry.run, device);
   useDevice(device);
   // It may take a new worker, and a variant and its reference twice each.
   const auto limit =
       kStartLimit + std::chrono::seconds(qRound64(4 * inquiry.run.settings.timeLimitSeconds));
   worker_.call({kind, cbor::write(inquiry), limit,
                 kind == protocol::Kind::Trace ? kSupersededRunGrace : limit,
-                [this, done](const WorkerCall::Answer& answer) { done(replyIn(answer)); }});
+                protocol::checkOfInquiry(inquiry),
+                [this, done](const WorkerCall::Answer& answer) { done(replyIn(answer)); }, nullptr,
+                files});
 }
 
 void DeviceClient::examine(protocol::Kind kind, const RunResult& run, const BufferQuery& query,
@@ -138,9 +170,11 @@ void DeviceClient::trace(const RunResult& run, const TraceQuery& query,
 
 void DeviceClient::measure(const DeviceInfo& gpu, const QByteArray& image,
                            const std::function<void(const Result<Ceilings>&)>& listener) {
+  Link::wake(gpu.machine);
   useDevice(gpu);
-  worker_.call({protocol::Kind::Measure, cbor::write(protocol::MeasureRequest{gpu.id, image}),
-                kStartLimit, kStartLimit,
+  worker_.call({protocol::Kind::Measure,
+                cbor::write(protocol::MeasureRequest{gpu.id, gpu.name, image}), kStartLimit,
+                kStartLimit, protocol::isSoundDeviceAnswer,
                 [this, listener](const WorkerCall::Answer& answer) {
                   const protocol::DeviceReply reply = replyIn(answer);
                   listener(reply.ceilings ? Result<Ceilings>(*reply.ceilings)
@@ -151,9 +185,12 @@ void DeviceClient::measure(const DeviceInfo& gpu, const QByteArray& image,
 
 void DeviceClient::send() {
   result_.apply({RunStage::Starting});
-  worker_.call({protocol::Kind::Run, cbor::write(request_), kStartLimit, kSupersededRunGrace,
+  RunRequest sent = request_;
+  const QStringList files = shareFiles(sent, result_.device);
+  worker_.call({protocol::Kind::Run, cbor::write(sent), kStartLimit, kSupersededRunGrace,
+                protocol::checkOfRun(sent.program),
                 [this](const WorkerCall::Answer& answer) { onAnswer(answer); },
-                [this](const QCborValue& body) { onUpdate(cbor::read<RunUpdate>(body)); }});
+                [this](const QCborValue& body) { onUpdate(cbor::read<RunUpdate>(body)); }, files});
 }
 
 std::chrono::milliseconds DeviceClient::limitFor(RunStage stage) const {
@@ -173,7 +210,10 @@ void DeviceClient::onUpdate(const RunUpdate& update) {
 }
 
 void DeviceClient::blame(const WorkerFailure& failure) {
-  if (result_.stage == RunStage::Starting) {
+  const bool ended = failure.kind == WorkerFailure::Kind::Ended;
+  result_.lostAWorker |= ended;
+  if (result_.stage == RunStage::Starting ||
+      (!ended && failure.kind != WorkerFailure::Kind::TimedOut)) {
     result_.problem = lostWorker(failure);
     return;
   }
@@ -185,7 +225,7 @@ void DeviceClient::blame(const WorkerFailure& failure) {
                         .arg(preparing ? "An expression in the //> lines was" : "A kernel was")
                         .arg(request_.settings.timeLimitSeconds);
   }
-  if (result_.stage == RunStage::Comparing) {
+  if (result_.stage == RunStage::Comparing && request_.baseline) {
     result_.variant(result_.currentVariant).comparison = {.pinned = request_.baseline->pinned,
                                                           .failure = fault.message};
     return;
@@ -220,7 +260,7 @@ void DeviceClient::onAnswer(const WorkerCall::Answer& answer) {
 }
 
 void DeviceClient::finishWithConditions() {
-  if (request_.depth != RunDepth::Settled ||
+  if (request_.depth != RunDepth::Settled || result_.problem ||
       std::ranges::none_of(result_.variants, &std::optional<Timing>::has_value,
                            &VariantResult::timing)) {
     finish(RunStage::Finished);
@@ -242,7 +282,9 @@ void DeviceClient::finish(RunStage stage) {
 }
 
 Result<DeviceInfo> chooseDevice(const DriverSurvey& survey, const QString& wanted) {
+  if (survey.unreachable) return tl::unexpected(*survey.problem);
   DeviceInfo simulator = simulatorInfo();
+  simulator.machine = survey.machine;
   if (wanted.isEmpty()) return survey.gpus.value(0, simulator);
   if (wanted == simulator.id) return simulator;
   if (survey.problem) return tl::unexpected(*survey.problem);

@@ -8,6 +8,9 @@ namespace kernelpad {
 
 /// Runs programs in a worker, and replaces the worker when a fault, the time limit or Stop has
 /// ended it. The variants that a lost worker left are run in the next.
+///
+/// The worker is on the device's machine. What the user asks for wakes an idle link, and what is
+/// only done ahead of time does not.
 class DeviceClient {
  public:
   /// Called at each step, and last with a result that is no longer busy.
@@ -16,9 +19,12 @@ class DeviceClient {
   DeviceClient();
 
   /// Looking for CUPTI loads it, which takes time, so only a report on the machine does.
-  void survey(bool withCupti, std::function<void(const DriverSurvey&)> done);
+  void survey(const QString& machine, bool withCupti,
+              std::function<void(const DriverSurvey&)> done);
   /// Gets a worker ready, for a run that is near.
   void open(const DeviceInfo& device);
+  /// The same for one that is due. `done` hears whether the device could be opened.
+  void open(const DeviceInfo& device, std::function<void(const Result<void>&)> done);
   /// Replaces a run in progress, whose listener hears no more. It sets the request's device and id.
   void run(const DeviceInfo& device, RunRequest request, Listener listener);
   /// Asks about the buffers of a finished run. `kind` is View, Probe or Save.
@@ -41,7 +47,7 @@ class DeviceClient {
 
  private:
   void useDevice(const DeviceInfo& device);
-  void inquire(protocol::Kind kind, const DeviceInfo& device, const protocol::Inquiry& inquiry,
+  void inquire(protocol::Kind kind, const DeviceInfo& device, protocol::Inquiry inquiry,
                const std::function<void(const protocol::DeviceReply&)>& done);
   void send();
   void tell();
@@ -53,11 +59,11 @@ class DeviceClient {
   protocol::DeviceReply replyIn(const WorkerCall::Answer& answer);
   std::chrono::milliseconds limitFor(RunStage stage) const;
 
-  WorkerProcess worker_{WorkerProcess::localCommand("device")};
+  WorkerProcess worker_{{"device"}};
   /// Ends a worker that only holds GPU memory.
   QTimer idle_;
-  /// The device that the worker has open.
-  QString deviceId_;
+  /// Of the device that the worker has open.
+  QString deviceKey_;
 
   TimingWatch watch_;
   RunRequest request_;

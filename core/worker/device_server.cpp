@@ -59,6 +59,15 @@ class DeviceServer {
     return {};
   }
 
+  protocol::DeviceReply open(const QString& id, const QString& name) {
+    protocol::DeviceReply reply = open(id);
+    if (reply.problem || device_->info().name == name) return reply;
+    return {Problem{
+        Problem::Cause::Machine,
+        QString("Device %1 is now %2, and no longer %3.").arg(id, device_->info().name, name),
+        "Choose it anew. To keep to one model, name that in the machine's command."}};
+  }
+
   /// Puts what `ask` gives into the reply's `member`.
   template <class Value, class Ask>
   protocol::DeviceReply askGpu(const QString& id,
@@ -81,6 +90,8 @@ class DeviceServer {
 
   protocol::DeviceReply measure(const protocol::MeasureRequest& request) {
     runner_.reset();
+    if (protocol::DeviceReply opened = open(request.deviceId, request.deviceName); opened.problem)
+      return opened;
     return askGpu(request.deviceId, &protocol::DeviceReply::ceilings, [&] {
       return gpu_->ceilings(request.image,
                             [this](const Ceilings& soFar) { channel_.update(cbor::write(soFar)); });
@@ -88,7 +99,8 @@ class DeviceServer {
   }
 
   protocol::DeviceReply run(const RunRequest& request) {
-    if (protocol::DeviceReply opened = open(request.deviceId); opened.problem) return opened;
+    if (protocol::DeviceReply opened = open(request.deviceId, request.deviceName); opened.problem)
+      return opened;
     std::unique_ptr<Runner> earlier = std::exchange(runner_, runnerOf(request));
     runner_->run(std::move(earlier));
     if (!runner_->prepared()) runner_.reset();
@@ -96,7 +108,7 @@ class DeviceServer {
   }
 
   protocol::DeviceReply examine(const protocol::Inquiry& request) {
-    protocol::DeviceReply reply = open(request.run.deviceId);
+    protocol::DeviceReply reply = open(request.run.deviceId, request.run.deviceName);
     if (reply.problem) return reply;
     if (!runner_ || runner_->request().id != request.run.id) runner_ = runnerOf(request.run);
     const auto take = [&](auto& member, const auto& answer) {

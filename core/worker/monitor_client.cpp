@@ -11,6 +11,7 @@ namespace {
 constexpr std::chrono::seconds kTimeLimit{30};
 
 Problem lostReader(const WorkerFailure& failure) {
+  if (failure.link) return *failure.link;
   return {Problem::Cause::Machine, "The process that reads NVML failed: " + failure.reason + '.',
           "Check that nvidia-smi works."};
 }
@@ -22,6 +23,7 @@ void MonitorClient::survey(std::function<void(const MonitorSurvey&)> done) {
                 {},
                 kTimeLimit,
                 kTimeLimit,
+                protocol::isSoundMonitorSurvey,
                 [done = std::move(done)](const WorkerCall::Answer& answer) {
                   done(answer ? cbor::read<MonitorSurvey>(*answer)
                               : MonitorSurvey{.problem = lostReader(answer.error())});
@@ -31,6 +33,7 @@ void MonitorClient::survey(std::function<void(const MonitorSurvey&)> done) {
 void MonitorClient::sample(const SampleRequest& request,
                            std::function<void(const MachineSample&)> done) {
   worker_.call({protocol::Kind::Sample, cbor::write(request), kTimeLimit, kTimeLimit,
+                protocol::isSoundSample,
                 [done = std::move(done)](const WorkerCall::Answer& answer) {
                   done(answer ? cbor::read<MachineSample>(*answer)
                               : MachineSample{.time = QDateTime::currentMSecsSinceEpoch(),

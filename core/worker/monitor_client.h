@@ -8,6 +8,9 @@ namespace kernelpad {
 /// Reads the GPUs in a worker. An NVML that hangs or crashes gives an answer with a problem.
 class MonitorClient {
  public:
+  /// It reads this machine's until then. It never opens a link.
+  void moveTo(const QString& machine) { worker_.moveTo(machine); }
+
   void survey(std::function<void(const MonitorSurvey&)> done);
   /// Only the newest request is answered.
   void sample(const SampleRequest& request, std::function<void(const MachineSample&)> done);
@@ -18,7 +21,7 @@ class MonitorClient {
   qint64 processId() const { return worker_.processId(); }
 
  private:
-  WorkerProcess worker_{WorkerProcess::localCommand("monitor")};
+  WorkerProcess worker_{{"monitor"}};
 };
 
 }  // namespace kernelpad

@@ -1,6 +1,8 @@
 #include "core/worker/protocol.h"
 
 #include <QCborArray>
+#include <QCryptographicHash>
+#include <QFileInfo>
 #include <QtEndian>
 
 #include "core/base/version.h"
@@ -12,7 +14,7 @@ constexpr qsizetype kLengthBytes = 4;
 
 }  // namespace
 
-QByteArray greeting() { return QByteArray("kernelpad worker ") + kVersion + '\n'; }
+QByteArray greeting() { return QByteArray(kGreetingStart) + kVersion + '\n'; }
 
 QByteArray frame(const Message& message) {
   const QByteArray body = QCborArray{message.number, static_cast<int>(message.kind), message.body}
@@ -20,23 +22,34 @@ QByteArray frame(const Message& message) {
                               .toCbor();
   QByteArray length(kLengthBytes, '\0');
   qToBigEndian(static_cast<quint32>(body.size()), length.data());
-  return length + body;
+  return length + body + '\n';
+}
+
+QString sharedName(const QString& path) {
+  // Messages about a file give its name, so that is kept.
+  return QCryptographicHash::hash(path.toUtf8(), QCryptographicHash::Sha1).toHex() + '/' +
+         QFileInfo(path).fileName();
 }
 
 tl::expected<std::optional<Message>, QString> Reader::next() {
   if (pending_.size() < kLengthBytes) return std::nullopt;
   const qint64 length = qFromBigEndian<quint32>(pending_.constData());
   if (length > kMaxMessageBytes) return tl::unexpected(QString("a message is too long"));
-  if (pending_.size() < kLengthBytes + length) return std::nullopt;
+  // Every message starts as an array of three, so text is known without waiting for all of it.
+  const QString malformed = "a message is malformed";
+  if (pending_.size() > kLengthBytes && pending_.at(kLengthBytes) != '\x83')
+    return tl::unexpected(malformed);
+  if (pending_.size() <= kLengthBytes + length) return std::nullopt;
 
   QCborParserError error;
   const QCborArray parts =
       QCborValue::fromCbor(pending_.mid(kLengthBytes, length), &error).toArray();
-  pending_.remove(0, kLengthBytes + length);
+  const bool ended = pending_.at(kLengthBytes + length) == '\n';
+  pending_.remove(0, kLengthBytes + length + 1);
   const qint64 kind = parts.at(1).toInteger(-1);
-  if (error.error != QCborError::NoError || kind < 0 || kind > static_cast<int>(Kind::Reply)) {
-    return tl::unexpected(QString("a message is malformed"));
-  }
+  if (!ended || error.error != QCborError::NoError || kind < 0 ||
+      kind > static_cast<int>(Kind::Reply))
+    return tl::unexpected(malformed);
   return Message{parts.at(0).toInteger(), static_cast<Kind>(kind), parts.at(2)};
 }
 

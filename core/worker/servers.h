@@ -6,5 +6,7 @@ namespace kernelpad {
 void serveCompiles();
 void serveDevice();
 void serveReadings();
+/// Runs workers of the other roles, for a client on another machine.
+void serveMachine();
 
 }  // namespace kernelpad

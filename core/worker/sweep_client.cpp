@@ -16,12 +16,12 @@ void SweepClient::start(const SweepRequest& request, Listener listener) {
   stop();
   request_ = request;
   listener_ = std::move(listener);
-  sweep_ = {request.source.device};
+  sweep_ = {request.devices.first()};
   if (const Result<void> planned = plan(); !planned) {
     finish(Sweep::Stage::Finished, planned.error());
     return;
   }
-  device_.open(sweep_.device);
+  openBenches();
   const auto wanted =
       std::min<qsizetype>({QThread::idealThreadCount(), kMostCompilers, sweep_.space.size()});
   while (std::ssize(compilers_) < wanted) compilers_.emplace_back();
@@ -31,6 +31,10 @@ void SweepClient::start(const SweepRequest& request, Listener listener) {
 }
 
 Result<void> SweepClient::plan() {
+  const Result<QList<DeviceInfo>> devices = devicesToSpreadOver(request_.devices);
+  KERNELPAD_TRY(devices);
+  sweep_.devices = *devices;
+  sweep_.device = request_.source.device = devices->first();
   const CompileRequest& source = request_.source;
   Compilation parsed;
   const SourceFile file(source.name, bytesToCompile(source.text));
@@ -63,7 +67,9 @@ void SweepClient::advance() {
   while (!idle_.empty() && sweep_.stage <= Sweep::Stage::Measuring) {
     const bool filters = unfiltered_ < sweep_.space.size();
     // Programs that wait for the device take memory.
-    if (!filters && (admitted_.empty() || compiled_.size() >= 2 * compilers_.size())) break;
+    if (!filters &&
+        (admitted_.empty() || compiled_.size() >= 2 * (compilers_.size() + benches_.size())))
+      break;
     CompileClient& compiler = *idle_.back();
     idle_.pop_back();
     filters ? filter(compiler) : compile(compiler);
@@ -81,9 +87,51 @@ void SweepClient::advance() {
     finish(Sweep::Stage::Finished, sweep_.done == 0 ? std::optional(empty) : std::nullopt);
     return;
   }
-  if (!device_.running() && !compiled_.empty()) measure();
-  if (!device_.running() && !leaders_.isEmpty()) remeasure();
+  feedBenches();
   listener_(sweep_);
+}
+
+void SweepClient::openBenches() {
+  benches_.clear();
+  judge_ = nullptr;
+  for (qsizetype index = 0; index < sweep_.devices.size(); ++index) {
+    Bench& bench = benches_.emplace_back();
+    bench.index = index;
+    // One that waits in a queue must not sit on a point meanwhile.
+    bench.client.open(sweep_.devices[index], [this, &bench](const Result<void>& opened) {
+      bench.state = Bench::State::Ready;
+      opened ? advance() : lose(bench, opened.error());
+    });
+  }
+}
+
+void SweepClient::feedBenches() {
+  for (Bench& bench : benches_) {
+    if (bench.state != Bench::State::Ready || bench.client.running()) continue;
+    if (!compiled_.empty()) measure(bench);
+    if (!leaders_.isEmpty() && judge_ == nullptr) judge_ = &bench;
+    if (!leaders_.isEmpty() && judge_ == &bench) remeasure(bench);
+  }
+}
+
+void SweepClient::lose(Bench& bench, const Problem& problem) {
+  bench.state = Bench::State::Lost;
+  bench.client.stop();
+  if (std::ranges::count(benches_, Bench::State::Lost, &Bench::state) == std::ssize(benches_)) {
+    finish(Sweep::Stage::Finished, problem);
+    return;
+  }
+  const DeviceInfo& device = sweep_.devices[bench.index];
+  sweep_.losses.append(QString("The others took over from device %1, %2. %3")
+                           .arg(device.id, device.title(), problem.message));
+  if (judge_ == &bench) {
+    judge_ = nullptr;
+    for (qsizetype index = 0; index < sweep_.points.size(); ++index) {
+      SweepPoint& point = sweep_.points[index];
+      if (std::exchange(point.remeasured, false) && !point.failed()) leaders_.append(index);
+    }
+  }
+  advance();
 }
 
 void SweepClient::filter(CompileClient& compiler) {
@@ -136,27 +184,34 @@ void SweepClient::addFailure(qsizetype combination, const Compilation& compilati
   ++sweep_.done;
 }
 
-void SweepClient::measure() {
+void SweepClient::measure(Bench& bench) {
   const Compiled compiled = std::move(compiled_.front());
   compiled_.pop_front();
-  device_.run(sweep_.device,
-              {.program = *compiled.compilation.program,
-               .settings = request_.settings,
-               .variants = sweep_.variants,
-               .depth = RunDepth::Rough,
-               .inherits = true},
-              [this, compiled](const RunResult& run) {
-                if (run.stage != RunStage::Finished) return;
-                addPoints(compiled, run);
-                run.problem ? finish(Sweep::Stage::Finished, run.problem) : advance();
-              });
+  bench.client.run(
+      sweep_.devices[bench.index],
+      {.program = *compiled.compilation.program,
+       .settings = request_.settings,
+       .variants = sweep_.variants,
+       .depth = RunDepth::Rough,
+       .inherits = true},
+      [this, compiled, &bench](const RunResult& run) {
+        if (run.stage != RunStage::Finished) return;
+        const bool retry = run.lostAWorker && !compiled.retried;
+        if (retry || run.problem) {
+          compiled_.push_front({compiled.combination, compiled.compilation, run.lostAWorker});
+        } else {
+          addPoints(compiled, run, bench);
+        }
+        run.problem && !retry ? lose(bench, *run.problem) : advance();
+      });
 }
 
-void SweepClient::addPoints(const Compiled& compiled, const RunResult& run) {
+void SweepClient::addPoints(const Compiled& compiled, const RunResult& run, const Bench& bench) {
   const Program& program = run.request.program;
   for (const VariantResult& result : run.variants) {
     if (!sweep_.variants.contains(result.name)) continue;
     SweepPoint& point = sweep_.points.emplace_back(SweepPoint{compiled.combination, result});
+    point.device = bench.index;
     point.result.output.clear();
     if (point.result.profile) point.result.profile->lines.clear();
     for (const ProgramLaunch& launch :
@@ -177,24 +232,26 @@ void SweepClient::addPoints(const Compiled& compiled, const RunResult& run) {
   programs_ = std::move(leading);
 }
 
-void SweepClient::remeasure() {
+void SweepClient::remeasure(Bench& bench, bool retried) {
   const SweepPoint& leader = sweep_.points[leaders_.first()];
-  device_.run(sweep_.device,
-              {.program = programs_[leader.combination],
-               .settings = request_.settings,
-               .variants = {leader.result.name},
-               .inherits = true},
-              [this](RunResult run) {
-                if (run.stage != RunStage::Finished) return;
-                if (run.problem) {
-                  finish(Sweep::Stage::Finished, run.problem);
-                  return;
-                }
-                SweepPoint& point = sweep_.points[leaders_.takeFirst()];
-                point.result = run.variant(point.result.name);
-                point.remeasured = true;
-                advance();
-              });
+  bench.client.run(sweep_.devices[bench.index],
+                   {.program = programs_[leader.combination],
+                    .settings = request_.settings,
+                    .variants = {leader.result.name},
+                    .inherits = true},
+                   [this, &bench, retried](RunResult run) {
+                     if (run.stage != RunStage::Finished) return;
+                     const bool retry = run.lostAWorker && !retried;
+                     if (retry || run.problem) {
+                       retry ? remeasure(bench, true) : lose(bench, *run.problem);
+                       return;
+                     }
+                     SweepPoint& point = sweep_.points[leaders_.takeFirst()];
+                     point.result = run.variant(point.result.name);
+                     point.remeasured = true;
+                     point.device = bench.index;
+                     advance();
+                   });
 }
 
 void SweepClient::stop() {
@@ -203,7 +260,7 @@ void SweepClient::stop() {
 
 void SweepClient::finish(Sweep::Stage stage, const std::optional<Problem>& problem) {
   for (CompileClient& compiler : compilers_) compiler.stop();
-  device_.stop();
+  for (Bench& bench : benches_) bench.client.stop();
   admitted_.clear();
   compiled_.clear();
   programs_.clear();

@@ -10,8 +10,10 @@
 namespace kernelpad {
 
 struct SweepRequest {
-  /// With the device.
+  /// Its device is not heeded.
   CompileRequest source;
+  /// At least one.
+  QList<DeviceInfo> devices;
   RunSettings settings;
   /// Each is "NAME=V,V,...".
   QStringList over;
@@ -19,7 +21,8 @@ struct SweepRequest {
   QStringList variants;
 };
 
-/// Sweeps a file in workers of its own: one that compiles for each core, and one that measures.
+/// Sweeps a file in workers of its own: one that compiles for each core, and one that measures on
+/// each device. Each point goes to whichever is free, and to another if that one is lost.
 class SweepClient {
  public:
   /// Called at each step, and last when the sweep is no longer busy. It must not start another.
@@ -35,16 +38,30 @@ class SweepClient {
   struct Compiled {
     qsizetype combination;
     Compilation compilation;
+    /// It has lost a worker once, so a second loss is its own doing.
+    bool retried = false;
+  };
+
+  /// A device and its worker.
+  struct Bench {
+    enum class State { Opening, Ready, Lost };
+
+    qsizetype index = 0;
+    State state = State::Opening;
+    DeviceClient client;
   };
 
   Result<void> plan();
   void advance();
   void filter(CompileClient& compiler);
   void compile(CompileClient& compiler);
-  void measure();
-  void remeasure();
+  void openBenches();
+  void feedBenches();
+  void measure(Bench& bench);
+  void remeasure(Bench& bench, bool retried = false);
+  void lose(Bench& bench, const Problem& problem);
   void addFailure(qsizetype combination, const Compilation& compilation);
-  void addPoints(const Compiled& compiled, const RunResult& run);
+  void addPoints(const Compiled& compiled, const RunResult& run, const Bench& bench);
   void finish(Sweep::Stage stage, const std::optional<Problem>& problem = std::nullopt);
 
   SweepRequest request_;
@@ -52,7 +69,11 @@ class SweepClient {
   Sweep sweep_;
   std::deque<CompileClient> compilers_;
   std::vector<CompileClient*> idle_;
-  DeviceClient device_;
+  /// One for each of the sweep's devices.
+  std::deque<Bench> benches_;
+  /// The one that measures all the leaders again, since even two cards of one model differ a
+  /// little.
+  Bench* judge_ = nullptr;
   /// The combinations from here on have not been put to the `where` lines.
   qsizetype unfiltered_ = 0;
   qsizetype filterBatch_ = 1;

@@ -13,12 +13,17 @@ constexpr double kBusyGpuPercent = 30;
 
 TimingWatch::TimingWatch() {
   patience_.setSingleShot(true);
-  patience_.setInterval(250);
   patience_.callOnTimeout([this] { finish(); });
 }
 
 void TimingWatch::prepare(const DeviceInfo& gpu) {
-  if (std::exchange(uuid_, gpu.uuid) != gpu.uuid) utilisationWithoutUs_.reset();
+  if (std::exchange(uuid_, gpu.uuid) != gpu.uuid) {
+    utilisationWithoutUs_.reset();
+    useless_ = false;
+  }
+  monitor_.moveTo(gpu.machine);
+  // Two requests may have to cross a network.
+  patience_.setInterval(gpu.machine.isEmpty() ? 250 : 1000);
   const bool quiet =
       !sinceOwnWork_.isValid() || sinceOwnWork_.hasExpired(kOwnWorkFadesMilliseconds);
   if (uuid_.isEmpty() || useless_ || !quiet || monitor_.busy()) return;

@@ -2,23 +2,18 @@
 
 #include "core/base/cbor.h"
 #include "core/base/files.h"
+#include "core/base/units.h"
 #include "core/run/sanitizer_log.h"
+#include "core/worker/remote/link.h"
+#include "core/worker/remote/shared_files.h"
 
 namespace kernelpad {
 namespace {
 
-constexpr qint64 kMostLogBytes = qint64{64} << 20;
-constexpr qint64 kMostReportBytes = qint64{1} << 30;
+constexpr const char* kLogName = "kernelpad.log";
+constexpr const char* kReportName = "kernelpad.ncu-rep";
 /// The tools slow a kernel down many times.
 constexpr double kSlowDown = 12;
-
-Result<void> checkTool(const QString& path, const QString& name, const RunResult& run) {
-  if (run.device.simulated)
-    return usageProblem(name + " needs a GPU.",
-                        "The simulator makes its own checks and counts on every run.");
-  if (path.isEmpty()) return machineProblem(name + " was not found.", kToolkitRemedy);
-  return {};
-}
 
 /// What a tool says of its own failure, or empty.
 QString complaintIn(const QString& log) {
@@ -30,45 +25,78 @@ QString complaintIn(const QString& log) {
 }  // namespace
 
 void ToolClient::stop() {
+  finder_.stop();
   worker_.reset();
   busy_ = false;
 }
 
+void ToolClient::findTool(QString CompilerSurvey::* tool, const QString& name, const RunResult& run,
+                          const std::function<void(const QString&)>& use,
+                          const std::function<void(const Problem&)>& refuse) {
+  if (run.device.simulated) {
+    refuse({Problem::Cause::Usage, name + " needs a GPU.",
+            "The simulator makes its own checks and counts on every run."});
+    return;
+  }
+  const QString machine = run.device.machine;
+  Link::wake(machine);
+  busy_ = true;
+  finder_.survey(
+      [=, this](const Result<CompilerSurvey>& tools) {
+        stop();
+        const Problem missing{
+            Problem::Cause::Machine,
+            name + " was not found" + (machine.isEmpty() ? "." : " on \"" + machine + "\"."),
+            kToolkitRemedy};
+        tools && !(*tools.*tool).isEmpty() ? use(*tools.*tool)
+                                           : refuse(tools ? missing : tools.error());
+      },
+      machine);
+}
+
 void ToolClient::watch(QStringList command, const RunResult& run, const QString& variant,
                        std::function<void(const Watched&)> done) {
-  const QString log = folder_.filePath("log");
-  QFile::remove(log);
   // With the log in a file, standard output is the protocol's alone.
-  command << "--log-file" << log << WorkerProcess::localCommand("device");
-  worker_.reset(new WorkerProcess(command));
+  command << "--log-file" << kLogName;
+  worker_.reset(
+      new WorkerProcess({"device", command, {kLogName, kReportName}}, run.device.machine));
   busy_ = true;
   RunRequest request = run.request;
   request.variants = QStringList{variant};
   request.depth = RunDepth::Launched;
+  const QStringList files = shareFiles(request, run.device);
   const std::chrono::seconds limit(30 + qRound64(kSlowDown * request.settings.timeLimitSeconds));
   const auto watched = std::make_shared<Watched>();
-  const auto conclude = [this, log, watched, done = std::move(done)] {
+  const auto conclude = [this, watched, done = std::move(done)] {
     busy_ = false;
-    watched->log = QString::fromUtf8(readFile(log, kMostLogBytes).value_or(QByteArray()));
+    watched->log = QString::fromUtf8(worker_->outputs().value(0));
+    watched->report = worker_->outputs().value(1);
+    // An empty log would pass for a clean one.
+    if (worker_->outputs().isEmpty() && watched->failure.isEmpty())
+      watched->failure = "its log did not come back";
     done(*watched);
   };
   worker_->call(
       {protocol::Kind::Run, cbor::write(request), limit, limit,
+       protocol::checkOfRun(request.program),
        [this, watched, conclude, limit](const WorkerCall::Answer& answer) {
          watched->failure =
              answer ? cbor::read<protocol::DeviceReply>(*answer).problem.value_or(Problem()).message
                     : answer.error().reason;
          worker_->close(limit, conclude);
        },
-       [watched](const QCborValue& body) { watched->run.apply(cbor::read<RunUpdate>(body)); }});
+       [watched](const QCborValue& body) { watched->run.apply(cbor::read<RunUpdate>(body)); },
+       files});
 }
 
-void ToolClient::sanitize(const CompilerSurvey& tools, const RunResult& run, const QString& variant,
+void ToolClient::sanitize(const RunResult& run, const QString& variant,
                           const std::function<void(const Result<QList<Fault>>&)>& done) {
-  const Result<void> usable = checkTool(tools.computeSanitizer, "compute-sanitizer", run);
-  usable ? sanitizeWith(tools.computeSanitizer, {"memcheck", "racecheck", "synccheck"}, run,
-                        variant, done)
-         : done(tl::unexpected(usable.error()));
+  findTool(
+      &CompilerSurvey::computeSanitizer, "compute-sanitizer", run,
+      [=, this](const QString& program) {
+        sanitizeWith(program, {"memcheck", "racecheck", "synccheck"}, run, variant, done);
+      },
+      [done](const Problem& problem) { done(tl::unexpected(problem)); });
 }
 
 void ToolClient::sanitizeWith(const QString& program, QStringList checks, const RunResult& run,
@@ -96,39 +124,32 @@ void ToolClient::sanitizeWith(const QString& program, QStringList checks, const 
   });
 }
 
-void ToolClient::profile(const CompilerSurvey& tools, const RunResult& run, const QString& variant,
-                         const QString& path, bool withSource,
-                         std::function<void(const Result<void>&)> done) {
-  if (const Result<void> usable = checkTool(tools.nsightCompute, "Nsight Compute", run); !usable) {
-    done(usable);
-    return;
-  }
-  const QString report = folder_.filePath("report.ncu-rep");
-  QFile::remove(report);
-  // By default it would lock the GPU's clocks, for every user of the card.
-  const QStringList command{tools.nsightCompute,
-                            "--set",
-                            "full",
-                            "--clock-control",
-                            "none",
-                            "--cache-control",
-                            run.request.settings.cache == CacheState::Cold ? "all" : "none",
-                            "--import-source",
-                            withSource ? "yes" : "no",
-                            "--kernel-name",
-                            "regex:^(?!kernelpad_)",
-                            "--export",
-                            report};
-  watch(command, run, variant, [report, path, done = std::move(done)](const Watched& watched) {
+void ToolClient::profile(const RunResult& run, const QString& variant, const QString& path,
+                         bool withSource, const std::function<void(const Result<void>&)>& done) {
+  const QStringList arguments{
+      "--set=full",
+      // By default it would lock the GPU's clocks, for every user of the card.
+      "--clock-control=none",
+      run.request.settings.cache == CacheState::Cold ? "--cache-control=all"
+                                                     : "--cache-control=none",
+      withSource && run.device.machine.isEmpty() ? "--import-source=yes" : "--import-source=no",
+      "--kernel-name=regex:^(?!kernelpad_)", "--export", kReportName};
+  const auto keep = [path, done](const Watched& watched) {
     QString failure = complaintIn(watched.log);
     if (failure.isEmpty()) failure = watched.failure;
     if (failure.isEmpty()) failure = watched.run.variants.value(0).faults.value(0).message;
-    done(failure.isEmpty()
-             ? readFile(report, kMostReportBytes).and_then([&](const QByteArray& bytes) {
-                 return writeFile(path, bytes);
-               })
-             : machineProblem("Nsight Compute failed: " + failure));
-  });
+    if (failure.isEmpty() && watched.report.isEmpty())
+      failure = "it wrote no report, or one of over " +
+                units::bytes(WorkerLaunch::kMostOutputBytes) + '.';
+    done(failure.isEmpty() ? writeFile(path, watched.report)
+                           : machineProblem("Nsight Compute failed: " + failure));
+  };
+  findTool(
+      &CompilerSurvey::nsightCompute, "Nsight Compute", run,
+      [=, this](const QString& program) {
+        watch(QStringList{program} + arguments, run, variant, keep);
+      },
+      [done](const Problem& problem) { done(tl::unexpected(problem)); });
 }
 
 }  // namespace kernelpad

@@ -1,22 +1,20 @@
 #pragma once
 
-#include <QTemporaryDir>
-
-#include "core/hardware/survey.h"
 #include "core/run/result.h"
-#include "core/worker/worker_process.h"
+#include "core/worker/compile_client.h"
 
 namespace kernelpad {
 
 /// Launches one variant of a run again, in a device worker that one of NVIDIA's tools watches.
+/// The tools are those of the device's machine.
 class ToolClient {
  public:
   /// Tries memcheck, racecheck and synccheck in turn, up to the first that finds anything.
-  void sanitize(const CompilerSurvey& tools, const RunResult& run, const QString& variant,
+  void sanitize(const RunResult& run, const QString& variant,
                 const std::function<void(const Result<QList<Fault>>&)>& done);
   /// Writes an Nsight Compute report. It holds the source if `withSource`, which is read from disk.
-  void profile(const CompilerSurvey& tools, const RunResult& run, const QString& variant,
-               const QString& path, bool withSource, std::function<void(const Result<void>&)> done);
+  void profile(const RunResult& run, const QString& variant, const QString& path, bool withSource,
+               const std::function<void(const Result<void>&)>& done);
   /// The caller hears no more.
   void stop();
   bool busy() const { return busy_; }
@@ -25,19 +23,24 @@ class ToolClient {
   struct Watched {
     /// The tool's.
     QString log;
+    QByteArray report;
     /// Only its buffers and variants are set.
     RunResult run;
     /// Why the worker gave no answer; else empty.
     QString failure;
   };
 
+  /// Calls `use` with the tool's path, or else `refuse`.
+  void findTool(QString CompilerSurvey::* tool, const QString& name, const RunResult& run,
+                const std::function<void(const QString&)>& use,
+                const std::function<void(const Problem&)>& refuse);
   void watch(QStringList command, const RunResult& run, const QString& variant,
              std::function<void(const Watched&)> done);
   void sanitizeWith(const QString& program, QStringList checks, const RunResult& run,
                     const QString& variant,
                     const std::function<void(const Result<QList<Fault>>&)>& done);
 
-  QTemporaryDir folder_;
+  CompileClient finder_;
   /// One is made for each command, and deleted later, since it may be the caller.
   std::unique_ptr<WorkerProcess, void (*)(WorkerProcess*)> worker_{nullptr,
                                                                    [](WorkerProcess* worker) {

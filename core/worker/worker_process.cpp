@@ -1,56 +1,37 @@
 #include "core/worker/worker_process.h"
 
-#include <QCoreApplication>
+#include "core/worker/local_stream.h"
+#include "core/worker/remote/link.h"
 
 namespace kernelpad {
 namespace {
 
-using namespace std::chrono_literals;
-
-constexpr auto kTimeToYield = 100ms;
-
-QString endingOf(const QProcess& process, const QByteArray& lastWords) {
-  const QString how = process.exitStatus() == QProcess::CrashExit
-                          ? "it crashed or was killed"
-                          : QString("it ended with exit code %1").arg(process.exitCode());
-  const QString line = QString::fromUtf8(lastWords).trimmed().section('\n', -1);
-  return line.isEmpty() ? how : how + ", saying \"" + line + '"';
-}
+constexpr std::chrono::milliseconds kTimeToYield{100};
+constexpr qsizetype kLongestGreeting = 200;
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(QStringList command) : command_(std::move(command)) {
+WorkerProcess::WorkerProcess(WorkerLaunch launch, QString machine)
+    : launch_(std::move(launch)), machine_(std::move(machine)) {
   deadline_.setSingleShot(true);
   deadline_.setTimerType(Qt::PreciseTimer);
-  connect(&deadline_, &QTimer::timeout, this, [this] {
-    // If this process was the one held up, the reply may be waiting.
-    const qint64 overdue = number_;
-    process_->waitForReadyRead(0);
-    if (running_ && number_ == overdue && !deadline_.isActive())
-      fail(WorkerFailure::Kind::TimedOut, "it took too long");
-  });
+  deadline_.callOnTimeout(this, &WorkerProcess::onDeadline);
 }
 
-WorkerProcess::~WorkerProcess() {
-  stop();
-  for (QProcess* ending : findChildren<QProcess*>()) ending->waitForFinished();
+void WorkerProcess::moveTo(const QString& machine) {
+  if (std::exchange(machine_, machine) != machine) stop();
 }
-
-QStringList WorkerProcess::localCommand(const QString& role) {
-  return {QCoreApplication::applicationDirPath() + "/kpad", "worker", role};
-}
-
-qint64 WorkerProcess::processId() const { return process_ != nullptr ? process_->processId() : 0; }
 
 void WorkerProcess::call(WorkerCall call) {
   std::erase_if(waiting_, [&](const WorkerCall& older) { return older.kind == call.kind; });
   if (running_ && running_->kind == call.kind && running_->onAnswer) {
     running_->onAnswer = nullptr;
     running_->onUpdate = nullptr;
-    if (process_->isWritable()) process_->write(protocol::frame({number_, protocol::Kind::Yield}));
-    const auto left =
+    stream_->write(protocol::frame({number_, protocol::Kind::Yield}));
+    running_->timeLimit =
         std::max(running_->grace - std::chrono::milliseconds(sinceSent_.elapsed()), kTimeToYield);
-    deadline_.start(std::min(left, std::max(0ms, deadline_.remainingTimeAsDuration())));
+    if (deadline_.isActive())
+      deadline_.start(std::min(running_->timeLimit, deadline_.remainingTimeAsDuration()));
   }
   waiting_.push_back(std::move(call));
   sendNext();
@@ -68,7 +49,7 @@ void WorkerProcess::stop() {
 }
 
 void WorkerProcess::close(std::chrono::milliseconds timeLimit, std::function<void()> done) {
-  if (process_ == nullptr) {
+  if (stream_ == nullptr) {
     done();
     return;
   }
@@ -76,77 +57,77 @@ void WorkerProcess::close(std::chrono::milliseconds timeLimit, std::function<voi
   running_ = WorkerCall{
       .onAnswer = [done = std::move(done)](const WorkerCall::Answer& /*answer*/) { done(); }};
   deadline_.start(timeLimit);
-  process_->closeWriteChannel();
+  stream_->endInput();
 }
 
 void WorkerProcess::retire() {
-  QProcess* ending = std::exchange(process_, nullptr);
-  if (ending == nullptr) return;
-  ending->disconnect(this);
-  if (ending->state() == QProcess::NotRunning) {
-    ending->deleteLater();
-    return;
-  }
-  // A process with a GPU context takes a tenth of a second to end, which nobody should wait for.
-  connect(ending, &QProcess::finished, ending, &QObject::deleteLater);
-  ending->kill();
+  if (stream_ != nullptr) std::exchange(stream_, nullptr)->discard();
 }
 
 void WorkerProcess::startProcess() {
-  process_ = new QProcess(this);
-  greeted_ = false;
+  stream_ = machine_.isEmpty() ? new LocalStream(launch_, this)
+                               : Link::startWorker(machine_, launch_, this);
+  greeting_.emplace();
   reader_ = {};
-  const auto lastWords = std::make_shared<QByteArray>();
-  connect(process_, &QProcess::readyReadStandardOutput, this, &WorkerProcess::readOutput);
-  connect(process_, &QProcess::readyReadStandardError, this, [this, lastWords] {
-    *lastWords = (*lastWords + process_->readAllStandardError()).right(1024);
+  connect(stream_, &WorkerStream::received, this, &WorkerProcess::read);
+  connect(stream_, &WorkerStream::ended, this, [this](const WorkerEnding& ending) {
+    outputs_ = ending.outputs;
+    fail(ending.failure);
   });
-  connect(process_, &QProcess::finished, this,
-          [this, lastWords] { fail(WorkerFailure::Kind::Ended, endingOf(*process_, *lastWords)); });
-  // Queued, because start() may report it before the call has been sent.
-  connect(
-      process_, &QProcess::errorOccurred, this,
-      [this, started = process_](QProcess::ProcessError error) {
-        if (error != QProcess::FailedToStart || started != process_) return;
-        fail(WorkerFailure::Kind::NotStarted,
-             QString("%1 did not start: %2").arg(command_.first(), process_->errorString()));
-      },
-      Qt::QueuedConnection);
-  process_->start(command_.first(), command_.mid(1));
 }
 
 void WorkerProcess::sendNext() {
   if (running_ || waiting_.empty()) return;
-  if (process_ == nullptr) startProcess();
+  if (stream_ == nullptr) startProcess();
   running_ = std::move(waiting_.front());
   waiting_.pop_front();
-  if (process_->isWritable())
-    process_->write(protocol::frame({++number_, running_->kind, running_->body}));
-  deadline_.start(running_->timeLimit);
+  stream_->share(running_->files);
+  stream_->write(protocol::frame({++number_, running_->kind, running_->body}));
   sinceSent_.start();
+  stream_->whenDelivered([this, sent = number_] {
+    if (running_ && number_ == sent && !deadline_.isActive()) deadline_.start(running_->timeLimit);
+  });
 }
 
-void WorkerProcess::readOutput() {
-  const QProcess* source = process_;
-  if (!greeted_) {
-    if (!process_->canReadLine()) return;
-    const QByteArray line = process_->readLine(200);
-    greeted_ = line == protocol::greeting();
-    if (!greeted_) {
-      fail(WorkerFailure::Kind::NotStarted, QString(R"(%1 greeted with "%2" and not "%3")")
-                                                .arg(command_.first(), QString(line.trimmed()),
-                                                     QString(protocol::greeting().trimmed())));
-      return;
-    }
+void WorkerProcess::onDeadline() {
+  // The reply may be on its way, if this process or the network was the one held up. A link that
+  // has dropped ends the stream instead, so that no kernel is blamed for it.
+  stream_->whenCaughtUp([this, overdue = number_] {
+    if (running_ && number_ == overdue && !deadline_.isActive())
+      fail({WorkerFailure::Kind::TimedOut, "it took too long"});
+  });
+}
+
+bool WorkerProcess::passGreeting(QByteArray& bytes) {
+  if (!greeting_) return true;
+  *greeting_ += bytes;
+  const qsizetype length = greeting_->indexOf('\n') + 1;
+  if (length == 0 && greeting_->size() < kLongestGreeting) return false;
+  const QByteArray line = greeting_->left(length > 0 ? length : kLongestGreeting);
+  if (line != protocol::greeting()) {
+    fail({WorkerFailure::Kind::NotStarted,
+          QString(R"(kpad greeted with "%1" and not "%2")")
+              .arg(QString(line.trimmed()), QString(protocol::greeting().trimmed()))});
+    return false;
   }
-  reader_.append(process_->readAllStandardOutput());
-  while (process_ == source) {  // an answer's handler may end the process
+  bytes = std::exchange(greeting_, std::nullopt)->mid(length);
+  return true;
+}
+
+void WorkerProcess::read(QByteArray bytes) {
+  const WorkerStream* source = stream_;
+  if (!passGreeting(bytes)) return;
+  reader_.append(bytes);
+  while (stream_ == source) {  // an answer's handler may end the process
     const auto next = reader_.next();
-    if (!next) fail(WorkerFailure::Kind::Ended, next.error());
+    if (!next) fail({WorkerFailure::Kind::Malformed, next.error()});
     if (!next || !*next) return;
     const protocol::Message& message = **next;
     if (!running_ || message.number != number_) continue;
-    if (message.kind == protocol::Kind::Reply) {
+    if (message.kind < protocol::Kind::Update ||
+        (running_->isSound && !running_->isSound(message))) {
+      fail({WorkerFailure::Kind::Malformed, "an answer is malformed"});
+    } else if (message.kind == protocol::Kind::Reply) {
       answer(message.body);
     } else if (const auto onUpdate = running_->onUpdate) {  // a copy, which outlives stop()
       onUpdate(message.body);
@@ -154,9 +135,9 @@ void WorkerProcess::readOutput() {
   }
 }
 
-void WorkerProcess::fail(WorkerFailure::Kind kind, const QString& reason) {
+void WorkerProcess::fail(const WorkerFailure& failure) {
   retire();
-  if (running_) answer(tl::unexpected(WorkerFailure{kind, reason}));
+  if (running_) answer(tl::unexpected(failure));
 }
 
 void WorkerProcess::answer(const WorkerCall::Answer& answer) {

@@ -1,35 +1,31 @@
 #pragma once
 
 #include <QElapsedTimer>
-#include <QProcess>
 #include <QTimer>
 
 #include <chrono>
 #include <deque>
 
-#include "core/worker/protocol.h"
+#include "core/worker/answer_checks.h"
+#include "core/worker/worker_stream.h"
 
 namespace kernelpad {
-
-/// Why a request got no reply. The process is gone, and the next request starts a new one.
-struct WorkerFailure {
-  enum class Kind { NotStarted, Ended, TimedOut };
-
-  Kind kind = Kind::Ended;
-  /// A clause, such as "it crashed or was killed".
-  QString reason;
-};
 
 struct WorkerCall {
   using Answer = tl::expected<QCborValue, WorkerFailure>;
 
   protocol::Kind kind = protocol::Kind::Survey;
   QCborValue body;
+  /// From when the request has reached the worker's machine.
   std::chrono::milliseconds timeLimit{};
   /// How long it may go on once a newer call of its kind waits, before the process is ended for it.
   std::chrono::milliseconds grace{};
+  /// Null for a request that never leaves this machine.
+  protocol::AnswerCheck isSound;
   std::function<void(const Answer&)> onAnswer;
   std::function<void(const QCborValue&)> onUpdate;
+  /// The local files that the worker will read.
+  QStringList files;
 };
 
 /// A client's end of one worker, which it starts when there is work and replaces when it is lost.
@@ -37,12 +33,12 @@ struct WorkerCall {
 /// answered.
 class WorkerProcess : public QObject {
  public:
-  /// `command` is the program and its arguments.
-  explicit WorkerProcess(QStringList command);
-  ~WorkerProcess() override;
+  /// `machine` names a Link, or is empty for this machine.
+  explicit WorkerProcess(WorkerLaunch launch, QString machine = {});
+  ~WorkerProcess() override { stop(); }
 
-  /// The command for this installation's own `kpad worker ROLE`.
-  static QStringList localCommand(const QString& role);
+  /// Stops, unless that is its machine already.
+  void moveTo(const QString& machine);
 
   void call(WorkerCall call);
   /// Gives the running call this long from now.
@@ -56,21 +52,29 @@ class WorkerProcess : public QObject {
   void retire();
 
   bool busy() const { return running_ || !waiting_.empty(); }
-  /// 0 if there is none.
-  qint64 processId() const;
+  /// On its own machine; 0 if there is none.
+  qint64 processId() const { return stream_ != nullptr ? stream_->processId() : 0; }
+  /// Those of the launch, as the last process that ended by itself left them.
+  const QByteArrayList& outputs() const { return outputs_; }
 
  private:
   void startProcess();
   void sendNext();
-  void readOutput();
-  void fail(WorkerFailure::Kind kind, const QString& reason);
+  void onDeadline();
+  /// False until the greeting is whole and right. It takes the greeting off `bytes`.
+  bool passGreeting(QByteArray& bytes);
+  void read(QByteArray bytes);
+  void fail(const WorkerFailure& failure);
   void answer(const WorkerCall::Answer& answer);
 
-  QStringList command_;
+  WorkerLaunch launch_;
+  QString machine_;
   /// A child of this object. Those that are being ended stay its children until they have.
-  QProcess* process_ = nullptr;
-  bool greeted_ = false;
+  WorkerStream* stream_ = nullptr;
+  /// What has come of it; absent once all has.
+  std::optional<QByteArray> greeting_;
   protocol::Reader reader_;
+  QByteArrayList outputs_;
 
   std::optional<WorkerCall> running_;
   std::deque<WorkerCall> waiting_;

@@ -7,6 +7,9 @@ kernelpad_tests(kpad_tests
     hardware_test.cpp
     kpad_process.cpp
     libraries_test.cpp
+    remote_test.cpp
+    ssh_server.cpp
+    ssh_test.cpp
     sweep_test.cpp
   LIBRARIES kp_test_support)
 target_precompile_headers(kpad_tests REUSE_FROM kp_test_headers)

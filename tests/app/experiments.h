@@ -80,4 +80,13 @@ __global__ void race(float* y) {
 }
 )";
 
+/// Twenty-four points that are all correct.
+constexpr const char* kSweptPlainly = R"(//> tune A = 1, 2, 3, 4, 5, 6
+//> tune B = 1, 2, 3, 4
+//> buffer int x[32]
+//> launch k<<<1, 32>>>(x)
+//> expect x = A * B
+__global__ void k(int* x) { x[threadIdx.x] = A * B; }
+)";
+
 }  // namespace kernelpad::test

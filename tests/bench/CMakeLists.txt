@@ -1,4 +1,4 @@
-foreach(program comparison_bench editing_bench latency_bench monitor_bench window_pictures)
+foreach(program comparison_bench editing_bench latency_bench monitor_bench soak_bench window_pictures)
   add_executable(${program} ${program}.cpp)
   target_link_libraries(${program} PRIVATE kp_window_driver)
   set_property(GLOBAL APPEND PROPERTY KERNELPAD_TEST_PROGRAMS ${program})

@@ -4,16 +4,16 @@
 
 #include <QCoreApplication>
 
-#include <csignal>
-
 #include "core/base/files.h"
 #include "core/report/phrases.h"
 #include "core/source/text_file.h"
 
 namespace kernelpad::test {
 
-Lab::Lab(const QString& deviceId)
-    : device(chooseDevice(deviceId == "sim" ? DriverSurvey() : awaitSurvey(devices), deviceId)
+Lab::Lab(const QString& deviceId, const QString& machine)
+    : device(chooseDevice(deviceId == "sim" ? DriverSurvey{.machine = machine}
+                                            : awaitSurvey(devices, machine),
+                          deviceId)
                  .value_or(DeviceInfo())) {}
 
 Compilation Lab::compile(const QString& text) {
@@ -53,10 +53,6 @@ QString describe(const VariantResult& variant) {
       parts.append(wrong.got + " for " + wrong.wanted);
   }
   return parts.join(" | ");
-}
-
-void killProcess(qint64 id) {
-  if (id > 0) kill(static_cast<pid_t>(id), SIGKILL);
 }
 
 QString examplePath(const QString& name) {

@@ -3,14 +3,16 @@
 #include <QTemporaryDir>
 
 #include "core/worker/await.h"
+#include "tests/support/processes.h"
 
 namespace kernelpad::test {
 
 /// Real workers on one device, for tests that compile and run source text.
 class Lab {
  public:
-  /// `deviceId` is "sim", or "0" for a GPU.
-  explicit Lab(const QString& deviceId);
+  /// `deviceId` is "sim", "0" for a GPU, or empty for a GPU if there is one. `machine` names a
+  /// Link.
+  explicit Lab(const QString& deviceId, const QString& machine = {});
 
   /// False if there is no such device.
   bool available() const { return !device.id.isEmpty(); }
@@ -56,8 +58,6 @@ __global__ void k(int* y, int offset) {
   y[i] = i + (blockIdx.x == 2 ? offset : 0);
 }
 )";
-
-void killProcess(qint64 id);
 
 /// A file of kernels/, by its name.
 QString examplePath(const QString& name);

@@ -9,6 +9,7 @@ kernelpad_tests(ui_tests
     experiment_panes_test.cpp
     files_test.cpp
     hardware_pages_test.cpp
+    machines_test.cpp
     panes_test.cpp
     teaching_test.cpp
     ui_main.cpp

@@ -48,7 +48,8 @@ class HardwarePagesTest : public QObject {
     const Folder folder;
     const StandIns libraries;
     const ScopedVariable log("FAKE_NVML_LOG", folder.filePath("log"));
-    ui::MonitorFeed feed;
+    ui::MachineRoster machines;
+    ui::MonitorFeed feed(machines);
     feed.noteRun(
         {.device = {.uuid = "GPU-a0a0a0a0-00a0-a0a0-a0a0-a0a0a0a0a0a0"}, .stage = RunStage::Timing},
         "a.cu");

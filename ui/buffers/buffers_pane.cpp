@@ -110,7 +110,7 @@ QString BuffersPane::whyNothing(const VariantResult* variant) const {
     return "This variant did not run to its end, so it left no buffers to show.";
   if (run.buffers.isEmpty())
     return variant->failed() ? "The buffers could not be made." : "This file has no buffers.";
-  return run.device.id == session_.device().id
+  return run.device.key() == session_.device().key()
              ? QString()
              : "These buffers were on another device. Run the file again to see them.";
 }

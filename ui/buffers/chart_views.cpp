@@ -58,7 +58,7 @@ void PlotView::draw(const BufferQuery& query, const BufferAnswer& answer) {
   const double first = static_cast<double>(query.region.first) - 0.5;
   const double each =
       static_cast<double>(query.region.columns) / static_cast<double>(query.cellColumns);
-  const qint64 channels = subject().channels();
+  const qint64 channels = std::ssize(answer.values()) / (2 * query.cellColumns);
   Style style = query.cellColumns * kGrid < width() ? Style::LineWithDots : Style::Line;
   if (each > 1) style = Style::Band;
   QList<Series> series;

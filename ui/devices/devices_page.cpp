@@ -141,6 +141,7 @@ void DevicesPage::presentProperties() {
 
 void DevicesPage::measure() {
   const Card measured = *card();
+  if (Link* link = Link::named(measured.cuda->machine)) link->open();
   const auto listen = [this, measured](const Result<Ceilings>& figures) {
     if (!meter_.busy()) presentCard();
     if (!figures)

@@ -9,7 +9,7 @@ HistoryKeeper::HistoryKeeper() { thread_.setMaxThreadCount(1); }
 HistoryKeeper::~HistoryKeeper() { thread_.waitForDone(); }
 
 void HistoryKeeper::follow(const QString& file, const DeviceInfo& device) {
-  if (file == file_ && device.id == device_.id) return;
+  if (file == file_ && device.key() == device_.key() && device.name == device_.name) return;
   if (std::exchange(file_, file) != file) runs_.clear();
   device_ = device;
   change(true, [] { return Result<void>(); });
@@ -46,7 +46,7 @@ void HistoryKeeper::change(bool bearsOnBaseline, const std::function<Result<void
 void HistoryKeeper::prepareBaseline() {
   const std::pair wanted(
       pinned() != nullptr && !device_.simulated && !device_.id.isEmpty() ? pinned()->id : 0,
-      device_.id);
+      device_.key() + device_.name);
   if (std::exchange(prepared_, wanted) == wanted) return;
   compiler_.stop();
   baseline_.reset();

@@ -1,10 +1,14 @@
 #include "ui/monitor/monitor_feed.h"
 
+#include <QDateTime>
+
 namespace kernelpad::ui {
 
 using namespace std::chrono_literals;
 
-MonitorFeed::MonitorFeed() {
+MonitorFeed::MonitorFeed(MachineRoster& machines) : machines_(machines) {
+  connect(&machines, &MachineRoster::changed, this, &MonitorFeed::followMachines,
+          Qt::QueuedConnection);
   clock_.setInterval(1s);
   clock_.setTimerType(Qt::PreciseTimer);
   clock_.callOnTimeout(this, &MonitorFeed::ask);
@@ -23,10 +27,12 @@ void MonitorFeed::setPageShown(bool shown) {
 
 void MonitorFeed::adapt() {
   // A machine that has never had a GPU is looked at again only for someone who is watching.
-  const bool hopeless = problem_ && history_.gpus().isEmpty();
+  const bool hopeless = problem_ && history_.gpus().isEmpty() && remotes_.empty();
+  machines_.setWatched(pageShown_ || recording_);
   if (!pageShown_ && !recording_ && (!stripShown_ || hopeless)) {
     clock_.stop();
     client_.stop();
+    for (auto& [name, client] : remotes_) client.stop();
   } else if (!clock_.isActive()) {
     clock_.start();
     ask();
@@ -42,21 +48,62 @@ void MonitorFeed::noteRun(const RunResult& run, const QString& title) {
   run_ = {run.device.uuid, title, run.busy()};
 }
 
+std::optional<Problem> MonitorFeed::problem() const {
+  const auto isRemote = [](const GpuHistory& gpu) { return !gpu.latest().machine.isEmpty(); };
+  const bool allElsewhere =
+      !history_.gpus().isEmpty() && std::ranges::all_of(history_.gpus(), isRemote);
+  return allElsewhere ? std::nullopt : problem_;
+}
+
+void MonitorFeed::followMachines() {
+  const QStringList names = machines_.connectedNames();
+  std::erase_if(remotes_, [&](const auto& remote) { return !names.contains(remote.first); });
+  for (const QString& name : names) remotes_[name].moveTo(name);
+  adapt();
+}
+
 void MonitorFeed::ask() {
-  if (client_.busy() || !retry_.hasExpired()) return;
+  // A slow machine gets a gap, and holds up no other.
+  if (!round_.empty()) publish();
+  if (!clock_.isActive()) return;
   const bool costly = !(run_ && run_->busy);
   const SampleRequest request{.detail = costly && (pageShown_ || recording_),
                               .processes = costly && pageShown_ && processesDue_,
                               .mayRest = !pageShown_ && !recording_};
   processesDue_ = !request.processes;
-  client_.sample(request, [this](const MachineSample& sample) { take(sample); });
+  if (!client_.busy() && retry_.hasExpired())
+    client_.sample(request, [this](const MachineSample& sample) { takeLocal(sample); });
+  for (auto& [name, client] : remotes_) {
+    if (!client.busy())
+      client.sample(request,
+                    [this, machine = name](const MachineSample& sample) { take(machine, sample); });
+  }
+  // The last machine has gone, and its last readings must not pass for live ones.
+  if (!client_.busy() && remotes_.empty() && !problem()) publish();
 }
 
-void MonitorFeed::take(MachineSample sample) {
+void MonitorFeed::takeLocal(const MachineSample& sample) {
   problem_ = sample.problem;
   backOff_ = problem_ ? std::clamp(2 * backOff_, 1s, 30s) : 0s;
   retry_.setRemainingTime(backOff_);
   if (problem_) client_.stop();
+  take({}, sample);
+}
+
+void MonitorFeed::take(const QString& machine, const MachineSample& sample) {
+  round_[machine] = sample;
+  const auto isBusy = [](const auto& remote) { return remote.second.busy(); };
+  if (!client_.busy() && std::ranges::none_of(remotes_, isBusy)) publish();
+}
+
+void MonitorFeed::publish() {
+  // Other machines' clocks may be off.
+  MachineSample sample{.time = QDateTime::currentMSecsSinceEpoch()};
+  for (const auto& [machine, part] : std::exchange(round_, {})) {
+    if (machine.isEmpty()) sample.time = part.time;
+    for (const GpuSample& gpu : part.gpus) sample.gpus.emplace_back(gpu).machine = machine;
+  }
+  if (sample.gpus.isEmpty()) sample.problem = problem_;
   for (GpuSample& gpu : sample.gpus) {
     if (run_ && holdsUuid(gpu, run_->uuid)) gpu.run = run_->title;
   }

@@ -2,18 +2,21 @@
 
 #include <QDeadlineTimer>
 
+#include <map>
+
 #include "core/monitor/recording.h"
 #include "core/run/result.h"
-#include "core/worker/monitor_client.h"
+#include "ui/machines/machine_roster.h"
 
 namespace kernelpad::ui {
 
-/// Samples the GPUs once a second, as far as anything shows or records them, and keeps the history.
+/// Samples the GPUs of this machine and of every connected one once a second, as far as anything
+/// shows or records them, and keeps the history.
 class MonitorFeed : public QObject {
   Q_OBJECT
 
  public:
-  MonitorFeed();
+  explicit MonitorFeed(MachineRoster& machines);
 
   /// With neither shown, and nothing recorded, NVML is let go of.
   void setStripShown(bool shown);
@@ -29,8 +32,8 @@ class MonitorFeed : public QObject {
   QString recordingPath() const { return recording_ ? recording_->path() : QString(); }
 
   const History& history() const { return history_; }
-  /// Why the last sample had no GPU.
-  const std::optional<Problem>& problem() const { return problem_; }
+  /// Why this machine's last sample had no GPU. Absent if all that were ever seen are elsewhere.
+  std::optional<Problem> problem() const;
   qint64 processId() const { return client_.processId(); }
 
  signals:
@@ -41,9 +44,16 @@ class MonitorFeed : public QObject {
  private:
   void adapt();
   void ask();
-  void take(MachineSample sample);
+  void followMachines();
+  void takeLocal(const MachineSample& sample);
+  void take(const QString& machine, const MachineSample& sample);
+  void publish();
 
+  MachineRoster& machines_;
   MonitorClient client_;
+  std::map<QString, MonitorClient> remotes_;
+  /// The answers since the last sample was published, by machine.
+  std::map<QString, MachineSample> round_;
   QTimer clock_;
   History history_;
   std::optional<Problem> problem_;

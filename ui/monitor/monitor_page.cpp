@@ -196,7 +196,7 @@ void MonitorPage::refresh() {
   const QList<GpuHistory>& gpus = history().gpus();
   states_->setCurrentIndex(gpus.isEmpty() ? 0 : 1);
   if (gpus.isEmpty()) {
-    const std::optional<Problem>& problem = feed_.problem();
+    const std::optional<Problem> problem = feed_.problem();
     placeholder_->present(problem ? problem->message + '\n' + problem->remedy : "Looking for GPUs…",
                           problem ? actions_.openSampleRecording : nullptr);
     return;

@@ -29,7 +29,8 @@ void MonitorStrip::refresh() {
   const QList<GpuHistory>& gpus = feed_.history().gpus();
   if (gpus.isEmpty()) return;
   const auto chosen = std::ranges::find_if(gpus, [this](const GpuHistory& gpu) {
-    return holdsUuid(gpu.latest(), session_.device().uuid);
+    return gpu.latest().machine == session_.device().machine &&
+           holdsUuid(gpu.latest(), session_.device().uuid);
   });
   const GpuHistory& history = chosen != gpus.end() ? *chosen : gpus.first();
   const GpuSample& gpu = history.latest();
@@ -52,7 +53,7 @@ void MonitorStrip::refresh() {
               ? parts.join("   ")
               : phrases::absence(gpu.reading(Metric::Utilisation).absence);
   setAccessibleDescription(text_);
-  setToolTip(plainToolTip((gpu.name + '\n' + phrases::gpuState(gpu)).trimmed()));
+  setToolTip(plainToolTip((gpu.title() + '\n' + phrases::gpuState(gpu)).trimmed()));
   // It only grows, so that the status bar keeps still.
   const int needed = kSeconds + fontMetrics().horizontalAdvance(text_) + 3 * kGrid;
   if (needed > width()) setFixedWidth(needed);

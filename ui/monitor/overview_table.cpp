@@ -1,6 +1,7 @@
 #include "ui/monitor/overview_table.h"
 
 #include "core/report/reading_text.h"
+#include "core/worker/remote/link.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -13,8 +14,12 @@ Cell readingCell(const GpuSample& gpu, Metric metric, std::optional<Metric> whol
 
 QString asCudaSeesIt(const GpuSample& gpu, const QList<DeviceInfo>& devices) {
   if (devices.isEmpty() || gpu.uuid.isEmpty()) return {};
-  const auto device = std::ranges::find_if(
-      devices, [&](const DeviceInfo& each) { return holdsUuid(gpu, each.uuid); });
+  const Link* link = Link::named(gpu.machine);
+  if (!gpu.machine.isEmpty() && (link == nullptr || link->state() != Link::State::Connected))
+    return "Its machine is not connected";
+  const auto device = std::ranges::find_if(devices, [&](const DeviceInfo& each) {
+    return each.machine == gpu.machine && holdsUuid(gpu, each.uuid);
+  });
   if (device == devices.end()) return "Hidden from CUDA";
   return device->id == QString::number(gpu.index) ? QString() : "CUDA's device " + device->id;
 }
@@ -33,20 +38,22 @@ void OverviewTable::present(const History& history, const QList<DeviceInfo>& dev
                          gpu.reading(Metric::EccUncorrected).value > 0 ||
                          (!gpu.failure.isEmpty() && !gpu.absences.contains(Absence::None));
     const std::optional<double> busy = gpu.reading(Metric::Utilisation).value;
-    rows.append({{QString::number(gpu.index), Colour::Muted},
-                 {fontMetrics().elidedText(gpu.name, Qt::ElideRight, 30 * kGrid),
-                  Colour::Text,
-                  {},
-                  gpu.name + '\n' + gpu.uuid},
-                 {.colour = Colour::Accent,
-                  .bar = busy ? std::optional(std::min(*busy / 100, 1.0)) : std::nullopt},
-                 readingCell(gpu, Metric::Utilisation),
-                 readingCell(gpu, Metric::MemoryUsed, Metric::MemoryTotal),
-                 readingCell(gpu, Metric::Temperature),
-                 readingCell(gpu, Metric::Power, Metric::PowerLimit),
-                 readingCell(gpu, Metric::SmClock),
-                 {remarks.join(". "), trouble ? Colour::Warning : Colour::Muted,
-                  trouble ? "warning" : ""}});
+    rows.append(
+        {{QString::number(gpu.index), Colour::Muted},
+         {fontMetrics().elidedText(
+              gpu.title(), gpu.machine.isEmpty() ? Qt::ElideRight : Qt::ElideMiddle, 32 * kGrid),
+          Colour::Text,
+          {},
+          gpu.title() + '\n' + gpu.uuid},
+         {.colour = Colour::Accent,
+          .bar = busy ? std::optional(std::min(*busy / 100, 1.0)) : std::nullopt},
+         readingCell(gpu, Metric::Utilisation),
+         readingCell(gpu, Metric::MemoryUsed, Metric::MemoryTotal),
+         readingCell(gpu, Metric::Temperature),
+         readingCell(gpu, Metric::Power, Metric::PowerLimit),
+         readingCell(gpu, Metric::SmClock),
+         {remarks.join(". "), trouble ? Colour::Warning : Colour::Muted,
+          trouble ? "warning" : ""}});
   }
   constexpr auto kNumber = Column::Kind::Number;
   // Widths that followed the readings would shift every second.

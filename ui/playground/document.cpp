@@ -138,11 +138,12 @@ std::optional<Baseline> Document::lastTryBefore(const Program& program, const De
     if (!timedVariants(result_->variants).isEmpty()) {
       lastTry_ = {
           .program = result_->request.program, .variants = timedVariants(quick), .pinned = false};
-      lastTryDevice_ = result_->device.id;
+      lastTryDevice_ = result_->device.key() + result_->device.name;
     }
   }
-  return lastTry_ && lastTryDevice_ == device.id && differs(lastTry_->program) ? lastTry_
-                                                                               : std::nullopt;
+  return lastTry_ && lastTryDevice_ == device.key() + device.name && differs(lastTry_->program)
+             ? lastTry_
+             : std::nullopt;
 }
 
 void Document::setRun(const RunResult& run, const Snapshot& text) {

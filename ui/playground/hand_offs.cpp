@@ -68,7 +68,7 @@ void HandOffs::sanitize() {
   const QPointer<Document> document = session_.document();
   const RunResult run = *document->result();
   session_.setClaim("Running it again under compute-sanitizer…");
-  tools_.sanitize(session_.tools(), run, variant_,
+  tools_.sanitize(run, variant_,
                   [this, document, run, variant = variant_](const Result<QList<Fault>>& findings) {
                     session_.setClaim({});
                     if (!findings) conclude(tl::unexpected(findings.error()), {});
@@ -90,7 +90,7 @@ void HandOffs::profileTo(const QString& path) {
   session_.setClaim("Profiling it with Nsight Compute…");
   const bool onDisk =
       document.hasFile() && !document.hasUnsavedText() && document.resultIsCurrent();
-  tools_.profile(session_.tools(), *document.result(), variant_, path, onDisk,
+  tools_.profile(*document.result(), variant_, path, onDisk,
                  [this, path](const Result<void>& written) {
                    session_.setClaim({});
                    conclude(written, path);

@@ -1,5 +1,6 @@
 #include "ui/playground/run_bar.h"
 
+#include <QAbstractItemView>
 #include <QBoxLayout>
 #include <QToolButton>
 
@@ -18,6 +19,8 @@ RunBar::RunBar(Session& session, const Actions& actions) : session_(session) {
   addButton(*layout, actions.live);
   layout->addStretch();
   devices_ = addChooser(*layout, "Device", "Where kernels run");
+  // Its list is as wide as the longest name, but it must leave the bar room.
+  devices_->setMaximumWidth(36 * kGrid);
   targets_ = addChooser(*layout, "Target", "What kernels are compiled for");
   caches_ = addChooser(*layout, "Cache",
                        "Whether each timed run starts with an emptied L2 cache, or with what the "
@@ -38,11 +41,15 @@ RunBar::RunBar(Session& session, const Actions& actions) : session_(session) {
 
 void RunBar::listChoices() {
   devices_->clear();
-  const bool severalGpus = session_.devices().size() > 2;
   for (const DeviceInfo& device : session_.devices()) {
-    devices_->addItem(
-        severalGpus && !device.simulated ? device.id + ": " + device.name : device.name, device.id);
+    const auto isNeighbour = [&](const DeviceInfo& other) {
+      return other.machine == device.machine && !other.simulated;
+    };
+    const bool numbered =
+        !device.simulated && std::ranges::count_if(session_.devices(), isNeighbour) > 1;
+    devices_->addItem(numbered ? device.id + ": " + device.title() : device.title(), device.key());
   }
+  devices_->view()->setMinimumWidth(devices_->view()->sizeHintForColumn(0) + 3 * kGrid);
   if (devices_->count() == 0) devices_->addItem("Looking for GPUs…", QString());
   targets_->clear();
   targets_->addItem("Auto", QString());
@@ -51,7 +58,7 @@ void RunBar::listChoices() {
 }
 
 void RunBar::refresh() {
-  devices_->setCurrentIndex(devices_->findData(session_.device().id));
+  devices_->setCurrentIndex(devices_->findData(session_.device().key()));
   targets_->setCurrentIndex(targets_->findData(session_.target()));
   caches_->setCurrentIndex(caches_->findData(static_cast<int>(session_.settings().cache)));
   caches_->setHidden(session_.device().simulated);

@@ -28,6 +28,11 @@ Session::Session() {
     runWanted_ != Wish::None && !compiling_ && document_ ? runIfWanted() : emit changed();
   });
   connect(&ceilings_, &CeilingsKeeper::changed, this, &Session::changed);
+  connect(&machines_, &MachineRoster::notice, this, &Session::notice);
+  connect(&machines_, &MachineRoster::changed, this, &Session::changed);
+  connect(&machines_, &MachineRoster::devicesChanged, this, [this] {
+    if (!devices_.isEmpty()) listDevices();
+  });
   pause_.setSingleShot(true);
   pause_.setTimerType(Qt::PreciseTimer);
   pause_.setInterval(kTypingPause);
@@ -57,7 +62,7 @@ void Session::surveyMachine() {
     std::optional<Result<CompilerSurvey>> compilers;
   };
   const auto found = std::make_shared<Found>();
-  deviceClient_.survey(true, [this, found](const DriverSurvey& driver) {
+  deviceClient_.survey({}, true, [this, found](const DriverSurvey& driver) {
     found->driver = driver;
     if (found->compilers) onSurveyed(driver, *found->compilers);
   });
@@ -74,13 +79,35 @@ void Session::onSurveyed(const DriverSurvey& driver, const Result<CompilerSurvey
   driver_ = driver;
   compilers_ = compilers;
   report_ = examineMachine(driver, compilers, nvml_);
-  devices_ = driver.gpus + QList{simulatorInfo()};
   targets_ = compilers ? targetNames(compilers->compilers) : QStringList();
-  const auto chosen = std::ranges::find(devices_, device_.id, &DeviceInfo::id);
-  device_ = chosen != devices_.end() ? *chosen : devices_.first();
   if (!targets_.contains(target_)) target_.clear();
-  emit surveyed();
+  listDevices();
   scheduleCompile();
+}
+
+void Session::listDevices() {
+  devices_ = driver_.gpus + QList{simulatorInfo()} + machines_.devices();
+  std::ranges::stable_partition(devices_, std::not_fn(&DeviceInfo::simulated));
+  const auto kept = std::ranges::find(devices_, device_.key(), &DeviceInfo::key);
+  const bool gone = kept == devices_.end();
+  const bool gpuHasCome = device_.simulated && !deviceWasChosen_ && !running() && claim_.isEmpty();
+  const DeviceInfo before = std::exchange(device_, gone || gpuHasCome ? devices_.first() : *kept);
+  if (gone && !before.id.isEmpty()) {
+    deviceWasChosen_ = false;
+    stop();
+  }
+  emit surveyed();
+  const bool moved = before.key() != device_.key() || before.name != device_.name;
+  if (moved && !before.id.isEmpty()) emit notice("Kernels now run on: " + device_.title() + '.');
+  moved || before.driverVersion != device_.driverVersion ? scheduleCompile() : emit changed();
+}
+
+QList<Card> Session::cards() const {
+  if (devices_.isEmpty()) return {};
+  QList<Card> cards =
+      cardsOf(driver_.gpus + QList{simulatorInfo()}, nvml_.value_or(MonitorSurvey()));
+  const Card simulator = cards.takeLast();
+  return cards << machines_.cards() << simulator;
 }
 
 void Session::setDocument(Document* document) {
@@ -96,9 +123,10 @@ void Session::setDocument(Document* document) {
   scheduleCompile();
 }
 
-void Session::setDevice(const QString& id) {
-  const auto chosen = std::ranges::find(devices_, id, &DeviceInfo::id);
-  if (chosen == devices_.end() || id == device_.id) return;
+void Session::setDevice(const QString& key) {
+  const auto chosen = std::ranges::find(devices_, key, &DeviceInfo::key);
+  deviceWasChosen_ = true;
+  if (chosen == devices_.end() || key == device_.key()) return;
   stop();
   device_ = *chosen;
   onInputChanged();
@@ -125,8 +153,11 @@ void Session::setLive(bool live) {
 void Session::onInputChanged() {
   if (live_ && runWanted_ == Wish::None) runWanted_ = Wish::IfItCompiles;
   scheduleCompile();
-  if (report_ && claim_.isEmpty())
-    deviceClient_.open(device_);  // someone who edits is about to run
+  prepareDevice();  // someone who edits is about to run
+}
+
+void Session::prepareDevice() {
+  if (report_ && claim_.isEmpty()) deviceClient_.open(device_);
 }
 
 void Session::scheduleCompile() {
@@ -174,7 +205,9 @@ void Session::compile(CompileGoal goal) {
 void Session::run() {
   runWanted_ = Wish::Asked;
   if (!std::exchange(compiling_, true)) compile(CompileGoal::Program);
-  if (report_ && claim_.isEmpty()) deviceClient_.open(device_);
+  // Live never does this, or it would try a failing login at every key.
+  machines_.connectTo(device_.machine);
+  prepareDevice();
   emit changed();
 }
 
@@ -262,6 +295,9 @@ void Session::adopt(const Proposal& proposal) {
 }
 
 void Session::stop() {
+  // Nothing else wants that place in the queue.
+  if ((running() || !claim_.isEmpty()) && !waitingFor(device_).isEmpty())
+    Link::named(device_.machine)->close();
   runWanted_ = Wish::None;
   if (deviceClient_.running()) deviceClient_.stop();
   emit stopWanted();

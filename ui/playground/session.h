@@ -9,6 +9,7 @@
 #include "core/worker/device_client.h"
 #include "ui/history/history_keeper.h"
 #include "ui/lessons/course_library.h"
+#include "ui/machines/machine_roster.h"
 #include "ui/playground/ceilings_keeper.h"
 #include "ui/playground/document.h"
 
@@ -25,19 +26,21 @@ class Session : public QObject {
   void surveyMachine();
   /// Absent until the first survey is done, and the lists are empty.
   const std::optional<MachineReport>& report() const { return report_; }
+  /// Of every machine, with the GPUs first.
   const QList<DeviceInfo>& devices() const { return devices_; }
   const QStringList& targets() const { return targets_; }
 
   /// The devices, with what NVML knows of them once it has answered.
-  QList<Card> cards() const { return cardsOf(devices_, nvml_.value_or(MonitorSurvey())); }
-  CompilerSurvey tools() const { return compilers_.value_or(CompilerSurvey()); }
+  QList<Card> cards() const;
+  MachineRoster& machines() { return machines_; }
   const std::optional<Problem>& whyNoGpu() const { return driver_.problem; }
   Document* document() const { return document_; }
   /// Compiles it, but never runs it.
   void setDocument(Document* document);
 
   const DeviceInfo& device() const { return device_; }
-  void setDevice(const QString& id);
+  /// By its key. Until then it is the first GPU, on whichever machine.
+  void setDevice(const QString& key);
   /// Empty for the device's own.
   const QString& target() const { return target_; }
   void setTarget(const QString& target);
@@ -84,6 +87,7 @@ class Session : public QObject {
   qint64 deviceProcessId() const { return deviceClient_.processId(); }
 
  signals:
+  /// The report, the devices or the targets have changed.
   void surveyed();
   /// A sentence for the status bar.
   void notice(const QString& text);
@@ -98,7 +102,9 @@ class Session : public QObject {
   enum class Wish { None, IfItCompiles, Asked };
 
   void onSurveyed(const DriverSurvey& driver, const Result<CompilerSurvey>& compilers);
+  void listDevices();
   void onInputChanged();
+  void prepareDevice();
   void scheduleCompile();
   void compile(CompileGoal goal);
   void runIfWanted();
@@ -106,6 +112,7 @@ class Session : public QObject {
   void onRunEnded(const RunResult& result, const CompileRequest& source);
   void adopt(const Proposal& proposal);
 
+  MachineRoster machines_;
   CompileClient compileClient_;
   DeviceClient deviceClient_;
   MonitorClient monitorClient_;
@@ -121,6 +128,7 @@ class Session : public QObject {
 
   QPointer<Document> document_;
   DeviceInfo device_;
+  bool deviceWasChosen_ = false;
   QString target_;
   RunSettings settings_;
   bool live_ = false;

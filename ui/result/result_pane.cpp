@@ -30,6 +30,8 @@ QString stateOf(const Session& session) {
   const std::optional<RunResult>& run = document.run();
   if (!session.refusal().isEmpty()) return session.refusal();
   if (!session.claim().isEmpty()) return session.claim();
+  if (session.running() && !waitingFor(session.device()).isEmpty())
+    return waitingFor(session.device());
   if (run && run->busy()) return phrases::stage(*run) + "…";
   if (session.running() && session.compiling()) return "Compiling…";
   if (run && run->problem) return phrases::problem(*run->problem);
@@ -166,7 +168,7 @@ void ResultPane::present(const Session& session) {
   // The line is always there, so that the answer does not move when a run starts or the text
   // changes.
   const RunResult& run = *document.result();
-  state_->present(state.isEmpty() ? run.device.name : state);
+  state_->present(state.isEmpty() ? run.device.title() : state);
   state_->setColour(session.refusal().isEmpty() ? Colour::Muted : Colour::Warning);
   dimming_->setHidden(document.resultIsCurrent());
   presentAnswer(run, *variant);

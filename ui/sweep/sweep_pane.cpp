@@ -55,6 +55,7 @@ Row sweepFigures(const Sweep& sweep, const SweepPoint& point, bool withRates) {
 SweepPane::SweepPane(Session& session, const Actions& actions)
     : session_(session),
       actions_(actions),
+      devices_(new SweepDevicesButton(session)),
       over_(new QLineEdit),
       progress_(new QProgressBar),
       state_((new PlainLabel({}, Colour::Text, TextSize::Small))->asParagraph()),
@@ -71,6 +72,7 @@ SweepPane::SweepPane(Session& session, const Actions& actions)
   bar->setSpacing(kGrid);
   addButton(*bar, actions.sweep);
   variants_ = addChooser(*bar, "Swept variant", "Which variants to sweep");
+  bar->addWidget(devices_);
   over_->setAccessibleName("Sweep over");
   over_->setPlaceholderText("Also over, as in n=1024,2048; m=1,2");
   bar->addWidget(over_, 1);
@@ -100,6 +102,7 @@ SweepPane::SweepPane(Session& session, const Actions& actions)
   pause_.setInterval(250);
   pause_.callOnTimeout(this, &SweepPane::refresh);
   connect(&session, &Session::changed, this, &SweepPane::followSession);
+  connect(&session.machines(), &MachineRoster::changed, this, &SweepPane::refresh);
   connect(&session, &Session::stopWanted, this, [this] { client_.stop(); });
   connect(actions.sweep, &QAction::triggered, this, &SweepPane::start);
   connect(over_, &QLineEdit::returnPressed, actions.sweep, &QAction::trigger);
@@ -157,14 +160,16 @@ void SweepPane::listVariants() {
 void SweepPane::start() {
   const Document* document = session_.document();
   listVariants();
-  SweepRequest request{session_.compileRequest(CompileGoal::Program), session_.settings(),
-                       over_->text().split(';', Qt::SkipEmptyParts)};
+  SweepRequest request{session_.compileRequest(CompileGoal::Program), devices_->chosen(),
+                       session_.settings(), over_->text().split(';', Qt::SkipEmptyParts)};
   request.over.removeIf([](const QString& part) { return part.trimmed().isEmpty(); });
   if (variants_->currentIndex() > 0) request.variants.append(variants_->currentData().toString());
   if (!sweeps_.contains(document))
     connect(document, &QObject::destroyed, this, [this, document] { sweeps_.remove(document); });
   sweeps_[document] = {{}, document->revision()};
   table_->clearSelection();
+  for (const DeviceInfo& device : std::as_const(request.devices))
+    session_.machines().connectTo(device.machine);
   session_.setClaim("A sweep is using the device.");
   client_.start(request, [this, document](const Sweep& sweep) {
     if (sweeps_.contains(document) && !sweep.busy()) sweeps_[document].sweep = sweep;
@@ -194,9 +199,14 @@ void SweepPane::refresh() {
   }
   const Sweep& sweep = shown->sweep;
   const bool stale = shown->revision != session_.document()->revision();
-  const QString state = (phrases::conclusion(sweep) + ' ' +
-                         (any || sweep.busy() ? phrases::progress(sweep) : QString()))
-                            .trimmed();
+  QStringList sentences{phrases::conclusion(sweep),
+                        any || sweep.busy() ? phrases::progress(sweep) : QString()};
+  for (const DeviceInfo& device : sweep.busy() ? sweep.devices : QList<DeviceInfo>())
+    sentences.append(waitingFor(device));
+  sentences += sweep.losses;
+  sentences.removeAll(QString());
+  sentences.removeDuplicates();
+  const QString state = sentences.join(' ');
   progress_->setRange(0, static_cast<int>(sweep.space.size() - sweep.skipped));
   progress_->setValue(static_cast<int>(sweep.done));
   placeholder_->present(state.isEmpty() ? "Stopped." : state,

@@ -7,6 +7,7 @@
 
 #include "core/worker/sweep_client.h"
 #include "ui/playground/session.h"
+#include "ui/sweep/sweep_devices_button.h"
 #include "ui/sweep/sweep_picture.h"
 #include "ui/widgets/placeholder.h"
 #include "ui/window/actions.h"
@@ -47,6 +48,7 @@ class SweepPane : public QWidget {
   Session& session_;
   const Actions& actions_;
   QComboBox* variants_ = nullptr;
+  SweepDevicesButton* devices_;
   QLineEdit* over_;
   QProgressBar* progress_;
   PlainLabel* state_;

@@ -206,6 +206,17 @@ Actions::Actions(QMenuBar& bar) {
   copyProperties->setIconText("Copy");
   exportProperties = addCommand(menu, "&Export Properties…");
   exportProperties->setIconText("Export…");
+  menu->addSeparator();
+  addMachine =
+      addCommand(menu, "&Add a Machine…", "Add a machine…", "Use GPUs that are somewhere else");
+  connectMachine = addCommand(menu, "Co&nnect the Selected Machine", "Connect",
+                              "Run its command, and find its GPUs");
+  disconnectMachine = addCommand(menu, "&Disconnect the Selected Machine", "Disconnect",
+                                 "End its command, or leave its queue");
+  editMachine =
+      addCommand(menu, "Ed&it the Selected Machine…", "Edit…", "Change its name or its command");
+  removeMachine =
+      addCommand(menu, "Remo&ve the Selected Machine", "Remove", "Take it off the list");
 
   menu = bar.addMenu("&View");
   showPlayground = addCommand(menu, "&Playground", {{"Ctrl+1"}});
@@ -218,6 +229,8 @@ Actions::Actions(QMenuBar& bar) {
   showArchitectures->setIcon(icon("architectures"));
   showLessons = addCommand(menu, "L&essons", {{"Ctrl+5"}});
   showLessons->setIcon(icon("lessons"));
+  showMachines = addCommand(menu, "Mac&hines", {{"Ctrl+6"}});
+  showMachines->setIcon(icon("machines"));
   showDoctor = addCommand(menu, "&Doctor", {{"Ctrl+9"}});
   showDoctor->setIcon(icon("doctor"));
   menu->addSeparator();

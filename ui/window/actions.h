@@ -85,12 +85,18 @@ struct Actions {
   QAction* measure;
   QAction* copyProperties;
   QAction* exportProperties;
+  QAction* addMachine;
+  QAction* connectMachine;
+  QAction* disconnectMachine;
+  QAction* editMachine;
+  QAction* removeMachine;
 
   QAction* showPlayground;
   QAction* showMonitor;
   QAction* showDevices;
   QAction* showArchitectures;
   QAction* showLessons;
+  QAction* showMachines;
   QAction* showDoctor;
   /// Each has its Theme::Choice as its data.
   QActionGroup* themes;

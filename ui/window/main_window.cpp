@@ -11,6 +11,7 @@
 #include "ui/devices/devices_page.h"
 #include "ui/doctor/doctor_page.h"
 #include "ui/lessons/lessons_page.h"
+#include "ui/machines/machines_page.h"
 #include "ui/monitor/monitor_page.h"
 #include "ui/monitor/monitor_strip.h"
 #include "ui/settings/settings_dialog.h"
@@ -39,7 +40,9 @@ QMenuBar& themed(QMainWindow& window) {
 }  // namespace
 
 MainWindow::MainWindow()
-    : actions_(themed(*this)), playground_(new PlaygroundPage(session_, actions_)) {
+    : feed_(session_.machines()),
+      actions_(themed(*this)),
+      playground_(new PlaygroundPage(session_, actions_)) {
   setWindowTitle("Kernelpad");
   setMinimumSize(kLeastSize);
   setWindowIcon(icon("kernelpad"));
@@ -49,6 +52,7 @@ MainWindow::MainWindow()
   rail->addPage(actions_.showDevices, new DevicesPage(session_, actions_));
   rail->addPage(actions_.showArchitectures, new ArchitecturesPage(session_));
   rail->addPage(actions_.showLessons, new LessonsPage(session_, tabs(), actions_));
+  rail->addPage(actions_.showMachines, new MachinesPage(session_.machines(), actions_));
   rail->addPage(actions_.showDoctor, new DoctorPage(session_, actions_));
   setCentralWidget(rail);
   setStatusBar(new StatusLine(session_));
@@ -119,6 +123,7 @@ void MainWindow::start(const QStringList& paths) {
   if (!restoreGeometry(settings.value(kGeometryKey).toByteArray()))
     resize(kFirstSize.boundedTo(screen()->availableSize()));
   session_.surveyMachine();
+  session_.machines().load();
   tabs().recoverDrafts();
   for (const QString& path : paths) tabs().open(path);
   if (tabs().count() == 0) tabs().openExample("vector_add.cu");

@@ -37,7 +37,12 @@ StatusLine::StatusLine(const Session& session)
 void StatusLine::refresh() {
   const DeviceInfo& device = session_.device();
   const bool noGpu = session_.devices().size() == 1;
-  device_->setText(noGpu ? "No GPU: kernels run in the simulator" : device.name);
+  const Link* link = Link::named(device.machine);
+  const bool down = link != nullptr && link->state() != Link::State::Connected;
+  const QString remark = waitingFor(device).isEmpty() ? ", not connected" : ", waiting";
+  device_->setText(noGpu ? "No GPU: kernels run in the simulator"
+                         : device.title() + (down ? remark : ""));
+  device_->setColour(down ? Colour::Warning : Colour::Muted);
 
   const Document* document = session_.document();
   if (document == nullptr) return;

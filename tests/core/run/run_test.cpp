@@ -1,3 +1,4 @@
+#include "core/worker/remote/link.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"
 
@@ -8,7 +9,8 @@ class RunChecks : public QObject {
   Q_OBJECT
 
  public:
-  explicit RunChecks(const QString& deviceId) : lab_(deviceId) {}
+  explicit RunChecks(const QString& deviceId, const QString& machine = {})
+      : lab_(deviceId, machine) {}
 
  private:
   /// Has one thread evaluate `got` for each element of `type` c[n], which should hold `wanted`.
@@ -313,7 +315,18 @@ class GpuRunTest : public RunChecks {
   GpuRunTest() : RunChecks("0") {}
 };
 
+struct LinkToSelf {
+  Link link{{"elsewhere", "env"}};
+};
+
+/// On a GPU if there is one.
+class RemoteRunTest : private LinkToSelf, public RunChecks {
+ public:
+  RemoteRunTest() : RunChecks({}, "elsewhere") {}
+};
+
 KERNELPAD_SUITE(SimulatedRunTest)
+KERNELPAD_SUITE(RemoteRunTest)
 KERNELPAD_SUITE(GpuRunTest)
 
 }  // namespace kernelpad

@@ -1,4 +1,5 @@
 #include "core/base/cbor.h"
+#include "core/worker/local_stream.h"
 #include "tests/support/lab.h"
 #include "tests/support/property.h"
 #include "tests/support/suite.h"
@@ -18,15 +19,12 @@ class WorkerTest : public QObject {
     return awaitCompile(client, requestFor("__global__ void k() {}")).kernels.size() == 1;
   }
 
-  static WorkerCall::Answer surveyThrough(const QStringList& command) {
-    WorkerProcess worker(command);
-    return await<WorkerCall::Answer>(
-        [&](const auto& done) { worker.call({protocol::Kind::Survey, {}, 30s, 30s, done}); });
-  }
-
-  static bool isAlive(qint64 id) {
-    QFile status(QString("/proc/%1/stat").arg(id));
-    return status.open(QIODevice::ReadOnly) && !status.readAll().contains(") Z");
+  /// `wrapper` stands in for the worker, whose own command it ignores.
+  static WorkerCall::Answer surveyThrough(const QStringList& wrapper) {
+    WorkerProcess worker({"device", wrapper});
+    return await<WorkerCall::Answer>([&](const auto& done) {
+      worker.call({protocol::Kind::Survey, {}, 30s, 30s, protocol::isSoundDriverSurvey, done});
+    });
   }
 
   test::Folder folder_;
@@ -113,28 +111,49 @@ class WorkerTest : public QObject {
                     "too long");
   }
 
+  void refusesAnAnswerOfTheWrongForm() {
+    const QString path = folder_.put(
+        "answer",
+        protocol::greeting() + protocol::frame({1, protocol::Kind::Reply, cbor::write(Timing())}));
+    const WorkerCall::Answer answer = surveyThrough({"sh", "-c", "cat \"$0\" -", path});
+    QCOMPARE(answer.error().kind, WorkerFailure::Kind::Malformed);
+  }
+
+  void refusesAnswersThatBreakPromises() {
+    const protocol::AnswerCheck isSound = protocol::checkOfRun({.variants = {{"a"}}});
+    const auto passes = [&](const RunUpdate& update) {
+      return isSound({1, protocol::Kind::Update, cbor::write(update)});
+    };
+    QVERIFY(passes({.stage = RunStage::Timing, .variant = "a", .timing = Timing{{1.5}}}));
+    QVERIFY(!passes({.stage = RunStage::Timing, .variant = "b", .timing = Timing{{1.5}}}));
+    QVERIFY(!passes({.stage = RunStage::Timing, .variant = "a", .timing = Timing()}));
+    QVERIFY(!passes({.stage = RunStage::Timing, .variant = "a", .timing = Timing{{qQNaN()}}}));
+    QVERIFY(!passes({RunStage::Finished, "a"}));
+    QVERIFY(!passes({RunStage::Checking, "a", {}, VariantResult{"a", Verdict::Fault}}));
+    QVERIFY(
+        !passes({RunStage::Checking, "a", {}, VariantResult{.name = "a", .checks = {{"x", {0}}}}}));
+
+    const protocol::AnswerCheck answers = protocol::checkOfInquiry({.buffer = BufferQuery()});
+    const auto replyWith = [](const BufferAnswer& buffer) {
+      return protocol::Message{1, protocol::Kind::Reply,
+                               cbor::write(protocol::DeviceReply{.buffer = buffer})};
+    };
+    QVERIFY(answers(replyWith({.got = {"1"}, .marks = QByteArray(1, 0)})));
+    QVERIFY(!answers(replyWith({.got = {"1"}})));
+  }
+
   void aStuckWorkerEndsWithItsParent() {
     QProcess parent;
-    parent.start(
-        WorkerProcess::localCommand({}).first(),
-        {"compile", "--arch=sm_80", folder_.put("hang.cu", folder_.hangingSource().toUtf8())});
+    parent.start(kpadPath(), {"compile", "--arch=sm_80",
+                              folder_.put("hang.cu", folder_.hangingSource().toUtf8())});
     QVERIFY(parent.waitForStarted());
-    const auto child = [&] {
-      for (const QString& id : QDir("/proc").entryList({"[1-9]*"})) {
-        QFile status("/proc/" + id + "/status");
-        if (status.open(QIODevice::ReadOnly) &&
-            status.readAll().contains("PPid:\t" + QByteArray::number(parent.processId()) + '\n'))
-          return id.toLongLong();
-      }
-      return 0LL;
-    };
-    QTRY_VERIFY(child() > 0);
-    const qint64 worker = child();
+    QTRY_VERIFY(!test::descendantsOf(parent.processId()).isEmpty());
+    const qint64 worker = test::descendantsOf(parent.processId()).first();
     QTest::qWait(500);  // by when it is in the compiler
-    QVERIFY(isAlive(worker));
+    QVERIFY(test::isAlive(worker));
     parent.kill();
     parent.waitForFinished();
-    QTRY_VERIFY(!isAlive(worker));
+    QTRY_VERIFY(!test::isAlive(worker));
   }
 };
 

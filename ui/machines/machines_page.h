@@ -1,0 +1,32 @@
+#pragma once
+
+#include <QStackedWidget>
+
+#include "ui/machines/machine_roster.h"
+#include "ui/widgets/placeholder.h"
+#include "ui/widgets/table.h"
+#include "ui/window/actions.h"
+
+namespace kernelpad::ui {
+
+/// The remote machines and their states, with the commands that add and connect them.
+class MachinesPage : public QWidget {
+ public:
+  MachinesPage(MachineRoster& roster, const Actions& actions);
+
+ private:
+  /// Null if there is no machine.
+  const MachineRoster::Entry* selected() const;
+  void connectActions();
+  void listMachines();
+  void presentSelected();
+
+  MachineRoster& roster_;
+  const Actions& actions_;
+  QStackedWidget* states_;
+  Table* table_;
+  PlainLabel* account_;
+  PlainLabel* remedy_;
+};
+
+}  // namespace kernelpad::ui
