@@ -25,8 +25,7 @@ std::optional<Mistake> findUnbalanced(Tokens tokens) {
         return mistake(token, QString("this %1 closes nothing").arg(text));
       }
       open.pop_back();
-    } else if (token.kind == Token::Kind::Literal &&
-               (text.size() < 2 || !(text.endsWith('"') || text.endsWith('\'')))) {
+    } else if (token.isUnclosed()) {
       return mistake(token, "this quote is never closed");
     } else if (text == "#" || text == "\\" || (text == ";" && open.empty())) {
       return mistake(token, QString("a %1 has no place here").arg(text));

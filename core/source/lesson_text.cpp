@@ -9,13 +9,13 @@ namespace kernelpad {
 
 LessonText splitLesson(const QString& text) {
   static const QRegularExpression opening(
-      R"(\A\s*(?:/\*(?:\*+(?!/))?((?s:.*?))\*+/|((?:[ \t]*//(?!>).*\n)+)))");
+      R"(\A\s*+(?:/(?|\*{2,}+/()|\*++((?s:.*?))(?<!\*)\*++/)|((?:[ \t]*//(?!>).*\n)++)))");
   static const QRegularExpression slashes(R"((?m)^[ \t]*//+ ?)");
   static const QRegularExpression stars(R"((?m)^[ \t]*\* ?)");
   static const QRegularExpression unstarred(R"(\n[ \t]*[^*\s])");
   static const QRegularExpression hint(
       R"((?i)(?<=\n)[ \t/*]*#+ *hints?:? *\n(?:(?![ \t/*]*#+ ).*(?:\n|\z))*)");
-  static const QRegularExpression heading(R"((?m)^ *# +(.*\S))");
+  static const QRegularExpression heading(R"((?m)^ *# ++(.*\S))");
   const QRegularExpressionMatch comment = opening.match(text);
   const int group = comment.hasCaptured(1) ? 1 : 2;
   const QString written = comment.captured(group);
@@ -30,9 +30,14 @@ LessonText splitLesson(const QString& text) {
       .code = text.mid(std::max<qsizetype>(0, comment.capturedEnd())).trimmed() + '\n',
       .copy = text};
   lesson.title = heading.match(lesson.explanation).captured(1);
-  if (section.hasMatch())
-    lesson.copy.remove(comment.capturedStart(group) + section.capturedStart(),
-                       section.capturedLength());
+  if (section.hasMatch()) {
+    // Markdown breaks a line with a backslash, which must not make a comment of the code after it.
+    const QString ending = section.captured().endsWith("\\\n") ? "\\\n" : "\n";
+    const bool spliced = written.left(section.capturedStart()).endsWith("\\\n");
+    lesson.copy.replace(comment.capturedStart(group) + section.capturedStart(),
+                        section.capturedLength(),
+                        group == 2 && spliced != (ending != "\n") ? "//" + ending : QString());
+  }
   return lesson;
 }
 

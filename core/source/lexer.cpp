@@ -80,6 +80,13 @@ std::pair<Token::Kind, size_t> firstToken(std::string_view text) {
 
 }  // namespace
 
+bool Token::isUnclosed() const {
+  if (kind != Kind::Literal) return false;
+  // It would take in whatever came next.
+  const std::string longer = std::string(text) + ' ';
+  return firstToken(longer).second == longer.size();
+}
+
 std::vector<Token> tokenize(const QByteArray& text, qsizetype base) {
   const std::string_view all(text.constData(), static_cast<size_t>(text.size()));
   std::vector<Token> tokens;
@@ -129,12 +136,16 @@ bool mentions(Tokens tokens, std::initializer_list<std::string_view> texts) {
 }
 
 size_t matchingAngle(Tokens tokens, size_t from, int step) {
+  // Most angles are comparisons, and each must not cost a search of the whole file.
+  constexpr int kMostTokens = 4096;
   int angles = 0;
   int brackets = 0;
-  for (size_t at = from; at < tokens.size() && tokens[at].text != ";";
+  int left = kMostTokens;
+  for (size_t at = from; at < tokens.size() && tokens[at].text != ";" && left-- > 0;
        at += static_cast<size_t>(step)) {
     const Token& token = tokens[at];
     brackets += static_cast<int>(token.opens()) - static_cast<int>(token.closes());
+    if (brackets * step < 0) break;
     if (brackets != 0) continue;
     angles += static_cast<int>(token.text == "<") - static_cast<int>(token.text == ">");
     if (angles == 0) return at;
@@ -184,7 +195,8 @@ QByteArray spell(Tokens tokens) {
     if (at > 0 && tokens[at].offset != tokens[at - 1].end()) text += ' ';
     text += tokens[at].bytes();
   }
-  return text;
+  // A literal may go on over a line end.
+  return text.replace("\\\n", "").replace('\n', ' ');
 }
 
 std::vector<std::vector<Token>> preprocessorLines(Tokens tokens) {

@@ -27,6 +27,8 @@ struct Token {
   bool isIdentifier() const { return kind == Kind::Identifier; }
   bool opens() const { return text == "(" || text == "[" || text == "{"; }
   bool closes() const { return text == ")" || text == "]" || text == "}"; }
+  /// A literal that only the end of its line, or of the text, has ended.
+  bool isUnclosed() const;
   bool isAnyOf(std::initializer_list<std::string_view> texts) const {
     return std::ranges::find(texts, text) != texts.end();
   }

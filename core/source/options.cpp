@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/source/lexer.h"
+
 namespace kernelpad {
 namespace {
 
@@ -100,6 +102,13 @@ bool keep(CompilerOptions& options, const QString& name, const QString& value, S
   return true;
 }
 
+/// A backslash, a comment or a raw string could carry a #define over into the user's text.
+bool endsWithItsLine(const QString& definition) {
+  const QByteArray lines = definition.trimmed().toUtf8() + "\n;";
+  const Token last = tokenize(lines).back();
+  return last.firstOnLine && last.text == ";";
+}
+
 QString refusal(const QString& word) {
   QStringList names;
   for (const KnownFlag& flag : kKnownFlags) {
@@ -114,7 +123,7 @@ QString refusal(const QString& word) {
 std::optional<Macro> parseMacro(const QString& definition) {
   static const QRegularExpression pattern(R"(\A([A-Za-z_]\w*(?:\([\w, .]*\))?)(?:=([^\n\r]*))?\z)");
   const QRegularExpressionMatch match = pattern.match(definition);
-  if (!match.hasMatch() || definition.endsWith('\\')) return std::nullopt;
+  if (!match.hasMatch() || !endsWithItsLine(definition)) return std::nullopt;
   return Macro{match.captured(1), match.hasCaptured(2) ? match.captured(2) : "1"};
 }
 

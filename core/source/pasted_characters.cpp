@@ -41,7 +41,7 @@ class Finder {
  public:
   explicit Finder(const SourceFile& file) : file_(file) {}
 
-  void search(Tokens tokens) {
+  void search(Tokens tokens, bool inDirective = false) {
     bool inMessage = false;
     for (size_t at = 0; at < tokens.size(); ++at) {
       const Token& token = tokens[at];
@@ -49,13 +49,12 @@ class Finder {
         inMessage = token.preprocessor && at + 1 < tokens.size() &&
                     tokens[at + 1].isAnyOf({"error", "warning", "pragma"});
       }
-      const bool unclosed = token.kind == Token::Kind::Literal && token.text.back() != '"' &&
-                            token.text.back() != '\'';
-      if (token.text.starts_with("//>") && !token.text.starts_with("//>>") && token.firstOnLine) {
+      if (!inDirective && token.text.starts_with("//>") && !token.text.starts_with("//>>") &&
+          token.firstOnLine) {
         const QByteArray line = token.bytes().mid(3);
-        search(tokenize(line, token.offset + 3));
-      } else if (!inMessage &&
-                 (unclosed || token.isIdentifier() || token.kind == Token::Kind::Number)) {
+        search(tokenize(line, token.offset + 3), true);
+      } else if (!inMessage && (token.isUnclosed() || token.isIdentifier() ||
+                                token.kind == Token::Kind::Number)) {
         searchWord(token);
       }
     }

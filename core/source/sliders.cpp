@@ -21,7 +21,7 @@ void chooseEnds(Slider& slider, const QString& restOfLine) {
   const QRegularExpressionMatch stated = ends.match(restOfLine);
   slider.low = stated.captured(1).toDouble();
   slider.high = stated.captured(2).toDouble();
-  slider.bounded = slider.high - slider.low > 1e-30 && slider.high - slider.low < 1e15;
+  slider.bounded = slider.high - slider.low > 1e-30 && std::max(slider.high, -slider.low) < 1e15;
   if (slider.bounded) return;
   double reach = 2 * std::abs(slider.value);
   if (reach == 0) reach = 1;
@@ -69,6 +69,7 @@ QList<Slider> slidersOf(const SourceFile& file, bool simulated) {
     const Tokens value = sideInUse(tokens, simulated);
     const QRegularExpressionMatch match = literal.match(QString(spell(value)));
     if (!match.hasMatch()) continue;
+    if (match.hasCaptured(1) && match.captured(2) != match.captured(3)) continue;  // no shift
     const qsizetype length = match.capturedLength(2) + match.capturedLength(4);
     Slider slider{.name = let.name.text,
                   .span = {value.back().end() - length, length},
