@@ -189,8 +189,8 @@ class Extractor {
           parameters.empty() && function.body.size() == 2 && !mentions(function.tokens, {":"});
       return doesNothing ? "_J(" + bytesOf(name) + ')' : "_K(" + declarator + ')';
     }
-    if (!reach_.deviceFunctions().contains(name) || !isOverload(name, parameters) ||
-        refused_.contains(signature))
+    if (!reach_.deviceFunctions().contains(name) || refused_.contains(signature) ||
+        !isOverload(name, parameters))
       return {};
     refused_.insert(signature);
     return "_K(void " + declarator + ')';
@@ -262,6 +262,7 @@ class Extractor {
   /// False once something is met that could change the meaning of a later header.
   bool collectLeadingIncludes(size_t index, int depth) {
     constexpr int kDeepest = 8;
+    if (collected_.contains(index)) return true;
     const Source& source = set_.sources()[index];
     const qsizetype code = source.code.empty() ? source.file.text().size() : source.code[0].offset;
     auto include = source.includes.begin();
@@ -277,6 +278,7 @@ class Extractor {
         return false;
       ++include;
     }
+    collected_.insert(index);
     return source.code.empty();
   }
 
@@ -286,6 +288,8 @@ class Extractor {
   QByteArrayList roots_;
   Reachability reach_;
   QSet<QByteArray> refused_;
+  /// The headers whose leading includes are taken. Many paths may lead to each.
+  QSet<size_t> collected_;
   int virtuals_ = 0;
   DeviceCode code_;
 };

@@ -9,6 +9,10 @@
 namespace kernelpad {
 namespace {
 
+/// Each kernel has a copy of its scope, so a file of many namespaces would need the square of its
+/// size.
+constexpr qsizetype kLongestScope = 1000;
+
 bool isQualifier(const Token& token) {
   return token.text == "const" || token.text == "volatile" || token.text == "struct" ||
          token.text == "enum" || token.text == "__restrict__" || token.text == "__restrict" ||
@@ -100,7 +104,8 @@ QList<ScannedKernel> scanKernels(const SourceFile& file) {
   const Tokens tokens(code);
 
   QList<ScannedKernel> kernels;
-  QByteArrayList scopes;  // one for each open brace
+  QByteArray scope;
+  QList<qsizetype> outerLengths;  // of the scope, at each open brace
   size_t start = 0;
   bool global = false;
   for (size_t at = 0; at < tokens.size(); ++at) {
@@ -110,15 +115,16 @@ QList<ScannedKernel> scanKernels(const SourceFile& file) {
     if (token.text == "{" && global) {
       std::optional<ScannedKernel> kernel = scanHead(tokens.subspan(start, at - start));
       at = closingBracket(tokens, at);
-      if (kernel && at < tokens.size()) {
+      if (kernel && at < tokens.size() && scope.size() <= kLongestScope) {
         kernel->body = {token.offset, tokens[at].end() - token.offset};
-        kernel->scope = scopes.join();
+        kernel->scope = scope;
         kernels.append(*kernel);
       }
     } else if (token.text == "{") {
-      scopes.append(scopeOpenedBy(tokens.subspan(start, at - start)));
-    } else if (token.text == "}" && !scopes.isEmpty()) {
-      scopes.removeLast();
+      outerLengths.append(scope.size());
+      scope += scopeOpenedBy(tokens.subspan(start, at - start));
+    } else if (token.text == "}" && !outerLengths.isEmpty()) {
+      scope.truncate(outerLengths.takeLast());
     }
     if (token.text == ";" || token.text == "{" || token.text == "}") {
       start = at + 1;

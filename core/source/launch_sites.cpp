@@ -59,10 +59,10 @@ Tokens initialiserAt(Tokens code, size_t at, bool& construct) {
   construct = code[at + 1].isAnyOf({"(", "{"}) && code[at - 1].isAnyOf({"dim3", ","});
   if (construct) return inside(code, at + 1);
   if (code[at + 1].text != "=" || code[at + 2].text == "=") return {};
-  const size_t end =
-      std::min(findOutsideBrackets(code, ";", at + 2), findOutsideBrackets(code, "}", at + 2));
-  const Tokens rest = code.subspan(at + 2, end - at - 2);
-  return rest.empty() ? rest : splitAtCommas(rest).front();
+  size_t end = at + 2;
+  while (end < code.size() && !code[end].isAnyOf({";", "}", ","}))
+    end = std::min(code[end].opens() ? closingBracket(code, end) + 1 : end + 1, code.size());
+  return code.subspan(at + 2, end - at - 2);
 }
 
 }  // namespace
@@ -131,6 +131,7 @@ std::optional<QByteArray> HostValues::lookUp(const Token& name, Place place) {
   if (function == nullptr) return fromFile(name);
   const Tokens code = function->tokens;
   int mentioned = 0;
+  int tried = 0;
   for (size_t at = codeBefore(place).size(); at-- > 0;) {
     if (code[at].text != name.text) continue;
     ++mentioned;
@@ -143,6 +144,7 @@ std::optional<QByteArray> HostValues::lookUp(const Token& name, Place place) {
     bool construct = false;
     const Tokens initialiser = initialiserAt(code, at, construct);
     if (initialiser.empty()) continue;
+    if (++tried > kMostSteps) return std::nullopt;
     const std::optional<QByteArray> value = evaluate(initialiser, {place.source, &code[at]});
     // A zero that is used again was most likely there for a call to overwrite.
     if (value == "0" && mentioned > 1) return std::nullopt;

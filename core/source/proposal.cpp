@@ -8,10 +8,15 @@
 namespace kernelpad {
 namespace {
 
+/// A template's default may name other parameters, and putting each in could double a type.
+constexpr qsizetype kLongestType = 1000;
+
+/// `pattern` is a literal.
 bool matches(const QString& text, const char* pattern) {
-  return QRegularExpression(pattern, QRegularExpression::CaseInsensitiveOption)
-      .match(text)
-      .hasMatch();
+  thread_local std::unordered_map<const char*, QRegularExpression> compiled;
+  return text.contains(
+      compiled.try_emplace(pattern, pattern, QRegularExpression::CaseInsensitiveOption)
+          .first->second);
 }
 
 bool namesWord(const QString& text, const QString& word) {
@@ -139,12 +144,18 @@ class Proposer {
       if (value.isEmpty()) value = habits_.axesOf("threadIdx") == 1 && countsThreads ? "256" : "16";
       if (countsThreads && value.toInt() > 0) threadsByTemplate_ = value;
       arguments.append(value);
-      for (ScannedParameter& each : subject_.parameters)
-        each.type = QString(each.type)
-                        .replace(QRegularExpression("\\b" + parameter.name + "\\b"), value)
-                        .toUtf8();
+      putInTypes(parameter.name, value);
     }
     subject_.name = kernel.scope + kernel.name + '<' + arguments.join(", ") + '>';
+  }
+
+  void putInTypes(const QByteArray& name, const QByteArray& value) {
+    if (name.isEmpty()) return;
+    const QRegularExpression word("\\b" + QRegularExpression::escape(name) + "\\b");
+    for (ScannedParameter& each : subject_.parameters) {
+      if (each.type.size() < kLongestType)
+        each.type = QString(each.type).split(word).join(value).toUtf8();
+    }
   }
 
   QString freeName(const QString& wanted) {

@@ -24,8 +24,10 @@ bool isMember(Tokens tokens, size_t at) {
 
 /// NVRTC does not give such a lambda the execution space of the function around it.
 bool opensGenericLambda(Tokens tokens, size_t at) {
-  return at > 0 && tokens[at].text == "(" && tokens[at - 1].text == "]" &&
-         mentions(tokens.subspan(at, closingBracket(tokens, at) - at), {"auto"});
+  constexpr size_t kLongestParameters = 256;  // in tokens
+  if (at == 0 || tokens[at].text != "(" || tokens[at - 1].text != "]") return false;
+  const Tokens rest = tokens.subspan(at, std::min(tokens.size() - at, kLongestParameters));
+  return mentions(rest.first(closingBracket(rest, 0)), {"auto"});
 }
 
 /// "std" for the "max" of "std::max", and empty for that of "cuda::std::max".
@@ -108,10 +110,10 @@ bool Reachability::isWanted(const Declaration& declaration) const {
     case Kind::Assertion:
       return std::ranges::none_of(declaration.tokens.subspan(1), isSetAside);
     case Kind::UsingNamespace:
-      return std::ranges::all_of(declaration.tokens.subspan(2), [&](const Token& token) {
-        return !token.isIdentifier() || namespaces_.contains(token.text) ||
-               mentions(declaration.tokens, {"cuda", "nvcuda"});
-      });
+      return mentions(declaration.tokens, {"cuda", "nvcuda"}) ||
+             std::ranges::all_of(declaration.tokens.subspan(2), [&](const Token& token) {
+               return !token.isIdentifier() || namespaces_.contains(token.text);
+             });
     default:
       return false;
   }

@@ -108,7 +108,9 @@ Include SourceSet::resolve(const std::vector<Token>& line, const QString& folder
   }
   for (const QString& place : std::as_const(places)) {
     const FileStamp absent{QDir::cleanPath(QDir(place).filePath(include.name))};
-    if (!library && !dependencies_.contains(absent)) dependencies_.append(absent);
+    if (library || absentPaths_.contains(absent.path)) continue;
+    absentPaths_.insert(absent.path);
+    dependencies_.append(absent);
   }
   return include;
 }

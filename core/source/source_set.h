@@ -2,6 +2,7 @@
 
 #include <QFileInfo>
 #include <QHash>
+#include <QSet>
 
 #include <deque>
 
@@ -96,6 +97,7 @@ class SourceSet {
   std::deque<Source> sources_;
   QHash<QString, size_t> indexOfPath_;
   QList<FileStamp> dependencies_;
+  QSet<QString> absentPaths_;
   MacroTable macros_;
 };
 
