@@ -29,7 +29,7 @@ class PtxReader {
 
   void read(const QString& line, int number) {
     static const QRegularExpression head(
-        R"(^(?:\.visible |\.weak )?\.(entry|func) .*?([\w$]+)\(\)?$)");
+        R"(^(?:\.visible |\.weak )?\.(entry|func) .*?(?<![\w$])([\w$]++)\(\)?$)");
     if (const auto match = head.match(line); !inBody_ && match.hasMatch()) {
       symbol_ = match.captured(2);
       kernel_ = match.captured(1) == "entry";
@@ -138,7 +138,7 @@ QList<Listing> readSass(const QByteArray& sass, const QString& sourceName) {
     } else if (const auto from = place.match(line); from.hasMatch()) {
       if (!std::exchange(amongPlaces, true)) sourceLine.reset();
       if (!sourceLine && isPathOf(from.captured(1), sourceName))
-        sourceLine = from.captured(2).toInt();
+        sourceLine = lineNumberIn(from.captured(2));
     } else if (const auto code = instruction.match(line); code.hasMatch()) {
       amongPlaces = false;
       listings.last().lines.append(

@@ -32,6 +32,11 @@ bool isPathOf(const QString& written, const QString& sourceName) {
   return path == sourceName || path.endsWith('/' + sourceName);
 }
 
+std::optional<int> lineNumberIn(const QString& digits) {
+  const int line = digits.toInt();
+  return line > 0 ? std::optional(line) : std::nullopt;
+}
+
 PtxOutline::PtxOutline(const QByteArray& ptx, const QString& sourceName) {
   // A definition ends in "(" or "()"; a declaration of the same kernel has no bracket on its line.
   static const QRegularExpression entry(R"(^(?:\.\w+ )?\.entry ([\w$]+)\()");
@@ -50,12 +55,9 @@ PtxOutline::PtxOutline(const QByteArray& ptx, const QString& sourceName) {
     ++number;
     if (const auto place = location.match(line); place.hasMatch()) {
       const bool own = place.captured(1) == ownFile;
-      if (own) sourceLines_[number] = place.captured(2).toInt();
-      if (!own && place.captured(3) == ownFile) sourceLines_[number] = place.captured(4).toInt();
-      // Line 0 marks code that the compiler could give no one line.
-      if (own ? place.captured(2) == "0" : !place.hasCaptured(3))
-        sourceLines_[number] = std::nullopt;
-      if (std::exchange(inHead, false) && own) entries_.last().line = place.captured(2).toInt();
+      if (own || !place.hasCaptured(3) || place.captured(3) == ownFile)
+        sourceLines_[number] = lineNumberIn(place.captured(own ? 2 : 4));
+      if (std::exchange(inHead, false) && own) entries_.last().line = sourceLines_[number];
     } else if (const auto kernel = entry.match(line); kernel.hasMatch()) {
       entries_.append({kernel.captured(1).toLatin1()});
       inHead = true;

@@ -21,6 +21,9 @@ struct PtxEntry {
 /// Whether a quoted path in PTX or SASS, without its quotes, is that of the file.
 bool isPathOf(const QString& written, const QString& sourceName);
 
+/// Absent for 0, which marks code that the compiler could give no one line, and beyond an int.
+std::optional<int> lineNumberIn(const QString& digits);
+
 /// What a module declares, read from the lines of NVRTC's own PTX.
 class PtxOutline {
  public:

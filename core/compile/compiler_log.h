@@ -8,6 +8,7 @@ namespace kernelpad {
 
 struct LogPlace {
   QString file;
+  /// From 1, or 0 where the log gives none that a file could have.
   int line = 0;
 };
 

@@ -40,13 +40,16 @@ QString reworded(QString text) {
 }
 
 /// ptxas gives sizes in hexadecimal.
-QString withReadableSizes(QString text) {
-  static const QRegularExpression size(R"(0x([0-9a-f]+)(?: bytes|(?= max)))");
-  for (auto match = size.match(text); match.hasMatch(); match = size.match(text)) {
-    text.replace(match.capturedStart(), match.capturedLength(),
-                 units::count(match.captured(1).toLongLong(nullptr, 16)) + " bytes");
+QString withReadableSizes(const QString& text) {
+  static const QRegularExpression size(R"(0x([0-9a-f]{1,15})(?: bytes|(?= max)))");
+  QString readable;
+  qsizetype copied = 0;
+  for (const QRegularExpressionMatch& match : size.globalMatch(text)) {
+    readable += text.mid(copied, match.capturedStart() - copied) +
+                units::count(match.captured(1).toLongLong(nullptr, 16)) + " bytes";
+    copied = match.capturedEnd();
   }
-  return text;
+  return readable + text.mid(copied);
 }
 
 class LogMapper {
@@ -108,7 +111,11 @@ class LogMapper {
         diagnostic.details.append(detail.remove(generatedPlace));
       }
     }
-    if (diagnostics.contains(diagnostic)) return;
+    const size_t key = qHashMulti(0, diagnostic.message, diagnostic.line.value_or(0));
+    const auto [first, end] = inCode_.equal_range(key);
+    if (std::any_of(first, end, [&](qsizetype at) { return diagnostics[at] == diagnostic; }))
+      return;
+    inCode_.insert(key, diagnostics.size());
     diagnostics.append(diagnostic);
     if (diagnostic.file != file_.name()) noteWhereItWasReached(entry);
   }
@@ -166,6 +173,7 @@ class LogMapper {
       return onLine(*line, {});
     }
     if (!entry.place || isGenerated(entry)) return onSymbolIn(entry);
+    if (entry.place->line == 0) return {.file = entry.place->file};
     if (entry.place->file == file_.name()) return onLine(entry.place->line, entry);
     Diagnostic inHeader{.file = entry.place->file, .line = entry.place->line};
     if (entry.caret) inHeader.column = characterCount(entry.sourceLine.left(*entry.caret)) + 1;
@@ -175,7 +183,7 @@ class LogMapper {
   /// An error deep in a header is only of use with the user's line that led there.
   void noteWhereItWasReached(const LogEntry& entry) {
     const auto own = std::ranges::find(entry.chain, file_.name(), &LogPlace::file);
-    if (own == entry.chain.end()) return;
+    if (own == entry.chain.end() || own->line == 0) return;
     diagnostics.append({Diagnostic::Severity::Note,
                         "reached from here: " + diagnostics.last().message, file_.name(),
                         own->line});
@@ -186,6 +194,8 @@ class LogMapper {
   const TranslationUnit& unit_;
   const SourceFile& file_;
   const PtxOutline& outline_;
+  /// Indices into `diagnostics`, by a hash of the message and line.
+  QMultiHash<size_t, qsizetype> inCode_;
 };
 
 void explainSilentFailure(const cuda::NvrtcOutput& output, const SourceFile& file,

@@ -3,6 +3,8 @@
 #include <QFileInfo>
 #include <QRegularExpression>
 
+#include <set>
+
 #include "core/base/units.h"
 
 namespace kernelpad {
@@ -34,7 +36,7 @@ QString nameInLog(const QString& sourceName) {
 
 /// The line of the user's file that ends a frame, if one does.
 std::optional<int> lineOfFrame(const QString& frame, const QString& sourceName) {
-  static const QRegularExpression place(R"(:(\d{1,9})(?::.*| \[\d+ hazards?\])?$)");
+  static const QRegularExpression place(R"(:([1-9]\d{0,8})(?::.*| \[\d+ hazards?\])?$)");
   const QRegularExpressionMatch match = place.match(frame);
   const QString before = frame.left(match.capturedStart());
   const QString name = nameInLog(sourceName);
@@ -105,18 +107,16 @@ Fault faultOf(const QStringList& finding, const QString& sourceName,
 QList<Fault> parseSanitizerLog(const QString& log, const QString& sourceName,
                                const QList<BufferInfo>& buffers) {
   QList<Fault> faults;
+  std::set<std::tuple<Fault::Kind, std::optional<int>, std::optional<int>, QString>> known;
   for (const QStringList& finding : findingsIn(log)) {
     const bool isRace = finding[0].contains("Race reported between");
     // The others are the log's frame, and errors of the calls that followed a fault.
     if (!isRace && !finding.value(1).startsWith("at ")) continue;
     const Fault found =
         isRace ? raceOf(finding, sourceName) : faultOf(finding, sourceName, buffers);
-    const auto repeats = [&](const Fault& known) {
-      return std::tie(known.kind, known.line, known.otherLine) ==
-                 std::tie(found.kind, found.line, found.otherLine) &&
-             known.message.section(',', 0, 0) == found.message.section(',', 0, 0);
-    };
-    if (std::ranges::none_of(faults, repeats)) faults.append(found);
+    if (known.emplace(found.kind, found.line, found.otherLine, found.message.section(',', 0, 0))
+            .second)
+      faults.append(found);
   }
   return faults;
 }
