@@ -42,9 +42,10 @@ void Lexer::skipPast(std::string_view text) {
 }
 
 void Lexer::fail(std::string_view wanted) const {
-  const auto line = 1 + std::ranges::count(text_.substr(0, position_), '\n');
+  line_ += std::ranges::count(text_.substr(counted_, position_ - counted_), '\n');
+  counted_ = position_;
   const std::string found(at(Token::Kind::End) ? "the end" : token_.text.substr(0, 40));
-  throw SyntaxError("line " + std::to_string(line) + " has " + found + " where " +
+  throw SyntaxError("line " + std::to_string(line_) + " has " + found + " where " +
                     std::string(wanted) + " should be");
 }
 

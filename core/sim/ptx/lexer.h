@@ -47,6 +47,10 @@ class Lexer {
   std::string_view text_;
   size_t position_ = 0;
   Token token_;
+  /// The line at an earlier position. The parser goes on after an instruction that it cannot read,
+  /// and there may be very many.
+  mutable size_t counted_ = 0;
+  mutable std::ptrdiff_t line_ = 1;
 };
 
 }  // namespace kernelpad::sim::ptx

@@ -9,6 +9,8 @@ namespace {
 
 /// Far above any real size, and low enough that sums and products of sizes cannot overflow.
 constexpr u64 kLargestSize = u64{1} << 40;
+/// Each name is looked for in all the braces around it.
+constexpr int kDeepestScope = 1000;
 
 class Parser {
  public:
@@ -182,11 +184,13 @@ class Parser {
     location_ = -1;
     madeUp_ = false;
     unplacedFrom_.reset();
-    for (int scope = 0; scope >= 0;) {
+    for (int scope = 0, depth = 1; depth > 0;) {
       if (lexer_.accept("{")) {
+        if (++depth > kDeepestScope) throw SyntaxError("its braces are nested too deeply");
         function.scopes.push_back({.parent = scope});
         scope = static_cast<int>(function.scopes.size()) - 1;
       } else if (lexer_.accept("}")) {
+        --depth;
         scope = function.scopes[scope].parent;
       } else if (lexer_.accept(".loc")) {
         readLocation();
