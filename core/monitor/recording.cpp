@@ -72,6 +72,7 @@ class RowReader {
     QDateTime time = QDateTime::fromString(cell("time"), Qt::ISODateWithMs);
     if (!time.isValid()) return wrong("time", "a time like 2030-01-31T12:00:00.000Z");
     if (time.timeSpec() == Qt::LocalTime) time.setTimeSpec(Qt::UTC);
+    if (time.toMSecsSinceEpoch() < 0) return wrong("time", "a time since 1970");
     for (const char* name : {"interval_ms", "gpu"}) {
       if (const double value = number(name).value_or(-1); value < 0 || value > INT_MAX)
         return wrong(name, "a count");
@@ -81,8 +82,11 @@ class RowReader {
         csv::unguarded(cell("name")),
         number("shares_host_memory") == 1 || cell("shares_host_memory").toLower() == "true"};
     KERNELPAD_TRY(readMetrics(gpu));
-    for (const QString& xid : cell("xids").split(' ', Qt::SkipEmptyParts))
-      gpu.xids.append(xid.toLongLong());
+    for (const QString& xid : cell("xids").split(' ', Qt::SkipEmptyParts)) {
+      bool sound = false;
+      gpu.xids.append(xid.toLongLong(&sound));
+      if (!sound) return wrong("xids", "a list of numbers");
+    }
     gpu.run = csv::unguarded(cell("run"));
     gpu.machine = csv::unguarded(cell("machine"));
     return MachineSample{
@@ -127,6 +131,18 @@ class RowReader {
   QStringList cells_;
 };
 
+/// The machine's name ends a line, so a line that is cut short there would tell of one more GPU.
+bool hasPartOfAName(const GpuSample& gpu, const History& history) {
+  bool part = false;
+  for (const GpuHistory& known : history.gpus()) {
+    const GpuSample& other = known.latest();
+    if (other.index != gpu.index || other.uuid != gpu.uuid) continue;
+    if (other.machine == gpu.machine) return false;
+    part = part || other.machine.startsWith(gpu.machine);
+  }
+  return part;
+}
+
 }  // namespace
 
 Result<std::unique_ptr<RecordingWriter>> RecordingWriter::create(const QString& path) {
@@ -163,6 +179,8 @@ Result<History> readRecording(const QString& path) {
         path + " is not a recording of Kernelpad's.",
         "Its first line must name the columns, among them format, time, interval_ms and gpu.");
   }
+  const auto tooMany = usageProblem(
+      QString("%1: a recording may have %2 GPUs at most.").arg(path, QString::number(kMostGpus)));
   History history(kRecordingRetention);
   MachineSample moment;
   for (qint64 number = 2; !stream.atEnd(); ++number) {
@@ -180,11 +198,12 @@ Result<History> readRecording(const QString& path) {
     } else if (const MachineSample ended = std::exchange(moment, *row); !ended.gpus.isEmpty()) {
       history.add(ended);
     }
-    if (std::max(history.gpus().size(), moment.gpus.size()) > kMostGpus)
-      return refuse(QString("a recording may have %1 GPUs at most").arg(kMostGpus));
+    if (stream.atEnd() && hasPartOfAName(moment.gpus.last(), history)) moment.gpus.removeLast();
+    if (std::max(history.gpus().size(), moment.gpus.size()) > kMostGpus) return tooMany;
   }
-  if (moment.gpus.isEmpty()) return usageProblem(path + " holds no readings.");
-  history.add(moment);
+  if (!moment.gpus.isEmpty()) history.add(moment);
+  if (history.gpus().isEmpty()) return usageProblem(path + " holds no readings.");
+  if (history.gpus().size() > kMostGpus) return tooMany;
   return history;
 }
 

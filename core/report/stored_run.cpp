@@ -22,6 +22,12 @@ CompileRequest sourceIn(const QJsonValue& source) {
   return request;
 }
 
+/// In order, and between a picosecond and some days, so that every ratio is a number.
+bool areTimes(const Distribution& microseconds) {
+  return std::ranges::is_sorted(
+      std::array{1e-6, microseconds.p05, microseconds.median, microseconds.p95, 1e12});
+}
+
 }  // namespace
 
 QStringList StoredRun::variantNames() const {
@@ -51,7 +57,7 @@ Result<StoredRun> readStoredRun(const QString& path) {
     const QJsonValue time = variant["time_us"];
     const Distribution times{time["median"].toDouble(), time["p05"].toDouble(),
                              time["p95"].toDouble()};
-    const bool timed = std::min({times.median, times.p05, times.p95}) > 0;
+    const bool timed = areTimes(times);
     if (timed || run.source)
       run.variants.append({variant["name"].toString(), timed ? std::optional(times) : std::nullopt,
                            time["cache"].toString()});
