@@ -15,6 +15,7 @@ add_executable(kpad
   kpad/run_text.cpp
   kpad/source_options.cpp
   kpad/sweep_command.cpp
+  kpad/sweep_devices.cpp
   kpad/terminal.cpp)
 target_link_libraries(kpad PRIVATE CLI11::CLI11 kp_compile kp_report kp_worker_client kp_worker_server)
 target_precompile_headers(kpad REUSE_FROM kp_core_headers)

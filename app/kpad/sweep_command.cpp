@@ -1,6 +1,7 @@
 #include <csignal>
 
 #include "app/kpad/commands.h"
+#include "app/kpad/sweep_devices.h"
 #include "app/kpad/terminal.h"
 #include "core/base/units.h"
 #include "core/report/exports.h"
@@ -16,8 +17,7 @@ namespace {
 volatile std::sig_atomic_t interrupted = 0;
 
 /// Ctrl+C stops it, and keeps what was measured.
-Sweep awaitSweep(const SweepRequest& request) {
-  SweepClient client;
+Sweep awaitSweep(SweepClient& client, const SweepRequest& request) {
   QTimer watch;
   watch.callOnTimeout([&] {
     if (interrupted != 0) client.stop();
@@ -39,44 +39,18 @@ Sweep awaitSweep(const SweepRequest& request) {
   return sweep;
 }
 
-/// All at once, so that the waits in queues overlap.
-QList<DriverSurvey> surveyMachines(const QStringList& machines, const QString& wanted) {
-  if (!needsSurvey(machines.first(), wanted)) return {DriverSurvey()};
-  std::deque<DeviceClient> clients(static_cast<size_t>(machines.size()));
-  QList<DriverSurvey> surveys(machines.size());
-  qsizetype pending = machines.size();
-  return await<QList<DriverSurvey>>([&](const auto& done) {
-    for (qsizetype at = 0; at < machines.size(); ++at) {
-      clients[at].survey(machines[at], false, [&, at, done](const DriverSurvey& survey) {
-        surveys[at] = survey;
-        if (--pending == 0) done(surveys);
-      });
-    }
-  });
-}
-
 Result<Sweep> sweepFile(const SweepOptions& options, const QStringList& machines) {
   KERNELPAD_TRY(checkOutputPaths(options.source, {options.csvPath}));
   const Result<CompileRequest> source = makeRequest(options.source);
   KERNELPAD_TRY(source);
-  const QString wanted = options.devices.join(',').remove(' ');
-  const QList<DriverSurvey> surveys = surveyMachines(machines, wanted);
-  const bool anyReached = !std::ranges::all_of(surveys, &DriverSurvey::unreachable);
-  QList<DeviceInfo> devices;
-  QStringList leftOut;
-  for (const DriverSurvey& survey : surveys) {
-    if (survey.unreachable && anyReached) {
-      leftOut.append("A machine was left out. " + phrases::problem(*survey.problem));
-      continue;
-    }
-    for (const QString& name : wanted.split(',')) {
-      const Result<DeviceInfo> device = pickDevice(survey, name == "all" ? QString() : name);
-      KERNELPAD_TRY(device);
-      devices += name == "all" && !device->simulated ? survey.gpus : QList{*device};
-    }
-  }
-  Sweep sweep = awaitSweep({*source, devices, options.settings, options.over, options.variants});
-  sweep.losses = leftOut + sweep.losses;
+  SweepClient client;
+  SweepDevices found(machines, options.devices.join(','));
+  const Result<QList<DeviceInfo>> devices = found.awaitFirst();
+  KERNELPAD_TRY(devices);
+  found.onLate = [&client](const DeviceInfo& device) { client.addDevice(device); };
+  Sweep sweep =
+      awaitSweep(client, {*source, *devices, options.settings, options.over, options.variants});
+  sweep.losses = found.leftOut() + sweep.losses;
   return sweep;
 }
 

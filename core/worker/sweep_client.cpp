@@ -21,7 +21,9 @@ void SweepClient::start(const SweepRequest& request, Listener listener) {
     finish(Sweep::Stage::Finished, planned.error());
     return;
   }
-  openBenches();
+  benches_.clear();
+  judge_ = nullptr;
+  while (std::ssize(benches_) < sweep_.devices.size()) openBench();
   const auto wanted =
       std::min<qsizetype>({QThread::idealThreadCount(), kMostCompilers, sweep_.space.size()});
   while (std::ssize(compilers_) < wanted) compilers_.emplace_back();
@@ -91,18 +93,27 @@ void SweepClient::advance() {
   listener_(sweep_);
 }
 
-void SweepClient::openBenches() {
-  benches_.clear();
-  judge_ = nullptr;
-  for (qsizetype index = 0; index < sweep_.devices.size(); ++index) {
-    Bench& bench = benches_.emplace_back();
-    bench.index = index;
-    // One that waits in a queue must not sit on a point meanwhile.
-    bench.client.open(sweep_.devices[index], [this, &bench](const Result<void>& opened) {
-      bench.state = Bench::State::Ready;
-      opened ? advance() : lose(bench, opened.error());
-    });
+void SweepClient::addDevice(const DeviceInfo& device) {
+  if (!busy()) return;
+  const Result<QList<DeviceInfo>> together = devicesToSpreadOver(sweep_.devices + QList{device});
+  if (!together || device.driverVersion < sweep_.device.driverVersion) {
+    sweep_.losses.append(device.title() + " was left out. " +
+                         (together ? "Its driver is older than the code that was compiled."
+                                   : together.error().message));
+  } else if (together->size() > sweep_.devices.size()) {
+    sweep_.devices.append(device);
+    openBench();
   }
+}
+
+void SweepClient::openBench() {
+  Bench& bench = benches_.emplace_back();
+  bench.index = std::ssize(benches_) - 1;
+  // One that waits in a queue must not sit on a point meanwhile.
+  bench.client.open(sweep_.devices[bench.index], [this, &bench](const Result<void>& opened) {
+    bench.state = Bench::State::Ready;
+    opened ? advance() : lose(bench, opened.error());
+  });
 }
 
 void SweepClient::feedBenches() {

@@ -29,6 +29,8 @@ class SweepClient {
   using Listener = std::function<void(const Sweep&)>;
 
   void start(const SweepRequest& request, Listener listener);
+  /// Has it share the points that are left, if it can run their code and its times compare.
+  void addDevice(const DeviceInfo& device);
   /// What was measured stays.
   void stop();
   bool busy() const { return listener_ != nullptr; }
@@ -55,7 +57,7 @@ class SweepClient {
   void advance();
   void filter(CompileClient& compiler);
   void compile(CompileClient& compiler);
-  void openBenches();
+  void openBench();
   void feedBenches();
   void measure(Bench& bench);
   void remeasure(Bench& bench, bool retried = false);

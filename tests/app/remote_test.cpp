@@ -193,6 +193,33 @@ class RemoteTest : public QObject {
     VERIFY_CONTAINS(sweep["losses"][0].toString(), "\"false\"");
   }
 
+  void aSweepWaitsForNoQueueThatItsOwnJobHoldsUp() {
+    const QJsonValue sweep =
+        test::kpad({"sweep", folder_.put("s.cu", test::kSweptPlainly), "--set", "A=1", "--device",
+                    "sim", "--via", viaScript("exec sleep 100"), "--via", "env", "--json"})
+            .json();
+    QVERIFY(sweep["ok"] == true && sweep["points"].toArray().size() == 4);
+    VERIFY_CONTAINS(sweep["losses"][0].toString(), "did not answer before the sweep ended");
+  }
+
+  void aLateDeviceJoinsASweepOfItsModel() {
+    const Link link({"late", "env"});
+    const DeviceInfo late = test::Lab("sim", "late").device;
+    SweepClient client;
+    bool added = false;
+    const auto sweep = await<Sweep>([&](const auto& done) {
+      client.start({{.name = "a.cu", .text = test::kSweptPlainly}, {test::Lab("sim").device}},
+                   [&, done](const Sweep& soFar) {
+                     if (!soFar.busy()) done(soFar);
+                     if (soFar.done == 0 || std::exchange(added, true)) return;
+                     client.addDevice({.id = "0", .name = "H100"});
+                     client.addDevice(late);
+                   });
+    });
+    QVERIFY(sweep.ok() && sweep.devices.size() == 2 && sweep.points.size() == 24);
+    VERIFY_CONTAINS(sweep.losses.value(0), "not of one model");
+  }
+
   void aKilledWorkerIsNotThePointsFault() {
     test::Lab lab("sim");
     const QString text =

@@ -74,8 +74,12 @@ class SshTest : public QObject {
   void aSweepOutlivesALinkThatDropsMidway() {
     QFETCH(const bool, both);
     const std::array<test::SshServer, 2> servers;
-    const Link doomed({"doomed", servers[0].command()});
-    const Link other({"other", servers[1].command()});
+    Link doomed({"doomed", servers[0].command()});
+    Link other({"other", servers[1].command()});
+    for (Link* link : {&doomed, &other}) {
+      link->open();
+      QTRY_COMPARE_WITH_TIMEOUT(link->state(), Link::State::Connected, 60'000);
+    }
     const QList devices{test::Lab("sim", "doomed").device, test::Lab("sim", "other").device};
     SweepClient client;
     QList<qint64> workers;
