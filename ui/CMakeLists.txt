@@ -105,6 +105,7 @@ kernelpad_library(kp_ui
     window/main_window.cpp
     window/page_rail.cpp
     window/status_line.cpp
+    window/tab_order.cpp
   PUBLIC kp_assembly kp_history kp_report kp_ui_dependencies kp_worker_client)
 set_target_properties(kp_ui PROPERTIES AUTOMOC ON)
 

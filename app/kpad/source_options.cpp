@@ -4,7 +4,7 @@
 #include <QFileInfo>
 
 #include "app/kpad/terminal.h"
-#include "core/sim/sim_device.h"
+#include "core/sim/sim_info.h"
 #include "core/source/text_file.h"
 #include "core/worker/await.h"
 

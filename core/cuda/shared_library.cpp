@@ -4,6 +4,7 @@
 #include <elf.h>
 #include <link.h>
 
+#include <QCoreApplication>
 #include <QFile>
 #include <QFileInfo>
 
@@ -17,7 +18,7 @@ bool isForAnotherProcessor(const QString& path) {
     return file.open(QIODevice::ReadOnly) ? file.read(sizeof(Elf64_Ehdr)) : QByteArray();
   };
   const QByteArray theirs = head(path);
-  const QByteArray ours = head("/proc/self/exe");
+  const QByteArray ours = head(QCoreApplication::applicationFilePath());
   const auto differ = [&](qsizetype at, qsizetype bytes) {
     return theirs.mid(at, bytes) != ours.mid(at, bytes);
   };

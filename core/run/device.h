@@ -6,8 +6,8 @@
 #include <functional>
 #include <memory>
 
+#include "core/base/counts.h"
 #include "core/hardware/device_info.h"
-#include "core/run/counts.h"
 #include "core/run/fault.h"
 #include "core/run/warp_trace.h"
 

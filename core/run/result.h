@@ -1,10 +1,10 @@
 #pragma once
 
+#include "core/base/counts.h"
 #include "core/base/problem.h"
 #include "core/hardware/device_info.h"
 #include "core/run/buffer_query.h"
 #include "core/run/comparison.h"
-#include "core/run/counts.h"
 #include "core/run/fault.h"
 #include "core/run/request.h"
 

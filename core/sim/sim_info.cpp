@@ -1,4 +1,4 @@
-#include "core/sim/sim_device.h"
+#include "core/sim/sim_info.h"
 
 namespace kernelpad {
 

@@ -4,7 +4,7 @@
 #include "core/sim/arithmetic/formats.h"
 #include "core/sim/memory/layout.h"
 #include "core/sim/ptx/lexer.h"
-#include "core/sim/sim_device.h"
+#include "core/sim/sim_info.h"
 
 namespace kernelpad::sim {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/run/counts.h"
+#include "core/base/counts.h"
 #include "core/source/directive_lines.h"
 #include "core/source/experiment.h"
 

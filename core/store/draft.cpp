@@ -48,7 +48,8 @@ Result<DraftContents> Draft::read() const {
                       stored["line_end"].toString("\n"), stored["damaged"].toBool()};
   return DraftContents{stored["name"].toString(),
                        {stored["text"].toString(), form},
-                       QByteArray::fromHex(stored["saved_sha1"].toString().toLatin1())};
+                       QByteArray::fromHex(stored["saved_sha1"].toString().toLatin1()),
+                       stored["course_folder"].toString()};
 }
 
 Result<void> Draft::write(const DraftContents& contents) {
@@ -61,6 +62,7 @@ Result<void> Draft::write(const DraftContents& contents) {
                            {"byte_order_mark", form.byteOrderMark},
                            {"line_end", form.lineEnd},
                            {"damaged", form.damaged},
+                           {"course_folder", contents.courseFolder},
                            {"saved_sha1", QString(contents.savedDigest.toHex())}};
   return writeFile(path_, QJsonDocument(object).toJson());
 }

@@ -15,6 +15,8 @@ struct DraftContents {
   TextFile file;
   /// Of the text that the file had when it was last read or written.
   QByteArray savedDigest;
+  /// Where the headers of a lesson's copy are; else empty.
+  QString courseFolder;
 };
 
 /// The unsaved text of one tab, kept on disk against a crash. It is locked while this lasts, so

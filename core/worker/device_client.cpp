@@ -3,7 +3,7 @@
 #include <QRandomGenerator>
 
 #include "core/base/cbor.h"
-#include "core/sim/sim_device.h"
+#include "core/sim/sim_info.h"
 #include "core/worker/remote/link.h"
 #include "core/worker/remote/shared_files.h"
 

@@ -1,6 +1,7 @@
 foreach(program comparison_bench editing_bench latency_bench monitor_bench soak_bench window_pictures)
   add_executable(${program} ${program}.cpp)
   target_link_libraries(${program} PRIVATE kp_window_driver)
+  target_precompile_headers(${program} REUSE_FROM kp_window_test_headers)
   set_property(GLOBAL APPEND PROPERTY KERNELPAD_TEST_PROGRAMS ${program})
 endforeach()
 

@@ -15,6 +15,8 @@ void takePictures(const QString& folder, const QString& file, int seconds) {
   WindowDriver driver({file});
   const ui::Actions& commands = driver.window.commands();
   driver.runAndWait();
+  // The result says how near the limit it is once the card has been measured.
+  WindowDriver::waitFor([&] { return !driver.window.session().ceilings().measuring(); });
   driver.showPane("Occupancy");
   QTest::qWait(500);
   driver.takePicture("playground");

@@ -1,4 +1,11 @@
-kernelpad_library(kp_window_driver SOURCES window_driver.cpp PUBLIC kp_test_support kp_ui)
+add_library(kp_window_test_dependencies INTERFACE)
+target_link_libraries(kp_window_test_dependencies INTERFACE kp_ui_dependencies Qt6::Test)
+kernelpad_precompiled(kp_window_test_headers kp_window_test_dependencies
+  <QTest> <QProcess> <QApplication> <QMainWindow> <QMenuBar> <QMessageBox> <QTableView> <Qsci/qsciscintilla.h>)
+kernelpad_library(kp_window_driver
+  PRECOMPILED kp_window_test_headers
+  SOURCES window_driver.cpp
+  PUBLIC kp_test_support kp_ui)
 
 kernelpad_tests(ui_tests
   SOURCES
@@ -13,5 +20,7 @@ kernelpad_tests(ui_tests
     panes_test.cpp
     teaching_test.cpp
     ui_main.cpp
+    whole_window_test.cpp
     window_test.cpp
   LIBRARIES kp_window_driver)
+target_precompile_headers(ui_tests REUSE_FROM kp_window_test_headers)

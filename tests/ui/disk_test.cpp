@@ -87,6 +87,18 @@ class DiskTest : public QObject {
     QTRY_VERIFY(drafts().isEmpty());
   }
 
+  void aRecoveredLessonStillFindsItsCoursesHeaders() {
+    const QString header = folder_.put("course/common.h", "constexpr int kSize = 4;");
+    {
+      WindowDriver lost;
+      lost.document().setCourseFolder(QFileInfo(header).path());
+      lost.document().setText("#include \"common.h\"\n__global__ void k(int* x) { *x = kSize; }");
+    }
+    const WindowDriver driver({}, WindowDriver::Drafts::Recover);
+    QCOMPARE(driver.document().compilation()->kernels.size(), 1);
+    QVERIFY(driver.document().compilation()->ok());
+  }
+
   void readsFormatOneAndLeavesALaterOne() {
     QDir(dataFolder("drafts")).removeRecursively();
     const QString later = dataFolder("drafts") + "/later.json";

@@ -144,7 +144,6 @@ class MachinesTest : public QObject {
       return driver.label("State of the sweep").contains("6 of 6 combinations on 3 devices");
     }));
     QVERIFY(reaches("job", Link::State::Connected));
-    driver.takePicture("spread");
   }
 };
 

@@ -14,6 +14,7 @@ ArchitecturesPage::ArchitecturesPage(const Session& session)
       table_(new Table("Comparison", Table::Height::Scrolls)),
       calculator_(new OccupancyCalculator) {
   setDocumentMode(true);
+  tabBar()->setAccessibleName("Views of the architectures");
   list_->setAccessibleName("Compute capabilities");
   list_->setFrameShape(QFrame::NoFrame);
   list_->setFixedWidth(27 * kGrid);

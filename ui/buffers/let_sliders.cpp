@@ -8,6 +8,7 @@ namespace kernelpad::ui {
 
 LetSliders::LetSliders(Session& session) : session_(session) {
   setFrameShape(QFrame::NoFrame);
+  setFocusPolicy(Qt::NoFocus);  // its sliders take it
   setWidgetResizable(true);
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   setFixedWidth(22 * kGrid);

@@ -170,6 +170,17 @@ void PictureView::paintKey(QPainter& painter) const {
   painter.setPen(colour(Colour::Separator));
   painter.setBrush(gradient);
   painter.drawRect(bar);
+  // A colour image has the same scale in each of its channels.
+  const int inks =
+      colours_.kind == CellColours::Kind::Channels
+          ? std::min(static_cast<int>(answer_.values().size() / answer_.marks.size()), 3)
+          : 1;
+  for (int ink = 0; inks > 1 && ink < inks; ++ink) {
+    gradient.setStops({{0, Qt::black}, {1, QColor(0xFF0000U >> 8 * ink)}});
+    painter.fillRect(
+        QRectF(bar.left() + bar.width() * ink / inks, bar.top(), bar.width() / inks, bar.height()),
+        gradient);
+  }
   write(bar.top() - 2, QString::number(colours_.high, 'g', 5));
   write(bar.bottom() - line + 2, QString::number(colours_.low + 0.0, 'g', 5));
 }

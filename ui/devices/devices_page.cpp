@@ -31,6 +31,7 @@ DevicesPage::DevicesPage(const Session& session, const Actions& actions)
   addButton(*bar, actions.exportProperties);
 
   auto* side = new QScrollArea;
+  side->setAccessibleName("Summary of the device");
   side->setFrameShape(QFrame::NoFrame);
   side->setBackgroundRole(QPalette::Base);
   side->setWidgetResizable(true);

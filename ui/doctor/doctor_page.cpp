@@ -17,8 +17,13 @@ void addFinding(QGridLayout& grid, const Finding& finding) {
   if (!finding.path.isEmpty())
     explanation->addWidget(
         (new PlainLabel(finding.path, Colour::Muted, TextSize::Small))->asParagraph());
-  if (!finding.remedy.isEmpty())
-    explanation->addWidget((new PlainLabel(finding.remedy, Colour::Accent))->asParagraph());
+  if (!finding.remedy.isEmpty()) {
+    PlainLabel* remedy = (new PlainLabel(finding.remedy, Colour::Accent))->asParagraph();
+    // It may hold a command to copy.
+    remedy->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
+    remedy->setAccessibleName("Remedy for " + finding.subject);
+    explanation->addWidget(remedy);
+  }
 
   grid.addWidget(separator(Qt::Horizontal), row, 0, 1, 3);
   grid.addWidget(

@@ -3,7 +3,7 @@
 #include <QMap>
 #include <QPainter>
 
-#include "core/run/counts.h"
+#include "core/base/counts.h"
 
 namespace kernelpad::ui {
 

@@ -28,7 +28,7 @@ MachineDialog::MachineDialog(MachineRoster& roster, const SavedMachine& replaced
   objection->setAccessibleName("Objection");
   objection->hide();
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-  buttons->addButton("Connect", QDialogButtonBox::AcceptRole)->setDefault(true);
+  QPushButton* confirm = buttons->addButton("Connect", QDialogButtonBox::AcceptRole);
 
   // A job holds its GPU for as long as it is connected.
   connect(command, &QLineEdit::textEdited, stays,
@@ -40,7 +40,6 @@ MachineDialog::MachineDialog(MachineRoster& roster, const SavedMachine& replaced
   connect(buttons, &QDialogButtonBox::accepted, this, [=, this, &roster] {
     const Machine machine{name->text().simplified(), command->text().trimmed()};
     objection->present(roster.objectionTo(machine, oldName));
-    adjustSize();
     if (!objection->text().isEmpty()) return;
     roster.remove(oldName);
     roster.add({machine, stays->isChecked()});
@@ -57,7 +56,7 @@ MachineDialog::MachineDialog(MachineRoster& roster, const SavedMachine& replaced
   form->addRow("&Command", command);
   form->addRow(
       "", remark("Kernelpad adds \"kpad worker machine\" to it, so kpad must be installed there. "
-                 "It is saved as typed: put no password in it. Others are:\n"
+                 "It is saved as typed: put no password in it. Other commands:\n"
                  "srun --gres=gpu:1\ndocker run -i --gpus all IMAGE\nkubectl exec -i POD --"));
   form->addRow("", stays);
   form->addRow(
@@ -68,7 +67,12 @@ MachineDialog::MachineDialog(MachineRoster& roster, const SavedMachine& replaced
               .arg(MachineRoster::kMostIdleMinutes)));
   form->addRow("", objection);
   form->addRow(buttons);
-  setMinimumWidth(70 * kGrid);
+  confirm->setDefault(true);  // only once it is in the dialog
+  // A form takes a paragraph's height from its least width.
+  for (QLabel* label : findChildren<QLabel*>()) {
+    if (label->wordWrap()) label->setFixedWidth(60 * kGrid);
+  }
+  form->setSizeConstraint(QLayout::SetFixedSize);
 }
 
 }  // namespace kernelpad::ui

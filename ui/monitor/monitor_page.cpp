@@ -73,6 +73,7 @@ void MonitorPage::makeBar() {
 
 QWidget* MonitorPage::makeBody() {
   auto* charts = new QScrollArea;
+  charts->setFocusPolicy(Qt::NoFocus);  // the charts take it
   charts->setFrameShape(QFrame::NoFrame);
   charts->setWidgetResizable(true);
   charts->setWidget(timeline_);

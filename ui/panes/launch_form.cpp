@@ -41,6 +41,7 @@ LaunchForm::LaunchForm(const Session& session, const Actions& actions)
       refusal_(new PlainLabel({}, Colour::Bad)) {
   placeholder_->present("The file's //> lines appear here as controls. Run proposes some.",
                         actions.run);
+  scroller_->setFocusPolicy(Qt::NoFocus);  // its fields take it
   scroller_->setFrameShape(QFrame::NoFrame);
   scroller_->setWidgetResizable(true);
   refusal_->setAccessibleName("Refused value");

@@ -94,6 +94,7 @@ void Document::keepOwnText() {
 void Document::restore(const DraftContents& draft) {
   savedDigest_ = draft.savedDigest;
   form_ = draft.file.form;
+  courseFolder_ = draft.courseFolder;
   changeTextTo(draft.file.text);
   stamp_ = {};
   checkDisk();

@@ -35,7 +35,7 @@ class Document : public CodeEditor {
   Result<void> reload();
   /// Accepts that saving will replace what another program wrote.
   void keepOwnText();
-  DraftContents draft() const { return {name_, {utf8(), form_}, savedDigest_}; }
+  DraftContents draft() const { return {name_, {utf8(), form_}, savedDigest_, courseFolder_}; }
   void restore(const DraftContents& draft);
 
   /// Rises with every change to the text or to a header.

@@ -57,6 +57,7 @@ PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
       across_(new QSplitter(Qt::Horizontal)),
       down_(new QSplitter(Qt::Vertical)) {
   panes_->setDocumentMode(true);
+  panes_->tabBar()->setAccessibleName("Panes");
   panes_->addTab(problems_, "Problems");
   panes_->addTab(output_, "Output");
   panes_->addTab(launch_, "Launch");
@@ -121,6 +122,7 @@ PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
   connect(actions.sweep, &QAction::triggered, this,
           [this, sweep] { panes_->setCurrentWidget(sweep); });
   connect(actions.assemblyBeside, &QAction::toggled, this, &PlaygroundPage::placeAssembly);
+  connect(actions.leaveEditor, &QAction::triggered, this, &PlaygroundPage::toggleFocus);
   connectRunActions();
   connectTeaching();
 }
@@ -288,6 +290,13 @@ void PlaygroundPage::goToNextProblem() {
   if (next == rows.end()) next = rows.begin();
   problems_->select(next.value());
   reveal(document.name(), next.key());
+}
+
+void PlaygroundPage::toggleFocus() {
+  const bool leaves = tabs_->current()->hasFocus();
+  actions_.showPlayground->trigger();
+  (leaves ? static_cast<QWidget*>(panes_->tabBar()) : tabs_->current())
+      ->setFocus(Qt::TabFocusReason);
 }
 
 QVariantList PlaygroundPage::saveLayout() const {

@@ -46,6 +46,8 @@ class PlaygroundPage : public QWidget {
   void followCaret();
   void reveal(const QString& file, TextPosition position);
   void goToNextProblem();
+  /// Tab indents in the editor, so it cannot lead out of it.
+  void toggleFocus();
 
   Session& session_;
   const Actions& actions_;

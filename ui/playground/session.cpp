@@ -2,7 +2,7 @@
 
 #include "core/hardware/target.h"
 #include "core/report/phrases.h"
-#include "core/sim/sim_device.h"
+#include "core/sim/sim_info.h"
 #include "ui/settings/preferences.h"
 
 namespace kernelpad::ui {
@@ -203,6 +203,8 @@ void Session::compile(CompileGoal goal) {
 }
 
 void Session::run() {
+  // NVRTC may have been installed since, as the message said to.
+  if (report_ && targets_.isEmpty()) surveyMachine();
   runWanted_ = Wish::Asked;
   if (!std::exchange(compiling_, true)) compile(CompileGoal::Program);
   // Live never does this, or it would try a failing login at every key.

@@ -169,7 +169,8 @@ void ResultPane::present(const Session& session) {
   // changes.
   const RunResult& run = *document.result();
   state_->present(state.isEmpty() ? run.device.title() : state);
-  state_->setColour(session.refusal().isEmpty() ? Colour::Muted : Colour::Warning);
+  const bool trouble = !session.refusal().isEmpty() || (document.run() && document.run()->problem);
+  state_->setColour(trouble ? Colour::Warning : Colour::Muted);
   dimming_->setHidden(document.resultIsCurrent());
   presentAnswer(run, *variant);
   presentStanding(session, *variant);

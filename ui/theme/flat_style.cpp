@@ -1,6 +1,7 @@
 #include "ui/theme/flat_style.h"
 
 #include <QPainter>
+#include <QPainterPath>
 #include <QStyleOption>
 #include <QWidget>
 
@@ -51,6 +52,19 @@ void drawScrollBar(const QStyle& style, const QStyleOptionComplex* option, QPain
   const QRect slider =
       style.subControlRect(QStyle::CC_ScrollBar, option, QStyle::SC_ScrollBarSlider, widget);
   drawRounded(painter, slider.adjusted(2, 2, -2, -2), handle, Qt::NoPen);
+}
+
+/// Above the middle of a heading.
+void drawSortArrow(QPainter* painter, const QRectF& heading, bool down) {
+  const double middle = heading.center().x();
+  const double base = heading.top() + (down ? 1 : 5);
+  QPainterPath arrow({middle, heading.top() + (down ? 5 : 1)});
+  arrow.lineTo(middle - 4, base);
+  arrow.lineTo(middle + 4, base);
+  painter->save();
+  painter->setRenderHint(QPainter::Antialiasing);
+  painter->fillPath(arrow, colour(Colour::Muted));
+  painter->restore();
 }
 
 bool hasSortArrow(const QStyleOption* option) {
@@ -111,6 +125,12 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
     if (has(option, State_MouseOver)) painter->fillRect(rect, colour(Colour::Hover));
     if (has(option, State_Selected)) painter->fillRect(rect, colour(Colour::Surface));
     has(option, State_Selected) ? underline(2, Colour::Accent) : underline(1, Colour::Separator);
+  } else if (element == CE_Header && hasSortArrow(option)) {
+    auto plain = *static_cast<const QStyleOptionHeader*>(option);
+    const bool down =
+        std::exchange(plain.sortIndicator, QStyleOptionHeader::None) == QStyleOptionHeader::SortUp;
+    QProxyStyle::drawControl(element, &plain, painter, widget);
+    drawSortArrow(painter, rect, down);
   } else if (element == CE_HeaderLabel) {
     // Qt takes the side margin from the top and the bottom too, which would cut off descenders.
     auto taller = *static_cast<const QStyleOptionHeader*>(option);
@@ -175,8 +195,8 @@ QRect FlatStyle::subElementRect(SubElement element, const QStyleOption* option,
                                 const QWidget* widget) const {
   QRect rect = QProxyStyle::subElementRect(element, option, widget);
   // A heading's margin is for its sides only.
-  if (element == SE_HeaderLabel || element == SE_HeaderArrow) {
-    const int height = element == SE_HeaderLabel ? option->rect.height() : kGrid;
+  if (element == SE_HeaderLabel) {
+    const int height = option->rect.height();
     rect = {rect.left(), option->rect.center().y() + 1 - height / 2, rect.width(), height};
   }
   return rect;

@@ -235,6 +235,7 @@ Actions::Actions(QMenuBar& bar) {
   showDoctor->setIcon(icon("doctor"));
   menu->addSeparator();
   palette = addCommand(menu, "&Command Palette…", {{"Ctrl+Shift+P"}});
+  leaveEditor = addCommand(menu, "Move the Focu&s Out of or Into the Editor", {{"F7"}});
   menu->addSeparator();
   zoomIn = addCommand(menu, "Zoom &In", {{"Ctrl++"}, {"Ctrl+="}});
   zoomOut = addCommand(menu, "Zoom &Out", {{"Ctrl+-"}});

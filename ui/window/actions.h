@@ -101,6 +101,7 @@ struct Actions {
   /// Each has its Theme::Choice as its data.
   QActionGroup* themes;
   QAction* palette;
+  QAction* leaveEditor;
   QAction* zoomIn;
   QAction* zoomOut;
   QAction* resetZoom;

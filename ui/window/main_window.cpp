@@ -20,6 +20,7 @@
 #include "ui/window/command_palette.h"
 #include "ui/window/page_rail.h"
 #include "ui/window/status_line.h"
+#include "ui/window/tab_order.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -179,6 +180,12 @@ void MainWindow::showAbout() {
           "It is free software under the GNU General Public License, version 3, and comes with no "
           "warranty. It is built on Qt and QScintilla.")
           .arg(kVersion));
+}
+
+bool MainWindow::focusNextPrevChild(bool next) {
+  QWidget* neighbour = neighbourOfFocus(*this, next);
+  if (neighbour != nullptr) neighbour->setFocus(next ? Qt::TabFocusReason : Qt::BacktabFocusReason);
+  return neighbour != nullptr;
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

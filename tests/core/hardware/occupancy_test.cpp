@@ -1,7 +1,7 @@
 #include <cuda_occupancy.h>
 
 #include "core/report/launch_occupancy.h"
-#include "core/sim/sim_device.h"
+#include "core/sim/sim_info.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"
 

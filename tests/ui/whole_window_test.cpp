@@ -1,0 +1,110 @@
+#include <QMenu>
+#include <QToolButton>
+
+#include "tests/support/suite.h"
+#include "tests/ui/window_driver.h"
+
+namespace kernelpad::test {
+
+/// What every page and pane must do: fit a small laptop, and work by keyboard alone.
+class WholeWindowTest : public QObject {
+  Q_OBJECT
+
+  /// 1366x768, less a title bar and a panel.
+  static constexpr QSize kSmallScreen{1366, 700};
+
+  static QString nameOf(const QWidget& widget) {
+    const auto* button = qobject_cast<const QAbstractButton*>(&widget);
+    if (!widget.accessibleName().isEmpty()) return widget.accessibleName();
+    return button != nullptr ? button->text() : QString();
+  }
+
+  static QList<QWidget*> controlsOf(const QWidget& window) {
+    QList<QWidget*> controls = window.findChildren<QWidget*>();
+    controls.removeIf([](const QWidget* widget) {
+      return !widget->isVisible() || !widget->isEnabled() || widget->focusProxy() != nullptr ||
+             (widget->focusPolicy() & Qt::TabFocus) == 0;
+    });
+    return controls;
+  }
+
+  static QStringList flawsOf(WindowDriver& driver) {
+    QStringList flaws;
+    if (driver.window.size() != kSmallScreen) flaws << "the window has grown";
+    QSet<const QWidget*> reached;
+    const QList<QWidget*> controls = controlsOf(driver.window);
+    for (qsizetype step = 0; step < 2 * controls.size(); ++step) {
+      const bool editing = driver.document().hasFocus();
+      driver.press(editing ? Qt::Key_F7 : Qt::Key_Tab);
+      reached.insert(driver.window.focusWidget());
+    }
+    for (const QWidget* control : controls) {
+      const QString name = nameOf(*control) + " (" + control->metaObject()->className() + ')';
+      if (nameOf(*control).isEmpty()) flaws << name + " has no accessible name";
+      if (!reached.contains(control)) flaws << name + " is not reached by Tab";
+      if (qobject_cast<const QAbstractButton*>(control) != nullptr &&
+          control->width() < control->sizeHint().width())
+        flaws << name + " is clipped";
+    }
+    return flaws;
+  }
+
+  static QStringList sharedMnemonicsIn(const QList<QAction*>& actions) {
+    QStringList clashes;
+    QSet<QKeySequence> taken;
+    for (const QAction* action : actions) {
+      const QKeySequence key = QKeySequence::mnemonic(action->text());
+      if (!key.isEmpty() && taken.contains(key)) clashes << action->text();
+      taken.insert(key);
+      if (const QMenu* menu = QMenu::menuInAction(action))
+        clashes << sharedMnemonicsIn(menu->actions());
+    }
+    return clashes;
+  }
+
+ private slots:
+  void everyPageAndPaneFitsAndIsReachedByKeys() {
+    const StandIns libraries({}, {"nvml"});
+    WindowDriver driver({examplePath("transpose.cu")});
+    driver.window.resize(kSmallScreen);
+    QVERIFY(driver.runAndWait());
+    const ui::Actions& commands = driver.window.commands();
+    QStringList flaws;
+    for (QAction* view :
+         commands.panes->actions() + commands.showPlayground->actionGroup()->actions().mid(1)) {
+      view->trigger();
+      QTest::qWait(400);  // for what a pane asks a worker
+      driver.takePicture("whole-" + view->iconText());
+      for (const QString& flaw : flawsOf(driver)) flaws << view->iconText() + ": " + flaw;
+    }
+    for (const QString& flaw : std::as_const(flaws)) qWarning("%s", qPrintable(flaw));
+    QCOMPARE(flaws.size(), 0);
+    QCOMPARE(driver.document().text(), exampleText("transpose.cu"));
+  }
+
+  void noTwoCommandsShareAKey() {
+    WindowDriver driver;
+    QCOMPARE(sharedMnemonicsIn(driver.window.menuBar()->actions()), QStringList());
+    QSet<QKeySequence> taken;
+    for (const QAction* action : driver.window.findChildren<QAction*>()) {
+      for (const QKeySequence& keys : action->shortcuts()) {
+        QVERIFY2(!taken.contains(keys), qPrintable(action->text()));
+        taken.insert(keys);
+      }
+    }
+  }
+
+  void runFindsAnNvrtcThatWasInstalledSince() {
+    std::optional<ScopedVariable> nowhere(std::in_place, "KERNELPAD_CUDA_PATH", "/none");
+    WindowDriver driver;
+    QVERIFY(driver.runAndWait() && !driver.document().result());
+    nowhere.reset();
+    QVERIFY(driver.runAndWait() && driver.document().result()->ok());
+  }
+};
+
+KERNELPAD_SUITE(WholeWindowTest)
+
+}  // namespace kernelpad::test
+
+#include "whole_window_test.moc"
