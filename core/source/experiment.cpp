@@ -15,8 +15,11 @@ std::optional<Mistake> findUnbalanced(Tokens tokens) {
     return Mistake{spanOf({&token, 1}), message};
   };
   std::vector<const Token*> open;
+  // Only a lambda has statements. A buffer's size goes into the code without its brackets.
+  int braces = 0;
   for (const Token& token : tokens) {
     const QString text = QString::fromUtf8(token.bytes());
+    braces += static_cast<int>(text == "{") - static_cast<int>(text == "}");
     if (token.opens()) {
       open.push_back(&token);
     } else if (token.closes()) {
@@ -27,7 +30,7 @@ std::optional<Mistake> findUnbalanced(Tokens tokens) {
       open.pop_back();
     } else if (token.isUnclosed()) {
       return mistake(token, "this quote is never closed");
-    } else if (text == "#" || text == "\\" || (text == ";" && open.empty())) {
+    } else if (text == "#" || text == "\\" || (text == ";" && braces == 0)) {
       return mistake(token, QString("a %1 has no place here").arg(text));
     }
   }
