@@ -24,6 +24,11 @@ if(KERNELPAD_SANITIZERS)
   add_compile_options(-O1 -g1 -fsanitize=${KERNELPAD_SANITIZERS} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${KERNELPAD_SANITIZERS})
 endif()
+if(KERNELPAD_SANITIZERS MATCHES fuzzer)
+  # Most comparisons are UBSan's own, and tracing them takes half of the time.
+  add_compile_options(-fno-sanitize-coverage=trace-cmp)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS QT_FORCE_ASSERTS)
+endif()
 
 # Parsing Qt's headers is most of the work of compiling a file, so that is done once for a layer.
 # kernelpad_precompiled(NAME LIBRARY header...)
