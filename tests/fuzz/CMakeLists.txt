@@ -4,13 +4,14 @@ kernelpad_library(kp_fuzz_targets
     invariants.cpp
     listings.cpp
     logs.cpp
+    messages.cpp
     npy.cpp
     ptx.cpp
     recording.cpp
     source_pass.cpp
     stored_run.cpp
     targets.cpp
-  PUBLIC kp_compile kp_report kp_sim)
+  PUBLIC kp_compile kp_report kp_sim kp_worker_client)
 
 kernelpad_tests(fuzz_tests
   SOURCES ../support/core_main.cpp findings_test.cpp

@@ -7,6 +7,7 @@ const QMap<QString, FuzzTarget>& fuzzTargets() {
       {"directives", fuzzDirectives},
       {"listings", fuzzListings},
       {"logs", fuzzLogs},
+      {"messages", fuzzMessages},
       {"npy", fuzzNpy},
       {"ptx", fuzzPtx},
       {"recording", fuzzRecording},

@@ -16,6 +16,8 @@ void fuzzPtx(const QByteArray& input);
 void fuzzListings(const QByteArray& input);
 /// The first four bytes choose the buffer, and the file follows.
 void fuzzNpy(const QByteArray& input);
+/// The first byte chooses between a raw stream and each kind of answer.
+void fuzzMessages(const QByteArray& input);
 void fuzzRecording(const QByteArray& input);
 void fuzzStoredRun(const QByteArray& input);
 

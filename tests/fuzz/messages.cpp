@@ -1,0 +1,138 @@
+#include "core/monitor/history.h"
+#include "core/report/architecture_text.h"
+#include "core/report/exports.h"
+#include "core/report/hardware_json.h"
+#include "core/report/json.h"
+#include "core/report/reading_text.h"
+#include "core/report/run_phrases.h"
+#include "core/report/sweep_text.h"
+#include "core/report/warp_text.h"
+#include "core/worker/answer_checks.h"
+#include "tests/fuzz/arbitrary.h"
+#include "tests/fuzz/invariants.h"
+#include "tests/fuzz/targets.h"
+
+namespace kernelpad::fuzz {
+namespace {
+
+using protocol::Kind;
+
+/// Absent if a client would refuse it.
+template <class T>
+std::optional<T> received(const T& sent, Kind kind, const protocol::AnswerCheck& isSound) {
+  const protocol::Message message{1, kind, cbor::write(sent)};
+  return isSound(message) ? std::optional(cbor::read<T>(message.body)) : std::nullopt;
+}
+
+qsizetype messagesIn(const QByteArray& bytes, qsizetype pieceBytes) {
+  protocol::Reader reader;
+  qsizetype count = 0;
+  for (qsizetype at = 0; at < bytes.size(); at += pieceBytes) {
+    reader.append(bytes.mid(at, pieceBytes));
+    auto next = reader.next();
+    for (; next && *next; next = reader.next()) {
+      ++count;
+      protocol::isSoundDeviceAnswer(**next);
+      protocol::isSoundEnding((*next)->body);
+    }
+    if (!next) break;
+  }
+  return count;
+}
+
+void useRun(Arbitrary& source) {
+  RunResult run{.request = {.program = {.variants = {{"a"}, {"b"}}}}};
+  while (!source.isSpent()) {
+    const auto update =
+        received(source.make<RunUpdate>(), Kind::Update, protocol::checkOfRun(run.request.program));
+    if (update) run.apply(*update);
+  }
+  ensure(run.busy() && run.variants.size() <= 2, "a worker neither ends a run nor adds a variant");
+  phrases::stage(run);
+  const RunReport report{.run = run,
+                         .assessments = assess(run, {}, Ceilings{.dram = 1e12, .fp32 = 1e13})};
+  for (const VariantResult& variant : std::as_const(run.variants)) {
+    phrases::details(run, variant, report.assessmentOf(variant.name), "a.cu");
+    phrases::failure({0, variant});
+  }
+  json::run(report);
+  csvOf(report);
+  htmlOf(report);
+}
+
+void useSurveys(Arbitrary& source) {
+  const auto driver =
+      received(source.make<DriverSurvey>(), Kind::Reply, protocol::isSoundDriverSurvey);
+  if (!driver) return;
+  const auto nvml =
+      received(source.make<MonitorSurvey>(), Kind::Reply, protocol::isSoundMonitorSurvey);
+  examineMachine(*driver, CompilerSurvey{{{{"nvrtc", 13000}, {75, 90}}}}, nvml);
+  for (const Card& card : cardsOf(driver->gpus, nvml.value_or(MonitorSurvey()))) {
+    card.summary();
+    card.properties();
+  }
+  for (const DeviceInfo& gpu : driver->gpus) {
+    phrases::architecture(architectureOf(gpu));
+    bestBlockSize(architectureOf(gpu),
+                  {.threads = 64, .registersPerThread = 32, .sharedBytes = 1024});
+  }
+}
+
+void useSamples(Arbitrary& source) {
+  History history;
+  while (!source.isSpent()) {
+    const auto sample =
+        received(source.make<MachineSample>(), Kind::Reply, protocol::isSoundSample);
+    if (!sample) continue;
+    history.add(*sample);
+    json::sample(*sample);
+  }
+  for (const GpuHistory& gpu : history.gpus()) {
+    gpu.buckets(history.span(), 50);
+    phrases::gpuState(gpu.latest());
+    for (const MetricInfo& info : metrics()) phrases::reading(gpu.latest(), info.metric);
+  }
+}
+
+void useAccess(Arbitrary& source) {
+  const WarpStep step{.waitingAt = QList<int>(kLanesInWarp), .access = source.make<WarpAccess>()};
+  const WarpTrace trace{.launches = {{}}, .place = {.warp = 0}, .steps = {step}, .total = 1};
+  if (!received(protocol::DeviceReply{.trace = trace}, Kind::Reply, protocol::checkOfInquiry({})))
+    return;
+  const auto update = received(RunUpdate{.buffers = source.make<QList<BufferInfo>>()}, Kind::Update,
+                               protocol::checkOfRun({}));
+  const ArrayTypes types(update.value_or(RunUpdate()).buffers, {"a.cu", "__shared__ double a[4];"});
+  phrases::narration(step, &step);
+  for (const WarpAccess::Lane& lane : step.access->lanes) {
+    types.nameOf(*step.access, lane);
+    types.valueOf(*step.access, lane);
+  }
+}
+
+void useTrace(Arbitrary& source) {
+  auto trace = source.make<WarpTrace>();
+  for (WarpStep& step : trace.steps) step.waitingAt.resize(kLanesInWarp);
+  if (!received(protocol::DeviceReply{.trace = trace}, Kind::Reply, protocol::checkOfInquiry({})) ||
+      trace.steps.isEmpty())
+    return;
+  phrases::index(trace.place.block, trace.launches.at(trace.place.launch).grid);
+  phrases::narration(trace.steps.at(trace.sought - trace.first), nullptr);
+}
+
+}  // namespace
+
+void fuzzMessages(const QByteArray& input) {
+  if (input.isEmpty()) return;
+  const QByteArray rest = input.mid(1);
+  Arbitrary source(rest);
+  const std::array uses{useRun, useSurveys, useSamples, useAccess, useTrace};
+  const size_t choice = static_cast<quint8>(input.front()) % (uses.size() + 1);
+  if (choice < uses.size()) {
+    uses[choice](source);
+  } else {
+    ensure(messagesIn(rest, 3) == messagesIn(rest, input.size()),
+           "how a stream is cut does not matter");
+  }
+}
+
+}  // namespace kernelpad::fuzz
