@@ -88,6 +88,10 @@ bool keepsPromises(const DeviceInfo& device) {
          });
 }
 
+bool keepsPromises(const DriverSurvey& survey) {
+  return survey.gpus.isEmpty() || survey.driver.has_value();
+}
+
 bool keepsPromises(const Timing& timing) {
   return !timing.microseconds.isEmpty() &&
          std::ranges::all_of(timing.microseconds,

@@ -146,6 +146,16 @@ class SshTest : public QObject {
     QCOMPARE(link.processId(), login);
   }
 
+  void findsKpadInAFolderThatTheCommandNames() {
+    const test::SshServer server;
+    QVERIFY(QFile::link(QCoreApplication::applicationDirPath(), folder_.filePath("unpacked")));
+    // The far end's shell expands the variable, as it does $HOME.
+    const QString command = server.command() + " 'top=" + folder_.path() + "; PATH=$top/unpacked'";
+    const test::KpadOutcome there =
+        test::kpad({"run", test::examplePath("vector_add.cu"), "--device=sim", "--via", command});
+    QVERIFY2(there.exitCode == 0, qPrintable(there.err));
+  }
+
   void namesATerminalAndAMissingKpad() {
     const test::SshServer server;
     VERIFY_CONTAINS(test::kpad({"devices", "--via", server.command() + " -tt"}).err,

@@ -140,6 +140,11 @@ class WorkerTest : public QObject {
     };
     QVERIFY(answers(replyWith({.got = {"1"}, .marks = QByteArray(1, 0)})));
     QVERIFY(!answers(replyWith({.got = {"1"}})));
+
+    DriverSurvey survey{.gpus = {{.id = "0", .capability = 90}}};
+    QVERIFY(!protocol::isSoundDriverSurvey({1, protocol::Kind::Reply, cbor::write(survey)}));
+    survey.driver = {"libcuda.so.1", 13000};
+    QVERIFY(protocol::isSoundDriverSurvey({1, protocol::Kind::Reply, cbor::write(survey)}));
   }
 
   void aStuckWorkerEndsWithItsParent() {
