@@ -23,6 +23,7 @@ void SweepClient::start(const SweepRequest& request, Listener listener) {
   }
   benches_.clear();
   judge_ = nullptr;
+  nextBench_ = 0;
   while (std::ssize(benches_) < sweep_.devices.size()) openBench();
   const auto wanted =
       std::min<qsizetype>({QThread::idealThreadCount(), kMostCompilers, sweep_.space.size()});
@@ -117,7 +118,9 @@ void SweepClient::openBench() {
 }
 
 void SweepClient::feedBenches() {
-  for (Bench& bench : benches_) {
+  const size_t first = nextBench_;
+  for (size_t turn = 0; turn < benches_.size(); ++turn) {
+    Bench& bench = benches_[(first + turn) % benches_.size()];
     if (bench.state != Bench::State::Ready || bench.client.running()) continue;
     if (!compiled_.empty()) measure(bench);
     if (!leaders_.isEmpty() && judge_ == nullptr) judge_ = &bench;
@@ -196,6 +199,7 @@ void SweepClient::addFailure(qsizetype combination, const Compilation& compilati
 }
 
 void SweepClient::measure(Bench& bench) {
+  nextBench_ = static_cast<size_t>(bench.index) + 1;
   const Compiled compiled = std::move(compiled_.front());
   compiled_.pop_front();
   bench.client.run(

@@ -73,6 +73,8 @@ class SweepClient {
   std::vector<CompileClient*> idle_;
   /// One for each of the sweep's devices.
   std::deque<Bench> benches_;
+  /// Free ones take turns. Where compiling is the slower half, the first would get every point.
+  size_t nextBench_ = 0;
   /// The one that measures all the leaders again, since even two cards of one model differ a
   /// little.
   Bench* judge_ = nullptr;

@@ -79,7 +79,9 @@ def seeds(kpad):
         "listings": modules[::4] + sass + literals("tests/core/assembly/*.cpp"),
         "logs": contents("tests/data/*.log", "tests/fuzz/*.log")
         + literals("tests/core/*/*log_test.cpp"),
-        "messages": [bytes([kind, *[fill] * 200]) for kind in range(5) for fill in (0, 1, 2)]
+        "messages": [
+            bytes([kind, *[fill] * 200]) for kind in range(5) for fill in (0, 1, 2)
+        ]
         + [b"\5\0\0\0\4\x83\1\x0f\xf6\n"],
         "npy": arrays(),
         "ptx": modules
