@@ -25,8 +25,8 @@ void SweepClient::start(const SweepRequest& request, Listener listener) {
   judge_ = nullptr;
   nextBench_ = 0;
   while (std::ssize(benches_) < sweep_.devices.size()) openBench();
-  const auto wanted =
-      std::min<qsizetype>({QThread::idealThreadCount(), kMostCompilers, sweep_.space.size()});
+  const qsizetype cores = std::min<qsizetype>(QThread::idealThreadCount(), kMostCompilers);
+  const qsizetype wanted = std::min<qsizetype>(cores, sweep_.space.size());
   while (std::ssize(compilers_) < wanted) compilers_.emplace_back();
   idle_.clear();
   for (CompileClient& compiler : compilers_) idle_.push_back(&compiler);

@@ -80,7 +80,7 @@ class RemoteTest : public QObject {
         "echo 'slurmstepd: error: execve(): kpad: No such file or directory' >&2; echo 'srun: "
         "error: task 0' >&2; exit 2",
         "kpad was not found there");
-    row("refused", "printf '\\033[31mPermission denied\\r\\n' >&2; exit 255",
+    row("refused", R"(printf '\033[31mPermission denied\r\n' >&2; exit 255)",
         "exit code 255, saying \"Permission denied\"");
     row("newer", "echo kernelpad worker 99.1" + stay, "it has kpad 99.1");
     row("older", "echo 'kpad: error: ROLE: machine not in {compile}' >&2; exit 2",
