@@ -37,6 +37,8 @@ void printRun(const RunReport& report, const QString& path) {
     printLine("  Output:");
     printLine(variant.output.endsWith('\n') ? variant.output.chopped(1) : variant.output);
   }
+  if (const QString missing = phrases::unfinished(run.unfinished()); !missing.isEmpty())
+    printLine('\n' + toned(missing, Tone::Doubtful));
   if (run.variants.size() < 2) return;
   printLine();
   printTable(phrases::variantsTable(run), 2);

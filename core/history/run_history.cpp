@@ -28,6 +28,7 @@ RunSummary summaryOf(const RunRecord& record) {
     if (variant.timing) added.microseconds = variant.timing->median();
     if (variant.profile) added.sectors = variant.profile->total.globalSectors();
   }
+  summary.unfinished = record.unfinished;
   return summary;
 }
 

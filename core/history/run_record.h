@@ -12,8 +12,10 @@ struct RunRecord {
   CompileRequest source;
   RunSettings settings;
   QList<VariantResult> variants;
+  /// The variants that it ended without.
+  QStringList unfinished;
 
-  KERNELPAD_FIELDS(source, settings, variants)
+  KERNELPAD_FIELDS(source, settings, variants, unfinished)
 };
 
 struct VariantSummary {
@@ -38,8 +40,9 @@ struct RunSummary {
   CacheState cache = CacheState::Cold;
   QList<VariantSummary> variants;
   bool pinned = false;
+  QStringList unfinished;
 
-  KERNELPAD_FIELDS(time, device, simulated, cache, variants)
+  KERNELPAD_FIELDS(time, device, simulated, cache, variants, unfinished)
 };
 
 }  // namespace kernelpad

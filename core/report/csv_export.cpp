@@ -63,6 +63,10 @@ QString csvOf(const RunReport& report) {
                         : QString(),
                     compared ? numberCell<double>(variant.comparison->ratio) : QString()});
   }
+  for (const QString& name : report.run->unfinished())
+    text += csv::line(
+        QStringList{csv::guarded(report.run->device.name), csv::guarded(name), "unfinished"} +
+        QStringList(figureHeadings().size() + 2));
   return text;
 }
 

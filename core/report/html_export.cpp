@@ -99,6 +99,7 @@ QString htmlOf(const RunReport& report) {
     body += tag("p", phrases::diagnostic(diagnostic));
   const RunResult run = report.run.value_or(RunResult{.problem = report.compilation.problem});
   if (run.problem) body += tag("p", phrases::problem(*run.problem));
+  if (!run.unfinished().isEmpty()) body += tag("p", phrases::unfinished(run.unfinished()));
   if (!run.variants.isEmpty()) body += variantsTableOf(run);
   if (const Roofline roofline = rooflineOf(report.assessments); !roofline.points.isEmpty())
     body += svgOf(roofline);

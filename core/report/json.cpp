@@ -233,6 +233,7 @@ QJsonObject run(const RunReport& report) {
       report.source.device.id.isEmpty() ? QJsonValue() : deviceObject(report.source.device);
   object["source"] = run ? sourceObject(report) : QJsonValue();
   object["variants"] = run ? arrayOf(run->variants, describe) : QJsonArray();
+  object["unfinished"] = arrayOf(run ? run->unfinished() : QStringList());
   return document(run && run->ok(), run ? run->problem : compilation.problem, object);
 }
 

@@ -29,6 +29,10 @@ QList<QStringList> variantsTable(const RunResult& run) {
   return rows;
 }
 
+QString unfinished(const QStringList& names) {
+  return names.isEmpty() ? QString() : "The run ended with no result for " + names.join(", ") + '.';
+}
+
 QStringList details(const RunResult& run, const VariantResult& variant,
                     const Assessment* assessment, const QString& path) {
   QStringList lines;

@@ -8,6 +8,9 @@ namespace kernelpad::phrases {
 /// The variants side by side, under a row of headings. What is unknown is empty.
 QList<QStringList> variantsTable(const RunResult& run);
 
+/// Names the variants that a run ended without; empty if there are none.
+QString unfinished(const QStringList& names);
+
 /// All that lies behind a variant's verdict and time, a line each. `assessment` may be null.
 QStringList details(const RunResult& run, const VariantResult& variant,
                     const Assessment* assessment, const QString& path);

@@ -65,6 +65,12 @@ bool RunResult::wantsCeilings() const {
   });
 }
 
+QStringList RunResult::unfinished() const {
+  QStringList names = busy() ? QStringList() : request.variants;
+  for (const VariantResult& variant : variants) names.removeAll(variant.name);
+  return names;
+}
+
 bool RunResult::ok() const {
   return stage == RunStage::Finished && !problem &&
          std::ranges::none_of(variants, &VariantResult::failed);

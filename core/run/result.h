@@ -154,6 +154,8 @@ struct RunResult {
   VariantResult& variant(const QString& name);
   bool busy() const { return stage != RunStage::Finished && stage != RunStage::Stopped; }
   bool ok() const;
+  /// The variants that were asked for, and had no verdict when the run ended.
+  QStringList unfinished() const;
   /// It has work to place on a roofline, and no other process would spoil measuring the card now.
   bool wantsCeilings() const;
 };

@@ -3,6 +3,8 @@
 #include <QTest>
 
 #include "core/data/npy.h"
+#include "core/report/exports.h"
+#include "core/report/json.h"
 #include "core/worker/remote/link.h"
 #include "core/worker/sweep_client.h"
 #include "tests/app/experiments.h"
@@ -94,6 +96,8 @@ class RemoteTest : public QObject {
         "a message is malformed");
     row("dropped", greet + "echo 'Broken pipe' >&2; exit 255",
         "dropped: the command ended with exit code 255");
+    row("late banner", greet + R"(echo Welcome >&2; sleep 1; printf '\0'; sleep 1; exit 255)",
+        "ended with exit code 255.");
   }
 
   void namesWhatWentWrong() {
@@ -103,6 +107,19 @@ class RemoteTest : public QObject {
     QCOMPARE(outcome.exitCode, 3);
     QVERIFY(outcome.json()["ok"] == false && outcome.json()["variants"].toArray().isEmpty());
     VERIFY_CONTAINS(outcome.json()["error"]["message"].toString(), said);
+  }
+
+  void everyReportNamesTheVariantsThatARunEndedWithout() {
+    RunReport report;
+    report.run = RunResult{.device = {.name = "H100"},
+                           .stage = RunStage::Stopped,
+                           .variants = {{"naive", Verdict::Correct}},
+                           .request = {.variants = {"naive", "tiled"}}};
+    QCOMPARE(json::run(report)["unfinished"], QJsonArray{"tiled"});
+    VERIFY_CONTAINS(htmlOf(report), "The run ended with no result for tiled.");
+    const QStringList lines = csvOf(report).trimmed().split('\n');
+    VERIFY_CONTAINS(lines.last(), "H100,tiled,unfinished,");
+    QCOMPARE(lines.last().count(','), lines.first().count(','));
   }
 
   void noCommandFallsBackToThisMachine() {

@@ -5,7 +5,10 @@
 #include <QScopedValueRollback>
 #include <QSplitter>
 
+#include <cmath>
+
 #include "core/base/units.h"
+#include "core/report/run_phrases.h"
 #include "ui/result/verdict_look.h"
 #include "ui/theme/colour_scales.h"
 #include "ui/widgets/controls.h"
@@ -28,6 +31,11 @@ QString figureText(const VariantSummary& variant) {
   return variant.microseconds ? units::duration(*variant.microseconds) : "–";
 }
 
+/// An axis for a few sectors has ticks between whole numbers.
+QString sectorsText(double count) {
+  return count == std::floor(count) ? units::count(qRound64(count)) : QString::number(count);
+}
+
 Row historyRow(const RunSummary& run, qsizetype number) {
   // As in the result: the first that failed, or else the best.
   const VariantSummary shown =
@@ -37,13 +45,13 @@ Row historyRow(const RunSummary& run, qsizetype number) {
               return std::pair(variant.passed(),
                                variant.passed() ? figureOf(variant).value_or(0) : 0);
             });
-  const VerdictLook look = lookOf({shown.name, shown.verdict});
+  const VerdictLook look = lookOfRun({shown.name, shown.verdict}, run.unfinished);
   const QString name = run.variants.size() > 1 || shown.name != "default" ? shown.name : QString();
   return {
       {.text = QString::number(number),
        .colour = look.colour,
        .icon = look.icon,
-       .toolTip = look.word,
+       .toolTip = run.unfinished.isEmpty() ? look.word : phrases::unfinished(run.unfinished),
        .key = run.id},
       {whenOf(run), Colour::Muted, {}, run.device},
       run.pinned
@@ -174,7 +182,7 @@ void HistoryPane::plotRuns() {
     }
   }
   if (series.size() == 1) series.first().name.clear();
-  const ChartAxis sectors{"Sectors in the simulator", ChartAxis::Kind::FromZero};
+  const ChartAxis sectors{"Sectors in the simulator", ChartAxis::Kind::FromZero, sectorsText};
   chart_->present({"Run", ChartAxis::Kind::Whole},
                   runs.last().simulated
                       ? sectors

@@ -5,6 +5,7 @@
 
 #include "core/base/units.h"
 #include "core/report/phrases.h"
+#include "core/report/run_phrases.h"
 #include "ui/result/verdict_look.h"
 #include "ui/widgets/controls.h"
 
@@ -53,6 +54,7 @@ ResultPane::ResultPane(const Actions& actions)
       time_(new PlainLabel({}, Colour::Text, TextSize::Large, true)),
       subject_((new PlainLabel({}, Colour::Muted))->asParagraph()),
       rates_(new PlainLabel),
+      unfinished_((new PlainLabel({}, Colour::Warning))->asParagraph()),
       change_((new PlainLabel({}, Colour::Text, TextSize::Body, true))->asParagraph()),
       limit_((new PlainLabel)->asParagraph()),
       variants_(new VariantsTable),
@@ -109,10 +111,11 @@ QWidget* ResultPane::makeAnswer() {
   headline->addWidget(time_, 0, 1, Qt::AlignRight);
   headline->addWidget(subject_, 1, 0);
   headline->addWidget(rates_, 1, 1, Qt::AlignRight | Qt::AlignTop);
-  headline->addWidget(change_, 2, 0, 1, 2);
-  headline->addWidget(limit_, 3, 0, 1, 2);
   headline->setColumnStretch(0, 1);
-  for (PlainLabel* line : {change_, limit_}) line->setContentsMargins(0, kGrid / 2, 0, 0);
+  for (PlainLabel* line : {unfinished_, change_, limit_}) {
+    line->setContentsMargins(0, kGrid / 2, 0, 0);
+    headline->addWidget(line, headline->rowCount(), 0, 1, 2);
+  }
 
   onGpu_ = new QWidget;
   auto* buttons = new QHBoxLayout(onGpu_);
@@ -237,11 +240,15 @@ void ResultPane::presentEmpty(const Session& session, const QString& state) {
 }
 
 void ResultPane::presentAnswer(const RunResult& run, const VariantResult& variant) {
-  const VerdictLook look = lookOf(variant);
+  const QStringList unfinished = run.unfinished();
+  const VerdictLook look = lookOfRun(variant, unfinished);
   verdict_->setText(look.word);
   verdict_->setColour(look.colour);
   time_->setText(variant.timing ? units::duration(variant.timing->median()) : "");
   subject_->setText(run.variants.size() > 1 || variant.name != "default" ? variant.name : "");
+  unfinished_->present(unfinished.isEmpty() ? QString()
+                                            : variant.name + ": " + lookOf(variant).word + ". " +
+                                                  phrases::unfinished(unfinished));
   rates_->setText(run.device.simulated ? "Simulated, so not timed" : phrases::rates(variant));
   rates_->setColour(run.device.simulated ? Colour::Muted : Colour::Text);
   variants_->present(run);

@@ -46,6 +46,7 @@ class ResultPane : public QScrollArea {
   PlainLabel* time_;
   PlainLabel* subject_;
   PlainLabel* rates_;
+  PlainLabel* unfinished_;
   PlainLabel* change_;
   PlainLabel* limit_;
   VariantsTable* variants_;

@@ -23,4 +23,10 @@ VerdictLook lookOf(const VariantResult& variant) {
   }
 }
 
+VerdictLook lookOfRun(const VariantResult& shown, const QStringList& unfinished) {
+  return unfinished.isEmpty() || shown.failed()
+             ? lookOf(shown)
+             : VerdictLook{"Incomplete", "warning", Colour::Warning};
+}
+
 }  // namespace kernelpad::ui

@@ -13,6 +13,8 @@ struct VerdictLook {
 };
 
 VerdictLook lookOf(const VariantResult& variant);
+/// For a whole run, where `shown` has failed if any variant has.
+VerdictLook lookOfRun(const VariantResult& shown, const QStringList& unfinished);
 Colour colourOf(const Comparison& comparison);
 
 }  // namespace kernelpad::ui

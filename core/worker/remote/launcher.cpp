@@ -106,6 +106,8 @@ void Launcher::readOutput() {
   const QByteArray bytes = process_.readAllStandardOutput();
   if (signalsBlocked()) return;
   if (greeted_) {
+    // A banner on standard error may be read after the greeting, but not after a reply as well.
+    if (!std::exchange(replied_, true)) words_.clear();
     emit received(bytes);
     return;
   }

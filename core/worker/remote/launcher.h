@@ -54,6 +54,7 @@ class Launcher : public QObject {
   Machine machine_;
   QProcess process_;
   bool greeted_ = false;
+  bool replied_ = false;
   /// All of standard output, until the greeting.
   QByteArray preamble_;
   /// The end of what it has printed for people, on either stream.
