@@ -1,5 +1,7 @@
 #include <QClipboard>
+#include <QComboBox>
 #include <QMimeData>
+#include <QSlider>
 #include <QSvgRenderer>
 #include <QTest>
 
@@ -170,6 +172,18 @@ class TeachingTest : public QObject {
         [&] { return driver.label("Value under the pointer").contains("written by"); }));
     QCOMPARE(driver.label("Value under the pointer"),
              "y[2][0] was last written by thread 0 of block 2, on line 10.");
+
+    for (const QString view : {"Table", "Heat map"}) {
+      driver.showPane("Buffers");
+      driver.choose("View", view);
+      driver.named<QWidget>("Buffer as a " + view.toLower()).setFocus(Qt::TabFocusReason);
+      for (const Qt::Key key : {Qt::Key_End, Qt::Key_Left, Qt::Key_Left}) driver.press(key);
+      QTRY_COMPARE(driver.label("Value under the pointer"), "y[3][3] = 21, wanted 21");
+      driver.takePicture("marker-" + view);
+      driver.press(Qt::Key_Return);
+      QTRY_COMPARE(driver.label("Value under the pointer"),
+                   "y[3][3] was last written by thread 3 of block 3, on line 10.");
+    }
   }
 
   void listsALecturersFolder() {
@@ -222,6 +236,27 @@ class TeachingTest : public QObject {
     driver.press(Qt::Key_Escape);
     QVERIFY(!driver.window.isFullScreen() && driver.table("Variants").isVisible());
     QTRY_COMPARE(driver.table("Variants").font().pointSizeF(), size);
+  }
+
+  void presentsAPictureAboveItsSliders() {
+    WindowDriver driver;
+    openLesson(driver, "Mandelbrot");
+    driver.showPane("Buffers");
+    driver.press(Qt::Key_F11);
+    QTRY_COMPARE(driver.window.size(), driver.window.screen()->size());
+    driver.window.resize(1280, 720);
+    QTRY_VERIFY(driver.document().width() > 550);
+    const auto& pane = driver.named<QWidget>("Buffers");
+    const auto isWhole = [](const QWidget* control) {
+      return !control->isVisible() || (control->visibleRegion().boundingRect() == control->rect() &&
+                                       control->width() >= control->sizeHint().width());
+    };
+    QVERIFY(pane.isVisible());
+    QTRY_VERIFY(pane.findChild<QSlider*>() != nullptr &&
+                pane.findChild<QSlider*>()->width() > pane.width() / 2);
+    driver.takePicture("presenting-buffers");
+    QVERIFY(std::ranges::all_of(pane.findChildren<QSlider*>(), isWhole));
+    QVERIFY(std::ranges::all_of(pane.findChildren<QComboBox*>(), isWhole));
   }
 
   void keepsTheKeysAndTheAnswerWhenALessonIsOpenedOnStage() {

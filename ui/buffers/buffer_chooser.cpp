@@ -17,7 +17,6 @@ QSpinBox* addNumber(QBoxLayout& layout, const QString& name, const QString& tool
   box->setPrefix(name + ' ');
   box->setToolTip(toolTip);
   box->setKeyboardTracking(false);
-  box->setFixedWidth(13 * kGrid);
   layout.addWidget(box);
   return box;
 }
@@ -48,7 +47,6 @@ BufferChooser::BufferChooser() {
   row->setContentsMargins({});
   row->setSpacing(kGrid);
   buffers_ = addChooser(*row, "Buffer", "The buffer to show");
-  buffers_->setMaximumWidth(22 * kGrid);
   views_ = addChooser(*row, "View", "How to show it. A show line sets this for a buffer");
   views_->addItems({"Table", "Plot", "Histogram", "Heat map", "Image"});
   layers_ = addChooser(*row, "Layer",
@@ -66,6 +64,13 @@ BufferChooser::BufferChooser() {
   marks_->setChecked(true);
   row->addWidget(marks_);
 
+  const auto fitToType = [this] {
+    const int unit = qRound(kGrid * Theme::instance().scale());
+    buffers_->setMaximumWidth(22 * unit);
+    for (QSpinBox* box : {plane_, width_}) box->setFixedWidth(13 * unit);
+  };
+  connect(&Theme::instance(), &Theme::changed, this, fitToType);
+  fitToType();
   const auto choose = [this] {
     settle();
     emit chosen();

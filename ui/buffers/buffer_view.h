@@ -57,6 +57,16 @@ class BufferView : public QWidget {
   void ask(const BufferQuery& query, const std::function<void(const BufferAnswer&)>& done) const;
   /// Drops what was drawn of another buffer.
   virtual void clear() = 0;
+  /// A row and a column of the region.
+  struct Place {
+    qint64 row = 0;
+    qint64 column = 0;
+  };
+  /// The point that the keys have moved to; absent until one is pressed.
+  const std::optional<Place>& marker() const { return marker_; }
+  /// Moves the marker by the arrows, with Shift or the page keys by `leap`, and clicks it by
+  /// Return. It first appears at `start`. False for any other key.
+  bool steerMarker(const QKeyEvent& key, Place start, Place leap);
   /// Tells a click from a drag.
   bool eventFilter(QObject* watched, QEvent* event) override;
 
@@ -64,6 +74,7 @@ class BufferView : public QWidget {
   Asker ask_;
   BufferSubject subject_;
   QPointF pressed_;
+  std::optional<Place> marker_;
 };
 
 }  // namespace kernelpad::ui

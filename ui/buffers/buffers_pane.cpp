@@ -36,7 +36,10 @@ BuffersPane::BuffersPane(Session& session, const Actions& actions)
       chooser_(new BufferChooser),
       views_(new QStackedWidget),
       reading_(new PlainLabel({}, Colour::Muted, TextSize::Small)),
-      sliders_(new LetSliders(session)) {
+      sliders_(new LetSliders(session)),
+      buttons_(new QWidget),
+      bar_(new QHBoxLayout),
+      footer_(new QHBoxLayout) {
   setAccessibleName("Buffers");
   const BufferView::Asker asker = [this](const BufferQuery& query, const auto& done) {
     ask(query, done);
@@ -59,19 +62,23 @@ BuffersPane::BuffersPane(Session& session, const Actions& actions)
 
   auto* controls = new QWidget;
   controls->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-  auto* bar = new QHBoxLayout(controls);
-  bar->setContentsMargins(kGrid, kGrid / 2, kGrid, kGrid / 2);
-  bar->addWidget(chooser_);
-  bar->addStretch();
-  addButton(*bar, actions.fitBuffer);
-  addMenuButton(*bar, "Save", actions.saveBuffer->actions());
+  controls->setLayout(bar_);
+  bar_->setContentsMargins(kGrid, kGrid / 2, 0, kGrid / 2);
+  bar_->addWidget(chooser_);
+  bar_->addStretch();
+  bar_->addWidget(buttons_);
+  auto* buttons = new QHBoxLayout(buttons_);
+  buttons->setContentsMargins(0, 0, kGrid, 0);
+  addButton(*buttons, actions.fitBuffer);
+  addMenuButton(*buttons, "Save", actions.saveBuffer->actions());
   QWidget* contents = surface();
   auto* column = new QVBoxLayout(contents);
   column->setContentsMargins({});
   column->setSpacing(0);
   column->addWidget(controls);
   column->addWidget(views_, 1);
-  column->addWidget(reading_);
+  column->addLayout(footer_);
+  footer_->addWidget(reading_, 1);
   states_->addWidget(placeholder_);
   states_->addWidget(contents);
   auto* layout = new QHBoxLayout(this);
@@ -99,6 +106,18 @@ BufferView& BuffersPane::view() const { return *static_cast<BufferView*>(views_-
 void BuffersPane::showEvent(QShowEvent* /*event*/) {
   behind_ = true;
   QTimer::singleShot(0, this, &BuffersPane::refresh);
+}
+
+void BuffersPane::resizeEvent(QResizeEvent* /*event*/) {
+  const bool tall = 2 * width() < 3 * height();
+  static_cast<QBoxLayout*>(layout())->setDirection(tall ? QBoxLayout::TopToBottom
+                                                        : QBoxLayout::LeftToRight);
+  sliders_->setBelow(tall);
+  if (QHBoxLayout* home = tall ? footer_ : bar_; home->indexOf(buttons_) < 0)
+    home->addWidget(buttons_);
+  // Both lines are always there, so that the picture keeps still under the pointer.
+  reading_->setWordWrap(tall);
+  reading_->setFixedHeight((tall ? 2 : 1) * reading_->fontMetrics().lineSpacing() + kGrid / 2);
 }
 
 QString BuffersPane::whyNothing(const VariantResult* variant) const {

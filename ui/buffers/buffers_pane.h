@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QBoxLayout>
 #include <QStackedWidget>
 
 #include "ui/buffers/buffer_chooser.h"
@@ -29,6 +30,7 @@ class BuffersPane : public QWidget {
 
  protected:
   void showEvent(QShowEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
 
  private:
   BufferView& view() const;
@@ -47,6 +49,10 @@ class BuffersPane : public QWidget {
   QStackedWidget* views_;
   PlainLabel* reading_;
   LetSliders* sliders_;
+  /// In the bar, or in the footer of a pane that is too narrow for that.
+  QWidget* buttons_;
+  QHBoxLayout* bar_;
+  QHBoxLayout* footer_;
   QPointer<const Document> document_;
   /// The run that is shown, and the name of its variant.
   RunResult run_;

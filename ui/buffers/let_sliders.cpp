@@ -11,8 +11,25 @@ LetSliders::LetSliders(Session& session) : session_(session) {
   setFocusPolicy(Qt::NoFocus);  // its sliders take it
   setWidgetResizable(true);
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  setFixedWidth(22 * kGrid);
+  connect(&Theme::instance(), &Theme::changed, this, &LetSliders::fit);
   hide();
+}
+
+void LetSliders::setBelow(bool below) {
+  if (std::exchange(below_, below) == below) return;
+  endDrag();
+  revision_ = -1;
+  rebuild({});
+  refresh();
+}
+
+void LetSliders::fit() {
+  constexpr qsizetype kMostLinesBelow = 6;
+  const auto lines = static_cast<int>(std::min(controls_.size(), kMostLinesBelow));
+  setMinimumSize(0, 0);
+  setMaximumSize(QWIDGETSIZE_MAX, QWIDGETSIZE_MAX);
+  below_ ? setFixedHeight(lines * (fontMetrics().height() + 2) + 2 * kGrid)
+         : setFixedWidth(qRound(22 * kGrid * Theme::instance().scale()));
 }
 
 QList<Slider> LetSliders::read() const {
@@ -58,6 +75,8 @@ void LetSliders::rebuild(const QList<Slider>& lets) {
   auto* grid = new QGridLayout(contents);
   grid->setContentsMargins(kGrid, kGrid, 3 * kGrid / 2, kGrid);
   grid->setVerticalSpacing(2);
+  // Or a slider would change its length as its value does.
+  if (below_) grid->setColumnMinimumWidth(2, fontMetrics().horizontalAdvance("-0.00000000f"));
   for (const Slider& let : lets) {
     const auto row = static_cast<int>(2 * controls_.size());
     const Control& control = controls_.emplace_back(Control{
@@ -67,8 +86,9 @@ void LetSliders::rebuild(const QList<Slider>& lets) {
         "In Live mode the picture follows. A comment such as \"// 0 to 10\" on the line sets the "
         "ends.");
     grid->addWidget(new PlainLabel(let.name, Colour::Text, TextSize::Small, true), row, 0);
-    grid->addWidget(control.value, row, 1, Qt::AlignRight);
-    grid->addWidget(control.slider, row + 1, 0, 1, 2);
+    grid->addWidget(control.value, row, 2, Qt::AlignRight);
+    below_ ? grid->addWidget(control.slider, row, 1)
+           : grid->addWidget(control.slider, row + 1, 0, 1, 3);
     connect(control.slider, &QSlider::sliderPressed, this, &LetSliders::beginDrag);
     connect(control.slider, &QSlider::sliderReleased, this, &LetSliders::endDrag);
     connect(control.slider, &QSlider::valueChanged, this,
@@ -84,6 +104,7 @@ void LetSliders::rebuild(const QList<Slider>& lets) {
   if (QWidget* old = takeWidget())
     old->deleteLater();  // one of its sliders may be what called this
   setWidget(contents);
+  fit();
   setHidden(lets.isEmpty());
 }
 

@@ -15,6 +15,8 @@ class LetSliders : public QScrollArea {
   explicit LetSliders(Session& session);
   /// Hidden while there are none.
   void refresh();
+  /// Below the picture each takes one line of the whole width, and beside it two narrow ones.
+  void setBelow(bool below);
 
  private:
   struct Control {
@@ -26,6 +28,7 @@ class LetSliders : public QScrollArea {
 
   QList<Slider> read() const;
   void rebuild(const QList<Slider>& lets);
+  void fit();
   void beginDrag();
   void endDrag();
   void applyPending();
@@ -34,6 +37,7 @@ class LetSliders : public QScrollArea {
   QList<Control> controls_;
   QPointer<Document> document_;
   int revision_ = -1;
+  bool below_ = false;
   bool dragging_ = false;
   /// The control whose position is not yet in the text.
   std::optional<qsizetype> pending_;

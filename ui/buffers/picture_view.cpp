@@ -11,7 +11,6 @@
 namespace kernelpad::ui {
 namespace {
 
-constexpr int kKeyWidth = 14 * kGrid;
 constexpr double kLargestCell = 10 * kGrid;
 
 struct MarkLook {
@@ -55,8 +54,12 @@ void PictureView::resetZoom() {
   centre_ = {0.5, 0.5};
 }
 
+int PictureView::keyWidth() const {
+  return fontMetrics().horizontalAdvance("never written") + 9 * kGrid / 2;
+}
+
 QRectF PictureView::canvas() const {
-  return QRectF(rect()).adjusted(kGrid, kGrid, -kKeyWidth, -kGrid / 2.0);
+  return QRectF(rect()).adjusted(kGrid, kGrid, -keyWidth(), -kGrid / 2.0);
 }
 
 QTransform PictureView::toPixels() const {
@@ -145,13 +148,16 @@ void PictureView::paintValues(QPainter& painter) const {
 
 void PictureView::paintKey(QPainter& painter) const {
   const double line = fontMetrics().height() + 2;
-  const double left =
-      std::min(canvas().right(), toPixels().mapRect(part_).right()) + 3 * kGrid / 2.0;
+  // It stands beside the picture, unless that is too low for it.
+  const QRectF seen = canvas() & toPixels().mapRect(part_);
+  const double growth = std::max(0.0, 7 * line - seen.height()) / 2;
+  const QRectF room = canvas() & seen.adjusted(0, -growth, 0, growth);
+  const double left = room.right() + 3 * kGrid / 2.0;
   const auto write = [&](double top, const QString& text) {
     painter.setPen(colour(Colour::Muted));
-    painter.drawText(QRectF(left + 2 * kGrid, top, kKeyWidth, line), Qt::AlignVCenter, text);
+    painter.drawText(QRectF(left + 2 * kGrid, top, keyWidth(), line), Qt::AlignVCenter, text);
   };
-  double bottom = canvas().bottom();
+  double bottom = room.bottom();
   for (const MarkLook& look : kMarkLooks) {
     if (!subject().marked ||
         std::ranges::none_of(answer_.marks, [&](char marks) { return (marks & look.mark) != 0; }))
@@ -162,8 +168,7 @@ void PictureView::paintKey(QPainter& painter) const {
     painter.fillRect(sample, QBrush(colour(Colour::Surface), look.pattern));
     write(bottom, look.name);
   }
-  const QRectF bar(left, canvas().top(), 12,
-                   std::min(bottom - canvas().top() - kGrid, 20.0 * kGrid));
+  const QRectF bar(left, room.top(), 12, std::min(bottom - room.top() - kGrid, 20.0 * kGrid));
   QLinearGradient gradient(bar.bottomLeft(), bar.topLeft());
   for (int stop = 0; stop <= 4; ++stop)
     gradient.setColorAt(stop / 4.0, colours_.colourAt(stop / 4.0));
@@ -181,8 +186,9 @@ void PictureView::paintKey(QPainter& painter) const {
         QRectF(bar.left() + bar.width() * ink / inks, bar.top(), bar.width() / inks, bar.height()),
         gradient);
   }
-  write(bar.top() - 2, QString::number(colours_.high, 'g', 5));
-  write(bar.bottom() - line + 2, QString::number(colours_.low + 0.0, 'g', 5));
+  const int digits = isInteger(subject().buffer.scalar) ? 10 : 5;
+  write(bar.top() - 2, QString::number(colours_.high, 'g', digits));
+  write(bar.bottom() - line + 2, QString::number(colours_.low + 0.0, 'g', digits));
 }
 
 void PictureView::paintEvent(QPaintEvent* /*event*/) {
@@ -202,6 +208,20 @@ void PictureView::paintEvent(QPaintEvent* /*event*/) {
   }
   paintValues(painter);
   ringStrays(painter);
+  paintMarker(painter);
+}
+
+/// Dark inside light, to be seen on any colour.
+void PictureView::paintMarker(QPainter& painter) const {
+  if (!marker()) return;
+  const QRectF point = placeOf(marker()->row, marker()->column);
+  QRectF frame({}, point.size().expandedTo({kGrid, kGrid}));
+  frame.moveCenter(point.center());
+  painter.setBrush(Qt::NoBrush);
+  for (const QPen& pen : {QPen(Qt::white, 4), QPen(Qt::black, 2)}) {
+    painter.setPen(pen);
+    painter.drawRect(frame);
+  }
 }
 
 /// A few marks of a pixel each would go unseen.
@@ -264,18 +284,20 @@ void PictureView::wheelEvent(QWheelEvent* event) {
 }
 
 void PictureView::keyPressEvent(QKeyEvent* event) {
-  static const QHash<int, QPointF> directions = {{Qt::Key_Left, {1, 0}},
-                                                 {Qt::Key_Right, {-1, 0}},
-                                                 {Qt::Key_Up, {0, 1}},
-                                                 {Qt::Key_Down, {0, -1}}};
+  const auto focus = [this] {
+    return marker() ? placeOf(marker()->row, marker()->column).center() : canvas().center();
+  };
   const int key = event->key();
   if (key == Qt::Key_Plus || key == Qt::Key_Equal || key == Qt::Key_Minus) {
-    zoomAt(canvas().center(), key == Qt::Key_Minus ? 0.5 : 2);
-  } else if (directions.contains(key)) {
-    moveBy(directions[key] * 8 * kGrid);
-  } else {
-    QWidget::keyPressEvent(event);
+    zoomAt(focus(), key == Qt::Key_Minus ? 0.5 : 2);
+    return;
   }
+  const QPointF middle = toPixels().inverted().map(canvas().center());
+  const auto pointsIn = [](double cell) { return qRound64(std::ceil(8 * kGrid / cell)); };
+  event->setAccepted(steerMarker(*event, {qRound64(middle.y()), qRound64(middle.x())},
+                                 {pointsIn(toPixels().m22()), pointsIn(toPixels().m11())}));
+  if (!event->isAccepted()) return;
+  canvas().contains(focus()) ? update() : moveBy(canvas().center() - focus());
 }
 
 }  // namespace kernelpad::ui

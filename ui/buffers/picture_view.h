@@ -4,7 +4,7 @@
 
 namespace kernelpad::ui {
 
-/// A heat map or an image. The wheel and + and - zoom, and a drag or the arrows pan.
+/// A heat map or an image. The wheel and + and - zoom, and a drag pans.
 class PictureView : public BufferView {
  public:
   PictureView(Asker ask, bool asImage);
@@ -27,6 +27,7 @@ class PictureView : public BufferView {
   void keyPressEvent(QKeyEvent* event) override;
 
  private:
+  int keyWidth() const;
   QRectF canvas() const;
   /// From columns and rows to pixels.
   QTransform toPixels() const;
@@ -35,6 +36,7 @@ class PictureView : public BufferView {
   void take(const BufferQuery& query, const QRectF& part, const BufferAnswer& answer);
   void paintValues(QPainter& painter) const;
   void ringStrays(QPainter& painter) const;
+  void paintMarker(QPainter& painter) const;
   void paintKey(QPainter& painter) const;
 
   bool asImage_;

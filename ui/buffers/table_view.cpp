@@ -134,6 +134,10 @@ void TableView::paintEvent(QPaintEvent* /*event*/) {
       if (marks != 0)
         painter.fillRect(cell.adjusted(1, 1, 0, 0),
                          (marks & Mark::Wrong) != 0 ? wash : colour(Colour::Hover));
+      if (marker() && marker()->row == row && marker()->column == column) {
+        painter.setPen(QPen(colour(Colour::Accent), 2));
+        painter.drawRect(cell.adjusted(1, 1, -1, -1));
+      }
       // Digits cut off at the edge would read as another number.
       if (cell.right() - kGrid <= cells.right() || x == cells.left())
         write(cell, textAt(row, column), (marks & Mark::Wrong) != 0 ? Colour::Bad : Colour::Text);
@@ -164,18 +168,13 @@ void TableView::wheelEvent(QWheelEvent* event) {
 }
 
 void TableView::keyPressEvent(QKeyEvent* event) {
-  static const QHash<int, QScrollBar::SliderAction> actions = {
-      {Qt::Key_Left, QScrollBar::SliderSingleStepSub},
-      {Qt::Key_Right, QScrollBar::SliderSingleStepAdd},
-      {Qt::Key_Up, QScrollBar::SliderSingleStepSub},
-      {Qt::Key_Down, QScrollBar::SliderSingleStepAdd},
-      {Qt::Key_PageUp, QScrollBar::SliderPageStepSub},
-      {Qt::Key_PageDown, QScrollBar::SliderPageStepAdd},
-      {Qt::Key_Home, QScrollBar::SliderToMinimum},
-      {Qt::Key_End, QScrollBar::SliderToMaximum}};
-  event->setAccepted(actions.contains(event->key()));
-  (event->key() == Qt::Key_Left || event->key() == Qt::Key_Right ? across_ : down_)
-      ->triggerAction(actions.value(event->key()));
+  event->setAccepted(steerMarker(*event, {down_->value(), across_->value()},
+                                 {down_->pageStep(), across_->pageStep()}));
+  if (!event->isAccepted()) return;
+  for (const auto& [bar, at] :
+       {std::pair{down_, asInt(marker()->row)}, {across_, asInt(marker()->column)}})
+    bar->setValue(std::clamp(bar->value(), at - bar->pageStep() + 1, at));
+  update();
 }
 
 }  // namespace kernelpad::ui

@@ -166,9 +166,15 @@ void WarpPicture::paintEvent(QPaintEvent* /*event*/) {
   paintWarps(canvas, room);
   if (!scene_.sharedArrays.isEmpty()) {
     const bool beside = room.width() > 2 * room.height();
+    // Two pixels for each row of banks, as far as the lanes can spare them.
+    double wanted = 0;
+    for (const SharedArray& array : scene_.sharedArrays)
+      wanted += 1.25 * canvas.lineHeight() +
+                2.0 * static_cast<double>(array.bytes) / (kSharedBanks * kBankWordSize);
     QRectF part = room;
-    beside ? part.setLeft(room.right() - room.width() / 5)
-           : part.setTop(room.bottom() - room.height() / 4);
+    beside
+        ? part.setLeft(room.right() - room.width() / 5)
+        : part.setTop(room.bottom() - std::clamp(wanted, room.height() / 4, room.height() * 0.4));
     beside ? room.setRight(part.left() - 2 * kGrid) : room.setBottom(part.top() - kGrid);
     paintSharedMemory(canvas, part, scene_.sharedArrays, pointer_);
   }
