@@ -1,5 +1,6 @@
 // Edits and runs in the real window, with faults, stops, killed workers and dropped links mixed in,
-// and prints what the window and its workers hold as it goes. The argument is how many rounds.
+// and prints what the window and its workers hold as it goes. The arguments are how many rounds,
+// and how many of them each file gets: an open file keeps its undo steps and the list of its runs.
 
 #include <malloc.h>
 
@@ -82,6 +83,14 @@ class Soak {
     std::fflush(stdout);
   }
 
+  /// False if the file that was open could not be saved and closed.
+  bool changeFile(int number) {
+    ui::DocumentTabs& tabs = driver_.window.tabs();
+    ui::Document& previous = driver_.document();
+    if (tabs.open(folder_.put(QString("%1.cu").arg(number), {})) == nullptr) return false;
+    return (number == 0 || tabs.save(previous)) && tabs.closeDocument(previous);
+  }
+
   QString shown() const { return driver_.visibleText(); }
 
  private:
@@ -118,6 +127,7 @@ class Soak {
     return driver_.waitUntilIdle() && !run->ok();
   }
 
+  Folder folder_;
   WindowDriver driver_;
   QRandomGenerator random_{1};
 };
@@ -129,13 +139,15 @@ int main(int argc, char** argv) {
   using namespace kernelpad::test;
   const TestApplication application(argc, argv);
   const int rounds = QCoreApplication::arguments().value(1, "2000").toInt();
+  const int roundsPerFile = std::max(1, QCoreApplication::arguments().value(2, "200").toInt());
   int surprises = 0;
   QList<qint64> started;
   {
     Soak soak;
     std::printf(" Round    RSS MiB   Heap MiB  Descriptors  Processes  Their MiB\n");
     for (int number = 1; number <= rounds; ++number) {
-      if (!soak.round(number)) {
+      const bool opened = (number - 1) % roundsPerFile != 0 || soak.changeFile(number - 1);
+      if (!opened || !soak.round(number)) {
         ++surprises;
         std::printf("Round %d shows:\n%s\n", number, qPrintable(soak.shown()));
       }
