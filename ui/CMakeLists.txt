@@ -102,6 +102,7 @@ kernelpad_library(kp_ui
     widgets/table.cpp
     window/actions.cpp
     window/command_palette.cpp
+    window/focus_ring.cpp
     window/main_window.cpp
     window/page_rail.cpp
     window/status_line.cpp

@@ -74,10 +74,10 @@ class DiskTest : public QObject {
       lost.press(Qt::Key_N, Qt::ControlModifier);
       lost.type("// new");
       QVERIFY(lost.waitFor([] { return drafts().size() == 2; }));
-      const WindowDriver beside({}, WindowDriver::Drafts::Recover);
+      const WindowDriver beside({}, WindowDriver::Past::Recover);
       QCOMPARE(beside.document().title(), "vector_add.cu");
     }
-    WindowDriver driver({path}, WindowDriver::Drafts::Recover);
+    WindowDriver driver({path}, WindowDriver::Past::Recover);
     QCOMPARE(driver.window.tabs().count(), 2);
     driver.press(Qt::Key_S, Qt::ControlModifier);
     QCOMPARE(folder_.get("e.cu"), "\xEF\xBB\xBF/*x*/// saved\r\n");
@@ -94,7 +94,7 @@ class DiskTest : public QObject {
       lost.document().setCourseFolder(QFileInfo(header).path());
       lost.document().setText("#include \"common.h\"\n__global__ void k(int* x) { *x = kSize; }");
     }
-    const WindowDriver driver({}, WindowDriver::Drafts::Recover);
+    const WindowDriver driver({}, WindowDriver::Past::Recover);
     QCOMPARE(driver.document().compilation()->kernels.size(), 1);
     QVERIFY(driver.document().compilation()->ok());
   }
@@ -109,7 +109,7 @@ class DiskTest : public QObject {
     // As a window that was killed leaves it: no process has this number.
     QVERIFY(writeFile(dataFolder("drafts") + "/one.json.lock",
                       "2000000000\nkernelpad\n" + QSysInfo::machineHostName().toUtf8() + '\n'));
-    const WindowDriver driver({}, WindowDriver::Drafts::Recover);
+    const WindowDriver driver({}, WindowDriver::Past::Recover);
     QCOMPARE(driver.document().text(), "é");
     QVERIFY(driver.document().hasUnsavedText() &&
             driver.document().form().encoding == QStringConverter::Utf16LE);

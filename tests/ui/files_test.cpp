@@ -1,4 +1,5 @@
 #include <QFileDialog>
+#include <QStatusBar>
 
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
@@ -72,6 +73,40 @@ class FilesTest : public QObject {
     driver.press(Qt::Key_S, Qt::ControlModifier);
     VERIFY_CONTAINS(driver.asked, "not UTF-8");
     QCOMPARE(folder_.get("latin.cu"), "// caf\xE9\n");
+  }
+
+  void reopensTheFilesOfTheLastWindow() {
+    const QStringList paths{folder_.put("1.cu", "// 1"), folder_.put("2.cu", "// 2"),
+                            folder_.put("3.cu", "// 3")};
+    {
+      WindowDriver driver(paths);
+      driver.window.tabs().setCurrentIndex(0);
+      QVERIFY(driver.window.close());
+    }
+    QVERIFY(QFile::remove(paths[1]));
+    const WindowDriver restarted({}, WindowDriver::Past::Recover);
+    QCOMPARE(restarted.window.tabs().count(), 2);
+    QCOMPARE(restarted.document().name(), paths[0]);
+    VERIFY_CONTAINS(restarted.window.statusBar()->currentMessage(), "2.cu");
+  }
+
+  void aRunThatIsCutShortIsNotCalledCorrect() {
+    const QByteArray variants = "//> variant first\n//> launch good<<<1, 1>>>(x)\n";
+    WindowDriver driver({folder_.put("cut.cu", variants + kEndlessThenGood)});
+    driver.choose("Device", "Simulator");
+    driver.showPane("History");
+    driver.press(Qt::Key_Return, Qt::ControlModifier);
+    QVERIFY(WindowDriver::waitFor([&] {
+      return driver.document().run() && driver.document().run()->currentVariant == "endless";
+    }));
+    driver.press(Qt::Key_Escape);
+    const QString missing = "The run ended with no result for endless, good.";
+    QCOMPARE(driver.label("Verdict"), "Incomplete");
+    VERIFY_CONTAINS(driver.visibleText(), "first: Correct. " + missing);
+    QTRY_COMPARE(driver.rows("Runs").size(), 1);
+    VERIFY_CONTAINS(driver.table("Runs").model()->index(0, 0).data(Qt::ToolTipRole).toString(),
+                    missing);
+    driver.takePicture("cut-short");
   }
 
   void closesATabWhileItRuns() {

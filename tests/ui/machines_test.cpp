@@ -3,6 +3,7 @@
 #include <QDialog>
 #include <QLineEdit>
 #include <QMenu>
+#include <QStatusBar>
 
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
@@ -52,6 +53,7 @@ class MachinesTest : public QObject {
       QCOMPARE(driver.document().compilation()->target, "sm_90");
 
       driver.press(Qt::Key_3, Qt::ControlModifier);
+      VERIFY_CONTAINS(driver.named<QComboBox>("Described device").currentText(), "0: Stand-in");
       driver.choose("Described device", "1: Stand-in <b>GPU</b> on lab/7");
       QVERIFY(driver.rows("Properties").size() > 100);
       driver.press(Qt::Key_2, Qt::ControlModifier);
@@ -63,9 +65,29 @@ class MachinesTest : public QObject {
       killProcess(Link::named("lab/7")->processId());
       QTRY_VERIFY(driver.rows("GPUs")[0].contains("||–|–|") &&
                   driver.rows("GPUs")[0].contains("not connected"));
+      QCOMPARE(driver.label("Source of the readings"), "Not connected: lab/7");
+      driver.takePicture("remote-monitor-dropped");
+      driver.press(Qt::Key_3, Qt::ControlModifier);
+      VERIFY_CONTAINS(driver.visibleText(), "This is how it was last seen");
+      driver.press(Qt::Key_2, Qt::ControlModifier);
+      driver.window.commands().reconnectMachines->trigger();
+      QTRY_COMPARE(driver.label("Source of the readings"), "Live");
+      QCOMPARE(driver.window.statusBar()->currentMessage(), "Connected to \"lab/7\".");
+
+      driver.choose("Device", "Simulator");
+      const auto& strip = driver.named<QAbstractButton>("GPU readings");
+      QTRY_VERIFY(strip.accessibleDescription().contains(" on lab/7:  41 %"));
+      driver.takePicture("remote-strip");
+      driver.choose("Device", "1: Stand-in");
+      QVERIFY(driver.window.close());
     }
-    WindowDriver restarted;
+    WindowDriver restarted({}, WindowDriver::Past::Recover);
     QVERIFY(offers(restarted, "0: Stand-in <b>GPU</b> on lab/7"));
+    QCOMPARE(restarted.window.session().device().key(), "1@lab/7");
+    restarted.answerNextQuestion(QMessageBox::Cancel);
+    restarted.window.commands().removeMachine->trigger();
+    QCOMPARE(ui::savedMachines().size(), 1);
+    restarted.answerNextQuestion(QMessageBox::Yes);
     restarted.window.commands().removeMachine->trigger();
     QCOMPARE(restarted.window.session().device().key(), "sim");
     QVERIFY(ui::savedMachines().isEmpty());
@@ -92,7 +114,7 @@ class MachinesTest : public QObject {
     const qint64 launcher = Link::named("cluster")->processId();
     driver.window.commands().disconnectMachine->trigger();
     QTRY_VERIFY(!isAlive(launcher));
-    VERIFY_CONTAINS(driver.rows("Machines").value(1), "Not connected");
+    VERIFY_CONTAINS(driver.rows("Machines").value(0), "cluster|Not connected");
   }
 
   void aDroppedLinkLosesNothingAndRunConnectsAgain() {

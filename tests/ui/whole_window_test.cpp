@@ -3,6 +3,7 @@
 
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
+#include "ui/window/focus_ring.h"
 
 namespace kernelpad::test {
 
@@ -28,6 +29,16 @@ class WholeWindowTest : public QObject {
     return controls;
   }
 
+  static bool showsFocus(const QWidget& widget) {
+    const QList<QWidget*> rings =
+        widget.window()->findChildren<QWidget*>(ui::FocusRing::kObjectName);
+    const QRect place(widget.mapTo(widget.window(), QPoint()), widget.size());
+    return widget.testAttribute(Qt::WA_InputMethodEnabled) ||
+           std::ranges::any_of(rings, [&](const QWidget* ring) {
+             return ring->isVisible() && place.contains(ring->geometry());
+           });
+  }
+
   static QStringList flawsOf(WindowDriver& driver) {
     QStringList flaws;
     if (driver.window.size() != kSmallScreen) flaws << "the window has grown";
@@ -37,6 +48,9 @@ class WholeWindowTest : public QObject {
       const bool editing = driver.document().hasFocus();
       driver.press(editing ? Qt::Key_F7 : Qt::Key_Tab);
       reached.insert(driver.window.focusWidget());
+      QApplication::processEvents();
+      if (!showsFocus(*driver.window.focusWidget()))
+        flaws << nameOf(*driver.window.focusWidget()) + " does not show the focus";
     }
     for (const QWidget* control : controls) {
       const QString name = nameOf(*control) + " (" + control->metaObject()->className() + ')';

@@ -21,8 +21,11 @@ TestApplication::TestApplication(int& argc, char** argv) {
   QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings_.path());
 }
 
-WindowDriver::WindowDriver(const QStringList& paths, Drafts drafts) {
-  if (drafts == Drafts::Forget) QDir(dataFolder("drafts")).removeRecursively();
+WindowDriver::WindowDriver(const QStringList& paths, Past past) {
+  if (past == Past::Forget) {
+    QDir(dataFolder("drafts")).removeRecursively();
+    for (const char* key : {"files/open", "playground/device"}) QSettings().remove(key);
+  }
   window.start(paths);
   window.resize(1320, 720);  // wider than the offscreen platform's screen
   window.activateWindow();

@@ -23,9 +23,10 @@ class TestApplication {
 /// The real window with real workers, worked by keys and read by what it shows.
 class WindowDriver {
  public:
-  enum class Drafts { Forget, Recover };
-  /// Returns once the first file is compiled. A window that an earlier test left has drafts.
-  explicit WindowDriver(const QStringList& paths = {}, Drafts drafts = Drafts::Forget);
+  /// With Forget it has no drafts, open files or chosen device of an earlier window.
+  enum class Past { Forget, Recover };
+  /// Returns once the first file is compiled.
+  explicit WindowDriver(const QStringList& paths = {}, Past past = Past::Forget);
 
   ui::MainWindow window;
 

@@ -51,6 +51,7 @@ DevicesPage::DevicesPage(const Session& session, const Actions& actions)
 
   connect(&session, &Session::surveyed, this, &DevicesPage::listCards);
   connect(chooser_, &QComboBox::activated, this, [this] {
+    chosen_ = chooser_->currentText();
     meter_.stop();
     presentCard();
   });
@@ -71,7 +72,7 @@ void DevicesPage::listCards() {
   chooser_->clear();
   for (const Card& each : std::as_const(cards_))
     chooser_->addItem(each.isGpu() || each.nvml ? each.title() : each.name());
-  chooser_->setCurrentIndex(std::max(0, chooser_->findText(before)));
+  chooser_->setCurrentIndex(std::max(0, chooser_->findText(chosen_)));
   if (chooser_->currentText() != before) meter_.stop();
   presentCard();
 }
@@ -88,6 +89,9 @@ void DevicesPage::presentCard() {
   if (!shown->cuda) remark = "CUDA cannot see this GPU. CUDA_VISIBLE_DEVICES may be hiding it.";
   if (shown->cuda && !gpu)
     remark = "It runs kernels on the CPU, and gives results and counts but no times.";
+  const Link* link = shown->cuda ? Link::named(shown->cuda->machine) : nullptr;
+  if (link != nullptr && link->state() != Link::State::Connected)
+    remark = "Its machine is not connected. This is how it was last seen.";
   summary_->present(*shown, remark);
   const std::optional<Ceilings> measured = shown->measured();
   summary_->presentCeilings(*shown, measured.value_or(Ceilings()),
@@ -141,6 +145,7 @@ void DevicesPage::presentProperties() {
 }
 
 void DevicesPage::measure() {
+  chosen_ = chooser_->currentText();
   const Card measured = *card();
   if (Link* link = Link::named(measured.cuda->machine)) link->open();
   const auto listen = [this, measured](const Result<Ceilings>& figures) {

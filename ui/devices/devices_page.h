@@ -33,6 +33,8 @@ class DevicesPage : public QWidget {
   const Session& session_;
   const Actions& actions_;
   QList<Card> cards_;
+  /// The chooser's text for the one that the user picked. Until then the first is shown.
+  QString chosen_;
   QComboBox* chooser_;
   QLineEdit* search_;
   CardSummary* summary_;

@@ -57,7 +57,9 @@ CodeEditor::CodeEditor(const QString& text)
   setModified(false);
   applyLook();
   connect(this, &QsciScintilla::linesChanged, this, &CodeEditor::fitMargin);
-  connect(this, &QsciScintillaBase::SCN_PAINTED, this, &CodeEditor::colourVisibleDirectives);
+  // Queued, because Scintilla does not repaint for what changes during a paint.
+  connect(this, &QsciScintillaBase::SCN_PAINTED, this, &CodeEditor::colourVisibleDirectives,
+          Qt::QueuedConnection);
 }
 
 CodeEditor::~CodeEditor() = default;
@@ -76,7 +78,7 @@ void CodeEditor::applyLook() {
   setIndicatorForegroundColor(colour(Colour::Muted), kDimIndicator);
   setFoldMarginColors(colour(Colour::Surface), colour(Colour::Surface));
   for (const int marker : {SC_MARKNUM_FOLDER, SC_MARKNUM_FOLDEROPEN}) {
-    const QColor ink = colour(marker == SC_MARKNUM_FOLDER ? Colour::Accent : Colour::Separator);
+    const QColor ink = colour(marker == SC_MARKNUM_FOLDER ? Colour::Accent : Colour::Muted);
     SendScintilla(SCI_MARKERSETFORE, marker, ink);
     SendScintilla(SCI_MARKERSETBACK, marker, ink);
   }

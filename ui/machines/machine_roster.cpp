@@ -37,12 +37,20 @@ MachineRoster::Entry* MachineRoster::find(const QString& name) {
 
 MachineRoster::Entry& MachineRoster::enrol(const SavedMachine& saved) {
   Entry& entry = entries_.emplace_back(saved);
+  entries_.sort([](const Entry& first, const Entry& second) {
+    return first.link.machine().name < second.link.machine().name;
+  });
   entry.reader.moveTo(saved.machine.name);
   connect(&entry.link, &Link::changed, this, [this, &entry] {
     entry.idleMinutes = 0;
     // A scheduler may have handed out other GPUs this time.
-    if (entry.link.state() == Link::State::Connected) survey(entry);
-    if (entry.link.problem()) emit notice(entry.link.problem()->message);
+    const Link::State state = entry.link.state();
+    if (state == Link::State::Connected) survey(entry);
+    if (entry.driver) emit devicesChanged();
+    // The last notice must not go on saying that it has failed.
+    if (state == Link::State::Failed || entry.troubled)
+      emit notice(entry.link.problem() ? entry.link.problem()->message : entry.link.describe());
+    if (state != Link::State::Connecting) entry.troubled = state == Link::State::Failed;
     emit changed();
   });
   minutes_.start();

@@ -32,6 +32,8 @@ class MachineRoster : public QObject {
     DeviceClient surveyor;
     MonitorClient reader;
     int idleMinutes = 0;
+    /// It has failed, and has not been connected since.
+    bool troubled = false;
   };
 
   MachineRoster();
@@ -69,7 +71,7 @@ class MachineRoster : public QObject {
   Entry& enrol(const SavedMachine& saved);
   void survey(Entry& entry);
 
-  /// A list, since callbacks refer to its entries.
+  /// By name. A list, since callbacks refer to its entries.
   std::list<Entry> entries_;
   QTimer minutes_;
   bool watched_ = false;

@@ -41,10 +41,9 @@ QString whatToDoAbout(const MachineRoster::Entry& entry) {
                    "Monitor.";
     case Link::State::Connecting:
       return "A queue may take as long as it likes, and Disconnect leaves it. If ssh wants a "
-             "password, "
-             "it asks in the terminal that started Kernelpad, or through SSH_ASKPASS.";
+             "password, it asks in the terminal that started Kernelpad, or through SSH_ASKPASS.";
     case Link::State::Failed:
-      return (entry.link.problem()->remedy + " Connect tries again.").trimmed();
+      return (entry.link.problem()->remedy + "\nConnect tries again.").trimmed();
     case Link::State::Idle:
       break;
   }
@@ -105,18 +104,16 @@ void MachinesPage::connectActions() {
     (new MachineDialog(roster_, {selected()->link.machine(), selected()->staysConnected}, this))
         ->open();
   });
-  for (const auto& [action, work] : {std::pair{actions_.connectMachine, &MachineRoster::connectTo},
-                                     {actions_.disconnectMachine, &MachineRoster::disconnectFrom},
-                                     {actions_.removeMachine, &MachineRoster::remove}}) {
-    connect(action, &QAction::triggered, this,
-            [this, use = work, removes = action == actions_.removeMachine] {
-              const Machine machine = selected()->link.machine();
-              (roster_.*use)(machine.name);
-              if (removes)
-                emit roster_.notice("Removed " + machine.name +
-                                    ", whose command was: " + machine.command);
-            });
-  }
+  connect(actions_.connectMachine, &QAction::triggered, this,
+          [this] { roster_.connectTo(selected()->link.machine().name); });
+  connect(actions_.disconnectMachine, &QAction::triggered, this,
+          [this] { roster_.disconnectFrom(selected()->link.machine().name); });
+  connect(actions_.removeMachine, &QAction::triggered, this, [this] {
+    const Machine machine = selected()->link.machine();
+    if (ask(this, "Remove \"" + machine.name + "\"? Its command is:\n" + machine.command,
+            QMessageBox::Yes | QMessageBox::Cancel, QMessageBox::Cancel) == QMessageBox::Yes)
+      roster_.remove(machine.name);
+  });
   for (const QAction* action : {actions_.addMachine, actions_.editMachine, actions_.connectMachine,
                                 actions_.disconnectMachine, actions_.removeMachine})
     connect(action, &QAction::triggered, actions_.showMachines, &QAction::trigger);
@@ -130,22 +127,23 @@ const MachineRoster::Entry* MachinesPage::selected() const {
 }
 
 void MachinesPage::listMachines() {
+  const QStringList before = std::exchange(listed_, {});
+  int chosen = table_->currentIndex().row();
   QList<Row> rows;
   for (const MachineRoster::Entry& entry : roster_.entries()) {
+    if (!before.contains(entry.link.machine().name)) chosen = static_cast<int>(rows.size());
+    listed_.append(entry.link.machine().name);
     rows.append({{.text = entry.link.machine().name, .strong = true},
                  stateCellOf(entry.link),
                  {gpusOf(entry)},
                  {entry.link.machine().command, Colour::Muted}});
   }
-  const int last = static_cast<int>(rows.size()) - 1;
-  const int chosen =
-      last >= table_->model()->rowCount() ? last : std::min(table_->currentIndex().row(), last);
   table_->setContents({{"Name"},
                        {"State", Column::Kind::Text, 20 * kGrid},
                        {"GPUs"},
                        {"Command", Column::Kind::Stretch}},
                       rows);
-  table_->selectRow(std::max(0, chosen));
+  table_->selectRow(std::max(0, std::min(chosen, static_cast<int>(rows.size()) - 1)));
   states_->setCurrentIndex(rows.isEmpty() ? 0 : 1);
   presentSelected();
 }

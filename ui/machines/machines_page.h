@@ -27,6 +27,8 @@ class MachinesPage : public QWidget {
   Table* table_;
   PlainLabel* account_;
   PlainLabel* remedy_;
+  /// The names in the table, so that a new one can be selected.
+  QStringList listed_;
 };
 
 }  // namespace kernelpad::ui

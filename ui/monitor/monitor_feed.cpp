@@ -55,6 +55,20 @@ std::optional<Problem> MonitorFeed::problem() const {
   return allElsewhere ? std::nullopt : problem_;
 }
 
+QStringList MonitorFeed::absentMachines() const {
+  QStringList names;
+  for (const GpuHistory& gpu : history_.gpus()) {
+    const QString& name = gpu.latest().machine;
+    if (!name.isEmpty() && !remotes_.contains(name)) names.append(name);
+  }
+  names.removeDuplicates();
+  return names;
+}
+
+void MonitorFeed::connectAbsentMachines() {
+  for (const QString& name : absentMachines()) machines_.connectTo(name);
+}
+
 void MonitorFeed::followMachines() {
   const QStringList names = machines_.connectedNames();
   std::erase_if(remotes_, [&](const auto& remote) { return !names.contains(remote.first); });

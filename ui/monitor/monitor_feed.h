@@ -26,6 +26,10 @@ class MonitorFeed : public QObject {
   /// Tries at once, where NVML has failed.
   void retry();
 
+  /// The machines that have GPUs in the history, and are not connected.
+  QStringList absentMachines() const;
+  void connectAbsentMachines();
+
   Result<void> startRecording(const QString& path);
   void stopRecording();
   /// Empty if nothing is being recorded.

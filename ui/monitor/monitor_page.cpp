@@ -66,6 +66,7 @@ void MonitorPage::makeBar() {
   source_->setContentsMargins(kGrid, 0, 0, 0);
   source_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   bar->addWidget(source_, 1);
+  reconnect_ = addButton(*bar, actions_.reconnectMachines);
   backToLive_ = addButton(*bar, actions_.closeRecording);
   addButton(*bar, actions_.record);
   addButton(*bar, actions_.openRecording);
@@ -109,6 +110,8 @@ void MonitorPage::connectActions() {
     heldEnd_.reset();
     refresh();
   });
+  connect(actions_.reconnectMachines, &QAction::triggered, &feed_,
+          &MonitorFeed::connectAbsentMachines);
   connect(actions_.surveyAgain, &QAction::triggered, &feed_, &MonitorFeed::retry);
 }
 
@@ -172,12 +175,20 @@ void MonitorPage::pan(qint64 milliseconds) {
 void MonitorPage::presentSource() {
   const bool live = !recording_ && !history().gpus().isEmpty();
   const QString target = feed_.recordingPath();
-  QString text = heldEnd_ ? "Paused; readings are still kept" : "Live";
+  const QStringList absent = live ? feed_.absentMachines() : QStringList();
+  const bool anyLive = std::ranges::any_of(history().gpus(), [&](const GpuHistory& gpu) {
+    return !absent.contains(gpu.latest().machine);
+  });
+  QStringList parts;
+  if (anyLive) parts.append(heldEnd_ ? "Paused; readings are still kept" : "Live");
+  if (!absent.isEmpty()) parts.append("Not connected: " + absent.join(", "));
+  QString text = parts.join(". ");
   if (!target.isEmpty()) text += ". Recording to " + QFileInfo(target).fileName();
   if (feed_.problem()) text = feed_.problem()->message;
   if (!live) text = recording_ ? description_ : QString();
   source_->setText(reading_.valid() ? "Reading the recording…" : text);
-  const Colour tone = recording_ || feed_.problem() ? Colour::Warning : Colour::Muted;
+  const Colour tone =
+      recording_ || feed_.problem() || !absent.isEmpty() ? Colour::Warning : Colour::Muted;
   source_->setColour(tone);
   actions_.pauseMonitor->setEnabled(live);
   actions_.pauseMonitor->setChecked(live && heldEnd_);
@@ -185,6 +196,8 @@ void MonitorPage::presentSource() {
   actions_.record->setChecked(!target.isEmpty());
   actions_.record->setIconText(target.isEmpty() ? "Record…" : "Stop recording");
   actions_.closeRecording->setEnabled(recording_.has_value());
+  actions_.reconnectMachines->setEnabled(std::ranges::any_of(absent, Link::named));
+  reconnect_->setVisible(actions_.reconnectMachines->isEnabled());
   backToLive_->setVisible(recording_.has_value());
   zoom_->setEnabled(!history().gpus().isEmpty());
 }

@@ -45,6 +45,7 @@ class MonitorPage : public QWidget {
   const Actions& actions_;
   PlainLabel* source_;
   QComboBox* zoom_ = nullptr;
+  QWidget* reconnect_ = nullptr;
   QWidget* backToLive_ = nullptr;
   QStackedWidget* states_;
   Placeholder* placeholder_;

@@ -52,6 +52,8 @@ void MonitorStrip::refresh() {
   text_ = gpu.absences.contains(Absence::None)
               ? parts.join("   ")
               : phrases::absence(gpu.reading(Metric::Utilisation).absence);
+  // They stand beside the chosen device's name, and must not pass for its own.
+  if (chosen == gpus.end()) text_.prepend(gpu.title() + ":  ");
   setAccessibleDescription(text_);
   setToolTip(plainToolTip((gpu.title() + '\n' + phrases::gpuState(gpu)).trimmed()));
   // It only grows, so that the status bar keeps still.

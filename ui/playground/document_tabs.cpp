@@ -16,20 +16,14 @@ namespace {
 constexpr const char* kSourceFilter = "CUDA source (*.cu *.cuh *.h);;All files (*)";
 
 constexpr const char* kRecentKey = "files/recent";
+constexpr const char* kOpenKey = "files/open";
+constexpr const char* kCurrentKey = "files/current";
 constexpr qsizetype kMostRecentFiles = 10;
 
 void rememberRecent(const QString& path) {
   QStringList paths = QStringList{path} + DocumentTabs::recentFiles();
   paths.removeDuplicates();
   QSettings().setValue(kRecentKey, paths.mid(0, kMostRecentFiles));
-}
-
-int ask(QWidget* parent, const QString& text, QMessageBox::StandardButtons buttons,
-        QMessageBox::StandardButton preferred) {
-  QMessageBox box(QMessageBox::NoIcon, "Kernelpad", text, buttons, parent);
-  box.setTextFormat(Qt::PlainText);
-  box.setDefaultButton(preferred);
-  return box.exec();
 }
 
 }  // namespace
@@ -134,6 +128,21 @@ void DocumentTabs::recoverDrafts() {
     emit notice("Recovered the unsaved text of " + units::counted(recovered, "tab") + '.');
 }
 
+void DocumentTabs::reopenFiles() {
+  const QSettings settings;
+  Document* front = current();  // recovered text matters most
+  for (const QString& path : settings.value(kOpenKey).toStringList()) {
+    // No dialog should stand before the window.
+    if (const Result<TextFile> file = readTextFile(path); !file) {
+      emit notice(file.error().message);
+      continue;
+    }
+    Document* document = open(path);
+    if (front == nullptr && path == settings.value(kCurrentKey).toString()) front = document;
+  }
+  if (front != nullptr) setCurrentWidget(front);
+}
+
 QStringList DocumentTabs::recentFiles() { return QSettings().value(kRecentKey).toStringList(); }
 
 void DocumentTabs::forgetRecentFiles() { QSettings().remove(kRecentKey); }
@@ -200,7 +209,14 @@ bool DocumentTabs::confirmClosingAll() {
   if (!std::ranges::all_of(documents(),
                            [this](Document* document) { return confirmClosing(*document); }))
     return false;
-  for (const Document* document : documents()) drafts_.release(*document);
+  QStringList paths;
+  for (const Document* document : documents()) {
+    drafts_.release(*document);
+    if (document->hasFile()) paths.append(document->name());
+  }
+  QSettings settings;
+  settings.setValue(kOpenKey, paths);
+  settings.setValue(kCurrentKey, current()->name());
   return true;
 }
 

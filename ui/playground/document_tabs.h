@@ -26,6 +26,8 @@ class DocumentTabs : public QTabWidget {
   void chooseAndOpen();
   /// Opens the unsaved tabs of any window that ended without closing them.
   void recoverDrafts();
+  /// Opens the files that the last window had when it closed, as far as they can still be read.
+  void reopenFiles();
   /// The newest first.
   static QStringList recentFiles();
   static void forgetRecentFiles();
@@ -34,7 +36,7 @@ class DocumentTabs : public QTabWidget {
   bool save(Document& document);
   bool saveAs(Document& document);
   bool closeDocument(Document& document);
-  /// After true, the window must close: the drafts are gone.
+  /// After true, the window must close: the drafts are gone, and the open files are noted.
   bool confirmClosingAll();
 
  signals:

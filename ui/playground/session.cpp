@@ -90,12 +90,11 @@ void Session::listDevices() {
   std::ranges::stable_partition(devices_, std::not_fn(&DeviceInfo::simulated));
   const auto kept = std::ranges::find(devices_, device_.key(), &DeviceInfo::key);
   const bool gone = kept == devices_.end();
-  const bool gpuHasCome = device_.simulated && !deviceWasChosen_ && !running() && claim_.isEmpty();
-  const DeviceInfo before = std::exchange(device_, gone || gpuHasCome ? devices_.first() : *kept);
-  if (gone && !before.id.isEmpty()) {
-    deviceWasChosen_ = false;
-    stop();
-  }
+  auto best = std::ranges::find(devices_, chosenDeviceKey_, &DeviceInfo::key);
+  if (best == devices_.end()) best = gone || device_.simulated ? devices_.begin() : kept;
+  const bool busy = running() || !claim_.isEmpty();
+  const DeviceInfo before = std::exchange(device_, busy && !gone ? *kept : *best);
+  if (gone && !before.id.isEmpty()) stop();
   emit surveyed();
   const bool moved = before.key() != device_.key() || before.name != device_.name;
   if (moved && !before.id.isEmpty()) emit notice("Kernels now run on: " + device_.title() + '.');
@@ -125,7 +124,7 @@ void Session::setDocument(Document* document) {
 
 void Session::setDevice(const QString& key) {
   const auto chosen = std::ranges::find(devices_, key, &DeviceInfo::key);
-  deviceWasChosen_ = true;
+  chosenDeviceKey_ = key;
   if (chosen == devices_.end() || key == device_.key()) return;
   stop();
   device_ = *chosen;
@@ -233,7 +232,7 @@ void Session::start(const Program& program) {
 void Session::onRunEnded(const RunResult& result, const CompileRequest& source) {
   if (!scrubbing_ && !result.variants.isEmpty())
     history_.add(runner_ ? runner_->name() : source.name,
-                 {source, result.request.settings, result.variants});
+                 {source, result.request.settings, result.variants, result.unfinished()});
   if (result.stage != RunStage::Finished || result.problem) return;
   ceilings_.provideFor(result);
   // A fault ends the worker, and the next run should not wait for a new one.

@@ -39,8 +39,10 @@ class Session : public QObject {
   void setDocument(Document* document);
 
   const DeviceInfo& device() const { return device_; }
-  /// By its key. Until then it is the first GPU, on whichever machine.
+  /// By its key. Until then, and while that one is away, it is the first GPU of any machine.
   void setDevice(const QString& key);
+  /// Empty if none was chosen. That device may not be there now.
+  const QString& chosenDeviceKey() const { return chosenDeviceKey_; }
   /// Empty for the device's own.
   const QString& target() const { return target_; }
   void setTarget(const QString& target);
@@ -128,7 +130,7 @@ class Session : public QObject {
 
   QPointer<Document> document_;
   DeviceInfo device_;
-  bool deviceWasChosen_ = false;
+  QString chosenDeviceKey_;
   QString target_;
   RunSettings settings_;
   bool live_ = false;

@@ -164,6 +164,11 @@ void FlatStyle::drawComplexControl(ComplexControl control, const QStyleOptionCom
     drawButton(&part, painter, widget);
     part.rect = subControlRect(control, option, SC_ComboBoxArrow, widget).adjusted(2, 0, -4, 0);
     drawPrimitive(PE_IndicatorArrowDown, &part, painter, widget);
+  } else if (control == CC_SpinBox) {
+    // As with a check box, Fusion's outline is lost in the dark theme.
+    QProxyStyle::drawComplexControl(control, option, painter, widget);
+    drawRounded(painter, option->rect.adjusted(0, 1, 0, -1), Qt::transparent,
+                colour(has(option, State_HasFocus) ? Colour::Accent : Colour::Separator));
   } else {
     QProxyStyle::drawComplexControl(control, option, painter, widget);
   }

@@ -2,7 +2,6 @@
 
 #include <QFileDialog>
 #include <QMenu>
-#include <QMessageBox>
 
 #include "core/report/phrases.h"
 #include "ui/widgets/plain_label.h"
@@ -68,11 +67,16 @@ QString chooseFileToWrite(QWidget* parent, const QString& title, const QString& 
   return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().first() : QString();
 }
 
-void tell(QWidget* parent, const Problem& problem) {
-  QMessageBox box(QMessageBox::NoIcon, "Kernelpad", phrases::problem(problem), QMessageBox::Ok,
-                  parent);
+int ask(QWidget* parent, const QString& text, QMessageBox::StandardButtons buttons,
+        QMessageBox::StandardButton preferred) {
+  QMessageBox box(QMessageBox::NoIcon, "Kernelpad", text, buttons, parent);
   box.setTextFormat(Qt::PlainText);
-  box.exec();
+  box.setDefaultButton(preferred);
+  return box.exec();
+}
+
+void tell(QWidget* parent, const Problem& problem) {
+  ask(parent, phrases::problem(problem), QMessageBox::Ok, QMessageBox::Ok);
 }
 
 }  // namespace kernelpad::ui

@@ -2,6 +2,7 @@
 
 #include <QBoxLayout>
 #include <QComboBox>
+#include <QMessageBox>
 #include <QToolButton>
 
 #include "core/base/problem.h"
@@ -23,6 +24,9 @@ QWidget* surface();
 QString chooseFileToWrite(QWidget* parent, const QString& title, const QString& name,
                           const QString& filter);
 
+/// Waits for the user, and gives the button that was pressed.
+int ask(QWidget* parent, const QString& text, QMessageBox::StandardButtons buttons,
+        QMessageBox::StandardButton preferred);
 /// For a file that cannot be read or written. It waits for the user.
 void tell(QWidget* parent, const Problem& problem);
 

@@ -213,6 +213,8 @@ Actions::Actions(QMenuBar& bar) {
                               "Run its command, and find its GPUs");
   disconnectMachine = addCommand(menu, "&Disconnect the Selected Machine", "Disconnect",
                                  "End its command, or leave its queue");
+  reconnectMachines = addCommand(menu, "Connect the Monitor's Machines A&gain", "Connect again",
+                                 "Connect the machines whose readings have stopped");
   editMachine =
       addCommand(menu, "Ed&it the Selected Machine…", "Edit…", "Change its name or its command");
   removeMachine =

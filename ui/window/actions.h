@@ -88,6 +88,7 @@ struct Actions {
   QAction* addMachine;
   QAction* connectMachine;
   QAction* disconnectMachine;
+  QAction* reconnectMachines;
   QAction* editMachine;
   QAction* removeMachine;
 

@@ -1,5 +1,6 @@
 #include "ui/window/main_window.h"
 
+#include <QApplication>
 #include <QCloseEvent>
 #include <QMessageBox>
 #include <QMimeData>
@@ -18,6 +19,7 @@
 #include "ui/theme/icons.h"
 #include "ui/widgets/pictures.h"
 #include "ui/window/command_palette.h"
+#include "ui/window/focus_ring.h"
 #include "ui/window/page_rail.h"
 #include "ui/window/status_line.h"
 #include "ui/window/tab_order.h"
@@ -27,6 +29,7 @@ namespace {
 
 constexpr const char* kGeometryKey = "window/geometry";
 constexpr const char* kLayoutKey = "playground/layout";
+constexpr const char* kDeviceKey = "playground/device";
 constexpr const char* kThemeKey = "window/theme";
 constexpr QSize kFirstSize{1320, 720};
 constexpr QSize kLeastSize{900, 520};
@@ -77,6 +80,7 @@ MainWindow::MainWindow()
   connect(&tabs(), &DocumentTabs::notice, this, showNotice);
   connect(&session_, &Session::notice, this, showNotice);
   setAcceptDrops(true);
+  qApp->installEventFilter(new FocusRing(this));
 
   auto* palette = new CommandPalette(*this);
   connect(actions_.palette, &QAction::triggered, palette, [palette] { palette->open({}); });
@@ -123,9 +127,11 @@ void MainWindow::start(const QStringList& paths) {
   chooseTheme(settings.value(kThemeKey).toString());
   if (!restoreGeometry(settings.value(kGeometryKey).toByteArray()))
     resize(kFirstSize.boundedTo(screen()->availableSize()));
+  session_.setDevice(settings.value(kDeviceKey).toString());
   session_.surveyMachine();
   session_.machines().load();
   tabs().recoverDrafts();
+  if (paths.isEmpty()) tabs().reopenFiles();
   for (const QString& path : paths) tabs().open(path);
   if (tabs().count() == 0) tabs().openExample("vector_add.cu");
   show();
@@ -210,6 +216,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
   actions_.present->setChecked(false);
   QSettings settings;
   settings.setValue(kGeometryKey, saveGeometry());
+  settings.setValue(kDeviceKey, session_.chosenDeviceKey());
   settings.setValue(kLayoutKey, playground_->saveLayout());
 }
 
