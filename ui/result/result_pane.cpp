@@ -134,6 +134,7 @@ QWidget* ResultPane::makeAnswer() {
   showFault_ = addButton(*layout, actions_.showFault);
   layout->addWidget(roofline_);
   layout->addWidget(details_);
+  layout->addStretch(1);
   auto* answer = new QWidget;
   auto* layers = new QGridLayout(answer);
   layers->setContentsMargins({});
