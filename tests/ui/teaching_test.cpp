@@ -254,9 +254,9 @@ class TeachingTest : public QObject {
     QVERIFY(pane.isVisible());
     QTRY_VERIFY(pane.findChild<QSlider*>() != nullptr &&
                 pane.findChild<QSlider*>()->width() > pane.width() / 2);
+    QTRY_VERIFY(std::ranges::all_of(pane.findChildren<QSlider*>(), isWhole));
+    QTRY_VERIFY(std::ranges::all_of(pane.findChildren<QComboBox*>(), isWhole));
     driver.takePicture("presenting-buffers");
-    QVERIFY(std::ranges::all_of(pane.findChildren<QSlider*>(), isWhole));
-    QVERIFY(std::ranges::all_of(pane.findChildren<QComboBox*>(), isWhole));
   }
 
   void keepsTheKeysAndTheAnswerWhenALessonIsOpenedOnStage() {

@@ -102,6 +102,8 @@ void Theme::setScale(double scale) {
     if (widget->testAttribute(Qt::WA_SetFont)) own.append({widget, scaled(widget->font())});
   }
   QApplication::setFont(scaled(QApplication::font()));
+  // Qt posts the new font to the windows, and those who hear `changed` measure with it.
+  QApplication::sendPostedEvents(nullptr, QEvent::ApplicationFontChange);
   for (const auto& [widget, font] : std::as_const(own)) {
     if (widget) widget->setFont(font);
   }
