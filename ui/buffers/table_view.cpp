@@ -10,6 +10,13 @@
 namespace kernelpad::ui {
 namespace {
 
+QColor groundOf(char marks) {
+  if ((marks & Mark::Wrong) == 0) return colour(Colour::Hover);
+  QColor wash = colour(Colour::Bad);
+  wash.setAlphaF(0.14F);
+  return wash;
+}
+
 int asInt(qint64 count) { return static_cast<int>(std::clamp<qint64>(count, 0, INT_MAX / 2)); }
 
 const QStringList& textsOf(const BufferAnswer& answer, Layer layer) {
@@ -118,8 +125,6 @@ void TableView::paintEvent(QPaintEvent* /*event*/) {
   };
   painter.fillRect(0, 0, width(), cells.top(), colour(Colour::Window));
   painter.fillRect(0, 0, cells.left(), height(), colour(Colour::Window));
-  QColor wash = colour(Colour::Bad);
-  wash.setAlphaF(0.14F);
   const QString columnSign = subject().buffer.dimensions.size() == 1 ? "+" : "";
   for (int row = down_->value(), y = cells.top(); row < whole.rows && y < cells.bottom();
        ++row, y += size.height()) {
@@ -131,9 +136,7 @@ void TableView::paintEvent(QPaintEvent* /*event*/) {
       const qsizetype index = indexOf(row, column);
       const char marks = index >= 0 && subject().marked ? answer_.marks.at(index) : '\0';
       const QRect cell({x, y}, size);
-      if (marks != 0)
-        painter.fillRect(cell.adjusted(1, 1, 0, 0),
-                         (marks & Mark::Wrong) != 0 ? wash : colour(Colour::Hover));
+      if (marks != 0) painter.fillRect(cell.adjusted(1, 1, 0, 0), groundOf(marks));
       if (marker() && marker()->row == row && marker()->column == column) {
         painter.setPen(QPen(colour(Colour::Accent), 2));
         painter.drawRect(cell.adjusted(1, 1, -1, -1));
