@@ -252,7 +252,10 @@ class RemoteTest : public QObject {
       }
     };
     const auto sweep = await<Sweep>([&](const auto& done) {
-      client.start({{.name = "a.cu", .text = text}, {lab.device}}, [&, done](const Sweep& soFar) {
+      // The loop outlasts the usual limit under a sanitizer.
+      const SweepRequest request{
+          {.name = "a.cu", .text = text}, {lab.device}, {.timeLimitSeconds = 120}};
+      client.start(request, [&, done](const Sweep& soFar) {
         if (soFar.done == 1 && !std::exchange(killed, true))
           QTimer::singleShot(20, &context, killWorker);
         if (!soFar.busy()) done(soFar);
