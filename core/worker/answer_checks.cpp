@@ -130,10 +130,13 @@ bool keepsPromises(const DriverOccupancy& occupancy) {
 }
 
 bool keepsPromises(const GpuSample& gpu) {
-  return std::ranges::all_of(gpu.values, [](double value) { return std::isfinite(value); });
+  // A history keeps them as floats, and a chart subtracts them.
+  return std::ranges::all_of(gpu.values, [](double value) { return std::abs(value) < 1e30; });
 }
 
-bool keepsPromises(const MachineSample& sample) { return isWithin(sample.time, 0); }
+bool keepsPromises(const MachineSample& sample) {
+  return isWithin(sample.time, 0) && isWithin(sample.intervalMilliseconds, 0, INT_MAX);
+}
 
 bool keepsPromises(const WarpAccess& access) {
   const auto isLane = [&](const WarpAccess::Lane& lane) {

@@ -1,4 +1,5 @@
 #include "core/assembly/listing.h"
+#include "core/base/cbor.h"
 #include "core/compile/log_mapper.h"
 #include "core/monitor/recording.h"
 #include "core/report/stored_run.h"
@@ -10,6 +11,7 @@
 #include "core/source/pasted_characters.h"
 #include "core/source/proposal.h"
 #include "core/source/sliders.h"
+#include "core/worker/answer_checks.h"
 #include "tests/fuzz/invariants.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/suite.h"
@@ -237,6 +239,16 @@ class FuzzFindingsTest : public QObject {
     QCOMPARE(recorded(start + "la").value().gpus().size(), 1);
     QCOMPARE(recorded(start + "lab7").value().span().length(), 1000);
     QCOMPARE(recorded(start + "lab8").value().gpus().size(), 2);
+  }
+
+  void aSamplesIntervalAndReadingsMustBeInReason() {
+    const auto isSound = [](qint64 interval, double reading) {
+      const MachineSample sample{.intervalMilliseconds = interval, .gpus = {{.values = {reading}}}};
+      return protocol::isSoundSample({1, protocol::Kind::Reply, cbor::write(sample)});
+    };
+    QVERIFY(isSound(INT_MAX, 1e19));
+    for (const qint64 interval : {INT64_MIN, INT64_MAX}) QVERIFY(!isSound(interval, 1));
+    for (const double reading : {1e300, -1e300, qQNaN()}) QVERIFY(!isSound(1000, reading));
   }
 
   void storedTimesMustBeInOrderAndInReason() {
