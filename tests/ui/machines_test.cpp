@@ -65,7 +65,7 @@ class MachinesTest : public QObject {
       killProcess(Link::named("lab/7")->processId());
       QTRY_VERIFY(driver.rows("GPUs")[0].contains("||–|–|") &&
                   driver.rows("GPUs")[0].contains("not connected"));
-      QCOMPARE(driver.label("Source of the readings"), "Not connected: lab/7");
+      QTRY_COMPARE(driver.label("Source of the readings"), "Not connected: lab/7");
       driver.takePicture("remote-monitor-dropped");
       driver.press(Qt::Key_3, Qt::ControlModifier);
       VERIFY_CONTAINS(driver.visibleText(), "This is how it was last seen");
