@@ -43,6 +43,7 @@ kernelpad_library(kp_sim
     memory/global_memory.cpp
     ptx/lexer.cpp
     ptx/parser.cpp
+    ptx/pointer_flow.cpp
     ptx/terms.cpp
     ptx/type.cpp
     sim_device.cpp
