@@ -24,11 +24,17 @@ struct Counts {
   qint64 instructions = 0;
   /// Summed over those instructions.
   qint64 activeLanes = 0;
+  /// Atomic operations on shared or global memory, one for each lane.
+  qint64 atomics = 0;
+  /// Those on an address that a lower lane of the same request has too, so that they must queue.
+  qint64 atomicCollisions = 0;
+  /// Arrivals at a barrier of the block, each counted once a warp.
+  qint64 barriers = 0;
 
   KERNELPAD_FIELDS(globalLoadRequests, globalLoadSectors, globalStoreRequests, globalStoreSectors,
                    sharedLoadRequests, sharedLoadWavefronts, sharedStoreRequests,
                    sharedStoreWavefronts, bankConflicts, branches, divergentBranches, instructions,
-                   activeLanes)
+                   activeLanes, atomics, atomicCollisions, barriers)
 
   qint64 globalSectors() const { return globalLoadSectors + globalStoreSectors; }
 
@@ -56,7 +62,10 @@ inline constexpr std::pair<const char*, qint64 Counts::*> kNamedCounts[] = {
     {"branches", &Counts::branches},
     {"divergent_branches", &Counts::divergentBranches},
     {"instructions", &Counts::instructions},
-    {"active_lanes", &Counts::activeLanes}};
+    {"active_lanes", &Counts::activeLanes},
+    {"atomics", &Counts::atomics},
+    {"atomic_collisions", &Counts::atomicCollisions},
+    {"barriers", &Counts::barriers}};
 
 struct LineCounts {
   /// In the user's file, from 1. Work done in a header counts at the line that called it.

@@ -2,6 +2,7 @@
 
 #include <QByteArray>
 #include <QList>
+#include <QStringList>
 
 #include <functional>
 #include <memory>
@@ -63,6 +64,12 @@ struct Launch {
   QList<QByteArray> arguments;
   /// Kernelpad's own kernels, if this one may call printf. A GPU needs them to notice lost output.
   Module* outputWatch = nullptr;
+  /// Any but 0 shuffles the order in which the simulator runs blocks and warps.
+  quint64 seed = 0;
+  /// The buffers, variables and shared arrays on which races are meant.
+  QStringList allowedRaces;
+  /// Each thread's stack limit, or 0 for CUDA's default.
+  qint64 stackBytes = 0;
 };
 
 /// Of printf's output, a result keeps this much. A device may drop what lies well beyond it.
