@@ -95,7 +95,8 @@ class DirectiveWriter {
     }
     writeAmount(experiment_.workBytes);
     writeAmount(experiment_.workFlops);
-    for (const Requirement& requirement : experiment_.requirements) writeAmount(requirement.most);
+    for (const Requirement& requirement : experiment_.requirements) writeAmount(requirement.limit);
+    writeAmount(experiment_.stackBytes);
     out_ << "}";
   }
 

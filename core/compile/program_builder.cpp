@@ -130,7 +130,10 @@ Program describeProgram(const SourceSet& sources, const Experiment& experiment,
 
   for (const Requirement& requirement : experiment.requirements)
     program.requirements.append(
-        {requirement.count.text, file.lineAt(requirement.count.span.offset)});
+        {requirement.count.text, file.lineAt(requirement.count.span.offset), requirement.relation});
+  for (const Fragment& allowed : experiment.allowedRaces)
+    program.allowedRaces.append(allowed.text.mid(allowed.text.lastIndexOf(':') + 1).trimmed());
+  if (experiment.stackBytes) program.stackLine = file.lineAt(experiment.stackBytes->span.offset);
   qsizetype name = 0;
   for (const Variant& variant : experiment.variants) {
     ProgramVariant& described = program.variants.emplace_back(ProgramVariant{variant.name.text});

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <QList>
-#include <QString>
+#include <QStringList>
 
 #include <optional>
 
@@ -59,8 +59,10 @@ struct ProgramRequirement {
   /// One of kNamedCounts.
   QString count;
   int line = 0;
+  /// "<=", ">=" or "==".
+  QString relation;
 
-  KERNELPAD_FIELDS(count, line)
+  KERNELPAD_FIELDS(count, line, relation)
 };
 
 struct ProgramVariant {
@@ -73,8 +75,8 @@ struct ProgramVariant {
 /// An experiment compiled for one device: all that a device worker needs to run it.
 ///
 /// The shapes kernel records, for each storage in order, its Shape and then its tolerance if it has
-/// one, then the work, and last what each requirement allows. The launches kernel records, for each
-/// launch in order, its LaunchShape, the number of arguments, and each argument.
+/// one, then the work, each requirement's limit, and last the stack's. The launches kernel records,
+/// for each launch in order, its LaunchShape, the number of arguments, and each argument.
 struct Program {
   QString sourceName;
   /// Each a cubin or PTX: the user's kernels, the //> lines as code, and Kernelpad's own kernels.
@@ -92,6 +94,9 @@ struct Program {
   bool hasWorkFlops = false;
   /// Programs with the same key start their buffers alike, and expect the same of them.
   QByteArray contentsKey;
+  /// The names on the `allow race` lines, without their namespaces.
+  QStringList allowedRaces;
+  std::optional<int> stackLine;
 
   QStringList variantNames() const {
     QStringList names;
@@ -99,7 +104,8 @@ struct Program {
     return names;
   }
   KERNELPAD_FIELDS(sourceName, kernels, harness, support, storage, variants, requirements,
-                   variables, callsPrintf, hasWorkBytes, hasWorkFlops, contentsKey)
+                   variables, callsPrintf, hasWorkBytes, hasWorkFlops, contentsKey, allowedRaces,
+                   stackLine)
 };
 
 }  // namespace kernelpad

@@ -1,5 +1,7 @@
 #include "core/run/variant_check.h"
 
+#include <cmath>
+
 #include "core/base/units.h"
 #include "core/data/element_text.h"
 #include "core/run/own_launch.h"
@@ -8,6 +10,19 @@ namespace kernelpad {
 namespace {
 
 constexpr qsizetype kListedElements = 8;
+
+/// What a `require` line asks for, in words; empty if the count meets it.
+QString unmetDemand(double counted, const QString& relation, double limit) {
+  const auto text = [](double number) {
+    return number == std::floor(number) && number < 0x1p62
+               ? units::count(static_cast<qint64>(number))
+               : QString::number(number);
+  };
+  if (relation == "==") return counted == limit ? QString() : "must be " + text(limit);
+  if (relation == ">=")
+    return counted >= limit ? QString() : "must be " + text(std::ceil(limit)) + " at least";
+  return counted <= limit ? QString() : "may be " + text(std::floor(limit)) + " at most";
+}
 
 }  // namespace
 
@@ -132,16 +147,17 @@ void VariantCheck::judgeCounts(VariantResult& result) const {
   if (!result.profile && !requirements.isEmpty())
     result.notes.append("Only the simulator checks the require lines.");
   for (qsizetype at = 0; result.profile && at < requirements.size(); ++at) {
-    const double most = workspace_.allowances()[at];
-    for (const auto& [name, count] : kNamedCounts) {
-      const qint64 counted = result.profile->total.*count;
-      if (requirements[at].count != name || static_cast<double>(counted) <= most) continue;
-      result.unmet.append(
-          {Fault::Kind::Other,
-           QString("%1 is %2, and may be %3 at most.")
-               .arg(name, units::count(counted), units::count(static_cast<qint64>(most))),
-           requirements[at].line});
-    }
+    const auto* named = std::ranges::find(kNamedCounts, requirements[at].count,
+                                          [](const auto& each) { return each.first; });
+    if (named == std::end(kNamedCounts)) continue;
+    const qint64 counted = result.profile->total.*named->second;
+    const QString demand = unmetDemand(static_cast<double>(counted), requirements[at].relation,
+                                       workspace_.requiredCounts()[at]);
+    if (demand.isEmpty()) continue;
+    result.unmet.append(
+        {Fault::Kind::Other,
+         QString("%1 is %2, and %3.").arg(named->first, units::count(counted), demand),
+         requirements[at].line});
   }
 }
 

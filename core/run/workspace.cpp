@@ -47,6 +47,15 @@ Attempt<double> soundAmount(double amount, const char* what) {
                QString("%1 is %2; it must be 0 or more.").arg(what).arg(amount));
 }
 
+Attempt<qint64> soundStack(double bytes) {
+  // No GPU gives a thread more local memory.
+  constexpr qint64 kMostStackBytes = 512 << 10;
+  if (bytes >= 1 && bytes <= kMostStackBytes) return static_cast<qint64>(std::ceil(bytes));
+  return fault(Fault::Kind::Launch,
+               QString("It is %1 bytes; it must be from 1 to %2.")
+                   .arg(QString::number(bytes, 'g', 15), units::count(kMostStackBytes)));
+}
+
 }  // namespace
 
 bool Buffer::isPassedTo(const QList<Launch>& launches) const {
@@ -138,12 +147,14 @@ Attempt<void> Workspace::readShapes() {
     *work = *amount;
   }
   for (const ProgramRequirement& requirement : program_.requirements) {
-    const Attempt<double> most = onLine(soundAmount(plan->takeAmount(), "The limit"),
-                                        requirement.line, "Requiring " + requirement.count);
-    KERNELPAD_TRY(most);
-    allowances_.append(*most);
+    const Attempt<double> limit = onLine(soundAmount(plan->takeAmount(), "The limit"),
+                                         requirement.line, "Requiring " + requirement.count);
+    KERNELPAD_TRY(limit);
+    requiredCounts_.append(*limit);
   }
-  return {};
+  if (!program_.stackLine) return {};
+  return onLine(soundStack(plan->takeAmount()), *program_.stackLine, "Setting the stack")
+      .map([this](qint64 bytes) { stackBytes_ = bytes; });
 }
 
 Attempt<void> Workspace::allocateBuffers(Preparation& preparation) {
@@ -195,6 +206,7 @@ Attempt<void> Workspace::evaluate(const QByteArray& symbol, const Buffer& buffer
                             buffer.shape.columns,
                             randomKey(seed_, buffer.declared.name)};
   Launch launch = ownLaunch(device_.info(), *harness_, symbol, buffer.count, job);
+  launch.stackBytes = stackBytes_;  // an expression may recurse as deeply as a kernel
   return device_.execute(launch, pacing_);
 }
 
@@ -271,6 +283,9 @@ Attempt<void> Workspace::readLaunches() {
       Launch& launch = launches.emplace_back(plan->takeLaunch());
       launch.module = kernels_.get();
       launch.symbol = declared.symbol;
+      launch.seed = seed_;
+      launch.allowedRaces = program_.allowedRaces;
+      launch.stackBytes = stackBytes_;
       if (program_.callsPrintf) launch.outputWatch = support_.get();
     }
   }

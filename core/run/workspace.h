@@ -62,8 +62,8 @@ class Workspace {
   std::optional<double> workBytes() const { return workBytes_; }
   std::optional<double> workFlops() const { return workFlops_; }
 
-  /// What each of the program's requirements allows.
-  const QList<double>& allowances() const { return allowances_; }
+  /// The number on each of the program's `require` lines.
+  const QList<double>& requiredCounts() const { return requiredCounts_; }
   /// Memory as large as the buffer, for Kernelpad's own use. A failure says what it was for.
   Attempt<std::unique_ptr<Allocation>> allocateCopy(const Buffer& buffer);
 
@@ -97,7 +97,9 @@ class Workspace {
   QList<QList<Launch>> launches_;
   std::optional<double> workBytes_;
   std::optional<double> workFlops_;
-  QList<double> allowances_;
+  QList<double> requiredCounts_;
+  /// 0 if the file sets none.
+  qint64 stackBytes_ = 0;
 };
 
 }  // namespace kernelpad

@@ -80,6 +80,7 @@ QList<DirectiveRow> directiveRowsOf(const SourceFile& file) {
         {required("value", expectation.value),
          optionalPart("within", " within ", endOf(expectation.value.span), expectation.tolerance)});
   }
+  if (experiment.stackBytes) add("stack", {}, {required("bytes", *experiment.stackBytes)});
   if (experiment.workBytes) add("work", "bytes", {required("value", *experiment.workBytes)});
   if (experiment.workFlops) add("work", "flops", {required("value", *experiment.workFlops)});
   if (const std::optional<SourceSpan> span = experiment.options.span)

@@ -57,7 +57,9 @@ struct Expectation {
 struct Requirement {
   /// One of kNamedCounts.
   Fragment count;
-  Fragment most;
+  /// "<=", ">=" or "==".
+  QByteArray relation;
+  Fragment limit;
 };
 
 struct Show {
@@ -79,6 +81,9 @@ struct Experiment {
   QList<Expectation> expectations;
   QList<Requirement> requirements;
   QList<Show> shows;
+  /// The buffers, variables and shared arrays of the `allow race` lines.
+  QList<Fragment> allowedRaces;
+  std::optional<Fragment> stackBytes;
   std::optional<Fragment> workBytes;
   std::optional<Fragment> workFlops;
   CompilerOptions options;

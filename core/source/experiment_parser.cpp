@@ -28,6 +28,18 @@ qsizetype editDistance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+bool isQualifiedName(Tokens tokens) {
+  const auto qualifies = [](const Token& token) {
+    return token.isIdentifier() || token.text == ":";
+  };
+  const auto areBothWords = [](const Token& one, const Token& next) {
+    return one.isIdentifier() && next.isIdentifier();
+  };
+  return !tokens.empty() && tokens.back().isIdentifier() &&
+         std::ranges::all_of(tokens, qualifies) &&
+         std::ranges::adjacent_find(tokens, areBothWords) == tokens.end();
+}
+
 class ExperimentParser {
  public:
   ExperimentParser(const SourceFile& file, QList<Diagnostic>& diagnostics)
@@ -68,7 +80,9 @@ class ExperimentParser {
         {"work", "work bytes = EXPR, flops = EXPR", &P::parseWork},
         {"options", "options FLAGS", &P::parseOptions},
         {"where", "where EXPR", &P::parseWhere},
-        {"require", "require COUNT <= EXPR", &P::parseRequire},
+        {"require", "require COUNT <=|>=|== EXPR", &P::parseRequire},
+        {"allow", "allow race in NAME, ...", &P::parseAllow},
+        {"stack", "stack BYTES", &P::parseStack},
         {"show", "show NAME as table|plot|histogram|heatmap|image", &P::parseShow},
     };
     return kAll;
@@ -196,10 +210,7 @@ class ExperimentParser {
 
   Parsed parseFill(Tokens tokens) {
     const Tokens name = tokens.first(findOutsideBrackets(tokens, "="));
-    const auto qualifies = [](const Token& token) {
-      return token.isIdentifier() || token.text == ":";
-    };
-    if (name.empty() || !std::ranges::all_of(name, qualifies)) {
+    if (!isQualifiedName(name)) {
       return wrong(name, "expected the name of a __constant__ or __device__ variable");
     }
     KERNELPAD_TRY(checkValue(tokens.subspan(name.size()), name));
@@ -295,9 +306,37 @@ class ExperimentParser {
     for (const auto& [name, count] : kNamedCounts) names.append(name);
     if (!names.contains(tokens[0].bytes()))
       return wrong(tokens.first(1), "expected one of " + names.join(", "));
-    if (tokens.size() < 4 || spell(tokens.subspan(1, 2)) != "<=")
-      return wrong(tokens, R"(expected "<=" and the most that is allowed)");
-    experiment_.requirements.append({fragment(tokens.first(1)), fragment(tokens.subspan(3))});
+    const QByteArray relation = tokens.size() < 4 ? QByteArray() : spell(tokens.subspan(1, 2));
+    if (relation != "<=" && relation != ">=" && relation != "==")
+      return wrong(tokens, R"(expected "<=", ">=" or "==", and then a number)");
+    experiment_.requirements.append(
+        {fragment(tokens.first(1)), relation, fragment(tokens.subspan(3))});
+    return {};
+  }
+
+  Parsed parseNames(Tokens tokens, QList<Fragment>& names) const {
+    QList<Fragment> found;
+    for (const Tokens name : splitAtCommas(tokens)) {
+      if (!isQualifiedName(name))
+        return wrong(name.empty() ? tokens : name, "expected names, with commas between them");
+      found.append(fragment(name));
+    }
+    names += found;
+    return {};
+  }
+
+  Parsed parseAllow(Tokens tokens) {
+    if (tokens.size() < 3 || tokens[0].text != "race" || tokens[1].text != "in")
+      return wrong(tokens, R"(expected "race in" and a name)");
+    return parseNames(tokens.subspan(2), experiment_.allowedRaces);
+  }
+
+  Parsed parseStack(Tokens tokens) {
+    if (experiment_.stackBytes) return wrong({}, "this is already given, for every variant");
+    if (const size_t comma = findOutsideBrackets(tokens, ",");
+        comma < tokens.size() && !mentions(tokens, {"<"}))
+      return wrong(tokens.subspan(comma, 1), "expected one number, with no comma in it");
+    experiment_.stackBytes = fragment(tokens);
     return {};
   }
 
@@ -313,12 +352,28 @@ class ExperimentParser {
     return {};
   }
 
-  void requireBuffer(const Fragment& name) {
-    const auto named = [&](const Storage& storage) {
+  bool isBuffer(const Fragment& name) const {
+    return std::ranges::any_of(experiment_.storage, [&](const Storage& storage) {
       return storage.isBuffer() && storage.name.text == name.text;
-    };
-    if (std::ranges::none_of(experiment_.storage, named))
+    });
+  }
+
+  void requireBuffer(const Fragment& name) {
+    if (!isBuffer(name))
       report({name.span, QString("no buffer is named \"%1\"").arg(QString(name.text))});
+  }
+
+  /// A header of the user's may declare it, and is not read here.
+  void requireMemory(const Fragment& name) {
+    const QByteArray bare = name.text.mid(name.text.lastIndexOf(':') + 1).trimmed();
+    const auto mayDeclare = [&](const Token& token) {
+      return token.text == viewOf(bare) || (token.preprocessor && token.text.starts_with('"'));
+    };
+    if (isBuffer(name) || std::ranges::any_of(file_.tokens(), mayDeclare) ||
+        !experiment_.options.includeFolders.isEmpty())
+      return;
+    report({name.span,
+            QString("no buffer, variable or shared array is named \"%1\"").arg(QString(bare))});
   }
 
   void checkWhole() {
@@ -328,6 +383,7 @@ class ExperimentParser {
     for (const Expectation& expectation : std::as_const(experiment_.expectations))
       requireBuffer(expectation.name);
     for (const Show& show : std::as_const(experiment_.shows)) requireBuffer(show.name);
+    for (const Fragment& name : std::as_const(experiment_.allowedRaces)) requireMemory(name);
   }
 
   const SourceFile& file_;

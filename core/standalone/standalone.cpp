@@ -69,6 +69,7 @@ class StandaloneWriter {
       for (const LaunchLine& launch : variant.launches)
         onHost += launch.configuration.text + ' ' + launch.arguments.text;
     }
+    if (experiment_.stackBytes) onHost += ' ' + experiment_.stackBytes->text;
     const std::vector<Token> tokens = tokenize(onHost);
     for (const Source& source : subject_.sources.sources()) {
       for (const Declaration& declaration : source.outline.declarations) {
@@ -209,6 +210,9 @@ class StandaloneWriter {
   void writeMain() {
     line("int main() {");
     declareLets(experiment_.lets);
+    if (experiment_.stackBytes)
+      line("  kernelpad::require(cudaDeviceSetLimit(cudaLimitStackSize, " +
+           wordsOf(*experiment_.stackBytes) + "));");
     line("  kernelpad::Bench kernelpad_bench;\n");
     for (qsizetype index = 0; index < experiment_.storage.size(); ++index) writeStorage(index);
     for (qsizetype index = 0; index < experiment_.storage.size(); ++index) {

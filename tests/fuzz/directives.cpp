@@ -32,7 +32,8 @@ QList<Fragment> expressionsOf(const Experiment& experiment) {
     all.append(expectation.value);
     addIfGiven(expectation.tolerance);
   }
-  for (const Requirement& requirement : experiment.requirements) all.append(requirement.most);
+  for (const Requirement& requirement : experiment.requirements) all.append(requirement.limit);
+  addIfGiven(experiment.stackBytes);
   addIfGiven(experiment.workBytes);
   addIfGiven(experiment.workFlops);
   return all;

@@ -171,6 +171,22 @@ class RunChecks : public QObject {
     VERIFY_VERDICT(result.variants[1], Verdict::Unchecked);
   }
 
+  void holdsCountsToEachRelation() {
+    const VariantResult result = lab_.runOne(R"(//> buffer int x[64]
+      //> launch k<<<1, 64>>>(x)
+      //> require global_store_requests >= 2
+      //> require global_store_requests == 2
+      //> require global_store_requests >= 2.5
+      //> require global_store_requests == 1
+      //> require global_store_requests <= 1
+      __global__ void k(int* x) { x[threadIdx.x] = 1; })");
+    QStringList unmet;
+    for (const Fault& fault : result.unmet) unmet.append(fault.message.section("and ", 1));
+    const QStringList simulated{"must be 3 at least.", "must be 1.", "may be 1 at most."};
+    QCOMPARE(unmet, lab_.device.simulated ? simulated : QStringList());
+    VERIFY_VERDICT(result, lab_.device.simulated ? Verdict::Wrong : Verdict::Unchecked);
+  }
+
   void optsInToLargeSharedMemory() {
     const VariantResult result = lab_.runOne(R"(
       //> buffer int x[1]
@@ -195,6 +211,7 @@ class RunChecks : public QObject {
     row("launch k<<<(1LL << 32) + 1, 1>>>()", "grid's x is 4,294,967,297");
     row("launch k<<<3 / 4, 1>>>()", "grid's x is 0");
     row("launch k<<<1, 1, 1 << 20>>>()", "1,048,576 bytes of dynamic shared memory");
+    row("stack 1 << 20\n//> launch k<<<1, 1>>>()", "1048576 bytes; it must be from 1 to 524,288");
     row("buffer int a[2 - 5]\n//> launch k<<<1, 1>>>()", "Buffer a: A size is -3");
   }
 

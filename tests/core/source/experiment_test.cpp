@@ -26,7 +26,11 @@ class ExperimentTest : public QObject {
       //> variant first try
       //> launch k<A<1>><<<dim3(1, 2), n >> 1, size<2>>>>(a + 1, {1, 2})
       //> expect a = f(within) within 1e-3
-      //> work flops = g<1, 2>(), bytes = 8)");
+      //> allow race in a, ns::w
+      //> stack n << 10
+      //> require barriers == n
+      //> work flops = g<1, 2>(), bytes = 8
+      namespace ns { __device__ int w; })");
     QVERIFY(diagnostics_.isEmpty());
     QCOMPARE(experiment.lets[0].value.text, "4");
     QCOMPARE(experiment.tunes[0].values[1].text, "Pair(1, 2)");
@@ -42,6 +46,9 @@ class ExperimentTest : public QObject {
     QCOMPARE(experiment.expectations[0].tolerance->text, "1e-3");
     QCOMPARE(experiment.workFlops->text, "g<1, 2>()");
     QCOMPARE(experiment.workBytes->text, "8");
+    QCOMPARE(experiment.allowedRaces[1].text, "ns::w");
+    QCOMPARE(experiment.stackBytes->text, "n << 10");
+    QCOMPARE(experiment.requirements[0].relation, "==");
   }
 
   void joinsContinuedLines() {
@@ -82,6 +89,12 @@ class ExperimentTest : public QObject {
     row("//> variant lonely", 13, "no launch follows");
     row("//> expect c = 1", 12, "no buffer is named");
     row("//> work time = 1", 10, R"("bytes" or "flops")");
+    row("//> allow races in a", 11, "race in");
+    row("//> allow race in a b", 19, "with commas");
+    row("//> allow race in a,", 19, "with commas");
+    row("//> allow race in nothing", 19, "no buffer, variable or shared array");
+    row("//> stack 4,096", 12, "no comma");
+    row("//> require barriers > 1", 13, R"("<=", ">=" or "==")");
     row("//> options --fmad=maybe", 13, "cannot take \"maybe\"");
   }
 
