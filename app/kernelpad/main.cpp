@@ -1,10 +1,12 @@
 #include <QApplication>
 #include <QCommandLineParser>
 
+#include "core/base/descriptor.h"
 #include "core/base/version.h"
 #include "ui/window/main_window.h"
 
 int main(int argc, char** argv) {
+  kernelpad::ignoreWriteSignals();
   const QApplication application(argc, argv);
   QApplication::setOrganizationName("kernelpad");
   QApplication::setApplicationName("kernelpad");

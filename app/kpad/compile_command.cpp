@@ -48,7 +48,7 @@ Result<QString> deliver(const Compilation& compilation, const CompileOptions& op
   const Result<QByteArray> bytes = product(compilation, options.emitted);
   KERNELPAD_TRY(bytes);
   if (options.outputPath.isEmpty()) return QString::fromUtf8(*bytes);
-  KERNELPAD_TRY(writeFile(options.outputPath, *bytes));
+  KERNELPAD_TRY(writeFile(options.outputPath, *bytes, Blocking::Allowed));
   return QString();
 }
 

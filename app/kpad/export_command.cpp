@@ -18,7 +18,8 @@ int exportCommand(const SourceOptions& source, const QString& outputPath,
   restorePath(compilation, source);
   if (compilation.ok()) {
     const Result<void> written = standaloneOf(compilation).and_then([&](const QString& text) {
-      return outputPath.isEmpty() ? Result<void>() : writeFile(outputPath, text.toUtf8());
+      return outputPath.isEmpty() ? Result<void>()
+                                  : writeFile(outputPath, text.toUtf8(), Blocking::Allowed);
     });
     if (!written) compilation.problem = written.error();
   }

@@ -5,6 +5,7 @@
 #include "app/kpad/commands.h"
 #include "app/kpad/machines.h"
 #include "app/kpad/terminal.h"
+#include "core/base/descriptor.h"
 #include "core/base/version.h"
 #include "core/report/json.h"
 #include "core/worker/servers.h"
@@ -268,6 +269,7 @@ class CommandLine {
 }  // namespace kernelpad::cli
 
 int main(int argc, char** argv) try {
+  kernelpad::ignoreWriteSignals();
   // Qt would otherwise print a notice on every start in the C locale, which servers and CI have.
   qputenv("LC_ALL", "C.UTF-8");
   const QCoreApplication application(argc, argv);

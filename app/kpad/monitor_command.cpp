@@ -105,7 +105,7 @@ int monitorCommand(const MonitorOptions& options, const CommonOptions& common) {
     if (sample.problem && (taken == 0 || (link != nullptr && link->problem())))
       return fail(*sample.problem, common.asJson);
     if (taken == 0 && !options.csvPath.isEmpty()) {
-      auto created = RecordingWriter::create(options.csvPath);
+      auto created = RecordingWriter::create(options.csvPath, Blocking::Allowed);
       if (!created) return fail(created.error(), common.asJson);
       recording = std::move(*created);
     }

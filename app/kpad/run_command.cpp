@@ -54,7 +54,7 @@ class RunJob {
     KERNELPAD_TRY(request);
     report_ = {*request};
     if (!options_.againstPath.isEmpty()) {
-      const Result<StoredRun> stored = readStoredRun(options_.againstPath);
+      const Result<StoredRun> stored = readStoredRun(options_.againstPath, Blocking::Allowed);
       KERNELPAD_TRY(stored);
       stored_ = *stored;
     }

@@ -48,7 +48,7 @@ Result<void> saveBuffers(const RunOptions& options, DeviceClient& devices, const
   for (const QString& save : options.saves) {
     const BufferQuery query{variant.name, save.section('=', 0, 0), BufferQuery::Form::Npy};
     KERNELPAD_TRY(await<Result<double>>([&](const auto& done) {
-      saveBuffer(devices, run, query, save.section('=', 1),
+      saveBuffer(devices, run, query, save.section('=', 1), Blocking::Allowed,
                  [done, &query](const Result<double>& share) {
                    share && *share < 1
                        ? showProgress("Saving " + query.buffer + ", " + units::percent(*share))
@@ -73,15 +73,18 @@ Result<void> handToTools(const RunOptions& options, RunResult& run) {
   }
   if (options.profilePath.isEmpty() || run.variants.isEmpty()) return {};
   showProgress("Profiling " + run.variants.last().name);
-  return await<Result<void>>([&](const auto& done) {
-    client.profile(run, run.variants.last().name, options.profilePath, true, done);
-  });
+  const auto report = await<Result<QByteArray>>(
+      [&](const auto& done) { client.profile(run, run.variants.last().name, true, done); });
+  KERNELPAD_TRY(report);
+  return writeFile(options.profilePath, *report, Blocking::Allowed);
 }
 
 Result<void> writeReports(const RunOptions& options, const RunReport& report) {
-  if (!options.csvPath.isEmpty()) KERNELPAD_TRY(writeFile(options.csvPath, csvOf(report).toUtf8()));
-  return options.htmlPath.isEmpty() ? Result<void>()
-                                    : writeFile(options.htmlPath, htmlOf(report).toUtf8());
+  if (!options.csvPath.isEmpty())
+    KERNELPAD_TRY(writeFile(options.csvPath, csvOf(report).toUtf8(), Blocking::Allowed));
+  if (!options.htmlPath.isEmpty())
+    KERNELPAD_TRY(writeFile(options.htmlPath, htmlOf(report).toUtf8(), Blocking::Allowed));
+  return {};
 }
 
 }  // namespace kernelpad::cli

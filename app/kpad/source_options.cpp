@@ -11,7 +11,7 @@
 namespace kernelpad::cli {
 
 Result<CompileRequest> makeRequest(const SourceOptions& options) {
-  const Result<TextFile> file = readTextFile(options.path);
+  const Result<TextFile> file = readTextFile(options.path, Blocking::Allowed);
   KERNELPAD_TRY(file);
   return CompileRequest{.name = QFileInfo(options.path).absoluteFilePath(),
                         .text = file->text,

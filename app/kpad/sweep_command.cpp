@@ -88,7 +88,9 @@ int sweepCommand(const SweepOptions& options, const CommonOptions& common) {
   const Result<Sweep> swept = sweepFile(options, common.machines);
   Sweep sweep = swept ? *swept : Sweep{.stage = Sweep::Stage::Finished, .problem = swept.error()};
   if (!options.csvPath.isEmpty() && !sweep.points.isEmpty()) {
-    if (const Result<void> written = writeFile(options.csvPath, csvOf(sweep).toUtf8()); !written)
+    if (const Result<void> written =
+            writeFile(options.csvPath, csvOf(sweep).toUtf8(), Blocking::Allowed);
+        !written)
       sweep.problem = written.error();
   }
   if (common.asJson) {

@@ -1,16 +1,26 @@
 #pragma once
 
 #include <QByteArray>
+#include <QFile>
 
 #include "core/base/problem.h"
 
 namespace kernelpad {
 
-/// Reads a file or a resource whole. One of more than `limitBytes` is refused.
-Result<QByteArray> readFile(const QString& path, qint64 limitBytes);
+/// Whether a pipe or a device may hold the caller up. Only `kpad` allows that, and only for the
+/// paths on its command line.
+enum class Blocking { Refused, Allowed };
 
-/// Replaces the file in one step: a failure leaves the old contents.
-Result<void> writeFile(const QString& path, const QByteArray& bytes);
+/// Opens a file or a resource. Unless blocking is allowed, it must be a regular file.
+Result<void> openToRead(QFile& file, const QString& name, Blocking blocking = Blocking::Refused);
+
+/// Reads a file or a resource whole. One of more than `limitBytes` is refused.
+Result<QByteArray> readFile(const QString& path, qint64 limitBytes,
+                            Blocking blocking = Blocking::Refused);
+
+/// Writes all of an OutputFile at once: a failure leaves the old contents.
+Result<void> writeFile(const QString& path, const QByteArray& bytes,
+                       Blocking blocking = Blocking::Refused);
 
 /// Changes when the file is written, replaced, made or removed.
 struct FileStamp {

@@ -14,8 +14,11 @@ Result<QByteArray> disassemble(const QByteArray& cubin, bool withLines) {
   if (tool.isEmpty())
     return machineProblem("nvdisasm was not found.", wheelRemedy("nvidia-cuda-nvdisasm"));
   const QTemporaryDir folder;
+  if (!folder.isValid())
+    return machineProblem("Cannot make a temporary folder: " + folder.errorString() + '.');
   const QString path = folder.filePath("kernels.cubin");
-  KERNELPAD_TRY(writeFile(path, cubin));
+  if (const Result<void> written = writeFile(path, cubin); !written)
+    return machineProblem(written.error().message);
 
   constexpr int kTimeLimitMilliseconds = 60'000;
   QProcess process;

@@ -5,6 +5,7 @@
 #include <QFile>
 #include <QFileInfo>
 
+#include "core/base/files.h"
 #include "core/data/npy.h"
 
 namespace kernelpad {
@@ -75,9 +76,6 @@ Result<QByteArray> readImage(QFile& file, const layout::Shape& shape) {
 }
 
 Result<QByteArray> readByKind(QFile& file, const layout::Shape& shape) {
-  // A pipe would never end.
-  if (!QFileInfo(file).isFile()) return usageProblem("is not there");
-  if (!file.open(QIODevice::ReadOnly)) return usageProblem("cannot be read: " + file.errorString());
   const QByteArray start = file.peek(8);
   if (start.startsWith(npy::kMagic)) return npy::read(file, shape);
   if (start.startsWith("\x89PNG") || start.startsWith("\xFF\xD8")) return readImage(file, shape);
@@ -89,7 +87,8 @@ Result<QByteArray> readByKind(QFile& file, const layout::Shape& shape) {
 }  // namespace
 
 Result<QByteArray> loadDataFile(const QString& path, const layout::Shape& shape) {
-  QFile file(path);
+  QFile file;
+  KERNELPAD_TRY(openToRead(file, path));
   return readByKind(file, shape).map_error([&](Problem problem) {
     problem.message = QFileInfo(path).fileName() + ' ' + problem.message + '.';
     return problem;

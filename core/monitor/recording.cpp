@@ -145,19 +145,12 @@ bool hasPartOfAName(const GpuSample& gpu, const History& history) {
 
 }  // namespace
 
-Result<std::unique_ptr<RecordingWriter>> RecordingWriter::create(const QString& path) {
-  auto writer = std::make_unique<RecordingWriter>();
-  writer->file_.setFileName(path);
-  if (!writer->file_.open(QIODevice::WriteOnly | QIODevice::Unbuffered))
-    return usageProblem(QString("Cannot write %1: %2.").arg(path, writer->file_.errorString()));
-  KERNELPAD_TRY(writer->write(csv::line(headings())));
-  return writer;
-}
-
-Result<void> RecordingWriter::write(const QString& text) {
-  const QByteArray bytes = text.toUtf8();
-  if (file_.write(bytes) == bytes.size()) return {};
-  return usageProblem(QString("Cannot write %1: %2.").arg(path(), file_.errorString()));
+Result<std::unique_ptr<RecordingWriter>> RecordingWriter::create(const QString& path,
+                                                                 Blocking blocking) {
+  Result<OutputFile> file = OutputFile::create(path, blocking);
+  KERNELPAD_TRY(file);
+  KERNELPAD_TRY(file->write(csv::line(headings()).toUtf8()));
+  return std::make_unique<RecordingWriter>(std::move(*file));
 }
 
 Result<void> RecordingWriter::add(MachineSample sample) {
@@ -165,13 +158,13 @@ Result<void> RecordingWriter::add(MachineSample sample) {
   sample.time = lastTime_ = std::max(sample.time, lastTime_ + 1);
   QString lines;
   for (const GpuSample& gpu : sample.gpus) lines += csv::line(cellsOf(sample, gpu));
-  return write(lines);
+  KERNELPAD_TRY(file_.write(lines.toUtf8()));
+  return lines.isEmpty() ? Result<void>() : file_.commit();
 }
 
 Result<History> readRecording(const QString& path) {
-  QFile file(path);
-  if (!file.open(QIODevice::ReadOnly))
-    return usageProblem(QString("Cannot read %1: %2.").arg(path, file.errorString()));
+  QFile file;
+  KERNELPAD_TRY(openToRead(file, path));
   QTextStream stream(&file);
   RowReader rows(stream.readLine(kMostLineCharacters));
   if (!rows.knowsHeadings()) {

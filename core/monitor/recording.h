@@ -1,24 +1,25 @@
 #pragma once
 
-#include <QFile>
-
+#include "core/base/output_file.h"
 #include "core/monitor/history.h"
 
 /// Samples as CSV: a line for each GPU and moment. docs/monitor.md describes the columns.
 namespace kernelpad {
 
-/// Each sample is on disk when add() returns, so a crash loses none.
+/// Each sample is in the file when add() returns, so a crash loses none. A sample that cannot be
+/// written is left out whole.
 class RecordingWriter {
  public:
-  /// Replaces the file.
-  static Result<std::unique_ptr<RecordingWriter>> create(const QString& path);
+  /// The old file is replaced with the first sample.
+  static Result<std::unique_ptr<RecordingWriter>> create(const QString& path,
+                                                         Blocking blocking = Blocking::Refused);
+  explicit RecordingWriter(OutputFile file) : file_(std::move(file)) {}
+
   Result<void> add(MachineSample sample);
-  QString path() const { return file_.fileName(); }
+  const QString& path() const { return file_.path(); }
 
  private:
-  Result<void> write(const QString& text);
-
-  QFile file_;
+  OutputFile file_;
   qint64 lastTime_ = 0;
 };
 

@@ -36,8 +36,8 @@ QStringList StoredRun::variantNames() const {
   return names;
 }
 
-Result<StoredRun> readStoredRun(const QString& path) {
-  const Result<QByteArray> bytes = readFile(path, kMostStoredRunBytes);
+Result<StoredRun> readStoredRun(const QString& path, Blocking blocking) {
+  const Result<QByteArray> bytes = readFile(path, kMostStoredRunBytes, blocking);
   KERNELPAD_TRY(bytes);
   // PowerShell redirects to UTF-16.
   const QString text = QStringDecoder(

@@ -26,7 +26,7 @@ struct StoredRun {
   QStringList variantNames() const;
 };
 
-Result<StoredRun> readStoredRun(const QString& path);
+Result<StoredRun> readStoredRun(const QString& path, Blocking blocking = Blocking::Refused);
 
 /// For a run with no source, which cannot be timed in turn with this one. Absent if it has no such
 /// variant.

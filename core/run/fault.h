@@ -53,8 +53,11 @@ struct Fault {
   /// The simulator lacks the time or the memory, and a smaller size may cure that.
   bool tooLarge = false;
   std::optional<Instant> instant;
+  /// The machine is at fault and not the kernel, as when the host has no memory left or a worker is
+  /// killed.
+  bool machine = false;
 
-  KERNELPAD_FIELDS(kind, message, line, otherLine, warning, timeout, tooLarge, instant)
+  KERNELPAD_FIELDS(kind, message, line, otherLine, warning, timeout, tooLarge, instant, machine)
 };
 
 template <class T>
@@ -62,6 +65,10 @@ using Attempt = tl::expected<T, Fault>;
 
 inline tl::unexpected<Fault> fault(Fault::Kind kind, QString message) {
   return tl::unexpected(Fault{kind, std::move(message)});
+}
+
+inline tl::unexpected<Fault> machineFault(QString message) {
+  return tl::unexpected(Fault{.message = std::move(message), .machine = true});
 }
 
 }  // namespace kernelpad

@@ -98,8 +98,9 @@ Include SourceSet::resolve(const std::vector<Token>& line, const QString& folder
   for (const QString& place : std::as_const(places)) {
     const QFileInfo header(QDir(place), include.name);
     const bool isKept = kept_.contains(QDir::cleanPath(header.absoluteFilePath()));
-    if (isKept || header.isFile()) load(header, include);
-    if (isKept || (header.exists() && !header.isDir())) return include;
+    if (!isKept && (!header.exists() || header.isDir())) continue;
+    load(header, include);
+    return include;
   }
   if (isDeviceHeader(include.name)) {
     include.kind = inCuda ? Include::Kind::Device : Include::Kind::Missing;

@@ -2,7 +2,6 @@
 
 #include <QRegularExpression>
 
-#include "core/base/files.h"
 #include "core/base/units.h"
 
 namespace kernelpad {
@@ -49,8 +48,8 @@ Result<void> checkTextLimits(const QString& text, const QString& name) {
   return {};
 }
 
-Result<TextFile> readTextFile(const QString& path) {
-  const Result<QByteArray> bytes = readFile(path, kMaxSourceBytes);
+Result<TextFile> readTextFile(const QString& path, Blocking blocking) {
+  const Result<QByteArray> bytes = readFile(path, kMaxSourceBytes, blocking);
   KERNELPAD_TRY(bytes);
   const auto marked = QStringConverter::encodingForData(*bytes);
   TextForm form{marked.value_or(QStringConverter::Utf8), marked.has_value()};

@@ -2,7 +2,7 @@
 
 #include <QStringConverter>
 
-#include "core/base/problem.h"
+#include "core/base/files.h"
 
 namespace kernelpad {
 
@@ -24,7 +24,7 @@ struct TextFile {
   TextForm form;
 };
 
-Result<TextFile> readTextFile(const QString& path);
+Result<TextFile> readTextFile(const QString& path, Blocking blocking = Blocking::Refused);
 Result<void> writeTextFile(const QString& path, const TextFile& file);
 
 QString withPlainLineEnds(QString text);

@@ -1,6 +1,6 @@
 #include "core/worker/buffer_saving.h"
 
-#include <QSaveFile>
+#include "core/base/output_file.h"
 
 namespace kernelpad {
 namespace {
@@ -9,13 +9,8 @@ struct BufferSaving : std::enable_shared_from_this<BufferSaving> {
   DeviceClient* client = nullptr;
   RunResult run;
   BufferQuery query;
-  QSaveFile file;
+  std::optional<OutputFile> file;
   std::function<void(const Result<double>&)> listener;
-
-  void fail() const {
-    listener(
-        usageProblem(QString("Cannot write %1: %2.").arg(file.fileName(), file.errorString())));
-  }
 
   void askForPiece() {
     client->examine(
@@ -24,11 +19,15 @@ struct BufferSaving : std::enable_shared_from_this<BufferSaving> {
   }
 
   void take(const Result<BufferAnswer>& piece) {
-    if (!piece) {
-      listener(tl::unexpected(piece.error()));
-    } else if (file.write(piece->bytes) != piece->bytes.size() ||
-               (!piece->next && !file.commit())) {
-      fail();
+    const Result<void> written = piece.and_then([this](const BufferAnswer& answer) {
+      return file->write(answer.bytes).and_then([&] {
+        return answer.next ? Result<void>() : file->commit();
+      });
+    });
+    // A pipe's reader waits for it to be closed.
+    if (!written || !piece->next) file.reset();
+    if (!written) {
+      listener(tl::unexpected(written.error()));
     } else if (piece->next) {
       query.region.first = *piece->next;
       askForPiece();
@@ -45,14 +44,20 @@ struct BufferSaving : std::enable_shared_from_this<BufferSaving> {
 }  // namespace
 
 void saveBuffer(DeviceClient& client, const RunResult& run, const BufferQuery& query,
-                const QString& path, const std::function<void(const Result<double>&)>& listener) {
+                const QString& path, Blocking blocking,
+                const std::function<void(const Result<double>&)>& listener) {
+  Result<OutputFile> file = OutputFile::create(path, blocking);
+  if (!file) {
+    listener(tl::unexpected(file.error()));
+    return;
+  }
   const auto saving = std::make_shared<BufferSaving>();
   saving->client = &client;
   saving->run = run;
   saving->query = query;
   saving->listener = listener;
-  saving->file.setFileName(path);
-  saving->file.open(QIODevice::WriteOnly) ? saving->askForPiece() : saving->fail();
+  saving->file.emplace(std::move(*file));
+  saving->askForPiece();
 }
 
 }  // namespace kernelpad

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/files.h"
 #include "core/worker/device_client.h"
 
 namespace kernelpad {
@@ -7,6 +8,7 @@ namespace kernelpad {
 /// Writes a buffer to a file piece by piece. The query's form is Npy or Csv. `listener` gets the
 /// share that is written, which is 1 only at the end, or a problem. The old file stays until then.
 void saveBuffer(DeviceClient& client, const RunResult& run, const BufferQuery& query,
-                const QString& path, const std::function<void(const Result<double>&)>& listener);
+                const QString& path, Blocking blocking,
+                const std::function<void(const Result<double>&)>& listener);
 
 }  // namespace kernelpad

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <thread>
 
+#include "core/base/descriptor.h"
 #include "core/worker/protocol.h"
 
 namespace kernelpad {
@@ -20,7 +21,6 @@ StandardStreams::StandardStreams()
   dup2(STDERR_FILENO, STDOUT_FILENO);
   // A terminal's Ctrl+C reaches workers too, and the client must not take that for a crash.
   std::signal(SIGINT, SIG_IGN);
-  std::signal(SIGPIPE, SIG_IGN);
   write(protocol::greeting());
 }
 
@@ -37,14 +37,7 @@ bool StandardStreams::canRead() const {
   return poll(&watched, 1, 0) > 0;
 }
 
-bool StandardStreams::write(const QByteArray& bytes) const {
-  for (QByteArrayView rest(bytes); !rest.isEmpty();) {
-    const ssize_t count = ::write(output_, rest.data(), static_cast<size_t>(rest.size()));
-    if (count < 0 && errno != EINTR) return false;
-    if (count > 0) rest = rest.sliced(count);
-  }
-  return true;
-}
+bool StandardStreams::write(const QByteArray& bytes) const { return writeAll(output_, bytes) == 0; }
 
 void StandardStreams::exitWhenClosed() const {
   std::thread([descriptor = input_] {

@@ -1,7 +1,6 @@
 #include "core/worker/tool_client.h"
 
 #include "core/base/cbor.h"
-#include "core/base/files.h"
 #include "core/base/units.h"
 #include "core/run/sanitizer_log.h"
 #include "core/worker/remote/link.h"
@@ -124,8 +123,8 @@ void ToolClient::sanitizeWith(const QString& program, QStringList checks, const 
   });
 }
 
-void ToolClient::profile(const RunResult& run, const QString& variant, const QString& path,
-                         bool withSource, const std::function<void(const Result<void>&)>& done) {
+void ToolClient::profile(const RunResult& run, const QString& variant, bool withSource,
+                         const std::function<void(const Result<QByteArray>&)>& done) {
   const QStringList arguments{
       "--set=full",
       // By default it would lock the GPU's clocks, for every user of the card.
@@ -134,14 +133,14 @@ void ToolClient::profile(const RunResult& run, const QString& variant, const QSt
                                                      : "--cache-control=none",
       withSource && run.device.machine.isEmpty() ? "--import-source=yes" : "--import-source=no",
       "--kernel-name=regex:^(?!kernelpad_)", "--export", kReportName};
-  const auto keep = [path, done](const Watched& watched) {
+  const auto keep = [done](const Watched& watched) {
     QString failure = complaintIn(watched.log);
     if (failure.isEmpty()) failure = watched.failure;
     if (failure.isEmpty()) failure = watched.run.variants.value(0).faults.value(0).message;
     if (failure.isEmpty() && watched.report.isEmpty())
       failure = "it wrote no report, or one of over " +
                 units::bytes(WorkerLaunch::kMostOutputBytes) + '.';
-    done(failure.isEmpty() ? writeFile(path, watched.report)
+    done(failure.isEmpty() ? Result<QByteArray>(watched.report)
                            : machineProblem("Nsight Compute failed: " + failure));
   };
   findTool(

@@ -12,9 +12,9 @@ class ToolClient {
   /// Tries memcheck, racecheck and synccheck in turn, up to the first that finds anything.
   void sanitize(const RunResult& run, const QString& variant,
                 const std::function<void(const Result<QList<Fault>>&)>& done);
-  /// Writes an Nsight Compute report. It holds the source if `withSource`, which is read from disk.
-  void profile(const RunResult& run, const QString& variant, const QString& path, bool withSource,
-               const std::function<void(const Result<void>&)>& done);
+  /// Gives an Nsight Compute report. It holds the source if `withSource`, which is read from disk.
+  void profile(const RunResult& run, const QString& variant, bool withSource,
+               const std::function<void(const Result<QByteArray>&)>& done);
   /// The caller hears no more.
   void stop();
   bool busy() const { return busy_; }

@@ -80,7 +80,7 @@ QString Folder::put(const QString& name, const QByteArray& bytes) const {
 
 QString Folder::hangingSource() const {
   mkfifo(QFile::encodeName(filePath("pipe.h")).constData(), S_IRUSR | S_IWUSR);
-  return "#include \"" + filePath("pipe.h") + "\"\n";
+  return "#define PIPE \"" + filePath("pipe.h") + "\"\n#include PIPE\n";
 }
 
 QByteArray Folder::get(const QString& name) const {

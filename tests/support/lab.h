@@ -95,7 +95,8 @@ class Folder : public QTemporaryDir {
   /// Returns the file's path.
   QString put(const QString& name, const QByteArray& bytes) const;
   QByteArray get(const QString& name) const;
-  /// Source text on which the real compiler hangs: it includes a pipe that nobody writes to.
+  /// Source text on which the real compiler hangs: it includes a pipe that nobody writes to, by a
+  /// macro, which only the compiler follows.
   QString hangingSource() const;
 };
 

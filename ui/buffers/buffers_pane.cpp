@@ -238,7 +238,7 @@ void BuffersPane::saveTo(const QString& path) {
     query.form = suffix == "csv" ? BufferQuery::Form::Csv : BufferQuery::Form::Npy;
     query.region = {
         .stride = subject.buffer.dimensions.size() > 1 ? subject.buffer.dimensions.last() : 1};
-    saveBuffer(session_.deviceClient(), run_, query, path, listener);
+    saveBuffer(session_.deviceClient(), run_, query, path, Blocking::Refused, listener);
   } else if (picture != nullptr && picture->colours() != nullptr) {
     savePicture(session_.deviceClient(), run_, subject, *picture->colours(), path, listener);
   } else {

@@ -3,6 +3,7 @@
 #include <QCryptographicHash>
 #include <QFileInfo>
 
+#include "core/base/output_file.h"
 #include "core/report/phrases.h"
 #include "core/source/lesson_text.h"
 #include "ui/editor/assistant.h"
@@ -35,6 +36,11 @@ bool Document::hasFile() const { return QFileInfo(name_).isAbsolute(); }
 
 Result<void> Document::saveAs(const QString& path) {
   KERNELPAD_TRY(writeTextFile(path, {text(), form_}));
+  if (isPipeOrDevice(path)) {
+    return usageProblem(
+        path + " is a pipe or a device. The text was sent to it, and is still unsaved.",
+        "Save it under another name.");
+  }
   form_.damaged = false;
   const QString before = std::exchange(name_, QFileInfo(path).absoluteFilePath());
   markSaved(text());

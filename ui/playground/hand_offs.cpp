@@ -90,11 +90,12 @@ void HandOffs::profileTo(const QString& path) {
   session_.setClaim("Profiling it with Nsight Compute…");
   const bool onDisk =
       document.hasFile() && !document.hasUnsavedText() && document.resultIsCurrent();
-  tools_.profile(*document.result(), variant_, path, onDisk,
-                 [this, path](const Result<void>& written) {
-                   session_.setClaim({});
-                   conclude(written, path);
-                 });
+  tools_.profile(
+      *document.result(), variant_, onDisk, [this, path](const Result<QByteArray>& report) {
+        session_.setClaim({});
+        conclude(report.and_then([&](const QByteArray& bytes) { return writeFile(path, bytes); }),
+                 path);
+      });
 }
 
 void HandOffs::exportProgramTo(const QString& path) {

@@ -1,7 +1,5 @@
 #include "core/worker/remote/outbox.h"
 
-#include <QFileInfo>
-
 #include "core/base/cbor.h"
 
 namespace kernelpad {
@@ -21,11 +19,7 @@ void Outbox::addFile(const QString& path) {
 protocol::FilePiece Outbox::nextPiece() {
   const QString& path = items_.front().path;
   protocol::FilePiece piece{protocol::sharedName(path), !file_.isOpen()};
-  if (piece.first) {
-    file_.setFileName(path);
-    // A pipe would never end.
-    if (!QFileInfo(path).isFile() || !file_.open(QIODevice::ReadOnly)) return piece;
-  }
+  if (piece.first && !openToRead(file_, path)) return piece;
   piece.bytes = file_.read(kFilePieceBytes);
   if (piece.bytes->size() < kFilePieceBytes) file_.close();
   return piece;
