@@ -2,10 +2,11 @@
 
 #include <QCoreApplication>
 
+#include <sstream>
+
 #include "app/kpad/commands.h"
 #include "app/kpad/machines.h"
 #include "app/kpad/terminal.h"
-#include "core/base/descriptor.h"
 #include "core/base/version.h"
 #include "core/report/json.h"
 #include "core/worker/servers.h"
@@ -100,7 +101,10 @@ class CommandLine {
     try {
       app_.parse(argc, argv);
     } catch (const CLI::Success& request) {
-      return app_.exit(request);
+      std::ostringstream text;
+      const int exitCode = app_.exit(request, text);
+      printLine(QString::fromStdString(text.str()).chopped(1));
+      return exitCode;
     } catch (const CLI::ParseError& error) {
       return refuse(QString::fromUtf8(error.what()));
     }
@@ -269,11 +273,11 @@ class CommandLine {
 }  // namespace kernelpad::cli
 
 int main(int argc, char** argv) try {
-  kernelpad::ignoreWriteSignals();
+  kernelpad::cli::prepareStreams();
   // Qt would otherwise print a notice on every start in the C locale, which servers and CI have.
   qputenv("LC_ALL", "C.UTF-8");
   const QCoreApplication application(argc, argv);
-  return kernelpad::cli::CommandLine().run(argc, argv);
+  return kernelpad::cli::finishOutput(kernelpad::cli::CommandLine().run(argc, argv));
 } catch (const std::exception& error) {
   std::fprintf(stderr, "kpad: error: %s\n", error.what());
   return static_cast<int>(kernelpad::Problem::Cause::Machine);

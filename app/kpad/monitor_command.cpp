@@ -92,7 +92,8 @@ int monitorCommand(const MonitorOptions& options, const CommonOptions& common) {
   SamplePrinter printer;
   std::unique_ptr<RecordingWriter> recording;
   auto due = std::chrono::steady_clock::now();
-  for (qint64 taken = 0; options.count == 0 || taken < options.count; ++taken) {
+  for (qint64 taken = 0; !outputFailed() && (options.count == 0 || taken < options.count);
+       ++taken) {
     waitUntil(due);
     MachineSample sample = awaitSample(monitor, request);
     sample.intervalMilliseconds = options.intervalMilliseconds;

@@ -1,9 +1,11 @@
 #include "app/kpad/terminal.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <QJsonDocument>
 
+#include "core/base/descriptor.h"
 #include "core/report/json.h"
 #include "core/report/phrases.h"
 
@@ -12,12 +14,37 @@ namespace {
 
 bool isTerminal(FILE* stream) { return isatty(fileno(stream)) != 0 && qgetenv("TERM") != "dumb"; }
 
+/// The system's number for the first failure of standard output, or 0.
+int outputError = 0;
+
 void write(const QByteArray& bytes, FILE* stream) {
-  std::fwrite(bytes.constData(), 1, static_cast<size_t>(bytes.size()), stream);
-  std::fflush(stream);
+  if (stream != stdout) {
+    writeAll(fileno(stream), bytes);
+  } else if (outputError == 0) {
+    outputError = writeAll(STDOUT_FILENO, bytes);
+  }
 }
 
 }  // namespace
+
+void prepareStreams() {
+  ignoreWriteSignals();
+  // The next file to be opened would take a closed stream's number, and get what is printed.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+}
+
+bool outputFailed() { return outputError != 0; }
+
+int finishOutput(int exitCode) {
+  if (!outputFailed()) return exitCode;
+  const Problem problem{Problem::Cause::Usage,
+                        "Cannot write to standard output: " + qt_error_string(outputError) + '.'};
+  // A reader such as head leaves on purpose.
+  if (outputError != EPIPE) printProblem(problem);
+  return static_cast<int>(problem.cause);
+}
 
 QString toned(const QString& text, Tone tone, FILE* stream) {
   if (!isTerminal(stream) || !qEnvironmentVariableIsEmpty("NO_COLOR")) return text;

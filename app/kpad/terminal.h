@@ -11,6 +11,13 @@
 /// Writing for people and for scripts. Colour and progress appear only on a terminal.
 namespace kernelpad::cli {
 
+/// Before any file is opened.
+void prepareStreams();
+/// Whether a write to standard output has failed. Nothing more is written there after that.
+bool outputFailed();
+/// The process's exit code: the command's, unless its output was lost.
+int finishOutput(int exitCode);
+
 enum class Tone { Strong, Good, Doubtful, Bad };
 
 QString toned(const QString& text, Tone tone, FILE* stream = stdout);
