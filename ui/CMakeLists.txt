@@ -96,6 +96,7 @@ kernelpad_library(kp_ui
     widgets/chart.cpp
     widgets/chart_scale.cpp
     widgets/controls.cpp
+    widgets/output_chooser.cpp
     widgets/pictures.cpp
     widgets/placeholder.cpp
     widgets/plain_label.cpp

@@ -11,17 +11,12 @@
 namespace kernelpad::cli {
 namespace {
 
-Result<void> checkUsage(const CompileOptions& options) {
-  if (options.emitted == "cubin" && options.outputPath.isEmpty()) {
-    return usageProblem("A cubin is not text.", "Name a file for it with -o.");
-  }
-  return checkOutputPaths(options.source, {options.outputPath});
-}
-
 Result<Compilation> compile(const CompileOptions& options, const QString& machine) {
-  KERNELPAD_TRY(checkUsage(options));
+  if (options.emitted == "cubin" && options.outputPath.isEmpty())
+    return usageProblem("A cubin is not text.", "Name a file for it with -o.");
   Result<CompileRequest> request = makeRequest(options.source);
   KERNELPAD_TRY(request);
+  KERNELPAD_TRY(checkOutputPaths(*request, {options.outputPath}));
   if (request->target.isEmpty()) {
     DeviceClient devices;
     const Result<DeviceInfo> device = chooseDevice(awaitSurvey(devices, machine), {});

@@ -8,9 +8,10 @@ namespace kernelpad::cli {
 
 int exportCommand(const SourceOptions& source, const QString& outputPath,
                   const CommonOptions& common) {
-  Result<CompileRequest> request =
-      checkOutputPaths(source, {outputPath}).and_then([&] { return makeRequest(source); });
+  Result<CompileRequest> request = makeRequest(source);
   if (!request) return fail(request.error(), common.asJson);
+  if (const Result<void> allowed = checkOutputPaths(*request, {outputPath}); !allowed)
+    return fail(allowed.error(), common.asJson);
   request->device = simulatorInfo();
   request->goal = CompileGoal::Standalone;
   CompileClient compiler;

@@ -49,7 +49,6 @@ class RunJob {
 
  private:
   Result<void> compile() {
-    KERNELPAD_TRY(checkRunOutputs(options_));
     const Result<CompileRequest> request = makeRequest(options_.source);
     KERNELPAD_TRY(request);
     report_ = {*request};
@@ -58,6 +57,7 @@ class RunJob {
       KERNELPAD_TRY(stored);
       stored_ = *stored;
     }
+    KERNELPAD_TRY(checkRunOutputs(options_, *request, stored_));
     // Now, so that it loads NVRTC while the driver starts.
     compiler_.survey([](const Result<CompilerSurvey>& /*survey*/) {});
     const Result<DeviceInfo> device = pickDevice(

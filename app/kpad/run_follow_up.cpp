@@ -3,20 +3,27 @@
 #include "app/kpad/terminal.h"
 #include "core/base/units.h"
 #include "core/report/exports.h"
+#include "core/source/input_files.h"
 #include "core/worker/await.h"
 #include "core/worker/buffer_saving.h"
 #include "core/worker/tool_client.h"
 
 namespace kernelpad::cli {
 
-Result<void> checkRunOutputs(const RunOptions& options) {
+Result<void> checkRunOutputs(const RunOptions& options, const CompileRequest& source,
+                             const std::optional<StoredRun>& against) {
   QStringList paths{options.csvPath, options.htmlPath, options.profilePath};
   for (const QString& save : options.saves) {
     if (!paths.emplace_back(save.section('=', 1)).endsWith(".npy", Qt::CaseInsensitive))
       return usageProblem(QString("\"%1\" is not BUFFER=OUT.npy.").arg(save),
                           "kpad saves NumPy files. The window also saves CSV and PNG.");
   }
-  return checkOutputPaths(options.source, paths);
+  ProtectedFiles files;
+  if (against) files.add(options.againstPath, "the run that --against names");
+  // It is compiled as if it were this file, and may load other data.
+  if (against && against->source)
+    protectInputs(files, source.name, against->source->text, source.includeFolders);
+  return checkOutputPaths(source, paths, files);
 }
 
 Result<void> checkFollowUps(const RunOptions& options, const Program& program,

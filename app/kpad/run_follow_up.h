@@ -2,12 +2,14 @@
 
 #include "app/kpad/commands.h"
 #include "core/report/run_report.h"
+#include "core/report/stored_run.h"
 
 /// What `kpad run` does beside running: the flags that write files, and those that call tools.
 namespace kernelpad::cli {
 
 /// Before anything is compiled.
-Result<void> checkRunOutputs(const RunOptions& options);
+Result<void> checkRunOutputs(const RunOptions& options, const CompileRequest& source,
+                             const std::optional<StoredRun>& against);
 /// Before anything is run.
 Result<void> checkFollowUps(const RunOptions& options, const Program& program,
                             const DeviceInfo& device);

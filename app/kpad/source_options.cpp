@@ -1,10 +1,10 @@
 #include "app/kpad/source_options.h"
 
-#include <QDir>
 #include <QFileInfo>
 
 #include "app/kpad/terminal.h"
 #include "core/sim/sim_info.h"
+#include "core/source/input_files.h"
 #include "core/source/text_file.h"
 #include "core/worker/await.h"
 
@@ -38,15 +38,11 @@ Result<DeviceInfo> pickDevice(const DriverSurvey& survey, const QString& wanted)
   return device;
 }
 
-Result<void> checkOutputPaths(const SourceOptions& source, const QStringList& paths) {
-  for (const QString& path : paths) {
-    const QFileInfo file(path);
-    if (path.isEmpty()) continue;
-    if (file.exists() && file == QFileInfo(source.path))
-      return usageProblem(path + " is the source file, which would be lost.");
-    if (!file.absoluteDir().exists())
-      return usageProblem(QString("Cannot write %1: there is no such folder.").arg(path));
-  }
+Result<void> checkOutputPaths(const CompileRequest& source, const QStringList& paths,
+                              ProtectedFiles files) {
+  if (std::ranges::all_of(paths, &QString::isEmpty)) return {};
+  protectInputs(files, source.name, source.text, source.includeFolders);
+  for (const QString& path : paths) KERNELPAD_TRY(files.addOutput(path));
   return {};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/protected_files.h"
 #include "core/compile/compilation.h"
 #include "core/worker/device_client.h"
 
@@ -24,8 +25,10 @@ bool needsSurvey(const QString& machine, const QString& wanted);
 /// The device that --device names. It says so if the simulator stands in for a GPU.
 Result<DeviceInfo> pickDevice(const DriverSurvey& survey, const QString& wanted);
 
-/// Refuses to write over the source, or into a folder that is not there, before any work is done.
-Result<void> checkOutputPaths(const SourceOptions& source, const QStringList& paths);
+/// Before any work is done, refuses outputs that would replace the source's inputs, one of `files`
+/// or each other.
+Result<void> checkOutputPaths(const CompileRequest& source, const QStringList& paths,
+                              ProtectedFiles files = {});
 
 /// Names the file in the diagnostics as the user did.
 void restorePath(Compilation& compilation, const SourceOptions& options);

@@ -40,9 +40,9 @@ Sweep awaitSweep(SweepClient& client, const SweepRequest& request) {
 }
 
 Result<Sweep> sweepFile(const SweepOptions& options, const QStringList& machines) {
-  KERNELPAD_TRY(checkOutputPaths(options.source, {options.csvPath}));
   const Result<CompileRequest> source = makeRequest(options.source);
   KERNELPAD_TRY(source);
+  KERNELPAD_TRY(checkOutputPaths(*source, {options.csvPath}));
   SweepClient client;
   SweepDevices found(machines, options.devices.join(','));
   const Result<QList<DeviceInfo>> devices = found.awaitFirst();

@@ -1,6 +1,5 @@
 #include "core/compile/compiler.h"
 
-#include <QDir>
 #include <QElapsedTimer>
 
 #include "core/compile/disassembler.h"
@@ -10,6 +9,7 @@
 #include "core/compile/program_builder.h"
 #include "core/compile/remarks.h"
 #include "core/cuda/search_paths.h"
+#include "core/source/input_files.h"
 #include "core/source/launch_sites.h"
 #include "core/source/pasted_characters.h"
 #include "core/source/text_file.h"
@@ -45,17 +45,6 @@ Result<void> applyOverrides(Experiment& experiment, const CompileRequest& reques
   }
   if (!request.target.isEmpty()) experiment.options.target = request.target;
   return {};
-}
-
-QStringList includeFoldersOf(const CompileRequest& request, const Experiment& experiment) {
-  const QDir folder = QFileInfo(request.name).absoluteDir();
-  QStringList folders{folder.path()};
-  for (const QString& written : experiment.options.includeFolders) {
-    folders.append(folder.absoluteFilePath(written));
-  }
-  for (const QString& given : request.includeFolders)
-    folders.append(QFileInfo(given).absoluteFilePath());
-  return folders;
 }
 
 /// Which image the device would run, or why it would run none.
@@ -219,8 +208,10 @@ Result<Compilation> Compiler::tryCompile(const CompileRequest& request) {
   compilation.target = toolchain->target.name();
   compilation.compilerVersion = nvrtc.info().library.version;
 
-  const SourceSet sources(
-      file, {includeFoldersOf(request, experiment), nvrtc.info().includeFolders}, request.headers);
+  const SourceSet sources(file,
+                          {inputFoldersOf(request.name, experiment, request.includeFolders),
+                           nvrtc.info().includeFolders},
+                          request.headers);
   const QList<FileStamp> loaded = findLoadedFiles(sources, experiment, compilation.diagnostics);
   const bool bare = compilation.ok() && !hasDirectivesToEvaluate(experiment);
   const QByteArrayList instances = bare ? instancesLaunched(sources) : QByteArrayList();

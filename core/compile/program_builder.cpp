@@ -6,6 +6,7 @@
 
 #include "core/assembly/symbols.h"
 #include "core/base/cbor.h"
+#include "core/source/input_files.h"
 
 namespace kernelpad {
 namespace {
@@ -36,17 +37,6 @@ QStringList sizingLets(const LaunchLine& launch, const Experiment& experiment) {
   collectRootLets(spell(splitAtCommas(configuration).front()), experiment.lets, visited, roots);
   if (roots.isEmpty()) collectRootLets(launch.arguments.text, experiment.lets, visited, roots);
   return roots;
-}
-
-/// Empty if the value loads none.
-QString fileLoadedBy(const Fragment& value, const SourceSet& sources) {
-  const std::optional<QString> path = loadedPath(value);
-  if (!path) return {};
-  // The first is the file's own.
-  const QStringList& folders = sources.folders().user;
-  const auto holder = std::ranges::find_if(
-      folders, [&](const QString& folder) { return QDir(folder).exists(*path); });
-  return QDir(holder != folders.end() ? *holder : folders.first()).filePath(*path);
 }
 
 Arithmetic arithmeticOf(const QByteArray& ptx, const QByteArray& symbol) {
@@ -106,17 +96,16 @@ QList<FileStamp> findLoadedFiles(const SourceSet& sources, const Experiment& exp
                                  QList<Diagnostic>& diagnostics) {
   const SourceFile& file = sources.sources()[0].file;
   QList<FileStamp> stamps;
-  const auto look = [&](const Fragment& value) {
+  for (const Fragment& value : experiment.loads()) {
     const QString path = fileLoadedBy(value, sources);
-    if (path.isEmpty() || stamps.emplace_back(FileStamp::of(path)).exists()) return;
-    diagnostics.append(file.diagnostic(value.span, "there is no file " + QDir::cleanPath(path)));
+    if (stamps.emplace_back(FileStamp::of(path)).exists()) continue;
+    diagnostics.append(file.diagnostic(
+        value.span, QFileInfo::exists(path)
+                        ? QDir::cleanPath(path) + " is a folder, a pipe or a device, and not a file"
+                        : "there is no file " + QDir::cleanPath(path)));
     if (QFileInfo(file.name()).isRelative())
       diagnostics.last().hint = "Save this file in the folder that has the data.";
-  };
-  for (const Storage& storage : experiment.storage) {
-    if (storage.initial) look(*storage.initial);
   }
-  for (const Expectation& expectation : experiment.expectations) look(expectation.value);
   return stamps;
 }
 

@@ -8,6 +8,7 @@ kernelpad_library(kp_source
     directive_lines.cpp
     experiment.cpp
     experiment_parser.cpp
+    input_files.cpp
     kernel_scanner.cpp
     kernel_habits.cpp
     launch_sites.cpp

@@ -59,6 +59,16 @@ QList<Let> Experiment::letsBehind(const Fragment& value) const {
   return needed;
 }
 
+QList<Fragment> Experiment::loads() const {
+  QList<Fragment> values;
+  for (const Storage& each : storage) {
+    if (each.initial) values.append(*each.initial);
+  }
+  for (const Expectation& expectation : expectations) values.append(expectation.value);
+  values.removeIf(std::not_fn(loadedPath));
+  return values;
+}
+
 std::optional<QString> loadedPath(const Fragment& value) {
   const std::vector<Token> tokens = tokenize(value.text);
   if (tokens.size() != 4 || tokens[0].text != "load" || tokens[1].text != "(" ||

@@ -92,6 +92,8 @@ struct Experiment {
   const Expectation* expectationFor(const Storage& buffer) const;
   /// The lets that `value` names, directly or through others, in the order of the file.
   QList<Let> letsBehind(const Fragment& value) const;
+  /// The values that are a load("PATH").
+  QList<Fragment> loads() const;
 };
 
 /// The path as written, if the whole of `value` is load("PATH").

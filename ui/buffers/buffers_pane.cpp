@@ -11,6 +11,7 @@
 #include "ui/buffers/picture_view.h"
 #include "ui/buffers/table_view.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/output_chooser.h"
 #include "ui/widgets/pictures.h"
 
 namespace kernelpad::ui {
@@ -94,10 +95,12 @@ BuffersPane::BuffersPane(Session& session, const Actions& actions)
   });
   connect(actions.saveBuffer, &QActionGroup::triggered, this, [this](const QAction* format) {
     const QString suffix = format->data().toString();
-    const QString path = chooseFileToWrite(
-        this, "Save the Buffer", chooser_->subject().buffer.name + '.' + suffix, "*." + suffix);
-    if (!path.isEmpty())
-      saveTo(QFileInfo(path).suffix().toLower() == suffix ? path : path + '.' + suffix);
+    const QString path =
+        chooseFileToWrite(this, {.title = "Save the Buffer",
+                                 .name = chooser_->subject().buffer.name + '.' + suffix,
+                                 .filter = "*." + suffix,
+                                 .needsSuffix = true});
+    if (!path.isEmpty()) saveTo(path);
   });
 }
 

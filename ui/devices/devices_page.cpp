@@ -9,6 +9,7 @@
 #include "core/base/files.h"
 #include "core/report/hardware_json.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/output_chooser.h"
 
 namespace kernelpad::ui {
 
@@ -175,7 +176,7 @@ Result<void> DevicesPage::exportTo(const QString& path) const {
 
 void DevicesPage::chooseAndExport() {
   const QString path =
-      chooseFileToWrite(this, "Export Properties", "gpu.csv", "CSV or JSON (*.csv *.json)");
+      chooseFileToWrite(this, {"Export Properties", "gpu.csv", "CSV or JSON (*.csv *.json)"});
   if (const Result<void> written = path.isEmpty() ? Result<void>() : exportTo(path); !written)
     tell(this, written.error());
 }

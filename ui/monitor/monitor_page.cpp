@@ -115,6 +115,12 @@ void MonitorPage::connectActions() {
   connect(actions_.surveyAgain, &QAction::triggered, &feed_, &MonitorFeed::retry);
 }
 
+void MonitorPage::protectFiles(ProtectedFiles& files) const {
+  if (const QString path = feed_.recordingPath(); !path.isEmpty())
+    files.add(path, "the recording that is being made");
+  if (recording_) files.add(recordingPath_, "the recording that is open");
+}
+
 void MonitorPage::showEvent(QShowEvent* /*event*/) {
   feed_.setPageShown(!recording_);
   refresh();
@@ -125,7 +131,7 @@ void MonitorPage::hideEvent(QHideEvent* /*event*/) { feed_.setPageShown(false); 
 void MonitorPage::setRecording(bool on) {
   feed_.stopRecording();
   const QString path =
-      on ? chooseFileToWrite(this, "Record To", "gpus.csv", kFileFilter) : QString();
+      on ? chooseFileToWrite(this, {"Record To", "gpus.csv", kFileFilter}) : QString();
   if (const Result<void> started = path.isEmpty() ? Result<void>() : feed_.startRecording(path);
       !started)
     tell(this, started.error());
@@ -140,16 +146,16 @@ void MonitorPage::openRecording(const QString& path) {
         [this, path, read = readRecording(path)] {
           reading_.get();
           presentSource();
-          read ? showRecording(*read, describe(path, *read)) : tell(this, read.error());
+          read ? showRecording(*read, path) : tell(this, read.error());
         },
         Qt::QueuedConnection);
   });
   presentSource();
 }
 
-void MonitorPage::showRecording(History history, const QString& description) {
+void MonitorPage::showRecording(History history, const QString& path) {
   recording_ = std::move(history);
-  description_ = description;
+  recordingPath_ = path;
   heldEnd_ = recording_->span().end;
   int zoom = 0;
   while (zoom + 1 < zoom_->count() &&
@@ -185,7 +191,7 @@ void MonitorPage::presentSource() {
   QString text = parts.join(". ");
   if (!target.isEmpty()) text += ". Recording to " + QFileInfo(target).fileName();
   if (feed_.problem()) text = feed_.problem()->message;
-  if (!live) text = recording_ ? description_ : QString();
+  if (!live) text = recording_ ? describe(recordingPath_, *recording_) : QString();
   source_->setText(reading_.valid() ? "Reading the recording…" : text);
   const Colour tone =
       recording_ || feed_.problem() || !absent.isEmpty() ? Colour::Warning : Colour::Muted;

@@ -10,20 +10,23 @@
 #include "ui/monitor/overview_table.h"
 #include "ui/monitor/timeline.h"
 #include "ui/playground/session.h"
+#include "ui/widgets/output_chooser.h"
 #include "ui/widgets/placeholder.h"
 #include "ui/window/actions.h"
 
 namespace kernelpad::ui {
 
 /// The GPUs as they are now, or as a recording has them.
-class MonitorPage : public QWidget {
+class MonitorPage : public QWidget, public FileUser {
  public:
   MonitorPage(MonitorFeed& feed, const Session& session, const Actions& actions);
 
   /// It is read on another thread, and shown when that is done.
   void openRecording(const QString& path);
   /// Draws a history that is not the feed's. `description` says what it is.
-  void showRecording(History history, const QString& description);
+  void showRecording(History history, const QString& path);
+
+  void protectFiles(ProtectedFiles& files) const override;
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -54,7 +57,7 @@ class MonitorPage : public QWidget {
   GpuDetails* details_;
 
   std::optional<History> recording_;
-  QString description_;
+  QString recordingPath_;
   bool showedRecording_ = false;
   std::future<void> reading_;
   /// The right edge, while it does not follow the present.

@@ -7,6 +7,7 @@
 #include "core/report/phrases.h"
 #include "core/source/lesson_text.h"
 #include "ui/editor/assistant.h"
+#include "ui/settings/preferences.h"
 
 namespace kernelpad::ui {
 
@@ -33,6 +34,12 @@ Document::Document(QString name, const TextFile& file)
 QString Document::title() const { return QFileInfo(name_).fileName(); }
 
 bool Document::hasFile() const { return QFileInfo(name_).isAbsolute(); }
+
+QStringList Document::includeFolders() const {
+  QStringList folders = preferences().includeFolders;
+  if (!courseFolder_.isEmpty()) folders.prepend(courseFolder_);
+  return folders;
+}
 
 Result<void> Document::saveAs(const QString& path) {
   KERNELPAD_TRY(writeTextFile(path, {text(), form_}));

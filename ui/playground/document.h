@@ -23,6 +23,8 @@ class Document : public CodeEditor {
   /// Of the course that it is a copy from, where its headers and data are; else empty.
   const QString& courseFolder() const { return courseFolder_; }
   void setCourseFolder(const QString& folder) { courseFolder_ = folder; }
+  /// That folder, and those in the settings.
+  QStringList includeFolders() const;
 
   /// How the file stands to what was last read or written.
   enum class OnDisk { Same, Changed, Gone };

@@ -7,6 +7,7 @@
 
 #include "core/base/files.h"
 #include "core/base/units.h"
+#include "core/source/input_files.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/plain_label.h"
 
@@ -147,6 +148,14 @@ QStringList DocumentTabs::recentFiles() { return QSettings().value(kRecentKey).t
 
 void DocumentTabs::forgetRecentFiles() { QSettings().remove(kRecentKey); }
 
+void DocumentTabs::protectFiles(ProtectedFiles& files) const {
+  for (const Document* document : documents()) {
+    if (document != current() && document->hasFile())
+      files.add(document->name(), "open in another tab");
+    protectInputs(files, document->name(), document->utf8(), document->includeFolders());
+  }
+}
+
 QString DocumentTabs::startFolder() const {
   return current()->hasFile() ? QFileInfo(current()->name()).path() : QDir::currentPath();
 }
@@ -181,8 +190,11 @@ bool DocumentTabs::save(Document& document) {
 }
 
 bool DocumentTabs::saveAs(Document& document) {
-  const QString path = chooseFileToWrite(
-      this, "Save As", QDir(startFolder()).filePath(document.title()), kSourceFilter);
+  const QString path =
+      chooseFileToWrite(this, {.title = "Save As",
+                               .name = QDir(startFolder()).filePath(document.title()),
+                               .filter = kSourceFilter,
+                               .own = document.hasFile() ? document.name() : QString()});
   return !path.isEmpty() && write(document, path);
 }
 

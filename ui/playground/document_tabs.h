@@ -3,11 +3,12 @@
 #include <QTabWidget>
 
 #include "ui/playground/draft_keeper.h"
+#include "ui/widgets/output_chooser.h"
 
 namespace kernelpad::ui {
 
 /// The open documents, of which there is always one. It asks before any text could be lost.
-class DocumentTabs : public QTabWidget {
+class DocumentTabs : public QTabWidget, public FileUser {
   Q_OBJECT
 
  public:
@@ -38,6 +39,9 @@ class DocumentTabs : public QTabWidget {
   bool closeDocument(Document& document);
   /// After true, the window must close: the drafts are gone, and the open files are noted.
   bool confirmClosingAll();
+
+  /// Every tab's file, headers and data.
+  void protectFiles(ProtectedFiles& files) const override;
 
  signals:
   void currentDocumentChanged(kernelpad::ui::Document* document);

@@ -6,6 +6,7 @@
 #include "core/report/json.h"
 #include "core/report/phrases.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/output_chooser.h"
 
 namespace kernelpad::ui {
 
@@ -47,12 +48,9 @@ void HandOffs::present(const VariantResult* variant) {
 
 QString HandOffs::choosePath(const QString& title, const QString& ending) const {
   const QFileInfo source(session_.document()->name());
-  QString path = chooseFileToWrite(
-      window_, title, source.absoluteDir().filePath(source.completeBaseName() + ending),
-      "*." + QFileInfo(ending).suffix());
-  if (path.isEmpty() || !source.exists() || QFileInfo(path) != source) return path;
-  tell(window_, {Problem::Cause::Usage, "That is the source file, which would be lost."});
-  return {};
+  return chooseFileToWrite(
+      window_, {title, source.absoluteDir().filePath(source.completeBaseName() + ending),
+                "*." + QFileInfo(ending).suffix()});
 }
 
 void HandOffs::conclude(const Result<void>& outcome, const QString& path) {

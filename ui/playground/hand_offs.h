@@ -22,7 +22,7 @@ class HandOffs : public QObject {
   Result<void> exportResultTo(const QString& path, const QString& format) const;
 
  private:
-  /// Empty if the user cancels, or names the source itself.
+  /// Empty if the user cancels, or names a file that is in use.
   QString choosePath(const QString& title, const QString& ending) const;
   void conclude(const Result<void>& outcome, const QString& path);
 

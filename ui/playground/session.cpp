@@ -170,13 +170,11 @@ void Session::scheduleCompile() {
 }
 
 CompileRequest Session::compileRequest(CompileGoal goal) const {
-  QStringList folders = preferences().includeFolders;
-  if (!document_->courseFolder().isEmpty()) folders.prepend(document_->courseFolder());
   return {.name = document_->name(),
           .text = document_->utf8(),
           .device = device_,
           .target = target_,
-          .includeFolders = folders,
+          .includeFolders = document_->includeFolders(),
           .goal = goal,
           .line = document_->caret().line};
 }

@@ -10,6 +10,7 @@
 #include "core/report/sweep_text.h"
 #include "ui/result/verdict_look.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/output_chooser.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -111,7 +112,7 @@ SweepPane::SweepPane(Session& session, const Actions& actions)
           &SweepPane::offerPoint);
   connect(actions.exportSweep, &QAction::triggered, this, [this] {
     const QString path =
-        chooseFileToWrite(this, "Export the Sweep", "sweep.csv", "CSV or JSON (*.csv *.json)");
+        chooseFileToWrite(this, {"Export the Sweep", "sweep.csv", "CSV or JSON (*.csv *.json)"});
     if (const Result<void> written = path.isEmpty() ? Result<void>() : exportTo(path); !written)
       tell(this, written.error());
   });

@@ -1,6 +1,5 @@
 #include "ui/widgets/controls.h"
 
-#include <QFileDialog>
 #include <QMenu>
 
 #include "core/report/phrases.h"
@@ -57,14 +56,6 @@ QWidget* surface() {
   widget->setBackgroundRole(QPalette::Base);
   widget->setAutoFillBackground(true);
   return widget;
-}
-
-QString chooseFileToWrite(QWidget* parent, const QString& title, const QString& name,
-                          const QString& filter) {
-  QFileDialog dialog(parent, title, name, filter);
-  dialog.setAcceptMode(QFileDialog::AcceptSave);
-  dialog.setDefaultSuffix(QFileInfo(name).suffix());
-  return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().first() : QString();
 }
 
 int ask(QWidget* parent, const QString& text, QMessageBox::StandardButtons buttons,

@@ -20,10 +20,6 @@ QComboBox* addChooser(QBoxLayout& layout, const QString& name, const QString& to
 /// A widget in the colour that contents lie on.
 QWidget* surface();
 
-/// Asks for a file to write, and adds the suffix of `name` if it has none. Empty if cancelled.
-QString chooseFileToWrite(QWidget* parent, const QString& title, const QString& name,
-                          const QString& filter);
-
 /// Waits for the user, and gives the button that was pressed.
 int ask(QWidget* parent, const QString& text, QMessageBox::StandardButtons buttons,
         QMessageBox::StandardButton preferred);

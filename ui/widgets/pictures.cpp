@@ -11,6 +11,7 @@
 #include "core/base/files.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/output_chooser.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -82,7 +83,7 @@ Result<void> writePicture(QWidget& widget, const QString& path) {
 
 void savePictureAs(QWidget& widget, const QString& suffix) {
   const QString path =
-      chooseFileToWrite(widget.window(), "Save the Picture", "picture." + suffix, "*." + suffix);
+      chooseFileToWrite(widget.window(), {"Save the Picture", "picture." + suffix, "*." + suffix});
   if (const Result<void> written = path.isEmpty() ? Result<void>() : writePicture(widget, path);
       !written)
     tell(widget.window(), written.error());

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/base/protected_files.h"
+#include "core/source/experiment.h"
+#include "core/source/source_set.h"
+
+/// The files that a kernel file reads: its headers and its data.
+namespace kernelpad {
+
+/// Where the headers and data of the file with this name are looked for, in order. `given` are the
+/// folders of the command line or of the settings.
+QStringList inputFoldersOf(const QString& name, const Experiment& experiment,
+                           const QStringList& given);
+
+/// The path that a load("FILE") leads to. Empty if the value loads none.
+QString fileLoadedBy(const Fragment& value, const SourceSet& sources);
+
+/// Adds the file, its local headers and its data. This needs no compiler, and the text may have
+/// errors.
+void protectInputs(ProtectedFiles& files, const QString& name, const QString& text,
+                   const QStringList& includeFolders);
+
+}  // namespace kernelpad
