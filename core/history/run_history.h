@@ -20,8 +20,8 @@ class RunHistory {
   /// In the user's data folder.
   RunHistory();
 
-  /// Files are known by their absolute paths, or by their bare names until they are saved. The
-  /// result is the run's id.
+  /// Files are known by their absolute paths, or by any other key until they are saved. The result
+  /// is the run's id.
   Result<qint64> add(const QString& file, const RunRecord& record);
   /// The oldest first.
   Result<QList<RunSummary>> runsOf(const QString& file);

@@ -24,15 +24,35 @@ Draft::Draft(const QString& path) : path_(path), lock_(path + ".lock") {
   lock_.setStaleLockTime(0);
 }
 
-std::vector<std::shared_ptr<Draft>> Draft::adoptAbandoned() {
-  std::vector<std::shared_ptr<Draft>> drafts;
+std::shared_ptr<Draft> Draft::adopt(const QString& path) {
+  auto draft = std::make_shared<Draft>(path);
+  // Any other failure means that there is no lock, and no room to make one.
+  if (draft->lock_.tryLock() || draft->lock_.error() != QLockFile::LockFailedError) return draft;
+  // A power cut leaves the lock empty, and a container has a new host name at each start. Neither
+  // tells whether its window lives, but the system does: this fails while a process has the lock.
+  if (!draft->lock_.removeStaleLockFile()) return nullptr;
+  // Some file systems keep locks to one host. Under a new name it is safe from a window elsewhere.
+  auto moved = std::make_shared<Draft>();
+  moved->lock_.tryLock();
+  return QFile::rename(path, moved->path_) ? moved : draft;
+}
+
+Draft::Found Draft::adoptAbandoned() {
+  Found found;
   for (const QFileInfo& file :
        QDir(dataFolder("drafts"))
            .entryInfoList({"*.json"}, QDir::Files, QDir::Time | QDir::Reversed)) {
-    auto draft = std::make_shared<Draft>(file.filePath());
-    if (draft->lock_.tryLock()) drafts.push_back(draft);
+    if (const std::shared_ptr<Draft> draft = adopt(file.filePath())) {
+      found.adopted.push_back(draft);
+      continue;
+    }
+    QString host;
+    Draft(file.filePath()).lock_.getLockInfo(nullptr, &host, nullptr);
+    if (host == QSysInfo::machineHostName()) continue;
+    found.leftAlone.append(QString("The unsaved text in %1 is locked by a window on %2.")
+                               .arg(file.filePath(), host.isEmpty() ? "an unknown machine" : host));
   }
-  return drafts;
+  return found;
 }
 
 Result<DraftContents> Draft::read() const {
@@ -49,7 +69,8 @@ Result<DraftContents> Draft::read() const {
   return DraftContents{stored["name"].toString(),
                        {stored["text"].toString(), form},
                        QByteArray::fromHex(stored["saved_sha1"].toString().toLatin1()),
-                       stored["course_folder"].toString()};
+                       stored["course_folder"].toString(),
+                       stored["history_key"].toString()};
 }
 
 Result<void> Draft::write(const DraftContents& contents) {
@@ -63,6 +84,7 @@ Result<void> Draft::write(const DraftContents& contents) {
                            {"line_end", form.lineEnd},
                            {"damaged", form.damaged},
                            {"course_folder", contents.courseFolder},
+                           {"history_key", contents.historyKey},
                            {"saved_sha1", QString(contents.savedDigest.toHex())}};
   return writeFile(path_, QJsonDocument(object).toJson());
 }

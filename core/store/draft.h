@@ -17,6 +17,8 @@ struct DraftContents {
   QByteArray savedDigest;
   /// Where the headers of a lesson's copy are; else empty.
   QString courseFolder;
+  /// What the runs of a tab with no file are stored under. If it is empty, that is the name.
+  QString historyKey;
 };
 
 /// The unsaved text of one tab, kept on disk against a crash. It is locked while this lasts, so
@@ -26,8 +28,13 @@ class Draft {
   Draft();
   explicit Draft(const QString& path);
 
-  /// Takes over those whose window is gone, the oldest first.
-  static std::vector<std::shared_ptr<Draft>> adoptAbandoned();
+  struct Found {
+    /// Those whose window is gone, the oldest first. The caller now has their locks.
+    std::vector<std::shared_ptr<Draft>> adopted;
+    /// A sentence for each that stays locked by something other than a window on this machine.
+    QStringList leftAlone;
+  };
+  static Found adoptAbandoned();
 
   /// One that is damaged, or of a later release, gives a problem and should be left as it is.
   Result<DraftContents> read() const;
@@ -35,6 +42,9 @@ class Draft {
   void discard();
 
  private:
+  /// Null if its lock is held.
+  static std::shared_ptr<Draft> adopt(const QString& path);
+
   QString path_;
   QLockFile lock_;
 };

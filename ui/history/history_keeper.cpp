@@ -8,7 +8,9 @@ HistoryKeeper::HistoryKeeper() { thread_.setMaxThreadCount(1); }
 
 HistoryKeeper::~HistoryKeeper() { thread_.waitForDone(); }
 
-void HistoryKeeper::follow(const QString& file, const DeviceInfo& device) {
+void HistoryKeeper::follow(const QString& file, const QString& sourceName,
+                           const DeviceInfo& device) {
+  sourceName_ = sourceName;
   if (file == file_ && device.key() == device_.key() && device.name == device_.name) return;
   if (std::exchange(file_, file) != file) runs_.clear();
   device_ = device;
@@ -68,7 +70,7 @@ void HistoryKeeper::prepareBaseline() {
         return;
       }
       CompileRequest source = record->source;
-      source.name = file_;
+      source.name = sourceName_;
       source.device = device_;
       source.goal = CompileGoal::Program;
       QStringList names = timedVariants(record->variants);
@@ -95,6 +97,13 @@ void HistoryKeeper::pin(std::optional<qint64> id) {
 
 void HistoryKeeper::pinNewest() {
   change(true, [this, file = file_] { return store_.pin(file, added_.value(file)); });
+}
+
+void HistoryKeeper::abandon(const QString& file) {
+  change(false, [this, file] {
+    added_.remove(file);
+    return store_.pin(file, std::nullopt);
+  });
 }
 
 void HistoryKeeper::rename(const QString& file, const QString& newName) {

@@ -16,8 +16,9 @@ class HistoryKeeper : public QObject {
   HistoryKeeper();
   ~HistoryKeeper() override;
 
-  /// The file whose runs are listed, and the device that its baseline is compiled for.
-  void follow(const QString& file, const DeviceInfo& device);
+  /// The key of the file whose runs are listed, and the name and the device that its baseline is
+  /// compiled with.
+  void follow(const QString& file, const QString& sourceName, const DeviceInfo& device);
   /// Another window may have changed the store.
   void reload();
   /// The oldest first.
@@ -36,6 +37,8 @@ class HistoryKeeper : public QObject {
   void pin(std::optional<qint64> id);
   /// The one that this window added last.
   void pinNewest();
+  /// For a file that nothing can show again, whose pinned run would otherwise be kept for ever.
+  void abandon(const QString& file);
   void rename(const QString& file, const QString& newName);
   void read(qint64 id, const std::function<void(const RunRecord&)>& done);
 
@@ -54,6 +57,7 @@ class HistoryKeeper : public QObject {
   RunHistory store_;
   QHash<QString, qint64> added_;
   QString file_;
+  QString sourceName_;
   DeviceInfo device_;
   QList<RunSummary> runs_;
   QString trouble_;

@@ -19,9 +19,10 @@ QByteArray digestOf(const QString& text) {
 
 }  // namespace
 
-Document::Document(QString name, const TextFile& file)
+Document::Document(QString name, const TextFile& file, QString historyKey)
     : CodeEditor(file.text),
       name_(std::move(name)),
+      historyKey_(std::move(historyKey)),
       form_(file.form),
       savedDigest_(digestOf(file.text)) {
   connect(this, &QsciScintilla::modificationChanged, this, &Document::savingStateChanged);
@@ -49,7 +50,9 @@ Result<void> Document::saveAs(const QString& path) {
         "Save it under another name.");
   }
   form_.damaged = false;
-  const QString before = std::exchange(name_, QFileInfo(path).absoluteFilePath());
+  const QString before = historyKey();
+  name_ = QFileInfo(path).absoluteFilePath();
+  historyKey_.clear();
   markSaved(text());
   if (before != name_) emit renamed(before);
   return {};

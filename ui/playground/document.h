@@ -13,9 +13,11 @@ class Document : public CodeEditor {
 
  public:
   /// `name` is an absolute path, or a bare name for text that has no file yet.
-  Document(QString name, const TextFile& file);
+  Document(QString name, const TextFile& file, QString historyKey = {});
 
   const QString& name() const { return name_; }
+  /// What its runs are stored under: its name, unless it was given a key and has no file yet.
+  const QString& historyKey() const { return historyKey_.isEmpty() ? name_ : historyKey_; }
   QString title() const;
   bool hasFile() const;
   const TextForm& form() const { return form_; }
@@ -37,7 +39,9 @@ class Document : public CodeEditor {
   Result<void> reload();
   /// Accepts that saving will replace what another program wrote.
   void keepOwnText();
-  DraftContents draft() const { return {name_, {utf8(), form_}, savedDigest_, courseFolder_}; }
+  DraftContents draft() const {
+    return {name_, {utf8(), form_}, savedDigest_, courseFolder_, historyKey_};
+  }
   void restore(const DraftContents& draft);
 
   /// Rises with every change to the text or to a header.
@@ -87,7 +91,7 @@ class Document : public CodeEditor {
 
  signals:
   void edited();
-  void renamed(const QString& before);
+  void renamed(const QString& formerHistoryKey);
   /// hasUnsavedText() or onDisk() may have.
   void savingStateChanged();
   void reloaded();
@@ -100,6 +104,7 @@ class Document : public CodeEditor {
   void setOnDisk(OnDisk state);
 
   QString name_;
+  QString historyKey_;
   QString courseFolder_;
   TextForm form_;
   FileStamp stamp_;

@@ -4,6 +4,7 @@
 #include <QMessageBox>
 #include <QSettings>
 #include <QTabBar>
+#include <QUuid>
 
 #include "core/base/files.h"
 #include "core/base/units.h"
@@ -56,9 +57,9 @@ QList<Document*> DocumentTabs::documents() const {
   return all;
 }
 
-Document* DocumentTabs::add(const QString& name, const TextFile& file,
+Document* DocumentTabs::add(const QString& name, const TextFile& file, const QString& historyKey,
                             const std::shared_ptr<Draft>& draft) {
-  auto* document = new Document(name, file);
+  auto* document = new Document(name, file, historyKey);
   drafts_.keep(*document, draft);
   connect(document, &Document::reloaded, this, [this, document] {
     emit notice(document->title() + " was changed by another program, and is reloaded.");
@@ -85,7 +86,8 @@ void DocumentTabs::createNew() {
   for (int number = 2; std::ranges::find(all, name, &Document::name) != all.end(); ++number) {
     name = QString("untitled%1.cu").arg(number);
   }
-  add(name, {});
+  // The name will be used again, for other text.
+  add(name, {}, QUuid::createUuid().toString());
 }
 
 void DocumentTabs::openExample(const QString& fileName) {
@@ -112,7 +114,9 @@ Document* DocumentTabs::open(const QString& path) {
 
 void DocumentTabs::recoverDrafts() {
   int recovered = 0;
-  for (const std::shared_ptr<Draft>& draft : Draft::adoptAbandoned()) {
+  const Draft::Found found = Draft::adoptAbandoned();
+  for (const QString& sentence : found.leftAlone) emit notice(sentence);
+  for (const std::shared_ptr<Draft>& draft : found.adopted) {
     const Result<DraftContents> contents = draft->read();
     if (!contents) {
       emit notice(contents.error().message);
@@ -121,7 +125,7 @@ void DocumentTabs::recoverDrafts() {
     // It starts from the file, so that undo leads back to that.
     const bool hasFile = QFileInfo(contents->name).isAbsolute();
     add(contents->name, hasFile ? readTextFile(contents->name).value_or(TextFile()) : TextFile(),
-        draft)
+        contents->historyKey, draft)
         ->restore(*contents);
     ++recovered;
   }
@@ -208,9 +212,14 @@ bool DocumentTabs::confirmClosing(Document& document) {
   return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save(document));
 }
 
+void DocumentTabs::release(const Document& document) {
+  drafts_.release(document);
+  if (document.historyKey() != document.name()) emit historyAbandoned(document.historyKey());
+}
+
 bool DocumentTabs::closeDocument(Document& document) {
   if (!confirmClosing(document)) return false;
-  drafts_.release(document);
+  release(document);
   removeTab(indexOf(&document));
   document.deleteLater();
   if (count() == 0) createNew();
@@ -223,7 +232,7 @@ bool DocumentTabs::confirmClosingAll() {
     return false;
   QStringList paths;
   for (const Document* document : documents()) {
-    drafts_.release(*document);
+    release(*document);
     if (document->hasFile()) paths.append(document->name());
   }
   QSettings settings;

@@ -45,12 +45,16 @@ class DocumentTabs : public QTabWidget, public FileUser {
 
  signals:
   void currentDocumentChanged(kernelpad::ui::Document* document);
+  /// No tab will have this key again.
+  void historyAbandoned(const QString& key);
   /// A sentence for the status bar.
   void notice(const QString& text);
 
  private:
-  Document* add(const QString& name, const TextFile& file,
+  Document* add(const QString& name, const TextFile& file, const QString& historyKey = {},
                 const std::shared_ptr<Draft>& draft = {});
+  /// For a document that is closed for good.
+  void release(const Document& document);
   QList<Document*> documents() const;
   void updateTitle(Document& document);
   bool write(Document& document, const QString& path);

@@ -101,6 +101,7 @@ PlaygroundPage::PlaygroundPage(Session& session, const Actions& actions)
   layout->addWidget(presentation_->bar());
 
   connect(tabs_, &DocumentTabs::currentDocumentChanged, &session, &Session::setDocument);
+  connect(tabs_, &DocumentTabs::historyAbandoned, &session.history(), &HistoryKeeper::abandon);
   connect(&session, &Session::changed, this, &PlaygroundPage::refresh);
   connect(result_, &ResultPane::variantChosen, this, &PlaygroundPage::refresh);
   connect(problems_, &ProblemsPane::chosen, this, [this](const Diagnostic& problem) {

@@ -160,7 +160,7 @@ void Session::prepareDevice() {
 }
 
 void Session::scheduleCompile() {
-  if (document_) history_.follow(document_->name(), device_);
+  if (document_) history_.follow(document_->historyKey(), document_->name(), device_);
   ++generation_;
   compileMilliseconds_.reset();
   compiling_ = true;
@@ -217,19 +217,21 @@ void Session::start(const Program& program) {
   RunRequest request{.program = program, .settings = settings_};
   const std::optional<Baseline> lastTry = document_->lastTryBefore(program, device_);
   if (!scrubbing_) request.baseline = history_.pinned() != nullptr ? history_.baseline() : lastTry;
-  deviceClient_.run(device_, request,
-                    [this, text = document_->snapshot(compileRequest(CompileGoal::Program)),
-                     title = document_->title()](const RunResult& result) {
-                      if (!result.device.simulated) emit ranOnGpu(result, title);
-                      if (!result.busy()) onRunEnded(result, text.source);
-                      if (runner_) runner_->setRun(result, text);
-                      if (runner_ != document_) emit changed();
-                    });
+  deviceClient_.run(
+      device_, request,
+      [this, text = document_->snapshot(compileRequest(CompileGoal::Program)),
+       title = document_->title(), key = document_->historyKey()](const RunResult& result) {
+        if (!result.device.simulated) emit ranOnGpu(result, title);
+        if (!result.busy()) onRunEnded(result, text.source, runner_ ? runner_->historyKey() : key);
+        if (runner_) runner_->setRun(result, text);
+        if (runner_ != document_) emit changed();
+      });
 }
 
-void Session::onRunEnded(const RunResult& result, const CompileRequest& source) {
+void Session::onRunEnded(const RunResult& result, const CompileRequest& source,
+                         const QString& historyKey) {
   if (!scrubbing_ && !result.variants.isEmpty())
-    history_.add(runner_ ? runner_->name() : source.name,
+    history_.add(historyKey,
                  {source, result.request.settings, result.variants, result.unfinished()});
   if (result.stage != RunStage::Finished || result.problem) return;
   ceilings_.provideFor(result);

@@ -111,7 +111,7 @@ class Session : public QObject {
   void compile(CompileGoal goal);
   void runIfWanted();
   void start(const Program& program);
-  void onRunEnded(const RunResult& result, const CompileRequest& source);
+  void onRunEnded(const RunResult& result, const CompileRequest& source, const QString& historyKey);
   void adopt(const Proposal& proposal);
 
   MachineRoster machines_;
