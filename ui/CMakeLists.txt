@@ -81,6 +81,7 @@ kernelpad_library(kp_ui
     result/verdict_look.cpp
     settings/preferences.cpp
     settings/settings_dialog.cpp
+    settings/settings_writer.cpp
     sweep/sweep_devices_button.cpp
     sweep/sweep_pane.cpp
     sweep/sweep_picture.cpp

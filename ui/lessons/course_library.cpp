@@ -3,6 +3,8 @@
 #include <QDir>
 #include <QSettings>
 
+#include "ui/settings/settings_writer.h"
+
 namespace kernelpad::ui {
 namespace {
 
@@ -24,14 +26,14 @@ const QList<Course>& CourseLibrary::courses() const {
 void CourseLibrary::add(const QString& folder) {
   QStringList folders = addedFolders() << QDir(folder).absolutePath();
   folders.removeDuplicates();
-  QSettings().setValue(kCoursesKey, folders);
+  storeSetting(kCoursesKey, folders);
   reload();
 }
 
 void CourseLibrary::remove(const QString& folder) {
   QStringList folders = addedFolders();
   folders.removeAll(folder);
-  QSettings().setValue(kCoursesKey, folders);
+  storeSetting(kCoursesKey, folders);
   reload();
 }
 

@@ -2,6 +2,8 @@
 
 #include <QSettings>
 
+#include "ui/settings/settings_writer.h"
+
 namespace kernelpad::ui {
 namespace {
 
@@ -24,12 +26,13 @@ QList<SavedMachine> savedMachines() {
 }
 
 void saveMachine(const SavedMachine& saved) {
-  QSettings settings;
-  settings.beginGroup(groupOfMachine(saved.machine.name));
-  settings.setValue("command", saved.machine.command);
-  settings.setValue("staysConnected", saved.staysConnected);
+  const QString group = groupOfMachine(saved.machine.name);
+  changeSettings([&](QSettings& settings) {
+    settings.setValue(group + "/command", saved.machine.command);
+    settings.setValue(group + "/staysConnected", saved.staysConnected);
+  });
 }
 
-void forgetMachine(const QString& name) { QSettings().remove(groupOfMachine(name)); }
+void forgetMachine(const QString& name) { removeSetting(groupOfMachine(name)); }
 
 }  // namespace kernelpad::ui

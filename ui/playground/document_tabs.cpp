@@ -9,6 +9,7 @@
 #include "core/base/files.h"
 #include "core/base/units.h"
 #include "core/source/input_files.h"
+#include "ui/settings/settings_writer.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/plain_label.h"
 
@@ -25,7 +26,7 @@ constexpr qsizetype kMostRecentFiles = 10;
 void rememberRecent(const QString& path) {
   QStringList paths = QStringList{path} + DocumentTabs::recentFiles();
   paths.removeDuplicates();
-  QSettings().setValue(kRecentKey, paths.mid(0, kMostRecentFiles));
+  storeSetting(kRecentKey, paths.mid(0, kMostRecentFiles));
 }
 
 }  // namespace
@@ -150,7 +151,7 @@ void DocumentTabs::reopenFiles() {
 
 QStringList DocumentTabs::recentFiles() { return QSettings().value(kRecentKey).toStringList(); }
 
-void DocumentTabs::forgetRecentFiles() { QSettings().remove(kRecentKey); }
+void DocumentTabs::forgetRecentFiles() { removeSetting(kRecentKey); }
 
 void DocumentTabs::protectFiles(ProtectedFiles& files) const {
   for (const Document* document : documents()) {
@@ -235,9 +236,10 @@ bool DocumentTabs::confirmClosingAll() {
     release(*document);
     if (document->hasFile()) paths.append(document->name());
   }
-  QSettings settings;
-  settings.setValue(kOpenKey, paths);
-  settings.setValue(kCurrentKey, current()->name());
+  changeSettings([&](QSettings& settings) {
+    settings.setValue(kOpenKey, paths);
+    settings.setValue(kCurrentKey, current()->name());
+  });
   return true;
 }
 

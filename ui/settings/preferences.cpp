@@ -2,6 +2,7 @@
 
 #include <QSettings>
 
+#include "ui/settings/settings_writer.h"
 #include "ui/theme/theme.h"
 
 namespace kernelpad::ui {
@@ -46,9 +47,10 @@ PreferenceValues Preferences::defaults() {
 void Preferences::set(PreferenceValues values) {
   const PreferenceValues before = std::exchange(values_, inRange(std::move(values)));
   if (before == values_) return;
-  QSettings settings;
-  forEachSetting(values_,
-                 [&](const char* key, const auto& value) { settings.setValue(key, value); });
+  changeSettings([this](QSettings& settings) {
+    forEachSetting(values_,
+                   [&](const char* key, const auto& value) { settings.setValue(key, value); });
+  });
   emit changed();
   if (before.includeFolders != values_.includeFolders) emit includeFoldersChanged();
 }

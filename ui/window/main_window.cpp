@@ -16,6 +16,7 @@
 #include "ui/monitor/monitor_page.h"
 #include "ui/monitor/monitor_strip.h"
 #include "ui/settings/settings_dialog.h"
+#include "ui/settings/settings_writer.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/pictures.h"
 #include "ui/window/command_palette.h"
@@ -79,6 +80,7 @@ MainWindow::MainWindow()
   };
   connect(&tabs(), &DocumentTabs::notice, this, showNotice);
   connect(&session_, &Session::notice, this, showNotice);
+  connect(&SettingsWriter::instance(), &SettingsWriter::failed, this, showNotice);
   setAcceptDrops(true);
   qApp->installEventFilter(new FocusRing(this));
 
@@ -107,7 +109,7 @@ MainWindow::MainWindow()
   connect(actions_.resetLayout, &QAction::triggered, this,
           [this] { playground_->restoreLayout({}); });
   connect(actions_.themes, &QActionGroup::triggered, this, [this](const QAction* theme) {
-    QSettings().setValue(kThemeKey, theme->text());
+    storeSetting(kThemeKey, theme->text());
     chooseTheme(theme->text());
   });
 }
@@ -214,10 +216,11 @@ void MainWindow::closeEvent(QCloseEvent* event) {
   event->setAccepted(tabs().confirmClosingAll());
   if (!event->isAccepted()) return;
   actions_.present->setChecked(false);
-  QSettings settings;
-  settings.setValue(kGeometryKey, saveGeometry());
-  settings.setValue(kDeviceKey, session_.chosenDeviceKey());
-  settings.setValue(kLayoutKey, playground_->saveLayout());
+  changeSettings([this](QSettings& settings) {
+    settings.setValue(kGeometryKey, saveGeometry());
+    settings.setValue(kDeviceKey, session_.chosenDeviceKey());
+    settings.setValue(kLayoutKey, playground_->saveLayout());
+  });
 }
 
 }  // namespace kernelpad::ui
