@@ -5,6 +5,30 @@
 #include <ranges>
 
 namespace kernelpad {
+namespace {
+
+/// C++ reads 1,024 as 1 and the octal number 024, which nobody means, even in a list.
+bool startsGroupedNumber(Tokens tokens) {
+  if (tokens.size() < 3 || tokens[0].kind != Token::Kind::Number || tokens[1].text != "," ||
+      tokens[2].offset != tokens[0].end() + 1)
+    return false;
+  const std::string_view group = tokens[2].text;
+  return group.starts_with('0') &&
+         std::min(group.find_first_not_of("0123456789"), group.size()) == 3;
+}
+
+constexpr const char* kNoCommasInNumbers = "write a number with no commas, as 1024 or 0.5";
+
+/// A comma in what should be one value. C++ would drop all that stands before it.
+std::optional<Mistake> findStrayComma(Tokens value) {
+  // Without a ">", no "<" opens the arguments of a template.
+  const std::vector<Tokens> parts = splitAtCommas(value, mentions(value, {">"}));
+  if (parts.size() < 2) return std::nullopt;
+  return Mistake{spanOf(value.subspan(parts.front().size(), 1)),
+                 QString("a comma has no place in one value; ") + kNoCommasInNumbers};
+}
+
+}  // namespace
 
 SourceSpan spanOf(Tokens tokens) {
   return {tokens.front().offset, tokens.back().end() - tokens.front().offset};
@@ -28,6 +52,9 @@ std::optional<Mistake> findUnbalanced(Tokens tokens) {
         return mistake(token, QString("this %1 closes nothing").arg(text));
       }
       open.pop_back();
+    } else if (const Tokens rest = tokens.subspan(&token - tokens.data());
+               startsGroupedNumber(rest)) {
+      return Mistake{spanOf(rest.first(3)), kNoCommasInNumbers};
     } else if (token.isUnclosed()) {
       return mistake(token, "this quote is never closed");
     } else if (text == "#" || text == "\\" || (text == ";" && braces == 0)) {
@@ -92,8 +119,8 @@ Result<void> assign(Experiment& experiment, const QString& assignment) {
   std::vector<Token> tokens = tokenize(written);
   std::erase_if(tokens, [](const Token& token) { return token.kind == Token::Kind::Comment; });
   if (tokens.empty()) return usageProblem(QString("\"%1\" is not NAME=VALUE.").arg(assignment));
-  if (const auto mistake = findUnbalanced(tokens)) {
-    return usageProblem(QString("In \"%1\", %2.").arg(assignment, mistake->message));
+  for (const auto& mistake : {findUnbalanced(tokens), findStrayComma(tokens)}) {
+    if (mistake) return usageProblem(QString("In \"%1\", %2.").arg(assignment, mistake->message));
   }
 
   QStringList known;

@@ -14,13 +14,15 @@ namespace {
 Result<SweepAxis> parseAxis(const QString& written, Experiment experiment) {
   if (!written.contains('='))
     return usageProblem(QString("\"%1\" is not NAME=V,V,...").arg(written));
-  KERNELPAD_TRY(assign(experiment, written));
   SweepAxis axis{written.section('=', 0, 0).trimmed()};
   const QByteArray list = written.section('=', 1).toUtf8();
   const std::vector<Token> tokens = tokenize(list);
+  if (tokens.empty()) return usageProblem(QString("\"%1\" is not NAME=V,V,...").arg(written));
+  if (const auto mistake = findUnbalanced(tokens))
+    return usageProblem(QString("In \"%1\", %2.").arg(written, mistake->message));
   for (const Tokens value : splitAtCommas(tokens)) {
     if (value.empty()) return usageProblem(QString("In \"%1\", a value is empty.").arg(written));
-    axis.values.append(spell(value));
+    KERNELPAD_TRY(assign(experiment, axis.name + '=' + axis.values.emplace_back(spell(value))));
   }
   return axis;
 }
