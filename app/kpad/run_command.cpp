@@ -5,6 +5,7 @@
 #include "core/report/json.h"
 #include "core/report/phrases.h"
 #include "core/report/stored_run.h"
+#include "core/run/blame.h"
 #include "core/store/ceilings_store.h"
 #include "core/worker/await.h"
 
@@ -100,6 +101,9 @@ class RunJob {
     report_.assessments = assess(run, occupanciesOf(report_.compilation, device), ceilings());
     KERNELPAD_TRY(writeReports(options_, report_));
     KERNELPAD_TRY(handed);
+    for (const VariantResult& variant : std::as_const(run.variants)) {
+      if (const auto problem = machineProblemOf(variant)) return tl::unexpected(*problem);
+    }
     return stored_ && run.ok() ? judgeAgainstStored() : Result<void>();
   }
 
