@@ -15,6 +15,7 @@ kernelpad_library(kp_compile
     program_builder.cpp
     remarks.cpp
     source_rewrite.cpp
+    trait_finder.cpp
     translation_units.cpp
   PUBLIC kp_assembly kp_cuda kp_hardware kp_source
   PRIVATE kp_run kp_sim kp_standalone)
@@ -29,4 +30,5 @@ qt_add_resources(kp_compile device_code
     ${device_code}/layout.h
     ${device_code}/prelude.cuh
     ${device_code}/support.cu
+    ${device_code}/timing.cuh
     ${device_code}/values.cuh)

@@ -6,6 +6,7 @@
 
 #include "core/assembly/symbols.h"
 #include "core/base/cbor.h"
+#include "core/compile/trait_finder.h"
 #include "core/source/input_files.h"
 
 namespace kernelpad {
@@ -39,22 +40,6 @@ QStringList sizingLets(const LaunchLine& launch, const Experiment& experiment) {
   return roots;
 }
 
-Arithmetic arithmeticOf(const QByteArray& ptx, const QByteArray& symbol) {
-  const qsizetype start = ptx.indexOf(".entry " + symbol + '(');
-  const qsizetype end = ptx.indexOf(".entry ", start + 1);
-  const QString body = QString::fromLatin1(ptx.mid(start, end < 0 ? -1 : end - start));
-  if (body.contains("mma.sync") || body.contains("mma_async") || body.contains("mma.sp") ||
-      body.contains("tcgen05.mma"))
-    return Arithmetic::Tensor;
-  static const QRegularExpression operation(R"(\b(?:fma|add|sub|mul)(?:\.[a-z]+)*\.b?f(16|32|64))");
-  QHash<QString, int> written;
-  for (const QRegularExpressionMatch& match : operation.globalMatch(body))
-    ++written[match.captured(1)];
-  if (written.isEmpty()) return Arithmetic::None;
-  if (written["64"] >= std::max(written["32"], written["16"])) return Arithmetic::Double;
-  return written["16"] > written["32"] ? Arithmetic::Half : Arithmetic::Single;
-}
-
 /// NVRTC emits a variable for every constant at file scope, such as one that a tune value decides.
 QString withoutUnusedVariables(const QString& ptx) {
   static const QRegularExpression variable(R"((?m)^\.global(?: \.align \d+)? \.\w+ (\w+).*;$)");
@@ -69,14 +54,7 @@ QString withoutUnusedVariables(const QString& ptx) {
 
 void describeCode(Program& program, const QByteArray& kernelsPtx, const QByteArray& harnessPtx) {
   program.callsPrintf = kernelsPtx.contains("vprintf");
-  QHash<QByteArray, Arithmetic> known;
-  for (ProgramVariant& variant : program.variants) {
-    for (ProgramLaunch& launch : variant.launches) {
-      if (!known.contains(launch.symbol))
-        known.insert(launch.symbol, arithmeticOf(kernelsPtx, launch.symbol));
-      launch.arithmetic = known[launch.symbol];
-    }
-  }
+  findTraits(program, kernelsPtx);
   // Comments, and the kernels that have no part in sizing and filling buffers.
   static const QRegularExpression irrelevant(
       R"((?m)^\s*//.*$|^(?:\.\w+ )*\.entry (?!kernelpad_(?:fill|want|shapes))[^;{]*(?:;|\{(?s:.*?)^\}))");

@@ -146,6 +146,7 @@ cuda::NvrtcInput UnitBuilder::support() const {
   cuda::NvrtcInput input = startInput(*this, simulated, 17, true);
   input.name = "kernelpad/support.cu";
   input.source = resource("device/support.cu");
+  input.headers.insert("kernelpad/timing.cuh", resource("device/timing.cuh"));
   input.headers.insert("kernelpad/layout.h", resource("device/layout.h"));
   return input;
 }

@@ -56,6 +56,9 @@ void bindDriver(SharedLibrary& library, Driver& driver) {
 }  // namespace
 
 std::optional<Driver> Driver::find(QList<SkippedLibrary>& skipped) {
+  // A launch that waits for its kernel would sit out the gate kernel, and be timed with the host's
+  // delays. Faults are traced to their launch without it.
+  qunsetenv("CUDA_LAUNCH_BLOCKING");
   const auto skip = [&](const QString& path, const QString& reason) {
     const bool told = std::ranges::find(skipped, path, &SkippedLibrary::path) != skipped.end();
     if (path.contains('/') && !told) skipped.append({path, reason});

@@ -1,7 +1,11 @@
 #include "core/gpu/gpu_context.h"
 
+#include "core/base/units.h"
+
 namespace kernelpad {
 namespace {
+
+constexpr qint64 kDriverStackBytes = 1024;
 
 Fault faultFor(const cuda::Status& status) {
   const auto said = [&](Fault::Kind kind, const QString& plain) {
@@ -43,6 +47,20 @@ Result<GpuContext> GpuContext::open(const cuda::Driver& driver, int ordinal) {
                           "Another program may hold its memory, or have it to itself.");
   }
   return GpuContext(driver);
+}
+
+Attempt<void> GpuContext::limitStack(qint64 bytes) {
+  const int code = api_.ctxSetLimit(CU_LIMIT_STACK_SIZE,
+                                    static_cast<size_t>(bytes > 0 ? bytes : kDriverStackBytes));
+  if (bytes > 0 && (code == CUDA_ERROR_OUT_OF_MEMORY || code == CUDA_ERROR_INVALID_VALUE)) {
+    return fault(Fault::Kind::Launch,
+                 QString("The GPU cannot set aside a stack of %1 for each thread that it can hold. "
+                         "Ask for less on the stack line.")
+                     .arg(units::bytes(bytes)));
+  }
+  KERNELPAD_TRY(check(code));
+  stackBytes_ = bytes;
+  return {};
 }
 
 Attempt<void> GpuContext::check(int code) {

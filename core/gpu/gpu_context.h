@@ -23,12 +23,19 @@ class GpuContext {
   Attempt<void> check(int code);
   /// Only after this is a launch known to have succeeded.
   Attempt<void> synchronise() { return check(api_.ctxSynchronize()); }
+  /// Sets each thread's stack limit, or the driver's default for 0. It waits for the GPU.
+  Attempt<void> limitStack(qint64 bytes);
+  /// Likewise, unless that was the last limit asked for.
+  Attempt<void> keepStackLimit(qint64 bytes) {
+    return bytes == stackBytes_ ? Attempt<void>() : limitStack(bytes);
+  }
 
  private:
   explicit GpuContext(cuda::Driver driver) : api_(std::move(driver)) {}
 
   cuda::Driver api_;
   bool usable_ = true;
+  qint64 stackBytes_ = 0;
 };
 
 }  // namespace kernelpad

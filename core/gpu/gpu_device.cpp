@@ -49,6 +49,8 @@ class GpuDevice final : public Gpu {
   Attempt<std::unique_ptr<Module>> load(const QByteArray& image,
                                         const QString& sourceName) override {
     sourceName_ = sourceName;
+    // The stacks of an earlier run may hold much of the GPU's memory.
+    KERNELPAD_TRY(context_.keepStackLimit(0));
     return GpuModule::load(context_, image);
   }
 
@@ -91,8 +93,10 @@ class GpuDevice final : public Gpu {
   Observation observe(const QList<Launch>& launches, const Pacing& /*pacing*/) override {
     Observation observation;
     StreamCapture output(stdout);
-    if (const Attempt<void> armed = memory_.armGuards(); !armed)
-      observation.faults.append(armed.error());
+    // Set each time, because the driver raises the limit for a large frame and leaves it there.
+    const Attempt<void> ready =
+        context_.limitStack(stackBytesFor(launches)).and_then([&] { return memory_.armGuards(); });
+    if (!ready) observation.faults.append(ready.error());
     for (qsizetype index = 0; index < launches.size() && observation.faults.isEmpty(); ++index) {
       const auto strays = run(launches[index]).and_then([&] { return memory_.strayWrites(); });
       observation.faults = strays ? *strays : QList{strays.error()};
@@ -120,6 +124,7 @@ class GpuDevice final : public Gpu {
 
   Attempt<Ceilings> ceilings(const QByteArray& image,
                              const std::function<void(const Ceilings&)>& progress) override {
+    KERNELPAD_TRY(context_.keepStackLimit(0));
     return measureCeilings(context_, memory_, info_, image, progress);
   }
 

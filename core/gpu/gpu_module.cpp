@@ -2,6 +2,12 @@
 
 namespace kernelpad {
 
+qint64 stackBytesFor(const QList<Launch>& launches) {
+  qint64 bytes = 0;
+  for (const Launch& launch : launches) bytes = std::max(bytes, launch.stackBytes);
+  return bytes;
+}
+
 Attempt<std::unique_ptr<Module>> GpuModule::load(GpuContext& context, const QByteArray& image) {
   char log[4096] = {};
   CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};

@@ -11,6 +11,11 @@
 namespace kernelpad {
 namespace {
 
+/// The driver queues about a thousand launches, and then makes the host wait. So a longer sequence
+/// is timed in parts, each behind a gate of its own.
+constexpr qsizetype kMostLaunchesBehindGate = 256;
+constexpr qint64 kCacheLineBytes = 128;
+
 Attempt<void> enqueueAll(const QList<Launch>& launches) {
   for (const Launch& launch : launches) KERNELPAD_TRY(GpuModule::enqueue(launch));
   return {};
@@ -28,6 +33,7 @@ GpuSampler::~GpuSampler() {
 
 Attempt<Timing> GpuSampler::sample(const Trial& trial, int count) {
   const StreamCapture droppedOutput(stdout);
+  KERNELPAD_TRY(context_.keepStackLimit(stackBytesFor(trial.launches)));
   if (trial.cache == CacheState::Cold) KERNELPAD_TRY(prepareFlush());
   Timing timing{{}, trial.method, trial.cache};
   if (trial.method == TimingMethod::Cupti) {
@@ -57,17 +63,21 @@ Attempt<void> GpuSampler::prepareFlush() {
       context_.api().memsetD8(flushBuffer_->span().address, 0, static_cast<size_t>(bytes)));
 }
 
-Attempt<size_t> GpuSampler::enqueuePreamble(const Trial& trial) {
-  for (const Restore& restore : trial.restores) {
-    KERNELPAD_TRY(context_.check(context_.api().memcpyDtoDAsync(
-        restore.to, restore.from.address, static_cast<size_t>(restore.from.bytes), nullptr)));
+QList<Launch> GpuSampler::preambleOf(const Trial& trial) const {
+  QList<Launch> launches;
+  const auto add = [&](const char* symbol, qint64 count, const auto&... arguments) {
+    launches.append(ownLaunch(device_, *trial.support, symbol, count, arguments...));
+  };
+  // A run over more than this leaves L2 full of its last lines, and so does an ordinary copy.
+  const int streaming = trial.restoredBytes() <= device_.l2Bytes.value_or(0) / 2 ? 1 : 0;
+  for (const auto& [to, from] : trial.restores)
+    add("kernelpad_restore", from.bytes / 16, to, from.address, from.bytes, streaming);
+  if (trial.cache == CacheState::Cold) {
+    const auto [address, bytes] = flushBuffer_->span();
+    add("kernelpad_flush", bytes / 16, address, bytes / 16);
+    add("kernelpad_discard", bytes / kCacheLineBytes, address, bytes / kCacheLineBytes);
   }
-  if (trial.cache == CacheState::Warm) return 0;
-  const DeviceSpan span = flushBuffer_->span();
-  const qint64 vectors = span.bytes / 16;
-  KERNELPAD_TRY(GpuModule::enqueue(
-      ownLaunch(device_, *trial.support, "kernelpad_flush", vectors, span.address, vectors)));
-  return 1;
+  return launches;
 }
 
 Attempt<QList<double>> GpuSampler::sampleWithCupti(const Trial& trial, int count) {
@@ -82,18 +92,18 @@ Attempt<QList<double>> GpuSampler::sampleWithCupti(const Trial& trial, int count
   if (const auto started = cupti_->start(); !started) return giveUp(started.error().text());
   const auto stop = qScopeGuard([&] { cupti_->stop(); });
 
-  size_t before = 0;
+  const QList<Launch> preamble = preambleOf(trial);
   for (int sample = 0; sample < count; ++sample) {
-    const Attempt<size_t> preamble = enqueuePreamble(trial);
-    KERNELPAD_TRY(preamble);
-    before = *preamble;
+    KERNELPAD_TRY(enqueueAll(preamble));
+    // A launch that is queued behind other work reads about half a microsecond longer.
+    KERNELPAD_TRY(context_.synchronise());
     KERNELPAD_TRY(enqueueAll(trial.launches));
+    KERNELPAD_TRY(context_.synchronise());
   }
-  KERNELPAD_TRY(context_.synchronise());
 
   const auto intervals = cupti_->collect();
   if (!intervals) return giveUp(intervals.error().text());
-  const size_t each = before + static_cast<size_t>(trial.launches.size());
+  const auto each = static_cast<size_t>(preamble.size() + trial.launches.size());
   const auto sound = [](const cuda::KernelInterval& interval) {
     return interval.startNanoseconds > 0 && interval.endNanoseconds > interval.startNanoseconds;
   };
@@ -101,11 +111,10 @@ Attempt<QList<double>> GpuSampler::sampleWithCupti(const Trial& trial, int count
       !std::ranges::all_of(*intervals, sound)) {
     return giveUp("CUPTI did not record every kernel");
   }
-  QList<double> microseconds(count);
-  for (size_t at = 0; at < intervals->size(); ++at) {
-    if (at % each < before) continue;
+  QList<double> microseconds;
+  for (size_t at = each - 1; at < intervals->size(); at += each) {
     const auto [start, end] = (*intervals)[at];
-    microseconds[static_cast<qsizetype>(at / each)] += static_cast<double>(end - start) / 1000;
+    microseconds.append(static_cast<double>(end - start) / 1000);
   }
   return microseconds;
 }
@@ -120,36 +129,45 @@ Attempt<void> GpuSampler::prepareGate() {
   return context_.check(api.memHostGetDevicePointer(&gateOnDevice_, memory, 0));
 }
 
+Attempt<void> GpuSampler::enqueueSpan(const Trial& trial, const QList<Launch>& launches,
+                                      CUevent start, CUevent stop) {
+  const std::atomic_ref<unsigned> opened(*gate_);
+  const unsigned ticket = opened + 1;
+  const auto open = qScopeGuard([&] { opened = ticket; });
+  // Every launch has run before, so none waits behind the gate to be loaded.
+  KERNELPAD_TRY(GpuModule::enqueue(
+      {trial.support, "kernelpad_gate", {}, {}, 0, {bytesOf(gateOnDevice_), bytesOf(ticket)}}));
+  KERNELPAD_TRY(context_.check(context_.api().eventRecord(start, nullptr)));
+  KERNELPAD_TRY(enqueueAll(launches));
+  return context_.check(context_.api().eventRecord(stop, nullptr));
+}
+
 Attempt<QList<double>> GpuSampler::sampleWithEvents(const Trial& trial, int count) {
   const cuda::Driver& api = context_.api();
   KERNELPAD_TRY(prepareGate());
-  const size_t needed = 2 * static_cast<size_t>(count);
-  while (events_.size() < needed) {
+  const qsizetype parts = (trial.launches.size() - 1) / kMostLaunchesBehindGate + 1;
+  const qsizetype spans = parts * count;
+  while (std::ssize(events_) < 2 * spans) {
     CUevent event = nullptr;
     KERNELPAD_TRY(context_.check(api.eventCreate(&event, CU_EVENT_DEFAULT)));
     events_.push_back(event);
   }
 
-  // Every kernel has run before, so none waits behind the gate to be loaded.
-  const std::atomic_ref<unsigned> opened(*gate_);
-  for (size_t at = 0; at < needed; at += 2) {
-    const unsigned ticket = opened + 1;
-    const auto open = qScopeGuard([&] { opened = ticket; });
-    KERNELPAD_TRY(enqueuePreamble(trial));
-    KERNELPAD_TRY(GpuModule::enqueue(
-        {trial.support, "kernelpad_gate", {}, {}, 0, {bytesOf(gateOnDevice_), bytesOf(ticket)}}));
-    KERNELPAD_TRY(context_.check(api.eventRecord(events_[at], nullptr)));
-    KERNELPAD_TRY(enqueueAll(trial.launches));
-    KERNELPAD_TRY(context_.check(api.eventRecord(events_[at + 1], nullptr)));
+  const QList<Launch> preamble = preambleOf(trial);
+  for (qsizetype span = 0; span < spans; ++span) {
+    const qsizetype first = span % parts * kMostLaunchesBehindGate;
+    if (first == 0) KERNELPAD_TRY(enqueueAll(preamble));
+    KERNELPAD_TRY(enqueueSpan(trial, trial.launches.mid(first, kMostLaunchesBehindGate),
+                              events_[2 * span], events_[2 * span + 1]));
   }
   KERNELPAD_TRY(context_.synchronise());
 
-  QList<double> microseconds;
-  for (size_t at = 0; at < needed; at += 2) {
+  QList<double> microseconds(count);
+  for (qsizetype span = 0; span < spans; ++span) {
     float milliseconds = 0;
-    KERNELPAD_TRY(
-        context_.check(api.eventElapsedTime(&milliseconds, events_[at], events_[at + 1])));
-    microseconds.append(milliseconds * 1000.0);
+    KERNELPAD_TRY(context_.check(
+        api.eventElapsedTime(&milliseconds, events_[2 * span], events_[2 * span + 1])));
+    microseconds[span / parts] += milliseconds * 1000.0;
   }
   return microseconds;
 }

@@ -6,7 +6,7 @@
 
 namespace kernelpad {
 
-/// Times launches by CUPTI's records of each kernel, or else by events queued behind a gate kernel.
+/// Times a launch by CUPTI's record of it, or launches by events queued behind a gate kernel.
 class GpuSampler final : public Sampler {
  public:
   /// It keeps references to all three.
@@ -17,8 +17,11 @@ class GpuSampler final : public Sampler {
   Attempt<Timing> sample(const Trial& trial, int count) override;
 
  private:
-  /// Queues all that comes before a sample's timed span. The result is how many kernels that is.
-  Attempt<size_t> enqueuePreamble(const Trial& trial);
+  /// The launches that come before each sample's timed span.
+  QList<Launch> preambleOf(const Trial& trial) const;
+  /// Queues the launches behind a gate and between two events, and opens the gate.
+  Attempt<void> enqueueSpan(const Trial& trial, const QList<Launch>& launches, CUevent start,
+                            CUevent stop);
   Attempt<void> prepareFlush();
   Attempt<void> prepareGate();
   /// Empty if CUPTI cannot measure here, and `cuptiFailure_` then says why.
@@ -32,7 +35,7 @@ class GpuSampler final : public Sampler {
   std::optional<cuda::Cupti> cupti_;
   QString cuptiFailure_;
   std::unique_ptr<Allocation> flushBuffer_;
-  /// Owned: a start and a stop for each sample of a batch.
+  /// Owned: a start and a stop for each span of a batch.
   std::vector<CUevent> events_;
   /// Owned host memory that the gate kernel watches, and its address on the GPU.
   unsigned* gate_ = nullptr;

@@ -89,7 +89,8 @@ QJsonObject timingObject(const Timing& timing) {
           {"throttled_by", orNull(timing.conditions.throttling,
                                   [](quint32 bits) { return arrayOf(phrases::throttles(bits)); })},
           {"shared", orNull(timing.conditions.shared)},
-          {"fallback_reason", orNull(timing.fallbackReason)}};
+          {"fallback_reason", orNull(timing.fallbackReason)},
+          {"notes", arrayOf(timing.notes)}};
 }
 
 QJsonObject countsObject(const Counts& counts) {
@@ -125,10 +126,10 @@ QJsonObject comparisonObject(const Comparison& comparison) {
 
 QJsonObject limitObject(const Assessment& assessment) {
   const Placement& placement = *assessment.placement;
-  const bool memory = placement.boundByMemory();
-  return {{"bound", memory ? "memory" : "arithmetic"},
+  const char* resource = placement.isNearerMemoryRoof() ? "memory" : "arithmetic";
+  return {{"bound", placement.isBound() ? resource : QJsonValue()},
           {"share", placement.share()},
-          {"ceiling", (memory ? placement.memory : placement.compute)->perSecond},
+          {"ceiling", placement.nearerRoof().perSecond},
           {"flops_per_byte", orNull(placement.intensity())},
           {"summary", assessment.limit}};
 }

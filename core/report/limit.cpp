@@ -8,23 +8,41 @@ namespace {
 
 /// At this share of a ceiling, little is left for any finding to explain.
 constexpr double kNearTheLimit = 0.75;
+/// This share is enough to name a bound, if the share of the other ceiling is known to be less.
+constexpr double kHalfTheLimit = 0.5;
+/// Beyond what errors of measurement explain.
+constexpr double kOverTheLimit = 1.05;
 constexpr double kLowOccupancy = 0.5;
 
 double shareOf(const std::optional<double>& reached, const std::optional<Roof>& roof) {
   return reached && roof ? *reached / roof->perSecond : 0;
 }
 
-Arithmetic arithmeticOf(const RunResult& run, const QString& variant) {
-  Arithmetic widest = Arithmetic::None;
-  for (const ProgramVariant& described : run.request.program.variants) {
-    for (const ProgramLaunch& launch : described.launches) {
-      if (described.name == variant) widest = std::max(widest, launch.arithmetic);
-    }
+/// What does the operations that the variant's work line states. `launches` are the variant's.
+Arithmetic arithmeticOf(const RunResult& run, const VariantResult& variant,
+                        const QList<LaunchOccupancy>& launches) {
+  const QList<ProgramVariant>& variants = run.request.program.variants;
+  const auto described = std::ranges::find(variants, variant.name, &ProgramVariant::name);
+  if (described == variants.end()) return Arithmetic::Unclear;
+  Arithmetic inLoops = Arithmetic::None;
+  Arithmetic outside = Arithmetic::None;
+  double mostFlopsOutside = 0;
+  for (const ProgramLaunch& launch : described->launches) {
+    inLoops = combined(inLoops, launch.traits.inLoops);
+    outside = combined(outside, launch.traits.outsideLoops);
+    mostFlopsOutside = std::max(mostFlopsOutside, launch.traits.flopsOutsideLoops);
   }
-  return widest;
+  double threads = 0;
+  for (const LaunchOccupancy& each : launches)
+    threads += static_cast<double>(each.launch->blocks) *
+               static_cast<double>(each.launch->threadsPerBlock);
+  // What runs once a thread is only set-up if it falls far short of the stated work.
+  const bool setUp = inLoops != Arithmetic::None && threads > 0 &&
+                     threads * mostFlopsOutside < variant.workFlops.value_or(0) / 4;
+  return setUp ? inLoops : combined(inLoops, outside);
 }
 
-Placement placementOf(const RunResult& run, const VariantResult& variant,
+Placement placementOf(const RunResult& run, const VariantResult& variant, Arithmetic arithmetic,
                       const Ceilings& measured) {
   const auto roof = [](const char* name, const Ceilings::Figure& figure) {
     return figure ? std::optional(Roof{name, *figure}) : std::nullopt;
@@ -36,43 +54,48 @@ Placement placementOf(const RunResult& run, const VariantResult& variant,
     placement.memory =
         cached ? roof("L2 bandwidth", measured.l2) : roof("DRAM bandwidth", measured.dram);
   }
-  const Arithmetic arithmetic =
-      variant.workFlops > 0 ? arithmeticOf(run, variant.name) : Arithmetic::None;
+  if (variant.workFlops.value_or(0) <= 0) return placement;
   if (arithmetic == Arithmetic::Single) placement.compute = roof("FP32 rate", measured.fp32);
   if (arithmetic == Arithmetic::Double) placement.compute = roof("FP64 rate", measured.fp64);
   return placement;
 }
 
-QString limitOf(const Placement& placement, Arithmetic arithmetic) {
+QString whyNoComputeRoof(Arithmetic arithmetic) {
   static const QStringList kinds = {"integer", "16-bit", "FP32", "FP64", "tensor-core"};
-  QString unmeasured = placement.flopsPerSecond > 0 && !placement.compute
-                           ? QString("No ceiling is measured for its %1 arithmetic.")
-                                 .arg(kinds[static_cast<int>(arithmetic)])
-                           : QString();
+  return arithmetic == Arithmetic::Unclear
+             ? "Its code does not show which precision does the work, so no ceiling applies to its "
+               "arithmetic."
+             : QString("No ceiling is measured for its %1 arithmetic.")
+                   .arg(kinds[static_cast<int>(arithmetic)]);
+}
+
+QString limitOf(const Placement& placement, Arithmetic arithmetic) {
+  QString unmeasured =
+      placement.flopsPerSecond > 0 && !placement.compute ? whyNoComputeRoof(arithmetic) : QString();
   if (!placement.memory && !placement.compute) return unmeasured;
-  const bool memory = placement.boundByMemory();
-  const Roof& roof = memory ? *placement.memory : *placement.compute;
+  const bool memory = placement.isNearerMemoryRoof();
+  const Roof& roof = placement.nearerRoof();
   QString text = QString("%1 of this card's measured %2 of %3.")
                      .arg(units::percent(placement.share()), roof.name,
                           units::rate(roof.perSecond, memory ? "B/s" : "FLOP/s"));
-  if (placement.memory && placement.compute) {
-    text.prepend(
-        QString("Bound by %1, at %2 FLOP a byte: ")
-            .arg(memory ? "memory" : "arithmetic", units::significant(*placement.intensity())));
-  }
-  if (placement.share() > 1.05)
+  if (placement.share() > kOverTheLimit) {
     text += memory ? " So a cache serves some of it, or the work line overstates it."
                    : " So the work line overstates it.";
+  } else if (placement.memory && placement.compute) {
+    const QString bound = memory ? "Bound by memory" : "Bound by arithmetic";
+    text.prepend(QString("%1, at %2 FLOP a byte: ")
+                     .arg(placement.isBound() ? bound : "Far from both ceilings",
+                          units::significant(*placement.intensity())));
+  }
   return (text + ' ' + unmeasured).trimmed();
 }
 
+/// `launches` are the variant's.
 QStringList findingsOf(const RunResult& run, const VariantResult& variant,
-                       QList<LaunchOccupancy> launches, double share, const Ceilings& measured) {
-  launches.removeIf([&](const LaunchOccupancy& each) {
-    return !each.launch || each.launch->variant != variant.name;
-  });
+                       const QList<LaunchOccupancy>& launches, double share,
+                       const Ceilings& measured) {
   QStringList findings;
-  for (const LaunchOccupancy& each : std::as_const(launches)) {
+  for (const LaunchOccupancy& each : launches) {
     const qint64 spilled = each.kernel.resources.value_or(KernelResources()).spillStoreBytes;
     if (spilled > 0) {
       findings << QString("The kernel %1 spills %2 a thread to local memory, beyond its %3.")
@@ -119,7 +142,7 @@ std::optional<double> Placement::intensity() const {
                                                   : std::nullopt;
 }
 
-bool Placement::boundByMemory() const {
+bool Placement::isNearerMemoryRoof() const {
   return shareOf(bytesPerSecond, memory) > shareOf(flopsPerSecond, compute);
 }
 
@@ -127,17 +150,27 @@ double Placement::share() const {
   return std::max(shareOf(bytesPerSecond, memory), shareOf(flopsPerSecond, compute));
 }
 
+bool Placement::isBound() const {
+  return share() >= (memory && compute ? kHalfTheLimit : kNearTheLimit) && share() <= kOverTheLimit;
+}
+
 QList<Assessment> assess(const RunResult& run, const QList<LaunchOccupancy>& launches,
                          const std::optional<Ceilings>& measured) {
   QList<Assessment> assessments;
   for (const VariantResult& variant : run.variants) {
     if (variant.failed() || !variant.timing) continue;
-    const Placement placement = placementOf(run, variant, measured.value_or(Ceilings()));
+    QList<LaunchOccupancy> own = launches;
+    own.removeIf([&](const LaunchOccupancy& each) {
+      return !each.launch || each.launch->variant != variant.name;
+    });
+    const Arithmetic arithmetic = arithmeticOf(run, variant, own);
+    const Placement placement =
+        placementOf(run, variant, arithmetic, measured.value_or(Ceilings()));
     Assessment& assessment = assessments.emplace_back(Assessment{variant.name});
     if (placement.share() > 0) assessment.placement = placement;
-    if (measured) assessment.limit = limitOf(placement, arithmeticOf(run, variant.name));
+    if (measured) assessment.limit = limitOf(placement, arithmetic);
     assessment.findings =
-        findingsOf(run, variant, launches, placement.share(), measured.value_or(Ceilings()));
+        findingsOf(run, variant, own, placement.share(), measured.value_or(Ceilings()));
   }
   return assessments;
 }

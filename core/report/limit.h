@@ -26,9 +26,13 @@ struct Placement {
 
   /// Operations for each byte, if both are stated.
   std::optional<double> intensity() const;
-  bool boundByMemory() const;
-  /// Of the ceiling that bounds it.
+  bool isNearerMemoryRoof() const;
+  /// The one of which it reaches the greater share. There must be one.
+  const Roof& nearerRoof() const { return isNearerMemoryRoof() ? *memory : *compute; }
+  /// Of the nearer roof.
   double share() const;
+  /// It is close enough to the nearer roof for that to be what holds it back.
+  bool isBound() const;
 };
 
 struct Assessment {

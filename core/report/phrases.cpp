@@ -126,6 +126,7 @@ QString timing(const Timing& timing) {
                timing.cache == CacheState::Cold ? "cold" : "warm");
   if (!timing.fallbackReason.isEmpty())
     text += " Events read a little high, and stand in because " + timing.fallbackReason + '.';
+  for (const QString& note : timing.notes) text += ' ' + note;
   if (!timing.settled) text += timing.finished ? " The median did not settle." : " Still refining.";
   return text;
 }

@@ -12,8 +12,10 @@ kernelpad_library(kp_run
     buffer_search.cpp
     launch_check.cpp
     plan.cpp
+    restores.cpp
     runner.cpp
     settling.cpp
+    timing_loop.cpp
     trial.cpp
     variant_check.cpp
     workspace.cpp

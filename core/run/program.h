@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "core/base/fields.h"
+#include "core/run/kernel_traits.h"
 
 namespace kernelpad {
 
@@ -41,18 +41,15 @@ struct ProgramStorage {
                    initialFile, wantedFile, view)
 };
 
-/// What most of a kernel's floating-point instructions are.
-enum class Arithmetic { None, Half, Single, Double, Tensor };
-
 struct ProgramLaunch {
   QString kernel;
   QByteArray symbol;
   int line = 0;
   /// The lets to reduce for less work: those behind its grid, or else behind its arguments.
   QStringList sizedBy;
-  Arithmetic arithmetic = Arithmetic::None;
+  KernelTraits traits;
 
-  KERNELPAD_FIELDS(kernel, symbol, line, sizedBy, arithmetic)
+  KERNELPAD_FIELDS(kernel, symbol, line, sizedBy, traits)
 };
 
 struct ProgramRequirement {

@@ -71,10 +71,13 @@ struct Timing {
   /// The median has stopped moving.
   bool settled = false;
   TimingConditions conditions;
+  /// Sentences on what the time includes, or what may bend it.
+  QStringList notes;
 
   double median() const;
 
-  KERNELPAD_FIELDS(microseconds, method, cache, fallbackReason, finished, settled, conditions)
+  KERNELPAD_FIELDS(microseconds, method, cache, fallbackReason, finished, settled, conditions,
+                   notes)
 };
 
 struct VariantResult {

@@ -3,7 +3,7 @@
 #include "core/base/units.h"
 #include "core/run/buffer_answer.h"
 #include "core/run/launch_check.h"
-#include "core/run/settling.h"
+#include "core/run/timing_loop.h"
 #include "core/run/trial.h"
 
 namespace kernelpad {
@@ -101,9 +101,7 @@ void Runner::runVariant(qsizetype index, bool requested) {
   held_.reset();
   enter(RunStage::Timing);
   const Attempt<Trial> trial = trialOf(workspace_, index, request_.settings);
-  const Attempt<void> timed = trial.and_then([this](const Trial& each) {
-    return request_.depth == RunDepth::Rough ? timeRoughly(each) : time(each);
-  });
+  const Attempt<void> timed = trial.and_then([this](const Trial& each) { return time(each); });
   if (!timed) report(timed);
   if (timed && request_.baseline && !result.failed()) compare(*trial);
 }
@@ -193,35 +191,11 @@ Attempt<void> Runner::check(qsizetype index, VariantResult& result, bool despite
 }
 
 Attempt<void> Runner::time(const Trial& trial) {
-  Settling settling(runMilliseconds_);
-  std::optional<TimingMethod> method;
-  while (const int count = superseded_() ? 0 : settling.nextBatch()) {
-    QElapsedTimer timer;
-    timer.start();
-    Attempt<Timing> timing = device_.sampler()->sample(trial, count);
-    KERNELPAD_TRY(timing);
-    // Samples of two methods do not mix.
-    if (method && method != timing->method) settling = Settling(runMilliseconds_);
-    method = timing->method;
-    settling.add(timing->microseconds, millisecondsOn(timer));
-    timing->microseconds = settling.samples();
-    timing->settled = settling.settled();
-    timing->finished = settling.nextBatch() == 0;
-    listener_({stage_, variant_, std::nullopt, std::nullopt,
-               settling.samples().isEmpty() ? std::nullopt : std::optional(*timing)});
-  }
-  return {};
-}
-
-Attempt<void> Runner::timeRoughly(const Trial& trial) {
-  constexpr double kMilliseconds = 6;
-  const double fewest = runMilliseconds_ > kMilliseconds ? 1 : 3;
-  Attempt<Timing> timing = device_.sampler()->sample(
-      trial, static_cast<int>(std::clamp(kMilliseconds / runMilliseconds_, fewest, 9.0)));
-  KERNELPAD_TRY(timing);
-  timing->finished = true;
-  listener_({stage_, variant_, std::nullopt, std::nullopt, *timing});
-  return {};
+  const TimingLoop loop{*device_.sampler(), runMilliseconds_, superseded_,
+                        [this](const std::optional<Timing>& timing) {
+                          listener_({.stage = stage_, .variant = variant_, .timing = timing});
+                        }};
+  return request_.depth == RunDepth::Rough ? loop.runRoughly(trial) : loop.runUntilSettled(trial);
 }
 
 Attempt<Trial> Runner::baselineTrial(const QString& variant) {

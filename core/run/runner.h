@@ -38,7 +38,6 @@ class Runner {
   Attempt<Observation> observe(qsizetype index, bool secondPoison, VariantResult& result);
   Attempt<void> check(qsizetype index, VariantResult& result, bool despiteFaults = false);
   Attempt<void> time(const Trial& trial);
-  Attempt<void> timeRoughly(const Trial& trial);
   void compare(const Trial& trial);
   Attempt<Trial> baselineTrial(const QString& variant);
 

@@ -16,9 +16,20 @@ struct Trial {
   QList<Restore> restores;
   QList<Launch> launches;
   CacheState cache = CacheState::Cold;
+  /// CUPTI times one launch only.
   TimingMethod method = TimingMethod::Cupti;
   /// Kernelpad's own kernels.
   Module* support = nullptr;
+  /// Why `method` is events although CUPTI was asked for; else empty.
+  QString whyEvents;
+  /// For Timing::notes.
+  QStringList notes;
+
+  qint64 restoredBytes() const {
+    qint64 bytes = 0;
+    for (const Restore& restore : restores) bytes += restore.from.bytes;
+    return bytes;
+  }
 };
 
 /// Times launches on a device. What they print is dropped.

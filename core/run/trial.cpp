@@ -1,10 +1,15 @@
 #include "core/run/trial.h"
 
+#include "core/base/units.h"
+#include "core/run/restores.h"
+
 namespace kernelpad {
 namespace {
 
 constexpr double kTurnMilliseconds = 2;
 constexpr double kMostSamplesInTurn = 32;
+/// Restoring up to this share of L2 leaves the rest of it as it was.
+constexpr double kHarmlessShareOfL2 = 1.0 / 3;
 
 /// The sides share buffers, so each turn starts by putting its own contents there.
 Attempt<QList<double>> takeTurn(const Contender& side, int count) {
@@ -20,20 +25,32 @@ Attempt<QList<double>> takeTurn(const Contender& side, int count) {
 }  // namespace
 
 Attempt<Trial> trialOf(Workspace& workspace, qsizetype variant, const RunSettings& settings) {
-  Trial trial{workspace.variableRestores(), workspace.launchesOf(variant), settings.cache,
-              settings.method, &workspace.support()};
-  BufferSearch search(workspace);
-  for (const Buffer& buffer : workspace.buffers()) {
-    if (!buffer.initial) continue;
-    const Attempt<bool> changed = search.changed(buffer);
-    KERNELPAD_TRY(changed);
-    if (*changed) trial.restores.append({buffer.live->span().address, buffer.initial->span()});
+  const Attempt<QList<Restore>> restores = restoresFor(workspace, variant, settings.cache);
+  KERNELPAD_TRY(restores);
+  Trial trial{*restores, workspace.launchesOf(variant), settings.cache, settings.method,
+              &workspace.support()};
+  if (trial.launches.size() > 1) {
+    if (std::exchange(trial.method, TimingMethod::Events) == TimingMethod::Cupti)
+      trial.whyEvents = "CUPTI slows a sequence of launches";
+    trial.notes << QString("The time spans %1 launches, with the gaps between them.")
+                       .arg(units::count(trial.launches.size()));
+  }
+  const auto l2Bytes = static_cast<double>(workspace.device().info().l2Bytes.value_or(0));
+  if (trial.cache == CacheState::Warm &&
+      static_cast<double>(trial.restoredBytes()) > kHarmlessShareOfL2 * l2Bytes) {
+    trial.notes << QString(
+                       "Each run needs %1 restored first, so L2 may not hold what the last run "
+                       "left.")
+                       .arg(units::bytes(trial.restoredBytes()));
   }
   return trial;
 }
 
-Attempt<Comparison> timeInTurn(const Contender& own, const Contender& baseline,
+Attempt<Comparison> timeInTurn(Contender own, Contender baseline,
                                const std::function<bool()>& goesOn) {
+  // The difference between the methods would pass for a change.
+  if (own.trial.method != baseline.trial.method)
+    own.trial.method = baseline.trial.method = TimingMethod::Events;
   PairedRounds rounds;
   QElapsedTimer timer;
   timer.start();

@@ -2,7 +2,7 @@
 
 #include <QElapsedTimer>
 
-#include "core/run/buffer_search.h"
+#include "core/run/workspace.h"
 
 /// Timing the variants of a workspace.
 namespace kernelpad {
@@ -22,7 +22,7 @@ struct Contender {
 
 /// Times the two in turn until the outcome is clear, or `goesOn`, which is called after each turn,
 /// is false.
-Attempt<Comparison> timeInTurn(const Contender& own, const Contender& baseline,
+Attempt<Comparison> timeInTurn(Contender own, Contender baseline,
                                const std::function<bool()>& goesOn);
 
 }  // namespace kernelpad

@@ -42,6 +42,7 @@ kernelpad_library(kp_sim
     machine/traffic.cpp
     memory/global_memory.cpp
     ptx/lexer.cpp
+    ptx/loops.cpp
     ptx/parser.cpp
     ptx/pointer_flow.cpp
     ptx/terms.cpp

@@ -1,5 +1,6 @@
 // Kernelpad's own kernels, the same for every file: they search buffers, and serve the timing.
 #include "kernelpad/layout.h"
+#include "kernelpad/timing.cuh"
 
 using namespace kernelpad_layout;
 using Byte = unsigned char;
@@ -137,26 +138,6 @@ extern "C" __global__ void kernelpad_squares(Search search, double scale, double
     double* own = partials + (blockIdx.x * blockDim.x + threadIdx.x) / 32 * 2;
     own[0] = sum;
     own[1] = finite;
-  }
-}
-
-/// Pushes everything else out of L2 by reading. Writing would leave dirty lines, and the timed
-/// kernel would pay for their write-back. The buffer holds zeros, so the store never happens.
-extern "C" __global__ void kernelpad_flush(uint4* buffer, long long count) {
-  unsigned seen = 0;
-  FOR_EACH_INDEX(index, 0, count) {
-    const uint4 value = __ldcg(buffer + index);
-    seen |= value.x | value.y | value.z | value.w;
-  }
-  if (seen != 0) buffer->x = 0;
-}
-
-/// Holds the stream until the host has queued what follows, so that no launch delay is timed.
-/// A driver call that waits for the GPU would deadlock behind it, hence the time limit.
-extern "C" __global__ void kernelpad_gate(const volatile unsigned* opened, unsigned ticket) {
-  constexpr long long kLimitCycles = 100000000;  // about 50 ms
-  const long long start = clock64();
-  while (static_cast<int>(*opened - ticket) < 0 && clock64() - start < kLimitCycles) {
   }
 }
 

@@ -9,6 +9,7 @@ kernelpad_tests(core_tests
     compile/log_test.cpp
     compile/proposal_test.cpp
     compile/real_files_test.cpp
+    compile/traits_test.cpp
     data/npy_test.cpp
     hardware/hardware_gpu_test.cpp
     hardware/occupancy_test.cpp
@@ -25,6 +26,7 @@ kernelpad_tests(core_tests
     run/run_test.cpp
     run/sanitizer_log_test.cpp
     run/settling_test.cpp
+    run/timing_test.cpp
     run/trace_test.cpp
     source/device_code_test.cpp
     source/editing_test.cpp
@@ -37,7 +39,8 @@ kernelpad_tests(core_tests
 target_precompile_headers(core_tests REUSE_FROM kp_test_headers)
 
 set(folder ${PROJECT_SOURCE_DIR}/tests/data)
-file(GLOB data CONFIGURE_DEPENDS ${folder}/*.csv ${folder}/*.sqlite ${folder}/*.log)
+file(GLOB data CONFIGURE_DEPENDS ${folder}/*.csv ${folder}/*.sqlite ${folder}/*.log
+  ${folder}/timing/*)
 qt_add_resources(core_tests core_test_data PREFIX /data BASE ${folder} FILES ${data})
 
 add_subdirectory(sim)

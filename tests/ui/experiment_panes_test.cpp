@@ -120,7 +120,7 @@ class ExperimentPanesTest : public QObject {
     if (driver.window.session().device().simulated) QSKIP("This machine has no GPU.");
     QVERIFY(driver.runAndWait());
     QVERIFY(WindowDriver::waitFor(
-        [&] { return driver.label("Limit").contains("Bound by arithmetic"); }));
+        [&] { return driver.label("Limit").contains("measured FP32 rate"); }));
     driver.takePicture("product-naive");
     for (const char* kernel : {"tiled", "registers"}) {
       driver.document().changeTextTo(only(kernel));

@@ -21,7 +21,7 @@ class LimitTest : public QObject {
                      .timing = Timing{{microseconds}},
                      .workBytes = bytes,
                      .workFlops = flops}};
-    run.request.program.variants = {{"<v>", {{.arithmetic = arithmetic}}}};
+    run.request.program.variants = {{"<v>", {{.traits = {.inLoops = arithmetic}}}}};
     return run;
   }
 
@@ -41,8 +41,8 @@ class LimitTest : public QObject {
              "Bound by memory, at 0.100 FLOP a byte: 50 % of this card's measured DRAM bandwidth "
              "of 2.00 TB/s.");
     VERIFY_CONTAINS(
-        limit(runOf(1e6, 1e9, 100)),
-        "Bound by arithmetic, at 1000 FLOP a byte: 25 % of this card's measured FP32 rate");
+        limit(runOf(3e6, 3e9, 100)),
+        "Bound by arithmetic, at 1000 FLOP a byte: 75 % of this card's measured FP32 rate");
     VERIFY_CONTAINS(limit(runOf(1e6, 5e8, 100, Arithmetic::Double)),
                     "50 % of this card's measured FP64 rate");
     VERIFY_CONTAINS(limit(runOf(0, 1e11, 100, Arithmetic::Tensor)),
@@ -52,6 +52,20 @@ class LimitTest : public QObject {
     warm.variants[0].timing->cache = CacheState::Warm;
     VERIFY_CONTAINS(limit(warm), "50 % of this card's measured L2 bandwidth");
     QCOMPARE(assess(warm, {}, std::nullopt).first().limit, QString());
+  }
+
+  void namesNoBoundWithoutEvidence() {
+    const auto bound = [&](const RunResult& run) {
+      const Assessment assessment = assess(run, {}, card_).first();
+      return assessment.placement.value().isBound() || assessment.limit.contains("Bound by");
+    };
+    QVERIFY(!bound(runOf(1e6, 1e9, 100)));
+    QVERIFY(!bound(runOf(1e6, 6e9, 100)));
+    QVERIFY(!bound(runOf(4e8, 1e7, 100)));
+    QVERIFY(!bound(runOf(1e7, 0, 100)));
+    QVERIFY(bound(runOf(1.8e8, 0, 100)));
+    for (const Arithmetic other : {Arithmetic::Tensor, Arithmetic::Half, Arithmetic::Unclear})
+      QVERIFY(!bound(runOf(1.2e8, 1e10, 100, other)));
   }
 
   void findsOnlyWhatTheEvidenceSupports() {

@@ -1,3 +1,4 @@
+#include "core/base/files.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"
 
@@ -18,6 +19,7 @@ class GpuTest : public QObject {
     QTest::addColumn<TimingMethod>("method");
     QTest::addColumn<CacheState>("cache");
     QTest::newRow("CUPTI, cold") << TimingMethod::Cupti << CacheState::Cold;
+    QTest::newRow("CUPTI, warm") << TimingMethod::Cupti << CacheState::Warm;
     QTest::newRow("events, warm") << TimingMethod::Events << CacheState::Warm;
   }
 
@@ -27,16 +29,54 @@ class GpuTest : public QObject {
     const VariantResult result = lab_.runOne(R"(
       //> buffer int x[32] = 5
       //> launch k<<<1, 1>>>(x)
-      //> launch after<<<1, 1>>>(x)
       __device__ int calls;
-      __global__ void k(int* x) { assert(++x[3] == 6 && ++calls == 1); printf("once\n"); }
-      __global__ void after(int* x) { assert(x[3] == 6); })",
+      __global__ void k(int* x) { assert(++x[3] == 6 && ++calls == 1); printf("once\n"); })",
                                              {.cache = cache, .method = method});
     VERIFY_VERDICT(result, Verdict::Unchecked);
     QCOMPARE(result.output, "once\n");
     QVERIFY(result.timing->finished && result.timing->microseconds.size() >= 3);
     QCOMPARE(result.timing->cache, cache);
     QCOMPARE(result.timing->method == method, result.timing->fallbackReason.isEmpty());
+  }
+
+  void timesEveryLaunchOfALongSequence() {
+    // Each launch takes 20 µs by the GPU's own clock.
+    constexpr int kLaunches = 300;
+    const VariantResult result =
+        lab_.runOne("//> buffer int x[1] = 0\n" +
+                    QString("//> launch k<<<1, 1>>>(x)\n").repeated(kLaunches) + R"(
+      __device__ long long now() { long long t; asm volatile("mov.u64 %0, %globaltimer;" : "=l"(t)); return t; }
+      __global__ void k(int* x) { assert(++*x <= 300); for (auto t = now(); now() < t + 20000;) {} })");
+    VERIFY_VERDICT(result, Verdict::Unchecked);
+    QCOMPARE(result.timing->method, TimingMethod::Events);
+    QVERIFY(result.timing->median() > 19 * kLaunches);
+  }
+
+  void aLargeOutputLeavesAWarmTimeAsItIs() {
+    QString text = resource("data/timing/warm_with_large_output.cu");
+    const auto median = [&] {
+      return lab_.runOne(text, {.cache = CacheState::Warm}).timing.value().median();
+    };
+    const double large = median();
+    text.replace("1 << 24", "256 * 256");
+    QVERIFY(large < 1.15 * median());
+  }
+
+  void setsTheStackLimitAndPutsItBack() {
+    const QString deep = R"(//> buffer int x[1]
+      //> launch k<<<1, 1>>>(x, 400)
+      //> expect x = 400
+      __noinline__ __device__ int depth(int n) {
+        volatile int frame[16];
+        frame[n % 16] = 1;
+        return n == 0 ? 0 : depth(n - 1) + frame[n % 16];
+      }
+      __global__ void k(int* x, int n) { *x = depth(n); })";
+    const VariantResult roomy = lab_.runOne("//> stack 48 << 10\n" + deep);
+    VERIFY_VERDICT(roomy, Verdict::Correct);
+    QVERIFY(roomy.timing);
+    const VariantResult usual = lab_.runOne(deep);
+    VERIFY_VERDICT(usual, Verdict::Fault);
   }
 
   void timesWithEventsWhereCuptiIsMissing() {

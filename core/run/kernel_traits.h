@@ -1,0 +1,44 @@
+#pragma once
+
+#include <QByteArrayList>
+
+#include "core/base/fields.h"
+
+namespace kernelpad {
+
+/// What most of some code's floating-point instructions are.
+enum class Arithmetic { None, Half, Single, Double, Tensor, Unclear };
+
+/// The arithmetic of two pieces of code, either of which may do most of the work.
+constexpr Arithmetic combined(Arithmetic one, Arithmetic other) {
+  if (one == Arithmetic::Tensor || other == Arithmetic::Tensor) return Arithmetic::Tensor;
+  if (one == Arithmetic::None) return other;
+  return other == Arithmetic::None || other == one ? one : Arithmetic::Unclear;
+}
+
+/// What a kernel's pointers come from.
+struct PointerSources {
+  /// Positions among its parameters.
+  QList<qint64> parameters;
+  /// The symbols of __device__ variables.
+  QByteArrayList variables;
+  /// Some could not be traced.
+  bool unknown = true;
+
+  KERNELPAD_FIELDS(parameters, variables, unknown)
+};
+
+/// What a kernel's code shows without being run. The defaults claim nothing.
+struct KernelTraits {
+  Arithmetic inLoops = Arithmetic::Unclear;
+  Arithmetic outsideLoops = Arithmetic::None;
+  /// For one thread, if it took every branch.
+  double flopsOutsideLoops = 0;
+  /// Of its accesses to global memory.
+  PointerSources reads;
+  PointerSources writes;
+
+  KERNELPAD_FIELDS(inLoops, outsideLoops, flopsOutsideLoops, reads, writes)
+};
+
+}  // namespace kernelpad
