@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Measures Kernelpad beside nvcc, CuPy, Triton's do_bench and Nsight Compute, on one GPU.
+"""Measures Kernelpad beside Nsight Compute, Triton's do_bench, CuPy and nvcc, on one GPU.
 
-Usage: compare.py BIN, where BIN holds kpad and latency_bench.
+Usage: compare.py BIN [times | waits], where BIN holds kpad and latency_bench.
 """
 
 import csv
@@ -14,50 +14,29 @@ import tempfile
 import time
 from pathlib import Path
 
-KERNELS = """
-extern "C" __global__ void empty() {}
+from timed_kernels import CASES, SOURCE, Buffer
+
+ADD = """
 extern "C" __global__ void add(const float* a, const float* b, float* c, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) c[i] = a[i] + b[i];
 }
 """
-ADD_ALONE = KERNELS.split("\n", 2)[2]
-
-EXPERIMENT = """
-//> let n = 1
-//> buffer float a[n] = uniform(-1, 1)
-//> buffer float b[n] = uniform(-1, 1)
-//> buffer float c[n]
-//> variant add
-//> launch add<<<ceil_div(n, 256), 256>>>(a, b, c, n)
-"""
-
-# Takes a number of launches and then sizes, of which 0 means the empty kernel.
-HOST_PROGRAM = """
-#include <cstdlib>
-__global__ void fill(float* x, int n) {
-  int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) x[i] = sinf(i);
-}
-int main(int argc, char** argv) {
-  for (int argument = 2; argument < argc; ++argument) {
-    int n = atoi(argv[argument]), blocks = n / 256 + 1;
-    float* x[3];
-    for (float*& each : x) {
-      cudaMalloc(&each, 4ull * n + 4);
-      fill<<<blocks, 256>>>(each, n);
-    }
-    for (int launch = 0; launch < atoi(argv[1]); ++launch) {
-      if (n == 0) empty<<<1, 1>>>();
-      else add<<<n / 256, 256>>>(x[0], x[1], x[2], n);
-    }
-  }
+ADD_SIZE = 1 << 24
+ADD_MAIN = f"""
+int main() {{
+  float* x[3];
+  for (float*& each : x) cudaMalloc(&each, 4 * {ADD_SIZE});
+  add<<<{ADD_SIZE} / 256, 256>>>(x[0], x[1], x[2], {ADD_SIZE});
   return cudaDeviceSynchronize();
-}
+}}
 """
 
-SIZES = {"empty": 0, "2^16": 1 << 16, "2^20": 1 << 20, "2^26": 1 << 26}
 CACHES = ("cold", "warm")
+# A kernel's time depends on where its buffers lie, so Nsight Compute sees several sets.
+PLACEMENTS = 3
+WARM_UPS = 2
+LAUNCHES = WARM_UPS + 3
 
 
 def output_of(*command):
@@ -67,131 +46,197 @@ def output_of(*command):
     ).stdout
 
 
-def median_milliseconds(action, repeats):
+def nvcc(*arguments):
+    output_of("nvcc", "-arch=native", *arguments)
+
+
+def launcher(cubin, case):
+    """It holds buffers of its own, and restores nothing."""
+    import cupy
+    import numpy as np
+
+    def made(argument):
+        if not isinstance(argument, Buffer):
+            return np.int32(argument)
+        dtype = {"float": "f4", "double": "f8", "int": "i4"}[argument.type]
+        values = np.random.default_rng().random(min(argument.count, 1 << 22))
+        values = (values * argument.below).astype(dtype)
+        return cupy.asarray(np.resize(values, argument.count))
+
+    kernel = cupy.RawModule(path=str(cubin)).get_function(case.kernel)
+    arguments = tuple(made(argument) for argument in case.arguments)
+    return lambda: kernel(case.grid, case.block, arguments)
+
+
+def launch_all(cubin):
+    """What Nsight Compute watches. Nothing of Kernelpad runs in it."""
+    import cupy
+
+    cupy.cuda.set_allocator(None)
+    for case in CASES:
+        for launch in [launcher(cubin, case) for _ in range(PLACEMENTS)]:
+            for _ in range(LAUNCHES):
+                launch()
+        cupy.cuda.Device().synchronize()
+
+
+def nsight(cache, *arguments):
+    report = output_of(
+        *"ncu --csv --print-units base --clock-control none".split(),
+        *"--metrics gpu__time_duration.sum --cache-control".split(),
+        "all" if cache == "cold" else "none",
+        *arguments,
+    )
+    rows = csv.DictReader(line for line in report.splitlines() if line[:1] == '"')
+    return [float(row["Metric Value"].replace(",", "")) / 1000 for row in rows]
+
+
+def nsight_times(cubin, cache):
+    """For each case, the median of each placement."""
+    times = nsight(cache, sys.executable, sys.argv[0], "--launch-all", cubin)
+    assert len(times) == len(CASES) * PLACEMENTS * LAUNCHES, len(times)
+    medians = (
+        statistics.median(times[at + WARM_UPS : at + LAUNCHES])
+        for at in range(0, len(times), LAUNCHES)
+    )
+    return [[next(medians) for _ in range(PLACEMENTS)] for _ in CASES]
+
+
+def run_command(kpad, folder, case, cache, timer):
+    path = folder / "experiment.cu"
+    path.write_text(case.experiment())
+    return kpad, "run", path, "--json", "--cache", cache, "--timer", timer
+
+
+def kernelpad_timing(kpad, folder, case, cache, timer):
+    report = output_of(*run_command(kpad, folder, case, cache, timer))
+    timing = json.loads(report)["variants"][0]["time_us"]
+    assert timing["method"] == timer, timing
+    return timing
+
+
+def nsight_on_kernelpad(kpad, folder, case, cache):
+    """With the buffers allocated as they are for Kernelpad's own time."""
+    times = nsight(
+        cache,
+        *f"--target-processes all -k {case.kernel} --launch-skip {WARM_UPS}".split(),
+        *run_command(kpad, folder, case, cache, "events"),
+    )
+    return statistics.median(times)
+
+
+def peer_time(cubin, case, cache):
+    """do_bench always clears L2, and CuPy's benchmark never does."""
+    import cupyx.profiler
+    import triton.testing
+
+    launch = launcher(cubin, case)
+    if cache == "cold":
+        return triton.testing.do_bench(launch, return_mode="median") * 1e3
+    times = cupyx.profiler.benchmark(launch, n_repeat=50).gpu_times[0]
+    return statistics.median(times) * 1e6
+
+
+def agrees(microseconds, reference):
+    return abs(microseconds - reference) <= max(1, 0.02 * reference)
+
+
+def print_times(kpad, folder):
+    cubin = folder / "kernels.cubin"
+    (folder / "kernels.cu").write_text(SOURCE)
+    nvcc("-cubin", folder / "kernels.cu", "-o", cubin)
+    rows = []
+    for cache in CACHES:
+        for case, placements in zip(CASES, nsight_times(cubin, cache)):
+            reference = statistics.median(placements)
+            cupti, events = (
+                kernelpad_timing(kpad, folder, case, cache, timer)
+                for timer in ("cupti", "events")
+            )
+            verdict = "agrees"
+            if not agrees(cupti["median"], reference):
+                same = nsight_on_kernelpad(kpad, folder, case, cache)
+                verdict = "agrees" if agrees(cupti["median"], same) else "DIFFERS"
+                verdict += f" on Kernelpad's buffers, where it reads {same:.2f}"
+            cells = [
+                f"{reference:.2f} ({min(placements):.2f} to {max(placements):.2f})",
+                f"{cupti['median']:.2f}",
+                f"{events['median']:.2f}",
+                " ".join([verdict + ".", *cupti["notes"]]),
+            ]
+            rows.append((case, cache, " | ".join(cells)))
+
+    # The peers come last, so that this process does not share the GPU with the others.
+    print("| Kernel | L2 | Nsight Compute | CUPTI | Events | Nsight Compute | Peer |")
+    for case, cache, cells in rows:
+        peer = peer_time(cubin, case, cache)
+        print(f"| {case.name} | {cache} | {cells} | {peer:.2f} |", flush=True)
+
+
+def median_milliseconds(actions):
     times = []
-    for repeat in range(repeats):
+    for action in actions:
         start = time.perf_counter()
-        action(repeat)
+        action()
         times.append((time.perf_counter() - start) * 1000)
     return statistics.median(times)
 
 
-def edited(repeat):
-    return ADD_ALONE.replace("i < n", f"i < n && i != -{repeat + 1}")
-
-
 def nvcc_and_run(folder):
-    """Leaves the program in the folder, as `host`."""
-    target = "sm_" + output_of(
-        "nvidia-smi", "--id=0", "--query-gpu=compute_cap", "--format=csv,noheader"
-    ).strip().replace(".", "")
-    (folder / "host.cu").write_text(KERNELS + HOST_PROGRAM)
+    (folder / "host.cu").write_text(ADD + ADD_MAIN)
 
-    def once(_):
-        output_of("nvcc", "-arch", target, folder / "host.cu", "-o", folder / "host")
-        output_of(folder / "host", 1, 1 << 24)
+    def once():
+        nvcc(folder / "host.cu", "-o", folder / "host")
+        output_of(folder / "host")
 
-    return median_milliseconds(once, 3)
-
-
-def nsight_times(folder, cache):
-    launches = 15
-    report = output_of(
-        *"ncu --csv --print-units base --clock-control none".split(),
-        *"--metrics gpu__time_duration.sum -k regex:add|empty --cache-control".split(),
-        "all" if cache == "cold" else "none",
-        folder / "host",
-        launches,
-        *SIZES.values(),
-    )
-    rows = csv.DictReader(line for line in report.splitlines() if line[:1] == '"')
-    times = [float(row["Metric Value"].replace(",", "")) / 1000 for row in rows]
-    return {
-        name: statistics.median(times[at * launches + 2 : (at + 1) * launches])
-        for at, name in enumerate(SIZES)
-    }
-
-
-def kernelpad_time(kpad, folder, n, cache, timer):
-    path = folder / "experiment.cu"
-    path.write_text(KERNELS + (EXPERIMENT if n else "//> launch empty<<<1, 1>>>()"))
-    size = ["--set", f"n={n}"] if n else []
-    report = output_of(
-        kpad, "run", path, "--json", "--cache", cache, "--timer", timer, *size
-    )
-    timing = json.loads(report)["variants"][0]["time_us"]
-    assert timing["method"] == timer, timing
-    return timing["median"]
-
-
-def cupy_launcher(source, n):
-    import cupy
-
-    kernel = cupy.RawKernel(source, "add" if n else "empty")
-    if not n:
-        return lambda: kernel((1,), (1,), ())
-    a, b, c = (cupy.random.rand(n, dtype=cupy.float32) for _ in range(3))
-    return lambda: kernel((n // 256,), (256,), (a, b, c, cupy.int32(n)))
+    return median_milliseconds([once] * 3)
 
 
 def cupy_compile_and_launch():
     import cupy
 
-    launchers = [cupy_launcher(edited(repeat), 1 << 24) for repeat in range(22)]
-    launchers.pop()()
+    buffers = [cupy.random.rand(ADD_SIZE, dtype=cupy.float32) for _ in range(3)]
+    edits = iter(range(1, 100))
 
-    def once(repeat):
-        launchers[repeat]()
+    def once():
+        source = ADD.replace("i < n", f"i < n && i != -{next(edits)}")
+        kernel = cupy.RawKernel(source, "add")
+        kernel((ADD_SIZE // 256,), (256,), (*buffers, cupy.int32(ADD_SIZE)))
         cupy.cuda.Device().synchronize()
 
-    return median_milliseconds(once, len(launchers))
+    once()
+    return median_milliseconds([once] * 21)
 
 
-def peer_time(n, cache):
-    """do_bench always clears L2, and CuPy's benchmark never does."""
-    import cupyx.profiler
-    import triton.testing
-
-    launch = cupy_launcher(KERNELS, n)
-    if cache == "cold":
-        return triton.testing.do_bench(launch, return_mode="median") * 1e3
-    times = cupyx.profiler.benchmark(launch, n_repeat=300).gpu_times[0]
-    return statistics.median(times) * 1e6
-
-
-def print_times(kpad, folder):
-    measured = []
-    for cache in CACHES:
-        nsight = nsight_times(folder, cache)
-        for name, n in SIZES.items():
-            ours = [
-                kernelpad_time(kpad, folder, n, cache, timer)
-                for timer in ("cupti", "events")
-            ]
-            measured.append((name, cache, nsight[name], ours))
-
-    print("| Kernel | L2 | Nsight Compute | CUPTI | Events | Peer | CUPTI on target |")
-    for name, cache, reference, ours in measured:
-        times = [*ours, peer_time(SIZES[name], cache)]
-        cells = " | ".join(f"{each:.2f} ({each - reference:+.2f})" for each in times)
-        holds = abs(ours[0] - reference) <= max(1, 0.02 * reference)
-        print(f"| {name} | {cache} | {reference:.2f} | {cells} | {holds} |")
+def print_waits(latency_bench, folder):
+    waits = json.loads(output_of(latency_bench))
+    waits["nvcc_and_run"] = nvcc_and_run(folder)
+    waits["cupy_compile_and_launch"] = cupy_compile_and_launch()
+    print("Waits in milliseconds:")
+    for measure, figure in waits.items():
+        print(f"{measure}: {figure}")
+    ratio = waits["edit_to_checked"]["median"] / waits["cupy_compile_and_launch"]
+    print(f"An edit to a checked result takes {ratio:.2f} times as long as in CuPy.")
 
 
 def main():
-    programs = Path(sys.argv[1])
+    if sys.argv[1:2] == ["--launch-all"]:
+        return launch_all(sys.argv[2])
+    if len(sys.argv) < 2 or sys.argv[2:] not in ([], ["times"], ["waits"]):
+        sys.exit(__doc__)
+    programs = Path(sys.argv[1]).resolve()
+    if len(sys.argv) == 2:
+        # Each in a process that starts with no hold on the GPU.
+        for part in ("times", "waits"):
+            subprocess.run([sys.executable, *sys.argv, part], check=True)
+        return None
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         os.environ["CUPY_CACHE_DIR"] = str(folder / "cupy")
         os.environ["CUDA_CACHE_PATH"] = str(folder / "driver")
-        waits = json.loads(output_of(programs / "latency_bench"))
-        waits["nvcc_and_run"] = nvcc_and_run(folder)
-        print("Kernel times in microseconds, with the error against Nsight Compute:")
-        print_times(programs / "kpad", folder)
-        waits["cupy_compile_and_launch"] = cupy_compile_and_launch()
-    print("Waits in milliseconds:")
-    for measure, figure in waits.items():
-        print(f"{measure}: {figure}")
+        if sys.argv[2] == "times":
+            return print_times(programs / "kpad", folder)
+        return print_waits(programs / "latency_bench", folder)
 
 
 if __name__ == "__main__":
