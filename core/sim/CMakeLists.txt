@@ -9,9 +9,14 @@ kernelpad_library(kp_sim
     arithmetic/formats.cpp
     arithmetic/integers.cpp
     checks/access_costs.cpp
+    checks/access_history.cpp
+    checks/causality.cpp
     checks/findings.cpp
+    checks/global_races.cpp
     checks/ordering.cpp
+    checks/race_report.cpp
     checks/shared_races.cpp
+    checks/vector_clock.cpp
     code/builder.cpp
     code/decode_arithmetic.cpp
     code/decode_control.cpp
@@ -24,10 +29,16 @@ kernelpad_library(kp_sim
     code/program.cpp
     code/registers.cpp
     code/symbols.cpp
+    code/uses.cpp
+    launch/block_order.cpp
+    launch/global_state.cpp
     launch/global_writer.cpp
     launch/grid_run.cpp
     launch/pace.cpp
     launch/plan.cpp
+    launch/run_ahead.cpp
+    launch/thread_pool.cpp
+    launch/writable_regions.cpp
     machine/accesses.cpp
     machine/addresses.cpp
     machine/async_copies.cpp
@@ -36,6 +47,8 @@ kernelpad_library(kp_sim
     machine/collectives.cpp
     machine/control.cpp
     machine/definedness.cpp
+    machine/global_traffic.cpp
+    machine/handover.cpp
     machine/interpreter.cpp
     machine/matrices.cpp
     machine/printing.cpp
@@ -55,4 +68,8 @@ kernelpad_library(kp_sim
   PRIVATE Threads::Threads)
 # A product and a sum must round twice where PTX says so, also on hosts that could fuse them.
 target_compile_options(kp_sim PRIVATE -ffp-contract=off -fno-math-errno)
+# Loops over lanes are vectorised only at this level.
+if(NOT KERNELPAD_SANITIZERS)
+  target_compile_options(kp_sim PRIVATE $<$<CONFIG:Release>:-O3>)
+endif()
 target_precompile_headers(kp_sim PRIVATE <QList> <QString> <tl/expected.hpp> <map> <set> <unordered_map>)

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstdint>
 
+#include "core/sim/vectorised.h"
+
 namespace kernelpad::sim {
 
 using u8 = std::uint8_t;
@@ -20,7 +22,9 @@ using Mask = u32;
 constexpr Mask kAllLanes = ~Mask{0};
 
 /// One register of a warp. Bits above the register's width hold anything: readers drop them.
-using Row = std::array<u64, kLanes>;
+struct alignas(32) Row : std::array<u64, kLanes> {};
+/// Where each lane's access lies in a buffer, in shared memory or in the warp's stacks.
+using Offsets = std::array<u32, kLanes>;
 
 constexpr Mask laneBit(int lane) { return Mask{1} << lane; }
 constexpr bool hasLane(Mask lanes, int lane) { return ((lanes >> lane) & 1U) != 0; }
@@ -50,17 +54,47 @@ class Lanes {
   Mask mask_;
 };
 
+/// Each lane's bit. Vector code reads it, where it could not shift.
+inline constexpr Row kLaneBits = [] {
+  Row bits{};
+  for (int lane = 0; lane < kLanes; ++lane) bits[lane] = laneBit(lane);
+  return bits;
+}();
+
 /// The lanes in which a predicate register holds.
 inline Mask trueLanes(const Row& predicate) {
-  Mask lanes = 0;
-  for (int lane = 0; lane < kLanes; ++lane)
-    lanes |= static_cast<Mask>(predicate[lane] & 1U) << lane;
-  return lanes;
+  return vectorised(
+      [](const u64* values) {
+        u64 lanes = 0;
+        for (int lane = 0; lane < kLanes; ++lane) lanes |= -(values[lane] & 1U) & kLaneBits[lane];
+        return static_cast<Mask>(lanes);
+      },
+      predicate.data());
+}
+
+/// Copies some lanes of a row to another.
+inline void copyLanes(const Row& from, Mask lanes, Row& to) {
+  vectorised(
+      [](const u64* source, u64 chosen, u64* target) {
+        for (int lane = 0; lane < kLanes; ++lane) {
+          const u64 kept = (chosen & kLaneBits[lane]) == 0 ? ~u64{0} : 0;
+          target[lane] = (target[lane] & kept) | (source[lane] & ~kept);
+        }
+      },
+      from.data(), u64{lanes}, to.data());
+}
+
+inline void fillLanes(Row& row, u64 value) {
+  vectorised(
+      [](u64* target, u64 each) {
+        for (int lane = 0; lane < kLanes; ++lane) target[lane] = each;
+      },
+      row.data(), value);
 }
 
 inline Row broadcast(u64 value) {
   Row row;
-  row.fill(value);
+  fillLanes(row, value);
   return row;
 }
 

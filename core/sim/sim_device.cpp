@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/sim/launch/grid_run.h"
+#include "core/sim/launch/writable_regions.h"
 #include "core/sim/sim_module.h"
 #include "core/sim/watch/warp_recorder.h"
 
@@ -34,7 +35,7 @@ void addFaults(QList<Fault>& all, const QList<Fault>& more) {
 
 class Simulator final : public Device {
  public:
-  explicit Simulator(int threads) : threads_(threads), memory_(*info_.memoryBytes) {}
+  explicit Simulator(int threads) : crew_(threads), memory_(*info_.memoryBytes) {}
 
   const DeviceInfo& info() const override { return info_; }
   Sampler* sampler() override { return nullptr; }
@@ -50,14 +51,14 @@ class Simulator final : public Device {
   }
 
   Attempt<void> upload(DeviceAddress to, const QByteArray& bytes) override {
-    return bytesAt({to, bytes.size()}).map([&](Bytes target) {
+    return bytesAt({to, bytes.size()}).map([&](ByteView target) {
       std::copy_n(bytes.constData(), bytes.size(), target.data);
       std::fill_n(target.states, bytes.size(), Written);
     });
   }
 
   Attempt<QByteArray> download(DeviceSpan from) override {
-    return bytesAt(from).map([&](Bytes source) {
+    return bytesAt(from).map([&](ByteView source) {
       return QByteArray(reinterpret_cast<const char*>(source.data), from.bytes);
     });
   }
@@ -65,14 +66,14 @@ class Simulator final : public Device {
   Attempt<void> copy(DeviceAddress to, DeviceSpan from) override {
     const auto source = bytesAt(from);
     if (!source) return tl::unexpected(source.error());
-    return bytesAt({to, from.bytes}).map([&](Bytes target) {
+    return bytesAt({to, from.bytes}).map([&](ByteView target) {
       std::memmove(target.data, source->data, from.bytes);
       std::memmove(target.states, source->states, from.bytes);
     });
   }
 
   Attempt<void> poison(DeviceSpan span, quint16 pattern) override {
-    return bytesAt(span).map([&](Bytes target) {
+    return bytesAt(span).map([&](ByteView target) {
       for (qint64 index = 0; index < span.bytes; ++index)
         target.data[index] = static_cast<u8>(pattern >> (index % 2 * 8));
       std::fill_n(target.states, span.bytes, Unwritten);
@@ -83,7 +84,7 @@ class Simulator final : public Device {
     const auto plan = planOf(launch, false);
     if (!plan) return tl::unexpected(plan.error());
     Pace pace(pacing, 1);
-    const GridOutcome outcome = runGrid(*plan, pace, threads_);
+    const GridOutcome outcome = runGrid(*plan, pace, crew_);
     if (outcome.faults.isEmpty()) return {};
     return tl::unexpected(outcome.faults.front());
   }
@@ -97,7 +98,7 @@ class Simulator final : public Device {
     for (const Launch& launch : launches) {
       const auto plan = planOf(launch, true);
       GridOutcome outcome =
-          plan ? runGrid(*plan, pace, threads_) : GridOutcome{.faults = {plan.error()}};
+          plan ? runGrid(*plan, pace, crew_) : GridOutcome{.faults = {plan.error()}};
       for (Fault& found : outcome.faults) {
         if (found.instant) found.instant->launch = &launch - launches.constData();
       }
@@ -131,7 +132,7 @@ class Simulator final : public Device {
       WarpRecorder recorder(*plan, query);
       if (index == query.place.launch) plan->watcher = &recorder;
       if (seeksWriter) plan->watcher = &search;
-      const GridOutcome outcome = runGrid(*plan, pace, plan->watcher != nullptr ? 1 : threads_);
+      const GridOutcome outcome = runGrid(*plan, pace, crew_);
       if (plan->watcher == &recorder) trace = recorder.finish();
       if (search.last()) {
         std::tie(trace.place, trace.writer) = *search.last();
@@ -147,31 +148,31 @@ class Simulator final : public Device {
   }
 
  private:
-  struct Bytes {
-    u8* data;
-    u8* states;
-  };
-
-  Attempt<Bytes> bytesAt(DeviceSpan span) const {
+  Attempt<ByteView> bytesAt(DeviceSpan span) const {
     const Region* region = memory_.near(span.address);
     if (region == nullptr || !region->holds(span.address, span.bytes))
       return fault(Fault::Kind::OutOfBounds,
                    QString("The %1 bytes at 0x%2 are not within one allocation.")
                        .arg(span.bytes)
                        .arg(span.address, 0, 16));
-    return Bytes{&region->data[span.address - region->base],
-                 &region->states[span.address - region->base]};
+    return ByteView{&region->data[span.address - region->base],
+                    &region->states[span.address - region->base]};
   }
 
   static Attempt<Plan> planOf(const Launch& launch, bool checked) {
     auto* module = dynamic_cast<SimModule*>(launch.module);
     if (module == nullptr)
       return fault(Fault::Kind::Launch, "The kernel was not loaded into the simulator.");
-    return module->plan(launch, checked);
+    return module->plan(launch, checked).map([&](Plan plan) {
+      plan.seed = launch.seed;
+      plan.allowedRaces = launch.allowedRaces;
+      plan.writable = writableRegions(launch, plan);
+      return plan;
+    });
   }
 
   DeviceInfo info_ = simulatorInfo();
-  int threads_;
+  Crew crew_;
   GlobalMemory memory_;
 };
 

@@ -25,6 +25,12 @@ extern "C" __global__ void add(const float* a, const float* b, float* c, int n) 
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) c[i] = a[i] + b[i];
 }
+extern "C" __global__ void naive(const float* a, const float* b, float* c, int n) {
+  int row = blockIdx.y * 16 + threadIdx.y, col = blockIdx.x * 16 + threadIdx.x;
+  float sum = 0;
+  for (int k = 0; k < n; ++k) sum += a[row * n + k] * b[k * n + col];
+  c[row * n + col] = sum;
+}
 extern "C" __global__ void tiled(const float* a, const float* b, float* c, int n) {
   __shared__ float as[16][16], bs[16][16];
   int tx = threadIdx.x, ty = threadIdx.y, row = blockIdx.y * 16 + ty, col = blockIdx.x * 16 + tx;
@@ -86,6 +92,7 @@ QJsonObject measure(int threads) {
     });
   };
   const double add = simulate("add", {kLength / 256}, {256}, kLength);
+  const double naive = simulate("naive", {kSide / kTile, kSide / kTile}, {kTile, kTile}, kSide);
   const double tiled = simulate("tiled", {kSide / kTile, kSide / kTile}, {kTile, kTile}, kSide);
 
   std::vector<float> product(size_t{kSide} * kSide);
@@ -96,6 +103,7 @@ QJsonObject measure(int threads) {
                   reinterpret_cast<const float*>(simulated.constData())))
     qFatal("The products differ.");
   return {{"vector_add_threads_per_second", kLength / add * 1000},
+          {"naive_product_ms", naive},
           {"tiled_product_ms", tiled},
           {"scalar_product_ms", scalar},
           {"tiled_over_scalar", tiled / scalar}};

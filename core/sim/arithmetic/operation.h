@@ -38,10 +38,14 @@ inline Operands operandsOf(const Inputs& in, int lane) {
 
 /// For cheap functions: a loop with no test in it, which the compiler can vectorise.
 template <Scalar function>
-[[gnu::flatten]] void everyLane(const Inputs& in, Mode mode, Mask /*lanes*/,
-                                Row& __restrict result) {
-  const Inputs rows = in;
-  for (int lane = 0; lane < kLanes; ++lane) result[lane] = function(operandsOf(rows, lane), mode);
+void everyLane(const Inputs& in, Mode mode, Mask /*lanes*/, Row& result) {
+  vectorised(
+      [](const Inputs* inputs, const Mode* modifiers, u64* __restrict out) {
+        const Inputs rows = *inputs;
+        const Mode m = *modifiers;
+        for (int lane = 0; lane < kLanes; ++lane) out[lane] = function(operandsOf(rows, lane), m);
+      },
+      &in, &mode, result.data());
 }
 
 template <Scalar function>

@@ -5,7 +5,10 @@
 /// What one request costs. Each lane's access is aligned to its size, of at most 16 bytes.
 namespace kernelpad::sim {
 
-int sectorCount(const Row& addresses, Mask lanes);
+/// The offsets are those within one buffer.
+int sectorCount(const Offsets& offsets, Mask lanes);
+/// How many lanes have the offset of a lower one.
+int collisionCount(const Offsets& offsets, Mask lanes);
 
 struct SharedCost {
   int wavefronts = 0;
@@ -15,6 +18,6 @@ struct SharedCost {
 
 enum class SharedRequest : u8 { Load, Store, MatrixRows };
 
-SharedCost sharedCost(const Row& offsets, Mask lanes, u32 bytes, SharedRequest request);
+SharedCost sharedCost(const Offsets& offsets, Mask lanes, u32 bytes, SharedRequest request);
 
 }  // namespace kernelpad::sim

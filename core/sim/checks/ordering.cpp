@@ -18,23 +18,20 @@ bool Ordering::synchronised(AccessRecord earlier, int thread) const {
          earlier.time() < ofLanes_[thread][earlier.thread() % kLanes];
 }
 
-void Ordering::learn(int warp, const Clock& clock) {
-  advanceTo(ofWarps_[warp], clock);
-  acrossWarps_[warp] = std::max(acrossWarps_[warp], std::ranges::max(clock));
-}
-
 void Ordering::syncWarps(Mask arrived, Mask waiting) {
   ++now_;
+  causality_.syncWarps(arrived, waiting);
   Clock joint{};
   for (const int warp : Lanes(arrived)) {
     advanceTo(joint, ofWarps_[warp]);
     joint[warp] = now_;
   }
-  for (const int warp : Lanes(waiting)) learn(warp, joint);
+  for (const int warp : Lanes(waiting)) advanceTo(ofWarps_[warp], joint);
 }
 
 void Ordering::syncLanes(int warp, Mask lanes, bool wholeWarp) {
-  withinWarp_[warp] = ++now_;
+  ++now_;
+  causality_.syncLanes(warp);
   if (wholeWarp) {
     ofWarps_[warp][warp] = now_;
     return;
@@ -54,6 +51,6 @@ void Ordering::release(int warp) {
   released_[warp] = ++now_;
 }
 
-void Ordering::acquire(int warp) { learn(warp, released_); }
+void Ordering::acquire(int warp) { advanceTo(ofWarps_[warp], released_); }
 
 }  // namespace kernelpad::sim

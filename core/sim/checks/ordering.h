@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/sim/code/instruction.h"
+#include "core/sim/checks/causality.h"
 
 namespace kernelpad::sim {
 
@@ -34,11 +34,11 @@ class AccessRecord {
   u64 bits_ = 0;
 };
 
-/// Which accesses of a block's threads are ordered by their synchronisation.
+/// Which accesses of a block's threads to shared memory are ordered by their synchronisation.
 ///
 /// Time passes only when threads synchronise. Barriers and warp collectives are followed exactly.
 /// Fences, locks and flags are followed by warp and not by address, so around them a race can be
-/// missed but is not made up.
+/// missed but is not made up. It passes barriers on to the stricter account of global memory.
 class Ordering {
  public:
   u64 now() const { return now_; }
@@ -49,11 +49,12 @@ class Ordering {
     return earlier.time() < barrier_ || earlier.thread() == thread || synchronised(earlier, thread);
   }
 
-  /// The latest times at which the warp synchronised with any other warp, and within itself.
-  u64 blockHorizon(int warp) const { return std::max(barrier_, acrossWarps_[warp]); }
-  u64 warpHorizon(int warp) const { return std::max(blockHorizon(warp), withinWarp_[warp]); }
+  Causality& causality() { return causality_; }
 
-  void syncBlock() { barrier_ = ++now_; }
+  void syncBlock() {
+    barrier_ = ++now_;
+    causality_.syncBlock();
+  }
   /// A barrier of some warps, at which only the `waiting` ones wait.
   void syncWarps(Mask arrived, Mask waiting);
   void syncLanes(int warp, Mask lanes, bool wholeWarp);
@@ -62,10 +63,9 @@ class Ordering {
 
  private:
   /// For each warp or lane, the time before which its accesses are known of.
-  using Clock = std::array<u64, kLanes>;
+  using Clock = Row;
 
   bool synchronised(AccessRecord earlier, int thread) const;
-  void learn(int warp, const Clock& clock);
 
   u64 now_ = 1;
   u64 barrier_ = 1;
@@ -73,8 +73,7 @@ class Ordering {
   /// By thread, of the lanes of its warp. Empty until part of a warp synchronises.
   std::vector<Clock> ofLanes_;
   Clock released_{};
-  Clock acrossWarps_{};
-  Clock withinWarp_{};
+  Causality causality_;
 };
 
 }  // namespace kernelpad::sim

@@ -5,10 +5,13 @@
 namespace kernelpad::sim {
 
 /// Remembers the last accesses to each part of a block's shared memory, to find those that race.
+///
+/// Between two barriers most kernels only read, or only write, each part. So reads wait in a log,
+/// which is looked at only if a write comes near them before the next barrier.
 class SharedRaces {
  public:
   struct Request {
-    const Row& offsets;
+    const Offsets& offsets;
     Mask lanes;
     u32 bytes;
     /// For lane 0.
@@ -23,7 +26,8 @@ class SharedRaces {
     bool mild = false;
   };
 
-  explicit SharedRaces(u64 bytes) : cells_((bytes + 3) / 4) {}
+  explicit SharedRaces(u64 bytes)
+      : cells_((bytes + 3) / 4), chunkShift_(std::max<int>(4, std::bit_width(bytes / 64))) {}
 
   /// These return the first of the worst races that the request has.
   std::optional<Race> read(const Request& request, const Ordering& ordering);
@@ -38,11 +42,28 @@ class SharedRaces {
     AccessRecord otherRead;
   };
 
+  struct LoggedRead {
+    Offsets offsets;
+    Mask lanes;
+    u32 bytes;
+    AccessRecord record;
+  };
+
+  /// Forgets what lies before the last barrier, and returns the chunks that the request spans.
+  u64 begin(const Request& request, const Ordering& ordering);
+  void enterLog();
   /// Cells are words until a narrower access needs them to be bytes.
   void refineFor(u32 bytes);
 
   std::vector<Cell> cells_;
   int cellShift_ = 2;
+  /// Shared memory is cut into at most 64 chunks, each a bit in the masks below.
+  int chunkShift_;
+  /// The barrier since which these hold.
+  u64 barrier_ = 0;
+  u64 writtenChunks_ = 0;
+  u64 loggedChunks_ = 0;
+  std::vector<LoggedRead> log_;
 };
 
 }  // namespace kernelpad::sim

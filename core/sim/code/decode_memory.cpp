@@ -13,14 +13,16 @@ size_t takeCacheHints(Opcode& opcode) {
   return policy ? 1 : 0;
 }
 
-/// All scopes are alike here, as there is one memory and no cache.
 Access takeOrdering(Opcode& opcode) {
   Access access{.space = opcode.takeSpace().value_or(Space::Generic)};
   require(access.space != Space::Register);
   opcode.take("weak");
-  opcode.takeOne({"cta", "gpu", "sys"});
-  access.releases = opcode.takeOne({"release", "acq_rel"}).has_value();
-  if (access.releases || opcode.takeOne({"relaxed", "acquire"})) access.strength = Strength::Atomic;
+  access.blockScope = opcode.takeOne({"cta", "gpu", "sys"}) == 0;
+  if (const auto stated = opcode.takeOne({"relaxed", "acquire", "release", "acq_rel"})) {
+    access.semantics = static_cast<Semantics>(*stated + 1);
+    access.strength = Strength::Atomic;
+  }
+  access.releases = access.semantics >= Semantics::Release;
   if (opcode.take("volatile")) access.strength = Strength::Volatile;
   return access;
 }
@@ -105,8 +107,9 @@ void decodeAsyncCopy(Opcode& opcode, Builder& builder) {
 
 void decodeFence(Opcode& opcode, Builder& builder) {
   opcode.takeOne({"sc", "acq_rel", "acquire", "release"});
-  require(opcode.takeOne({"cta", "gl", "gpu", "sys"}).has_value());
-  builder.append({.action = Action::Fence});
+  const auto scope = opcode.takeOne({"cta", "gl", "gpu", "sys"});
+  require(scope.has_value());
+  builder.append({.action = Action::Fence, .access = {.blockScope = scope == 0}});
 }
 
 /// An instruction that only advises the caches or the scheduler.

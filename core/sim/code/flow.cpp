@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "core/sim/code/uses.h"
+
 namespace kernelpad::sim {
 namespace {
 
@@ -96,7 +98,11 @@ class Ranking {
 
 }  // namespace
 
-bool rankEdges(std::vector<Instruction>& code) { return Ranking(code).run(); }
+bool rankEdges(std::vector<Instruction>& code) {
+  if (!Ranking(code).run()) return false;
+  markUses(code);
+  return true;
+}
 
 bool reaches(const std::vector<Instruction>& code, size_t from, size_t to) {
   std::vector<bool> seen(code.size());

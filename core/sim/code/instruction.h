@@ -72,10 +72,27 @@ enum class Action : u8 {
 /// How an access is ordered with those of other threads.
 enum class Strength : u8 { Plain, Volatile, Atomic, CompareAndSwap };
 
+/// PTX's qualifiers for the order of an access with those around it.
+enum class Semantics : u8 { Unstated, Relaxed, Acquire, Release, AcquireRelease };
+
+/// What becomes of the value that a load or an atomic finds.
+enum class Use : u8 {
+  Data,
+  /// It decides a branch.
+  Test,
+  /// It decides whether a loop goes on.
+  Wait,
+};
+
 struct Access {
   Space space = Space::Generic;
   Strength strength = Strength::Plain;
-  /// It publishes the thread's earlier accesses, as a fence does.
+  Semantics semantics = Semantics::Unstated;
+  /// Of a fence too: it is ordered only with threads of its own block.
+  bool blockScope = false;
+  /// Known only of volatile loads and of atomics.
+  Use use = Use::Data;
+  /// The check of shared memory takes it to publish the thread's earlier accesses.
   bool releases = false;
   /// Each lane reads one row of a matrix.
   bool matrixRows = false;

@@ -3,7 +3,7 @@
 #include <QByteArray>
 
 #include "core/run/device.h"
-#include "core/sim/launch/global_writer.h"
+#include "core/sim/launch/journal.h"
 #include "core/sim/memory/footprint.h"
 
 namespace kernelpad::sim {
@@ -18,16 +18,17 @@ struct Effects {
   QByteArray output;
   Findings findings;
 
-  /// Null while running ahead, when memory must not change and writes go to the journal.
-  GlobalWriter* writer = nullptr;
-  std::vector<GlobalWrite> journal;
-  /// Kept while running ahead.
-  Footprint read;
+  /// The launch's. It must not change while blocks run ahead.
+  GlobalState* global = nullptr;
+  /// Takes the accesses while running ahead, and is null for blocks that have their turn.
+  Journal* journal = nullptr;
+  /// Blocks that would fill it further wait for their turn.
+  size_t mostJournalBytes = 0;
   /// Kept while running ahead, and while others have run ahead of these blocks.
-  Footprint written;
-  bool keepsWritten = false;
+  Footprint footprint;
+  bool keepsFootprint = false;
 
-  bool runsAhead() const { return writer == nullptr; }
+  bool runsAhead() const { return journal != nullptr; }
 };
 
 }  // namespace kernelpad::sim

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/sim/launch/pace.h"
+#include "core/sim/launch/run_ahead.h"
 
 namespace kernelpad::sim {
 
@@ -16,9 +16,10 @@ struct GridOutcome {
 /// Runs a launch, with exactly the outcome of running its blocks one after another.
 ///
 /// To use many threads, runs of blocks go ahead of their turn, with global memory held still and
-/// their writes kept in a journal. The journals are then applied in order. A run that read what an
-/// earlier one wrote, or that needed an answer from an atomic, is run again in its turn.
+/// their accesses kept in a journal. The journals are then applied in order, or at once where they
+/// share no sector. A run that read what an earlier one wrote, or that needed an answer from an
+/// atomic, is run again in its turn.
 /// A block that waits for a later one is set aside until that has run.
-GridOutcome runGrid(const Plan& plan, Pace& pace, int threads);
+GridOutcome runGrid(const Plan& plan, Pace& pace, Crew& crew);
 
 }  // namespace kernelpad::sim

@@ -21,9 +21,15 @@ struct Plan {
   bool checked = false;
   /// Not owned, and mostly null.
   Watcher* watcher = nullptr;
+  /// As in Launch.
+  u64 seed = 0;
+  QStringList allowedRaces;
+  /// Where the kernel is expected to write. Only accesses to these can race.
+  std::vector<const Region*> writable;
 
   u64 blockCount() const { return grid.x * grid.y * grid.z; }
   int threadCount() const { return static_cast<int>(block.x * block.y * block.z); }
+  size_t warpCount() const { return (threadCount() + kLanes - 1) / kLanes; }
   u64 sharedBytes() const { return kernel->dynamicSharedOffset + dynamicSharedBytes; }
   std::optional<int> lineOf(u32 site) const { return program->symbols().lineOf(site); }
 

@@ -1,6 +1,8 @@
 #include "core/sim/machine/accesses.h"
 
 #include "core/sim/machine/definedness.h"
+#include "core/sim/machine/global_traffic.h"
+#include "core/sim/machine/handover.h"
 #include "core/sim/machine/traffic.h"
 
 namespace kernelpad::sim {
@@ -16,32 +18,47 @@ void locateAccess(const Step& step, bool writes, Located& located) {
          {access.space, access.bytes, unit, writes, alignment}, located);
 }
 
-/// Returns whether all of it had been written.
-template <u32 bytes>
-bool gather(const Located& located, Mask lanes, u32 offset, Row& values) {
-  u64 written = kAllWritten & lowBits(u64{8} * bytes);
-  u64 other = 0;
-  for (const int lane : Lanes(lanes)) {
-    values[lane] = readBytes(located.data[lane] + offset, bytes);
-    other |= readBytes(located.states[lane] + offset, bytes) ^ written;
+/// Fills every lane, from a whole access. Returns whether all of it had been written.
+template <class Word>
+bool gatherWhole(const Located& located, u32 offset, Row& values) {
+  const u8* const data = located.allPieces[0].bytes.data + offset;
+  const u8* const states = located.allPieces[0].bytes.states + offset;
+  Word other = 0;
+#pragma GCC unroll 32
+  for (int lane = 0; lane < kLanes; ++lane) {
+    const size_t at = located.offsets[lane];
+    other |= static_cast<Word>(readBytes(states + at, sizeof(Word)) ^ kAllWritten);
+    values[lane] = readBytes(data + at, sizeof(Word));
   }
   return other == 0;
 }
 
-void loadComponent(const Step& step, const Located& located, u32 offset, Operand result,
-                   Row& values) {
-  static constexpr std::array kGather{gather<1>, gather<2>, gather<4>, gather<8>};
+/// Returns false if any of it may not have been written.
+bool gather(const Located& located, Mask lanes, u32 offset, u32 bytes, Row& values) {
+  static constexpr std::array kByWidth{gatherWhole<u8>, gatherWhole<u16>, gatherWhole<u32>,
+                                       gatherWhole<u64>};
+  if (located.whole) return kByWidth[std::countr_zero(bytes)](located, offset, values);
+  for (const int lane : Lanes(lanes)) values[lane] = readBytes(located.data(lane) + offset, bytes);
+  return false;
+}
+
+void loadComponent(const Step& step, const Located& located, u32 offset, Operand result) {
   const Type type = step.instruction.mode.type;
   const u32 bytes = type.bytes();
-  const bool written = kGather[std::countr_zero(bytes)](located, step.lanes, offset, values);
+  Row apart;
+  Row& values = step.lanes == kAllLanes ? step.frame.registers[result.index] : apart;
+  const bool written = gather(located, step.lanes, offset, bytes, values);
   const bool extends = type.isSigned() && result.bits > type.bits;
   if (extends)
     for (const int lane : Lanes(step.lanes)) values[lane] = type.extend(values[lane]);
-  step.write(result, values);
+  if (step.lanes == kAllLanes)
+    step.frame.doubts.clear(result, step.lanes);
+  else
+    step.write(result, values);
   if (written || !step.plan().checked) return;
   for (const int lane : Lanes(step.lanes)) {
     Doubt doubt = loadedDoubt(step, lane, located.addresses[lane] + offset,
-                              located.states[lane] + offset, bytes);
+                              located.states(lane) + offset, bytes);
     if (extends) doubt.bits = type.extend(doubt.bits);
     step.frame.doubts.set(result, lane, doubt);
   }
@@ -53,11 +70,13 @@ bool loadArgument(const Step& step) {
   if (instruction.access.space != Space::Parameter ||
       instruction.sources[0].bank != Operand::Bank::Constant)
     return false;
-  Located located;
-  const int lane = firstLane(step.lanes);
-  locateAccess(step.with(laneBit(lane)), false, located);
+  const std::vector<u8>& arguments = step.block.arguments.data;
+  const u64 offset =
+      step.source(0)[firstLane(step.lanes)] + instruction.access.offset - layout::kParameterBase;
+  if (offset > arguments.size() || arguments.size() - offset < instruction.access.bytes)
+    return false;
   const Type type = instruction.mode.type;
-  const u8* data = located.data[lane];
+  const u8* data = &arguments[offset];
   for (const Operand& result : instruction.results) {
     const u64 value = readBytes(data, type.bytes());
     step.write(result, broadcast(type.isSigned() ? type.extend(value) : value));
@@ -91,43 +110,73 @@ void checkStoredDoubts(const Step& step, const Located& located) {
   }
 }
 
+/// Room for what each lane writes, one after another.
+using LaneBytes = std::array<u8, size_t{16} * kLanes>;
+
+template <u32 bytes>
+void packWords(const Row& values, size_t stride, u8* to) {
+  for (int lane = 0; lane < kLanes; ++lane) writeBytes(to + lane * stride, values[lane], bytes);
+}
+
+/// Puts a source's values, of the instruction's type, among each lane's bytes.
+void packSource(const Step& step, size_t index, LaneBytes& packed) {
+  static constexpr std::array kByWidth{packWords<1>, packWords<2>, packWords<4>, packWords<8>};
+  const u32 bytes = step.instruction.mode.type.bytes();
+  kByWidth[std::countr_zero(bytes)](step.source(index), step.instruction.access.bytes,
+                                    &packed[(index - 1) * bytes]);
+}
+
 void storeGlobal(const Step& step, const Located& located) {
   const Instruction& instruction = step.instruction;
-  const u32 bytes = instruction.mode.type.bytes();
-  if (step.frame.doubts.any()) checkStoredDoubts(step, located);
-  GlobalWrite write = globalWrite(step, located);
+  LaneBytes data;
+  for (size_t index = 1; index < instruction.sources.size(); ++index) packSource(step, index, data);
+  if (!step.frame.doubts.any()) {
+    writeGlobal(step, located, {data.data()});
+    return;
+  }
+  checkStoredDoubts(step, located);
+  const size_t bytes = instruction.mode.type.bytes();
+  LaneBytes states;
+  states.fill(Written);
   for (size_t index = 1; index < instruction.sources.size(); ++index) {
     const Operand source = instruction.sources[index];
-    write.values = step.read(source);
-    write.undefined = {};
     for (const int lane : Lanes(step.frame.doubts.lanes(source)))
-      write.undefined[lane] = undefinedBytes(step.frame.doubts.of(source, lane), bytes);
-    submit(step, write);
-    for (u64& address : write.addresses) address += bytes;
+      for (const int byte : Lanes(undefinedBytes(step.frame.doubts.of(source, lane), bytes)))
+        states[size_t{instruction.access.bytes} * lane + (index - 1) * bytes + byte] = Unwritten;
   }
+  writeGlobal(step, located, {data.data(), states.data()});
+}
+
+/// Stores one component of some lanes of a piece. Returns those that changed something.
+template <u32 bytes>
+Mask scatter(const Offsets& offsets, Mask lanes, ByteView to, const Row& values) {
+  Mask changed = 0;
+  for (const int lane : Lanes(lanes)) {
+    const size_t at = offsets[lane];
+    const u64 value = values[lane] & lowBits(u64{8} * bytes);
+    changed |= static_cast<Mask>(readBytes(to.data + at, bytes) != value) << lane;
+    writeBytes(to.data + at, value, bytes);
+    writeBytes(to.states + at, kAllWritten, bytes);
+  }
+  return changed;
 }
 
 /// To shared memory and stacks. Returns the lanes that changed something.
 Mask storeScratch(const Step& step, const Located& located) {
   const Instruction& instruction = step.instruction;
   const u32 bytes = instruction.mode.type.bytes();
-  const u64 mask = lowBits(u64{8} * bytes);
+  static constexpr std::array kByWidth{scatter<1>, scatter<2>, scatter<4>, scatter<8>};
   Mask changed = 0;
   for (size_t index = 1; index < instruction.sources.size(); ++index) {
     const Operand source = instruction.sources[index];
-    const Row& values = step.read(source);
     const size_t offset = (index - 1) * bytes;
-    const Mask doubtful = step.frame.doubts.lanes(source);
-    for (const int lane : Lanes(step.lanes)) {
-      u8* data = located.data[lane] + offset;
-      u8* states = located.states[lane] + offset;
-      if (((readBytes(data, bytes) ^ values[lane]) & mask) != 0) changed |= laneBit(lane);
-      writeBytes(data, values[lane], bytes);
-      writeBytes(states, kAllWritten, bytes);
-      if (hasLane(doubtful, lane))
-        storeDoubt(step, lane, located.addresses[lane] + offset, states, bytes,
-                   step.frame.doubts.of(source, lane));
-    }
+    for (const Piece& piece : located.pieces())
+      changed |= kByWidth[std::countr_zero(bytes)](
+          located.offsets, piece.lanes & step.lanes,
+          {piece.bytes.data + offset, piece.bytes.states + offset}, step.read(source));
+    for (const int lane : Lanes(step.frame.doubts.lanes(source) & step.lanes))
+      storeDoubt(step, lane, located.addresses[lane] + offset, located.states(lane) + offset, bytes,
+                 step.frame.doubts.of(source, lane));
   }
   return changed;
 }
@@ -139,48 +188,50 @@ void updateScratch(const Step& step, const Located& located, Row& previous) {
   for (const int lane : Lanes(step.lanes)) {
     if (step.plan().checked && usesOld) {
       const Doubt doubt =
-          loadedDoubt(step, lane, located.addresses[lane], located.states[lane], bytes);
+          loadedDoubt(step, lane, located.addresses[lane], located.states(lane), bytes);
       if (doubt.bits != 0)
         reportUndefined(step, lane, doubt.origin, "as the start of an atomic update");
     }
-    previous[lane] = readBytes(located.data[lane], bytes);
+    previous[lane] = readBytes(located.data(lane), bytes);
     const u64 value = instruction.update(
         {previous[lane], step.source(1)[lane], step.source(2)[lane]}, instruction.mode);
-    writeBytes(located.data[lane], value, bytes);
-    writeBytes(located.states[lane], kAllWritten, bytes);
-    if (readBytes(located.data[lane], bytes) != previous[lane]) step.block.progressed = true;
+    writeBytes(located.data(lane), value, bytes);
+    writeBytes(located.states(lane), kAllWritten, bytes);
+    if (readBytes(located.data(lane), bytes) != previous[lane]) step.block.progressed = true;
   }
 }
 
 }  // namespace
 
-void load(const Step& whole) {
-  const Instruction& instruction = whole.instruction;
-  const Step step = whole.with(whole.lanes & instruction.access.lanes);
-  if (step.lanes == 0 || loadArgument(step)) return;
+void load(const Step& step) {
+  const Instruction& instruction = step.instruction;
+  if (const Mask lanes = step.lanes & instruction.access.lanes; lanes != step.lanes) {
+    if (lanes != 0) load(step.with(lanes));
+    return;
+  }
+  if (loadArgument(step)) return;
   Located located;
   locateAccess(step, false, located);
   const bool polls = instruction.access.strength != Strength::Plain;
   if (polls) beginPoll(step, located);
-  noteGlobalRead(step, located);
+  readGlobal(step, located, instruction.access.bytes);
   const u32 bytes = instruction.mode.type.bytes();
   countRead(step, located, instruction.access.bytes);
   checkSharedRead(step, located, instruction.access.bytes,
                   instruction.access.matrixRows ? 2 : bytes);
-  Row values;
   u32 offset = 0;
   for (const Operand& result : instruction.results) {
-    loadComponent(step, located, offset, result, values);
+    loadComponent(step, located, offset, result);
     offset += bytes;
   }
-  if (polls) endPoll(step, located, values);
+  if (polls) endPoll(step, located, step.read(instruction.results.back()));
 }
 
 void store(const Step& step) {
   const Instruction& instruction = step.instruction;
   Located located;
   locateAccess(step, true, located);
-  if (instruction.access.releases) step.block.ordering.release(step.warp.index);
+  if (instruction.access.strength != Strength::Plain) beginSignal(step, located);
   countWrite(step, located, instruction.access.bytes);
   if ((located.global | located.shared) != 0)
     step.warp.lastStore = {&instruction, step.site, step.lanes};
@@ -199,22 +250,23 @@ void updateAtomically(const Step& step) {
   locateAccess(step, true, located);
   for (const size_t index : {1, 2})
     requireDefined(step, instruction.sources[index], "in an atomic update");
-  if (step.block.watcher != nullptr)
-    step.block.watcher->onAccess(step, located, instruction.access.bytes, WarpAccess::Kind::Atomic);
+  countAtomic(step, located);
   const bool polls = !instruction.results.empty();
   if (polls) beginPoll(step, located);
-  if (instruction.access.releases) step.block.ordering.release(step.warp.index);
+  beginSignal(step, located);
   step.warp.lastStore = {&instruction, step.site, step.lanes};
   Row previous;
   if (located.global != 0) {
-    GlobalWrite write = globalWrite(step, located);
-    write.values = step.source(1);
+    LaneBytes operands;
+    packSource(step, 1, operands);
     const bool swaps = instruction.access.strength == Strength::CompareAndSwap;
-    submit(step, write, swaps ? &step.source(2) : nullptr, polls ? &previous : nullptr);
+    writeGlobal(step, located, {operands.data()},
+                {swaps ? &step.source(2) : nullptr, polls ? &previous : nullptr});
   }
   updateScratch(step.with(step.lanes & ~located.global), located, previous);
   checkSharedWrite(step, located, instruction.access.bytes, instruction.access.bytes, 0);
   if (!polls) return;
+  noteLocking(step, located, previous);
   step.write(instruction.results[0], previous);
   endPoll(step, located, previous);
 }
@@ -223,11 +275,11 @@ u64 readFor(const Step& whole, int lane, u64 address, u32 bytes, const char* use
   const Step step = whole.with(laneBit(lane));
   Located located;
   locate(step, broadcast(address), {Space::Generic, bytes, bytes}, located);
-  noteGlobalRead(step, located);
+  readGlobal(step, located, bytes);
   checkSharedRead(step, located, bytes, bytes);
-  const Doubt doubt = loadedDoubt(step, lane, address, located.states[lane], bytes);
+  const Doubt doubt = loadedDoubt(step, lane, address, located.states(lane), bytes);
   if (doubt.bits != 0 && step.plan().checked) reportUndefined(step, lane, doubt.origin, use);
-  return readBytes(located.data[lane], bytes);
+  return readBytes(located.data(lane), bytes);
 }
 
 }  // namespace kernelpad::sim

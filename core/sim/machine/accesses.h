@@ -5,7 +5,7 @@
 /// The instructions that touch memory.
 namespace kernelpad::sim {
 
-void load(const Step& whole);
+void load(const Step& step);
 void store(const Step& step);
 void updateAtomically(const Step& step);
 void startAsyncCopy(const Step& step);

@@ -11,10 +11,13 @@ struct Window {
   Space space = Space::Other;
   u64 base = 0;
   u64 bytes = 0;
-  u8* data = nullptr;
-  u8* states = nullptr;
+  /// The memory that holds it, and its offset there. In the stacks each lane adds a stride.
+  ByteView storage{};
+  u32 start = 0;
+  u32 stride = 0;
   const QString* name = nullptr;
   u64 elementBytes = 0;
+  const Region* region = nullptr;
 };
 
 Window sharedWindow(const Step& step, u64 address) {
@@ -23,40 +26,41 @@ Window sharedWindow(const Step& step, u64 address) {
   for (const auto& [variable, offset] : plan.kernel->shared) {
     if ((address - layout::kSharedWindow) >> slotBits != variable->address >> slotBits) continue;
     const bool dynamic = variable->kind == SharedVariable::Kind::Dynamic;
-    ScratchBytes& shared = step.block.shared;
-    return {Space::Shared,
-            layout::kSharedWindow + variable->address,
-            dynamic ? plan.dynamicSharedBytes : variable->bytes,
-            shared.data.data() + offset,
-            shared.states.data() + offset,
-            &variable->name};
+    return {.space = Space::Shared,
+            .base = layout::kSharedWindow + variable->address,
+            .bytes = dynamic ? plan.dynamicSharedBytes : variable->bytes,
+            .storage = step.block.shared.from(0),
+            .start = static_cast<u32>(offset),
+            .name = &variable->name};
   }
   return {};
 }
 
-Window windowAt(const Step& step, int lane, u64 address) {
+Window windowAt(const Step& step, u64 address) {
   const u64 slot = layout::slotOf(address);
   if (slot == layout::kSharedSlot) return sharedWindow(step, address);
   if (slot == layout::kLocalSlot) {
-    ScratchBytes& stack = step.warp.stacks[lane];
+    Stacks& stacks = step.warp.stacks;
     // The gap that aligns a frame with no stack of its own is not allocated.
-    const u64 bytes = std::min<u64>(step.frame.stackEnd(), stack.data.size());
-    return {Space::Local, layout::kStackBase, bytes, stack.data.data(), stack.states.data()};
+    return {.space = Space::Local,
+            .base = layout::kStackBase,
+            .bytes = std::min<u64>(step.frame.stackEnd(), stacks.stride()),
+            .storage = stacks[0],
+            .stride = stacks.stride()};
   }
   if (slot == layout::kParameterSlot) {
     ScratchBytes& arguments = step.block.arguments;
-    return {Space::Parameter, layout::kParameterBase, arguments.data.size(), arguments.data.data(),
-            arguments.states.data()};
+    return {Space::Parameter, layout::kParameterBase, arguments.data.size(), arguments.from(0)};
   }
   const Region* region = step.plan().memory->near(address);
   if (region == nullptr || address - region->base + layout::kReach > 2 * layout::kReach) return {};
-  return {slot % 2 == 0 ? Space::Global : Space::Constant,
-          region->base,
-          region->bytes,
-          region->data.data(),
-          region->states.data(),
-          &region->name,
-          region->elementBytes};
+  return {.space = slot % 2 == 0 ? Space::Global : Space::Constant,
+          .base = region->base,
+          .bytes = region->bytes,
+          .storage = {region->data.data(), region->states.data()},
+          .name = &region->name,
+          .elementBytes = region->elementBytes,
+          .region = region};
 }
 
 QString verbOf(const Reach& reach) { return reach.writes ? "writes " : "reads "; }
@@ -123,7 +127,7 @@ bool allows(const Window& window, const Reach& reach) {
 
 /// The window for an access, which ends the launch unless the access is sound.
 Window checkedWindow(const Step& step, int lane, u64 address, const Reach& reach, u64 alignment) {
-  const Window window = windowAt(step, lane, address);
+  const Window window = windowAt(step, address);
   if (window.bytes < reach.bytes || address - window.base > window.bytes - reach.bytes)
     step.fail(Fault::Kind::OutOfBounds, lane,
               verbOf(reach) + strayText(step, window, address, reach));
@@ -145,49 +149,113 @@ Window checkedWindow(const Step& step, int lane, u64 address, const Reach& reach
   return window;
 }
 
-void locateGeneric(const Step& step, const Reach& reach, Located& located) {
-  const u64 alignment = reach.alignment != 0 ? reach.alignment : reach.bytes;
+/// How a register's value becomes a generic address.
+struct Addressing {
+  u64 baseMask;
+  u64 offset;
+  u64 spaceMask;
+  u64 spaceBase;
+
+  Addressing(int bits, u64 added, Space space)
+      : baseMask(lowBits(bits)),
+        offset(added),
+        spaceMask(lowBits(space == Space::Shared ? 32 : 64)),
+        spaceBase(space == Space::Shared ? layout::kSharedWindow : 0) {}
+
+  u64 of(u64 base) const { return (((base & baseMask) + offset) & spaceMask) + spaceBase; }
+};
+
+/// Fills in every lane's address and offset, and returns whether all are sound in this window.
+bool placeInWindow(const Row& bases, const Addressing& addressing, const Window& window, u32 bytes,
+                   u64 alignment, Located& located) {
+  return vectorised(
+      [](const u64* from, const Addressing* rule, const Window* within, u64 last, u64 lowMask,
+         Located* __restrict to) {
+        const Addressing how = *rule;
+        const u64 base = within->base;
+        const u32 stride = within->stride;
+        u32 start = within->start;
+        u64 outside = last;
+        u64 low = 0;
+        for (int lane = 0; lane < kLanes; ++lane, start += stride) {
+          const u64 address = how.of(from[lane]);
+          to->addresses[lane] = address;
+          to->offsets[lane] = static_cast<u32>(address - base) + start;
+          outside |= (address - base) | (last - (address - base));
+          low |= address;
+        }
+        return (outside >> 63) == 0 && (low & lowMask) == 0;
+      },
+      bases.data(), &addressing, &window, window.bytes - bytes, alignment - 1, &located);
+}
+
+[[gnu::noinline]] void locateLaneByLane(const Step& step, const Reach& reach, u64 alignment,
+                                        Located& located) {
   located.global = located.shared = 0;
-  for (Mask left = step.lanes; left != 0;) {
-    const int first = firstLane(left);
-    const Window window = checkedWindow(step, first, located.addresses[first], reach, alignment);
-    const u64 last = window.bytes - reach.bytes;
-    const Mask before = left;
-    for (const int lane : Lanes(window.space == Space::Local ? laneBit(first) : left)) {
-      const u64 offset = located.addresses[lane] - window.base;
-      if (offset > last || (offset & (alignment - 1)) != 0) break;
-      located.data[lane] = window.data + offset;
-      located.states[lane] = window.states + offset;
-      left &= left - 1;
-    }
-    if (window.space == Space::Global) located.global |= before & ~left;
-    if (window.space == Space::Shared) located.shared |= before & ~left;
+  located.pieceCount = 0;
+  for (const int lane : Lanes(step.lanes)) {
+    const u64 address = located.addresses[lane];
+    const Window window = checkedWindow(step, lane, address, reach, alignment);
+    located.offsets[lane] =
+        static_cast<u32>(address - window.base) + window.start + lane * window.stride;
+    located.add({window.space, laneBit(lane), window.storage, window.region});
   }
 }
 
-void makeGeneric(const Row& bases, u64 baseMask, u64 offset, Space space,
-                 Row& __restrict addresses) {
-  const u64 mask = space == Space::Shared ? lowBits(32) : ~u64{0};
-  const u64 window = space == Space::Shared ? layout::kSharedWindow : 0;
-  for (int lane = 0; lane < kLanes; ++lane)
-    addresses[lane] = (((bases[lane] & baseMask) + offset) & mask) + window;
+void locateAll(const Step& step, const Row& bases, const Addressing& addressing, const Reach& reach,
+               Located& located) {
+  const u64 alignment = reach.alignment != 0 ? reach.alignment : reach.bytes;
+  const u64 first = bases[firstLane(step.lanes)];
+  // Idle lanes follow the first, so that no loop need ask which lanes take part.
+  Row filled;
+  if (step.lanes != kAllLanes) {
+    fillLanes(filled, first);
+    copyLanes(bases, step.lanes, filled);
+  }
+  const Window window = windowAt(step, addressing.of(first));
+  located.whole = placeInWindow(step.lanes == kAllLanes ? bases : filled, addressing, window,
+                                reach.bytes, alignment, located) &&
+                  allows(window, reach);
+  if (!located.whole) {
+    locateLaneByLane(step, reach, alignment, located);
+    return;
+  }
+  located.global = window.space == Space::Global ? step.lanes : 0;
+  located.shared = window.space == Space::Shared ? step.lanes : 0;
+  located.pieceCount = 1;
+  located.allPieces[0] = {window.space, step.lanes, window.storage, window.region};
 }
 
 }  // namespace
 
-void locate(const Step& step, Operand base, u64 offset, const Reach& reach, Located& located) {
+void Located::add(const Piece& piece) {
+  if (piece.space == Space::Global) global |= piece.lanes;
+  if (piece.space == Space::Shared) shared |= piece.lanes;
+  for (Piece& known : std::span(allPieces).first(pieceCount)) {
+    if (known.bytes.data != piece.bytes.data) continue;
+    known.lanes |= piece.lanes;
+    return;
+  }
+  allPieces[pieceCount++] = piece;
+}
+
+[[gnu::flatten]] void locate(const Step& step, Operand base, u64 offset, const Reach& reach,
+                             Located& located) {
   requireDefined(step, base, "in an address");
-  makeGeneric(step.read(base), lowBits(base.bits), offset, reach.space, located.addresses);
-  locateGeneric(step, reach, located);
+  locateAll(step, step.read(base), {base.bits, offset, reach.space}, reach, located);
 }
 
 void locate(const Step& step, const Row& bases, const Reach& reach, Located& located) {
-  makeGeneric(bases, ~u64{0}, 0, reach.space, located.addresses);
-  locateGeneric(step, reach, located);
+  locateAll(step, bases, {64, 0, reach.space}, reach, located);
+}
+
+QString arrayName(const Step& step, u64 address) {
+  const Window window = windowAt(step, address);
+  return window.name != nullptr ? *window.name : QString();
 }
 
 QString placeName(const Step& step, u64 address, u32 unit) {
-  const Window window = windowAt(step, 0, address);
+  const Window window = windowAt(step, address);
   if (window.name == nullptr)
     return window.space == Space::Local ? "a local variable" : "a parameter";
   const QString shared = window.space == Space::Shared ? "shared " : "";

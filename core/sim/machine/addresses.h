@@ -1,17 +1,43 @@
 #pragma once
 
+#include <span>
+
 #include "core/sim/machine/step.h"
 
 namespace kernelpad::sim {
+
+/// The lanes of an access that land in one buffer, in shared memory, or in their stacks.
+struct Piece {
+  Space space;
+  Mask lanes;
+  /// What the lanes' offsets count from.
+  ByteView bytes;
+  /// Null outside global and constant memory.
+  const Region* region;
+};
 
 /// Where each lane's access lands, all of it within bounds and aligned.
 struct Located {
   /// Generic.
   Row addresses;
-  std::array<u8*, kLanes> data;
-  std::array<u8*, kLanes> states;
+  Offsets offsets;
   Mask global = 0;
   Mask shared = 0;
+  /// There is one piece, and even the lanes that take no part have offsets within it.
+  bool whole = false;
+  int pieceCount = 0;
+  std::array<Piece, kLanes> allPieces;
+
+  std::span<const Piece> pieces() const { return std::span(allPieces).first(pieceCount); }
+  const Piece& pieceOf(int lane) const {
+    const Piece* piece = allPieces.data();
+    while (!hasLane(piece->lanes, lane)) ++piece;
+    return *piece;
+  }
+  u8* data(int lane) const { return pieceOf(lane).bytes.data + offsets[lane]; }
+  u8* states(int lane) const { return pieceOf(lane).bytes.states + offsets[lane]; }
+  /// Joins the lanes to the piece that they lie in.
+  void add(const Piece& piece);
 };
 
 struct Reach {
@@ -31,5 +57,7 @@ void locate(const Step& step, const Row& bases, const Reach& reach, Located& loc
 
 /// What lies at a generic address: "a[12]".
 QString placeName(const Step& step, u64 address, u32 unit);
+/// The buffer, variable or shared array at a generic address: "a".
+QString arrayName(const Step& step, u64 address);
 
 }  // namespace kernelpad::sim

@@ -2,6 +2,7 @@
 
 #include "core/sim/machine/accesses.h"
 #include "core/sim/machine/definedness.h"
+#include "core/sim/machine/global_traffic.h"
 #include "core/sim/machine/traffic.h"
 
 namespace kernelpad::sim {
@@ -15,6 +16,7 @@ void readCopies(const Step& step, std::array<PendingCopy, kLanes>& copies) {
   const u32 bytes = step.instruction.access.bytes;
   const Row& wanted = step.source(2);
   Located all;
+  all.offsets = {};
   for (Mask left = step.lanes; left != 0;) {
     const auto count = static_cast<u32>(wanted[firstLane(left)]);
     if (count > bytes)
@@ -28,12 +30,14 @@ void readCopies(const Step& step, std::array<PendingCopy, kLanes>& copies) {
     Located from;
     locate(step.with(alike), step.instruction.sources[1], 0,
            {Space::Global, count, kCopyUnit, false, bytes}, from);
-    noteGlobalRead(step, from);
-    all.global |= from.global;
+    // The race check knows only accesses of a whole width, and must not be told of too much.
+    readGlobal(step, from, std::bit_floor(count));
+    for (const Piece& piece : from.pieces()) all.add(piece);
     for (const int lane : Lanes(alike)) {
       all.addresses[lane] = copies[lane].globalAddress = from.addresses[lane];
-      std::copy_n(from.data[lane], count, copies[lane].data.begin());
-      std::copy_n(from.states[lane], count, copies[lane].states.begin());
+      all.offsets[lane] = from.offsets[lane];
+      std::copy_n(from.data(lane), count, copies[lane].data.begin());
+      std::copy_n(from.states(lane), count, copies[lane].states.begin());
     }
   }
   countRead(step, all, bytes);
@@ -44,12 +48,12 @@ void land(const Step& waiting, int lane, const PendingCopy& copy) {
   step.site = copy.site;
   Located to;
   locate(step, broadcast(copy.sharedAddress), {Space::Generic, copy.bytes, kCopyUnit, true}, to);
-  std::copy_n(copy.data.begin(), copy.bytes, to.data[lane]);
-  std::fill_n(to.states[lane], copy.bytes, Written);
+  std::copy_n(copy.data.begin(), copy.bytes, to.data(lane));
+  std::fill_n(to.states(lane), copy.bytes, Written);
   for (u32 offset = 0; offset < copy.bytes && step.plan().checked; offset += kCopyUnit) {
     const Doubt doubt =
         loadedDoubt(step, lane, copy.globalAddress + offset, &copy.states[offset], kCopyUnit);
-    storeDoubt(step, lane, copy.sharedAddress + offset, to.states[lane] + offset, kCopyUnit, doubt);
+    storeDoubt(step, lane, copy.sharedAddress + offset, to.states(lane) + offset, kCopyUnit, doubt);
   }
   checkSharedWrite(step, to, copy.bytes, kCopyUnit, 0);
   step.block.progressed = true;
@@ -76,7 +80,7 @@ void startAsyncCopy(const Step& step) {
   checkSharedWrite(step, to, bytes, kCopyUnit, 0);
   step.warp.usedCopies = true;
   for (const int lane : Lanes(step.lanes)) {
-    std::fill_n(to.states[lane], bytes, InFlight);
+    std::fill_n(to.states(lane), bytes, InFlight);
     // A copy that is never waited for must not pile up behind its successors.
     std::erase_if(step.warp.copies[lane], [&](const PendingCopy& copy) {
       return copy.sharedAddress == to.addresses[lane] && copy.bytes == bytes;

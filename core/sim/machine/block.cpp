@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/sim/launch/block_order.h"
 #include "core/sim/memory/layout.h"
 
 namespace kernelpad::sim {
@@ -15,7 +16,7 @@ bool runsBefore(const Path& a, const Path& b) {
 }
 
 void setSpecials(Warp& warp, Special first, const std::array<u64, 3>& values) {
-  for (int axis = 0; axis < 3; ++axis) warp.specials[first + axis].fill(values[axis]);
+  for (int axis = 0; axis < 3; ++axis) fillLanes(warp.specials[first + axis], values[axis]);
 }
 
 std::array<u64, 3> axesOf(const Extent& extent) {
@@ -50,7 +51,8 @@ std::optional<Path> Warp::takeNext() {
 
 Block::Block(const Plan& launch)
     : plan(&launch),
-      warps((launch.threadCount() + kLanes - 1) / kLanes),
+      warps(launch.warpCount()),
+      warpOrder(warps.size()),
       races(launch.checked ? launch.sharedBytes() : 0) {
   arguments = {plan->arguments, std::vector<u8>(plan->arguments.size(), Written)};
   int count = 0;
@@ -72,12 +74,10 @@ Block::Block(const Plan& launch)
 void Block::enter(Warp& warp, Frame& frame, Mask lanes) {
   const Function& function = *frame.function;
   frame.registers.resize(function.registers);
-  std::fill_n(frame.registers.begin(), function.keptRegisters, Row{});
-  frame.registers[kStackRegister.index].fill(layout::kStackBase + frame.stackOffset);
+  std::memset(frame.registers.data(), 0, function.keptRegisters * sizeof(Row));
+  fillLanes(frame.registers[kStackRegister.index], layout::kStackBase + frame.stackOffset);
   frame.doubts.clear();
-  if (function.stackBytes == 0) return;
-  for (const int lane : Lanes(lanes))
-    warp.stacks[lane].reset(frame.stackOffset, function.stackBytes);
+  if (function.stackBytes != 0) warp.stacks.reset(lanes, frame.stackOffset, function.stackBytes);
 }
 
 void Block::start(u64 blockIndex, Effects& sink) {
@@ -87,7 +87,8 @@ void Block::start(u64 blockIndex, Effects& sink) {
   steps = 0;
   polledGlobal = false;
   cycle = {};
-  barriers = {};
+  for (Barrier& barrier : barriers)
+    if (barrier.instruction != nullptr) barrier = {};
   origins.clear();
   departures.clear();
   shared.reset(0, plan->sharedBytes());
@@ -97,6 +98,8 @@ void Block::start(u64 blockIndex, Effects& sink) {
     std::fill_n(&shared.data[offset], variable->bytes, 0);
     std::fill_n(&shared.states[offset], variable->bytes, Written);
   }
+  shuffle(warpOrder, plan->seed == 0 ? 0 : mix(plan->seed, index));
+  ordering.causality().start(index, warps.size());
   // This puts the accesses of the block that was here before out of the race check's sight.
   ordering.syncBlock();
   const auto position = coordinates(index, plan->grid);

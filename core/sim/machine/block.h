@@ -46,6 +46,8 @@ struct Block {
   Watcher* watcher = nullptr;
   u64 index = 0;
   std::vector<Warp> warps;
+  /// In which the warps have their turns.
+  std::vector<u32> warpOrder;
   ScratchBytes shared;
   ScratchBytes arguments;
   std::array<Barrier, 16> barriers;

@@ -59,7 +59,7 @@ int followTable(const Step& step, const Path& path) {
 void passSlots(const Step& step, const std::vector<Slot>& from, u64 fromBase,
                const std::vector<Slot>& to, u64 toBase) {
   for (const int lane : Lanes(step.lanes)) {
-    ScratchBytes& stack = step.warp.stacks[lane];
+    const ByteView stack = step.warp.stacks[lane];
     for (size_t index = 0; index < to.size(); ++index) {
       const u64 source = fromBase + from[index].offset;
       const u64 target = toBase + to[index].offset;

@@ -6,6 +6,7 @@
 #include "core/sim/machine/accesses.h"
 #include "core/sim/machine/control.h"
 #include "core/sim/machine/definedness.h"
+#include "core/sim/machine/handover.h"
 #include "core/sim/machine/printing.h"
 #include "core/sim/machine/synchronisation.h"
 
@@ -20,14 +21,19 @@ constexpr int kSpinningRoundsBeforeWaiting = 64;
 void compute(const Step& step) {
   const Instruction& instruction = step.instruction;
   const Inputs inputs{&step.source(0), &step.source(1), &step.source(2), &step.source(3)};
-  Row result;
+  Row& target = step.frame.registers[instruction.results[0].index];
+  const bool doubts = step.frame.doubts.any();
+  const bool inPlace = step.lanes == kAllLanes && !doubts && &target != inputs[0] &&
+                       &target != inputs[1] && &target != inputs[2] && &target != inputs[3];
+  Row apart;
+  Row& result = inPlace ? target : apart;
   if (instruction.hostRounded)
     runRounded(instruction.arithmetic.operation, inputs, instruction.mode, step.lanes, result);
   else
     instruction.arithmetic.operation(inputs, instruction.mode, step.lanes, result);
-  if (step.frame.doubts.any())
+  if (doubts)
     writeWithDoubts(step, result);
-  else
+  else if (!inPlace)
     step.write(instruction.results[0], result);
 }
 
@@ -62,7 +68,7 @@ void perform(const Step& step) {
       awaitAsyncCopies(step);
       break;
     case Action::Fence:
-      step.block.ordering.release(step.warp.index);
+      fence(step);
       break;
     case Action::Print:
       print(step);
@@ -98,6 +104,7 @@ void transfer(const Step& step, Path path) {
       exitThreads(step);
       break;
     case Action::Barrier:
+      ++step.counts().barriers;
       arriveAtBarrier(step, std::move(path));
       break;
     case Action::Collective:
@@ -120,7 +127,7 @@ Mask guardedLanes(const Step& step) {
 void runPath(Block& block, Warp& warp, Path path) {
   // The frame must outlast the step that takes the last lanes out of it.
   const std::shared_ptr<Frame> frame = path.frame;
-  const int active = std::popcount(path.lanes);
+  const int active = path.lanes == kAllLanes ? kLanes : std::popcount(path.lanes);
   for (;; ++path.next) {
     const Instruction& instruction = *path.next;
     Step step{block, warp, *frame, instruction, path.lanes, frame->siteOf(instruction)};
@@ -186,7 +193,7 @@ bool repeatsItself(Block& block) {
 BlockStatus runRound(Block& block) {
   const u64 stepsBefore = block.steps;
   block.progressed = block.yielded = false;
-  for (Warp& warp : block.warps) runTurn(block, warp);
+  for (const u32 warp : block.warpOrder) runTurn(block, block.warps[warp]);
   if (std::ranges::all_of(block.warps, [](const Warp& warp) { return warp.live == 0; }))
     return BlockStatus::Finished;
   if (block.steps == stepsBefore) throw Fatal{deadlockFault(block)};

@@ -132,8 +132,8 @@ void print(const Step& step) {
       Located to;
       locate(step.with(laneBit(lane)), broadcast(slotAddress(step, result)),
              {Space::Local, 4, 4, true}, to);
-      writeBytes(to.data[lane], printer.argumentsTaken(), 4);
-      writeBytes(to.states[lane], kAllWritten, 4);
+      writeBytes(to.data(lane), printer.argumentsTaken(), 4);
+      writeBytes(to.states(lane), kAllWritten, 4);
     }
   }
 }

@@ -33,7 +33,7 @@ struct Step {
     if (lanes == kAllLanes)
       row = values;
     else
-      for (const int lane : Lanes(lanes)) row[lane] = values[lane];
+      copyLanes(values, lanes, row);
     frame.doubts.clear(result, lanes);
   }
 

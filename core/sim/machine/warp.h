@@ -2,7 +2,7 @@
 
 #include "core/sim/code/function.h"
 #include "core/sim/machine/doubts.h"
-#include "core/sim/memory/bytes.h"
+#include "core/sim/memory/stacks.h"
 
 namespace kernelpad::sim {
 
@@ -76,7 +76,7 @@ struct Warp {
   std::vector<Path> paths;
   std::shared_ptr<Frame> kernelFrame;
   std::array<Row, SpecialCount> specials{};
-  std::array<ScratchBytes, kLanes> stacks;
+  Stacks stacks;
 
   std::array<std::vector<PendingCopy>, kLanes> copies;
   Row committedGroups{};

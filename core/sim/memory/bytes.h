@@ -64,7 +64,13 @@ class ZeroedArray {
   std::unique_ptr<T, Free> items_;
 };
 
-/// Shared memory, or a stack.
+/// Some bytes that another owns, and the state of each.
+struct ByteView {
+  u8* data;
+  u8* states;
+};
+
+/// Shared memory, a launch's arguments, or a warp's stacks.
 struct ScratchBytes {
   std::vector<u8> data;
   std::vector<u8> states;
@@ -79,6 +85,8 @@ struct ScratchBytes {
     std::memset(&data[offset], 0xff, count);
     std::memset(&states[offset], Unwritten, count);
   }
+
+  ByteView from(size_t offset) { return {data.data() + offset, states.data() + offset}; }
 };
 
 }  // namespace kernelpad::sim

@@ -1,34 +1,53 @@
 #pragma once
 
-#include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "core/sim/memory/layout.h"
 
 namespace kernelpad::sim {
 
-/// A set of sectors of global memory.
+/// The sectors of global memory that some blocks have read, and those that they have written.
 class Footprint {
  public:
-  void add(const Row& addresses, Mask lanes) {
-    forEachPage(addresses, lanes, [this](u64 page, u64 sectors) { pages_[page] |= sectors; });
+  /// How later blocks stand to those before them.
+  struct Overlap {
+    /// They touched a sector that the earlier ones did.
+    bool any = false;
+    /// They read one that the earlier ones wrote.
+    bool stale = false;
+  };
+
+  /// Returns whether any of the sectors had been written.
+  bool add(const Row& addresses, Mask lanes, bool writes) {
+    bool written = false;
+    const auto enter = [&](u64 index, u64 sectors) {
+      Page& page = pages_[index];
+      written = written || (page.written & sectors) != 0;
+      (writes ? page.written : page.read) |= sectors;
+    };
+    // Neighbouring lanes in one page are entered together.
+    u64 page = addresses[firstLane(lanes)] / kPageBytes;
+    u64 sectors = 0;
+    for (const int lane : Lanes(lanes)) {
+      if (addresses[lane] / kPageBytes != page) enter(page, std::exchange(sectors, 0));
+      page = addresses[lane] / kPageBytes;
+      sectors |= u64{1} << (addresses[lane] % kPageBytes / layout::kSectorBytes);
+    }
+    enter(page, sectors);
+    return written;
   }
 
-  void add(const Footprint& other) {
-    for (const auto& [page, sectors] : other.pages_) pages_[page] |= sectors;
-  }
-
-  bool touches(const Row& addresses, Mask lanes) const {
-    if (pages_.empty()) return false;
-    bool touched = false;
-    forEachPage(addresses, lanes,
-                [&](u64 page, u64 sectors) { touched = touched || has(page, sectors); });
-    return touched;
-  }
-
-  bool touches(const Footprint& other) const {
-    return std::ranges::any_of(other.pages_,
-                               [this](const auto& page) { return has(page.first, page.second); });
+  Overlap add(const Footprint& later) {
+    Overlap overlap;
+    for (const auto& [index, theirs] : later.pages_) {
+      Page& ours = pages_[index];
+      overlap.any |= ((ours.read | ours.written) & (theirs.read | theirs.written)) != 0;
+      overlap.stale |= (ours.written & theirs.read) != 0;
+      ours.read |= theirs.read;
+      ours.written |= theirs.written;
+    }
+    return overlap;
   }
 
   void clear() { pages_.clear(); }
@@ -36,27 +55,13 @@ class Footprint {
  private:
   static constexpr u64 kPageBytes = 64 * layout::kSectorBytes;
 
-  bool has(u64 page, u64 sectors) const {
-    const auto found = pages_.find(page);
-    return found != pages_.end() && (found->second & sectors) != 0;
-  }
+  /// A bit for each sector.
+  struct Page {
+    u64 read = 0;
+    u64 written = 0;
+  };
 
-  /// Neighbouring lanes in one page are visited together.
-  template <class Visit>
-  static void forEachPage(const Row& addresses, Mask lanes, Visit visit) {
-    u64 page = 0;
-    u64 sectors = 0;
-    for (const int lane : Lanes(lanes)) {
-      if (addresses[lane] / kPageBytes != page && sectors != 0)
-        visit(page, std::exchange(sectors, 0));
-      page = addresses[lane] / kPageBytes;
-      sectors |= u64{1} << (addresses[lane] % kPageBytes / layout::kSectorBytes);
-    }
-    if (sectors != 0) visit(page, sectors);
-  }
-
-  /// A bit for each sector of a page.
-  std::unordered_map<u64, u64> pages_;
+  std::unordered_map<u64, Page> pages_;
 };
 
 }  // namespace kernelpad::sim

@@ -1,7 +1,5 @@
 #include "core/sim/memory/global_memory.h"
 
-#include "core/sim/memory/layout.h"
-
 namespace kernelpad::sim {
 
 Region* GlobalMemory::allocate(Space space, u64 bytes, const QString& name, u64 elementBytes) {
@@ -26,9 +24,11 @@ void GlobalMemory::release(u64 base) {
   region.reset();
 }
 
-Region* GlobalMemory::near(u64 address) const {
-  const u64 slot = layout::slotOf(address);
-  return slot < slots_.size() ? slots_[slot].get() : nullptr;
+std::vector<const Region*> GlobalMemory::globalRegions() const {
+  std::vector<const Region*> regions;
+  for (size_t slot = layout::kFirstAllocationSlot; slot < slots_.size(); slot += 2)
+    if (slots_[slot]) regions.push_back(slots_[slot].get());
+  return regions;
 }
 
 }  // namespace kernelpad::sim

@@ -3,6 +3,7 @@
 #include <QString>
 
 #include "core/sim/memory/bytes.h"
+#include "core/sim/memory/layout.h"
 #include "core/sim/ptx/type.h"
 
 namespace kernelpad::sim {
@@ -28,11 +29,16 @@ class GlobalMemory {
   explicit GlobalMemory(u64 capacity) : capacity_(capacity) {}
 
   u64 freeBytes() const { return capacity_ - used_; }
-  /// Zeroed and unwritten. Null if there is no room.
+  /// Zeroed and unwritten. Null if there is no room, within the capacity or on the host.
   Region* allocate(Space space, u64 bytes, const QString& name, u64 elementBytes);
   void release(u64 base);
   /// The region in whose slot the address lies, within its bounds or not.
-  Region* near(u64 address) const;
+  Region* near(u64 address) const {
+    const u64 slot = layout::slotOf(address);
+    return slot < slots_.size() ? slots_[slot].get() : nullptr;
+  }
+  /// All but constant memory.
+  std::vector<const Region*> globalRegions() const;
 
  private:
   u64 capacity_;

@@ -18,9 +18,9 @@ QByteArray valueOf(const Step& step, const Located& located, int lane, u32 bytes
   const Instruction& instruction = step.instruction;
   if (instruction.action == Action::AsyncCopy) return {};
   if (kind == WarpAccess::Kind::Load) {
-    const bool defined = std::any_of(located.states[lane], located.states[lane] + bytes,
+    const bool defined = std::any_of(located.states(lane), located.states(lane) + bytes,
                                      [](u8 state) { return state == Written; });
-    return defined ? QByteArrayView(located.data[lane], bytes).toByteArray() : QByteArray();
+    return defined ? QByteArrayView(located.data(lane), bytes).toByteArray() : QByteArray();
   }
   QByteArray value;
   for (size_t source = 1; value.size() < static_cast<qsizetype>(bytes); ++source) {
@@ -37,7 +37,7 @@ std::pair<QString, u64> holderOf(const Step& step, const Located& located, int l
     const Region& region = *step.plan().memory->near(located.addresses[lane]);
     return {region.name, located.addresses[lane] - region.base};
   }
-  const auto offset = static_cast<u64>(located.data[lane] - step.block.shared.data.data());
+  const auto offset = u64{located.offsets[lane]};
   const auto& placed = step.plan().kernel->shared;
   const auto last = std::ranges::max_element(placed, {}, [&](const SharedPlacement& each) {
     return std::pair(each.offset <= offset, each.offset);
@@ -62,12 +62,11 @@ std::optional<WarpAccess> recordAccess(const Step& step, const Located& located,
     access.space = WarpAccess::Space::Constant;
   }
   if (lanes == 0) return std::nullopt;
-  Row sharedOffsets{};
+  Offsets sharedOffsets{};
   for (const int lane : Lanes(lanes)) {
     const auto [name, offset] = holderOf(step, located, lane);
     if (!access.arrays.contains(name)) access.arrays.append(name);
-    if (access.space == WarpAccess::Space::Shared)
-      sharedOffsets[lane] = located.data[lane] - step.block.shared.data.data();
+    if (access.space == WarpAccess::Space::Shared) sharedOffsets[lane] = located.offsets[lane];
     access.lanes.append({lane, access.arrays.indexOf(name), static_cast<qint64>(offset),
                          static_cast<qint64>(sharedOffsets[lane]),
                          valueOf(step, located, lane, bytes, kind)});

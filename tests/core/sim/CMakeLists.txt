@@ -10,9 +10,17 @@ kernelpad_tests(sim_tests
     limits_test.cpp
     operand_values.cpp
     ptx_test.cpp
+    race_history_test.cpp
+    races_test.cpp
   LIBRARIES kp_compile kp_gpu kp_run kp_sim kp_test_support)
 target_precompile_headers(sim_tests REUSE_FROM kp_test_headers)
 
 set(folder ${PROJECT_SOURCE_DIR}/tests/data)
 file(GLOB data CONFIGURE_DEPENDS ${folder}/*.txt ${folder}/kernels/* ${folder}/recorded/*)
 qt_add_resources(sim_tests sim_test_data PREFIX /data BASE ${folder} BIG_RESOURCES FILES ${data})
+
+# Processors without AVX2 run other code, which must give the same bits.
+foreach(suite AgreementTest InstructionTest)
+  add_test(NAME ${suite}WithoutAvx2 COMMAND sim_tests ${suite})
+  set_tests_properties(${suite}WithoutAvx2 PROPERTIES TIMEOUT 600 ENVIRONMENT KERNELPAD_NO_AVX2=1)
+endforeach()

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/sim/checks/access_history.h"
+#include "core/sim/checks/global_access.h"
+#include "core/sim/launch/plan.h"
+
+namespace kernelpad::sim {
+
+struct RaceSearch {
+  const Plan& plan;
+  /// Of the access's buffer.
+  AccessHistory& history;
+  /// The calling thread's own.
+  std::pmr::memory_resource& arena;
+  Findings& findings;
+};
+
+/// Reports the races between an access and those before it, and adds it to the history.
+/// `changed` has the lanes that stored something else than was there.
+void findRaces(const GlobalAccess& access, Mask changed, const RaceSearch& search);
+
+}  // namespace kernelpad::sim

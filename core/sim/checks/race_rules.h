@@ -1,0 +1,63 @@
+#pragma once
+
+#include "core/sim/checks/causality.h"
+
+/// When two accesses to the same bytes of global memory race.
+namespace kernelpad::sim {
+
+struct Party {
+  Footstep step;
+  bool writes = false;
+};
+
+enum class RaceCause : u8 {
+  None,
+  /// Nothing orders them.
+  Unordered,
+  /// An atomic of block scope meets an access from another block.
+  AtomicScope,
+  /// A flag lies between them, but its fences or its scope do not carry the order.
+  FenceScope,
+  /// A lock lies between them, which one took without a fence that is wide enough.
+  UnfencedLock,
+};
+
+/// Whether they need to be ordered. `sameValue` says that the later stores what is there already.
+inline bool conflict(const Party& earlier, const Party& later, bool sameValue) {
+  const Manner first = earlier.step.who.manner;
+  const Manner second = later.step.who.manner;
+  const Manner weaker = std::min(first, second);
+  const Manner stronger = std::max(first, second);
+  const bool bothWrite = earlier.writes && later.writes;
+  if (earlier.step.when.block != later.step.when.block &&
+      (earlier.step.who.blockScope || later.step.who.blockScope))
+    return true;
+  if (weaker >= Manner::Update) return false;
+  if (stronger < Manner::Update) return !(bothWrite && sameValue);
+  // A compare-and-swap loop starts from a plain read, whose value it then verifies.
+  if (stronger == Manner::CompareAndSwap && !bothWrite) return false;
+  // A volatile store is how a flag is raised, or a lock given back, for those who watch it.
+  const bool weakerWrites = first == weaker ? earlier.writes : later.writes;
+  return weaker == Manner::Plain || stronger == Manner::Update || !weakerWrites;
+}
+
+/// At least one of the two writes. The past is that of the later.
+inline RaceCause raceBetween(const Party& earlier, const Party& later, const Past& past,
+                             bool sameValue) {
+  if (!earlier.step.exists() || past.hasWithinBlock(earlier.step, later.step) ||
+      !conflict(earlier, later, sameValue))
+    return RaceCause::None;
+  const Footstep::Who first = earlier.step.who;
+  const Footstep::Who second = later.step.who;
+  const bool sameBlock = earlier.step.when.block == later.step.when.block;
+  if (hasHeardOf(past.known, earlier.step)) {
+    // They took the lock in this order, but either could have been second.
+    const Hold hold = std::min<Hold>(first.hold, second.hold);
+    const Hold needed = sameBlock ? Hold::BlockFenced : Hold::DeviceFenced;
+    return hold != Hold::None && hold < needed ? RaceCause::UnfencedLock : RaceCause::None;
+  }
+  if (!sameBlock && (first.blockScope || second.blockScope)) return RaceCause::AtomicScope;
+  return hasHeardOf(past.meant, earlier.step) ? RaceCause::FenceScope : RaceCause::Unordered;
+}
+
+}  // namespace kernelpad::sim

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/sim/code/instruction.h"
+
+namespace kernelpad::sim {
+
+/// Sets Access::use of each volatile load and atomic. A volatile flag that a thread waits for is
+/// meant to change under it, where volatile data is not, and only the use tells them apart.
+/// The code must be ranked, and its registers not yet compacted.
+void markUses(std::vector<Instruction>& code);
+
+}  // namespace kernelpad::sim
