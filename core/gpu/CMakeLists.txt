@@ -3,6 +3,7 @@ kernelpad_library(kp_gpu
   SOURCES
     ceiling_meter.cpp
     driver_survey.cpp
+    gate.cpp
     gpu_context.cpp
     gpu_device.cpp
     gpu_memory.cpp

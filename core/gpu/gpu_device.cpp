@@ -37,6 +37,28 @@ void explainAssert(Fault& fault, const QByteArray& errors, const QString& source
                            own ? QString() : ", at " + part[1] + ':' + part[2]);
 }
 
+/// The output still has its marks.
+bool mayHaveLostOutput(const QList<Launch>& launches, const Observation& observation) {
+  qsizetype watched = 0;
+  double mostThreads = 0;
+  for (const Launch& launch : launches) {
+    if (launch.outputWatch == nullptr) continue;
+    ++watched;
+    double threads = 1;
+    for (const Extent& extent : {launch.grid, launch.block})
+      threads *= static_cast<double>(extent.x * extent.y * extent.z);
+    mostThreads = std::max(mostThreads, threads);
+  }
+  if (observation.faults.isEmpty() && observation.output.count(KERNELPAD_OUTPUT_MARK) < 2 * watched)
+    return true;
+  // The driver may empty the buffer between a mark and the kernel, and an overflow may then leave
+  // any number of lines. So whole marks prove nothing if there is a byte for each call that fits,
+  // or a thread for each and more than a little output.
+  constexpr qsizetype kLittleBytes = 4096;
+  return observation.output.size() >=
+         (mostThreads >= kMostPrintfCalls ? kLittleBytes : kMostPrintfCalls);
+}
+
 class GpuDevice final : public Gpu {
  public:
   GpuDevice(GpuContext context, DeviceInfo info)
@@ -103,13 +125,7 @@ class GpuDevice final : public Gpu {
       if (!observation.faults.isEmpty()) observation.failedLaunch = index;
     }
     observation.output = output.text(kCapturedBytes);
-    const auto watched = std::ranges::count_if(
-        launches, [](const Launch& launch) { return launch.outputWatch != nullptr; });
-    // The driver may empty the buffer between a mark and the kernel, so whole marks prove nothing
-    // once there is a byte for each call that fits.
-    observation.outputLost = observation.output.size() >= kMostPrintfCalls ||
-                             (observation.faults.isEmpty() &&
-                              observation.output.count(KERNELPAD_OUTPUT_MARK) < 2 * watched);
+    observation.outputLost = mayHaveLostOutput(launches, observation);
     observation.output.replace(KERNELPAD_OUTPUT_MARK, "");
     return observation;
   }
@@ -134,17 +150,22 @@ class GpuDevice final : public Gpu {
     return context_.synchronise();
   }
 
+  /// A launch empties the printf buffer of what earlier kernels have written. The gate keeps the
+  /// first mark in there, to be overwritten if the kernel writes too much.
+  Attempt<void> enqueueBetweenMarks(const Launch& launch) {
+    const Launch mark{launch.outputWatch, "kernelpad_mark_output"};
+    KERNELPAD_TRY(mark.module->kernel(mark.symbol));
+    return gate_.holdFor(*mark.module, [&]() -> Attempt<void> {
+      for (const Launch* each : {&mark, &launch, &mark}) KERNELPAD_TRY(GpuModule::enqueue(*each));
+      return {};
+    });
+  }
+
   Attempt<void> run(const Launch& launch) {
     StreamCapture errors(stderr);
-    const auto mark = [&] {
-      return launch.outputWatch == nullptr
-                 ? Attempt<void>()
-                 : GpuModule::enqueue({launch.outputWatch, "kernelpad_mark_output"});
-    };
     Attempt<void> ran =
-        mark().and_then([&] { return GpuModule::enqueue(launch); }).and_then(mark).and_then([&] {
-          return context_.synchronise();
-        });
+        launch.outputWatch != nullptr ? enqueueBetweenMarks(launch) : GpuModule::enqueue(launch);
+    if (ran) ran = context_.synchronise();
     if (!ran && ran.error().kind == Fault::Kind::Assert) {
       explainAssert(ran.error(), errors.text(kCapturedBytes), sourceName_);
     }
@@ -154,7 +175,8 @@ class GpuDevice final : public Gpu {
   GpuContext context_;
   DeviceInfo info_;
   GpuMemory memory_{context_};
-  GpuSampler sampler_{context_, memory_, info_};
+  Gate gate_{context_};
+  GpuSampler sampler_{context_, memory_, gate_, info_};
   /// Of the module loaded last.
   QString sourceName_;
 };

@@ -2,8 +2,6 @@
 
 #include <QScopeGuard>
 
-#include <atomic>
-
 #include "core/gpu/gpu_module.h"
 #include "core/gpu/stream_capture.h"
 #include "core/run/own_launch.h"
@@ -23,12 +21,11 @@ Attempt<void> enqueueAll(const QList<Launch>& launches) {
 
 }  // namespace
 
-GpuSampler::GpuSampler(GpuContext& context, GpuMemory& memory, const DeviceInfo& device)
-    : context_(context), memory_(memory), device_(device) {}
+GpuSampler::GpuSampler(GpuContext& context, GpuMemory& memory, Gate& gate, const DeviceInfo& device)
+    : context_(context), memory_(memory), gate_(gate), device_(device) {}
 
 GpuSampler::~GpuSampler() {
   for (CUevent event : events_) context_.api().eventDestroy(event);
-  if (gate_ != nullptr) context_.api().memFreeHost(gate_);
 }
 
 Attempt<Timing> GpuSampler::sample(const Trial& trial, int count) {
@@ -68,8 +65,8 @@ QList<Launch> GpuSampler::preambleOf(const Trial& trial) const {
   const auto add = [&](const char* symbol, qint64 count, const auto&... arguments) {
     launches.append(ownLaunch(device_, *trial.support, symbol, count, arguments...));
   };
-  // A run over more than this leaves L2 full of its last lines, and so does an ordinary copy.
-  const int streaming = trial.restoredBytes() <= device_.l2Bytes.value_or(0) / 2 ? 1 : 0;
+  // A run over more than L2 holds leaves its last lines there, and so does an ordinary copy.
+  const int streaming = trial.restoredBytes() <= device_.l2Bytes.value_or(0) ? 1 : 0;
   for (const auto& [to, from] : trial.restores)
     add("kernelpad_restore", from.bytes / 16, to, from.address, from.bytes, streaming);
   if (trial.cache == CacheState::Cold) {
@@ -119,32 +116,8 @@ Attempt<QList<double>> GpuSampler::sampleWithCupti(const Trial& trial, int count
   return microseconds;
 }
 
-Attempt<void> GpuSampler::prepareGate() {
-  if (gate_ != nullptr) return {};
-  const cuda::Driver& api = context_.api();
-  void* memory = nullptr;
-  KERNELPAD_TRY(
-      context_.check(api.memHostAlloc(&memory, sizeof *gate_, CU_MEMHOSTALLOC_DEVICEMAP)));
-  gate_ = new (memory) unsigned(0);
-  return context_.check(api.memHostGetDevicePointer(&gateOnDevice_, memory, 0));
-}
-
-Attempt<void> GpuSampler::enqueueSpan(const Trial& trial, const QList<Launch>& launches,
-                                      CUevent start, CUevent stop) {
-  const std::atomic_ref<unsigned> opened(*gate_);
-  const unsigned ticket = opened + 1;
-  const auto open = qScopeGuard([&] { opened = ticket; });
-  // Every launch has run before, so none waits behind the gate to be loaded.
-  KERNELPAD_TRY(GpuModule::enqueue(
-      {trial.support, "kernelpad_gate", {}, {}, 0, {bytesOf(gateOnDevice_), bytesOf(ticket)}}));
-  KERNELPAD_TRY(context_.check(context_.api().eventRecord(start, nullptr)));
-  KERNELPAD_TRY(enqueueAll(launches));
-  return context_.check(context_.api().eventRecord(stop, nullptr));
-}
-
 Attempt<QList<double>> GpuSampler::sampleWithEvents(const Trial& trial, int count) {
   const cuda::Driver& api = context_.api();
-  KERNELPAD_TRY(prepareGate());
   const qsizetype parts = (trial.launches.size() - 1) / kMostLaunchesBehindGate + 1;
   const qsizetype spans = parts * count;
   while (std::ssize(events_) < 2 * spans) {
@@ -157,8 +130,12 @@ Attempt<QList<double>> GpuSampler::sampleWithEvents(const Trial& trial, int coun
   for (qsizetype span = 0; span < spans; ++span) {
     const qsizetype first = span % parts * kMostLaunchesBehindGate;
     if (first == 0) KERNELPAD_TRY(enqueueAll(preamble));
-    KERNELPAD_TRY(enqueueSpan(trial, trial.launches.mid(first, kMostLaunchesBehindGate),
-                              events_[2 * span], events_[2 * span + 1]));
+    const auto enqueueSpan = [&]() -> Attempt<void> {
+      KERNELPAD_TRY(context_.check(api.eventRecord(events_[2 * span], nullptr)));
+      KERNELPAD_TRY(enqueueAll(trial.launches.mid(first, kMostLaunchesBehindGate)));
+      return context_.check(api.eventRecord(events_[2 * span + 1], nullptr));
+    };
+    KERNELPAD_TRY(gate_.holdFor(*trial.support, enqueueSpan));
   }
   KERNELPAD_TRY(context_.synchronise());
 

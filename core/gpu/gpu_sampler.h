@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/cuda/cupti.h"
+#include "core/gpu/gate.h"
 #include "core/gpu/gpu_memory.h"
 #include "core/run/sampler.h"
 
@@ -9,8 +10,8 @@ namespace kernelpad {
 /// Times a launch by CUPTI's record of it, or launches by events queued behind a gate kernel.
 class GpuSampler final : public Sampler {
  public:
-  /// It keeps references to all three.
-  GpuSampler(GpuContext& context, GpuMemory& memory, const DeviceInfo& device);
+  /// It keeps references to all four.
+  GpuSampler(GpuContext& context, GpuMemory& memory, Gate& gate, const DeviceInfo& device);
   ~GpuSampler() override;
   Q_DISABLE_COPY_MOVE(GpuSampler)
 
@@ -19,17 +20,14 @@ class GpuSampler final : public Sampler {
  private:
   /// The launches that come before each sample's timed span.
   QList<Launch> preambleOf(const Trial& trial) const;
-  /// Queues the launches behind a gate and between two events, and opens the gate.
-  Attempt<void> enqueueSpan(const Trial& trial, const QList<Launch>& launches, CUevent start,
-                            CUevent stop);
   Attempt<void> prepareFlush();
-  Attempt<void> prepareGate();
   /// Empty if CUPTI cannot measure here, and `cuptiFailure_` then says why.
   Attempt<QList<double>> sampleWithCupti(const Trial& trial, int count);
   Attempt<QList<double>> sampleWithEvents(const Trial& trial, int count);
 
   GpuContext& context_;
   GpuMemory& memory_;
+  Gate& gate_;
   const DeviceInfo& device_;
 
   std::optional<cuda::Cupti> cupti_;
@@ -37,9 +35,6 @@ class GpuSampler final : public Sampler {
   std::unique_ptr<Allocation> flushBuffer_;
   /// Owned: a start and a stop for each span of a batch.
   std::vector<CUevent> events_;
-  /// Owned host memory that the gate kernel watches, and its address on the GPU.
-  unsigned* gate_ = nullptr;
-  CUdeviceptr gateOnDevice_ = 0;
 };
 
 }  // namespace kernelpad
