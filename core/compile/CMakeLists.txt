@@ -14,6 +14,7 @@ kernelpad_library(kp_compile
     precompiled_headers.cpp
     program_builder.cpp
     remarks.cpp
+    simulator_annotations.cpp
     source_rewrite.cpp
     trait_finder.cpp
     translation_units.cpp

@@ -47,9 +47,11 @@ struct CompileRequest {
   QList<HeaderText> headers;
   /// Each is further assignments.
   QList<QStringList> combinations;
+  /// Only PTX is wanted, unoptimised and with what the simulator's second pass needs.
+  bool secondPass = false;
 
   KERNELPAD_FIELDS(name, text, device, target, includeFolders, definitions, assignments, goal,
-                   kernel, line, headers, combinations)
+                   kernel, line, headers, combinations, secondPass)
 };
 
 struct KernelParameter {

@@ -2,12 +2,14 @@
 
 #include <QElapsedTimer>
 
+#include "core/base/cbor.h"
 #include "core/compile/disassembler.h"
 #include "core/compile/hints.h"
 #include "core/compile/kernel_list.h"
 #include "core/compile/log_mapper.h"
 #include "core/compile/program_builder.h"
 #include "core/compile/remarks.h"
+#include "core/compile/simulator_annotations.h"
 #include "core/cuda/search_paths.h"
 #include "core/source/input_files.h"
 #include "core/source/launch_sites.h"
@@ -44,6 +46,11 @@ Result<void> applyOverrides(Experiment& experiment, const CompileRequest& reques
     if (linesAreSound && !awaitsProposal) KERNELPAD_TRY(assigned);
   }
   if (!request.target.isEmpty()) experiment.options.target = request.target;
+  if (request.secondPass) {
+    experiment.options.flags.removeAll("--dopt=on");
+    experiment.options.flags.append("--device-debug");
+    experiment.options.flags.removeDuplicates();
+  }
   return {};
 }
 
@@ -152,6 +159,15 @@ void addImages(Program program, const cuda::NvrtcOutput& harness, const cuda::Nv
   compilation.program = program;
 }
 
+void prepareSecondPass(CompileRequest request, Compilation& compilation) {
+  if (request.secondPass)
+    compilation.ptx += secondPassAnnotations(compilation.diagnostics,
+                                             {request.name, bytesToCompile(request.text)});
+  if (!compilation.program || !request.device.simulated) return;
+  request.headers = compilation.headers;
+  compilation.program->source = cbor::write(request).toCbor();
+}
+
 }  // namespace
 
 Compiler::Compiler() {
@@ -167,6 +183,7 @@ Compilation Compiler::compile(const CompileRequest& request) {
   timer.start();
   Result<Compilation> compilation = tryCompile(request);
   if (!compilation) return {compilation.error()};
+  prepareSecondPass(request, *compilation);
   compilation->milliseconds = static_cast<double>(timer.nsecsElapsed()) / 1e6;
   if (request.goal == CompileGoal::Sass && compilation->ok()) addSass(*compilation);
   kernels_.prepareForMore(request.goal == CompileGoal::Diagnostics);
@@ -196,7 +213,7 @@ Result<Compilation> Compiler::tryCompile(const CompileRequest& request) {
     KERNELPAD_TRY(parsed);
     wanted = *parsed;
   }
-  const Result<Toolchain> toolchain = chooseToolchain(survey_.compilers, wanted, request.device);
+  Result<Toolchain> toolchain = chooseToolchain(survey_.compilers, wanted, request.device);
   if (!toolchain && wanted && request.target.isEmpty()) {
     compilation.diagnostics.append(
         file.diagnostic(*experiment.options.span, toolchain.error().message));
@@ -204,6 +221,7 @@ Result<Compilation> Compiler::tryCompile(const CompileRequest& request) {
     return compilation;
   }
   KERNELPAD_TRY(toolchain);
+  toolchain->target.ptxOnly |= request.secondPass;
   const cuda::Nvrtc& nvrtc = compilers_.at(toolchain->compiler);
   compilation.target = toolchain->target.name();
   compilation.compilerVersion = nvrtc.info().library.version;
@@ -321,6 +339,8 @@ void Compiler::build(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
   if (!support.valid()) return;
 
   addImages(program, harness.get(), support.get(), compilation);
+  if (compilation.program && request.device.simulated)
+    compilation.program->kernels += firstPassAnnotations(output.log, units.experiment);
 }
 
 }  // namespace kernelpad

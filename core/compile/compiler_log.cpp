@@ -110,4 +110,15 @@ QHash<QByteArray, KernelResources> parseResources(const QByteArray& log) {
   return found;
 }
 
+QHash<QByteArray, qint64> parseStackFrames(const QByteArray& log) {
+  static const QRegularExpression frame(
+      R"(Function properties for (\S+)\n[^\d\n]*(\d+) bytes stack frame)");
+  QHash<QByteArray, qint64> found;
+  for (const QRegularExpressionMatch& match : frame.globalMatch(QString::fromUtf8(log))) {
+    qint64& bytes = found[match.captured(1).toUtf8()];
+    bytes = std::max(bytes, match.captured(2).toLongLong());
+  }
+  return found;
+}
+
 }  // namespace kernelpad

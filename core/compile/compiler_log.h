@@ -33,5 +33,7 @@ QList<LogEntry> parseLog(const QByteArray& log);
 
 /// What `ptxas -v` says of each kernel, by its symbol.
 QHash<QByteArray, KernelResources> parseResources(const QByteArray& log);
+/// Likewise the bytes of each function's own frame on the stack, without those of its calls.
+QHash<QByteArray, qint64> parseStackFrames(const QByteArray& log);
 
 }  // namespace kernelpad

@@ -229,9 +229,15 @@ QList<Figure> counts(const Counts& counts) {
 }
 
 QString stage(const RunResult& run) {
-  static const QStringList verbs = {
-      "Starting the device", "Filling buffers", "Running", "Checking", "Timing",
-      "Comparing",           "Finished",        "Stopped"};
+  static const QStringList verbs = {"Starting the device",
+                                    "Filling buffers",
+                                    "Running",
+                                    "Checking",
+                                    "Timing",
+                                    "Comparing",
+                                    "Checking again without optimisation",
+                                    "Finished",
+                                    "Stopped"};
   QString text = verbs.value(static_cast<int>(run.stage));
   if (!run.currentVariant.isEmpty() && run.currentVariant != "default")
     text += ' ' + run.currentVariant;

@@ -1,7 +1,7 @@
 # What a run is asked and answers. The window links this, and never the engine.
 kernelpad_library(kp_results
   PRECOMPILED kp_core_headers
-  SOURCES comparison.cpp result.cpp sanitizer_log.cpp statistics.cpp
+  SOURCES comparison.cpp result.cpp sanitizer_log.cpp second_pass.cpp statistics.cpp
   PUBLIC kp_data)
 
 kernelpad_library(kp_run

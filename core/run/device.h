@@ -34,6 +34,8 @@ struct AllocationRequest {
   /// The buffer's name, for reports of accesses outside it. Empty for Kernelpad's own memory.
   QString name;
   qint64 elementBytes = 1;
+  /// Each element is one number, and so has no padding.
+  bool numeric = false;
 };
 
 /// What one kernel allows, beside what its device does.

@@ -56,8 +56,12 @@ struct Fault {
   /// The machine is at fault and not the kernel, as when the host has no memory left or a worker is
   /// killed.
   bool machine = false;
+  /// The source is wrong here whatever the optimiser makes of it, so the simulator's second pass
+  /// may report it.
+  bool asWritten = false;
 
-  KERNELPAD_FIELDS(kind, message, line, otherLine, warning, timeout, tooLarge, instant, machine)
+  KERNELPAD_FIELDS(kind, message, line, otherLine, warning, timeout, tooLarge, instant, machine,
+                   asWritten)
 };
 
 template <class T>

@@ -80,6 +80,8 @@ struct Program {
   QByteArray kernels;
   QByteArray harness;
   QByteArray support;
+  /// For the simulator's second pass: the CompileRequest with its headers, as CBOR.
+  QByteArray source;
 
   QList<ProgramStorage> storage;
   QList<ProgramVariant> variants;
@@ -100,7 +102,7 @@ struct Program {
     for (const ProgramVariant& variant : variants) names.append(variant.name);
     return names;
   }
-  KERNELPAD_FIELDS(sourceName, kernels, harness, support, storage, variants, requirements,
+  KERNELPAD_FIELDS(sourceName, kernels, harness, support, source, storage, variants, requirements,
                    variables, callsPrintf, hasWorkBytes, hasWorkFlops, contentsKey, allowedRaces,
                    stackLine)
 };

@@ -63,9 +63,11 @@ struct RunRequest {
   quint64 id = 0;
   /// What the device must be called. A scheduler may hand out another model with each connection.
   QString deviceName;
+  /// Whether the client follows a run in the simulator with a second pass.
+  bool secondPass = true;
 
   KERNELPAD_FIELDS(program, deviceId, settings, variants, compareWithFirst, depth, baseline,
-                   inherits, id, deviceName)
+                   inherits, id, deviceName, secondPass)
 };
 
 }  // namespace kernelpad

@@ -117,6 +117,8 @@ enum class RunStage {
   Checking,
   Timing,
   Comparing,
+  /// Every variant has its verdict, and the buffers can be asked about. See second_pass.h.
+  SecondPass,
   Finished,
   Stopped
 };
@@ -156,6 +158,8 @@ struct RunResult {
   /// The variant's result, which is added if there is none.
   VariantResult& variant(const QString& name);
   bool busy() const { return stage != RunStage::Finished && stage != RunStage::Stopped; }
+  /// The worker that holds its buffers is still at work.
+  bool occupiesDevice() const { return stage < RunStage::SecondPass; }
   bool ok() const;
   /// The variants that were asked for, and had no verdict when the run ended.
   QStringList unfinished() const;

@@ -174,9 +174,13 @@ Attempt<void> Workspace::allocateBuffers(Preparation& preparation) {
       if (lent != preparation.lender->buffers_.end()) buffer.live = lent->live;
     }
     if (!buffer.live) {
-      auto live = onLine(device_.allocate({buffer.bytes(), preparation.checked ? name : QString(),
-                                           buffer.shape.element.bytes}),
-                         buffer.declared.line, "Buffer " + name);
+      // On a GPU, a name brings guard bands.
+      const bool named = preparation.checked || device_.info().simulated;
+      const layout::ElementType& element = buffer.shape.element;
+      const bool numeric = element.scalar != layout::Scalar::Opaque && element.components == 1;
+      auto live = onLine(
+          device_.allocate({buffer.bytes(), named ? name : QString(), element.bytes, numeric}),
+          buffer.declared.line, "Buffer " + name);
       KERNELPAD_TRY(live);
       buffer.live = std::move(*live);
     }

@@ -25,11 +25,13 @@ kernelpad_library(kp_sim
     code/decode_matrix.cpp
     code/decode_memory.cpp
     code/flow.cpp
+    code/fusion.cpp
     code/opcode.cpp
     code/program.cpp
     code/registers.cpp
     code/symbols.cpp
     code/uses.cpp
+    code/variable_checks.cpp
     launch/block_order.cpp
     launch/global_state.cpp
     launch/global_writer.cpp
@@ -49,11 +51,14 @@ kernelpad_library(kp_sim
     machine/definedness.cpp
     machine/global_traffic.cpp
     machine/handover.cpp
+    machine/inspections.cpp
     machine/interpreter.cpp
     machine/matrices.cpp
     machine/printing.cpp
     machine/traffic.cpp
     memory/global_memory.cpp
+    ptx/annotations.cpp
+    ptx/debug_info.cpp
     ptx/lexer.cpp
     ptx/loops.cpp
     ptx/parser.cpp

@@ -10,16 +10,27 @@ namespace kernelpad::sim {
 namespace {
 
 constexpr u64 kMostArgumentBytes = 32764;
+/// CUDA's, for each thread.
+constexpr u64 kDefaultStackBytes = 1024;
 
 bool fits(const Extent& extent, const Extent& limit) {
   return extent.x >= 1 && extent.y >= 1 && extent.z >= 1 && extent.x <= limit.x &&
          extent.y <= limit.y && extent.z <= limit.z;
 }
 
+/// A block has 65,536 registers in four banks, and a warp takes them from one bank, by 256.
+u64 threadsByRegisters(u64 registers) {
+  constexpr u64 kBanks = 4;
+  return 65536 / kBanks / alignUp(std::min<u64>(registers, 256) * kLanes, 256) * kBanks * kLanes;
+}
+
 KernelLimits limitsOf(const Kernel& kernel) {
-  const auto most = static_cast<u64>(simulatorInfo().limits.threadsPerBlock);
+  auto most = static_cast<u64>(simulatorInfo().limits.threadsPerBlock);
+  const u64 registers = kernel.resources.registers;
+  if (registers != 0) most = std::min(most, threadsByRegisters(registers));
   return {static_cast<qint64>(std::min(kernel.maxThreads.value_or(most), most)),
-          static_cast<qint64>(kernel.staticSharedBytes)};
+          static_cast<qint64>(kernel.staticSharedBytes),
+          registers != 0 ? std::optional(static_cast<qint64>(registers)) : std::nullopt};
 }
 
 /// The simulator's own memory safety rests on these, so it does not take them on trust.
@@ -64,7 +75,10 @@ Attempt<std::unique_ptr<SimAllocation>> SimAllocation::make(GlobalMemory& memory
   const QString name = request.name.isEmpty() ? "(unnamed)" : request.name;
   Region* region =
       memory.allocate(space, request.bytes, name, std::max<qint64>(request.elementBytes, 0));
-  if (region != nullptr) return std::make_unique<SimAllocation>(memory, *region);
+  if (region != nullptr) {
+    region->numeric = request.numeric;
+    return std::make_unique<SimAllocation>(memory, *region);
+  }
   return tl::unexpected(
       Fault{.kind = Fault::Kind::Launch,
             .message = QString("The simulator has no room for %1 more%2: %3 of its memory is free.")
@@ -172,7 +186,8 @@ Attempt<Plan> SimModule::plan(const Launch& launch, bool checked) {
               launch.block,
               static_cast<u64>(launch.dynamicSharedBytes),
               std::move(*arguments),
-              checked};
+              checked,
+              launch.stackBytes > 0 ? static_cast<u64>(launch.stackBytes) : kDefaultStackBytes};
 }
 
 }  // namespace kernelpad::sim

@@ -14,6 +14,7 @@ kernelpad_library(kp_worker_client
     remote/link.cpp
     remote/outbox.cpp
     remote/remote_stream.cpp
+    second_pass_client.cpp
     sweep_client.cpp
     timing_watch.cpp
     tool_client.cpp

@@ -6,6 +6,7 @@
 #include "core/sim/sim_info.h"
 #include "core/worker/remote/link.h"
 #include "core/worker/remote/shared_files.h"
+#include "core/worker/second_pass_client.h"
 
 namespace kernelpad {
 namespace {
@@ -31,11 +32,14 @@ DeviceClient::DeviceClient() {
   idle_.setSingleShot(true);
   idle_.setInterval(kIdleLimit);
   idle_.callOnTimeout([this] {
-    if (worker_.busy()) return;
+    if (worker_.busy() || running()) return;
     worker_.stop();
+    secondPass_.reset();
     watch_.release();
   });
 }
+
+DeviceClient::~DeviceClient() = default;
 
 void DeviceClient::survey(const QString& machine, bool withCupti,
                           std::function<void(const DriverSurvey&)> done) {
@@ -86,6 +90,7 @@ void DeviceClient::run(const DeviceInfo& device, RunRequest request, Listener li
   Link::wake(device.machine);
   useDevice(device);
   watch_.reset();
+  if (secondPass_) secondPass_->cancel();
   request_ = std::move(request);
   request_.deviceId = device.id;
   request_.deviceName = device.name;
@@ -108,6 +113,7 @@ void DeviceClient::tell() {
 void DeviceClient::stop() {
   worker_.stop();
   watch_.reset();
+  if (secondPass_) secondPass_->cancel();
   if (running()) finish(RunStage::Stopped);
 }
 
@@ -254,6 +260,8 @@ void DeviceClient::onAnswer(const WorkerCall::Answer& answer) {
 
   if (lost && !result_.problem && !request_.variants.isEmpty() && (reported > 0 || referenceLost)) {
     send();
+  } else if (SecondPassClient::isDue(result_)) {
+    finishWithSecondPass();
   } else {
     finishWithConditions();
   }
@@ -272,6 +280,16 @@ void DeviceClient::finishWithConditions() {
     }
     finish(RunStage::Finished);
   });
+}
+
+void DeviceClient::finishWithSecondPass() {
+  if (!secondPass_) secondPass_ = std::make_unique<SecondPassClient>();
+  result_.apply({RunStage::SecondPass});
+  secondPass_->start(result_, [this](const QList<VariantResult>& variants) {
+    result_.variants = variants;
+    finish(RunStage::Finished);
+  });
+  tell();
 }
 
 void DeviceClient::finish(RunStage stage) {

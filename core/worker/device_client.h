@@ -6,6 +6,8 @@
 
 namespace kernelpad {
 
+class SecondPassClient;
+
 /// Runs programs in a worker, and replaces the worker when a fault, the time limit or Stop has
 /// ended it. The variants that a lost worker left are run in the next.
 ///
@@ -17,6 +19,8 @@ class DeviceClient {
   using Listener = std::function<void(const RunResult&)>;
 
   DeviceClient();
+  ~DeviceClient();
+  Q_DISABLE_COPY_MOVE(DeviceClient)
 
   /// Looking for CUPTI loads it, which takes time, so only a report on the machine does.
   void survey(const QString& machine, bool withCupti,
@@ -43,6 +47,8 @@ class DeviceClient {
   void stop();
 
   bool running() const { return listener_ != nullptr; }
+  /// A run is in progress, and questions about buffers would have to wait for it.
+  bool occupied() const { return running() && result_.occupiesDevice(); }
   qint64 processId() const { return worker_.processId(); }
 
  private:
@@ -56,6 +62,7 @@ class DeviceClient {
   void blame(const WorkerFailure& failure);
   void finish(RunStage stage);
   void finishWithConditions();
+  void finishWithSecondPass();
   protocol::DeviceReply replyIn(const WorkerCall::Answer& answer);
   std::chrono::milliseconds limitFor(RunStage stage) const;
 
@@ -66,6 +73,8 @@ class DeviceClient {
   QString deviceKey_;
 
   TimingWatch watch_;
+  /// Null until the simulator needs it.
+  std::unique_ptr<SecondPassClient> secondPass_;
   RunRequest request_;
   RunResult result_;
   Listener listener_;

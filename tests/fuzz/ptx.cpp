@@ -46,10 +46,11 @@ void decodeAll(sim::Program& program) {
     const sim::Kernel* kernel = program.kernel(syntax.name);
     if (kernel == nullptr) continue;
     ensure(kernel->refusal || !kernel->entry->refusal, "a kernel with a gap in it is refused");
-    if (!kernel->refusal) checkDecoded(*kernel->entry, sites);
-  }
-  for (size_t index = 0; index < program.syntax().functions.size(); ++index) {
-    if (const sim::Function* function = program.function(index)) checkDecoded(*function, sites);
+    if (kernel->refusal) continue;
+    checkDecoded(*kernel->entry, sites);
+    for (const sim::Function* function : kernel->functions) {
+      if (function != nullptr) checkDecoded(*function, sites);
+    }
   }
 }
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PTX_HEAD = b".version 8.0\n.target sm_80\n.address_size 64\n"
+SECOND_PASS = b'.pragma "kernelpad second_pass";\n'
 PTX_TAIL = b'\t.file\t1 "a.cu"\n'
 
 
@@ -85,6 +86,7 @@ def seeds(kpad):
         + [b"\5\0\0\0\4\x83\1\x0f\xf6\n"],
         "npy": arrays(),
         "ptx": modules
+        + [module + SECOND_PASS for module in modules[::4]]
         + [PTX_HEAD + text for text in literals("tests/core/sim/ptx_test.cpp")],
         "recording": [
             b"".join(recording[:5]),

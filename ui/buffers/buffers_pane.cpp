@@ -146,7 +146,7 @@ void BuffersPane::present(const VariantResult* variant) {
     states_->setCurrentIndex(0);
   }
   // The last picture stays while a run is under way, so that Live mode does not flicker.
-  const bool waits = variant != nullptr && document_->result()->busy();
+  const bool waits = variant != nullptr && document_->result()->occupiesDevice();
   const QString nothing = waits ? QString() : whyNothing(variant);
   placeholder_->present(waits ? "Running…" : nothing, variant == nullptr ? actions_.run : nullptr);
   if (!waits) states_->setCurrentIndex(nothing.isEmpty() ? 1 : 0);

@@ -44,7 +44,7 @@ void LetSliders::refresh() {
     rebuild({});
   }
   // Each edit drops the compile before it, so edits as fast as a drag would never give a picture.
-  if (!session_.compiling() && !session_.running()) applyPending();
+  if (!session_.compiling() && !session_.deviceBusy()) applyPending();
   if (dragging_ || pending_ || !document_ || !document_->compilationIsCurrent() ||
       std::exchange(revision_, session_.generation()) == session_.generation())
     return;

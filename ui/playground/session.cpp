@@ -214,7 +214,7 @@ void Session::start(const Program& program) {
   if (deviceClient_.running() && runner_ != document_) deviceClient_.stop();
   ceilings_.giveWay();
   runner_ = document_;
-  RunRequest request{.program = program, .settings = settings_};
+  RunRequest request{.program = program, .settings = settings_, .secondPass = !scrubbing_};
   const std::optional<Baseline> lastTry = document_->lastTryBefore(program, device_);
   if (!scrubbing_) request.baseline = history_.pinned() != nullptr ? history_.baseline() : lastTry;
   deviceClient_.run(

@@ -71,7 +71,7 @@ class Session : public QObject {
   /// What else has the device, in a sentence, or empty. Nothing is run meanwhile.
   const QString& claim() const { return claim_; }
   void setClaim(const QString& sentence);
-  bool deviceBusy() const { return deviceClient_.running() || !claim_.isEmpty(); }
+  bool deviceBusy() const { return deviceClient_.occupied() || !claim_.isEmpty(); }
   /// For questions about the buffers of a run, while the device is not busy.
   DeviceClient& deviceClient() { return deviceClient_; }
   HistoryKeeper& history() { return history_; }

@@ -54,7 +54,8 @@ void WarpTracer::want() {
       emit changed();
       return;
     }
-    simulator_.run(simulatorInfo(), {.program = *compilation.program, .settings = settings},
+    simulator_.run(simulatorInfo(),
+                   {.program = *compilation.program, .settings = settings, .secondPass = false},
                    [this, source](const RunResult& run) {
                      if (run.busy() || source != source_) return;
                      if (run.problem) failure_ = phrases::problem(*run.problem);

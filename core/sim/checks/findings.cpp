@@ -12,9 +12,17 @@ void Findings::absorb(Findings& later) {
 QList<Fault> Findings::sorted() const {
   std::multimap<std::pair<bool, Moment>, const Fault*> order;
   std::set<u32> racing;
-  for (const auto& [topic, finding] : found_)
-    if (topic.check == Check::SharedRace) racing.insert({topic.site, topic.otherSite});
+  std::set<Check> failed;
   for (const auto& [topic, finding] : found_) {
+    failed.insert(topic.check);
+    if (topic.check == Check::SharedRace) racing.insert({topic.site, topic.otherSite});
+  }
+  const bool split = failed.contains(Check::SplitBarrier);
+  for (const auto& [topic, finding] : found_) {
+    // Threads that miss a barrier race with the others, and are out of step at later barriers.
+    if (topic.check == Check::SharedRace && (split || failed.contains(Check::BypassedBarrier)))
+      continue;
+    if (topic.check == Check::BypassedBarrier && split) continue;
     // A read that comes too early finds nothing written, but the missing barrier is the cause.
     if (topic.check == Check::UndefinedUse && racing.contains(topic.site)) continue;
     order.emplace(std::pair(finding.second.warning, finding.first), &finding.second);

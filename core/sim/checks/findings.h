@@ -32,6 +32,12 @@ class Findings {
   enum class Check : u8 {
     UndefinedUse,
     UndefinedAtomic,
+    /// Its site is a hash of the variable's declaration.
+    UnsetVariable,
+    UnsetValue,
+    DivisionByZero,
+    StackLimit,
+    BypassedWarpFunction,
     SharedRace,
     VolatileRace,
     GlobalRace,

@@ -4,7 +4,7 @@
 
 #include "core/sim/arithmetic/catalogue.h"
 #include "core/sim/arithmetic/formats.h"
-#include "core/sim/memory/layout.h"
+#include "core/sim/code/inspection.h"
 
 namespace kernelpad::sim {
 namespace {
@@ -123,8 +123,10 @@ Operand Builder::registerFor(const ptx::Variable& variable, const std::string& n
 }
 
 Operand Builder::sharedAddress(u32 index) {
-  function_->sharedVariables.insert(index);
-  return constant(symbols_->shared(index).address);
+  // No literal may share the constant, since each kernel sets it as its own layout has it.
+  const auto [entry, added] = function_->sharedVariables.try_emplace(index);
+  if (added) entry->second = constant(broadcast(symbols_->shared(index).address));
+  return entry->second;
 }
 
 Builder::Address Builder::named(const std::string& name) {
@@ -215,6 +217,13 @@ Slot Builder::slot(const ptx::Term& term) const {
   return found->second;
 }
 
+std::optional<Slot> Builder::localArray(std::string_view name) const {
+  const auto& variables = syntax_->scopes.front().variables;
+  const auto found = variables.find(name);
+  if (found == variables.end() || found->second.space != Space::Local) return std::nullopt;
+  return slots_.at(&found->second);
+}
+
 std::vector<Edge> Builder::edges(const ptx::Term& term) const {
   for (int index = statement_->scope; index >= 0; index = syntax_->scopes[index].parent) {
     const ptx::Scope& scope = syntax_->scopes[index];
@@ -251,6 +260,18 @@ Operand Builder::carryFlag() {
 }
 
 void Builder::append(Instruction instruction) {
+  const Action action = instruction.action;
+  const Space space = instruction.access.space;
+  if (symbols_->secondPass() &&
+      (action == Action::Load || action == Action::Store || action == Action::Atomic) &&
+      (space == Space::Generic || space == Space::Local) && instruction.sources[0].isRegister()) {
+    Instruction check =
+        inspection(action == Action::Load ? Inspection::TaggedRead : Inspection::TaggedWrite);
+    check.access = instruction.access;
+    check.sources = {instruction.sources[0], Operand{}};
+    check.results = {instruction.sources[0] = temporary(instruction.sources[0].bits)};
+    append(std::move(check));
+  }
   instruction.guard = guard_;
   instruction.guardNegated = guard_ && statement_->guard->negated;
   instruction.site = site_;

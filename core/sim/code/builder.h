@@ -6,6 +6,9 @@
 
 namespace kernelpad::sim {
 
+/// The part that an instruction can take in a fused product and sum.
+enum class Fusible : u8 { Product, Sum, Difference, Negation, Copy };
+
 /// Gives the decoders the operands of the statement in hand, and gathers what they emit.
 /// Whatever is malformed throws Unsupported.
 class Builder {
@@ -21,6 +24,11 @@ class Builder {
   const Symbols& symbols() const { return *symbols_; }
   Function& function() { return *function_; }
   u32 site() const { return site_; }
+  const std::optional<Operand>& guard() const { return guard_; }
+  /// Those that have been named, by their declarations and names.
+  const auto& registers() const { return registers_; }
+  /// Of a .local variable of the function's outermost scope.
+  std::optional<Slot> localArray(std::string_view name) const;
 
   size_t termCount() const { return statement_->operands.size(); }
   const ptx::Term& term(size_t index) const;
@@ -53,6 +61,11 @@ class Builder {
   /// Joins parts of `bits` each, the lowest first.
   Operand packed(const std::vector<Operand>& parts, int bits);
 
+  /// Of the instruction that was added last.
+  void markFusible(Fusible part) { fusible_[function_->code.size() - 1] = part; }
+  /// By their indices in the code.
+  const std::map<size_t, Fusible>& fusible() const { return fusible_; }
+
  private:
   void layOutStack();
   const ptx::Variable* declaration(std::string_view name) const;
@@ -71,6 +84,7 @@ class Builder {
   std::map<std::pair<const ptx::Variable*, std::string>, Operand> registers_;
   std::map<const ptx::Variable*, Slot> slots_;
   std::map<u64, Operand> constants_;
+  std::map<size_t, Fusible> fusible_;
 };
 
 }  // namespace kernelpad::sim

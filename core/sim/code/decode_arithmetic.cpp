@@ -2,6 +2,7 @@
 
 #include "core/sim/arithmetic/catalogue.h"
 #include "core/sim/code/decoders.h"
+#include "core/sim/code/inspection.h"
 
 namespace kernelpad::sim {
 namespace {
@@ -18,9 +19,18 @@ size_t sourceCount(std::string_view name) {
   return 0;
 }
 
+std::optional<Fusible> fusibleAs(std::string_view name, Mode mode) {
+  if (name == "mul" && !mode.saturate) return Fusible::Product;
+  if (name == "add") return Fusible::Sum;
+  if (name == "sub") return Fusible::Difference;
+  if (name == "neg" && !mode.saturate) return Fusible::Negation;
+  return std::nullopt;
+}
+
 void decodeFloat(Opcode& opcode, Builder& builder, Mode mode, const std::vector<Operand>& sources) {
   require(mode.type.kind != Type::Kind::TensorFloat);
-  mode.rounding = opcode.takeRounding().value_or(Rounding::Nearest);
+  const std::optional<Rounding> rounding = opcode.takeRounding();
+  mode.rounding = rounding.value_or(Rounding::Nearest);
   mode.flushSubnormals = opcode.take("ftz");
   mode.saturate = opcode.take("sat");
   mode.relu = mode.type.bits == 16 && opcode.take("relu");
@@ -39,6 +49,7 @@ void decodeFloat(Opcode& opcode, Builder& builder, Mode mode, const std::vector<
   require(onHost || mode.rounding == Rounding::Nearest);
   builder.compute(builder.result(0), onHost ? exact : floatArithmetic(name), mode, sources);
   builder.function().code.back().hostRounded = mode.rounding != Rounding::Nearest;
+  if (const auto part = fusibleAs(name, mode); part && !rounding) builder.markFusible(*part);
 }
 
 /// add.cc, addc, sub.cc, subc, mad.cc and madc. As on a GPU, a subtraction adds the complement, so
@@ -87,6 +98,12 @@ void decodeInteger(Opcode& opcode, Builder& builder, Mode mode, std::vector<Oper
     if (const auto named = opcode.takeOne({"f4e", "b4e", "rc8", "ecl", "ecr", "rc16"}))
       sources[2] = builder.computed("<pick selector>", mode,
                                     {builder.constant(kSelectors[*named]), sources[2]});
+  }
+  if ((stem == "div" || stem == "rem") &&
+      (builder.term(2).kind == ptx::Term::Kind::Name || builder.term(2).value == 0)) {
+    Instruction check = inspection(Inspection::Divisor, mode.type);
+    check.sources = {sources[1]};
+    builder.append(std::move(check));
   }
   std::string name = opcode.takeRest();
   if (name.starts_with("mul")) name.replace(0, 3, "mad");

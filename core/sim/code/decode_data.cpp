@@ -1,7 +1,7 @@
 #include "core/sim/arithmetic/catalogue.h"
 #include "core/sim/arithmetic/formats.h"
 #include "core/sim/code/decoders.h"
-#include "core/sim/memory/layout.h"
+#include "core/sim/code/inspection.h"
 
 namespace kernelpad::sim {
 namespace {
@@ -15,6 +15,7 @@ void decodeMove(Opcode& opcode, Builder& builder) {
   const int bits = type.width() / parts;
   if (results.size() == 1) {
     builder.move(results[0], builder.packed(sources, bits));
+    if (sources.size() == 1) builder.markFusible(Fusible::Copy);
     return;
   }
   const Operand whole = builder.computed("mov", {type}, sources);
@@ -72,7 +73,7 @@ void decodeAddressConversion(Opcode& opcode, Builder& builder) {
 }
 
 u64 isInSpace(Operands x, Mode m) {
-  const u64 slot = layout::slotOf(x.a);
+  const u64 slot = layout::slotOf(tag::removed(x.a));
   Space space =
       slot % 2 == 0 || slot < layout::kFirstAllocationSlot ? Space::Global : Space::Constant;
   if (slot == layout::kSharedSlot) space = Space::Shared;

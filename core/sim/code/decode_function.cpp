@@ -1,6 +1,8 @@
 #include "core/sim/code/decoders.h"
 #include "core/sim/code/flow.h"
+#include "core/sim/code/fusion.h"
 #include "core/sim/code/registers.h"
+#include "core/sim/code/variable_checks.h"
 
 namespace kernelpad::sim {
 namespace {
@@ -28,26 +30,42 @@ std::string featureOf(const std::string& opcode) {
   return {};
 }
 
-void decodeStatement(const ptx::Statement& statement, Builder& builder) {
+void decodeStatement(const ptx::Statement& statement, Builder& builder, VariableChecks* checks) {
   builder.begin(statement);
   require(!statement.unreadable);
+  if (checks != nullptr) checks->before(statement);
   Opcode opcode(statement.opcode);
   require(decodeMemory(opcode, builder) || decodeData(opcode, builder) ||
           decodeControl(opcode, builder) || decodeMatrix(opcode, builder) ||
           decodeArithmetic(opcode, builder));
   require(opcode.exhausted());
   builder.function().code.back().counted = true;
+  if (checks != nullptr) checks->after(statement);
+}
+
+/// The statements that a branch can lead to. With -G most labels are only for the debugger.
+std::set<size_t> branchTargets(const ptx::Function& syntax) {
+  std::set<std::string_view> named;
+  for (const ptx::Statement& statement : syntax.statements)
+    if (statement.opcode.starts_with("br"))
+      for (const ptx::Term& term : statement.operands) named.insert(term.name);
+  for (const ptx::Scope& scope : syntax.scopes)
+    for (const auto& [name, labels] : scope.jumpTables) named.insert(labels.begin(), labels.end());
+  std::set<size_t> targets;
+  for (const ptx::Scope& scope : syntax.scopes)
+    for (const auto& [name, statement] : scope.labels)
+      if (named.contains(name)) targets.insert(statement);
+  return targets;
 }
 
 }  // namespace
 
-Function decodeFunction(const ptx::Function& syntax, const Symbols& symbols) {
-  Function function;
+Function decodeFunction(const ptx::Function& syntax, u32 place, const Symbols& symbols) {
+  Function function{.index = place, .gpuFrameBytes = symbols.resourcesOf(syntax).frameBytes};
   Builder builder(syntax, symbols, function);
+  const auto checks = symbols.secondPass() ? std::make_unique<VariableChecks>(builder) : nullptr;
   std::vector<Instruction>& code = function.code;
-  std::set<size_t> labelled;
-  for (const ptx::Scope& scope : syntax.scopes)
-    for (const auto& [name, statement] : scope.labels) labelled.insert(statement);
+  const std::set<size_t> labelled = branchTargets(syntax);
 
   std::vector<u32> starts;
   for (size_t index = 0; index <= syntax.statements.size(); ++index) {
@@ -59,7 +77,7 @@ Function decodeFunction(const ptx::Function& syntax, const Symbols& symbols) {
     if (index == syntax.statements.size()) break;
     const ptx::Statement& statement = syntax.statements[index];
     try {
-      decodeStatement(statement, builder);
+      decodeStatement(statement, builder, checks.get());
     } catch (const Unsupported& unsupported) {
       const std::string feature = featureOf(statement.opcode);
       function.refusal = {statement.opcode, feature.empty() ? unsupported.feature : feature,
@@ -72,6 +90,8 @@ Function decodeFunction(const ptx::Function& syntax, const Symbols& symbols) {
   code.push_back({.action = Action::Return});
   for (Instruction& instruction : code)
     for (Edge& edge : instruction.edges) edge.target = starts[edge.target];
+  if (symbols.fusesProducts()) fuseProducts(builder);
+  if (checks) checks->markUnsetRegisters();
   if (!rankEdges(code)) function.refusal = {"bra", "functions with so many branches", 0};
   compactRegisters(function);
   return function;

@@ -1,6 +1,7 @@
 #include "core/sim/arithmetic/catalogue.h"
 #include "core/sim/code/decoders.h"
 #include "core/sim/code/fragment.h"
+#include "core/sim/code/inspection.h"
 
 namespace kernelpad::sim {
 namespace {
@@ -80,6 +81,12 @@ class FragmentTransfer {
     const bool contiguous = rowMajor_ == (role != Role::B);
     run_ = contiguous ? fragment_.perRegister() : 1;
     require(run_ * fragment_.type.bits >= 8);
+    // Without optimisation arrays lie elsewhere, so only the first pass can judge this.
+    if (builder.symbols().secondPass()) return;
+    Instruction check = inspection(Inspection::FragmentRows, fragment_.type);
+    check.sources = {address_.base, stride_};
+    check.access = {.space = space_, .bytes = rowAlignment(contiguous), .offset = address_.offset};
+    builder.append(std::move(check));
   }
 
   void load() {
@@ -116,6 +123,18 @@ class FragmentTransfer {
 
  private:
   int bits() const { return run_ * fragment_.type.bits; }
+
+  /// The size of the accesses that ptxas makes of it, which each row's start must be aligned to.
+  u32 rowAlignment(bool contiguous) const {
+    const auto bytes = static_cast<u32>(fragment_.type.bytes());
+    if (fragment_.role == Role::Accumulator) {
+      // Tensor cores hold the accumulator of 8 by 32 transposed.
+      const bool inPairs = bytes == 2 || rowMajor_ != (fragment_.columns == 32);
+      return inPairs ? 2 * bytes : bytes;
+    }
+    if (bytes > 2 || (bytes == 1 && !contiguous)) return bytes;
+    return space_ == Space::Shared ? 16 : 4;
+  }
 
   Instruction access(Action action, int element) {
     Row major;

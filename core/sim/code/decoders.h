@@ -25,6 +25,7 @@ bool decodeMemory(Opcode& opcode, Builder& builder);
 bool decodeControl(Opcode& opcode, Builder& builder);
 bool decodeMatrix(Opcode& opcode, Builder& builder);
 
-Function decodeFunction(const ptx::Function& syntax, const Symbols& symbols);
+/// `place` is its index among the module's functions.
+Function decodeFunction(const ptx::Function& syntax, u32 place, const Symbols& symbols);
 
 }  // namespace kernelpad::sim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 
@@ -22,6 +23,8 @@ struct Function {
     u32 site = 0;
   };
 
+  /// Among the module's functions.
+  u32 index = 0;
   std::vector<Instruction> code;
   std::vector<Row> constants;
   u32 registers = 1;
@@ -33,11 +36,15 @@ struct Function {
   /// The function's part of the stack holds its parameters, those of its calls, then its locals.
   Slot locals;
   u64 stackBytes = 0;
+  /// What a call of it takes of a GPU's stack, where most of this is in registers. 0 if unknown.
+  u64 gpuFrameBytes = 0;
+  /// In the second pass: the source variables among its locals, by their numbers.
+  std::map<u32, Slot> variables;
 
   std::vector<Callee> callees;
   bool callsIndirectly = false;
-  /// Indices into the program's shared variables.
-  std::set<u32> sharedVariables;
+  /// By their indices in the program: the constants that hold their addresses.
+  std::map<u32, Operand> sharedVariables;
   /// With one, the code is incomplete.
   std::optional<Refusal> refusal;
 };

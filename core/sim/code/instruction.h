@@ -54,6 +54,8 @@ enum class Action : u8 {
   Fence,
   Print,
   FailAssertion,
+  /// A check of its own: see inspection.h.
+  Inspect,
   Trap,
   /// The actions from here on decide where, or whether, lanes go on.
   Branch,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <list>
+
 #include "core/run/fault.h"
 #include "core/sim/code/function.h"
 #include "core/sim/code/symbols.h"
@@ -17,6 +19,7 @@ struct SharedPlacement {
 struct Kernel {
   const Function* entry = nullptr;
   std::optional<u64> maxThreads;
+  ptx::Annotations::Resources resources;
   /// A dynamic array is the last.
   std::vector<SharedPlacement> shared;
   /// As CUDA reports it, without what is reserved.
@@ -24,6 +27,13 @@ struct Kernel {
   u64 dynamicSharedOffset = 0;
   /// Why it cannot be launched.
   std::optional<Fault> refusal;
+
+  /// By their indices in the module. Null for all but the device functions that it can reach.
+  std::vector<const Function*> functions;
+  /// Kernels that share a variable may give it different offsets. So each has its own copies of the
+  /// variables, and of the functions that name any.
+  std::list<SharedVariable> ownVariables;
+  std::list<Function> ownFunctions;
 };
 
 /// A module's code. Each function is decoded when a kernel that can reach it is first asked for.
@@ -40,13 +50,14 @@ class Program {
 
   /// Null if there is none. The module's variables must have been placed.
   const Kernel* kernel(const std::string& name);
-  /// Null unless it is a device function that has been decoded in full.
-  const Function* function(u64 index) const;
 
  private:
   const Function& decoded(u32 index);
   std::vector<u32> addressedFunctions() const;
-  void layOutShared(const std::set<u32>& variables, Kernel& kernel) const;
+  /// Returns each variable's address.
+  std::map<u32, u64> layOutShared(const std::set<u32>& variables, const ptx::Function& entry,
+                                  Kernel& kernel) const;
+  void link(u32 entry, const std::set<u32>& reached, Kernel& kernel);
 
   ptx::Module syntax_;
   Symbols symbols_;

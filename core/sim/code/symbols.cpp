@@ -6,7 +6,7 @@
 #include <climits>
 #include <memory>
 
-#include "core/sim/memory/layout.h"
+#include "core/sim/code/inspection.h"
 #include "core/sim/ptx/lexer.h"
 
 namespace kernelpad::sim {
@@ -33,19 +33,25 @@ QString plainName(const std::string& symbol) {
   return text ? QString::fromUtf8(text.get()).section("::", -1) : QString::fromStdString(symbol);
 }
 
-Symbols::Symbols(const ptx::Module& module, const QString& sourceName) : module_(&module) {
+Symbols::Symbols(const ptx::Module& module, const QString& sourceName)
+    : module_(&module),
+      annotations_(ptx::readAnnotations(module)),
+      variablesOf_(module.functions.size()) {
+  if (secondPass()) sourceVariables_ = ptx::readSourceVariables(module);
+  for (u32 index = 0; index < sourceVariables_.size(); ++index)
+    variablesOf_[sourceVariables_[index].function].push_back(index + 1);
   shared_.push_back(
       {SharedVariable::Kind::Reserved, "cooperative_groups::scratch", 0, kReservedSharedBytes, 16});
   for (const ptx::Variable& variable : module.variables) {
     if (!variable.external || !variables_.contains(variable.name))
       variables_[variable.name] = &variable;
-    addShared(variable);
+    addShared(variable, nullptr);
   }
   for (u32 index = 0; index < module.functions.size(); ++index) {
     const ptx::Function& function = module.functions[index];
     if (function.defined || !functions_.contains(function.name)) functions_[function.name] = index;
     for (const ptx::Scope& scope : function.scopes)
-      for (const auto& [name, variable] : scope.variables) addShared(variable);
+      for (const auto& [name, variable] : scope.variables) addShared(variable, &function);
   }
   placeShared();
   findSites(sourceName);
@@ -71,12 +77,28 @@ std::optional<int> Symbols::lineOf(u32 site) const {
   return site == 0 ? std::nullopt : std::optional(lines_[site]);
 }
 
-void Symbols::addShared(const ptx::Variable& variable) {
+ptx::Annotations::Resources Symbols::resourcesOf(const ptx::Function& function) const {
+  const auto found = annotations_.resources.find(function.name);
+  return found != annotations_.resources.end() ? found->second : ptx::Annotations::Resources();
+}
+
+u32 Symbols::variableNamed(const std::string& name, u64 line, u32 function) const {
+  u32 nearest = kUnnamedVariable;
+  u64 nearestLine = 0;
+  for (const u32 number : variablesOf(function)) {
+    const ptx::SourceVariable& variable = sourceVariables_[number - 1];
+    if (variable.name == name && variable.line <= line && variable.line >= nearestLine)
+      std::tie(nearest, nearestLine) = std::pair(number, variable.line);
+  }
+  return nearest;
+}
+
+void Symbols::addShared(const ptx::Variable& variable, const ptx::Function* owner) {
   if (variable.space != Space::Shared) return;
   sharedIndices_[&variable] = static_cast<u32>(shared_.size());
   shared_.push_back(
       {variable.external ? SharedVariable::Kind::Dynamic : SharedVariable::Kind::Static,
-       plainName(variable.name), 0, variable.bytes, variable.alignment});
+       plainName(variable.name), 0, variable.bytes, variable.alignment, owner, variable.order});
 }
 
 void Symbols::placeShared() {
@@ -96,13 +118,18 @@ void Symbols::findSites(const QString& sourceName) {
   for (const auto& [number, file] : module_->files)
     isSource[number] = namesSource(file, sourceName);
   std::vector<int> lines;
+  bool inOwnFunction = false;
   for (const ptx::Location& location : module_->locations) {
+    inSource_.push_back(isSource[location.file]);
+    if (location.startsFunction) inOwnFunction = inSource_.back();
+    // With -G, inlined code does not say where it was called, but follows that line.
+    const bool follows = module_->debug && inOwnFunction && !location.startsFunction;
     if (isSource[location.file] && location.line > 0 && location.line <= INT_MAX)
       lines.push_back(static_cast<int>(location.line));
     else if (location.caller >= 0 && !isSource[location.file])
       lines.push_back(lines[location.caller]);
     else
-      lines.push_back(location.caller >= 0 ? lines.back() : 0);
+      lines.push_back(location.caller >= 0 || follows ? lines.back() : 0);
   }
   lines_ = lines;
   lines_.push_back(0);

@@ -2,7 +2,8 @@
 
 #include <QString>
 
-#include "core/sim/ptx/syntax.h"
+#include "core/sim/ptx/annotations.h"
+#include "core/sim/ptx/debug_info.h"
 
 namespace kernelpad::sim {
 
@@ -11,10 +12,15 @@ struct SharedVariable {
 
   Kind kind = Kind::Static;
   QString name;
-  /// In the 32-bit shared space, where variables lie as far apart as they can.
+  /// In the 32-bit shared space, where variables lie as far apart as they can. A kernel's own copy
+  /// adds its offset in the block's memory, and so is aligned as on a GPU.
   u64 address = 0;
   u64 bytes = 0;
   u64 alignment = 1;
+  /// The function that declares it, if one does.
+  const ptx::Function* owner = nullptr;
+  /// Of its declaration.
+  size_t order = 0;
 };
 
 /// A variable's name as it stands in the source, without its scope.
@@ -46,13 +52,30 @@ class Symbols {
   u32 siteOf(int location) const { return location < 0 ? 0 : sites_[location]; }
   size_t siteCount() const { return lines_.size(); }
   std::optional<int> lineOf(u32 site) const;
+  /// Whether the code stands in the user's file itself, and not in a header.
+  bool isInSource(int location) const { return location >= 0 && inSource_[location]; }
+
+  const ptx::Annotations& annotations() const { return annotations_; }
+  bool secondPass() const { return annotations_.secondPass; }
+  bool fusesProducts() const { return !module_->debug && !annotations_.unfused; }
+  /// All zero if ptxas said nothing of the function.
+  ptx::Annotations::Resources resourcesOf(const ptx::Function& function) const;
+
+  /// Only the second pass has any. The others give their numbers, as inspection.h has them.
+  const std::vector<ptx::SourceVariable>& sourceVariables() const { return sourceVariables_; }
+  const std::vector<u32>& variablesOf(u32 function) const { return variablesOf_[function]; }
+  /// The last of that name that is declared up to the line.
+  u32 variableNamed(const std::string& name, u64 line, u32 function) const;
 
  private:
-  void addShared(const ptx::Variable& variable);
+  void addShared(const ptx::Variable& variable, const ptx::Function* owner);
   void placeShared();
   void findSites(const QString& sourceName);
 
   const ptx::Module* module_;
+  ptx::Annotations annotations_;
+  std::vector<ptx::SourceVariable> sourceVariables_;
+  std::vector<std::vector<u32>> variablesOf_;
   std::map<std::string_view, const ptx::Variable*> variables_;
   std::map<std::string_view, u32> functions_;
   std::map<const ptx::Variable*, u64> addresses_;
@@ -60,6 +83,7 @@ class Symbols {
   std::vector<SharedVariable> shared_;
   int sharedSlotBits_ = 0;
   std::vector<u32> sites_;
+  std::vector<bool> inSource_;
   std::vector<int> lines_;
 };
 

@@ -19,6 +19,8 @@ struct Plan {
   std::vector<u8> arguments;
   /// Whether to count, and to look for the faults that a launch survives.
   bool checked = false;
+  /// The bytes of stack that a GPU would give each thread.
+  u64 stackLimit = 0;
   /// Not owned, and mostly null.
   Watcher* watcher = nullptr;
   /// As in Launch.

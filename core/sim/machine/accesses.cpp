@@ -101,8 +101,10 @@ void checkStoredDoubts(const Step& step, const Located& located) {
       if (part != 0 && (!origin || doubt.origin.computed)) origin = doubt.origin;
     }
     if (!origin) continue;
-    const u64 element = step.plan().memory->near(located.addresses[lane])->elementBytes;
-    bool matters = origin->computed || origin->cause != Origin::Cause::Unwritten;
+    const Region& region = *step.plan().memory->near(located.addresses[lane]);
+    const u64 element = region.elementBytes;
+    bool matters = origin->computed || (origin->altered && region.numeric) ||
+                   origin->cause != Origin::Cause::Unwritten;
     for (u64 first = 0; element > 0 && first + element <= instruction.access.bytes;
          first += element)
       matters = matters || ((undefined >> first) & lowBits(element)) == lowBits(element);

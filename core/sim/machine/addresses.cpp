@@ -6,6 +6,9 @@
 namespace kernelpad::sim {
 namespace {
 
+/// An address below this is taken to come of a null pointer.
+constexpr u64 kNearNull = u64{1} << 20;
+
 /// The one thing that an address can belong to, whether or not it lies within it.
 struct Window {
   Space space = Space::Other;
@@ -111,7 +114,7 @@ QString strayText(const Step& step, const Window& window, u64 address, const Rea
         .arg(units::counted(static_cast<i64>(window.bytes), "byte"));
   if (layout::slotOf(address) == layout::kSharedSlot)
     return "far outside the block's shared arrays.";
-  if (address < (u64{1} << 20))
+  if (address < kNearNull)
     return QString("through a null pointer, at address 0x%1.").arg(address, 0, 16);
   return QString("address 0x%1, which is in no buffer.").arg(address, 0, 16);
 }
@@ -125,21 +128,39 @@ bool allows(const Window& window, const Reach& reach) {
          (reach.space == Space::Global && window.space == Space::Constant);
 }
 
+QString alignmentRemedy(const Window& window, u64 alignment) {
+  if (window.space != Space::Shared || window.base % alignment == 0) return {};
+  return QString(" Declare %1 with __align__(%2).").arg(*window.name).arg(alignment);
+}
+
+/// Only the second pass keeps every local variable in memory, so it cannot judge their alignment.
+bool isInRegisters(const Step& step, const Window& window) {
+  return window.space == Space::Local && step.plan().program->symbols().secondPass();
+}
+
 /// The window for an access, which ends the launch unless the access is sound.
 Window checkedWindow(const Step& step, int lane, u64 address, const Reach& reach, u64 alignment) {
   const Window window = windowAt(step, address);
-  if (window.bytes < reach.bytes || address - window.base > window.bytes - reach.bytes)
-    step.fail(Fault::Kind::OutOfBounds, lane,
-              verbOf(reach) + strayText(step, window, address, reach));
-  if (address % alignment != 0)
+  if (reach.writes && window.space == Space::Constant)
+    failAsWritten(step, lane,
+                  "writes " + placeName(step, address, reach.unit) +
+                      ", but a kernel cannot write __constant__ memory. Make it __device__, or "
+                      "set it with a //> fill line.");
+  if (window.bytes < reach.bytes || address - window.base > window.bytes - reach.bytes) {
+    const QString what = verbOf(reach) + strayText(step, window, address, reach);
+    if (window.space == Space::Local || address < kNearNull) failAsWritten(step, lane, what);
+    step.fail(Fault::Kind::OutOfBounds, lane, what);
+  }
+  if (address % alignment != 0 && !isInRegisters(step, window))
     step.fail(
         Fault::Kind::Misaligned, lane,
         verbOf(reach) + QString("%1 bytes at %2, an address that is %3 past a multiple of %4. Such "
-                                "an access must be aligned to its size.")
+                                "an access must be aligned to its size.%5")
                             .arg(reach.bytes)
                             .arg(placeName(step, address, reach.unit),
                                  units::counted(static_cast<i64>(address % alignment), "byte"))
-                            .arg(alignment));
+                            .arg(alignment)
+                            .arg(alignmentRemedy(window, alignment)));
   if (!allows(window, reach))
     step.fail(Fault::Kind::OutOfBounds, lane,
               verbOf(reach) + placeName(step, address, reach.unit) +
@@ -252,6 +273,12 @@ void locate(const Step& step, const Row& bases, const Reach& reach, Located& loc
 QString arrayName(const Step& step, u64 address) {
   const Window window = windowAt(step, address);
   return window.name != nullptr ? *window.name : QString();
+}
+
+void failAsWritten(const Step& step, int lane, const QString& what) {
+  Fault fault = step.faultOf(Fault::Kind::OutOfBounds, lane, what);
+  fault.asWritten = true;
+  throw Fatal{fault};
 }
 
 QString placeName(const Step& step, u64 address, u32 unit) {

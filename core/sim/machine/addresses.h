@@ -55,6 +55,9 @@ struct Reach {
 void locate(const Step& step, Operand base, u64 offset, const Reach& reach, Located& located);
 void locate(const Step& step, const Row& bases, const Reach& reach, Located& located);
 
+/// Ends the launch for an access that is wrong however the source is compiled.
+[[noreturn]] void failAsWritten(const Step& step, int lane, const QString& what);
+
 /// What lies at a generic address: "a[12]".
 QString placeName(const Step& step, u64 address, u32 unit);
 /// The buffer, variable or shared array at a generic address: "a".

@@ -10,14 +10,11 @@ namespace {
 
 using Check = Findings::Check;
 
-/// Whether a store comes after the barrier in the code, so that its thread went round the barrier.
-bool liesBeyond(const Barrier& barrier, const Instruction* store) {
-  const std::vector<Instruction>& code = barrier.function->code;
-  const std::less<> before;
-  if (before(store, code.data()) || before(&code.back(), store)) return false;
-  const size_t from = barrier.instruction - code.data();
-  const size_t to = store - code.data();
-  return reaches(code, from, to) && !reaches(code, to, from);
+/// Null if all that came only arrived, and went on.
+const Path* firstWaiter(const Block& block, const Barrier& barrier) {
+  for (const Path& path : block.warps[barrier.thread / kLanes].paths)
+    if (path.state == Path::State::AtBarrier && path.next == barrier.instruction) return &path;
+  return nullptr;
 }
 
 /// A GPU counts threads that have exited as having arrived. Leaving early is then only suspect,
@@ -37,11 +34,12 @@ void checkAbsentees(Block& block, const Barrier& barrier) {
         .arg(units::count(present), units::count(plan.threadCount()), plan.blockName(block.index));
   };
   Findings& findings = block.effects->findings;
+  const Path* waiter = firstWaiter(block, barrier);
   for (const auto& departure : block.departures) {
-    if (!liesBeyond(barrier, departure.first.instruction)) continue;
+    if (waiter == nullptr || !liesBeyond(plan, *waiter, departure.first.instruction)) continue;
     findings.add({Check::BypassedBarrier, barrier.site}, block.moment(), [&] {
       return Fault{Fault::Kind::Barrier,
-                   QString("%1 %2 goes round it and carries on%3. All threads of a block must "
+                   QString("%1 %2 goes round it and does the work%3. All threads of a block must "
                            "reach the same __syncthreads().")
                        .arg(attendance(), sentence(plan.threadName(departure.second)),
                             plan.onLine(departure.first.site)),
@@ -139,12 +137,53 @@ QString waitText(const Step& step, const Path& path) {
   if (path.state == Path::State::AtBarrier) return "at the barrier" + where;
   if (path.state == Path::State::Converging)
     return "for all 32 lanes of its warp at the matrix instruction" + where;
-  return QString("for the lanes of mask 0x%1 at the warp function%2")
-      .arg(static_cast<Mask>(step.source(0)[firstLane(path.lanes)]), 8, 16, QChar('0'))
-      .arg(where);
+  return QString("for the lanes of mask %1 at the warp function%2")
+      .arg(maskText(static_cast<Mask>(step.source(0)[firstLane(path.lanes)])), where);
+}
+
+/// For a warp in which a lane waits at a warp function for one that came with another mask.
+std::optional<Fault> unequalMasksFault(Block& block, Warp& warp) {
+  std::map<int, std::pair<const Path*, Mask>> waiting;
+  for (const Path& path : warp.paths)
+    for (const int lane : Lanes(path.state == Path::State::AtCollective ? path.lanes : 0))
+      waiting[lane] = {&path, static_cast<Mask>(stepAt(block, warp, path).source(0)[lane])};
+  for (const auto& [lane, mine] : waiting) {
+    for (const auto& [other, theirs] : waiting) {
+      if (!hasLane(mine.second, other) || mine.second == theirs.second ||
+          mine.first->next != theirs.first->next)
+        continue;
+      const Step step = stepAt(block, warp, *mine.first);
+      return Fault{.kind = Fault::Kind::Barrier,
+                   .message = QString("%1 calls a warp function with the mask %2, which names lane "
+                                      "%3, but that lane gives the mask %4. All lanes that a mask "
+                                      "names must give that same mask.")
+                                  .arg(sentence(step.who(lane)), maskText(mine.second),
+                                       QString::number(other), maskText(theirs.second)),
+                   .line = step.plan().lineOf(step.site),
+                   .instant = block.moment().instant(warp.index)};
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
+
+bool liesBeyond(const Plan& plan, const Path& waiter, const Instruction* work) {
+  const std::less<> before;
+  const Instruction* place = waiter.next;
+  for (const Frame* frame = waiter.frame.get(); frame != nullptr; frame = frame->caller.get()) {
+    const std::vector<Instruction>& code = frame->function->code;
+    if (!before(work, code.data()) && !before(&code.back(), work)) {
+      const size_t from = place - code.data();
+      const size_t to = work - code.data();
+      // It may be the work of an earlier call. The optimiser leaves few calls, but -G leaves all.
+      if (frame->caller && plan.program->symbols().secondPass()) return false;
+      return reaches(code, from, to) && !reaches(code, to, from);
+    }
+    place = frame->call;
+  }
+  return false;
+}
 
 void arriveAtBarrier(const Step& step, Path path) {
   for (const Operand& source : step.instruction.sources)
@@ -156,13 +195,9 @@ void arriveAtBarrier(const Step& step, Path path) {
               QString("waits at barrier %1, but a block has barriers 0 to 15.").arg(id));
   Barrier& barrier = step.block.barriers[id];
   if (barrier.instruction == nullptr)
-    barrier = {{},
-               static_cast<u32>(step.source(1)[lane]),
-               0,
-               &step.instruction,
-               step.frame.function,
-               step.site,
-               step.thread(lane)};
+    barrier = {{},        static_cast<u32>(step.source(1)[lane]),
+               0,         &step.instruction,
+               step.site, step.thread(lane)};
   checkSameBarrier(step, barrier);
   barrier.arrived[step.warp.index] |= step.lanes;
   if (!step.instruction.results.empty())
@@ -188,6 +223,7 @@ Fault deadlockFault(Block& block) {
       waits, [](const auto& wait) { return wait.second->state != Path::State::AtBarrier; });
   if (first == waits.end()) first = waits.begin();
   const Step step = stepAt(block, *first->first, *first->second);
+  if (std::optional<Fault> masks = unequalMasksFault(block, step.warp)) return *masks;
   Fault fault{
       Fault::Kind::Barrier,
       sentence(step.who(firstLane(step.lanes))) + " waits " + waitText(step, *first->second),

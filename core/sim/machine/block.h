@@ -15,7 +15,6 @@ struct Barrier {
   int votes = 0;
   /// The first to arrive, or null while nobody has.
   const Instruction* instruction = nullptr;
-  const Function* function = nullptr;
   u32 site = 0;
   int thread = 0;
 };

@@ -86,8 +86,10 @@ void shuffle(const Step& step, const Meeting& meeting, Mask group) {
   if (!step.plan().checked || (group == kAllLanes && meeting.doubtful == 0)) return;
   for (const int lane : Lanes(step.lanes)) {
     const int source = sources[lane];
-    const Origin absent{static_cast<u64>(source), step.site, static_cast<u16>(step.thread(lane)), 0,
-                        Origin::Cause::Shuffle};
+    const Origin absent{.address = (u64{meeting.members[lane]} << 32) + source,
+                        .site = step.site,
+                        .thread = static_cast<u16>(step.thread(lane)),
+                        .cause = Origin::Cause::Shuffle};
     if (!hasLane(group, source))
       step.frame.doubts.set(step.instruction.results[0], lane, {~u64{0}, absent});
     else if (hasLane(meeting.doubtful, source))
@@ -135,12 +137,41 @@ void combine(const Step& step, const Meeting& meeting, Mask group) {
     step.frame.doubts.set(step.instruction.results[0], lane, doubt);
 }
 
+/// Lanes that have exited need not come, but those that went on with their work should have. Only
+/// the second pass looks, since the optimiser merges the stores of lanes that leave with the rest.
+void checkAbsentLanes(const Step& step, const Path& path, Mask members) {
+  const Plan& plan = step.plan();
+  for (const auto& departure : step.block.departures) {
+    const int thread = departure.second;
+    if (thread / kLanes != step.warp.index || !hasLane(members, thread % kLanes) ||
+        !liesBeyond(plan, path, departure.first.instruction))
+      continue;
+    step.block.effects->findings.add(
+        {Findings::Check::BypassedWarpFunction, step.site}, step.block.moment(), [&] {
+          return Fault{.kind = Fault::Kind::Barrier,
+                       .message = QString("%1 calls a warp function with the mask %2, but lane %3 "
+                                          "does not, and does the work%4. A mask must name only "
+                                          "lanes that make the call with that same mask.")
+                                      .arg(sentence(step.who(firstLane(step.lanes))),
+                                           maskText(members), QString::number(thread % kLanes),
+                                           plan.onLine(departure.first.site)),
+                       .line = plan.lineOf(step.site),
+                       .warning = true,
+                       .asWritten = true};
+        });
+    return;
+  }
+}
+
 void complete(Block& block, Warp& warp, const Meeting& meeting, Mask group) {
   block.ordering.syncLanes(warp.index, group, group == warp.live);
   for (size_t index = 0; index < warp.paths.size(); ++index) {
     Path& path = warp.paths[index];
     if (path.state != Path::State::AtCollective || (path.lanes & group) == 0) continue;
     const Step step = stepAt(block, warp, path).with(path.lanes & group);
+    const Mask members = meeting.members[firstLane(group)];
+    if (members != group && block.plan->program->symbols().secondPass())
+      checkAbsentLanes(step, path, members);
     const Collective kind = step.instruction.collective;
     if (kind >= Collective::All)
       combine(step, meeting, group);
@@ -154,6 +185,8 @@ void complete(Block& block, Warp& warp, const Meeting& meeting, Mask group) {
 
 }  // namespace
 
+QString maskText(Mask mask) { return QString("0x%1").arg(mask, 8, 16, QChar('0')); }
+
 void arriveAtCollective(const Step& step, Path path) {
   for (const size_t index : {0, 2, 3})
     requireDefined(step, step.instruction.sources[index], "to choose lanes");
@@ -162,8 +195,8 @@ void arriveAtCollective(const Step& step, Path path) {
     if (!hasLane(static_cast<Mask>(members[lane]), lane))
       step.fail(
           Fault::Kind::Barrier, lane,
-          QString("calls a warp function with the mask 0x%1, which leaves out its own lane, %2.")
-              .arg(static_cast<Mask>(members[lane]), 8, 16, QChar('0'))
+          QString("calls a warp function with the mask %1, which leaves out its own lane, %2.")
+              .arg(maskText(static_cast<Mask>(members[lane])))
               .arg(lane));
   path.state = Path::State::AtCollective;
   step.warp.add(std::move(path));

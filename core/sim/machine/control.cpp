@@ -7,7 +7,10 @@
 namespace kernelpad::sim {
 namespace {
 
-constexpr int kDeepestCall = 1024;
+/// Calls may nest this deep whatever the stack's limit, so that a warning can say what a GPU lacks.
+constexpr u64 kDeepestCall = 1024;
+/// On a GPU a recursive call takes at least its return address.
+constexpr u64 kLeastFrameBytes = 8;
 
 /// Whether lanes that go round a loop should let the rest of their warp run first.
 bool yields(const Step& step, Mask lanes) {
@@ -75,26 +78,67 @@ void passSlots(const Step& step, const std::vector<Slot>& from, u64 fromBase,
   }
 }
 
+/// Frees a chain of calls in a loop, since so deep a recursion might not fit the host's stack.
+void releaseFrame(Frame* frame) {
+  std::shared_ptr<Frame> caller = std::move(frame->caller);
+  delete frame;
+  while (caller.use_count() == 1) caller = std::exchange(caller->caller, nullptr);
+}
+
+/// The driver sizes the stack for all calls but those that recurse or go through a pointer.
+bool hasUnforeseenCall(const Frame& innermost) {
+  std::set<const Function*> seen;
+  for (const Frame* frame = &innermost; frame->caller; frame = frame->caller.get())
+    if (!frame->call->call->callee || !seen.insert(frame->function).second) return true;
+  return false;
+}
+
+void checkStack(const Step& step, const Frame& frame) {
+  const Plan& plan = step.plan();
+  const int lane = firstLane(step.lanes);
+  const u64 limit = std::max(plan.stackLimit, plan.kernel->resources.stackBytes);
+  static const QString remedy = "raise the limit with the line: //> stack BYTES";
+  if (std::cmp_greater(frame.depth, std::max(kDeepestCall, plan.stackLimit / kLeastFrameBytes)) ||
+      frame.stackEnd() > layout::kMostStackBytes)
+    step.fail(Fault::Kind::Other, lane,
+              QString("overflows its stack, %1 deep. Does the recursion end?%2")
+                  .arg(units::counted(frame.depth, "call"),
+                       frame.stackEnd() > layout::kMostStackBytes ? QString()
+                                                                  : " If it does, " + remedy));
+  const u64 used = plan.kernel->entry->gpuFrameBytes + frame.gpuCallBytes;
+  const u64 own = frame.function->gpuFrameBytes;
+  if (used <= limit || used - own > limit || !plan.checked || !hasUnforeseenCall(frame)) return;
+  step.block.effects->findings.add({Findings::Check::StackLimit}, step.block.moment(), [&] {
+    const auto bytes = [](u64 count) { return units::counted(static_cast<i64>(count), "byte"); };
+    return Fault{.message = QString("%1 outgrows a GPU's stack of %2, %3 deep, and would fault "
+                                    "there. This call takes %4 each time. Call less deeply, or %5")
+                                .arg(sentence(step.who(lane)), bytes(limit),
+                                     units::counted(frame.depth, "call"), bytes(own), remedy),
+                 .line = plan.lineOf(step.site),
+                 .warning = true};
+  });
+}
+
 void enterFunction(const Step& step, const Path& path, u64 index) {
   const CallSite& call = *step.instruction.call;
   const int lane = firstLane(step.lanes);
-  const Function* callee = step.plan().program->function(index);
+  const std::vector<const Function*>& functions = step.plan().kernel->functions;
+  const Function* callee = index < functions.size() ? functions[index] : nullptr;
   if (callee == nullptr)
     step.fail(Fault::Kind::Other, lane, "calls through a pointer that is not a device function's.");
   if (callee->parameters.size() != call.arguments.size() ||
       callee->results.size() < call.results.size())
     step.fail(Fault::Kind::Other, lane, "calls a function with other parameters than it takes.");
-  const auto frame =
-      std::make_shared<Frame>(Frame{.function = callee,
-                                    .stackOffset = alignUp(step.frame.stackEnd(), 16),
-                                    .caller = path.frame,
-                                    .call = &step.instruction,
-                                    .depth = step.frame.depth + 1,
-                                    .site = step.site});
-  if (frame->depth > kDeepestCall || frame->stackEnd() > layout::kMostStackBytes)
-    step.fail(Fault::Kind::Other, lane,
-              QString("overflows its stack, %1 deep. Does the recursion end?")
-                  .arg(units::counted(frame->depth, "call")));
+  const std::shared_ptr<Frame> frame(
+      new Frame{.function = callee,
+                .stackOffset = alignUp(step.frame.stackEnd(), 16),
+                .caller = path.frame,
+                .call = &step.instruction,
+                .depth = step.frame.depth + 1,
+                .site = step.site,
+                .gpuCallBytes = step.frame.gpuCallBytes + callee->gpuFrameBytes},
+      releaseFrame);
+  checkStack(step, *frame);
   Block::enter(step.warp, *frame, step.lanes);
   passSlots(step, call.arguments, step.frame.stackOffset, callee->parameters, frame->stackOffset);
   step.warp.add({frame, callee->code.data(), 0, step.lanes});

@@ -1,6 +1,9 @@
 #include "core/sim/machine/definedness.h"
 
+#include "core/sim/arithmetic/catalogue.h"
+#include "core/sim/code/inspection.h"
 #include "core/sim/machine/addresses.h"
+#include "core/sim/machine/synchronisation.h"
 
 namespace kernelpad::sim {
 namespace {
@@ -33,6 +36,11 @@ Doubt resultDoubt(const Step& step, int lane, size_t moved, u64 movedResult) {
     in[index] = step.frame.doubts.of(step.instruction.sources[index], lane);
     if (in[index].bits != 0) out = {out.bits | in[index].bits, in[index].origin};
   }
+  static const Operation kCopy = bitArithmetic("mov").operation;
+  if (step.instruction.arithmetic.operation != kCopy) {
+    out.origin.altered = true;
+    if (out.origin.site == 0) out.origin.site = step.site;
+  }
   const Spread spread = step.instruction.arithmetic.spread;
   if (spread == Spread::And || spread == Spread::Or) {
     // A defined 0 decides an and, and a defined 1 an or.
@@ -52,10 +60,44 @@ Doubt resultDoubt(const Step& step, int lane, size_t moved, u64 movedResult) {
   return out;
 }
 
+QString shuffleText(const Origin& origin) {
+  const auto mask = static_cast<Mask>(origin.address >> 32);
+  const auto lane = static_cast<int>(origin.address % kLanes);
+  return QString("shuffles a value from lane %1, which %2")
+      .arg(lane)
+      .arg(hasLane(mask, lane) ? "the mask " + maskText(mask) + " names but which never calls it"
+                               : "the mask " + maskText(mask) + " leaves out");
+}
+
+QString unsetText(const Step& step, const Origin& origin) {
+  if (origin.variable == kUnnamedVariable) return "reads a value that nothing has set";
+  const ptx::SourceVariable& variable =
+      step.plan().program->symbols().sourceVariables()[origin.variable - 1];
+  QString name = QString::fromStdString(variable.name);
+  if (variable.elementBytes != 0)
+    name = elementName(name, static_cast<i64>(origin.address), variable.elementBytes);
+  if (origin.bytes < (variable.elementBytes != 0 ? variable.elementBytes : variable.bytes))
+    name.prepend("a part of ");
+  return "reads " + name + " before it is set";
+}
+
+/// Names the source variable at the origin's address, if there is one.
+void findVariable(const Step& step, Origin& origin) {
+  const u64 place = origin.address - layout::kStackBase;
+  const Frame* frame = &step.frame;
+  while (frame->caller && place < frame->stackOffset) frame = frame->caller.get();
+  for (const auto& [number, slot] : frame->function->variables) {
+    const u64 offset = place - frame->stackOffset - slot.offset;
+    if (offset >= slot.bytes) continue;
+    origin.address = offset;
+    origin.variable = number;
+    return;
+  }
+}
+
 QString originText(const Step& step, const Origin& origin) {
-  if (origin.cause == Origin::Cause::Shuffle)
-    return QString("shuffles a value from lane %1, which takes no part in the shuffle")
-        .arg(origin.address);
+  if (origin.cause == Origin::Cause::Shuffle) return shuffleText(origin);
+  if (origin.variable != kNoVariable) return unsetText(step, origin);
   return "reads " + placeName(step, origin.address, origin.bytes) +
          (origin.cause == Origin::Cause::InFlight
               ? " before the asynchronous copy to it has been waited for"
@@ -84,40 +126,79 @@ void writeWithDoubts(const Step& step, const Row& result) {
     step.frame.doubts.set(instruction.results[0], lane, doubts[lane]);
 }
 
+void reportUnset(const Step& step, u32 variable, u32 site,
+                 const std::function<QString()>& describe) {
+  const Symbols& symbols = step.plan().program->symbols();
+  // A variable has a number in each function that it is inlined into, but one declaration.
+  Findings::Topic topic{Findings::Check::UnsetValue, site};
+  if (variable != kUnnamedVariable) {
+    const ptx::SourceVariable& declared = symbols.sourceVariables()[variable - 1];
+    topic = {Findings::Check::UnsetVariable,
+             static_cast<u32>(mix(declared.line, std::hash<std::string>()(declared.name)))};
+  }
+  step.block.effects->findings.add(topic, step.block.moment(), [&] {
+    return Fault{.kind = Fault::Kind::Uninitialised,
+                 .message = sentence(describe()),
+                 .line = symbols.lineOf(site),
+                 .warning = true,
+                 .asWritten = true};
+  });
+}
+
 void reportUndefined(const Step& step, int lane, const Origin& origin, const char* use) {
   const Plan& plan = step.plan();
+  const u32 site = origin.site != 0 ? origin.site : step.site;
+  const auto describe = [&] {
+    const QString user =
+        origin.thread == step.thread(lane) ? "It" : sentence(plan.threadName(step.thread(lane)));
+    return QString("%1 %2. %3 uses the value %4%5.")
+        .arg(plan.who(origin.thread, step.block.index), originText(step, origin), user, use,
+             site == step.site ? QString() : plan.onLine(step.site));
+  };
+  if (origin.variable != kNoVariable) reportUnset(step, origin.variable, site, describe);
+  // The first pass knows better which other values matter: here, even a choice is a branch.
+  if (plan.program->symbols().secondPass()) return;
   step.block.effects->findings.add(
       {Findings::Check::UndefinedUse, origin.site}, step.block.moment(), [&] {
-        const QString user = origin.thread == step.thread(lane)
-                                 ? "It"
-                                 : sentence(plan.threadName(step.thread(lane)));
-        const QString text =
-            QString("%1 %2. %3 uses the value %4%5.")
-                .arg(plan.who(origin.thread, step.block.index), originText(step, origin), user, use,
-                     origin.site == step.site ? QString() : plan.onLine(step.site));
-        return Fault{Fault::Kind::Uninitialised, sentence(text),
-                     plan.lineOf(origin.site != 0 ? origin.site : step.site)};
+        const bool shuffled = origin.cause == Origin::Cause::Shuffle;
+        return Fault{
+            .kind = shuffled ? Fault::Kind::Barrier : Fault::Kind::Uninitialised,
+            .message = sentence(describe()),
+            .line = plan.lineOf(site),
+            .asWritten = !shuffled && layout::slotOf(origin.address) == layout::kLocalSlot};
       });
 }
 
 Doubt loadedDoubt(const Step& step, int lane, u64 address, const u8* states, u32 bytes) {
   Doubt doubt;
+  std::optional<u32> first;
   for (u32 byte = bytes; byte-- > 0;) {
     if (states[byte] == Written) continue;
     doubt.bits |= u64{0xff} << (8 * byte);
-    doubt.origin = {address, step.site, static_cast<u16>(step.thread(lane)), static_cast<u8>(bytes),
-                    states[byte] == InFlight ? Origin::Cause::InFlight : Origin::Cause::Unwritten};
-    if (states[byte] == Copied)
-      doubt.origin = step.block.origins[originKey(step, lane, address + byte)];
+    first = byte;
   }
+  if (!first) return doubt;
+  if (states[*first] == Copied) {
+    doubt.origin = step.block.origins[originKey(step, lane, address + *first)];
+    return doubt;
+  }
+  doubt.origin = {
+      .address = address,
+      .site = step.site,
+      .thread = static_cast<u16>(step.thread(lane)),
+      .bytes = static_cast<u8>(bytes),
+      .cause = states[*first] == InFlight ? Origin::Cause::InFlight : Origin::Cause::Unwritten};
+  if (layout::slotOf(address) == layout::kLocalSlot) findVariable(step, doubt.origin);
   return doubt;
 }
 
 void storeDoubt(const Step& step, int lane, u64 address, u8* states, u32 bytes,
                 const Doubt& doubt) {
+  Origin origin = doubt.origin;
+  if (origin.site == 0) origin.site = step.site;
   for (const int byte : Lanes(undefinedBytes(doubt, bytes))) {
     states[byte] = Copied;
-    step.block.origins[originKey(step, lane, address + byte)] = doubt.origin;
+    step.block.origins[originKey(step, lane, address + byte)] = origin;
   }
 }
 

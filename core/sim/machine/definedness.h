@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "core/sim/machine/step.h"
 
 /// Follows undefined bits from memory that nothing wrote, and reports them only where they matter:
@@ -11,6 +13,10 @@ void writeWithDoubts(const Step& step, const Row& result);
 
 /// `use` ends the sentence "It uses the value ...".
 void reportUndefined(const Step& step, int lane, const Origin& origin, const char* use);
+
+/// Warns once of each source variable, or else of each site. `describe` gives the message.
+void reportUnset(const Step& step, u32 variable, u32 site,
+                 const std::function<QString()>& describe);
 
 /// Reports an operand that has undefined bits, which from then on counts as defined.
 inline void requireDefined(const Step& step, Operand operand, const char* use) {

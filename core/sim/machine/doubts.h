@@ -8,14 +8,20 @@ namespace kernelpad::sim {
 struct Origin {
   enum class Cause : u8 { Unwritten, InFlight, Shuffle };
 
-  /// Generic. For a shuffle, the lane that was read.
+  /// Generic. In a source variable it is the offset. For a shuffle it is the mask, shifted left by
+  /// 32, and the lane that was read.
   u64 address = 0;
+  /// For an unset register it is 0 until something does more than copy the value.
   u32 site = 0;
+  /// The number of the source variable that was read, in the second pass.
+  u32 variable = 0;
   u16 thread = 0;
   u8 bytes = 0;
   Cause cause = Cause::Unwritten;
   /// The value has been through arithmetic since, and so is no mere copy.
   bool computed = false;
+  /// It has at least been shifted or masked, as also happens to padding when a struct is copied.
+  bool altered = false;
 };
 
 /// The undefined bits of one lane of a register.

@@ -7,6 +7,7 @@
 #include "core/sim/machine/control.h"
 #include "core/sim/machine/definedness.h"
 #include "core/sim/machine/handover.h"
+#include "core/sim/machine/inspections.h"
 #include "core/sim/machine/printing.h"
 #include "core/sim/machine/synchronisation.h"
 
@@ -72,6 +73,9 @@ void perform(const Step& step) {
       break;
     case Action::Print:
       print(step);
+      break;
+    case Action::Inspect:
+      inspect(step);
       break;
     case Action::FailAssertion:
       failAssertion(step);

@@ -3,6 +3,7 @@
 #include <clocale>
 #include <cstdio>
 
+#include "core/sim/code/inspection.h"
 #include "core/sim/machine/accesses.h"
 
 namespace kernelpad::sim {
@@ -21,6 +22,7 @@ u64 callArgument(const Step& step, int lane, size_t index) {
 
 std::string readString(const Step& step, int lane, u64 address, size_t most = kMostOutputBytes) {
   std::string text;
+  address = tag::removed(address);
   while (text.size() < most) {
     const auto c = static_cast<char>(readFor(step, lane, address + text.size(), 1, kPrinting));
     if (c == '\0') break;
@@ -47,7 +49,7 @@ class Printer {
       : step_(&step),
         lane_(lane),
         format_(readString(step, lane, callArgument(step, lane, 0))),
-        next_(callArgument(step, lane, 1)) {}
+        next_(tag::removed(callArgument(step, lane, 1))) {}
 
   std::string run() {
     std::string text;

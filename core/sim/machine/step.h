@@ -39,12 +39,17 @@ struct Step {
 
   Step with(Mask some) const { return {block, warp, frame, instruction, some, site}; }
 
-  /// Ends the launch. The message is the thread's name, then `what`.
+  /// The message is the thread's name, then `what`.
+  Fault faultOf(Fault::Kind kind, int lane, const QString& what) const {
+    return {.kind = kind,
+            .message = sentence(who(lane) + ' ' + what),
+            .line = plan().lineOf(site),
+            .instant = block.moment().instant(warp.index)};
+  }
+
+  /// Ends the launch.
   [[noreturn]] void fail(Fault::Kind kind, int lane, const QString& what) const {
-    throw Fatal{{.kind = kind,
-                 .message = sentence(who(lane) + ' ' + what),
-                 .line = plan().lineOf(site),
-                 .instant = block.moment().instant(warp.index)}};
+    throw Fatal{faultOf(kind, lane, what)};
   }
 };
 

@@ -5,6 +5,13 @@
 /// The instructions at which lanes wait for others.
 namespace kernelpad::sim {
 
+/// Whether the work comes after the place where the path waits, so that a thread which did it and
+/// never came there went round that place.
+bool liesBeyond(const Plan& plan, const Path& waiter, const Instruction* work);
+
+/// "0x0000ffff".
+QString maskText(Mask mask);
+
 void arriveAtCollective(const Step& step, Path path);
 /// Completes each collective of the warp whose members have all arrived or exited.
 void settleCollectives(Block& block, Warp& warp);

@@ -20,6 +20,8 @@ struct Frame {
   int depth = 0;
   /// The user's line that led here, for code that has none of its own.
   u32 site = 0;
+  /// What the calls up to this one take of a GPU's stack.
+  u64 gpuCallBytes = 0;
 
   u64 stackEnd() const { return stackOffset + function->stackBytes; }
   u32 siteOf(const Instruction& instruction) const {

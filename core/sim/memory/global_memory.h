@@ -17,6 +17,8 @@ struct Region {
   u64 elementBytes = 0;
   ZeroedArray<u8> data;
   ZeroedArray<u8> states;
+  /// Each element is one number, and so has no padding.
+  bool numeric = false;
 
   bool holds(u64 address, u64 count) const {
     return count <= bytes && address - base <= bytes - count;

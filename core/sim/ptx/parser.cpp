@@ -38,15 +38,19 @@ class Parser {
       lexer_.take();
     } else if (lexer_.accept(".target")) {
       do {
-        word();
+        if (word() == "debug") module_.debug = true;
       } while (lexer_.accept(","));
     } else if (lexer_.accept(".address_size")) {
       lexer_.expect("64");
     } else if (lexer_.accept(".file")) {
       readFile();
     } else if (lexer_.accept(".section")) {
-      lexer_.skipPast("}");
-    } else if (lexer_.accept(".pragma") || lexer_.accept(".alias")) {
+      readSection();
+    } else if (lexer_.accept(".pragma")) {
+      const std::string_view quoted = lexer_.expect(Token::Kind::String, "a string");
+      module_.pragmas.emplace_back(quoted.substr(1, quoted.size() - 2));
+      lexer_.skipPast(";");
+    } else if (lexer_.accept(".alias")) {
       lexer_.skipPast(";");
     } else {
       readDefinition();
@@ -69,6 +73,41 @@ class Parser {
       }
     }
     while (lexer_.accept(",")) readInteger(lexer_);
+  }
+
+  void readSection() {
+    const std::string name(lexer_.take().text);
+    if (name != ".debug_info" && name != ".debug_abbrev" && name != ".debug_loc") {
+      lexer_.skipPast("}");
+      return;
+    }
+    Section& section = module_.sections[name];
+    lexer_.expect("{");
+    while (!lexer_.accept("}")) {
+      if (lexer_.at(Token::Kind::Word)) {
+        sectionLabels_[word()] = section.bytes.size();
+        lexer_.expect(":");
+        continue;
+      }
+      const auto type = typeNamed(lexer_.expect(Token::Kind::Directive, "data").substr(1));
+      if (!type) lexer_.fail("data of a known size");
+      do {
+        const u64 value = readDatum(section);
+        for (int byte = 0; byte < type->bytes(); ++byte)
+          section.bytes.push_back(static_cast<u8>(byte < 8 ? value >> (8 * byte) : 0));
+      } while (lexer_.accept(","));
+    }
+  }
+
+  /// A number, a name with an offset, or a distance between labels, which nothing here needs.
+  u64 readDatum(Section& section) {
+    if (!lexer_.at(Token::Kind::Word) && !lexer_.at(Token::Kind::Directive))
+      return readInteger(lexer_);
+    const std::string& name = section.symbols[section.bytes.size()] = lexer_.take().text;
+    if (lexer_.accept("-")) lexer_.take();
+    const auto label = sectionLabels_.find(name);
+    return (label != sectionLabels_.end() ? label->second : 0) +
+           (lexer_.accept("+") ? readInteger(lexer_) : 0);
   }
 
   void readDefinition() {
@@ -117,6 +156,7 @@ class Parser {
 
   Variable readDeclarator(Variable variable) {
     variable.name = word();
+    variable.order = declarations_++;
     if (lexer_.accept("<")) {
       variable.range = size();
       lexer_.expect(">");
@@ -182,6 +222,7 @@ class Parser {
   void readBody(Function& function) {
     function.scopes.emplace_back();
     location_ = -1;
+    firstLocation_ = module_.locations.size();
     madeUp_ = false;
     unplacedFrom_.reset();
     for (int scope = 0, depth = 1; depth > 0;) {
@@ -211,7 +252,7 @@ class Parser {
 
   void readLocation() {
     const Position position = readPosition();
-    Location location{position[0], position[1]};
+    Location location{position[0], position[1], -1, module_.locations.size() == firstLocation_};
     while (lexer_.accept(",")) {
       if (word() != "inlined_at")
         readOperand(lexer_);
@@ -278,7 +319,12 @@ class Parser {
 
   Lexer lexer_;
   Module module_;
+  size_t declarations_ = 0;
+  /// Their offsets in their sections.
+  std::map<std::string, u64> sectionLabels_;
   int location_ = -1;
+  /// Of the function being read.
+  size_t firstLocation_ = 0;
   bool madeUp_ = false;
   /// The first of the statements that wait for the next line to be given.
   std::optional<size_t> unplacedFrom_;

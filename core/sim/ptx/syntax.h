@@ -37,6 +37,8 @@ struct Variable {
   /// The N of `%r<N>`, which declares %r0 up to %r(N-1).
   std::optional<u64> range;
   std::vector<Term> initialiser;
+  /// It rises from each declaration to the next.
+  size_t order = 0;
 };
 
 /// A pair of braces. Its names hide those of its parent.
@@ -79,6 +81,14 @@ struct Location {
   u64 line = 0;
   /// The earlier location that this one was inlined at, or -1.
   int caller = -1;
+  bool startsFunction = false;
+};
+
+/// The data of a .section.
+struct Section {
+  std::vector<u8> bytes;
+  /// The names whose addresses it holds, by their positions. The bytes there are the offsets.
+  std::map<u64, std::string> symbols;
 };
 
 struct Module {
@@ -86,6 +96,12 @@ struct Module {
   std::vector<Function> functions;
   std::vector<Location> locations;
   std::map<u64, std::string> files;
+  /// It was compiled with -G.
+  bool debug = false;
+  /// Only those that describe variables, by their names.
+  std::map<std::string, Section> sections;
+  /// Those outside functions, without their quotes.
+  std::vector<std::string> pragmas;
 };
 
 }  // namespace kernelpad::sim::ptx

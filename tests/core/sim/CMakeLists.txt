@@ -5,6 +5,7 @@ kernelpad_tests(sim_tests
     bugs_test.cpp
     corpus.cpp
     direct_run.cpp
+    hardware_rules_test.cpp
     instruction_forms.cpp
     instruction_test.cpp
     limits_test.cpp
@@ -12,6 +13,7 @@ kernelpad_tests(sim_tests
     ptx_test.cpp
     race_history_test.cpp
     races_test.cpp
+    second_pass_test.cpp
   LIBRARIES kp_compile kp_gpu kp_run kp_sim kp_test_support)
 target_precompile_headers(sim_tests REUSE_FROM kp_test_headers)
 

@@ -64,7 +64,8 @@ class BugsTest : public QObject {
         "extern __shared__ int d[]; d[t] = t;\n__syncthreads(); out[i] = d[1];", Kind::OutOfBounds,
         2, "d[4], but the launch gives dynamic shared memory 16 bytes");
     row("local array", "int a[4] = {t, 1, 2, 3}; a[in[1]] = 0;\nout[i] = a[in[t]];",
-        Kind::OutOfBounds, 3, "Thread 4 of block 0 reads outside its local arrays");
+        Kind::OutOfBounds, 3,
+        "Thread 4 of block 0 reads a[4], but the local array a has 4 elements");
     row("null pointer", "*(int*)(size_t)in[0] = 1;", Kind::OutOfBounds, 2,
         "through a null pointer");
     row("misaligned", "int4 v = *(int4*)(in + 1);\nout[i] = v.x + v.y + v.z + v.w;",
@@ -95,6 +96,28 @@ class BugsTest : public QObject {
     row("shuffle that lanes never join",
         "if (t % 2)\nout[i] = __shfl_sync(~0u, t, 0);\n__syncthreads();", Kind::Barrier, 3,
         "Neither can ever go on");
+    row("skipped barrier that lets a race happen",
+        "s[t] = in[i];\nif (t < 32) __syncthreads();\nout[i] = s[63 - t];", Kind::Barrier, 3,
+        "Thread 32 goes round it");
+    row("skipped barrier in a function",
+        "struct F { static __device__ __noinline__ void sync() { __syncthreads(); } };\n"
+        "s[t] = in[i]; if (t < 32) F::sync();\nout[i] = s[63 - t];",
+        Kind::Barrier, 2, "Thread 32 goes round it");
+    row("shuffle from a lane outside the mask",
+        "int v = t;\nif (t % 32 < 16) v += __shfl_down_sync(0xffff, v, 8);\nout[i] = v;",
+        Kind::Barrier, 3, "from lane 16, which the mask 0x0000ffff leaves out");
+    row("mask without the caller", "\nout[i] = __shfl_sync(0xffff, t, 0);", Kind::Barrier, 3,
+        "the mask 0x0000ffff, which leaves out its own lane, 16");
+    row("unequal masks", "\nout[i] = __shfl_sync(t % 2 ? ~0u : ~2u, t, 0);", Kind::Barrier, 3,
+        "but that lane gives the mask 0xffffffff");
+    for (const char* operation : {"* 2", "* 3", ">> 8", "& 0x7f000000", "^ 1"}) {
+      QTest::addRow("partly written, then %s", operation)
+          << QString(
+                 "if (t < 3) ((char*)blank)[blockIdx.x * 256 + t] = 0; __syncthreads();\n"
+                 "if (t == 0) out[i] = blank[i] %1;")
+                 .arg(operation)
+          << Kind::Uninitialised << 3 << "reads blank[0]";
+    }
     row("assert", "\nassert(i != 70);", Kind::Assert, 3,
         "Thread 6 of block 1 fails the assertion `i != 70`");
     row("endless loop", "\nwhile (((volatile int*)in)[t] != 5) {}\nout[i] = 1;", Kind::Other, 3,

@@ -49,20 +49,22 @@ QList<CorpusKernel> corpusKernels() {
   return kernels;
 }
 
-const Compilation& compiledCorpusFile(const QString& file) {
+const Compilation& compiledCorpusFile(const QString& file, bool secondPass) {
   static Compiler compiler;
-  static std::map<QString, Compilation> compiled;
+  static std::map<bool, std::map<QString, Compilation>> passes;
+  std::map<QString, Compilation>& compiled = passes[secondPass];
   if (!compiled.contains(file)) {
     compiled[file] = compiler.compile(
         {.name = file,
          .text = textOf(file).replace("#include \"corpus.cuh\"", textOf("corpus.cuh")),
-         .target = "compute_80"});
+         .target = "compute_80",
+         .secondPass = secondPass});
   }
   return compiled[file];
 }
 
-DirectOutcome runCorpusKernel(Device& device, const CorpusKernel& kernel) {
-  const Compilation& compilation = compiledCorpusFile(kernel.file);
+DirectOutcome runCorpusKernel(Device& device, const CorpusKernel& kernel, bool secondPass) {
+  const Compilation& compilation = compiledCorpusFile(kernel.file, secondPass);
   DirectOutcome refused;
   for (const Diagnostic& diagnostic : compilation.diagnostics)
     refused.observation.faults.append({.message = phrases::diagnostic(diagnostic)});

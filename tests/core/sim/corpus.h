@@ -17,7 +17,7 @@ struct CorpusKernel {
 
 QList<CorpusKernel> corpusKernels();
 /// For compute capability 8.0. Each file is compiled once.
-const Compilation& compiledCorpusFile(const QString& file);
-DirectOutcome runCorpusKernel(Device& device, const CorpusKernel& kernel);
+const Compilation& compiledCorpusFile(const QString& file, bool secondPass = false);
+DirectOutcome runCorpusKernel(Device& device, const CorpusKernel& kernel, bool secondPass = false);
 
 }  // namespace kernelpad::test

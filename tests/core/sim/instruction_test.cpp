@@ -25,8 +25,10 @@ class InstructionTest : public QObject {
     for (const InstructionForm& form : forms) {
       const DirectLaunch launch = form.launch(randomSets);
       const DirectOutcome simulated = launchOn(*simulator_, **module, launch);
-      found << simulated.faults()
-            << form.difference(launch.input, reference(form, launch), simulated.memory);
+      // The operands include zero, whose quotient is warned of and must still be a GPU's.
+      for (const Fault& fault : simulated.observation.faults)
+        if (!fault.message.contains("divides an integer by zero")) found << fault.message;
+      found << form.difference(launch.input, reference(form, launch), simulated.memory);
     }
     found.removeAll(QString());
     return found.join('\n');

@@ -1,6 +1,11 @@
 #include <QTest>
 
+#include <random>
+
+#include "core/compile/compiler.h"
 #include "core/run/own_launch.h"
+#include "core/sim/ptx/annotations.h"
+#include "core/sim/ptx/parser.h"
 #include "core/sim/sim_device.h"
 #include "tests/core/sim/direct_run.h"
 #include "tests/support/lab.h"
@@ -46,6 +51,44 @@ st.volatile.global.v2.b32 [%rd1 + 0], {%r1, %r2};)"));
                     "ld.global.mystery.b32");
     VERIFY_CONTAINS(run(moduleWith("mov.b32 %r1, %pm0;")).faults(), "%pm0");
     VERIFY_CONTAINS(run("not PTX").faults(), "cannot read the PTX");
+  }
+
+  void readsTheAnnotationsThatItWrites() {
+    const sim::ptx::Annotations written{
+        true, true, {{"_Z1kv", {112, 16, 48}}}, {{3, "größe"}, {4, ""}}, {{5, "a", "-1"}}};
+    const std::string text = moduleWith("").toStdString() + writeAnnotations(written);
+    QVERIFY(readAnnotations(sim::ptx::parse(text)) == written);
+  }
+
+  void damagedDebugInformationGivesAResultOrAReason() {
+    const QByteArray ptx =
+        Compiler()
+            .compile({.name = "a.cu",
+                      .text = R"(extern "C" __global__ void k(int* in, int* out) {
+  int a[2], sum;
+  for (int j = 0; j < 2; ++j) sum += a[j] = j;
+  *out = sum + a[1]; })",
+                      .target = "compute_80",
+                      .secondPass = true})
+            .ptx;
+    VERIFY_CONTAINS(run(ptx).faults(), "reads sum before it is set");
+    const QByteArrayList lines = ptx.split('\n');
+    std::mt19937 random(1);
+    int refused = 0;
+    for (int attempt = 0; attempt < 400; ++attempt) {
+      QByteArrayList damaged = lines;
+      for (int changes = 0; changes < 2;) {
+        QByteArray& line = damaged[static_cast<qsizetype>(random() % damaged.size())];
+        if (!line.trimmed().startsWith(".b")) continue;
+        line = line.trimmed().left(4).trimmed().split(' ')[0] + ' ' +
+               QByteArray::number(random() % 256);
+        ++changes;
+      }
+      const DirectOutcome outcome = run(damaged.join('\n'));
+      QVERIFY(!outcome.faults().isEmpty());
+      if (outcome.faults().contains("debug information is damaged")) ++refused;
+    }
+    QVERIFY(refused > 0);
   }
 
   void anyTextGivesAResultOrAReason() {
