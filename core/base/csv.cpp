@@ -33,6 +33,41 @@ std::optional<QStringList> split(QStringView line, QChar separator) {
   return quoted ? std::nullopt : std::optional(cells);
 }
 
+bool isAmbiguous(const QString& cell, QChar separator) {
+  static const QRegularExpression oneGroup(R"(\A[-+]?[1-9]\d{0,2}([.,])\d{3}\z)");
+  // Semicolons go with a decimal comma, and the other separators mostly with a point.
+  return oneGroup.match(cell).captured(1) == (separator == ';' ? "." : ",");
+}
+
+std::optional<double> number(QString cell, QChar separator) {
+  static const QRegularExpression grouped(
+      R"(\A[-+]?[1-9]\d{0,2}([., '\x{A0}\x{202F}\x{2019}])\d{3}((?:\1\d{3})*(?:(?!\1)[.,]\d+)?)\z)");
+  if (isAmbiguous(cell, separator)) return std::nullopt;
+  if (const QRegularExpressionMatch match = grouped.match(cell); match.hasMatch()) {
+    const QString mark = match.captured(1);
+    const bool decimal = match.captured(2).isEmpty() && (mark == "." || mark == ",");
+    if (!decimal) cell.remove(mark);
+  }
+  bool sound = false;
+  const double value = cell.replace(',', '.').toDouble(&sound);
+  return sound ? std::optional(value) : std::nullopt;
+}
+
+QString LineReader::next() {
+  constexpr qsizetype kLongest = 16'000;
+  // More than the longest, so that both characters of a CR LF are there.
+  if (pending_.size() < kLongest + 2) pending_ += stream_.read(2 * kLongest);
+  qsizetype length = 0;
+  while (length < std::min(kLongest, pending_.size()) && pending_[length] != '\n' &&
+         pending_[length] != '\r')
+    ++length;
+  QString line = pending_.left(length);
+  if (QStringView(pending_).mid(length).startsWith('\r')) ++length;
+  if (QStringView(pending_).mid(length).startsWith('\n')) ++length;
+  pending_.remove(0, length);
+  return line;
+}
+
 QString guarded(const QString& text) {
   return !text.isEmpty() && QStringView(u"=+-@\t'").contains(text[0]) ? '\'' + text : text;
 }

@@ -1,8 +1,6 @@
 #include "core/monitor/recording.h"
 
 #include <QDateTime>
-#include <QRegularExpression>
-#include <QTextStream>
 
 #include <cmath>
 
@@ -12,7 +10,7 @@ namespace kernelpad {
 namespace {
 
 constexpr const char* kFormat = "1";
-constexpr qint64 kMostLineCharacters = 16'000;
+constexpr qint64 kMostLinesAboveHeadings = 20;
 constexpr qsizetype kMostGpus = 64;
 
 QStringList headings() {
@@ -48,17 +46,19 @@ QStringList cellsOf(const MachineSample& sample, const GpuSample& gpu) {
 /// Reads the lines below one line of headings. An error is a clause.
 class RowReader {
  public:
-  explicit RowReader(const QString& headingLine) {
-    // A spreadsheet saves with its region's separator, and then with a decimal comma.
-    static const QRegularExpression separators("[,;\\t]");
-    separator_ = (separators.match(headingLine).captured() + ',')[0];
-    for (const QString& heading : csv::split(headingLine, separator_).value_or(QStringList()))
-      columns_.insert(heading.trimmed().toLower(), width_++);
-  }
-
-  bool knowsHeadings() const {
-    return std::ranges::all_of(QStringList{"format", "time", "interval_ms", "gpu"},
-                               [this](const QString& name) { return columns_.contains(name); });
+  /// Absent if the line is not a recording's headings.
+  static std::optional<RowReader> below(const QString& line) {
+    // A spreadsheet saves with its region's separator.
+    for (const QChar separator : QStringView(u",;\t|")) {
+      RowReader rows;
+      rows.separator_ = separator;
+      for (const QString& heading : csv::split(line, separator).value_or(QStringList()))
+        rows.columns_.insert(heading.trimmed().toLower(), rows.width_++);
+      if (std::ranges::all_of(QStringList{"format", "time", "interval_ms", "gpu"},
+                              [&](const QString& name) { return rows.columns_.contains(name); }))
+        return rows;
+    }
+    return std::nullopt;
   }
 
   /// A row of empty cells has no GPU.
@@ -82,10 +82,12 @@ class RowReader {
         csv::unguarded(cell("name")),
         number("shares_host_memory") == 1 || cell("shares_host_memory").toLower() == "true"};
     KERNELPAD_TRY(readMetrics(gpu));
-    for (const QString& xid : cell("xids").split(' ', Qt::SkipEmptyParts)) {
-      bool sound = false;
-      gpu.xids.append(xid.toLongLong(&sound));
-      if (!sound) return wrong("xids", "a list of numbers");
+    for (const QString& xid : figures("xids").split(' ', Qt::SkipEmptyParts)) {
+      // pandas writes 79.0 in a column that has empty cells too.
+      const double value = csv::number(xid, separator_).value_or(NAN);
+      if (std::abs(value) > INT_MAX || value != std::floor(value))
+        return wrong("xids", "a list of numbers");
+      gpu.xids.append(static_cast<qint64>(value));
     }
     gpu.run = csv::unguarded(cell("run"));
     gpu.machine = csv::unguarded(cell("machine"));
@@ -98,13 +100,25 @@ class RowReader {
     return cells_.value(columns_.value(name, -1)).trimmed();
   }
 
+  /// Empty also where it has a word that pandas, R or a spreadsheet writes for an empty cell.
+  QString figures(const QString& name) const {
+    static const QStringList kNothing{"nan", "na", "n/a", "#n/a", "<na>", "null", "none"};
+    const QString text = cell(name);
+    return kNothing.contains(text, Qt::CaseInsensitive) ? QString() : text;
+  }
+
   std::optional<double> number(const QString& name) const {
-    bool sound = false;
-    const double value = cell(name).replace(separator_ == ';' ? ',' : '.', '.').toDouble(&sound);
-    return sound && std::abs(value) < 1e18 ? std::optional(value) : std::nullopt;
+    const std::optional<double> value = csv::number(cell(name), separator_);
+    return value && std::abs(*value) < 1e18 ? value : std::nullopt;
   }
 
   tl::unexpected<QString> wrong(const QString& name, const char* wanted) const {
+    if (csv::isAmbiguous(cell(name), separator_)) {
+      return tl::unexpected(
+          QString("%1 is \"%2\", which may have three decimals or none; save the numbers with no "
+                  "mark between their thousands, and with two decimals")
+              .arg(name, cell(name)));
+    }
     return tl::unexpected(
         QString("%1 is \"%2\", which is not %3").arg(name, cell(name).left(40), wanted));
   }
@@ -116,7 +130,7 @@ class RowReader {
     for (const MetricInfo& info : metrics()) {
       const std::optional<double> value = number(info.key);
       const bool mayBeNegative = info.metric == Metric::Temperature;
-      if (value ? *value < 0 && !mayBeNegative : !cell(info.key).isEmpty())
+      if (value ? *value < 0 && !mayBeNegative : !figures(info.key).isEmpty())
         return wrong(info.key, "a reading");
       gpu.set(info.metric,
               value ? Reading(*value)
@@ -165,22 +179,26 @@ Result<void> RecordingWriter::add(MachineSample sample) {
 Result<History> readRecording(const QString& path) {
   QFile file;
   KERNELPAD_TRY(openToRead(file, path));
-  QTextStream stream(&file);
-  RowReader rows(stream.readLine(kMostLineCharacters));
-  if (!rows.knowsHeadings()) {
-    return usageProblem(
-        path + " is not a recording of Kernelpad's.",
-        "Its first line must name the columns, among them format, time, interval_ms and gpu.");
+  csv::LineReader stream(file);
+  std::optional<RowReader> rows;
+  qint64 number = 1;
+  // A title may stand above them, or Excel's "sep=,".
+  for (; !rows && number <= kMostLinesAboveHeadings + 1; ++number)
+    rows = RowReader::below(stream.next());
+  if (!rows) {
+    return usageProblem(path + " is not a recording of Kernelpad's.",
+                        "One of its first lines must name the columns, among them format, time, "
+                        "interval_ms and gpu.");
   }
   const auto tooMany = usageProblem(
       QString("%1: a recording may have %2 GPUs at most.").arg(path, QString::number(kMostGpus)));
   History history(kRecordingRetention);
   MachineSample moment;
-  for (qint64 number = 2; !stream.atEnd(); ++number) {
+  for (; !stream.atEnd(); ++number) {
     const auto refuse = [&](const QString& why) {
       return usageProblem(QString("%1, line %2: %3.").arg(path, QString::number(number), why));
     };
-    const auto row = rows.read(stream.readLine(kMostLineCharacters));
+    const auto row = rows->read(stream.next());
     if (!row && stream.atEnd() && !moment.gpus.isEmpty() && row.error().startsWith("it has")) break;
     if (!row) return refuse(row.error());
     if (row->gpus.isEmpty()) continue;

@@ -1,5 +1,7 @@
 #include "core/monitor/recording.h"
 
+#include <QBuffer>
+
 #include "core/base/csv.h"
 #include "tests/support/lab.h"
 #include "tests/support/property.h"
@@ -78,6 +80,15 @@ class RecordingTest : public QObject {
     QTest::newRow("decimal commas")
         << QByteArray(stored_).replace(',', ';').replace("71.25", "71,25");
     QTest::newRow("tabs") << QByteArray(stored_).replace(',', '\t');
+    QTest::newRow("CR alone") << QByteArray(stored_).replace('\n', '\r');
+    QTest::newRow("under a title") << "Monday's run;;\n\n" + stored_;
+    QTest::newRow("Excel's separator line") << "sep=|\r\n" + QByteArray(stored_).replace(',', '|');
+    QTest::newRow("quoted decimal commas") << QByteArray(stored_).replace("71.25", "\"71,25\"");
+    QTest::newRow("pandas, with its index and times") << QByteArray(',' + stored_.chopped(1))
+                                                             .replace("\n1,", "\n0,1,")
+                                                             .replace("25T", "25 ")
+                                                             .replace(".000Z", ".000000+00:00")
+                                                             .replace(",,79,", ",NaN,79.0,");
     QTest::newRow("empty rows") << stored_ + ",,,,\n\n";
     QTest::newRow("cut short") << stored_ + "1,2026-12-25T10:00:02.000Z,1000,0,GPU-1,Card,7";
   }
@@ -91,6 +102,55 @@ class RecordingTest : public QObject {
     QCOMPARE(history.gpus()[0].events().size(), 2U);
   }
 
+  void readsRealRecordingsThatWereSavedAgain() {
+    for (const QString name : {"cr", "decimal_comma", "sep_line"}) {
+      const History history = readRecording(":/data/recording_" + name + ".csv").value();
+      QCOMPARE(history.span().length(), 2069);
+      const GpuSample& last = history.gpus()[0].latest();
+      QCOMPARE(last.reading(Metric::Power).value, 126.14);
+      QCOMPARE(last.reading(Metric::PcieToHost).value, 9'757'890.43);
+      QCOMPARE(last.reading(Metric::MemoryTotal).value, 150'754'820'096.0);
+    }
+    const History history = readRecording(":/data/recording_pandas_xid.csv").value();
+    QCOMPARE(history.span().length(), 5069);
+    QCOMPARE(history.gpus()[0].recentXid(), 31);
+  }
+
+  void readsANumberOneWayOrNotAtAll() {
+    for (const QChar separator : {u',', u';', u'\t'}) {
+      for (const char* cell :
+           {"1234567.5", "1234567,5", "1,234,567.5", "1.234.567,50", "1 234 567,5",
+            "1\u00A0234\u00A0567,5", "1'234'567.5", "1,2345675E+06"})
+        QCOMPARE(csv::number(cell, separator), 1'234'567.5);
+      QCOMPARE(csv::number("1.234.567", separator), 1'234'567);
+      QCOMPARE(csv::number("0,125", separator), 0.125);
+      for (const char* cell : {"1,2,3", "1.234.5", "12,34.5", "1 2", ""})
+        QCOMPARE(csv::number(cell, separator), std::nullopt);
+    }
+    QVERIFY(csv::number("1.980", ',') == 1.98 && csv::number("1,980", ';') == 1.98);
+    QVERIFY(!csv::number("1,980", ',') && !csv::number("1.980", ';'));
+  }
+
+  void anyLineEndsGiveTheSameLines() {
+    const auto survives = [](const QByteArray& text) {
+      return std::ranges::all_of(QByteArrayList{"\n", "\r", "\r\n"}, [&](const QByteArray& end) {
+        QByteArray ended = QByteArray(text).replace('\n', end);
+        QBuffer file(&ended);
+        file.open(QIODevice::ReadOnly);
+        QString again;
+        for (csv::LineReader lines(file); !lines.atEnd();) again += lines.next() + '\n';
+        return again == text;
+      });
+    };
+    QCOMPARE(checkOnJoinedTexts({"a", "\n"},
+                                [&](const QByteArray& bytes) {
+                                  return survives(bytes.toPercentEncoding("\n") + ".\n");
+                                }),
+             "");
+    // With one start or the other, a CR LF lies across the end of what is read at once.
+    for (const char* start : {"", "a"}) QVERIFY(survives(start + QByteArray(40'000, '\n')));
+  }
+
   void namesWhatIsWrong() {
     const auto why = [&](const char* from, const char* to) {
       return read(QByteArray(stored_).replace(from, to)).error().message;
@@ -99,6 +159,8 @@ class RecordingTest : public QObject {
     VERIFY_CONTAINS(why("2026-12-25T10:00:01.000Z", "25/12/2026"), "line 3: time is");
     VERIFY_CONTAINS(why("T10:00:01", "T09:00:01"), "sort the lines");
     VERIFY_CONTAINS(why("\n1,", "\n2,"), "a format that this release reads");
+    VERIFY_CONTAINS(why("70.5", "\"1,200\""), "\"1,200\", which may have three decimals or none");
+    VERIFY_CONTAINS(why(",79,", ",7.9,"), "line 3: xids is");
     VERIFY_CONTAINS(why("interval_ms", "x"), "not a recording");
   }
 
