@@ -9,6 +9,18 @@ constexpr qint64 kOwnWorkFadesMilliseconds = 1500;
 constexpr double kBusyProcessPercent = 10;
 constexpr double kBusyGpuPercent = 30;
 
+/// In a container NVML lists only that container's processes, but counts the memory of all.
+bool mayHaveUnlistedProcesses(const GpuSample& gpu) {
+  // Less than any CUDA context takes.
+  constexpr double kDriversOwnBytes = 48 << 20;
+  std::optional<double> unexplained = gpu.reading(Metric::MemoryUsed).value;
+  for (const GpuProcess& process : gpu.processes.value_or(QList<GpuProcess>())) {
+    if (!process.memoryBytes) return true;
+    if (unexplained) *unexplained -= static_cast<double>(*process.memoryBytes);
+  }
+  return !unexplained || *unexplained > kDriversOwnBytes;
+}
+
 }  // namespace
 
 TimingWatch::TimingWatch() {
@@ -72,16 +84,18 @@ void TimingWatch::askLast(qint64 ownPid) {
 
 std::optional<bool> TimingWatch::isShared(const GpuSample& gpu, qint64 ownPid) const {
   QList<GpuProcess> others = gpu.processes.value_or(QList<GpuProcess>());
-  // The device worker has a context, so a lone process is that one, whatever its id.
-  if (others.size() == 1) return false;
-  // In a container the ids are the host's, and Kernelpad's own cannot be told from the others.
-  const bool knowsItself =
-      others.removeIf([&](const GpuProcess& process) { return process.pid == ownPid; }) > 0;
+  // The device worker has a context, so a lone process is that one, whatever its id. Among several
+  // it may not be found, since a container may be given the host's ids.
+  const bool alone = others.size() == 1;
+  const bool knowsItself = others.removeIf([&](const GpuProcess& process) {
+    return alone || process.pid == ownPid;
+  }) > 0;
   const auto busy = [](const GpuProcess& process) {
     return process.smPercent >= kBusyProcessPercent;
   };
   if (knowsItself && std::ranges::any_of(others, busy)) return true;
-  if (knowsItself &&
+  // This comes before the utilisation, which may be that of a process that has just ended.
+  if (knowsItself && !mayHaveUnlistedProcesses(gpu) &&
       std::ranges::all_of(others, &std::optional<double>::has_value, &GpuProcess::smPercent))
     return false;
   return utilisationWithoutUs_ ? std::optional(*utilisationWithoutUs_ >= kBusyGpuPercent)

@@ -187,7 +187,9 @@ EXPORTED(nvmlDeviceGetProcessUtilization, fakeActivity, size_t gpu,
 EXPORTED(nvmlDeviceGetMemoryInfo_v2, fakeMemory, size_t gpu, nvmlMemory_v2_t* memory) {
   if (has("refusing") || has("unified")) return NVML_ERROR_NOT_SUPPORTED;
   if (memory->version != nvmlMemory_v2) return NVML_ERROR_ARGUMENT_VERSION_MISMATCH;
-  *memory = {memory->version, 16384 * kMebibyte, 500 * kMebibyte, 15884 * kMebibyte, 0};
+  // Another container's process shows only in the memory that it uses.
+  const Bytes used = has("neighbour") ? 600 * kMebibyte : 0;
+  *memory = {memory->version, 16384 * kMebibyte, 500 * kMebibyte, 15884 * kMebibyte - used, used};
   return enter("memory", gpu);
 }
 

@@ -265,6 +265,9 @@ class NvmlTest : public QObject {
     QTest::newRow("beside a busy one") << "idle" << qint64{1} << shared;
     QTest::newRow("the busy one") << "idle" << qint64{5'000'001} << "";
     QTest::newRow("in a container") << "" << qint64{9} << shared;
+    QTest::newRow("beside a busy container") << "alone neighbour" << qint64{1} << shared;
+    QTest::newRow("beside an idle container") << "alone neighbour idle" << qint64{1} << "";
+    QTest::newRow("with no figures for memory") << "alone wsl" << qint64{1} << shared;
   }
 
   void tellsOfATimingThatWasThrottledOrShared() {
