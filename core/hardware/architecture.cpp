@@ -75,9 +75,19 @@ Architecture architectureOf(const DeviceInfo& gpu) {
     if (const std::optional<qint64> answer = gpu.positive(attribute)) row.*member = answer;
   }
   if (row.threadsPerSm) row.warpsPerSm = *row.threadsPerSm / 32;
-  if (const auto ratio = gpu.positive(Attribute::SingleToDoubleRatio); ratio && row.fp32Lanes)
+  if (const auto ratio = singleToDoubleRatioOf(gpu); ratio && row.fp32Lanes)
     row.fp64Lanes = *row.fp32Lanes / *ratio;
   return row;
+}
+
+std::optional<qint64> singleToDoubleRatioOf(const DeviceInfo& gpu) {
+  // Cards of this capability have ratios of 3 or 24, by their model.
+  constexpr int kVariesByCard = 35;
+  const Architecture row = architectureFor(gpu.capability);
+  const std::optional<qint64> reported = gpu.positive(Attribute::SingleToDoubleRatio);
+  if (!row.fp32Lanes || !row.fp64Lanes || (gpu.capability == kVariesByCard && reported))
+    return reported;
+  return *row.fp32Lanes / *row.fp64Lanes;
 }
 
 QList<Architecture> architecturesWith(const QList<DeviceInfo>& gpus) {

@@ -62,8 +62,11 @@ std::span<const ArchitectureFigure> architectureFigures();
 const QList<Architecture>& architectures();
 /// Its row, or one that is not `known`.
 Architecture architectureFor(int capability);
-/// The row with the driver's answers in place of the table's.
+/// The row with the driver's limits in place of the table's.
 Architecture architectureOf(const DeviceInfo& gpu);
+/// How many times faster FP32 is than FP64. The table comes first, since a driver has said 32 of an
+/// RTX 3090, whose ratio is 64.
+std::optional<qint64> singleToDoubleRatioOf(const DeviceInfo& gpu);
 /// The table with the GPUs' rows put in or added. Of several GPUs, the first of a capability
 /// counts.
 QList<Architecture> architecturesWith(const QList<DeviceInfo>& gpus);

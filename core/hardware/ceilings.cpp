@@ -36,7 +36,7 @@ Ceilings peaksOf(const DeviceInfo& gpu, std::optional<qint64> fp32Cores) {
     peaks.clockHertz = 1e3 * static_cast<double>(*clock);
     if (fp32Cores > 0) peaks.fp32 = 2 * *peaks.clockHertz * static_cast<double>(*fp32Cores);
   }
-  if (const auto ratio = gpu.positive(Attribute::SingleToDoubleRatio); ratio && peaks.fp32)
+  if (const auto ratio = singleToDoubleRatioOf(gpu); ratio && peaks.fp32)
     peaks.fp64 = *peaks.fp32 / static_cast<double>(*ratio);
   const auto memoryClock = gpu.positive(Attribute::MemoryClockKilohertz);
   if (const auto bits = gpu.positive(Attribute::MemoryBusBits); bits && memoryClock)

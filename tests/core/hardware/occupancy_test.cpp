@@ -1,5 +1,7 @@
+#include <cuda.h>
 #include <cuda_occupancy.h>
 
+#include "core/hardware/ceilings.h"
 #include "core/report/launch_occupancy.h"
 #include "core/sim/sim_info.h"
 #include "tests/support/lab.h"
@@ -76,6 +78,8 @@ class OccupancyTest : public QObject {
     QFETCH(int, capability);
     const Architecture row = architectureFor(capability);
     if (!headersAnswer(row, {})) QSKIP("This cuda_occupancy.h does not know the architecture.");
+    if (CUDA_VERSION < 13050 && (capability == 103 || capability == 107))
+      QSKIP("Before CUDA 13.5, cuda_occupancy.h may answer as it does for 10.0.");
     const auto check = [&](const BlockNeeds& needs) {
       if (!QTest::currentTestFailed() && !agrees(row, needs))
         QTest::qFail(qPrintable(phrases::needs(needs)), __FILE__, __LINE__);
@@ -112,9 +116,33 @@ class OccupancyTest : public QObject {
   void neverGuessesFromANeighbour() {
     QCOMPARE(architectures().size(), 26);
     QCOMPARE(architectureFor(103).fp64Lanes, 2);
-    for (const int capability : {130, 91, 107, 32})
+    for (const int capability : {130, 91, 32})
       QVERIFY(!occupancyOn(architectureFor(capability), {}));
     QVERIFY(!architectureFor(91).known && !architectureFor(91).warpsPerSm);
+  }
+
+  void hasTheFiguresOfTheNewestHeader() {
+    const auto blocks = [](int capability, const BlockNeeds& needs) {
+      return occupancyOn(architectureFor(capability), needs).value().blocksPerSm;
+    };
+    QCOMPARE(blocks(100, {32, 24, 0, 4}), 16);
+    QCOMPARE(blocks(103, {32, 24, 0, 4}), 8);
+    QCOMPARE(blocks(107, {32, 24, 0, 4}), 4);
+    QCOMPARE(blocks(107, {32, 24, 0, 1}), 16);
+    QCOMPARE(blocks(107, {128, 100, 0, 1}), 4);
+  }
+
+  void theTableHasTheLastWordOnFp64() {
+    DeviceInfo gpu{
+        .capability = 86, .multiprocessors = 82, .attributes = QList<std::optional<qint64>>(120)};
+    gpu.attributes[static_cast<int>(Attribute::ClockKilohertz)] = 1'695'000;
+    gpu.attributes[static_cast<int>(Attribute::SingleToDoubleRatio)] = 32;
+    QCOMPARE(architectureOf(gpu).fp64Lanes, 2);
+    QCOMPARE(peaksOf(gpu, {}).fp64, 2 * 2 * 82 * 1.695e9);
+    for (const int capability : {35, 72, 130}) {
+      gpu.capability = capability;
+      QCOMPARE(singleToDoubleRatioOf(gpu), 32);
+    }
   }
 
   void theDriversAnswerWins() {
