@@ -47,7 +47,7 @@ class CommandsTest : public QObject {
     QCOMPARE(kpad(compile + QStringList{"cubin", "-o", folder_.filePath("k.cubin")}).exitCode, 0);
     QVERIFY(folder_.get("k.cubin").startsWith("\177ELF"));
     const KpadOutcome sass = kpad(compile + QStringList{"sass"});
-    if (sass.exitCode == 3) QSKIP("This machine has no nvdisasm.");
+    if (sass.err.contains("nvdisasm was not found")) QSKIP("This machine has no nvdisasm.");
     VERIFY_CONTAINS(sass.out, "EXIT");
   }
 

@@ -16,6 +16,12 @@ class HandOffsTest : public QObject {
   test::Folder folder_;
   const bool hasGpu_ = test::Lab("0").available();
 
+  /// Only a tool that is not there is a reason to skip. One that fails must fail its test.
+  static CompilerSurvey installedTools() {
+    CompileClient client;
+    return await<Result<CompilerSurvey>>([&](const auto& done) { client.survey(done); }).value();
+  }
+
  private slots:
   void exportsWhatNvccBuildsAndAGpuPasses_data() {
     QTest::addColumn<QString>("path");
@@ -94,9 +100,10 @@ class HandOffsTest : public QObject {
 
   void putsTheSanitizersFindingsOnTheirLines() {
     if (!hasGpu_) QSKIP("This machine has no GPU.");
+    if (installedTools().computeSanitizer.isEmpty()) QSKIP("compute-sanitizer is not installed.");
     const test::KpadOutcome run =
         test::kpad({"run", folder_.put("bugs é.cu", test::kSanitized), "--sanitize", "--json"});
-    if (run.exitCode == 3) QSKIP(qPrintable(run.json()["error"]["message"].toString()));
+    QVERIFY2(run.exitCode == 1, qPrintable(run.json()["error"]["message"].toString()));
     QStringList found;
     for (const QJsonValue variant : run.json()["variants"].toArray())
       found.append(variant["faults"][0]["kind"].toString() +
@@ -107,11 +114,13 @@ class HandOffsTest : public QObject {
 
   void writesAnNsightComputeReport() {
     if (!hasGpu_) QSKIP("This machine has no GPU.");
+    const QString ncu = installedTools().nsightCompute;
+    if (ncu.isEmpty()) QSKIP("Nsight Compute is not installed.");
     const QString report = folder_.filePath("add.ncu-rep");
     const test::KpadOutcome run =
         test::kpad({"run", test::examplePath("vector_add.cu"), "--profile", report});
-    if (run.exitCode == 3) QSKIP(qPrintable(run.err));
-    const QString page = test::runProgram("ncu", {"--import", report}).out;
+    QVERIFY2(run.exitCode == 0, qPrintable(run.err));
+    const QString page = test::runProgram(ncu, {"--import", report}).out;
     VERIFY_CONTAINS(page, "Speed Of Light");
     QVERIFY(!page.contains("kernelpad_"));
   }
