@@ -6,6 +6,7 @@
 #include <QFileInfo>
 
 #include "core/base/files.h"
+#include "core/data/exif.h"
 #include "core/data/npy.h"
 
 namespace kernelpad {
@@ -41,13 +42,43 @@ T fromSample(stbi_us sample) {
   }
 }
 
-Result<QByteArray> readImage(QFile& file, const layout::Shape& shape) {
+/// An image's samples as its file has them.
+struct StoredImage {
+  std::unique_ptr<stbi_us[], void (*)(void*)> samples;
+  qint64 height;
+  qint64 width;
+  qint64 channels;
+};
+
+template <class T>
+QByteArray uprightScalarsOf(const StoredImage& image, const ImageOrientation& orientation) {
+  QByteArray bytes(image.height * image.width * image.channels * qint64{sizeof(T)},
+                   Qt::Uninitialized);
+  auto* scalars = reinterpret_cast<T*>(bytes.data());
+  const stbi_us* pixel = image.samples.get();
+  for (qint64 y = 0; y < image.height; ++y) {
+    const qint64 row = orientation.rowsReversed ? image.height - 1 - y : y;
+    for (qint64 x = 0; x < image.width; ++x, pixel += image.channels) {
+      const qint64 column = orientation.columnsReversed ? image.width - 1 - x : x;
+      const qint64 place =
+          orientation.transposed ? column * image.height + row : row * image.width + column;
+      std::transform(pixel, pixel + image.channels, scalars + place * image.channels,
+                     fromSample<T>);
+    }
+  }
+  return bytes;
+}
+
+/// Like a problem's message here, each of `changes` lacks the file's name at its start.
+Result<QByteArray> readImage(QFile& file, const layout::Shape& shape, QStringList& changes) {
   if (file.size() > kMostImageFileBytes)
     return usageProblem("is larger than an image may be, which is 256 MiB");
   const QByteArray encoded = file.readAll();
   const auto* bytes = reinterpret_cast<const stbi_uc*>(encoded.constData());
   const auto size = static_cast<int>(encoded.size());
   const auto damaged = [] {
+    if (QByteArrayView(stbi_failure_reason()) == "outofmem")
+      return machineProblem("needs more memory than this machine has free");
     return usageProblem(QString("cannot be decoded (%1)").arg(stbi_failure_reason()));
   };
   int width = 0;
@@ -55,30 +86,42 @@ Result<QByteArray> readImage(QFile& file, const layout::Shape& shape) {
   int own = 0;
   if (stbi_info_from_memory(bytes, size, &width, &height, &own) == 0 || width < 1 || height < 1)
     return damaged();
-  const auto channels = static_cast<int>(channelsFor(shape, height, width));
+  const ImageOrientation orientation = exifOrientationOf(encoded);
+  const int rows = orientation.transposed ? width : height;
+  const int columns = orientation.transposed ? height : width;
+  const auto channels = static_cast<int>(channelsFor(shape, rows, columns));
   if (channels == 0 || shape.element.scalar == layout::Scalar::Opaque) {
     return usageProblem(
-        QString("is an image of %1 rows and %2 columns, which the buffer is not")
-            .arg(height)
-            .arg(width),
-        QString("Declare it as uchar4 NAME[%1][%2], or as float for grey.").arg(height).arg(width));
+        QString("is an image of %1 rows and %2 columns%3, which the buffer is not")
+            .arg(rows)
+            .arg(columns)
+            .arg(orientation.transposed ? " once it is upright" : ""),
+        QString("Declare it as uchar4 NAME[%1][%2], or as float for grey.").arg(rows).arg(columns));
   }
-  const std::unique_ptr<stbi_us[], void (*)(void*)> samples(
-      stbi_load_16_from_memory(bytes, size, &width, &height, &own, channels), stbi_image_free);
-  if (!samples) return damaged();
-  const qint64 count = qint64{height} * width * channels;
+  const StoredImage image{
+      {stbi_load_16_from_memory(bytes, size, &width, &height, &own, channels), stbi_image_free},
+      height,
+      width,
+      channels};
+  if (!image.samples) return damaged();
+  if (orientation != ImageOrientation())
+    changes.append("was turned upright, as its EXIF data asks.");
   return withScalarType(shape.element, [&]<class T>(T /*type*/) {
-    QByteArray scalars(count * qint64{sizeof(T)}, Qt::Uninitialized);
-    std::transform(samples.get(), samples.get() + count, reinterpret_cast<T*>(scalars.data()),
-                   fromSample<T>);
-    return scalars;
+    if (std::is_integral_v<T> && !std::is_same_v<T, quint16> &&
+        stbi_is_16_bit_from_memory(bytes, size) != 0) {
+      changes.append(
+          "has 16 bits a sample, and was cut to 8. A buffer of unsigned short or float keeps them "
+          "all.");
+    }
+    return uprightScalarsOf<T>(image, orientation);
   });
 }
 
-Result<QByteArray> readByKind(QFile& file, const layout::Shape& shape) {
+Result<QByteArray> readByKind(QFile& file, const layout::Shape& shape, QStringList& changes) {
   const QByteArray start = file.peek(8);
   if (start.startsWith(npy::kMagic)) return npy::read(file, shape);
-  if (start.startsWith("\x89PNG") || start.startsWith("\xFF\xD8")) return readImage(file, shape);
+  if (start.startsWith("\x89PNG") || start.startsWith("\xFF\xD8"))
+    return readImage(file, shape, changes);
   if (start.startsWith("PK"))
     return usageProblem("is an archive, as .npz files are", "Save the one array with numpy.save.");
   return usageProblem(start.isEmpty() ? "is empty" : "is not a .npy, PNG or JPEG file");
@@ -86,13 +129,18 @@ Result<QByteArray> readByKind(QFile& file, const layout::Shape& shape) {
 
 }  // namespace
 
-Result<QByteArray> loadDataFile(const QString& path, const layout::Shape& shape) {
+Result<QByteArray> loadDataFile(const QString& path, const layout::Shape& shape,
+                                QStringList* notes) {
   QFile file;
   KERNELPAD_TRY(openToRead(file, path));
-  return readByKind(file, shape).map_error([&](Problem problem) {
-    problem.message = QFileInfo(path).fileName() + ' ' + problem.message + '.';
-    return problem;
-  });
+  const QString subject = QFileInfo(path).fileName() + ' ';
+  QStringList changes;
+  Result<QByteArray> bytes = readByKind(file, shape, changes);
+  if (!bytes) bytes.error().message = subject + bytes.error().message + '.';
+  for (const QString& change : std::as_const(changes)) {
+    if (notes != nullptr && !notes->contains(subject + change)) notes->append(subject + change);
+  }
+  return bytes;
 }
 
 }  // namespace kernelpad

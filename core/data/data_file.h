@@ -8,7 +8,9 @@ namespace kernelpad {
 /// A .npy, PNG or JPEG file as the bytes of a buffer of this shape.
 ///
 /// An image is converted to the buffer's channels: 1 is grey, 3 RGB and 4 RGBA. Floats get 0 to 1,
-/// uint16 the whole of its range, and other integers 0 to 255.
-Result<QByteArray> loadDataFile(const QString& path, const layout::Shape& shape);
+/// uint16 the whole of its range, and other integers 0 to 255. A photograph is turned upright.
+/// `notes` gets a sentence for each change of that kind which the user may not expect.
+Result<QByteArray> loadDataFile(const QString& path, const layout::Shape& shape,
+                                QStringList* notes = nullptr);
 
 }  // namespace kernelpad

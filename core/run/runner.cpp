@@ -159,6 +159,7 @@ Attempt<void> Runner::check(qsizetype index, VariantResult& result, bool despite
   KERNELPAD_TRY(checkLimits(workspace_, index));
   const Attempt<Observation> observation = observe(index, false, result);
   KERNELPAD_TRY(observation);
+  result.notes += workspace_.loadingNotes();
   result.output = QString::fromUtf8(observation->output.left(kMostOutputBytes));
   if (observation->output.size() > kMostOutputBytes)
     result.notes.append("The output is cut at " + units::bytes(kMostOutputBytes) + '.');

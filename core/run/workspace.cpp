@@ -215,7 +215,9 @@ Attempt<void> Workspace::evaluate(const QByteArray& symbol, const Buffer& buffer
 }
 
 Attempt<void> Workspace::load(const QString& file, const Buffer& buffer, DeviceAddress out) {
-  const Result<QByteArray> bytes = loadDataFile(file, buffer.shape);
+  const Result<QByteArray> bytes = loadDataFile(file, buffer.shape, &loadingNotes_);
+  if (!bytes && bytes.error().cause == Problem::Cause::Machine)
+    return machineFault(bytes.error().message);
   if (!bytes)
     return fault(Fault::Kind::Other,
                  (bytes.error().message + ' ' + bytes.error().remedy).trimmed());

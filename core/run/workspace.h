@@ -54,6 +54,8 @@ class Workspace {
   Device& device() const { return device_; }
   const Program& program() const { return program_; }
   const Pacing& pacing() const { return pacing_; }
+  /// Sentences on how the data files were changed to fit their buffers.
+  const QStringList& loadingNotes() const { return loadingNotes_; }
   Module& support() const { return *support_; }
   std::vector<Buffer>& buffers() { return buffers_; }
   const QList<Launch>& launchesOf(qsizetype variant) const { return launches_[variant]; }
@@ -88,6 +90,7 @@ class Workspace {
   std::unique_ptr<Module> harness_;
   std::unique_ptr<Module> support_;
   std::vector<Buffer> buffers_;
+  QStringList loadingNotes_;
   /// Those that `fill` lines name. They have no memory here.
   std::vector<Buffer> filledVariables_;
   /// Each buffer's address, by its place in Program::storage.

@@ -35,6 +35,10 @@ class DataFilesTest : public QObject {
       arguments << "--save" << name + '=' + folder_.filePath("out_" + name + ".npy");
     const test::KpadOutcome run = test::kpad(arguments);
     VERIFY_CONTAINS(run.out + run.err, "default: correct");
+    QCOMPARE(run.out.count("was turned upright"), 8);
+    QCOMPARE(run.out.count("deep.png has 16 bits a sample, and was cut to 8."), 1);
+    VERIFY_CONTAINS(failureOf("//> buffer float x[8][16] = load(\"turned6.jpg\")"),
+                    "16 rows and 8 columns once it is upright");
     const test::KpadOutcome checked =
         test::runProgram(pythons.first(), {script, "check", folder_.path()});
     QCOMPARE(checked.out + checked.err, "same\n");

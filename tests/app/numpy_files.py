@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 GRID = np.arange(24).reshape(2, 3, 4)
 PIXELS = (np.arange(8 * 16 * 4).reshape(8, 16, 4) % 251).astype(np.uint8)
@@ -24,6 +24,26 @@ ARRAYS = {
         (1, 0),
     ),
 }
+# For each buffer: a file that is stored with this EXIF orientation.
+PHOTOS = {f"png{tag}": (f"turned{tag}.png", tag) for tag in range(1, 9)}
+PHOTOS["jpeg6"] = ("turned6.jpg", 6)
+DEEP = np.arange(8 * 16, dtype=np.uint16).reshape(8, 16) * 511
+
+
+def write_photos(folder: Path) -> list[str]:
+    lines = []
+    for name, (file, tag) in PHOTOS.items():
+        exif = Image.Exif()
+        exif[0x112] = tag
+        Image.fromarray(PIXELS[..., :3]).save(folder / file, exif=exif, subsampling=0)
+        size = "[16][8]" if tag > 4 else "[8][16]"
+        lines.append(f'//> buffer uchar3 {name}{size} = load("{file}")')
+    Image.fromarray(DEEP).save(folder / "deep.png")
+    return [
+        *lines,
+        '//> buffer unsigned short deep[8][16] = load("deep.png")',
+        '//> buffer unsigned char cut[8][16] = load("deep.png")',
+    ]
 
 
 def write(folder: Path) -> None:
@@ -37,7 +57,7 @@ def write(folder: Path) -> None:
     Image.new("RGB", (16, 8), (200, 100, 50)).save(
         folder / "flat.jpg", progressive=True
     )
-    lines += [
+    lines += write_photos(folder) + [
         '//> buffer uchar4 rgba[8][16] = load("rgba.png")',
         '//> buffer float grey[8][16] = load("grey.png")',
         '//> buffer unsigned char photo[8][16][3] = load("flat.jpg")',
@@ -49,7 +69,7 @@ def write(folder: Path) -> None:
         "__global__ void copy(float* out) { out[threadIdx.x] = table[threadIdx.x]; }",
     ]
     (folder / "load.cu").write_text("\n".join(lines))
-    print(*ARRAYS, "rgba", "grey", "photo")
+    print(*ARRAYS, *PHOTOS, "rgba", "grey", "photo", "deep", "cut")
 
 
 def check(folder: Path) -> None:
@@ -63,6 +83,11 @@ def check(folder: Path) -> None:
     assert np.array_equal(saved("rgba"), PIXELS)
     assert np.allclose(saved("grey"), PIXELS[..., 0] / 255, rtol=0, atol=1e-7)
     assert np.abs(saved("photo").astype(int) - (200, 100, 50)).max() <= 2
+    for name, (file, _) in PHOTOS.items():
+        upright = np.asarray(ImageOps.exif_transpose(Image.open(folder / file)), int)
+        assert np.abs(saved(name) - upright).max() <= (3 if "jpeg" in name else 0), name
+    assert np.array_equal(saved("deep"), DEEP)
+    assert np.array_equal(saved("cut"), DEEP >> 8)
     print("same")
 
 
