@@ -6,7 +6,7 @@
 parts_folder=$root/.cuda/parts
 
 # A file that shows a part to be there, and its wheels for CUDA 13 and for CUDA 12. CUDA 12 has no
-# wheel of nvdisasm, and 13's reads its code.
+# wheel of nvdisasm, and 13's reads its code for compute capability 7.5 and later.
 cuda_parts=(
   "libnvrtc.so.MAJOR     nvidia-cuda-nvrtc==13.0.88    nvidia-cuda-nvrtc-cu12==12.9.86"
   "nvrtc.h               nvidia-cuda-nvrtc==13.0.88    nvidia-cuda-nvrtc-cu12==12.9.86"
@@ -40,6 +40,11 @@ find_toolkit() {
 gpu_needs_cuda_12() {
   nvidia-smi --query-gpu=driver_version,compute_cap --format=csv,noheader 2>/dev/null |
     awk -F, '$2 + 0 > 0 && ($1 + 0 < 580 || $2 + 0 < 7.5) { old = 1 } END { exit !old }'
+}
+
+gpu_needs_old_nvdisasm() {
+  nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null |
+    awk '$1 + 0 > 0 && $1 + 0 < 7.5 { old = 1 } END { exit !old }'
 }
 
 # has_file NAME PREFIX...
@@ -87,6 +92,9 @@ install_cuda_parts() {
     read -r file for_13 for_12 <<<"$part"
     [[ $file == nvdisasm ]] && prefixes+=("$parts_folder/nvidia/cu13")
     has_file "${file/MAJOR/$major}" ${toolkit:+"$toolkit"} "${prefixes[@]}" && continue
+    if [[ $file == nvdisasm ]] && gpu_needs_old_nvdisasm; then
+      say "No wheel of nvdisasm reads this GPU's code. kpad doctor says how to get one that does."
+    fi
     if ((major == 12)); then wheels+=("$for_12"); else wheels+=("$for_13"); fi
   done
   ((${#wheels[@]})) || return 0

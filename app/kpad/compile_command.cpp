@@ -35,7 +35,9 @@ Result<QByteArray> product(const Compilation& compilation, const QString& kind) 
     return usageProblem(compilation.target + " gives only PTX.",
                         "Choose an sm_ target with --arch.");
   }
-  return kind == "cubin" ? compilation.cubin : disassemble(compilation.cubin);
+  return kind == "cubin"
+             ? compilation.cubin
+             : disassemble(compilation.cubin, parseTarget(compilation.target)->capability);
 }
 
 /// The result is the text for standard output, which is empty if the product went to a file.

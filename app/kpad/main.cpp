@@ -278,6 +278,9 @@ int main(int argc, char** argv) try {
   qputenv("LC_ALL", "C.UTF-8");
   const QCoreApplication application(argc, argv);
   return kernelpad::cli::finishOutput(kernelpad::cli::CommandLine().run(argc, argv));
+} catch (const std::bad_alloc&) {
+  std::fputs("kpad: error: this machine has no more free memory\n", stderr);
+  return static_cast<int>(kernelpad::Problem::Cause::Machine);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "kpad: error: %s\n", error.what());
   return static_cast<int>(kernelpad::Problem::Cause::Machine);

@@ -101,8 +101,7 @@ int sweepCommand(const SweepOptions& options, const CommonOptions& common) {
     sweep.problem ? printProblem(*sweep.problem)
                   : printLine(toned(phrases::conclusion(sweep), Tone::Strong));
   }
-  if (sweep.ok()) return 0;
-  return static_cast<int>(sweep.problem ? sweep.problem->cause : Problem::Cause::UserCode);
+  return sweep.ok() ? 0 : static_cast<int>(sweep.cause());
 }
 
 }  // namespace kernelpad::cli

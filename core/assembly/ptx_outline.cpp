@@ -2,6 +2,8 @@
 
 #include <QRegularExpression>
 
+#include "core/base/compiled_name.h"
+
 namespace kernelpad {
 namespace {
 
@@ -28,7 +30,7 @@ QString fileNumberOf(const QString& ptx, const QString& sourceName) {
 }  // namespace
 
 bool isPathOf(const QString& written, const QString& sourceName) {
-  const QString path = unescape(written.toLatin1());
+  const QString path = pathOfCompiledName(unescape(written.toLatin1()));
   return path == sourceName || path.endsWith('/' + sourceName);
 }
 

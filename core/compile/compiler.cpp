@@ -3,6 +3,7 @@
 #include <QElapsedTimer>
 
 #include "core/base/cbor.h"
+#include "core/base/compiled_name.h"
 #include "core/compile/disassembler.h"
 #include "core/compile/hints.h"
 #include "core/compile/kernel_list.h"
@@ -54,6 +55,15 @@ Result<void> applyOverrides(Experiment& experiment, const CompileRequest& reques
   return {};
 }
 
+Compilation withoutCpp20(Compilation compilation, const SourceFile& file,
+                         const Experiment& experiment) {
+  compilation.diagnostics.append(
+      file.diagnostic(*experiment.options.span,
+                      "NVRTC " + versionText(compilation.compilerVersion) + " has no C++20"));
+  compilation.diagnostics.last().hint = "Take the option out, or use NVRTC 12 or later.";
+  return compilation;
+}
+
 /// Which image the device would run, or why it would run none.
 Result<ImageKind> imageToRun(const UnitBuilder& units, const DeviceInfo& device) {
   if (units.code.launchesFromDevice()) {
@@ -103,7 +113,7 @@ void addSass(Compilation& compilation) {
   const Result<QByteArray> sass =
       compilation.cubin.isEmpty()
           ? usageProblem(compilation.target + " gives only PTX.", "Choose an sm_ target.")
-          : disassemble(compilation.cubin, true);
+          : disassemble(compilation.cubin, parseTarget(compilation.target)->capability, true);
   compilation.sass = sass.value_or(QByteArray());
   if (!sass) compilation.whyNoSass = sass.error();
 }
@@ -233,7 +243,12 @@ Result<Compilation> Compiler::tryCompile(const CompileRequest& request) {
   const QList<FileStamp> loaded = findLoadedFiles(sources, experiment, compilation.diagnostics);
   const bool bare = compilation.ok() && !hasDirectivesToEvaluate(experiment);
   const QByteArrayList instances = bare ? instancesLaunched(sources) : QByteArrayList();
-  const DeviceCode code = extractDeviceCode(sources, experiment, instances);
+  DeviceCode code = extractDeviceCode(sources, experiment, instances);
+  if (!hasCpp20(nvrtc.info())) {
+    if (experiment.options.standard >= 20) return withoutCpp20(compilation, file, experiment);
+    // The compiler then points at each designated initialiser, and the hint says why.
+    code.standard = experiment.options.standard;
+  }
   const SourceRewrite rewrite({file.name(), code.text}, experiment);
   const UnitBuilder units{sources,
                           experiment,
@@ -249,7 +264,7 @@ Result<Compilation> Compiler::tryCompile(const CompileRequest& request) {
   } else {
     build(request, nvrtc, units, compilation);
   }
-  addHints(compilation.diagnostics, {sources, code, toolchain->target});
+  addHints(compilation.diagnostics, {sources, code, toolchain->target, nvrtc.info()});
   compilation.diagnostics += remarksOn(sources, code);
   compilation.setAside = rangesOf(code.setAside, file);
   compilation.dependencies = sources.dependencies() + loaded;
@@ -332,6 +347,7 @@ void Compiler::build(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
   }
   Program program =
       describeProgram(units.sources, units.experiment, output.symbols, harness.get().symbols);
+  program.sourceName = compiledNameOf(file.name());
   compilation.launches = preview_.launchesOf(program, harness.get().ptx);
   program.variables = outline.variables();
   if (request.goal == CompileGoal::Standalone)

@@ -1,10 +1,14 @@
 #pragma once
 
-#include "core/base/problem.h"
+#include "core/hardware/survey.h"
 
 namespace kernelpad {
 
-/// A cubin's SASS, as nvdisasm lists it, perhaps with source lines. It waits for that program.
-Result<QByteArray> disassemble(const QByteArray& cubin, bool withLines = false);
+/// Every nvdisasm that runs here, with its CUDA version. It waits for each.
+QList<FoundLibrary> findDisassemblers();
+
+/// A cubin's SASS, perhaps with source lines, from the first nvdisasm that can read it. It waits
+/// for that program.
+Result<QByteArray> disassemble(const QByteArray& cubin, int capability, bool withLines = false);
 
 }  // namespace kernelpad

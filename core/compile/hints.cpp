@@ -75,6 +75,19 @@ void nameHostCode(Diagnostic& diagnostic, const DeviceCode& code) {
 
 QString hintFor(const Diagnostic& diagnostic, const HintContext& context) {
   const QString line = lineOf(diagnostic, context.sources);
+  static const QRegularExpression designator(R"((?:^|[{,])\s*\.[A-Za-z_]\w*\s*[={])");
+  if (!hasCpp20(context.compiler) && diagnostic.message == "expected an expression" &&
+      line.contains(designator)) {
+    return "Designated initialisers are C++20, which NVRTC " +
+           versionText(context.compiler.library.version) +
+           " lacks. Give the members in order with no names, or use NVRTC 12 or later.";
+  }
+  // A header that only the compiler found is known to it by its real path.
+  if (diagnostic.message.startsWith("Parsing error near") &&
+      context.sources.folders().user.join(QString()).contains('"')) {
+    return "ptxas cannot read a \" in the path of a header that a macro names. Name the header in "
+           "the #include line itself, or rename its folder.";
+  }
   const int capability = context.target.capability;
   for (const Hint& hint : knownHints()) {
     if (!diagnostic.message.contains(hint.message) || !line.contains(hint.line)) continue;

@@ -9,6 +9,7 @@ struct HintContext {
   const SourceSet& sources;
   const DeviceCode& code;
   const Target& target;
+  const CompilerInfo& compiler;
 };
 
 /// Says what to do about the mistakes that beginners make most. Where the compiler's words would

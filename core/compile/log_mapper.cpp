@@ -3,6 +3,7 @@
 #include <QRegularExpression>
 
 #include "core/assembly/symbols.h"
+#include "core/base/compiled_name.h"
 #include "core/base/units.h"
 #include "core/compile/compiler_log.h"
 
@@ -50,6 +51,18 @@ QString withReadableSizes(const QString& text) {
     copied = match.capturedEnd();
   }
   return readable + text.mid(copied);
+}
+
+/// With the paths as the user knows them.
+QList<LogEntry> entriesOf(const cuda::NvrtcOutput& output) {
+  QList<LogEntry> entries = parseLog(output.log);
+  for (LogEntry& entry : entries) {
+    if (entry.place) entry.place->file = pathOfCompiledName(entry.place->file);
+    for (LogPlace& place : entry.chain) place.file = pathOfCompiledName(place.file);
+    for (QString& detail : entry.details) detail = pathOfCompiledName(detail);
+    entry.message = pathOfCompiledName(entry.message);
+  }
+  return entries;
 }
 
 class LogMapper {
@@ -211,7 +224,7 @@ void explainSilentFailure(const cuda::NvrtcOutput& output, const SourceFile& fil
 QList<Diagnostic> mapKernelLog(const cuda::NvrtcOutput& output, const TranslationUnit& unit,
                                const SourceFile& file, const PtxOutline& outline) {
   LogMapper mapper(unit, file, outline);
-  for (const LogEntry& entry : parseLog(output.log)) {
+  for (const LogEntry& entry : entriesOf(output)) {
     const std::optional<SourceSpan> directive = mapper.directiveSpan(entry);
     // The harness has every warning about a //> line.
     if (LogMapper::isGenerated(entry) && entry.severity != Diagnostic::Severity::Error) continue;
@@ -226,7 +239,7 @@ QList<Diagnostic> mapKernelLog(const cuda::NvrtcOutput& output, const Translatio
 }
 
 bool failsOnlyInSources(const cuda::NvrtcOutput& output, const SourceSet& sources) {
-  QList<LogEntry> errors = parseLog(output.log);
+  QList<LogEntry> errors = entriesOf(output);
   errors.removeIf(
       [](const LogEntry& entry) { return entry.severity != Diagnostic::Severity::Error; });
   return !errors.isEmpty() && std::ranges::all_of(errors, [&](const LogEntry& entry) {
@@ -241,7 +254,7 @@ QList<Diagnostic> mapHarnessLog(const cuda::NvrtcOutput& output, const Translati
                                 const SourceFile& file, bool kernelsFailed) {
   const PtxOutline noOutline({}, {});
   LogMapper mapper(unit, file, noOutline);
-  for (const LogEntry& entry : parseLog(output.log)) {
+  for (const LogEntry& entry : entriesOf(output)) {
     const bool error = entry.severity == Diagnostic::Severity::Error;
     // A template of the user's may fail only for the arguments that a //> line gives it.
     std::optional<SourceSpan> directive = mapper.directiveSpan(entry);

@@ -3,10 +3,12 @@
 #include <nvrtc.h>
 
 #include <QFileInfo>
+#include <QRegularExpression>
 #include <QScopeGuard>
 
 #include <algorithm>
 
+#include "core/base/compiled_name.h"
 #include "core/cuda/search_paths.h"
 #include "core/cuda/shared_library.h"
 
@@ -55,6 +57,21 @@ std::vector<const char*> pointersTo(const QByteArrayList& strings) {
   std::vector<const char*> pointers;
   for (const QByteArray& string : strings) pointers.push_back(string.constData());
   return pointers;
+}
+
+/// The front end and ptxas report it as they would an error in the code.
+bool ranOutOfMemory(int code, const QByteArray& log) {
+  static const QRegularExpression words(
+      R"((?m)^(?:\S.*\): )?[Cc]atastrophic error: out of memory$|^ptxas fatal +: Memory allocation failure)");
+  return code == NVRTC_ERROR_OUT_OF_MEMORY || QString::fromUtf8(log).contains(words);
+}
+
+/// NVRTC 12.8 and 12.9 say this of every target below 7.5, and have no option to stop that. It is
+/// about the user's GPU, and not about the file.
+QByteArray withoutDeprecationNotice(QByteArray log) {
+  const qsizetype start = log.indexOf("nvrtc: warning: Architectures prior to");
+  const qsizetype end = log.indexOf('\n', start);
+  return start < 0 ? log : log.remove(start, (end < 0 ? log.size() : end + 1) - start);
 }
 
 }  // namespace
@@ -130,7 +147,8 @@ NvrtcOutput Nvrtc::compile(const NvrtcInput& input) const {
   const QByteArrayList headerTexts = input.headers.values();
 
   nvrtcProgram program = nullptr;
-  int code = api_->create(&program, input.source.constData(), input.name.toUtf8().constData(),
+  int code = api_->create(&program, input.source.constData(),
+                          compiledNameOf(input.name).toUtf8().constData(),
                           static_cast<int>(headerNames.size()), pointersTo(headerTexts).data(),
                           pointersTo(headerNames).data());
   if (code != NVRTC_SUCCESS) return {api_->status(code)};
@@ -143,7 +161,7 @@ NvrtcOutput Nvrtc::compile(const NvrtcInput& input) const {
     code = api_->compile(program, static_cast<int>(options.size()), pointersTo(options).data());
   }
   // The log and the PTX end in a NUL, which constData() stops at.
-  NvrtcOutput output{std::nullopt, api_->log.from(program).constData(),
+  NvrtcOutput output{std::nullopt, withoutDeprecationNotice(api_->log.from(program).constData()),
                      api_->ptx.from(program).constData()};
   for (const QByteArray& expression : input.nameExpressions) {
     const char* symbol = nullptr;
@@ -153,6 +171,7 @@ NvrtcOutput Nvrtc::compile(const NvrtcInput& input) const {
   if (code == NVRTC_SUCCESS) {
     output.cubin = api_->cubin.from(program);
   } else {
+    if (ranOutOfMemory(code, output.log)) throw std::bad_alloc();
     output.failure = api_->status(code);
   }
   return output;

@@ -11,7 +11,7 @@ namespace kernelpad::cuda {
 
 struct NvrtcInput {
   QByteArray source;
-  /// The file name that diagnostics and line information carry.
+  /// The file's name. The log and the line information carry its compiledNameOf().
   QString name;
   QStringList options;
   /// Headers in memory, by the name that includes them.
@@ -41,6 +41,7 @@ class Nvrtc {
   static QList<Nvrtc> findAll(QList<SkippedLibrary>& skipped);
 
   const CompilerInfo& info() const { return info_; }
+  /// Throws std::bad_alloc if NVRTC runs out of memory, which says nothing of the input.
   NvrtcOutput compile(const NvrtcInput& input) const;
 
  private:

@@ -132,13 +132,17 @@ QStringList includeFoldersFor(const QString& libraryPath, int major) {
   return {};
 }
 
-QString findTool(const QString& name) {
+QStringList findTools(const QString& name) {
   QStringList folders;
   for (const QString& installation : installations()) {
     for (const QString& prefix : prefixesOf(installation)) folders.append(prefix + "/bin");
   }
   if (!searchIsReplaced()) folders += foldersIn("PATH");
-  return folders.isEmpty() ? QString() : QStandardPaths::findExecutable(name, folders);
+  QStringList found = existingFiles(folders, {name});
+  found.removeIf([](const QString& path) { return !QFileInfo(path).isExecutable(); });
+  return found;
 }
+
+QString findTool(const QString& name) { return findTools(name).value(0); }
 
 }  // namespace kernelpad::cuda

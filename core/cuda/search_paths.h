@@ -16,7 +16,9 @@ QStringList driverCandidates(const QString& fileName);
 /// The folders with the CUDA headers of this major version, those beside the library first.
 QStringList includeFoldersFor(const QString& libraryPath, int major);
 
-/// The path of a toolkit program, or empty.
+/// The paths of a toolkit program, best first and each file once.
+QStringList findTools(const QString& name);
+/// The first of those, or empty.
 QString findTool(const QString& name);
 
 }  // namespace kernelpad::cuda

@@ -31,6 +31,16 @@ struct CompilerInfo {
   KERNELPAD_FIELDS(library, capabilities, includeFolders)
 };
 
+inline bool hasCpp20(const CompilerInfo& compiler) { return compiler.library.version >= 12000; }
+
+constexpr int kOldestCapabilityOfCuda13 = 75;
+
+/// The oldest compute capability that the tools of this CUDA version know.
+inline int oldestCapabilityOf(int version) {
+  if (version >= 13000) return kOldestCapabilityOfCuda13;
+  return version >= 12000 ? 50 : 30;
+}
+
 /// What a compile worker finds.
 struct CompilerSurvey {
   /// Newest first.
@@ -40,8 +50,10 @@ struct CompilerSurvey {
   QString nvdisasm;
   QString computeSanitizer;
   QString nsightCompute;
+  /// Every nvdisasm, if a compiler targets GPUs that the newest cannot read.
+  QList<FoundLibrary> disassemblers;
 
-  KERNELPAD_FIELDS(compilers, skipped, nvdisasm, computeSanitizer, nsightCompute)
+  KERNELPAD_FIELDS(compilers, skipped, nvdisasm, computeSanitizer, nsightCompute, disassemblers)
 };
 
 /// What a device worker finds.
@@ -73,6 +85,9 @@ inline QString capabilityText(int capability) {
 /// How to get NVIDIA's wheels into a folder that Kernelpad searches. `packages` are pip's
 /// requirements, quoted for a shell. The text ends with the command, after "run: ".
 QString wheelRemedy(const QString& packages);
+
+/// How to get an nvdisasm that reads the machine code of this compute capability.
+QString disassemblerRemedy(int capability);
 
 constexpr const char* kToolkitRemedy =
     "It comes with the CUDA Toolkit. Set CUDA_HOME to that, or put the program on PATH.";

@@ -144,6 +144,15 @@ QString wheelRemedy(const QString& packages) {
          pathForShell(wheelFolder(packages)) + ' ' + packages;
 }
 
+QString disassemblerRemedy(int capability) {
+  if (capability >= kOldestCapabilityOfCuda13) return wheelRemedy("nvidia-cuda-nvdisasm");
+  if (capability < oldestCapabilityOf(12000))
+    return "Only the nvdisasm of CUDA 11 and older reads it. Install the CUDA 11.8 toolkit.";
+  return "NVIDIA's wheel of nvdisasm is too new for it. Install a CUDA 12 toolkit, or run: conda "
+         "create --yes --channel conda-forge --prefix " +
+         pathForShell(wheelFolder("nvdisasm==12")) + " cuda-nvdisasm=12";
+}
+
 QString compilerRemedy(const std::optional<DeviceInfo>& device) {
   const bool gpu = device && !device->simulated;
   const int driver = gpu ? device->driverVersion.value_or(0) : 13000;

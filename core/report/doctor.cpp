@@ -65,6 +65,29 @@ Finding cuptiFinding(const DriverSurvey& survey) {
                                    : QString("nvidia-cuda-cupti-cu%1").arg(version / 1000)));
 }
 
+Finding disassemblerFinding(const CompilerSurvey& tools, const QList<DeviceInfo>& gpus) {
+  int oldest = kOldestCapabilityOfCuda13;
+  for (const DeviceInfo& gpu : gpus) oldest = std::min(oldest, gpu.capability);
+  if (tools.nvdisasm.isEmpty()) {
+    return missing("nvdisasm", "Machine code cannot be listed as SASS.",
+                   disassemblerRemedy(oldest));
+  }
+  QString path = tools.nvdisasm;
+  if (oldest < kOldestCapabilityOfCuda13) {
+    const auto fitting = std::ranges::find_if(tools.disassemblers, [&](const FoundLibrary& tool) {
+      return oldestCapabilityOf(tool.version) <= oldest;
+    });
+    if (fitting == tools.disassemblers.end()) {
+      return missing("nvdisasm",
+                     "Machine code of compute capability " + capabilityText(oldest) +
+                         " cannot be listed as SASS.",
+                     disassemblerRemedy(oldest));
+    }
+    path = fitting->path;
+  }
+  return {State::Found, "nvdisasm", "Lists machine code as SASS.", {}, path};
+}
+
 }  // namespace
 
 QString stateName(State state) {
@@ -100,11 +123,7 @@ MachineReport examineMachine(const DriverSurvey& driver, const Result<CompilerSu
                                 "Monitors " + units::counted(nvml->gpus.size(), "GPU") + '.',
                                 nvml->driverVersion, nvml->libraryPath});
   }
-  report.findings.append(
-      tools.nvdisasm.isEmpty()
-          ? missing("nvdisasm", "Machine code cannot be listed as SASS.",
-                    wheelRemedy("nvidia-cuda-nvdisasm"))
-          : Finding{State::Found, "nvdisasm", "Lists machine code as SASS.", {}, tools.nvdisasm});
+  report.findings.append(disassemblerFinding(tools, driver.gpus));
   if (firstGpu) {
     for (const auto& [name, path, job] :
          {std::tuple{"Sanitizer", tools.computeSanitizer, "a GPU's faults on their source lines."},

@@ -79,6 +79,10 @@ Attempt<std::unique_ptr<SimAllocation>> SimAllocation::make(GlobalMemory& memory
     region->numeric = request.numeric;
     return std::make_unique<SimAllocation>(memory, *region);
   }
+  if (std::cmp_less_equal(request.bytes, memory.freeBytes())) {
+    return machineFault("This machine has too little free memory for " +
+                        units::bytes(request.bytes) + " more.");
+  }
   return tl::unexpected(
       Fault{.kind = Fault::Kind::Launch,
             .message = QString("The simulator has no room for %1 more%2: %3 of its memory is free.")

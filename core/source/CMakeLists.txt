@@ -1,6 +1,7 @@
 kernelpad_library(kp_source
   PRECOMPILED kp_core_headers
   SOURCES
+    bounds.cpp
     declarations.cpp
     device_code.cpp
     diagnostic.cpp
@@ -23,6 +24,7 @@ kernelpad_library(kp_source
     sliders.cpp
     source_file.cpp
     source_set.cpp
+    sweep_search.cpp
     sweep_space.cpp
     text_file.cpp
     vocabulary.cpp

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "core/base/compiled_name.h"
 #include "core/source/reachability.h"
 
 namespace kernelpad {
@@ -110,8 +111,8 @@ class Extractor {
         const QByteArray name = headerName(include.source);
         if (include.kind != Include::Kind::Local || code_.headers.contains(name)) continue;
         code_.headers.insert(
-            name, "#line 1 " + quoted(set_.sources()[include.source].file.name()) + '\n' +
-                      (include.source == 0 ? code_.text : textOf(include.source)) + '\n');
+            name, "#line 1 " + quoted(compiledNameOf(set_.sources()[include.source].file.name())) +
+                      '\n' + (include.source == 0 ? code_.text : textOf(include.source)) + '\n');
       }
     }
     code_.standIns = standInsFor(

@@ -40,8 +40,9 @@ QString withSideInUse(const QString& value, const QString& side, bool simulated)
 
 qsizetype SweepSpace::size() const {
   qsizetype count = 1;
-  for (const SweepAxis& axis : axes)
-    count = std::min(count * axis.values.size(), kMostCombinations + 1);
+  for (const SweepAxis& axis : axes) {
+    if (qMulOverflow(count, axis.values.size(), &count)) return kMostCombinations + 1;
+  }
   return count;
 }
 
@@ -84,8 +85,8 @@ Result<SweepSpace> sweepSpaceOf(const Experiment& experiment, const QStringList&
                         "Add a line such as \"//> tune BLOCK = 128, 256\", or sweep over a let.");
   }
   if (space.size() > kMostCombinations)
-    return usageProblem("A sweep may have " + units::count(kMostCombinations) +
-                        " combinations at most.");
+    return usageProblem("Even before its where lines, a sweep may have " +
+                        units::count(kMostCombinations) + " combinations at most.");
   return space;
 }
 

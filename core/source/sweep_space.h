@@ -4,7 +4,8 @@
 
 namespace kernelpad {
 
-constexpr qsizetype kMostCombinations = 100'000;
+/// Before the `where` lines are applied. JSON can give every count up to it exactly.
+constexpr qsizetype kMostCombinations = 1'000'000'000'000'000;
 
 /// A `tune` or a `let`, with the values that a sweep gives it.
 struct SweepAxis {

@@ -1,5 +1,7 @@
 #include "core/sweep/sweep.h"
 
+#include "core/run/blame.h"
+
 namespace kernelpad {
 namespace {
 
@@ -17,6 +19,14 @@ double costOf(const SweepPoint& point) {
 
 bool Sweep::ok() const {
   return stage == Stage::Finished && !problem && std::ranges::none_of(points, &SweepPoint::failed);
+}
+
+Problem::Cause Sweep::cause() const {
+  if (problem) return problem->cause;
+  const bool machine = std::ranges::any_of(points, [](const SweepPoint& point) {
+    return point.machine || machineProblemOf(point.result);
+  });
+  return machine ? Problem::Cause::Machine : Problem::Cause::UserCode;
 }
 
 QList<SweepPoint> Sweep::pointsInOrder() const {

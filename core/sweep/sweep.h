@@ -18,6 +18,8 @@ struct SweepPoint {
   bool remeasured = false;
   /// The index of the sweep's device that ran it, if one did.
   std::optional<qsizetype> device;
+  /// The machine is to blame for `error`, and not the code.
+  bool machine = false;
 
   bool failed() const { return !error.isEmpty() || result.failed(); }
 };
@@ -44,6 +46,8 @@ struct Sweep {
 
   bool busy() const { return stage < Stage::Finished; }
   bool ok() const;
+  /// Of one that is not ok.
+  Problem::Cause cause() const;
   /// By combination, and then by variant.
   QList<SweepPoint> pointsInOrder() const;
   /// The points differ in their work, as over a size, so they rank by time for each unit of it.

@@ -14,11 +14,15 @@ Problem problemOf(const WorkerFailure& failure, std::chrono::milliseconds timeLi
     return {Problem::Cause::Machine, "The compiler could not be started: " + failure.reason + '.',
             "kernelpad and kpad must be of one release, in one folder."};
   }
-  const QString message = failure.kind == WorkerFailure::Kind::TimedOut
-                              ? QString("The compiler was stopped after %1 s.")
-                                    .arg(std::chrono::duration<double>(timeLimit).count())
-                              : "The compiler's process was lost: " + failure.reason + '.';
-  return {Problem::Cause::UserCode, message, "The next compile starts a new one."};
+  const QString remedy = "The next compile starts a new one.";
+  if (failure.kind == WorkerFailure::Kind::TimedOut) {
+    return {Problem::Cause::UserCode,
+            QString("The compiler was stopped after %1 s.")
+                .arg(std::chrono::duration<double>(timeLimit).count()),
+            remedy};
+  }
+  return {Problem::Cause::Machine, "The compiler's process was lost: " + failure.reason + '.',
+          remedy};
 }
 
 }  // namespace
@@ -64,6 +68,7 @@ void CompileClient::compile(const CompileRequest& request,
   worker_.moveTo({});
   worker_.call({protocol::Kind::Compile, cbor::write(request), timeLimit_, kSupersededCompileGrace,
                 nullptr, [this, done = std::move(done)](const WorkerCall::Answer& answer) {
+                  lostItsWorker_ = !answer && answer.error().kind == WorkerFailure::Kind::Ended;
                   done(answer ? cbor::read<Compilation>(*answer)
                               : Compilation{problemOf(answer.error(), timeLimit_)});
                 }});

@@ -21,11 +21,14 @@ class CompileClient {
   void compile(const CompileRequest& request, std::function<void(const Compilation&)> done);
   void stop() { worker_.stop(); }
 
+  /// Whether the last compile ended because the worker crashed or was killed.
+  bool lostItsWorker() const { return lostItsWorker_; }
   qint64 processId() const { return worker_.processId(); }
 
  private:
   std::chrono::milliseconds timeLimit_;
   WorkerProcess worker_{{"compile"}};
+  bool lostItsWorker_ = false;
 };
 
 }  // namespace kernelpad

@@ -225,6 +225,8 @@ void DeviceClient::blame(const WorkerFailure& failure) {
   }
   const bool preparing = result_.stage == RunStage::Preparing;
   Fault fault{Fault::Kind::Other, "The device's process was lost: " + failure.reason + '.'};
+  // A kernel's own faults come back as answers, on a GPU and in the simulator.
+  fault.machine = ended;
   if (failure.kind == WorkerFailure::Kind::TimedOut) {
     fault.timeout = true;
     fault.message = QString("%1 still running at the time limit of %2 s, and was stopped.")
@@ -309,7 +311,10 @@ Result<DeviceInfo> chooseDevice(const DriverSurvey& survey, const QString& wante
 
   QList<DeviceInfo> named;
   QStringList choices;
-  const QString uuid = wanted.startsWith("GPU-", Qt::CaseInsensitive) ? wanted : "GPU-" + wanted;
+  // CUDA gives a MIG instance's own UUID, which nvidia-smi writes after "MIG-".
+  const bool instance = wanted.startsWith("MIG-", Qt::CaseInsensitive);
+  const bool prefixed = instance || wanted.startsWith("GPU-", Qt::CaseInsensitive);
+  const QString uuid = "GPU-" + wanted.mid(prefixed ? 4 : 0);
   for (const DeviceInfo& gpu : survey.gpus) {
     // A short number is an ordinal, even where a UUID happens to start with it.
     if (gpu.id == wanted || (wanted.size() > 4 && gpu.uuid.startsWith(uuid, Qt::CaseInsensitive)))
@@ -319,7 +324,8 @@ Result<DeviceInfo> chooseDevice(const DriverSurvey& survey, const QString& wante
   if (named.size() == 1) return named.first();
   return usageProblem(
       QString("\"%1\" names %2.").arg(wanted, named.isEmpty() ? "no device" : "several devices"),
-      "The devices are: " + choices.join(", ") + " and sim.");
+      "The devices are: " + choices.join(", ") + " and sim." +
+          (instance ? " CUDA sees only the MIG instance that CUDA_VISIBLE_DEVICES names." : ""));
 }
 
 }  // namespace kernelpad

@@ -2,6 +2,7 @@
 
 #include <QThread>
 
+#include "core/source/sweep_search.h"
 #include "core/source/text_file.h"
 
 namespace kernelpad {
@@ -26,7 +27,7 @@ void SweepClient::start(const SweepRequest& request, Listener listener) {
   nextBench_ = 0;
   while (std::ssize(benches_) < sweep_.devices.size()) openBench();
   const qsizetype cores = std::min<qsizetype>(QThread::idealThreadCount(), kMostCompilers);
-  const qsizetype wanted = std::min<qsizetype>(cores, sweep_.space.size());
+  const qsizetype wanted = std::min<qsizetype>(cores, sweep_.space.size() - sweep_.skipped);
   while (std::ssize(compilers_) < wanted) compilers_.emplace_back();
   idle_.clear();
   for (CompileClient& compiler : compilers_) idle_.push_back(&compiler);
@@ -43,6 +44,12 @@ Result<void> SweepClient::plan() {
   const SourceFile file(source.name, bytesToCompile(source.text));
   Experiment experiment = parseExperiment(file, parsed.diagnostics);
   if (!parsed.ok()) return tl::unexpected(whyNoProgram(parsed));
+  for (const QString& definition : source.definitions) {
+    const Macro macro = parseMacro(definition).value_or(Macro());
+    const auto named = [&](const Tune& tune) { return tune.name.text == macro.name.toUtf8(); };
+    if (std::ranges::any_of(experiment.tunes, named))
+      KERNELPAD_TRY(assign(experiment, macro.name + '=' + *macro.value));
+  }
   for (const QString& assignment : source.assignments)
     KERNELPAD_TRY(assign(experiment, assignment));
   const Result<SweepSpace> space =
@@ -60,15 +67,19 @@ Result<void> SweepClient::plan() {
         [&](const QString& name) { return !request_.variants.contains(name); });
 
   filterBatch_ = conditionsStandAlone(experiment, *space, file) ? kCombinationsPerFilter : 1;
-  unfiltered_ = experiment.conditions.isEmpty() ? space->size() : 0;
-  for (qsizetype combination = 0; combination < unfiltered_; ++combination)
-    admitted_.push_back(combination);
+  const Result<SweepCandidates> candidates =
+      findCandidates(experiment, *space, sweep_.device.simulated);
+  KERNELPAD_TRY(candidates);
+  (candidates->certain ? admitted_ : unfiltered_)
+      .assign(candidates->combinations.begin(), candidates->combinations.end());
+  admittedCount_ = std::ssize(admitted_);
+  sweep_.skipped = space->size() - candidates->combinations.size();
   return {};
 }
 
 void SweepClient::advance() {
   while (!idle_.empty() && sweep_.stage <= Sweep::Stage::Measuring) {
-    const bool filters = unfiltered_ < sweep_.space.size();
+    const bool filters = !unfiltered_.empty();
     // Programs that wait for the device take memory.
     if (!filters &&
         (admitted_.empty() || compiled_.size() >= 2 * (compilers_.size() + benches_.size())))
@@ -77,8 +88,7 @@ void SweepClient::advance() {
     idle_.pop_back();
     filters ? filter(compiler) : compile(compiler);
   }
-  if (unfiltered_ == sweep_.space.size())
-    sweep_.stage = std::max(sweep_.stage, Sweep::Stage::Measuring);
+  if (unfiltered_.empty()) sweep_.stage = std::max(sweep_.stage, Sweep::Stage::Measuring);
   if (sweep_.stage == Sweep::Stage::Measuring &&
       sweep_.done + sweep_.skipped == sweep_.space.size()) {
     for (CompileClient& compiler : compilers_) compiler.stop();
@@ -151,24 +161,36 @@ void SweepClient::lose(Bench& bench, const Problem& problem) {
 void SweepClient::filter(CompileClient& compiler) {
   CompileRequest request = request_.source;
   request.goal = CompileGoal::Conditions;
-  const qsizetype first = unfiltered_;
-  unfiltered_ = std::min(first + filterBatch_, sweep_.space.size());
-  for (qsizetype combination = first; combination < unfiltered_; ++combination)
-    request.combinations.append(sweep_.space.assignmentsAt(combination));
-  compiler.compile(request,
-                   [this, &compiler, first, end = unfiltered_](const Compilation& compilation) {
-                     idle_.push_back(&compiler);
-                     // Where the lines cannot be worked out, the combination's own compile says
-                     // why.
-                     for (qsizetype combination = first; combination < end; ++combination) {
-                       if (compilation.admitted.value(combination - first, true)) {
-                         admitted_.push_back(combination);
-                       } else {
-                         ++sweep_.skipped;
-                       }
-                     }
-                     advance();
-                   });
+  QList<qsizetype> batch;
+  for (; batch.size() < filterBatch_ && !unfiltered_.empty(); unfiltered_.pop_front())
+    request.combinations.append(
+        sweep_.space.assignmentsAt(batch.emplace_back(unfiltered_.front())));
+  compiler.compile(request, [this, &compiler, batch](const Compilation& compilation) {
+    idle_.push_back(&compiler);
+    if (compiler.lostItsWorker() && !recompiled_.contains(batch.first())) {
+      recompiled_.insert(batch.first());
+      unfiltered_.insert(unfiltered_.begin(), batch.begin(), batch.end());
+    } else if (compiler.lostItsWorker()) {
+      finish(Sweep::Stage::Finished, compilation.problem);
+      return;
+    } else {
+      admit(batch, compilation.admitted);
+    }
+    admittedCount_ > kMostSweptCombinations ? finish(Sweep::Stage::Finished, tooManyCombinations())
+                                            : advance();
+  });
+}
+
+void SweepClient::admit(const QList<qsizetype>& combinations, const QList<bool>& allowed) {
+  for (qsizetype at = 0; at < combinations.size(); ++at) {
+    // Where the lines cannot be worked out, the combination's own compile says why.
+    if (allowed.value(at, true)) {
+      admitted_.push_back(combinations[at]);
+      ++admittedCount_;
+    } else {
+      ++sweep_.skipped;
+    }
+  }
 }
 
 void SweepClient::compile(CompileClient& compiler) {
@@ -179,22 +201,31 @@ void SweepClient::compile(CompileClient& compiler) {
   request.assignments += sweep_.space.assignmentsAt(combination);
   compiler.compile(request, [this, &compiler, combination](const Compilation& compilation) {
     idle_.push_back(&compiler);
-    if (const Problem problem = whyNoProgram(compilation);
-        problem.cause != Problem::Cause::UserCode) {
+    if (compiler.lostItsWorker() && !recompiled_.contains(combination)) {
+      recompiled_.insert(combination);
+      admitted_.push_front(combination);
+      advance();
+      return;
+    }
+    const Problem problem = whyNoProgram(compilation);
+    // A combination that costs the compiler all its memory says nothing of the others.
+    if (problem.cause != Problem::Cause::UserCode && !compiler.lostItsWorker()) {
       finish(Sweep::Stage::Finished, problem);
       return;
     }
     // An edit to a header must not change the points that are still to come.
     if (request_.source.headers.isEmpty()) request_.source.headers = compilation.headers;
     compilation.program ? compiled_.push_back({combination, compilation})
-                        : addFailure(combination, compilation);
+                        : addFailure(combination, problem);
     advance();
   });
 }
 
-void SweepClient::addFailure(qsizetype combination, const Compilation& compilation) {
-  for (const QString& variant : std::as_const(sweep_.variants))
-    sweep_.points.append({combination, {variant}, whyNoProgram(compilation).message});
+void SweepClient::addFailure(qsizetype combination, const Problem& problem) {
+  for (const QString& variant : std::as_const(sweep_.variants)) {
+    sweep_.points.emplace_back(SweepPoint{combination, {variant}, problem.message}).machine =
+        problem.cause == Problem::Cause::Machine;
+  }
   ++sweep_.done;
 }
 
@@ -276,7 +307,9 @@ void SweepClient::stop() {
 void SweepClient::finish(Sweep::Stage stage, const std::optional<Problem>& problem) {
   for (CompileClient& compiler : compilers_) compiler.stop();
   for (Bench& bench : benches_) bench.client.stop();
+  unfiltered_.clear();
   admitted_.clear();
+  recompiled_.clear();
   compiled_.clear();
   programs_.clear();
   leaders_.clear();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QSet>
+
 #include <deque>
 #include <map>
 
@@ -56,13 +58,14 @@ class SweepClient {
   Result<void> plan();
   void advance();
   void filter(CompileClient& compiler);
+  void admit(const QList<qsizetype>& combinations, const QList<bool>& allowed);
   void compile(CompileClient& compiler);
   void openBench();
   void feedBenches();
   void measure(Bench& bench);
   void remeasure(Bench& bench, bool retried = false);
   void lose(Bench& bench, const Problem& problem);
-  void addFailure(qsizetype combination, const Compilation& compilation);
+  void addFailure(qsizetype combination, const Problem& problem);
   void addPoints(const Compiled& compiled, const RunResult& run, const Bench& bench);
   void finish(Sweep::Stage stage, const std::optional<Problem>& problem = std::nullopt);
 
@@ -78,10 +81,14 @@ class SweepClient {
   /// The one that measures all the leaders again, since even two cards of one model differ a
   /// little.
   Bench* judge_ = nullptr;
-  /// The combinations from here on have not been put to the `where` lines.
-  qsizetype unfiltered_ = 0;
+  /// The combinations that the compiler has still to put to the `where` lines.
+  std::deque<qsizetype> unfiltered_;
   qsizetype filterBatch_ = 1;
   std::deque<qsizetype> admitted_;
+  /// How many have ever been in that queue.
+  qsizetype admittedCount_ = 0;
+  /// The combinations whose compiler was lost once.
+  QSet<qsizetype> recompiled_;
   std::deque<Compiled> compiled_;
   /// Those of the leading points, by combination.
   std::map<qsizetype, Program> programs_;

@@ -11,6 +11,9 @@ namespace {
 
 constexpr const char* kLogName = "kernelpad.log";
 constexpr const char* kReportName = "kernelpad.ncu-rep";
+/// Keeps the sanitizer off Kernelpad's own kernels. CUDA 12.2 and older know only the second.
+constexpr const char* kExclusionFlag = "--kernel-name-exclude";
+constexpr const char* kOldExclusionFlag = "--kernel-regex-exclude";
 /// The tools slow a kernel down many times.
 constexpr double kSlowDown = 12;
 
@@ -82,6 +85,7 @@ void ToolClient::watch(QStringList command, const RunResult& run, const QString&
          watched->failure =
              answer ? cbor::read<protocol::DeviceReply>(*answer).problem.value_or(Problem()).message
                     : answer.error().reason;
+         watched->refused = !answer && answer.error().kind == WorkerFailure::Kind::NotStarted;
          worker_->close(limit, conclude);
        },
        [watched](const QCborValue& body) { watched->run.apply(cbor::read<RunUpdate>(body)); },
@@ -93,6 +97,7 @@ void ToolClient::sanitize(const RunResult& run, const QString& variant,
   findTool(
       &CompilerSurvey::computeSanitizer, "compute-sanitizer", run,
       [=, this](const QString& program) {
+        exclusionFlag_ = kExclusionFlag;
         sanitizeWith(program, {"memcheck", "racecheck", "synccheck"}, run, variant, done);
       },
       [done](const Problem& problem) { done(tl::unexpected(problem)); });
@@ -102,12 +107,16 @@ void ToolClient::sanitizeWith(const QString& program, QStringList checks, const 
                               const QString& variant,
                               const std::function<void(const Result<QList<Fault>>&)>& done) {
   const QString check = checks.takeFirst();
-  QStringList command{
-      program,         "--tool", check, "--show-backtrace", "device", "--kernel-name-exclude",
-      "kns=kernelpad_"};
+  QStringList command{program,  "--tool",       check,           "--show-backtrace",
+                      "device", exclusionFlag_, "kns=kernelpad_"};
   // Without padding, an overrun of one buffer may be a valid access to the next.
   if (check == "memcheck") command << "--padding" << "16384" << "--report-api-errors" << "no";
   watch(command, run, variant, [=, this](const Watched& watched) {
+    // For a flag that it lacks, it prints its usage where the worker would greet.
+    if (watched.refused && std::exchange(exclusionFlag_, kOldExclusionFlag) == kExclusionFlag) {
+      sanitizeWith(program, QStringList{check} + checks, run, variant, done);
+      return;
+    }
     const QList<Fault> faults =
         parseSanitizerLog(watched.log, run.request.program.sourceName, watched.run.buffers);
     QString failure = complaintIn(watched.log);

@@ -28,6 +28,8 @@ class ToolClient {
     RunResult run;
     /// Why the worker gave no answer; else empty.
     QString failure;
+    /// The tool did not start the worker.
+    bool refused = false;
   };
 
   /// Calls `use` with the tool's path, or else `refuse`.
@@ -47,6 +49,8 @@ class ToolClient {
                                                                      worker->stop();
                                                                      worker->deleteLater();
                                                                    }};
+  /// The spelling that the sanitizer is being tried with.
+  QString exclusionFlag_;
   bool busy_ = false;
 };
 

@@ -29,6 +29,12 @@ class LibrariesTest : public QObject {
     return "KERNELPAD_CUDA_PATH=" + folders.join(':');
   }
 
+  static QString putScript(const Folder& folder, const QString& name, const QByteArray& body) {
+    const QString path = folder.put(name, "#!/bin/sh\n" + body);
+    QFile::setPermissions(path, QFile::ReadOwner | QFile::ExeOwner);
+    return path;
+  }
+
   const QString add_ = examplePath("vector_add.cu");
   static constexpr const char* kNeedsCompilers =
       "installer/bootstrap test installs the compilers for this.";
@@ -67,6 +73,72 @@ class LibrariesTest : public QObject {
              {only});
     VERIFY_CONTAINS(errors.err, "a.cu:1:17: error: identifier \"nope\"");
     VERIFY_CONTAINS(errors.err, "a.cu:2:31: error: identifier \"oops\"");
+  }
+
+  void saysThatNvrtc11HasNoCpp20() {
+    const QString only = compilersFrom({"11.8"});
+    if (only.isEmpty()) QSKIP(kNeedsCompilers);
+    const Folder folder;
+    const auto errorsOf = [&](const QByteArray& text) {
+      const KpadOutcome outcome = kpad({"compile", folder.put("a.cu", text)}, {only});
+      return outcome.exitCode == 0 ? QString("none") : outcome.err;
+    };
+    const QByteArray designated =
+        "struct S { int a; };\n__global__ void k(S* s) { *s = S{.a = 1}; }";
+    VERIFY_CONTAINS(errorsOf(designated), "a.cu:2");
+    VERIFY_CONTAINS(errorsOf(designated), "Designated initialisers are C++20, which NVRTC 11.8");
+    QCOMPARE(errorsOf("struct S { int a; };\n__global__ void k(S* s) {\n#if __cplusplus > 201703L\n"
+                      "*s = S{.a = 1};\n#endif\n}"),
+             "none");
+    VERIFY_CONTAINS(errorsOf("//> options -std=c++20\n__global__ void k() {}"),
+                    "error: NVRTC 11.8 has no C++20");
+  }
+
+  void saysNothingOfAnOldTarget() {
+    const QString only = compilersFrom({"12.9"});
+    if (only.isEmpty()) QSKIP(kNeedsCompilers);
+    const QJsonValue json = kpad({"compile", add_, "--arch=sm_61", "--json"}, {only}).json();
+    QVERIFY(json["ok"] == true && json["diagnostics"].toArray().isEmpty());
+  }
+
+  void findsAnNvdisasmThatReadsAnOldTarget() {
+    const QString compiler = compilersFrom({"12.9"});
+    if (compiler.isEmpty()) QSKIP(kNeedsCompilers);
+    const Folder tools;
+    putScript(tools, "new/bin/nvdisasm",
+              "[ $1 = --version ] && echo release 13.2, && exit\necho deprecated >&2; exit 1");
+    const QString old = putScript(tools, "old/bin/nvdisasm", "echo release 12.2, EXIT");
+    const auto with = [&](const QStringList& arguments, const QStringList& names) {
+      QString path = compiler;
+      for (const QString& name : names) path += ':' + tools.filePath(name);
+      return kpad(arguments, {path, driverFrom("driver"), "FAKE_CAPABILITY=61"});
+    };
+    const QStringList list{"compile", add_, "--arch=sm_61", "--emit=sass"};
+    VERIFY_CONTAINS(with(list, {"new", "old"}).out, "EXIT");
+    VERIFY_CONTAINS(with({"doctor"}, {"new", "old"}).out, old);
+    const KpadOutcome refused = with(list, {"new"});
+    QCOMPARE(refused.exitCode, 3);
+    VERIFY_CONTAINS(refused.err, "old enough to read sm_61");
+    VERIFY_CONTAINS(refused.err, "cuda-nvdisasm=12");
+    VERIFY_CONTAINS(with({"doctor"}, {"new"}).out, "6.1 cannot be listed as SASS");
+  }
+
+  void usesTheFlagThatTheSanitizerKnows() {
+    for (const QByteArray flag : {"--kernel-name-exclude", "--kernel-regex-exclude"}) {
+      const Folder toolkit;
+      putScript(toolkit, "bin/compute-sanitizer", "case \"$*\" in *" + flag + R"(*) ;;
+  *) echo 'Usage: compute-sanitizer [options]'; exit 255 ;;
+esac
+while [ "$1" != --log-file ]; do shift; done
+printf '========= Barrier error detected.\n=========     at 0x70 in /a/hello.cu:3:k()\n' >"$2"
+shift 2
+exec "$@"
+)");
+      const QJsonValue fault = kpad({"run", examplePath("hello.cu"), "--sanitize", "--json"},
+                                    {driverFrom("driver"), "CUDA_HOME=" + toolkit.path()})
+                                   .json()["variants"][0]["faults"][0];
+      QVERIFY2(fault["kind"] == "barrier" && fault["line"] == 3, flag.constData());
+    }
   }
 
   void choosesAmongCompilersByGpuAndDriver() {
@@ -122,6 +194,8 @@ class LibrariesTest : public QObject {
                   {driverFrom("driver")});
     };
     QCOMPARE(run("GPU-a1a1").json()["device"]["id"], "1");
+    QCOMPARE(run("MIG-a1a1a1a1-00a1-a1a1-a1a1-a1a1a1a1a1a1").json()["device"]["id"], "1");
+    VERIFY_CONTAINS(run("MIG-b").json()["error"]["remedy"].toString(), "CUDA_VISIBLE_DEVICES");
     QCOMPARE(run("0").json()["device"]["id"], "0");
     QCOMPARE(run("2").exitCode, 2);
   }

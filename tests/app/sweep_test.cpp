@@ -71,6 +71,30 @@ class SweepTest : public QObject {
     QVERIFY(keyWith("32", "1") != keyWith("32", "2"));
   }
 
+  void countsItsLimitAfterTheWhereLines() {
+    QByteArray text;
+    for (const char name : {'0', '1', '2', '3', '4', '5'})
+      text += QByteArray("//> tune T") + name + " = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10\n";
+    text += R"(//> buffer int a[32]
+//> launch k<<<1, 32>>>(a)
+//> expect a = i
+constexpr int kFirst = 1;
+__global__ void k(int* a) { a[threadIdx.x] = threadIdx.x + T0 - T0; }
+)";
+    const auto sweep = [&](const QByteArray& lines, const QStringList& flags = {}) {
+      return test::kpad(
+          QStringList{"sweep", folder_.put("many.cu", text + lines), "--device=sim", "--json"} +
+          flags);
+    };
+    const QByteArray where = "//> where T0 + T1 + T2 + T3 + T4 + T5 < 8\n";
+    const QJsonValue seven = sweep(where).json();
+    QCOMPARE(verdictsOf(seven), QStringList(7, "correct").join(' '));
+    QCOMPARE(seven["skipped"], 999'993);
+    QCOMPARE(verdictsOf(sweep(where + "//> where T0 > kFirst").json()), "correct");
+    QCOMPARE(verdictsOf(sweep(where, {"-DT0=2"}).json()), "correct");
+    QCOMPARE(sweep({}).exitCode, 2);
+  }
+
   void refusesWhatCannotBeSwept() {
     const test::KpadOutcome none =
         test::kpad({"sweep", folder_.put("d.cu", test::kBuggyGrid), "--json"});

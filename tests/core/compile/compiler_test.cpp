@@ -35,6 +35,20 @@ class CompilerTest : public QObject {
     VERIFY_CONTAINS(headers->compile(nvrtc, unit).ptx, "4201");
   }
 
+  void precompilesHeadersForAnOldTarget() {
+    const test::ScopedVariable path("KERNELPAD_CUDA_PATH", QCoreApplication::applicationDirPath() +
+                                                               "/../test-compilers/12.9.86");
+    QList<SkippedLibrary> skipped;
+    const QList<cuda::Nvrtc> found = cuda::Nvrtc::findAll(skipped);
+    if (found.isEmpty()) QSKIP("installer/bootstrap test installs the compiler for this.");
+    const cuda::NvrtcInput unit{
+        "__global__ void k(int* x) { *x = EARLY; }", "a.cu", {"-arch=sm_61"}};
+    const auto headers = PrecompiledHeaders::make(
+        found.first(), PrecompiledHeaders::preambleOf(unit, "#define EARLY 4200\n"));
+    QVERIFY(headers);
+    VERIFY_CONTAINS(headers->compile(found.first(), unit).ptx, "4200");
+  }
+
   void precompilesItsOwnHeadersWithLibcu() {
     QList<SkippedLibrary> skipped;
     const cuda::Nvrtc nvrtc = cuda::Nvrtc::findAll(skipped).first();

@@ -93,7 +93,7 @@ class ExperimentTest : public QObject {
     row("//> allow race in a b", 19, "with commas");
     row("//> allow race in a,", 19, "with commas");
     row("//> allow race in nothing", 19, "no buffer, variable or shared array");
-    row("//> stack 4,096", 12, "no comma");
+    row("//> stack 8,192", 12, "no comma");
     row("//> require barriers > 1", 13, R"("<=", ">=" or "==")");
     row("//> options --fmad=maybe", 13, "cannot take \"maybe\"");
   }

@@ -71,13 +71,6 @@ class SlidersTest : public QObject {
     VERIFY_CONTAINS(sweepSpaceOf(experimentOf(file), {"y=1"}, {}).error().message,
                     "no let or tune named");
     VERIFY_CONTAINS(sweepSpaceOf(experimentOf(file), {"x=1,,2"}, {}).error().message, "empty");
-    QStringList many;
-    for (int value = 0; value < 400; ++value) many.append(QString::number(value));
-    VERIFY_CONTAINS(
-        sweepSpaceOf(experimentOf(file), {"x=" + many.join(','), "T=" + many.join(',')}, {})
-            .error()
-            .message,
-        "100,000");
   }
 };
 
