@@ -7,6 +7,8 @@ kernelpad_tests(kpad_tests
     hardware_test.cpp
     kpad_process.cpp
     libraries_test.cpp
+    mishaps_test.cpp
+    outputs_test.cpp
     remote_test.cpp
     ssh_server.cpp
     ssh_test.cpp

@@ -2,6 +2,7 @@ kernelpad_tests(core_tests
   SOURCES
     ../support/core_main.cpp
     assembly/assembly_test.cpp
+    base/output_file_test.cpp
     base/units_test.cpp
     compile/compiler_test.cpp
     compile/directive_errors_test.cpp
@@ -10,6 +11,7 @@ kernelpad_tests(core_tests
     compile/proposal_test.cpp
     compile/real_files_test.cpp
     compile/traits_test.cpp
+    data/exif_test.cpp
     data/npy_test.cpp
     hardware/hardware_gpu_test.cpp
     hardware/occupancy_test.cpp
@@ -33,7 +35,9 @@ kernelpad_tests(core_tests
     source/experiment_test.cpp
     source/scanner_test.cpp
     source/sliders_test.cpp
+    source/sweep_search_test.cpp
     source/text_file_test.cpp
+    store/store_test.cpp
     worker/worker_test.cpp
   LIBRARIES kp_compile kp_history kp_run kp_test_support)
 target_precompile_headers(core_tests REUSE_FROM kp_test_headers)

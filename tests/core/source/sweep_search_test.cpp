@@ -1,0 +1,150 @@
+#include "core/source/sweep_search.h"
+
+#include <QRandomGenerator>
+
+#include "core/compile/compiler.h"
+#include "core/sim/sim_info.h"
+#include "core/source/bounds.h"
+#include "tests/support/lab.h"
+#include "tests/support/property.h"
+#include "tests/support/suite.h"
+
+namespace kernelpad::test {
+
+/// Leaving out combinations by `where` lines, without the compiler.
+class SweepSearchTest : public QObject {
+  Q_OBJECT
+
+  static Experiment experimentOf(const QString& text) {
+    QList<Diagnostic> diagnostics;
+    return parseExperiment({"a.cu", text.toUtf8()}, diagnostics);
+  }
+
+  static Result<SweepCandidates> search(const QString& text, const QStringList& over = {}) {
+    const Experiment experiment = experimentOf(text);
+    return sweepSpaceOf(experiment, over, {}).and_then([&](const SweepSpace& space) {
+      return findCandidates(experiment, space, true);
+    });
+  }
+
+  /// T0, T1 and so on, each from 1 to 10.
+  static QString tunes(int count) {
+    QString lines;
+    for (int at = 0; at < count; ++at)
+      lines += QString("//> tune T%1 = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10\n").arg(at);
+    return lines;
+  }
+
+  static QString anyExpression(QRandomGenerator& random, int depth) {
+    const auto oneOf = [&](const QString& words) {
+      const QStringList all = words.split(' ');
+      return all[random.bounded(static_cast<int>(all.size()))];
+    };
+    if (depth == 0) return oneOf("A B C A B C half 1 2 5 -3 2u 1.5 010 sizeof(int) simulated !A");
+    const QString left = anyExpression(random, depth - 1);
+    const QString right = anyExpression(random, random.bounded(depth));
+    const QString form = oneOf("%1 %1 (%1) (%1)/3 (%1)%4 ((%1)>>1) (A?%1:B) ceil_div((%1)+0,2)");
+    const QString sign = oneOf("+ - * < <= > >= == != && || and or");
+    return QString(form).replace("%1", left + ' ' + sign + ' ' + right);
+  }
+
+ private slots:
+  void findsAFewAmongVeryMany() {
+    const SweepCandidates seven = search(tunes(6) + "//> where T0+T1+T2+T3+T4+T5 < 8").value();
+    QVERIFY(seven.certain);
+    QCOMPARE(seven.combinations, (QList<qsizetype>{0, 1, 10, 100, 1000, 10'000, 100'000}));
+    const QString product = "//> let p = T0*T1*T2*T3*T4*T5\n//> where p <= 2\n";
+    QCOMPARE(search(tunes(12) + product + "//> where T6+T7+T8+T9+T10+T11 == 6")
+                 .value()
+                 .combinations.size(),
+             7);
+    QCOMPARE(search("//> let n = 1\n" + tunes(1) + "//> where n % T0 == 0", {"n=7,1<<3"})
+                 .value()
+                 .combinations.size(),
+             6);
+  }
+
+  void refusesTooMany() {
+    QCOMPARE(search(tunes(5)).value().combinations.size(), kMostSweptCombinations);
+    for (const QString& text : {tunes(6), tunes(14), tunes(6) + "//> where T5 > 8"})
+      VERIFY_CONTAINS(search(text).error().message, "100,000 combinations at most");
+    VERIFY_CONTAINS(search(tunes(9) + "//> where fits(T0)").error().message, "one by one");
+    VERIFY_CONTAINS(search(tunes(30)).error().message, "Even before its where lines");
+  }
+
+  void leavesToTheCompilerWhatOnlyItKnows() {
+    for (const char* lines :
+         {"//> where T0 > kLimit", "//> where T0 * sizeof(int) > 99", "//> where T0 - 11u < 0",
+          "//> where T0 / 0 > 1", "//> where T0 + 2147483647 < 0", "//> where T0 > 99 OR_TRUE",
+          "//> tune S = 9 - 9\n//> where 2 * S == 9", "//> where T0 > m\n//> let m = 99"}) {
+      const SweepCandidates found = search(tunes(1) + lines).value();
+      QVERIFY2(!found.certain && found.combinations.size() == 10, lines);
+    }
+  }
+
+  void agreesWithTheCompiler() {
+    Compiler compiler;
+    QRandomGenerator random(1);
+    int certain = 0;
+    int pruned = 0;
+    for (int round = 0; round < 60; ++round) {
+      const QString text =
+          "//> tune A = -2, 0, 3\n//> tune B = 1, 7, (2 + 2)\n//> tune C = 2, 9\n"
+          "//> let half = (A + B) / 2\n//> where " +
+          anyExpression(random, 1 + round % 3);
+      const SweepSpace space = sweepSpaceOf(experimentOf(text), {}, {}).value();
+      CompileRequest request{
+          .name = "a.cu", .text = text, .device = simulatorInfo(), .goal = CompileGoal::Conditions};
+      for (qsizetype at = 0; at < space.size(); ++at)
+        request.combinations.append(space.assignmentsAt(at));
+      const QList<bool> admitted = compiler.compile(request).admitted;
+      if (admitted.isEmpty()) continue;  // such as the remainder of a double
+      const SweepCandidates found = search(text).value();
+      for (qsizetype at = 0; at < space.size(); ++at) {
+        const bool kept = found.combinations.contains(at);
+        QVERIFY2(kept == admitted[at] || (kept && !found.certain), qPrintable(text));
+      }
+      certain += found.certain ? 1 : 0;
+      pruned += found.combinations.size() < space.size() ? 1 : 0;
+    }
+    QVERIFY(certain > 10 && pruned > 10);
+  }
+
+  void aRangeHoldsTheValueOfEachOfItsPoints() {
+    const auto holds = [](const QByteArray& tail) {
+      const QByteArray text = "x" + tail;
+      BoundedExpressions expressions;
+      const auto x = expressions.addInput(Bounds{-3, 4});
+      const auto id = expressions.add(tokenize(text), [x](const Token& name) {
+        return name.text == "x" ? std::optional(x) : std::nullopt;
+      });
+      const BoundedExpressions::Value range = id ? expressions.valueOf(*id) : std::nullopt;
+      for (qint64 point = -3; range && point <= 4; ++point) {
+        expressions.setInput(x, Bounds{point, point});
+        expressions.evaluate();
+        const BoundedExpressions::Value& value = expressions.valueOf(*id);
+        if (!value || value->low < range->low || value->high > range->high) return false;
+      }
+      return true;
+    };
+    QCOMPARE(checkOnJoinedTexts({"+x",        "-3",
+                                 "*x",        "*-x",
+                                 "/2",        "/-2",
+                                 "/x",        "%3",
+                                 "+3<<2",     ">>1",
+                                 "<x",        "==2",
+                                 "!=x",       "&&x",
+                                 "||0",       "&5",
+                                 "?x:9",      "*max(x,1)",
+                                 "+min(x,2)", "*(x+1)",
+                                 "*65536",    "-ceil_div(x+3,2)"},
+                                holds),
+             "");
+  }
+};
+
+KERNELPAD_SUITE(SweepSearchTest)
+
+}  // namespace kernelpad::test
+
+#include "sweep_search_test.moc"
