@@ -80,20 +80,16 @@ def launch_all(cubin):
         cupy.cuda.Device().synchronize()
 
 
-def nsight(cache, *arguments):
+def nsight_times(cubin, cache):
+    """For each case, the median of each placement."""
     report = output_of(
         *"ncu --csv --print-units base --clock-control none".split(),
         *"--metrics gpu__time_duration.sum --cache-control".split(),
         "all" if cache == "cold" else "none",
-        *arguments,
+        *(sys.executable, sys.argv[0], "--launch-all", cubin),
     )
     rows = csv.DictReader(line for line in report.splitlines() if line[:1] == '"')
-    return [float(row["Metric Value"].replace(",", "")) / 1000 for row in rows]
-
-
-def nsight_times(cubin, cache):
-    """For each case, the median of each placement."""
-    times = nsight(cache, sys.executable, sys.argv[0], "--launch-all", cubin)
+    times = [float(row["Metric Value"].replace(",", "")) / 1000 for row in rows]
     assert len(times) == len(CASES) * PLACEMENTS * LAUNCHES, len(times)
     medians = (
         statistics.median(times[at + WARM_UPS : at + LAUNCHES])
@@ -102,27 +98,13 @@ def nsight_times(cubin, cache):
     return [[next(medians) for _ in range(PLACEMENTS)] for _ in CASES]
 
 
-def run_command(kpad, folder, case, cache, timer):
+def kernelpad_timing(kpad, folder, case, cache, timer):
     path = folder / "experiment.cu"
     path.write_text(case.experiment())
-    return kpad, "run", path, "--json", "--cache", cache, "--timer", timer
-
-
-def kernelpad_timing(kpad, folder, case, cache, timer):
-    report = output_of(*run_command(kpad, folder, case, cache, timer))
+    report = output_of(kpad, "run", path, "--json", "--cache", cache, "--timer", timer)
     timing = json.loads(report)["variants"][0]["time_us"]
     assert timing["method"] == timer, timing
     return timing
-
-
-def nsight_on_kernelpad(kpad, folder, case, cache):
-    """With the buffers allocated as they are for Kernelpad's own time."""
-    times = nsight(
-        cache,
-        *f"--target-processes all -k {case.kernel} --launch-skip {WARM_UPS}".split(),
-        *run_command(kpad, folder, case, cache, "events"),
-    )
-    return statistics.median(times)
 
 
 def peer_time(cubin, case, cache):
@@ -137,8 +119,15 @@ def peer_time(cubin, case, cache):
     return statistics.median(times) * 1e6
 
 
-def agrees(microseconds, reference):
-    return abs(microseconds - reference) <= max(1, 0.02 * reference)
+def verdict(microseconds, placements):
+    def is_near(reference):
+        return abs(microseconds - reference) <= max(1, 0.02 * reference)
+
+    if is_near(statistics.median(placements)):
+        return "Agrees."
+    if is_near(min(max(microseconds, min(placements)), max(placements))):
+        return "Within the range of the placements."
+    return "DIFFERS."
 
 
 def print_times(kpad, folder):
@@ -153,21 +142,16 @@ def print_times(kpad, folder):
                 kernelpad_timing(kpad, folder, case, cache, timer)
                 for timer in ("cupti", "events")
             )
-            verdict = "agrees"
-            if not agrees(cupti["median"], reference):
-                same = nsight_on_kernelpad(kpad, folder, case, cache)
-                verdict = "agrees" if agrees(cupti["median"], same) else "DIFFERS"
-                verdict += f" on Kernelpad's buffers, where it reads {same:.2f}"
             cells = [
                 f"{reference:.2f} ({min(placements):.2f} to {max(placements):.2f})",
                 f"{cupti['median']:.2f}",
                 f"{events['median']:.2f}",
-                " ".join([verdict + ".", *cupti["notes"]]),
+                " ".join([verdict(cupti["median"], placements), *cupti["notes"]]),
             ]
             rows.append((case, cache, " | ".join(cells)))
 
     # The peers come last, so that this process does not share the GPU with the others.
-    print("| Kernel | L2 | Nsight Compute | CUPTI | Events | Nsight Compute | Peer |")
+    print("| Kernel | L2 | Nsight Compute | CUPTI | Events | Verdict | Peer |")
     for case, cache, cells in rows:
         peer = peer_time(cubin, case, cache)
         print(f"| {case.name} | {cache} | {cells} | {peer:.2f} |", flush=True)

@@ -130,6 +130,7 @@ class PointerFlow {
 
   std::vector<size_t> nodesOf(std::span<const Term> terms) {
     std::vector<size_t> nodes;
+    nodes.reserve(terms.size());
     for (const Term& term : terms) nodes.push_back(nodeOf(term));
     return nodes;
   }
