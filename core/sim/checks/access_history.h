@@ -26,6 +26,10 @@ class SectorSteps {
     return empty() ? Footstep{} : Footstep{when_, who_}.movedBy(byte >> shift_);
   }
 
+  /// Call it before reading one that will change. A fresh page that is first read gets copied when
+  /// it is written, which interrupts every other thread.
+  void touch() { touched_ = true; }
+
   /// It must be a run already, of any width.
   void setRun(const Footstep& first, int widthShift) {
     when_ = first.when;
@@ -49,14 +53,15 @@ class SectorSteps {
   Footstep::Who who_;
   u8 shift_;
   bool split_;
+  volatile bool touched_;
 };
 
 /// The accesses to one buffer, in one launch, that a later access could race with.
 /// Several host threads may use it at once, for different sectors.
 class AccessHistory {
  public:
-  /// Of reads, and of atomic writes, it keeps the last and the one most likely to be unordered.
-  enum Plane : u8 { Store, Update, OtherUpdate, Read, OtherRead, PlaneCount };
+  /// Of each kind it keeps the last, and the one most likely to be unordered with what comes.
+  enum Plane : u8 { Store, OtherStore, Update, OtherUpdate, Read, OtherRead, PlaneCount };
 
   /// Pages cost nothing until they are touched. Throws std::bad_alloc.
   explicit AccessHistory(u64 bytes);

@@ -1,6 +1,7 @@
 #include "core/sim/checks/causality.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace kernelpad::sim {
 namespace {
@@ -37,8 +38,8 @@ void Causality::start(u64 block, size_t warps) {
 
 Past Causality::pastOf(int warp) const {
   const WarpState& state = warps_[warp];
-  return {std::max(barrier_, state.blockHorizon), state.warpHorizon, state.heard.known,
-          state.heard.meant};
+  return {std::max(barrier_, state.blockHorizon), state.warpHorizon, state.groups,
+          state.heard.known, state.heard.meant};
 }
 
 void Causality::share(Mask from, Mask to) {
@@ -62,6 +63,21 @@ void Causality::syncWarps(Mask arrived, Mask waiting) {
   ++now_;
   for (const int warp : Lanes(waiting)) warps_[warp].blockHorizon = now_;
   share(arrived, waiting);
+}
+
+void Causality::syncLanes(int warp, Mask lanes, bool wholeWarp) {
+  WarpState& state = warps_[warp];
+  ++now_;
+  if (wholeWarp) {
+    state.warpHorizon = now_;
+    state.groups = {};
+    return;
+  }
+  // Groups that meet become one, as does the oldest if there is no room: too much order is safe.
+  for (LaneGroup& group : state.groups)
+    if ((group.lanes & lanes) != 0) lanes |= std::exchange(group, {}).lanes;
+  LaneGroup& oldest = *std::ranges::min_element(state.groups, {}, &LaneGroup::time);
+  oldest = {oldest.lanes | lanes, now_};
 }
 
 void Causality::fence(int warp, bool blockScope) {

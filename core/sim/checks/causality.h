@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <unordered_map>
 #include <vector>
 
@@ -19,11 +20,21 @@ struct Signal {
 /// By the generic address of a word.
 using Signals = std::unordered_map<u64, Signal>;
 
+/// Some lanes of a warp, and when they last synchronised.
+struct LaneGroup {
+  Mask lanes = 0;
+  u32 time = 0;
+};
+
+/// They share no lane.
+using LaneGroups = std::array<LaneGroup, 4>;
+
 /// Which accesses to global memory lie in a warp's past, at one instant.
 struct Past {
   /// Those of its block, and of itself, before these times.
   u32 blockHorizon = 0;
   u32 warpHorizon = 0;
+  LaneGroups groups;
   /// Those that it has heard of through flags and locks.
   VectorClock known;
   /// Also those that it would have, with the right fences.
@@ -32,8 +43,15 @@ struct Past {
   /// Whether a barrier, or the program's own order, puts `earlier` before `later`.
   bool hasWithinBlock(const Footstep& earlier, const Footstep& later) const {
     if (earlier.when.block != later.when.block) return false;
-    return earlier.thread() == later.thread() || earlier.when.time < blockHorizon ||
-           (earlier.warp() == later.warp() && earlier.when.time < warpHorizon);
+    if (earlier.thread() == later.thread() || earlier.when.time < blockHorizon) return true;
+    if (earlier.warp() != later.warp()) return false;
+    const Mask both = laneBit(earlier.thread() % kLanes) | laneBit(later.thread() % kLanes);
+    return earlier.when.time < warpHorizon ||
+           std::ranges::any_of(
+               groups,
+               [&](const LaneGroup& group) {
+                 return (group.lanes & both) == both && earlier.when.time < group.time;
+               });
   }
 };
 
@@ -57,7 +75,7 @@ class Causality {
   void syncBlock();
   /// A barrier of some warps, at which only the `waiting` ones wait.
   void syncWarps(Mask arrived, Mask waiting);
-  void syncLanes(int warp) { warps_[warp].warpHorizon = ++now_; }
+  void syncLanes(int warp, Mask lanes, bool wholeWarp);
   void fence(int warp, bool blockScope);
 
   bool hasReleased(int warp) const { return !warps_[warp].heard.toBlock.empty(); }
@@ -92,6 +110,7 @@ class Causality {
   struct WarpState {
     u32 blockHorizon = 0;
     u32 warpHorizon = 0;
+    LaneGroups groups;
     Mask holders = 0;
     Hold hold = Hold::None;
     Heard heard;

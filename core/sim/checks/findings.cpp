@@ -19,6 +19,10 @@ QList<Fault> Findings::sorted() const {
   }
   const bool split = failed.contains(Check::SplitBarrier);
   for (const auto& [topic, finding] : found_) {
+    const auto next = found_.upper_bound(topic);
+    if (next != found_.end() &&
+        next->first == Topic{topic.check, topic.site, topic.otherSite, next->first.distance})
+      continue;
     // Threads that miss a barrier race with the others, and are out of step at later barriers.
     if (topic.check == Check::SharedRace && (split || failed.contains(Check::BypassedBarrier)))
       continue;

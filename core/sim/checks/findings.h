@@ -50,6 +50,8 @@ class Findings {
     Check check;
     u32 site = 0;
     u32 otherSite = 0;
+    /// Of a race: how far apart its threads are. Only the farthest is told, whose remedy cures all.
+    int distance = 0;
 
     auto operator<=>(const Topic&) const = default;
   };

@@ -34,7 +34,9 @@ struct Footstep {
     Manner manner : 3;
     bool blockScope : 1;
     Hold hold : 2;
-    u32 site : 16;
+    /// Of one or two bytes.
+    bool subWord : 1;
+    u32 site : 15;
   };
 
   When when;

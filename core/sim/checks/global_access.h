@@ -16,6 +16,8 @@ struct GlobalAccess {
   bool writes = false;
   /// It reads the address in order to synchronise, so the writes that it finds are in its past.
   bool observes = false;
+  /// Its block has read a flag or a counter, which may be meant to order it.
+  bool followsAPoll = false;
   /// For lane 0.
   Footstep step;
   Moment moment;

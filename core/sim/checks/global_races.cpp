@@ -1,5 +1,6 @@
 #include "core/sim/checks/global_races.h"
 
+#include "core/sim/checks/access_costs.h"
 #include "core/sim/checks/race_report.h"
 
 namespace kernelpad::sim {
@@ -21,13 +22,26 @@ struct Stretch {
   bool sameValue = false;
 };
 
+/// 1 within a warp, 2 within a block, and else 3.
+int distanceBetween(const Footstep& a, const Footstep& b) {
+  if (a.when.block != b.when.block) return 3;
+  return a.warp() != b.warp() ? 2 : 1;
+}
+
+Plane planeOf(const GlobalAccess& access) {
+  if (!access.writes) return Plane::Read;
+  return access.step.who.manner >= Manner::Update ? Plane::Update : Plane::Store;
+}
+
 class RaceFinder {
  public:
-  RaceFinder(const GlobalAccess& access, Mask changed, const RaceSearch& search)
+  RaceFinder(const GlobalAccess& access, Mask changed, const u8* stored, const RaceSearch& search)
       : access_(access),
         search_(search),
         changed_(changed),
-        shift_(std::countr_zero(access.bytes)) {}
+        stored_(stored),
+        shift_(std::countr_zero(access.bytes)),
+        plane_(planeOf(access)) {}
 
   void run() {
     const int runLanes = layout::kSectorBytes >> shift_;
@@ -37,6 +51,7 @@ class RaceFinder {
       const int lane = firstLane(left);
       const u32 sector = access_.offsets[lane] / layout::kSectorBytes;
       const u32 byte = access_.offsets[lane] % layout::kSectorBytes;
+      search_.history.change(plane_, sector).touch();
       if (byte == 0 && (((following >> lane) | 1U) & runMask) == runMask && holdsRuns(sector)) {
         visit({sector, 0, shift_, true, access_.step.movedBy(lane),
                ((changed_ >> lane) & runMask) == 0});
@@ -90,15 +105,10 @@ class RaceFinder {
       steps.set(stretch.byte, stretch.shift, step, search_.arena);
   }
 
-  void erase(int plane, const Stretch& stretch) const {
-    if (stepIn(plane, stretch).exists()) put(plane, stretch, {});
-  }
-
   /// How likely an earlier access is to race with a write that `later` would not race with.
   int remoteness(const Footstep& earlier, const Footstep& later) const {
     if (!earlier.exists() || access_.past.hasWithinBlock(earlier, later)) return 0;
-    if (earlier.when.block != later.when.block) return 3;
-    return earlier.warp() != later.warp() ? 2 : 1;
+    return distanceBetween(earlier, later);
   }
 
   void putInPair(int plane, const Stretch& stretch) const {
@@ -109,52 +119,65 @@ class RaceFinder {
     put(plane, stretch, stretch.step);
   }
 
+  /// Whether lanes store one value together, as to raise a flag or to give a warp's sum. Lanes that
+  /// each store a value of their own, over the same from another thread, have a wrong index.
+  bool announces() const {
+    if (!announces_) {
+      const auto valueOf = [&](int lane) { return stored_ + size_t{access_.bytes} * lane; };
+      bool uniform = true;
+      for (const int lane : Lanes(access_.lanes))
+        uniform = uniform &&
+                  std::memcmp(valueOf(lane), valueOf(firstLane(access_.lanes)), access_.bytes) == 0;
+      announces_ = uniform || collisionCount(access_.offsets, access_.lanes) != 0;
+    }
+    return *announces_;
+  }
+
   void visit(const Stretch& stretch) const {
     const Party later{stretch.step, access_.writes};
-    for (const int plane :
-         Lanes(search_.history.usedPlanes() & ~(later.writes ? 0 : kReadPlanes))) {
+    const u32 planes = search_.history.usedPlanes() & ~(later.writes ? 0 : kReadPlanes);
+    for (const int plane : Lanes(planes)) {
       const Party earlier{stepIn(plane, stretch), plane < Plane::Read};
-      const RaceCause cause = raceBetween(earlier, later, access_.past, stretch.sameValue);
+      if (!earlier.step.exists()) continue;
+      const bool harmless =
+          plane_ == Plane::Store && plane <= Plane::OtherStore && stretch.sameValue && announces();
+      const RaceCause cause = raceBetween(earlier, later, access_.past, harmless);
       if (cause != RaceCause::None) report(cause, earlier, later, stretch);
     }
-    if (access_.observes) {
-      // The writes to one address have one order, and this access comes after those so far.
-      if (stepIn(Plane::Store, stretch).who.manner == Manner::Volatile)
-        erase(Plane::Store, stretch);
-      erase(Plane::Update, stretch);
-      erase(Plane::OtherUpdate, stretch);
-    }
-    if (!later.writes)
-      putInPair(Plane::Read, stretch);
-    else if (later.step.who.manner >= Manner::Update)
-      putInPair(Plane::Update, stretch);
-    else
-      put(Plane::Store, stretch, stretch.step);
+    // The writes to one address have one order, and an observer comes after those so far.
+    for (const int plane : Lanes(access_.observes ? planes & ~kReadPlanes : 0))
+      if (stepIn(plane, stretch).who.manner >= Manner::Volatile) put(plane, stretch, {});
+    putInPair(plane_, stretch);
   }
 
   [[gnu::noinline]] void report(RaceCause cause, const Party& earlier, const Party& later,
                                 const Stretch& stretch) const {
     const Findings::Topic topic{Findings::Check::GlobalRace, later.step.who.site,
-                                earlier.step.who.site};
+                                earlier.step.who.site, distanceBetween(earlier.step, later.step)};
     search_.findings.add(topic, access_.moment, [&] {
       const u32 unit = std::min<u32>(access_.bytes, access_.instruction->mode.type.bytes());
-      return describeRace({cause, earlier, later, access_.region,
-                           u64{stretch.sector} * layout::kSectorBytes + stretch.byte,
-                           unit != 0 ? unit : access_.bytes},
-                          search_.plan);
+      return describeRace(
+          {cause, earlier, later, access_.region,
+           u64{stretch.sector} * layout::kSectorBytes + stretch.byte,
+           unit != 0 ? unit : access_.bytes, stretch.sameValue, access_.followsAPoll},
+          search_.plan);
     });
   }
 
   const GlobalAccess& access_;
   const RaceSearch& search_;
   Mask changed_;
+  const u8* stored_;
+  mutable std::optional<bool> announces_;
   int shift_;
+  Plane plane_;
 };
 
 }  // namespace
 
-void findRaces(const GlobalAccess& access, Mask changed, const RaceSearch& search) {
-  RaceFinder(access, changed, search).run();
+void findRaces(const GlobalAccess& access, Mask changed, const u8* stored,
+               const RaceSearch& search) {
+  RaceFinder(access, changed, stored, search).run();
 }
 
 }  // namespace kernelpad::sim

@@ -16,7 +16,8 @@ struct RaceSearch {
 };
 
 /// Reports the races between an access and those before it, and adds it to the history.
-/// `changed` has the lanes that stored something else than was there.
-void findRaces(const GlobalAccess& access, Mask changed, const RaceSearch& search);
+/// `changed` has the lanes that stored something else than was there, and `stored` what each wrote.
+void findRaces(const GlobalAccess& access, Mask changed, const u8* stored,
+               const RaceSearch& search);
 
 }  // namespace kernelpad::sim

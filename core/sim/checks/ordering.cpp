@@ -31,7 +31,7 @@ void Ordering::syncWarps(Mask arrived, Mask waiting) {
 
 void Ordering::syncLanes(int warp, Mask lanes, bool wholeWarp) {
   ++now_;
-  causality_.syncLanes(warp);
+  causality_.syncLanes(warp, lanes, wholeWarp);
   if (wholeWarp) {
     ofWarps_[warp][warp] = now_;
     return;

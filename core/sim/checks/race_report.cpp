@@ -12,18 +12,26 @@ QString deedOf(const Party& party, const QString& object) {
   return (party.writes ? "writes " : "reads ") + object;
 }
 
-QString remedyForUnordered(const Party& earlier, const Party& later) {
+QString remedyForUnordered(const GlobalRace& race) {
+  const Party& earlier = race.earlier;
+  const Party& later = race.later;
   const Footstep& first = earlier.step;
   const Footstep& second = later.step;
   const bool sameBlock = first.when.block == second.when.block;
   const QString barrier = first.warp() == second.warp() ? "__syncwarp()" : "__syncthreads()";
+  QString text;
+  if (first.who.manner == Manner::Volatile || second.who.manner == Manner::Volatile)
+    text = "Volatile does not make them wait for each other. ";
+  if (race.followsAPoll && !sameBlock && !isAtomicWrite(later))
+    return text +
+           "If a flag or a counter is meant to order them, call __threadfence() before setting "
+           "it, and __syncthreads() where one thread sets it, or waits for it, for its block.";
   if (isAtomicWrite(earlier) != isAtomicWrite(later))
     return "An atomic guards only against other atomics. " +
            (sameBlock ? "Put " + barrier + " between the two, or make both atomic."
                       : "Set a first value, or read a result, in a launch of its own.");
-  QString text;
-  if (first.who.manner == Manner::Volatile || second.who.manner == Manner::Volatile)
-    text = "Volatile does not make them wait for each other. ";
+  if (earlier.writes && later.writes && race.sameValue)
+    return text + "They store the same value this time. Is an index wrong, or the work done twice?";
   if (earlier.writes && later.writes)
     return text +
            "Which value stays is a matter of chance on a GPU. Give each thread an element of its "
@@ -41,11 +49,12 @@ QString explanationOf(const GlobalRace& race) {
   switch (race.cause) {
     case RaceCause::AtomicScope:
       return ". An atomic of block scope, such as atomicAdd_block, is not atomic between blocks. "
-             "Use the form without _block.";
+             "Give it the scope of the device.";
     case RaceCause::FenceScope:
       return ". A flag or lock lies between them, but does not carry the order from one block to "
-             "another. Use __threadfence() and not __threadfence_block(), or release and acquire "
-             "at device scope.";
+             "another. The writer needs __threadfence(), not __threadfence_block(), or a release "
+             "at "
+             "device scope. A relaxed reader needs an acquire, or __threadfence() after it.";
     case RaceCause::UnfencedLock:
       return QString(
                  ". Both hold a lock, but one may see stale data. Call %1 right after taking "
@@ -59,7 +68,7 @@ QString explanationOf(const GlobalRace& race) {
   return ", with nothing to order them. " +
          (locked ? "Both hold a lock: it must be the same one, with __threadfence() before it is "
                    "given back."
-                 : remedyForUnordered(race.earlier, race.later));
+                 : remedyForUnordered(race));
 }
 
 }  // namespace

@@ -13,6 +13,9 @@ struct GlobalRace {
   u64 offset = 0;
   /// Of one component of the later access, for a variable whose elements' size is unknown.
   u32 unit = 0;
+  /// The later stored what was there already.
+  bool sameValue = false;
+  bool followsAPoll = false;
 };
 
 /// The warning: both threads and lines, and the usual remedy.

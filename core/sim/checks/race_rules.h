@@ -22,8 +22,8 @@ enum class RaceCause : u8 {
   UnfencedLock,
 };
 
-/// Whether they need to be ordered. `sameValue` says that the later stores what is there already.
-inline bool conflict(const Party& earlier, const Party& later, bool sameValue) {
+/// Whether they need to be ordered. `harmless` excuses two stores from racing with each other.
+inline bool conflict(const Party& earlier, const Party& later, bool harmless) {
   const Manner first = earlier.step.who.manner;
   const Manner second = later.step.who.manner;
   const Manner weaker = std::min(first, second);
@@ -33,19 +33,24 @@ inline bool conflict(const Party& earlier, const Party& later, bool sameValue) {
       (earlier.step.who.blockScope || later.step.who.blockScope))
     return true;
   if (weaker >= Manner::Update) return false;
-  if (stronger < Manner::Update) return !(bothWrite && sameValue);
+  if (stronger < Manner::Update) return !(bothWrite && harmless);
   // A compare-and-swap loop starts from a plain read, whose value it then verifies.
   if (stronger == Manner::CompareAndSwap && !bothWrite) return false;
+  const Party& weak = first == weaker ? earlier : later;
+  const Party& strong = first == weaker ? later : earlier;
+  // An atomic on a byte is such a loop over its word, which leaves the other bytes as they are.
+  if (weak.step.who.subWord && !strong.step.who.subWord &&
+      (stronger == Manner::CompareAndSwap || !strong.writes))
+    return false;
   // A volatile store is how a flag is raised, or a lock given back, for those who watch it.
-  const bool weakerWrites = first == weaker ? earlier.writes : later.writes;
-  return weaker == Manner::Plain || stronger == Manner::Update || !weakerWrites;
+  return weaker == Manner::Plain || stronger == Manner::Update || !weak.writes;
 }
 
 /// At least one of the two writes. The past is that of the later.
 inline RaceCause raceBetween(const Party& earlier, const Party& later, const Past& past,
-                             bool sameValue) {
+                             bool harmless) {
   if (!earlier.step.exists() || past.hasWithinBlock(earlier.step, later.step) ||
-      !conflict(earlier, later, sameValue))
+      !conflict(earlier, later, harmless))
     return RaceCause::None;
   const Footstep::Who first = earlier.step.who;
   const Footstep::Who second = later.step.who;

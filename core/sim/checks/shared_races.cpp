@@ -102,6 +102,10 @@ std::optional<Race> SharedRaces::write(const Request& request, Mask unchanged,
     const AccessRecord record = request.record.inLane(lane);
     Cell* cell = &cells_[request.offsets[lane] >> cellShift_];
     for (const Cell* end = cell + count; cell != end; ++cell) {
+      if (unoptimised_ && hasLane(unchanged, lane)) {
+        cell->write = {};
+        continue;
+      }
       if (!hasLane(unchanged, lane) && !ordering.precedes(cell->write, record.thread()))
         weigh(worst, cell->write, true, record, true);
       for (const AccessRecord read : {cell->read, cell->otherRead})

@@ -26,8 +26,11 @@ class SharedRaces {
     bool mild = false;
   };
 
-  explicit SharedRaces(u64 bytes)
-      : cells_((bytes + 3) / 4), chunkShift_(std::max<int>(4, std::bit_width(bytes / 64))) {}
+  /// In unoptimised code, threads that all store one value also read it back, which is harmless.
+  SharedRaces(u64 bytes, bool unoptimised)
+      : unoptimised_(unoptimised),
+        cells_((bytes + 3) / 4),
+        chunkShift_(std::max<int>(4, std::bit_width(bytes / 64))) {}
 
   /// These return the first of the worst races that the request has.
   std::optional<Race> read(const Request& request, const Ordering& ordering);
@@ -55,6 +58,7 @@ class SharedRaces {
   /// Cells are words until a narrower access needs them to be bytes.
   void refineFor(u32 bytes);
 
+  bool unoptimised_;
   std::vector<Cell> cells_;
   int cellShift_ = 2;
   /// Shared memory is cut into at most 64 chunks, each a bit in the masks below.

@@ -94,6 +94,8 @@ struct Access {
   bool blockScope = false;
   /// Known only of volatile loads and of atomics.
   Use use = Use::Data;
+  /// Of a vector load, a bit for each component that nothing reads.
+  u8 unusedParts = 0;
   /// The check of shared memory takes it to publish the thread's earlier accesses.
   bool releases = false;
   /// Each lane reads one row of a matrix.

@@ -95,9 +95,28 @@ bool mayPoll(const Instruction& instruction) {
   return instruction.access.strength != Strength::Plain && !instruction.results.empty();
 }
 
+void markUnusedParts(std::vector<Instruction>& code) {
+  std::vector<bool> read;
+  for (const Instruction& instruction : code) {
+    for (const Operand& source : instruction.sources) {
+      if (!source.isRegister()) continue;
+      if (source.index >= read.size()) read.resize(source.index + 1);
+      read[source.index] = true;
+    }
+  }
+  for (Instruction& load : code) {
+    if (load.action != Action::Load || load.results.size() < 2) continue;
+    for (size_t part = 0; part < load.results.size(); ++part) {
+      const u32 index = load.results[part].index;
+      if (index >= read.size() || !read[index]) load.access.unusedParts |= 1U << part;
+    }
+  }
+}
+
 }  // namespace
 
 void markUses(std::vector<Instruction>& code) {
+  markUnusedParts(code);
   if (std::ranges::none_of(code, mayPoll)) return;
   const UseSearch search(code);
   std::set<u32> waitingSites;

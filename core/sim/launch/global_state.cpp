@@ -26,7 +26,8 @@ bool GlobalState::perform(const GlobalAccess& access, const Payload& payload, co
                   ? applyStore(access, payload)
                   : applyUpdate(access, payload, exchange, *plan_, caller.findings);
   if (const auto& history = buffers_[layout::slotOf(access.region->base)].history)
-    findRaces(access, changed, {*plan_, *history, arenas_[caller.worker], caller.findings});
+    findRaces(access, changed, payload.data,
+              {*plan_, *history, arenas_[caller.worker], caller.findings});
   return changed != 0;
 }
 

@@ -1,45 +1,61 @@
 #include "core/sim/launch/thread_pool.h"
 
+#include <chrono>
 #include <utility>
 
 namespace kernelpad::sim {
+namespace {
+
+/// Longer than the gaps between a launch's jobs. A thread that sleeps in each may be woken on a
+/// core that is busy, and a job is over before the system moves it.
+constexpr std::chrono::milliseconds kWakefulness(2);
+
+void awaitChange(const std::atomic<int>& value, int old) {
+  const auto end = std::chrono::steady_clock::now() + kWakefulness;
+  while (value == old && std::chrono::steady_clock::now() < end) std::this_thread::yield();
+  value.wait(old);
+}
+
+}  // namespace
+
+ThreadPool::~ThreadPool() {
+  job_ = nullptr;
+  ++round_;
+  round_.notify_all();
+}
 
 void ThreadPool::run(int count, const std::function<void(int)>& job) {
   for (int worker = static_cast<int>(threads_.size()) + 1; worker < count; ++worker)
-    threads_.emplace_back(
-        [this, worker, seen = jobs_](const std::stop_token& stop) { serve(stop, worker, seen); });
-  std::unique_lock lock(mutex_);
+    threads_.emplace_back([this, worker, seen = round_.load()] { serve(worker, seen); });
   job_ = &job;
-  ++jobs_;
-  count_ = busy_ = count;
-  lock.unlock();
-  started_.notify_all();
+  count_ = count;
+  busy_ = static_cast<int>(threads_.size());
+  ++round_;
+  round_.notify_all();
   work(0);
-  lock.lock();
-  finished_.wait(lock, [this] { return busy_ == 0; });
-  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  while (const int busy = busy_) awaitChange(busy_, busy);
+  std::exception_ptr thrown;
+  for (std::exception_ptr& failure : failures_)
+    if (failure) thrown = std::exchange(failure, nullptr);
+  if (thrown) std::rethrow_exception(thrown);
 }
 
-void ThreadPool::serve(const std::stop_token& stop, int worker, size_t seen) {
+void ThreadPool::serve(int worker, int seen) {
   for (;;) {
-    std::unique_lock lock(mutex_);
-    if (!started_.wait(lock, stop, [&] { return jobs_ != seen && worker < count_; })) return;
-    seen = jobs_;
-    lock.unlock();
-    work(worker);
+    awaitChange(round_, seen);
+    seen = round_;
+    if (job_ == nullptr) return;
+    if (worker < count_) work(worker);
+    if (--busy_ == 0) busy_.notify_one();
   }
 }
 
 void ThreadPool::work(int worker) {
-  std::exception_ptr failure;
   try {
     (*job_)(worker);
   } catch (...) {
-    failure = std::current_exception();
+    failures_[worker] = std::current_exception();
   }
-  const std::scoped_lock lock(mutex_);
-  if (failure) failure_ = failure;
-  if (--busy_ == 0) finished_.notify_one();
 }
 
 }  // namespace kernelpad::sim

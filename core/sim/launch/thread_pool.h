@@ -1,18 +1,21 @@
 #pragma once
 
-#include <condition_variable>
+#include <atomic>
 #include <functional>
-#include <mutex>
 #include <thread>
 #include <vector>
 
 namespace kernelpad::sim {
 
-/// Host threads that are started once, when first needed, and sleep between jobs.
+/// Host threads that are started once, when first needed, and sleep when there has been no job for
+/// a moment.
 class ThreadPool {
  public:
   /// The size counts the calling thread.
-  explicit ThreadPool(int size) : size_(size) {}
+  explicit ThreadPool(int size) : size_(size), failures_(size) {}
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+  ~ThreadPool();
 
   int size() const { return size_; }
   /// Calls `job` with each number below `count`, all at once, and with 0 on the calling thread.
@@ -20,18 +23,18 @@ class ThreadPool {
   void run(int count, const std::function<void(int)>& job);
 
  private:
-  void serve(const std::stop_token& stop, int worker, size_t seen);
+  void serve(int worker, int seen);
   void work(int worker);
 
   int size_;
-  std::mutex mutex_;
-  std::condition_variable_any started_;
-  std::condition_variable finished_;
+  /// These are set before `round_` changes. With no job, the threads end.
   const std::function<void(int)>* job_ = nullptr;
-  size_t jobs_ = 0;
   int count_ = 0;
-  int busy_ = 0;
-  std::exception_ptr failure_;
+  std::atomic<int> round_ = 0;
+  /// The threads that have yet to finish this round, whether or not it has work for them.
+  std::atomic<int> busy_ = 0;
+  /// By worker.
+  std::vector<std::exception_ptr> failures_;
   /// Last, so that they end before what they use.
   std::vector<std::jthread> threads_;
 };

@@ -64,6 +64,21 @@ void loadComponent(const Step& step, const Located& located, u32 offset, Operand
   }
 }
 
+/// What the compiler loads only to make one wide access of several is no read of the kernel's.
+[[gnu::noinline]] void checkUsedParts(const Step& step, const Located& whole) {
+  Located part = whole;
+  const Instruction& instruction = step.instruction;
+  const u32 bytes = instruction.mode.type.bytes();
+  for (int index = 0; index < std::ssize(instruction.results); ++index) {
+    if (!hasLane(instruction.access.unusedParts, index)) {
+      readGlobal(step, part, bytes);
+      checkSharedRead(step, part, bytes, bytes);
+    }
+    for (u64& address : part.addresses) address += bytes;
+    for (u32& offset : part.offsets) offset += bytes;
+  }
+}
+
 /// A kernel's argument is the same in all lanes, and most kernels start by loading several.
 bool loadArgument(const Step& step) {
   const Instruction& instruction = step.instruction;
@@ -216,11 +231,15 @@ void load(const Step& step) {
   locateAccess(step, false, located);
   const bool polls = instruction.access.strength != Strength::Plain;
   if (polls) beginPoll(step, located);
-  readGlobal(step, located, instruction.access.bytes);
   const u32 bytes = instruction.mode.type.bytes();
   countRead(step, located, instruction.access.bytes);
-  checkSharedRead(step, located, instruction.access.bytes,
-                  instruction.access.matrixRows ? 2 : bytes);
+  if (instruction.access.unusedParts != 0) {
+    checkUsedParts(step, located);
+  } else {
+    readGlobal(step, located, instruction.access.bytes);
+    checkSharedRead(step, located, instruction.access.bytes,
+                    instruction.access.matrixRows ? 2 : bytes);
+  }
   u32 offset = 0;
   for (const Operand& result : instruction.results) {
     loadComponent(step, located, offset, result);

@@ -36,6 +36,7 @@ void readCopies(const Step& step, std::array<PendingCopy, kLanes>& copies) {
     for (const int lane : Lanes(alike)) {
       all.addresses[lane] = copies[lane].globalAddress = from.addresses[lane];
       all.offsets[lane] = from.offsets[lane];
+      copies[lane].readBytes = count;
       std::copy_n(from.data(lane), count, copies[lane].data.begin());
       std::copy_n(from.states(lane), count, copies[lane].states.begin());
     }
@@ -46,6 +47,13 @@ void readCopies(const Step& step, std::array<PendingCopy, kLanes>& copies) {
 void land(const Step& waiting, int lane, const PendingCopy& copy) {
   Step step = waiting.with(laneBit(lane));
   step.site = copy.site;
+  if (copy.readBytes != 0) {
+    // The source too may be read at any time until now.
+    const u32 bytes = std::bit_floor(copy.readBytes);
+    Located from;
+    locate(step, broadcast(copy.globalAddress), {Space::Generic, bytes, kCopyUnit}, from);
+    readGlobal(step, from, bytes);
+  }
   Located to;
   locate(step, broadcast(copy.sharedAddress), {Space::Generic, copy.bytes, kCopyUnit, true}, to);
   std::copy_n(copy.data.begin(), copy.bytes, to.data(lane));

@@ -53,7 +53,7 @@ Block::Block(const Plan& launch)
     : plan(&launch),
       warps(launch.warpCount()),
       warpOrder(warps.size()),
-      races(launch.checked ? launch.sharedBytes() : 0) {
+      races(launch.checked ? launch.sharedBytes() : 0, launch.program->symbols().secondPass()) {
   arguments = {plan->arguments, std::vector<u8>(plan->arguments.size(), Written)};
   int count = 0;
   for (Warp& warp : warps) {

@@ -25,14 +25,15 @@ bool observes(const Instruction& instruction) {
   return access.strength != Strength::Plain && !instruction.results.empty();
 }
 
-Footstep footstepOf(const Step& step, Mask lanes) {
+Footstep footstepOf(const Step& step, Mask lanes, u32 bytes) {
   const Causality& causality = step.block.ordering.causality();
   Footstep made{{static_cast<u32>(step.block.index), causality.now()}, {}};
   made.who.thread = step.thread(0);
   made.who.manner = mannerOf(step.instruction);
   made.who.blockScope = step.instruction.access.blockScope;
   made.who.hold = causality.holdOf(step.warp.index, lanes);
-  made.who.site = step.site <= 0xffffU ? step.site : 0;
+  made.who.subWord = bytes < 4;
+  made.who.site = step.site < (1U << 15) ? step.site : 0;
   return made;
 }
 
@@ -44,7 +45,8 @@ GlobalAccess accessOf(const Step& step, const Located& located, const Piece& pie
           .bytes = bytes,
           .writes = writes,
           .observes = observes(step.instruction),
-          .step = footstepOf(step, piece.lanes),
+          .followsAPoll = step.block.polledGlobal,
+          .step = footstepOf(step, piece.lanes, bytes),
           .moment = step.block.moment(),
           .past = step.block.ordering.causality().pastOf(step.warp.index),
           .offsets = located.offsets};

@@ -59,6 +59,8 @@ struct PendingCopy {
   std::array<u8, 16> states{};
   u64 globalAddress = 0;
   u32 bytes = 0;
+  /// Of those, how many come from global memory.
+  u32 readBytes = 0;
   u32 site = 0;
   /// How many groups the lane had committed before it.
   u64 group = 0;

@@ -71,14 +71,27 @@ class RacesTest : public QObject {
         {2, 3}, "atomically");
     row("volatile store against an atomic", "if (i == 0) atomicExch(a, 1);\nif (i == 32) *va = 2;",
         {2, 3}, "make both atomic");
-    row("atomic of block scope", "atomicAdd_block(a, 1);", {2, 2}, "without _block");
+    row("atomic of block scope", "atomicAdd_block(a, 1);", {2, 2}, "scope of the device");
     row("only one of block scope",
         "if (b == 0) atomicAdd_block(a, 1);\nif (b == 3) atomicMin(a, t);", {2, 3},
-        "without _block");
+        "scope of the device");
     row("__device__ variable", "static int sum;\nsum += i; __syncthreads(); out[i] = 1;", {3, 3},
-        "writes sum on line 3");
+        "reads sum on line 3");
     row("through a table of pointers",
         "int* volatile table[2] = {a, out};\nif (t == 0) *table[flag[0]] = b + 1;", {3, 3}, "a[0]");
+
+    row("half a warp synchronises",
+        "if (i < 32) { a[t] = 0;\nif (t < 16) { __syncwarp(0xffff); out[t] = va[t + 16]; } }",
+        {2, 3}, "a[16]");
+    row("every block does the same work", "out[t] = a[t];", {2, 2}, "the same value this time");
+    row("every block clears, and one adds",
+        "if (t == 0) *flag = 0; __syncthreads();\nif (b == 3) atomicAdd(flag, 1);", {2, 3},
+        "thread 0 of block 2");
+    row("within a warp and between blocks", "a[t / 2] += i;", {2, 2}, "of block 1");
+    row("source of a copy in flight",
+        R"(__shared__ int s[64]; asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" :: "r"((unsigned)__cvta_generic_to_shared(s + t)), "l"(a + i) : "memory"); __syncthreads();
+           a[i ^ 32] = 0; asm volatile("cp.async.wait_all;" ::: "memory"); out[i] = s[t];)",
+        {2, 3}, "__syncthreads()");
 
     const QString wait = "while (atomicAdd(flag, 0) == 0) {}";
     row("flag with no fence", handOver("atomicExch(flag, 1)", wait), {2, 3}, "nothing to order");
@@ -91,7 +104,7 @@ class RacesTest : public QObject {
     row("write after the flag",
         handOver("__threadfence(); *vflag = 1; *va = 8", "while (!*vflag) {}"), {2, 3}, "a[0]");
     row("relaxed load", handOver(inlinePtx("st.release", "gpu"), inlinePtx("ld.relaxed", "gpu")),
-        {2, 3}, "release and acquire");
+        {2, 3}, "needs an acquire");
     row("relaxed store", handOver(inlinePtx("st.relaxed", "gpu"), inlinePtx("ld.acquire", "gpu")),
         {2, 3}, "nothing to order");
     row("only one thread waits",
@@ -133,6 +146,20 @@ class RacesTest : public QObject {
     row("own element", "a[i] += 1; va[i] *= 2;");
     row("shift in place with a barrier", "int x = a[i ^ 63]; __syncthreads(); a[i] = x;");
     row("shift in place with __syncwarp", "int x = a[i ^ 1]; __syncwarp(); a[i] = x;");
+    row("halves of a warp apart",
+        "a[i] = t; __syncwarp(t & 16 ? 0xffff0000 : 0xffff); out[i] = va[i ^ 15];");
+    row("three members read, the fourth written",
+        "int4* p = (int4*)a; int4 q = p[255 - i]; p[i].w = q.x + q.y + q.z;");
+    row("the same in shared memory",
+        "__shared__ int4 p[64]; p[t] = ((int4*)a)[t]; __syncthreads(); int4 q = p[63 - t]; p[t].w "
+        "= "
+        "q.x + q.y + q.z; __syncthreads(); out[i] = p[t ^ 1].w;");
+    row("each half of a warp stores its sum", "out[i / 16] = a[i / 16];");
+    row("atomic on a byte beside a plain one",
+        "if (i == 0) { int old; do old = *va; while (atomicCAS(a, old, old | 1) != old); } if (i "
+        "== "
+        "64) ((char*)a)[3] = 1;");
+    row("all set one shared value, and use it", "__shared__ int n; n = 5; out[i] = n;");
     row("neighbouring bytes", "((char*)a)[t * 4 + b] += 1;");
     row("halves of a word", "((short*)a)[2 * t + b % 2 + b / 2 * 128] += 1;");
     row("the same value from all", "if (a[i] % 3 == 0) *flag = 1;");
