@@ -22,5 +22,6 @@ kernelpad_tests(ui_tests
     ui_main.cpp
     whole_window_test.cpp
     window_test.cpp
+    writing_test.cpp
   LIBRARIES kp_window_driver)
 target_precompile_headers(ui_tests REUSE_FROM kp_window_test_headers)
