@@ -20,8 +20,9 @@ bool fits(const Extent& extent, const Extent& limit) {
 
 /// A block has 65,536 registers in four banks, and a warp takes them from one bank, by 256.
 u64 threadsByRegisters(u64 registers) {
-  constexpr u64 kBanks = 4;
-  return 65536 / kBanks / alignUp(std::min<u64>(registers, 256) * kLanes, 256) * kBanks * kLanes;
+  constexpr u64 kRegisterBanks = 4;
+  return 65536 / kRegisterBanks / alignUp(std::min<u64>(registers, 256) * kLanes, 256) *
+         kRegisterBanks * kLanes;
 }
 
 KernelLimits limitsOf(const Kernel& kernel) {

@@ -83,7 +83,7 @@ SharedCost countWavefronts(const Offsets& offsets, Mask lanes, u32 bytes, Shared
 /// A request's shape, and what it costs. Moving all lanes by whole sectors, or in shared memory by
 /// whole words, leaves the cost as it is, so a kernel has few shapes.
 template <class Cost>
-struct Shape {
+struct RequestShape {
   /// From the first active lane.
   Offsets distances;
   /// The lanes, the kind of request and the first lane's place in its sector or word. Never 0.
@@ -93,7 +93,7 @@ struct Shape {
 
 template <class Count>
 auto rememberedCost(const Offsets& offsets, Mask lanes, u32 kind, u32 period, Count count) {
-  thread_local std::array<Shape<decltype(count())>, 256> shapes{};
+  thread_local std::array<RequestShape<decltype(count())>, 256> shapes{};
   const u32 first = offsets[firstLane(lanes)];
   const u64 key = (u64{lanes} << 32) | (kind << 8) | (first % period);
   u64 hash = key;

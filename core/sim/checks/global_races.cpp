@@ -44,7 +44,7 @@ class RaceFinder {
         plane_(planeOf(access)) {}
 
   void run() {
-    const int runLanes = layout::kSectorBytes >> shift_;
+    const u64 runLanes = layout::kSectorBytes >> shift_;
     const auto runMask = static_cast<Mask>(lowBits(runLanes));
     const Mask following = followingLanes() & access_.lanes;
     for (Mask left = access_.lanes; left != 0;) {

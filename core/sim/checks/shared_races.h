@@ -30,7 +30,7 @@ class SharedRaces {
   SharedRaces(u64 bytes, bool unoptimised)
       : unoptimised_(unoptimised),
         cells_((bytes + 3) / 4),
-        chunkShift_(std::max<int>(4, std::bit_width(bytes / 64))) {}
+        chunkShift_(std::max(4, 64 - std::countl_zero(bytes / 64))) {}
 
   /// These return the first of the worst races that the request has.
   std::optional<Race> read(const Request& request, const Ordering& ordering);
