@@ -23,10 +23,14 @@ void putFirst(VariantResult& variant, const Fault& error) {
 
 void takeFaultAsWritten(VariantResult& variant, const Fault& found) {
   for (Fault& fault : variant.faults) {
-    if (fault.kind != found.kind || fault.line != found.line) continue;
+    // A run has at most one stray access, since that ends it.
+    if (fault.kind != found.kind ||
+        (fault.line != found.line && found.kind != Fault::Kind::OutOfBounds))
+      continue;
     if (found.kind == Fault::Kind::Barrier) return;
     if (!fault.asWritten) continue;
-    // Only the second pass knows the names of local variables.
+    // Only the second pass knows the names of local variables, and its lines are exact.
+    fault.line = found.line;
     fault.message = found.message;
     return;
   }
@@ -93,6 +97,9 @@ RunRequest secondPassOf(const RunResult& first, const QByteArray& kernels) {
 void takeSecondPass(VariantResult& variant, const VariantResult& second) {
   using enum Fault::Kind;
   const bool hadFault = variant.verdict == Verdict::Fault || variant.verdict == Verdict::Timeout;
+  // Both passes find these, and the optimiser may have given the first a neighbouring line.
+  const auto isDivision = [](const Fault& fault) { return fault.asWritten && fault.kind == Other; };
+  if (std::ranges::any_of(second.faults, isDivision)) variant.faults.removeIf(isDivision);
   for (Fault found : second.faults) {
     // It counts instructions of code that nobody can step through.
     found.instant.reset();

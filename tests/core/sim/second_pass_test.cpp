@@ -93,6 +93,9 @@ __global__ void rows(const int* x, int* s, int w) {
         Kind::Uninitialised, 3, "Thread 9 of block 0 reads v before it is set");
     row("quotient", fileOf("\nout[t] = n / (in[t] - 5);"), Kind::Other, 3,
         "Thread 5 of block 0 divides an integer by zero");
+    row("division that the optimiser gives another line",
+        fileOf("unsigned char d = in[t] * 4 + 4;\nout[t] = (unsigned short)n / d;"), Kind::Other, 3,
+        "Thread 63 of block 0 divides");
     row("long remainder", fileOf("\nout[t] = (1LL << 40) % in[t];"), Kind::Other, 3, "by zero");
     row("zero that the optimiser sees", fileOf("int zero = 0;\nout[t] = in[t] / zero;"),
         Kind::Other, 3, "by zero");
