@@ -60,11 +60,13 @@ void addExperimentOptions(CLI::App& command, ExperimentOptions& options) {
   };
   command.add_option_function<std::string>("--timer", setTimer, "CUPTI by default, where it works")
       ->check(CLI::IsMember({"cupti", "events"}));
-  command.add_option("--seed", settings.seed, "For uniform, normal and randint; 0 by default");
+  command.add_option("--seed", settings.seed,
+                     "For random values, and the simulator's order; 0 by default");
   command
       .add_option("--timeout", settings.timeLimitSeconds,
                   "Seconds that one run may take; 10 by default")
       ->check(whyNoTimeLimit);
+  command.add_flag("--strict", settings.strict, "A warning fails its variant");
   addText(command, "--csv", options.csvPath, "Write the results as a table too")->type_name("OUT");
 }
 

@@ -12,10 +12,10 @@ void printHeadline(const VariantResult& variant) {
   Tone tone = variant.verdict == Verdict::Correct ? Tone::Good : Tone::Doubtful;
   if (variant.hasWarnings()) tone = Tone::Doubtful;
   if (variant.failed()) tone = Tone::Bad;
-  QStringList headline{
-      toned(phrases::verdict(variant.verdict) +
-                (variant.hasWarnings() && !variant.failed() ? " this time, with warnings" : ""),
-            tone)};
+  const bool lucky =
+      variant.verdict == Verdict::Correct && variant.hasWarnings() && !variant.failed();
+  QStringList headline{toned(
+      lucky ? "correct this time, with warnings" : phrases::verdictWithWarnings(variant), tone)};
   if (variant.timing) headline.append(units::duration(variant.timing->median()));
   if (const QString rates = phrases::rates(variant); !rates.isEmpty()) headline.append(rates);
   printLine(toned(variant.name, Tone::Strong) + ": " + headline.join(", "));

@@ -59,11 +59,13 @@ void printPoints(const Sweep& sweep) {
   for (const SweepAxis& axis : sweep.space.axes) table.first().append(axis.name);
   table.first() << "Median" << "Rate" << "Registers" << "Sectors" << "Bank conflicts"
                 << "Divergent";
+  for (const auto& [heading, count] : phrases::kOccasionalCounts) table.first().append(heading);
   QStringList failures;
   for (const SweepPoint& point : sweep.pointsInOrder()) {
     const VariantResult& result = point.result;
-    QStringList& row = table.emplace_back(
-        QStringList{sweep.variants.size() > 1 ? result.name : QString(), phrases::verdict(point)});
+    QStringList& row = table.emplace_back(QStringList{
+        sweep.variants.size() > 1 ? result.name : QString(),
+        point.error.isEmpty() ? phrases::verdictWithWarnings(result) : phrases::verdict(point)});
     row << sweep.space.valuesAt(point.combination)
         << (result.timing ? units::duration(result.timing->median()) : QString())
         << phrases::rates(result) << (point.registers ? units::count(*point.registers) : QString());
@@ -71,10 +73,12 @@ void printPoints(const Sweep& sweep) {
       const Counts& total = result.profile->total;
       row << units::count(total.globalSectors()) << units::count(total.bankConflicts)
           << units::count(total.divergentBranches);
+      for (const auto& [heading, count] : phrases::kOccasionalCounts)
+        row << (sweep.counted(count) ? units::count(total.*count) : QString());
     }
     row.resize(table.first().size());
-    if (point.failed())
-      failures.append(phrases::point(sweep, point) + ": " + phrases::failure(point));
+    if (const QString trouble = phrases::trouble(point); !trouble.isEmpty())
+      failures.append(phrases::point(sweep, point) + ": " + trouble);
   }
   printLine(
       toned(sweep.devices.size() > 1 ? sweep.device.name : sweep.device.title(), Tone::Strong));

@@ -28,6 +28,7 @@ qt_add_resources(kp_compile device_code
   FILES
     ${device_code}/binding.cuh
     ${device_code}/harness.cuh
+    ${device_code}/judging.h
     ${device_code}/layout.h
     ${device_code}/prelude.cuh
     ${device_code}/support.cu

@@ -87,7 +87,7 @@ class DirectiveWriter {
       writeShape(storage);
       const Expectation* expectation = experiment_.expectationFor(storage);
       if (expectation == nullptr) continue;
-      writeAmount(expectation->tolerance);
+      writeAllowance(*expectation);
       out_ << "{";
       declareLets(storage.name.span.offset);
       out_ << "using __kp_type = " << *storage.type << ";";
@@ -182,6 +182,16 @@ class DirectiveWriter {
     out_ << "{";
     declareLets(amount->span.offset);
     out_.at(amount->span) << "::__kp::putRecord(static_cast<double>(" << *amount << ")); }";
+  }
+
+  void writeAllowance(const Expectation& expectation) {
+    if (expectation.toleranceForm() == kernelpad_layout::ToleranceForm::Usual) return;
+    for (const std::optional<Fragment>& part :
+         {expectation.tolerance ? expectation.tolerance : expectation.relative,
+          expectation.absolute, expectation.ulps}) {
+      writeAmount(part);
+      if (!part) out_ << "::__kp::putRecord(0.0);";
+    }
   }
 
   /// Declares one of the names that expressions get, unless a let or a buffer has taken it.

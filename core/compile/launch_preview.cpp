@@ -52,7 +52,7 @@ Attempt<QList<layout::Shape>> previewShapes(const Program& program, const QByteA
   QList<layout::Shape> shapes;
   for (const ProgramStorage& storage : program.storage) {
     shapes.append(plan->takeShape());
-    if (storage.hasTolerance) plan->takeAmount();
+    if (storage.hasTolerance()) plan->takeAllowance();
   }
   return shapes;
 }

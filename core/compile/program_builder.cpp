@@ -117,9 +117,10 @@ Program describeProgram(const SourceSet& sources, const Experiment& experiment,
     if (storage.initial) described.initialFile = fileLoadedBy(*storage.initial, sources);
     if (const Expectation* expectation = experiment.expectationFor(storage)) {
       described.expectLine = file.lineAt(expectation->name.span.offset);
-      described.hasTolerance = expectation->tolerance.has_value();
+      described.toleranceForm = expectation->toleranceForm();
       described.wantedFile = fileLoadedBy(expectation->value, sources);
     }
+    described.scratch = experiment.isScratch(storage.name);
     for (const Show& show : experiment.shows) {
       if (show.name.text == storage.name.text) described.view = show.view;
     }

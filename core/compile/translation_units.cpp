@@ -147,6 +147,7 @@ cuda::NvrtcInput UnitBuilder::support() const {
   input.name = "kernelpad/support.cu";
   input.source = resource("device/support.cu");
   input.headers.insert("kernelpad/timing.cuh", resource("device/timing.cuh"));
+  input.headers.insert("kernelpad/judging.h", resource("device/judging.h"));
   input.headers.insert("kernelpad/layout.h", resource("device/layout.h"));
   return input;
 }

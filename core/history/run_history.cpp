@@ -25,6 +25,7 @@ RunSummary summaryOf(const RunRecord& record) {
   for (const VariantResult& variant : record.variants) {
     VariantSummary& added =
         summary.variants.emplace_back(VariantSummary{variant.name, variant.verdict});
+    added.warned = variant.hasWarnings();
     if (variant.timing) added.microseconds = variant.timing->median();
     if (variant.profile) added.sectors = variant.profile->total.globalSectors();
   }

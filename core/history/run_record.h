@@ -24,9 +24,10 @@ struct VariantSummary {
   std::optional<double> microseconds;
   /// Global sectors, loaded and stored, from the simulator.
   std::optional<qint64> sectors;
+  bool warned = false;
 
   bool passed() const { return verdict == Verdict::Correct || verdict == Verdict::Unchecked; }
-  KERNELPAD_FIELDS(name, verdict, microseconds, sectors)
+  KERNELPAD_FIELDS(name, verdict, microseconds, sectors, warned)
 };
 
 /// What a list of runs shows of one.

@@ -45,11 +45,33 @@ QStringList figureCells(const VariantResult& variant) {
   return cells;
 }
 
+/// These end a row, since readers may go by the places of the others.
+QStringList closingHeadings() {
+  return {"atomics", "atomic_collisions", "barriers", "largest_error", "warnings", "unchecked"};
+}
+
+QStringList closingCells(const VariantResult& variant) {
+  QStringList cells;
+  for (const auto count : {&Counts::atomics, &Counts::atomicCollisions, &Counts::barriers})
+    cells << (variant.profile ? QString::number(variant.profile->total.*count) : QString());
+  std::optional<double> largest;
+  for (const BufferCheck& check : variant.checks) {
+    if (check.largestError)
+      largest =
+          std::max(largest.value_or(0),
+                   check.largestError->absolute.value_or(std::numeric_limits<double>::infinity()));
+  }
+  return cells << numberCell(largest)
+               << QString::number(std::ranges::count(variant.faults, true, &Fault::warning))
+               << csv::guarded(variant.unchecked.join(' '));
+}
+
 }  // namespace
 
 QString csvOf(const RunReport& report) {
-  QString text = csv::line(QStringList{"device", "variant", "verdict"} + figureHeadings() +
-                           QStringList{"share_of_ceiling", "time_over_baseline"});
+  QString text =
+      csv::line(QStringList{"device", "variant", "verdict"} + figureHeadings() +
+                QStringList{"share_of_ceiling", "time_over_baseline"} + closingHeadings());
   if (!report.run) return text;
   for (const VariantResult& variant : report.run->variants) {
     const Assessment* assessment = report.assessmentOf(variant.name);
@@ -61,12 +83,13 @@ QString csvOf(const RunReport& report) {
         QStringList{assessment != nullptr && assessment->placement
                         ? numberCell<double>(assessment->placement->share())
                         : QString(),
-                    compared ? numberCell<double>(variant.comparison->ratio) : QString()});
+                    compared ? numberCell<double>(variant.comparison->ratio) : QString()} +
+        closingCells(variant));
   }
   for (const QString& name : report.run->unfinished())
     text += csv::line(
         QStringList{csv::guarded(report.run->device.name), csv::guarded(name), "unfinished"} +
-        QStringList(figureHeadings().size() + 2));
+        QStringList(figureHeadings().size() + 2 + closingHeadings().size()));
   return text;
 }
 
@@ -74,7 +97,8 @@ QString csvOf(const Sweep& sweep) {
   QStringList headings;
   for (const SweepAxis& axis : sweep.space.axes) headings.append(axis.name);
   QString text = csv::line(headings + QStringList{"variant", "verdict"} + figureHeadings() +
-                           QStringList{"registers", "spill_bytes", "remeasured", "failure"});
+                           QStringList{"registers", "spill_bytes", "remeasured", "failure"} +
+                           closingHeadings());
   for (const SweepPoint& point : sweep.pointsInOrder()) {
     QStringList cells;
     for (const QString& value : sweep.space.valuesAt(point.combination)) {
@@ -86,7 +110,8 @@ QString csvOf(const Sweep& sweep) {
         cells + QStringList{csv::guarded(point.result.name), phrases::verdict(point)} +
         figureCells(point.result) +
         QStringList{numberCell(point.registers), numberCell(point.spillBytes),
-                    point.remeasured ? "true" : "false", csv::guarded(phrases::failure(point))});
+                    point.remeasured ? "true" : "false", csv::guarded(phrases::failure(point))} +
+        closingCells(point.result));
   }
   return text;
 }

@@ -19,6 +19,11 @@ QString tag(const char* name, const QString& text, const QString& attributes = {
       .arg(name, attributes.isEmpty() ? QString() : ' ' + attributes, text.toHtmlEscaped());
 }
 
+QString classOf(const VariantResult& variant) {
+  if (variant.failed()) return "wrong";
+  return variant.hasWarnings() ? "warned" : phrases::verdict(variant.verdict);
+}
+
 QString variantsTableOf(const RunResult& run) {
   QString html = "<table>\n";
   const QList<QStringList> rows = phrases::variantsTable(run);
@@ -30,7 +35,9 @@ QString variantsTableOf(const RunResult& run) {
         continue;
       const bool heading = &row == rows.constData();
       html += tag(heading ? "th" : "td", row[column],
-                  column == 1 && !heading ? "class=\"" + row[column] + '"' : QString());
+                  column == 1 && !heading
+                      ? "class=\"" + classOf(run.variants[&row - rows.constData() - 1]) + '"'
+                      : QString());
     }
     html += "</tr>\n";
   }

@@ -65,12 +65,22 @@ QJsonObject checkObject(const BufferCheck& check) {
                        {"got", elementValue(wrong.got)},
                        {"wanted", elementValue(wrong.wanted)}};
   };
+  const auto largestObject = [](const LargestError& largest) {
+    return QJsonObject{{"index", largest.index},
+                       {"got", elementValue(largest.got)},
+                       {"wanted", elementValue(largest.wanted)},
+                       {"absolute", orNull(largest.absolute)},
+                       {"relative", orNull(largest.relative)}};
+  };
   return {{"buffer", check.name},
           {"dimensions", arrayOf(check.dimensions)},
           {"passed", check.compared ? QJsonValue(check.passed) : QJsonValue()},
           {"reference", orNull(check.reference)},
           {"tolerance", orNull(check.tolerance)},
           {"allowance", check.tolerance ? QJsonValue(check.allowance) : QJsonValue()},
+          {"ulps", orNull(check.ulps)},
+          {"largest_error", orNull(check.largestError, largestObject)},
+          {"cancelling", check.compared ? QJsonValue(check.cancellingCount) : QJsonValue()},
           {"wrong", check.compared ? QJsonValue(check.wrongCount) : QJsonValue()},
           {"first_wrong", arrayOf(check.firstWrong, wrongObject)},
           {"unwritten", check.unwrittenCount},
@@ -156,6 +166,7 @@ QJsonObject variantObject(const VariantResult& variant) {
     (fault.warning ? warnings : faults).append(faultObject(fault));
   return {{"name", variant.name},
           {"verdict", phrases::verdict(variant.verdict)},
+          {"failed", variant.failed()},
           {"time_us", orNull(variant.timing, timingObject)},
           {"bytes_per_second", orNull(phrases::bytesPerSecond(variant))},
           {"flops_per_second", orNull(phrases::flopsPerSecond(variant))},
@@ -164,6 +175,7 @@ QJsonObject variantObject(const VariantResult& variant) {
           {"warnings", warnings},
           {"unmet", arrayOf(variant.unmet, faultObject)},
           {"checks", arrayOf(variant.checks, checkObject)},
+          {"unchecked", arrayOf(variant.unchecked)},
           {"notes", arrayOf(variant.notes)},
           {"baseline", orNull(variant.comparison, comparisonObject)},
           {"counts", orNull(variant.profile, profileObject)}};

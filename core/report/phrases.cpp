@@ -1,7 +1,5 @@
 #include "core/report/phrases.h"
 
-#include <ranges>
-
 #include "core/base/units.h"
 #include "core/report/reading_text.h"
 #include "core/run/statistics.h"
@@ -23,11 +21,26 @@ QString share(qint64 part, const BufferCheck& check) {
   return part == whole ? "All " + elements : units::count(part) + " of the " + elements;
 }
 
+/// How far off an element may be; empty if not at all.
+QString roomIn(const BufferCheck& check) {
+  if (check.ulps > 0) return QString::number(*check.ulps) + (check.ulps == 1 ? " ulp" : " ulps");
+  QStringList parts;
+  if (check.tolerance > 0) parts << QString::number(*check.tolerance) + " of the value";
+  if (check.allowance > 0) parts << QString::number(check.allowance, 'g', 3);
+  return parts.join(" plus ");
+}
+
 }  // namespace
 
 QString verdict(Verdict verdict) {
   static const QStringList names = {"correct", "wrong", "unchecked", "fault", "timeout"};
   return names.value(static_cast<int>(verdict));
+}
+
+QString verdictWithWarnings(const VariantResult& variant) {
+  const bool passed = variant.verdict == Verdict::Correct || variant.verdict == Verdict::Unchecked;
+  if (!passed || !variant.hasWarnings()) return verdict(variant.verdict);
+  return variant.strict ? "failed by its warnings" : verdict(variant.verdict) + ", with warnings";
 }
 
 QString diagnostic(const Diagnostic& diagnostic) {
@@ -65,32 +78,45 @@ QString resources(const KernelResources& resources) {
       .join(", ");
 }
 
-QString element(const BufferCheck& check, qint64 index) {
-  QString subscripts;
-  for (const qint64 size : std::views::reverse(check.dimensions)) {
-    subscripts.prepend(QString("[%1]").arg(index % size));
-    index /= size;
-  }
-  return check.name + subscripts;
-}
-
 QString comparison(const BufferCheck& check) {
   const QString standard =
       check.reference.isEmpty() ? "the expect line" : "variant " + check.reference;
-  const bool tolerant = check.tolerance.value_or(0) > 0;
-  const QString room = QString("%1 of the value plus %2")
-                           .arg(check.tolerance.value_or(0))
-                           .arg(check.allowance, 0, 'g', 3);
-  const QString margin = tolerant ? "within " + room : "exactly";
+  const QString room = roomIn(check);
   const qint64 written = check.elements() - check.unwrittenCount;
   if (check.wrongCount > 0) {
     return QString("%1 %2 from %3%4.")
         .arg(share(check.wrongCount, check), check.wrongCount == 1 ? "differs" : "differ", standard,
-             tolerant ? " by more than " + room : QString());
+             room.isEmpty() ? QString() : " by more than " + room);
   }
   if (written == 0) return {};
-  return QString("%1 %2 %3 %4.")
-      .arg(share(written, check), written == 1 ? "matches" : "match", standard, margin);
+  const QString beyond = check.cancellingCount == 0
+                             ? QString()
+                             : QString(" More is allowed for %1 whose terms cancel.")
+                                   .arg(units::counted(check.cancellingCount, "element"));
+  return QString("%1 %2 %3 %4.%5")
+      .arg(share(written, check), written == 1 ? "matches" : "match", standard,
+           room.isEmpty() ? "exactly" : "within " + room, beyond);
+}
+
+QString largestError(const BufferCheck& check) {
+  if (!check.largestError) return {};
+  const LargestError& largest = *check.largestError;
+  // "Exactly" has said it.
+  if (largest.absolute == 0) return roomIn(check).isEmpty() ? "" : "The largest error is 0.";
+  QString size;
+  if (largest.absolute) size = QString::number(*largest.absolute, 'g', 3);
+  if (largest.relative) size += QString(" (relative %1)").arg(*largest.relative, 0, 'g', 2);
+  return QString("The largest error is %1at %2: got %3, wanted %4.")
+      .arg(size.isEmpty() ? size : size + ", ", check.elementName(largest.index), largest.got,
+           largest.wanted);
+}
+
+QString uncheckedBuffers(const VariantResult& variant) {
+  if (variant.unchecked.isEmpty()) return {};
+  const QString names = variant.unchecked.join(", ");
+  if (variant.verdict == Verdict::Unchecked) return "Changed but unchecked: " + names + '.';
+  return "Changed but unchecked: " + names +
+         ". Add an expect line, or a scratch line for work space.";
 }
 
 QString unwritten(const BufferCheck& check) {
@@ -100,7 +126,7 @@ QString unwritten(const BufferCheck& check) {
   constexpr qsizetype kNamed = 4;
   QStringList names;
   for (const qint64 index : check.firstUnwritten.mid(0, kNamed))
-    names.append(element(check, index));
+    names.append(check.elementName(index));
   return sentence + ": " + names.join(", ") +
          (check.unwrittenCount > names.size() ? " and more." : ".");
 }
@@ -197,6 +223,12 @@ QString rates(const VariantResult& variant) {
   return parts.join(", ");
 }
 
+QString collisions(const Counts& counts) {
+  return units::counted(counts.atomicCollisions, "collision") + " in " +
+         units::counted(counts.atomics, "atomic") +
+         ". Lanes of a warp that update one address must take turns.";
+}
+
 QList<Figure> counts(const Counts& counts) {
   QList<Figure> figures;
   const auto ratio = [](qint64 a, qint64 b) {
@@ -220,6 +252,12 @@ QList<Figure> counts(const Counts& counts) {
     figures.append({"Divergent branches", units::count(counts.divergentBranches) + " of " +
                                               units::count(counts.branches)});
   }
+  if (counts.atomics > 0) {
+    figures.append({"Atomics", units::count(counts.atomics) + ", " +
+                                   units::counted(counts.atomicCollisions, "collision")});
+  }
+  if (counts.barriers > 0)
+    figures.append({"Barriers", units::counted(counts.barriers, "warp arrival")});
   if (counts.instructions > 0) {
     figures.append({"PTX instructions", QString("%1, %2 lanes active")
                                             .arg(units::count(counts.instructions),

@@ -8,6 +8,8 @@ namespace kernelpad::phrases {
 
 /// As in the JSON: "correct", "timeout".
 QString verdict(Verdict verdict);
+/// For people, who must not take a doubtful result for a plain "correct".
+QString verdictWithWarnings(const VariantResult& variant);
 
 /// "file:line:column: error: message"
 QString diagnostic(const Diagnostic& diagnostic);
@@ -20,10 +22,12 @@ QString signature(const KernelInfo& kernel);
 /// "12 registers, 4.13 KiB shared, no stack, no spills"
 QString resources(const KernelResources& resources);
 
-/// "c[3][17]"
-QString element(const BufferCheck& check, qint64 index);
 /// What was compared with what, and how it came out.
 QString comparison(const BufferCheck& check);
+/// Its size and place. Empty if comparison() leaves nothing to add.
+QString largestError(const BufferCheck& check);
+/// The buffers that it changed, and that had no say in its verdict; empty if there are none.
+QString uncheckedBuffers(const VariantResult& variant);
 /// Which elements nothing wrote.
 QString unwritten(const BufferCheck& check);
 /// Why a variant is neither correct nor wrong.
@@ -51,6 +55,13 @@ struct Figure {
   QString label;
   QString value;
 };
+/// How many atomics collide, and what that means, in a sentence.
+QString collisions(const Counts& counts);
+/// Most kernels have none of these, so a table has their columns only where one does.
+inline constexpr std::pair<const char*, qint64 Counts::*> kOccasionalCounts[] = {
+    {"Atomics", &Counts::atomics},
+    {"Collisions", &Counts::atomicCollisions},
+    {"Barriers", &Counts::barriers}};
 /// The counts that are not zero, each with what makes it readable, such as sectors a request.
 QList<Figure> counts(const Counts& counts);
 

@@ -12,11 +12,15 @@ QString verdict(const SweepPoint& point) {
 QString failure(const SweepPoint& point) {
   if (!point.error.isEmpty() || !point.failed()) return point.error;
   if (point.result.verdict != Verdict::Wrong)
-    return std::ranges::find(point.result.faults, false, &Fault::warning)->message;
+    return std::ranges::min_element(point.result.faults, {}, &Fault::warning)->message;
   for (const BufferCheck& check : point.result.checks) {
     if (!check.passed) return check.wrongCount > 0 ? comparison(check) : unwritten(check);
   }
   return point.result.unmet.value(0).message;
+}
+
+QString trouble(const SweepPoint& point) {
+  return point.failed() ? failure(point) : point.result.faults.value(0).message;
 }
 
 QString point(const Sweep& sweep, const SweepPoint& point) {
@@ -35,7 +39,12 @@ QString progress(const Sweep& sweep) {
   if (sweep.skipped > 0)
     text += QString(", leaving out %1 by where").arg(units::count(sweep.skipped));
   const auto failed = std::ranges::count_if(sweep.points, &SweepPoint::failed);
-  return text + (failed > 0 ? ". " + units::counted(failed, "point") + " failed." : ".");
+  if (failed > 0) text += ". " + units::counted(failed, "point") + " failed";
+  const auto warned = std::ranges::count_if(sweep.points, [](const SweepPoint& point) {
+    return !point.failed() && point.result.hasWarnings();
+  });
+  if (warned > 0) text += ". " + units::counted(warned, "point") + " had warnings";
+  return text + '.';
 }
 
 QString conclusion(const Sweep& sweep) {
@@ -51,6 +60,8 @@ QString conclusion(const Sweep& sweep) {
                           units::duration(best->result.timing->median()));
   if (best->result.verdict == Verdict::Unchecked)
     text += " Nothing checked its results: add an expect line.";
+  if (best->result.hasWarnings())
+    text += " It has a warning: " + best->result.faults.first().message;
   return text;
 }
 

@@ -9,6 +9,8 @@ namespace kernelpad::phrases {
 QString verdict(const SweepPoint& point);
 /// Why it failed; else empty.
 QString failure(const SweepPoint& point);
+/// The same, or else its first warning.
+QString trouble(const SweepPoint& point);
 /// "BM=128, BK=8", with the variant if there are several.
 QString point(const Sweep& sweep, const SweepPoint& point);
 /// "Measured 40 of 108, 2 failed"

@@ -102,7 +102,7 @@ QString ArrayTypes::nameOf(const WarpAccess& access, const WarpAccess::Lane& lan
     return QString("%1, byte %2").arg(info.name, QString::number(lane.offset));
   const qint64 index = lane.offset / info.elementBytes;
   return info.dimensions.isEmpty() ? QString("%1[%2]").arg(info.name, QString::number(index))
-                                   : phrases::element({info.name, info.dimensions}, index);
+                                   : BufferCheck{info.name, info.dimensions}.elementName(index);
 }
 
 QString ArrayTypes::valueOf(const WarpAccess& access, const WarpAccess::Lane& lane) const {

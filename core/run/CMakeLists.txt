@@ -8,13 +8,17 @@ kernelpad_library(kp_run
   PRECOMPILED kp_core_headers
   SOURCES
     buffer_answer.cpp
+    buffer_comparison.cpp
     buffer_reader.cpp
     buffer_search.cpp
+    host_search.cpp
     launch_check.cpp
     plan.cpp
+    reached_buffers.cpp
     restores.cpp
     runner.cpp
     settling.cpp
+    shaken_runs.cpp
     timing_loop.cpp
     trial.cpp
     variant_check.cpp

@@ -1,20 +1,33 @@
 #include "core/run/buffer_search.h"
 
-#include <cmath>
-
 #include "core/run/own_launch.h"
 
 namespace kernelpad {
+namespace {
+
+/// A search of the buffer as plain words, which are quicker to read than most elements.
+layout::Search searchOfWords(const Buffer& buffer, layout::Test test) {
+  layout::Search search{};
+  const qint64 bytes = layout::wordBytes({layout::Scalar::Opaque, 0, 0, buffer.bytes()});
+  search.test = test;
+  search.element = {layout::Scalar::Unsigned, bytes, 1, bytes};
+  search.got = buffer.live->span().address;
+  search.count = buffer.bytes() / bytes;
+  return search;
+}
+
+}  // namespace
 
 layout::Search BufferSearch::describe(const Buffer& buffer, layout::Test test) {
   layout::Search search{};
   search.test = test;
   search.element = buffer.shape.element;
   search.got = buffer.live->span().address;
-  search.want = buffer.want ? buffer.want->span().address : 0;
+  using enum layout::Test;
+  if (test == Different || test == MarkedAndDifferent || test == Wrong)
+    search.want = buffer.want->span().address;
   search.count = buffer.count;
   search.poison = buffer.poison(false);
-  search.tolerance = buffer.tolerance.value_or(0);
   return search;
 }
 
@@ -28,6 +41,7 @@ Attempt<DeviceAddress> BufferSearch::scratch(qint64 bytes) {
 }
 
 Attempt<layout::Tally> BufferSearch::tally(const layout::Search& search) {
+  if (place_ == Place::Host) return onHost().tally(search);
   Device& device = workspace_.device();
   const Attempt<DeviceAddress> out = scratch(sizeof(layout::Tally));
   KERNELPAD_TRY(out);
@@ -64,59 +78,64 @@ Attempt<Matches> BufferSearch::find(layout::Search search, qsizetype listed) {
   return matches;
 }
 
-Attempt<void> BufferSearch::mark(const layout::Search& search, bool again) {
+Attempt<void> BufferSearch::mark(const layout::Search& search, DeviceAddress out) {
+  if (place_ == Place::Host) return onHost().mark(search, out);
   Device& device = workspace_.device();
-  return device.execute(ownLaunch(device.info(), workspace_.support(), "kernelpad_mark",
-                                  search.count, search, static_cast<qint64>(again)),
-                        workspace_.pacing());
+  return device.execute(
+      ownLaunch(device.info(), workspace_.support(), "kernelpad_mark", search.count, search, out),
+      workspace_.pacing());
 }
 
-Attempt<void> BufferSearch::markWrong(const layout::Search& search, DeviceAddress out) {
+Attempt<layout::Survey> BufferSearch::surveyOnDevice(const layout::Search& search) {
+  constexpr qint64 kSizesBytes = sizeof(layout::Sizes);
+  constexpr qint64 kSummaryBytes = sizeof(layout::Summary);
   Device& device = workspace_.device();
-  return device.execute(ownLaunch(device.info(), workspace_.support(), "kernelpad_mark_wrong",
-                                  search.count, search, out),
-                        workspace_.pacing());
-}
-
-Attempt<double> BufferSearch::meanSquare(const layout::Search& search, double scale) {
-  struct Partial {
-    double sum;
-    double count;
-  };
-  Device& device = workspace_.device();
-  Launch launch = ownLaunch(device.info(), workspace_.support(), "kernelpad_squares", search.count,
-                            search, scale);
-  const qint64 bytes = launch.grid.x * launch.block.x / 32 * qint64{sizeof(Partial)};
+  Launch launch =
+      ownLaunch(device.info(), workspace_.support(), "kernelpad_survey", search.count, search);
+  const qint64 bytes = kSizesBytes + launch.grid.x * kSummaryBytes;
   const Attempt<DeviceAddress> out = scratch(bytes);
   KERNELPAD_TRY(out);
-  launch.arguments.append(bytesOf(*out));
+  KERNELPAD_TRY(device.upload(*out, QByteArray(kSizesBytes, '\0')));
+  launch.arguments << bytesOf(*out) << bytesOf(*out + kSizesBytes);
   KERNELPAD_TRY(device.execute(launch, workspace_.pacing()));
-  const Attempt<QByteArray> partials = device.download({*out, bytes});
-  KERNELPAD_TRY(partials);
+  const Attempt<QByteArray> written = device.download({*out, bytes});
+  KERNELPAD_TRY(written);
 
-  Partial total{};
-  for (qsizetype at = 0; at < bytes; at += sizeof(Partial)) {
-    const auto partial = fromBytes<Partial>(QByteArrayView(*partials).sliced(at));
-    total.sum += partial.sum;
-    total.count += partial.count;
-  }
-  return total.count > 0 ? total.sum / total.count : 0;
+  layout::Survey found{.sizes = fromBytes<layout::Sizes>(*written)};
+  for (qsizetype at = kSizesBytes; at < bytes; at += kSummaryBytes)
+    merge(found.summary, fromBytes<layout::Summary>(QByteArrayView(*written).sliced(at)));
+  return found;
 }
 
-Attempt<double> BufferSearch::magnitude(const layout::Search& search) {
-  Attempt<double> mean = meanSquare(search, 1);
-  KERNELPAD_TRY(mean);
-  // The squares of very large or very small doubles are out of range until they are scaled.
-  double scale = 1;
-  if (std::isinf(*mean)) scale = 0x1p-600;
-  if (*mean < 0x1p-900 && search.element.scalarBytes == 8) scale = 0x1p600;
-  if (scale != 1) mean = meanSquare(search, scale);
-  return mean.map([&](double square) { return std::sqrt(square) / scale; });
+Attempt<layout::Survey> BufferSearch::survey(layout::Search search) {
+  const auto scaledBy = [&](double scale) {
+    search.scale = scale;
+    return place_ == Place::Host ? onHost().survey(search) : surveyOnDevice(search);
+  };
+  Attempt<layout::Survey> found = scaledBy(1);
+  if (found && scaleFor(found->summary) != 1) found = scaledBy(scaleFor(found->summary));
+  if (found) found->rootMeanSquare = rootMeanSquareOf(found->summary, search.scale);
+  return found;
+}
+
+Attempt<void> BufferSearch::shake(const layout::Shake& shake) {
+  if (place_ == Place::Host) return onHost().shake(shake);
+  Device& device = workspace_.device();
+  return device.execute(
+      ownLaunch(device.info(), workspace_.support(), "kernelpad_shake", shake.count, shake),
+      workspace_.pacing());
 }
 
 Attempt<bool> BufferSearch::changed(const Buffer& buffer) {
-  layout::Search search = describe(buffer, layout::Test::Different);
+  layout::Search search = searchOfWords(buffer, layout::Test::Different);
   search.want = buffer.initial->span().address;
+  return tally(search).map([](const layout::Tally& found) { return found.count > 0; });
+}
+
+Attempt<bool> BufferSearch::pointsInto(const Buffer& table, const Buffer& target) {
+  layout::Search search = searchOfWords(table, layout::Test::Pointer);
+  search.target = target.live->span().address;
+  search.targetBytes = target.bytes();
   return tally(search).map([](const layout::Tally& found) { return found.count > 0; });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/run/host_search.h"
 #include "core/run/workspace.h"
 
 namespace kernelpad {
@@ -10,31 +11,39 @@ struct Matches {
   QList<qint64> first;
 };
 
-/// Searches buffers where they are, with Kernelpad's own kernels.
+/// Searches buffers: on a GPU where they are, with Kernelpad's own kernels.
 class BufferSearch {
  public:
-  /// It keeps a reference to the workspace.
-  explicit BufferSearch(Workspace& workspace) : workspace_(workspace) {}
+  enum class Place { Device, Host };
 
-  /// A search of the buffer's live contents, against its `want`, to be adjusted by the caller.
+  /// It keeps a reference to the workspace. The simulator's buffers are searched on the host.
+  explicit BufferSearch(Workspace& workspace)
+      : BufferSearch(workspace, workspace.device().info().simulated ? Place::Host : Place::Device) {
+  }
+  BufferSearch(Workspace& workspace, Place place) : workspace_(workspace), place_(place) {}
+
+  /// A search of the buffer's live contents, to be adjusted by the caller. It has the buffer's
+  /// `want` if the test needs that.
   static layout::Search describe(const Buffer& buffer, layout::Test test);
 
   Attempt<Matches> find(layout::Search search, qsizetype listed = 0);
-  /// Sets `search.marks` for the poisoned elements; if `again`, only where it was set before.
-  Attempt<void> mark(const layout::Search& search, bool again);
-  /// Writes a Mark for each element.
-  Attempt<void> markWrong(const layout::Search& search, DeviceAddress out);
-  /// The root mean square of the finite values in `search.want`.
-  Attempt<double> magnitude(const layout::Search& search);
+  /// Writes what layout::markOf() gives for each element.
+  Attempt<void> mark(const layout::Search& search, DeviceAddress out);
+  Attempt<layout::Survey> survey(layout::Search search);
+  Attempt<void> shake(const layout::Shake& shake);
   /// Whether the buffer differs in any bit from how it started.
   Attempt<bool> changed(const Buffer& buffer);
+  /// Whether any word of `table` is an address in `target`.
+  Attempt<bool> pointsInto(const Buffer& table, const Buffer& target);
 
  private:
+  HostSearch onHost() const { return {workspace_.device(), workspace_.pacing()}; }
   Attempt<layout::Tally> tally(const layout::Search& search);
-  Attempt<double> meanSquare(const layout::Search& search, double scale);
+  Attempt<layout::Survey> surveyOnDevice(const layout::Search& search);
   Attempt<DeviceAddress> scratch(qint64 bytes);
 
   Workspace& workspace_;
+  Place place_;
   std::unique_ptr<Allocation> scratch_;
 };
 

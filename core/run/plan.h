@@ -15,6 +15,7 @@ class Plan {
 
   layout::Shape takeShape();
   double takeAmount();
+  layout::Allowance takeAllowance() { return {takeAmount(), takeAmount(), takeAmount()}; }
   /// The caller supplies the kernel.
   Launch takeLaunch();
 

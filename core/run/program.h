@@ -3,9 +3,11 @@
 #include <QList>
 #include <QStringList>
 
+#include <algorithm>
 #include <optional>
 
 #include "core/run/kernel_traits.h"
+#include "resources/device/layout.h"
 
 namespace kernelpad {
 
@@ -26,7 +28,7 @@ struct ProgramStorage {
   bool initialised = false;
   /// The line of its `expect`.
   std::optional<int> expectLine;
-  bool hasTolerance = false;
+  kernelpad_layout::ToleranceForm toleranceForm = kernelpad_layout::ToleranceForm::Usual;
   /// For a variable, its symbol in the user's module and in the harness, which has its own copy.
   QByteArray symbol;
   QByteArray harnessSymbol;
@@ -35,10 +37,13 @@ struct ProgramStorage {
   QString wantedFile;
   /// Set if a `show` line names it: the view, or empty for the usual one.
   std::optional<QString> view;
+  /// A `scratch` line names it.
+  bool scratch = false;
 
   bool isBuffer() const { return symbol.isEmpty(); }
-  KERNELPAD_FIELDS(name, line, initialised, expectLine, hasTolerance, symbol, harnessSymbol,
-                   initialFile, wantedFile, view)
+  bool hasTolerance() const { return toleranceForm != kernelpad_layout::ToleranceForm::Usual; }
+  KERNELPAD_FIELDS(name, line, initialised, expectLine, toleranceForm, symbol, harnessSymbol,
+                   initialFile, wantedFile, view, scratch)
 };
 
 struct ProgramLaunch {
@@ -71,9 +76,10 @@ struct ProgramVariant {
 
 /// An experiment compiled for one device: all that a device worker needs to run it.
 ///
-/// The shapes kernel records, for each storage in order, its Shape and then its tolerance if it has
-/// one, then the work, each requirement's limit, and last the stack's. The launches kernel records,
-/// for each launch in order, its LaunchShape, the number of arguments, and each argument.
+/// The shapes kernel records, for each storage in order, its Shape and then the three parts of its
+/// Allowance if it has one, then the work, each requirement's limit, and last the stack's. The
+/// launches kernel records, for each launch in order, its LaunchShape, the number of arguments, and
+/// each argument.
 struct Program {
   QString sourceName;
   /// Each a cubin or PTX: the user's kernels, the //> lines as code, and Kernelpad's own kernels.
@@ -97,6 +103,10 @@ struct Program {
   QStringList allowedRaces;
   std::optional<int> stackLine;
 
+  bool hasExpectations() const {
+    return std::ranges::any_of(storage, &std::optional<int>::has_value,
+                               &ProgramStorage::expectLine);
+  }
   QStringList variantNames() const {
     QStringList names;
     for (const ProgramVariant& variant : variants) names.append(variant.name);

@@ -16,8 +16,13 @@ struct RunSettings {
   quint64 seed = 0;
   /// For one run of one variant.
   double timeLimitSeconds = 10;
+  /// A warning fails a variant.
+  bool strict = false;
 
-  KERNELPAD_FIELDS(cache, method, seed, timeLimitSeconds)
+  /// For each step of filling and checking the buffers, which a short limit must not cut off.
+  double ownLimitSeconds() const { return std::max(timeLimitSeconds, 20.0); }
+
+  KERNELPAD_FIELDS(cache, method, seed, timeLimitSeconds, strict)
 };
 
 enum class RunDepth {

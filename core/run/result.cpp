@@ -1,12 +1,22 @@
 #include "core/run/result.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/run/statistics.h"
 
 namespace kernelpad {
 
 qint64 BufferCheck::elements() const { return productOf(dimensions); }
+
+QString BufferCheck::elementName(qint64 index) const {
+  QString subscripts;
+  for (const qint64 size : std::views::reverse(dimensions)) {
+    subscripts.prepend(QString("[%1]").arg(index % size));
+    index /= size;
+  }
+  return name + subscripts;
+}
 
 double Timing::median() const { return distributionOf(microseconds).median; }
 

@@ -22,6 +22,20 @@ struct WrongElement {
   KERNELPAD_FIELDS(index, got, wanted)
 };
 
+/// The element that is furthest from what is wanted.
+struct LargestError {
+  /// As in WrongElement.
+  qint64 index = 0;
+  QString got;
+  QString wanted;
+  /// Absent if only one of the two is a NaN or that infinity.
+  std::optional<double> absolute;
+  /// Absent then too, and where 0 is wanted and not got.
+  std::optional<double> relative;
+
+  KERNELPAD_FIELDS(index, got, wanted, absolute, relative)
+};
+
 /// What a variant left in one buffer.
 struct BufferCheck {
   QString name;
@@ -31,10 +45,10 @@ struct BufferCheck {
   bool compared = false;
   /// The variant that it was compared with; empty if with its `expect`.
   QString reference;
-  /// Absent for integers, which must match exactly.
+  /// The share of a wanted value by which it may be missed. Absent with `ulps`, and for integers
+  /// that must match exactly.
   std::optional<double> tolerance;
-  /// How far from a wanted 0 a value may be: the tolerance times the root mean square of all
-  /// wanted.
+  /// What is allowed on top of that.
   double allowance = 0;
   bool passed = true;
 
@@ -43,9 +57,17 @@ struct BufferCheck {
   qint64 unwrittenCount = 0;
   QList<qint64> firstUnwritten;
 
+  std::optional<double> ulps;
+  /// Absent if nothing was compared, and for structs.
+  std::optional<LargestError> largestError;
+  /// Elements beyond the allowance that passed, since their terms cancel.
+  qint64 cancellingCount = 0;
+
   qint64 elements() const;
+  /// "c[3][17]"
+  QString elementName(qint64 index) const;
   KERNELPAD_FIELDS(name, dimensions, compared, reference, tolerance, allowance, passed, wrongCount,
-                   firstWrong, unwrittenCount, firstUnwritten)
+                   firstWrong, unwrittenCount, firstUnwritten, ulps, largestError, cancellingCount)
 };
 
 /// What else bore on a time. Each is absent where NVML could not say.
@@ -96,15 +118,24 @@ struct VariantResult {
   std::optional<double> workBytes;
   std::optional<double> workFlops;
   std::optional<Comparison> comparison;
+  /// The buffers that it changed, and that had no say in its verdict.
+  QStringList unchecked;
+  /// A warning fails it, whatever its verdict.
+  bool strict = false;
 
-  bool failed() const { return verdict != Verdict::Correct && verdict != Verdict::Unchecked; }
+  bool ranToItsEnd() const { return verdict != Verdict::Fault && verdict != Verdict::Timeout; }
+  bool failed() const {
+    return !ranToItsEnd() || verdict == Verdict::Wrong || (strict && hasWarnings());
+  }
   bool hasWarnings() const { return std::ranges::any_of(faults, &Fault::warning); }
+  /// Whether the simulator counted any of these.
+  bool counted(qint64 Counts::* count) const { return profile && profile->total.*count > 0; }
   /// Takes on the fault, and the verdict that goes with it.
   void add(const Fault& fault);
   /// They come before its own faults, which name no line in the kernel.
   void takeSanitizerFindings(const QList<Fault>& findings);
   KERNELPAD_FIELDS(name, verdict, faults, checks, output, notes, timing, profile, workBytes,
-                   workFlops, comparison, unmet)
+                   workFlops, comparison, unmet, unchecked, strict)
 };
 
 /// The names of those that passed and have a time, the fastest first.

@@ -79,8 +79,19 @@ bool Runner::needsReference() const {
   const Program& program = request_.program;
   return request_.compareWithFirst && request_.depth != RunDepth::Launched &&
          request_.variants != QStringList{program.variants.first().name} &&
-         std::ranges::none_of(program.storage, &std::optional<int>::has_value,
-                              &ProgramStorage::expectLine);
+         !program.hasExpectations();
+}
+
+/// With `expect` lines no verdict rests on the reference. No variant is run to be one, and one that
+/// is wrong would only cast doubt on those that are right.
+bool Runner::isReference(qsizetype index, const VariantResult& result) const {
+  const QList<ProgramVariant>& variants = request_.program.variants;
+  if (!request_.program.hasExpectations()) return index == 0 && needsReference();
+  if (!reference_.isEmpty()) return reference_ == variant_;
+  return !result.failed() && std::any_of(variants.begin() + index + 1, variants.end(),
+                                         [this](const ProgramVariant& later) {
+                                           return request_.variants.contains(later.name);
+                                         });
 }
 
 void Runner::runVariant(qsizetype index, bool requested) {
@@ -91,10 +102,11 @@ void Runner::runVariant(qsizetype index, bool requested) {
   const auto report = [&](const Attempt<void>& step) {
     if (!step) result.add(withAdvice(step.error()));
     anyFailed_ = anyFailed_ || result.failed();
+    result.strict = requested && request_.settings.strict;
     if (requested || result.failed()) listener_({stage_, variant_, std::nullopt, result});
   };
   report(check(index, result));
-  const bool ran = result.verdict != Verdict::Fault && result.verdict != Verdict::Timeout;
+  const bool ran = result.ranToItsEnd() && device_.usable();
   if (!requested || !ran || device_.sampler() == nullptr || request_.depth >= RunDepth::Checked)
     return;
 
@@ -154,6 +166,14 @@ Attempt<Observation> Runner::observe(qsizetype index, bool secondPoison, Variant
   return observation;
 }
 
+/// On what the buffers hold, and as a part of the check.
+Attempt<void> Runner::launchAgain(qsizetype index) {
+  enter(RunStage::Checking);
+  const QList<Fault> faults = device_.observe(workspace_.launchesOf(index), ownPacing_).faults;
+  const auto error = std::ranges::find(faults, false, &Fault::warning);
+  return error == faults.end() ? Attempt<void>() : tl::unexpected(*error);
+}
+
 Attempt<void> Runner::check(qsizetype index, VariantResult& result, bool despiteFaults) {
   held_.reset();
   KERNELPAD_TRY(checkLimits(workspace_, index));
@@ -181,8 +201,10 @@ Attempt<void> Runner::check(qsizetype index, VariantResult& result, bool despite
     KERNELPAD_TRY(check->confirmPoisoned());
   }
   if (!result.failed()) {
-    KERNELPAD_TRY(check->judge(result, reference_));
-    if (index == 0 && needsReference()) {
+    KERNELPAD_TRY(check->judge(result, reference_ == variant_ ? QString() : reference_,
+                               [this, index] { return launchAgain(index); }));
+    if (!device_.usable()) return {};
+    if (isReference(index, result)) {
       KERNELPAD_TRY(check->keepAsReference());
       reference_ = variant_;
     }
@@ -204,7 +226,8 @@ Attempt<Trial> Runner::baselineTrial(const QString& variant) {
   const Attempt<qsizetype> index = indexOfVariant(program, variant);
   KERNELPAD_TRY(index);
   if (!baseline_) {
-    auto prepared = std::make_unique<Workspace>(device_, program, pacing_, request_.settings.seed);
+    auto prepared =
+        std::make_unique<Workspace>(device_, program, ownPacing_, request_.settings.seed);
     KERNELPAD_TRY(prepared->prepare({.checked = false, .lender = &workspace_}));
     baseline_ = std::move(prepared);
   }
@@ -280,6 +303,7 @@ Attempt<BufferAnswer> Runner::answer(const BufferQuery& query) {
     if (*index > 0 && reference_.isEmpty() && needsReference()) KERNELPAD_TRY(hold(0));
     KERNELPAD_TRY(hold(*index));
   }
+  if (!held_) return fault(Fault::Kind::Other, "The device was lost, and the buffers with it.");
   for (const Buffer& buffer : workspace_.buffers()) {
     if (buffer.declared.name != query.buffer) continue;
     return held_->marksOf(buffer).and_then(

@@ -32,10 +32,12 @@ class Runner {
   void enter(RunStage stage);
   Attempt<void> prepare(std::vector<Buffer> inherited);
   bool needsReference() const;
+  bool isReference(qsizetype index, const VariantResult& result) const;
   void runVariant(qsizetype index, bool requested);
   Fault withAdvice(Fault fault) const;
   Attempt<void> checkLimits(const Workspace& workspace, qsizetype index) const;
   Attempt<Observation> observe(qsizetype index, bool secondPoison, VariantResult& result);
+  Attempt<void> launchAgain(qsizetype index);
   Attempt<void> check(qsizetype index, VariantResult& result, bool despiteFaults = false);
   Attempt<void> time(const Trial& trial);
   void compare(const Trial& trial);
@@ -45,8 +47,10 @@ class Runner {
   const RunRequest request_;
   const RunListener listener_;
   const std::function<bool()> superseded_;
+  /// For the user's launches, and for Kernelpad's own.
   const Pacing pacing_;
-  Workspace workspace_{device_, request_.program, pacing_, request_.settings.seed};
+  const Pacing ownPacing_{pacing_.progress, request_.settings.ownLimitSeconds()};
+  Workspace workspace_{device_, request_.program, ownPacing_, request_.settings.seed};
   BufferSearch search_{workspace_};
   /// Null until a variant is compared.
   std::unique_ptr<Workspace> baseline_;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <QSet>
+
 #include <map>
 
-#include "core/run/buffer_search.h"
+#include "core/run/buffer_comparison.h"
 
 namespace kernelpad {
 
@@ -20,29 +22,48 @@ class VariantCheck {
   /// After that second run.
   Attempt<void> confirmPoisoned();
 
-  /// Adds the checks and the verdict. `reference` names the variant that the buffers' wanted
-  /// contents came from, and is empty if they came from `expect` lines or there are none.
-  Attempt<void> judge(VariantResult& result, const QString& reference);
-  /// Makes what the variant left in the buffers that it was given the wanted contents.
+  /// Adds the checks, the warnings and the verdict. `reference` names the variant that buffers with
+  /// no `expect` are compared with, or is empty. `launcher` is only used if an error may come from
+  /// terms that cancel, and a fault in it may leave the device unusable.
+  Attempt<void> judge(VariantResult& result, const QString& reference,
+                      const ShakenRuns::Launcher& launcher);
+  /// After judge(): what the variant left in the buffers with no `expect` is now what is wanted.
   Attempt<void> keepAsReference();
   /// After judge(): a Mark for each element, or null if every one would be 0.
   Attempt<const Allocation*> marksOf(const Buffer& buffer);
 
  private:
+  /// What is known of a buffer that is not scratch.
+  struct Examined {
+    BufferCheck check;
+    /// It is not asked of one with an `expect`, which is taken to have changed.
+    bool changed = false;
+    /// Null unless it is compared.
+    std::unique_ptr<BufferComparison> comparison;
+    QStringList warnings;
+    /// Structs that are not the reference's, byte for byte.
+    bool bytesDiffer = false;
+    bool wrongElementsMarked = false;
+  };
+
   layout::Search describe(const Buffer& buffer, layout::Test test) const;
-  void judgeCounts(VariantResult& result) const;
-  Attempt<void> compare(const Buffer& buffer, BufferCheck& check);
-  Attempt<QString> textAt(const Allocation& memory, const Buffer& buffer, qint64 index);
-  Attempt<std::optional<BufferCheck>> checkBuffer(const Buffer& buffer, const QString& reference,
-                                                  QStringList& notes);
+  Attempt<DeviceAddress> marksFor(const Buffer& buffer);
+  Attempt<bool> isComparable(Buffer& buffer, Examined& examined);
+  Attempt<void> examine(Buffer& buffer, const QString& reference);
+  Attempt<void> conclude(const Buffer& buffer);
+  bool hasSay(const Buffer& buffer) const;
+  Attempt<void> settleDoubts(const ShakenRuns::Launcher& launcher);
+  void report(const Buffer& buffer, VariantResult& result) const;
 
   Workspace& workspace_;
   BufferSearch& search_;
   const QList<Launch>& launches_;
-  /// A byte for each element, by the buffer's index, for the buffers that still held poison.
+  // These three go by the buffer's index.
+  QSet<qsizetype> reached_;
+  std::map<qsizetype, Examined> examined_;
+  /// A byte for each element, for the buffers that still held poison.
   std::map<qsizetype, std::unique_ptr<Allocation>> marks_;
-  /// The searches that found wrong elements, until those are marked.
-  std::map<qsizetype, layout::Search> unmarked_;
+  bool ranTwice_ = false;
 };
 
 }  // namespace kernelpad

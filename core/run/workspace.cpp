@@ -34,17 +34,17 @@ Attempt<qint64> elementCount(const layout::Shape& shape) {
   return shape.planes * shape.rows * shape.columns;
 }
 
-std::optional<double> defaultTolerance(const layout::ElementType& type) {
-  if (type.scalar != layout::Scalar::Float && type.scalar != layout::Scalar::BrainFloat)
-    return std::nullopt;
-  if (type.scalarBytes == 2) return 1e-2;
-  return type.scalarBytes == 4 ? 1e-5 : 1e-12;
-}
-
 Attempt<double> soundAmount(double amount, const char* what) {
   if (std::isfinite(amount) && amount >= 0) return amount;
   return fault(Fault::Kind::Launch,
                QString("%1 is %2; it must be 0 or more.").arg(what).arg(amount));
+}
+
+Attempt<layout::Tolerance> takeTolerance(Plan& plan, layout::ToleranceForm form) {
+  const layout::Allowance given = plan.takeAllowance();
+  for (const double part : {given.relative, given.absolute, given.ulps})
+    KERNELPAD_TRY(soundAmount(part, "The tolerance"));
+  return layout::Tolerance{form, given};
 }
 
 Attempt<qint64> soundStack(double bytes) {
@@ -57,19 +57,6 @@ Attempt<qint64> soundStack(double bytes) {
 }
 
 }  // namespace
-
-bool Buffer::isPassedTo(const QList<Launch>& launches) const {
-  const DeviceSpan span = live->span();
-  for (const Launch& launch : launches) {
-    for (const QByteArray& argument : launch.arguments) {
-      for (qsizetype at = 0; at + 8 <= argument.size(); at += 8) {
-        const auto word = fromBytes<DeviceAddress>(QByteArrayView(argument).sliced(at));
-        if (word - span.address <= static_cast<quint64>(span.bytes)) return true;
-      }
-    }
-  }
-  return false;
-}
 
 quint16 Buffer::poison(bool second) const {
   // As doubles these seven are signalling NaNs, so arithmetic on one counts as a write. Neighbours
@@ -130,12 +117,11 @@ Attempt<void> Workspace::readShapes() {
     const auto count = onLine(elementCount(buffer.shape), declared.line, "Buffer " + declared.name);
     KERNELPAD_TRY(count);
     buffer.count = *count;
-    buffer.tolerance = defaultTolerance(buffer.shape.element);
-    if (declared.hasTolerance) {
-      const auto tolerance = onLine(soundAmount(plan->takeAmount(), "The tolerance"),
+    if (declared.hasTolerance()) {
+      const auto tolerance = onLine(takeTolerance(*plan, declared.toleranceForm),
                                     *declared.expectLine, "Checking " + declared.name);
       KERNELPAD_TRY(tolerance);
-      if (buffer.tolerance) buffer.tolerance = *tolerance;
+      buffer.tolerance = *tolerance;
     }
     (declared.isBuffer() ? buffers_ : filledVariables_).push_back(std::move(buffer));
   }
@@ -211,7 +197,11 @@ Attempt<void> Workspace::evaluate(const QByteArray& symbol, const Buffer& buffer
                             randomKey(seed_, buffer.declared.name)};
   Launch launch = ownLaunch(device_.info(), *harness_, symbol, buffer.count, job);
   launch.stackBytes = stackBytes_;  // an expression may recurse as deeply as a kernel
-  return device_.execute(launch, pacing_);
+  // The limit is there for an expression that never ends, and a large buffer is no such thing.
+  constexpr double kSecondsForAnElement = 0.25e-6;
+  return device_.execute(
+      launch, {pacing_.progress,
+               pacing_.limitSeconds + kSecondsForAnElement * static_cast<double>(buffer.count)});
 }
 
 Attempt<void> Workspace::load(const QString& file, const Buffer& buffer, DeviceAddress out) {
@@ -236,8 +226,8 @@ Attempt<void> Workspace::fillVariable(const Buffer& variable) {
   KERNELPAD_TRY(staging);
   const DeviceSpan values = (*staging)->span();
   KERNELPAD_TRY(writeInitial(variable, values.address));
-  for (const Attempt<DeviceSpan>& target : {kernels_->variable(variable.declared.symbol),
-                                            harness_->variable(variable.declared.harnessSymbol)}) {
+  for (const Attempt<DeviceSpan>& target :
+       {spanOf(variable), harness_->variable(variable.declared.harnessSymbol)}) {
     KERNELPAD_TRY(target);
     KERNELPAD_TRY(
         device_.copy(target->address, {values.address, std::min(values.bytes, target->bytes)}));

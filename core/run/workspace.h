@@ -5,6 +5,7 @@
 #include "core/run/plan.h"
 #include "core/run/request.h"
 #include "core/run/sampler.h"
+#include "resources/device/tolerance.h"
 
 namespace kernelpad {
 
@@ -15,17 +16,17 @@ struct Buffer {
   qsizetype index = 0;
   layout::Shape shape{};
   qint64 count = 0;
-  std::optional<double> tolerance;
+  layout::Tolerance tolerance;
   /// A baseline shares it, so that where it lies in memory favours neither side.
   std::shared_ptr<Allocation> live;
   /// Null for one that starts poisoned.
-  std::unique_ptr<Allocation> initial;
-  /// What its `expect` gives, or what the first variant left; else null.
-  std::unique_ptr<Allocation> want;
+  std::shared_ptr<Allocation> initial;
+  /// What its `expect` gives, or what the reference variant left; else null.
+  std::shared_ptr<Allocation> want;
+  /// The reference variant could reach it, and left it as it started.
+  bool leftAloneByReference = false;
 
   qint64 bytes() const { return count * shape.element.bytes; }
-  /// Whether any argument points into it.
-  bool isPassedTo(const QList<Launch>& launches) const;
   /// Two patterns for each buffer, which differ in every byte and are NaN as any float.
   quint16 poison(bool second) const;
   /// What an element of `want` holds if the first variant never wrote it; empty if that is unknown.
@@ -36,7 +37,7 @@ struct Buffer {
 /// An experiment set up on a device: modules loaded, buffers filled, launches worked out.
 class Workspace {
  public:
-  /// It keeps references to the first three.
+  /// It keeps references to the first three. `pacing` is for Kernelpad's own kernels.
   Workspace(Device& device, const Program& program, const Pacing& pacing, quint64 seed);
 
   struct Preparation {
@@ -58,6 +59,11 @@ class Workspace {
   const QStringList& loadingNotes() const { return loadingNotes_; }
   Module& support() const { return *support_; }
   std::vector<Buffer>& buffers() { return buffers_; }
+  /// Those that `fill` lines name. They have no memory but what spanOf() gives.
+  const std::vector<Buffer>& filledVariables() const { return filledVariables_; }
+  Attempt<DeviceSpan> spanOf(const Buffer& variable) const {
+    return kernels_->variable(variable.declared.symbol);
+  }
   const QList<Launch>& launchesOf(qsizetype variant) const { return launches_[variant]; }
   /// Copies that put the file's __device__ variables back.
   const QList<Restore>& variableRestores() const { return variableRestores_; }
@@ -91,7 +97,6 @@ class Workspace {
   std::unique_ptr<Module> support_;
   std::vector<Buffer> buffers_;
   QStringList loadingNotes_;
-  /// Those that `fill` lines name. They have no memory here.
   std::vector<Buffer> filledVariables_;
   /// Each buffer's address, by its place in Program::storage.
   std::unique_ptr<Allocation> addressTable_;

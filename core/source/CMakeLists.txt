@@ -27,6 +27,7 @@ kernelpad_library(kp_source
     sweep_search.cpp
     sweep_space.cpp
     text_file.cpp
+    tolerance_words.cpp
     vocabulary.cpp
   PUBLIC kp_base)
 

@@ -48,6 +48,23 @@ QList<DirectiveField> fieldsOf(const LaunchLine& launch) {
           required("arguments", {arguments, {call.offset + 1, call.length - 2}})};
 }
 
+QList<DirectiveField> fieldsOf(const Expectation& expectation) {
+  using enum kernelpad_layout::ToleranceForm;
+  using Part = std::pair<QString, std::optional<Fragment>>;
+  QList<Part> parts{{"within", expectation.tolerance}};
+  if (expectation.toleranceForm() == Ulps) parts = {{"ulps", expectation.ulps}};
+  if (expectation.toleranceForm() == Close) {
+    parts = {{"rtol", expectation.relative}, {"atol", expectation.absolute}};
+    if (expectation.relative && expectation.absolute &&
+        expectation.absolute->span.offset < expectation.relative->span.offset)
+      std::ranges::reverse(parts);
+  }
+  QList<DirectiveField> fields{required("value", expectation.value)};
+  for (const auto& [word, value] : std::as_const(parts))
+    fields.append(optionalPart(word, ' ' + word + ' ', endOf(fields.last().span), value));
+  return fields;
+}
+
 DirectiveField fieldOf(const Tune& tune) {
   const qsizetype start = tune.values.first().span.offset;
   DirectiveField field = required("value", tune.values.first());
@@ -75,11 +92,8 @@ QList<DirectiveRow> directiveRowsOf(const SourceFile& file) {
     if (variant.name.verbatim) add("variant", {}, {required("name", variant.name)});
     for (const LaunchLine& launch : variant.launches) add("launch", {}, fieldsOf(launch));
   }
-  for (const Expectation& expectation : experiment.expectations) {
-    add("expect", expectation.name.text,
-        {required("value", expectation.value),
-         optionalPart("within", " within ", endOf(expectation.value.span), expectation.tolerance)});
-  }
+  for (const Expectation& expectation : experiment.expectations)
+    add("expect", expectation.name.text, fieldsOf(expectation));
   if (experiment.stackBytes) add("stack", {}, {required("bytes", *experiment.stackBytes)});
   if (experiment.workBytes) add("work", "bytes", {required("value", *experiment.workBytes)});
   if (experiment.workFlops) add("work", "flops", {required("value", *experiment.workFlops)});

@@ -19,7 +19,8 @@ bool startsGroupedNumber(Tokens tokens) {
 
 constexpr const char* kNoCommasInNumbers = "write a number with no commas, as 1024 or 0.5";
 
-/// A comma in what should be one value. C++ would drop all that stands before it.
+}  // namespace
+
 std::optional<Mistake> findStrayComma(Tokens value) {
   // Without a ">", no "<" opens the arguments of a template.
   const std::vector<Tokens> parts = splitAtCommas(value, mentions(value, {">"}));
@@ -27,8 +28,6 @@ std::optional<Mistake> findStrayComma(Tokens value) {
   return Mistake{spanOf(value.subspan(parts.front().size(), 1)),
                  QString("a comma has no place in one value; ") + kNoCommasInNumbers};
 }
-
-}  // namespace
 
 SourceSpan spanOf(Tokens tokens) {
   return {tokens.front().offset, tokens.back().end() - tokens.front().offset};
@@ -63,6 +62,17 @@ std::optional<Mistake> findUnbalanced(Tokens tokens) {
   }
   if (open.empty()) return std::nullopt;
   return mistake(*open.back(), QString("this %1 is never closed").arg(open.back()->text[0]));
+}
+
+kernelpad_layout::ToleranceForm Expectation::toleranceForm() const {
+  using enum kernelpad_layout::ToleranceForm;
+  if (tolerance) return Within;
+  if (ulps) return Ulps;
+  return relative || absolute ? Close : Usual;
+}
+
+bool Experiment::isScratch(const Fragment& name) const {
+  return std::ranges::find(scratch, name.text, &Fragment::text) != scratch.end();
 }
 
 const Expectation* Experiment::expectationFor(const Storage& buffer) const {

@@ -5,6 +5,7 @@
 #include "core/base/problem.h"
 #include "core/source/options.h"
 #include "core/source/source_file.h"
+#include "resources/device/layout.h"
 
 namespace kernelpad {
 
@@ -51,8 +52,20 @@ struct Variant {
 struct Expectation {
   Fragment name;
   Fragment value;
+  /// What follows `within`, `rtol`, `atol` and `ulps`. Only the middle two go together.
   std::optional<Fragment> tolerance;
+  std::optional<Fragment> relative;
+  std::optional<Fragment> absolute;
+  std::optional<Fragment> ulps;
+
+  kernelpad_layout::ToleranceForm toleranceForm() const;
 };
+
+inline constexpr std::pair<const char*, std::optional<Fragment> Expectation::*> kToleranceWords[] =
+    {{"within", &Expectation::tolerance},
+     {"rtol", &Expectation::relative},
+     {"atol", &Expectation::absolute},
+     {"ulps", &Expectation::ulps}};
 
 struct Requirement {
   /// One of kNamedCounts.
@@ -84,12 +97,15 @@ struct Experiment {
   /// The buffers, variables and shared arrays of the `allow race` lines.
   QList<Fragment> allowedRaces;
   std::optional<Fragment> stackBytes;
+  /// The buffers of the `scratch` lines.
+  QList<Fragment> scratch;
   std::optional<Fragment> workBytes;
   std::optional<Fragment> workFlops;
   CompilerOptions options;
 
   /// Null if the buffer has no `expect`.
   const Expectation* expectationFor(const Storage& buffer) const;
+  bool isScratch(const Fragment& name) const;
   /// The lets that `value` names, directly or through others, in the order of the file.
   QList<Let> letsBehind(const Fragment& value) const;
   /// The values that are a load("PATH").
@@ -117,6 +133,9 @@ struct Mistake {
 
 /// Finds what would carry a fragment's text over into the generated code around it.
 std::optional<Mistake> findUnbalanced(Tokens tokens);
+
+/// A comma in what should be one value. C++ would drop all that stands before it.
+std::optional<Mistake> findStrayComma(Tokens value);
 
 SourceSpan spanOf(Tokens tokens);
 

@@ -6,6 +6,7 @@
 #include "core/base/counts.h"
 #include "core/source/directive_lines.h"
 #include "core/source/experiment.h"
+#include "core/source/tolerance_words.h"
 
 namespace kernelpad {
 namespace {
@@ -38,6 +39,15 @@ bool isQualifiedName(Tokens tokens) {
   return !tokens.empty() && tokens.back().isIdentifier() &&
          std::ranges::all_of(tokens, qualifies) &&
          std::ranges::adjacent_find(tokens, areBothWords) == tokens.end();
+}
+
+Tokens withoutLastComma(Tokens tokens) {
+  return !tokens.empty() && tokens.back().text == "," ? tokens.first(tokens.size() - 1) : tokens;
+}
+
+Parsed checkOneValue(Tokens value) {
+  const std::optional<Mistake> mistake = findStrayComma(value);
+  return mistake ? tl::unexpected(*mistake) : Parsed();
 }
 
 class ExperimentParser {
@@ -76,7 +86,9 @@ class ExperimentParser {
         {"fill", "fill NAME = EXPR", &P::parseFill},
         {"launch", "launch KERNEL<<<GRID, BLOCK>>>(ARGS)", &P::parseLaunch},
         {"variant", "variant NAME", &P::parseVariant},
-        {"expect", "expect NAME = EXPR within TOL", &P::parseExpect},
+        {"expect", "expect NAME = EXPR, and then perhaps rtol R atol A, ulps N or within TOL",
+         &P::parseExpect},
+        {"scratch", "scratch NAME, ...", &P::parseScratch},
         {"work", "work bytes = EXPR, flops = EXPR", &P::parseWork},
         {"options", "options FLAGS", &P::parseOptions},
         {"where", "where EXPR", &P::parseWhere},
@@ -140,13 +152,15 @@ class ExperimentParser {
     return checkValue(tokens.subspan(1), tokens.first(1));
   }
 
-  Parsed checkLoad(Tokens value) const {
+  Parsed checkElementValue(Tokens value) const {
     for (size_t at = 0; at + 2 < value.size(); ++at) {
       if (value[at].text == "load" && value[at + 2].text.starts_with('"') &&
           !loadedPath(fragment(value)))
         return wrong(value.subspan(at, 1), R"(load("FILE") must be the whole expression)");
     }
-    return {};
+    // A call before a comma, such as of printf, is there for what it does.
+    const size_t comma = findOutsideBrackets(value, ",");
+    return comma > 0 && value[comma - 1].text == ")" ? Parsed() : checkOneValue(value);
   }
 
   Parsed declare(Tokens name) {
@@ -165,6 +179,7 @@ class ExperimentParser {
 
   Parsed parseLet(Tokens tokens) {
     KERNELPAD_TRY(checkAssignment(tokens));
+    KERNELPAD_TRY(checkOneValue(tokens.subspan(2)));
     KERNELPAD_TRY(declare(tokens.first(1)));
     experiment_.lets.append({fragment(tokens.first(1)), fragment(tokens.subspan(2))});
     return {};
@@ -195,12 +210,13 @@ class ExperimentParser {
       if (brackets.size() == 2) return wrong(brackets, "expected a size");
       if (buffer.dimensions.size() == 3)
         return wrong(brackets, "a buffer has 3 dimensions at most");
+      KERNELPAD_TRY(checkOneValue(brackets.subspan(1, brackets.size() - 2)));
       buffer.dimensions.append(fragment(brackets.subspan(1, brackets.size() - 2)));
       at = close + 1;
     }
     if (at < tokens.size()) {
       KERNELPAD_TRY(checkValue(tokens.subspan(at), name));
-      KERNELPAD_TRY(checkLoad(tokens.subspan(at + 1)));
+      KERNELPAD_TRY(checkElementValue(tokens.subspan(at + 1)));
       buffer.initial = fragment(tokens.subspan(at + 1));
     }
     KERNELPAD_TRY(declare(name));
@@ -215,7 +231,7 @@ class ExperimentParser {
     }
     KERNELPAD_TRY(checkValue(tokens.subspan(name.size()), name));
     const Tokens value = tokens.subspan(name.size() + 1);
-    KERNELPAD_TRY(checkLoad(value));
+    KERNELPAD_TRY(checkElementValue(value));
     KERNELPAD_TRY(declare(name));
     experiment_.storage.append({fragment(name), std::nullopt, {}, fragment(value)});
     return {};
@@ -254,20 +270,40 @@ class ExperimentParser {
     return {};
   }
 
+  /// The tokens start with one of kToleranceWords.
+  Parsed parseTolerances(Tokens tokens, Expectation& expectation) const {
+    const Tokens word = tokens.first(1);
+    // An "=" after the word and a "," after the number are habits from Python.
+    const size_t start = tokens.size() > 1 && tokens[1].text == "=" ? 2 : 1;
+    const size_t end = findToleranceWord(tokens, start);
+    const Tokens amount = withoutLastComma(tokens.subspan(start, end - start));
+    if (amount.empty()) return wrong(word, "expected a tolerance after this");
+    KERNELPAD_TRY(checkOneValue(amount));
+    const bool first = expectation.toleranceForm() == kernelpad_layout::ToleranceForm::Usual;
+    const bool joins =
+        word[0].isAnyOf({"rtol", "atol"}) && (expectation.relative || expectation.absolute);
+    for (const auto& [name, part] : kToleranceWords) {
+      if (word[0].text != name) continue;
+      if (expectation.*part) return wrong(word, "this is already given");
+      expectation.*part = fragment(amount);
+    }
+    if (!first && !joins) return wrong(word, "choose one of within, ulps, and rtol with atol");
+    return end < tokens.size() ? parseTolerances(tokens.subspan(end), expectation) : Parsed();
+  }
+
   Parsed parseExpect(Tokens tokens) {
-    const size_t within = findOutsideBrackets(tokens, "within", 2);
-    KERNELPAD_TRY(checkAssignment(tokens.first(within)));
-    if (within + 1 == tokens.size())
-      return wrong(tokens.last(1), "expected a tolerance after this");
-    const Tokens value = tokens.subspan(2, within - 2);
-    KERNELPAD_TRY(checkLoad(value));
-    Expectation expectation{fragment(tokens.first(1)), fragment(value)};
+    const size_t tolerances = findToleranceWord(tokens, 2);
+    const Tokens assignment = withoutLastComma(tokens.first(tolerances));
+    KERNELPAD_TRY(checkAssignment(assignment));
+    KERNELPAD_TRY(checkElementValue(assignment.subspan(2)));
+    Expectation expectation{fragment(tokens.first(1)), fragment(assignment.subspan(2))};
     for (const Expectation& earlier : std::as_const(experiment_.expectations)) {
       if (earlier.name.text == expectation.name.text) {
         return wrong(tokens.first(1), "this buffer already has an expect line, for every variant");
       }
     }
-    if (within < tokens.size()) expectation.tolerance = fragment(tokens.subspan(within + 1));
+    if (tolerances < tokens.size())
+      KERNELPAD_TRY(parseTolerances(tokens.subspan(tolerances), expectation));
     experiment_.expectations.append(expectation);
     return {};
   }
@@ -285,6 +321,7 @@ class ExperimentParser {
     KERNELPAD_TRY(checkAssignment(tokens.first(end)));
     auto& amount = tokens[0].text == "bytes" ? experiment_.workBytes : experiment_.workFlops;
     if (amount) return wrong(tokens.first(1), "this is already given, for every variant");
+    KERNELPAD_TRY(checkOneValue(tokens.subspan(2, end - 2)));
     amount = fragment(tokens.subspan(2, end - 2));
     return end < tokens.size() ? parseWork(tokens.subspan(end + 1)) : Parsed();
   }
@@ -309,6 +346,7 @@ class ExperimentParser {
     const QByteArray relation = tokens.size() < 4 ? QByteArray() : spell(tokens.subspan(1, 2));
     if (relation != "<=" && relation != ">=" && relation != "==")
       return wrong(tokens, R"(expected "<=", ">=" or "==", and then a number)");
+    KERNELPAD_TRY(checkOneValue(tokens.subspan(3)));
     experiment_.requirements.append(
         {fragment(tokens.first(1)), relation, fragment(tokens.subspan(3))});
     return {};
@@ -325,6 +363,8 @@ class ExperimentParser {
     return {};
   }
 
+  Parsed parseScratch(Tokens tokens) { return parseNames(tokens, experiment_.scratch); }
+
   Parsed parseAllow(Tokens tokens) {
     if (tokens.size() < 3 || tokens[0].text != "race" || tokens[1].text != "in")
       return wrong(tokens, R"(expected "race in" and a name)");
@@ -333,9 +373,7 @@ class ExperimentParser {
 
   Parsed parseStack(Tokens tokens) {
     if (experiment_.stackBytes) return wrong({}, "this is already given, for every variant");
-    if (const size_t comma = findOutsideBrackets(tokens, ",");
-        comma < tokens.size() && !mentions(tokens, {"<"}))
-      return wrong(tokens.subspan(comma, 1), "expected one number, with no comma in it");
+    KERNELPAD_TRY(checkOneValue(tokens));
     experiment_.stackBytes = fragment(tokens);
     return {};
   }
@@ -380,8 +418,13 @@ class ExperimentParser {
     for (const Variant& variant : std::as_const(experiment_.variants)) {
       if (variant.launches.isEmpty()) report({variant.name.span, "no launch follows this variant"});
     }
-    for (const Expectation& expectation : std::as_const(experiment_.expectations))
+    for (const Expectation& expectation : std::as_const(experiment_.expectations)) {
       requireBuffer(expectation.name);
+      if (experiment_.isScratch(expectation.name))
+        report({expectation.name.span, "a scratch line says that this buffer is never compared",
+                "Remove one of the two lines."});
+    }
+    for (const Fragment& name : std::as_const(experiment_.scratch)) requireBuffer(name);
     for (const Show& show : std::as_const(experiment_.shows)) requireBuffer(show.name);
     for (const Fragment& name : std::as_const(experiment_.allowedRaces)) requireMemory(name);
   }

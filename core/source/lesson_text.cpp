@@ -52,7 +52,11 @@ QByteArray codeDigestOf(const QString& text) {
   };
   add(file.tokens());
   QList<Diagnostic> ignored;
-  for (const DirectiveLine& line : findDirectiveLines(file, ignored)) add(tokenize(line.text));
+  for (const DirectiveLine& line : findDirectiveLines(file, ignored)) {
+    const std::vector<Token> tokens = tokenize(line.text);
+    // It has no bearing on what runs, so recorded times still hold.
+    if (tokens.empty() || tokens[0].text != "scratch") add(tokens);
+  }
   return hash.result().toHex();
 }
 

@@ -21,7 +21,8 @@ struct LessonText {
 /// The comment is a block, or plain // lines in a row.
 LessonText splitLesson(const QString& text);
 
-/// In hexadecimal. It changes with the code and the //> lines, and not with comments or layout.
+/// In hexadecimal. It changes with the code and the //> lines, and not with comments, layout or
+/// `scratch` lines.
 QByteArray codeDigestOf(const QString& text);
 
 }  // namespace kernelpad

@@ -5,4 +5,6 @@ kernelpad_library(kp_standalone
 
 set(device_code ${PROJECT_SOURCE_DIR}/resources/device)
 qt_add_resources(kp_standalone standalone_code
-  PREFIX /device BASE ${device_code} FILES ${device_code}/standalone.cuh)
+  PREFIX /device
+  BASE ${device_code}
+  FILES ${device_code}/host_check.h ${device_code}/standalone.cuh ${device_code}/tolerance.h)

@@ -31,6 +31,18 @@ QString stringLiteralOf(QByteArrayView bytes) {
 /// Names in the file's scope are reached from the top, because a buffer may have the same one.
 QString fromTop(const QString& name) { return name.startsWith("::") ? name : "::" + name; }
 
+/// With the comma before it, or empty for the usual tolerance.
+QString toleranceArgument(const Expectation& expectation) {
+  const auto orZero = [](const std::optional<Fragment>& part) {
+    return part ? wordsOf(*part) : QString("0");
+  };
+  if (expectation.tolerance) return ", kernelpad::within(" + wordsOf(*expectation.tolerance) + ')';
+  if (expectation.ulps) return ", kernelpad::ulps(" + wordsOf(*expectation.ulps) + ')';
+  if (!expectation.relative && !expectation.absolute) return {};
+  return ", kernelpad::rtolAtol(" + orZero(expectation.relative) + ", " +
+         orZero(expectation.absolute) + ')';
+}
+
 class StandaloneWriter {
  public:
   explicit StandaloneWriter(const StandaloneSubject& subject)
@@ -70,6 +82,8 @@ class StandaloneWriter {
         onHost += launch.configuration.text + ' ' + launch.arguments.text;
     }
     if (experiment_.stackBytes) onHost += ' ' + experiment_.stackBytes->text;
+    for (const Expectation& expectation : experiment_.expectations)
+      onHost += toleranceArgument(expectation).toUtf8();
     const std::vector<Token> tokens = tokenize(onHost);
     for (const Source& source : subject_.sources.sources()) {
       for (const Declaration& declaration : source.outline.declarations) {
@@ -104,8 +118,10 @@ class StandaloneWriter {
     line("// It exits with 1 if a check fails. Build it with:\n//\n//   nvcc " + flags.join(' ') +
          " THIS_FILE.cu\n");
     // NVRTC finds these by name, and here they stand in the one file.
-    static const QRegularExpression linking(R"((?m)^#(pragma once|include "kernelpad/.*)\n)");
-    for (const char* part : {"layout.h", "values.cuh", "standalone.cuh"})
+    static const QRegularExpression linking(
+        R"((?m)^#(pragma once|include "(kernelpad|resources)/.*)\n)");
+    for (const char* part :
+         {"layout.h", "values.cuh", "judging.h", "tolerance.h", "host_check.h", "standalone.cuh"})
       line(QString(resource(QString("device/") + part))
                .remove(linking)
                .replace("__kp", "kernelpad"));
@@ -220,8 +236,10 @@ class StandaloneWriter {
       if (expectation == nullptr) continue;
       line(QString("  kernelpad_bench.expect(%1, %2%3);")
                .arg(QString(expectation->name.text), valuesName("want", index),
-                    expectation->tolerance ? ", " + wordsOf(*expectation->tolerance) : QString()));
+                    toleranceArgument(*expectation)));
     }
+    for (const Fragment& name : experiment_.scratch)
+      line("  kernelpad_bench.scratch(" + name.text + ");");
     writeVariables();
     auto described = subject_.program.variants.begin();
     for (const Variant& variant : experiment_.variants) writeVariant(variant, *described++);

@@ -48,6 +48,11 @@ struct Sweep {
   bool ok() const;
   /// Of one that is not ok.
   Problem::Cause cause() const;
+  /// Whether the simulator counted any of these at any point.
+  bool counted(qint64 Counts::* count) const {
+    return std::ranges::any_of(
+        points, [count](const SweepPoint& point) { return point.result.counted(count); });
+  }
   /// By combination, and then by variant.
   QList<SweepPoint> pointsInOrder() const;
   /// The points differ in their work, as over a size, so they rank by time for each unit of it.

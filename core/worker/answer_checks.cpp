@@ -104,11 +104,13 @@ bool keepsPromises(const Counts& counts) {
 
 bool keepsPromises(const LineCounts& counts) { return counts.line >= 0; }
 
-bool keepsPromises(const BufferCheck& check) { return areDimensions(check.dimensions); }
+bool keepsPromises(const BufferCheck& check) {
+  return areDimensions(check.dimensions) &&
+         (!check.largestError || isWithin(check.largestError->index, 0, check.elements() - 1));
+}
 
 bool keepsPromises(const VariantResult& variant) {
-  const bool faulted = variant.verdict == Verdict::Fault || variant.verdict == Verdict::Timeout;
-  return faulted != std::ranges::all_of(variant.faults, &Fault::warning);
+  return variant.ranToItsEnd() == std::ranges::all_of(variant.faults, &Fault::warning);
 }
 
 bool keepsPromises(const BufferInfo& buffer) {

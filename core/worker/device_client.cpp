@@ -26,6 +26,14 @@ Problem lostWorker(const WorkerFailure& failure) {
               : "Check that nvidia-smi works. The next run starts a new process."};
 }
 
+bool isOwnWork(RunStage stage) {
+  return stage == RunStage::Preparing || stage == RunStage::Checking;
+}
+
+double limitSecondsIn(RunStage stage, const RunSettings& settings) {
+  return isOwnWork(stage) ? settings.ownLimitSeconds() : settings.timeLimitSeconds;
+}
+
 }  // namespace
 
 DeviceClient::DeviceClient() {
@@ -200,7 +208,7 @@ void DeviceClient::send() {
 }
 
 std::chrono::milliseconds DeviceClient::limitFor(RunStage stage) const {
-  const std::chrono::milliseconds limit(qRound64(request_.settings.timeLimitSeconds * 1000));
+  const std::chrono::milliseconds limit(qRound64(limitSecondsIn(stage, request_.settings) * 1000));
   // The limit is for the user's kernels, not for loading code or starting the profiler. The
   // simulator keeps the limit itself, and can say more than that time ran out.
   const bool exact = stage == RunStage::Running && !result_.device.simulated;
@@ -208,7 +216,8 @@ std::chrono::milliseconds DeviceClient::limitFor(RunStage stage) const {
 }
 
 void DeviceClient::onUpdate(const RunUpdate& update) {
-  if (!update.progress) worker_.extend(limitFor(update.stage));
+  // Filling and checking may take any time, for as long as they get on.
+  if (!update.progress || isOwnWork(update.stage)) worker_.extend(limitFor(update.stage));
   if (update.stage == RunStage::Timing && request_.depth == RunDepth::Settled)
     watch_.glance(update.variant);
   result_.apply(update);
@@ -231,7 +240,7 @@ void DeviceClient::blame(const WorkerFailure& failure) {
     fault.timeout = true;
     fault.message = QString("%1 still running at the time limit of %2 s, and was stopped.")
                         .arg(preparing ? "An expression in the //> lines was" : "A kernel was")
-                        .arg(request_.settings.timeLimitSeconds);
+                        .arg(limitSecondsIn(result_.stage, request_.settings));
   }
   if (result_.stage == RunStage::Comparing && request_.baseline) {
     result_.variant(result_.currentVariant).comparison = {.pinned = request_.baseline->pinned,
@@ -255,7 +264,8 @@ void DeviceClient::onAnswer(const WorkerCall::Answer& answer) {
            result_.variants.end();
   });
   const VariantResult* first = result_.variants.isEmpty() ? nullptr : &result_.variants.first();
-  const bool referenceLost = request_.compareWithFirst && first != nullptr && first->failed() &&
+  const bool referenceLost = request_.compareWithFirst && first != nullptr &&
+                             (!first->ranToItsEnd() || first->verdict == Verdict::Wrong) &&
                              first->name == request_.program.variants.first().name;
   if (referenceLost) request_.compareWithFirst = false;
   if (referenceLost && first->verdict != Verdict::Wrong) result_.request.compareWithFirst = false;

@@ -27,6 +27,7 @@ from 0 in each block, but `index_of` is the same in both.
 //> buffer int block_of[n]
 //> buffer int thread_of[n]
 //> buffer int index_of[n]
+//> scratch block_of, thread_of  // only to look at: they differ between the variants
 //> variant one_block
 //> launch who_am_i<<<1, n>>>(block_of, thread_of, index_of, n)
 //> variant many_blocks

@@ -30,6 +30,7 @@ is a decision about how much error you can bear.
 //> buffer int counts[n] = (i + 1) * terms
 //> buffer float sums[n]
 //> buffer float error[n]
+//> scratch error  // only to look at: it differs between the variants
 //> variant plain_float
 //> launch plain<float><<<1, n>>>(counts, sums, error)
 //> variant compensated

@@ -41,15 +41,29 @@ struct FillJob {
   unsigned long long randomKey;
 };
 
+/// How an `expect` line ends: in nothing, `within`, `rtol` or `atol`, or `ulps`.
+enum class ToleranceForm : long long { Usual, Within, Close, Ulps };
+
+/// A value passes if it is off by `relative * |want| + absolute` at most, or by `ulps` steps.
+struct Allowance {
+  double relative;
+  double absolute;
+  double ulps;
+};
+
 /// Which elements a search is for.
 enum class Test : long long {
   Poisoned,
   Marked,
+  MarkedAndPoisoned,
   /// In any bit, from `want`.
   Different,
   MarkedAndDifferent,
-  /// Not marked, and further from `want` than the tolerance.
-  Wrong
+  /// Neither marked nor excused, and beyond the allowance.
+  Wrong,
+  NotWrong,
+  /// Words of 8 bytes that point into the target.
+  Pointer
 };
 
 struct Search {
@@ -63,9 +77,66 @@ struct Search {
   long long first;
   long long count;
   unsigned long long poison;
-  double tolerance;
-  /// The root mean square of the finite values in `want`.
-  double magnitude;
+  Allowance allowance;
+  /// As `marks`, for elements that are known not to be wrong.
+  unsigned long long excused;
+  /// What a run with shaken inputs left, or 0. It can explain errors up to `widest`, by changes
+  /// from `leastChange` times the error up to `largestChange`.
+  unsigned long long shaken;
+  Allowance widest;
+  double leastChange;
+  double largestChange;
+  /// A survey multiplies values by this before it squares them.
+  double scale;
+  unsigned long long target;
+  unsigned long long targetBytes;
+};
+
+/// What a survey finds. It counts scalars, of which a vector type has several.
+struct Summary {
+  /// Of the finite wanted values.
+  unsigned long long finite;
+  double squares;
+  double largestWanted;
+
+  /// Of those that were written. Of equal errors, the first counts.
+  unsigned long long compared;
+  double largestError;
+  long long largestErrorAt;
+  unsigned long long largestErrorWanted;
+
+  /// Of those with a finite error above 0.
+  unsigned long long differing;
+
+  /// Of those that are off by less than half. The others are mostly noise, which has no direction.
+  unsigned long long slightlyOff;
+  unsigned long long tooHigh;
+  /// Further from 0 than wanted.
+  unsigned long long tooLarge;
+  /// The sum of their errors, in units of a notable one.
+  double lean;
+  /// The bits that are 1 in any of their wanted values, and those that are 0 in any.
+  unsigned long long wantedOnes;
+  unsigned long long wantedZeros;
+};
+
+/// Those of a double.
+constexpr int kExponents = 2048;
+
+/// How many finite wanted values other than 0 have each exponent: first of all of them, and then
+/// of those that differ.
+struct Sizes {
+  unsigned long long counts[2 * kExponents];
+};
+
+/// A change to the last digits of some floating-point elements.
+struct Shake {
+  ElementType element;
+  unsigned long long address;
+  long long count;
+  unsigned long long mostSteps;
+  /// Each gives other random numbers.
+  unsigned long long key;
 };
 
 struct Tally {

@@ -12,9 +12,12 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
+#include <string>
 #include <vector>
 
 #include "kernelpad/values.cuh"
+#include "resources/device/host_check.h"
 
 #define KERNELPAD_FOR_EACH(at, job) \
   for (long long at = __kp::firstIndex(); at < __kp::countOf(job); at += __kp::gridStride())
@@ -72,7 +75,10 @@ class Bench {
     T* staging = buffer<T>(name, randomKey, sizeof symbol / sizeof(T) / V::rows / V::columns,
                            V::rows, V::columns);
     fill(staging, values);
-    require(cudaMemcpyToSymbol(symbol, staging, sizeof symbol, 0, cudaMemcpyDeviceToDevice));
+    at(staging).publish = [address = &symbol, staging] {
+      require(cudaMemcpyToSymbol(*address, staging, sizeof(Variable), 0, cudaMemcpyDeviceToDevice));
+    };
+    at(staging).publish();
   }
 
   template <class Variable>
@@ -86,48 +92,40 @@ class Bench {
   }
 
   template <class Values>
-  void expect(const void* address, Values values, double tolerance = -1) {
+  void expect(const void* address, Values values, const Tolerance& tolerance = {}) {
     Buffer& expected = at(address);
     void* wanted = copyOf(expected.live, expected.bytes());
     write(expected, wanted, values);
     expected.want = download(wanted, expected.bytes());
     expected.tolerance = tolerance;
-    hasExpectations_ = true;
+    expected.expected = hasExpectations_ = true;
     require(cudaFree(wanted));
   }
 
-  /// With no expectations, the buffers that it is given are compared with the first variant's.
+  void scratch(const void* address) { at(address).scratch = true; }
+
+  /// `given` are the buffers that the launches name.
   template <class Launches>
   void variant(const char* name, std::initializer_list<const void*> given,
                const Launches& launches) {
     reset();
-    launches();
-    require(cudaGetLastError());
-    require(cudaDeviceSynchronize());
-    long long wrong = 0;
-    bool compared = false;
+    run(launches);
+    takeResults(given);
+    Findings findings;
     for (Buffer& each : buffers_) {
-      const bool isGiven = std::find(given.begin(), given.end(), each.live) != given.end();
-      if (!hasExpectations_ && isGiven && variants_ == 0) {
-        each.want = download(each.live, each.bytes());
-      } else if (!each.want.empty() && (hasExpectations_ || isGiven) &&
-                 each.shape.element.scalar != Scalar::Opaque) {
-        wrong += countWrong(each, download(each.live, each.bytes()));
-        compared = true;
-      }
+      if (!each.scratch && !each.publish) judge(each, launches, findings);
     }
-    ++variants_;
-    passed_ = passed_ && wrong == 0;
-    const char* verdict = compared ? "correct" : "unchecked";
-    std::printf("%s: %s, %.1f us\n", name, wrong > 0 ? "wrong" : verdict,
-                medianMicroseconds(launches));
+    if (reference_ == nullptr && !(findings.wrong && hasExpectations_)) keepAsReference(name);
+    passed_ = passed_ && !findings.wrong;
+    const char* verdict = findings.compared && !findings.incomplete ? "correct" : "unchecked";
+    std::printf("%s: %s%s, %.1f us\n%s", name, findings.wrong ? "wrong" : verdict,
+                findings.warned && !findings.wrong ? " this time, with warnings" : "",
+                medianMicroseconds(launches), findings.details.c_str());
   }
 
   bool passed() const { return passed_; }
 
  private:
-  using Bytes = std::vector<unsigned char>;
-
   /// A NaN as any float, so that an element that nothing writes fails its check.
   static constexpr int kPoison = 0xFF;
 
@@ -139,10 +137,26 @@ class Bench {
     void* live = nullptr;
     void* initial = nullptr;
     Bytes want = {};
-    /// Negative for the type's own.
-    double tolerance = -1;
+    Tolerance tolerance = {};
+    bool expected = false;
+    bool scratch = false;
+    /// Of a filled variable: copies these values into it.
+    std::function<void()> publish = {};
+    /// Of the variant that ran last.
+    Bytes got = {};
+    bool changed = false;
+    bool reached = false;
 
     size_t bytes() const { return static_cast<size_t>(count * shape.element.bytes); }
+  };
+
+  struct Findings {
+    bool compared = false;
+    /// Structs differ, which no tolerance can judge.
+    bool incomplete = false;
+    bool wrong = false;
+    bool warned = false;
+    std::string details;
   };
 
   struct Restore {
@@ -194,56 +208,116 @@ class Bench {
       require(each.initial != nullptr
                   ? cudaMemcpyAsync(each.live, each.initial, each.bytes(), cudaMemcpyDeviceToDevice)
                   : cudaMemsetAsync(each.live, kPoison, each.bytes()));
+      if (each.publish) each.publish();
     }
     for (const Restore& each : variables_)
       require(cudaMemcpyAsync(each.to, each.from, each.bytes, cudaMemcpyDeviceToDevice));
   }
 
-  template <class T>
-  static T read(const unsigned char* bytes) {
-    T value;
-    std::memcpy(static_cast<void*>(&value), bytes, sizeof value);
-    return value;
+  template <class Launches>
+  static void run(const Launches& launches) {
+    launches();
+    require(cudaGetLastError());
+    require(cudaDeviceSynchronize());
   }
 
-  static long double realAt(const Bytes& bytes, size_t at, const ElementType& type) {
-    if (type.scalarBytes == 8) return read<double>(&bytes[at]);
-    if (type.scalarBytes == 4) return read<float>(&bytes[at]);
-    if (type.scalar == Scalar::Float) return __half2float(read<__half>(&bytes[at]));
-    const unsigned char upperHalf[] = {0, 0, bytes[at], bytes[at + 1]};
-    return read<float>(upperHalf);
+  static Bytes startOf(const Buffer& buffer) {
+    return buffer.initial != nullptr ? download(buffer.initial, buffer.bytes())
+                                     : Bytes(buffer.bytes(), kPoison);
   }
 
-  /// Integers must be equal. Others pass where |got - want| <= tolerance * (|want| + rms(want)).
-  static long long countWrong(const Buffer& checked, const Bytes& got) {
-    const ElementType& type = checked.shape.element;
-    const bool real = type.scalar == Scalar::Float || type.scalar == Scalar::BrainFloat;
-    const double usual = type.scalarBytes == 2 ? 1e-2 : (type.scalarBytes == 4 ? 1e-5 : 1e-12);
-    const double tolerance = checked.tolerance < 0 ? usual : checked.tolerance;
-    long double squares = 0;
-    long long finite = 0;
-    for (size_t at = 0; real && at < got.size(); at += type.scalarBytes) {
-      const long double want = realAt(checked.want, at, type);
-      if (!std::isfinite(want)) continue;
-      squares += want * want;
-      ++finite;
-    }
-    const long double rms = finite > 0 ? std::sqrt(squares / finite) : 0;
-    long long wrong = 0;
-    for (size_t at = 0; at < got.size(); at += type.scalarBytes) {
-      if (std::memcmp(&got[at], &checked.want[at], type.scalarBytes) == 0) continue;
-      if (real) {
-        const long double value = realAt(got, at, type);
-        const long double want = realAt(checked.want, at, type);
-        if (std::isnan(value) && std::isnan(want)) continue;
-        if (std::isfinite(want) && std::fabs(value - want) <= tolerance * (std::fabs(want) + rms))
-          continue;
+  void reach(Buffer& table) {
+    if (table.reached) return;
+    table.reached = true;
+    for (size_t word = 0; mayHoldPointers(table.shape.element) && word < table.got.size();
+         word += 8) {
+      const Bits pointer = loadBits(addressOf(table.got) + word, 8);
+      for (Buffer& each : buffers_) {
+        if (pointer - reinterpret_cast<Bits>(each.live) < each.bytes()) reach(each);
       }
-      if (wrong++ == 0)
-        std::printf("%s[%lld] is the first wrong element of it.\n", checked.name,
-                    static_cast<long long>(at) / type.bytes);
     }
-    return wrong;
+  }
+
+  void takeResults(std::initializer_list<const void*> given) {
+    for (Buffer& each : buffers_) {
+      each.got = download(each.live, each.bytes());
+      each.changed = each.got != startOf(each);
+      each.reached = false;
+    }
+    for (Buffer& each : buffers_) {
+      if (each.changed || each.publish || std::count(given.begin(), given.end(), each.live) > 0)
+        reach(each);
+    }
+  }
+
+  void keepAsReference(const char* name) {
+    reference_ = name;
+    for (Buffer& each : buffers_) {
+      if (each.reached && !each.expected) each.want = each.got;
+    }
+  }
+
+  /// The largest typical size of any buffer that starts with floating-point values.
+  double inputSize() const {
+    double size = 0;
+    for (const Buffer& input : buffers_) {
+      if (input.initial == nullptr || input.publish || !isReal(input.shape.element)) continue;
+      const Bytes values = startOf(input);
+      size = std::max(size, HostCheck(input.shape.element, values, values, {}).typicalWanted());
+    }
+    return size;
+  }
+
+  /// What `output` holds after a run with the last digits of the inputs changed.
+  template <class Launches>
+  Bytes runShaken(const Buffer& output, const Launches& launches) {
+    reset();
+    for (const Buffer& input : buffers_) {
+      const ElementType& type = input.shape.element;
+      if (input.initial == nullptr || !isReal(type)) continue;
+      Bytes values = startOf(input);
+      const Shake shake{type, addressOf(values), input.count,
+                        stepsToShake(type, output.shape.element), ++shakes_};
+      for (long long scalar = 0; scalar < input.count * type.components; ++scalar)
+        shakeScalar(shake, scalar);
+      require(cudaMemcpy(input.live, values.data(), values.size(), cudaMemcpyHostToDevice));
+      if (input.publish) input.publish();
+    }
+    run(launches);
+    return download(output.live, output.bytes());
+  }
+
+  template <class Launches>
+  void judge(const Buffer& buffer, const Launches& launches, Findings& findings) {
+    const std::string name = buffer.name;
+    const auto warn = [&](const std::string& text) {
+      findings.warned = true;
+      findings.details += "  Warning: in " + name + ", " + text + ".\n";
+    };
+    const bool hasSay = buffer.expected || !hasExpectations_;
+    bool comparable = buffer.expected || (buffer.reached && !buffer.want.empty() &&
+                                          (buffer.changed || buffer.got != buffer.want));
+    if (comparable && buffer.shape.element.scalar == Scalar::Opaque && buffer.got != buffer.want) {
+      warn(std::string("the bytes differ from those of variant ") + reference_);
+      findings.incomplete = findings.incomplete || hasSay;
+      comparable = false;
+    }
+    if (buffer.changed && !(comparable && hasSay))
+      findings.details += "  " + name + " changed, and is unchecked.\n";
+    if (!comparable) return;
+
+    HostCheck check(buffer.shape.element, buffer.got, buffer.want, buffer.tolerance);
+    if (check.hasDoubts())
+      check.settleDoubts([&] { return runShaken(buffer, launches); }, inputSize());
+    if (!hasSay) {
+      if (check.wrongCount() > 0)
+        warn(std::string("the values differ from those of variant ") + reference_);
+      return;
+    }
+    findings.compared = true;
+    findings.wrong = findings.wrong || check.wrongCount() > 0;
+    findings.details += check.describe(name);
+    if (check.warning() != nullptr) warn(check.warning());
   }
 
   /// Between two events, with whatever L2 holds after the buffers are restored.
@@ -270,7 +344,9 @@ class Bench {
 
   std::vector<Buffer> buffers_;
   std::vector<Restore> variables_;
-  int variants_ = 0;
+  /// The variant that buffers with no expectation are compared with, once it has run.
+  const char* reference_ = nullptr;
+  unsigned long long shakes_ = 0;
   bool hasExpectations_ = false;
   bool passed_ = true;
 };

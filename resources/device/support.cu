@@ -1,90 +1,18 @@
 // Kernelpad's own kernels, the same for every file: they search buffers, and serve the timing.
-#include "kernelpad/layout.h"
+#include "kernelpad/judging.h"
 #include "kernelpad/timing.cuh"
 
 using namespace kernelpad_layout;
-using Byte = unsigned char;
-using Bits = unsigned long long;
 
 #define FOR_EACH_INDEX(index, first, count)                                                       \
   for (long long index = (first) + static_cast<long long>(blockIdx.x) * blockDim.x + threadIdx.x; \
        index < (count); index += static_cast<long long>(gridDim.x) * blockDim.x)
 
-__device__ Bits loadBits(Bits address, long long bytes) {
-  if (bytes == 4) return *reinterpret_cast<const unsigned*>(address);
-  if (bytes == 8) return *reinterpret_cast<const Bits*>(address);
-  if (bytes == 2) return *reinterpret_cast<const unsigned short*>(address);
-  return *reinterpret_cast<const Byte*>(address);
-}
-
-__device__ double toReal(Bits bits, const ElementType& type) {
-  if (type.scalarBytes == 4) return __uint_as_float(static_cast<unsigned>(bits));
-  if (type.scalarBytes == 8) return __longlong_as_double(static_cast<long long>(bits));
-  if (type.scalar == Scalar::BrainFloat) return __uint_as_float(static_cast<unsigned>(bits) << 16);
-  float value;
-  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(static_cast<unsigned short>(bits)));
-  return value;
-}
-
-/// Elements are read in words where their size allows, and in bytes otherwise.
-__device__ int wordBytes(const ElementType& type) { return type.bytes % 4 == 0 ? 4 : 1; }
-
-__device__ bool isPoisoned(const Search& search, long long index) {
-  const int step = wordBytes(search.element);
-#pragma unroll 1
-  for (long long at = index * search.element.bytes; at < (index + 1) * search.element.bytes;
-       at += step) {
-    const Bits poison =
-        step == 4 ? search.poison * 0x10001 : (search.poison >> (at & 1) * 8) & 0xff;
-    if (loadBits(search.got + at, step) != poison) return false;
-  }
-  return true;
-}
-
-__device__ bool isDifferent(const Search& search, long long index) {
-  const int step = wordBytes(search.element);
-#pragma unroll 1
-  for (long long at = index * search.element.bytes; at < (index + 1) * search.element.bytes;
-       at += step) {
-    if (loadBits(search.got + at, step) != loadBits(search.want + at, step)) return true;
-  }
-  return false;
-}
-
-__device__ bool isWrong(const Search& search, long long index) {
-  const ElementType& type = search.element;
-#pragma unroll 1
-  for (long long component = 0; component < type.components; ++component) {
-    const long long at = index * type.bytes + component * type.scalarBytes;
-    const Bits gotBits = loadBits(search.got + at, type.scalarBytes);
-    const Bits wantBits = loadBits(search.want + at, type.scalarBytes);
-    if (gotBits == wantBits) continue;
-    if (type.scalar == Scalar::Signed || type.scalar == Scalar::Unsigned) return true;
-    const double got = toReal(gotBits, type);
-    const double want = toReal(wantBits, type);
-    if (isnan(got) && isnan(want)) continue;
-    if (!isfinite(got) || !isfinite(want)) return true;
-    // Two products, because |want| + magnitude can overflow.
-    if (fabs(got - want) > search.tolerance * fabs(want) + search.tolerance * search.magnitude) {
-      return true;
-    }
-  }
-  return false;
-}
-
-__device__ bool passes(const Search& search, long long index) {
-  const bool marked = search.marks != 0 && loadBits(search.marks + index, 1) != 0;
-  if (search.test == Test::Poisoned) return isPoisoned(search, index);
-  if (search.test == Test::Wrong) return !marked && isWrong(search, index);
-  if (search.test != Test::Different && !marked) return false;
-  return search.test == Test::Marked || isDifferent(search, index);
-}
-
 extern "C" __global__ void kernelpad_tally(Search search, Tally* tally) {
   Bits count = 0;
   Bits lowest = ~0ull;
   FOR_EACH_INDEX(index, search.first, search.count) {
-    if (passes(search, index) && count++ == 0) lowest = index;
+    if (isFound(search, index) && count++ == 0) lowest = index;
   }
   if (!__any_sync(~0u, count != 0)) return;
   for (int distance = 16; distance > 0; distance /= 2) {
@@ -97,48 +25,48 @@ extern "C" __global__ void kernelpad_tally(Search search, Tally* tally) {
   }
 }
 
-/// Marks the poisoned elements; if `again`, only those that were marked before.
-extern "C" __global__ void kernelpad_mark(Search search, long long again) {
-  Byte* marks = reinterpret_cast<Byte*>(search.marks);
-  FOR_EACH_INDEX(index, 0, search.count) {
-    marks[index] = (!again || marks[index]) && isPoisoned(search, index);
-  }
+/// `out` may be one of the search's own arrays of flags.
+extern "C" __global__ void kernelpad_mark(Search search, unsigned char* out) {
+  FOR_EACH_INDEX(index, 0, search.count) out[index] = markOf(search, index);
 }
 
-/// Writes 1 for each marked element, 2 for each wrong one and 0 for the rest. `out` may be the
-/// marks.
-extern "C" __global__ void kernelpad_mark_wrong(Search search, Byte* out) {
-  FOR_EACH_INDEX(index, 0, search.count) {
-    const bool marked = search.marks != 0 && loadBits(search.marks + index, 1) != 0;
-    out[index] = marked ? 1 : 2 * isWrong(search, index);
-  }
+__device__ Summary summaryOfLaneAbove(const Summary& own, int distance) {
+  Bits words[sizeof(Summary) / sizeof(Bits)];
+  memcpy(words, &own, sizeof words);
+  for (Bits& word : words) word = __shfl_down_sync(~0u, word, distance);
+  Summary other;
+  memcpy(&other, words, sizeof other);
+  return other;
 }
 
-/// Each warp writes the sum of its finite (want * scale)^2 and how many they were. The host adds
-/// them up, in an order that is the same every time.
-extern "C" __global__ void kernelpad_squares(Search search, double scale, double* partials) {
-  const ElementType& type = search.element;
-  double sum = 0;
-  double finite = 0;
+/// Adds to `sizes`, and writes a summary for each block. The host merges those, in an order that is
+/// the same every time.
+extern "C" __global__ void kernelpad_survey(Search search, Sizes* sizes, Summary* summaries) {
+  __shared__ unsigned counts[2 * kExponents];
+  __shared__ Summary ofWarps[32];
+  for (int at = threadIdx.x; at < 2 * kExponents; at += blockDim.x) counts[at] = 0;
+  __syncthreads();
+  Summary own{};
   FOR_EACH_INDEX(index, 0, search.count) {
+    survey(search, index, own, [](int place) { atomicAdd(&counts[place], 1u); });
+  }
+  // Lane 0 ends with each lane's share once. What the upper lanes gather is never used.
 #pragma unroll 1
-    for (long long component = 0; component < type.components; ++component) {
-      const Bits at = search.want + index * type.bytes + component * type.scalarBytes;
-      const double value = toReal(loadBits(at, type.scalarBytes), type);
-      if (!isfinite(value)) continue;
-      sum += (value * scale) * (value * scale);
-      finite += 1;
-    }
+  for (int distance = 16; distance > 0; distance /= 2)
+    merge(own, summaryOfLaneAbove(own, distance));
+  if (threadIdx.x % 32 == 0) ofWarps[threadIdx.x / 32] = own;
+  __syncthreads();
+  for (int at = threadIdx.x; at < 2 * kExponents; at += blockDim.x) {
+    if (counts[at] != 0) atomicAdd(&sizes->counts[at], static_cast<Bits>(counts[at]));
   }
-  for (int distance = 16; distance > 0; distance /= 2) {
-    sum += __shfl_xor_sync(~0u, sum, distance);
-    finite += __shfl_xor_sync(~0u, finite, distance);
-  }
-  if (threadIdx.x % 32 == 0) {
-    double* own = partials + (blockIdx.x * blockDim.x + threadIdx.x) / 32 * 2;
-    own[0] = sum;
-    own[1] = finite;
-  }
+  if (threadIdx.x != 0) return;
+#pragma unroll 1
+  for (unsigned warp = 1; warp < blockDim.x / 32; ++warp) merge(own, ofWarps[warp]);
+  summaries[blockIdx.x] = own;
+}
+
+extern "C" __global__ void kernelpad_shake(Shake shake) {
+  FOR_EACH_INDEX(scalar, 0, shake.count * shake.element.components) shakeScalar(shake, scalar);
 }
 
 /// Printed before and after a user's kernel. A GPU drops lines without a word when its printf

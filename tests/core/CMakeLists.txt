@@ -24,11 +24,14 @@ kernelpad_tests(core_tests
     report/limit_test.cpp
     run/buffer_test.cpp
     run/comparison_test.cpp
+    run/coverage_test.cpp
     run/gpu_test.cpp
     run/run_test.cpp
     run/sanitizer_log_test.cpp
+    run/search_test.cpp
     run/settling_test.cpp
     run/timing_test.cpp
+    run/tolerance_test.cpp
     run/trace_test.cpp
     source/device_code_test.cpp
     source/editing_test.cpp
@@ -39,12 +42,12 @@ kernelpad_tests(core_tests
     source/text_file_test.cpp
     store/store_test.cpp
     worker/worker_test.cpp
-  LIBRARIES kp_compile kp_history kp_run kp_test_support)
+  LIBRARIES kp_compile kp_history kp_run kp_sim kp_test_support)
 target_precompile_headers(core_tests REUSE_FROM kp_test_headers)
 
 set(folder ${PROJECT_SOURCE_DIR}/tests/data)
 file(GLOB data CONFIGURE_DEPENDS ${folder}/*.csv ${folder}/*.sqlite ${folder}/*.log
-  ${folder}/timing/*)
+  ${folder}/timing/* ${folder}/checks/*.cu)
 qt_add_resources(core_tests core_test_data PREFIX /data BASE ${folder} FILES ${data})
 
 add_subdirectory(sim)

@@ -30,7 +30,7 @@ QList<Fragment> expressionsOf(const Experiment& experiment) {
   }
   for (const Expectation& expectation : experiment.expectations) {
     all.append(expectation.value);
-    addIfGiven(expectation.tolerance);
+    for (const auto& [word, part] : kToleranceWords) addIfGiven(expectation.*part);
   }
   for (const Requirement& requirement : experiment.requirements) all.append(requirement.limit);
   addIfGiven(experiment.stackBytes);

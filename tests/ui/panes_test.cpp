@@ -73,6 +73,42 @@ int main() { first<<<1, 8>>>(0); }
     VERIFY_CONTAINS(folder_.get("c.cu"), "let n = 5");
   }
 
+  void showsNoWarnedRunAsPlainlyCorrect() {
+    WindowDriver driver({folder_.put("warned.cu", R"(//> buffer float x[256] = uniform(1, 2)
+//> buffer float y[256]
+//> buffer int calls[1] = 0
+//> variant exact
+//> launch scale<<<1, 256>>>(x, y, calls, 0.5f)
+//> variant sloppy
+//> launch scale<<<1, 256>>>(x, y, calls, 0.498f)
+//> expect y = x[i] / 2 rtol 1e-2
+__global__ void scale(const float* x, float* y, int* calls, float by) {
+  y[threadIdx.x] = by * x[threadIdx.x];
+  __syncthreads();
+  atomicAdd(calls, 1);
+}
+)")});
+    QVERIFY(driver.runAndWait());
+    QCOMPARE(driver.label("Verdict"), "Correct this time");
+    for (const char* words :
+         {"lean one way", "The largest error is", "Changed but unchecked: calls."})
+      VERIFY_CONTAINS(driver.visibleText(), words);
+    driver.showPane("History");
+    QVERIFY(driver.waitFor([&] { return driver.rows("Runs").join(' ').contains("sloppy"); }));
+    if (driver.document().result()->device.simulated) {
+      driver.showPane("Counts");
+      QVERIFY(driver.rows("Variants").last().endsWith("|256"));
+      VERIFY_CONTAINS(driver.rows("Counts by line").join('\n'), "|256 (248 collide)|");
+    }
+    driver.takePicture("warned");
+
+    driver.showPane("Launch");
+    driver.named<QLineEdit>("expect y atol").setFocus();
+    driver.type("1e-3");
+    driver.press(Qt::Key_Return);
+    VERIFY_CONTAINS(driver.document().text(), "x[i] / 2 rtol 1e-2 atol 1e-3\n");
+  }
+
   void linksAssemblyWithSource() {
     WindowDriver driver({folder_.put("d.cu", kProgram)});
     driver.document().moveCaretTo({6});

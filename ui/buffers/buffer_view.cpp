@@ -19,8 +19,9 @@ BufferQuery BufferSubject::about(BufferQuery::Form form, qint64 row, qint64 colu
 
 QString BufferSubject::nameOf(qint64 point) const {
   const bool pixels = query.region.elementsPerPoint > 1;
-  return phrases::element(
-      {buffer.name, buffer.dimensions.first(buffer.dimensions.size() - (pixels ? 1 : 0))}, point);
+  return BufferCheck{buffer.name,
+                     buffer.dimensions.first(buffer.dimensions.size() - (pixels ? 1 : 0))}
+      .elementName(point);
 }
 
 void BufferView::present(const BufferSubject& subject) {

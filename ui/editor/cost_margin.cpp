@@ -1,5 +1,6 @@
 #include "ui/editor/cost_margin.h"
 
+#include "core/base/units.h"
 #include "core/report/phrases.h"
 #include "ui/editor/code_editor.h"
 #include "ui/settings/preferences.h"
@@ -25,13 +26,16 @@ CostMargin::Cost CostMargin::costOf(const Counts& counts) {
   if (global > 0) add(sectors, "sector");
   if (shared > 0 && (counts.bankConflicts > 0 || global == 0))
     add(mean(counts.bankConflicts, shared), "conflict");
+  if (counts.atomicCollisions > 0)
+    parts << units::percent(mean(counts.atomicCollisions, counts.atomics)) + " collide";
   if (idleLanes) add(mean(counts.activeLanes, counts.instructions), "lane");
   QStringList help;
   for (const auto& [label, value] : phrases::counts(counts)) help << label + ": " + value;
   // Even 16 bytes a lane need no more sectors than this.
   constexpr double kMostNeededSectors = 16;
   return {parts.join(", "), help.join('\n'),
-          counts.bankConflicts > 0 || counts.divergentBranches > 0 || sectors > kMostNeededSectors};
+          counts.bankConflicts > 0 || counts.divergentBranches > 0 ||
+              sectors > kMostNeededSectors || 2 * counts.atomicCollisions > counts.atomics};
 }
 
 void CostMargin::present(const Profile* profile, bool held) {

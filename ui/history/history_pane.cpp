@@ -37,15 +37,17 @@ QString sectorsText(double count) {
 }
 
 Row historyRow(const RunSummary& run, qsizetype number) {
-  // As in the result: the first that failed, or else the best.
+  // As in the result: the first that failed, or one with a warning, or else the best.
   const VariantSummary shown =
       run.variants.isEmpty()
           ? VariantSummary()
           : *std::ranges::min_element(run.variants, {}, [](const VariantSummary& variant) {
-              return std::pair(variant.passed(),
-                               variant.passed() ? figureOf(variant).value_or(0) : 0);
+              return std::tuple(variant.passed(), variant.passed() && !variant.warned,
+                                variant.passed() ? figureOf(variant).value_or(0) : 0);
             });
-  const VerdictLook look = lookOfRun({shown.name, shown.verdict}, run.unfinished);
+  VariantResult outline{shown.name, shown.verdict};
+  if (shown.warned) outline.add({.warning = true});
+  const VerdictLook look = lookOfRun(outline, run.unfinished);
   const QString name = run.variants.size() > 1 || shown.name != "default" ? shown.name : QString();
   return {
       {.text = QString::number(number),

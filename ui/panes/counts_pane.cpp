@@ -1,6 +1,7 @@
 #include "ui/panes/counts_pane.h"
 
 #include "core/base/units.h"
+#include "core/report/phrases.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -21,6 +22,15 @@ Cell sectorsCell(qint64 sectors, qint64 requests) {
           Colour::Text,
           {},
           units::counted(sectors, "sector") + ", " + each + " a request"};
+}
+
+Cell atomicsCell(const Counts& counts) {
+  if (counts.atomicCollisions == 0) return countCell(counts.atomics);
+  return {QString("%1 (%2 collide)")
+              .arg(units::count(counts.atomics), units::count(counts.atomicCollisions)),
+          Colour::Warning,
+          {},
+          phrases::collisions(counts)};
 }
 
 Row rowOf(const LineCounts& line, const QString& source) {
@@ -50,29 +60,32 @@ void CountsPane::present(const VariantResult* variant, const Document& document)
   const bool counted = variant != nullptr && variant->profile;
   setCurrentIndex(counted ? 1 : 0);
   placeholder_->present(
-      "A run in the simulator counts each line's sectors, bank conflicts and divergent branches.");
+      "A run in the simulator counts each line's sectors, bank conflicts, divergent branches, "
+      "atomics and barriers.");
   // After an edit the counts stay, beside the lines as they were when they were counted.
   if (!counted) return;
 
+  const bool atomics = variant->counted(&Counts::atomics);
+  const bool barriers = variant->counted(&Counts::barriers);
   lines_.clear();
   QList<Row> rows;
   for (const LineCounts& line : variant->profile->lines) {
     lines_.append(line.line);
     rows.append(rowOf(line, document.lineAsRun(line.line).trimmed()));
+    if (atomics) rows.last().append(atomicsCell(line.counts));
+    if (barriers) rows.last().append(countCell(line.counts.barriers));
     if (document.resultIsCurrent()) continue;
     for (Cell& cell : rows.last()) cell.colour = Colour::Muted;
   }
   constexpr auto kNumber = Column::Kind::Number;
-  table_->setContents({{"Line", kNumber},
-                       {"Source", Column::Kind::Stretch},
-                       {"Load sectors", kNumber},
-                       {"Store sectors", kNumber},
-                       {"Wavefronts", kNumber},
-                       {"Conflicts", kNumber},
-                       {"Divergent", kNumber},
-                       {"Lanes", kNumber},
-                       {"Instr.", kNumber}},
-                      rows);
+  QList<Column> columns{{"Line", kNumber},         {"Source", Column::Kind::Stretch},
+                        {"Load sectors", kNumber}, {"Store sectors", kNumber},
+                        {"Wavefronts", kNumber},   {"Conflicts", kNumber},
+                        {"Divergent", kNumber},    {"Lanes", kNumber},
+                        {"Instr.", kNumber}};
+  if (atomics) columns.append({"Atomics", kNumber});
+  if (barriers) columns.append({"Barriers", kNumber});
+  table_->setContents(columns, rows);
 }
 
 }  // namespace kernelpad::ui

@@ -150,7 +150,9 @@ const VariantResult* ResultPane::shownVariant(const Document& document) const {
   return &*std::ranges::min_element(variants, {}, [&](const VariantResult& variant) {
     const double time =
         variant.timing ? variant.timing->median() : std::numeric_limits<double>::infinity();
-    return std::tuple(variant.name != chosen, !variant.failed(), variant.failed() ? 0 : time);
+    if (variant.failed()) return std::tuple(variant.name != chosen, 0, 0.0);
+    // A plain "Correct" must not head a run in which another variant has a warning.
+    return std::tuple(variant.name != chosen, variant.hasWarnings() ? 1 : 2, time);
   });
 }
 

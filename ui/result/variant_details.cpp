@@ -45,13 +45,15 @@ void VariantDetails::present(const RunResult& run, const VariantResult& variant)
   QList<Row> wrong;
   for (const BufferCheck& check : variant.checks) {
     if (check.compared) sentences.append(phrases::comparison(check));
+    sentences.append(phrases::largestError(check));
     if (check.unwrittenCount > 0) sentences.append(phrases::unwritten(check));
     for (const WrongElement& element : check.firstWrong) {
       wrong.append(
-          {{phrases::element(check, element.index)}, {element.got, Colour::Bad}, {element.wanted}});
+          {{check.elementName(element.index)}, {element.got, Colour::Bad}, {element.wanted}});
     }
   }
   if (variant.verdict == Verdict::Unchecked) sentences.append(phrases::whyUnchecked(run, variant));
+  sentences.append(phrases::uncheckedBuffers(variant));
   sentences.removeAll(QString());
   checks_->present(sentences.join('\n'));
   wrong_->setContents({{"Element", Column::Kind::Stretch},

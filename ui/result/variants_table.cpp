@@ -44,6 +44,12 @@ Row countCells(const VariantResult& variant) {
           {units::count(total.divergentBranches)}};
 }
 
+Cell atomicsCell(const VariantResult& variant) {
+  if (!variant.profile) return countCells(variant).first();
+  const Counts& total = variant.profile->total;
+  return {units::count(total.atomics), Colour::Text, {}, phrases::collisions(total)};
+}
+
 }  // namespace
 
 VariantsTable::VariantsTable() : Table("Variants", Height::FitsRows) { offerAsPicture(*this); }
@@ -71,6 +77,14 @@ void VariantsTable::present(const RunResult& run) {
                                                                {{}, Kind::Stretch},
                                                                {"Median", Kind::Number},
                                                                {"Speed-up", Kind::Number}};
+  if (std::ranges::any_of(run.variants, [](const VariantResult& variant) {
+        return variant.counted(&Counts::atomics);
+      })) {
+    columns[3] = {"Conflicts", Kind::Number};  // to make room
+    columns.append({"Atomics", Kind::Number});
+    for (qsizetype row = 0; row < rows.size(); ++row)
+      rows[row].append(atomicsCell(run.variants[row]));
+  }
   if (std::ranges::any_of(run.variants, &std::optional<Comparison>::has_value,
                           &VariantResult::comparison)) {
     columns.append({"Change", Kind::Number});

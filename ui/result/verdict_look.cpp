@@ -19,6 +19,7 @@ VerdictLook lookOf(const VariantResult& variant) {
     case Verdict::Timeout:
       return {"Timed out", "warning", Colour::Bad};
     default:
+      if (variant.hasWarnings()) return {"Unchecked", "warning", Colour::Warning};
       return {"Unchecked", "unchecked", Colour::Muted};
   }
 }

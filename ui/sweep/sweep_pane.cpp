@@ -22,7 +22,8 @@ Cell sortedCount(const std::optional<qint64>& count) {
                : Cell{.text = "–", .colour = Colour::Muted, .order = kLast};
 }
 
-Row sweepFigures(const Sweep& sweep, const SweepPoint& point, bool withRates) {
+Row sweepFigures(const Sweep& sweep, const SweepPoint& point, bool withRates,
+                 const QList<qint64 Counts::*>& moreCounts) {
   const VariantResult& result = point.result;
   Row cells;
   if (sweep.device.simulated) {
@@ -32,6 +33,7 @@ Row sweepFigures(const Sweep& sweep, const SweepPoint& point, bool withRates) {
     };
     cells = {count(&Counts::globalSectors), count(&Counts::bankConflicts),
              count(&Counts::divergentBranches)};
+    for (const auto more : moreCounts) cells.append(count(more));
   } else {
     const double time = result.timing ? result.timing->median() : kLast;
     cells = {
@@ -230,8 +232,17 @@ void SweepPane::listPoints(const Sweep& sweep, bool stale) {
   for (const QString& heading :
        sweep.device.simulated ? QStringList{"Sectors", "Conflicts", "Divergent"} : timed)
     columns.append({heading, kNumber});
-  const bool anyFailed = std::ranges::any_of(sweep.points, &SweepPoint::failed);
-  if (anyFailed) columns.append({"Failure"});
+  QList<qint64 Counts::*> occasional;
+  for (const auto& [heading, count] : phrases::kOccasionalCounts) {
+    if (!sweep.counted(count)) continue;
+    columns.append({heading, kNumber});
+    occasional.append(count);
+  }
+  const bool anyTrouble = std::ranges::any_of(
+      sweep.points, [](const SweepPoint& point) { return !phrases::trouble(point).isEmpty(); });
+  if (anyTrouble)
+    columns.append(
+        {std::ranges::any_of(sweep.points, &SweepPoint::failed) ? "Failure" : "Warning"});
 
   // Until the user sorts it, the best is at the top.
   QList<qsizetype> order(sweep.points.size());
@@ -251,14 +262,14 @@ void SweepPane::listPoints(const Sweep& sweep, bool stale) {
                                  : VerdictLook{"Did not compile", "error", Colour::Bad};
     Row& row = rows.emplace_back(Row{{.colour = look.colour,
                                       .icon = look.icon,
-                                      .toolTip = look.word + ". " + phrases::failure(point),
+                                      .toolTip = look.word + ". " + phrases::trouble(point),
                                       .order = point.failed() ? 1 : 0,
                                       .key = index}});
     if (severalVariants) row.append({point.result.name});
     for (const QString& value : sweep.space.valuesAt(point.combination))
       row.append({.text = value, .order = magnitudeOf(value)});
-    row << sweepFigures(sweep, point, withRates);
-    if (anyFailed) row << Cell{phrases::failure(point), Colour::Bad};
+    row << sweepFigures(sweep, point, withRates, occasional);
+    if (anyTrouble) row << Cell{phrases::trouble(point), look.colour};
     for (Cell& cell : row) cell.colour = stale ? Colour::Muted : cell.colour;
   }
   const QList<qint64> selected = table_->selectedKeys();

@@ -40,7 +40,8 @@ SweepPicture::SweepPicture()
   across_ = addChooser(*bar, "Across", "The parameter along the bottom");
   down_ = addChooser(*bar, "Down", "A second parameter, which makes it a heat map");
   counts_ = addChooser(*bar, "Count", "Which of the simulator's counts");
-  counts_->addItems({"Sectors", "Conflicts", "Divergent", "Instructions"});
+  counts_->addItems(
+      {"Sectors", "Conflicts", "Divergent", "Instructions", "Atomics", "Collisions", "Barriers"});
   bar->addStretch();
   heatMap_->setSelectionMode(QAbstractItemView::NoSelection);
   offerAsPicture(*heatMap_);
@@ -87,7 +88,8 @@ SweepPicture::Measure SweepPicture::measure() const {
       if (!result.profile) return std::nullopt;
       const Counts& total = result.profile->total;
       return static_cast<double>(std::array{total.globalSectors(), total.bankConflicts,
-                                            total.divergentBranches, total.instructions}
+                                            total.divergentBranches, total.instructions,
+                                            total.atomics, total.atomicCollisions, total.barriers}
                                      .at(chosen));
     };
     return {counts_->currentText(), count,

@@ -165,7 +165,7 @@ void WarpsPane::findWriter(const BufferInfo& buffer, qint64 element,
     postponed_ = [=, this] { findWriter(buffer, element, done); };
     return;
   }
-  const QString name = phrases::element({buffer.name, buffer.dimensions}, element);
+  const QString name = BufferCheck{buffer.name, buffer.dimensions}.elementName(element);
   const auto own = std::ranges::find(run->buffers, buffer.name, &BufferInfo::name);
   if (own == run->buffers.end() || own->dimensions != buffer.dimensions) {
     done("Only the simulator knows who wrote " + name +

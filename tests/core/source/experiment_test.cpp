@@ -51,6 +51,30 @@ class ExperimentTest : public QObject {
     QCOMPARE(experiment.requirements[0].relation, "==");
   }
 
+  void tellsToleranceWordsFromNames_data() {
+    QTest::addColumn<QString>("parts");
+    const auto row = [](const char* text, const char* parts) { QTest::newRow(text) << parts; };
+    row("x[i] rtol 1e-3 atol 2 * e", "x[i]||1e-3|2 * e|");
+    row("f(i) atol (e) rtol r", "f(i)||r|(e)|");
+    row("f(i), rtol=1e-3, atol=1e-5", "f(i)||1e-3|1e-5|");
+    row("{1, 2} ulps 4", "{1, 2}||||4");
+    row("atol * rtol + ulps", "atol * rtol + ulps||||");
+    row("(float) atol - 1", "(float) atol - 1||||");
+    row("(float)ulps(a, b) > rtol", "(float)ulps(a, b) > rtol||||");
+    row("atol atol atol rtol rtol", "atol||rtol|atol|");
+    row("i ? atol : 1 within atol", "i ? atol : 1|atol|||");
+  }
+
+  void tellsToleranceWordsFromNames() {
+    const Experiment experiment =
+        parse(QByteArray("//> buffer int y[1]\n//> expect y = ") + QTest::currentDataTag());
+    QVERIFY(diagnostics_.isEmpty());
+    QStringList parts{experiment.expectations[0].value.text};
+    for (const auto& [word, part] : kToleranceWords)
+      parts.append((experiment.expectations[0].*part).value_or(Fragment()).text);
+    QTEST(parts.join('|'), "parts");
+  }
+
   void joinsContinuedLines() {
     const Experiment experiment =
         parse("//> let n = 1 + \\\n  //>   2 + \\ // why\n//> 3\n//> let m = 4");
@@ -89,6 +113,17 @@ class ExperimentTest : public QObject {
     row("//> variant lonely", 13, "no launch follows");
     row("//> expect c = 1", 12, "no buffer is named");
     row("//> work time = 1", 10, R"("bytes" or "flops")");
+    row("//> expect c = 1 atol", 18, "expected a tolerance");
+    row("//> expect c = 1 atol 1 atol 2", 25, "already given");
+    row("//> expect c = 1 within 1 atol 2", 27, "choose one");
+    row("//> expect c = 1 rtol 1 ulps 2", 25, "choose one");
+    row("//> expect c = 1 atol 0,5", 24, "comma");
+    row("//> let n = 65,536", 15, "comma");
+    row("//> buffer int a[4, 4]", 19, "comma");
+    row("//> buffer float a[4] = 0,5", 26, "comma");
+    row("//> work bytes = 1,500, flops = 2", 19, "comma");
+    row("//> scratch c", 13, "no buffer is named");
+    row("//> buffer int c[1]\n//> scratch c\n//> expect c = 1", 12, "never compared");
     row("//> allow races in a", 11, "race in");
     row("//> allow race in a b", 19, "with commas");
     row("//> allow race in a,", 19, "with commas");
@@ -150,7 +185,8 @@ class ExperimentTest : public QObject {
                                       "\n//> let a = |\n//> buffer int b[|\n//> launch k|\n//> "
                                       "work bytes = |\n//> expect b = |\n//> tune T = |\n//> fill |"
                                       "\n//> options |\n//> variant |<<<|>>>|(|)|[|]|{|}|,|=|1|n| "
-                                      "within |\\|\"|'|//|/*|*/|é|\n| |-D|, flops = ")
+                                      "within | rtol | atol | ulps |\n//> scratch |\n//> allow "
+                                      "race in |\n//> stack |\\|\"|'|//|/*|*/|é|\n| |-D|, flops = ")
                                       .split('|');
     QCOMPARE(test::checkOnJoinedTexts(
                  pieces,

@@ -1,0 +1,129 @@
+// How an exported program compares a buffer with what is wanted of it.
+#pragma once
+
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "resources/device/tolerance.h"
+
+namespace kernelpad_layout {
+
+using Bytes = std::vector<unsigned char>;
+
+inline Tolerance within(double tolerance) { return {ToleranceForm::Within, {tolerance, 0, 0}}; }
+inline Tolerance rtolAtol(double rtol, double atol) {
+  return {ToleranceForm::Close, {rtol, atol, 0}};
+}
+inline Tolerance ulps(double steps) { return {ToleranceForm::Ulps, {0, 0, steps}}; }
+
+inline Bits addressOf(const Bytes& bytes) { return reinterpret_cast<Bits>(bytes.data()); }
+
+class HostCheck {
+ public:
+  /// It keeps the addresses of both contents.
+  HostCheck(const ElementType& type, const Bytes& got, const Bytes& want,
+            const Tolerance& tolerance)
+      : tolerance_(tolerance), excused_(got.size() / type.bytes) {
+    search_.element = type;
+    search_.got = addressOf(got);
+    search_.want = addressOf(want);
+    search_.excused = addressOf(excused_);
+    search_.count = static_cast<long long>(excused_.size());
+    takeSurvey(1);
+    if (scaleFor(survey_.summary) != 1) takeSurvey(scaleFor(survey_.summary));
+    allowances_ = allowancesFor(tolerance, type, survey_);
+    surelyWrong_ = countBeyond(allowances_.wide);
+    doubtful_ = countBeyond(allowances_.narrow) - surelyWrong_;
+  }
+
+  /// `runShaken` runs the variant with the last digits of its inputs changed, and returns what the
+  /// buffer then holds. That shows which values are sums whose terms cancel.
+  template <class Run>
+  void settleDoubts(const Run& runShaken, double inputSize) {
+    for (int runs = 1; doubtful_ > 0; ++runs) {
+      const Bytes shaken = runShaken();
+      Search search =
+          passingCancellation(beyond(allowances_.narrow), addressOf(shaken), allowances_, survey_);
+      const Search noise = passingNoise(search, inputSize);
+      if (isNoisy(surelyWrong_ + doubtful_ - countWrong(noise), doubtful_))
+        search.allowance.absolute = std::max(search.allowance.absolute, noise.widest.absolute);
+      for (long long index = 0; index < search.count; ++index)
+        excused_[index] = isWrong(search, index) ? 0 : 1;
+      const long long before = doubtful_;
+      doubtful_ = countBeyond(allowances_.narrow) - surelyWrong_;
+      anyCancel_ = anyCancel_ || doubtful_ < before;
+      if (!isWorthShakingAgain(runs, before, doubtful_)) return;
+    }
+  }
+
+  bool hasDoubts() const { return doubtful_ > 0; }
+  double typicalWanted() const { return typicalSize(survey_); }
+  long long wrongCount() const { return surelyWrong_ + (isWithin() ? 0 : doubtful_); }
+
+  /// What casts doubt on a check that passes, or null.
+  const char* warning() const {
+    if (wrongCount() > 0) return nullptr;
+    if (doubtful_ > 0) return "large values widen the tolerance so much that it hides errors";
+    if (letsZerosPass(allowances_.wide, survey_, search_.element))
+      return "the check would pass if every element were 0";
+    return !anyCancel_ && leanOf(survey_, search_.element).way != nullptr
+               ? "the errors are small, but lean one way"
+               : nullptr;
+  }
+
+  /// Whole lines, on the first wrong element and the largest error.
+  std::string describe(const std::string& name) const {
+    std::ostringstream text;
+    const Search wrong = beyond(isWithin() ? allowances_.wide : allowances_.narrow);
+    for (long long index = 0; wrongCount() > 0 && index < wrong.count; ++index) {
+      if (!isWrong(wrong, index)) continue;
+      text << "  " << name << '[' << index << "] is the first wrong element of it.\n";
+      break;
+    }
+    const Summary& summary = survey_.summary;
+    if (summary.compared > 0) {
+      text << "  The largest error is " << summary.largestError << ", at " << name << '['
+           << summary.largestErrorAt / search_.element.components << "].\n";
+    }
+    return text.str();
+  }
+
+ private:
+  bool isWithin() const { return tolerance_.form == ToleranceForm::Within; }
+
+  Search beyond(const Allowance& allowance) const {
+    Search search = search_;
+    search.allowance = allowance;
+    return search;
+  }
+
+  long long countBeyond(const Allowance& allowance) const { return countWrong(beyond(allowance)); }
+
+  static long long countWrong(const Search& search) {
+    long long wrong = 0;
+    for (long long index = 0; index < search.count; ++index)
+      wrong += isWrong(search, index) ? 1 : 0;
+    return wrong;
+  }
+
+  void takeSurvey(double scale) {
+    Search search = beyond(notableLean(tolerance_, search_.element));
+    search.scale = scale;
+    survey_ = {};
+    for (long long index = 0; index < search.count; ++index)
+      survey(search, index, survey_.summary, [this](int place) { ++survey_.sizes.counts[place]; });
+    survey_.rootMeanSquare = rootMeanSquareOf(survey_.summary, scale);
+  }
+
+  Tolerance tolerance_;
+  Bytes excused_;
+  Search search_ = {};
+  Survey survey_;
+  Allowances allowances_;
+  long long surelyWrong_ = 0;
+  long long doubtful_ = 0;
+  bool anyCancel_ = false;
+};
+
+}  // namespace kernelpad_layout

@@ -1,0 +1,276 @@
+#include "core/base/files.h"
+#include "core/report/phrases.h"
+#include "tests/support/lab.h"
+#include "tests/support/suite.h"
+
+namespace kernelpad {
+
+/// Which errors pass, and which pass only with a warning. It is the same on every device.
+class ToleranceChecks : public QObject {
+  Q_OBJECT
+
+ public:
+  explicit ToleranceChecks(const QString& deviceId) : lab_(deviceId) {}
+
+ private:
+  /// `got` and `wanted` give y[i] from `x`, an element of the inputs `a`, or from `a` and `b`.
+  static QString elementwise(const QString& type, const QString& input, const QString& got,
+                             const QString& wanted) {
+    static const QRegularExpression element(R"(\bx\b)");
+    const QString header = type == "half" ? "#include <cuda_fp16.h>" : "#include <cuda_bf16.h>";
+    const QString wide = type == "double" ? "double" : "float";
+    return QString(R"(%1
+      //> buffer %2 a[1024] = %3
+      //> buffer %2 b[1024] = %3
+      //> buffer %2 y[1024]
+      //> launch k<<<4, 256>>>(a, b, y)
+      //> expect y = %5
+      template <class Sum, class T> __device__ Sum dot(const T* a, const T* b, int i, int n) {
+        Sum sum = 0;
+        for (int k = 0; k < n; ++k) sum += Sum(a[(i + k) % 1024]) * Sum(b[k]);
+        return sum;
+      }
+      __global__ void k(const %2* a, const %2* b, %2* y) {
+        int i = blockIdx.x * 256 + threadIdx.x;
+        y[i] = %4;
+      })")
+        .arg(type.contains("half") || type.contains("bfloat") ? header : QString(), type, input,
+             QString(got).replace(element, wide + "(a[i])"),
+             QString(wanted).replace(element, wide + "(a[i])"));
+  }
+
+  static QString caseText(const char* name) { return resource(QString("data/checks/") + name); }
+
+  static void addColumns() {
+    QTest::addColumn<QString>("text");
+    QTest::addColumn<Verdict>("verdict");
+    QTest::addColumn<QString>("warning");
+  }
+
+  static void row(const char* name, const QString& text, Verdict verdict,
+                  const char* warning = "") {
+    QTest::newRow(name) << text << verdict << QString(warning);
+  }
+
+  void judge() {
+    QFETCH(QString, text);
+    QFETCH(Verdict, verdict);
+    QFETCH(QString, warning);
+    const VariantResult result = lab_.runOne(text);
+    VERIFY_VERDICT(result, verdict);
+    QVERIFY2(result.faults.size() == (warning.isEmpty() ? 0 : 1),
+             qPrintable(test::describe(result)));
+    VERIFY_CONTAINS(result.faults.value(0).message, warning);
+    QVERIFY(result.checks.first().largestError.has_value());
+  }
+
+  test::Lab lab_;
+
+ private slots:
+  void initTestCase() {
+    if (!lab_.available()) QSKIP("This machine has no GPU.");
+  }
+
+  void hugeValuesHideNoError_data() {
+    addColumns();
+    const auto wrong = [](const char* name, const QString& text) {
+      row(name, text, Verdict::Wrong);
+    };
+    wrong("masked scores", caseText("masked_scores.cu"));
+    wrong("tail of exp", caseText("tol_exp_tail.cu"));
+    for (const char* mask : {"-1e9f", "-FLT_MAX", "-1e4f", "-1000.f"}) {
+      wrong(mask, elementwise("float", "normal(0, 1)", QString("i % 2 ? %1 : x * 0.126f").arg(mask),
+                              QString("i % 2 ? %1 : x * 0.125f").arg(mask)));
+    }
+    wrong("one left unmasked",
+          elementwise("float", "normal(0, 1)", "i ? -1e9f : -x", "i ? -1e9f : x"));
+    wrong("mask of zeros", elementwise("float", "1", "i % 2 ? -1e9f : 1", "i % 2 ? -1e9f : 0"));
+    wrong("mask of integers",
+          elementwise("float", "1", "i % 2 ? -1e9f : i * 0.01f", "i % 2 ? -1e9f : i * -0.01f"));
+    wrong("half mask", elementwise("half", "normal(0, 1)", "i % 2 ? -65504.f : 1.1f * x",
+                                   "i % 2 ? -65504.f : x"));
+    wrong("bfloat mask", elementwise("__nv_bfloat16", "normal(0, 1)", "i % 2 ? -1e9f : 1.1f * x",
+                                     "i % 2 ? -1e9f : x"));
+    wrong("double mask",
+          elementwise("double", "normal(0, 1)", "i % 2 ? -1e300 : x + 1e-9", "i % 2 ? -1e300 : x"));
+    wrong("one outlier", elementwise("float", "uniform(1, 2)", "i == 9 ? 1e12f : 1.001f * x",
+                                     "i == 9 ? 1e12f : x"));
+    wrong("tiny beside an ordinary one", elementwise("float", "uniform(1e-7, 2e-7)",
+                                                     "i == 9 ? 900.f : 0.f", "i == 9 ? 900.f : x"));
+    wrong("half peak",
+          elementwise("half", "uniform(1e-4, 2e-4)", "i == 9 ? 0.9f : 0.f", "i == 9 ? 0.9f : x"));
+    wrong("large values differ too",
+          elementwise("float", "uniform(0, 25)", "x < 1 ? 1 + x : exp2f(x * 1.442695f)",
+                      "exp(double(x))"));
+    wrong("a flag that shaking flips",
+          elementwise("float", "i % 2 + 2", "x == 2 ? 5.f : -1e9f", "x == 2 ? 7.f : -1e9f"));
+    wrong("an index that shaking moves",
+          elementwise("float", "i % 64 + 2", "i % 2 ? -1e9f : int(x) + 1.f", "i % 2 ? -1e9f : x"));
+  }
+
+  void hugeValuesHideNoError() { judge(); }
+
+  void honestRoundingPasses_data() {
+    addColumns();
+    const auto correct = [](const char* name, const QString& text) {
+      row(name, text, Verdict::Correct);
+    };
+    correct("spectrum", caseText("spectrum.cu"));
+    correct("constant filter", caseText("constant_filter.cu"));
+    correct("masked scores",
+            caseText("masked_scores.cu").replace("-s[r * 64 + c]", "s[r * 64 + c] / 8.000001f"));
+    correct("long sums", elementwise("float", "uniform(0, 1)", "dot<float>(a, b, i, 1024)",
+                                     "dot<double>(a, b, i, 1024)"));
+    correct("products that cancel",
+            elementwise("float", "normal(0, 100)", "dot<float>(a, b, i, 256)",
+                        "dot<double>(a, b, i, 256)"));
+    correct("half products", elementwise("half", "normal(0, 1)", "dot<half>(a, b, i, 16)",
+                                         "dot<float>(a, b, i, 16)"));
+    correct("half sums", elementwise("half", "uniform(0, 1)", "dot<float>(a, b, i, 256)",
+                                     "dot<double>(a, b, i, 256)"));
+    correct("differences of near values",
+            elementwise("float", "uniform(1e4, 2e4)", "i % 8 ? __fmul_rn(x, 0.1f) - x / 10 : x",
+                        "i % 8 ? double(x) * 0.1f - x / 10.0 : x"));
+    correct("1 - cos", elementwise("float", "uniform(0, 1)", "1 - cosf(x)", "1 - cos(double(x))"));
+    correct("slope of tanh", elementwise("float", "uniform(-10, 10)", "1 - tanhf(x) * tanhf(x)",
+                                         "1 / (cosh(double(x)) * cosh(double(x)))"));
+    correct("gelu", elementwise("float", "normal(-2, 3)", "0.5f * x * (1 + erff(x * 0.70710678f))",
+                                "0.5 * x * erfc(x * -M_SQRT1_2)"));
+    correct("twiddles",
+            elementwise("float", "1", "sinf(float(M_PI) * (i % 8) / 2)", "sinpi(i % 8 / 2.0)"));
+    correct("fast exp", elementwise("float", "uniform(0, 10)", "__expf(x)", "exp(double(x))"));
+    correct("a rounded constant",
+            elementwise("half", "uniform(1, 2)", "a[i] * half(0.1f)", "x * 0.1f"));
+    correct("one sum for all",
+            elementwise("float", "uniform(0, 1)", "x / dot<float>(a, b, 0, 1024)",
+                        "x / dot<double>(a, b, 0, 1024)"));
+  }
+
+  void honestRoundingPasses() { judge(); }
+
+  void warnsOfWhatAPassHides_data() {
+    addColumns();
+    const auto warned = [](const char* name, const QString& text, const char* words) {
+      row(name, text, Verdict::Correct, words);
+    };
+    const QString offByOne = caseText("tol_half_off_by_one.cu");
+    warned("a missing term", offByOne, "too low");
+    warned("a missing term in bfloat",
+           elementwise("__nv_bfloat16", "uniform(0, 1)", "dot<float>(a, b, i, 127)",
+                       "dot<float>(a, b, i, 128) within 2e-2"),
+           "too low");
+    warned("a wrong constant", elementwise("float", "normal(0, 1)", "x * 1.000008f", "x"),
+           "too far from 0");
+    warned("a lean under rtol", elementwise("float", "uniform(1, 2)", "x * 1.004f", "x rtol 1e-2"),
+           "too high");
+    warned("within and a mask",
+           caseText("masked_scores.cu").replace("0.125f\n", "0.125f within 1e-3\n"),
+           "hides errors");
+    warned("within 1", elementwise("float", "uniform(1, 2)", "x", "x within 1"), "too loose");
+    warned("a large atol", elementwise("float", "uniform(0, 1e-3)", "0", "x atol 1e-2"),
+           "too loose");
+    row("within and terms that cancel",
+        caseText("spectrum.cu").replace("exact(x, i)", "exact(x, i) within 1e-5"),
+        Verdict::Correct);
+  }
+
+  void warnsOfWhatAPassHides() { judge(); }
+
+  void followsNumPy_data() {
+    addColumns();
+    const auto both = [](const char* type, const char* input, const char* passing,
+                         const char* failing, const char* wanted) {
+      const QByteArray name = QByteArray(type) + ' ' + wanted;
+      const auto once = [&](const char* got) {
+        return elementwise(type, input, QString("i == 7 ? decltype(+a[0])(%1) : a[i]").arg(got),
+                           wanted);
+      };
+      row(name + " passes", once(passing), Verdict::Correct);
+      row(name + " fails", once(failing), Verdict::Wrong);
+    };
+    both("float", "8", "9", "9.001f", "x rtol 0.125");
+    both("float", "8", "7.5f", "7.499f", "x atol 0.5");
+    both("float", "-8", "-9.5f", "-9.501f", "x atol 0.5 rtol 0.125");
+    both("float", "0", "-0.0f", "1e-30f", "x rtol 0.125");
+    both("float", "8", "8", "NAN", "x rtol=1e-3, atol=1e-3");
+    both("float", "1", "1 - 0x2p-24f", "1 + 0x3p-23f", "x ulps 2");
+    both("double", "0x1p-1074", "-0x1p-1074", "-0x2p-1074", "x ulps 2");
+    both("half", "1", "1 + 0x1p-10f", "1 + 0x2p-10f", "x ulps 1");
+    both("unsigned char", "255", "254", "0", "a[i] atol 1");
+    both("long long", "-(1LL << 60)", "a[i] - 2", "a[i] + 3", "a[i] ulps 2");
+    const QString sum = caseText("cancelling_sum_small.cu");
+    row("a sum that cancels", QString(sum).replace("0 within 1", "0 atol 1e-3"), Verdict::Correct);
+  }
+
+  void followsNumPy() { judge(); }
+
+  void refusesANegativeTolerance() {
+    const VariantResult result = lab_.runOne(elementwise("float", "1", "x", "x atol -1"));
+    VERIFY_VERDICT(result, Verdict::Fault);
+    VERIFY_CONTAINS(result.faults.first().message, "The tolerance is -1");
+  }
+
+  void givesTheLargestError() {
+    const auto largest = [&](const char* type, const char* got, const char* wanted) {
+      return lab_.runOne(elementwise(type, "i", got, wanted))
+          .checks.value(0)
+          .largestError.value_or(LargestError{-1});
+    };
+    QCOMPARE(largest("float", "x + (i == 800 || i == 900 ? 2 : i == 3)", "x atol 2").fields(),
+             LargestError(800, "802", "800", 2, 0.0025).fields());
+    QCOMPARE(largest("float", "x", "x").fields(), LargestError(0, "0", "0", 0, 0).fields());
+    QCOMPARE(largest("int", "i ? i : -4", "i").fields(), LargestError(0, "-4", "0", 4).fields());
+    QCOMPARE(largest("float", "i == 5 ? NAN : 2 * x", "x").fields(),
+             LargestError(5, "nan", "5").fields());
+  }
+
+  void leavesTheBuffersAsTheUnshakenRunDid() {
+    const QString text = caseText("spectrum.cu");
+    const auto contents = [&](const RunResult& run, const char* buffer) {
+      return await<Result<BufferAnswer>>([&](const auto& done) {
+               lab_.devices.examine(protocol::Kind::View, run,
+                                    {"default",
+                                     buffer,
+                                     BufferQuery::Form::Texts,
+                                     Layer::Got,
+                                     {.stride = 128, .columns = 128}},
+                                    done);
+             })
+          .value();
+    };
+    const RunResult plain = lab_.run(QString(text).replace("exact(x, i)", "exact(x, i) atol 1"));
+    const QStringList wanted = contents(plain, "x").got + contents(plain, "re").got;
+    const RunResult shaken = lab_.run(text);
+    QVERIFY(shaken.variants.value(0).checks.value(0).cancellingCount > 0);
+    QCOMPARE(contents(shaken, "x").got + contents(shaken, "re").got, wanted);
+    QCOMPARE(contents(shaken, "re").marks, QByteArray(128, '\0'));
+  }
+
+  void blamesNoFaultOfAShakenRunOnTheVariant() {
+    const VariantResult result = lab_.runOne(
+        elementwise("float", "3", "(assert(x == 3), i % 2 ? -1e9f : x)", "i % 2 ? -1e9f : -x"));
+    VERIFY_VERDICT(result, Verdict::Wrong);
+    VERIFY_CONTAINS(result.notes.join(' '), "slightly changed inputs");
+  }
+};
+
+class SimulatedToleranceTest : public ToleranceChecks {
+  Q_OBJECT
+
+ public:
+  SimulatedToleranceTest() : ToleranceChecks("sim") {}
+};
+
+class GpuToleranceTest : public ToleranceChecks {
+  Q_OBJECT
+
+ public:
+  GpuToleranceTest() : ToleranceChecks("0") {}
+};
+
+KERNELPAD_SUITE(SimulatedToleranceTest)
+KERNELPAD_SUITE(GpuToleranceTest)
+
+}  // namespace kernelpad
+
+#include "tolerance_test.moc"
