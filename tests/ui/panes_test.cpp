@@ -98,7 +98,7 @@ __global__ void scale(const float* x, float* y, int* calls, float by) {
     if (driver.document().result()->device.simulated) {
       driver.showPane("Counts");
       QVERIFY(driver.rows("Variants").last().endsWith("|256"));
-      VERIFY_CONTAINS(driver.rows("Counts by line").join('\n'), "|256 (248 collide)|");
+      VERIFY_CONTAINS(driver.rows("Counts by line").join('\n'), "|256|0");
     }
     driver.takePicture("warned");
 

@@ -26,11 +26,18 @@ Cell sectorsCell(qint64 sectors, qint64 requests) {
 
 Cell atomicsCell(const Counts& counts) {
   if (counts.atomicCollisions == 0) return countCell(counts.atomics);
-  return {QString("%1 (%2 collide)")
-              .arg(units::count(counts.atomics), units::count(counts.atomicCollisions)),
-          Colour::Warning,
-          {},
-          phrases::collisions(counts)};
+  return {units::count(counts.atomics), Colour::Warning, {}, phrases::collisions(counts)};
+}
+
+/// Makes room for the source, where there are more columns than usual.
+void dropColumnsOfZeros(QList<Column>& columns, QList<Row>& rows) {
+  constexpr qsizetype kFirstCount = 2;
+  for (qsizetype column = columns.size() - 1; column >= kFirstCount; --column) {
+    if (std::ranges::any_of(rows, [column](const Row& row) { return row[column].text != "0"; }))
+      continue;
+    columns.removeAt(column);
+    for (Row& row : rows) row.removeAt(column);
+  }
 }
 
 Row rowOf(const LineCounts& line, const QString& source) {
@@ -85,6 +92,7 @@ void CountsPane::present(const VariantResult* variant, const Document& document)
                         {"Instr.", kNumber}};
   if (atomics) columns.append({"Atomics", kNumber});
   if (barriers) columns.append({"Barriers", kNumber});
+  if (atomics || barriers) dropColumnsOfZeros(columns, rows);
   table_->setContents(columns, rows);
 }
 
