@@ -67,12 +67,12 @@ class Ordering {
 
   bool synchronised(AccessRecord earlier, int thread) const;
 
+  std::array<Clock, kMaxWarps> ofWarps_{};
+  Clock released_{};
   u64 now_ = 1;
   u64 barrier_ = 1;
-  std::array<Clock, kMaxWarps> ofWarps_{};
   /// By thread, of the lanes of its warp. Empty until part of a warp synchronises.
   std::vector<Clock> ofLanes_;
-  Clock released_{};
   Causality causality_;
 };
 

@@ -39,6 +39,7 @@ struct Block {
   static void enter(Warp& warp, Frame& frame, Mask lanes);
   Moment moment() const { return {index, steps}; }
 
+  Ordering ordering;
   const Plan* plan;
   Effects* effects = nullptr;
   /// The plan's, if it watches this block.
@@ -61,7 +62,6 @@ struct Block {
   bool yielded = false;
   CycleSearch cycle;
 
-  Ordering ordering;
   SharedRaces races;
   /// Of each Copied byte of shared memory and the stacks, by its address and its thread.
   std::map<std::pair<u64, int>, Origin> origins;

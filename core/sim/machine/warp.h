@@ -74,16 +74,17 @@ struct Visit {
 };
 
 struct Warp {
+  std::array<Row, SpecialCount> specials{};
+  /// How many groups of asynchronous copies each lane has committed.
+  Row committedGroups{};
   int index = 0;
   /// The lanes that have not exited. Each is on exactly one path.
   Mask live = 0;
   std::vector<Path> paths;
   std::shared_ptr<Frame> kernelFrame;
-  std::array<Row, SpecialCount> specials{};
   Stacks stacks;
 
   std::array<std::vector<PendingCopy>, kLanes> copies;
-  Row committedGroups{};
   bool usedCopies = false;
 
   /// Hashes of what atomics and volatile loads saw, in this pass of a loop and in the last.
