@@ -21,7 +21,7 @@ MaybeBounds atCorners(const Bounds& a, const Bounds& b, const Operate& operate) 
 
 MaybeBounds remainderOf(const Bounds& a, const Bounds& b) {
   if (a.low < 0 || b.low < 1) return std::nullopt;
-  if (isOneValue(a) && isOneValue(b)) return atCorners(a, b, std::modulus<qint64>());
+  if (isOneValue(a) && isOneValue(b)) return atCorners(a, b, std::modulus<>());
   return Bounds{0, std::min(a.high, b.high - 1)};
 }
 
@@ -244,11 +244,11 @@ BoundedExpressions::Value BoundedExpressions::apply(Operation operation, const B
   const bool shifts = a.low >= 0 && b.low >= 0 && b.high < 32;
   switch (operation) {
     case BitOr:
-      return provided(exact, std::bit_or<qint64>());
+      return provided(exact, std::bit_or<>());
     case BitXor:
-      return provided(exact, std::bit_xor<qint64>());
+      return provided(exact, std::bit_xor<>());
     case BitAnd:
-      return provided(exact, std::bit_and<qint64>());
+      return provided(exact, std::bit_and<>());
     case Equal:
       return equalityOf(a, b);
     case Unequal:
@@ -266,13 +266,13 @@ BoundedExpressions::Value BoundedExpressions::apply(Operation operation, const B
     case ShiftRight:
       return provided(shifts, [](qint64 x, qint64 y) { return x >> y; });
     case Add:
-      return atCorners(a, b, std::plus<qint64>());
+      return atCorners(a, b, std::plus<>());
     case Subtract:
-      return atCorners(a, b, std::minus<qint64>());
+      return atCorners(a, b, std::minus<>());
     case Multiply:
-      return atCorners(a, b, std::multiplies<qint64>());
+      return atCorners(a, b, std::multiplies<>());
     case Divide:
-      return provided(b.isTrue(), std::divides<qint64>());
+      return provided(b.isTrue(), std::divides<>());
     case Remainder:
       return remainderOf(a, b);
     case Least:

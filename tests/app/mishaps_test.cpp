@@ -48,7 +48,7 @@ class MishapsTest : public QObject {
   void runsAFileOfAnyName_data() {
     QTest::addColumn<QString>("name");
     QTest::newRow("quote") << "my \"fast\" kernel";
-    QTest::newRow("backslash") << "a\\\"b\\";
+    QTest::newRow("backslash") << R"(a\"b\)";
     QTest::newRow("line end") << "a\nb\tc";
     QTest::newRow("spelt") << "é(U+0022)%1";
   }

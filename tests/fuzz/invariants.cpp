@@ -1,6 +1,7 @@
 #include "tests/fuzz/invariants.h"
 
-#include <QTemporaryFile>
+#include <QFile>
+#include <QTemporaryDir>
 
 #include "core/source/text_file.h"
 
@@ -47,9 +48,10 @@ QByteArray edited(const SourceFile& file, const Replacement& edit) {
 }
 
 QString fileHolding(const QByteArray& input) {
-  static QTemporaryFile file;
-  if (!file.open() || !file.seek(0) || file.write(input) != input.size() ||
-      !file.resize(input.size()))
+  static const QTemporaryDir folder;
+  // Opened by name each time, since a target that writes to the path replaces the file.
+  QFile file(folder.filePath("input"));
+  if (!folder.isValid() || !file.open(QIODevice::WriteOnly) || file.write(input) != input.size())
     qFatal("A temporary file cannot be written: %s", qPrintable(file.errorString()));
   return file.fileName();
 }

@@ -8,10 +8,10 @@ namespace {
 
 /// What the waiting lanes of a warp bring. They may be at different instructions.
 struct Meeting {
-  Mask waiting = 0;
+  Row values;
   std::array<Mask, kLanes> members;
   std::array<Collective, kLanes> kinds;
-  Row values;
+  Mask waiting = 0;
   Mask doubtful = 0;
   /// Only with doubtful lanes.
   std::unique_ptr<DoubtRow> doubts;

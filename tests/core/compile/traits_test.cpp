@@ -109,7 +109,7 @@ class TraitsTest : public QObject {
     row("LOOP d = exp(d); LOOP f = f * f + 1;", "does not show which precision");
     row("LOOP d += f = f * f + 1;", "does not show which precision");
     row("LOOP n ^= k * k; f = n;", "its integer arithmetic");
-    row("LOOP asm(\"fma.rn.f16x2 %0, %0, %0, %0;\" : \"+r\"(n)); f = n;", "its 16-bit arithmetic");
+    row(R"(LOOP asm("fma.rn.f16x2 %0, %0, %0, %0;" : "+r"(n)); f = n;)", "its 16-bit arithmetic");
     row("LOOP f = product(f);", "its tensor-core arithmetic");
   }
 

@@ -51,7 +51,7 @@ __global__ void second(int* o) {
 })");
   }
 
-  static void addFragments() {
+  static void addFragments(bool onGpu) {
     const QString product = R"(#include <mma.h>
 using namespace nvcuda;
 //> buffer half g[1024] = 1
@@ -82,9 +82,11 @@ __global__ void k(half* g, float* wide, float* o) {
     add("16, 16", "s + 4, 16", "16, wmma::mem_row", "8 bytes past a multiple of 16");
     add("16, 16", "s + 8, 24", "18, wmma::mem_row", "");
     add("16, 16", "g + 2, 18", "17, wmma::mem_col", "");
+    add("8, 32", "s, 16", "33, wmma::mem_row", "");
+    // A GPU does not stop at these. ptxas drops the stride's low bit, and uses the wrong elements.
+    if (onGpu) return;
     add("16, 16", "g, 17", "16, wmma::mem_row", "no multiple of 4");
     add("16, 16", "s, 16", "17, wmma::mem_row", "no multiple of 8");
-    add("8, 32", "s, 16", "33, wmma::mem_row", "");
     add("8, 32", "s, 16", "9, wmma::mem_col", "no multiple of 8");
   }
 
@@ -175,11 +177,11 @@ __global__ void k(const volatile double* x, int* o) {
 })");
   }
 
-  static void addRows() {
+  static void addRows(bool onGpu) {
     QTest::addColumn<QString>("text");
     QTest::addColumn<QString>("words");
     addSharedLayouts();
-    addFragments();
+    addFragments(onGpu);
     addLimits();
     addFusions();
   }
@@ -195,7 +197,7 @@ __global__ void k(const float* x,const float* y,float* o){ o[0]=x[0]*x[0]-y[0]*y
   Lab gpu_{"0"};
 
  private slots:
-  void holdsInTheSimulator_data() { addRows(); }
+  void holdsInTheSimulator_data() { addRows(false); }
   void holdsInTheSimulator() {
     QFETCH(QString, text);
     QFETCH(QString, words);
@@ -208,7 +210,7 @@ __global__ void k(const float* x,const float* y,float* o){ o[0]=x[0]*x[0]-y[0]*y
   void holdsOnAGpu_data() {
     if (!gpu_.available() || gpu_.device.capability < 80)
       QSKIP("This machine has no GPU of compute capability 8.0 or more.");
-    addRows();
+    addRows(true);
   }
   void holdsOnAGpu() {
     QFETCH(QString, text);
