@@ -140,6 +140,64 @@ class RacesTest : public QObject {
     VERIFY_CONTAINS(race->message, words);
   }
 
+  void warnsThoughTheResultIsRight_data() {
+    QTest::addColumn<QString>("words");
+    QTest::addColumn<QString>("text");
+    QTest::newRow("barrier for the grid") << "reads part[0]" << R"(
+//> let n = 1024
+//> buffer int x[n] = 1
+//> buffer int part[4] = 0
+//> buffer int total[1] = 0
+//> launch sum<<<4, 256>>>(x, part, total)
+//> expect total = n
+
+__global__ void sum(const int* x, int* part, int* total) {
+  __shared__ int s[256];
+  int t = threadIdx.x;
+  s[t] = x[blockIdx.x * 256 + t];
+  for (int h = 128; h > 0; h /= 2) {
+    __syncthreads();
+    if (t < h) s[t] += s[t + h];
+  }
+  if (t == 0) part[blockIdx.x] = s[0];
+  __syncthreads();
+  if (blockIdx.x == gridDim.x - 1 && t == 0)
+    total[0] = part[0] + part[1] + part[2] + part[3];
+})";
+    QTest::newRow("block atomic across blocks") << "not atomic between blocks" << R"(
+//> buffer int o[1] = 0
+//> launch k<<<4,32>>>(o)
+//> expect o = 128
+__global__ void k(int* o){ atomicAdd_block(o, 1); })";
+    QTest::newRow("inplace global one block") << "a[32]" << R"(
+//> buffer int a[65] = i
+//> launch k<<<1,64>>>(a)
+//> expect a = i < 64 ? i + 1 : 64
+__global__ void k(int* a){ a[threadIdx.x] = a[threadIdx.x + 1]; })";
+    QTest::newRow("plain store vs atomic") << "total[0] atomically" << R"(
+//> buffer int total[1] = 0
+//> launch k<<<2,32>>>(total)
+//> expect total = 64
+__global__ void k(int* total){
+  if (blockIdx.x == 0 && threadIdx.x == 0) *total = 0;
+  __syncthreads();
+  atomicAdd(total, 1);
+})";
+    QTest::newRow("volatile ww") << "writes o[0]" << R"(
+//> buffer int o[1] = 0
+//> launch k<<<2,1>>>(o)
+__global__ void k(volatile int* o){ *o = blockIdx.x + 1; })";
+  }
+  void warnsThoughTheResultIsRight() {
+    QFETCH(QString, words);
+    QFETCH(QString, text);
+    const VariantResult result = lab_.runOne(text);
+    QVERIFY2(!result.failed() && !result.faults.isEmpty(), qPrintable(describe(result)));
+    const Fault& race = result.faults.first();
+    QVERIFY(race.kind == Fault::Kind::Race && race.warning && race.line && race.otherLine);
+    VERIFY_CONTAINS(race.message, words);
+  }
+
   void raisesNoAlarm_data() {
     QTest::addColumn<QString>("body");
     const auto row = [](const char* name, const QString& body) { QTest::newRow(name) << body; };
