@@ -10,8 +10,9 @@ namespace kernelpad::test {
 class LimitsTest : public QObject {
   Q_OBJECT
 
+  /// Days of work, so that no host is fast enough to put it near a limit.
   static constexpr const char* kHuge = R"(
-//> let side = 1 << 15
+//> let side = 1LL << 19
 //> let n = side * side
 //> buffer float x[256] = 1
 //> launch k<<<n / 256, 256>>>(x)
