@@ -6,6 +6,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS core/base/version
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/installer/cmake)
 include(BuildSettings)
+include(Folders)
 include(CTest)
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Sql Widgets Svg Test)

@@ -10,7 +10,7 @@ kernelpad_library(kp_test_main SOURCES support/suite.cpp PUBLIC Qt6::Test kp_bas
 kernelpad_library(kp_test_support
   PRECOMPILED kp_test_headers
   SOURCES support/lab.cpp support/processes.cpp support/property.cpp
-  PUBLIC kp_report kp_test_main kp_worker_client rapidcheck)
+  PUBLIC kp_report kp_test_main kp_jobs rapidcheck)
 add_dependencies(kp_test_support kpad)
 
 # Where bootstrap puts an NVRTC of each major version.

@@ -109,7 +109,7 @@ kernelpad_library(kp_ui
     window/page_rail.cpp
     window/status_line.cpp
     window/tab_order.cpp
-  PUBLIC kp_assembly kp_history kp_report kp_ui_dependencies kp_worker_client)
+  PUBLIC kp_assembly kp_jobs kp_report kp_storage kp_ui_dependencies)
 set_target_properties(kp_ui PROPERTIES AUTOMOC ON)
 
 file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)

@@ -2,7 +2,7 @@
 
 #include "app/kpad/source_options.h"
 #include "core/hardware/occupancy.h"
-#include "core/run/request.h"
+#include "core/model/request.h"
 
 /// Each command returns its exit code.
 namespace kernelpad::cli {

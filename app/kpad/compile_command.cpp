@@ -3,10 +3,10 @@
 #include "app/kpad/terminal.h"
 #include "core/base/files.h"
 #include "core/base/units.h"
-#include "core/compile/disassembler.h"
+#include "core/engine/compile/disassembler.h"
+#include "core/jobs/await.h"
 #include "core/report/json.h"
 #include "core/report/phrases.h"
-#include "core/worker/await.h"
 
 namespace kernelpad::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include "app/kpad/commands.h"
 #include "app/kpad/terminal.h"
+#include "core/hardware/sim_info.h"
+#include "core/jobs/await.h"
 #include "core/report/hardware_json.h"
-#include "core/sim/sim_info.h"
-#include "core/worker/await.h"
 
 namespace kernelpad::cli {
 namespace {

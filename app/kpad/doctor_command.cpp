@@ -1,7 +1,7 @@
 #include "app/kpad/commands.h"
 #include "app/kpad/terminal.h"
+#include "core/jobs/await.h"
 #include "core/report/json.h"
-#include "core/worker/await.h"
 
 namespace kernelpad::cli {
 

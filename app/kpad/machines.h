@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/worker/remote/link.h"
+#include "core/ipc/link.h"
 
 namespace kernelpad::cli {
 

@@ -8,8 +8,8 @@
 #include "app/kpad/machines.h"
 #include "app/kpad/terminal.h"
 #include "core/base/version.h"
+#include "core/engine/servers/servers.h"
 #include "core/report/json.h"
-#include "core/worker/servers.h"
 
 namespace kernelpad::cli {
 namespace {

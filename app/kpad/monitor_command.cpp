@@ -3,11 +3,11 @@
 
 #include "app/kpad/commands.h"
 #include "app/kpad/terminal.h"
-#include "core/monitor/recording.h"
+#include "core/ipc/link.h"
+#include "core/jobs/await.h"
 #include "core/report/hardware_json.h"
 #include "core/report/reading_text.h"
-#include "core/worker/await.h"
-#include "core/worker/remote/link.h"
+#include "core/storage/recording.h"
 
 namespace kernelpad::cli {
 namespace {

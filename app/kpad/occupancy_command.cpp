@@ -1,10 +1,11 @@
 #include "app/kpad/commands.h"
 #include "app/kpad/terminal.h"
 #include "core/base/units.h"
+#include "core/hardware/toolchain.h"
+#include "core/jobs/await.h"
 #include "core/report/architecture_text.h"
 #include "core/report/hardware_json.h"
 #include "core/report/json.h"
-#include "core/worker/await.h"
 
 namespace kernelpad::cli {
 namespace {

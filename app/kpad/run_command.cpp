@@ -2,12 +2,12 @@
 #include "app/kpad/run_follow_up.h"
 #include "app/kpad/run_text.h"
 #include "app/kpad/terminal.h"
+#include "core/jobs/await.h"
+#include "core/model/blame.h"
 #include "core/report/json.h"
 #include "core/report/phrases.h"
-#include "core/report/stored_run.h"
-#include "core/run/blame.h"
-#include "core/store/ceilings_store.h"
-#include "core/worker/await.h"
+#include "core/storage/ceilings_store.h"
+#include "core/storage/stored_run.h"
 
 namespace kernelpad::cli {
 namespace {

@@ -2,11 +2,11 @@
 
 #include "app/kpad/terminal.h"
 #include "core/base/units.h"
+#include "core/jobs/await.h"
+#include "core/jobs/buffer_saving.h"
+#include "core/jobs/tool_client.h"
 #include "core/report/exports.h"
 #include "core/source/input_files.h"
-#include "core/worker/await.h"
-#include "core/worker/buffer_saving.h"
-#include "core/worker/tool_client.h"
 
 namespace kernelpad::cli {
 

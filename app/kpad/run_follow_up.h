@@ -2,7 +2,7 @@
 
 #include "app/kpad/commands.h"
 #include "core/report/run_report.h"
-#include "core/report/stored_run.h"
+#include "core/storage/stored_run.h"
 
 /// What `kpad run` does beside running: the flags that write files, and those that call tools.
 namespace kernelpad::cli {

@@ -3,10 +3,10 @@
 #include <QFileInfo>
 
 #include "app/kpad/terminal.h"
-#include "core/sim/sim_info.h"
+#include "core/hardware/sim_info.h"
+#include "core/jobs/await.h"
 #include "core/source/input_files.h"
 #include "core/source/text_file.h"
-#include "core/worker/await.h"
 
 namespace kernelpad::cli {
 

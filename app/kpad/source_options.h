@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/base/protected_files.h"
-#include "core/compile/compilation.h"
-#include "core/worker/device_client.h"
+#include "core/jobs/device_client.h"
+#include "core/model/compilation.h"
 
 namespace kernelpad::cli {
 

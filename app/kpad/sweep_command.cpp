@@ -4,12 +4,12 @@
 #include "app/kpad/sweep_devices.h"
 #include "app/kpad/terminal.h"
 #include "core/base/units.h"
+#include "core/jobs/await.h"
+#include "core/jobs/sweep_client.h"
 #include "core/report/exports.h"
 #include "core/report/json.h"
 #include "core/report/phrases.h"
 #include "core/report/sweep_text.h"
-#include "core/worker/await.h"
-#include "core/worker/sweep_client.h"
 
 namespace kernelpad::cli {
 namespace {

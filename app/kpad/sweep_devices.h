@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "core/worker/device_client.h"
+#include "core/jobs/device_client.h"
 
 namespace kernelpad::cli {
 

@@ -6,7 +6,7 @@
 #include <cstdio>
 
 #include "core/base/problem.h"
-#include "core/source/diagnostic.h"
+#include "core/model/diagnostic.h"
 
 /// Writing for people and for scripts. Colour and progress appear only on a terminal.
 namespace kernelpad::cli {

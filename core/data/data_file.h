@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/problem.h"
-#include "core/data/elements.h"
+#include "core/model/elements.h"
 
 namespace kernelpad {
 

@@ -3,7 +3,7 @@
 #include <QIODevice>
 
 #include "core/base/problem.h"
-#include "core/data/elements.h"
+#include "core/model/elements.h"
 
 /// NumPy's .npy files, versions 1.0 to 3.0.
 namespace kernelpad::npy {

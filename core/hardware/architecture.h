@@ -3,7 +3,7 @@
 #include <span>
 
 #include "core/base/problem.h"
-#include "core/hardware/device_info.h"
+#include "core/model/device_info.h"
 
 namespace kernelpad {
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/hardware/device_info.h"
+#include "core/model/device_info.h"
 
 namespace kernelpad {
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "core/hardware/survey.h"
+#include "core/model/survey.h"
 
 namespace kernelpad {
 namespace {

@@ -4,7 +4,7 @@
 #include "core/base/units.h"
 #include "core/hardware/architecture.h"
 #include "core/report/reading_text.h"
-#include "core/store/ceilings_store.h"
+#include "core/storage/ceilings_store.h"
 
 namespace kernelpad {
 namespace {

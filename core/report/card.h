@@ -3,7 +3,7 @@
 #include <QJsonValue>
 
 #include "core/hardware/ceilings.h"
-#include "core/monitor/sample.h"
+#include "core/model/sample.h"
 #include "core/report/phrases.h"
 
 namespace kernelpad {

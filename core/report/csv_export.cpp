@@ -1,8 +1,8 @@
 #include "core/base/csv.h"
+#include "core/model/statistics.h"
 #include "core/report/exports.h"
 #include "core/report/phrases.h"
 #include "core/report/sweep_text.h"
-#include "core/run/statistics.h"
 
 namespace kernelpad {
 namespace {

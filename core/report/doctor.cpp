@@ -1,7 +1,7 @@
 #include "core/report/doctor.h"
 
 #include "core/base/units.h"
-#include "core/hardware/target.h"
+#include "core/hardware/toolchain.h"
 
 namespace kernelpad {
 namespace {

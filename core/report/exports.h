@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/analysis/sweep.h"
 #include "core/report/run_report.h"
-#include "core/sweep/sweep.h"
 
 /// Results as files for spreadsheets and browsers.
 namespace kernelpad {

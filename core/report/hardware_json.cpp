@@ -2,9 +2,9 @@
 
 #include <QDateTime>
 
-#include "core/report/json_values.h"
+#include "core/base/json_values.h"
 #include "core/report/reading_text.h"
-#include "core/store/ceilings_store.h"
+#include "core/storage/ceilings_store.h"
 
 namespace kernelpad::json {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <QJsonObject>
 
+#include "core/analysis/launch_occupancy.h"
 #include "core/report/card.h"
-#include "core/report/launch_occupancy.h"
 
 /// The JSON of the commands that describe hardware. json.h's promise holds for it too.
 namespace kernelpad::json {

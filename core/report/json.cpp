@@ -2,12 +2,12 @@
 
 #include <cmath>
 
+#include "core/base/json_values.h"
+#include "core/model/statistics.h"
 #include "core/report/hardware_json.h"
-#include "core/report/json_values.h"
 #include "core/report/phrases.h"
 #include "core/report/reading_text.h"
 #include "core/report/sweep_text.h"
-#include "core/run/statistics.h"
 #include "core/source/lesson_text.h"
 
 namespace kernelpad::json {

@@ -3,10 +3,10 @@
 #include <QJsonArray>
 #include <QJsonObject>
 
-#include "core/compile/compilation.h"
+#include "core/analysis/sweep.h"
+#include "core/model/compilation.h"
 #include "core/report/doctor.h"
 #include "core/report/run_report.h"
-#include "core/sweep/sweep.h"
 
 /// The JSON that kpad prints. Its fields are a promise to scripts: add to them, never change them.
 namespace kernelpad::json {

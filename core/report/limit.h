@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/analysis/launch_occupancy.h"
 #include "core/hardware/ceilings.h"
-#include "core/report/launch_occupancy.h"
-#include "core/run/result.h"
+#include "core/model/result.h"
 
 /// How far a variant is from what its card can do, and what holds it back.
 namespace kernelpad {

@@ -1,8 +1,8 @@
 #include "core/report/phrases.h"
 
 #include "core/base/units.h"
+#include "core/model/statistics.h"
 #include "core/report/reading_text.h"
-#include "core/run/statistics.h"
 
 namespace kernelpad::phrases {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/compile/compilation.h"
-#include "core/run/result.h"
+#include "core/model/compilation.h"
+#include "core/model/result.h"
 
 /// The words for results, which the window and the command line share.
 namespace kernelpad::phrases {

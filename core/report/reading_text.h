@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/monitor/sample.h"
+#include "core/model/sample.h"
 
 /// The words for a monitor's readings.
 namespace kernelpad::phrases {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/sweep/sweep.h"
+#include "core/analysis/sweep.h"
 
 /// The words for sweeps, which the window and the command line share.
 namespace kernelpad::phrases {

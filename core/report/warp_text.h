@@ -2,8 +2,8 @@
 
 #include <QHash>
 
-#include "core/run/buffer_query.h"
-#include "core/run/warp_trace.h"
+#include "core/model/buffer_query.h"
+#include "core/model/warp_trace.h"
 #include "core/source/source_file.h"
 
 /// A warp's steps as sectors, banks and words.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/base/counts.h"
+#include "core/model/counts.h"
 #include "core/source/directive_lines.h"
 #include "core/source/experiment.h"
 #include "core/source/tolerance_words.h"

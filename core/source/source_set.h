@@ -7,8 +7,8 @@
 #include <deque>
 
 #include "core/base/files.h"
+#include "core/model/header_text.h"
 #include "core/source/declarations.h"
-#include "core/source/header_text.h"
 #include "core/source/kernel_scanner.h"
 
 namespace kernelpad {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/model/term.h"
 #include "core/source/experiment.h"
 #include "core/source/source_set.h"
-#include "core/source/term.h"
 
 namespace kernelpad {
 

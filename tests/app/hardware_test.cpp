@@ -1,6 +1,6 @@
 #include <QJsonDocument>
 
-#include "core/monitor/recording.h"
+#include "core/storage/recording.h"
 #include "tests/app/kpad_process.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"

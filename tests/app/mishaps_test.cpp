@@ -4,7 +4,7 @@
 
 #include "core/base/compiled_name.h"
 #include "core/base/files.h"
-#include "core/worker/local_stream.h"
+#include "core/ipc/local_stream.h"
 #include "tests/app/kpad_process.h"
 #include "tests/support/lab.h"
 #include "tests/support/property.h"

@@ -1,5 +1,5 @@
 #include "core/data/npy.h"
-#include "core/worker/local_stream.h"
+#include "core/ipc/local_stream.h"
 #include "tests/app/kpad_process.h"
 #include "tests/support/lab.h"
 #include "tests/support/scratch_files.h"

@@ -3,10 +3,10 @@
 #include <QTest>
 
 #include "core/data/npy.h"
+#include "core/ipc/link.h"
+#include "core/jobs/sweep_client.h"
 #include "core/report/exports.h"
 #include "core/report/json.h"
-#include "core/worker/remote/link.h"
-#include "core/worker/sweep_client.h"
 #include "tests/app/experiments.h"
 #include "tests/app/kpad_process.h"
 #include "tests/support/lab.h"

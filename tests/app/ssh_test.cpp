@@ -1,8 +1,8 @@
 #include <QJsonArray>
 #include <QTest>
 
-#include "core/worker/remote/link.h"
-#include "core/worker/sweep_client.h"
+#include "core/ipc/link.h"
+#include "core/jobs/sweep_client.h"
 #include "tests/app/experiments.h"
 #include "tests/app/kpad_process.h"
 #include "tests/app/ssh_server.h"

@@ -5,10 +5,10 @@ foreach(program comparison_bench editing_bench latency_bench monitor_bench soak_
   set_property(GLOBAL APPEND PROPERTY KERNELPAD_TEST_PROGRAMS ${program})
 endforeach()
 
-target_link_libraries(editing_bench PRIVATE kp_cuda)
+target_link_libraries(editing_bench PRIVATE kp_engine_cuda)
 
 add_executable(simulator_bench simulator_bench.cpp)
 # It times scalar C++ of its own.
 target_compile_options(simulator_bench PRIVATE -O2)
-target_link_libraries(simulator_bench PRIVATE kp_compile kp_results kp_sim)
+target_link_libraries(simulator_bench PRIVATE kp_engine_compile kp_model kp_engine_sim)
 set_property(GLOBAL APPEND PROPERTY KERNELPAD_TEST_PROGRAMS simulator_bench)

@@ -6,7 +6,7 @@
 
 #include <cstdio>
 
-#include "core/run/statistics.h"
+#include "core/model/statistics.h"
 #include "tests/support/lab.h"
 
 namespace kernelpad::test {

@@ -5,8 +5,8 @@
 #include <QJsonObject>
 #include <QTest>
 
-#include "core/cuda/nvrtc.h"
-#include "core/run/statistics.h"
+#include "core/engine/cuda/nvrtc.h"
+#include "core/model/statistics.h"
 #include "tests/bench/stopwatch.h"
 #include "tests/ui/window_driver.h"
 

@@ -5,7 +5,7 @@
 #include <QJsonObject>
 #include <QTest>
 
-#include "core/run/statistics.h"
+#include "core/model/statistics.h"
 #include "tests/bench/stopwatch.h"
 #include "tests/ui/window_driver.h"
 

@@ -12,7 +12,7 @@
 #include <ctime>
 
 #include "core/base/files.h"
-#include "core/run/statistics.h"
+#include "core/model/statistics.h"
 #include "tests/bench/stopwatch.h"
 #include "tests/ui/window_driver.h"
 #include "ui/monitor/timeline.h"

@@ -7,10 +7,10 @@
 
 #include <cstdio>
 
-#include "core/compile/compiler.h"
-#include "core/run/own_launch.h"
-#include "core/run/statistics.h"
-#include "core/sim/sim_device.h"
+#include "core/engine/compile/compiler.h"
+#include "core/engine/device/own_launch.h"
+#include "core/engine/sim/sim_device.h"
+#include "core/model/statistics.h"
 #include "tests/bench/stopwatch.h"
 
 namespace kernelpad::test {

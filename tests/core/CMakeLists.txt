@@ -42,7 +42,7 @@ kernelpad_tests(core_tests
     source/text_file_test.cpp
     store/store_test.cpp
     worker/worker_test.cpp
-  LIBRARIES kp_compile kp_history kp_run kp_sim kp_test_support)
+  LIBRARIES kp_engine_compile kp_engine_execute kp_engine_sim kp_test_support)
 target_precompile_headers(core_tests REUSE_FROM kp_test_headers)
 
 set(folder ${PROJECT_SOURCE_DIR}/tests/data)

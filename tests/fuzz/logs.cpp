@@ -1,6 +1,6 @@
-#include "core/compile/compiler_log.h"
-#include "core/compile/log_mapper.h"
-#include "core/run/sanitizer_log.h"
+#include "core/analysis/sanitizer_log.h"
+#include "core/engine/compile/compiler_log.h"
+#include "core/engine/compile/log_mapper.h"
 #include "tests/fuzz/invariants.h"
 #include "tests/fuzz/targets.h"
 

@@ -1,4 +1,4 @@
-#include "core/sim/sim_module.h"
+#include "core/engine/sim/sim_module.h"
 #include "tests/fuzz/invariants.h"
 #include "tests/fuzz/targets.h"
 

@@ -1,4 +1,4 @@
-#include "core/monitor/recording.h"
+#include "core/storage/recording.h"
 
 #include <cmath>
 

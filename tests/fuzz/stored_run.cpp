@@ -1,4 +1,4 @@
-#include "core/report/stored_run.h"
+#include "core/storage/stored_run.h"
 
 #include <cmath>
 

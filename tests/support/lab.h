@@ -2,7 +2,7 @@
 
 #include <QTemporaryDir>
 
-#include "core/worker/await.h"
+#include "core/jobs/await.h"
 #include "tests/support/processes.h"
 
 namespace kernelpad::test {

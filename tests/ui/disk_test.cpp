@@ -2,7 +2,7 @@
 #include <QPushButton>
 #include <QTest>
 
-#include "core/store/data_folder.h"
+#include "core/storage/data_folder.h"
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
 

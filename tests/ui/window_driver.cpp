@@ -7,7 +7,7 @@
 #include <QSettings>
 #include <QTest>
 
-#include "core/store/data_folder.h"
+#include "core/storage/data_folder.h"
 
 namespace kernelpad::test {
 

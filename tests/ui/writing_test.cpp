@@ -2,7 +2,7 @@
 #include <QSettings>
 #include <QStatusBar>
 
-#include "core/store/data_folder.h"
+#include "core/storage/data_folder.h"
 #include "tests/app/experiments.h"
 #include "tests/support/scratch_files.h"
 #include "tests/support/suite.h"

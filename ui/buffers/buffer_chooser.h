@@ -4,7 +4,7 @@
 #include <QSpinBox>
 #include <QToolButton>
 
-#include "core/run/result.h"
+#include "core/model/result.h"
 #include "ui/buffers/buffer_view.h"
 
 namespace kernelpad::ui {

@@ -3,7 +3,7 @@
 #include <QWidget>
 
 #include "core/base/problem.h"
-#include "core/run/buffer_query.h"
+#include "core/model/buffer_query.h"
 
 namespace kernelpad::ui {
 

@@ -4,8 +4,8 @@
 #include <QMenu>
 
 #include "core/base/units.h"
+#include "core/jobs/buffer_saving.h"
 #include "core/report/phrases.h"
-#include "core/worker/buffer_saving.h"
 #include "ui/buffers/chart_views.h"
 #include "ui/buffers/picture_saving.h"
 #include "ui/buffers/picture_view.h"

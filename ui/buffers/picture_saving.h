@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/worker/device_client.h"
+#include "core/jobs/device_client.h"
 #include "ui/buffers/cell_colours.h"
 
 namespace kernelpad::ui {

@@ -3,7 +3,7 @@
 #include <QComboBox>
 #include <QLineEdit>
 
-#include "core/worker/ceilings_client.h"
+#include "core/jobs/ceilings_client.h"
 #include "ui/devices/card_summary.h"
 #include "ui/playground/session.h"
 #include "ui/widgets/placeholder.h"

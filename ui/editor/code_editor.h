@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/compile/compilation.h"
+#include "core/model/compilation.h"
 #include "ui/editor/text_view.h"
 
 namespace kernelpad::ui {

@@ -3,7 +3,7 @@
 #include <QMap>
 #include <QPainter>
 
-#include "core/base/counts.h"
+#include "core/model/counts.h"
 
 namespace kernelpad::ui {
 

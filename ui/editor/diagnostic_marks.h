@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/source/diagnostic.h"
+#include "core/model/diagnostic.h"
 #include "ui/theme/theme.h"
 
 class QPainter;

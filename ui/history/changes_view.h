@@ -2,7 +2,7 @@
 
 #include <QPlainTextEdit>
 
-#include "core/history/run_record.h"
+#include "core/model/run_record.h"
 
 namespace kernelpad::ui {
 

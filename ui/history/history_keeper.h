@@ -2,8 +2,8 @@
 
 #include <QThreadPool>
 
-#include "core/history/run_history.h"
-#include "core/worker/compile_client.h"
+#include "core/ipc/compile_client.h"
+#include "core/storage/run_history.h"
 
 namespace kernelpad::ui {
 

@@ -2,7 +2,7 @@
 
 #include <QObject>
 
-#include "core/report/course.h"
+#include "core/storage/course.h"
 
 namespace kernelpad::ui {
 

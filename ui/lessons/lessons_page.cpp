@@ -6,7 +6,7 @@
 #include <QTextBlock>
 
 #include "core/base/units.h"
-#include "core/sim/sim_info.h"
+#include "core/hardware/sim_info.h"
 #include "ui/theme/flat_style.h"
 #include "ui/widgets/controls.h"
 

@@ -1,7 +1,7 @@
 #include "ui/machines/machine_roster.h"
 
+#include "core/hardware/sim_info.h"
 #include "core/report/phrases.h"
-#include "core/sim/sim_info.h"
 
 namespace kernelpad::ui {
 

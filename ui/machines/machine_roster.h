@@ -2,9 +2,9 @@
 
 #include <list>
 
+#include "core/ipc/link.h"
+#include "core/jobs/device_client.h"
 #include "core/report/card.h"
-#include "core/worker/device_client.h"
-#include "core/worker/remote/link.h"
 #include "ui/machines/machine_settings.h"
 
 namespace kernelpad::ui {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/worker/remote/launcher.h"
+#include "core/ipc/launcher.h"
 
 /// The user's machines, kept between starts. Each has keys of its own, so two windows can each add
 /// one.

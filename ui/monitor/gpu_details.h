@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/monitor/history.h"
+#include "core/analysis/reading_history.h"
 #include "ui/widgets/plain_label.h"
 #include "ui/widgets/table.h"
 

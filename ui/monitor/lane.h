@@ -2,7 +2,7 @@
 
 #include <QPainter>
 
-#include "core/monitor/history.h"
+#include "core/analysis/reading_history.h"
 
 namespace kernelpad::ui {
 

@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "core/monitor/recording.h"
-#include "core/run/result.h"
+#include "core/model/result.h"
+#include "core/storage/recording.h"
 #include "ui/machines/machine_roster.h"
 
 namespace kernelpad::ui {

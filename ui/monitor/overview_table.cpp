@@ -1,7 +1,7 @@
 #include "ui/monitor/overview_table.h"
 
+#include "core/ipc/link.h"
 #include "core/report/reading_text.h"
-#include "core/worker/remote/link.h"
 
 namespace kernelpad::ui {
 namespace {

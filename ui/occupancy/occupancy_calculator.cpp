@@ -2,9 +2,9 @@
 
 #include <QFormLayout>
 
+#include "core/analysis/launch_occupancy.h"
 #include "core/base/units.h"
 #include "core/report/architecture_text.h"
-#include "core/report/launch_occupancy.h"
 
 namespace kernelpad::ui {
 

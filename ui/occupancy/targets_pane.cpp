@@ -1,6 +1,7 @@
 #include "ui/occupancy/targets_pane.h"
 
 #include "core/base/units.h"
+#include "core/hardware/toolchain.h"
 #include "ui/occupancy/occupancy_pane.h"
 
 namespace kernelpad::ui {

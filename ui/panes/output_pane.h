@@ -3,7 +3,7 @@
 #include <QPlainTextEdit>
 #include <QStackedWidget>
 
-#include "core/run/result.h"
+#include "core/model/result.h"
 #include "ui/widgets/placeholder.h"
 
 namespace kernelpad::ui {

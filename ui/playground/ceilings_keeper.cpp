@@ -1,6 +1,6 @@
 #include "ui/playground/ceilings_keeper.h"
 
-#include "core/store/ceilings_store.h"
+#include "core/storage/ceilings_store.h"
 
 namespace kernelpad::ui {
 

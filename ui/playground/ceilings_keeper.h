@@ -2,7 +2,7 @@
 
 #include <QTimer>
 
-#include "core/worker/ceilings_client.h"
+#include "core/jobs/ceilings_client.h"
 
 namespace kernelpad::ui {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/report/launch_occupancy.h"
-#include "core/run/result.h"
-#include "core/store/draft.h"
+#include "core/analysis/launch_occupancy.h"
+#include "core/model/result.h"
+#include "core/storage/draft.h"
 #include "ui/editor/code_editor.h"
 
 namespace kernelpad::ui {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/worker/tool_client.h"
+#include "core/jobs/tool_client.h"
 #include "ui/playground/session.h"
 #include "ui/window/actions.h"
 

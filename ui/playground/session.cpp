@@ -1,8 +1,8 @@
 #include "ui/playground/session.h"
 
-#include "core/hardware/target.h"
+#include "core/hardware/sim_info.h"
+#include "core/hardware/toolchain.h"
 #include "core/report/phrases.h"
-#include "core/sim/sim_info.h"
 #include "ui/settings/preferences.h"
 
 namespace kernelpad::ui {

@@ -2,11 +2,11 @@
 
 #include <QPointer>
 
+#include "core/ipc/compile_client.h"
+#include "core/jobs/device_client.h"
 #include "core/report/card.h"
 #include "core/report/doctor.h"
 #include "core/report/limit.h"
-#include "core/worker/compile_client.h"
-#include "core/worker/device_client.h"
 #include "ui/history/history_keeper.h"
 #include "ui/lessons/course_library.h"
 #include "ui/machines/machine_roster.h"

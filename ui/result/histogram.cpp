@@ -3,7 +3,7 @@
 #include <QPainter>
 
 #include "core/base/units.h"
-#include "core/run/statistics.h"
+#include "core/model/statistics.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/pictures.h"
 

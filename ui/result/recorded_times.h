@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/report/stored_run.h"
+#include "core/storage/stored_run.h"
 #include "ui/widgets/plain_label.h"
 #include "ui/widgets/table.h"
 

@@ -2,7 +2,7 @@
 
 #include <QBoxLayout>
 
-#include "core/run/result.h"
+#include "core/model/result.h"
 #include "ui/result/histogram.h"
 #include "ui/widgets/plain_label.h"
 #include "ui/widgets/table.h"

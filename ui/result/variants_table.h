@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run/result.h"
+#include "core/model/result.h"
 #include "ui/widgets/table.h"
 
 namespace kernelpad::ui {

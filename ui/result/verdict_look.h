@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run/result.h"
+#include "core/model/result.h"
 #include "ui/theme/theme.h"
 
 namespace kernelpad::ui {

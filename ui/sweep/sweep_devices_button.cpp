@@ -2,8 +2,8 @@
 
 #include <QMenu>
 
+#include "core/analysis/sweep.h"
 #include "core/base/units.h"
-#include "core/sweep/sweep.h"
 
 namespace kernelpad::ui {
 

@@ -5,7 +5,7 @@
 #include <QProgressBar>
 #include <QSplitter>
 
-#include "core/worker/sweep_client.h"
+#include "core/jobs/sweep_client.h"
 #include "ui/playground/session.h"
 #include "ui/sweep/sweep_devices_button.h"
 #include "ui/sweep/sweep_picture.h"

@@ -3,7 +3,7 @@
 #include <QComboBox>
 #include <QStackedWidget>
 
-#include "core/sweep/sweep.h"
+#include "core/analysis/sweep.h"
 #include "ui/widgets/chart.h"
 #include "ui/widgets/plain_label.h"
 #include "ui/widgets/table.h"

@@ -1,7 +1,7 @@
 #include "ui/warps/warp_tracer.h"
 
+#include "core/hardware/sim_info.h"
 #include "core/report/phrases.h"
-#include "core/sim/sim_info.h"
 
 namespace kernelpad::ui {
 

@@ -2,7 +2,7 @@
 
 #include <QDir>
 
-#include "core/run/request.h"
+#include "core/model/request.h"
 #include "ui/theme/icons.h"
 
 namespace kernelpad::ui {

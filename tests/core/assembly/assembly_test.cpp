@@ -3,7 +3,7 @@
 
 #include "core/assembly/difference.h"
 #include "core/assembly/opcodes.h"
-#include "core/compile/compiler.h"
+#include "core/engine/compile/compiler.h"
 #include "tests/support/lab.h"
 #include "tests/support/property.h"
 #include "tests/support/suite.h"

@@ -1,6 +1,6 @@
-#include "core/compile/compiler.h"
+#include "core/engine/compile/compiler.h"
 
-#include "core/compile/translation_units.h"
+#include "core/engine/compile/translation_units.h"
 #include "core/report/phrases.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"

@@ -1,4 +1,4 @@
-#include "core/compile/compiler.h"
+#include "core/engine/compile/compiler.h"
 #include "core/report/phrases.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"

@@ -1,7 +1,7 @@
 #include <QTest>
 
-#include "core/compile/compiler.h"
-#include "core/cuda/status.h"
+#include "core/engine/compile/compiler.h"
+#include "core/engine/cuda/status.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"
 

@@ -1,6 +1,6 @@
 #include "core/assembly/ptx_outline.h"
 #include "core/assembly/symbols.h"
-#include "core/compile/compiler_log.h"
+#include "core/engine/compile/compiler_log.h"
 #include "tests/support/property.h"
 #include "tests/support/suite.h"
 

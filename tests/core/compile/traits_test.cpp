@@ -1,5 +1,5 @@
 #include "core/base/files.h"
-#include "core/compile/trait_finder.h"
+#include "core/engine/compile/trait_finder.h"
 #include "core/report/limit.h"
 #include "tests/support/lab.h"
 #include "tests/support/property.h"

@@ -1,5 +1,5 @@
+#include "core/analysis/launch_occupancy.h"
 #include "core/report/card.h"
-#include "core/report/launch_occupancy.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"
 

@@ -1,9 +1,9 @@
 #include <cuda.h>
 #include <cuda_occupancy.h>
 
+#include "core/analysis/launch_occupancy.h"
 #include "core/hardware/ceilings.h"
-#include "core/report/launch_occupancy.h"
-#include "core/sim/sim_info.h"
+#include "core/hardware/sim_info.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"
 

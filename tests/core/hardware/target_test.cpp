@@ -1,5 +1,4 @@
-#include "core/hardware/target.h"
-
+#include "core/hardware/toolchain.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"
 

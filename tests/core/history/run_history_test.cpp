@@ -1,4 +1,4 @@
-#include "core/history/run_history.h"
+#include "core/storage/run_history.h"
 
 #include <QTest>
 

@@ -1,5 +1,4 @@
-#include "core/monitor/history.h"
-
+#include "core/analysis/reading_history.h"
 #include "tests/support/suite.h"
 
 namespace kernelpad::test {

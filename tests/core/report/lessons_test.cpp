@@ -1,8 +1,8 @@
 #include <QTest>
 
 #include "core/base/csv.h"
-#include "core/report/course.h"
 #include "core/report/phrases.h"
+#include "core/storage/course.h"
 #include "tests/support/lab.h"
 #include "tests/support/property.h"
 #include "tests/support/suite.h"

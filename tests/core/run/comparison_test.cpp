@@ -5,7 +5,7 @@
 #include <random>
 
 #include "core/report/phrases.h"
-#include "core/report/stored_run.h"
+#include "core/storage/stored_run.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"
 

@@ -1,4 +1,4 @@
-#include "core/worker/remote/link.h"
+#include "core/ipc/link.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"
 

@@ -1,4 +1,4 @@
-#include "core/run/sanitizer_log.h"
+#include "core/analysis/sanitizer_log.h"
 
 #include <QTest>
 

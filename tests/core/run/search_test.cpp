@@ -1,6 +1,6 @@
 #include "core/base/bytes.h"
-#include "core/run/buffer_search.h"
-#include "core/sim/sim_device.h"
+#include "core/engine/execute/buffer_search.h"
+#include "core/engine/sim/sim_device.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"
 

@@ -1,6 +1,6 @@
-#include "core/run/settling.h"
+#include "core/engine/execute/settling.h"
 
-#include "core/run/statistics.h"
+#include "core/model/statistics.h"
 #include "tests/support/suite.h"
 
 namespace kernelpad {

@@ -5,8 +5,8 @@
 
 #include "core/base/cbor.h"
 #include "core/base/files.h"
-#include "core/run/own_launch.h"
-#include "core/sim/sim_device.h"
+#include "core/engine/device/own_launch.h"
+#include "core/engine/sim/sim_device.h"
 #include "tests/core/sim/corpus.h"
 #include "tests/support/suite.h"
 

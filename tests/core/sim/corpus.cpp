@@ -6,9 +6,9 @@
 #include <random>
 
 #include "core/base/files.h"
-#include "core/compile/compiler.h"
+#include "core/engine/compile/compiler.h"
+#include "core/engine/device/own_launch.h"
 #include "core/report/phrases.h"
-#include "core/run/own_launch.h"
 
 namespace kernelpad::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <QStringList>
 
-#include "core/compile/compilation.h"
+#include "core/model/compilation.h"
 #include "tests/core/sim/direct_run.h"
 
 /// The kernels in tests/data/kernels. corpus.cuh there says how they are written.

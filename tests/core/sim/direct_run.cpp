@@ -1,8 +1,8 @@
 #include "tests/core/sim/direct_run.h"
 
 #include "core/base/files.h"
-#include "core/gpu/gpu_device.h"
-#include "core/run/own_launch.h"
+#include "core/engine/device/own_launch.h"
+#include "core/engine/gpu/gpu_device.h"
 
 namespace kernelpad::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <QCborMap>
 
-#include "core/run/device.h"
+#include "core/engine/device/device.h"
 
 /// Runs a kernel on a Device in this process, with no //> lines, to see the very bytes it writes.
 namespace kernelpad::test {

@@ -6,8 +6,8 @@
 #include <random>
 
 #include "core/base/files.h"
-#include "core/run/own_launch.h"
-#include "core/sim/arithmetic/formats.h"
+#include "core/engine/device/own_launch.h"
+#include "core/engine/sim/arithmetic/formats.h"
 #include "tests/core/sim/operand_values.h"
 
 namespace kernelpad::test {

@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "core/sim/ptx/type.h"
+#include "core/engine/sim/ptx/type.h"
 #include "tests/core/sim/direct_run.h"
 
 namespace kernelpad::test {

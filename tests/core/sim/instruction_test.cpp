@@ -1,6 +1,6 @@
 #include <QTest>
 
-#include "core/sim/sim_device.h"
+#include "core/engine/sim/sim_device.h"
 #include "tests/core/sim/instruction_forms.h"
 #include "tests/support/suite.h"
 

@@ -1,6 +1,6 @@
 #include <QTest>
 
-#include "core/worker/await.h"
+#include "core/jobs/await.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"
 

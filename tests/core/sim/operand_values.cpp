@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/sim/arithmetic/formats.h"
+#include "core/engine/sim/arithmetic/formats.h"
 
 namespace kernelpad::test {
 namespace {

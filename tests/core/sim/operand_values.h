@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "core/sim/ptx/type.h"
+#include "core/engine/sim/ptx/type.h"
 
 /// Operands as their bits. The recorded outputs go with exactly these.
 namespace kernelpad::test {

@@ -2,11 +2,11 @@
 
 #include <random>
 
-#include "core/compile/compiler.h"
-#include "core/run/own_launch.h"
-#include "core/sim/ptx/annotations.h"
-#include "core/sim/ptx/parser.h"
-#include "core/sim/sim_device.h"
+#include "core/engine/compile/compiler.h"
+#include "core/engine/device/own_launch.h"
+#include "core/engine/sim/ptx/annotations.h"
+#include "core/engine/sim/ptx/parser.h"
+#include "core/engine/sim/sim_device.h"
 #include "tests/core/sim/direct_run.h"
 #include "tests/support/lab.h"
 #include "tests/support/property.h"

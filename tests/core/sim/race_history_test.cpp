@@ -3,9 +3,9 @@
 #include <random>
 
 #include "core/base/cbor.h"
-#include "core/compile/compiler.h"
-#include "core/sim/checks/vector_clock.h"
-#include "core/sim/sim_device.h"
+#include "core/engine/compile/compiler.h"
+#include "core/engine/sim/checks/vector_clock.h"
+#include "core/engine/sim/sim_device.h"
 #include "tests/core/sim/direct_run.h"
 #include "tests/support/suite.h"
 

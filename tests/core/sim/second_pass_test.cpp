@@ -1,8 +1,8 @@
-#include "core/run/second_pass.h"
+#include "core/analysis/second_pass.h"
 
 #include <QTest>
 
-#include "core/sim/sim_device.h"
+#include "core/engine/sim/sim_device.h"
 #include "tests/core/sim/corpus.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"

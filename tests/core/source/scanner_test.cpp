@@ -1,4 +1,4 @@
-#include "core/compile/source_rewrite.h"
+#include "core/engine/compile/source_rewrite.h"
 #include "tests/support/property.h"
 #include "tests/support/suite.h"
 

@@ -2,8 +2,8 @@
 
 #include <QRandomGenerator>
 
-#include "core/compile/compiler.h"
-#include "core/sim/sim_info.h"
+#include "core/engine/compile/compiler.h"
+#include "core/hardware/sim_info.h"
 #include "core/source/bounds.h"
 #include "tests/support/lab.h"
 #include "tests/support/property.h"

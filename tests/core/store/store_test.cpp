@@ -2,11 +2,11 @@
 
 #include <QRandomGenerator>
 
-#include "core/history/run_history.h"
-#include "core/monitor/recording.h"
-#include "core/store/ceilings_store.h"
-#include "core/store/data_folder.h"
-#include "core/store/draft.h"
+#include "core/storage/ceilings_store.h"
+#include "core/storage/data_folder.h"
+#include "core/storage/draft.h"
+#include "core/storage/recording.h"
+#include "core/storage/run_history.h"
 #include "tests/support/lab.h"
 #include "tests/support/scratch_files.h"
 #include "tests/support/suite.h"

@@ -1,5 +1,5 @@
 #include "core/base/cbor.h"
-#include "core/worker/local_stream.h"
+#include "core/ipc/local_stream.h"
 #include "tests/support/lab.h"
 #include "tests/support/property.h"
 #include "tests/support/suite.h"

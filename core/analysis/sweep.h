@@ -1,0 +1,77 @@
+#pragma once
+
+#include "core/model/result.h"
+#include "core/source/sweep_space.h"
+
+namespace kernelpad {
+
+/// One variant under one combination of values.
+struct SweepPoint {
+  qsizetype combination = 0;
+  VariantResult result;
+  /// Why it was never run, such as the compiler's first error; else empty.
+  QString error;
+  /// The most of any of its kernels.
+  std::optional<qint64> registers;
+  std::optional<qint64> spillBytes;
+  /// Its time was taken again, in full.
+  bool remeasured = false;
+  /// The index of the sweep's device that ran it, if one did.
+  std::optional<qsizetype> device;
+  /// The machine is to blame for `error`, and not the code.
+  bool machine = false;
+
+  bool failed() const { return !error.isEmpty() || result.failed(); }
+};
+
+/// A sweep as far as it has come.
+struct Sweep {
+  enum class Stage { Filtering, Measuring, Remeasuring, Finished, Stopped };
+
+  /// The one that is compiled for.
+  DeviceInfo device;
+  SweepSpace space;
+  QStringList variants;
+  Stage stage = Stage::Filtering;
+  /// Combinations: those that the `where` lines refused, and those that have their points.
+  qsizetype skipped = 0;
+  qsizetype done = 0;
+  /// In the order in which they were measured.
+  QList<SweepPoint> points;
+  /// Set if it could not start, or not go on.
+  std::optional<Problem> problem;
+  /// All that it is spread over, and a sentence for each that was lost.
+  QList<DeviceInfo> devices;
+  QStringList losses;
+
+  bool busy() const { return stage < Stage::Finished; }
+  bool ok() const;
+  /// Of one that is not ok.
+  Problem::Cause cause() const;
+  /// Whether the simulator counted any of these at any point.
+  bool counted(qint64 Counts::* count) const {
+    return std::ranges::any_of(
+        points, [count](const SweepPoint& point) { return point.result.counted(count); });
+  }
+  /// By combination, and then by variant.
+  QList<SweepPoint> pointsInOrder() const;
+  /// The points differ in their work, as over a size, so they rank by time for each unit of it.
+  bool ranksByRate() const;
+  /// The indices of the points that passed and have a time, the best first.
+  QList<qsizetype> ranking() const;
+  /// Those that are near enough to the first for a rough time to have misplaced them.
+  QList<qsizetype> leaders() const;
+  /// Null until the leaders have been measured again.
+  const SweepPoint* best() const;
+
+  static constexpr qsizetype kMostLeaders = 6;
+};
+
+/// Times on the two can be compared. So can the counts of any two simulators.
+bool isSameModel(const DeviceInfo& one, const DeviceInfo& other);
+
+/// Refuses a mix of models. A GPU that is reached in two ways is kept once, since its two workers
+/// would spoil each other's times. The first has the oldest driver, so all can run its code.
+Result<QList<DeviceInfo>> devicesToSpreadOver(const QList<DeviceInfo>& chosen);
+
+}  // namespace kernelpad

@@ -1,0 +1,10 @@
+# What runs in workers. Only these folders can load an NVIDIA library, and the window links none.
+add_subdirectory(cuda)
+add_subdirectory(device)
+add_subdirectory(sim)
+add_subdirectory(gpu)
+add_subdirectory(nvml)
+add_subdirectory(execute)
+add_subdirectory(standalone)
+add_subdirectory(compile)
+add_subdirectory(servers)

@@ -1,0 +1,363 @@
+#include "core/engine/compile/compiler.h"
+
+#include <QElapsedTimer>
+
+#include "core/base/cbor.h"
+#include "core/base/compiled_name.h"
+#include "core/engine/compile/disassembler.h"
+#include "core/engine/compile/hints.h"
+#include "core/engine/compile/kernel_list.h"
+#include "core/engine/compile/log_mapper.h"
+#include "core/engine/compile/program_builder.h"
+#include "core/engine/compile/remarks.h"
+#include "core/engine/compile/simulator_annotations.h"
+#include "core/engine/cuda/search_paths.h"
+#include "core/engine/standalone/standalone.h"
+#include "core/hardware/toolchain.h"
+#include "core/source/input_files.h"
+#include "core/source/launch_sites.h"
+#include "core/source/pasted_characters.h"
+#include "core/source/text_file.h"
+#include "core/source/vocabulary.h"
+
+namespace kernelpad {
+namespace {
+
+bool hasDirectivesToEvaluate(const Experiment& experiment) {
+  return !experiment.lets.isEmpty() || !experiment.storage.isEmpty() ||
+         !experiment.variants.isEmpty() || experiment.workBytes || experiment.workFlops;
+}
+
+Result<void> applyOverrides(Experiment& experiment, const CompileRequest& request,
+                            bool linesAreSound) {
+  for (const QString& definition : request.definitions) {
+    const std::optional<Macro> macro = parseMacro(definition);
+    if (!macro) return usageProblem(QString("\"%1\" is not NAME or NAME=VALUE.").arg(definition));
+    experiment.options.macros.append(*macro);
+    // The command line has the last word, over a tune line too.
+    const auto named = [&](const Tune& tune) { return tune.name.text == macro->name.toUtf8(); };
+    if (std::ranges::any_of(experiment.tunes, named)) {
+      KERNELPAD_TRY(assign(experiment, macro->name + '=' + *macro->value));
+    }
+  }
+  // Those for a file with no lines may be for the lets that are about to be proposed.
+  const bool awaitsProposal =
+      request.goal == CompileGoal::Program && !hasDirectivesToEvaluate(experiment);
+  for (const QString& assignment : request.assignments) {
+    const Result<void> assigned = assign(experiment, assignment);
+    if (linesAreSound && !awaitsProposal) KERNELPAD_TRY(assigned);
+  }
+  if (!request.target.isEmpty()) experiment.options.target = request.target;
+  if (request.secondPass) {
+    experiment.options.flags.removeAll("--dopt=on");
+    experiment.options.flags.append("--device-debug");
+    experiment.options.flags.removeDuplicates();
+  }
+  return {};
+}
+
+Compilation withoutCpp20(Compilation compilation, const SourceFile& file,
+                         const Experiment& experiment) {
+  compilation.diagnostics.append(
+      file.diagnostic(*experiment.options.span,
+                      "NVRTC " + versionText(compilation.compilerVersion) + " has no C++20"));
+  compilation.diagnostics.last().hint = "Take the option out, or use NVRTC 12 or later.";
+  return compilation;
+}
+
+/// Which image the device would run, or why it would run none.
+Result<ImageKind> imageToRun(const UnitBuilder& units, const DeviceInfo& device) {
+  if (units.code.launchesFromDevice()) {
+    return tl::unexpected(
+        Problem{Problem::Cause::UserCode,
+                "A kernel of this file launches another, which Kernelpad compiles but cannot run.",
+                "Make each of those launches a //> launch line."});
+  }
+  if (units.experiment.variants.isEmpty() && hasDirectivesToEvaluate(units.experiment)) {
+    return tl::unexpected(Problem{Problem::Cause::UserCode, "The file does not say what to run.",
+                                  "Add a line such as: //> launch kernel<<<1, 32>>>()"});
+  }
+  return imageFor(units.compiler, units.target, device);
+}
+
+CompileJob jobOf(const cuda::Nvrtc& nvrtc, const UnitBuilder& units,
+                 const cuda::NvrtcInput& input) {
+  return {&nvrtc, input, !units.readsFromDisk(), units.code.leadingIncludes};
+}
+
+cuda::NvrtcOutput compileKernels(CachedCompile& cache, CompileJob job) {
+  const cuda::NvrtcOutput& output = cache.run(job);
+  if (!output.failure || output.ptx.isEmpty()) return output;
+  // ptxas failed, and when it is verbose its figures take the place of its errors.
+  job.input.options.removeAll(kVerbosePtxas);
+  return job.nvrtc->compile(job.input);
+}
+
+/// Gives the compilation all that a compile of the user's own unit shows.
+PtxOutline takeKernels(const cuda::NvrtcOutput& output, const TranslationUnit& unit,
+                       const UnitBuilder& units, const DeviceInfo& device,
+                       Compilation& compilation) {
+  PtxOutline outline(output.ptx, units.file().name());
+  compilation.diagnostics += mapKernelLog(output, unit, units.file(), outline);
+  if (output.failure) return outline;
+  if (!units.experiment.options.flags.contains("--disable-warnings"))
+    compilation.diagnostics += findAccidentalDoubles(output.ptx, outline, units.file());
+  compilation.kernels = listKernels(outline, output.log, units.sources);
+  compilation.ptx = output.ptx;
+  compilation.cubin = output.cubin;
+  if (const Result<ImageKind> loadable = imageFor(units.compiler, units.target, device))
+    compilation.loadable = *loadable;
+  return outline;
+}
+
+void addSass(Compilation& compilation) {
+  const Result<QByteArray> sass =
+      compilation.cubin.isEmpty()
+          ? usageProblem(compilation.target + " gives only PTX.", "Choose an sm_ target.")
+          : disassemble(compilation.cubin, parseTarget(compilation.target)->capability, true);
+  compilation.sass = sass.value_or(QByteArray());
+  if (!sass) compilation.whyNoSass = sass.error();
+}
+
+Result<void> admitCombinations(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
+                               const UnitBuilder& units, Compilation& compilation) {
+  QList<Experiment> combinations;
+  for (const QStringList& assignments : request.combinations) {
+    Experiment& experiment = combinations.emplace_back(units.experiment);
+    for (const QString& assignment : assignments) KERNELPAD_TRY(assign(experiment, assignment));
+  }
+  if (combinations.isEmpty() || !compilation.ok()) return {};
+  const TranslationUnit unit = units.conditions(combinations, combinations.size() == 1);
+  const cuda::NvrtcOutput output = nvrtc.compile(unit.input);
+  if (output.failure) {
+    compilation.diagnostics += mapHarnessLog(output, unit, units.file(), false);
+    return {};
+  }
+  const Attempt<QList<bool>> admitted = evaluateConditions(output.ptx, combinations.size());
+  if (!admitted)
+    return tl::unexpected(
+        Problem{Problem::Cause::UserCode, "A where line failed: " + admitted.error().message});
+  compilation.admitted = *admitted;
+  return {};
+}
+
+void addStandalone(const Program& program, const QByteArray& harnessPtx, const UnitBuilder& units,
+                   Compilation& compilation) {
+  const auto shapes = previewShapes(program, harnessPtx);
+  const Result<QString> text =
+      shapes ? writeStandalone(
+                   {units.sources, units.experiment, units.code, program, *shapes, compilation})
+             : tl::unexpected(Problem{Problem::Cause::UserCode, shapes.error().message});
+  compilation.standalone = text.value_or(QString());
+  if (!text) compilation.whyNotRunnable = text.error();
+}
+
+/// Completes the program, and gives it to the compilation.
+void addImages(Program program, const cuda::NvrtcOutput& harness, const cuda::NvrtcOutput& support,
+               Compilation& compilation) {
+  if (support.failure) {
+    compilation.whyNotRunnable = {
+        Problem::Cause::Machine,
+        "Kernelpad's own kernels did not compile: " + support.failure->text(),
+        QString::fromUtf8(support.log)};
+    return;
+  }
+  const bool cubins = compilation.loadable == ImageKind::Cubin;
+  program.kernels = compilation.image();
+  program.harness = cubins ? harness.cubin : harness.ptx;
+  program.support = cubins ? support.cubin : support.ptx;
+  describeCode(program, compilation.ptx, harness.ptx);
+  compilation.program = program;
+}
+
+void prepareSecondPass(CompileRequest request, Compilation& compilation) {
+  if (request.secondPass)
+    compilation.ptx += secondPassAnnotations(compilation.diagnostics,
+                                             {request.name, bytesToCompile(request.text)});
+  if (!compilation.program || !request.device.simulated) return;
+  request.headers = compilation.headers;
+  compilation.program->source = cbor::write(request).toCbor();
+}
+
+}  // namespace
+
+Compiler::Compiler() {
+  compilers_ = cuda::Nvrtc::findAll(survey_.skipped);
+  for (const cuda::Nvrtc& nvrtc : std::as_const(compilers_)) survey_.compilers.append(nvrtc.info());
+  survey_.nvdisasm = cuda::findTool("nvdisasm");
+  survey_.computeSanitizer = cuda::findTool("compute-sanitizer");
+  survey_.nsightCompute = cuda::findTool("ncu");
+}
+
+Compilation Compiler::compile(const CompileRequest& request) {
+  QElapsedTimer timer;
+  timer.start();
+  Result<Compilation> compilation = tryCompile(request);
+  if (!compilation) return {compilation.error()};
+  prepareSecondPass(request, *compilation);
+  compilation->milliseconds = static_cast<double>(timer.nsecsElapsed()) / 1e6;
+  if (request.goal == CompileGoal::Sass && compilation->ok()) addSass(*compilation);
+  kernels_.prepareForMore(request.goal == CompileGoal::Diagnostics);
+  uninstantiated_.prepareForMore(false);
+  harnessCheck_.prepareForMore(false);
+  harness_.prepareForMore(false);
+  return *compilation;
+}
+
+Result<Compilation> Compiler::tryCompile(const CompileRequest& request) {
+  if (compilers_.isEmpty()) {
+    return machineProblem("NVRTC, NVIDIA's compiler library, was not found.",
+                          compilerRemedy(request.device));
+  }
+  KERNELPAD_TRY(checkTextLimits(request.text, request.name));
+  Compilation compilation;
+  const SourceFile file(request.name, bytesToCompile(request.text));
+  // The compiler would report each of their bytes, and nothing of use.
+  if (const std::optional<Diagnostic> pasted = findPastedCharacters(file))
+    return Compilation{.diagnostics = {*pasted}};
+  Experiment experiment = parseExperiment(file, compilation.diagnostics);
+  KERNELPAD_TRY(applyOverrides(experiment, request, compilation.ok()));
+
+  std::optional<Target> wanted;
+  if (!experiment.options.target.isEmpty()) {
+    const Result<Target> parsed = parseTarget(experiment.options.target);
+    KERNELPAD_TRY(parsed);
+    wanted = *parsed;
+  }
+  Result<Toolchain> toolchain = chooseToolchain(survey_.compilers, wanted, request.device);
+  if (!toolchain && wanted && request.target.isEmpty()) {
+    compilation.diagnostics.append(
+        file.diagnostic(*experiment.options.span, toolchain.error().message));
+    compilation.diagnostics.last().hint = toolchain.error().remedy;
+    return compilation;
+  }
+  KERNELPAD_TRY(toolchain);
+  toolchain->target.ptxOnly |= request.secondPass;
+  const cuda::Nvrtc& nvrtc = compilers_.at(toolchain->compiler);
+  compilation.target = toolchain->target.name();
+  compilation.compilerVersion = nvrtc.info().library.version;
+
+  const SourceSet sources(file,
+                          {inputFoldersOf(request.name, experiment, request.includeFolders),
+                           nvrtc.info().includeFolders},
+                          request.headers);
+  const QList<FileStamp> loaded = findLoadedFiles(sources, experiment, compilation.diagnostics);
+  const bool bare = compilation.ok() && !hasDirectivesToEvaluate(experiment);
+  const QByteArrayList instances = bare ? instancesLaunched(sources) : QByteArrayList();
+  DeviceCode code = extractDeviceCode(sources, experiment, instances);
+  if (!hasCpp20(nvrtc.info())) {
+    if (experiment.options.standard >= 20) return withoutCpp20(compilation, file, experiment);
+    // The compiler then points at each designated initialiser, and the hint says why.
+    code.standard = experiment.options.standard;
+  }
+  const SourceRewrite rewrite({file.name(), code.text}, experiment);
+  const UnitBuilder units{sources,
+                          experiment,
+                          code,
+                          rewrite,
+                          nvrtc.info(),
+                          toolchain->target,
+                          request.device.simulated && request.goal != CompileGoal::Standalone};
+  if (request.goal == CompileGoal::Conditions) {
+    KERNELPAD_TRY(admitCombinations(request, nvrtc, units, compilation));
+  } else if (bare) {
+    buildBare(request, nvrtc, units, instances, compilation);
+  } else {
+    build(request, nvrtc, units, compilation);
+  }
+  addHints(compilation.diagnostics, {sources, code, toolchain->target, nvrtc.info()});
+  compilation.diagnostics += remarksOn(sources, code);
+  compilation.setAside = rangesOf(code.setAside, file);
+  compilation.dependencies = sources.dependencies() + loaded;
+  if (compilation.program) compilation.headers = sources.headerTexts();
+  if (request.goal == CompileGoal::Diagnostics) compilation.terms = termsOf(sources, experiment);
+  return compilation;
+}
+
+void Compiler::buildBare(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
+                         const UnitBuilder& units, const QByteArrayList& instances,
+                         Compilation& compilation) {
+  TranslationUnit unit = units.kernels(instances);
+  cuda::NvrtcOutput output = compileKernels(kernels_, jobOf(nvrtc, units, unit.input));
+  // The instances are a guess. An error is the user's only if it lies in the user's code.
+  if (output.failure && !instances.isEmpty() && !failsOnlyInSources(output, units.sources)) {
+    unit = units.kernels(false);
+    output = compileKernels(uninstantiated_, jobOf(nvrtc, units, unit.input));
+  }
+  takeKernels(output, unit, units, request.device, compilation);
+  if (!compilation.ok() || request.goal == CompileGoal::Code) return;
+  if (const Result<ImageKind> image = imageToRun(units, request.device); !image) {
+    compilation.whyNotRunnable = image.error();
+  } else if (compilation.kernels.isEmpty()) {
+    compilation.whyNotRunnable = {Problem::Cause::UserCode, "The file has no kernel to run.",
+                                  "A kernel is a function marked __global__."};
+  }
+  compilation.bare = !compilation.whyNotRunnable;
+  if (!compilation.bare || request.goal != CompileGoal::Program) return;
+  const Result<Proposal> proposal = proposeFor(compilation.kernels, units.sources, request);
+  if (proposal) compilation.proposal = *proposal;
+  if (!proposal) compilation.whyNotRunnable = proposal.error();
+}
+
+void Compiler::build(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
+                     const UnitBuilder& units, Compilation& compilation) {
+  const SourceFile& file = units.file();
+  // With a //> line left out, the others would fail for want of it.
+  const bool binds = compilation.ok();
+  const bool evaluates =
+      binds && request.goal != CompileGoal::Kernels && request.goal != CompileGoal::Sass;
+  const Result<ImageKind> image = imageToRun(units, request.device);
+
+  const TranslationUnit harnessUnit = evaluates ? units.harness() : TranslationUnit();
+  const CompileJob harnessJob = jobOf(nvrtc, units, harnessUnit.input);
+  const bool checksOnly =
+      request.goal == CompileGoal::Diagnostics && !harness_.hasFinished(harnessJob);
+  CachedCompile::Output harness;
+  if (evaluates) {
+    harness = checksOnly
+                  ? harnessCheck_.start(jobOf(nvrtc, units, units.frontEndOnly(harnessUnit.input)))
+                  : harness_.start(harnessJob);
+  }
+  const CompileJob supportJob{&nvrtc, units.support()};
+  CachedCompile::Output support;
+  if (request.goal == CompileGoal::Program && image) support = support_.start(supportJob);
+
+  TranslationUnit unit = units.kernels(binds);
+  cuda::NvrtcOutput output = compileKernels(kernels_, jobOf(nvrtc, units, unit.input));
+  const bool harnessFailed = evaluates && harness.get().failure;
+  if (harnessFailed && output.failure) {
+    // Only without the bindings does it show whether the code or a //> line is at fault.
+    unit = units.kernels(false);
+    output = compileKernels(kernels_, jobOf(nvrtc, units, unit.input));
+  }
+  const PtxOutline outline = takeKernels(output, unit, units, request.device, compilation);
+  if (evaluates) {
+    compilation.diagnostics +=
+        mapHarnessLog(harness.get(), harnessUnit, file, output.failure.has_value());
+  }
+  if (!compilation.ok()) return;
+  if (!image && request.goal != CompileGoal::Code) compilation.whyNotRunnable = image.error();
+  if (units.experiment.variants.isEmpty() || !evaluates) return;
+
+  // A run is likely to follow. One compile at a time, or fast typing would pile them up.
+  if (request.goal == CompileGoal::Diagnostics && !support_.busy()) support_.start(supportJob);
+  if (checksOnly) {
+    compilation.launchesPending = harnessJob.repeatable;
+    if (harnessJob.repeatable && !harness_.busy()) harness_.start(harnessJob);
+    return;
+  }
+  Program program =
+      describeProgram(units.sources, units.experiment, output.symbols, harness.get().symbols);
+  program.sourceName = compiledNameOf(file.name());
+  compilation.launches = preview_.launchesOf(program, harness.get().ptx);
+  program.variables = outline.variables();
+  if (request.goal == CompileGoal::Standalone)
+    addStandalone(program, harness.get().ptx, units, compilation);
+  if (!support.valid()) return;
+
+  addImages(program, harness.get(), support.get(), compilation);
+  if (compilation.program && request.device.simulated)
+    compilation.program->kernels += firstPassAnnotations(output.log, units.experiment);
+}
+
+}  // namespace kernelpad

@@ -1,0 +1,325 @@
+#include "core/engine/compile/directive_code.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "core/model/program.h"
+
+namespace kernelpad {
+namespace {
+
+constexpr qsizetype kEndOfFile = std::numeric_limits<qsizetype>::max();
+
+QList<LaunchLine> allLaunches(const Experiment& experiment) {
+  QList<LaunchLine> launches;
+  for (const Variant& variant : experiment.variants) launches += variant.launches;
+  return launches;
+}
+
+QByteArray launchFunction(qsizetype index) { return "__kp_launch_" + QByteArray::number(index); }
+
+// A buffer may share its name with a kernel, so the file's names are looked up from the top.
+const char* globalScopeFor(const QByteArray& name) { return name.startsWith("::") ? "" : " ::"; }
+
+// The user's macros are in force here, so generated names start with __kp or have several words.
+class DirectiveWriter {
+ public:
+  DirectiveWriter(GeneratedText& out, const Experiment& experiment, const SourceRewrite& rewrite)
+      : out_(out), experiment_(experiment), rewrite_(rewrite) {}
+
+  void openNamespace(bool simulated) {
+    // Every function declares every earlier let, so most go unused (177, 550).
+    out_ << "\n\n#line 1 \"kernelpad/lines\"\n#pragma nv_diag_suppress 177, 550\n"
+         << "namespace __kp_lines {\nusing ::__kp::ceil_div;\nconstexpr bool simulated = "
+         << (simulated ? "true" : "false") << ";\n";
+  }
+
+  void writeLaunchFunctions(bool withConfiguration) {
+    const QList<LaunchLine> launches = allLaunches(experiment_);
+    for (qsizetype index = 0; index < launches.size(); ++index) {
+      const LaunchLine& launch = launches[index];
+      out_.at(launch.kernel.span) << "__device__ inline auto " << launchFunction(index)
+                                  << "(void* const* __kp_buffers) {";
+      declareLets(launch.kernel.span.offset);
+      declareBuffers(kEndOfFile, "");
+      if (withConfiguration) {
+        out_.at(launch.configuration.span)
+            << "::__kp::configureLaunch(" << launch.configuration << ");";
+      }
+      out_.at(launch.kernel.span) << "return ";
+      writeCallee(launch);
+      out_ << launch.arguments << "; }";
+    }
+  }
+
+  /// A name that is also a macro would turn its declaration into nonsense.
+  void refuseMacroNames() {
+    const auto refuse = [&](const Fragment& name) {
+      out_.at(name.span)
+          << "#ifdef " << name.text << "\n#error \"" << name.text
+          << "\" is a macro here; choose another name, or set the macro with tune\n#endif";
+    };
+    for (const Let& let : experiment_.lets) refuse(let.name);
+    for (const Storage& storage : experiment_.storage) {
+      if (storage.isBuffer()) refuse(storage.name);
+    }
+  }
+
+  void writeLaunchesKernel() {
+    openPlanKernel(harness_symbol::kLaunches);
+    for (qsizetype index = 0; index < allLaunches(experiment_).size(); ++index) {
+      out_ << launchFunction(index) << "(__kp_buffers);";
+    }
+    out_ << "}";
+  }
+
+  void writeShapesKernel() {
+    openPlanKernel(harness_symbol::kShapes);
+    out_ << "{";
+    declareLets(kEndOfFile);  // so that one that no line uses is still checked
+    out_ << "}";
+    for (const Fragment& condition : experiment_.conditions) {
+      out_ << "{";
+      writeCondition(condition);
+      out_ << "}";
+    }
+    for (const Storage& storage : experiment_.storage) {
+      writeShape(storage);
+      const Expectation* expectation = experiment_.expectationFor(storage);
+      if (expectation == nullptr) continue;
+      writeAllowance(*expectation);
+      out_ << "{";
+      declareLets(storage.name.span.offset);
+      out_ << "using __kp_type = " << *storage.type << ";";
+      out_.at(expectation->name.span) << "::__kp::requireComparable<__kp_type>(); }";
+    }
+    writeAmount(experiment_.workBytes);
+    writeAmount(experiment_.workFlops);
+    for (const Requirement& requirement : experiment_.requirements) writeAmount(requirement.limit);
+    writeAmount(experiment_.stackBytes);
+    out_ << "}";
+  }
+
+  /// Only the lets that it needs: the others may make no sense for a combination that it refuses.
+  void writeCondition(const Fragment& condition) {
+    for (const Let& let : experiment_.letsBehind(condition))
+      out_ << "const auto " << let.name << " = (" << let.value << ");";
+    out_.at(condition.span) << "const bool __kp_holds = static_cast<bool>(" << condition << ");";
+  }
+
+  void writeFillKernels() {
+    for (qsizetype index = 0; index < experiment_.storage.size(); ++index) {
+      const Storage& storage = experiment_.storage[index];
+      if (storage.initial && !loadedPath(*storage.initial)) {
+        openFillKernel(harness_symbol::fill(index), storage, *storage.initial);
+        declareBuffers(storage.name.span.offset, " const");
+        closeFillKernel(storage, *storage.initial);
+      }
+      const Expectation* expectation = experiment_.expectationFor(storage);
+      if (expectation != nullptr && !loadedPath(expectation->value)) {
+        openFillKernel(harness_symbol::want(index), storage, expectation->value);
+        declareBuffers(kEndOfFile, " const");
+
+        closeFillKernel(storage, expectation->value);
+      }
+    }
+  }
+
+ private:
+  // Local consts, not constexpr: min() and the file's own functions can then make a let, and one
+  // that is constant still serves as a template argument.
+  void declareLets(qsizetype before) {
+    for (const Let& let : experiment_.lets) {
+      if (let.name.span.offset >= before) break;
+      out_ << "const auto " << let.name << " = (" << let.value << ");";
+    }
+  }
+
+  void declareBuffers(qsizetype before, const char* qualifier) {
+    for (qsizetype index = 0; index < experiment_.storage.size(); ++index) {
+      const Storage& buffer = experiment_.storage[index];
+      if (!buffer.isBuffer() || buffer.name.span.offset >= before) continue;
+      out_.at(buffer.type->span) << "auto* const " << buffer.name << " = static_cast<"
+                                 << *buffer.type << qualifier << "*>(__kp_buffers["
+                                 << QByteArray::number(index) << "]);";
+    }
+  }
+
+  void writeCallee(const LaunchLine& launch) {
+    const char* scope = globalScopeFor(launch.kernel.text);
+    if (const std::optional<QByteArray> selector = rewrite_.selectorFor(launch)) {
+      out_ << scope << *selector;
+    } else {
+      out_ << "::__kp::BoundKernel<decltype(&" << scope << launch.kernel << "), &" << scope
+           << launch.kernel << " >::passArguments";
+    }
+  }
+
+  void openPlanKernel(const char* name) {
+    out_ << "\nextern \"C\" __global__ void " << name
+         << "(unsigned long long* __kp_plan, unsigned long long __kp_capacity, "
+            "void* const* __kp_buffers) { ::__kp::startPlan(__kp_plan, __kp_capacity);";
+  }
+
+  void writeShape(const Storage& storage) {
+    out_ << "{";
+    declareLets(storage.name.span.offset);
+    if (!storage.isBuffer()) {
+      out_.at(storage.name.span) << "::__kp::describeVariable<decltype("
+                                 << globalScopeFor(storage.name.text) << storage.name << ")>(); }";
+      return;
+    }
+    out_.at(storage.type->span) << "::__kp::describeBuffer<" << *storage.type << " >("
+                                << QByteArray("1, ").repeated(3 - storage.dimensions.size());
+    for (const Fragment& dimension : storage.dimensions) {
+      out_ << "static_cast<long long>(" << dimension
+           << (&dimension == &storage.dimensions.last() ? ")); }" : "), ");
+    }
+  }
+
+  void writeAmount(const std::optional<Fragment>& amount) {
+    if (!amount) return;
+    out_ << "{";
+    declareLets(amount->span.offset);
+    out_.at(amount->span) << "::__kp::putRecord(static_cast<double>(" << *amount << ")); }";
+  }
+
+  void writeAllowance(const Expectation& expectation) {
+    if (expectation.toleranceForm() == kernelpad_layout::ToleranceForm::Usual) return;
+    for (const std::optional<Fragment>& part :
+         {expectation.tolerance ? expectation.tolerance : expectation.relative,
+          expectation.absolute, expectation.ulps}) {
+      writeAmount(part);
+      if (!part) out_ << "::__kp::putRecord(0.0);";
+    }
+  }
+
+  /// Declares one of the names that expressions get, unless a let or a buffer has taken it.
+  void provide(const QByteArray& name, const char* type, const char* initialiser) {
+    const auto named = [&](const auto& line) { return line.name.text == name; };
+    if (std::ranges::any_of(experiment_.lets, named) ||
+        std::ranges::any_of(experiment_.storage, named))
+      return;
+    out_ << "\n#ifndef " << name << "\nconst " << type << " " << name << initialiser
+         << ";\n#endif\n";
+  }
+
+  void openFillKernel(const QByteArray& name, const Storage& storage, const Fragment& value) {
+    out_.at(value.span) << "extern \"C\" __global__ void " << name
+                        << "(::__kp::FillJob __kp_job) {";
+    declareLets(value.span.offset);
+    if (storage.isBuffer()) {
+      out_.at(storage.type->span) << "using __kp_type = " << *storage.type << ";";
+    } else {
+      out_.at(storage.name.span) << "using __kp_type = ::__kp::VariableLayout<decltype("
+                                 << globalScopeFor(storage.name.text) << storage.name
+                                 << ")>::ElementOfVariable;";
+    }
+    out_.at(value.span)
+        << "void* const* __kp_buffers = ::__kp::buffersOf(__kp_job);"
+           "for (long long __kp_at = ::__kp::firstIndex(); __kp_at < ::__kp::countOf(__kp_job); "
+           "__kp_at += ::__kp::gridStride()) {"
+           "::__kp::RandomStream __kp_random(__kp_job, __kp_at);";
+    provide("i", "long long", " = __kp_at");
+    provide("row", "long long", " = ::__kp::rowOf(__kp_job, __kp_at)");
+    provide("col", "long long", " = ::__kp::columnOf(__kp_job, __kp_at)");
+    provide("uniform", "::__kp::UniformDraw<__kp_type>", "{__kp_random}");
+    provide("normal", "::__kp::NormalDraw<__kp_type>", "{__kp_random}");
+    provide("randint", "::__kp::IntegerDraw", "{__kp_random}");
+  }
+
+  void closeFillKernel(const Storage& storage, const Fragment& value) {
+    const bool braces = value.text.startsWith('{');
+    // Where it can, the cast names the type as the user wrote it, for the sake of the messages.
+    const QByteArray type = storage.isBuffer() ? storage.type->text : QByteArray("__kp_type");
+    out_.at(value.span) << "::__kp::outputOf<__kp_type>(__kp_job)[__kp_at] = "
+                        << (braces ? QByteArray("__kp_type") : "static_cast<" + type + " >(")
+                        << value << (braces ? "; } }" : "); } }");
+  }
+
+  GeneratedText& out_;
+  const Experiment& experiment_;
+  const SourceRewrite& rewrite_;
+};
+
+}  // namespace
+
+QList<NameExpression> nameExpressions(const Experiment& experiment) {
+  QList<NameExpression> names;
+  for (const LaunchLine& launch : allLaunches(experiment)) {
+    names.append({"decltype(__kp_lines::" + launchFunction(names.size()) + "(0))::kernelAddress",
+                  launch.kernel.span});
+  }
+  for (const Storage& storage : experiment.storage) {
+    if (!storage.isBuffer()) names.append({'&' + storage.name.text, storage.name.span});
+  }
+  return names;
+}
+
+void writeMacros(GeneratedText& out, const Experiment& experiment, bool simulated) {
+  for (const Macro& macro : experiment.options.macros) {
+    if (macro.span) out.at(*macro.span);
+    out << "\n#undef " << macro.name.section('(', 0, 0).toUtf8() << "\n";
+    if (macro.value)
+      out << "#define " << macro.name.toUtf8() << " " << macro.value->toUtf8() << "\n";
+  }
+  for (const Tune& tune : experiment.tunes) {
+    // Kernel code sees the macro but not the names that //> lines have.
+    std::vector<Token> value = tokenize(tune.values.first().text);
+    QByteArray text;
+    for (size_t at = 0; at < value.size(); ++at) {
+      if (at > 0 && value[at].offset != value[at - 1].end()) text += ' ';
+      if (value[at].text == "simulated") {
+        text += simulated ? "true" : "false";
+      } else {
+        text += value[at].text == "ceil_div" ? "::__kp::ceil_div" : value[at].bytes();
+      }
+    }
+    out.at(tune.name.span) << "#undef " << tune.name.text << "\n#define " << tune.name.text << " "
+                           << text << "\n";
+  }
+}
+
+void writeKernelBindings(GeneratedText& out, const Experiment& experiment,
+                         const SourceRewrite& rewrite, bool simulated) {
+  DirectiveWriter writer(out, experiment, rewrite);
+  writer.openNamespace(simulated);
+  writer.writeLaunchFunctions(false);
+  out << "\n}\n";
+}
+
+void writeConditions(GeneratedText& out, const QList<Experiment>& combinations,
+                     const SourceRewrite& rewrite, bool simulated) {
+  DirectiveWriter(out, combinations.first(), rewrite).openNamespace(simulated);
+  out << "extern \"C\" __global__ void " << harness_symbol::kConditions
+      << "(bool* __kp_admitted) {";
+  for (const Experiment& experiment : combinations) {
+    out << "\n";
+    writeMacros(out, experiment, simulated);
+    out << "*__kp_admitted = true;";
+    for (const Fragment& condition : experiment.conditions) {
+      out << "if (*__kp_admitted) {";
+      DirectiveWriter(out, experiment, rewrite).writeCondition(condition);
+      out << "*__kp_admitted = __kp_holds; }";
+    }
+    out << "++__kp_admitted;";
+  }
+  out << "}\n}\n";
+}
+
+void writeHarness(GeneratedText& out, const Experiment& experiment, const SourceRewrite& rewrite,
+                  bool simulated) {
+  DirectiveWriter writer(out, experiment, rewrite);
+  writer.openNamespace(simulated);
+  // Division by zero (39, 179), overflow (61) and an oversized shift (63) would be shown as sizes
+  // and rates.
+  out << "#pragma nv_diag_error 39, 61, 63, 179\n";
+  writer.refuseMacroNames();
+  writer.writeLaunchFunctions(true);
+  writer.writeShapesKernel();
+  writer.writeLaunchesKernel();
+  writer.writeFillKernels();
+  out << "\n}\n";
+}
+
+}  // namespace kernelpad

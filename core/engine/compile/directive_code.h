@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/engine/compile/generated_text.h"
+#include "core/engine/compile/source_rewrite.h"
+
+/// Writes the //> lines as C++, so that the compiler gives them their meaning.
+namespace kernelpad {
+
+/// The address of a kernel or a variable, whose symbol NVRTC is asked for.
+struct NameExpression {
+  QByteArray text;
+  SourceSpan span;
+};
+
+/// Each launch's kernel in order, and then each filled variable.
+QList<NameExpression> nameExpressions(const Experiment& experiment);
+
+/// The -D and -U options and the tuned values, to stand before the user's text.
+void writeMacros(GeneratedText& out, const Experiment& experiment, bool simulated);
+
+/// Follows the user's text in their own unit, and only gives the name expressions a meaning.
+void writeKernelBindings(GeneratedText& out, const Experiment& experiment,
+                         const SourceRewrite& rewrite, bool simulated);
+
+/// The kernel that works out the `where` lines of each of these.
+void writeConditions(GeneratedText& out, const QList<Experiment>& combinations,
+                     const SourceRewrite& rewrite, bool simulated);
+
+/// Follows the skeleton of the user's text in the harness. program.h describes its kernels.
+void writeHarness(GeneratedText& out, const Experiment& experiment, const SourceRewrite& rewrite,
+                  bool simulated);
+
+}  // namespace kernelpad

@@ -1,0 +1,98 @@
+#include "core/engine/compile/launch_preview.h"
+
+#include "core/base/bytes.h"
+#include "core/engine/execute/plan.h"
+#include "core/engine/sim/sim_device.h"
+
+namespace kernelpad {
+namespace {
+
+/// The variables that `fill` lines name hold `filler` in every byte.
+Attempt<QList<Launch>> evaluate(const Program& program, const QByteArray& harnessPtx, char filler) {
+  const std::unique_ptr<Device> simulator = makeSimulator(1);
+  const auto harness = simulator->load(harnessPtx, program.sourceName);
+  KERNELPAD_TRY(harness);
+  for (const ProgramStorage& storage : program.storage) {
+    if (storage.isBuffer()) continue;
+    KERNELPAD_TRY((*harness)->variable(storage.harnessSymbol).and_then([&](DeviceSpan span) {
+      return simulator->upload(span.address, QByteArray(span.bytes, filler));
+    }));
+  }
+  // Every buffer is null, so a line that reads one faults instead of giving a wrong size.
+  const QByteArray nulls((program.storage.size() + 1) * 8, '\0');
+  const auto table = simulator->allocate({nulls.size()});
+  KERNELPAD_TRY(table);
+  KERNELPAD_TRY(simulator->upload((*table)->span().address, nulls));
+  Attempt<Plan> plan = Plan::evaluate(*simulator, **harness, harness_symbol::kLaunches,
+                                      (*table)->span().address, {.limitSeconds = 0.2});
+  KERNELPAD_TRY(plan);
+  QList<Launch> shapes;
+  for (const ProgramVariant& variant : program.variants) {
+    for (qsizetype left = variant.launches.size(); left > 0; --left)
+      shapes.append(plan->takeLaunch());
+  }
+  return shapes;
+}
+
+/// 0 for an extent that no device takes.
+qint64 volumeOf(const Extent& extent) {
+  const bool sound = std::min({extent.x, extent.y, extent.z}) > 0 && extent.x <= INT_MAX &&
+                     std::max(extent.y, extent.z) <= USHRT_MAX;
+  return sound ? extent.x * extent.y * extent.z : 0;
+}
+
+}  // namespace
+
+Attempt<QList<layout::Shape>> previewShapes(const Program& program, const QByteArray& harnessPtx) {
+  const std::unique_ptr<Device> simulator = makeSimulator(1);
+  const auto harness = simulator->load(harnessPtx, program.sourceName);
+  KERNELPAD_TRY(harness);
+  Attempt<Plan> plan = Plan::evaluate(*simulator, **harness, harness_symbol::kShapes, 0, {});
+  KERNELPAD_TRY(plan);
+  QList<layout::Shape> shapes;
+  for (const ProgramStorage& storage : program.storage) {
+    shapes.append(plan->takeShape());
+    if (storage.hasTolerance()) plan->takeAllowance();
+  }
+  return shapes;
+}
+
+Attempt<QList<bool>> evaluateConditions(const QByteArray& ptx, qsizetype combinations) {
+  const std::unique_ptr<Device> simulator = makeSimulator(1);
+  const auto module = simulator->load(ptx, {});
+  KERNELPAD_TRY(module);
+  const auto answers = simulator->allocate({combinations});
+  KERNELPAD_TRY(answers);
+  const DeviceSpan span = (*answers)->span();
+  KERNELPAD_TRY(simulator->execute(
+      {module->get(), harness_symbol::kConditions, {}, {}, 0, {bytesOf(span.address)}}, {}));
+  return simulator->download(span).map(
+      [](const QByteArray& bytes) { return QList<bool>(bytes.begin(), bytes.end()); });
+}
+
+QList<LaunchInfo> LaunchPreview::launchesOf(const Program& program, const QByteArray& harnessPtx) {
+  if (harnessPtx != harnessPtx_) {
+    harnessPtx_ = harnessPtx;
+    shapes_ = evaluate(program, harnessPtx, 0).value_or(QList<Launch>());
+    // A shape that depends on a filled variable is only known in a run.
+    const auto sizes = [](const Launch& launch) {
+      return std::tuple(volumeOf(launch.grid), volumeOf(launch.block), launch.dynamicSharedBytes);
+    };
+    if (!std::ranges::all_of(program.storage, &ProgramStorage::isBuffer) &&
+        !std::ranges::equal(shapes_, evaluate(program, harnessPtx, 1).value_or(QList<Launch>()), {},
+                            sizes, sizes))
+      shapes_.clear();
+  }
+  QList<LaunchInfo> launches;
+  for (const ProgramVariant& variant : program.variants) {
+    for (const ProgramLaunch& launch : variant.launches) {
+      if (launches.size() == shapes_.size()) return {};
+      const Launch& shape = shapes_[launches.size()];
+      launches.append({variant.name, launch.symbol, launch.line, volumeOf(shape.grid),
+                       volumeOf(shape.block), shape.dynamicSharedBytes});
+    }
+  }
+  return launches;
+}
+
+}  // namespace kernelpad

@@ -1,0 +1,136 @@
+#include "core/engine/compile/program_builder.h"
+
+#include <QCryptographicHash>
+#include <QDir>
+#include <QRegularExpression>
+
+#include "core/assembly/symbols.h"
+#include "core/base/cbor.h"
+#include "core/engine/compile/trait_finder.h"
+#include "core/source/input_files.h"
+
+namespace kernelpad {
+namespace {
+
+/// The lets that the text names, directly or through others, and that name no let themselves.
+/// `lets` are those that the text can see.
+void collectRootLets(const QByteArray& text, std::span<const Let> lets, QStringList& visited,
+                     QStringList& roots) {
+  const auto find = [](std::span<const Let> among, const Token& token) {
+    return std::ranges::find_if(among,
+                                [&](const Let& let) { return let.name.text == token.bytes(); });
+  };
+  for (const Token& token : tokenize(text)) {
+    const auto let = find(lets, token);
+    if (let == lets.end() || visited.contains(let->name.text)) continue;
+    visited.append(let->name.text);
+    const std::span<const Let> earlier(lets.begin(), let);
+    const auto isLet = [&](const Token& word) { return find(earlier, word) != earlier.end(); };
+    if (std::ranges::none_of(tokenize(let->value.text), isLet)) roots.append(let->name.text);
+    collectRootLets(let->value.text, earlier, visited, roots);
+  }
+}
+
+QStringList sizingLets(const LaunchLine& launch, const Experiment& experiment) {
+  const std::vector<Token> configuration = tokenize(launch.configuration.text);
+  QStringList visited;
+  QStringList roots;
+  collectRootLets(spell(splitAtCommas(configuration).front()), experiment.lets, visited, roots);
+  if (roots.isEmpty()) collectRootLets(launch.arguments.text, experiment.lets, visited, roots);
+  return roots;
+}
+
+/// NVRTC emits a variable for every constant at file scope, such as one that a tune value decides.
+QString withoutUnusedVariables(const QString& ptx) {
+  static const QRegularExpression variable(R"((?m)^\.global(?: \.align \d+)? \.\w+ (\w+).*;$)");
+  QString kept = ptx;
+  for (const QRegularExpressionMatch& match : variable.globalMatch(ptx)) {
+    if (ptx.count(match.captured(1)) == 1) kept.remove(match.captured() + '\n');
+  }
+  return kept;
+}
+
+}  // namespace
+
+void describeCode(Program& program, const QByteArray& kernelsPtx, const QByteArray& harnessPtx) {
+  program.callsPrintf = kernelsPtx.contains("vprintf");
+  findTraits(program, kernelsPtx);
+  // Comments, and the kernels that have no part in sizing and filling buffers.
+  static const QRegularExpression irrelevant(
+      R"((?m)^\s*//.*$|^(?:\.\w+ )*\.entry (?!kernelpad_(?:fill|want|shapes))[^;{]*(?:;|\{(?s:.*?)^\}))");
+  QCryptographicHash hash(QCryptographicHash::Sha256);
+  hash.addData(
+      withoutUnusedVariables(QString::fromLatin1(harnessPtx).remove(irrelevant)).toLatin1());
+  for (const ProgramStorage& storage : std::as_const(program.storage)) {
+    hash.addData(storage.name.toUtf8());
+    hash.addData(
+        cbor::write(QList{FileStamp::of(storage.initialFile), FileStamp::of(storage.wantedFile)})
+            .toCbor());
+  }
+  program.contentsKey = hash.result();
+}
+
+QList<FileStamp> findLoadedFiles(const SourceSet& sources, const Experiment& experiment,
+                                 QList<Diagnostic>& diagnostics) {
+  const SourceFile& file = sources.sources()[0].file;
+  QList<FileStamp> stamps;
+  for (const Fragment& value : experiment.loads()) {
+    const QString path = fileLoadedBy(value, sources);
+    if (stamps.emplace_back(FileStamp::of(path)).exists()) continue;
+    diagnostics.append(file.diagnostic(
+        value.span, QFileInfo::exists(path)
+                        ? QDir::cleanPath(path) + " is a folder, a pipe or a device, and not a file"
+                        : "there is no file " + QDir::cleanPath(path)));
+    if (QFileInfo(file.name()).isRelative())
+      diagnostics.last().hint = "Save this file in the folder that has the data.";
+  }
+  return stamps;
+}
+
+Program describeProgram(const SourceSet& sources, const Experiment& experiment,
+                        const QByteArrayList& symbols, const QByteArrayList& harnessSymbols) {
+  const SourceFile& file = sources.sources()[0].file;
+  Program program;
+  program.sourceName = file.name();
+  program.hasWorkBytes = experiment.workBytes.has_value();
+  program.hasWorkFlops = experiment.workFlops.has_value();
+
+  for (const Requirement& requirement : experiment.requirements)
+    program.requirements.append(
+        {requirement.count.text, file.lineAt(requirement.count.span.offset), requirement.relation});
+  for (const Fragment& allowed : experiment.allowedRaces)
+    program.allowedRaces.append(allowed.text.mid(allowed.text.lastIndexOf(':') + 1).trimmed());
+  if (experiment.stackBytes) program.stackLine = file.lineAt(experiment.stackBytes->span.offset);
+  qsizetype name = 0;
+  for (const Variant& variant : experiment.variants) {
+    ProgramVariant& described = program.variants.emplace_back(ProgramVariant{variant.name.text});
+    for (const LaunchLine& launch : variant.launches) {
+      const QByteArray& symbol = symbols[name++];
+      described.launches.append({demangleFunction(symbol).name, symbol,
+                                 file.lineAt(launch.kernel.span.offset),
+                                 sizingLets(launch, experiment)});
+    }
+  }
+  for (const Storage& storage : experiment.storage) {
+    ProgramStorage described{storage.name.text, file.lineAt(storage.name.span.offset),
+                             storage.initial.has_value()};
+    if (storage.initial) described.initialFile = fileLoadedBy(*storage.initial, sources);
+    if (const Expectation* expectation = experiment.expectationFor(storage)) {
+      described.expectLine = file.lineAt(expectation->name.span.offset);
+      described.toleranceForm = expectation->toleranceForm();
+      described.wantedFile = fileLoadedBy(expectation->value, sources);
+    }
+    described.scratch = experiment.isScratch(storage.name);
+    for (const Show& show : experiment.shows) {
+      if (show.name.text == storage.name.text) described.view = show.view;
+    }
+    if (!storage.isBuffer()) {
+      described.symbol = symbols[name];
+      described.harnessSymbol = harnessSymbols[name++];
+    }
+    program.storage.append(described);
+  }
+  return program;
+}
+
+}  // namespace kernelpad

@@ -1,0 +1,114 @@
+#include "core/engine/compile/remarks.h"
+
+#include <QRegularExpression>
+
+#include <map>
+
+#include "core/source/library_headers.h"
+
+namespace kernelpad {
+namespace {
+
+bool isDoubleLiteral(const Token& token) {
+  static const QRegularExpression pattern(
+      R"(^(?:(?:\d+\.\d*|\.\d+)(?:[eE][-+]?\d+)?|\d+[eE][-+]?\d+)$)");
+  return token.kind == Token::Kind::Number && pattern.match(token.bytes()).hasMatch();
+}
+
+std::optional<Diagnostic> doubleOn(int line, const SourceFile& file) {
+  const SourceSpan span = file.lineSpan(line);
+  const QByteArray text = file.text().mid(span.offset, span.length);
+  const std::vector<Token> tokens = tokenize(text, span.offset);
+  if (mentions(tokens, {"double", "printf"})) return std::nullopt;
+  std::optional<Diagnostic> warning;
+  for (const Token& token : tokens) {
+    if (!isDoubleLiteral(token)) continue;
+    const QString literal = token.bytes();
+    const Diagnostic here = file.diagnostic(
+        spanOf({&token, 1}), literal + " is a double, so this line computes in double precision",
+        Diagnostic::Severity::Warning);
+    if (!warning) {
+      warning = here;
+      warning->hint =
+          QString(
+              "Write %1f to stay in float. Most GPUs take 32 or 64 times as long over a double.")
+              .arg(literal);
+    }
+    warning->fix.append({line, *here.column, here.length, literal + 'f'});
+  }
+  return warning;
+}
+
+}  // namespace
+
+QList<Diagnostic> remarksOn(const SourceSet& sources, const DeviceCode& code) {
+  constexpr auto kNote = Diagnostic::Severity::Note;
+  QList<Diagnostic> notes;
+  QSet<QString> named;
+  for (const Source& source : sources.sources()) {
+    for (const Include& include : source.includes) {
+      if (include.kind != Include::Kind::Missing || include.conditional ||
+          named.contains(include.name))
+        continue;
+      named.insert(include.name);
+      notes.append(source.file.diagnostic(
+          include.span, QString("\"%1\" was not found, and is taken as empty").arg(include.name),
+          kNote));
+      notes.last().hint = isDeviceHeader(include.name)
+                              ? "It is one of CUDA's headers. kpad doctor says how to get them."
+                              : "If device code needs it, name its folder: //> options -I FOLDER";
+    }
+  }
+  const SourceFile& file = sources.sources()[0].file;
+  for (const Declaration& function : sources.sources()[0].outline.declarations) {
+    const auto mark = std::ranges::find(function.body, "__device__", &Token::text);
+    if (!function.isHost() || mark == function.body.end()) continue;
+    notes.append(file.diagnostic(
+        spanOf({&*mark, 1}),
+        "this lambda is set aside with the host function around it, and is not checked", kNote));
+    notes.last().hint = "To compile and run it, make it a struct with a __device__ operator().";
+  }
+  if (!code.setAside.isEmpty()) {
+    notes.append(file.diagnostic({code.firstHostCode, 1},
+                                 "host code is set aside: only device code is compiled and run",
+                                 kNote));
+  }
+  return notes;
+}
+
+QList<Diagnostic> findAccidentalDoubles(const QByteArray& ptx, const PtxOutline& outline,
+                                        const SourceFile& file) {
+  if (!ptx.contains("cvt.f64.f32")) return {};
+  struct Steps {
+    bool widens = false;
+    bool narrows = false;
+  };
+  std::map<int, Steps> lines;
+  int number = 0;
+  for (const QByteArray& instruction : ptx.split('\n')) {
+    ++number;
+    const std::optional<int> line =
+        instruction.contains(".f64") ? outline.sourceLine(number) : std::nullopt;
+    if (!line) continue;
+    lines[*line].widens |= instruction.contains("cvt.f64.f32");
+    lines[*line].narrows |= instruction.contains(".f32.f64");
+  }
+  QList<Diagnostic> warnings;
+  for (const auto& [line, steps] : lines) {
+    if (const auto warning = steps.widens && steps.narrows ? doubleOn(line, file) : std::nullopt)
+      warnings.append(*warning);
+  }
+  return warnings;
+}
+
+QList<TextRange> rangesOf(const QList<SourceSpan>& spans, const SourceFile& file) {
+  QList<TextRange> ranges;
+  for (const SourceSpan span : spans) {
+    const Diagnostic start = file.diagnostic({span.offset, 0}, {});
+    const Diagnostic end = file.diagnostic({span.offset + span.length, 0}, {});
+    ranges.append({*start.line, *start.column, *end.line, *end.column});
+  }
+  return ranges;
+}
+
+}  // namespace kernelpad

@@ -1,0 +1,60 @@
+#include "core/engine/compile/simulator_annotations.h"
+
+#include <QRegularExpression>
+
+#include "core/engine/compile/compiler_log.h"
+#include "core/engine/sim/ptx/annotations.h"
+
+namespace kernelpad {
+namespace {
+
+/// Leaves out members, addresses, and arrays of several dimensions.
+std::vector<sim::ptx::Annotations::Subscript> simpleSubscriptsIn(const SourceFile& file) {
+  std::vector<sim::ptx::Annotations::Subscript> found;
+  const Tokens tokens = file.tokens();
+  for (size_t at = 1; at + 5 < tokens.size(); ++at) {
+    if (!tokens[at].isIdentifier() || tokens[at + 1].text != "[" ||
+        tokens[at - 1].isAnyOf({".", "&"}))
+      continue;
+    const bool negative = tokens[at + 2].text == "-";
+    const Tokens rest = tokens.subspan(at + (negative ? 3 : 2));
+    if ((rest[0].isIdentifier() || rest[0].kind == Token::Kind::Number) && rest[1].text == "]" &&
+        rest[2].text != "[")
+      found.push_back({static_cast<quint64>(file.lineAt(tokens[at].offset)),
+                       std::string(tokens[at].text),
+                       (negative ? "-" : "") + std::string(rest[0].text)});
+  }
+  return found;
+}
+
+}  // namespace
+
+QByteArray firstPassAnnotations(const QByteArray& log, const Experiment& experiment) {
+  sim::ptx::Annotations annotations{.unfused = experiment.options.flags.contains("--fmad=false")};
+  const QHash<QByteArray, KernelResources> resources = parseResources(log);
+  const QHash<QByteArray, qint64> frames = parseStackFrames(log);
+  for (auto each = resources.begin(); each != resources.end(); ++each) {
+    annotations.resources[each.key().toStdString()] = {static_cast<quint64>(each->registers),
+                                                       static_cast<quint64>(frames[each.key()]),
+                                                       static_cast<quint64>(each->stackBytes)};
+  }
+  return QByteArray::fromStdString(sim::ptx::writeAnnotations(annotations));
+}
+
+QByteArray secondPassAnnotations(const QList<Diagnostic>& diagnostics, const SourceFile& file) {
+  static const QRegularExpression unset(R"re(^variable "([^\s"\\]+)" is used before its value)re");
+  static const QRegularExpression byZero(R"(^division by zero|^right operand of "%" is zero)");
+  sim::ptx::Annotations annotations{.secondPass = true, .subscripts = simpleSubscriptsIn(file)};
+  for (const Diagnostic& diagnostic : diagnostics) {
+    if (diagnostic.file != file.name() || !diagnostic.line) continue;
+    const QString variable = unset.match(diagnostic.message).captured(1);
+    // In a template the divisor may be zero for one instance, and the line be run by another.
+    if (!variable.isEmpty() ||
+        (diagnostic.message.contains(byZero) && diagnostic.details.isEmpty()))
+      annotations.suspects.push_back(
+          {static_cast<quint64>(*diagnostic.line), variable.toStdString()});
+  }
+  return QByteArray::fromStdString(sim::ptx::writeAnnotations(annotations));
+}
+
+}  // namespace kernelpad

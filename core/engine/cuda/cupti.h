@@ -1,0 +1,43 @@
+#pragma once
+
+#include <vector>
+
+#include "core/engine/cuda/status.h"
+#include "core/model/survey.h"
+
+namespace kernelpad::cuda {
+
+/// When a kernel ran, by the GPU's clock.
+struct KernelInterval {
+  quint64 startNanoseconds = 0;
+  quint64 endNanoseconds = 0;
+};
+
+/// CUPTI's record of when each kernel starts and ends. A process has one recording.
+class Cupti {
+ public:
+  /// The newest one whose major version the driver supports.
+  static std::optional<Cupti> find(int driverVersion, QList<SkippedLibrary>& skipped);
+
+  const FoundLibrary& library() const { return library_; }
+
+  /// Kernels run one at a time while this lasts.
+  tl::expected<void, Status> start() const;
+  /// The kernels that have ended since the last call, in order.
+  tl::expected<std::vector<KernelInterval>, Status> collect() const;
+  void stop() const;
+
+ private:
+  tl::expected<void, Status> check(int code) const;
+
+  FoundLibrary library_;
+  int (*registerCallbacks_)(void*, void*) = nullptr;
+  int (*enable_)(int) = nullptr;
+  int (*disable_)(int) = nullptr;
+  int (*flushAll_)(uint32_t) = nullptr;
+  int (*nextRecord_)(uint8_t*, size_t, void**) = nullptr;
+  /// Optional: Kernelpad's own table names the codes without it.
+  int (*resultString_)(int, const char**) = nullptr;
+};
+
+}  // namespace kernelpad::cuda

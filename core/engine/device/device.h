@@ -1,0 +1,138 @@
+#pragma once
+
+#include <QByteArray>
+#include <QList>
+#include <QStringList>
+
+#include <functional>
+#include <memory>
+
+#include "core/model/counts.h"
+#include "core/model/device_info.h"
+#include "core/model/fault.h"
+#include "core/model/warp_trace.h"
+
+namespace kernelpad {
+
+using DeviceAddress = quint64;
+
+struct DeviceSpan {
+  DeviceAddress address = 0;
+  qint64 bytes = 0;
+};
+
+/// Device memory, freed with the object. It must not outlive its device.
+class Allocation {
+ public:
+  virtual ~Allocation() = default;
+  /// Aligned to 256 bytes.
+  virtual DeviceSpan span() const = 0;
+};
+
+struct AllocationRequest {
+  qint64 bytes = 0;
+  /// The buffer's name, for reports of accesses outside it. Empty for Kernelpad's own memory.
+  QString name;
+  qint64 elementBytes = 1;
+  /// Each element is one number, and so has no padding.
+  bool numeric = false;
+};
+
+/// What one kernel allows, beside what its device does.
+struct KernelLimits {
+  qint64 threadsPerBlock = 0;
+  qint64 staticSharedBytes = 0;
+  std::optional<qint64> registers;
+};
+
+/// Loaded code with its variables, unloaded with the object. It must not outlive its device.
+class Module {
+ public:
+  virtual ~Module() = default;
+  /// Symbols are the mangled names that stand in the PTX.
+  virtual Attempt<KernelLimits> kernel(const QByteArray& symbol) = 0;
+  /// A __device__ or __constant__ variable. The span serves the device's copying functions.
+  virtual Attempt<DeviceSpan> variable(const QByteArray& symbol) = 0;
+};
+
+/// A launch that has been checked against the device's and the kernel's limits.
+struct Launch {
+  Module* module = nullptr;
+  QByteArray symbol;
+  Extent grid;
+  Extent block;
+  qint64 dynamicSharedBytes = 0;
+  /// The bytes of each parameter.
+  QList<QByteArray> arguments;
+  /// Kernelpad's own kernels, if this one may call printf. A GPU needs them to notice lost output.
+  Module* outputWatch = nullptr;
+  /// Any but 0 shuffles the order in which the simulator runs blocks and warps.
+  quint64 seed = 0;
+  /// The buffers, variables and shared arrays on which races are meant.
+  QStringList allowedRaces;
+  /// Each thread's stack limit, or 0 for CUDA's default.
+  qint64 stackBytes = 0;
+};
+
+/// Of printf's output, a result keeps this much. A device may drop what lies well beyond it.
+constexpr qsizetype kMostOutputBytes = qsizetype{1} << 20;
+
+/// What came of running the user's launches once.
+struct Observation {
+  /// What printf wrote.
+  QByteArray output;
+  /// The device may have had no room for all of it.
+  bool outputLost = false;
+  QList<Fault> faults;
+  std::optional<Profile> profile;
+  /// The index of the launch that faulted, from a device that cannot name the line in the kernel.
+  std::optional<qsizetype> failedLaunch;
+};
+
+/// How a device that is slow enough to need it reports on, and bounds, its work.
+struct Pacing {
+  /// Takes the share done, from 0 to 1, on the calling thread and a few times a second at most.
+  std::function<void(double)> progress;
+  /// Work that would clearly take longer than this ends early, with a time-out fault.
+  double limitSeconds = 10;
+};
+
+class Sampler;
+
+/// A GPU or the simulator. Every call has finished its work on the device when it returns.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual const DeviceInfo& info() const = 0;
+
+  /// Takes a cubin or PTX. `sourceName` is the user's file as the line information names it.
+  virtual Attempt<std::unique_ptr<Module>> load(const QByteArray& image,
+                                                const QString& sourceName) = 0;
+
+  virtual Attempt<std::unique_ptr<Allocation>> allocate(const AllocationRequest& request) = 0;
+  virtual Attempt<void> upload(DeviceAddress to, const QByteArray& bytes) = 0;
+  virtual Attempt<QByteArray> download(DeviceSpan from) = 0;
+  virtual Attempt<void> copy(DeviceAddress to, DeviceSpan from) = 0;
+  /// Repeats `pattern`, low byte first, over an allocation, which then counts as never written.
+  virtual Attempt<void> poison(DeviceSpan span, quint16 pattern) = 0;
+
+  /// Runs one of Kernelpad's own kernels: nothing is counted, and only a fatal fault is reported.
+  virtual Attempt<void> execute(const Launch& launch, const Pacing& pacing) = 0;
+  /// Runs the user's launches in order, up to the first that faults.
+  virtual Observation observe(const QList<Launch>& launches, const Pacing& pacing) = 0;
+
+  /// Runs the launches as far as it takes to answer, watching one warp. `written` is the element of
+  /// a Seek::Writer. That, and a Seek::Instant of another warp, give no steps but the place to ask
+  /// for.
+  virtual Attempt<WarpTrace> trace(const QList<Launch>& /*launches*/, const TraceQuery& /*query*/,
+                                   DeviceSpan /*written*/, const Pacing& /*pacing*/) {
+    return fault(Fault::Kind::Unsupported, "Only the simulator can follow a warp.");
+  }
+  /// Null for a device whose times mean nothing. The device owns it.
+  virtual Sampler* sampler() = 0;
+  /// False after a fault that only a new process recovers from.
+  virtual bool usable() const = 0;
+};
+
+}  // namespace kernelpad

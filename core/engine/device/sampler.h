@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/engine/device/device.h"
+#include "core/model/result.h"
+
+namespace kernelpad {
+
+struct Restore {
+  DeviceAddress to = 0;
+  DeviceSpan from;
+};
+
+/// What one sample consists of.
+struct Trial {
+  /// Done first, outside the timed span.
+  QList<Restore> restores;
+  QList<Launch> launches;
+  CacheState cache = CacheState::Cold;
+  /// CUPTI times one launch only.
+  TimingMethod method = TimingMethod::Cupti;
+  /// Kernelpad's own kernels.
+  Module* support = nullptr;
+  /// Why `method` is events although CUPTI was asked for; else empty.
+  QString whyEvents;
+  /// For Timing::notes.
+  QStringList notes;
+
+  qint64 restoredBytes() const {
+    qint64 bytes = 0;
+    for (const Restore& restore : restores) bytes += restore.from.bytes;
+    return bytes;
+  }
+};
+
+/// Times launches on a device. What they print is dropped.
+class Sampler {
+ public:
+  virtual ~Sampler() = default;
+  /// The result has `count` samples, and names the method that really took them.
+  virtual Attempt<Timing> sample(const Trial& trial, int count) = 0;
+};
+
+}  // namespace kernelpad

@@ -1,0 +1,183 @@
+#include "core/engine/execute/buffer_comparison.h"
+
+#include "core/base/units.h"
+#include "core/data/element_text.h"
+
+namespace kernelpad {
+
+BufferComparison::BufferComparison(Workspace& workspace, BufferSearch& search, const Buffer& buffer,
+                                   DeviceAddress marks)
+    : workspace_(workspace), search_(search), buffer_(buffer), marks_(marks) {}
+
+layout::Search BufferComparison::beyond(const layout::Allowance& allowance) const {
+  layout::Search search = BufferSearch::describe(buffer_, layout::Test::Wrong);
+  search.marks = marks_;
+  search.excused = excused_ ? excused_->span().address : 0;
+  search.allowance = allowance;
+  return search;
+}
+
+layout::Search BufferComparison::wrongElements() const {
+  const bool within = buffer_.tolerance.form == layout::ToleranceForm::Within;
+  return beyond(within ? allowances_.wide : allowances_.narrow);
+}
+
+Attempt<void> BufferComparison::measure() {
+  const layout::ElementType& type = buffer_.shape.element;
+  const Attempt<layout::Survey> survey =
+      search_.survey(beyond(notableLean(buffer_.tolerance, type)));
+  KERNELPAD_TRY(survey);
+  survey_ = *survey;
+  allowances_ = allowancesFor(buffer_.tolerance, type, survey_);
+  if (survey_.summary.largestError <= allowances_.narrow.absolute &&
+      layout::isFinite(survey_.summary.largestError))
+    return {};
+
+  const Attempt<Matches> narrow = search_.find(beyond(allowances_.narrow));
+  KERNELPAD_TRY(narrow);
+  const bool alike = narrow->count == 0 || allowances_.wide.absolute == allowances_.narrow.absolute;
+  const Attempt<Matches> wide = alike ? narrow : search_.find(beyond(allowances_.wide));
+  KERNELPAD_TRY(wide);
+  surelyWrong_ = wide->count;
+  // They would only add a warning to a verdict that is already "wrong".
+  const bool moot = surelyWrong_ > 0 && buffer_.tolerance.form == layout::ToleranceForm::Within;
+  doubtful_ = moot ? 0 : narrow->count - wide->count;
+  return {};
+}
+
+/// After a shaken run. `excused` gets the new flags.
+Attempt<void> BufferComparison::excuse(const ShakenRuns& runs, DeviceAddress excused) {
+  layout::Search search = passingCancellation(beyond(allowances_.narrow),
+                                              buffer_.live->span().address, allowances_, survey_);
+  search.got = runs.savedCopyOf(buffer_);
+  const layout::Search noise = passingNoise(search, runs.inputSize());
+  const Attempt<Matches> notNoise = search_.find(noise);
+  KERNELPAD_TRY(notNoise);
+  if (layout::isNoisy(surelyWrong_ + doubtful_ - notNoise->count, doubtful_))
+    search.allowance.absolute = std::max(search.allowance.absolute, noise.widest.absolute);
+  const Attempt<Matches> wrong = search_.find(search);
+  KERNELPAD_TRY(wrong);
+  search.test = layout::Test::NotWrong;
+  KERNELPAD_TRY(search_.mark(search, excused));
+  const qint64 left = wrong->count - surelyWrong_;
+  cancelling_ += std::exchange(doubtful_, left) - left;
+  return {};
+}
+
+Attempt<void> BufferComparison::settleDoubts(ShakenRuns& runs) {
+  // Once the verdict is sure, only the list of wrong elements is at stake.
+  constexpr int kRunsForTheList = 2;
+  auto flags = workspace_.device().allocate({buffer_.count});
+  KERNELPAD_TRY(flags);
+  const DeviceAddress out = (*flags)->span().address;
+  for (int run = 1;; ++run) {
+    const qint64 before = doubtful_;
+    KERNELPAD_TRY(runs.run(buffer_));
+    KERNELPAD_TRY(excuse(runs, out));
+    if (run == 1) excused_ = std::move(*flags);
+    if ((surelyWrong_ > 0 && run == kRunsForTheList) ||
+        !layout::isWorthShakingAgain(run, before, doubtful_))
+      return {};
+  }
+}
+
+Attempt<WrongElement> BufferComparison::elementAt(qint64 index) {
+  const layout::ElementType& type = buffer_.shape.element;
+  const auto bytesIn = [&](const Allocation& memory) {
+    return workspace_.device().download({memory.span().address + index * type.bytes, type.bytes});
+  };
+  const Attempt<QByteArray> got = bytesIn(*buffer_.live);
+  const Attempt<QByteArray> wanted = bytesIn(*buffer_.want);
+  KERNELPAD_TRY(got);
+  KERNELPAD_TRY(wanted);
+  return WrongElement{index, elementText(*got, type),
+                      *wanted == buffer_.unwrittenByReference() ? QString("nothing written")
+                                                                : elementText(*wanted, type)};
+}
+
+Attempt<LargestError> BufferComparison::largestError() {
+  const layout::Summary& summary = survey_.summary;
+  const layout::ElementType& type = buffer_.shape.element;
+  const Attempt<WrongElement> element = elementAt(summary.largestErrorAt / type.components);
+  KERNELPAD_TRY(element);
+  LargestError largest{element->index, element->got, element->wanted};
+  if (!layout::isFinite(summary.largestError)) return largest;
+  largest.absolute = summary.largestError;
+  const double wanted = std::abs(layout::valueOf(summary.largestErrorWanted, type));
+  if (summary.largestError == 0) {
+    largest.relative = 0;
+  } else if (layout::isFinite(summary.largestError / wanted)) {
+    largest.relative = summary.largestError / wanted;
+  }
+  return largest;
+}
+
+Attempt<QStringList> BufferComparison::warningsOn(const BufferCheck& check) {
+  const layout::ElementType& type = buffer_.shape.element;
+  QStringList warnings;
+  if (doubtful_ > 0) {
+    const Attempt<WrongElement> first =
+        search_.find(beyond(allowances_.narrow), 1).and_then([this](const Matches& hidden) {
+          return elementAt(hidden.first.value(0));
+        });
+    KERNELPAD_TRY(first);
+    warnings << QString(
+                    "The tolerance hides errors in %1 of %2: %3 is %4, and %5 is wanted. Large "
+                    "values elsewhere in it let every element be off by %6. Use rtol and atol in "
+                    "place of within.")
+                    .arg(units::counted(doubtful_, "element"), check.name,
+                         check.elementName(first->index), first->got, first->wanted,
+                         QString::number(check.allowance, 'g', 3));
+  } else if (letsZerosPass(allowances_.wide, survey_, type)) {
+    warnings << QString(
+                    "The check of %1 is too loose to mean much: it would pass if every element "
+                    "were 0, though the wanted values reach %2. Tighten its tolerance.")
+                    .arg(check.name, QString::number(survey_.summary.largestWanted, 'g', 3));
+  } else if (const layout::Lean lean = leanOf(survey_, type);
+             lean.way != nullptr && cancelling_ == 0) {
+    const auto differing = static_cast<qint64>(survey_.summary.slightlyOff);
+    const auto leaning = static_cast<qint64>(lean.count);
+    warnings
+        << QString(
+               "The errors in %1 are small, but lean one way: %2 %3 values that differ are %4. "
+               "Rounding usually errs both ways, so look for a missing term or a wrong "
+               "constant.")
+               .arg(check.name, leaning == differing ? "all" : units::count(leaning) + " of the",
+                    units::count(differing), lean.way);
+  }
+  return warnings;
+}
+
+Attempt<QStringList> BufferComparison::describe(BufferCheck& check) {
+  const layout::Search wrong = wrongElements();
+  const layout::ToleranceForm form = buffer_.tolerance.form;
+  const bool within = form == layout::ToleranceForm::Within;
+  check.compared = true;
+  check.allowance = wrong.allowance.absolute;
+  if (form == layout::ToleranceForm::Ulps) {
+    check.ulps = wrong.allowance.ulps;
+  } else if (isReal(buffer_.shape.element) || form == layout::ToleranceForm::Close) {
+    check.tolerance = wrong.allowance.relative;
+  }
+  check.cancellingCount = within ? 0 : cancelling_;
+  check.wrongCount = surelyWrong_ + (within ? 0 : doubtful_);
+  check.passed = check.wrongCount == 0;
+  if (survey_.summary.compared > 0) {
+    const Attempt<LargestError> largest = largestError();
+    KERNELPAD_TRY(largest);
+    check.largestError = *largest;
+  }
+  check.firstWrong.clear();
+  if (check.passed) return warningsOn(check);
+
+  const Attempt<Matches> listed = search_.find(wrong, kListedElements);
+  KERNELPAD_TRY(listed);
+  for (const qint64 index : listed->first) {
+    const Attempt<WrongElement> element = elementAt(index);
+    KERNELPAD_TRY(element);
+    check.firstWrong.append(*element);
+  }
+  return QStringList();
+}
+
+}  // namespace kernelpad

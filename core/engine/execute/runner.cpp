@@ -1,0 +1,315 @@
+#include "core/engine/execute/runner.h"
+
+#include "core/base/units.h"
+#include "core/engine/execute/buffer_answer.h"
+#include "core/engine/execute/launch_check.h"
+#include "core/engine/execute/timing_loop.h"
+#include "core/engine/execute/trial.h"
+
+namespace kernelpad {
+namespace {
+
+Fault atLaunch(Fault fault, const ProgramLaunch& declared) {
+  if (fault.line) return fault;
+  fault.line = declared.line;
+  fault.message = "Launch of " + declared.kernel + ": " + fault.message;
+  return fault;
+}
+
+Attempt<qsizetype> indexOfVariant(const Program& program, const QString& name) {
+  const auto found = std::ranges::find(program.variants, name, &ProgramVariant::name);
+  if (found == program.variants.end())
+    return fault(Fault::Kind::Other, "There is no variant named " + name + '.');
+  return found - program.variants.begin();
+}
+
+}  // namespace
+
+Runner::Runner(Device& device, RunRequest request, RunListener listener,
+               std::function<bool()> superseded)
+    : device_(device),
+      request_(std::move(request)),
+      listener_(std::move(listener)),
+      superseded_(std::move(superseded)),
+      pacing_{[this](double share) { listener_({stage_, variant_, share}); },
+              request_.settings.timeLimitSeconds} {}
+
+void Runner::run(std::unique_ptr<Runner> earlier) {
+  const bool inherits = earlier && request_.inherits && earlier->prepared_ &&
+                        !earlier->anyFailed_ &&
+                        earlier->request_.program.contentsKey == request_.program.contentsKey &&
+                        earlier->request_.settings.seed == request_.settings.seed;
+  std::vector<Buffer> inherited;
+  if (inherits) inherited = std::move(earlier->workspace_.buffers());
+  earlier.reset();
+  if (const Attempt<void> prepared = prepare(std::move(inherited)); !prepared) {
+    for (const QString& name : request_.variants) {
+      VariantResult result{name};
+      result.add(withAdvice(prepared.error()));
+      listener_({stage_, name, std::nullopt, result});
+    }
+    return;
+  }
+  const QList<ProgramVariant>& variants = request_.program.variants;
+  for (qsizetype index = 0; index < variants.size() && device_.usable() && !superseded_();
+       ++index) {
+    const bool requested = request_.variants.contains(variants[index].name);
+    if (requested || (index == 0 && needsReference())) runVariant(index, requested);
+  }
+  baseline_.reset();
+}
+
+void Runner::enter(RunStage stage) {
+  stage_ = stage;
+  listener_({stage_, variant_});
+}
+
+Attempt<void> Runner::prepare(std::vector<Buffer> inherited) {
+  enter(RunStage::Preparing);
+  KERNELPAD_TRY(
+      workspace_.prepare({request_.depth != RunDepth::Launched, nullptr, std::move(inherited)}));
+  prepared_ = true;
+  RunUpdate update{stage_};
+  for (const Buffer& buffer : workspace_.buffers()) update.buffers.append(buffer.info());
+  listener_(update);
+  return {};
+}
+
+bool Runner::needsReference() const {
+  const Program& program = request_.program;
+  return request_.compareWithFirst && request_.depth != RunDepth::Launched &&
+         request_.variants != QStringList{program.variants.first().name} &&
+         !program.hasExpectations();
+}
+
+/// With `expect` lines no verdict rests on the reference. No variant is run to be one, and one that
+/// is wrong would only cast doubt on those that are right.
+bool Runner::isReference(qsizetype index, const VariantResult& result) const {
+  const QList<ProgramVariant>& variants = request_.program.variants;
+  if (!request_.program.hasExpectations()) return index == 0 && needsReference();
+  if (!reference_.isEmpty()) return reference_ == variant_;
+  return !result.failed() && std::any_of(variants.begin() + index + 1, variants.end(),
+                                         [this](const ProgramVariant& later) {
+                                           return request_.variants.contains(later.name);
+                                         });
+}
+
+void Runner::runVariant(qsizetype index, bool requested) {
+  variant_ = request_.program.variants[index].name;
+  VariantResult result{variant_};
+  result.workBytes = workspace_.workBytes();
+  result.workFlops = workspace_.workFlops();
+  const auto report = [&](const Attempt<void>& step) {
+    if (!step) result.add(withAdvice(step.error()));
+    anyFailed_ = anyFailed_ || result.failed();
+    result.strict = requested && request_.settings.strict;
+    if (requested || result.failed()) listener_({stage_, variant_, std::nullopt, result});
+  };
+  report(check(index, result));
+  const bool ran = result.ranToItsEnd() && device_.usable();
+  if (!requested || !ran || device_.sampler() == nullptr || request_.depth >= RunDepth::Checked)
+    return;
+
+  held_.reset();
+  enter(RunStage::Timing);
+  const Attempt<Trial> trial = trialOf(workspace_, index, request_.settings);
+  const Attempt<void> timed = trial.and_then([this](const Trial& each) { return time(each); });
+  if (!timed) report(timed);
+  if (timed && request_.baseline && !result.failed()) compare(*trial);
+}
+
+/// A simulated launch that is too large is told which size to reduce.
+Fault Runner::withAdvice(Fault fault) const {
+  QStringList lets;
+  for (const ProgramVariant& variant : request_.program.variants) {
+    if (!variant_.isEmpty() && variant.name != variant_) continue;
+    for (const ProgramLaunch& launch : variant.launches) lets += launch.sizedBy;
+  }
+  lets.removeDuplicates();
+  if (fault.tooLarge && !lets.isEmpty()) {
+    fault.message += QString(" Reduce \"let %1\", as in: let %2 = simulated ? SMALL : LARGE")
+                         .arg(lets.join("\" or \"let "), lets.first());
+  }
+  return fault;
+}
+
+Attempt<void> Runner::checkLimits(const Workspace& workspace, qsizetype index) const {
+  const QList<Launch>& launches = workspace.launchesOf(index);
+  for (qsizetype at = 0; at < launches.size(); ++at) {
+    const Launch& launch = launches[at];
+    const auto checked =
+        launch.module->kernel(launch.symbol).and_then([&](const KernelLimits& kernel) {
+          return checkLaunch(launch, kernel, device_.info());
+        });
+    if (!checked)
+      return tl::unexpected(
+          atLaunch(checked.error(), workspace.program().variants[index].launches[at]));
+  }
+  return {};
+}
+
+/// Runs the variant from the start. The faults go into `result`.
+Attempt<Observation> Runner::observe(qsizetype index, bool secondPoison, VariantResult& result) {
+  if (std::exchange(buffersUsed_, true)) KERNELPAD_TRY(workspace_.reset(secondPoison));
+  enter(RunStage::Running);
+  QElapsedTimer timer;
+  timer.start();
+  Observation observation = device_.observe(workspace_.launchesOf(index), pacing_);
+  runMilliseconds_ = millisecondsOn(timer);
+  enter(RunStage::Checking);
+  const QList<ProgramLaunch>& declared = request_.program.variants[index].launches;
+  for (const Fault& found : std::as_const(observation.faults)) {
+    if (found.warning && secondPoison) continue;  // the first run has told of it
+    result.add(withAdvice(
+        observation.failedLaunch ? atLaunch(found, declared[*observation.failedLaunch]) : found));
+  }
+  return observation;
+}
+
+/// On what the buffers hold, and as a part of the check.
+Attempt<void> Runner::launchAgain(qsizetype index) {
+  enter(RunStage::Checking);
+  const QList<Fault> faults = device_.observe(workspace_.launchesOf(index), ownPacing_).faults;
+  const auto error = std::ranges::find(faults, false, &Fault::warning);
+  return error == faults.end() ? Attempt<void>() : tl::unexpected(*error);
+}
+
+Attempt<void> Runner::check(qsizetype index, VariantResult& result, bool despiteFaults) {
+  held_.reset();
+  KERNELPAD_TRY(checkLimits(workspace_, index));
+  const Attempt<Observation> observation = observe(index, false, result);
+  KERNELPAD_TRY(observation);
+  result.notes += workspace_.loadingNotes();
+  result.output = QString::fromUtf8(observation->output.left(kMostOutputBytes));
+  if (observation->output.size() > kMostOutputBytes)
+    result.notes.append("The output is cut at " + units::bytes(kMostOutputBytes) + '.');
+  if (observation->outputLost)
+    result.notes.append(
+        "The GPU's printf buffer is limited, so some of the output may be missing.");
+  const auto ends = [&] { return result.failed() && !despiteFaults; };
+  if (ends() || request_.depth == RunDepth::Launched) return {};
+  result.profile = observation->profile;
+  if (!result.output.isEmpty() && device_.sampler() != nullptr)
+    result.notes.append("The time includes the cost of printf.");
+
+  auto check = std::make_unique<VariantCheck>(workspace_, search_, workspace_.launchesOf(index));
+  const Attempt<bool> suspects = check->markPoisoned();
+  KERNELPAD_TRY(suspects);
+  if (*suspects) {
+    KERNELPAD_TRY(observe(index, true, result));
+    if (ends()) return {};
+    KERNELPAD_TRY(check->confirmPoisoned());
+  }
+  if (!result.failed()) {
+    KERNELPAD_TRY(check->judge(result, reference_ == variant_ ? QString() : reference_,
+                               [this, index] { return launchAgain(index); }));
+    if (!device_.usable()) return {};
+    if (isReference(index, result)) {
+      KERNELPAD_TRY(check->keepAsReference());
+      reference_ = variant_;
+    }
+  }
+  held_ = std::move(check);
+  return {};
+}
+
+Attempt<void> Runner::time(const Trial& trial) {
+  const TimingLoop loop{*device_.sampler(), runMilliseconds_, superseded_,
+                        [this](const std::optional<Timing>& timing) {
+                          listener_({.stage = stage_, .variant = variant_, .timing = timing});
+                        }};
+  return request_.depth == RunDepth::Rough ? loop.runRoughly(trial) : loop.runUntilSettled(trial);
+}
+
+Attempt<Trial> Runner::baselineTrial(const QString& variant) {
+  const Program& program = request_.baseline->program;
+  const Attempt<qsizetype> index = indexOfVariant(program, variant);
+  KERNELPAD_TRY(index);
+  if (!baseline_) {
+    auto prepared =
+        std::make_unique<Workspace>(device_, program, ownPacing_, request_.settings.seed);
+    KERNELPAD_TRY(prepared->prepare({.checked = false, .lender = &workspace_}));
+    baseline_ = std::move(prepared);
+  }
+  KERNELPAD_TRY(checkLimits(*baseline_, *index));
+  KERNELPAD_TRY(baseline_->reset(false));
+  const Observation observation = device_.observe(baseline_->launchesOf(*index), pacing_);
+  if (!observation.faults.isEmpty()) return tl::unexpected(observation.faults.first());
+  return trialOf(*baseline_, *index, request_.settings);
+}
+
+void Runner::compare(const Trial& trial) {
+  const Baseline& baseline = *request_.baseline;
+  const QString other = baseline.variants.contains(variant_)
+                            ? variant_
+                            : baseline.variants.value(baseline.orFastest ? 0 : -1);
+  if (other.isEmpty() || superseded_() ||
+      (!baseline.pinned && runMilliseconds_ > Baseline::kLongestUnaskedMilliseconds))
+    return;
+  enter(RunStage::Comparing);
+  const Attempt<Comparison> compared = baselineTrial(other).and_then([&](const Trial& earlier) {
+    return timeInTurn({workspace_, trial}, {*baseline_, earlier}, [this] {
+      enter(RunStage::Comparing);
+      return !superseded_();
+    });
+  });
+  Comparison comparison = compared ? *compared : Comparison{.failure = compared.error().message};
+  comparison.variant = other;
+  comparison.pinned = baseline.pinned;
+  listener_({.stage = stage_, .variant = variant_, .comparison = comparison});
+}
+
+Attempt<WarpTrace> Runner::trace(TraceQuery query) {
+  const Attempt<qsizetype> index = indexOfVariant(request_.program, query.variant);
+  KERNELPAD_TRY(index);
+  if (!prepared_) KERNELPAD_TRY(prepare({}));
+  KERNELPAD_TRY(checkLimits(workspace_, *index));
+  held_.reset();
+  buffersUsed_ = true;
+  DeviceSpan written;
+  for (const Buffer& buffer : workspace_.buffers()) {
+    if (buffer.declared.name == query.buffer)
+      written = {buffer.live->span().address + query.element * buffer.shape.element.bytes,
+                 buffer.shape.element.bytes};
+  }
+  const QList<Launch>& launches = workspace_.launchesOf(*index);
+  const auto follow = [&] {
+    return workspace_.reset(false).and_then(
+        [&] { return device_.trace(launches, query, written, pacing_); });
+  };
+  Attempt<WarpTrace> trace = follow();
+  if (trace && trace->place.warp && (trace->writer || !query.place.warp)) {
+    const std::optional<int> writer = trace->writer;
+    query.place = trace->place;
+    query.seek = TraceQuery::Seek::Instant;
+    trace = follow();
+    if (trace) trace->writer = writer;
+  }
+  for (qsizetype at = 0; trace && at < launches.size(); ++at)
+    trace->launches.append({request_.program.variants[*index].launches[at].kernel,
+                            launches[at].grid, launches[at].block});
+  return trace;
+}
+
+Attempt<BufferAnswer> Runner::answer(const BufferQuery& query) {
+  const Attempt<qsizetype> index = indexOfVariant(request_.program, query.variant);
+  KERNELPAD_TRY(index);
+  if (!prepared_) KERNELPAD_TRY(prepare({}));
+  const auto hold = [this](qsizetype variant) {
+    VariantResult dropped{variant_ = request_.program.variants[variant].name};
+    return check(variant, dropped, true);
+  };
+  if (!held_ || variant_ != query.variant) {
+    if (*index > 0 && reference_.isEmpty() && needsReference()) KERNELPAD_TRY(hold(0));
+    KERNELPAD_TRY(hold(*index));
+  }
+  if (!held_) return fault(Fault::Kind::Other, "The device was lost, and the buffers with it.");
+  for (const Buffer& buffer : workspace_.buffers()) {
+    if (buffer.declared.name != query.buffer) continue;
+    return held_->marksOf(buffer).and_then(
+        [&](const Allocation* marks) { return answerQuery({device_, buffer, marks}, query); });
+  }
+  return fault(Fault::Kind::Other, "There is no buffer named " + query.buffer + '.');
+}
+
+}  // namespace kernelpad

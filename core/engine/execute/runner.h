@@ -1,0 +1,70 @@
+#pragma once
+
+#include "core/engine/execute/variant_check.h"
+
+namespace kernelpad {
+
+using RunListener = std::function<void(const RunUpdate&)>;
+
+/// Runs, checks and times the variants of one request, and then keeps its buffers for questions.
+class Runner {
+ public:
+  /// It keeps a reference to the device. `listener` hears of each step, and the run ends early once
+  /// it is `superseded`.
+  Runner(Device& device, RunRequest request, RunListener listener,
+         std::function<bool()> superseded);
+  Q_DISABLE_COPY_MOVE(Runner)
+  ~Runner() = default;
+
+  const RunRequest& request() const { return request_; }
+  /// One that has failed to prepare its buffers is of no more use.
+  bool prepared() const { return prepared_; }
+  /// It returns early, with variants left over, if a fault leaves the device unusable. `earlier`,
+  /// which may be null, is ended first.
+  void run(std::unique_ptr<Runner> earlier);
+  /// Runs the query's variant again, unless the buffers still hold what it left.
+  Attempt<BufferAnswer> answer(const BufferQuery& query);
+
+  /// Runs the query's variant again in any case.
+  Attempt<WarpTrace> trace(TraceQuery query);
+
+ private:
+  void enter(RunStage stage);
+  Attempt<void> prepare(std::vector<Buffer> inherited);
+  bool needsReference() const;
+  bool isReference(qsizetype index, const VariantResult& result) const;
+  void runVariant(qsizetype index, bool requested);
+  Fault withAdvice(Fault fault) const;
+  Attempt<void> checkLimits(const Workspace& workspace, qsizetype index) const;
+  Attempt<Observation> observe(qsizetype index, bool secondPoison, VariantResult& result);
+  Attempt<void> launchAgain(qsizetype index);
+  Attempt<void> check(qsizetype index, VariantResult& result, bool despiteFaults = false);
+  Attempt<void> time(const Trial& trial);
+  void compare(const Trial& trial);
+  Attempt<Trial> baselineTrial(const QString& variant);
+
+  Device& device_;
+  const RunRequest request_;
+  const RunListener listener_;
+  const std::function<bool()> superseded_;
+  /// For the user's launches, and for Kernelpad's own.
+  const Pacing pacing_;
+  const Pacing ownPacing_{pacing_.progress, request_.settings.ownLimitSeconds()};
+  Workspace workspace_{device_, request_.program, ownPacing_, request_.settings.seed};
+  BufferSearch search_{workspace_};
+  /// Null until a variant is compared.
+  std::unique_ptr<Workspace> baseline_;
+  /// Of the variant whose outputs the buffers hold, which is `variant_`. Null if they hold none's.
+  std::unique_ptr<VariantCheck> held_;
+  RunStage stage_ = RunStage::Starting;
+  QString variant_;
+  /// The variant that later ones are compared with, once it has run.
+  QString reference_;
+  bool prepared_ = false;
+  bool buffersUsed_ = false;
+  /// After a failure, a stray write may have changed the copies that checks rest on.
+  bool anyFailed_ = false;
+  double runMilliseconds_ = 0;
+};
+
+}  // namespace kernelpad

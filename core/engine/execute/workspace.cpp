@@ -1,0 +1,303 @@
+#include "core/engine/execute/workspace.h"
+
+#include <cmath>
+
+#include "core/base/units.h"
+#include "core/data/data_file.h"
+#include "core/engine/device/own_launch.h"
+#include "core/engine/execute/random_key.h"
+
+namespace kernelpad {
+namespace {
+
+/// Says which //> line a fault in setting up belongs to.
+template <class T>
+Attempt<T> onLine(Attempt<T> attempt, int line, const QString& doing) {
+  return std::move(attempt).map_error([&](Fault fault) {
+    fault.message = doing + ": " + fault.message;
+    fault.line = line;
+    return fault;
+  });
+}
+
+Attempt<qint64> elementCount(const layout::Shape& shape) {
+  constexpr double kMostBytes = 0x1p60;
+  auto bytes = static_cast<double>(shape.element.bytes);
+  for (const qint64 size : {shape.planes, shape.rows, shape.columns}) {
+    if (size < 1) {
+      return fault(Fault::Kind::Launch,
+                   QString("A size is %1; it must be at least 1.").arg(units::count(size)));
+    }
+    bytes *= static_cast<double>(size);
+  }
+  if (bytes > kMostBytes) return fault(Fault::Kind::Launch, "Its size is beyond any memory.");
+  return shape.planes * shape.rows * shape.columns;
+}
+
+Attempt<double> soundAmount(double amount, const char* what) {
+  if (std::isfinite(amount) && amount >= 0) return amount;
+  return fault(Fault::Kind::Launch,
+               QString("%1 is %2; it must be 0 or more.").arg(what).arg(amount));
+}
+
+Attempt<layout::Tolerance> takeTolerance(Plan& plan, layout::ToleranceForm form) {
+  const layout::Allowance given = plan.takeAllowance();
+  for (const double part : {given.relative, given.absolute, given.ulps})
+    KERNELPAD_TRY(soundAmount(part, "The tolerance"));
+  return layout::Tolerance{form, given};
+}
+
+Attempt<qint64> soundStack(double bytes) {
+  // No GPU gives a thread more local memory.
+  constexpr qint64 kMostStackBytes = 512 << 10;
+  if (bytes >= 1 && bytes <= kMostStackBytes) return static_cast<qint64>(std::ceil(bytes));
+  return fault(Fault::Kind::Launch,
+               QString("It is %1 bytes; it must be from 1 to %2.")
+                   .arg(QString::number(bytes, 'g', 15), units::count(kMostStackBytes)));
+}
+
+}  // namespace
+
+quint16 Buffer::poison(bool second) const {
+  // As doubles these seven are signalling NaNs, so arithmetic on one counts as a write. Neighbours
+  // differ, so that copying poison from one to another does too.
+  return static_cast<quint16>(second ? 0xFFF1 + (index + 1) % 7 : 0x7FF1 + index % 7);
+}
+
+QByteArray Buffer::unwrittenByReference() const {
+  const bool known = !declared.expectLine && !initial && shape.element.bytes > 1;
+  return known ? bytesOf(poison(true)).repeated(shape.element.bytes / 2) : QByteArray();
+}
+
+BufferInfo Buffer::info() const {
+  return {declared.name,       dimensionsOf(shape), shape.element.scalar, shape.element.components,
+          shape.element.bytes, live->span().address};
+}
+
+Workspace::Workspace(Device& device, const Program& program, const Pacing& pacing, quint64 seed)
+    : device_(device), program_(program), pacing_(pacing), seed_(seed) {}
+
+Attempt<void> Workspace::prepare(Preparation preparation) {
+  KERNELPAD_TRY(loadModules());
+  KERNELPAD_TRY(readShapes());
+  KERNELPAD_TRY(allocateBuffers(preparation));
+  // In the file's order, as each expression sees what the lines before it made.
+  auto buffer = buffers_.begin();
+  auto variable = filledVariables_.begin();
+  for (const ProgramStorage& storage : program_.storage) {
+    KERNELPAD_TRY(onLine(storage.isBuffer() ? fillBuffer(*buffer++) : fillVariable(*variable++),
+                         storage.line, "Filling " + storage.name));
+  }
+  for (Buffer& expected : buffers_) {
+    if (!expected.declared.expectLine || expected.want || !preparation.checked) continue;
+    KERNELPAD_TRY(onLine(evaluateExpectation(expected), *expected.declared.expectLine,
+                         "Working out what " + expected.declared.name + " should hold"));
+  }
+  KERNELPAD_TRY(rememberVariables());
+  return readLaunches();
+}
+
+Attempt<void> Workspace::loadModules() {
+  for (const auto& [module, image] : {std::pair{&kernels_, &program_.kernels},
+                                      {&harness_, &program_.harness},
+                                      {&support_, &program_.support}}) {
+    auto loaded = device_.load(*image, program_.sourceName);
+    KERNELPAD_TRY(loaded);
+    *module = std::move(*loaded);
+  }
+  return {};
+}
+
+Attempt<void> Workspace::readShapes() {
+  Attempt<Plan> plan = Plan::evaluate(device_, *harness_, harness_symbol::kShapes, 0, pacing_);
+  KERNELPAD_TRY(plan);
+  for (qsizetype index = 0; index < program_.storage.size(); ++index) {
+    const ProgramStorage& declared = program_.storage[index];
+    Buffer buffer{declared, index, plan->takeShape()};
+    const auto count = onLine(elementCount(buffer.shape), declared.line, "Buffer " + declared.name);
+    KERNELPAD_TRY(count);
+    buffer.count = *count;
+    if (declared.hasTolerance()) {
+      const auto tolerance = onLine(takeTolerance(*plan, declared.toleranceForm),
+                                    *declared.expectLine, "Checking " + declared.name);
+      KERNELPAD_TRY(tolerance);
+      buffer.tolerance = *tolerance;
+    }
+    (declared.isBuffer() ? buffers_ : filledVariables_).push_back(std::move(buffer));
+  }
+  for (const auto& [given, work] :
+       {std::pair{program_.hasWorkBytes, &workBytes_}, {program_.hasWorkFlops, &workFlops_}}) {
+    if (!given) continue;
+    const Attempt<double> amount = soundAmount(plan->takeAmount(), "An amount on the work line");
+    KERNELPAD_TRY(amount);
+    *work = *amount;
+  }
+  for (const ProgramRequirement& requirement : program_.requirements) {
+    const Attempt<double> limit = onLine(soundAmount(plan->takeAmount(), "The limit"),
+                                         requirement.line, "Requiring " + requirement.count);
+    KERNELPAD_TRY(limit);
+    requiredCounts_.append(*limit);
+  }
+  if (!program_.stackLine) return {};
+  return onLine(soundStack(plan->takeAmount()), *program_.stackLine, "Setting the stack")
+      .map([this](qint64 bytes) { stackBytes_ = bytes; });
+}
+
+Attempt<void> Workspace::allocateBuffers(Preparation& preparation) {
+  QByteArray table((program_.storage.size() + 1) * 8, '\0');
+  for (Buffer& buffer : buffers_) {
+    const QString& name = buffer.declared.name;
+    const auto matches = [&](const Buffer& other) {
+      return other.declared.name == name && other.bytes() == buffer.bytes();
+    };
+    if (const auto heirloom = std::ranges::find_if(preparation.inherited, matches);
+        heirloom != preparation.inherited.end()) {
+      buffer.live = std::move(heirloom->live);
+      buffer.initial = std::move(heirloom->initial);
+      if (buffer.declared.expectLine) buffer.want = std::move(heirloom->want);
+    } else if (preparation.lender != nullptr) {
+      const auto lent = std::ranges::find_if(preparation.lender->buffers_, matches);
+      if (lent != preparation.lender->buffers_.end()) buffer.live = lent->live;
+    }
+    if (!buffer.live) {
+      // On a GPU, a name brings guard bands.
+      const bool named = preparation.checked || device_.info().simulated;
+      const layout::ElementType& element = buffer.shape.element;
+      const bool numeric = element.scalar != layout::Scalar::Opaque && element.components == 1;
+      auto live = onLine(
+          device_.allocate({buffer.bytes(), named ? name : QString(), element.bytes, numeric}),
+          buffer.declared.line, "Buffer " + name);
+      KERNELPAD_TRY(live);
+      buffer.live = std::move(*live);
+    }
+    table.replace(buffer.index * 8, 8, bytesOf(buffer.live->span().address));
+  }
+  preparation.inherited.clear();
+  auto memory = device_.allocate({table.size()});
+  KERNELPAD_TRY(memory);
+  addressTable_ = std::move(*memory);
+  return device_.upload(addressTable_->span().address, table);
+}
+
+Attempt<std::unique_ptr<Allocation>> Workspace::allocateCopy(const Buffer& buffer) {
+  return device_.allocate({buffer.bytes()}).map_error([](Fault fault) {
+    fault.message +=
+        " Checking a buffer takes a copy of its first contents and of the wanted ones.";
+    return fault;
+  });
+}
+
+Attempt<void> Workspace::evaluate(const QByteArray& symbol, const Buffer& buffer,
+                                  DeviceAddress out) {
+  const layout::FillJob job{out,
+                            addressTable_->span().address,
+                            buffer.count,
+                            buffer.shape.rows,
+                            buffer.shape.columns,
+                            randomKey(seed_, buffer.declared.name)};
+  Launch launch = ownLaunch(device_.info(), *harness_, symbol, buffer.count, job);
+  launch.stackBytes = stackBytes_;  // an expression may recurse as deeply as a kernel
+  // The limit is there for an expression that never ends, and a large buffer is no such thing.
+  constexpr double kSecondsForAnElement = 0.25e-6;
+  return device_.execute(
+      launch, {pacing_.progress,
+               pacing_.limitSeconds + kSecondsForAnElement * static_cast<double>(buffer.count)});
+}
+
+Attempt<void> Workspace::load(const QString& file, const Buffer& buffer, DeviceAddress out) {
+  const Result<QByteArray> bytes = loadDataFile(file, buffer.shape, &loadingNotes_);
+  if (!bytes && bytes.error().cause == Problem::Cause::Machine)
+    return machineFault(bytes.error().message);
+  if (!bytes)
+    return fault(Fault::Kind::Other,
+                 (bytes.error().message + ' ' + bytes.error().remedy).trimmed());
+  return device_.upload(out, *bytes);
+}
+
+Attempt<void> Workspace::writeInitial(const Buffer& buffer, DeviceAddress out) {
+  const QString& file = buffer.declared.initialFile;
+  return file.isEmpty() ? evaluate(harness_symbol::fill(buffer.index), buffer, out)
+                        : load(file, buffer, out);
+}
+
+Attempt<void> Workspace::fillVariable(const Buffer& variable) {
+  // A kernel cannot write constant memory, so the values go by way of a buffer.
+  const auto staging = allocateCopy(variable);
+  KERNELPAD_TRY(staging);
+  const DeviceSpan values = (*staging)->span();
+  KERNELPAD_TRY(writeInitial(variable, values.address));
+  for (const Attempt<DeviceSpan>& target :
+       {spanOf(variable), harness_->variable(variable.declared.harnessSymbol)}) {
+    KERNELPAD_TRY(target);
+    KERNELPAD_TRY(
+        device_.copy(target->address, {values.address, std::min(values.bytes, target->bytes)}));
+  }
+  return {};
+}
+
+Attempt<void> Workspace::fillBuffer(Buffer& buffer) {
+  const DeviceSpan live = buffer.live->span();
+  if (!buffer.declared.initialised) return device_.poison(live, buffer.poison(false));
+  if (buffer.initial) return device_.copy(live.address, buffer.initial->span());
+  auto initial = allocateCopy(buffer);
+  KERNELPAD_TRY(initial);
+  buffer.initial = std::move(*initial);
+  KERNELPAD_TRY(writeInitial(buffer, live.address));
+  return device_.copy(buffer.initial->span().address, live);
+}
+
+Attempt<void> Workspace::evaluateExpectation(Buffer& buffer) {
+  auto want = allocateCopy(buffer);
+  KERNELPAD_TRY(want);
+  buffer.want = std::move(*want);
+  const DeviceAddress out = buffer.want->span().address;
+  const QString& file = buffer.declared.wantedFile;
+  return file.isEmpty() ? evaluate(harness_symbol::want(buffer.index), buffer, out)
+                        : load(file, buffer, out);
+}
+
+Attempt<void> Workspace::rememberVariables() {
+  for (const QByteArray& symbol : program_.variables) {
+    const Attempt<DeviceSpan> variable = kernels_->variable(symbol);
+    if (!variable) continue;  // ptxas drops those that nothing uses
+    auto copy = device_.allocate({variable->bytes});
+    KERNELPAD_TRY(copy);
+    KERNELPAD_TRY(device_.copy((*copy)->span().address, *variable));
+    variableRestores_.append({variable->address, (*copy)->span()});
+    variableCopies_.push_back(std::move(*copy));
+  }
+  return {};
+}
+
+Attempt<void> Workspace::readLaunches() {
+  Attempt<Plan> plan = Plan::evaluate(device_, *harness_, harness_symbol::kLaunches,
+                                      addressTable_->span().address, pacing_);
+  KERNELPAD_TRY(plan);
+  for (const ProgramVariant& variant : program_.variants) {
+    QList<Launch>& launches = launches_.emplace_back();
+    for (const ProgramLaunch& declared : variant.launches) {
+      Launch& launch = launches.emplace_back(plan->takeLaunch());
+      launch.module = kernels_.get();
+      launch.symbol = declared.symbol;
+      launch.seed = seed_;
+      launch.allowedRaces = program_.allowedRaces;
+      launch.stackBytes = stackBytes_;
+      if (program_.callsPrintf) launch.outputWatch = support_.get();
+    }
+  }
+  return {};
+}
+
+Attempt<void> Workspace::reset(bool secondPoison) {
+  for (const Buffer& buffer : buffers_) {
+    const DeviceSpan live = buffer.live->span();
+    KERNELPAD_TRY(buffer.initial ? device_.copy(live.address, buffer.initial->span())
+                                 : device_.poison(live, buffer.poison(secondPoison)));
+  }
+  for (const Restore& restore : std::as_const(variableRestores_)) {
+    KERNELPAD_TRY(device_.copy(restore.to, restore.from));
+  }
+  return {};
+}
+
+}  // namespace kernelpad

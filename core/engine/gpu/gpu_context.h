@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/engine/cuda/driver.h"
+#include "core/model/fault.h"
+
+namespace kernelpad {
+
+/// When the buffer fills, the GPU overwrites its oldest lines without a word.
+constexpr qint64 kPrintfBufferBytes = qint64{32} << 20;
+/// A call takes at least 256 bytes of it.
+constexpr qint64 kMostPrintfCalls = kPrintfBufferBytes / 256;
+
+/// The current context of this thread, and whether it has survived. It lasts until the process
+/// ends.
+class GpuContext {
+ public:
+  static Result<GpuContext> open(const cuda::Driver& driver, int ordinal);
+
+  const cuda::Driver& api() const { return api_; }
+  bool usable() const { return usable_; }
+
+  /// Turns a driver code into a fault in plain words, and notes whether it ended the context.
+  Attempt<void> check(int code);
+  /// Only after this is a launch known to have succeeded.
+  Attempt<void> synchronise() { return check(api_.ctxSynchronize()); }
+  /// Sets each thread's stack limit, or the driver's default for 0. It waits for the GPU.
+  Attempt<void> limitStack(qint64 bytes);
+  /// Likewise, unless that was the last limit asked for.
+  Attempt<void> keepStackLimit(qint64 bytes) {
+    return bytes == stackBytes_ ? Attempt<void>() : limitStack(bytes);
+  }
+
+ private:
+  explicit GpuContext(cuda::Driver driver) : api_(std::move(driver)) {}
+
+  cuda::Driver api_;
+  bool usable_ = true;
+  qint64 stackBytes_ = 0;
+};
+
+}  // namespace kernelpad

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/engine/cuda/cupti.h"
+#include "core/engine/device/sampler.h"
+#include "core/engine/gpu/gate.h"
+#include "core/engine/gpu/gpu_memory.h"
+
+namespace kernelpad {
+
+/// Times a launch by CUPTI's record of it, or launches by events queued behind a gate kernel.
+class GpuSampler final : public Sampler {
+ public:
+  /// It keeps references to all four.
+  GpuSampler(GpuContext& context, GpuMemory& memory, Gate& gate, const DeviceInfo& device);
+  ~GpuSampler() override;
+  Q_DISABLE_COPY_MOVE(GpuSampler)
+
+  Attempt<Timing> sample(const Trial& trial, int count) override;
+
+ private:
+  /// The launches that come before each sample's timed span.
+  QList<Launch> preambleOf(const Trial& trial) const;
+  Attempt<void> prepareFlush();
+  /// Empty if CUPTI cannot measure here, and `cuptiFailure_` then says why.
+  Attempt<QList<double>> sampleWithCupti(const Trial& trial, int count);
+  Attempt<QList<double>> sampleWithEvents(const Trial& trial, int count);
+
+  GpuContext& context_;
+  GpuMemory& memory_;
+  Gate& gate_;
+  const DeviceInfo& device_;
+
+  std::optional<cuda::Cupti> cupti_;
+  QString cuptiFailure_;
+  std::unique_ptr<Allocation> flushBuffer_;
+  /// Owned: a start and a stop for each span of a batch.
+  std::vector<CUevent> events_;
+};
+
+}  // namespace kernelpad

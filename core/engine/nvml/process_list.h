@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/engine/cuda/nvml.h"
+#include "core/model/sample.h"
+
+namespace kernelpad {
+
+/// One row for each process that uses the GPU. Activity is of the time since `sinceMicroseconds`,
+/// counted from 1970. The error is NVML's code.
+tl::expected<QList<GpuProcess>, int> listProcesses(cuda::Nvml& nvml, nvmlDevice_t device,
+                                                   quint64 sinceMicroseconds);
+
+}  // namespace kernelpad

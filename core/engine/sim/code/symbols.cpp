@@ -1,0 +1,142 @@
+#include "core/engine/sim/code/symbols.h"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <climits>
+#include <memory>
+
+#include "core/engine/sim/code/inspection.h"
+#include "core/engine/sim/ptx/lexer.h"
+
+namespace kernelpad::sim {
+namespace {
+
+constexpr u64 kReservedSharedBytes = 1024;
+/// Leaves each shared variable 256 KiB.
+constexpr int kFewestSharedSlotBits = 19;
+
+/// The compiler may have put its working directory in front of the name that it was given.
+bool namesSource(const std::string& file, const QString& sourceName) {
+  const QString path = QString::fromStdString(file);
+  return path == sourceName || path.endsWith('/' + sourceName);
+}
+
+}  // namespace
+
+QString plainName(const std::string& symbol) {
+  if (!symbol.starts_with("_Z")) return QString::fromStdString(symbol);
+  // The compiler appends "$0" or "_$_0" to the parts of a variable that it splits.
+  std::string mangled = symbol.substr(0, std::min(symbol.find("_$"), symbol.find('$')));
+  const std::unique_ptr<char, decltype(&std::free)> text(
+      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), &std::free);
+  return text ? QString::fromUtf8(text.get()).section("::", -1) : QString::fromStdString(symbol);
+}
+
+Symbols::Symbols(const ptx::Module& module, const QString& sourceName)
+    : module_(&module),
+      annotations_(ptx::readAnnotations(module)),
+      variablesOf_(module.functions.size()) {
+  if (secondPass()) sourceVariables_ = ptx::readSourceVariables(module);
+  for (u32 index = 0; index < sourceVariables_.size(); ++index)
+    variablesOf_[sourceVariables_[index].function].push_back(index + 1);
+  shared_.push_back(
+      {SharedVariable::Kind::Reserved, "cooperative_groups::scratch", 0, kReservedSharedBytes, 16});
+  for (const ptx::Variable& variable : module.variables) {
+    if (!variable.external || !variables_.contains(variable.name))
+      variables_[variable.name] = &variable;
+    addShared(variable, nullptr);
+  }
+  for (u32 index = 0; index < module.functions.size(); ++index) {
+    const ptx::Function& function = module.functions[index];
+    if (function.defined || !functions_.contains(function.name)) functions_[function.name] = index;
+    for (const ptx::Scope& scope : function.scopes)
+      for (const auto& [name, variable] : scope.variables) addShared(variable, &function);
+  }
+  placeShared();
+  findSites(sourceName);
+}
+
+const ptx::Variable* Symbols::variable(std::string_view name) const {
+  const auto found = variables_.find(name);
+  return found == variables_.end() ? nullptr : found->second;
+}
+
+std::optional<u32> Symbols::function(std::string_view name) const {
+  const auto found = functions_.find(name);
+  return found == functions_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<u64> Symbols::address(std::string_view name) const {
+  if (const auto index = function(name)) return layout::kFunctionBase + *index;
+  const auto found = addresses_.find(variable(name));
+  return found == addresses_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<int> Symbols::lineOf(u32 site) const {
+  return site == 0 ? std::nullopt : std::optional(lines_[site]);
+}
+
+ptx::Annotations::Resources Symbols::resourcesOf(const ptx::Function& function) const {
+  const auto found = annotations_.resources.find(function.name);
+  return found != annotations_.resources.end() ? found->second : ptx::Annotations::Resources();
+}
+
+u32 Symbols::variableNamed(const std::string& name, u64 line, u32 function) const {
+  u32 nearest = kUnnamedVariable;
+  u64 nearestLine = 0;
+  for (const u32 number : variablesOf(function)) {
+    const ptx::SourceVariable& variable = sourceVariables_[number - 1];
+    if (variable.name == name && variable.line <= line && variable.line >= nearestLine)
+      std::tie(nearest, nearestLine) = std::pair(number, variable.line);
+  }
+  return nearest;
+}
+
+void Symbols::addShared(const ptx::Variable& variable, const ptx::Function* owner) {
+  if (variable.space != Space::Shared) return;
+  sharedIndices_[&variable] = static_cast<u32>(shared_.size());
+  shared_.push_back(
+      {variable.external ? SharedVariable::Kind::Dynamic : SharedVariable::Kind::Static,
+       plainName(variable.name), 0, variable.bytes, variable.alignment, owner, variable.order});
+}
+
+void Symbols::placeShared() {
+  // Slot 0 stays empty, for null pointers, and all dynamic arrays have slot 1.
+  sharedSlotBits_ = 32 - static_cast<int>(std::bit_width(shared_.size() + 1));
+  if (sharedSlotBits_ < kFewestSharedSlotBits)
+    throw ptx::SyntaxError("it has too many shared variables");
+  u64 nextSlot = 2;
+  for (SharedVariable& variable : shared_) {
+    const u64 slot = variable.kind == SharedVariable::Kind::Dynamic ? 1 : nextSlot++;
+    variable.address = (2 * slot + 1) << (sharedSlotBits_ - 1);
+  }
+}
+
+void Symbols::findSites(const QString& sourceName) {
+  std::map<u64, bool> isSource;
+  for (const auto& [number, file] : module_->files)
+    isSource[number] = namesSource(file, sourceName);
+  std::vector<int> lines;
+  bool inOwnFunction = false;
+  for (const ptx::Location& location : module_->locations) {
+    inSource_.push_back(isSource[location.file]);
+    if (location.startsFunction) inOwnFunction = inSource_.back();
+    // With -G, inlined code does not say where it was called, but follows that line.
+    const bool follows = module_->debug && inOwnFunction && !location.startsFunction;
+    if (isSource[location.file] && location.line > 0 && location.line <= INT_MAX)
+      lines.push_back(static_cast<int>(location.line));
+    else if (location.caller >= 0 && !isSource[location.file])
+      lines.push_back(lines[location.caller]);
+    else
+      lines.push_back(location.caller >= 0 || follows ? lines.back() : 0);
+  }
+  lines_ = lines;
+  lines_.push_back(0);
+  std::ranges::sort(lines_);
+  lines_.erase(std::ranges::unique(lines_).begin(), lines_.end());
+  for (const int line : lines)
+    sites_.push_back(static_cast<u32>(std::ranges::lower_bound(lines_, line) - lines_.begin()));
+}
+
+}  // namespace kernelpad::sim

@@ -1,0 +1,71 @@
+#include "core/engine/sim/launch/pace.h"
+
+#include "core/base/units.h"
+#include "core/engine/sim/machine/interpreter.h"
+
+namespace kernelpad::sim {
+namespace {
+
+constexpr double kSecondsBetweenReports = 0.25;
+/// Blocks differ and the host has other work, so an estimate must be well over the limit.
+constexpr double kClearlyOver = 2;
+
+QString secondsText(double seconds) { return units::duration(seconds * 1e6); }
+
+}  // namespace
+
+double Pace::secondsSince(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+void Pace::beginLaunch(u64 blocks, int threads) {
+  ++launch_;
+  blocks_ = blocks;
+  threads_ = threads;
+  done_ = 0;
+  launchStart_ = Clock::now();
+}
+
+void Pace::check(const Block& block, Clock::time_point blockStart) const {
+  const double limit = pacing_->limitSeconds;
+  const double spent = secondsSince(start_);
+  if (spent < std::min(limit / 4, 0.5)) return;
+  const double here = secondsSince(launchStart_);
+  const double inBlock = secondsSince(blockStart);
+  const auto done = static_cast<double>(done_.load());
+  const auto blocks = static_cast<double>(blocks_);
+
+  // One block that takes much of the time says nothing of the others, unless none has finished.
+  if (inBlock > here / 4 && inBlock > limit / 20) {
+    const bool hopeless =
+        done == 0 && here > limit / 4 && here * blocks / threads_ > 2 * kClearlyOver * limit;
+    if (spent <= limit && !hopeless) return;
+    Fault fault =
+        loopFault(block, "is still in",
+                  " after " + secondsText(inBlock) +
+                      ". It may never end, or the work may be too large for the simulator.");
+    fault.tooLarge = true;
+    throw Fatal{fault};
+  }
+  const double estimate = spent - here + here * blocks / std::max(done, 1.0);
+  const bool measured = done > 0 && here >= std::min(limit / 4, 0.5);
+  if (spent <= limit && (!measured || estimate <= kClearlyOver * limit)) return;
+  throw Fatal{
+      {.message = QString("The launch is too large for the simulator: it would take about %1, and "
+                          "the limit is %2. It ran %3 of %4.")
+                      .arg(secondsText(std::max(estimate, spent)), secondsText(limit),
+                           units::count(done_), units::counted(static_cast<i64>(blocks_), "block")),
+       .timeout = true,
+       .tooLarge = true}};
+}
+
+void Pace::report() {
+  if (!pacing_->progress || secondsSince(lastReport_) < kSecondsBetweenReports) return;
+  lastReport_ = Clock::now();
+  const double share = static_cast<double>(done_.load()) / static_cast<double>(blocks_);
+  reported_ =
+      std::max(reported_, (static_cast<double>(launch_) + share) / static_cast<double>(launches_));
+  pacing_->progress(reported_);
+}
+
+}  // namespace kernelpad::sim

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+
+#include "core/engine/device/device.h"
+#include "core/engine/sim/machine/block.h"
+
+namespace kernelpad::sim {
+
+/// Holds a series of launches to their time limit, and reports their progress.
+class Pace {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  Pace(const Pacing& pacing, qsizetype launches) : pacing_(&pacing), launches_(launches) {}
+
+  void beginLaunch(u64 blocks, int threads);
+  /// Any thread may call these three.
+  void countBlocks(i64 change) { done_ += change; }
+  /// Throws Fatal if time is up, or clearly will be. The block is unfinished.
+  void check(const Block& block, Clock::time_point blockStart) const;
+  static double secondsSince(Clock::time_point start);
+
+  /// On the thread that asked for the launches.
+  void report();
+
+ private:
+  const Pacing* pacing_;
+  qsizetype launches_;
+  qsizetype launch_ = -1;
+  u64 blocks_ = 1;
+  int threads_ = 1;
+  std::atomic<i64> done_ = 0;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point launchStart_ = start_;
+  Clock::time_point lastReport_ = start_;
+  double reported_ = 0;
+};
+
+}  // namespace kernelpad::sim

@@ -1,0 +1,46 @@
+#include "core/engine/sim/launch/plan.h"
+
+namespace kernelpad::sim {
+namespace {
+
+QString indexText(u64 index, const Extent& extent) {
+  const auto [x, y, z] = coordinates(index, extent);
+  if (extent.z > 1) return QString("(%1, %2, %3)").arg(x).arg(y).arg(z);
+  return extent.y > 1 ? QString("(%1, %2)").arg(x).arg(y) : QString::number(x);
+}
+
+}  // namespace
+
+QString Plan::threadName(int thread) const { return "thread " + indexText(thread, block); }
+QString Plan::blockName(u64 index) const { return "block " + indexText(index, grid); }
+
+QString Plan::who(int thread, u64 blockIndex) const {
+  return threadName(thread) + " of " + blockName(blockIndex);
+}
+
+QString Plan::onLine(u32 site) const {
+  const auto line = lineOf(site);
+  return line ? QString(" on line %1").arg(*line) : QString();
+}
+
+std::array<u64, 3> coordinates(u64 index, const Extent& extent) {
+  return {index % extent.x, index / extent.x % extent.y, index / extent.x / extent.y};
+}
+
+QString elementName(const QString& array, i64 offset, u64 unit) {
+  const auto size = static_cast<i64>(unit);
+  const i64 index = offset / size - (offset % size < 0 ? 1 : 0);
+  return QString("%1[%2]").arg(array).arg(index);
+}
+
+QString elementName(const Region& region, u64 address, u64 accessBytes) {
+  return elementName(region.name, static_cast<i64>(address - region.base),
+                     region.elementBytes != 0 ? region.elementBytes : accessBytes);
+}
+
+QString sentence(QString text) {
+  text[0] = text[0].toUpper();
+  return text;
+}
+
+}  // namespace kernelpad::sim

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/engine/sim/lanes.h"
+#include "core/model/warp_trace.h"
+
+namespace kernelpad::sim {
+
+struct Located;
+struct Step;
+
+/// Hears what the blocks of a launch do. A watched launch runs on one thread, block after block.
+class Watcher {
+ public:
+  virtual ~Watcher() = default;
+
+  virtual bool watches(u64 block) const = 0;
+  /// No block from this one on need start.
+  virtual bool isDoneAt(u64 block) const = 0;
+
+  /// The step has the lanes that came to the instruction, whether or not their guard holds.
+  virtual void beforeInstruction(const Step& step) = 0;
+  /// Before the memory changes.
+  virtual void onAccess(const Step& step, const Located& located, u32 bytes,
+                        WarpAccess::Kind kind) = 0;
+  /// Of one that moves no lanes elsewhere.
+  virtual void afterInstruction(const Step& step) = 0;
+};
+
+}  // namespace kernelpad::sim

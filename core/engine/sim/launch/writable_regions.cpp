@@ -1,0 +1,27 @@
+#include "core/engine/sim/launch/writable_regions.h"
+
+#include "core/engine/sim/ptx/pointer_flow.h"
+
+namespace kernelpad::sim {
+
+std::vector<const Region*> writableRegions(const Launch& launch, const Plan& plan) {
+  const ptx::Module& module = plan.program->syntax();
+  const Symbols& symbols = plan.program->symbols();
+  const ptx::Reached written =
+      ptx::pointerUseOf(module, module.functions[*symbols.function(launch.symbol.toStdString())])
+          .written;
+  if (written.anywhere) return plan.memory->globalRegions();
+  std::vector<const Region*> regions;
+  const auto add = [&](u64 address) {
+    if (const Region* region = plan.memory->near(address)) regions.push_back(region);
+  };
+  for (const std::string& variable : written.variables) add(symbols.address(variable).value_or(0));
+  for (const size_t parameter : written.parameters) {
+    const QByteArray& argument = launch.arguments[static_cast<qsizetype>(parameter)];
+    for (qsizetype offset = 0; offset + 8 <= argument.size(); offset += 8)
+      add(readBytes(reinterpret_cast<const u8*>(argument.constData()) + offset, 8));
+  }
+  return regions;
+}
+
+}  // namespace kernelpad::sim

@@ -1,0 +1,86 @@
+#include "core/engine/sim/machine/handover.h"
+
+namespace kernelpad::sim {
+namespace {
+
+constexpr u64 kWordBytes = 4;
+
+/// Visits each word that the access touches, with the launch's signals if it is in global memory.
+template <class Visit>
+void forEachWord(const Step& step, const Located& located, Visit visit) {
+  u64 last = 0;
+  for (const int lane : Lanes(located.global | located.shared)) {
+    const u64 address = located.addresses[lane];
+    if (std::exchange(last, address) == address) continue;
+    Signals* launch = hasLane(located.global, lane) ? &step.block.effects->global->sent() : nullptr;
+    for (u64 word = address - address % kWordBytes; word < address + step.instruction.access.bytes;
+         word += kWordBytes)
+      visit(word, launch);
+  }
+}
+
+bool isExchange(const Instruction& instruction) {
+  return instruction.action == Action::Atomic && instruction.mode.variant == 1;
+}
+
+}  // namespace
+
+void fence(const Step& step) {
+  if (!step.plan().checked) return;
+  step.block.ordering.release(step.warp.index);
+  step.block.ordering.causality().fence(step.warp.index, step.instruction.access.blockScope);
+}
+
+void beginSignal(const Step& step, const Located& located) {
+  if (!step.plan().checked) return;
+  const Access& access = step.instruction.access;
+  const int warp = step.warp.index;
+  Causality& causality = step.block.ordering.causality();
+  if (access.releases) step.block.ordering.release(warp);
+  if (access.semantics >= Semantics::Release) causality.fence(warp, access.blockScope);
+  causality.dropLocks(warp, step.lanes, located.addresses);
+  if (!causality.hasReleased(warp)) return;
+  if (located.global != 0 && step.block.effects->runsAhead()) throw NeedsTurn{};
+  forEachWord(step, located,
+              [&](u64 word, Signals* launch) { causality.send(warp, word, access, launch); });
+}
+
+void beginPoll(const Step& step, const Located& located) {
+  if (located.global != 0) {
+    if (step.block.effects->runsAhead()) throw NeedsTurn{};
+    step.block.polledGlobal = true;
+  }
+  step.block.ordering.acquire(step.warp.index);
+}
+
+void endPoll(const Step& step, const Located& located, const Row& seen) {
+  Warp& warp = step.warp;
+  warp.polledThisTurn = true;
+  for (const int lane : Lanes(step.lanes))
+    warp.polled = mix(mix(warp.polled, located.addresses[lane]), seen[lane]);
+  Causality& causality = step.block.ordering.causality();
+  if (!causality.hasSignals(located.global != 0 ? &step.block.effects->global->sent() : nullptr))
+    return;
+  forEachWord(step, located, [&](u64 word, const Signals* launch) {
+    causality.receive(warp.index, word, step.instruction.access, launch);
+  });
+}
+
+void noteLocking(const Step& step, const Located& located, const Row& previous) {
+  const Instruction& instruction = step.instruction;
+  const bool swaps = instruction.access.strength == Strength::CompareAndSwap;
+  if (!step.plan().checked || instruction.access.use != Use::Wait ||
+      (!swaps && !isExchange(instruction)))
+    return;
+  // A spin lock turns 0 into 1. Other swaps update a value, or claim a slot for a key.
+  const Operand stored = instruction.sources[swaps ? 2 : 1];
+  const u64 mask = instruction.mode.type.mask();
+  for (const int lane : Lanes(step.lanes)) {
+    const u64 expected = swaps ? step.source(1)[lane] : 0;
+    if (((previous[lane] | expected) & mask) == 0 && (step.read(stored)[lane] & mask) == 1)
+      step.block.ordering.causality().takeLock(step.warp.index, lane, located.addresses[lane],
+                                               instruction.access);
+  }
+}
+
+}  // namespace kernelpad::sim

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/engine/sim/machine/block.h"
+
+namespace kernelpad::sim {
+
+enum class BlockStatus : u8 {
+  Running,
+  Finished,
+  /// It has long been polling global memory, perhaps for a block that has yet to run.
+  Waiting,
+  /// It repeats itself exactly, and will for ever unless another block changes global memory.
+  Stuck,
+};
+
+/// Gives each warp one turn, of some milliseconds at most. Throws Fatal and NeedsTurn.
+BlockStatus runRound(Block& block);
+
+/// The time-out fault of an unfinished block: "Thread 3 of block 0 <what> the loop on line
+/// 7<rest>".
+Fault loopFault(const Block& block, const QString& what, const QString& rest);
+
+}  // namespace kernelpad::sim

@@ -1,0 +1,132 @@
+#include <algorithm>
+#include <cmath>
+
+#include "core/engine/sim/arithmetic/formats.h"
+#include "core/engine/sim/code/fragment.h"
+#include "core/engine/sim/machine/synchronisation.h"
+
+namespace kernelpad::sim {
+namespace {
+
+/// A whole matrix, gathered from a warp's registers. Doubles hold every element type exactly.
+class Matrix {
+ public:
+  Matrix(const Step& step, const Fragment& fragment, size_t firstSource)
+      : columns_(fragment.columns), values_(static_cast<size_t>(fragment.rows) * fragment.columns) {
+    const Type type = fragment.type;
+    for (int element = 0; element < fragment.perLane(); ++element) {
+      const Operand source =
+          step.instruction.sources[firstSource + element / fragment.perRegister()];
+      const int shift = element % fragment.perRegister() * type.bits;
+      for (int lane = 0; lane < kLanes; ++lane) {
+        const auto [row, column] = fragment.cell(lane, element);
+        const u64 bits = step.read(source)[lane] >> shift;
+        values_[row * columns_ + column] =
+            type.isFloat() ? floatValue(bits, type)
+                           : static_cast<double>(static_cast<i64>(type.extend(bits)));
+      }
+      for (const int lane : Lanes(step.frame.doubts.lanes(source))) {
+        const Doubt doubt = step.frame.doubts.of(source, lane);
+        const auto [row, column] = fragment.cell(lane, element);
+        if (((doubt.bits >> shift) & type.mask()) != 0)
+          undefined_.push_back({{row, column}, doubt.origin});
+      }
+    }
+  }
+
+  double at(int row, int column) const { return values_[row * columns_ + column]; }
+
+  /// Of an undefined element in that row and column, either of which may be -1 for any.
+  const Origin* doubt(int row, int column) const {
+    for (const auto& [cell, origin] : undefined_)
+      if ((row < 0 || cell.row == row) && (column < 0 || cell.column == column)) return &origin;
+    return nullptr;
+  }
+
+ private:
+  int columns_;
+  std::vector<double> values_;
+  std::vector<std::pair<Fragment::Cell, Origin>> undefined_;
+};
+
+u64 productBits(double sum, const MatrixProduct& product) {
+  if (product.d.type.isFloat()) return floatBits(sum, product.d.type);
+  const auto whole = static_cast<i64>(sum);
+  return product.d.type.mask() &
+         (product.saturate ? std::clamp<i64>(whole, INT32_MIN, INT32_MAX) : whole);
+}
+
+/// PTX leaves the order and the precision of the sum open. Here it is in order and in doubles.
+void multiplyMatrices(const Step& step) {
+  const MatrixProduct& product = *step.instruction.product;
+  const Matrix a(step, product.a, 0);
+  const Matrix b(step, product.b, product.a.registers());
+  const Matrix c(step, product.c, product.a.registers() + product.b.registers());
+  const Fragment& d = product.d;
+  for (int index = 0; index < d.registers(); ++index) {
+    Row values{};
+    DoubtRow doubts;
+    for (int slot = 0; slot < kLanes * d.perRegister(); ++slot) {
+      const int lane = slot % kLanes;
+      const int shift = slot / kLanes * d.type.bits;
+      const auto [row, column] = d.cell(lane, index * d.perRegister() + slot / kLanes);
+      double sum = c.at(row, column);
+      for (int k = 0; k < product.a.columns; ++k)
+        sum = std::fma(a.at(row, k), b.at(k, column), sum);
+      values[lane] |= productBits(sum, product) << shift;
+      for (const Origin* origin : {c.doubt(row, column), b.doubt(-1, column), a.doubt(row, -1)})
+        if (origin != nullptr)
+          doubts[lane] = {doubts[lane].bits | (d.type.mask() << shift), *origin};
+      doubts[lane].origin.computed = true;
+    }
+    step.write(step.instruction.results[index], values);
+    for (int lane = 0; lane < kLanes; ++lane)
+      step.frame.doubts.set(step.instruction.results[index], lane, doubts[lane]);
+  }
+}
+
+/// Lane 8m + r holds row r of matrix m, as eight halves in two registers.
+void dealMatrices(const Step& step) {
+  const Instruction& instruction = step.instruction;
+  for (size_t matrix = 0; matrix < instruction.results.size(); ++matrix) {
+    Row values{};
+    DoubtRow doubts;
+    for (int lane = 0; lane < kLanes; ++lane) {
+      for (const int half : {0, 1}) {
+        int row = lane / 4;
+        int column = lane % 4 * 2 + half;
+        if (instruction.mode.variant == 1) std::swap(row, column);
+        const Operand source = instruction.sources[column / 4];
+        const int holder = static_cast<int>(matrix) * 8 + row;
+        const auto moved = [&](u64 bits) {
+          return ((bits >> (column % 4 * 16)) & 0xffffU) << (16 * half);
+        };
+        values[lane] |= moved(step.read(source)[holder]);
+        const Doubt doubt = step.frame.doubts.of(source, holder);
+        if (moved(doubt.bits) != 0)
+          doubts[lane] = {doubts[lane].bits | moved(doubt.bits), doubt.origin};
+      }
+    }
+    step.write(instruction.results[matrix], values);
+    for (int lane = 0; lane < kLanes; ++lane)
+      step.frame.doubts.set(instruction.results[matrix], lane, doubts[lane]);
+  }
+}
+
+}  // namespace
+
+void arriveAtMatrixStep(const Step& step, Path path) {
+  if (step.lanes != kAllLanes) {
+    path.state = Path::State::Converging;
+    step.warp.add(std::move(path));
+    return;
+  }
+  if (step.instruction.action == Action::MultiplyMatrices)
+    multiplyMatrices(step);
+  else
+    dealMatrices(step);
+  step.block.ordering.syncLanes(step.warp.index, kAllLanes, true);
+  step.warp.add(path.onwards(kAllLanes));
+}
+
+}  // namespace kernelpad::sim

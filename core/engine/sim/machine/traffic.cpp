@@ -1,0 +1,109 @@
+#include "core/engine/sim/machine/traffic.h"
+
+#include "core/engine/sim/checks/access_costs.h"
+
+namespace kernelpad::sim {
+namespace {
+
+AccessRecord recordOf(const Step& step) {
+  const Access& access = step.instruction.access;
+  const bool waits = access.waits && access.strength == Strength::Volatile;
+  return {step.block.ordering.now(), step.warp.index, waits ? Strength::Atomic : access.strength,
+          step.site};
+}
+
+qint64 sectors(const Located& located) {
+  qint64 count = 0;
+  for (const Piece& piece : located.pieces())
+    if (piece.space == Space::Global) count += sectorCount(located.offsets, piece.lanes);
+  return count;
+}
+
+qint64 wavefronts(const Step& step, const Located& located, u32 bytes, SharedRequest request) {
+  const SharedCost cost = sharedCost(located.offsets, located.shared, bytes, request);
+  step.counts().bankConflicts += cost.wavefronts - cost.fewest;
+  return cost.wavefronts;
+}
+
+void reportRace(const Step& step, const Located& located, u32 unit, const SharedRaces::Race& race,
+                bool writes) {
+  const Plan& plan = step.plan();
+  if (plan.allowedRaces.contains(arrayName(step, located.addresses[race.lane]))) return;
+  const auto check = race.mild ? Findings::Check::VolatileRace : Findings::Check::SharedRace;
+  step.block.effects->findings.add(
+      {check, step.site, race.earlier.site()}, step.block.moment(), [&] {
+        const bool sameWarp = race.earlier.warp() == step.warp.index;
+        QString text =
+            QString("%1 %2 %3%4, and %5 %6 it%7, with no barrier between them.")
+                .arg(step.who(race.lane), writes ? "writes" : "reads",
+                     placeName(step, located.addresses[race.lane], unit), plan.onLine(step.site),
+                     plan.threadName(race.earlier.thread()), race.earlierWrote ? "writes" : "reads",
+                     plan.onLine(race.earlier.site()));
+        if (race.mild) text += " Volatile does not make them wait for each other.";
+        if (sameWarp) text += " Even threads of one warp need not run in step.";
+        return Fault{Fault::Kind::Race, sentence(text), plan.lineOf(step.site),
+                     plan.lineOf(race.earlier.site()), race.mild};
+      });
+}
+
+}  // namespace
+
+void countRead(const Step& step, const Located& located, u32 bytes) {
+  if (!step.plan().checked) return;
+  if (step.block.watcher != nullptr)
+    step.block.watcher->onAccess(step, located, bytes, WarpAccess::Kind::Load);
+  Counts& counts = step.counts();
+  if (located.global != 0) {
+    ++counts.globalLoadRequests;
+    counts.globalLoadSectors += sectors(located);
+  }
+  if (located.shared != 0) {
+    ++counts.sharedLoadRequests;
+    counts.sharedLoadWavefronts += wavefronts(
+        step, located, bytes,
+        step.instruction.access.matrixRows ? SharedRequest::MatrixRows : SharedRequest::Load);
+  }
+}
+
+void countWrite(const Step& step, const Located& located, u32 bytes) {
+  if (!step.plan().checked) return;
+  if (step.block.watcher != nullptr)
+    step.block.watcher->onAccess(step, located, bytes, WarpAccess::Kind::Store);
+  Counts& counts = step.counts();
+  if (located.global != 0) {
+    ++counts.globalStoreRequests;
+    counts.globalStoreSectors += sectors(located);
+  }
+  if (located.shared != 0) {
+    ++counts.sharedStoreRequests;
+    counts.sharedStoreWavefronts += wavefronts(step, located, bytes, SharedRequest::Store);
+  }
+}
+
+void countAtomic(const Step& step, const Located& located) {
+  if (!step.plan().checked) return;
+  if (step.block.watcher != nullptr)
+    step.block.watcher->onAccess(step, located, step.instruction.access.bytes,
+                                 WarpAccess::Kind::Atomic);
+  Counts& counts = step.counts();
+  counts.atomics += std::popcount(step.lanes);
+  for (const Piece& piece : located.pieces())
+    counts.atomicCollisions += collisionCount(located.offsets, piece.lanes);
+}
+
+void checkSharedRead(const Step& step, const Located& located, u32 bytes, u32 unit) {
+  if (located.shared == 0 || !step.plan().checked) return;
+  const auto race = step.block.races.read({located.offsets, located.shared, bytes, recordOf(step)},
+                                          step.block.ordering);
+  if (race) reportRace(step, located, unit, *race, false);
+}
+
+void checkSharedWrite(const Step& step, const Located& located, u32 bytes, u32 unit,
+                      Mask unchanged) {
+  if (located.shared == 0 || !step.plan().checked) return;
+  const auto race = step.block.races.write({located.offsets, located.shared, bytes, recordOf(step)},
+                                           unchanged, step.block.ordering);
+  if (race) reportRace(step, located, unit, *race, true);
+}
+
+}  // namespace kernelpad::sim

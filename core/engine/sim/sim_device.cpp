@@ -1,0 +1,187 @@
+#include "core/engine/sim/sim_device.h"
+
+#include <QThread>
+
+#include <algorithm>
+
+#include "core/engine/sim/launch/grid_run.h"
+#include "core/engine/sim/launch/writable_regions.h"
+#include "core/engine/sim/sim_module.h"
+#include "core/engine/sim/watch/warp_recorder.h"
+
+namespace kernelpad {
+namespace sim {
+namespace {
+
+/// The first faults explain the rest.
+constexpr qsizetype kMostFaults = 12;
+
+bool isError(const Fault& found) { return !found.warning; }
+
+/// Adds what is news: the same fault in each of many launches is told once.
+void addFaults(QList<Fault>& all, const QList<Fault>& more) {
+  for (const Fault& found : more) {
+    const bool known = found.warning && std::ranges::any_of(all, [&](const Fault& other) {
+                         return other.kind == found.kind && other.line == found.line &&
+                                other.otherLine == found.otherLine;
+                       });
+    if (!known) all.insert(found.warning ? all.size() : std::ranges::count_if(all, isError), found);
+  }
+  // The last error is the one that ended the launch, if any did, and must stay.
+  const qsizetype errors = std::ranges::count_if(all, isError);
+  if (errors > kMostFaults) all.remove(kMostFaults - 1, errors - kMostFaults);
+  if (all.size() > kMostFaults) all.resize(kMostFaults);
+}
+
+class Simulator final : public Device {
+ public:
+  explicit Simulator(int threads) : crew_(threads), memory_(*info_.memoryBytes) {}
+
+  const DeviceInfo& info() const override { return info_; }
+  Sampler* sampler() override { return nullptr; }
+  bool usable() const override { return true; }
+
+  Attempt<std::unique_ptr<Module>> load(const QByteArray& image,
+                                        const QString& sourceName) override {
+    return SimModule::load(memory_, image, sourceName);
+  }
+
+  Attempt<std::unique_ptr<Allocation>> allocate(const AllocationRequest& request) override {
+    return SimAllocation::make(memory_, Space::Global, request);
+  }
+
+  Attempt<void> upload(DeviceAddress to, const QByteArray& bytes) override {
+    return bytesAt({to, bytes.size()}).map([&](ByteView target) {
+      std::copy_n(bytes.constData(), bytes.size(), target.data);
+      std::fill_n(target.states, bytes.size(), Written);
+    });
+  }
+
+  Attempt<QByteArray> download(DeviceSpan from) override {
+    return bytesAt(from).map([&](ByteView source) {
+      return QByteArray(reinterpret_cast<const char*>(source.data), from.bytes);
+    });
+  }
+
+  Attempt<void> copy(DeviceAddress to, DeviceSpan from) override {
+    const auto source = bytesAt(from);
+    if (!source) return tl::unexpected(source.error());
+    return bytesAt({to, from.bytes}).map([&](ByteView target) {
+      std::memmove(target.data, source->data, from.bytes);
+      std::memmove(target.states, source->states, from.bytes);
+    });
+  }
+
+  Attempt<void> poison(DeviceSpan span, quint16 pattern) override {
+    return bytesAt(span).map([&](ByteView target) {
+      for (qint64 index = 0; index < span.bytes; ++index)
+        target.data[index] = static_cast<u8>(pattern >> (index % 2 * 8));
+      std::fill_n(target.states, span.bytes, Unwritten);
+    });
+  }
+
+  Attempt<void> execute(const Launch& launch, const Pacing& pacing) override {
+    const auto plan = planOf(launch, false);
+    if (!plan) return tl::unexpected(plan.error());
+    Pace pace(pacing, 1);
+    const GridOutcome outcome = runGrid(*plan, pace, crew_);
+    if (outcome.faults.isEmpty()) return {};
+    return tl::unexpected(outcome.faults.front());
+  }
+
+  Observation observe(const QList<Launch>& launches, const Pacing& pacing) override {
+    Observation observation;
+    Profile profile;
+    std::map<int, Counts> lines;
+    Pace pace(pacing, launches.size());
+    bool complete = true;
+    for (const Launch& launch : launches) {
+      const auto plan = planOf(launch, true);
+      GridOutcome outcome =
+          plan ? runGrid(*plan, pace, crew_) : GridOutcome{.faults = {plan.error()}};
+      for (Fault& found : outcome.faults) {
+        if (found.instant) found.instant->launch = &launch - launches.constData();
+      }
+      observation.output += outcome.output;
+      addFaults(observation.faults, outcome.faults);
+      for (u32 site = 0; site < outcome.counts.size(); ++site) {
+        profile.total += outcome.counts[site];
+        if (site != 0 && outcome.counts[site].instructions != 0)
+          lines[*plan->lineOf(site)] += outcome.counts[site];
+      }
+      const bool failed = std::ranges::any_of(outcome.faults, isError);
+      complete = outcome.complete && (!failed || &launch == &launches.back());
+      if (failed) break;
+    }
+
+    for (const auto& [line, counts] : lines) profile.lines.append({line, counts});
+    // The counts of work that was cut short would pass for those of the whole.
+    if (complete) observation.profile = profile;
+    return observation;
+  }
+
+  Attempt<WarpTrace> trace(const QList<Launch>& launches, const TraceQuery& query,
+                           DeviceSpan written, const Pacing& pacing) override {
+    const bool seeksWriter = query.seek == TraceQuery::Seek::Writer;
+    Pace pace(pacing, launches.size());
+    WarpTrace trace;
+    for (qsizetype index = 0; index < launches.size(); ++index) {
+      Attempt<Plan> plan = planOf(launches[index], true);
+      if (!plan) return tl::unexpected(plan.error());
+      WriterSearch search(written.address, written.bytes);
+      WarpRecorder recorder(*plan, query);
+      if (index == query.place.launch) plan->watcher = &recorder;
+      if (seeksWriter) plan->watcher = &search;
+      const GridOutcome outcome = runGrid(*plan, pace, crew_);
+      if (plan->watcher == &recorder) trace = recorder.finish();
+      if (search.last()) {
+        std::tie(trace.place, trace.writer) = *search.last();
+        trace.place.launch = index;
+      }
+      // A fatal fault is the last of the errors.
+      const qsizetype errors = std::ranges::count_if(outcome.faults, isError);
+      if (!outcome.complete || (errors > 0 && index < query.place.launch))
+        trace.ending = outcome.faults[errors - 1];
+      if (errors > 0 || plan->watcher == &recorder) break;
+    }
+    return trace;
+  }
+
+ private:
+  Attempt<ByteView> bytesAt(DeviceSpan span) const {
+    const Region* region = memory_.near(span.address);
+    if (region == nullptr || !region->holds(span.address, span.bytes))
+      return fault(Fault::Kind::OutOfBounds,
+                   QString("The %1 bytes at 0x%2 are not within one allocation.")
+                       .arg(span.bytes)
+                       .arg(span.address, 0, 16));
+    return ByteView{&region->data[span.address - region->base],
+                    &region->states[span.address - region->base]};
+  }
+
+  static Attempt<Plan> planOf(const Launch& launch, bool checked) {
+    auto* module = dynamic_cast<SimModule*>(launch.module);
+    if (module == nullptr)
+      return fault(Fault::Kind::Launch, "The kernel was not loaded into the simulator.");
+    return module->plan(launch, checked).map([&](Plan plan) {
+      plan.seed = launch.seed;
+      plan.allowedRaces = launch.allowedRaces;
+      plan.writable = writableRegions(launch, plan);
+      return plan;
+    });
+  }
+
+  DeviceInfo info_ = simulatorInfo();
+  Crew crew_;
+  GlobalMemory memory_;
+};
+
+}  // namespace
+}  // namespace sim
+
+std::unique_ptr<Device> makeSimulator(int threads) {
+  return std::make_unique<sim::Simulator>(threads > 0 ? threads
+                                                      : std::max(1, QThread::idealThreadCount()));
+}
+
+}  // namespace kernelpad

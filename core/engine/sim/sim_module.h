@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/engine/device/device.h"
+#include "core/engine/sim/launch/plan.h"
+
+namespace kernelpad::sim {
+
+/// Simulated memory, freed with the object.
+class SimAllocation final : public Allocation {
+ public:
+  static Attempt<std::unique_ptr<SimAllocation>> make(GlobalMemory& memory, Space space,
+                                                      const AllocationRequest& request);
+
+  SimAllocation(GlobalMemory& memory, Region& region) : memory_(&memory), region_(&region) {}
+  SimAllocation(const SimAllocation&) = delete;
+  SimAllocation& operator=(const SimAllocation&) = delete;
+  ~SimAllocation() override { memory_->release(region_->base); }
+
+  DeviceSpan span() const override { return {region_->base, static_cast<qint64>(region_->bytes)}; }
+  Region& region() const { return *region_; }
+
+ private:
+  GlobalMemory* memory_;
+  Region* region_;
+};
+
+/// A program with its variables in memory.
+class SimModule final : public Module {
+ public:
+  static Attempt<std::unique_ptr<Module>> load(GlobalMemory& memory, const QByteArray& image,
+                                               const QString& sourceName);
+
+  SimModule(GlobalMemory& memory, std::string_view text, const QString& sourceName)
+      : memory_(&memory), program_(text, sourceName) {}
+
+  Attempt<KernelLimits> kernel(const QByteArray& symbol) override;
+  Attempt<DeviceSpan> variable(const QByteArray& symbol) override;
+  /// Refuses a launch that cannot be simulated, or that no GPU would take.
+  Attempt<Plan> plan(const Launch& launch, bool checked);
+
+ private:
+  Attempt<void> placeVariables();
+  Attempt<void> initialise(const ptx::Variable& variable, Region& region) const;
+  Attempt<const Kernel*> find(const QByteArray& symbol);
+
+  GlobalMemory* memory_;
+  Program program_;
+  std::map<std::string, std::unique_ptr<SimAllocation>> variables_;
+};
+
+}  // namespace kernelpad::sim

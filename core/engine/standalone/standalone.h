@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/model/compilation.h"
+#include "core/model/elements.h"
+#include "core/source/device_code.h"
+
+namespace kernelpad {
+
+/// A file that has compiled, with `simulated` false.
+struct StandaloneSubject {
+  const SourceSet& sources;
+  const Experiment& experiment;
+  const DeviceCode& code;
+  const Program& program;
+  /// For each of the program's buffers and variables.
+  const QList<layout::Shape>& shapes;
+  const Compilation& compilation;
+};
+
+/// One .cu file for nvcc, whose main() fills the buffers, and runs, checks and times each variant.
+Result<QString> writeStandalone(const StandaloneSubject& subject);
+
+}  // namespace kernelpad

@@ -1,0 +1,270 @@
+#include "core/ipc/answer_checks.h"
+
+#include <cmath>
+
+#include "core/base/cbor.h"
+#include "core/ipc/worker_stream.h"
+#include "core/model/result.h"
+#include "core/model/sample.h"
+
+namespace kernelpad::protocol {
+namespace {
+
+/// Far beyond any count of elements, bytes or steps, and far from overflowing in a sum.
+constexpr qint64 kMostOfAnything = qint64{1} << 52;
+constexpr qint64 kMostSharedBytes = 1 << 20;
+
+// An enumeration with no line here cannot be in an answer.
+constexpr auto lastOf(Absence /*type*/) { return Absence::Asleep; }
+constexpr auto lastOf(CacheState /*type*/) { return CacheState::Warm; }
+constexpr auto lastOf(Change /*type*/) { return Change::Slower; }
+constexpr auto lastOf(Fault::Kind /*type*/) { return Fault::Kind::Other; }
+constexpr auto lastOf(layout::Scalar /*type*/) { return layout::Scalar::BrainFloat; }
+constexpr auto lastOf(Problem::Cause /*type*/) { return Problem::Cause::Machine; }
+/// Only the client ends a run.
+constexpr auto lastOf(RunStage /*type*/) { return RunStage::Comparing; }
+constexpr auto lastOf(TimingMethod /*type*/) { return TimingMethod::Events; }
+constexpr auto lastOf(Verdict /*type*/) { return Verdict::Timeout; }
+constexpr auto lastOf(WarpAccess::Kind /*type*/) { return WarpAccess::Kind::Atomic; }
+constexpr auto lastOf(WarpAccess::Space /*type*/) { return WarpAccess::Space::Constant; }
+constexpr auto lastOf(WarpState /*type*/) { return WarpState::Exited; }
+constexpr auto lastOf(WorkerFailure::Kind /*type*/) { return WorkerFailure::Kind::Ended; }
+
+template <class T>
+bool hasFormOf(const QCborValue& source, const T& like) {
+  if constexpr (cbor::Record<T>) {
+    const QCborMap map = source.toMap();
+    auto name = cbor::fieldNames<T>().begin();
+    return std::apply(
+        [&](const auto&... field) { return (hasFormOf(map.value(*name++), field) && ...); },
+        like.fields());
+  } else if constexpr (cbor::Optional<T>) {
+    return source.isNull() || hasFormOf(source, typename T::value_type{});
+  } else if constexpr (cbor::List<T>) {
+    const QCborArray items = source.toArray();
+    const typename T::value_type item{};
+    return source.isArray() && std::all_of(items.begin(), items.end(), [&](const QCborValue& each) {
+             return hasFormOf(each, item);
+           });
+  } else if constexpr (std::is_enum_v<T>) {
+    return source.toInteger(-1) >= 0 && source.toInteger() <= static_cast<qint64>(lastOf(like));
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return source.isBool();
+  } else if constexpr (std::is_integral_v<T>) {
+    return source.isInteger() &&
+           (sizeof(T) == sizeof(qint64) || std::in_range<T>(source.toInteger()));
+  } else {
+    return source.type() == QCborValue(like).type();
+  }
+}
+
+bool isWithin(qint64 value, qint64 least, qint64 most = kMostOfAnything) {
+  return value >= least && value <= most;
+}
+
+bool areDimensions(const QList<qint64>& sizes) {
+  qint64 product = 1;
+  for (const qint64 size : sizes) {
+    if (!isWithin(size, 1, kMostOfAnything / product)) return false;
+    product *= size;
+  }
+  return isWithin(sizes.size(), 1, 3);
+}
+
+bool isElement(layout::Scalar scalar, qint64 scalarBytes) {
+  return scalar == layout::Scalar::Opaque ||
+         (isWithin(scalarBytes, 1, 16) && std::has_single_bit(static_cast<quint64>(scalarBytes)));
+}
+
+// What each kind of value promises beyond its form.
+bool keepsPromises(const auto& /*value*/) { return true; }
+
+bool keepsPromises(const Problem& problem) { return problem.cause >= Problem::Cause::UserCode; }
+
+bool keepsPromises(const DeviceInfo& device) {
+  return !device.id.isEmpty() && !device.simulated && isWithin(device.capability, 0, 9999) &&
+         std::ranges::all_of(device.attributes, [](const std::optional<qint64>& value) {
+           return std::in_range<int>(value.value_or(0));
+         });
+}
+
+bool keepsPromises(const DriverSurvey& survey) {
+  return survey.gpus.isEmpty() || survey.driver.has_value();
+}
+
+bool keepsPromises(const Timing& timing) {
+  return !timing.microseconds.isEmpty() &&
+         std::ranges::all_of(timing.microseconds,
+                             [](double time) { return time >= 0 && time < kMostOfAnything; });
+}
+
+bool keepsPromises(const Counts& counts) {
+  return std::apply([](auto... count) { return (isWithin(count, 0) && ...); }, counts.fields());
+}
+
+bool keepsPromises(const LineCounts& counts) { return counts.line >= 0; }
+
+bool keepsPromises(const BufferCheck& check) {
+  return areDimensions(check.dimensions) &&
+         (!check.largestError || isWithin(check.largestError->index, 0, check.elements() - 1));
+}
+
+bool keepsPromises(const VariantResult& variant) {
+  return variant.ranToItsEnd() == std::ranges::all_of(variant.faults, &Fault::warning);
+}
+
+bool keepsPromises(const BufferInfo& buffer) {
+  return areDimensions(buffer.dimensions) && isWithin(buffer.components, 0, 4) &&
+         isWithin(buffer.elementBytes, std::max<qint64>(1, buffer.components),
+                  kMostOfAnything / buffer.elements());
+}
+
+bool keepsPromises(const RunUpdate& update) {
+  return update.progress.value_or(0) >= 0 &&
+         (!update.result || update.result->name == update.variant);
+}
+
+bool keepsPromises(const DriverOccupancy& occupancy) {
+  const auto isCount = [](qint64 count) { return isWithin(count, 0, INT_MAX); };
+  return std::ranges::all_of(occupancy.blocksByWarps, isCount) &&
+         isCount(occupancy.suggestedThreads) && isCount(occupancy.registersPerThread) &&
+         isCount(occupancy.staticSharedBytes);
+}
+
+bool keepsPromises(const GpuSample& gpu) {
+  // A history keeps them as floats, and a chart subtracts them.
+  return std::ranges::all_of(gpu.values, [](double value) { return std::abs(value) < 1e30; });
+}
+
+bool keepsPromises(const MachineSample& sample) {
+  return isWithin(sample.time, 0) && isWithin(sample.intervalMilliseconds, 0, INT_MAX);
+}
+
+bool keepsPromises(const WarpAccess& access) {
+  const auto isLane = [&](const WarpAccess::Lane& lane) {
+    return isWithin(lane.lane, 0, kLanesInWarp - 1) &&
+           isWithin(lane.array, 0, access.arrays.size() - 1) && isWithin(lane.offset, 0) &&
+           isWithin(lane.sharedOffset, 0, kMostSharedBytes) &&
+           (lane.value.isEmpty() || lane.value.size() >= access.bytes);
+  };
+  return isWithin(access.bytes, 1, 256) && isWithin(access.scalarBytes, 1, access.bytes) &&
+         isElement(access.scalar, access.scalarBytes) && isWithin(access.wavefronts, 0) &&
+         isWithin(access.fewestWavefronts, 0) && isWithin(access.lanes.size(), 1, kLanesInWarp) &&
+         std::ranges::all_of(access.lanes, isLane);
+}
+
+bool keepsPromises(const WarpStep& step) {
+  return step.waitingAt.size() == kLanesInWarp && step.shared.size() == step.sharedWritten.size();
+}
+
+bool keepsPromises(const TracedLaunch& launch) {
+  // A grid of the largest size has more blocks than the simulator would ever start.
+  return areDimensions({launch.grid.x, launch.grid.y, launch.grid.z}) &&
+         areDimensions({launch.block.x, launch.block.y, launch.block.z});
+}
+
+bool keepsPromises(const WarpTrace& trace) {
+  if (trace.steps.isEmpty()) return !trace.writer;
+  const qsizetype sharedBytes = trace.steps.first().shared.size();
+  const auto isHeld = [&](const SharedArray& array) {
+    return isWithin(array.offset, 0) && isWithin(array.bytes, 1, sharedBytes - array.offset);
+  };
+  const auto holdsAll = [&](const WarpStep& step) {
+    return step.shared.isEmpty() || step.shared.size() == sharedBytes;
+  };
+  return isWithin(trace.place.launch, 0, trace.launches.size() - 1) &&
+         isWithin(trace.place.block, 0) &&
+         isWithin(trace.place.warp.value_or(-1), 0, kLanesInWarp - 1) && isWithin(trace.first, 0) &&
+         isWithin(trace.total, trace.first + trace.steps.size()) &&
+         isWithin(trace.sought, trace.first, trace.first + trace.steps.size() - 1) &&
+         std::ranges::all_of(trace.sharedArrays, isHeld) &&
+         std::ranges::all_of(trace.steps, holdsAll);
+}
+
+template <class T>
+bool allKeepPromises(const T& value) {
+  if constexpr (cbor::Record<T>) {
+    return std::apply([](const auto&... field) { return (allKeepPromises(field) && ...); },
+                      value.fields()) &&
+           keepsPromises(value);
+  } else if constexpr (cbor::Optional<T>) {
+    return !value || allKeepPromises(*value);
+  } else if constexpr (cbor::List<T>) {
+    return std::ranges::all_of(value, allKeepPromises<typename T::value_type>);
+  } else {
+    return true;
+  }
+}
+
+/// The form comes first: an empty item in a list would take many times its bytes once it is read.
+template <class T>
+std::optional<T> readSound(const QCborValue& body) {
+  if (!hasFormOf(body, T{})) return std::nullopt;
+  T value = cbor::read<T>(body);
+  return allKeepPromises(value) ? std::optional(std::move(value)) : std::nullopt;
+}
+
+bool answersQuery(const BufferAnswer& answer, const BufferQuery& query) {
+  using enum BufferQuery::Form;
+  if (query.form == Npy || query.form == Csv)
+    return !answer.next || *answer.next > query.region.first;
+  if (query.form == Texts) {
+    const qint64 points = query.region.rows * query.region.columns;
+    return answer.marks.size() == points && answer.got.size() == points &&
+           answer.difference.size() == answer.wanted.size() &&
+           (answer.wanted.isEmpty() || answer.wanted.size() == points);
+  }
+  const qint64 values = std::ssize(answer.values());
+  if (query.form == Histogram)
+    return answer.low && answer.high && isWithin(values, 1, query.cellColumns);
+  const qint64 cells = query.cellRows * query.cellColumns;
+  return answer.marks.size() == cells && values > 0 &&
+         values % (cells * (query.form == Means ? 1 : 2)) == 0;
+}
+
+}  // namespace
+
+bool isSoundDriverSurvey(const Message& answer) {
+  return readSound<DriverSurvey>(answer.body).has_value();
+}
+
+bool isSoundCompilerSurvey(const Message& answer) {
+  return readSound<CompilerSurvey>(answer.body).has_value();
+}
+
+bool isSoundMonitorSurvey(const Message& answer) {
+  return readSound<MonitorSurvey>(answer.body).has_value();
+}
+
+bool isSoundSample(const Message& answer) {
+  return readSound<MachineSample>(answer.body).has_value();
+}
+
+bool isSoundDeviceAnswer(const Message& answer) {
+  return answer.kind == Kind::Update ? readSound<Ceilings>(answer.body).has_value()
+                                     : readSound<DeviceReply>(answer.body).has_value();
+}
+
+AnswerCheck checkOfRun(const Program& program) {
+  return [names = program.variantNames()](const Message& answer) {
+    if (answer.kind == Kind::Reply) return isSoundDeviceAnswer(answer);
+    const std::optional<RunUpdate> update = readSound<RunUpdate>(answer.body);
+    if (!update) return false;
+    const bool forAll = update->stage <= RunStage::Preparing && !update->result &&
+                        !update->timing && !update->comparison;
+    return forAll || names.contains(update->variant);
+  };
+}
+
+AnswerCheck checkOfInquiry(const Inquiry& inquiry) {
+  return [query = inquiry.buffer](const Message& answer) {
+    // The updates of a run that is repeated for it are not read.
+    if (answer.kind == Kind::Update) return true;
+    const std::optional<DeviceReply> reply = readSound<DeviceReply>(answer.body);
+    return reply && (!query || !reply->buffer || answersQuery(*reply->buffer, *query));
+  };
+}
+
+bool isSoundEnding(const QCborValue& body) { return readSound<WorkerEnding>(body).has_value(); }
+
+}  // namespace kernelpad::protocol

@@ -1,0 +1,31 @@
+#include "core/ipc/channel.h"
+
+namespace kernelpad {
+
+Channel::Channel() { streams_.exitWhenClosed(); }
+
+std::optional<protocol::Message> Channel::receive() {
+  for (;;) {
+    const auto message = reader_.next();
+    if (!message) return std::nullopt;
+    if (*message && (*message)->kind == protocol::Kind::Yield) continue;
+    if (*message) {
+      number_ = (*message)->number;
+      return *message;
+    }
+    const QByteArray bytes = streams_.read();
+    if (bytes.isEmpty()) return std::nullopt;
+    reader_.append(bytes);
+  }
+}
+
+bool Channel::superseded() const {
+  // While a request runs, a Yield is all that a client sends.
+  return !reader_.isEmpty() || streams_.canRead();
+}
+
+void Channel::send(protocol::Kind kind, const QCborValue& body) const {
+  if (!streams_.write(protocol::frame({number_, kind, body}))) std::_Exit(0);
+}
+
+}  // namespace kernelpad

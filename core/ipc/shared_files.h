@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/ipc/protocol.h"
+
+namespace kernelpad {
+
+/// For a remote device, points the request's `load` lines at that machine's copies of their files,
+/// and returns the paths of the originals. A local device reads those itself.
+inline QStringList shareFiles(RunRequest& request, const DeviceInfo& device) {
+  QStringList paths;
+  if (device.machine.isEmpty()) return paths;
+  const auto redirect = [&](Program& program) {
+    for (ProgramStorage& storage : program.storage) {
+      for (QString* path : {&storage.initialFile, &storage.wantedFile}) {
+        if (!path->isEmpty()) paths.append(std::exchange(*path, protocol::sharedName(*path)));
+      }
+    }
+  };
+  redirect(request.program);
+  if (request.baseline) redirect(request.baseline->program);
+  return paths;
+}
+
+}  // namespace kernelpad

@@ -1,0 +1,4 @@
+kernelpad_folder(
+  USES core/base core/model core/source core/hardware core/analysis core/storage core/ipc
+  MOC
+  RESOURCES device/ceilings.cu)

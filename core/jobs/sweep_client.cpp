@@ -1,0 +1,321 @@
+#include "core/jobs/sweep_client.h"
+
+#include <QThread>
+
+#include "core/source/sweep_search.h"
+#include "core/source/text_file.h"
+
+namespace kernelpad {
+namespace {
+
+constexpr int kMostCompilers = 32;
+constexpr qsizetype kCombinationsPerFilter = 256;
+
+}  // namespace
+
+void SweepClient::start(const SweepRequest& request, Listener listener) {
+  stop();
+  request_ = request;
+  listener_ = std::move(listener);
+  sweep_ = {request.devices.first()};
+  if (const Result<void> planned = plan(); !planned) {
+    finish(Sweep::Stage::Finished, planned.error());
+    return;
+  }
+  benches_.clear();
+  judge_ = nullptr;
+  nextBench_ = 0;
+  while (std::ssize(benches_) < sweep_.devices.size()) openBench();
+  const qsizetype cores = std::min<qsizetype>(QThread::idealThreadCount(), kMostCompilers);
+  const qsizetype wanted = std::min<qsizetype>(cores, sweep_.space.size() - sweep_.skipped);
+  while (std::ssize(compilers_) < wanted) compilers_.emplace_back();
+  idle_.clear();
+  for (CompileClient& compiler : compilers_) idle_.push_back(&compiler);
+  advance();
+}
+
+Result<void> SweepClient::plan() {
+  const Result<QList<DeviceInfo>> devices = devicesToSpreadOver(request_.devices);
+  KERNELPAD_TRY(devices);
+  sweep_.devices = *devices;
+  sweep_.device = request_.source.device = devices->first();
+  const CompileRequest& source = request_.source;
+  Compilation parsed;
+  const SourceFile file(source.name, bytesToCompile(source.text));
+  Experiment experiment = parseExperiment(file, parsed.diagnostics);
+  if (!parsed.ok()) return tl::unexpected(whyNoProgram(parsed));
+  for (const QString& definition : source.definitions) {
+    const Macro macro = parseMacro(definition).value_or(Macro());
+    const auto named = [&](const Tune& tune) { return tune.name.text == macro.name.toUtf8(); };
+    if (std::ranges::any_of(experiment.tunes, named))
+      KERNELPAD_TRY(assign(experiment, macro.name + '=' + *macro.value));
+  }
+  for (const QString& assignment : source.assignments)
+    KERNELPAD_TRY(assign(experiment, assignment));
+  const Result<SweepSpace> space =
+      sweepSpaceOf(experiment, request_.over, source.assignments + source.definitions);
+  KERNELPAD_TRY(space);
+  sweep_.space = *space;
+  for (const Variant& variant : std::as_const(experiment.variants))
+    sweep_.variants.append(variant.name.text);
+  if (sweep_.variants.isEmpty())
+    return tl::unexpected(
+        Problem{Problem::Cause::UserCode, "The file has no launch line to sweep."});
+  KERNELPAD_TRY(checkVariantNames(request_.variants, sweep_.variants));
+  if (!request_.variants.isEmpty())
+    sweep_.variants.removeIf(
+        [&](const QString& name) { return !request_.variants.contains(name); });
+
+  filterBatch_ = conditionsStandAlone(experiment, *space, file) ? kCombinationsPerFilter : 1;
+  const Result<SweepCandidates> candidates =
+      findCandidates(experiment, *space, sweep_.device.simulated);
+  KERNELPAD_TRY(candidates);
+  (candidates->certain ? admitted_ : unfiltered_)
+      .assign(candidates->combinations.begin(), candidates->combinations.end());
+  admittedCount_ = std::ssize(admitted_);
+  sweep_.skipped = space->size() - candidates->combinations.size();
+  return {};
+}
+
+void SweepClient::advance() {
+  while (!idle_.empty() && sweep_.stage <= Sweep::Stage::Measuring) {
+    const bool filters = !unfiltered_.empty();
+    // Programs that wait for the device take memory.
+    if (!filters &&
+        (admitted_.empty() || compiled_.size() >= 2 * (compilers_.size() + benches_.size())))
+      break;
+    CompileClient& compiler = *idle_.back();
+    idle_.pop_back();
+    filters ? filter(compiler) : compile(compiler);
+  }
+  if (unfiltered_.empty()) sweep_.stage = std::max(sweep_.stage, Sweep::Stage::Measuring);
+  if (sweep_.stage == Sweep::Stage::Measuring &&
+      sweep_.done + sweep_.skipped == sweep_.space.size()) {
+    for (CompileClient& compiler : compilers_) compiler.stop();
+    sweep_.stage = Sweep::Stage::Remeasuring;
+    leaders_ = sweep_.leaders();
+  }
+  if (sweep_.stage == Sweep::Stage::Remeasuring && leaders_.isEmpty()) {
+    const Problem empty{Problem::Cause::UserCode, "The where lines refuse every combination."};
+    finish(Sweep::Stage::Finished, sweep_.done == 0 ? std::optional(empty) : std::nullopt);
+    return;
+  }
+  feedBenches();
+  listener_(sweep_);
+}
+
+void SweepClient::addDevice(const DeviceInfo& device) {
+  if (!busy()) return;
+  const Result<QList<DeviceInfo>> together = devicesToSpreadOver(sweep_.devices + QList{device});
+  if (!together || device.driverVersion < sweep_.device.driverVersion) {
+    sweep_.losses.append(device.title() + " was left out. " +
+                         (together ? "Its driver is older than the code that was compiled."
+                                   : together.error().message));
+  } else if (together->size() > sweep_.devices.size()) {
+    sweep_.devices.append(device);
+    openBench();
+  }
+}
+
+void SweepClient::openBench() {
+  Bench& bench = benches_.emplace_back();
+  bench.index = std::ssize(benches_) - 1;
+  // One that waits in a queue must not sit on a point meanwhile.
+  bench.client.open(sweep_.devices[bench.index], [this, &bench](const Result<void>& opened) {
+    bench.state = Bench::State::Ready;
+    opened ? advance() : lose(bench, opened.error());
+  });
+}
+
+void SweepClient::feedBenches() {
+  const size_t first = nextBench_;
+  for (size_t turn = 0; turn < benches_.size(); ++turn) {
+    Bench& bench = benches_[(first + turn) % benches_.size()];
+    if (bench.state != Bench::State::Ready || bench.client.running()) continue;
+    if (!compiled_.empty()) measure(bench);
+    if (!leaders_.isEmpty() && judge_ == nullptr) judge_ = &bench;
+    if (!leaders_.isEmpty() && judge_ == &bench) remeasure(bench);
+  }
+}
+
+void SweepClient::lose(Bench& bench, const Problem& problem) {
+  bench.state = Bench::State::Lost;
+  bench.client.stop();
+  if (std::ranges::count(benches_, Bench::State::Lost, &Bench::state) == std::ssize(benches_)) {
+    finish(Sweep::Stage::Finished, problem);
+    return;
+  }
+  const DeviceInfo& device = sweep_.devices[bench.index];
+  sweep_.losses.append(QString("The others took over from device %1, %2. %3")
+                           .arg(device.id, device.title(), problem.message));
+  if (judge_ == &bench) {
+    judge_ = nullptr;
+    for (qsizetype index = 0; index < sweep_.points.size(); ++index) {
+      SweepPoint& point = sweep_.points[index];
+      if (std::exchange(point.remeasured, false) && !point.failed()) leaders_.append(index);
+    }
+  }
+  advance();
+}
+
+void SweepClient::filter(CompileClient& compiler) {
+  CompileRequest request = request_.source;
+  request.goal = CompileGoal::Conditions;
+  QList<qsizetype> batch;
+  for (; batch.size() < filterBatch_ && !unfiltered_.empty(); unfiltered_.pop_front())
+    request.combinations.append(
+        sweep_.space.assignmentsAt(batch.emplace_back(unfiltered_.front())));
+  compiler.compile(request, [this, &compiler, batch](const Compilation& compilation) {
+    idle_.push_back(&compiler);
+    if (compiler.lostItsWorker() && !recompiled_.contains(batch.first())) {
+      recompiled_.insert(batch.first());
+      unfiltered_.insert(unfiltered_.begin(), batch.begin(), batch.end());
+    } else if (compiler.lostItsWorker()) {
+      finish(Sweep::Stage::Finished, compilation.problem);
+      return;
+    } else {
+      admit(batch, compilation.admitted);
+    }
+    admittedCount_ > kMostSweptCombinations ? finish(Sweep::Stage::Finished, tooManyCombinations())
+                                            : advance();
+  });
+}
+
+void SweepClient::admit(const QList<qsizetype>& combinations, const QList<bool>& allowed) {
+  for (qsizetype at = 0; at < combinations.size(); ++at) {
+    // Where the lines cannot be worked out, the combination's own compile says why.
+    if (allowed.value(at, true)) {
+      admitted_.push_back(combinations[at]);
+      ++admittedCount_;
+    } else {
+      ++sweep_.skipped;
+    }
+  }
+}
+
+void SweepClient::compile(CompileClient& compiler) {
+  const qsizetype combination = admitted_.front();
+  admitted_.pop_front();
+  CompileRequest request = request_.source;
+  request.goal = CompileGoal::Program;
+  request.assignments += sweep_.space.assignmentsAt(combination);
+  compiler.compile(request, [this, &compiler, combination](const Compilation& compilation) {
+    idle_.push_back(&compiler);
+    if (compiler.lostItsWorker() && !recompiled_.contains(combination)) {
+      recompiled_.insert(combination);
+      admitted_.push_front(combination);
+      advance();
+      return;
+    }
+    const Problem problem = whyNoProgram(compilation);
+    // A combination that costs the compiler all its memory says nothing of the others.
+    if (problem.cause != Problem::Cause::UserCode && !compiler.lostItsWorker()) {
+      finish(Sweep::Stage::Finished, problem);
+      return;
+    }
+    // An edit to a header must not change the points that are still to come.
+    if (request_.source.headers.isEmpty()) request_.source.headers = compilation.headers;
+    compilation.program ? compiled_.push_back({combination, compilation})
+                        : addFailure(combination, problem);
+    advance();
+  });
+}
+
+void SweepClient::addFailure(qsizetype combination, const Problem& problem) {
+  for (const QString& variant : std::as_const(sweep_.variants)) {
+    sweep_.points.emplace_back(SweepPoint{combination, {variant}, problem.message}).machine =
+        problem.cause == Problem::Cause::Machine;
+  }
+  ++sweep_.done;
+}
+
+void SweepClient::measure(Bench& bench) {
+  nextBench_ = static_cast<size_t>(bench.index) + 1;
+  const Compiled compiled = std::move(compiled_.front());
+  compiled_.pop_front();
+  bench.client.run(
+      sweep_.devices[bench.index],
+      {.program = *compiled.compilation.program,
+       .settings = request_.settings,
+       .variants = sweep_.variants,
+       .depth = RunDepth::Rough,
+       .inherits = true},
+      [this, compiled, &bench](const RunResult& run) {
+        if (run.stage != RunStage::Finished) return;
+        const bool retry = run.lostAWorker && !compiled.retried;
+        if (retry || run.problem) {
+          compiled_.push_front({compiled.combination, compiled.compilation, run.lostAWorker});
+        } else {
+          addPoints(compiled, run, bench);
+        }
+        run.problem && !retry ? lose(bench, *run.problem) : advance();
+      });
+}
+
+void SweepClient::addPoints(const Compiled& compiled, const RunResult& run, const Bench& bench) {
+  const Program& program = run.request.program;
+  for (const VariantResult& result : run.variants) {
+    if (!sweep_.variants.contains(result.name)) continue;
+    SweepPoint& point = sweep_.points.emplace_back(SweepPoint{compiled.combination, result});
+    point.device = bench.index;
+    point.result.output.clear();
+    if (point.result.profile) point.result.profile->lines.clear();
+    for (const ProgramLaunch& launch :
+         std::ranges::find(program.variants, result.name, &ProgramVariant::name)->launches) {
+      const QList<KernelInfo>& kernels = compiled.compilation.kernels;
+      const auto kernel = std::ranges::find(kernels, launch.symbol, &KernelInfo::symbol);
+      if (kernel == kernels.end() || !kernel->resources) continue;
+      point.registers = std::max(point.registers.value_or(0), kernel->resources->registers);
+      point.spillBytes = std::max(point.spillBytes.value_or(0), kernel->resources->spillStoreBytes);
+    }
+  }
+  ++sweep_.done;
+  programs_[compiled.combination] = program;
+  if (std::ssize(programs_) < 16 * Sweep::kMostLeaders) return;
+  std::map<qsizetype, Program> leading;
+  for (const qsizetype index : sweep_.ranking().mid(0, Sweep::kMostLeaders))
+    leading.insert(programs_.extract(sweep_.points[index].combination));
+  programs_ = std::move(leading);
+}
+
+void SweepClient::remeasure(Bench& bench, bool retried) {
+  const SweepPoint& leader = sweep_.points[leaders_.first()];
+  bench.client.run(sweep_.devices[bench.index],
+                   {.program = programs_[leader.combination],
+                    .settings = request_.settings,
+                    .variants = {leader.result.name},
+                    .inherits = true},
+                   [this, &bench, retried](RunResult run) {
+                     if (run.stage != RunStage::Finished) return;
+                     const bool retry = run.lostAWorker && !retried;
+                     if (retry || run.problem) {
+                       retry ? remeasure(bench, true) : lose(bench, *run.problem);
+                       return;
+                     }
+                     SweepPoint& point = sweep_.points[leaders_.takeFirst()];
+                     point.result = run.variant(point.result.name);
+                     point.remeasured = true;
+                     point.device = bench.index;
+                     advance();
+                   });
+}
+
+void SweepClient::stop() {
+  if (busy()) finish(Sweep::Stage::Stopped);
+}
+
+void SweepClient::finish(Sweep::Stage stage, const std::optional<Problem>& problem) {
+  for (CompileClient& compiler : compilers_) compiler.stop();
+  for (Bench& bench : benches_) bench.client.stop();
+  unfiltered_.clear();
+  admitted_.clear();
+  recompiled_.clear();
+  compiled_.clear();
+  programs_.clear();
+  leaders_.clear();
+  sweep_.stage = stage;
+  sweep_.problem = problem;
+  std::exchange(listener_, nullptr)(sweep_);
+}
+
+}  // namespace kernelpad

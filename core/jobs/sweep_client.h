@@ -1,0 +1,99 @@
+#pragma once
+
+#include <QSet>
+
+#include <deque>
+#include <map>
+
+#include "core/analysis/sweep.h"
+#include "core/ipc/compile_client.h"
+#include "core/jobs/device_client.h"
+
+namespace kernelpad {
+
+struct SweepRequest {
+  /// Its device is not heeded.
+  CompileRequest source;
+  /// At least one.
+  QList<DeviceInfo> devices;
+  RunSettings settings;
+  /// Each is "NAME=V,V,...".
+  QStringList over;
+  /// Empty for all.
+  QStringList variants;
+};
+
+/// Sweeps a file in workers of its own: one that compiles for each core, and one that measures on
+/// each device. Each point goes to whichever is free, and to another if that one is lost.
+class SweepClient {
+ public:
+  /// Called at each step, and last when the sweep is no longer busy. It must not start another.
+  using Listener = std::function<void(const Sweep&)>;
+
+  void start(const SweepRequest& request, Listener listener);
+  /// Has it share the points that are left, if it can run their code and its times compare.
+  void addDevice(const DeviceInfo& device);
+  /// What was measured stays.
+  void stop();
+  bool busy() const { return listener_ != nullptr; }
+  const Sweep& sweep() const { return sweep_; }
+
+ private:
+  struct Compiled {
+    qsizetype combination;
+    Compilation compilation;
+    /// It has lost a worker once, so a second loss is its own doing.
+    bool retried = false;
+  };
+
+  /// A device and its worker.
+  struct Bench {
+    enum class State { Opening, Ready, Lost };
+
+    qsizetype index = 0;
+    State state = State::Opening;
+    DeviceClient client;
+  };
+
+  Result<void> plan();
+  void advance();
+  void filter(CompileClient& compiler);
+  void admit(const QList<qsizetype>& combinations, const QList<bool>& allowed);
+  void compile(CompileClient& compiler);
+  void openBench();
+  void feedBenches();
+  void measure(Bench& bench);
+  void remeasure(Bench& bench, bool retried = false);
+  void lose(Bench& bench, const Problem& problem);
+  void addFailure(qsizetype combination, const Problem& problem);
+  void addPoints(const Compiled& compiled, const RunResult& run, const Bench& bench);
+  void finish(Sweep::Stage stage, const std::optional<Problem>& problem = std::nullopt);
+
+  SweepRequest request_;
+  Listener listener_;
+  Sweep sweep_;
+  std::deque<CompileClient> compilers_;
+  std::vector<CompileClient*> idle_;
+  /// One for each of the sweep's devices.
+  std::deque<Bench> benches_;
+  /// Free ones take turns. Where compiling is the slower half, the first would get every point.
+  size_t nextBench_ = 0;
+  /// The one that measures all the leaders again, since even two cards of one model differ a
+  /// little.
+  Bench* judge_ = nullptr;
+  /// The combinations that the compiler has still to put to the `where` lines.
+  std::deque<qsizetype> unfiltered_;
+  qsizetype filterBatch_ = 1;
+  std::deque<qsizetype> admitted_;
+  /// How many have ever been in that queue.
+  qsizetype admittedCount_ = 0;
+  /// The combinations whose compiler was lost once.
+  QSet<qsizetype> recompiled_;
+  std::deque<Compiled> compiled_;
+  /// Those of the leading points, by combination.
+  std::map<qsizetype, Program> programs_;
+  /// The indices of the points that are still to be measured again.
+  QList<qsizetype> leaders_;
+};
+
+}  // namespace kernelpad

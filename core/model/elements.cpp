@@ -1,0 +1,28 @@
+#include "core/model/elements.h"
+
+#include <numeric>
+
+namespace kernelpad {
+
+QList<qint64> dimensionsOf(const layout::Shape& shape) {
+  QList<qint64> dimensions{shape.planes, shape.rows, shape.columns};
+  while (dimensions.size() > 1 && dimensions.first() == 1) dimensions.removeFirst();
+  return dimensions;
+}
+
+QList<qint64> scalarDimensionsOf(const layout::Shape& shape) {
+  QList<qint64> dimensions = dimensionsOf(shape);
+  if (shape.element.components > 1) dimensions.append(shape.element.components);
+  return dimensions;
+}
+
+qint64 productOf(const QList<qint64>& dimensions) {
+  return std::accumulate(dimensions.begin(), dimensions.end(), qint64{1}, std::multiplies());
+}
+
+QString scalarName(layout::Scalar scalar, qint64 bytes) {
+  static const QStringList kinds = {"void", "int", "uint", "float", "bfloat"};
+  return kinds.value(static_cast<int>(scalar)) + QString::number(8 * bytes);
+}
+
+}  // namespace kernelpad

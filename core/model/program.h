@@ -1,0 +1,120 @@
+#pragma once
+
+#include <QList>
+#include <QStringList>
+
+#include <algorithm>
+#include <optional>
+
+#include "core/model/kernel_traits.h"
+#include "resources/device/layout.h"
+
+namespace kernelpad {
+
+/// The names of the harness's kernels. The numbered ones go by the index in Program::storage.
+namespace harness_symbol {
+constexpr const char* kShapes = "kernelpad_shapes";
+constexpr const char* kLaunches = "kernelpad_launches";
+/// Of a unit of its own. It writes a byte for each combination: whether the `where` lines hold.
+constexpr const char* kConditions = "kernelpad_conditions";
+inline QByteArray fill(qsizetype index) { return "kernelpad_fill_" + QByteArray::number(index); }
+inline QByteArray want(qsizetype index) { return "kernelpad_want_" + QByteArray::number(index); }
+}  // namespace harness_symbol
+
+/// A buffer, or a variable that a `fill` line fills.
+struct ProgramStorage {
+  QString name;
+  int line = 0;
+  bool initialised = false;
+  /// The line of its `expect`.
+  std::optional<int> expectLine;
+  kernelpad_layout::ToleranceForm toleranceForm = kernelpad_layout::ToleranceForm::Usual;
+  /// For a variable, its symbol in the user's module and in the harness, which has its own copy.
+  QByteArray symbol;
+  QByteArray harnessSymbol;
+  /// The absolute paths that its value and its `expect` load, or empty.
+  QString initialFile;
+  QString wantedFile;
+  /// Set if a `show` line names it: the view, or empty for the usual one.
+  std::optional<QString> view;
+  /// A `scratch` line names it.
+  bool scratch = false;
+
+  bool isBuffer() const { return symbol.isEmpty(); }
+  bool hasTolerance() const { return toleranceForm != kernelpad_layout::ToleranceForm::Usual; }
+  KERNELPAD_FIELDS(name, line, initialised, expectLine, toleranceForm, symbol, harnessSymbol,
+                   initialFile, wantedFile, view, scratch)
+};
+
+struct ProgramLaunch {
+  QString kernel;
+  QByteArray symbol;
+  int line = 0;
+  /// The lets to reduce for less work: those behind its grid, or else behind its arguments.
+  QStringList sizedBy;
+  KernelTraits traits;
+
+  KERNELPAD_FIELDS(kernel, symbol, line, sizedBy, traits)
+};
+
+struct ProgramRequirement {
+  /// One of kNamedCounts.
+  QString count;
+  int line = 0;
+  /// "<=", ">=" or "==".
+  QString relation;
+
+  KERNELPAD_FIELDS(count, line, relation)
+};
+
+struct ProgramVariant {
+  QString name;
+  QList<ProgramLaunch> launches;
+
+  KERNELPAD_FIELDS(name, launches)
+};
+
+/// An experiment compiled for one device: all that a device worker needs to run it.
+///
+/// The shapes kernel records, for each storage in order, its Shape and then the three parts of its
+/// Allowance if it has one, then the work, each requirement's limit, and last the stack's. The
+/// launches kernel records, for each launch in order, its LaunchShape, the number of arguments, and
+/// each argument.
+struct Program {
+  QString sourceName;
+  /// Each a cubin or PTX: the user's kernels, the //> lines as code, and Kernelpad's own kernels.
+  QByteArray kernels;
+  QByteArray harness;
+  QByteArray support;
+  /// For the simulator's second pass: the CompileRequest with its headers, as CBOR.
+  QByteArray source;
+
+  QList<ProgramStorage> storage;
+  QList<ProgramVariant> variants;
+  QList<ProgramRequirement> requirements;
+  /// The user's __device__ variables, which kernels may change.
+  QByteArrayList variables;
+  bool callsPrintf = false;
+  bool hasWorkBytes = false;
+  bool hasWorkFlops = false;
+  /// Programs with the same key start their buffers alike, and expect the same of them.
+  QByteArray contentsKey;
+  /// The names on the `allow race` lines, without their namespaces.
+  QStringList allowedRaces;
+  std::optional<int> stackLine;
+
+  bool hasExpectations() const {
+    return std::ranges::any_of(storage, &std::optional<int>::has_value,
+                               &ProgramStorage::expectLine);
+  }
+  QStringList variantNames() const {
+    QStringList names;
+    for (const ProgramVariant& variant : variants) names.append(variant.name);
+    return names;
+  }
+  KERNELPAD_FIELDS(sourceName, kernels, harness, support, source, storage, variants, requirements,
+                   variables, callsPrintf, hasWorkBytes, hasWorkFlops, contentsKey, allowedRaces,
+                   stackLine)
+};
+
+}  // namespace kernelpad

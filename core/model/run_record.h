@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/model/compilation.h"
+#include "core/model/result.h"
+
+namespace kernelpad {
+
+/// A run with all that it takes to compile and run it again. It is stored by its members' names
+/// and its enumerators' values, so changing either, at any depth, needs a migration.
+struct RunRecord {
+  /// With the device and the local headers.
+  CompileRequest source;
+  RunSettings settings;
+  QList<VariantResult> variants;
+  /// The variants that it ended without.
+  QStringList unfinished;
+
+  KERNELPAD_FIELDS(source, settings, variants, unfinished)
+};
+
+struct VariantSummary {
+  QString name;
+  Verdict verdict = Verdict::Unchecked;
+  std::optional<double> microseconds;
+  /// Global sectors, loaded and stored, from the simulator.
+  std::optional<qint64> sectors;
+  bool warned = false;
+
+  bool passed() const { return verdict == Verdict::Correct || verdict == Verdict::Unchecked; }
+  KERNELPAD_FIELDS(name, verdict, microseconds, sectors, warned)
+};
+
+/// What a list of runs shows of one.
+struct RunSummary {
+  /// Rises with each run of any file.
+  qint64 id = 0;
+  /// In milliseconds since 1970.
+  qint64 time = 0;
+  QString device;
+  bool simulated = false;
+  CacheState cache = CacheState::Cold;
+  QList<VariantSummary> variants;
+  bool pinned = false;
+  QStringList unfinished;
+
+  KERNELPAD_FIELDS(time, device, simulated, cache, variants, unfinished)
+};
+
+}  // namespace kernelpad

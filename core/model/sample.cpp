@@ -1,0 +1,84 @@
+#include "core/model/sample.h"
+
+namespace kernelpad {
+
+std::span<const MetricInfo> metrics() {
+  using enum MetricInfo::Unit;
+  static constexpr MetricInfo kMetrics[] = {
+      {Metric::Utilisation, Percent, "utilisation_percent", "GPU"},
+      {Metric::MemoryUsed, Bytes, "memory_used_bytes", "Used"},
+      {Metric::MemoryReserved, Bytes, "memory_reserved_bytes", "Reserved"},
+      {Metric::MemoryFree, Bytes, "memory_free_bytes", "Free"},
+      {Metric::MemoryTotal, Bytes, "memory_total_bytes", "Total"},
+      {Metric::Temperature, Celsius, "temperature_c", "GPU"},
+      {Metric::Power, Watts, "power_w", "Draw"},
+      {Metric::PowerLimit, Watts, "power_limit_w", "Limit"},
+      {Metric::SmClock, Megahertz, "sm_clock_mhz", "SM"},
+      {Metric::MemoryClock, Megahertz, "memory_clock_mhz", "Memory"},
+      {Metric::ClockReasons, Count, "clock_reasons", "Clock reasons"},
+      {Metric::MemoryUtilisation, Percent, "memory_utilisation_percent", "Memory"},
+      {Metric::Fan, Percent, "fan_percent", "Speed"},
+      {Metric::PcieToHost, BytesPerSecond, "pcie_tx_bytes_per_second", "From GPU"},
+      {Metric::PcieToGpu, BytesPerSecond, "pcie_rx_bytes_per_second", "To GPU"},
+      {Metric::Encoder, Percent, "encoder_percent", "Encoder"},
+      {Metric::Decoder, Percent, "decoder_percent", "Decoder"},
+      {Metric::SmActivity, Percent, "sm_activity_percent", "SM"},
+      {Metric::SmOccupancy, Percent, "sm_occupancy_percent", "Occupancy"},
+      {Metric::TensorActivity, Percent, "tensor_activity_percent", "Tensor"},
+      {Metric::DramActivity, Percent, "dram_activity_percent", "DRAM"},
+      {Metric::EccCorrected, Count, "ecc_corrected", "Corrected ECC errors"},
+      {Metric::EccUncorrected, Count, "ecc_uncorrected", "Uncorrected ECC errors"},
+  };
+  static_assert(std::size(kMetrics) == kMetricCount);
+  return kMetrics;
+}
+
+const QStringList& absenceKeys() {
+  static const QStringList keys = {"",          "not_read",      "unsupported",
+                                   "under_mig", "no_permission", "old_driver",
+                                   "failed",    "lost",          "asleep"};
+  return keys;
+}
+
+Reading GpuSample::reading(Metric metric) const {
+  const auto at = static_cast<int>(metric);
+  const Absence why = absences.value(at, Absence::NotRead);
+  return why == Absence::None ? Reading(values.value(at)) : Reading(why);
+}
+
+void GpuSample::set(Metric metric, const Reading& reading) {
+  values.resize(kMetricCount);
+  absences.resize(kMetricCount, Absence::NotRead);
+  values[static_cast<int>(metric)] = reading.value.value_or(0);
+  absences[static_cast<int>(metric)] = reading.absence;
+}
+
+GpuSample GpuSample::without(Absence why) const {
+  GpuSample empty{index, uuid, name, sharesHostMemory, {}, QList<Absence>(kMetricCount, why)};
+  empty.whyNoProcesses = why;
+  empty.machine = machine;
+  return empty;
+}
+
+quint32 GpuSample::throttling() const {
+  // Idleness, a setting of the user's, sync boost and the display's needs lower the clocks too, but
+  // hold no work back.
+  constexpr quint32 kThrottles = 0x04 | 0x08 | 0x20 | 0x40 | 0x80;
+  return static_cast<quint64>(reading(Metric::ClockReasons).value.value_or(0)) & kThrottles;
+}
+
+std::optional<qint64> GpuFacts::number(const QString& key) const {
+  const auto fact = std::ranges::find(facts, key, &GpuFact::key);
+  return fact != facts.end() ? fact->number : std::nullopt;
+}
+
+bool holdsUuid(const GpuSample& gpu, const QString& uuid) {
+  // After "GPU-" or "MIG-".
+  const auto same = [&](const QString& other) {
+    return other.size() > 4 && other.mid(4).compare(uuid.mid(4), Qt::CaseInsensitive) == 0;
+  };
+  return same(gpu.uuid) || std::ranges::any_of(gpu.instances.value_or(QList<MigInstance>()), same,
+                                               &MigInstance::uuid);
+}
+
+}  // namespace kernelpad

@@ -1,0 +1,194 @@
+#include "core/storage/run_history.h"
+
+#include <QDateTime>
+#include <QFile>
+#include <QLockFile>
+#include <QSqlDatabase>
+#include <QSqlError>
+#include <QSqlQuery>
+#include <QSqlRecord>
+#include <QUuid>
+
+#include "core/base/cbor.h"
+#include "core/storage/data_folder.h"
+
+namespace kernelpad {
+namespace {
+
+constexpr int kHistoryFormat = 1;
+constexpr qsizetype kMostStoredOutput = 4096;
+
+RunSummary summaryOf(const RunRecord& record) {
+  const DeviceInfo& device = record.source.device;
+  RunSummary summary{0, QDateTime::currentMSecsSinceEpoch(), device.name, device.simulated,
+                     record.settings.cache};
+  for (const VariantResult& variant : record.variants) {
+    VariantSummary& added =
+        summary.variants.emplace_back(VariantSummary{variant.name, variant.verdict});
+    added.warned = variant.hasWarnings();
+    if (variant.timing) added.microseconds = variant.timing->median();
+    if (variant.profile) added.sectors = variant.profile->total.globalSectors();
+  }
+  summary.unfinished = record.unfinished;
+  return summary;
+}
+
+}  // namespace
+
+/// It lasts for one transaction, so another process may replace the file between two.
+class HistoryConnection {
+ public:
+  using Rows = QList<QSqlRecord>;
+
+  explicit HistoryConnection(QString path) : path_(std::move(path)) {
+    QSqlDatabase database = QSqlDatabase::addDatabase("QSQLITE", name_);
+    database.setDatabaseName(path_);
+    database.setConnectOptions("QSQLITE_BUSY_TIMEOUT=10000");
+  }
+  ~HistoryConnection() { QSqlDatabase::removeDatabase(name_); }
+  Q_DISABLE_COPY_MOVE(HistoryConnection)
+
+  bool damaged() const { return damaged_; }
+
+  Result<Rows> execute(const QString& statement, const QVariantList& values = {}) {
+    const QSqlDatabase database = QSqlDatabase::database(name_);
+    if (!database.isOpen()) return refusal(database.lastError());
+    QSqlQuery query(database);
+    query.setForwardOnly(true);
+    if (!query.prepare(statement)) return refusal(query.lastError());
+    for (const QVariant& value : values) query.addBindValue(value);
+    Rows rows;
+    for (query.exec(); query.next();) rows.append(query.record());
+    if (query.lastError().isValid()) return refusal(query.lastError());
+    return rows;
+  }
+
+  Result<void> begin() {
+    KERNELPAD_TRY(execute("BEGIN IMMEDIATE"));
+    const Result<Rows> version = execute("PRAGMA user_version");
+    KERNELPAD_TRY(version);
+    const int format = version->first().value(0).toInt();
+    if (format > kHistoryFormat)
+      return machineProblem(path_ + " is a later Kernelpad's, so runs are not kept.");
+    if (format == kHistoryFormat) return {};
+    KERNELPAD_TRY(
+        execute("CREATE TABLE runs (id INTEGER PRIMARY KEY AUTOINCREMENT, file TEXT NOT NULL, "
+                "pinned INTEGER NOT NULL DEFAULT 0, "
+                "bytes INTEGER NOT NULL, summary BLOB NOT NULL, record BLOB NOT NULL)"));
+    KERNELPAD_TRY(execute("CREATE INDEX runs_of_file ON runs (file)"));
+    KERNELPAD_TRY(execute("CREATE INDEX sizes ON runs (pinned, id, bytes)"));
+    KERNELPAD_TRY(execute(QString("PRAGMA user_version = %1").arg(kHistoryFormat)));
+    return {};
+  }
+
+ private:
+  tl::unexpected<Problem> refusal(const QSqlError& error) {
+    // SQLITE_ERROR, as for a table that is gone; SQLITE_CORRUPT; and SQLITE_NOTADB.
+    damaged_ = QList{1, 11, 26}.contains(error.nativeErrorCode().toInt() & 0xFF);
+    return machineProblem(
+        QString("The history in %1 cannot be used: %2.").arg(path_, error.text().trimmed()));
+  }
+
+  QString path_;
+  QString name_ = QUuid::createUuid().toString();
+  bool damaged_ = false;
+};
+
+RunHistory::RunHistory() : RunHistory(dataFolder("history") + "/runs.sqlite", {}) {}
+
+Result<void> RunHistory::transact(const std::function<Result<void>(HistoryConnection&)>& work) {
+  bool damaged = false;
+  const auto attempt = [&] {
+    HistoryConnection connection(path_);
+    Result<void> done = connection.begin().and_then([&] { return work(connection); }).and_then([&] {
+      return connection.execute("COMMIT").map([](const auto& /*rows*/) {});
+    });
+    damaged = connection.damaged();
+    return done;
+  };
+  if (Result<void> done = attempt(); !damaged) return done;
+  // Another process may have met the damage too, and its new database must not be set aside.
+  QLockFile lock(path_ + ".lock");
+  lock.lock();
+  if (Result<void> done = attempt(); !damaged) return done;
+  const QString aside =
+      path_ + QDateTime::currentDateTime().toString("'.damaged-'yyyyMMdd-hhmmsszzz");
+  if (!QFile::rename(path_, aside))
+    return machineProblem(path_ + " is damaged, and cannot be set aside.");
+  setAside_ = aside;
+  return attempt();
+}
+
+Result<qint64> RunHistory::add(const QString& file, const RunRecord& record) {
+  RunRecord kept = record;
+  for (VariantResult& variant : kept.variants) variant.output.truncate(kMostStoredOutput);
+  const QByteArray summary = cbor::write(summaryOf(kept)).toCbor();
+  const QByteArray whole = qCompress(cbor::write(kept).toCbor());
+  qint64 id = 0;
+  return transact([&](HistoryConnection& connection) -> Result<void> {
+           const auto added = connection.execute(
+               "INSERT INTO runs (file, bytes, summary, record) VALUES (?, ?, ?, ?) RETURNING id",
+               {file, summary.size() + whole.size(), summary, whole});
+           KERNELPAD_TRY(added);
+           id = added->first().value(0).toLongLong();
+           KERNELPAD_TRY(connection.execute(
+               "DELETE FROM runs WHERE id IN (SELECT id FROM (SELECT id, ROW_NUMBER() "
+               "OVER newest AS place, SUM(bytes) OVER newest AS total "
+               "FROM runs WHERE pinned = 0 WINDOW newest AS (ORDER BY id DESC)) WHERE "
+               "place > ? OR (total > ? AND place > 1))",
+               {bounds_.runs, bounds_.bytes}));
+           return {};
+         })
+      .map([&] { return id; });
+}
+
+Result<QList<RunSummary>> RunHistory::runsOf(const QString& file) {
+  QList<RunSummary> runs;
+  KERNELPAD_TRY(transact([&](HistoryConnection& connection) {
+    return connection
+        .execute("SELECT id, pinned, summary FROM runs WHERE file = ? ORDER BY id", {file})
+        .map([&](const HistoryConnection::Rows& rows) {
+          for (const QSqlRecord& row : rows) {
+            RunSummary& run = runs.emplace_back(
+                cbor::read<RunSummary>(QCborValue::fromCbor(row.value(2).toByteArray())));
+            run.id = row.value(0).toLongLong();
+            run.pinned = row.value(1).toBool();
+          }
+        });
+  }));
+  return runs;
+}
+
+Result<RunRecord> RunHistory::read(qint64 id) {
+  QCborValue stored;
+  KERNELPAD_TRY(transact([&](HistoryConnection& connection) {
+    return connection.execute("SELECT record FROM runs WHERE id = ?", {id})
+        .map([&](const HistoryConnection::Rows& rows) {
+          if (!rows.isEmpty())
+            stored = QCborValue::fromCbor(qUncompress(rows.first().value(0).toByteArray()));
+        });
+  }));
+  if (!stored.isMap())
+    return machineProblem("That run is no longer in the history, or is damaged.");
+  return cbor::read<RunRecord>(stored);
+}
+
+Result<void> RunHistory::pin(const QString& file, std::optional<qint64> id) {
+  return transact([&](HistoryConnection& connection) {
+    return connection
+        .execute("UPDATE runs SET pinned = (id = ?) WHERE file = ? AND (pinned OR id = ?)",
+                 {id.value_or(0), file, id.value_or(0)})
+        .map([](const auto& /*rows*/) {});
+  });
+}
+
+Result<void> RunHistory::rename(const QString& file, const QString& newName) {
+  return transact([&](HistoryConnection& connection) -> Result<void> {
+    KERNELPAD_TRY(
+        connection.execute("UPDATE runs SET pinned = 0 WHERE file = ? AND pinned", {newName}));
+    KERNELPAD_TRY(connection.execute("UPDATE runs SET file = ? WHERE file = ?", {newName, file}));
+    return {};
+  });
+}
+
+}  // namespace kernelpad

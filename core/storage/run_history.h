@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/model/run_record.h"
+
+namespace kernelpad {
+
+class HistoryConnection;
+
+/// The runs of every file, in an SQLite database that several processes may use at once. A call may
+/// wait for another process, so the window makes them on a thread of their own.
+class RunHistory {
+ public:
+  /// Beyond either, the oldest runs that are not pinned are dropped.
+  struct Bounds {
+    qint64 runs = 5000;
+    qint64 bytes = qint64{64} << 20;
+  };
+
+  RunHistory(QString path, Bounds bounds) : path_(std::move(path)), bounds_(bounds) {}
+  /// In the user's data folder.
+  RunHistory();
+
+  /// Files are known by their absolute paths, or by any other key until they are saved. The result
+  /// is the run's id.
+  Result<qint64> add(const QString& file, const RunRecord& record);
+  /// The oldest first.
+  Result<QList<RunSummary>> runsOf(const QString& file);
+  Result<RunRecord> read(qint64 id);
+  /// A file has one pinned run at most, and with no id none.
+  Result<void> pin(const QString& file, std::optional<qint64> id);
+  Result<void> rename(const QString& file, const QString& newName);
+
+  /// Where a damaged database was put since the last call; else empty.
+  QString takeSetAside() { return std::exchange(setAside_, {}); }
+
+ private:
+  /// Does `work` in one transaction. If the database proves damaged, it does so in a new one.
+  Result<void> transact(const std::function<Result<void>(HistoryConnection&)>& work);
+
+  QString path_;
+  Bounds bounds_;
+  QString setAside_;
+};
+
+}  // namespace kernelpad
