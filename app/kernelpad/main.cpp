@@ -3,7 +3,7 @@
 
 #include "core/base/descriptor.h"
 #include "core/base/version.h"
-#include "ui/window/main_window.h"
+#include "ui/shell/main_window.h"
 
 int main(int argc, char** argv) {
   kernelpad::ignoreWriteSignals();

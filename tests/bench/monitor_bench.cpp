@@ -15,7 +15,7 @@
 #include "core/model/statistics.h"
 #include "tests/bench/stopwatch.h"
 #include "tests/ui/window_driver.h"
-#include "ui/monitor/timeline.h"
+#include "ui/pages/monitor/timeline.h"
 
 namespace kernelpad::test {
 namespace {

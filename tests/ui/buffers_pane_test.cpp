@@ -1,4 +1,4 @@
-#include "ui/buffers/buffers_pane.h"
+#include "ui/panes/buffers/buffers_pane.h"
 
 #include <sys/resource.h>
 
@@ -7,9 +7,9 @@
 
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
-#include "ui/buffers/picture_view.h"
-#include "ui/buffers/table_view.h"
-#include "ui/widgets/chart.h"
+#include "ui/kit/chart.h"
+#include "ui/panes/buffers/picture_view.h"
+#include "ui/panes/buffers/table_view.h"
 
 namespace kernelpad::test {
 

@@ -7,7 +7,7 @@
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
 #include "ui/editor/assistant.h"
-#include "ui/settings/preferences.h"
+#include "ui/kit/preferences.h"
 
 namespace kernelpad::test {
 

@@ -5,8 +5,8 @@
 #include "tests/app/experiments.h"
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
-#include "ui/playground/hand_offs.h"
-#include "ui/sweep/sweep_pane.h"
+#include "ui/panes/sweep/sweep_pane.h"
+#include "ui/shell/hand_offs.h"
 
 namespace kernelpad::test {
 

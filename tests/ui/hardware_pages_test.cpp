@@ -6,9 +6,9 @@
 
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
-#include "ui/architectures/architectures_page.h"
-#include "ui/monitor/monitor_strip.h"
-#include "ui/monitor/timeline.h"
+#include "ui/pages/architectures/architectures_page.h"
+#include "ui/pages/monitor/monitor_strip.h"
+#include "ui/pages/monitor/timeline.h"
 
 namespace kernelpad::test {
 

@@ -4,7 +4,7 @@
 
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
-#include "ui/assembly/listing_view.h"
+#include "ui/panes/assembly/listing_view.h"
 
 namespace kernelpad::test {
 

@@ -7,11 +7,11 @@
 
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
-#include "ui/buffers/table_view.h"
 #include "ui/editor/cost_margin.h"
-#include "ui/lessons/lessons_page.h"
-#include "ui/warps/warps_pane.h"
-#include "ui/widgets/pictures.h"
+#include "ui/kit/pictures.h"
+#include "ui/pages/lessons/lessons_page.h"
+#include "ui/panes/buffers/table_view.h"
+#include "ui/panes/warps/warps_pane.h"
 
 namespace kernelpad::test {
 

@@ -3,7 +3,7 @@
 
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
-#include "ui/window/focus_ring.h"
+#include "ui/shell/focus_ring.h"
 
 namespace kernelpad::test {
 

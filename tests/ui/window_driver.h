@@ -4,8 +4,8 @@
 #include <QMessageBox>
 
 #include "tests/support/lab.h"
-#include "ui/widgets/table.h"
-#include "ui/window/main_window.h"
+#include "ui/kit/table.h"
+#include "ui/shell/main_window.h"
 
 namespace kernelpad::test {
 

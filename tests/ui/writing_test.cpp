@@ -7,12 +7,12 @@
 #include "tests/support/scratch_files.h"
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
-#include "ui/buffers/buffers_pane.h"
-#include "ui/devices/devices_page.h"
-#include "ui/playground/hand_offs.h"
-#include "ui/settings/settings_writer.h"
-#include "ui/sweep/sweep_pane.h"
-#include "ui/widgets/pictures.h"
+#include "ui/kit/pictures.h"
+#include "ui/kit/settings_writer.h"
+#include "ui/pages/devices/devices_page.h"
+#include "ui/panes/buffers/buffers_pane.h"
+#include "ui/panes/sweep/sweep_pane.h"
+#include "ui/shell/hand_offs.h"
 
 namespace kernelpad::test {
 

@@ -5,7 +5,7 @@
 #include <Qsci/qscilexercpp.h>
 
 #include "ui/editor/code_editor.h"
-#include "ui/settings/preferences.h"
+#include "ui/kit/preferences.h"
 
 namespace kernelpad::ui {
 namespace {

@@ -12,8 +12,8 @@
 #include "ui/editor/cost_margin.h"
 #include "ui/editor/cuda_lexer.h"
 #include "ui/editor/diagnostic_marks.h"
-#include "ui/settings/preferences.h"
-#include "ui/widgets/plain_label.h"
+#include "ui/kit/plain_label.h"
+#include "ui/kit/preferences.h"
 
 namespace kernelpad::ui {
 namespace {

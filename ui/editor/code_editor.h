@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/compilation.h"
-#include "ui/editor/text_view.h"
+#include "ui/kit/text_view.h"
 
 namespace kernelpad::ui {
 

@@ -3,8 +3,8 @@
 #include "core/base/units.h"
 #include "core/report/phrases.h"
 #include "ui/editor/code_editor.h"
-#include "ui/settings/preferences.h"
-#include "ui/theme/theme.h"
+#include "ui/kit/preferences.h"
+#include "ui/kit/theme.h"
 
 namespace kernelpad::ui {
 

@@ -1,6 +1,6 @@
 #include "ui/editor/cuda_lexer.h"
 
-#include "ui/theme/theme.h"
+#include "ui/kit/theme.h"
 
 namespace kernelpad::ui {
 

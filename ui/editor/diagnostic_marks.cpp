@@ -3,7 +3,7 @@
 #include <QPainter>
 
 #include "ui/editor/code_editor.h"
-#include "ui/settings/preferences.h"
+#include "ui/kit/preferences.h"
 
 namespace kernelpad::ui {
 namespace {

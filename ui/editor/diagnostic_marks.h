@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/diagnostic.h"
-#include "ui/theme/theme.h"
+#include "ui/kit/theme.h"
 
 class QPainter;
 

@@ -6,7 +6,7 @@
 #include <QTimer>
 
 #include "core/base/units.h"
-#include "ui/theme/icons.h"
+#include "ui/kit/icons.h"
 
 namespace kernelpad::ui {
 namespace {

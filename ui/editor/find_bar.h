@@ -5,7 +5,7 @@
 #include <QToolButton>
 
 #include "ui/editor/code_editor.h"
-#include "ui/widgets/plain_label.h"
+#include "ui/kit/plain_label.h"
 
 namespace kernelpad::ui {
 

@@ -1,0 +1,244 @@
+#include "ui/kit/table.h"
+
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QHeaderView>
+#include <QKeyEvent>
+#include <QPainter>
+#include <QStyledItemDelegate>
+
+#include "ui/kit/colour_scales.h"
+#include "ui/kit/icons.h"
+#include "ui/kit/plain_label.h"
+
+namespace kernelpad::ui {
+namespace {
+
+class CellDelegate : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+  void paint(QPainter* painter, const QStyleOptionViewItem& option,
+             const QModelIndex& index) const override {
+    QStyleOptionViewItem plain = option;
+    plain.state.setFlag(QStyle::State_HasFocus, false);  // the selected row shows the focus
+    QStyledItemDelegate::paint(painter, plain, index);
+    const Cell& cell = static_cast<const TableModel*>(index.model())->cell(index);
+    if (!cell.bar) return;
+    QRectF bar = option.rect.adjusted(kGrid / 2, 0, -kGrid / 2, 0);
+    bar = {bar.left(), bar.center().y() - 5, std::max(2.0, bar.width() * *cell.bar), 10};
+    painter->save();
+    painter->setRenderHint(QPainter::Antialiasing);
+    painter->setPen(Qt::NoPen);
+    painter->setBrush(colour(cell.colour));
+    painter->drawRoundedRect(bar, 2, 2);
+    painter->restore();
+  }
+};
+
+QVariant alignmentOf(const Column& column) {
+  return QVariant::fromValue(
+      Qt::AlignVCenter |
+      (column.kind == Column::Kind::Number || column.kind == Column::Kind::StretchedNumber
+           ? Qt::AlignRight
+           : Qt::AlignLeft));
+}
+
+}  // namespace
+
+void TableModel::sort(int column, Qt::SortOrder order) {
+  sortColumn_ = column;
+  sortOrder_ = order;
+  setContents(columns_, rows_);
+}
+
+bool TableModel::setContents(const QList<Column>& columns, QList<Row> rows) {
+  if (sortColumn_ >= 0 && sortColumn_ < columns.size()) {
+    const auto key = [this](const Row& row) {
+      return std::pair(row[sortColumn_].order, row[sortColumn_].text.toLower());
+    };
+    sortOrder_ == Qt::AscendingOrder ? std::ranges::stable_sort(rows, std::less(), key)
+                                     : std::ranges::stable_sort(rows, std::greater(), key);
+  }
+  if (columns != columns_ || rows.size() != rows_.size()) {
+    beginResetModel();
+    columns_ = columns;
+    rows_ = rows;
+    endResetModel();
+    return true;
+  }
+  const QList<Row> before = std::exchange(rows_, rows);
+  // A view repaints only one cell for a change to one cell, and everything for a range.
+  QModelIndexList changed;
+  for (int row = 0; row < rows.size(); ++row) {
+    for (int column = 0; column < columns.size(); ++column) {
+      if (rows[row][column] != before[row][column]) changed.append(index(row, column));
+    }
+  }
+  constexpr qsizetype kMostSingleCells = 32;
+  if (changed.size() > kMostSingleCells) {
+    emit dataChanged(index(0, 0), index(rowCount({}) - 1, columnCount({}) - 1));
+  } else {
+    for (const QModelIndex& one : std::as_const(changed)) emit dataChanged(one, one);
+  }
+  return !changed.isEmpty();
+}
+
+int TableModel::rowCount(const QModelIndex& parent) const {
+  return parent.isValid() ? 0 : static_cast<int>(rows_.size());
+}
+
+int TableModel::columnCount(const QModelIndex& parent) const {
+  return parent.isValid() ? 0 : static_cast<int>(columns_.size());
+}
+
+QVariant TableModel::data(const QModelIndex& index, int role) const {
+  if (!index.isValid()) return {};
+  const Cell& shown = cell(index);
+  switch (role) {
+    case Qt::DisplayRole:
+      return shown.text;
+    case Qt::ToolTipRole:
+      return plainToolTip(shown.toolTip.isEmpty() ? shown.text : shown.toolTip);
+    case Qt::ForegroundRole:
+      return shown.fill.isValid() ? readableOn(shown.fill) : colour(shown.colour);
+    case Qt::BackgroundRole:
+      return shown.fill.isValid() ? QVariant(shown.fill) : QVariant();
+    case Qt::FontRole:
+      return shown.strong ? textFont(TextSize::Body, true) : QVariant();
+    case Qt::DecorationRole:
+      return shown.icon.isEmpty() ? QVariant() : icon(shown.icon, shown.colour);
+    case Qt::TextAlignmentRole:
+      return alignmentOf(columns_[index.column()]);
+    default:
+      return {};
+  }
+}
+
+QVariant TableModel::headerData(int section, Qt::Orientation orientation, int role) const {
+  if (orientation != Qt::Horizontal || section < 0 || section >= columns_.size()) return {};
+  if (role == Qt::TextAlignmentRole) return alignmentOf(columns_[section]);
+  if (role == Qt::ForegroundRole) return colour(Colour::Muted);
+  return role == Qt::DisplayRole ? columns_[section].heading : QVariant();
+}
+
+Table::Table(const QString& accessibleName, Height height)
+    : model_(new TableModel(this)), height_(height) {
+  setAccessibleName(accessibleName);
+  setModel(model_);
+  setItemDelegate(new CellDelegate(this));
+  setFrameShape(QFrame::NoFrame);
+  setShowGrid(false);
+  setWordWrap(false);
+  setTabKeyNavigation(false);
+  setSelectionBehavior(SelectRows);
+  setSelectionMode(SingleSelection);
+  setVerticalScrollMode(ScrollPerPixel);
+  verticalHeader()->hide();
+  verticalHeader()->setMinimumSectionSize(kGrid);
+  verticalHeader()->setDefaultSectionSize(fontMetrics().height() + kGrid);
+  horizontalHeader()->setHighlightSections(false);
+  horizontalHeader()->setSectionsClickable(false);
+  horizontalHeader()->setResizeContentsPrecision(100);
+  horizontalHeader()->setMinimumSectionSize(3 * kGrid);
+  horizontalHeader()->setFont(textFont(TextSize::Small));
+  if (height == Height::FitsRows) {
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  }
+  connect(this, &QTableView::clicked, this,
+          [this](const QModelIndex& index) { emit rowChosen(index.row()); });
+}
+
+void Table::setContents(const QList<Column>& columns, const QList<Row>& rows) {
+  if (!model_->setContents(columns, rows)) return;
+  for (int column = 0; column < columns.size(); ++column) {
+    QHeaderView::ResizeMode mode =
+        columns[column].width > 0 ? QHeaderView::Fixed : QHeaderView::ResizeToContents;
+    if (columns[column].kind >= Column::Kind::Stretch) mode = QHeaderView::Stretch;
+    if (horizontalHeader()->sectionResizeMode(column) != mode)
+      horizontalHeader()->setSectionResizeMode(column, mode);
+    if (mode == QHeaderView::Fixed) setColumnWidth(column, columns[column].width);
+  }
+  fitHeight();
+  fitVisibleRows();
+}
+
+QList<qint64> Table::selectedKeys() const {
+  QModelIndexList rows = selectionModel()->selectedRows();
+  std::ranges::sort(rows, {}, &QModelIndex::row);
+  QList<qint64> keys;
+  for (const QModelIndex& row : std::as_const(rows)) keys.append(model_->cell(row).key);
+  return keys;
+}
+
+void Table::selectKeys(const QList<qint64>& keys) {
+  QItemSelection rows;
+  for (int row = 0; row < model_->rowCount({}); ++row) {
+    const QModelIndex index = model_->index(row, 0);
+    if (keys.contains(model_->cell(index).key)) rows.select(index, index);
+  }
+  selectionModel()->select(rows, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+}
+
+void Table::makeSortable(int column, Qt::SortOrder order) {
+  horizontalHeader()->setSectionsClickable(true);
+  horizontalHeader()->setSortIndicator(column, order);
+  setSortingEnabled(true);
+}
+
+// Measuring every row of a long list would hold up typing.
+void Table::fitVisibleRows() {
+  if (!wordWrap()) return;
+  for (int row = std::max(0, rowAt(0));
+       row < model_->rowCount({}) && rowViewportPosition(row) < height(); ++row) {
+    setRowHeight(row,
+                 std::max(verticalHeader()->defaultSectionSize(), sizeHintForRow(row) + kGrid / 2));
+  }
+}
+
+void Table::resizeEvent(QResizeEvent* event) {
+  QTableView::resizeEvent(event);
+  fitVisibleRows();
+}
+
+void Table::scrollContentsBy(int dx, int dy) {
+  QTableView::scrollContentsBy(dx, dy);
+  fitVisibleRows();
+}
+
+void Table::fitHeight() {
+  if (height_ == Height::FitsRows)
+    setFixedHeight(horizontalHeader()->sizeHint().height() + verticalHeader()->length());
+}
+
+bool Table::event(QEvent* event) {
+  if (event->type() == QEvent::FontChange) {
+    verticalHeader()->setDefaultSectionSize(fontMetrics().height() + kGrid);
+    fitHeight();
+  }
+  // The window's Copy would copy from the editor.
+  if (event->type() == QEvent::ShortcutOverride &&
+      static_cast<QKeyEvent*>(event)->matches(QKeySequence::Copy)) {
+    event->accept();
+    return true;
+  }
+  return QTableView::event(event);
+}
+
+void Table::keyPressEvent(QKeyEvent* event) {
+  const int row = currentIndex().row();
+  if (row >= 0 && (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)) {
+    emit rowChosen(row);
+    emit rowEntered();
+  } else if (row >= 0 && event->matches(QKeySequence::Copy)) {
+    QStringList cells;
+    for (int column = 0; column < model_->columnCount({}); ++column)
+      cells.append(model_->cell(model_->index(row, column)).text);
+    QGuiApplication::clipboard()->setText(cells.join('\t'));
+  } else {
+    QTableView::keyPressEvent(event);
+  }
+}
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <QAbstractTableModel>
+#include <QTableView>
+
+#include "ui/kit/theme.h"
+
+namespace kernelpad::ui {
+
+struct Cell {
+  QString text;
+  Colour colour = Colour::Text;
+  /// The name of one of resources/icons, or empty.
+  QString icon;
+  /// Plain text. The cell's own text is used if it is empty.
+  QString toolTip;
+  /// The length of a bar to draw in place of the text, from 0 to 1.
+  std::optional<double> bar;
+  /// What it is sorted by, if not its text.
+  std::optional<double> order;
+  bool strong = false;
+  /// Invalid for none. The text is then black or white, whichever reads better on it.
+  QColor fill;
+  /// Its owner's number for the row, which sorting does not change.
+  qint64 key = 0;
+
+  bool operator==(const Cell&) const = default;
+};
+
+using Row = QList<Cell>;
+
+struct Column {
+  /// The last two share the width that is left.
+  enum class Kind { Text, Number, Stretch, StretchedNumber };
+
+  QString heading;
+  Kind kind = Kind::Text;
+  /// In pixels; 0 to fit the contents.
+  int width = 0;
+
+  bool operator==(const Column&) const = default;
+};
+
+/// Rows of text that their owner has already put into words.
+class TableModel : public QAbstractTableModel {
+ public:
+  using QAbstractTableModel::QAbstractTableModel;
+
+  /// Keeps the view's selection and place if only cells change. False if nothing did.
+  bool setContents(const QList<Column>& columns, QList<Row> rows);
+  const Cell& cell(const QModelIndex& index) const { return rows_[index.row()][index.column()]; }
+
+  int rowCount(const QModelIndex& parent) const override;
+  int columnCount(const QModelIndex& parent) const override;
+  QVariant data(const QModelIndex& index, int role) const override;
+  QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+  void sort(int column, Qt::SortOrder order) override;
+
+ private:
+  int sortColumn_ = -1;
+  Qt::SortOrder sortOrder_ = Qt::AscendingOrder;
+  QList<Column> columns_;
+  QList<Row> rows_;
+};
+
+class Table : public QTableView {
+  Q_OBJECT
+
+ public:
+  enum class Height { Scrolls, FitsRows };
+
+  Table(const QString& accessibleName, Height height);
+
+  /// Every row has a cell for each column. With word wrap on, rows grow to hold their text.
+  void setContents(const QList<Column>& columns, const QList<Row>& rows);
+
+  /// Those of the first cells of the selected rows, from the top.
+  QList<qint64> selectedKeys() const;
+  void selectKeys(const QList<qint64>& keys);
+  /// Lets the user sort by a click on a heading. Rows then no longer keep their owner's numbers.
+  void makeSortable(int column, Qt::SortOrder order);
+
+ signals:
+  /// By a click, or by Return.
+  void rowChosen(int row);
+  /// By Return alone.
+  void rowEntered();
+
+ protected:
+  bool event(QEvent* event) override;
+  void keyPressEvent(QKeyEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
+  void scrollContentsBy(int dx, int dy) override;
+
+ private:
+  void fitVisibleRows();
+  void fitHeight();
+
+  TableModel* model_;
+  Height height_;
+};
+
+}  // namespace kernelpad::ui

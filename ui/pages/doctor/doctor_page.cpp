@@ -1,0 +1,81 @@
+#include "ui/pages/doctor/doctor_page.h"
+
+#include <QGridLayout>
+#include <QToolButton>
+
+#include "ui/kit/plain_label.h"
+
+namespace kernelpad::ui {
+namespace {
+
+void addFinding(QGridLayout& grid, const Finding& finding) {
+  const int row = grid.rowCount();
+  const bool found = finding.state == Finding::State::Found;
+  auto* explanation = new QVBoxLayout;
+  explanation->setSpacing(kGrid / 2);
+  explanation->addWidget((new PlainLabel(finding.summary))->asParagraph());
+  if (!finding.path.isEmpty())
+    explanation->addWidget(
+        (new PlainLabel(finding.path, Colour::Muted, TextSize::Small))->asParagraph());
+  if (!finding.remedy.isEmpty()) {
+    PlainLabel* remedy = (new PlainLabel(finding.remedy, Colour::Accent))->asParagraph();
+    // It may hold a command to copy.
+    remedy->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
+    remedy->setAccessibleName("Remedy for " + finding.subject);
+    explanation->addWidget(remedy);
+  }
+
+  grid.addWidget(separator(Qt::Horizontal), row, 0, 1, 3);
+  grid.addWidget(
+      new PlainLabel(finding.subject + ' ' + finding.version, Colour::Text, TextSize::Body, true),
+      row + 1, 0, Qt::AlignTop);
+  grid.addWidget(new PlainLabel(stateName(finding.state), found ? Colour::Good : Colour::Warning),
+                 row + 1, 1, Qt::AlignTop);
+  grid.addLayout(explanation, row + 1, 2);
+}
+
+}  // namespace
+
+DoctorPage::DoctorPage(const Session& session, const Actions& actions)
+    : session_(session), actions_(actions) {
+  setAccessibleName("Doctor");
+  setFrameShape(QFrame::NoFrame);
+  setBackgroundRole(QPalette::Base);
+  setWidgetResizable(true);
+  connect(
+      &session, &Session::changed, this,
+      [this] {
+        if (session_.report().has_value() != showsReport_) rebuild();
+      },
+      Qt::QueuedConnection);  // the button that starts a survey is among what is rebuilt
+  connect(&session, &Session::surveyed, this, &DoctorPage::rebuild, Qt::QueuedConnection);
+  rebuild();
+}
+
+void DoctorPage::rebuild() {
+  const std::optional<MachineReport>& report = session_.report();
+  showsReport_ = report.has_value();
+  auto* again = new QToolButton;
+  again->setDefaultAction(actions_.surveyAgain);
+
+  auto* contents = new QWidget;
+  auto* grid = new QGridLayout(contents);
+  grid->setContentsMargins(4 * kGrid, 3 * kGrid, 4 * kGrid, 3 * kGrid);
+  grid->setHorizontalSpacing(4 * kGrid);
+  grid->setVerticalSpacing(3 * kGrid / 2);
+  grid->setColumnStretch(2, 1);
+  auto* heading = new QHBoxLayout;
+  heading->addWidget(new PlainLabel("This machine", Colour::Text, TextSize::Large, true), 1);
+  heading->addWidget(again);
+  grid->addLayout(heading, 0, 0, 1, 3);
+  grid->addWidget(
+      (new PlainLabel(report ? report->conclusion : "Looking for NVIDIA's libraries and GPUs…"))
+          ->asParagraph(),
+      1, 0, 1, 3);
+  for (const Finding& finding : report ? report->findings : QList<Finding>())
+    addFinding(*grid, finding);
+  grid->setRowStretch(grid->rowCount(), 1);
+  setWidget(contents);
+}
+
+}  // namespace kernelpad::ui

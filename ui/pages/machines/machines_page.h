@@ -1,0 +1,34 @@
+#pragma once
+
+#include <QStackedWidget>
+
+#include "ui/kit/placeholder.h"
+#include "ui/kit/table.h"
+#include "ui/shell/actions.h"
+#include "ui/state/machine_roster.h"
+
+namespace kernelpad::ui {
+
+/// The remote machines and their states, with the commands that add and connect them.
+class MachinesPage : public QWidget {
+ public:
+  MachinesPage(MachineRoster& roster, const Actions& actions);
+
+ private:
+  /// Null if there is no machine.
+  const MachineRoster::Entry* selected() const;
+  void connectActions();
+  void listMachines();
+  void presentSelected();
+
+  MachineRoster& roster_;
+  const Actions& actions_;
+  QStackedWidget* states_;
+  Table* table_;
+  PlainLabel* account_;
+  PlainLabel* remedy_;
+  /// The names in the table, so that a new one can be selected.
+  QStringList listed_;
+};
+
+}  // namespace kernelpad::ui

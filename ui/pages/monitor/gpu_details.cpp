@@ -1,0 +1,114 @@
+#include "ui/pages/monitor/gpu_details.h"
+
+#include <QBoxLayout>
+#include <QDateTime>
+
+#include "core/base/units.h"
+#include "core/report/reading_text.h"
+
+namespace kernelpad::ui {
+namespace {
+
+constexpr auto kFigure = Column::Kind::Number;
+constexpr auto kStretch = Column::Kind::Stretch;
+
+Cell memoryCell(const std::optional<qint64>& bytes) {
+  if (!bytes) return {"Unavailable", Colour::Muted, {}, "The driver does not say"};
+  return {.text = units::bytes(*bytes), .order = static_cast<double>(*bytes)};
+}
+
+Row processRow(const GpuProcess& process) {
+  QStringList kinds;
+  if (process.compute) kinds << "Compute";
+  if (process.graphics) kinds << "Graphics";
+  return {{.text = QString::number(process.pid),
+           .colour = Colour::Muted,
+           .order = static_cast<double>(process.pid)},
+          process.name.isEmpty()
+              ? Cell{"Not visible", Colour::Muted, {}, "It is outside this container, or has ended"}
+              : Cell{process.name, Colour::Text, {}, process.name + '\n' + kinds.join(" and ")},
+          memoryCell(process.memoryBytes),
+          process.smPercent
+              ? Cell{.text = phrases::metricValue(Metric::Utilisation, *process.smPercent),
+                     .order = process.smPercent}
+              : Cell{"–", Colour::Muted, {}, "The driver does not say"}};
+}
+
+QList<Row> errorRows(const GpuHistory& gpu) {
+  QList<Row> rows;
+  for (const Metric metric : {Metric::EccCorrected, Metric::EccUncorrected}) {
+    const Reading count = gpu.latest().reading(metric);
+    rows.append({{infoOf(metric).label, Colour::Text, {}, "Since the driver was loaded"},
+                 {phrases::reading(gpu.latest(), metric),
+                  count.value > 0 ? Colour::Warning : Colour::Muted,
+                  {},
+                  phrases::absence(count.absence)}});
+  }
+  constexpr qsizetype kMostRows = 8;
+  for (auto event = gpu.events().rbegin(); event != gpu.events().rend() && rows.size() < kMostRows;
+       ++event) {
+    if (event->kind != GpuEvent::Kind::Xid) continue;
+    rows.append(
+        {{phrases::xid(event->text.toLongLong()), Colour::Bad},
+         {QDateTime::fromMSecsSinceEpoch(event->span.end).toString("hh:mm:ss"), Colour::Muted}});
+  }
+  return rows;
+}
+
+}  // namespace
+
+GpuDetails::GpuDetails()
+    : processes_(new Table("Processes", Table::Height::Scrolls)),
+      noProcesses_((new PlainLabel({}, Colour::Muted))->asParagraph()),
+      instances_(new Table("MIG instances", Table::Height::FitsRows)),
+      errors_(new Table("Errors", Table::Height::FitsRows)) {
+  noProcesses_->setAlignment(Qt::AlignCenter);
+  noProcesses_->setAccessibleName("Why no process is listed");
+  processes_->makeSortable(2, Qt::DescendingOrder);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins(kGrid / 2, 0, kGrid / 2, kGrid);
+  layout->setSpacing(kGrid);
+  layout->addWidget(processes_, 1);
+  layout->addWidget(noProcesses_, 1);
+  layout->addWidget(instances_);
+  layout->addWidget(errors_);
+}
+
+void GpuDetails::presentProcesses(const GpuSample& gpu, bool recorded) {
+  QList<Row> rows;
+  for (const GpuProcess& process : gpu.processes.value_or(QList<GpuProcess>()))
+    rows.append(processRow(process));
+  processes_->setContents(
+      {{"PID", kFigure}, {"Process", kStretch}, {"Memory", kFigure}, {"Busy", kFigure}}, rows);
+  processes_->setHidden(rows.isEmpty());
+  QString why =
+      gpu.processes
+          ? "No process is using this GPU."
+          : "Processes: " + phrases::absence(gpu.whyNoProcesses).toLower().replace("gpu", "GPU") +
+                '.';
+  if (gpu.processes && gpu.reading(Metric::MemoryUsed).value > 64 << 20)
+    why = "The driver lists no process. In a container it may hide them.";
+  if (!gpu.processes && gpu.whyNoProcesses == Absence::NotRead) why = "Reading the processes…";
+  if (recorded) why = "A recording has no processes.";
+  setFixedWidth((recorded ? 30 : 41) * kGrid);
+  noProcesses_->present(rows.isEmpty() ? why : QString());
+}
+
+void GpuDetails::present(const GpuHistory& gpu, bool recorded) {
+  presentProcesses(gpu.latest(), recorded);
+  QList<Row> rows;
+  for (const MigInstance& instance : gpu.latest().instances.value_or(QList<MigInstance>())) {
+    rows.append({{instance.name.section("MIG ", -1),
+                  Colour::Text,
+                  {},
+                  instance.name + '\n' + instance.uuid},
+                 memoryCell(instance.usedBytes),
+                 memoryCell(instance.totalBytes)});
+  }
+  instances_->setContents({{"MIG instance", kStretch}, {"Used", kFigure}, {"Total", kFigure}},
+                          rows);
+  instances_->setHidden(rows.isEmpty());
+  errors_->setContents({{"Errors", kStretch}, {{}, kFigure}}, errorRows(gpu));
+}
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,78 @@
+#include "ui/pages/monitor/monitor_strip.h"
+
+#include <QPainter>
+
+#include "core/report/reading_text.h"
+#include "ui/kit/plain_label.h"
+
+namespace kernelpad::ui {
+namespace {
+
+constexpr int kSeconds = 60;
+
+}  // namespace
+
+MonitorStrip::MonitorStrip(MonitorFeed& feed, const Session& session)
+    : feed_(feed), session_(session) {
+  setAccessibleName("GPU readings");
+  setFont(textFont(TextSize::Small));
+  setFocusPolicy(Qt::NoFocus);
+  setCursor(Qt::PointingHandCursor);
+  setFixedSize(1, fontMetrics().height() + 4);
+  connect(&feed, &MonitorFeed::sampled, this, &MonitorStrip::refresh);
+}
+
+void MonitorStrip::showEvent(QShowEvent* /*event*/) { feed_.setStripShown(true); }
+void MonitorStrip::hideEvent(QHideEvent* /*event*/) { feed_.setStripShown(false); }
+
+void MonitorStrip::refresh() {
+  const QList<GpuHistory>& gpus = feed_.history().gpus();
+  if (gpus.isEmpty()) return;
+  const auto chosen = std::ranges::find_if(gpus, [this](const GpuHistory& gpu) {
+    return gpu.latest().machine == session_.device().machine &&
+           holdsUuid(gpu.latest(), session_.device().uuid);
+  });
+  const GpuHistory& history = chosen != gpus.end() ? *chosen : gpus.first();
+  const GpuSample& gpu = history.latest();
+
+  const qint64 end = feed_.history().span().end;
+  busy_.fill(std::nullopt, kSeconds);
+  for (const Bucket& bucket :
+       history.buckets({end - qint64{1000} * kSeconds, end}, qint64{4} * kSeconds)) {
+    const qint64 place = kSeconds - 1 - (end - bucket.span.end + 500) / 1000;
+    if (place >= 0 && bucket[Metric::Utilisation].count > 0)
+      busy_[place] = std::min(bucket[Metric::Utilisation].high / 100.0, 1.0);
+  }
+  QString alarm = gpu.throttling() != 0 ? "Throttled   " : "";
+  if (const std::optional<qint64> xid = history.recentXid()) alarm = QString("Xid %1   ").arg(*xid);
+  alarmed_ = !alarm.isEmpty();
+  const QStringList parts{alarm + phrases::reading(gpu, Metric::Utilisation),
+                          phrases::readingOutOf(gpu, Metric::MemoryUsed, Metric::MemoryTotal),
+                          phrases::reading(gpu, Metric::Temperature)};
+  text_ = gpu.absences.contains(Absence::None)
+              ? parts.join("   ")
+              : phrases::absence(gpu.reading(Metric::Utilisation).absence);
+  // They stand beside the chosen device's name, and must not pass for its own.
+  if (chosen == gpus.end()) text_.prepend(gpu.title() + ":  ");
+  setAccessibleDescription(text_);
+  setToolTip(plainToolTip((gpu.title() + '\n' + phrases::gpuState(gpu)).trimmed()));
+  // It only grows, so that the status bar keeps still.
+  const int needed = kSeconds + fontMetrics().horizontalAdvance(text_) + 3 * kGrid;
+  if (needed > width()) setFixedWidth(needed);
+  update();
+}
+
+void MonitorStrip::paintEvent(QPaintEvent* /*event*/) {
+  if (busy_.isEmpty()) return;
+  QPainter painter(this);
+  const int floor = height() - 3;
+  painter.fillRect(0, floor - 1, kSeconds, 1, colour(Colour::Separator));
+  for (int second = 0; second < kSeconds; ++second) {
+    const int bar = busy_[second] ? std::max(1, qRound(*busy_[second] * (floor - 3))) : 0;
+    painter.fillRect(second, floor - bar, 1, bar, colour(Colour::Accent));
+  }
+  painter.setPen(colour(alarmed_ ? Colour::Warning : Colour::Muted));
+  painter.drawText(rect().adjusted(0, 0, -kGrid, 0), Qt::AlignRight | Qt::AlignVCenter, text_);
+}
+
+}  // namespace kernelpad::ui

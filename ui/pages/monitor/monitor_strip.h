@@ -1,0 +1,33 @@
+#pragma once
+
+#include <QAbstractButton>
+
+#include "ui/state/monitor_feed.h"
+#include "ui/state/session.h"
+
+namespace kernelpad::ui {
+
+/// The chosen GPU's last minute and its main readings, for the status bar. It has no width until
+/// there is a GPU.
+class MonitorStrip : public QAbstractButton {
+ public:
+  MonitorStrip(MonitorFeed& feed, const Session& session);
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+  void showEvent(QShowEvent* event) override;
+  void hideEvent(QHideEvent* event) override;
+
+ private:
+  void refresh();
+
+  MonitorFeed& feed_;
+  const Session& session_;
+  /// For each second of the minute, from 0 to 1, or absent.
+  QList<std::optional<double>> busy_;
+  /// Not the button's own text, each change of which would lay the window out again.
+  QString text_;
+  bool alarmed_ = false;
+};
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,242 @@
+#include "ui/panes/assembly/assembly_pane.h"
+
+#include <QBoxLayout>
+
+#include "core/assembly/opcodes.h"
+#include "core/base/units.h"
+#include "core/report/phrases.h"
+#include "ui/kit/controls.h"
+
+namespace kernelpad::ui {
+namespace {
+
+/// The first entries of the baseline chooser. Targets follow them.
+constexpr int kNoBaseline = 0;
+constexpr int kPrevious = 1;
+
+QString mixText(const Listing& listing, AssemblyLanguage language) {
+  QStringList parts;
+  int total = 0;
+  for (const auto& [group, count] : mixOf(listing, language)) {
+    parts.append(QString(group + ' ' + units::count(count)).replace(' ', QChar::Nbsp));
+    total += count;
+  }
+  return units::counted(total, "instruction") + " as written: " + parts.join(" · ");
+}
+
+bool hasSameCode(const QList<Listing>& a, const QList<Listing>& b) {
+  return std::ranges::equal(a, b, [](const Listing& x, const Listing& y) {
+    return std::ranges::equal(x.lines, y.lines, {}, &AssemblyLine::text, &AssemblyLine::text);
+  });
+}
+
+/// How far the line is from the nearest that the listing has code of.
+int distanceTo(int line, const Listing& listing) {
+  int nearest = INT_MAX;
+  for (const AssemblyLine& each : listing.lines) {
+    if (each.sourceLine) nearest = std::min(nearest, std::abs(*each.sourceLine - line));
+  }
+  return nearest;
+}
+
+}  // namespace
+
+AssemblyPane::AssemblyPane(const Session& session, const Actions& actions)
+    : session_(session),
+      body_(new QStackedWidget),
+      placeholder_(new Placeholder),
+      view_(new ListingView),
+      mix_((new PlainLabel({}, Colour::Muted, TextSize::Small))->asParagraph()) {
+  QHBoxLayout* bar = addBar(*this);
+  bar->setContentsMargins(kGrid, kGrid / 2, kGrid, kGrid / 2);
+  bar->setSpacing(kGrid / 2);
+  language_ = addChooser(*bar, "Assembly language",
+                         "PTX is the compiler's portable code, and SASS what the GPU runs");
+  language_->addItems({"PTX", "SASS"});
+  function_ = addChooser(*bar, "Function", "It follows the caret");
+  target_ = addChooser(*bar, "Assembly target", "What this listing is compiled for");
+  baseline_ = addChooser(*bar, "Compare with",
+                         "Shows what differs, apart from the numbers of registers and labels");
+  for (QComboBox* box : {function_, target_, baseline_}) box->setMinimumWidth(8 * kGrid);
+  function_->setMaximumWidth(32 * kGrid);
+  bar->addStretch();
+  addButton(*bar, actions.assemblyBeside);
+  body_->addWidget(placeholder_);
+  body_->addWidget(view_);
+  mix_->setAccessibleName("Instruction mix");
+  mix_->setContentsMargins(kGrid, kGrid / 2, kGrid, kGrid / 2);
+  static_cast<QBoxLayout*>(layout())->addWidget(body_, 1);
+  layout()->addWidget(mix_);
+
+  for (const QComboBox* box : {language_, target_})
+    connect(box, &QComboBox::activated, this, &AssemblyPane::restart);
+  connect(baseline_, &QComboBox::activated, this, [this](int index) {
+    other_.reset();
+    if (index > kPrevious) asked_ = -1;
+    present();
+    refresh();
+  });
+  connect(function_, &QComboBox::activated, this, &AssemblyPane::present);
+  connect(view_, &ListingView::sourceLineChosen, this, &AssemblyPane::lineChosen);
+  connect(&session, &Session::surveyed, this, &AssemblyPane::listTargets);
+  listTargets();
+}
+
+AssemblyLanguage AssemblyPane::language() const {
+  return static_cast<AssemblyLanguage>(language_->currentIndex());
+}
+
+void AssemblyPane::listTargets() {
+  if (target_->count() == session_.targets().size() + 1) return;
+  target_->clear();
+  target_->addItem("Same target");
+  baseline_->clear();
+  baseline_->addItems({"No diff", "vs. previous"});
+  for (const QString& target : session_.targets()) {
+    target_->addItem(target, target);
+    baseline_->addItem("vs. " + target, target);
+  }
+}
+
+void AssemblyPane::showEvent(QShowEvent* /*event*/) { refresh(); }
+
+void AssemblyPane::hideEvent(QHideEvent* /*event*/) {
+  compiler_.stop();
+  if (answered_ != asked_ || (baseline_->currentIndex() > kPrevious && !other_)) asked_ = -1;
+}
+
+void AssemblyPane::restart() {
+  shown_ = previous_ = other_ = std::nullopt;
+  failure_.clear();
+  asked_ = answered_ = -1;
+  document_ = session_.document();
+  present();
+  refresh();
+}
+
+void AssemblyPane::refresh() {
+  const Document* document = session_.document();
+  if (!isVisible() || document == nullptr) return;
+  if (document != document_) {
+    restart();
+    return;
+  }
+  if (asked_ != session_.generation() && document->compilationIsCurrent()) {
+    asked_ = session_.generation();
+    compile(target_->currentData().toString(), [this](const Build& build) { take(build); });
+  }
+  followCaret();
+  const bool stale = answered_ != session_.generation() || !failure_.isEmpty();
+  view_->present(lines_, language(), stale);
+  view_->markSourceLine(stale ? 0 : caretLine_);
+}
+
+void AssemblyPane::compile(const QString& target, const std::function<void(const Build&)>& done) {
+  const AssemblyLanguage wanted = language();
+  CompileRequest request = session_.compileRequest(
+      wanted == AssemblyLanguage::Sass ? CompileGoal::Sass : CompileGoal::Kernels);
+  if (!target.isEmpty()) request.target = target;
+  compiler_.compile(request, [this, done, wanted, asked = asked_,
+                              name = request.name](const Compilation& compilation) {
+    if (asked != asked_ || asked != session_.generation()) return;
+    Build build{compilation.target, wanted == AssemblyLanguage::Sass
+                                        ? readSass(compilation.sass, name)
+                                        : readPtx(compilation.ptx, name)};
+    const auto error = std::ranges::find(compilation.diagnostics, Diagnostic::Severity::Error,
+                                         &Diagnostic::severity);
+    if (const auto& problem = compilation.problem ? compilation.problem : compilation.whyNoSass) {
+      build.failure = phrases::problem(*problem);
+    } else if (error != compilation.diagnostics.end()) {
+      build.failure = "It does not compile: " + error->message;
+    } else if (build.listings.isEmpty()) {
+      build.failure = compilation.kernels.isEmpty()
+                          ? "The file has no kernel."
+                          : "A template has no code until a launch instantiates it.";
+    }
+    done(build);
+  });
+}
+
+void AssemblyPane::take(const Build& build) {
+  answered_ = asked_;
+  failure_ = build.failure;
+  other_.reset();
+  if (failure_.isEmpty()) {
+    if (shown_ && !hasSameCode(shown_->listings, build.listings)) previous_ = shown_;
+    shown_ = build;
+    const QString chosen = function_->currentText();
+    function_->clear();
+    for (const Listing& listing : build.listings) function_->addItem(listing.name);
+    function_->setCurrentIndex(std::max(0, function_->findText(chosen)));
+    if (function_->currentText() != chosen) caretLine_ = 0;
+  }
+  if (failure_.isEmpty() && baseline_->currentIndex() > kPrevious) {
+    compile(baseline_->currentData().toString(), [this](const Build& other) {
+      other_ = other;
+      present();
+    });
+  }
+  present();
+}
+
+void AssemblyPane::followCaret() {
+  const int line = document_->caret().line;
+  if (std::exchange(caretLine_, line) == line || !shown_ || view_->hasFocus()) return;
+  const QList<Listing>& listings = shown_->listings;
+  const auto nearest = std::ranges::min_element(listings, {}, [&](const Listing& listing) {
+    return std::tuple(distanceTo(line, listing), &listing != &listings[function_->currentIndex()],
+                      !listing.kernel);
+  });
+  const auto index = static_cast<int>(nearest - listings.begin());
+  if (index == function_->currentIndex()) return;
+  function_->setCurrentIndex(index);
+  present();
+}
+
+QString AssemblyPane::compareWithBaseline(const Listing& listing) {
+  if (baseline_->currentIndex() == kNoBaseline) return {};
+  const bool previous = baseline_->currentIndex() == kPrevious;
+  const std::optional<Build>& baseline = previous ? previous_ : other_;
+  if (!baseline)
+    return previous ? "No edit has changed the code yet."
+                    : "Compiling for " + baseline_->currentData().toString() + "…";
+  const QString name = previous ? "the previous compile" : baseline_->currentData().toString();
+  if (!baseline->failure.isEmpty()) return "For " + name + ": " + baseline->failure;
+  // Overloads share a name, and keep their order.
+  QList<Listing> namesakes = baseline->listings;
+  namesakes.removeIf([&](const Listing& each) { return each.name != listing.name; });
+  const qsizetype rank = std::ranges::count(shown_->listings.first(function_->currentIndex()),
+                                            listing.name, &Listing::name);
+  if (rank >= namesakes.size()) return "This function is not in " + name + '.';
+  const auto compared = compare(namesakes[rank].lines, listing.lines);
+  if (!compared)
+    return "More than " + units::count(kMostChangedLines) + " lines differ from " + name + '.';
+  lines_ = *compared;
+  const auto count = [&](ComparedLine::Change change) {
+    return std::ranges::count(lines_, change, &ComparedLine::change);
+  };
+  return QString("%1 added and %2 removed against %3.")
+      .arg(units::counted(count(ComparedLine::Change::Added), "line"),
+           units::count(count(ComparedLine::Change::Removed)), name);
+}
+
+void AssemblyPane::present() {
+  body_->setCurrentIndex(shown_ ? 1 : 0);
+  function_->setVisible(shown_.has_value());
+  placeholder_->present(failure_.isEmpty() ? "Compiling…" : failure_);
+  lines_.clear();
+  QStringList sentences;
+  if (shown_) {
+    const Listing& listing = shown_->listings[function_->currentIndex()];
+    for (const AssemblyLine& line : listing.lines) lines_.append({line});
+    sentences = {
+        failure_.isEmpty() ? compareWithBaseline(listing) : "This is older code. " + failure_,
+        mixText(listing, language())};
+    sentences.removeAll(QString());
+    if (target_->currentIndex() == 0) target_->setItemText(0, "Same (" + shown_->target + ')');
+  }
+  mix_->present(sentences.join('\n'));
+  if (shown_) refresh();
+}
+
+}  // namespace kernelpad::ui

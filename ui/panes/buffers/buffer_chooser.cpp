@@ -1,0 +1,187 @@
+#include "ui/panes/buffers/buffer_chooser.h"
+
+#include <QStandardItemModel>
+
+#include <cmath>
+
+#include "core/source/experiment.h"
+#include "ui/kit/controls.h"
+#include "ui/kit/theme.h"
+
+namespace kernelpad::ui {
+namespace {
+
+QSpinBox* addNumber(QBoxLayout& layout, const QString& name, const QString& toolTip) {
+  auto* box = new QSpinBox;
+  box->setAccessibleName(name);
+  box->setPrefix(name + ' ');
+  box->setToolTip(toolTip);
+  box->setKeyboardTracking(false);
+  layout.addWidget(box);
+  return box;
+}
+
+/// Every item but the first.
+void allowLater(QComboBox& box, bool allowed) {
+  for (int item = 1; item < box.count(); ++item)
+    static_cast<QStandardItemModel*>(box.model())->item(item)->setEnabled(allowed);
+  if (!allowed) box.setCurrentIndex(0);
+}
+
+bool hasChannelsLast(const BufferInfo& buffer) {
+  return buffer.components == 1 && buffer.dimensions.size() == 3 &&
+         (buffer.dimensions.last() == 3 || buffer.dimensions.last() == 4);
+}
+
+/// Its side if it is a square, and else a power of two, which block sizes mostly divide.
+qint64 squareWidth(qint64 elements) {
+  const qint64 side = qRound64(std::sqrt(elements));
+  return side * side == elements ? side
+                                 : static_cast<qint64>(std::bit_ceil(static_cast<quint64>(side)));
+}
+
+}  // namespace
+
+BufferChooser::BufferChooser() {
+  auto* row = new QHBoxLayout(this);
+  row->setContentsMargins({});
+  row->setSpacing(kGrid);
+  buffers_ = addChooser(*row, "Buffer", "The buffer to show");
+  views_ = addChooser(*row, "View", "How to show it. A show line sets this for a buffer");
+  views_->addItems({"Table", "Plot", "Histogram", "Heat map", "Image"});
+  layers_ = addChooser(*row, "Layer",
+                       "What the variant left, what it should have, or the first less the second");
+  layers_->addItems({"Got", "Wanted", "Difference"});
+  // In a narrow pane these give way, since a shape that is cut short reads as another shape.
+  for (QComboBox* box : {views_, layers_}) box->setMinimumWidth(8 * kGrid);
+  channels_ = addChooser(*row, "Component", "Which component of the vector type");
+  plane_ = addNumber(*row, "Plane", "The first of the three indices");
+  width_ = addNumber(*row, "Width", "The elements in each row of this flat buffer");
+  marks_ = new QToolButton;
+  marks_->setText("Marks");
+  marks_->setToolTip("Mark the elements that are wrong, never written or not finite");
+  marks_->setCheckable(true);
+  marks_->setChecked(true);
+  row->addWidget(marks_);
+
+  const auto fitToType = [this] {
+    const int unit = qRound(kGrid * Theme::instance().scale());
+    buffers_->setMaximumWidth(22 * unit);
+    for (QSpinBox* box : {plane_, width_}) box->setFixedWidth(13 * unit);
+  };
+  connect(&Theme::instance(), &Theme::changed, this, fitToType);
+  fitToType();
+  const auto choose = [this] {
+    settle();
+    emit chosen();
+  };
+  connect(buffers_, &QComboBox::activated, this,
+          [this] { chosenBuffer_ = buffers_->currentData().toString(); });
+  connect(views_, &QComboBox::activated, this,
+          [this] { chosenViews_[subject_.buffer.name] = view(); });
+  connect(width_, &QSpinBox::valueChanged, this, [this](int width) {
+    chosenWidths_[{subject_.buffer.name, view() == ViewKind::Table}] = width;
+  });
+  for (const QComboBox* box : {buffers_, views_, layers_, channels_})
+    connect(box, &QComboBox::activated, this, choose);
+  for (const QSpinBox* box : {plane_, width_}) connect(box, &QSpinBox::valueChanged, this, choose);
+  connect(marks_, &QToolButton::toggled, this, choose);
+}
+
+void BufferChooser::forget() {
+  chosenBuffer_.clear();
+  chosenViews_.clear();
+  chosenWidths_.clear();
+  layers_->setCurrentIndex(0);
+}
+
+void BufferChooser::offer(const RunResult& run, const VariantResult& variant) {
+  QList<std::pair<QString, QString>> shows;
+  for (const ProgramStorage& storage : run.request.program.storage) {
+    if (storage.view) shows.append({storage.name, *storage.view});
+  }
+  if (std::exchange(shows_, shows) != shows) forget();
+  infos_ = run.buffers;
+  checks_ = variant.checks;
+  subject_.runId = run.request.id;
+  subject_.query.variant = variant.name;
+  buffers_->clear();
+  for (const BufferInfo& buffer : run.buffers) {
+    QString title = buffer.name;
+    for (const qint64 size : buffer.dimensions) title += QString("[%1]").arg(size);
+    buffers_->addItem(title, buffer.name);
+  }
+  settle();
+}
+
+/// The user's; else the one that the file shows; else one that failed; else one that was checked.
+QString BufferChooser::likeliestBuffer() const {
+  if (buffers_->findData(chosenBuffer_) >= 0) return chosenBuffer_;
+  if (!shows_.isEmpty()) return shows_.first().first;
+  const auto failed = std::ranges::find(checks_, false, &BufferCheck::passed);
+  if (failed != checks_.end()) return failed->name;
+  return checks_.isEmpty() ? infos_.last().name : checks_.first().name;
+}
+
+ViewKind BufferChooser::likeliestView(const BufferInfo& buffer) const {
+  constexpr qint64 kMostForTable = 256;
+  if (chosenViews_.contains(buffer.name)) return chosenViews_[buffer.name];
+  for (const auto& [name, word] : shows_) {
+    if (name == buffer.name && !word.isEmpty())
+      return static_cast<ViewKind>(std::ranges::find(kViews, word) - kViews.begin());
+  }
+  if (buffer.elements() <= kMostForTable) return ViewKind::Table;
+  const bool bytes =
+      buffer.scalar == layout::Scalar::Unsigned && buffer.elementBytes == buffer.components;
+  return bytes && buffer.dimensions.size() > 1 ? ViewKind::Image : ViewKind::HeatMap;
+}
+
+BufferRegion BufferChooser::layOut(const BufferInfo& buffer) {
+  const QList<qint64>& sizes = buffer.dimensions;
+  const bool chart = view() == ViewKind::Plot || view() == ViewKind::Histogram;
+  const bool pixels = view() == ViewKind::Image && hasChannelsLast(buffer);
+  plane_->setVisible(!chart && !pixels && sizes.size() == 3);
+  width_->setVisible(!chart && sizes.size() == 1);
+  if (chart) return {0, buffer.elements(), 1, buffer.elements()};
+  if (pixels) return {0, sizes[1], sizes[0], sizes[1], sizes[2]};
+  const QSignalBlocker quietPlane(plane_);
+  const QSignalBlocker quietWidth(width_);
+  if (sizes.size() > 1) {
+    const qint64 rows = sizes[sizes.size() - 2];
+    plane_->setMaximum(sizes.size() == 3 ? static_cast<int>(std::min<qint64>(sizes[0] - 1, INT_MAX))
+                                         : 0);
+    return {plane_->value() * rows * sizes.last(), sizes.last(), rows, sizes.last()};
+  }
+  const bool table = view() == ViewKind::Table;
+  width_->setRange(1, static_cast<int>(std::min<qint64>(sizes[0], INT_MAX)));
+  width_->setValue(chosenWidths_.value({buffer.name, table},
+                                       table ? 8 : static_cast<int>(squareWidth(sizes[0]))));
+  return {0, width_->value(), (sizes[0] - 1) / width_->value() + 1, width_->value()};
+}
+
+void BufferChooser::settle() {
+  buffers_->setCurrentIndex(buffers_->findData(likeliestBuffer()));
+  const BufferInfo& buffer = subject_.buffer = infos_[buffers_->currentIndex()];
+  const auto check = std::ranges::find(checks_, buffer.name, &BufferCheck::name);
+  subject_.compared = check != checks_.end() && check->compared;
+  subject_.marked = marks_->isChecked();
+  views_->setCurrentIndex(static_cast<int>(likeliestView(buffer)));
+  allowLater(*views_, buffer.components > 0);
+  allowLater(*layers_, subject_.compared);
+  const bool oneChannel =
+      buffer.components > 1 && (view() == ViewKind::HeatMap || view() == ViewKind::Histogram);
+  if (channels_->count() != buffer.components) {
+    channels_->clear();
+    channels_->addItems(QStringList{".x", ".y", ".z", ".w"}.first(buffer.components));
+  }
+  channels_->setVisible(oneChannel);
+  marks_->setVisible(view() != ViewKind::Histogram);
+  subject_.query = {
+      .variant = subject_.query.variant,
+      .buffer = buffer.name,
+      .layer = static_cast<Layer>(layers_->currentIndex()),
+      .region = layOut(buffer),
+      .channel = oneChannel ? std::optional<qint64>(channels_->currentIndex()) : std::nullopt};
+}
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,253 @@
+#include "ui/panes/buffers/buffers_pane.h"
+
+#include <QFileInfo>
+#include <QMenu>
+
+#include "core/base/units.h"
+#include "core/jobs/buffer_saving.h"
+#include "core/report/phrases.h"
+#include "ui/kit/controls.h"
+#include "ui/kit/output_chooser.h"
+#include "ui/kit/pictures.h"
+#include "ui/panes/buffers/chart_views.h"
+#include "ui/panes/buffers/picture_saving.h"
+#include "ui/panes/buffers/picture_view.h"
+#include "ui/panes/buffers/table_view.h"
+
+namespace kernelpad::ui {
+namespace {
+
+QString readingOf(const BufferSubject& subject, qint64 point, const BufferAnswer& answer) {
+  const bool unwritten = (answer.marks.at(0) & Mark::Unwritten) != 0;
+  QString text = subject.nameOf(point) + (unwritten ? " was never written" : " = " + answer.got[0]);
+  if (!subject.compared || answer.wanted.value(0).isEmpty()) return text;
+  text += ", wanted " + answer.wanted[0];
+  if (!unwritten && answer.got[0] != answer.wanted[0])
+    text += ", difference " + answer.difference[0];
+  return (answer.marks.at(0) & Mark::Wrong) != 0 ? text + ": wrong" : text;
+}
+
+}  // namespace
+
+BuffersPane::BuffersPane(Session& session, const Actions& actions)
+    : session_(session),
+      actions_(actions),
+      states_(new QStackedWidget),
+      placeholder_(new Placeholder),
+      chooser_(new BufferChooser),
+      views_(new QStackedWidget),
+      reading_(new PlainLabel({}, Colour::Muted, TextSize::Small)),
+      sliders_(new LetSliders(session)),
+      buttons_(new QWidget),
+      bar_(new QHBoxLayout),
+      footer_(new QHBoxLayout) {
+  setAccessibleName("Buffers");
+  const BufferView::Asker asker = [this](const BufferQuery& query, const auto& done) {
+    ask(query, done);
+  };
+  for (BufferView* each : std::initializer_list<BufferView*>{
+           new TableView(asker), new PlotView(asker), new HistogramView(asker),
+           new PictureView(asker, false), new PictureView(asker, true)}) {
+    views_->addWidget(each);
+    connect(each, &BufferView::pointedAt, this, &BuffersPane::probe);
+    connect(each, &BufferView::described, this, &BuffersPane::describe);
+    connect(each, &BufferView::clicked, this, [this] {
+      if (pointed_)
+        emit elementClicked(chooser_->subject().buffer,
+                            *pointed_ * chooser_->subject().query.region.elementsPerPoint);
+    });
+  }
+  reading_->setAccessibleName("Value under the pointer");
+  reading_->setContentsMargins(kGrid, 2, kGrid, 2);
+  reading_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+
+  auto* controls = new QWidget;
+  controls->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  controls->setLayout(bar_);
+  bar_->setContentsMargins(kGrid, kGrid / 2, 0, kGrid / 2);
+  bar_->addWidget(chooser_);
+  bar_->addStretch();
+  bar_->addWidget(buttons_);
+  auto* buttons = new QHBoxLayout(buttons_);
+  buttons->setContentsMargins(0, 0, kGrid, 0);
+  addButton(*buttons, actions.fitBuffer);
+  addMenuButton(*buttons, "Save", actions.saveBuffer->actions());
+  QWidget* contents = surface();
+  auto* column = new QVBoxLayout(contents);
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  column->addWidget(controls);
+  column->addWidget(views_, 1);
+  column->addLayout(footer_);
+  footer_->addWidget(reading_, 1);
+  states_->addWidget(placeholder_);
+  states_->addWidget(contents);
+  auto* layout = new QHBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(1);
+  layout->addWidget(states_, 1);
+  layout->addWidget(sliders_);
+
+  connect(chooser_, &BufferChooser::chosen, this, &BuffersPane::showSubject);
+  connect(actions.fitBuffer, &QAction::triggered, this, [this] {
+    view().resetZoom();
+    view().refresh();
+  });
+  connect(actions.saveBuffer, &QActionGroup::triggered, this, [this](const QAction* format) {
+    const QString suffix = format->data().toString();
+    const QString path =
+        chooseFileToWrite(this, {.title = "Save the Buffer",
+                                 .name = chooser_->subject().buffer.name + '.' + suffix,
+                                 .filter = "*." + suffix,
+                                 .needsSuffix = true});
+    if (!path.isEmpty()) saveTo(path);
+  });
+}
+
+BufferView& BuffersPane::view() const { return *static_cast<BufferView*>(views_->currentWidget()); }
+
+void BuffersPane::showEvent(QShowEvent* /*event*/) {
+  behind_ = true;
+  QTimer::singleShot(0, this, &BuffersPane::refresh);
+}
+
+void BuffersPane::resizeEvent(QResizeEvent* /*event*/) {
+  const bool tall = 2 * width() < 3 * height();
+  static_cast<QBoxLayout*>(layout())->setDirection(tall ? QBoxLayout::TopToBottom
+                                                        : QBoxLayout::LeftToRight);
+  sliders_->setBelow(tall);
+  if (QHBoxLayout* home = tall ? footer_ : bar_; home->indexOf(buttons_) < 0)
+    home->addWidget(buttons_);
+  // Both lines are always there, so that the picture keeps still under the pointer.
+  reading_->setWordWrap(tall);
+  reading_->setFixedHeight((tall ? 2 : 1) * reading_->fontMetrics().lineSpacing() + kGrid / 2);
+}
+
+QString BuffersPane::whyNothing(const VariantResult* variant) const {
+  if (variant == nullptr)
+    return "After a run, any buffer appears here as a table, a plot or a picture.";
+  const RunResult& run = *document_->result();
+  if (variant->verdict == Verdict::Timeout ||
+      (variant->verdict == Verdict::Fault && !run.device.simulated))
+    return "This variant did not run to its end, so it left no buffers to show.";
+  if (run.buffers.isEmpty())
+    return variant->failed() ? "The buffers could not be made." : "This file has no buffers.";
+  return run.device.key() == session_.device().key()
+             ? QString()
+             : "These buffers were on another device. Run the file again to see them.";
+}
+
+bool BuffersPane::canAsk() const { return !session_.deviceBusy() && states_->currentIndex() == 1; }
+
+void BuffersPane::present(const VariantResult* variant) {
+  if (std::exchange(document_, session_.document()) != session_.document()) {
+    chooser_->forget();
+    run_ = {};
+    states_->setCurrentIndex(0);
+  }
+  // The last picture stays while a run is under way, so that Live mode does not flicker.
+  const bool waits = variant != nullptr && document_->result()->occupiesDevice();
+  const QString nothing = waits ? QString() : whyNothing(variant);
+  placeholder_->present(waits ? "Running…" : nothing, variant == nullptr ? actions_.run : nullptr);
+  if (!waits) states_->setCurrentIndex(nothing.isEmpty() ? 1 : 0);
+  if (!waits && nothing.isEmpty() &&
+      (document_->result()->request.id != run_.request.id || variant->name != variant_)) {
+    run_ = *document_->result();
+    variant_ = variant->name;
+    chooser_->offer(run_, *variant);
+    behind_ = true;
+  }
+  // Stop drops questions unanswered.
+  if (session_.deviceBusy()) behind_ = true;
+  refresh();
+}
+
+void BuffersPane::refresh() {
+  actions_.saveBuffer->setEnabled(canAsk());
+  actions_.fitBuffer->setEnabled(canAsk());
+  if (!isVisible()) return;
+  if (behind_ && canAsk()) showSubject();
+  if (!pointed_) describe({});
+  sliders_->refresh();
+}
+
+void BuffersPane::showSubject() {
+  behind_ = false;
+  views_->setCurrentIndex(static_cast<int>(chooser_->view()));
+  view().present(chooser_->subject());
+  const std::optional<qint64> pointed = std::exchange(pointed_, std::nullopt);
+  view().underMouse() ? probe(pointed) : describe({});
+}
+
+void BuffersPane::ask(const BufferQuery& query,
+                      const std::function<void(const BufferAnswer&)>& done) {
+  behind_ = behind_ || !canAsk();
+  if (!canAsk()) return;
+  session_.deviceClient().examine(
+      protocol::Kind::View, run_, query,
+      [this, done, asked = chooser_->subject().query](const Result<BufferAnswer>& answer) {
+        if (asked != chooser_->subject().query) return;
+        answer ? done(*answer) : describe(phrases::problem(answer.error()));
+      });
+}
+
+void BuffersPane::probe(std::optional<qint64> point) {
+  if (std::exchange(pointed_, point) == point) return;
+  const BufferSubject subject = chooser_->subject();
+  if (!point || !canAsk() || *point >= subject.points()) {
+    describe({});
+    return;
+  }
+  BufferQuery query = subject.about(BufferQuery::Form::Texts, 0, 0, 1, 1);
+  query.region.first = *point;
+  session_.deviceClient().examine(protocol::Kind::Probe, run_, query,
+                                  [this, subject, point](const Result<BufferAnswer>& answer) {
+                                    if (answer && pointed_ == point)
+                                      describe(readingOf(subject, *point, *answer));
+                                  });
+}
+
+void BuffersPane::describe(const QString& text) {
+  if (!document_ || states_->currentIndex() == 0) return;
+  const BufferInfo& buffer = chooser_->subject().buffer;
+  QString usual = QString("%1 of %2")
+                      .arg(units::bytes(buffer.elements() * buffer.elementBytes),
+                           buffer.components > 0
+                               ? scalarName(buffer.scalar, buffer.elementBytes / buffer.components)
+                               : "structs");
+  usual += run_.variants.size() > 1 ? " after " + variant_ + '.' : ".";
+  if (!document_->resultIsCurrent()) usual += " The text has changed since.";
+  if (document_->resultIsCurrent() && run_.device.simulated)
+    usual += " Click an element to see who wrote it.";
+  reading_->setText(text.isEmpty() ? usual : text);
+  reading_->setColour(text.isEmpty() ? Colour::Muted : Colour::Text);
+}
+
+void BuffersPane::saveTo(const QString& path) {
+  const auto listener = [self = QPointer(this),
+                         name = QFileInfo(path).fileName()](const Result<double>& share) {
+    if (!self) return;
+    if (share)
+      emit self->session_.notice(*share < 1
+                                     ? QString("Saving %1, %2…").arg(name, units::percent(*share))
+                                     : "Saved " + name + '.');
+    if (!share) emit self->session_.notice(phrases::problem(share.error()));
+  };
+  const BufferSubject& subject = chooser_->subject();
+  const QString suffix = QFileInfo(path).suffix().toLower();
+  const auto* picture = dynamic_cast<const PictureView*>(&view());
+  if (suffix != "png") {
+    BufferQuery query = subject.query;
+    query.form = suffix == "csv" ? BufferQuery::Form::Csv : BufferQuery::Form::Npy;
+    query.region = {
+        .stride = subject.buffer.dimensions.size() > 1 ? subject.buffer.dimensions.last() : 1};
+    saveBuffer(session_.deviceClient(), run_, query, path, Blocking::Refused, listener);
+  } else if (picture != nullptr && picture->colours() != nullptr) {
+    savePicture(session_.deviceClient(), run_, subject, *picture->colours(), path, listener);
+  } else {
+    listener(isVisible() ? writePicture(*views_, path).map([] { return 1.0; })
+                         : usageProblem("Open the Buffers pane, and choose the view to save."));
+  }
+}
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,157 @@
+#include "ui/panes/buffers/chart_views.h"
+
+#include <QBoxLayout>
+
+#include <cmath>
+
+#include "core/base/units.h"
+#include "ui/kit/colour_scales.h"
+
+namespace kernelpad::ui {
+
+ChartView::ChartView(Asker ask, const QString& accessibleName)
+    : BufferView(std::move(ask)), chart_(new Chart(accessibleName)) {
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->addWidget(chart_);
+  chart_->setFocusPolicy(Qt::StrongFocus);
+  removeEventFilter(this);
+  chart_->installEventFilter(this);
+  connect(chart_, &Chart::rangeWanted, this, [this](double low, double high) {
+    const double span = std::max(least_, high - low);
+    range_.reset();
+    if (span < whole_.second - whole_.first) {
+      const double start =
+          std::max(whole_.first, std::min((low + high - span) / 2, whole_.second - span));
+      range_ = {start, start + span};
+    }
+    refresh();
+  });
+}
+
+void ChartView::setLimits(std::pair<double, double> whole, double least) {
+  whole_ = whole;
+  least_ = least;
+}
+
+PlotView::PlotView(Asker ask) : ChartView(std::move(ask), "Buffer as a plot") {
+  connect(&chart(), &Chart::pointedAt, this, [this](std::optional<double> x) {
+    emit pointedAt(x ? std::optional(std::clamp<qint64>(qRound64(*x), 0, subject().points() - 1))
+                     : std::nullopt);
+  });
+}
+
+void PlotView::refresh() {
+  const qint64 points = subject().points();
+  const std::pair whole(-0.5, static_cast<double>(points) - 0.5);
+  setLimits(whole, 8);
+  const auto [low, high] = range().value_or(whole);
+  const qint64 first = std::clamp<qint64>(qRound64(low + 0.5), 0, points - 1);
+  const qint64 count = std::clamp<qint64>(qRound64(high - low), 1, points - first);
+  BufferQuery query = subject().about(BufferQuery::Form::Extremes, 0, first, 1, count);
+  query.cellColumns = std::clamp<qint64>(width(), 1, count);
+  ask(query, [this, query](const BufferAnswer& answer) { draw(query, answer); });
+}
+
+void PlotView::draw(const BufferQuery& query, const BufferAnswer& answer) {
+  using Style = Series::Style;
+  const double first = static_cast<double>(query.region.first) - 0.5;
+  const double each =
+      static_cast<double>(query.region.columns) / static_cast<double>(query.cellColumns);
+  const qint64 channels = std::ssize(answer.values()) / (2 * query.cellColumns);
+  Style style = query.cellColumns * kGrid < width() ? Style::LineWithDots : Style::Line;
+  if (each > 1) style = Style::Band;
+  QList<Series> series;
+  for (qint64 channel = 0; channel < channels; ++channel)
+    series.append(
+        {channels > 1 ? QString("xyzw").mid(channel, 1) : QString(), style, seriesColour(channel)});
+  QList<Series> stripes{{"wrong", Style::Stripes, Colour::Bad, {}, {}, each},
+                        {"never written", Style::Stripes, Colour::Muted, {}, {}, each},
+                        {"not finite", Style::Stripes, Colour::Warning, {}, {}, each}};
+  for (qint64 cell = 0; cell < query.cellColumns; ++cell) {
+    const double x = first + (static_cast<double>(cell) + 0.5) * each;
+    for (qint64 channel = 0; channel < channels; ++channel) {
+      const std::span<const double> extremes =
+          answer.values().subspan(2 * (cell * channels + channel));
+      series[channel].points.append({x, extremes[0]});
+      series[channel].tops.append(extremes[1]);
+    }
+    for (const auto& [stripe, mark] :
+         {std::pair{0, Mark::Wrong}, {1, Mark::Unwritten}, {2, Mark::NotFinite}}) {
+      if (subject().marked && (answer.marks[cell] & mark) != 0)
+        stripes[stripe].points.append({x, 0});
+    }
+  }
+  stripes.removeIf([](const Series& stripe) { return stripe.points.isEmpty(); });
+  chart().present({{},
+                   ChartAxis::Kind::Whole,
+                   [](double index) { return units::count(qRound64(index)); },
+                   std::pair(first, first + static_cast<double>(query.region.columns))},
+                  {each > 1 ? "Lowest to highest" : "Value"}, series + stripes);
+}
+
+HistogramView::HistogramView(Asker ask) : ChartView(std::move(ask), "Buffer as a histogram") {
+  connect(&chart(), &Chart::pointedAt, this, &HistogramView::describe);
+}
+
+void HistogramView::clear() {
+  ChartView::clear();
+  resetZoom();
+  answer_ = {};
+}
+
+void HistogramView::refresh() {
+  BufferQuery query = subject().query;
+  query.form = BufferQuery::Form::Histogram;
+  query.cellColumns = width() > 64 * kGrid ? 64 : 32;
+  if (range()) std::tie(query.low, query.high) = *range();
+  ask(query, [this](const BufferAnswer& answer) { draw(answer); });
+}
+
+void HistogramView::draw(const BufferAnswer& answer) {
+  answer_ = answer;
+  const bool whole = isInteger(subject().buffer.scalar);
+  const double span = *answer.high - *answer.low;
+  if (!range()) setLimits({*answer.low, *answer.high}, whole ? 2 : span * 1e-6);
+  Series bars{.style = Series::Style::Bars,
+              .width = span > 0 ? span / static_cast<double>(answer.values().size()) : 0.05};
+  for (const double count : answer.values())
+    bars.points.append(
+        {*answer.low +
+             (span > 0 ? (static_cast<double>(bars.points.size()) + 0.5) * bars.width : 0),
+         count});
+  const QString leftOut =
+      answer.leftOut > 0
+          ? QString(", without %1 unwritten or not finite").arg(units::count(answer.leftOut))
+          : QString();
+  const auto wholeCounts = [](double count) {
+    return count == std::floor(count) ? units::count(qRound64(count)) : QString();
+  };
+  chart().present({{},
+                   whole ? ChartAxis::Kind::Whole : ChartAxis::Kind::Linear,
+                   {},
+                   std::pair(*answer.low, *answer.high)},
+                  {"Values" + leftOut, ChartAxis::Kind::FromZero, wholeCounts}, {bars});
+}
+
+void HistogramView::describe(std::optional<double> value) {
+  const auto bins = static_cast<double>(answer_.values().size());
+  if (!value || bins == 0) {
+    emit described({});
+    return;
+  }
+  const double each = (*answer_.high - *answer_.low) / bins;
+  const double bin =
+      each > 0 ? std::clamp(std::floor((*value - *answer_.low) / each), 0.0, bins - 1) : 0;
+  const bool whole = isInteger(subject().buffer.scalar);
+  const auto edge = [&](double place, double inwards) {
+    return QString::number(*answer_.low + place * each + (whole ? inwards : 0), 'g',
+                           whole ? 15 : 6);
+  };
+  const QString from = edge(bin, 0.5);
+  const QString to = edge(bin + 1, -0.5);
+  emit described(units::counted(qRound64(answer_.values()[static_cast<size_t>(bin)]), "value") +
+                 (from == to ? " of " + from : " from " + from + " to " + to));
+}
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <QScrollArea>
+#include <QSlider>
+
+#include "core/source/sliders.h"
+#include "ui/kit/plain_label.h"
+#include "ui/state/session.h"
+
+namespace kernelpad::ui {
+
+/// A slider for each `let` that is a number. One drag is one undo step.
+class LetSliders : public QScrollArea {
+ public:
+  explicit LetSliders(Session& session);
+  /// Hidden while there are none.
+  void refresh();
+  /// Below the picture each takes one line of the whole width, and beside it two narrow ones.
+  void setBelow(bool below);
+
+ private:
+  struct Control {
+    /// Its ends stay while the value is within them.
+    Slider let;
+    QSlider* slider;
+    PlainLabel* value;
+  };
+
+  QList<Slider> read() const;
+  void rebuild(const QList<Slider>& lets);
+  void fit();
+  void beginDrag();
+  void endDrag();
+  void applyPending();
+
+  Session& session_;
+  QList<Control> controls_;
+  QPointer<Document> document_;
+  int revision_ = -1;
+  bool below_ = false;
+  bool dragging_ = false;
+  /// The control whose position is not yet in the text.
+  std::optional<qsizetype> pending_;
+};
+
+}  // namespace kernelpad::ui

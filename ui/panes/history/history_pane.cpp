@@ -1,0 +1,248 @@
+#include "ui/panes/history/history_pane.h"
+
+#include <QDateTime>
+#include <QDir>
+#include <QScopedValueRollback>
+#include <QSplitter>
+
+#include <cmath>
+
+#include "core/base/units.h"
+#include "core/report/run_phrases.h"
+#include "ui/kit/colour_scales.h"
+#include "ui/kit/controls.h"
+#include "ui/views/verdict_look.h"
+
+namespace kernelpad::ui {
+namespace {
+
+QString whenOf(const RunSummary& run) {
+  const QDateTime time = QDateTime::fromMSecsSinceEpoch(run.time);
+  return time.toString(time.date() == QDate::currentDate() ? "hh:mm:ss" : "yyyy-MM-dd hh:mm");
+}
+
+std::optional<double> figureOf(const VariantSummary& variant) {
+  return variant.sectors ? std::optional(static_cast<double>(*variant.sectors))
+                         : variant.microseconds;
+}
+
+QString figureText(const VariantSummary& variant) {
+  if (variant.sectors) return units::counted(*variant.sectors, "sector");
+  return variant.microseconds ? units::duration(*variant.microseconds) : "–";
+}
+
+/// An axis for a few sectors has ticks between whole numbers.
+QString sectorsText(double count) {
+  return count == std::floor(count) ? units::count(qRound64(count)) : QString::number(count);
+}
+
+Row historyRow(const RunSummary& run, qsizetype number) {
+  // As in the result: the first that failed, or one with a warning, or else the best.
+  const VariantSummary shown =
+      run.variants.isEmpty()
+          ? VariantSummary()
+          : *std::ranges::min_element(run.variants, {}, [](const VariantSummary& variant) {
+              return std::tuple(variant.passed(), variant.passed() && !variant.warned,
+                                variant.passed() ? figureOf(variant).value_or(0) : 0);
+            });
+  VariantResult outline{shown.name, shown.verdict};
+  if (shown.warned) outline.add({.warning = true});
+  const VerdictLook look = lookOfRun(outline, run.unfinished);
+  const QString name = run.variants.size() > 1 || shown.name != "default" ? shown.name : QString();
+  return {
+      {.text = QString::number(number),
+       .colour = look.colour,
+       .icon = look.icon,
+       .toolTip = run.unfinished.isEmpty() ? look.word : phrases::unfinished(run.unfinished),
+       .key = run.id},
+      {whenOf(run), Colour::Muted, {}, run.device},
+      run.pinned
+          ? Cell{.text = ("Baseline " + name).trimmed(), .colour = Colour::Accent, .strong = true}
+          : Cell{name},
+      {figureText(shown),
+       Colour::Text,
+       {},
+       run.device + (run.cache == CacheState::Warm ? ", warm L2" : "")}};
+}
+
+}  // namespace
+
+HistoryPane::HistoryPane(Session& session, const Actions& actions)
+    : session_(session),
+      actions_(actions),
+      placeholder_(new Placeholder),
+      table_(new Table("Runs", Table::Height::Scrolls)),
+      side_(new QStackedWidget),
+      chart_(new Chart("Time over edits")),
+      changes_(new ChangesView) {
+  table_->setSelectionMode(QAbstractItemView::ExtendedSelection);
+  table_->setToolTip("Select two runs, with Ctrl, to see what changed between them");
+  side_->addWidget(chart_);
+  side_->addWidget(changes_);
+  QWidget* right = surface();
+  auto* column = new QVBoxLayout(right);
+  auto* bar = new QHBoxLayout;
+  bar->setContentsMargins(kGrid, kGrid / 2, kGrid, kGrid / 2);
+  bar->setSpacing(kGrid / 2);
+  sides_ =
+      addChooser(*bar, "Beside the runs",
+                 "Changes are between two selected runs, or from one to the text as it is now");
+  sides_->addItems({"Chart", "Changes"});
+  bar->addStretch();
+  for (QAction* action : {actions.restoreRun, actions.pinSelected, actions.unpin})
+    addButton(*bar, action);
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  column->addLayout(bar);
+  column->addWidget(side_, 1);
+  auto* halves = new QSplitter;
+  halves->addWidget(table_);
+  halves->addWidget(right);
+  halves->setChildrenCollapsible(false);
+  halves->setSizes({42 * kGrid, 54 * kGrid});
+  addWidget(placeholder_);
+  addWidget(halves);
+
+  HistoryKeeper& history = session.history();
+  connect(&history, &HistoryKeeper::changed, this, &HistoryPane::refresh);
+  connect(sides_, &QComboBox::currentIndexChanged, side_, &QStackedWidget::setCurrentIndex);
+  connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
+    if (listing_) return;
+    sides_->setCurrentIndex(table_->selectedKeys().isEmpty() ? 0 : 1);
+    showSelection();
+  });
+  connect(chart_, &Chart::pointChosen, this, [this](qsizetype series, qsizetype point) {
+    table_->selectKeys({plotted_[series][point]});
+  });
+  connect(actions.restoreRun, &QAction::triggered, this, &HistoryPane::restoreSelected);
+  connect(actions.pinSelected, &QAction::triggered, this,
+          [this, &history] { history.pin(table_->selectedKeys().value(0)); });
+  connect(actions.unpin, &QAction::triggered, this, [&history] { history.pin(std::nullopt); });
+  auto* poll = new QTimer(this);
+  poll->callOnTimeout(this, [this, &history] {
+    if (isVisible()) history.reload();
+  });
+  poll->start(2000);
+  refresh();
+}
+
+void HistoryPane::showEvent(QShowEvent* /*event*/) {
+  refresh();
+  session_.history().reload();
+}
+
+void HistoryPane::refresh() {
+  const HistoryKeeper& history = session_.history();
+  actions_.unpin->setEnabled(history.pinned() != nullptr);
+  setCurrentIndex(history.runs().isEmpty() ? 0 : 1);
+  placeholder_->present(history.trouble().isEmpty()
+                            ? "Each run of this file is kept here, to compare with or go back to."
+                            : history.trouble(),
+                        actions_.run);
+  if (isVisible() || history.runs().isEmpty()) {
+    listRuns();
+    plotRuns();
+  }
+  showSelection();
+}
+
+void HistoryPane::listRuns() {
+  const QScopedValueRollback guard(listing_, true);
+  const QList<RunSummary>& runs = session_.history().runs();
+  const QList<qint64> selected = table_->selectedKeys();
+  QList<Row> rows;
+  for (qsizetype number = runs.size(); number > 0; --number)
+    rows.append(historyRow(runs[number - 1], number));
+  table_->setContents(
+      {{"Run"}, {"When"}, {"Variant", Column::Kind::Stretch}, {"Best", Column::Kind::Number}},
+      rows);
+  if (table_->selectedKeys() != selected) table_->selectKeys(selected);
+}
+
+/// Only those that were taken as the newest was, since no others compare with it.
+void HistoryPane::plotRuns() {
+  constexpr qsizetype kMostPlotted = 200;
+  const QList<RunSummary>& runs = session_.history().runs();
+  if (runs.isEmpty()) return;
+  QList<Series> series;
+  plotted_.clear();
+  for (qsizetype at = std::max<qsizetype>(0, runs.size() - kMostPlotted); at < runs.size(); ++at) {
+    const RunSummary& run = runs[at];
+    if (run.device != runs.last().device || run.cache != runs.last().cache) continue;
+    for (const VariantSummary& variant : run.variants) {
+      if (!variant.passed() || !figureOf(variant)) continue;
+      const qsizetype number =
+          std::ranges::find(series, variant.name, &Series::name) - series.begin();
+      if (number == series.size())
+        series.append({variant.name, Series::Style::LineWithDots, seriesColour(number)});
+      plotted_.resize(series.size());
+      plotted_[number].append(run.id);
+      series[number].points.append({static_cast<double>(at + 1), *figureOf(variant)});
+      series[number].readings.append(
+          QString("Run %1, %2: %3")
+              .arg(QString::number(at + 1), variant.name, figureText(variant)));
+    }
+  }
+  if (series.size() == 1) series.first().name.clear();
+  const ChartAxis sectors{"Sectors in the simulator", ChartAxis::Kind::FromZero, sectorsText};
+  chart_->present({"Run", ChartAxis::Kind::Whole},
+                  runs.last().simulated
+                      ? sectors
+                      : ChartAxis{"Time", ChartAxis::Kind::FromZero, units::duration},
+                  series);
+}
+
+QString HistoryPane::titleOf(qint64 id) const {
+  const QList<RunSummary>& runs = session_.history().runs();
+  return QString("run %1").arg(std::ranges::find(runs, id, &RunSummary::id) - runs.begin() + 1);
+}
+
+void HistoryPane::showSelection() {
+  HistoryKeeper& history = session_.history();
+  QList<qint64> ids = table_->selectedKeys();
+  const auto selected = std::ranges::find(history.runs(), ids.value(0), &RunSummary::id);
+  const bool one = ids.size() == 1 && selected != history.runs().end();
+  actions_.restoreRun->setEnabled(one);
+  actions_.pinSelected->setEnabled(
+      one && !selected->pinned && std::ranges::any_of(selected->variants, &VariantSummary::passed));
+  if (!isVisible() || history.runs().isEmpty()) return;
+  if (ids.isEmpty()) ids.append(history.runs().last().id);
+  history.read(ids.last(), [this, &history, ids](const RunRecord& before) {
+    const Document* document = session_.document();
+    if (ids.size() > 1) {
+      history.read(ids.first(), [this, ids, before](const RunRecord& after) {
+        changes_->present("From " + titleOf(ids.last()) + " to " + titleOf(ids.first()), before,
+                          after);
+      });
+    } else if (document != nullptr) {
+      changes_->present("From " + titleOf(ids.first()) + " to now", before, recordOfNow(before));
+    }
+  });
+}
+
+/// With the headers that `earlier` had, as they are on disk.
+RunRecord HistoryPane::recordOfNow(const RunRecord& earlier) const {
+  RunRecord now{session_.compileRequest(CompileGoal::Program), session_.settings()};
+  const QDir folder = QFileInfo(now.source.name).absoluteDir();
+  for (const HeaderText& header : earlier.source.headers)
+    now.source.headers.append(
+        {header.path,
+         bytesToCompile(readTextFile(folder.filePath(header.path)).value_or(TextFile()).text)});
+  return now;
+}
+
+void HistoryPane::restoreSelected() {
+  const qint64 id = table_->selectedKeys().value(0);
+  session_.history().read(
+      id, [this, id, document = QPointer(session_.document())](const RunRecord& record) {
+        if (!document || document != session_.document()) return;
+        document->changeTextTo(record.source.text);
+        const bool sameHeaders = recordOfNow(record).source.headers == record.source.headers;
+        emit session_.notice(
+            "Restored the text of " + titleOf(id) + ". Undo brings yours back." +
+            (sameHeaders ? "" : " Its headers have changed since, and are left as they are."));
+        showSelection();
+      });
+}
+
+}  // namespace kernelpad::ui

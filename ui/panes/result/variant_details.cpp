@@ -1,0 +1,80 @@
+#include "ui/panes/result/variant_details.h"
+
+#include "core/report/phrases.h"
+
+namespace kernelpad::ui {
+namespace {
+
+QString faultText(const VariantResult& variant, bool warnings) {
+  QStringList paragraphs;
+  for (const Fault& fault : variant.faults + variant.unmet) {
+    if (fault.warning != warnings) continue;
+    paragraphs.append(fault.line ? QString("Line %1. ").arg(*fault.line) + fault.message
+                                 : fault.message);
+  }
+  return paragraphs.join("\n\n");
+}
+
+}  // namespace
+
+VariantDetails::VariantDetails()
+    : faults_((new PlainLabel)->asParagraph()),
+      warnings_((new PlainLabel({}, Colour::Warning))->asParagraph()),
+      checks_((new PlainLabel)->asParagraph()),
+      wrong_(new Table("First wrong elements", Table::Height::FitsRows)),
+      histogram_(new Histogram),
+      method_((new PlainLabel({}, Colour::Muted, TextSize::Small))->asParagraph()),
+      counts_(new Table("Counts", Table::Height::FitsRows)),
+      notes_((new PlainLabel({}, Colour::Muted, TextSize::Small))->asParagraph()) {
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(kGrid);
+  for (QWidget* part : std::initializer_list<QWidget*>{faults_, warnings_, checks_, wrong_,
+                                                       histogram_, method_, counts_, notes_}) {
+    layout->addWidget(part);
+  }
+}
+
+void VariantDetails::present(const RunResult& run, const VariantResult& variant) {
+  faults_->present(faultText(variant, false));
+  warnings_->present((faultText(variant, true) + "\n\n" +
+                      (variant.timing ? phrases::conditions(*variant.timing) : ""))
+                         .trimmed());
+
+  QStringList sentences;
+  QList<Row> wrong;
+  for (const BufferCheck& check : variant.checks) {
+    if (check.compared) sentences.append(phrases::comparison(check));
+    sentences.append(phrases::largestError(check));
+    if (check.unwrittenCount > 0) sentences.append(phrases::unwritten(check));
+    for (const WrongElement& element : check.firstWrong) {
+      wrong.append(
+          {{check.elementName(element.index)}, {element.got, Colour::Bad}, {element.wanted}});
+    }
+  }
+  if (variant.verdict == Verdict::Unchecked) sentences.append(phrases::whyUnchecked(run, variant));
+  sentences.append(phrases::uncheckedBuffers(variant));
+  sentences.removeAll(QString());
+  checks_->present(sentences.join('\n'));
+  wrong_->setContents({{"Element", Column::Kind::Stretch},
+                       {"Got", Column::Kind::Number},
+                       {"Wanted", Column::Kind::Number}},
+                      wrong);
+  wrong_->setHidden(wrong.isEmpty());
+
+  histogram_->setSamples(variant.timing ? variant.timing->microseconds : QList<double>());
+  const QString inTurn =
+      variant.comparison ? ' ' + phrases::comparisonMethod(*variant.comparison) : QString();
+  method_->present(variant.timing ? phrases::timing(*variant.timing) + inTurn : QString());
+
+  QList<Row> counts;
+  for (const auto& [label, value] :
+       variant.profile ? phrases::counts(variant.profile->total) : QList<phrases::Figure>()) {
+    counts.append({{label}, {value}});
+  }
+  counts_->setContents({{"Counted"}, {"In all", Column::Kind::StretchedNumber}}, counts);
+  counts_->setHidden(counts.isEmpty());
+  notes_->present(variant.notes.join('\n'));
+}
+
+}  // namespace kernelpad::ui

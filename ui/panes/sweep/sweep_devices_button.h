@@ -1,0 +1,29 @@
+#pragma once
+
+#include <QSet>
+#include <QToolButton>
+
+#include "ui/state/session.h"
+
+namespace kernelpad::ui {
+
+/// Chooses which other devices of the current one's model a sweep is spread over. It is hidden
+/// while there are none.
+class SweepDevicesButton : public QToolButton {
+ public:
+  explicit SweepDevicesButton(const Session& session);
+
+  /// The current device comes first.
+  QList<DeviceInfo> chosen() const;
+
+ private:
+  QList<DeviceInfo> peers() const;
+  void listPeers();
+  void refresh();
+
+  const Session& session_;
+  QMenu* menu_;
+  QSet<QString> chosenKeys_;
+};
+
+}  // namespace kernelpad::ui

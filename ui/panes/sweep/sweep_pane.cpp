@@ -1,0 +1,329 @@
+#include "ui/panes/sweep/sweep_pane.h"
+
+#include <QHeaderView>
+#include <QJsonDocument>
+
+#include "core/base/units.h"
+#include "core/report/exports.h"
+#include "core/report/json.h"
+#include "core/report/phrases.h"
+#include "core/report/sweep_text.h"
+#include "ui/kit/controls.h"
+#include "ui/kit/output_chooser.h"
+#include "ui/views/verdict_look.h"
+
+namespace kernelpad::ui {
+namespace {
+
+constexpr double kLast = std::numeric_limits<double>::infinity();
+
+Cell sortedCount(const std::optional<qint64>& count) {
+  return count ? Cell{.text = units::count(*count), .order = static_cast<double>(*count)}
+               : Cell{.text = "–", .colour = Colour::Muted, .order = kLast};
+}
+
+Row sweepFigures(const Sweep& sweep, const SweepPoint& point, bool withRates,
+                 const QList<qint64 Counts::*>& moreCounts) {
+  const VariantResult& result = point.result;
+  Row cells;
+  if (sweep.device.simulated) {
+    const auto count = [&](auto member) {
+      return sortedCount(result.profile ? std::optional(std::invoke(member, result.profile->total))
+                                        : std::nullopt);
+    };
+    cells = {count(&Counts::globalSectors), count(&Counts::bankConflicts),
+             count(&Counts::divergentBranches)};
+    for (const auto more : moreCounts) cells.append(count(more));
+  } else {
+    const double time = result.timing ? result.timing->median() : kLast;
+    cells = {
+        {.text = result.timing ? units::duration(time) : "–",
+         .toolTip = point.remeasured ? "Measured again, until it settled" : "From a few samples",
+         .order = point.failed() ? kLast : time,
+         .strong = point.remeasured},
+        sortedCount(point.registers)};
+    if (point.spillBytes > 0)
+      cells.last() = {
+          cells.last().text + " spills", Colour::Warning, {}, {}, {}, cells.last().order};
+    if (withRates)
+      cells.insert(1, {.text = phrases::rates(result).section(", ", -1),
+                       .order = phrases::flopsPerSecond(result).value_or(
+                           phrases::bytesPerSecond(result).value_or(0))});
+  }
+  return cells;
+}
+
+}  // namespace
+
+SweepPane::SweepPane(Session& session, const Actions& actions)
+    : session_(session),
+      actions_(actions),
+      devices_(new SweepDevicesButton(session)),
+      over_(new QLineEdit),
+      progress_(new QProgressBar),
+      state_((new PlainLabel({}, Colour::Text, TextSize::Small))->asParagraph()),
+      body_(new QStackedWidget),
+      placeholder_(new Placeholder),
+      table_(new Table("Points", Table::Height::Scrolls)),
+      picture_(new SweepPicture),
+      halves_(new QSplitter) {
+  setAccessibleName("Sweep");
+  setBackgroundRole(QPalette::Base);
+  setAutoFillBackground(true);
+  auto* bar = new QHBoxLayout;
+  bar->setContentsMargins(kGrid, kGrid / 2, kGrid, kGrid / 2);
+  bar->setSpacing(kGrid);
+  addButton(*bar, actions.sweep);
+  variants_ = addChooser(*bar, "Swept variant", "Which variants to sweep");
+  bar->addWidget(devices_);
+  over_->setAccessibleName("Sweep over");
+  over_->setPlaceholderText("Also over, as in n=1024,2048; m=1,2");
+  bar->addWidget(over_, 1);
+  addButton(*bar, actions.usePoint);
+  addButton(*bar, actions.exportSweep);
+  progress_->setTextVisible(false);
+  progress_->setFixedHeight(kGrid / 2);
+  progress_->hide();
+  state_->setAccessibleName("State of the sweep");
+  state_->setContentsMargins(kGrid, 0, kGrid, kGrid / 2);
+  table_->makeSortable(-1, Qt::AscendingOrder);
+  halves_->addWidget(table_);
+  halves_->addWidget(picture_);
+  halves_->setChildrenCollapsible(false);
+  halves_->setSizes({56 * kGrid, 40 * kGrid});
+  body_->addWidget(placeholder_);
+  body_->addWidget(halves_);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  column->addLayout(bar);
+  column->addWidget(state_);
+  column->addWidget(progress_);
+  column->addWidget(body_, 1);
+
+  pause_.setSingleShot(true);
+  pause_.setInterval(250);
+  pause_.callOnTimeout(this, &SweepPane::refresh);
+  connect(&session, &Session::changed, this, &SweepPane::followSession);
+  connect(&session.machines(), &MachineRoster::changed, this, &SweepPane::refresh);
+  connect(&session, &Session::stopWanted, this, [this] { client_.stop(); });
+  connect(actions.sweep, &QAction::triggered, this, &SweepPane::start);
+  connect(over_, &QLineEdit::returnPressed, actions.sweep, &QAction::trigger);
+  connect(actions.usePoint, &QAction::triggered, this, &SweepPane::usePoint);
+  connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+          &SweepPane::offerPoint);
+  connect(actions.exportSweep, &QAction::triggered, this, [this] {
+    const QString path =
+        chooseFileToWrite(this, {"Export the Sweep", "sweep.csv", "CSV or JSON (*.csv *.json)"});
+    if (const Result<void> written = path.isEmpty() ? Result<void>() : exportTo(path); !written)
+      tell(this, written.error());
+  });
+}
+
+const SweepPane::Kept* SweepPane::kept() const {
+  const auto found = sweeps_.find(session_.document());
+  return found != sweeps_.end() ? &*found : nullptr;
+}
+
+void SweepPane::showEvent(QShowEvent* /*event*/) {
+  listVariants();
+  refresh();
+}
+
+void SweepPane::followSession() {
+  const Document* document = session_.document();
+  actions_.sweep->setEnabled(session_.report() && session_.claim().isEmpty());
+  if (document == nullptr) return;
+  const std::tuple now(document, document->revision(), document->compilationIsCurrent());
+  const auto before = std::exchange(shown_, now);
+  if (before == now) return;
+  if (std::get<0>(before) != document) {
+    over_->clear();
+    table_->clearSelection();
+  }
+  if (isVisible() && document->compilationIsCurrent()) listVariants();
+  if (std::get<0>(before) != document) refresh();
+  if (!pause_.isActive()) pause_.start();
+}
+
+void SweepPane::listVariants() {
+  const Document* document = session_.document();
+  if (document == nullptr) return;
+  QList<Diagnostic> ignored;
+  const QString chosen = variants_->currentData().toString();
+  variants_->clear();
+  variants_->addItem("All variants", QString());
+  for (const Variant& variant :
+       parseExperiment({document->name(), document->utf8()}, ignored).variants)
+    variants_->addItem(variant.name.text, QString(variant.name.text));
+  variants_->setCurrentIndex(std::max(0, variants_->findData(chosen)));
+  variants_->setVisible(variants_->count() > 2);
+}
+
+void SweepPane::start() {
+  const Document* document = session_.document();
+  listVariants();
+  SweepRequest request{session_.compileRequest(CompileGoal::Program), devices_->chosen(),
+                       session_.settings(), over_->text().split(';', Qt::SkipEmptyParts)};
+  request.over.removeIf([](const QString& part) { return part.trimmed().isEmpty(); });
+  if (variants_->currentIndex() > 0) request.variants.append(variants_->currentData().toString());
+  if (!sweeps_.contains(document))
+    connect(document, &QObject::destroyed, this, [this, document] { sweeps_.remove(document); });
+  sweeps_[document] = {{}, document->revision()};
+  table_->clearSelection();
+  for (const DeviceInfo& device : std::as_const(request.devices))
+    session_.machines().connectTo(device.machine);
+  session_.setClaim("A sweep is using the device.");
+  client_.start(request, [this, document](const Sweep& sweep) {
+    if (sweeps_.contains(document) && !sweep.busy()) sweeps_[document].sweep = sweep;
+    if (!pause_.isActive()) pause_.start();
+    if (sweep.busy()) return;
+    session_.setClaim({});
+    refresh();
+  });
+  refresh();
+}
+
+void SweepPane::refresh() {
+  const Kept* shown = kept();
+  if (shown != nullptr && shown->sweep.busy()) sweeps_[session_.document()].sweep = client_.sweep();
+  const bool any = shown != nullptr && !shown->sweep.points.isEmpty();
+  actions_.exportSweep->setEnabled(any);
+  offerPoint();
+  if (!isVisible()) return;
+  body_->setCurrentIndex(any ? 1 : 0);
+  progress_->setVisible(shown != nullptr && shown->sweep.busy());
+  if (shown == nullptr) {
+    state_->hide();
+    placeholder_->present(
+        "A sweep checks and times every combination of the file's tune lines, such as: //> tune "
+        "BLOCK = 128, 256, 512");
+    return;
+  }
+  const Sweep& sweep = shown->sweep;
+  const bool stale = shown->revision != session_.document()->revision();
+  QStringList sentences{phrases::conclusion(sweep),
+                        any || sweep.busy() ? phrases::progress(sweep) : QString()};
+  for (const DeviceInfo& device : sweep.busy() ? sweep.devices : QList<DeviceInfo>())
+    sentences.append(waitingFor(device));
+  sentences += sweep.losses;
+  sentences.removeAll(QString());
+  sentences.removeDuplicates();
+  const QString state = sentences.join(' ');
+  progress_->setRange(0, static_cast<int>(sweep.space.size() - sweep.skipped));
+  progress_->setValue(static_cast<int>(sweep.done));
+  placeholder_->present(state.isEmpty() ? "Stopped." : state,
+                        sweep.busy() ? actions_.stop : nullptr);
+  state_->present(any ? state + (stale ? " The text has changed since." : "") : QString());
+  if (!any) return;
+  listPoints(sweep, stale);
+  picture_->present(sweep);
+}
+
+void SweepPane::listPoints(const Sweep& sweep, bool stale) {
+  constexpr auto kNumber = Column::Kind::Number;
+  const bool withRates = sweep.ranksByRate();
+  const bool severalVariants = sweep.variants.size() > 1;
+  QList<Column> columns{{}};
+  if (severalVariants) columns.append({"Variant"});
+  for (const SweepAxis& axis : sweep.space.axes) columns.append({axis.name, kNumber});
+  const QStringList timed =
+      withRates ? QStringList{"Median", "Rate", "Registers"} : QStringList{"Median", "Registers"};
+  for (const QString& heading :
+       sweep.device.simulated ? QStringList{"Sectors", "Conflicts", "Divergent"} : timed)
+    columns.append({heading, kNumber});
+  QList<qint64 Counts::*> occasional;
+  for (const auto& [heading, count] : phrases::kOccasionalCounts) {
+    if (!sweep.counted(count)) continue;
+    columns.append({heading, kNumber});
+    occasional.append(count);
+  }
+  const bool anyTrouble = std::ranges::any_of(
+      sweep.points, [](const SweepPoint& point) { return !phrases::trouble(point).isEmpty(); });
+  if (anyTrouble)
+    columns.append(
+        {std::ranges::any_of(sweep.points, &SweepPoint::failed) ? "Failure" : "Warning"});
+
+  // Until the user sorts it, the best is at the top.
+  QList<qsizetype> order(sweep.points.size());
+  std::iota(order.begin(), order.end(), 0);
+  QList<qsizetype> ranks(order.size(), order.size());
+  qsizetype rank = 0;
+  for (const qsizetype index : sweep.ranking()) ranks[index] = rank++;
+  const SweepPoint* best = sweep.best();
+  std::ranges::stable_sort(order, {}, [&](qsizetype index) {
+    return std::tuple(&sweep.points[index] != best, ranks[index], sweep.points[index].combination);
+  });
+  QList<Row> rows;
+  for (const qsizetype index : std::as_const(order)) {
+    const SweepPoint& point = sweep.points[index];
+    const VerdictLook look = point.error.isEmpty()
+                                 ? lookOf(point.result)
+                                 : VerdictLook{"Did not compile", "error", Colour::Bad};
+    Row& row = rows.emplace_back(Row{{.colour = look.colour,
+                                      .icon = look.icon,
+                                      .toolTip = look.word + ". " + phrases::trouble(point),
+                                      .order = point.failed() ? 1 : 0,
+                                      .key = index}});
+    if (severalVariants) row.append({point.result.name});
+    for (const QString& value : sweep.space.valuesAt(point.combination))
+      row.append({.text = value, .order = magnitudeOf(value)});
+    row << sweepFigures(sweep, point, withRates, occasional);
+    if (anyTrouble) row << Cell{phrases::trouble(point), look.colour};
+    for (Cell& cell : row) cell.colour = stale ? Colour::Muted : cell.colour;
+  }
+  const QList<qint64> selected = table_->selectedKeys();
+  const bool reshaped = table_->model()->columnCount() != columns.size();
+  table_->setContents(columns, rows);
+  if (reshaped) QTimer::singleShot(0, this, &SweepPane::fitTable);
+  table_->selectKeys(selected);
+}
+
+void SweepPane::fitTable() {
+  const int hidden = table_->horizontalHeader()->length() - table_->viewport()->width();
+  if (hidden <= 0) return;
+  const int wanted = table_->width() + hidden + 2 * kGrid;  // and a scroll bar to come
+  halves_->setSizes({wanted, std::max(1, halves_->width() - wanted)});
+}
+
+const SweepPoint* SweepPane::pointToUse() const {
+  if (kept() == nullptr) return nullptr;
+  const Sweep& sweep = kept()->sweep;
+  const qint64 selected = table_->selectedKeys().value(0, -1);
+  return selected >= 0 && selected < sweep.points.size() ? &sweep.points[selected] : sweep.best();
+}
+
+void SweepPane::offerPoint() {
+  const SweepPoint* point = pointToUse();
+  actions_.usePoint->setEnabled(point != nullptr);
+  const bool best = point != nullptr ? point == kept()->sweep.best() : !session_.device().simulated;
+  actions_.usePoint->setIconText(best ? "Use the best" : "Use this point");
+}
+
+void SweepPane::usePoint() {
+  Document& document = *session_.document();
+  const SweepPoint point = *pointToUse();
+  Kept& own = sweeps_[&document];
+  const Result<QList<Replacement>> edits =
+      editsToUse({document.name(), document.utf8()}, own.sweep.space, point.combination,
+                 own.sweep.device.simulated);
+  if (!edits) {
+    emit session_.notice(edits.error().message);
+    return;
+  }
+  const bool current = own.revision == document.revision();
+  document.apply(*edits);
+  if (current) own.revision = document.revision();  // these edits change none of its figures
+  emit session_.notice("The file now runs with " +
+                       own.sweep.space.assignmentsAt(point.combination).join(", ") + '.');
+  if (session_.claim().isEmpty()) session_.run();
+}
+
+Result<void> SweepPane::exportTo(const QString& path) const {
+  const Sweep& sweep = kept()->sweep;
+  return writeFile(path, path.endsWith(".json", Qt::CaseInsensitive)
+                             ? QJsonDocument(json::sweep(sweep)).toJson()
+                             : csvOf(sweep).toUtf8());
+}
+
+}  // namespace kernelpad::ui

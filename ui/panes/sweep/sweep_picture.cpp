@@ -1,0 +1,192 @@
+#include "ui/panes/sweep/sweep_picture.h"
+
+#include <QRegularExpression>
+
+#include <cmath>
+
+#include "core/base/units.h"
+#include "core/report/phrases.h"
+#include "ui/kit/colour_scales.h"
+#include "ui/kit/controls.h"
+#include "ui/kit/pictures.h"
+
+namespace kernelpad::ui {
+namespace {
+
+/// Numbers in rising order, since the first value of a tune line is only the one in use.
+QStringList risingValues(const SweepAxis& axis) {
+  QStringList values = axis.values;
+  std::ranges::stable_sort(values, {}, magnitudeOf);
+  return values;
+}
+
+}  // namespace
+
+double magnitudeOf(const QString& value) {
+  const auto number = [](const QString& text) {
+    return QString(text).remove(QRegularExpression("[fFuUlL' ()]")).toDouble();
+  };
+  return number(value.section("<<", 0, 0)) * std::exp2(number(value.section("<<", 1, 1)));
+}
+
+SweepPicture::SweepPicture()
+    : pictures_(new QStackedWidget),
+      lines_(new Chart("Sweep as lines")),
+      heatMap_(new Table("Sweep as a heat map", Table::Height::Scrolls)),
+      caption_(new PlainLabel({}, Colour::Muted, TextSize::Small)) {
+  auto* bar = new QHBoxLayout;
+  bar->setContentsMargins(kGrid, 0, kGrid, kGrid / 2);
+  bar->setSpacing(kGrid / 2);
+  across_ = addChooser(*bar, "Across", "The parameter along the bottom");
+  down_ = addChooser(*bar, "Down", "A second parameter, which makes it a heat map");
+  counts_ = addChooser(*bar, "Count", "Which of the simulator's counts");
+  counts_->addItems(
+      {"Sectors", "Conflicts", "Divergent", "Instructions", "Atomics", "Collisions", "Barriers"});
+  bar->addStretch();
+  heatMap_->setSelectionMode(QAbstractItemView::NoSelection);
+  offerAsPicture(*heatMap_);
+  pictures_->addWidget(lines_);
+  pictures_->addWidget(heatMap_);
+  caption_->setContentsMargins(kGrid, 2, kGrid, 2);
+  caption_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  column->addLayout(bar);
+  column->addWidget(pictures_, 1);
+  column->addWidget(caption_);
+  for (const QComboBox* box : {across_, down_, counts_})
+    connect(box, &QComboBox::activated, this, &SweepPicture::draw);
+}
+
+void SweepPicture::present(const Sweep& sweep) {
+  const auto shapeOf = [](const SweepAxis& axis) {
+    return std::pair(axis.name, axis.values.size());
+  };
+  if (!std::ranges::equal(sweep.space.axes, sweep_.space.axes, {}, shapeOf, shapeOf)) {
+    across_->clear();
+    down_->clear();
+    down_->addItem("Lines", -1);
+    for (qsizetype axis = 0; axis < sweep.space.axes.size(); ++axis) {
+      if (sweep.space.axes[axis].values.size() < 2 && sweep.space.size() > 1) continue;
+      across_->addItem(sweep.space.axes[axis].name, axis);
+      down_->addItem("by " + sweep.space.axes[axis].name, axis);
+    }
+    down_->setCurrentIndex(across_->count() > 1 ? 2 : 0);
+  }
+  sweep_ = sweep;
+  across_->setVisible(across_->count() > 1);
+  down_->setVisible(across_->count() > 1);
+  counts_->setVisible(sweep.device.simulated);
+  draw();
+}
+
+SweepPicture::Measure SweepPicture::measure() const {
+  if (sweep_.device.simulated) {
+    const auto count =
+        [chosen = counts_->currentIndex()](const VariantResult& result) -> std::optional<double> {
+      if (!result.profile) return std::nullopt;
+      const Counts& total = result.profile->total;
+      return static_cast<double>(std::array{total.globalSectors(), total.bankConflicts,
+                                            total.divergentBranches, total.instructions,
+                                            total.atomics, total.atomicCollisions, total.barriers}
+                                     .at(chosen));
+    };
+    return {counts_->currentText(), count,
+            [](double value) { return units::count(qRound64(value)); }};
+  }
+  if (!sweep_.ranksByRate())
+    return {"Time",
+            [](const VariantResult& result) {
+              return result.timing ? std::optional(result.timing->median()) : std::nullopt;
+            },
+            units::duration};
+  const bool flops = std::ranges::any_of(
+      sweep_.points, [](const SweepPoint& point) { return point.result.workFlops.has_value(); });
+  return {"Rate", flops ? phrases::flopsPerSecond : phrases::bytesPerSecond,
+          [flops](double rate) { return units::rate(rate, flops ? "FLOP/s" : "B/s"); }, true};
+}
+
+QMap<std::pair<qsizetype, qsizetype>, double> SweepPicture::bestOfEach(const Measure& measure,
+                                                                       qsizetype across,
+                                                                       qsizetype down) const {
+  const QStringList columns = risingValues(sweep_.space.axes[across]);
+  const QStringList rows = down < 0 ? sweep_.variants : risingValues(sweep_.space.axes[down]);
+  QMap<std::pair<qsizetype, qsizetype>, double> best;
+  for (const SweepPoint& point : sweep_.points) {
+    const std::optional<double> value = point.failed() ? std::nullopt : measure.of(point.result);
+    if (!value) continue;
+    const QStringList values = sweep_.space.valuesAt(point.combination);
+    const std::pair place(columns.indexOf(values[across]),
+                          rows.indexOf(down < 0 ? point.result.name : values[down]));
+    const double known = best.value(place, *value);
+    best[place] = measure.higherIsBetter ? std::max(known, *value) : std::min(known, *value);
+  }
+  return best;
+}
+
+void SweepPicture::draw() {
+  if (across_->count() == 0) return;
+  const qsizetype across = across_->currentData().toLongLong();
+  const qsizetype down = down_->currentData().toLongLong();
+  const bool asLines = down < 0 || down == across;
+  pictures_->setCurrentIndex(asLines ? 0 : 1);
+  asLines ? drawLines(measure(), across) : drawHeatMap(measure(), across, down);
+  const bool others =
+      across_->count() > (asLines ? 1 : 2) || (!asLines && sweep_.variants.size() > 1);
+  caption_->present(others ? "Each is the best of the points with these values." : QString());
+}
+
+void SweepPicture::drawLines(const Measure& measure, qsizetype across) {
+  const QStringList values = risingValues(sweep_.space.axes[across]);
+  const QString& name = sweep_.space.axes[across].name;
+  QList<Series> series;
+  for (const QString& variant : std::as_const(sweep_.variants))
+    series.append({sweep_.variants.size() > 1 ? variant : QString(), Series::Style::LineWithDots,
+                   seriesColour(series.size())});
+  const auto best = bestOfEach(measure, across, -1);
+  for (const auto& [place, value] : best.asKeyValueRange()) {
+    Series& line = series[place.second];
+    line.points.append({static_cast<double>(place.first), value});
+    line.readings.append(QString("%1 %2=%3: %4")
+                             .arg(line.name, name, values[place.first], measure.format(value))
+                             .trimmed());
+  }
+  lines_->present(
+      {name, ChartAxis::Kind::Whole, [values](double at) { return values.value(qRound(at)); },
+       std::pair(-0.5, static_cast<double>(values.size()) - 0.5)},
+      {measure.title, ChartAxis::Kind::FromZero, measure.format}, series);
+}
+
+void SweepPicture::drawHeatMap(const Measure& measure, qsizetype across, qsizetype down) {
+  const auto best = bestOfEach(measure, across, down);
+  const auto [low, high] =
+      best.isEmpty() ? std::ranges::minmax_result<double>() : std::ranges::minmax(best.values());
+  QList<Column> columns{{sweep_.space.axes[down].name + " \\ " + sweep_.space.axes[across].name,
+                         Column::Kind::Number}};
+  const QStringList headings = risingValues(sweep_.space.axes[across]);
+  for (const QString& value : headings)
+    columns.append(
+        {value, headings.size() > 4 ? Column::Kind::Number : Column::Kind::StretchedNumber});
+  QList<Row> rows;
+  for (const QString& value : risingValues(sweep_.space.axes[down])) {
+    Row row{{value, Colour::Muted}};
+    for (qsizetype column = 0; column < headings.size(); ++column) {
+      const auto found = best.find({column, rows.size()});
+      if (found == best.end()) {
+        row.append({"–", Colour::Muted, {}, "No point with these values has passed"});
+        continue;
+      }
+      // By ratio, so that one very slow point does not make the rest look alike.
+      const double share =
+          low < high ? std::log((*found + 1) / (low + 1)) / std::log((high + 1) / (low + 1)) : 0;
+      row.append({.text = measure.format(*found),
+                  .strong = *found == (measure.higherIsBetter ? high : low),
+                  .fill = sequentialColour(measure.higherIsBetter ? share : 1 - share)});
+    }
+    rows.append(row);
+  }
+  heatMap_->setContents(columns, rows);
+}
+
+}  // namespace kernelpad::ui

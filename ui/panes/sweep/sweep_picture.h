@@ -1,0 +1,50 @@
+#pragma once
+
+#include <QComboBox>
+#include <QStackedWidget>
+
+#include "core/analysis/sweep.h"
+#include "ui/kit/chart.h"
+#include "ui/kit/plain_label.h"
+#include "ui/kit/table.h"
+
+namespace kernelpad::ui {
+
+/// For putting values in order: of a C++ number, or of a shift such as 1<<10. Any other gives 0.
+double magnitudeOf(const QString& value);
+
+/// Lines against one parameter, or a heat map of two. Each shows the best over the other
+/// parameters.
+class SweepPicture : public QWidget {
+ public:
+  SweepPicture();
+  void present(const Sweep& sweep);
+
+ private:
+  /// What is compared: times, rates where the work differs, or one of the simulator's counts.
+  struct Measure {
+    QString title;
+    std::function<std::optional<double>(const VariantResult&)> of;
+    std::function<QString(double)> format;
+    bool higherIsBetter = false;
+  };
+
+  Measure measure() const;
+  /// By the index of the value across, and then of the one down or of the variant.
+  QMap<std::pair<qsizetype, qsizetype>, double> bestOfEach(const Measure& measure, qsizetype across,
+                                                           qsizetype down) const;
+  void draw();
+  void drawLines(const Measure& measure, qsizetype across);
+  void drawHeatMap(const Measure& measure, qsizetype across, qsizetype down);
+
+  QComboBox* across_;
+  QComboBox* down_;
+  QComboBox* counts_;
+  QStackedWidget* pictures_;
+  Chart* lines_;
+  Table* heatMap_;
+  PlainLabel* caption_;
+  Sweep sweep_;
+};
+
+}  // namespace kernelpad::ui

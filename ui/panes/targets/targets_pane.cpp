@@ -1,0 +1,93 @@
+#include "ui/panes/targets/targets_pane.h"
+
+#include "core/base/units.h"
+#include "core/hardware/toolchain.h"
+#include "ui/panes/occupancy/occupancy_pane.h"
+
+namespace kernelpad::ui {
+namespace {
+
+Row figuresOf(const LaunchOccupancy& entry) {
+  const Cell dash{"–", Colour::Muted, {}, entry.whyUnknown};
+  Row row(2, dash);
+  if (const std::optional<KernelResources>& used = entry.kernel.resources) {
+    row = {{units::count(used->registers)},
+           {units::bytes(used->spillStoreBytes),
+            used->spillStoreBytes > 0 ? Colour::Warning : Colour::Muted}};
+  }
+  if (!entry.occupancy) return row + Row{dash, dash, {entry.whyUnknown, Colour::Muted}};
+  return row + Row{{units::count(entry.occupancy->blocksPerSm)},
+                   {phrases::share(*entry.occupancy)},
+                   {phrases::limits(*entry.occupancy), Colour::Muted}};
+}
+
+}  // namespace
+
+TargetsPane::TargetsPane(const Session& session)
+    : session_(session),
+      placeholder_(new Placeholder),
+      table_(new Table("Targets", Table::Height::Scrolls)) {
+  placeholder_->present(
+      "A kernel's registers, spills and occupancy on every target appear here once it compiles.");
+  addWidget(placeholder_);
+  addWidget(table_);
+}
+
+void TargetsPane::showEvent(QShowEvent* /*event*/) { refresh(); }
+
+void TargetsPane::hideEvent(QHideEvent* /*event*/) {
+  compiler_.stop();
+  compiling_ = false;
+}
+
+void TargetsPane::compileNext() {
+  const QStringList targets = plainTargets(session_.targets());
+  const auto next = std::ranges::find_if(
+      targets, [this](const QString& target) { return !compiled_.contains(target); });
+  compiling_ = next != targets.end();
+  if (!compiling_) return;
+  request_.target = *next;
+  compiler_.compile(request_, [this](const Compilation& compilation) {
+    compiled_.insert(request_.target, compilation);
+    compiling_ = false;
+    refresh();
+  });
+}
+
+void TargetsPane::refresh() {
+  const Document* document = session_.document();
+  if (!isVisible() || document == nullptr) return;
+  const LaunchOccupancy* launch = launchAtCaret(*document);
+  if (generation_ != session_.generation() && document->launchesAreCurrent()) {
+    generation_ = session_.generation();
+    request_ = session_.compileRequest(CompileGoal::Kernels);
+    compiled_.clear();
+    compiling_ = false;
+  }
+  const bool shown = launch != nullptr && document->name() == request_.name;
+  setCurrentIndex(shown ? 1 : 0);
+  if (!shown) return;
+  if (!compiling_) compileNext();
+
+  QList<Row> rows;
+  for (const QString& target : plainTargets(session_.targets())) {
+    const LaunchOccupancy entry = onTarget(*launch, compiled_.value(target), target);
+    Row& row = rows.emplace_back(Row{{target}, {entry.architecture.name, Colour::Muted}});
+    row +=
+        compiled_.contains(target) ? figuresOf(entry) : Row(4) + Row{{"Compiling…", Colour::Muted}};
+    if (document->launchesAreCurrent()) continue;
+    for (Cell& cell : row) cell.colour = Colour::Muted;
+  }
+  constexpr auto kNumber = Column::Kind::Number;
+  table_->setContents(
+      {{"Target for " + fontMetrics().elidedText(launch->kernel.name, Qt::ElideRight, 16 * kGrid)},
+       {"Architecture"},
+       {"Registers", kNumber},
+       {"Spills", kNumber},
+       {"Blocks per SM", kNumber},
+       {"Occupancy", kNumber},
+       {"Limited by", Column::Kind::Stretch}},
+      rows);
+}
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,117 @@
+#include "core/base/units.h"
+#include "ui/panes/warps/warp_canvas.h"
+
+namespace kernelpad::ui {
+namespace {
+
+void joinLaneTo(const WarpCanvas& canvas, const QRectF& area, int lane, QPointF end,
+                Colour meaning) {
+  QColor ink = colour(meaning);
+  ink.setAlphaF(0.6F);
+  canvas.painter.setPen(QPen(ink, canvas.lineHeight() / 14));
+  canvas.painter.drawLine(QPointF(columnOf(area, lane).center().x(), area.top()), end);
+}
+
+/// Sectors that are not neighbours in memory stand further apart.
+QList<QRectF> placesOf(const QList<TouchedSector>& sectors, const QRectF& row) {
+  constexpr double kGap = 0.35;
+  QList<double> starts;
+  for (qsizetype at = 0; at < sectors.size(); ++at) {
+    const bool apart = at > 0 && (sectors[at].array != sectors[at - 1].array ||
+                                  sectors[at].index != sectors[at - 1].index + 1);
+    starts.append(at == 0 ? 0 : starts.last() + 1 + (apart ? kGap : 0));
+  }
+  const double width = row.width() / std::max(4.0, starts.last() + 1);
+  const double left = row.center().x() - width * (starts.last() + 1) / 2;
+  QList<QRectF> places;
+  for (const double start : std::as_const(starts))
+    places.append({left + start * width + 1, row.top(), width - 2, row.height()});
+  return places;
+}
+
+}  // namespace
+
+void paintSectors(const WarpCanvas& canvas, const QRectF& area) {
+  const WarpAccess& access = *canvas.step.access;
+  const double line = canvas.lineHeight();
+  const double bottom = std::min(area.bottom(), area.top() + 9 * line);
+  const QList<TouchedSector> sectors = sectorsOf(access);
+  const QList<QRectF> places =
+      placesOf(sectors, {area.left(), bottom - 3.75 * line, area.width(), 1.5 * line});
+  for (qsizetype at = 0; at < sectors.size(); ++at) {
+    const TouchedSector& sector = sectors[at];
+    const QRectF& place = places[at];
+    canvas.box(place, colour(Colour::Hover), colour(Colour::Muted));
+    const QString first =
+        canvas.types.nameOf(access, {0, sector.array, sector.index * kSectorSize});
+    canvas.write(place.translated(0, place.height()).adjusted(0, 0, 0, -line / 4), first,
+                 colour(Colour::Muted), Qt::AlignLeft | Qt::AlignVCenter);
+    canvas.readings.append({place, QString("The sector from %1: %2 of its 32 bytes are used.")
+                                       .arg(first)
+                                       .arg(std::popcount(sector.used))});
+  }
+  for (const WarpAccess::Lane& lane : access.lanes) {
+    const auto holds = [&](const TouchedSector& sector) {
+      return sector.array == lane.array && sector.index == lane.offset / kSectorSize;
+    };
+    const QRectF& place = places[std::ranges::find_if(sectors, holds) - sectors.begin()];
+    const double byte = place.width() / kSectorSize;
+    QRectF used(place.left() + byte * static_cast<double>(lane.offset % kSectorSize), place.top(),
+                byte * static_cast<double>(access.bytes), place.height());
+    if (used.width() > 5) used.adjust(0.5, 0, -0.5, 0);
+    canvas.painter.fillRect(used, colour(Colour::Accent));
+    joinLaneTo(canvas, area, lane.lane, {used.center().x(), used.top()}, Colour::Accent);
+  }
+  canvas.write({area.left(), bottom - line, area.width(), line},
+               "Each box is a sector of 32 bytes, and the filled part is used.",
+               colour(Colour::Muted));
+}
+
+void paintBanks(const WarpCanvas& canvas, const QRectF& area) {
+  const WarpAccess& access = *canvas.step.access;
+  const double line = canvas.lineHeight();
+  const QList<QList<BankWord>> banks = banksOf(access);
+  const bool conflicted = access.wavefronts > access.fewestWavefronts;
+  const double deepest =
+      static_cast<double>(std::ranges::max(banks, {}, &QList<BankWord>::size).size());
+  const QRectF numbers(area.left(), area.top() + std::min(2.5 * line, area.height() / 4),
+                       area.width(), line);
+  const double height = std::min(1.25 * line, (area.bottom() - numbers.bottom() - line) / deepest);
+  for (int bank = 0; bank < kSharedBanks; ++bank) {
+    const QRectF head = columnOf(numbers, bank);
+    canvas.box(head, colour(Colour::Hover));
+    canvas.write(head, QString::number(bank), colour(Colour::Muted));
+    const Colour meaning =
+        conflicted && banks[bank].size() > access.fewestWavefronts ? Colour::Bad : Colour::Accent;
+    QRectF place(head.left(), head.bottom() + 1, head.width(),
+                 height > 3 ? height - 1 : 0.7 * height);
+    for (const BankWord& word : banks[bank]) {
+      const bool several = word.lanes.size() > 1;
+      canvas.box(place, colour(several && meaning != Colour::Bad ? Colour::Good : meaning));
+      const QString label =
+          several ? QString("×%1").arg(word.lanes.size()) : QString::number(word.lanes.first());
+      canvas.write(
+          place,
+          canvas.painter.fontMetrics().horizontalAdvance(label) > place.width() ? "×" : label,
+          colour(Colour::OnAccent));
+      canvas.readings.append(
+          {place, QString("Bank %1, word %2: %3.")
+                      .arg(bank)
+                      .arg(word.index)
+                      .arg(several ? units::counted(word.lanes.size(), "lane") + " at once"
+                                   : "lane " + label)});
+      place.translate(0, height);
+    }
+  }
+  for (const WarpAccess::Lane& lane : access.lanes) {
+    const qint64 bank = lane.sharedOffset / kBankWordSize % kSharedBanks;
+    joinLaneTo(
+        canvas, area, lane.lane, {columnOf(area, bank).center().x(), numbers.top()},
+        conflicted && banks[bank].size() > access.fewestWavefronts ? Colour::Bad : Colour::Accent);
+  }
+  canvas.write({area.left(), numbers.bottom() + deepest * height + 2, area.width(), line},
+               "Under each bank are the words wanted of it. × marks one that lanes share.",
+               colour(Colour::Muted));
+}
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,93 @@
+#include "ui/shell/settings_dialog.h"
+
+#include <QActionGroup>
+#include <QCheckBox>
+#include <QComboBox>
+#include <QDialogButtonBox>
+#include <QDir>
+#include <QFormLayout>
+#include <QPlainTextEdit>
+#include <QSpinBox>
+
+#include "ui/kit/plain_label.h"
+#include "ui/kit/preferences.h"
+
+namespace kernelpad::ui {
+namespace {
+
+template <class T>
+auto setterOf(T PreferenceValues::* member) {
+  return [member](const T& value) {
+    PreferenceValues values = preferences();
+    values.*member = value;
+    Preferences::instance().set(values);
+  };
+}
+
+QSpinBox* numberFor(int PreferenceValues::* member, int least, int most, const QString& unit) {
+  auto* box = new QSpinBox;
+  box->setRange(least, most);
+  box->setSuffix(unit);
+  box->setValue(preferences().*member);
+  QObject::connect(box, &QSpinBox::valueChanged, setterOf(member));
+  return box;
+}
+
+QCheckBox* switchFor(bool PreferenceValues::* member, const QString& text) {
+  auto* box = new QCheckBox(text);
+  box->setChecked(preferences().*member);
+  QObject::connect(box, &QCheckBox::toggled, setterOf(member));
+  return box;
+}
+
+}  // namespace
+
+SettingsDialog::SettingsDialog(const QActionGroup& themes, QWidget* parent) : QDialog(parent) {
+  setWindowTitle("Settings");
+  setAttribute(Qt::WA_DeleteOnClose);
+  auto* theme = new QComboBox;
+  for (const QAction* choice : themes.actions()) theme->addItem(choice->text());
+  theme->setCurrentText(themes.checkedAction()->text());
+  connect(theme, &QComboBox::activated, this,
+          [&themes](int index) { themes.actions().at(index)->trigger(); });
+
+  auto* folders = new QPlainTextEdit(preferences().includeFolders.join('\n'));
+  folders->setPlaceholderText("One on each line");
+  folders->setTabChangesFocus(true);
+  folders->setFixedHeight(12 * kGrid);
+  auto* missing = (new PlainLabel({}, Colour::Warning))->asParagraph();
+  missing->hide();
+  connect(folders, &QPlainTextEdit::textChanged, this, [folders, missing] {
+    QStringList paths;
+    QStringList absent;
+    for (const QString& line : folders->toPlainText().split('\n')) {
+      const QString path = line.trimmed();
+      if (path.isEmpty()) continue;
+      paths.append(QDir::cleanPath(path.startsWith("~/") ? QDir::home().filePath(path.mid(2))
+                                                         : QDir(path).absolutePath()));
+      if (!QFileInfo(paths.last()).isDir()) absent.append(paths.last());
+    }
+    missing->present(absent.isEmpty() ? "" : "Not a folder: " + absent.join(", "));
+    setterOf (&PreferenceValues::includeFolders)(paths);
+  });
+
+  auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
+  connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+  auto* form = new QFormLayout(this);
+  form->setContentsMargins(2 * kGrid, 2 * kGrid, 2 * kGrid, 2 * kGrid);
+  form->setSpacing(kGrid);
+  form->addRow("&Theme", theme);
+  form->addRow("Code &size", numberFor(&PreferenceValues::fontSize, Preferences::kSmallestFont,
+                                       Preferences::kLargestFont, " pt"));
+  form->addRow("&Indentation", numberFor(&PreferenceValues::indentation, 1,
+                                         Preferences::kWidestIndentation, " columns"));
+  form->addRow("", switchFor(&PreferenceValues::indentWithTabs, "Indent with ta&bs"));
+  form->addRow(
+      "", switchFor(&PreferenceValues::completeWhileTyping, "&Offer completions while typing"));
+  form->addRow("Include &folders", folders);
+  form->addRow("", missing);
+  form->addRow(buttons);
+  setMinimumWidth(60 * kGrid);
+}
+
+}  // namespace kernelpad::ui

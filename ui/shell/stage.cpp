@@ -1,0 +1,81 @@
+#include "ui/shell/stage.h"
+
+#include <QGridLayout>
+
+#include "core/base/units.h"
+#include "core/report/phrases.h"
+#include "ui/views/verdict_look.h"
+
+namespace kernelpad::ui {
+namespace {
+
+QString detailsOf(const Session& session, const VariantResult& variant) {
+  QStringList lines{(variant.faults + variant.unmet).value(0).message, phrases::rates(variant)};
+  for (const BufferCheck& check : variant.checks) {
+    if (!check.passed)
+      lines << (check.wrongCount > 0 ? phrases::comparison(check) : phrases::unwritten(check));
+  }
+  for (const Assessment& assessment : session.assessments()) {
+    if (assessment.variant == variant.name) lines << assessment.limit;
+  }
+  if (variant.profile && session.document()->result()->variants.size() == 1) {
+    for (const auto& [label, value] : phrases::counts(variant.profile->total))
+      lines << label + ": " + value;
+  }
+  lines.removeAll(QString());
+  return lines.join('\n');
+}
+
+}  // namespace
+
+Stage::Stage()
+    : name_((new PlainLabel({}, Colour::Muted))->asParagraph()),
+      verdict_(new PlainLabel({}, Colour::Text, TextSize::Large, true)),
+      time_(new PlainLabel({}, Colour::Text, TextSize::Large, true)),
+      details_((new PlainLabel)->asParagraph()),
+      variants_(new VariantsTable),
+      recorded_(new RecordedTimes) {
+  setBackgroundRole(QPalette::Base);
+  setAutoFillBackground(true);
+  verdict_->setAccessibleName("Presented verdict");
+  variants_->setAccessibleName("Presented variants");
+  variants_->setFocusPolicy(Qt::NoFocus);
+  variants_->setSelectionMode(QAbstractItemView::NoSelection);
+  auto* headline = new QHBoxLayout;
+  headline->addWidget(verdict_, 1);
+  headline->addWidget(time_);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins(3 * kGrid, 2 * kGrid, 3 * kGrid, kGrid);
+  layout->setSpacing(2 * kGrid);
+  layout->addWidget(name_);
+  layout->addLayout(headline);
+  for (QWidget* part : std::initializer_list<QWidget*>{details_, variants_, recorded_})
+    layout->addWidget(part);
+  layout->addStretch(1);
+}
+
+void Stage::present(const Session& session, const VariantResult* variant, bool hidden) {
+  const Document& document = *session.document();
+  const bool shown = variant != nullptr && !hidden;
+  RunResult run = document.result().value_or(RunResult());
+  if (variant != nullptr)
+    run.variants.resize(variant - document.result()->variants.constData() + (hidden ? 0 : 1));
+  QString state = variant != nullptr ? run.device.name : "Press Ctrl+Return to run this file.";
+  if (variant != nullptr && document.result()->variants.size() > 1)
+    state.prepend(variant->name + " on ");
+  if (variant != nullptr && !document.resultIsCurrent()) state += ", before the last edit";
+  if (!session.refusal().isEmpty()) state = session.refusal();
+  name_->setText(session.running() ? "Running…" : state);
+  const VerdictLook look =
+      shown ? lookOf(*variant)
+            : VerdictLook{variant != nullptr ? "Your guess?" : "", {}, Colour::Accent};
+  verdict_->setText(look.word);
+  verdict_->setColour(look.colour);
+  time_->setText(shown && variant->timing ? units::duration(variant->timing->median()) : QString());
+  details_->present(shown ? detailsOf(session, *variant) : QString());
+  variants_->present(run);
+  variants_->setHidden(run.variants.isEmpty() || document.result()->variants.size() < 2);
+  recorded_->present(run.variants.isEmpty() ? nullptr : session.recordedTimes(), run.variants);
+}
+
+}  // namespace kernelpad::ui

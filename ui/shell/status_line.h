@@ -1,0 +1,28 @@
+#pragma once
+
+#include <QStatusBar>
+
+#include "ui/kit/plain_label.h"
+#include "ui/state/session.h"
+
+namespace kernelpad::ui {
+
+/// How the last compile went, where the caret is, and on what kernels run.
+class StatusLine : public QStatusBar {
+ public:
+  explicit StatusLine(const Session& session);
+
+ private:
+  void refresh();
+  void showCaret();
+
+  const Session& session_;
+  PlainLabel* compile_;
+  PlainLabel* caret_;
+  PlainLabel* device_;
+  /// Runs while a compile is too young to mention: most are over before they could be read about.
+  QTimer patience_;
+  bool wasCompiling_ = false;
+};
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,50 @@
+#include "ui/views/recorded_times.h"
+
+#include <QBoxLayout>
+
+#include "core/base/units.h"
+#include "ui/kit/pictures.h"
+
+namespace kernelpad::ui {
+
+RecordedTimes::RecordedTimes()
+    : card_((new PlainLabel({}, Colour::Muted, TextSize::Small))->asParagraph()),
+      table_(new Table("Recorded times", Table::Height::FitsRows)) {
+  card_->setAccessibleName("Recorded on");
+  table_->setSelectionMode(QAbstractItemView::NoSelection);
+  table_->setFocusPolicy(Qt::NoFocus);
+  offerAsPicture(*this);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(kGrid / 2);
+  layout->addWidget(card_);
+  layout->addWidget(table_);
+}
+
+void RecordedTimes::present(const StoredRun* recorded, const QList<VariantResult>& variants) {
+  setHidden(recorded == nullptr);
+  if (recorded == nullptr) return;
+  card_->setText(QString("Recorded on a real GPU, at full size: %1.").arg(recorded->device));
+  QList<std::pair<QString, double>> times;
+  double slowest = 0;
+  for (const VariantResult& variant : variants) {
+    const auto found =
+        std::ranges::find(recorded->variants, variant.name, &StoredRun::Variant::name);
+    if (found != recorded->variants.end())
+      slowest =
+          std::max(slowest, times.emplace_back(variant.name, found->microseconds->median).second);
+  }
+  QList<Row> rows;
+  for (const auto& [name, time] : std::as_const(times))
+    rows.append({{name},
+                 {.colour = Colour::Accent, .bar = time / slowest},
+                 {units::duration(time)},
+                 {units::significant(times.first().second / time) + 'x', Colour::Muted}});
+  table_->setContents({{"Variant"},
+                       {{}, Column::Kind::Stretch},
+                       {"Median", Column::Kind::Number},
+                       {"Speed-up", Column::Kind::Number}},
+                      rows);
+}
+
+}  // namespace kernelpad::ui

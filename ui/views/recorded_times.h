@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/storage/stored_run.h"
+#include "ui/kit/plain_label.h"
+#include "ui/kit/table.h"
+
+namespace kernelpad::ui {
+
+/// What a lesson's variants took on a real GPU, under the card's name.
+class RecordedTimes : public QWidget {
+ public:
+  RecordedTimes();
+  /// In the order of `variants`. Hidden if `recorded` is null.
+  void present(const StoredRun* recorded, const QList<VariantResult>& variants);
+
+ private:
+  PlainLabel* card_;
+  Table* table_;
+};
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,98 @@
+#include "ui/views/variants_table.h"
+
+#include "core/base/units.h"
+#include "core/report/phrases.h"
+#include "ui/kit/pictures.h"
+#include "ui/views/verdict_look.h"
+
+namespace kernelpad::ui {
+namespace {
+
+Row withoutFigures(const char* reason) { return Row(3, {"–", Colour::Muted, {}, reason}); }
+
+Row timeCells(const VariantResult& variant, const RunResult& run) {
+  if (!variant.timing) return Row{{}} + withoutFigures("This variant has not been timed").mid(1);
+  double slowest = 0;
+  for (const VariantResult& other : run.variants)
+    slowest = std::max(slowest, other.timing ? other.timing->median() : 0);
+  const double median = variant.timing->median();
+  return {
+      {{},
+       variant.failed() ? Colour::Muted : Colour::Accent,
+       {},
+       phrases::rates(variant),
+       slowest > 0 ? median / slowest : 0},
+      {units::duration(median)},
+      {phrases::speedUp(variant, run), Colour::Muted, {}, "Against " + run.variants.first().name}};
+}
+
+Cell changeCell(const VariantResult& variant) {
+  if (!variant.comparison) return {};
+  const Comparison& comparison = *variant.comparison;
+  const bool same = comparison.change == Change::Unclear && comparison.failure.isEmpty();
+  return {same ? "unclear" : phrases::change(comparison),
+          colourOf(comparison),
+          {},
+          phrases::againstBaseline(comparison, variant.name)};
+}
+
+Row countCells(const VariantResult& variant) {
+  if (!variant.profile) return withoutFigures("This variant did not run to its end");
+  const Counts& total = variant.profile->total;
+  return {{units::count(total.globalSectors())},
+          {units::count(total.bankConflicts)},
+          {units::count(total.divergentBranches)}};
+}
+
+Cell atomicsCell(const VariantResult& variant) {
+  if (!variant.profile) return countCells(variant).first();
+  const Counts& total = variant.profile->total;
+  return {units::count(total.atomics), Colour::Text, {}, phrases::collisions(total)};
+}
+
+}  // namespace
+
+VariantsTable::VariantsTable() : Table("Variants", Height::FitsRows) { offerAsPicture(*this); }
+
+void VariantsTable::present(const RunResult& run) {
+  using Kind = Column::Kind;
+  const int widestName = 9 * fontMetrics().height();
+  QList<Row> rows;
+  for (const VariantResult& variant : run.variants) {
+    const VerdictLook look = lookOf(variant);
+    rows.append(Row{{{}, look.colour, look.icon, look.word},
+                    {fontMetrics().elidedText(variant.name, Qt::ElideRight, widestName),
+                     Colour::Text,
+                     {},
+                     variant.name}} +
+                (run.device.simulated ? countCells(variant) : timeCells(variant, run)));
+  }
+  QList<Column> columns = run.device.simulated ? QList<Column>{{},
+                                                               {"Variant", Kind::Stretch},
+                                                               {"Sectors", Kind::Number},
+                                                               {"Bank conflicts", Kind::Number},
+                                                               {"Divergent", Kind::Number}}
+                                               : QList<Column>{{},
+                                                               {"Variant"},
+                                                               {{}, Kind::Stretch},
+                                                               {"Median", Kind::Number},
+                                                               {"Speed-up", Kind::Number}};
+  if (std::ranges::any_of(run.variants, [](const VariantResult& variant) {
+        return variant.counted(&Counts::atomics);
+      })) {
+    columns[3] = {"Conflicts", Kind::Number};  // to make room
+    columns.append({"Atomics", Kind::Number});
+    for (qsizetype row = 0; row < rows.size(); ++row)
+      rows[row].append(atomicsCell(run.variants[row]));
+  }
+  if (std::ranges::any_of(run.variants, &std::optional<Comparison>::has_value,
+                          &VariantResult::comparison)) {
+    columns.append({"Change", Kind::Number});
+    for (qsizetype row = 0; row < rows.size(); ++row)
+      rows[row].append(changeCell(run.variants[row]));
+  }
+  setContents(columns, rows);
+  setHidden(rows.size() < 2);
+}
+
+}  // namespace kernelpad::ui

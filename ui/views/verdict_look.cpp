@@ -1,0 +1,33 @@
+#include "ui/views/verdict_look.h"
+
+namespace kernelpad::ui {
+
+Colour colourOf(const Comparison& comparison) {
+  if (comparison.change == Change::Unclear) return Colour::Muted;
+  return comparison.change == Change::Faster ? Colour::Good : Colour::Bad;
+}
+
+VerdictLook lookOf(const VariantResult& variant) {
+  switch (variant.verdict) {
+    case Verdict::Correct:
+      if (variant.hasWarnings()) return {"Correct this time", "warning", Colour::Warning};
+      return {"Correct", "correct", Colour::Good};
+    case Verdict::Wrong:
+      return {"Wrong", "error", Colour::Bad};
+    case Verdict::Fault:
+      return {"Fault", "warning", Colour::Bad};
+    case Verdict::Timeout:
+      return {"Timed out", "warning", Colour::Bad};
+    default:
+      if (variant.hasWarnings()) return {"Unchecked", "warning", Colour::Warning};
+      return {"Unchecked", "unchecked", Colour::Muted};
+  }
+}
+
+VerdictLook lookOfRun(const VariantResult& shown, const QStringList& unfinished) {
+  return unfinished.isEmpty() || shown.failed()
+             ? lookOf(shown)
+             : VerdictLook{"Incomplete", "warning", Colour::Warning};
+}
+
+}  // namespace kernelpad::ui

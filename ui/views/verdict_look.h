@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/model/result.h"
+#include "ui/kit/theme.h"
+
+namespace kernelpad::ui {
+
+/// A verdict is always shown by a word and a symbol as well as a colour.
+struct VerdictLook {
+  QString word;
+  QString icon;
+  Colour colour;
+};
+
+VerdictLook lookOf(const VariantResult& variant);
+/// For a whole run, where `shown` has failed if any variant has.
+VerdictLook lookOfRun(const VariantResult& shown, const QStringList& unfinished);
+Colour colourOf(const Comparison& comparison);
+
+}  // namespace kernelpad::ui
