@@ -5,8 +5,8 @@
 
 namespace kernelpad {
 
-/// A run with all that it takes to compile and run it again. It is stored by its members' names
-/// and its enumerators' values, so changing either, at any depth, needs a migration.
+/// A run with all that it takes to compile and run it again. A new member, at any depth, is
+/// stored only once core/storage/history_format.cpp gives it a key.
 struct RunRecord {
   /// With the device and the local headers.
   CompileRequest source;
@@ -14,8 +14,6 @@ struct RunRecord {
   QList<VariantResult> variants;
   /// The variants that it ended without.
   QStringList unfinished;
-
-  KERNELPAD_FIELDS(source, settings, variants, unfinished)
 };
 
 struct VariantSummary {
@@ -27,7 +25,6 @@ struct VariantSummary {
   bool warned = false;
 
   bool passed() const { return verdict == Verdict::Correct || verdict == Verdict::Unchecked; }
-  KERNELPAD_FIELDS(name, verdict, microseconds, sectors, warned)
 };
 
 /// What a list of runs shows of one.
@@ -42,8 +39,6 @@ struct RunSummary {
   QList<VariantSummary> variants;
   bool pinned = false;
   QStringList unfinished;
-
-  KERNELPAD_FIELDS(time, device, simulated, cache, variants, unfinished)
 };
 
 }  // namespace kernelpad

@@ -33,11 +33,28 @@ std::span<const MetricInfo> metrics() {
   return kMetrics;
 }
 
-const QStringList& absenceKeys() {
-  static const QStringList keys = {"",          "not_read",      "unsupported",
-                                   "under_mig", "no_permission", "old_driver",
-                                   "failed",    "lost",          "asleep"};
-  return keys;
+constexpr std::pair<Absence, const char*> kAbsenceKeys[] = {
+    {Absence::NotRead, "not_read"},
+    {Absence::Unsupported, "unsupported"},
+    {Absence::UnderMig, "under_mig"},
+    {Absence::NoPermission, "no_permission"},
+    {Absence::OldDriver, "old_driver"},
+    {Absence::Failed, "failed"},
+    {Absence::Lost, "lost"},
+    {Absence::Asleep, "asleep"}};
+
+QString keyOf(Absence absence) {
+  for (const auto& [known, key] : kAbsenceKeys) {
+    if (known == absence) return key;
+  }
+  return {};
+}
+
+Absence absenceOf(const QString& key) {
+  for (const auto& [absence, known] : kAbsenceKeys) {
+    if (known == key) return absence;
+  }
+  return Absence::NotRead;
 }
 
 Reading GpuSample::reading(Metric metric) const {

@@ -61,7 +61,9 @@ enum class Absence {
   Asleep
 };
 /// In JSON and CSV.
-const QStringList& absenceKeys();
+QString keyOf(Absence absence);
+/// NotRead for a key that is not known.
+Absence absenceOf(const QString& key);
 
 struct Reading {
   std::optional<double> value;

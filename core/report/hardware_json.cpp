@@ -107,10 +107,9 @@ QJsonObject gpuObject(const GpuSample& gpu) {
   for (const MetricInfo& info : metrics()) {
     const Reading reading = gpu.reading(info.metric);
     object[info.key] = orNull(reading.value);
-    if (!reading.value) missing[info.key] = absenceKeys().value(static_cast<int>(reading.absence));
+    if (!reading.value) missing[info.key] = keyOf(reading.absence);
   }
-  if (!gpu.processes)
-    missing["processes"] = absenceKeys().value(static_cast<int>(gpu.whyNoProcesses));
+  if (!gpu.processes) missing["processes"] = keyOf(gpu.whyNoProcesses);
   object["missing"] = missing;
   return object;
 }

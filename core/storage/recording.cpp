@@ -34,8 +34,8 @@ QStringList cellsOf(const MachineSample& sample, const GpuSample& gpu) {
     cells.append(reading.value ? QString::number(std::round(*reading.value * 100) / 100, 'f',
                                                  QLocale::FloatingPointShortest)
                                : QString());
-    if (reading.absence > Absence::NotRead)
-      missing.append(QString(info.key) + '=' + absenceKeys()[static_cast<int>(reading.absence)]);
+    if (!reading.value && reading.absence != Absence::NotRead)
+      missing.append(QString(info.key) + '=' + keyOf(reading.absence));
   }
   QStringList xids;
   for (const qint64 xid : gpu.xids) xids.append(QString::number(xid));
@@ -124,17 +124,15 @@ class RowReader {
   }
 
   tl::expected<void, QString> readMetrics(GpuSample& gpu) const {
-    QHash<QString, qsizetype> reasons;
+    QHash<QString, QString> reasons;
     for (const QString& pair : cell("missing").split(' ', Qt::SkipEmptyParts))
-      reasons.insert(pair.section('=', 0, 0), absenceKeys().indexOf(pair.section('=', 1)));
+      reasons.insert(pair.section('=', 0, 0), pair.section('=', 1));
     for (const MetricInfo& info : metrics()) {
       const std::optional<double> value = number(info.key);
       const bool mayBeNegative = info.metric == Metric::Temperature;
       if (value ? *value < 0 && !mayBeNegative : !figures(info.key).isEmpty())
         return wrong(info.key, "a reading");
-      gpu.set(info.metric,
-              value ? Reading(*value)
-                    : static_cast<Absence>(std::max<qsizetype>(1, reasons.value(info.key))));
+      gpu.set(info.metric, value ? Reading(*value) : absenceOf(reasons.value(info.key)));
     }
     return {};
   }

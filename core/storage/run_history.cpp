@@ -1,7 +1,7 @@
 #include "core/storage/run_history.h"
 
 #include <QDateTime>
-#include <QFile>
+#include <QFileInfo>
 #include <QLockFile>
 #include <QSqlDatabase>
 #include <QSqlError>
@@ -9,8 +9,8 @@
 #include <QSqlRecord>
 #include <QUuid>
 
-#include "core/base/cbor.h"
 #include "core/storage/data_folder.h"
+#include "core/storage/history_format.h"
 
 namespace kernelpad {
 namespace {
@@ -63,14 +63,21 @@ class HistoryConnection {
     return rows;
   }
 
-  Result<void> begin() {
-    KERNELPAD_TRY(execute("BEGIN IMMEDIATE"));
+  /// False for a database that is still empty.
+  Result<bool> hasTables() {
     const Result<Rows> version = execute("PRAGMA user_version");
     KERNELPAD_TRY(version);
     const int format = version->first().value(0).toInt();
     if (format > kHistoryFormat)
-      return machineProblem(path_ + " is a later Kernelpad's, so runs are not kept.");
-    if (format == kHistoryFormat) return {};
+      return machineProblem(path_ + " is a later Kernelpad's, so runs are neither read nor kept.");
+    return format == kHistoryFormat;
+  }
+
+  Result<void> begin() {
+    KERNELPAD_TRY(execute("BEGIN IMMEDIATE"));
+    const Result<bool> ready = hasTables();
+    KERNELPAD_TRY(ready);
+    if (*ready) return {};
     KERNELPAD_TRY(
         execute("CREATE TABLE runs (id INTEGER PRIMARY KEY AUTOINCREMENT, file TEXT NOT NULL, "
                 "pinned INTEGER NOT NULL DEFAULT 0, "
@@ -122,8 +129,8 @@ Result<void> RunHistory::transact(const std::function<Result<void>(HistoryConnec
 Result<qint64> RunHistory::add(const QString& file, const RunRecord& record) {
   RunRecord kept = record;
   for (VariantResult& variant : kept.variants) variant.output.truncate(kMostStoredOutput);
-  const QByteArray summary = cbor::write(summaryOf(kept)).toCbor();
-  const QByteArray whole = qCompress(cbor::write(kept).toCbor());
+  const QByteArray summary = history_format::write(summaryOf(kept));
+  const QByteArray whole = history_format::write(kept);
   qint64 id = 0;
   return transact([&](HistoryConnection& connection) -> Result<void> {
            const auto added = connection.execute(
@@ -150,7 +157,7 @@ Result<QList<RunSummary>> RunHistory::runsOf(const QString& file) {
         .map([&](const HistoryConnection::Rows& rows) {
           for (const QSqlRecord& row : rows) {
             RunSummary& run = runs.emplace_back(
-                cbor::read<RunSummary>(QCborValue::fromCbor(row.value(2).toByteArray())));
+                history_format::readSummary(row.value(2).toByteArray()).value_or(RunSummary()));
             run.id = row.value(0).toLongLong();
             run.pinned = row.value(1).toBool();
           }
@@ -160,17 +167,37 @@ Result<QList<RunSummary>> RunHistory::runsOf(const QString& file) {
 }
 
 Result<RunRecord> RunHistory::read(qint64 id) {
-  QCborValue stored;
+  std::optional<RunRecord> stored;
   KERNELPAD_TRY(transact([&](HistoryConnection& connection) {
     return connection.execute("SELECT record FROM runs WHERE id = ?", {id})
         .map([&](const HistoryConnection::Rows& rows) {
           if (!rows.isEmpty())
-            stored = QCborValue::fromCbor(qUncompress(rows.first().value(0).toByteArray()));
+            stored = history_format::readRecord(rows.first().value(0).toByteArray());
         });
   }));
-  if (!stored.isMap())
-    return machineProblem("That run is no longer in the history, or is damaged.");
-  return cbor::read<RunRecord>(stored);
+  if (!stored) return machineProblem("That run is no longer in the history, or is damaged.");
+  return *stored;
+}
+
+Result<void> RunHistory::forEachRun(const std::function<void(const HistoryEntry&)>& visit) const {
+  const QFileInfo database(path_);
+  if (!database.exists()) return {};
+  if (!database.isFile()) return machineProblem(path_ + " is not a regular file.");
+  HistoryConnection connection(path_);
+  const Result<bool> ready = connection.hasTables();
+  KERNELPAD_TRY(ready);
+  if (!*ready) return {};
+  // All rows are fetched first, so that a window that wants to add one does not wait for `visit`.
+  const auto rows =
+      connection.execute("SELECT id, file, pinned, summary, record FROM runs ORDER BY id DESC");
+  KERNELPAD_TRY(rows);
+  for (const QSqlRecord& row : *rows) {
+    const auto summary = history_format::readSummary(row.value(3).toByteArray());
+    visit({row.value(0).toLongLong(), row.value(1).toString(), row.value(2).toBool(),
+           summary ? QDateTime::fromMSecsSinceEpoch(summary->time, Qt::UTC) : QDateTime(),
+           history_format::readRecord(row.value(4).toByteArray())});
+  }
+  return {};
 }
 
 Result<void> RunHistory::pin(const QString& file, std::optional<qint64> id) {

@@ -1,10 +1,26 @@
 #pragma once
 
+#include <QDateTime>
+
+#include <functional>
+
 #include "core/model/run_record.h"
 
 namespace kernelpad {
 
 class HistoryConnection;
+
+/// A stored run, and what the history knows about it.
+struct HistoryEntry {
+  qint64 id = 0;
+  /// The key that it was added under.
+  QString file;
+  bool pinned = false;
+  /// In UTC. Invalid if it is damaged.
+  QDateTime time;
+  /// Absent if it is damaged.
+  std::optional<RunRecord> record;
+};
 
 /// The runs of every file, in an SQLite database that several processes may use at once. A call may
 /// wait for another process, so the window makes them on a thread of their own.
@@ -26,6 +42,9 @@ class RunHistory {
   /// The oldest first.
   Result<QList<RunSummary>> runsOf(const QString& file);
   Result<RunRecord> read(qint64 id);
+  /// Visits the runs of all files, the newest first. It neither makes a database nor sets a damaged
+  /// one aside.
+  Result<void> forEachRun(const std::function<void(const HistoryEntry&)>& visit) const;
   /// A file has one pinned run at most, and with no id none.
   Result<void> pin(const QString& file, std::optional<qint64> id);
   Result<void> rename(const QString& file, const QString& newName);

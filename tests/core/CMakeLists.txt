@@ -40,13 +40,14 @@ kernelpad_tests(core_tests
     source/sliders_test.cpp
     source/sweep_search_test.cpp
     source/text_file_test.cpp
+    store/earlier_release_test.cpp
     store/store_test.cpp
     worker/worker_test.cpp
-  LIBRARIES kp_engine_compile kp_engine_execute kp_engine_sim kp_test_support)
+  LIBRARIES kp_engine_compile kp_engine_execute kp_engine_sim kp_test_support Qt6::Sql)
 target_precompile_headers(core_tests REUSE_FROM kp_test_headers)
 
 set(folder ${PROJECT_SOURCE_DIR}/tests/data)
-file(GLOB data CONFIGURE_DEPENDS ${folder}/*.csv ${folder}/*.sqlite ${folder}/*.log
+file(GLOB data CONFIGURE_DEPENDS ${folder}/*.csv ${folder}/*.log
   ${folder}/timing/* ${folder}/checks/*.cu)
 qt_add_resources(core_tests core_test_data PREFIX /data BASE ${folder} FILES ${data})
 

@@ -1,10 +1,13 @@
 #include "core/storage/run_history.h"
 
+#include <QRandomGenerator>
 #include <QTest>
 
 #include <thread>
 
-#include "tests/support/lab.h"
+#include "core/base/cbor.h"
+#include "core/storage/history_format.h"
+#include "tests/support/earlier_release.h"
 #include "tests/support/suite.h"
 
 namespace kernelpad {
@@ -29,6 +32,23 @@ class RunHistoryTest : public QObject {
     QCOMPARE(record.variants.first().timing->microseconds, (QList{1.5, 2.5, 9.0}));
   }
 
+  /// Enumerations stay as they are: tests/data/release-0.2.0 has each enumerator.
+  template <class T>
+  static void fillMembers(T& value, QRandomGenerator& random) {
+    if constexpr (cbor::Record<T>) {
+      std::apply([&](auto&... member) { (fillMembers(member, random), ...); }, value.fields());
+    } else if constexpr (cbor::Optional<T>) {
+      if (random() % 4 != 0) fillMembers(*(value = typename T::value_type{}), random);
+    } else if constexpr (cbor::List<T>) {
+      fillMembers(value.emplace_back(), random);
+    } else if constexpr (std::is_same_v<T, QString>) {
+      value = QString::number(random());
+    } else if constexpr (std::is_arithmetic_v<T>) {
+      value = static_cast<T>(random() % 10);
+    }
+  }
+
+  const QByteArray stored_ = resource("release-0.2.0/data/kernelpad/history/runs.sqlite");
   test::Folder folder_;
 
  private slots:
@@ -41,9 +61,36 @@ class RunHistoryTest : public QObject {
     verifyWhole(second, "/y'.cu");
   }
 
-  void opensFormat1() {
-    RunHistory history(folder_.put("b", resource("data/history-1.sqlite")), {});
-    verifyWhole(history, "/y'.cu");
+  /// It fails for a member that the model has gained, until the stored form has it too.
+  void keepsEveryMemberOfAResult() {
+    QRandomGenerator random(1);
+    for (int round = 0; round < 20; ++round) {
+      RunRecord record;
+      fillMembers(record.settings, random);
+      fillMembers(record.source.device, random);
+      fillMembers(record.variants, random);
+      const RunRecord again = history_format::readRecord(history_format::write(record)).value();
+      const auto members = [](const RunRecord& run) {
+        return QCborArray{cbor::write(run.settings), cbor::write(run.source.device),
+                          cbor::write(run.variants)}
+            .toJsonArray();
+      };
+      QCOMPARE(test::lostValues(members(record), members(again)), QStringList());
+    }
+  }
+
+  void refusesARecordThatIsNotOfItsForm() {
+    const auto isRead = [](const QCborMap& variant) {
+      const QCborValue record = QCborMap{{"variants", QCborArray{variant}}};
+      return history_format::readRecord(qCompress(record.toCbor())).has_value();
+    };
+    QVERIFY(isRead({{"verdict", 4}, {"aLaterKey", 1}}));
+    for (const QCborValue& verdict : QList<QCborValue>{5, -1, "correct", nullptr})
+      QVERIFY(!isRead({{"verdict", verdict}}));
+    QVERIFY(!isRead({{"timing", QCborMap{{"microseconds", QCborArray()}}}}));
+    const QByteArray whole = qUncompress(history_format::write(recordOf("text")));
+    for (qsizetype size = 1; size < whole.size(); ++size)
+      QVERIFY(!history_format::readRecord(qCompress(whole.left(size))));
   }
 
   void dropsTheOldestButNotThePinned() {
@@ -70,8 +117,7 @@ class RunHistoryTest : public QObject {
   }
 
   void setsADamagedStoreAside() {
-    for (const QByteArray& damaged :
-         {QByteArray(5000, 'x'), resource("data/history-1.sqlite").left(5000)}) {
+    for (const QByteArray& damaged : {QByteArray(5000, 'x'), stored_.left(5000)}) {
       RunHistory history(folder_.put("e", damaged), {});
       QVERIFY(history.add("x", recordOf({})));
       QCOMPARE(folder_.get(QFileInfo(history.takeSetAside()).fileName()), damaged);
@@ -81,7 +127,7 @@ class RunHistoryTest : public QObject {
 
   void leavesALaterFormatAlone() {
     constexpr qsizetype kUserVersionByte = 63;
-    const QByteArray later = resource("data/history-1.sqlite").replace(kUserVersionByte, 1, "\2");
+    const QByteArray later = QByteArray(stored_).replace(kUserVersionByte, 1, "\2");
     VERIFY_CONTAINS(RunHistory(folder_.put("f", later), {}).add("x", recordOf({})).error().message,
                     "a later Kernelpad's");
     QCOMPARE(folder_.get("f"), later);
