@@ -74,6 +74,8 @@ struct MonitorOptions {
 int compileCommand(const CompileOptions& options, const CommonOptions& common);
 int runCommand(const RunOptions& options, const CommonOptions& common);
 int sweepCommand(const SweepOptions& options, const CommonOptions& common);
+/// `path` is empty for the runs of every file.
+int historyCommand(const QString& path, const CommonOptions& common);
 int exportCommand(const SourceOptions& source, const QString& outputPath,
                   const CommonOptions& common);
 int devicesCommand(const DevicesOptions& options, const CommonOptions& common);

@@ -89,6 +89,7 @@ class CommandLine {
     addCompile();
     addRun();
     addSweep();
+    addHistory();
     addExport();
     addDevices();
     addArch();
@@ -112,7 +113,8 @@ class CommandLine {
     }
     if (!chosen_) {
       return refuse(
-          "A command is required: compile, run, sweep, export, devices, arch, occupancy, monitor "
+          "A command is required: compile, run, sweep, history, export, devices, arch, occupancy, "
+          "monitor "
           "or doctor");
     }
     if (via_.size() > 1 && !app_.got_subcommand("sweep"))
@@ -176,6 +178,15 @@ class CommandLine {
         ->type_name("N|UUID|sim|all,...");
     addRepeated(command, "--over", sweep_.over, "Sweep this let or tune over these values")
         ->type_name("NAME=V,V,...");
+  }
+
+  void addHistory() {
+    CLI::App& command = add("history", "List the runs that the window has stored, newest first",
+                            [this] { return historyCommand(compile_.source.path, common_); });
+    // A script may give the same flags to every command. Nothing is compiled, so --help hides them.
+    addSourceOptions(command, compile_.source);
+    for (const char* flag : {"--arch", "-I", "-D", "--set"}) command.get_option(flag)->group("");
+    command.get_option("FILE")->required(false)->description("Only the runs of this file");
   }
 
   void addExport() {

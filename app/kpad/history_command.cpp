@@ -1,0 +1,99 @@
+#include <QDateTime>
+#include <QFileInfo>
+
+#include "app/kpad/commands.h"
+#include "app/kpad/terminal.h"
+#include "core/base/json_values.h"
+#include "core/base/units.h"
+#include "core/report/json.h"
+#include "core/report/phrases.h"
+#include "core/storage/run_history.h"
+
+namespace kernelpad::cli {
+namespace {
+
+/// The runs of a tab that was never saved are stored under a key that means nothing to the user.
+QString shownFileOf(const HistoryEntry& entry) {
+  return entry.record && QFileInfo(entry.file).isRelative() ? entry.record->source.name
+                                                            : entry.file;
+}
+
+/// Any path to the file will do, and one that is gone is known by the path that it had.
+bool isRunOf(const HistoryEntry& entry, const QString& path) {
+  const QFileInfo wanted(path);
+  const QFileInfo stored(shownFileOf(entry));
+  if (stored.isRelative()) return !wanted.exists() && stored.filePath() == path;
+  return wanted.exists() ? stored.canonicalFilePath() == wanted.canonicalFilePath()
+                         : stored.absoluteFilePath() == wanted.absoluteFilePath();
+}
+
+QJsonObject historyObject(const HistoryEntry& entry) {
+  QJsonObject object{{"id", entry.id},
+                     {"file", shownFileOf(entry)},
+                     {"time", json::orNull(entry.time.toString(Qt::ISODateWithMs))},
+                     {"pinned", entry.pinned},
+                     {"damaged", !entry.record}};
+  const RunRecord record = entry.record.value_or(RunRecord());
+  const QJsonObject asRun = json::run(
+      {.source = {.device = record.source.device}, .run = RunResult{.variants = record.variants}});
+  object["device"] = asRun["device"];
+  object["variants"] = asRun["variants"];
+  object["unfinished"] = json::arrayOf(record.unfinished);
+  return object;
+}
+
+/// A row for each variant, of which the first says which run it is.
+QList<QStringList> historyRows(const HistoryEntry& entry, bool withFile) {
+  QList<QStringList> results;
+  const RunRecord record = entry.record.value_or(RunRecord());
+  for (const VariantResult& variant : record.variants) {
+    results.append({variant.name, phrases::verdictWithWarnings(variant),
+                    variant.timing ? units::duration(variant.timing->median()) : QString(),
+                    variant.profile ? units::count(variant.profile->total.globalSectors()) : ""});
+  }
+  for (const QString& name : record.unfinished) results.append({name, "unfinished", {}, {}});
+  if (results.isEmpty()) results.append({{}, entry.record ? "" : "damaged", {}, {}});
+
+  QStringList run{QString::number(entry.id) + (entry.pinned ? " pinned" : ""),
+                  entry.time.toLocalTime().toString("yyyy-MM-dd hh:mm:ss"),
+                  withFile ? shownFileOf(entry) : QString(), record.source.device.name};
+  for (QStringList& row : results) row = std::exchange(run, QStringList(run.size())) + row;
+  return results;
+}
+
+}  // namespace
+
+int historyCommand(const QString& path, const CommonOptions& common) {
+  if (QFileInfo(path).isDir())
+    return fail({Problem::Cause::Usage, path + " is a folder.",
+                 "Name one file, or none for the runs of all."},
+                common.asJson);
+  qsizetype count = 0;
+  QJsonArray runs;
+  QList<QStringList> rows{
+      {"Id", "When", "File", "Device", "Variant", "Verdict", "Median", "Sectors"}};
+  const Result<void> listed = RunHistory().forEachRun([&](const HistoryEntry& entry) {
+    if (!path.isEmpty() && !isRunOf(entry, path)) return;
+    ++count;
+    if (common.asJson) {
+      runs.append(historyObject(entry));
+    } else {
+      rows += historyRows(entry, path.isEmpty());
+    }
+  });
+  if (!listed) return fail({Problem::Cause::Usage, listed.error().message}, common.asJson);
+  if (count == 0 && !path.isEmpty() && !QFileInfo::exists(path))
+    return fail({Problem::Cause::Usage, path + " does not exist, and has no stored runs."},
+                common.asJson);
+  if (common.asJson) {
+    printJson(json::document(true, std::nullopt, {{"runs", runs}}));
+  } else if (count == 0) {
+    printLine("No runs are stored" + (path.isEmpty() ? QString() : " for " + path) +
+              ". The window stores each run that it makes, and kpad run does not.");
+  } else {
+    printTable(rows, rows.first().indexOf("Median"));
+  }
+  return 0;
+}
+
+}  // namespace kernelpad::cli
