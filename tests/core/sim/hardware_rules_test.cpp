@@ -51,7 +51,7 @@ __global__ void second(int* o) {
 })");
   }
 
-  static void addFragments(bool onGpu) {
+  static void addFragments() {
     const QString product = R"(#include <mma.h>
 using namespace nvcuda;
 //> buffer half g[1024] = 1
@@ -83,11 +83,6 @@ __global__ void k(half* g, float* wide, float* o) {
     add("16, 16", "s + 8, 24", "18, wmma::mem_row", "");
     add("16, 16", "g + 2, 18", "17, wmma::mem_col", "");
     add("8, 32", "s, 16", "33, wmma::mem_row", "");
-    // A GPU does not stop at these. ptxas drops the stride's low bit, and uses the wrong elements.
-    if (onGpu) return;
-    add("16, 16", "g, 17", "16, wmma::mem_row", "no multiple of 4");
-    add("16, 16", "s, 16", "17, wmma::mem_row", "no multiple of 8");
-    add("8, 32", "s, 16", "9, wmma::mem_col", "no multiple of 8");
   }
 
   static void addLimits() {
@@ -177,11 +172,11 @@ __global__ void k(const volatile double* x, int* o) {
 })");
   }
 
-  static void addRows(bool onGpu) {
+  static void addRows() {
     QTest::addColumn<QString>("text");
     QTest::addColumn<QString>("words");
     addSharedLayouts();
-    addFragments(onGpu);
+    addFragments();
     addLimits();
     addFusions();
   }
@@ -196,8 +191,10 @@ __global__ void k(const float* x,const float* y,float* o){ o[0]=x[0]*x[0]-y[0]*y
   Lab simulator_{"sim"};
   Lab gpu_{"0"};
 
+  bool hasTensorCores() { return gpu_.available() && gpu_.device.capability >= 80; }
+
  private slots:
-  void holdsInTheSimulator_data() { addRows(false); }
+  void holdsInTheSimulator_data() { addRows(); }
   void holdsInTheSimulator() {
     QFETCH(QString, text);
     QFETCH(QString, words);
@@ -208,9 +205,8 @@ __global__ void k(const float* x,const float* y,float* o){ o[0]=x[0]*x[0]-y[0]*y
   }
 
   void holdsOnAGpu_data() {
-    if (!gpu_.available() || gpu_.device.capability < 80)
-      QSKIP("This machine has no GPU of compute capability 8.0 or more.");
-    addRows(true);
+    if (!hasTensorCores()) QSKIP("This machine has no GPU of compute capability 8.0 or more.");
+    addRows();
   }
   void holdsOnAGpu() {
     QFETCH(QString, text);
@@ -218,6 +214,54 @@ __global__ void k(const float* x,const float* y,float* o){ o[0]=x[0]*x[0]-y[0]*y
     const VariantResult result = gpu_.runOne(text);
     QVERIFY2(!describe(result).contains("It did not run"), qPrintable(describe(result)));
     VERIFY_VERDICT(result, words.isEmpty() ? Verdict::Correct : Verdict::Fault);
+  }
+
+  /// A GPU does not stop at an odd stride: ptxas drops its low bit, and uses the wrong elements.
+  void faultsAtAnOddStride_data() {
+    QTest::addColumn<QString>("text");
+    QTest::addColumn<QString>("words");
+    // It copies a matrix of unlike values, by a product with the identity.
+    const QString copy = R"(#include <mma.h>
+using namespace nvcuda;
+constexpr int rows = %1, from = %2, to = %3;
+constexpr bool byColumn = %4;
+__device__ float wanted(int row, int column) {
+  return row < rows && column < 16 ? row * from + column : 0;
+}
+//> buffer half g[1024] = i
+//> buffer float wide[1024] = 0
+//> launch k<<<1, 32>>>(g, wide)
+//> expect wide = byColumn ? wanted(i % to, i / to) : wanted(i / to, i % to)
+__global__ void k(half* g, float* wide) {
+  __shared__ __align__(32) half s[512];
+  for (int i = threadIdx.x; i < 512; i += 32) s[i] = i / 16 == i % 16;
+  __syncthreads();
+  wmma::fragment<wmma::matrix_a, rows, 256 / rows, 16, half, wmma::row_major> a;
+  wmma::fragment<wmma::matrix_b, rows, 256 / rows, 16, half, wmma::col_major> b;
+  wmma::fragment<wmma::accumulator, rows, 256 / rows, 16, float> c;
+  wmma::fill_fragment(c, 0.f);
+  wmma::load_matrix_sync(a, g, from);
+  wmma::load_matrix_sync(b, s, 16);
+  wmma::mma_sync(c, a, b, c);
+  wmma::store_matrix_sync(wide, c, to, byColumn ? wmma::mem_col_major : wmma::mem_row_major);
+})";
+    row("even rows", copy.arg("16", "18", "18", "false"));
+    row("even columns", copy.arg("8", "16", "10", "true"));
+    row("load", copy.arg("16", "17", "16", "false"), "no multiple of 4");
+    row("store by row", copy.arg("16", "16", "17", "false"), "no multiple of 8");
+    row("store by column", copy.arg("8", "16", "9", "true"), "no multiple of 8");
+  }
+  void faultsAtAnOddStride() { holdsInTheSimulator(); }
+
+  void anOddStrideSpoilsAGpusResult_data() {
+    if (!hasTensorCores()) QSKIP("This machine has no GPU of compute capability 8.0 or more.");
+    faultsAtAnOddStride_data();
+  }
+  void anOddStrideSpoilsAGpusResult() {
+    QFETCH(QString, text);
+    QFETCH(QString, words);
+    const VariantResult result = gpu_.runOne(text);
+    VERIFY_VERDICT(result, words.isEmpty() ? Verdict::Correct : Verdict::Wrong);
   }
 
   void fusesUnlessToldNotTo() {
