@@ -1,9 +1,8 @@
-
 #include "app/kpad/commands.h"
 #include "app/kpad/terminal.h"
 #include "core/base/files.h"
 #include "core/base/units.h"
-#include "core/engine/compile/disassembler.h"
+#include "core/hardware/device_choice.h"
 #include "core/jobs/await.h"
 #include "core/report/json.h"
 #include "core/report/phrases.h"
@@ -11,7 +10,8 @@
 namespace kernelpad::cli {
 namespace {
 
-Result<Compilation> compile(const CompileOptions& options, const QString& machine) {
+Result<Compilation> compile(CompileClient& compiler, const CompileOptions& options,
+                            const QString& machine) {
   if (options.emitted == "cubin" && options.outputPath.isEmpty())
     return usageProblem("A cubin is not text.", "Name a file for it with -o.");
   Result<CompileRequest> request = makeRequest(options.source);
@@ -23,26 +23,27 @@ Result<Compilation> compile(const CompileOptions& options, const QString& machin
     KERNELPAD_TRY(device);
     request->device = *device;
   }
-  CompileClient compiler;
   Compilation compilation = awaitCompile(compiler, *request);
   restorePath(compilation, options.source);
   return compilation;
 }
 
-Result<QByteArray> product(const Compilation& compilation, const QString& kind) {
+Result<QByteArray> product(CompileClient& compiler, const Compilation& compilation,
+                           const QString& kind) {
   if (kind == "ptx") return compilation.ptx;
   if (compilation.cubin.isEmpty()) {
     return usageProblem(compilation.target + " gives only PTX.",
                         "Choose an sm_ target with --arch.");
   }
-  return kind == "cubin"
-             ? compilation.cubin
-             : disassemble(compilation.cubin, parseTarget(compilation.target)->capability);
+  if (kind == "cubin") return compilation.cubin;
+  return await<Result<QByteArray>>(
+      [&](const auto& done) { compiler.disassemble(compilation, false, done); });
 }
 
 /// The result is the text for standard output, which is empty if the product went to a file.
-Result<QString> deliver(const Compilation& compilation, const CompileOptions& options) {
-  const Result<QByteArray> bytes = product(compilation, options.emitted);
+Result<QString> deliver(CompileClient& compiler, const Compilation& compilation,
+                        const CompileOptions& options) {
+  const Result<QByteArray> bytes = product(compiler, compilation, options.emitted);
   KERNELPAD_TRY(bytes);
   if (options.outputPath.isEmpty()) return QString::fromUtf8(*bytes);
   KERNELPAD_TRY(writeFile(options.outputPath, *bytes, Blocking::Allowed));
@@ -64,11 +65,12 @@ void printKernels(const Compilation& compilation) {
 }  // namespace
 
 int compileCommand(const CompileOptions& options, const CommonOptions& common) {
-  const Result<Compilation> compiled = compile(options, common.machine());
+  CompileClient compiler;
+  const Result<Compilation> compiled = compile(compiler, options, common.machine());
   Compilation compilation = compiled ? *compiled : Compilation{compiled.error()};
   QString listing;
   if (compilation.ok() && !options.emitted.isEmpty()) {
-    const Result<QString> delivered = deliver(compilation, options);
+    const Result<QString> delivered = deliver(compiler, compilation, options);
     if (!delivered) compilation.problem = delivered.error();
     listing = delivered.value_or(QString());
   }

@@ -1,5 +1,6 @@
 #include "app/kpad/commands.h"
 #include "app/kpad/terminal.h"
+#include "core/hardware/device_choice.h"
 #include "core/hardware/sim_info.h"
 #include "core/jobs/await.h"
 #include "core/report/hardware_json.h"
@@ -38,7 +39,7 @@ Result<void> measure(const QList<Card>& cards, const DriverSurvey& survey) {
   for (const Card& card : cards) {
     if (!card.isGpu()) continue;
     showProgress("Measuring " + card.name());
-    CeilingsClient client;
+    CeilingsJob client;
     const Result<Ceilings> measured = awaitCeilings(client, *card.cuda);
     showProgress({});
     KERNELPAD_TRY(measured);

@@ -1,29 +1,21 @@
 #include "app/kpad/commands.h"
 #include "app/kpad/terminal.h"
 #include "core/jobs/await.h"
+#include "core/jobs/survey_job.h"
 #include "core/report/json.h"
 
 namespace kernelpad::cli {
 
 int doctorCommand(const CommonOptions& common) {
-  DeviceClient devices;
   CompileClient compiler;
-  MonitorClient monitor;
-  monitor.moveTo(common.machine());
-  const DriverSurvey driver = awaitSurvey(devices, common.machine(), true);
-  if (driver.unreachable) return fail(*driver.problem, common.asJson);
-  Result<CompilerSurvey> tools = awaitSurvey(compiler);
-  const bool remote = !common.machine().isEmpty();
-  if (tools && remote) {
-    const CompilerSurvey there = awaitSurvey(compiler, common.machine()).value_or(CompilerSurvey());
-    tools->computeSanitizer = there.computeSanitizer;
-    tools->nsightCompute = there.nsightCompute;
-  }
-  MachineReport report = examineMachine(driver, tools, awaitSurvey(monitor));
-  if (remote)
-    report.conclusion +=
-        " NVRTC, its headers and nvdisasm are this machine's, and the rest are those of \"" +
-        common.machine() + "\".";
+  SurveyJob survey(compiler);
+  const auto found = await<Inventory>([&](const auto& done) {
+    survey.start(common.machine(), [done](const Inventory& soFar) {
+      if (soFar.nvml) done(soFar);
+    });
+  });
+  if (found.driver.unreachable) return fail(*found.driver.problem, common.asJson);
+  const MachineReport report = found.report();
   const int exitCode = report.ok ? 0 : static_cast<int>(Problem::Cause::Machine);
   if (common.asJson) {
     printJson(json::doctor(report));

@@ -13,12 +13,13 @@ int exportCommand(const SourceOptions& source, const QString& outputPath,
   if (const Result<void> allowed = checkOutputPaths(*request, {outputPath}); !allowed)
     return fail(allowed.error(), common.asJson);
   request->device = simulatorInfo();
-  request->goal = CompileGoal::Standalone;
   CompileClient compiler;
-  Compilation compilation = awaitCompile(compiler, *request);
+  auto exported =
+      await<ExportedProgram>([&](const auto& done) { compiler.exportProgram(*request, done); });
+  Compilation& compilation = exported.compilation;
   restorePath(compilation, source);
   if (compilation.ok()) {
-    const Result<void> written = standaloneOf(compilation).and_then([&](const QString& text) {
+    const Result<void> written = exported.textOrWhyNot().and_then([&](const QString& text) {
       return outputPath.isEmpty() ? Result<void>()
                                   : writeFile(outputPath, text.toUtf8(), Blocking::Allowed);
     });
@@ -27,12 +28,12 @@ int exportCommand(const SourceOptions& source, const QString& outputPath,
   const bool prints = compilation.ok() && outputPath.isEmpty();
   if (common.asJson) {
     QJsonObject object = json::compilation(compilation);
-    if (prints) object["program"] = compilation.standalone;
+    if (prints) object["program"] = exported.text;
     printJson(object);
   } else {
     printDiagnostics(compilation.diagnostics);
     if (compilation.problem) printProblem(*compilation.problem);
-    if (prints) printLine(compilation.standalone.chopped(1));
+    if (prints) printLine(exported.text.chopped(1));
   }
   return compilation.ok() ? 0 : exitCodeOf(compilation);
 }

@@ -58,7 +58,7 @@ class SamplePrinter {
                                        {Metric::SmClock, "SM clock"},
                                        {Metric::MemoryClock, "Memory clock"}}) {
       const Reading reading = gpu.reading(metric);
-      if (reading.value || !gpu.absences.contains(Absence::None)) continue;
+      if (reading.value || !gpu.hasReadings()) continue;
       const QString sentence = name + (": " + phrases::absence(reading.absence));
       if (!explained_.contains({gpu.index, sentence})) sentences.append(sentence);
       explained_.insert({gpu.index, sentence});

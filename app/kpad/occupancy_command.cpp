@@ -1,6 +1,7 @@
 #include "app/kpad/commands.h"
 #include "app/kpad/terminal.h"
 #include "core/base/units.h"
+#include "core/hardware/device_choice.h"
 #include "core/hardware/toolchain.h"
 #include "core/jobs/await.h"
 #include "core/report/architecture_text.h"
@@ -84,8 +85,11 @@ Result<int> examineFile(const OccupancyOptions& options, const CommonOptions& co
   restorePath(compilation, options.source);
   if (compilation.problem) return tl::unexpected(*compilation.problem);
   if (!compilation.ok()) {
-    common.asJson ? printJson(json::compilation(compilation))
-                  : printDiagnostics(compilation.diagnostics);
+    if (common.asJson) {
+      printJson(json::compilation(compilation));
+    } else {
+      printDiagnostics(compilation.diagnostics);
+    }
     return exitCodeOf(compilation);
   }
   QList<LaunchOccupancy> launches = occupanciesOf(compilation, *device);

@@ -4,7 +4,7 @@
 #include "core/base/units.h"
 #include "core/jobs/await.h"
 #include "core/jobs/buffer_saving.h"
-#include "core/jobs/tool_client.h"
+#include "core/jobs/tool_job.h"
 #include "core/report/exports.h"
 #include "core/source/input_files.h"
 
@@ -46,7 +46,7 @@ Result<void> checkFollowUps(const RunOptions& options, const Program& program,
 Result<void> saveBuffers(const RunOptions& options, DeviceClient& devices, const RunResult& run) {
   if (options.saves.isEmpty() || run.variants.isEmpty()) return {};
   const VariantResult& variant = run.variants.last();
-  if (variant.verdict == Verdict::Fault || variant.verdict == Verdict::Timeout) {
+  if (!variant.ranToItsEnd()) {
     printLine(
         "kpad: nothing is saved, because variant " + variant.name + " did not run to its end.",
         stderr);
@@ -57,33 +57,35 @@ Result<void> saveBuffers(const RunOptions& options, DeviceClient& devices, const
     KERNELPAD_TRY(await<Result<double>>([&](const auto& done) {
       saveBuffer(devices, run, query, save.section('=', 1), Blocking::Allowed,
                  [done, &query](const Result<double>& share) {
-                   share && *share < 1
-                       ? showProgress("Saving " + query.buffer + ", " + units::percent(*share))
-                       : done(share);
+                   if (share && *share < 1) {
+                     showProgress("Saving " + query.buffer + ", " + units::percent(*share));
+                   } else {
+                     done(share);
+                   }
                  });
     }));
   }
   return {};
 }
 
-Result<void> handToTools(const RunOptions& options, RunResult& run) {
-  ToolClient client;
+Result<void> handToTools(const RunOptions& options, DeviceLease& lease, RunResult& run) {
+  ToolJob tools(lease);
   if (options.sanitize && run.device.simulated)
     printLine("kpad: compute-sanitizer needs a GPU. These are the simulator's own checks.", stderr);
-  for (VariantResult& variant : run.variants) {
-    if (!options.sanitize || run.device.simulated || variant.verdict == Verdict::Timeout) continue;
-    showProgress("Running " + variant.name + " under compute-sanitizer");
-    const auto findings = await<Result<QList<Fault>>>(
-        [&](const auto& done) { client.sanitize(run, variant.name, done); });
-    KERNELPAD_TRY(findings);
-    variant.takeSanitizerFindings(*findings);
+  QStringList names;
+  for (const VariantResult& variant : std::as_const(run.variants)) names.append(variant.name);
+  if (options.sanitize) {
+    KERNELPAD_TRY(await<Result<void>>([&](const auto& done) {
+      tools.sanitize(run, names, [&run, done](const RunResult& amended, const Result<void>& how) {
+        run = amended;
+        done(how);
+      });
+    }));
   }
-  if (options.profilePath.isEmpty() || run.variants.isEmpty()) return {};
-  showProgress("Profiling " + run.variants.last().name);
-  const auto report = await<Result<QByteArray>>(
-      [&](const auto& done) { client.profile(run, run.variants.last().name, true, done); });
-  KERNELPAD_TRY(report);
-  return writeFile(options.profilePath, *report, Blocking::Allowed);
+  if (options.profilePath.isEmpty() || names.isEmpty()) return {};
+  return await<Result<void>>([&](const auto& done) {
+    tools.profile(run, names.last(), true, options.profilePath, Blocking::Allowed, done);
+  });
 }
 
 Result<void> writeReports(const RunOptions& options, const RunReport& report) {

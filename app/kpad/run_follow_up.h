@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/kpad/commands.h"
+#include "core/jobs/device_lease.h"
 #include "core/report/run_report.h"
 #include "core/storage/stored_run.h"
 
@@ -17,7 +18,7 @@ Result<void> checkFollowUps(const RunOptions& options, const Program& program,
 /// Of the last variant that ran.
 Result<void> saveBuffers(const RunOptions& options, DeviceClient& devices, const RunResult& run);
 /// The sanitizer's findings become faults of the run's variants.
-Result<void> handToTools(const RunOptions& options, RunResult& run);
+Result<void> handToTools(const RunOptions& options, DeviceLease& lease, RunResult& run);
 Result<void> writeReports(const RunOptions& options, const RunReport& report);
 
 }  // namespace kernelpad::cli

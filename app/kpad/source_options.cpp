@@ -3,6 +3,7 @@
 #include <QFileInfo>
 
 #include "app/kpad/terminal.h"
+#include "core/hardware/device_choice.h"
 #include "core/hardware/sim_info.h"
 #include "core/jobs/await.h"
 #include "core/source/input_files.h"

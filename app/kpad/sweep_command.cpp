@@ -5,7 +5,7 @@
 #include "app/kpad/terminal.h"
 #include "core/base/units.h"
 #include "core/jobs/await.h"
-#include "core/jobs/sweep_client.h"
+#include "core/jobs/sweep_job.h"
 #include "core/report/exports.h"
 #include "core/report/json.h"
 #include "core/report/phrases.h"
@@ -17,7 +17,7 @@ namespace {
 volatile std::sig_atomic_t interrupted = 0;
 
 /// Ctrl+C stops it, and keeps what was measured.
-Sweep awaitSweep(SweepClient& client, const SweepRequest& request) {
+Sweep awaitSweep(SweepJob& client, const SweepRequest& request) {
   QTimer watch;
   watch.callOnTimeout([&] {
     if (interrupted != 0) client.stop();
@@ -26,7 +26,11 @@ Sweep awaitSweep(SweepClient& client, const SweepRequest& request) {
   const auto before = std::signal(SIGINT, [](int /*signal*/) { interrupted = 1; });
   auto sweep = await<Sweep>([&](const auto& done) {
     client.start(request, [done](const Sweep& soFar) {
-      soFar.busy() ? showProgress(phrases::progress(soFar)) : done(soFar);
+      if (soFar.busy()) {
+        showProgress(phrases::progress(soFar));
+      } else {
+        done(soFar);
+      }
     });
   });
   std::signal(SIGINT, before);
@@ -43,7 +47,7 @@ Result<Sweep> sweepFile(const SweepOptions& options, const QStringList& machines
   const Result<CompileRequest> source = makeRequest(options.source);
   KERNELPAD_TRY(source);
   KERNELPAD_TRY(checkOutputPaths(*source, {options.csvPath}));
-  SweepClient client;
+  SweepJob client;
   SweepDevices found(machines, options.devices.join(','));
   const Result<QList<DeviceInfo>> devices = found.awaitFirst();
   KERNELPAD_TRY(devices);
@@ -102,8 +106,11 @@ int sweepCommand(const SweepOptions& options, const CommonOptions& common) {
   } else {
     if (!sweep.points.isEmpty()) printPoints(sweep);
     for (const QString& loss : std::as_const(sweep.losses)) printLine("kpad: " + loss, stderr);
-    sweep.problem ? printProblem(*sweep.problem)
-                  : printLine(toned(phrases::conclusion(sweep), Tone::Strong));
+    if (sweep.problem) {
+      printProblem(*sweep.problem);
+    } else {
+      printLine(toned(phrases::conclusion(sweep), Tone::Strong));
+    }
   }
   return sweep.ok() ? 0 : static_cast<int>(sweep.cause());
 }

@@ -8,8 +8,11 @@
 #include <optional>
 #include <type_traits>
 
+#include "core/base/enum_names.h"
+
 /// Writes and reads the values that declare KERNELPAD_FIELDS, as maps keyed by member name.
-/// A key that is absent leaves its member at the default, so members can be added freely.
+/// Enumerators go by name too. A key that is absent leaves its member at the default, so members
+/// can be added and moved freely.
 namespace kernelpad::cbor {
 
 template <class T>
@@ -31,7 +34,7 @@ template <class T>
 QCborValue write(const T& value) {
   if constexpr (Record<T>) {
     QCborMap map;
-    auto name = fieldNames<T>().begin();
+    [[maybe_unused]] auto name = fieldNames<T>().begin();
     std::apply([&](const auto&... field) { (map.insert(*name++, write(field)), ...); },
                value.fields());
     return map;
@@ -41,7 +44,9 @@ QCborValue write(const T& value) {
     QCborArray array;
     for (const auto& item : value) array.append(write(item));
     return array;
-  } else if constexpr (std::is_enum_v<T> || (std::is_integral_v<T> && !std::is_same_v<T, bool>)) {
+  } else if constexpr (std::is_enum_v<T>) {
+    return enumName(value);
+  } else if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
     return static_cast<qint64>(value);
   } else {
     return value;
@@ -53,7 +58,7 @@ void readInto(const QCborValue& source, T& value) {
   if (source.isUndefined() || source.isNull()) return;
   if constexpr (Record<T>) {
     const QCborMap map = source.toMap();
-    auto name = fieldNames<T>().begin();
+    [[maybe_unused]] auto name = fieldNames<T>().begin();
     std::apply([&](auto&... field) { (readInto(map.value(*name++), field), ...); }, value.fields());
   } else if constexpr (Optional<T>) {
     value = typename T::value_type{};
@@ -62,7 +67,9 @@ void readInto(const QCborValue& source, T& value) {
     for (const auto& item : source.toArray()) readInto(item, value.emplace_back());
   } else if constexpr (std::is_same_v<T, bool>) {
     value = source.toBool();
-  } else if constexpr (std::is_enum_v<T> || std::is_integral_v<T>) {
+  } else if constexpr (std::is_enum_v<T>) {
+    value = enumNamed<T>(source.toString()).value_or(value);
+  } else if constexpr (std::is_integral_v<T>) {
     value = static_cast<T>(source.toInteger());
   } else if constexpr (std::is_same_v<T, double>) {
     value = source.toDouble();

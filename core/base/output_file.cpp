@@ -9,6 +9,8 @@
 
 #include <filesystem>
 
+#include "core/base/logging.h"
+
 namespace kernelpad {
 namespace {
 
@@ -91,6 +93,7 @@ void OutputFile::RemoveFile::operator()(const QByteArray* name) const {
 }
 
 Result<OutputFile> OutputFile::create(const QString& path, Blocking blocking) {
+  qCDebug(logging::files) << "writing" << path;
   ignoreWriteSignals();
   OutputFile file(path, blocking);
   struct stat status{};

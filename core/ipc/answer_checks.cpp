@@ -4,8 +4,6 @@
 
 #include "core/base/cbor.h"
 #include "core/ipc/worker_stream.h"
-#include "core/model/result.h"
-#include "core/model/sample.h"
 
 namespace kernelpad::protocol {
 namespace {
@@ -14,27 +12,11 @@ namespace {
 constexpr qint64 kMostOfAnything = qint64{1} << 52;
 constexpr qint64 kMostSharedBytes = 1 << 20;
 
-// An enumeration with no line here cannot be in an answer.
-constexpr auto lastOf(Absence /*type*/) { return Absence::Asleep; }
-constexpr auto lastOf(CacheState /*type*/) { return CacheState::Warm; }
-constexpr auto lastOf(Change /*type*/) { return Change::Slower; }
-constexpr auto lastOf(Fault::Kind /*type*/) { return Fault::Kind::Other; }
-constexpr auto lastOf(layout::Scalar /*type*/) { return layout::Scalar::BrainFloat; }
-constexpr auto lastOf(Problem::Cause /*type*/) { return Problem::Cause::Machine; }
-/// Only the client ends a run.
-constexpr auto lastOf(RunStage /*type*/) { return RunStage::Comparing; }
-constexpr auto lastOf(TimingMethod /*type*/) { return TimingMethod::Events; }
-constexpr auto lastOf(Verdict /*type*/) { return Verdict::Timeout; }
-constexpr auto lastOf(WarpAccess::Kind /*type*/) { return WarpAccess::Kind::Atomic; }
-constexpr auto lastOf(WarpAccess::Space /*type*/) { return WarpAccess::Space::Constant; }
-constexpr auto lastOf(WarpState /*type*/) { return WarpState::Exited; }
-constexpr auto lastOf(WorkerFailure::Kind /*type*/) { return WorkerFailure::Kind::Ended; }
-
 template <class T>
 bool hasFormOf(const QCborValue& source, const T& like) {
   if constexpr (cbor::Record<T>) {
     const QCborMap map = source.toMap();
-    auto name = cbor::fieldNames<T>().begin();
+    [[maybe_unused]] auto name = cbor::fieldNames<T>().begin();
     return std::apply(
         [&](const auto&... field) { return (hasFormOf(map.value(*name++), field) && ...); },
         like.fields());
@@ -47,7 +29,7 @@ bool hasFormOf(const QCborValue& source, const T& like) {
              return hasFormOf(each, item);
            });
   } else if constexpr (std::is_enum_v<T>) {
-    return source.toInteger(-1) >= 0 && source.toInteger() <= static_cast<qint64>(lastOf(like));
+    return enumNamed<T>(source.toString()).has_value();
   } else if constexpr (std::is_same_v<T, bool>) {
     return source.isBool();
   } else if constexpr (std::is_integral_v<T>) {
@@ -79,7 +61,15 @@ bool isElement(layout::Scalar scalar, qint64 scalarBytes) {
 // What each kind of value promises beyond its form.
 bool keepsPromises(const auto& /*value*/) { return true; }
 
-bool keepsPromises(const Problem& problem) { return problem.cause >= Problem::Cause::UserCode; }
+template <class Answer>
+bool keepsPromises(const requests::Reply<Answer>& reply) {
+  return reply.answer.has_value() != reply.problem.has_value();
+}
+
+bool keepsPromises(const WorkerFailure& failure) {
+  return failure.kind == WorkerFailure::Kind::NotStarted ||
+         failure.kind == WorkerFailure::Kind::Ended;
+}
 
 bool keepsPromises(const DeviceInfo& device) {
   return !device.id.isEmpty() && !device.simulated && isWithin(device.capability, 0, 9999) &&
@@ -120,7 +110,8 @@ bool keepsPromises(const BufferInfo& buffer) {
 }
 
 bool keepsPromises(const RunUpdate& update) {
-  return update.progress.value_or(0) >= 0 &&
+  // Only the client ends a run.
+  return RunResult{.stage = update.stage}.occupiesDevice() && update.progress.value_or(0) >= 0 &&
          (!update.result || update.result->name == update.variant);
 }
 
@@ -131,9 +122,9 @@ bool keepsPromises(const DriverOccupancy& occupancy) {
          isCount(occupancy.staticSharedBytes);
 }
 
-bool keepsPromises(const GpuSample& gpu) {
+bool keepsPromises(const MetricReading& reading) {
   // A history keeps them as floats, and a chart subtracts them.
-  return std::ranges::all_of(gpu.values, [](double value) { return std::abs(value) < 1e30; });
+  return std::abs(reading.value) < 1e30;
 }
 
 bool keepsPromises(const MachineSample& sample) {
@@ -204,7 +195,17 @@ std::optional<T> readSound(const QCborValue& body) {
   return allKeepPromises(value) ? std::optional(std::move(value)) : std::nullopt;
 }
 
-bool answersQuery(const BufferAnswer& answer, const BufferQuery& query) {
+// What each kind of answer or update owes its request.
+bool fits(const auto& /*request*/, const auto& /*answer*/) { return true; }
+
+bool fits(const requests::Run& request, const RunUpdate& update) {
+  const bool forAll = (update.stage == RunStage::Starting || update.stage == RunStage::Preparing) &&
+                      !update.result && !update.timing && !update.comparison;
+  return forAll || request.run.program.variantNames().contains(update.variant);
+}
+
+bool fits(const requests::ExamineBuffer& request, const BufferAnswer& answer) {
+  const BufferQuery& query = request.query;
   using enum BufferQuery::Form;
   if (query.form == Npy || query.form == Csv)
     return !answer.next || *answer.next > query.region.first;
@@ -222,47 +223,25 @@ bool answersQuery(const BufferAnswer& answer, const BufferQuery& query) {
          values % (cells * (query.form == Means ? 1 : 2)) == 0;
 }
 
+template <class Request>
+bool isSoundAnswerTo(const Request& request, const Message& answer) {
+  if (answer.kind == Kind::Update) {
+    const auto update = readSound<typename Request::Update>(answer.body);
+    return update && fits(request, *update);
+  }
+  if constexpr (requires { request.source; }) {
+    // Compiles never leave this machine, and a key waits for them.
+    return answer.kind == Kind::Reply;
+  } else {
+    const auto reply = readSound<requests::Reply<typename Request::Answer>>(answer.body);
+    return answer.kind == Kind::Reply && reply && (!reply->answer || fits(request, *reply->answer));
+  }
+}
+
 }  // namespace
 
-bool isSoundDriverSurvey(const Message& answer) {
-  return readSound<DriverSurvey>(answer.body).has_value();
-}
-
-bool isSoundCompilerSurvey(const Message& answer) {
-  return readSound<CompilerSurvey>(answer.body).has_value();
-}
-
-bool isSoundMonitorSurvey(const Message& answer) {
-  return readSound<MonitorSurvey>(answer.body).has_value();
-}
-
-bool isSoundSample(const Message& answer) {
-  return readSound<MachineSample>(answer.body).has_value();
-}
-
-bool isSoundDeviceAnswer(const Message& answer) {
-  return answer.kind == Kind::Update ? readSound<Ceilings>(answer.body).has_value()
-                                     : readSound<DeviceReply>(answer.body).has_value();
-}
-
-AnswerCheck checkOfRun(const Program& program) {
-  return [names = program.variantNames()](const Message& answer) {
-    if (answer.kind == Kind::Reply) return isSoundDeviceAnswer(answer);
-    const std::optional<RunUpdate> update = readSound<RunUpdate>(answer.body);
-    if (!update) return false;
-    const bool forAll = update->stage <= RunStage::Preparing && !update->result &&
-                        !update->timing && !update->comparison;
-    return forAll || names.contains(update->variant);
-  };
-}
-
-AnswerCheck checkOfInquiry(const Inquiry& inquiry) {
-  return [query = inquiry.buffer](const Message& answer) {
-    // The updates of a run that is repeated for it are not read.
-    if (answer.kind == Kind::Update) return true;
-    const std::optional<DeviceReply> reply = readSound<DeviceReply>(answer.body);
-    return reply && (!query || !reply->buffer || answersQuery(*reply->buffer, *query));
-  };
+bool isSoundAnswer(const requests::Any& request, const Message& answer) {
+  return std::visit([&](const auto& typed) { return isSoundAnswerTo(typed, answer); }, request);
 }
 
 bool isSoundEnding(const QCborValue& body) { return readSound<WorkerEnding>(body).has_value(); }

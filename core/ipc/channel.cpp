@@ -4,14 +4,14 @@ namespace kernelpad {
 
 Channel::Channel() { streams_.exitWhenClosed(); }
 
-std::optional<protocol::Message> Channel::receive() {
+std::optional<requests::Any> Channel::receive() {
   for (;;) {
     const auto message = reader_.next();
     if (!message) return std::nullopt;
     if (*message && (*message)->kind == protocol::Kind::Yield) continue;
     if (*message) {
       number_ = (*message)->number;
-      return *message;
+      return requests::read((*message)->body);
     }
     const QByteArray bytes = streams_.read();
     if (bytes.isEmpty()) return std::nullopt;

@@ -1,7 +1,5 @@
 #include "core/ipc/compile_client.h"
 
-#include "core/base/cbor.h"
-
 namespace kernelpad {
 namespace {
 
@@ -27,51 +25,57 @@ Problem problemOf(const WorkerFailure& failure, std::chrono::milliseconds timeLi
 
 }  // namespace
 
-Problem whyNoProgram(const Compilation& compilation) {
-  const auto error = std::ranges::find(compilation.diagnostics, Diagnostic::Severity::Error,
-                                       &Diagnostic::severity);
-  if (error != compilation.diagnostics.end())
-    return {Problem::Cause::UserCode,
-            error->line ? QString("Line %1: %2").arg(QString::number(*error->line), error->message)
-                        : error->message};
-  const Problem bare{Problem::Cause::UserCode, "The file has no //> lines that say what to run.",
-                     "Running it proposes some."};
-  return compilation.problem.value_or(compilation.whyNotRunnable.value_or(bare));
-}
-
-Result<QString> standaloneOf(const Compilation& compilation) {
-  if (compilation.standalone.isEmpty()) return tl::unexpected(whyNoProgram(compilation));
-  return compilation.standalone;
-}
-
 CompileClient::CompileClient(std::chrono::milliseconds timeLimit) : timeLimit_(timeLimit) {}
+
+template <class Request>
+void CompileClient::ask(const Request& request,
+                        std::function<void(const Result<typename Request::Answer>&)> done,
+                        const QString& machine) {
+  worker_.moveTo(machine);
+  worker_.call(request, {timeLimit_, kSupersededCompileGrace},
+               [this, done = std::move(done)](const Outcome<typename Request::Answer>& outcome) {
+                 lostItsWorker_ = !outcome && outcome.error().kind == WorkerFailure::Kind::Ended;
+                 if (outcome && outcome->answer) {
+                   done(*outcome->answer);
+                 } else {
+                   done(tl::unexpected(outcome ? outcome->problem.value_or(Problem())
+                                               : problemOf(outcome.error(), timeLimit_)));
+                 }
+               });
+}
 
 void CompileClient::survey(std::function<void(const Result<CompilerSurvey>&)> done,
                            const QString& machine) {
-  worker_.moveTo(machine);
-  worker_.call(
-      {protocol::Kind::Survey,
-       {},
-       timeLimit_,
-       timeLimit_,
-       protocol::isSoundCompilerSurvey,
-       [this, done = std::move(done)](const WorkerCall::Answer& answer) {
-         done(
-             answer.map(cbor::read<CompilerSurvey>).map_error([this](const WorkerFailure& failure) {
-               return problemOf(failure, timeLimit_);
-             }));
-       }});
+  ask(requests::SurveyCompilers(), std::move(done), machine);
 }
 
 void CompileClient::compile(const CompileRequest& request,
                             std::function<void(const Compilation&)> done) {
-  worker_.moveTo({});
-  worker_.call({protocol::Kind::Compile, cbor::write(request), timeLimit_, kSupersededCompileGrace,
-                nullptr, [this, done = std::move(done)](const WorkerCall::Answer& answer) {
-                  lostItsWorker_ = !answer && answer.error().kind == WorkerFailure::Kind::Ended;
-                  done(answer ? cbor::read<Compilation>(*answer)
-                              : Compilation{problemOf(answer.error(), timeLimit_)});
-                }});
+  ask(requests::Compile{request}, [done = std::move(done)](const Result<Compilation>& answer) {
+    done(answer ? *answer : Compilation{answer.error()});
+  });
+}
+
+void CompileClient::admit(const CompileRequest& source, const QList<QStringList>& combinations,
+                          std::function<void(const Result<QList<bool>>&)> done) {
+  ask(requests::AdmitCombinations{source, combinations}, std::move(done));
+}
+
+void CompileClient::exportProgram(const CompileRequest& source,
+                                  std::function<void(const ExportedProgram&)> done) {
+  ask(requests::ExportProgram{source},
+      [done = std::move(done)](const Result<ExportedProgram>& answer) {
+        done(answer ? *answer : ExportedProgram{{answer.error()}});
+      });
+}
+
+void CompileClient::disassemble(const Compilation& compilation, bool withLines,
+                                std::function<void(const Result<QByteArray>&)> done) {
+  if (compilation.cubin.isEmpty()) {
+    done(usageProblem(compilation.target + " gives only PTX.", "Choose an sm_ target."));
+  } else {
+    ask(requests::Disassemble{compilation.cubin, compilation.target, withLines}, std::move(done));
+  }
 }
 
 }  // namespace kernelpad

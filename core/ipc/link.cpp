@@ -1,5 +1,6 @@
 #include "core/ipc/link.h"
 
+#include "core/base/logging.h"
 #include "core/ipc/remote_stream.h"
 
 namespace kernelpad {
@@ -60,6 +61,7 @@ WorkerStream* Link::startWorker(const QString& name, const WorkerLaunch& launch,
 
 void Link::open() {
   if (launcher_ != nullptr) return;
+  qCDebug(logging::link) << "connecting to" << machine_.name;
   launcher_ = new Launcher(machine_, this);
   reader_ = {};
   outbox_.emplace();
@@ -70,6 +72,7 @@ void Link::open() {
   connect(launcher_, &Launcher::failed, this, &Link::end);
   connect(launcher_, &Launcher::greeted, this, [this] {
     state_ = State::Connected;
+    qCDebug(logging::link) << describe();
     silentBeats_ = 0;
     startLimit_.stop();
     heart_.start();
@@ -91,6 +94,7 @@ void Link::end(const std::optional<Problem>& problem) {
   startLimit_.stop();
   state_ = problem ? State::Failed : State::Idle;
   problem_ = problem;
+  qCDebug(logging::link) << describe();
   for (const auto& [number, stream] : std::exchange(streams_, {}))
     stream->strand(problem.value_or(notConnected(machine_.name)));
   echoes_.clear();

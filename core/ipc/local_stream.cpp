@@ -3,6 +3,7 @@
 #include <QCoreApplication>
 
 #include "core/base/files.h"
+#include "core/base/logging.h"
 
 namespace kernelpad {
 
@@ -24,8 +25,11 @@ LocalStream::LocalStream(const WorkerLaunch& launch, QObject* parent, const QStr
 
   connect(&process_, &QProcess::readyReadStandardOutput, this,
           [this] { emit received(process_.readAllStandardOutput()); });
-  connect(&process_, &QProcess::readyReadStandardError, this,
-          [this] { lastWords_ = (lastWords_ + process_.readAllStandardError()).right(1024); });
+  connect(&process_, &QProcess::readyReadStandardError, this, [this, role = launch.role] {
+    const QByteArray words = process_.readAllStandardError();
+    qCDebug(logging::worker).noquote() << role << "says:" << words.trimmed();
+    lastWords_ = (lastWords_ + words).right(1024);
+  });
   connect(&process_, &QProcess::finished, this, &LocalStream::onFinished);
   // Queued, because start() may report it before anything listens.
   connect(
@@ -58,7 +62,11 @@ void LocalStream::whenCaughtUp(const std::function<void()>& done) {
 void LocalStream::discard() {
   blockSignals(true);
   // A process with a GPU context takes a tenth of a second to end, which nobody should wait for.
-  process_.state() == QProcess::NotRunning ? deleteLater() : process_.kill();
+  if (process_.state() == QProcess::NotRunning) {
+    deleteLater();
+  } else {
+    process_.kill();
+  }
 }
 
 void LocalStream::onFinished() {

@@ -5,6 +5,7 @@
 #include <QFileInfo>
 #include <QtEndian>
 
+#include "core/base/enum_names.h"
 #include "core/base/version.h"
 
 namespace kernelpad::protocol {
@@ -17,9 +18,8 @@ constexpr qsizetype kLengthBytes = 4;
 QByteArray greeting() { return QByteArray(kGreetingStart) + kVersion + '\n'; }
 
 QByteArray frame(const Message& message) {
-  const QByteArray body = QCborArray{message.number, static_cast<int>(message.kind), message.body}
-                              .toCborValue()
-                              .toCbor();
+  const QByteArray body =
+      QCborArray{message.number, enumName(message.kind), message.body}.toCborValue().toCbor();
   QByteArray length(kLengthBytes, '\0');
   qToBigEndian(static_cast<quint32>(body.size()), length.data());
   return length + body + '\n';
@@ -46,11 +46,9 @@ tl::expected<std::optional<Message>, QString> Reader::next() {
       QCborValue::fromCbor(pending_.mid(kLengthBytes, length), &error).toArray();
   const bool ended = pending_.at(kLengthBytes + length) == '\n';
   pending_.remove(0, kLengthBytes + length + 1);
-  const qint64 kind = parts.at(1).toInteger(-1);
-  if (!ended || error.error != QCborError::NoError || kind < 0 ||
-      kind > static_cast<int>(Kind::Reply))
-    return tl::unexpected(malformed);
-  return Message{parts.at(0).toInteger(), static_cast<Kind>(kind), parts.at(2)};
+  const std::optional<Kind> kind = enumNamed<Kind>(parts.at(1).toString());
+  if (!ended || error.error != QCborError::NoError || !kind) return tl::unexpected(malformed);
+  return Message{parts.at(0).toInteger(), *kind, parts.at(2)};
 }
 
 }  // namespace kernelpad::protocol

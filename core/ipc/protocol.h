@@ -4,12 +4,7 @@
 
 #include <optional>
 
-#include "core/base/problem.h"
-#include "core/hardware/ceilings.h"
-#include "core/hardware/occupancy.h"
-#include "core/model/buffer_query.h"
-#include "core/model/request.h"
-#include "core/model/warp_trace.h"
+#include "core/base/fields.h"
 
 /// What `kpad worker` speaks on its standard input and output. The worker first writes its greeting
 /// line. After that each message is a 4-byte big-endian length, that many bytes of CBOR, and a
@@ -24,19 +19,8 @@ constexpr const char* kGreetingStart = "kernelpad worker ";
 constexpr qint64 kMaxMessageBytes = qint64{256} << 20;
 
 enum class Kind {
-  /// Requests. Each is answered by any number of updates and then one reply, under its number.
-  Survey,
-  Compile,
-  Open,
-  Run,
-  Occupancy,
-  Measure,
-  Sample,
-  /// Questions about a buffer. They differ only in which earlier one each replaces.
-  View,
-  Probe,
-  Save,
-  Trace,
+  /// One of requests.h. It is answered by any number of updates and one reply, under its number.
+  Request,
   /// A newer request waits, so the running one may end early. It gets no answer.
   Yield,
   /// Between a client and a `machine` worker, which runs other workers for it. The number is that
@@ -90,38 +74,5 @@ struct FilePiece {
 
 /// The relative path at which a remote worker finds its copy of a local file.
 QString sharedName(const QString& path);
-
-struct MeasureRequest {
-  QString deviceId;
-  QString deviceName;
-  /// Of resources/device/ceilings.cu.
-  QByteArray image;
-
-  KERNELPAD_FIELDS(deviceId, deviceName, image)
-};
-
-/// About a buffer or a warp of a run.
-struct Inquiry {
-  /// A worker that no longer holds it runs it again.
-  RunRequest run;
-  std::optional<BufferQuery> buffer;
-  std::optional<TraceQuery> trace;
-
-  KERNELPAD_FIELDS(run, buffer, trace)
-};
-
-/// A device worker's reply to all but Survey.
-struct DeviceReply {
-  std::optional<Problem> problem;
-  /// False if a fault has cost this process the GPU.
-  bool usable = true;
-
-  std::optional<DriverOccupancy> occupancy;
-  std::optional<Ceilings> ceilings;
-  std::optional<BufferAnswer> buffer;
-  std::optional<WarpTrace> trace;
-
-  KERNELPAD_FIELDS(problem, usable, occupancy, ceilings, buffer, trace)
-};
 
 }  // namespace kernelpad::protocol

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/ipc/protocol.h"
+#include "core/model/device_info.h"
+#include "core/model/request.h"
 
 namespace kernelpad {
 

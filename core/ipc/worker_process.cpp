@@ -1,5 +1,7 @@
 #include "core/ipc/worker_process.h"
 
+#include "core/base/logging.h"
+#include "core/ipc/answer_checks.h"
 #include "core/ipc/link.h"
 #include "core/ipc/local_stream.h"
 
@@ -22,16 +24,17 @@ void WorkerProcess::moveTo(const QString& machine) {
   if (std::exchange(machine_, machine) != machine) stop();
 }
 
-void WorkerProcess::call(WorkerCall call) {
-  std::erase_if(waiting_, [&](const WorkerCall& older) { return older.kind == call.kind; });
-  if (running_ && running_->kind == call.kind && running_->onAnswer) {
+void WorkerProcess::enqueue(Call call) {
+  std::erase_if(waiting_, [&](const Call& older) { return call.replaces(older); });
+  if (running_ && call.replaces(*running_) && running_->onAnswer) {
     running_->onAnswer = nullptr;
     running_->onUpdate = nullptr;
     stream_->write(protocol::frame({number_, protocol::Kind::Yield}));
-    running_->timeLimit =
-        std::max(running_->grace - std::chrono::milliseconds(sinceSent_.elapsed()), kTimeToYield);
+    CallOptions& options = running_->options;
+    options.timeLimit =
+        std::max(options.grace - std::chrono::milliseconds(sinceSent_.elapsed()), kTimeToYield);
     if (deadline_.isActive())
-      deadline_.start(std::min(running_->timeLimit, deadline_.remainingTimeAsDuration()));
+      deadline_.start(std::min(options.timeLimit, deadline_.remainingTimeAsDuration()));
   }
   waiting_.push_back(std::move(call));
   sendNext();
@@ -54,8 +57,7 @@ void WorkerProcess::close(std::chrono::milliseconds timeLimit, std::function<voi
     return;
   }
   // As a call that is never sent, it is answered when the process ends.
-  running_ = WorkerCall{
-      .onAnswer = [done = std::move(done)](const WorkerCall::Answer& /*answer*/) { done(); }};
+  running_ = Call{.onAnswer = [done = std::move(done)](const Body& /*body*/) { done(); }};
   deadline_.start(timeLimit);
   stream_->endInput();
 }
@@ -65,6 +67,7 @@ void WorkerProcess::retire() {
 }
 
 void WorkerProcess::startProcess() {
+  qCDebug(logging::worker) << "starting" << launch_.role << launch_.wrapper << machine_;
   stream_ = machine_.isEmpty() ? new LocalStream(launch_, this)
                                : Link::startWorker(machine_, launch_, this);
   greeting_.emplace();
@@ -81,11 +84,13 @@ void WorkerProcess::sendNext() {
   if (stream_ == nullptr) startProcess();
   running_ = std::move(waiting_.front());
   waiting_.pop_front();
-  stream_->share(running_->files);
-  stream_->write(protocol::frame({++number_, running_->kind, running_->body}));
+  stream_->share(running_->options.files);
+  stream_->write(
+      protocol::frame({++number_, protocol::Kind::Request, requests::write(running_->request)}));
   sinceSent_.start();
   stream_->whenDelivered([this, sent = number_] {
-    if (running_ && number_ == sent && !deadline_.isActive()) deadline_.start(running_->timeLimit);
+    if (running_ && number_ == sent && !deadline_.isActive())
+      deadline_.start(running_->options.timeLimit);
   });
 }
 
@@ -124,8 +129,7 @@ void WorkerProcess::read(QByteArray bytes) {
     if (!next || !*next) return;
     const protocol::Message& message = **next;
     if (!running_ || message.number != number_) continue;
-    if (message.kind < protocol::Kind::Update ||
-        (running_->isSound && !running_->isSound(message))) {
+    if (!protocol::isSoundAnswer(running_->request, message)) {
       fail({WorkerFailure::Kind::Malformed, "an answer is malformed"});
     } else if (message.kind == protocol::Kind::Reply) {
       answer(message.body);
@@ -136,14 +140,18 @@ void WorkerProcess::read(QByteArray bytes) {
 }
 
 void WorkerProcess::fail(const WorkerFailure& failure) {
+  qCDebug(logging::worker) << "lost" << launch_.role << failure.reason;
   retire();
   if (running_) answer(tl::unexpected(failure));
 }
 
-void WorkerProcess::answer(const WorkerCall::Answer& answer) {
+void WorkerProcess::answer(const Body& body) {
   deadline_.stop();
-  const WorkerCall answered = *std::exchange(running_, std::nullopt);
-  if (answered.onAnswer) answered.onAnswer(answer);
+  const Call answered = *std::exchange(running_, std::nullopt);
+  if (body)
+    qCDebug(logging::worker) << requests::nameOf(answered.request) << "took" << sinceSent_.elapsed()
+                             << "ms";
+  if (answered.onAnswer) answered.onAnswer(body);
   sendNext();
 }
 

@@ -6,31 +6,31 @@
 #include <chrono>
 #include <deque>
 
-#include "core/ipc/answer_checks.h"
+#include "core/base/cbor.h"
+#include "core/ipc/protocol.h"
+#include "core/ipc/requests.h"
 #include "core/ipc/worker_stream.h"
 
 namespace kernelpad {
 
-struct WorkerCall {
-  using Answer = tl::expected<QCborValue, WorkerFailure>;
+/// A worker's reply, or why there is none.
+template <class Answer>
+using Outcome = tl::expected<requests::Reply<Answer>, WorkerFailure>;
 
-  protocol::Kind kind = protocol::Kind::Survey;
-  QCborValue body;
+struct CallOptions {
   /// From when the request has reached the worker's machine.
   std::chrono::milliseconds timeLimit{};
-  /// How long it may go on once a newer call of its kind waits, before the process is ended for it.
-  std::chrono::milliseconds grace{};
-  /// Null for a request that never leaves this machine.
-  protocol::AnswerCheck isSound;
-  std::function<void(const Answer&)> onAnswer;
-  std::function<void(const QCborValue&)> onUpdate;
+  /// How long it may go on once a newer call waits to replace it, before the process is ended.
+  std::chrono::milliseconds grace = timeLimit;
   /// The local files that the worker will read.
   QStringList files;
+  /// Keeps calls of one request from replacing each other, if theirs differ.
+  int queue = 0;
 };
 
 /// A client's end of one worker, which it starts when there is work and replaces when it is lost.
-/// Calls run in order. A newer call replaces an older one of its kind, which is then never
-/// answered.
+/// Calls run in order. A newer call replaces an older one of the same request, which is then
+/// never answered.
 class WorkerProcess : public QObject {
  public:
   /// `machine` names a Link, or is empty for this machine.
@@ -40,7 +40,20 @@ class WorkerProcess : public QObject {
   /// Stops, unless that is its machine already.
   void moveTo(const QString& machine);
 
-  void call(WorkerCall call);
+  /// Either function may be null.
+  template <class Request>
+  void call(const Request& request, const CallOptions& options,
+            std::function<void(const Outcome<typename Request::Answer>&)> onAnswer,
+            std::function<void(const typename Request::Update&)> onUpdate = {}) {
+    enqueue({request, options,
+             [onAnswer = std::move(onAnswer)](const Body& body) {
+               if (onAnswer)
+                 onAnswer(body.map(cbor::read<requests::Reply<typename Request::Answer>>));
+             },
+             [onUpdate = std::move(onUpdate)](const QCborValue& body) {
+               if (onUpdate) onUpdate(cbor::read<typename Request::Update>(body));
+             }});
+  }
   /// Gives the running call this long from now.
   void extend(std::chrono::milliseconds timeLimit);
   /// Ends the process, and drops every call unanswered.
@@ -58,6 +71,21 @@ class WorkerProcess : public QObject {
   const QByteArrayList& outputs() const { return outputs_; }
 
  private:
+  using Body = tl::expected<QCborValue, WorkerFailure>;
+
+  struct Call {
+    requests::Any request;
+    CallOptions options;
+    /// Both are null once it has been replaced.
+    std::function<void(const Body&)> onAnswer;
+    std::function<void(const QCborValue&)> onUpdate;
+
+    bool replaces(const Call& older) const {
+      return request.index() == older.request.index() && options.queue == older.options.queue;
+    }
+  };
+
+  void enqueue(Call call);
   void startProcess();
   void sendNext();
   void onDeadline();
@@ -65,7 +93,7 @@ class WorkerProcess : public QObject {
   bool passGreeting(QByteArray& bytes);
   void read(QByteArray bytes);
   void fail(const WorkerFailure& failure);
-  void answer(const WorkerCall::Answer& answer);
+  void answer(const Body& body);
 
   WorkerLaunch launch_;
   QString machine_;
@@ -76,8 +104,8 @@ class WorkerProcess : public QObject {
   protocol::Reader reader_;
   QByteArrayList outputs_;
 
-  std::optional<WorkerCall> running_;
-  std::deque<WorkerCall> waiting_;
+  std::optional<Call> running_;
+  std::deque<Call> waiting_;
   qint64 number_ = 0;
   QTimer deadline_;
   QElapsedTimer sinceSent_;

@@ -3,7 +3,7 @@
 #include <QEventLoop>
 
 #include "core/ipc/compile_client.h"
-#include "core/jobs/ceilings_client.h"
+#include "core/jobs/ceilings_job.h"
 #include "core/jobs/device_client.h"
 
 /// The clients' calls for code that has nothing else to do meanwhile. The window never waits.
@@ -45,7 +45,7 @@ inline Result<DriverOccupancy> awaitOccupancy(DeviceClient& client, const Device
       [&](const auto& done) { client.askOccupancy(gpu, question, done); });
 }
 
-inline Result<Ceilings> awaitCeilings(CeilingsClient& client, const DeviceInfo& gpu) {
+inline Result<Ceilings> awaitCeilings(CeilingsJob& client, const DeviceInfo& gpu) {
   return await<Result<Ceilings>>([&](const auto& done) {
     client.measure(gpu, [done, &client](const Result<Ceilings>& figures) {
       if (!client.busy()) done(figures);

@@ -14,7 +14,7 @@ struct BufferSaving : std::enable_shared_from_this<BufferSaving> {
 
   void askForPiece() {
     client->examine(
-        protocol::Kind::Save, run, query,
+        BufferPurpose::Save, run, query,
         [self = shared_from_this()](const Result<BufferAnswer>& piece) { self->take(piece); });
   }
 

@@ -2,8 +2,7 @@
 
 #include <QRandomGenerator>
 
-#include "core/base/cbor.h"
-#include "core/hardware/sim_info.h"
+#include "core/base/logging.h"
 #include "core/ipc/link.h"
 #include "core/ipc/shared_files.h"
 #include "core/jobs/second_pass_client.h"
@@ -53,20 +52,36 @@ void DeviceClient::survey(const QString& machine, bool withCupti,
                           std::function<void(const DriverSurvey&)> done) {
   Link::wake(machine);
   worker_.moveTo(machine);
-  worker_.call({protocol::Kind::Survey, withCupti, kStartLimit, kStartLimit,
-                protocol::isSoundDriverSurvey,
-                [this, machine, done = std::move(done)](const WorkerCall::Answer& answer) {
-                  idle_.start();
-                  DriverSurvey found = answer ? cbor::read<DriverSurvey>(*answer)
-                                              : DriverSurvey{.problem = lostWorker(answer.error())};
-                  found.machine = machine;
-                  // A driver that crashes or hangs still leaves the simulator.
-                  found.unreachable = !answer && !machine.isEmpty() &&
-                                      answer.error().kind != WorkerFailure::Kind::Ended &&
-                                      answer.error().kind != WorkerFailure::Kind::TimedOut;
-                  for (DeviceInfo& gpu : found.gpus) gpu.machine = machine;
-                  done(found);
-                }});
+  const auto take = [this, machine, done = std::move(done)](const Outcome<DriverSurvey>& outcome) {
+    idle_.start();
+    DriverSurvey found = outcome
+                             ? outcome->answer.value_or(DriverSurvey{.problem = outcome->problem})
+                             : DriverSurvey{.problem = lostWorker(outcome.error())};
+    found.machine = machine;
+    // A driver that crashes or hangs still leaves the simulator.
+    found.unreachable = !outcome && !machine.isEmpty() &&
+                        outcome.error().kind != WorkerFailure::Kind::Ended &&
+                        outcome.error().kind != WorkerFailure::Kind::TimedOut;
+    for (DeviceInfo& gpu : found.gpus) gpu.machine = machine;
+    done(found);
+  };
+  worker_.call(requests::SurveyDriver{withCupti}, {kStartLimit}, take);
+}
+
+template <class Request>
+void DeviceClient::ask(const Request& request, const CallOptions& options,
+                       std::function<void(const Result<typename Request::Answer>&)> done,
+                       std::function<void(const typename Request::Update&)> onUpdate) {
+  const auto take = [this,
+                     done = std::move(done)](const Outcome<typename Request::Answer>& outcome) {
+    if (outcome && !outcome->usable) worker_.retire();
+    if (outcome && outcome->answer) {
+      done(*outcome->answer);
+    } else {
+      done(tl::unexpected(outcome ? *outcome->problem : lostWorker(outcome.error())));
+    }
+  };
+  worker_.call(request, options, take, std::move(onUpdate));
 }
 
 void DeviceClient::useDevice(const DeviceInfo& device) {
@@ -80,18 +95,16 @@ void DeviceClient::useDevice(const DeviceInfo& device) {
 void DeviceClient::open(const DeviceInfo& device) {
   if (running()) return;
   useDevice(device);
-  if (!worker_.busy()) worker_.call({protocol::Kind::Open, device.id, kStartLimit, kStartLimit});
+  if (!worker_.busy()) worker_.call(requests::OpenDevice{device.id}, {kStartLimit}, nullptr);
 }
 
 void DeviceClient::open(const DeviceInfo& device, std::function<void(const Result<void>&)> done) {
   Link::wake(device.machine);
   useDevice(device);
-  worker_.call({protocol::Kind::Open, device.id, kStartLimit, kStartLimit,
-                protocol::isSoundDeviceAnswer,
-                [this, done = std::move(done)](const WorkerCall::Answer& answer) {
-                  const std::optional<Problem> problem = replyIn(answer).problem;
-                  done(problem ? tl::unexpected(*problem) : Result<void>());
-                }});
+  ask(requests::OpenDevice{device.id}, {kStartLimit},
+      [done = std::move(done)](const Result<requests::Nothing>& opened) {
+        done(opened ? Result<void>() : tl::unexpected(opened.error()));
+      });
 }
 
 void DeviceClient::run(const DeviceInfo& device, RunRequest request, Listener listener) {
@@ -125,86 +138,60 @@ void DeviceClient::stop() {
   if (running()) finish(RunStage::Stopped);
 }
 
-protocol::DeviceReply DeviceClient::replyIn(const WorkerCall::Answer& answer) {
-  if (!answer) return {lostWorker(answer.error())};
-  const auto reply = cbor::read<protocol::DeviceReply>(*answer);
-  if (!reply.usable) worker_.retire();
-  return reply;
-}
-
 void DeviceClient::askOccupancy(const DeviceInfo& gpu, const OccupancyQuestion& question,
                                 std::function<void(const Result<DriverOccupancy>&)> done) {
   useDevice(gpu);
-  worker_.call({protocol::Kind::Occupancy, cbor::write(question), kStartLimit, kStartLimit,
-                protocol::isSoundDeviceAnswer,
-                [this, done = std::move(done)](const WorkerCall::Answer& answer) {
-                  const protocol::DeviceReply reply = replyIn(answer);
-                  done(reply.occupancy ? Result<DriverOccupancy>(*reply.occupancy)
-                                       : tl::unexpected(reply.problem.value_or(Problem())));
-                }});
+  ask(requests::AskOccupancy{question}, {kStartLimit}, std::move(done));
 }
 
-void DeviceClient::inquire(protocol::Kind kind, const DeviceInfo& device, protocol::Inquiry inquiry,
-                           const std::function<void(const protocol::DeviceReply&)>& done) {
+CallOptions DeviceClient::prepareQuestion(const DeviceInfo& device, RunRequest& run) {
   Link::wake(device.machine);
-  const QStringList files = shareFiles(inquiry.run, device);
   useDevice(device);
   // It may take a new worker, and a variant and its reference twice each.
-  const auto limit =
-      kStartLimit + std::chrono::seconds(qRound64(4 * inquiry.run.settings.timeLimitSeconds));
-  worker_.call({kind, cbor::write(inquiry), limit,
-                kind == protocol::Kind::Trace ? kSupersededRunGrace : limit,
-                protocol::checkOfInquiry(inquiry),
-                [this, done](const WorkerCall::Answer& answer) { done(replyIn(answer)); }, nullptr,
-                files});
+  return {
+      .timeLimit = kStartLimit + std::chrono::seconds(qRound64(4 * run.settings.timeLimitSeconds)),
+      .files = shareFiles(run, device)};
 }
 
-void DeviceClient::examine(protocol::Kind kind, const RunResult& run, const BufferQuery& query,
+void DeviceClient::examine(BufferPurpose purpose, const RunResult& run, const BufferQuery& query,
                            const std::function<void(const Result<BufferAnswer>&)>& done) {
-  inquire(kind, run.device, {run.request, query}, [done](const protocol::DeviceReply& reply) {
-    done(reply.buffer ? Result<BufferAnswer>(*reply.buffer)
-                      : tl::unexpected(reply.problem.value_or(Problem())));
-  });
+  requests::ExamineBuffer request{run.request, query};
+  CallOptions options = prepareQuestion(run.device, request.run);
+  options.queue = static_cast<int>(purpose);
+  ask(request, options, done);
 }
 
 void DeviceClient::trace(const RunResult& run, const TraceQuery& query,
                          const std::function<void(const Result<WarpTrace>&)>& done) {
-  inquire(protocol::Kind::Trace, run.device, {run.request, std::nullopt, query},
-          [done](protocol::DeviceReply reply) {
-            for (qsizetype at = 1; reply.trace && at < reply.trace->steps.size(); ++at) {
-              QList<WarpStep>& steps = reply.trace->steps;
-              if (steps[at].shared.isEmpty())
-                std::tie(steps[at].shared, steps[at].sharedWritten) =
-                    std::tie(steps[at - 1].shared, steps[at - 1].sharedWritten);
-            }
-            done(reply.trace ? Result<WarpTrace>(*reply.trace)
-                             : tl::unexpected(reply.problem.value_or(Problem())));
-          });
+  requests::TraceWarp request{run.request, query};
+  CallOptions options = prepareQuestion(run.device, request.run);
+  options.grace = kSupersededRunGrace;
+  ask(request, options, [done](Result<WarpTrace> trace) {
+    // A step that leaves shared memory as it was is sent without it.
+    for (qsizetype at = 1; trace && at < trace->steps.size(); ++at) {
+      QList<WarpStep>& steps = trace->steps;
+      if (steps[at].shared.isEmpty())
+        std::tie(steps[at].shared, steps[at].sharedWritten) =
+            std::tie(steps[at - 1].shared, steps[at - 1].sharedWritten);
+    }
+    done(trace);
+  });
 }
 
 void DeviceClient::measure(const DeviceInfo& gpu, const QByteArray& image,
                            const std::function<void(const Result<Ceilings>&)>& listener) {
   Link::wake(gpu.machine);
   useDevice(gpu);
-  worker_.call({protocol::Kind::Measure,
-                cbor::write(protocol::MeasureRequest{gpu.id, gpu.name, image}), kStartLimit,
-                kStartLimit, protocol::isSoundDeviceAnswer,
-                [this, listener](const WorkerCall::Answer& answer) {
-                  const protocol::DeviceReply reply = replyIn(answer);
-                  listener(reply.ceilings ? Result<Ceilings>(*reply.ceilings)
-                                          : tl::unexpected(reply.problem.value_or(Problem())));
-                },
-                [listener](const QCborValue& body) { listener(cbor::read<Ceilings>(body)); }});
+  ask(requests::MeasureCeilings{gpu.id, gpu.name, image}, {kStartLimit}, listener, listener);
 }
 
 void DeviceClient::send() {
   result_.apply({RunStage::Starting});
-  RunRequest sent = request_;
-  const QStringList files = shareFiles(sent, result_.device);
-  worker_.call({protocol::Kind::Run, cbor::write(sent), kStartLimit, kSupersededRunGrace,
-                protocol::checkOfRun(sent.program),
-                [this](const WorkerCall::Answer& answer) { onAnswer(answer); },
-                [this](const QCborValue& body) { onUpdate(cbor::read<RunUpdate>(body)); }, files});
+  requests::Run sent{request_};
+  const QStringList files = shareFiles(sent.run, result_.device);
+  worker_.call(sent, {kStartLimit, kSupersededRunGrace, files},
+               std::bind_front(&DeviceClient::onAnswer, this),
+               std::bind_front(&DeviceClient::onUpdate, this));
 }
 
 std::chrono::milliseconds DeviceClient::limitFor(RunStage stage) const {
@@ -216,6 +203,7 @@ std::chrono::milliseconds DeviceClient::limitFor(RunStage stage) const {
 }
 
 void DeviceClient::onUpdate(const RunUpdate& update) {
+  if (!update.progress) qCDebug(logging::job) << enumName(update.stage) << update.variant;
   // Filling and checking may take any time, for as long as they get on.
   if (!update.progress || isOwnWork(update.stage)) worker_.extend(limitFor(update.stage));
   if (update.stage == RunStage::Timing && request_.depth == RunDepth::Settled)
@@ -252,11 +240,10 @@ void DeviceClient::blame(const WorkerFailure& failure) {
   }
 }
 
-void DeviceClient::onAnswer(const WorkerCall::Answer& answer) {
-  const auto reply = cbor::read<protocol::DeviceReply>(answer.value_or(QCborValue()));
-  result_.problem = reply.problem;
-  if (!answer) blame(answer.error());
-  const bool lost = !answer || !reply.usable;
+void DeviceClient::onAnswer(const Outcome<requests::Nothing>& outcome) {
+  result_.problem = outcome ? outcome->problem : std::nullopt;
+  if (!outcome) blame(outcome.error());
+  const bool lost = !outcome || !outcome->usable;
   if (lost) worker_.retire();
 
   const qsizetype reported = request_.variants.removeIf([&](const QString& name) {
@@ -309,33 +296,6 @@ void DeviceClient::finish(RunStage stage) {
   result_.apply({stage});
   idle_.start();
   tell();
-}
-
-Result<DeviceInfo> chooseDevice(const DriverSurvey& survey, const QString& wanted) {
-  if (survey.unreachable) return tl::unexpected(*survey.problem);
-  DeviceInfo simulator = simulatorInfo();
-  simulator.machine = survey.machine;
-  if (wanted.isEmpty()) return survey.gpus.value(0, simulator);
-  if (wanted == simulator.id) return simulator;
-  if (survey.problem) return tl::unexpected(*survey.problem);
-
-  QList<DeviceInfo> named;
-  QStringList choices;
-  // CUDA gives a MIG instance's own UUID, which nvidia-smi writes after "MIG-".
-  const bool instance = wanted.startsWith("MIG-", Qt::CaseInsensitive);
-  const bool prefixed = instance || wanted.startsWith("GPU-", Qt::CaseInsensitive);
-  const QString uuid = "GPU-" + wanted.mid(prefixed ? 4 : 0);
-  for (const DeviceInfo& gpu : survey.gpus) {
-    // A short number is an ordinal, even where a UUID happens to start with it.
-    if (gpu.id == wanted || (wanted.size() > 4 && gpu.uuid.startsWith(uuid, Qt::CaseInsensitive)))
-      named.append(gpu);
-    choices.append(QString("%1 (%2)").arg(gpu.id, gpu.name));
-  }
-  if (named.size() == 1) return named.first();
-  return usageProblem(
-      QString("\"%1\" names %2.").arg(wanted, named.isEmpty() ? "no device" : "several devices"),
-      "The devices are: " + choices.join(", ") + " and sim." +
-          (instance ? " CUDA sees only the MIG instance that CUDA_VISIBLE_DEVICES names." : ""));
 }
 
 }  // namespace kernelpad

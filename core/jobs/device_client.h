@@ -8,6 +8,9 @@ namespace kernelpad {
 
 class SecondPassClient;
 
+/// A question about a buffer replaces only an earlier one that was asked for the same purpose.
+enum class BufferPurpose { View, Probe, Save };
+
 /// Runs programs in a worker, and replaces the worker when a fault, the time limit or Stop has
 /// ended it. The variants that a lost worker left are run in the next.
 ///
@@ -31,8 +34,8 @@ class DeviceClient {
   void open(const DeviceInfo& device, std::function<void(const Result<void>&)> done);
   /// Replaces a run in progress, whose listener hears no more. It sets the request's device and id.
   void run(const DeviceInfo& device, RunRequest request, Listener listener);
-  /// Asks about the buffers of a finished run. `kind` is View, Probe or Save.
-  void examine(protocol::Kind kind, const RunResult& run, const BufferQuery& query,
+  /// Asks about the buffers of a finished run.
+  void examine(BufferPurpose purpose, const RunResult& run, const BufferQuery& query,
                const std::function<void(const Result<BufferAnswer>&)>& done);
   /// Follows a warp of a finished run in the simulator.
   void trace(const RunResult& run, const TraceQuery& query,
@@ -53,17 +56,20 @@ class DeviceClient {
 
  private:
   void useDevice(const DeviceInfo& device);
-  void inquire(protocol::Kind kind, const DeviceInfo& device, protocol::Inquiry inquiry,
-               const std::function<void(const protocol::DeviceReply&)>& done);
+  template <class Request>
+  void ask(const Request& request, const CallOptions& options,
+           std::function<void(const Result<typename Request::Answer>&)> done,
+           std::function<void(const typename Request::Update&)> onUpdate = {});
+  /// Readies the worker for a question about `run`, which is then fit to be sent.
+  CallOptions prepareQuestion(const DeviceInfo& device, RunRequest& run);
   void send();
   void tell();
   void onUpdate(const RunUpdate& update);
-  void onAnswer(const WorkerCall::Answer& answer);
+  void onAnswer(const Outcome<requests::Nothing>& outcome);
   void blame(const WorkerFailure& failure);
   void finish(RunStage stage);
   void finishWithConditions();
   void finishWithSecondPass();
-  protocol::DeviceReply replyIn(const WorkerCall::Answer& answer);
   std::chrono::milliseconds limitFor(RunStage stage) const;
 
   WorkerProcess worker_{{"device"}};
@@ -79,9 +85,5 @@ class DeviceClient {
   RunResult result_;
   Listener listener_;
 };
-
-/// The device that `wanted` names: an ordinal, a UUID or its start, or "sim". With none wanted it
-/// is the first GPU, or else the simulator.
-Result<DeviceInfo> chooseDevice(const DriverSurvey& survey, const QString& wanted);
 
 }  // namespace kernelpad

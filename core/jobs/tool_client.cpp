@@ -1,7 +1,6 @@
 #include "core/jobs/tool_client.h"
 
 #include "core/analysis/sanitizer_log.h"
-#include "core/base/cbor.h"
 #include "core/base/units.h"
 #include "core/ipc/link.h"
 #include "core/ipc/shared_files.h"
@@ -50,8 +49,11 @@ void ToolClient::findTool(QString CompilerSurvey::* tool, const QString& name, c
             Problem::Cause::Machine,
             name + " was not found" + (machine.isEmpty() ? "." : " on \"" + machine + "\"."),
             kToolkitRemedy};
-        tools && !(*tools.*tool).isEmpty() ? use(*tools.*tool)
-                                           : refuse(tools ? missing : tools.error());
+        if (tools && !(*tools.*tool).isEmpty()) {
+          use(*tools.*tool);
+        } else {
+          refuse(tools ? missing : tools.error());
+        }
       },
       machine);
 }
@@ -79,17 +81,14 @@ void ToolClient::watch(QStringList command, const RunResult& run, const QString&
     done(*watched);
   };
   worker_->call(
-      {protocol::Kind::Run, cbor::write(request), limit, limit,
-       protocol::checkOfRun(request.program),
-       [this, watched, conclude, limit](const WorkerCall::Answer& answer) {
-         watched->failure =
-             answer ? cbor::read<protocol::DeviceReply>(*answer).problem.value_or(Problem()).message
-                    : answer.error().reason;
-         watched->refused = !answer && answer.error().kind == WorkerFailure::Kind::NotStarted;
-         worker_->close(limit, conclude);
-       },
-       [watched](const QCborValue& body) { watched->run.apply(cbor::read<RunUpdate>(body)); },
-       files});
+      requests::Run{request}, {.timeLimit = limit, .files = files},
+      [this, watched, conclude, limit](const Outcome<requests::Nothing>& outcome) {
+        watched->failure =
+            outcome ? outcome->problem.value_or(Problem()).message : outcome.error().reason;
+        watched->refused = !outcome && outcome.error().kind == WorkerFailure::Kind::NotStarted;
+        worker_->close(limit, conclude);
+      },
+      [watched](const RunUpdate& update) { watched->run.apply(update); });
 }
 
 void ToolClient::sanitize(const RunResult& run, const QString& variant,

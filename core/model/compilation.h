@@ -17,14 +17,8 @@ enum class CompileGoal {
   Diagnostics,
   /// Only the kernels: the //> lines instantiate them, but are not checked.
   Kernels,
-  /// Likewise, with their SASS.
-  Sass,
   /// All that a run needs.
-  Program,
-  /// Only which of the request's combinations the `where` lines let through.
-  Conditions,
-  /// A source file for nvcc, with a main() that does what the //> lines say.
-  Standalone
+  Program
 };
 
 struct CompileRequest {
@@ -46,13 +40,11 @@ struct CompileRequest {
   std::optional<int> line;
   /// Taken in place of the files on disk, so that an earlier run can be compiled as it was.
   QList<HeaderText> headers;
-  /// Each is further assignments.
-  QList<QStringList> combinations;
   /// Only PTX is wanted, unoptimised and with what the simulator's second pass needs.
   bool secondPass = false;
 
   KERNELPAD_FIELDS(name, text, device, target, includeFolders, definitions, assignments, goal,
-                   kernel, line, headers, combinations, secondPass)
+                   kernel, line, headers, secondPass)
 };
 
 struct KernelParameter {
@@ -136,9 +128,6 @@ struct Compilation {
   QList<KernelInfo> kernels;
   QByteArray ptx;
   QByteArray cubin;
-  /// As nvdisasm lists it, with source lines. If it was wanted and the file compiled, one is set.
-  QByteArray sass;
-  std::optional<Problem> whyNoSass;
   /// The file's host code, which was set aside.
   QList<TextRange> setAside;
   /// The headers as they were read, and the places where missing ones would be found.
@@ -159,17 +148,24 @@ struct Compilation {
   bool bare = false;
   /// The local headers of a program.
   QList<HeaderText> headers;
-  /// For each of the request's combinations.
-  QList<bool> admitted;
-  /// If it was wanted and the file compiled, this or `whyNotRunnable` is set.
-  QString standalone;
 
   QByteArray image() const { return loadable == ImageKind::Cubin ? cubin : ptx; }
   bool ok() const { return !problem && !hasErrors(diagnostics); }
   KERNELPAD_FIELDS(problem, target, compilerVersion, milliseconds, diagnostics, kernels, ptx, cubin,
-                   sass, whyNoSass, setAside, dependencies, terms, loadable, launches,
-                   launchesPending, program, proposal, whyNotRunnable, bare, headers, admitted,
-                   standalone)
+                   setAside, dependencies, terms, loadable, launches, launchesPending, program,
+                   proposal, whyNotRunnable, bare, headers)
+};
+
+Problem whyNoProgram(const Compilation& compilation);
+
+/// A source file for nvcc, with a main() that does what the //> lines say.
+struct ExportedProgram {
+  Compilation compilation;
+  /// Empty if there is none.
+  QString text;
+
+  Result<QString> textOrWhyNot() const;
+  KERNELPAD_FIELDS(compilation, text)
 };
 
 }  // namespace kernelpad

@@ -58,20 +58,26 @@ Absence absenceOf(const QString& key) {
 }
 
 Reading GpuSample::reading(Metric metric) const {
-  const auto at = static_cast<int>(metric);
-  const Absence why = absences.value(at, Absence::NotRead);
-  return why == Absence::None ? Reading(values.value(at)) : Reading(why);
+  const auto found = std::ranges::find(readings, metric, &MetricReading::metric);
+  if (found == readings.end()) return Absence::NotRead;
+  return found->absence == Absence::None ? Reading(found->value) : Reading(found->absence);
 }
 
 void GpuSample::set(Metric metric, const Reading& reading) {
-  values.resize(kMetricCount);
-  absences.resize(kMetricCount, Absence::NotRead);
-  values[static_cast<int>(metric)] = reading.value.value_or(0);
-  absences[static_cast<int>(metric)] = reading.absence;
+  if (readings.isEmpty()) readings = without(Absence::NotRead).readings;
+  const auto found = std::ranges::find(readings, metric, &MetricReading::metric);
+  (found != readings.end() ? *found : readings.emplace_back()) = {metric, reading.value.value_or(0),
+                                                                  reading.absence};
+}
+
+bool GpuSample::has(Absence absence) const {
+  return std::ranges::find(readings, absence, &MetricReading::absence) != readings.end();
 }
 
 GpuSample GpuSample::without(Absence why) const {
-  GpuSample empty{index, uuid, name, sharesHostMemory, {}, QList<Absence>(kMetricCount, why)};
+  GpuSample empty{index, uuid, name, sharesHostMemory};
+  empty.readings.reserve(kMetricCount);
+  for (const MetricInfo& info : metrics()) empty.readings.append({info.metric, 0, why});
   empty.whyNoProcesses = why;
   empty.machine = machine;
   return empty;

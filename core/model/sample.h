@@ -74,6 +74,16 @@ struct Reading {
   Reading(Absence why) : absence(why) {}
 };
 
+/// A Reading as it is sent.
+struct MetricReading {
+  Metric metric = Metric::Utilisation;
+  double value = 0;
+  Absence absence = Absence::NotRead;
+
+  bool operator==(const MetricReading&) const = default;
+  KERNELPAD_FIELDS(metric, value, absence)
+};
+
 struct GpuProcess {
   qint64 pid = 0;
   /// Empty where the process is not one that this system, or container, can see.
@@ -105,9 +115,8 @@ struct GpuSample {
   QString name;
   /// Its memory is the system's, and so are the figures.
   bool sharesHostMemory = false;
-  /// By Metric. Use reading() and set().
-  QList<double> values;
-  QList<Absence> absences;
+  /// Use reading() and set().
+  QList<MetricReading> readings;
   /// NVML's words for the last call that failed in this sample, or empty.
   QString failure;
   /// The Xid errors since the last sample.
@@ -124,12 +133,15 @@ struct GpuSample {
   QString title() const { return machine.isEmpty() ? name : name + " on " + machine; }
   Reading reading(Metric metric) const;
   void set(Metric metric, const Reading& reading);
+  bool hasReadings() const { return has(Absence::None); }
+  /// Whether that is so of any metric.
+  bool has(Absence absence) const;
   /// The same GPU, with no reading and this reason for each.
   GpuSample without(Absence why) const;
   /// Those of its clock reasons that mean throttling.
   quint32 throttling() const;
 
-  KERNELPAD_FIELDS(index, uuid, name, sharesHostMemory, values, absences, failure, xids, processes,
+  KERNELPAD_FIELDS(index, uuid, name, sharesHostMemory, readings, failure, xids, processes,
                    instances, whyNoProcesses, run, machine)
 };
 

@@ -63,8 +63,7 @@ QStringList throttles(quint32 bits) {
 
 QString gpuState(const GpuSample& gpu) {
   const Absence why = gpu.reading(Metric::Utilisation).absence;
-  if (!gpu.absences.contains(Absence::None))
-    return absence(why) + (gpu.failure.isEmpty() ? "" : ": " + gpu.failure);
+  if (!gpu.hasReadings()) return absence(why) + (gpu.failure.isEmpty() ? "" : ": " + gpu.failure);
   QStringList parts;
   if (gpu.throttling() != 0) parts << "Throttled by " + throttles(gpu.throttling()).join(" and ");
   if (gpu.reading(Metric::EccUncorrected).value > 0) parts << "Uncorrected ECC errors";

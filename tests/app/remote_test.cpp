@@ -4,7 +4,7 @@
 
 #include "core/data/npy.h"
 #include "core/ipc/link.h"
-#include "core/jobs/sweep_client.h"
+#include "core/jobs/sweep_job.h"
 #include "core/report/exports.h"
 #include "core/report/json.h"
 #include "tests/app/experiments.h"
@@ -222,7 +222,7 @@ class RemoteTest : public QObject {
   void aLateDeviceJoinsASweepOfItsModel() {
     const Link link({"late", "env"});
     const DeviceInfo late = test::Lab("sim", "late").device;
-    SweepClient client;
+    SweepJob client;
     bool added = false;
     const auto sweep = await<Sweep>([&](const auto& done) {
       client.start({{.name = "a.cu", .text = test::kSweptPlainly}, {test::Lab("sim").device}},
@@ -243,7 +243,7 @@ class RemoteTest : public QObject {
         "//> tune A = 1, 2\n//> buffer unsigned x[1] = 0\n//> launch k<<<1, 1>>>(x)\n//> expect x "
         "= 1000000\n"
         "__global__ void k(volatile unsigned* x) { while (*x < 1000000) *x = *x + A; }";
-    SweepClient client;
+    SweepJob client;
     const QObject context;
     bool killed = false;
     const auto killWorker = [&] {

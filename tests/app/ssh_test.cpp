@@ -2,7 +2,7 @@
 #include <QTest>
 
 #include "core/ipc/link.h"
-#include "core/jobs/sweep_client.h"
+#include "core/jobs/sweep_job.h"
 #include "tests/app/experiments.h"
 #include "tests/app/kpad_process.h"
 #include "tests/app/ssh_server.h"
@@ -81,7 +81,7 @@ class SshTest : public QObject {
       QTRY_COMPARE_WITH_TIMEOUT(link->state(), Link::State::Connected, 60'000);
     }
     const QList devices{test::Lab("sim", "doomed").device, test::Lab("sim", "other").device};
-    SweepClient client;
+    SweepJob client;
     QList<qint64> workers;
     const auto sweep = await<Sweep>([&](const auto& done) {
       client.start(

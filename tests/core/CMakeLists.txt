@@ -17,6 +17,7 @@ kernelpad_tests(core_tests
     hardware/occupancy_test.cpp
     hardware/target_test.cpp
     history/run_history_test.cpp
+    jobs/run_job_test.cpp
     monitor/history_test.cpp
     monitor/nvml_test.cpp
     monitor/recording_test.cpp

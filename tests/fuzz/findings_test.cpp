@@ -243,8 +243,11 @@ class FuzzFindingsTest : public QObject {
 
   void aSamplesIntervalAndReadingsMustBeInReason() {
     const auto isSound = [](qint64 interval, double reading) {
-      const MachineSample sample{.intervalMilliseconds = interval, .gpus = {{.values = {reading}}}};
-      return protocol::isSoundSample({1, protocol::Kind::Reply, cbor::write(sample)});
+      const MachineSample sample{.intervalMilliseconds = interval,
+                                 .gpus = {{.readings = {{.value = reading}}}}};
+      return protocol::isSoundAnswer(
+          requests::Sample(),
+          {1, protocol::Kind::Reply, cbor::write(requests::Reply<MachineSample>{sample})});
     };
     QVERIFY(isSound(INT_MAX, 1e19));
     for (const qint64 interval : {INT64_MIN, INT64_MAX}) QVERIFY(!isSound(interval, 1));

@@ -17,11 +17,19 @@ namespace {
 
 using protocol::Kind;
 
-/// Absent if a client would refuse it.
+/// Each is absent if a client would refuse it.
 template <class T>
-std::optional<T> received(const T& sent, Kind kind, const protocol::AnswerCheck& isSound) {
+std::optional<T> received(const requests::Any& request, Kind kind, const T& sent) {
   const protocol::Message message{1, kind, cbor::write(sent)};
-  return isSound(message) ? std::optional(cbor::read<T>(message.body)) : std::nullopt;
+  return protocol::isSoundAnswer(request, message) ? std::optional(cbor::read<T>(message.body))
+                                                   : std::nullopt;
+}
+
+template <class Request>
+std::optional<typename Request::Answer> answerTo(const typename Request::Answer& sent) {
+  const auto reply =
+      received(Request(), Kind::Reply, requests::Reply<typename Request::Answer>{sent});
+  return reply ? reply->answer : std::nullopt;
 }
 
 qsizetype messagesIn(const QByteArray& bytes, qsizetype pieceBytes) {
@@ -32,7 +40,8 @@ qsizetype messagesIn(const QByteArray& bytes, qsizetype pieceBytes) {
     auto next = reader.next();
     for (; next && *next; next = reader.next()) {
       ++count;
-      protocol::isSoundDeviceAnswer(**next);
+      protocol::isSoundAnswer(requests::MeasureCeilings(), **next);
+      requests::read((*next)->body);
       protocol::isSoundEnding((*next)->body);
     }
     if (!next) break;
@@ -44,7 +53,7 @@ void useRun(Arbitrary& source) {
   RunResult run{.request = {.program = {.variants = {{"a"}, {"b"}}}}};
   while (!source.isSpent()) {
     const auto update =
-        received(source.make<RunUpdate>(), Kind::Update, protocol::checkOfRun(run.request.program));
+        received(requests::Run{run.request}, Kind::Update, source.make<RunUpdate>());
     if (update) run.apply(*update);
   }
   ensure(run.busy() && run.variants.size() <= 2, "a worker neither ends a run nor adds a variant");
@@ -61,11 +70,9 @@ void useRun(Arbitrary& source) {
 }
 
 void useSurveys(Arbitrary& source) {
-  const auto driver =
-      received(source.make<DriverSurvey>(), Kind::Reply, protocol::isSoundDriverSurvey);
+  const auto driver = answerTo<requests::SurveyDriver>(source.make<DriverSurvey>());
   if (!driver) return;
-  const auto nvml =
-      received(source.make<MonitorSurvey>(), Kind::Reply, protocol::isSoundMonitorSurvey);
+  const auto nvml = answerTo<requests::SurveyMonitor>(source.make<MonitorSurvey>());
   examineMachine(*driver, CompilerSurvey{{{{"nvrtc", 13000}, {75, 90}}}}, nvml);
   for (const Card& card : cardsOf(driver->gpus, nvml.value_or(MonitorSurvey()))) {
     card.summary();
@@ -81,8 +88,7 @@ void useSurveys(Arbitrary& source) {
 void useSamples(Arbitrary& source) {
   History history;
   while (!source.isSpent()) {
-    const auto sample =
-        received(source.make<MachineSample>(), Kind::Reply, protocol::isSoundSample);
+    const auto sample = answerTo<requests::Sample>(source.make<MachineSample>());
     if (!sample) continue;
     history.add(*sample);
     json::sample(*sample);
@@ -97,10 +103,9 @@ void useSamples(Arbitrary& source) {
 void useAccess(Arbitrary& source) {
   const WarpStep step{.waitingAt = QList<int>(kLanesInWarp), .access = source.make<WarpAccess>()};
   const WarpTrace trace{.launches = {{}}, .place = {.warp = 0}, .steps = {step}, .total = 1};
-  if (!received(protocol::DeviceReply{.trace = trace}, Kind::Reply, protocol::checkOfInquiry({})))
-    return;
-  const auto update = received(RunUpdate{.buffers = source.make<QList<BufferInfo>>()}, Kind::Update,
-                               protocol::checkOfRun({}));
+  if (!answerTo<requests::TraceWarp>(trace)) return;
+  const auto update = received(requests::Run(), Kind::Update,
+                               RunUpdate{.buffers = source.make<QList<BufferInfo>>()});
   const ArrayTypes types(update.value_or(RunUpdate()).buffers, {"a.cu", "__shared__ double a[4];"});
   phrases::narration(step, &step);
   for (const WarpAccess::Lane& lane : step.access->lanes) {
@@ -112,9 +117,7 @@ void useAccess(Arbitrary& source) {
 void useTrace(Arbitrary& source) {
   auto trace = source.make<WarpTrace>();
   for (WarpStep& step : trace.steps) step.waitingAt.resize(kLanesInWarp);
-  if (!received(protocol::DeviceReply{.trace = trace}, Kind::Reply, protocol::checkOfInquiry({})) ||
-      trace.steps.isEmpty())
-    return;
+  if (!answerTo<requests::TraceWarp>(trace) || trace.steps.isEmpty()) return;
   phrases::index(trace.place.block, trace.launches.at(trace.place.launch).grid);
   phrases::narration(trace.steps.at(trace.sought - trace.first), nullptr);
 }

@@ -26,8 +26,10 @@ void checkWrittenAgain(const GpuSample& gpu) {
   const Result<History> history = readRecording(path);
   ensure(history.has_value(), "what was written can be read");
   const GpuSample& again = history->gpus()[0].latest();
-  ensure(again.index == gpu.index && again.absences == gpu.absences && again.xids == gpu.xids &&
-             again.machine.simplified() == gpu.machine.simplified(),
+  ensure(again.index == gpu.index &&
+             std::ranges::equal(again.readings, gpu.readings, {}, &MetricReading::absence,
+                                &MetricReading::absence) &&
+             again.xids == gpu.xids && again.machine.simplified() == gpu.machine.simplified(),
          "a sample reads back the same");
 }
 

@@ -5,6 +5,7 @@
 #include <QCoreApplication>
 
 #include "core/base/files.h"
+#include "core/hardware/device_choice.h"
 #include "core/report/phrases.h"
 #include "core/source/text_file.h"
 

@@ -70,7 +70,13 @@ class ScopedVariable {
   ScopedVariable(const char* name, const QString& value) : name_(name), before_(qgetenv(name)) {
     qputenv(name, value.toUtf8());
   }
-  ~ScopedVariable() { before_.isNull() ? qunsetenv(name_) : qputenv(name_, before_); }
+  ~ScopedVariable() {
+    if (before_.isNull()) {
+      qunsetenv(name_);
+    } else {
+      qputenv(name_, before_);
+    }
+  }
   Q_DISABLE_COPY_MOVE(ScopedVariable)
 
  private:

@@ -97,14 +97,13 @@ void HandOffs::profileTo(const QString& path) {
 }
 
 void HandOffs::exportProgramTo(const QString& path) {
-  compiler_.compile(session_.compileRequest(CompileGoal::Standalone),
-                    [this, path](const Compilation& compilation) {
-                      compiler_.stop();
-                      conclude(standaloneOf(compilation).and_then([&](const QString& text) {
-                        return writeFile(path, text.toUtf8());
-                      }),
-                               path);
-                    });
+  compiler_.exportProgram(
+      session_.compileRequest(CompileGoal::Code), [this, path](const ExportedProgram& exported) {
+        compiler_.stop();
+        conclude(exported.textOrWhyNot().and_then(
+                     [&](const QString& text) { return writeFile(path, text.toUtf8()); }),
+                 path);
+      });
 }
 
 Result<void> HandOffs::exportResultTo(const QString& path, const QString& format) const {

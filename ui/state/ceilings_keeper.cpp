@@ -26,7 +26,7 @@ void CeilingsKeeper::provideFor(const RunResult& run) {
 
 void CeilingsKeeper::giveWay() {
   idle_.stop();
-  client_.stop();
+  client_.giveWay();
 }
 
 }  // namespace kernelpad::ui

@@ -2,7 +2,7 @@
 
 #include <QTimer>
 
-#include "core/jobs/ceilings_client.h"
+#include "core/jobs/ceilings_job.h"
 
 namespace kernelpad::ui {
 
@@ -30,7 +30,7 @@ class CeilingsKeeper : public QObject {
   QSet<QString> failed_;
   DeviceInfo wanted_;
   QTimer idle_;
-  CeilingsClient client_;
+  CeilingsJob client_;
 };
 
 }  // namespace kernelpad::ui

@@ -1,5 +1,6 @@
 #include "ui/state/machine_roster.h"
 
+#include "core/hardware/device_choice.h"
 #include "core/hardware/sim_info.h"
 #include "core/report/phrases.h"
 

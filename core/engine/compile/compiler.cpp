@@ -4,7 +4,6 @@
 
 #include "core/base/cbor.h"
 #include "core/base/compiled_name.h"
-#include "core/engine/compile/disassembler.h"
 #include "core/engine/compile/hints.h"
 #include "core/engine/compile/kernel_list.h"
 #include "core/engine/compile/log_mapper.h"
@@ -110,46 +109,31 @@ PtxOutline takeKernels(const cuda::NvrtcOutput& output, const TranslationUnit& u
   return outline;
 }
 
-void addSass(Compilation& compilation) {
-  const Result<QByteArray> sass =
-      compilation.cubin.isEmpty()
-          ? usageProblem(compilation.target + " gives only PTX.", "Choose an sm_ target.")
-          : disassemble(compilation.cubin, parseTarget(compilation.target)->capability, true);
-  compilation.sass = sass.value_or(QByteArray());
-  if (!sass) compilation.whyNoSass = sass.error();
-}
-
-Result<void> admitCombinations(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
-                               const UnitBuilder& units, Compilation& compilation) {
+QList<bool> admitCombinations(const QList<QStringList>& assignments, const cuda::Nvrtc& nvrtc,
+                              const UnitBuilder& units) {
   QList<Experiment> combinations;
-  for (const QStringList& assignments : request.combinations) {
+  for (const QStringList& own : assignments) {
     Experiment& experiment = combinations.emplace_back(units.experiment);
-    for (const QString& assignment : assignments) KERNELPAD_TRY(assign(experiment, assignment));
+    for (const QString& assignment : own) {
+      if (!assign(experiment, assignment)) return {};
+    }
   }
-  if (combinations.isEmpty() || !compilation.ok()) return {};
-  const TranslationUnit unit = units.conditions(combinations, combinations.size() == 1);
-  const cuda::NvrtcOutput output = nvrtc.compile(unit.input);
-  if (output.failure) {
-    compilation.diagnostics += mapHarnessLog(output, unit, units.file(), false);
-    return {};
-  }
-  const Attempt<QList<bool>> admitted = evaluateConditions(output.ptx, combinations.size());
-  if (!admitted)
-    return tl::unexpected(
-        Problem{Problem::Cause::UserCode, "A where line failed: " + admitted.error().message});
-  compilation.admitted = *admitted;
-  return {};
+  if (combinations.isEmpty()) return {};
+  const cuda::NvrtcOutput output =
+      nvrtc.compile(units.conditions(combinations, combinations.size() == 1).input);
+  if (output.failure) return {};
+  return evaluateConditions(output.ptx, combinations.size()).value_or(QList<bool>());
 }
 
-void addStandalone(const Program& program, const QByteArray& harnessPtx, const UnitBuilder& units,
-                   Compilation& compilation) {
+QString standaloneText(const Program& program, const QByteArray& harnessPtx,
+                       const UnitBuilder& units, Compilation& compilation) {
   const auto shapes = previewShapes(program, harnessPtx);
   const Result<QString> text =
       shapes ? writeStandalone(
                    {units.sources, units.experiment, units.code, program, *shapes, compilation})
              : tl::unexpected(Problem{Problem::Cause::UserCode, shapes.error().message});
-  compilation.standalone = text.value_or(QString());
   if (!text) compilation.whyNotRunnable = text.error();
+  return text.value_or(QString());
 }
 
 /// Completes the program, and gives it to the compilation.
@@ -189,14 +173,30 @@ Compiler::Compiler() {
   survey_.nsightCompute = cuda::findTool("ncu");
 }
 
-Compilation Compiler::compile(const CompileRequest& request) {
+Compilation Compiler::compile(const CompileRequest& request) { return carryOut({request}); }
+
+QList<bool> Compiler::admit(const CompileRequest& request, const QList<QStringList>& combinations) {
+  QList<bool> admitted;
+  carryOut({request, [&](const cuda::Nvrtc& nvrtc, const UnitBuilder& units) {
+              admitted = admitCombinations(combinations, nvrtc, units);
+            }});
+  return admitted;
+}
+
+ExportedProgram Compiler::exportProgram(CompileRequest request) {
+  request.goal = CompileGoal::Code;
+  ExportedProgram exported;
+  exported.compilation = carryOut({request, nullptr, &exported.text});
+  return exported;
+}
+
+Compilation Compiler::carryOut(const Task& request) {
   QElapsedTimer timer;
   timer.start();
   Result<Compilation> compilation = tryCompile(request);
   if (!compilation) return {compilation.error()};
   prepareSecondPass(request, *compilation);
   compilation->milliseconds = static_cast<double>(timer.nsecsElapsed()) / 1e6;
-  if (request.goal == CompileGoal::Sass && compilation->ok()) addSass(*compilation);
   kernels_.prepareForMore(request.goal == CompileGoal::Diagnostics);
   uninstantiated_.prepareForMore(false);
   harnessCheck_.prepareForMore(false);
@@ -204,7 +204,7 @@ Compilation Compiler::compile(const CompileRequest& request) {
   return *compilation;
 }
 
-Result<Compilation> Compiler::tryCompile(const CompileRequest& request) {
+Result<Compilation> Compiler::tryCompile(const Task& request) {
   if (compilers_.isEmpty()) {
     return machineProblem("NVRTC, NVIDIA's compiler library, was not found.",
                           compilerRemedy(request.device));
@@ -257,9 +257,9 @@ Result<Compilation> Compiler::tryCompile(const CompileRequest& request) {
                           rewrite,
                           nvrtc.info(),
                           toolchain->target,
-                          request.device.simulated && request.goal != CompileGoal::Standalone};
-  if (request.goal == CompileGoal::Conditions) {
-    KERNELPAD_TRY(admitCombinations(request, nvrtc, units, compilation));
+                          request.device.simulated && request.exported == nullptr};
+  if (request.instead) {
+    if (compilation.ok()) request.instead(nvrtc, units);
   } else if (bare) {
     buildBare(request, nvrtc, units, instances, compilation);
   } else {
@@ -274,9 +274,8 @@ Result<Compilation> Compiler::tryCompile(const CompileRequest& request) {
   return compilation;
 }
 
-void Compiler::buildBare(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
-                         const UnitBuilder& units, const QByteArrayList& instances,
-                         Compilation& compilation) {
+void Compiler::buildBare(const Task& request, const cuda::Nvrtc& nvrtc, const UnitBuilder& units,
+                         const QByteArrayList& instances, Compilation& compilation) {
   TranslationUnit unit = units.kernels(instances);
   cuda::NvrtcOutput output = compileKernels(kernels_, jobOf(nvrtc, units, unit.input));
   // The instances are a guess. An error is the user's only if it lies in the user's code.
@@ -285,7 +284,7 @@ void Compiler::buildBare(const CompileRequest& request, const cuda::Nvrtc& nvrtc
     output = compileKernels(uninstantiated_, jobOf(nvrtc, units, unit.input));
   }
   takeKernels(output, unit, units, request.device, compilation);
-  if (!compilation.ok() || request.goal == CompileGoal::Code) return;
+  if (!compilation.ok() || !request.asksWhetherItRuns()) return;
   if (const Result<ImageKind> image = imageToRun(units, request.device); !image) {
     compilation.whyNotRunnable = image.error();
   } else if (compilation.kernels.isEmpty()) {
@@ -299,13 +298,12 @@ void Compiler::buildBare(const CompileRequest& request, const cuda::Nvrtc& nvrtc
   if (!proposal) compilation.whyNotRunnable = proposal.error();
 }
 
-void Compiler::build(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
-                     const UnitBuilder& units, Compilation& compilation) {
+void Compiler::build(const Task& request, const cuda::Nvrtc& nvrtc, const UnitBuilder& units,
+                     Compilation& compilation) {
   const SourceFile& file = units.file();
   // With a //> line left out, the others would fail for want of it.
   const bool binds = compilation.ok();
-  const bool evaluates =
-      binds && request.goal != CompileGoal::Kernels && request.goal != CompileGoal::Sass;
+  const bool evaluates = binds && request.goal != CompileGoal::Kernels;
   const Result<ImageKind> image = imageToRun(units, request.device);
 
   const TranslationUnit harnessUnit = evaluates ? units.harness() : TranslationUnit();
@@ -336,7 +334,7 @@ void Compiler::build(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
         mapHarnessLog(harness.get(), harnessUnit, file, output.failure.has_value());
   }
   if (!compilation.ok()) return;
-  if (!image && request.goal != CompileGoal::Code) compilation.whyNotRunnable = image.error();
+  if (!image && request.asksWhetherItRuns()) compilation.whyNotRunnable = image.error();
   if (units.experiment.variants.isEmpty() || !evaluates) return;
 
   // A run is likely to follow. One compile at a time, or fast typing would pile them up.
@@ -351,8 +349,8 @@ void Compiler::build(const CompileRequest& request, const cuda::Nvrtc& nvrtc,
   program.sourceName = compiledNameOf(file.name());
   compilation.launches = preview_.launchesOf(program, harness.get().ptx);
   program.variables = outline.variables();
-  if (request.goal == CompileGoal::Standalone)
-    addStandalone(program, harness.get().ptx, units, compilation);
+  if (request.exported != nullptr)
+    *request.exported = standaloneText(program, harness.get().ptx, units, compilation);
   if (!support.valid()) return;
 
   addImages(program, harness.get(), support.get(), compilation);

@@ -16,13 +16,26 @@ class Compiler {
 
   const CompilerSurvey& survey() const { return survey_; }
   Compilation compile(const CompileRequest& request);
+  /// Whether the `where` lines let each list of further assignments through. It is empty if they
+  /// cannot be worked out.
+  QList<bool> admit(const CompileRequest& request, const QList<QStringList>& combinations);
+  ExportedProgram exportProgram(CompileRequest request);
 
  private:
-  Result<Compilation> tryCompile(const CompileRequest& request);
-  void build(const CompileRequest& request, const cuda::Nvrtc& nvrtc, const UnitBuilder& units,
-             Compilation& compilation);
+  struct Task : CompileRequest {
+    /// Unless it is null, it is called in place of compiling the file.
+    std::function<void(const cuda::Nvrtc&, const UnitBuilder&)> instead;
+    /// Unless it is null, it gets the file as a program for nvcc.
+    QString* exported = nullptr;
 
-  void buildBare(const CompileRequest& request, const cuda::Nvrtc& nvrtc, const UnitBuilder& units,
+    bool asksWhetherItRuns() const { return goal != CompileGoal::Code || exported != nullptr; }
+  };
+
+  Compilation carryOut(const Task& request);
+  Result<Compilation> tryCompile(const Task& request);
+  void build(const Task& request, const cuda::Nvrtc& nvrtc, const UnitBuilder& units,
+             Compilation& compilation);
+  void buildBare(const Task& request, const cuda::Nvrtc& nvrtc, const UnitBuilder& units,
                  const QByteArrayList& instances, Compilation& compilation);
 
   QList<cuda::Nvrtc> compilers_;

@@ -8,6 +8,8 @@
 #include <QFile>
 #include <QFileInfo>
 
+#include "core/base/logging.h"
+
 namespace kernelpad::cuda {
 namespace {
 
@@ -33,12 +35,14 @@ tl::expected<SharedLibrary, QString> SharedLibrary::open(const QString& name) {
   library.handle_ = dlopen(QFile::encodeName(name).constData(), RTLD_LAZY | RTLD_LOCAL);
   if (library.handle_ == nullptr) {
     const QString reason = QString::fromLocal8Bit(dlerror()).remove(name + ": ");
+    qCDebug(logging::cuda) << "not loaded:" << name << reason;
     return tl::unexpected(isForAnotherProcessor(name) ? "it is built for another processor"
                                                       : reason);
   }
   link_map* map = nullptr;
   dlinfo(library.handle_, RTLD_DI_LINKMAP, static_cast<void*>(&map));
   library.path_ = QFileInfo(QFile::decodeName(map->l_name)).absoluteFilePath();
+  qCDebug(logging::cuda) << "loaded" << library.path_;
   return library;
 }
 

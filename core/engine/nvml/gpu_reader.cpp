@@ -122,9 +122,8 @@ GpuSample GpuReader::sample(const SampleRequest& request) {
   } else {
     sample_.failure = nvml_.status(attached).text();
   }
-  if (!sample_.failure.isEmpty() && !sample_.absences.contains(Absence::None)) {
-    failed_ = identity_.without(sample_.absences.contains(Absence::Lost) ? Absence::Lost
-                                                                         : Absence::Failed);
+  if (!sample_.failure.isEmpty() && !sample_.hasReadings()) {
+    failed_ = identity_.without(sample_.has(Absence::Lost) ? Absence::Lost : Absence::Failed);
     failed_.failure = sample_.failure;
     settled_.clear();
     backOff_ = std::clamp<std::chrono::milliseconds>(2 * backOff_, 500ms, 30s);

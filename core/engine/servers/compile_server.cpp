@@ -4,7 +4,6 @@
 
 #include <QDir>
 
-#include "core/base/cbor.h"
 #include "core/base/compiled_name.h"
 #include "core/engine/compile/compiler.h"
 #include "core/engine/compile/disassembler.h"
@@ -14,22 +13,53 @@
 namespace kernelpad {
 namespace {
 
-/// The same request, for a process that has left the folder that it started in.
-CompileRequest startingFrom(const QDir& start, CompileRequest request) {
-  for (QString& folder : request.includeFolders) folder = start.absoluteFilePath(folder);
-  if (QFileInfo(request.name).isRelative()) request.includeFolders.prepend(start.path());
-  return request;
-}
+class CompileServer {
+ public:
+  requests::Reply<CompilerSurvey> answer(const requests::SurveyCompilers& /*request*/) const {
+    CompilerSurvey survey = compiler_.survey();
+    const auto targetsOldGpus = [](const CompilerInfo& compiler) {
+      return compiler.capabilities.value(0) < kOldestCapabilityOfCuda13;
+    };
+    // Asking them takes time, and otherwise any of them will do.
+    if (std::ranges::any_of(survey.compilers, targetsOldGpus))
+      survey.disassemblers = findDisassemblers();
+    return {survey};
+  }
 
-CompilerSurvey withDisassemblers(CompilerSurvey survey) {
-  const auto targetsOldGpus = [](const CompilerInfo& compiler) {
-    return compiler.capabilities.value(0) < kOldestCapabilityOfCuda13;
-  };
-  // Asking them takes time, and otherwise any of them will do.
-  if (std::ranges::any_of(survey.compilers, targetsOldGpus))
-    survey.disassemblers = findDisassemblers();
-  return survey;
-}
+  requests::Reply<Compilation> answer(const requests::Compile& request) {
+    return {compiler_.compile(fromStart(request.source))};
+  }
+
+  requests::Reply<QList<bool>> answer(const requests::AdmitCombinations& request) {
+    return {compiler_.admit(fromStart(request.source), request.combinations)};
+  }
+
+  requests::Reply<ExportedProgram> answer(const requests::ExportProgram& request) {
+    return {compiler_.exportProgram(fromStart(request.source))};
+  }
+
+  static requests::Reply<QByteArray> answer(const requests::Disassemble& request) {
+    const Result<QByteArray> sass = parseTarget(request.target).and_then([&](const Target& target) {
+      return disassemble(request.cubin, target.capability, request.withLines);
+    });
+    if (!sass) return {.problem = sass.error()};
+    return {*sass};
+  }
+
+ private:
+  /// The same request, for a process that may have left the folder that it started in.
+  CompileRequest fromStart(CompileRequest request) const {
+    if (!moved_) return request;
+    for (QString& folder : request.includeFolders) folder = start_.absoluteFilePath(folder);
+    if (QFileInfo(request.name).isRelative()) request.includeFolders.prepend(start_.path());
+    return request;
+  }
+
+  Compiler compiler_;
+  QDir start_ = QDir::current();
+  /// NVRTC puts the working folder before each relative name, where compiledNameOf() cannot reach.
+  bool moved_ = compiledNameOf(start_.path()) != start_.path() && QDir::setCurrent("/");
+};
 
 }  // namespace
 
@@ -40,18 +70,8 @@ void serveCompiles() {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
 #endif
   Channel channel;
-  Compiler compiler;
-  // NVRTC puts the working folder before each relative name, where compiledNameOf() cannot reach.
-  const QDir start = QDir::current();
-  const bool moved = compiledNameOf(start.path()) != start.path() && QDir::setCurrent("/");
-  while (const std::optional<protocol::Message> request = channel.receive()) {
-    if (request->kind == protocol::Kind::Compile) {
-      const auto wanted = cbor::read<CompileRequest>(request->body);
-      channel.reply(cbor::write(compiler.compile(moved ? startingFrom(start, wanted) : wanted)));
-    } else {
-      channel.reply(cbor::write(withDisassemblers(compiler.survey())));
-    }
-  }
+  CompileServer server;
+  channel.serve(server);
 }
 
 }  // namespace kernelpad

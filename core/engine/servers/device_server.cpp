@@ -1,4 +1,3 @@
-#include "core/base/cbor.h"
 #include "core/engine/cuda/cupti.h"
 #include "core/engine/execute/runner.h"
 #include "core/engine/gpu/gpu_device.h"
@@ -10,116 +9,115 @@ namespace kernelpad {
 namespace {
 
 class DeviceServer {
+  template <class Answer>
+  using Reply = requests::Reply<Answer>;
+  using Nothing = requests::Nothing;
+
  public:
-  void serve() {
-    while (const std::optional<protocol::Message> request = channel_.receive()) {
-      if (request->kind == protocol::Kind::Run) {
-        channel_.reply(cbor::write(run(cbor::read<RunRequest>(request->body))));
-      } else if (request->kind == protocol::Kind::Occupancy) {
-        channel_.reply(cbor::write(occupancy(cbor::read<OccupancyQuestion>(request->body))));
-      } else if (request->kind == protocol::Kind::Measure) {
-        channel_.reply(cbor::write(measure(cbor::read<protocol::MeasureRequest>(request->body))));
-      } else if (request->kind >= protocol::Kind::View) {
-        channel_.reply(cbor::write(examine(cbor::read<protocol::Inquiry>(request->body))));
-      } else if (request->kind == protocol::Kind::Open) {
-        channel_.reply(cbor::write(open(request->body.toString())));
-      } else {
-        channel_.reply(cbor::write(survey(request->body.toBool())));
-      }
+  void serve() { channel_.serve(*this); }
+
+  Reply<DriverSurvey> answer(const requests::SurveyDriver& request) {
+    DriverSurvey found = driver().survey;
+    if (request.withCupti && found.driver) {
+      if (const auto cupti = cuda::Cupti::find(found.driver->version, found.skipped))
+        found.cupti = cupti->library();
     }
+    return {found};
+  }
+
+  Reply<Nothing> answer(const requests::OpenDevice& request) {
+    return onDevice(request.deviceId, {}, [] { return Result<Nothing>(); });
+  }
+
+  Reply<Nothing> answer(const requests::Run& request) {
+    return onDevice(request.run.deviceId, request.run.deviceName, [&] {
+      std::unique_ptr<Runner> earlier = std::exchange(runner_, runnerOf(request.run));
+      runner_->run(std::move(earlier));
+      return Result<Nothing>();
+    });
+  }
+
+  Reply<BufferAnswer> answer(const requests::ExamineBuffer& request) {
+    return onDevice(request.run.deviceId, request.run.deviceName, [&] {
+      return blaming(Problem::Cause::UserCode, holderOf(request.run).answer(request.query));
+    });
+  }
+
+  Reply<WarpTrace> answer(const requests::TraceWarp& request) {
+    return onDevice(request.run.deviceId, request.run.deviceName, [&] {
+      return blaming(Problem::Cause::UserCode, holderOf(request.run).trace(request.query));
+    });
+  }
+
+  Reply<DriverOccupancy> answer(const requests::AskOccupancy& request) {
+    return onDevice(request.question.deviceId, {}, [&] {
+      return blaming(Problem::Cause::Machine,
+                     gpu().and_then([&](Gpu* gpu) { return gpu->occupancy(request.question); }));
+    });
+  }
+
+  Reply<Ceilings> answer(const requests::MeasureCeilings& request) {
+    runner_.reset();
+    const auto tell = [this](const Ceilings& soFar) { channel_.update(cbor::write(soFar)); };
+    return onDevice(request.deviceId, request.deviceName, [&] {
+      return blaming(Problem::Cause::Machine,
+                     gpu().and_then([&](Gpu* gpu) { return gpu->ceilings(request.image, tell); }));
+    });
   }
 
  private:
+  template <class Answer>
+  static Result<Answer> blaming(Problem::Cause cause, Attempt<Answer> attempt) {
+    return std::move(attempt).map_error(
+        [cause](const Fault& fault) { return Problem{cause, fault.message}; });
+  }
+
   /// The simulator never starts the driver, so it works even where the driver crashes.
   const StartedDriver& driver() {
     if (!driver_) driver_ = startDriver();
     return *driver_;
   }
 
-  DriverSurvey survey(bool withCupti) {
-    DriverSurvey found = driver().survey;
-    if (withCupti && found.driver) {
-      if (const auto cupti = cuda::Cupti::find(found.driver->version, found.skipped))
-        found.cupti = cupti->library();
-    }
-    return found;
+  Attempt<Gpu*> gpu() const {
+    if (gpu_ == nullptr) return fault(Fault::Kind::Other, "The simulator has no such figures.");
+    return gpu_;
   }
 
   /// The client starts a new process for another device.
-  protocol::DeviceReply open(const QString& id) {
+  Result<void> open(const QString& id) {
     if (device_) return {};
     if (id == simulatorInfo().id) {
       device_ = makeSimulator();
       return {};
     }
     auto opened = openGpu(driver(), id);
-    if (!opened) return {opened.error(), false};
+    KERNELPAD_TRY(opened);
     gpu_ = opened->get();
     device_ = std::move(*opened);
     return {};
   }
 
-  protocol::DeviceReply open(const QString& id, const QString& name) {
-    protocol::DeviceReply reply = open(id);
-    if (reply.problem || device_->info().name == name) return reply;
-    return {Problem{
-        Problem::Cause::Machine,
-        QString("Device %1 is now %2, and no longer %3.").arg(id, device_->info().name, name),
-        "Choose it anew. To keep to one model, name that in the machine's command."}};
+  /// Does the work once the device is open, if it has that name or `name` is empty.
+  template <class Work, class Answer = std::invoke_result_t<Work>::value_type>
+  Reply<Answer> onDevice(const QString& id, const QString& name, const Work& work) {
+    if (const Result<void> opened = open(id); !opened)
+      return {.problem = opened.error(), .usable = false};
+    if (!name.isEmpty() && device_->info().name != name) {
+      return {
+          .problem = Problem{
+              Problem::Cause::Machine,
+              QString("Device %1 is now %2, and no longer %3.").arg(id, device_->info().name, name),
+              "Choose it anew. To keep to one model, name that in the machine's command."}};
+    }
+    Result<Answer> done = work();
+    if (runner_ && !runner_->prepared()) runner_.reset();
+    if (!done) return {.problem = done.error(), .usable = device_->usable()};
+    return {.answer = std::move(*done), .usable = device_->usable()};
   }
 
-  /// Puts what `ask` gives into the reply's `member`.
-  template <class Value, class Ask>
-  protocol::DeviceReply askGpu(const QString& id,
-                               std::optional<Value> protocol::DeviceReply::* member,
-                               const Ask& ask) {
-    protocol::DeviceReply reply = open(id);
-    if (reply.problem) return reply;
-    const Attempt<Value> answer =
-        gpu_ != nullptr ? ask() : fault(Fault::Kind::Other, "The simulator has no such figures.");
-    if (answer) reply.*member = *answer;
-    if (!answer) reply.problem = {Problem::Cause::Machine, answer.error().message};
-    reply.usable = device_->usable();
-    return reply;
-  }
-
-  protocol::DeviceReply occupancy(const OccupancyQuestion& question) {
-    return askGpu(question.deviceId, &protocol::DeviceReply::occupancy,
-                  [&] { return gpu_->occupancy(question); });
-  }
-
-  protocol::DeviceReply measure(const protocol::MeasureRequest& request) {
-    runner_.reset();
-    if (protocol::DeviceReply opened = open(request.deviceId, request.deviceName); opened.problem)
-      return opened;
-    return askGpu(request.deviceId, &protocol::DeviceReply::ceilings, [&] {
-      return gpu_->ceilings(request.image,
-                            [this](const Ceilings& soFar) { channel_.update(cbor::write(soFar)); });
-    });
-  }
-
-  protocol::DeviceReply run(const RunRequest& request) {
-    if (protocol::DeviceReply opened = open(request.deviceId, request.deviceName); opened.problem)
-      return opened;
-    std::unique_ptr<Runner> earlier = std::exchange(runner_, runnerOf(request));
-    runner_->run(std::move(earlier));
-    if (!runner_->prepared()) runner_.reset();
-    return {std::nullopt, device_->usable()};
-  }
-
-  protocol::DeviceReply examine(const protocol::Inquiry& request) {
-    protocol::DeviceReply reply = open(request.run.deviceId, request.run.deviceName);
-    if (reply.problem) return reply;
-    if (!runner_ || runner_->request().id != request.run.id) runner_ = runnerOf(request.run);
-    const auto take = [&](auto& member, const auto& answer) {
-      if (answer) member = *answer;
-      if (!answer) reply.problem = {Problem::Cause::UserCode, answer.error().message};
-    };
-    if (request.buffer) take(reply.buffer, runner_->answer(*request.buffer));
-    if (request.trace) take(reply.trace, runner_->trace(*request.trace));
-    if (!runner_->prepared()) runner_.reset();
-    reply.usable = device_->usable();
-    return reply;
+  Runner& holderOf(const RunRequest& run) {
+    if (!runner_ || runner_->request().id != run.id) runner_ = runnerOf(run);
+    return *runner_;
   }
 
   std::unique_ptr<Runner> runnerOf(const RunRequest& request) {

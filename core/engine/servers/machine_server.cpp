@@ -30,7 +30,11 @@ class MachineServer : public QObject {
       std::signal(number, [](int /*signal*/) { askedToEnd = 1; });
     connect(&input_, &QSocketNotifier::activated, this, &MachineServer::read);
     heart_.callOnTimeout(this, [this] {
-      ++silentSeconds_ > kMostSilentSeconds ? leave() : send({0, protocol::Kind::Pulse});
+      if (++silentSeconds_ > kMostSilentSeconds) {
+        leave();
+      } else {
+        send({0, protocol::Kind::Pulse});
+      }
     });
     heart_.start(1000);
   }

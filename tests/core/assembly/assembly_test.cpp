@@ -4,6 +4,7 @@
 #include "core/assembly/difference.h"
 #include "core/assembly/opcodes.h"
 #include "core/engine/compile/compiler.h"
+#include "core/engine/compile/disassembler.h"
 #include "tests/support/lab.h"
 #include "tests/support/property.h"
 #include "tests/support/suite.h"
@@ -70,14 +71,9 @@ __global__ void k(float* x, half* h, int n) {
 
   void listsSassWithItsLines() {
     if (compiler_.survey().nvdisasm.isEmpty()) QSKIP("This machine has no nvdisasm.");
-    const Listing listing =
-        readSass(
-            compiler_
-                .compile(
-                    {.name = kName, .text = kSource, .target = "sm_80", .goal = CompileGoal::Sass})
-                .sass,
-            kName)
-            .value(0);
+    const QByteArray cubin =
+        compiler_.compile({.name = kName, .text = kSource, .target = "sm_80"}).cubin;
+    const Listing listing = readSass(disassemble(cubin, 80, true).value(), kName).value(0);
     QCOMPARE(linesOf(listing, "STL"), QList{5});
     QCOMPARE(linesOf(listing, "RED"), QList{7});
     QVERIFY(listing.lines.last().opcode.startsWith("RET"));

@@ -54,7 +54,7 @@ class HardwareGpuTest : public QObject {
   }
 
   void measuresAndRemembersEveryCeiling() {
-    CeilingsClient meter;
+    CeilingsJob meter;
     const Result<Ceilings> measured = awaitCeilings(meter, lab_.device);
     QVERIFY2(measured, measured ? "" : qPrintable(measured.error().message));
     const Ceilings remembered = Card{lab_.device}.measured().value();

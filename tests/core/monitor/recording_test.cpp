@@ -40,8 +40,7 @@ class RecordingTest : public QObject {
     QCOMPARE(history.gpus().size(), 2);
     const GpuSample& again = history.gpus()[0].latest();
     QVERIFY(again.name == gpu.name && again.index == 3 && again.sharesHostMemory);
-    QCOMPARE(again.values, gpu.values);
-    QCOMPARE(again.absences, gpu.absences);
+    QCOMPARE(again.readings, gpu.readings);
     QCOMPARE(again.xids, gpu.xids);
   }
 

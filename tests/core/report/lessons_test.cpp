@@ -86,7 +86,7 @@ class LessonsTest : public QObject {
 
   void claimsHoldOnAGpu() {
     if (!gpu_.available()) QSKIP("This machine has no GPU.");
-    CeilingsClient meter;
+    CeilingsJob meter;
     const double bandwidth = awaitCeilings(meter, gpu_.device).value().dram.value();
     for (const Lesson& lesson : lessons_.lessons) {
       RunResult run = gpu_.run(lesson.text.copy);

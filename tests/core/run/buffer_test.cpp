@@ -17,7 +17,7 @@ class BufferTest : public QObject {
 
   BufferAnswer ask(const BufferQuery& query, const RunResult* run = nullptr) {
     const auto answer = await<Result<BufferAnswer>>([&](const auto& done) {
-      lab_.devices.examine(protocol::Kind::View, run != nullptr ? *run : run_, query, done);
+      lab_.devices.examine(BufferPurpose::View, run != nullptr ? *run : run_, query, done);
     });
     return answer ? *answer : BufferAnswer{.got = {answer.error().message}};
   }

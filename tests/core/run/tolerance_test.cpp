@@ -228,7 +228,7 @@ class ToleranceChecks : public QObject {
     const QString text = caseText("spectrum.cu");
     const auto contents = [&](const RunResult& run, const char* buffer) {
       return await<Result<BufferAnswer>>([&](const auto& done) {
-               lab_.devices.examine(protocol::Kind::View, run,
+               lab_.devices.examine(BufferPurpose::View, run,
                                     {"default",
                                      buffer,
                                      BufferQuery::Form::Texts,

@@ -93,11 +93,10 @@ class SweepSearchTest : public QObject {
           "//> let half = (A + B) / 2\n//> where " +
           anyExpression(random, 1 + round % 3);
       const SweepSpace space = sweepSpaceOf(experimentOf(text), {}, {}).value();
-      CompileRequest request{
-          .name = "a.cu", .text = text, .device = simulatorInfo(), .goal = CompileGoal::Conditions};
-      for (qsizetype at = 0; at < space.size(); ++at)
-        request.combinations.append(space.assignmentsAt(at));
-      const QList<bool> admitted = compiler.compile(request).admitted;
+      QList<QStringList> combinations;
+      for (qsizetype at = 0; at < space.size(); ++at) combinations.append(space.assignmentsAt(at));
+      const QList<bool> admitted =
+          compiler.admit({.name = "a.cu", .text = text, .device = simulatorInfo()}, combinations);
       if (admitted.isEmpty()) continue;  // such as the remainder of a double
       const SweepCandidates found = search(text).value();
       for (qsizetype at = 0; at < space.size(); ++at) {

@@ -1,4 +1,5 @@
 #include "core/base/cbor.h"
+#include "core/ipc/answer_checks.h"
 #include "core/ipc/local_stream.h"
 #include "tests/support/lab.h"
 #include "tests/support/property.h"
@@ -20,11 +21,10 @@ class WorkerTest : public QObject {
   }
 
   /// `wrapper` stands in for the worker, whose own command it ignores.
-  static WorkerCall::Answer surveyThrough(const QStringList& wrapper) {
+  static Outcome<DriverSurvey> surveyThrough(const QStringList& wrapper) {
     WorkerProcess worker({"device", wrapper});
-    return await<WorkerCall::Answer>([&](const auto& done) {
-      worker.call({protocol::Kind::Survey, {}, 30s, 30s, protocol::isSoundDriverSurvey, done});
-    });
+    return await<Outcome<DriverSurvey>>(
+        [&](const auto& done) { worker.call(requests::SurveyDriver(), {30s}, done); });
   }
 
   test::Folder folder_;
@@ -115,14 +115,14 @@ class WorkerTest : public QObject {
     const QString path = folder_.put(
         "answer",
         protocol::greeting() + protocol::frame({1, protocol::Kind::Reply, cbor::write(Timing())}));
-    const WorkerCall::Answer answer = surveyThrough({"sh", "-c", "cat \"$0\" -", path});
+    const Outcome<DriverSurvey> answer = surveyThrough({"sh", "-c", "cat \"$0\" -", path});
     QCOMPARE(answer.error().kind, WorkerFailure::Kind::Malformed);
   }
 
   void refusesAnswersThatBreakPromises() {
-    const protocol::AnswerCheck isSound = protocol::checkOfRun({.variants = {{"a"}}});
+    const requests::Run run{{{.variants = {{"a"}}}}};
     const auto passes = [&](const RunUpdate& update) {
-      return isSound({1, protocol::Kind::Update, cbor::write(update)});
+      return protocol::isSoundAnswer(run, {1, protocol::Kind::Update, cbor::write(update)});
     };
     QVERIFY(passes({.stage = RunStage::Timing, .variant = "a", .timing = Timing{{1.5}}}));
     QVERIFY(!passes({.stage = RunStage::Timing, .variant = "b", .timing = Timing{{1.5}}}));
@@ -133,18 +133,38 @@ class WorkerTest : public QObject {
     QVERIFY(
         !passes({RunStage::Checking, "a", {}, VariantResult{.name = "a", .checks = {{"x", {0}}}}}));
 
-    const protocol::AnswerCheck answers = protocol::checkOfInquiry({.buffer = BufferQuery()});
-    const auto replyWith = [](const BufferAnswer& buffer) {
-      return protocol::Message{1, protocol::Kind::Reply,
-                               cbor::write(protocol::DeviceReply{.buffer = buffer})};
+    const auto answers = []<class Request>(const Request& request,
+                                           const requests::Reply<typename Request::Answer>& reply) {
+      return protocol::isSoundAnswer(request, {1, protocol::Kind::Reply, cbor::write(reply)});
     };
-    QVERIFY(answers(replyWith({.got = {"1"}, .marks = QByteArray(1, 0)})));
-    QVERIFY(!answers(replyWith({.got = {"1"}})));
+    const requests::ExamineBuffer examine;
+    QVERIFY(answers(examine, {BufferAnswer{.got = {"1"}, .marks = QByteArray(1, 0)}}));
+    QVERIFY(!answers(examine, {BufferAnswer{.got = {"1"}}}));
+    QVERIFY(answers(examine, {.problem = Problem()}));
+    QVERIFY(!answers(examine, {}));
 
     DriverSurvey survey{.gpus = {{.id = "0", .capability = 90}}};
-    QVERIFY(!protocol::isSoundDriverSurvey({1, protocol::Kind::Reply, cbor::write(survey)}));
+    QVERIFY(!answers(requests::SurveyDriver(), {survey}));
     survey.driver = {"libcuda.so.1", 13000};
-    QVERIFY(protocol::isSoundDriverSurvey({1, protocol::Kind::Reply, cbor::write(survey)}));
+    QVERIFY(answers(requests::SurveyDriver(), {survey}));
+  }
+
+  void sendsEnumeratorsByName() {
+    QCOMPARE(cbor::write(Verdict::Wrong), QCborValue("Wrong"));
+    QCOMPARE(cbor::write(Problem::Cause::Usage), QCborValue("Usage"));
+    QCOMPARE(cbor::read<Fault::Kind>("Race"), Fault::Kind::Race);
+    QCborMap update = cbor::write(RunUpdate()).toMap();
+    for (const QCborValue& stage : {QCborValue(0), QCborValue(""), QCborValue("Begun")}) {
+      update[QString("stage")] = stage;
+      QVERIFY(!protocol::isSoundAnswer(requests::Run(), {1, protocol::Kind::Update, update}));
+    }
+  }
+
+  void refusesARequestForAnotherWorker() {
+    WorkerProcess worker({"monitor"});
+    const auto outcome = await<Outcome<DriverSurvey>>(
+        [&](const auto& done) { worker.call(requests::SurveyDriver(), {30s}, done); });
+    QCOMPARE(outcome->problem->message, "This worker takes no SurveyDriver.");
   }
 
   void aStuckWorkerEndsWithItsParent() {

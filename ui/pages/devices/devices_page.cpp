@@ -53,7 +53,7 @@ DevicesPage::DevicesPage(const Session& session, const Actions& actions)
   connect(&session, &Session::surveyed, this, &DevicesPage::listCards);
   connect(chooser_, &QComboBox::activated, this, [this] {
     chosen_ = chooser_->currentText();
-    meter_.stop();
+    meter_.giveWay();
     presentCard();
   });
   connect(search_, &QLineEdit::textChanged, this, &DevicesPage::presentProperties);
@@ -74,7 +74,7 @@ void DevicesPage::listCards() {
   for (const Card& each : std::as_const(cards_))
     chooser_->addItem(each.isGpu() || each.nvml ? each.title() : each.name());
   chooser_->setCurrentIndex(std::max(0, chooser_->findText(chosen_)));
-  if (chooser_->currentText() != before) meter_.stop();
+  if (chooser_->currentText() != before) meter_.giveWay();
   presentCard();
 }
 

@@ -3,7 +3,7 @@
 #include <QComboBox>
 #include <QLineEdit>
 
-#include "core/jobs/ceilings_client.h"
+#include "core/jobs/ceilings_job.h"
 #include "ui/kit/placeholder.h"
 #include "ui/pages/devices/card_summary.h"
 #include "ui/shell/actions.h"
@@ -40,7 +40,7 @@ class DevicesPage : public QWidget {
   CardSummary* summary_;
   Placeholder* placeholder_;
   Table* properties_;
-  CeilingsClient meter_;
+  CeilingsJob meter_;
 };
 
 }  // namespace kernelpad::ui

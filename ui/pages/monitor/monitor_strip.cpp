@@ -49,9 +49,8 @@ void MonitorStrip::refresh() {
   const QStringList parts{alarm + phrases::reading(gpu, Metric::Utilisation),
                           phrases::readingOutOf(gpu, Metric::MemoryUsed, Metric::MemoryTotal),
                           phrases::reading(gpu, Metric::Temperature)};
-  text_ = gpu.absences.contains(Absence::None)
-              ? parts.join("   ")
-              : phrases::absence(gpu.reading(Metric::Utilisation).absence);
+  text_ = gpu.hasReadings() ? parts.join("   ")
+                            : phrases::absence(gpu.reading(Metric::Utilisation).absence);
   // They stand beside the chosen device's name, and must not pass for its own.
   if (chosen == gpus.end()) text_.prepend(gpu.title() + ":  ");
   setAccessibleDescription(text_);

@@ -36,7 +36,7 @@ void OverviewTable::present(const History& history, const QList<DeviceInfo>& dev
     remarks.removeAll(QString());
     const bool trouble = xid || gpu.throttling() != 0 ||
                          gpu.reading(Metric::EccUncorrected).value > 0 ||
-                         (!gpu.failure.isEmpty() && !gpu.absences.contains(Absence::None));
+                         (!gpu.failure.isEmpty() && !gpu.hasReadings());
     const std::optional<double> busy = gpu.reading(Metric::Utilisation).value;
     rows.append(
         {{QString::number(gpu.index), Colour::Muted},

@@ -133,19 +133,20 @@ void AssemblyPane::refresh() {
 
 void AssemblyPane::compile(const QString& target, const std::function<void(const Build&)>& done) {
   const AssemblyLanguage wanted = language();
-  CompileRequest request = session_.compileRequest(
-      wanted == AssemblyLanguage::Sass ? CompileGoal::Sass : CompileGoal::Kernels);
+  CompileRequest request = session_.compileRequest(CompileGoal::Kernels);
   if (!target.isEmpty()) request.target = target;
-  compiler_.compile(request, [this, done, wanted, asked = asked_,
-                              name = request.name](const Compilation& compilation) {
-    if (asked != asked_ || asked != session_.generation()) return;
-    Build build{compilation.target, wanted == AssemblyLanguage::Sass
-                                        ? readSass(compilation.sass, name)
-                                        : readPtx(compilation.ptx, name)};
+  const auto isWanted = [this, asked = asked_] {
+    return asked == asked_ && asked == session_.generation();
+  };
+  const auto take = [done, wanted, isWanted, name = request.name](const Compilation& compilation,
+                                                                  const Result<QByteArray>& text) {
+    if (!isWanted()) return;
+    const auto read = wanted == AssemblyLanguage::Sass ? readSass : readPtx;
+    Build build{compilation.target, read(text.value_or(QByteArray()), name)};
     const auto error = std::ranges::find(compilation.diagnostics, Diagnostic::Severity::Error,
                                          &Diagnostic::severity);
-    if (const auto& problem = compilation.problem ? compilation.problem : compilation.whyNoSass) {
-      build.failure = phrases::problem(*problem);
+    if (compilation.problem || !text) {
+      build.failure = phrases::problem(text ? *compilation.problem : text.error());
     } else if (error != compilation.diagnostics.end()) {
       build.failure = "It does not compile: " + error->message;
     } else if (build.listings.isEmpty()) {
@@ -154,6 +155,13 @@ void AssemblyPane::compile(const QString& target, const std::function<void(const
                           : "A template has no code until a launch instantiates it.";
     }
     done(build);
+  };
+  compiler_.compile(request, [this, wanted, isWanted, take](const Compilation& compilation) {
+    if (wanted == AssemblyLanguage::Sass && compilation.ok() && isWanted()) {
+      compiler_.disassemble(compilation, true, std::bind_front(take, compilation));
+    } else {
+      take(compilation, wanted == AssemblyLanguage::Ptx ? compilation.ptx : QByteArray());
+    }
   });
 }
 

@@ -184,7 +184,7 @@ void BuffersPane::ask(const BufferQuery& query,
   behind_ = behind_ || !canAsk();
   if (!canAsk()) return;
   session_.deviceClient().examine(
-      protocol::Kind::View, run_, query,
+      BufferPurpose::View, run_, query,
       [this, done, asked = chooser_->subject().query](const Result<BufferAnswer>& answer) {
         if (asked != chooser_->subject().query) return;
         answer ? done(*answer) : describe(phrases::problem(answer.error()));
@@ -200,7 +200,7 @@ void BuffersPane::probe(std::optional<qint64> point) {
   }
   BufferQuery query = subject.about(BufferQuery::Form::Texts, 0, 0, 1, 1);
   query.region.first = *point;
-  session_.deviceClient().examine(protocol::Kind::Probe, run_, query,
+  session_.deviceClient().examine(BufferPurpose::Probe, run_, query,
                                   [this, subject, point](const Result<BufferAnswer>& answer) {
                                     if (answer && pointed_ == point)
                                       describe(readingOf(subject, *point, *answer));

@@ -30,7 +30,7 @@ struct PictureSaving : std::enable_shared_from_this<PictureSaving> {
                       std::min(lines * reduction, whole.rows - top * reduction), whole.columns);
     query.cellRows = lines;
     query.cellColumns = image.width();
-    client->examine(protocol::Kind::Save, run, query,
+    client->examine(BufferPurpose::Save, run, query,
                     [self = shared_from_this(), query, top](const Result<BufferAnswer>& answer) {
                       answer
                           ? self->take(self->colours.paint(query, *answer), static_cast<int>(top))

@@ -5,7 +5,7 @@
 #include <QProgressBar>
 #include <QSplitter>
 
-#include "core/jobs/sweep_client.h"
+#include "core/jobs/sweep_job.h"
 #include "ui/kit/placeholder.h"
 #include "ui/panes/sweep/sweep_devices_button.h"
 #include "ui/panes/sweep/sweep_picture.h"
@@ -62,7 +62,7 @@ class SweepPane : public QWidget {
   std::tuple<const Document*, int, bool> shown_;
   /// Points come faster than they could be read.
   QTimer pause_;
-  SweepClient client_;
+  SweepJob client_;
 };
 
 }  // namespace kernelpad::ui

@@ -7,7 +7,7 @@
 
 #include "core/analysis/sweep.h"
 #include "core/ipc/compile_client.h"
-#include "core/jobs/device_client.h"
+#include "core/jobs/device_lease.h"
 
 namespace kernelpad {
 
@@ -25,10 +25,13 @@ struct SweepRequest {
 
 /// Sweeps a file in workers of its own: one that compiles for each core, and one that measures on
 /// each device. Each point goes to whichever is free, and to another if that one is lost.
-class SweepClient {
+class SweepJob {
  public:
   /// Called at each step, and last when the sweep is no longer busy. It must not start another.
   using Listener = std::function<void(const Sweep&)>;
+
+  /// It claims the lease while it is busy, if there is one.
+  explicit SweepJob(DeviceLease* lease = nullptr) : lease_(lease) {}
 
   void start(const SweepRequest& request, Listener listener);
   /// Has it share the points that are left, if it can run their code and its times compare.
@@ -46,7 +49,7 @@ class SweepClient {
     bool retried = false;
   };
 
-  /// A device and its worker.
+  /// One of the devices, and its worker.
   struct Bench {
     enum class State { Opening, Ready, Lost };
 
@@ -69,6 +72,7 @@ class SweepClient {
   void addPoints(const Compiled& compiled, const RunResult& run, const Bench& bench);
   void finish(Sweep::Stage stage, const std::optional<Problem>& problem = std::nullopt);
 
+  DeviceLease* lease_;
   SweepRequest request_;
   Listener listener_;
   Sweep sweep_;
@@ -80,7 +84,7 @@ class SweepClient {
   size_t nextBench_ = 0;
   /// The one that measures all the leaders again, since even two cards of one model differ a
   /// little.
-  Bench* judge_ = nullptr;
+  Bench* remeasurer_ = nullptr;
   /// The combinations that the compiler has still to put to the `where` lines.
   std::deque<qsizetype> unfiltered_;
   qsizetype filterBatch_ = 1;

@@ -1,4 +1,4 @@
-#include "core/jobs/sweep_client.h"
+#include "core/jobs/sweep_job.h"
 
 #include <QThread>
 
@@ -13,8 +13,9 @@ constexpr qsizetype kCombinationsPerFilter = 256;
 
 }  // namespace
 
-void SweepClient::start(const SweepRequest& request, Listener listener) {
+void SweepJob::start(const SweepRequest& request, Listener listener) {
   stop();
+  if (lease_ != nullptr) lease_->claim("A sweep is using the device.", [this] { stop(); });
   request_ = request;
   listener_ = std::move(listener);
   sweep_ = {request.devices.first()};
@@ -23,7 +24,7 @@ void SweepClient::start(const SweepRequest& request, Listener listener) {
     return;
   }
   benches_.clear();
-  judge_ = nullptr;
+  remeasurer_ = nullptr;
   nextBench_ = 0;
   while (std::ssize(benches_) < sweep_.devices.size()) openBench();
   const qsizetype cores = std::min<qsizetype>(QThread::idealThreadCount(), kMostCompilers);
@@ -34,7 +35,7 @@ void SweepClient::start(const SweepRequest& request, Listener listener) {
   advance();
 }
 
-Result<void> SweepClient::plan() {
+Result<void> SweepJob::plan() {
   const Result<QList<DeviceInfo>> devices = devicesToSpreadOver(request_.devices);
   KERNELPAD_TRY(devices);
   sweep_.devices = *devices;
@@ -77,7 +78,7 @@ Result<void> SweepClient::plan() {
   return {};
 }
 
-void SweepClient::advance() {
+void SweepJob::advance() {
   while (!idle_.empty() && sweep_.stage <= Sweep::Stage::Measuring) {
     const bool filters = !unfiltered_.empty();
     // Programs that wait for the device take memory.
@@ -86,7 +87,11 @@ void SweepClient::advance() {
       break;
     CompileClient& compiler = *idle_.back();
     idle_.pop_back();
-    filters ? filter(compiler) : compile(compiler);
+    if (filters) {
+      filter(compiler);
+    } else {
+      compile(compiler);
+    }
   }
   if (unfiltered_.empty()) sweep_.stage = std::max(sweep_.stage, Sweep::Stage::Measuring);
   if (sweep_.stage == Sweep::Stage::Measuring &&
@@ -104,7 +109,7 @@ void SweepClient::advance() {
   listener_(sweep_);
 }
 
-void SweepClient::addDevice(const DeviceInfo& device) {
+void SweepJob::addDevice(const DeviceInfo& device) {
   if (!busy()) return;
   const Result<QList<DeviceInfo>> together = devicesToSpreadOver(sweep_.devices + QList{device});
   if (!together || device.driverVersion < sweep_.device.driverVersion) {
@@ -117,28 +122,32 @@ void SweepClient::addDevice(const DeviceInfo& device) {
   }
 }
 
-void SweepClient::openBench() {
+void SweepJob::openBench() {
   Bench& bench = benches_.emplace_back();
   bench.index = std::ssize(benches_) - 1;
   // One that waits in a queue must not sit on a point meanwhile.
   bench.client.open(sweep_.devices[bench.index], [this, &bench](const Result<void>& opened) {
     bench.state = Bench::State::Ready;
-    opened ? advance() : lose(bench, opened.error());
+    if (opened) {
+      advance();
+    } else {
+      lose(bench, opened.error());
+    }
   });
 }
 
-void SweepClient::feedBenches() {
+void SweepJob::feedBenches() {
   const size_t first = nextBench_;
   for (size_t turn = 0; turn < benches_.size(); ++turn) {
     Bench& bench = benches_[(first + turn) % benches_.size()];
     if (bench.state != Bench::State::Ready || bench.client.running()) continue;
     if (!compiled_.empty()) measure(bench);
-    if (!leaders_.isEmpty() && judge_ == nullptr) judge_ = &bench;
-    if (!leaders_.isEmpty() && judge_ == &bench) remeasure(bench);
+    if (!leaders_.isEmpty() && remeasurer_ == nullptr) remeasurer_ = &bench;
+    if (!leaders_.isEmpty() && remeasurer_ == &bench) remeasure(bench);
   }
 }
 
-void SweepClient::lose(Bench& bench, const Problem& problem) {
+void SweepJob::lose(Bench& bench, const Problem& problem) {
   bench.state = Bench::State::Lost;
   bench.client.stop();
   if (std::ranges::count(benches_, Bench::State::Lost, &Bench::state) == std::ssize(benches_)) {
@@ -148,8 +157,8 @@ void SweepClient::lose(Bench& bench, const Problem& problem) {
   const DeviceInfo& device = sweep_.devices[bench.index];
   sweep_.losses.append(QString("The others took over from device %1, %2. %3")
                            .arg(device.id, device.title(), problem.message));
-  if (judge_ == &bench) {
-    judge_ = nullptr;
+  if (remeasurer_ == &bench) {
+    remeasurer_ = nullptr;
     for (qsizetype index = 0; index < sweep_.points.size(); ++index) {
       SweepPoint& point = sweep_.points[index];
       if (std::exchange(point.remeasured, false) && !point.failed()) leaders_.append(index);
@@ -158,30 +167,32 @@ void SweepClient::lose(Bench& bench, const Problem& problem) {
   advance();
 }
 
-void SweepClient::filter(CompileClient& compiler) {
-  CompileRequest request = request_.source;
-  request.goal = CompileGoal::Conditions;
+void SweepJob::filter(CompileClient& compiler) {
   QList<qsizetype> batch;
+  QList<QStringList> combinations;
   for (; batch.size() < filterBatch_ && !unfiltered_.empty(); unfiltered_.pop_front())
-    request.combinations.append(
-        sweep_.space.assignmentsAt(batch.emplace_back(unfiltered_.front())));
-  compiler.compile(request, [this, &compiler, batch](const Compilation& compilation) {
-    idle_.push_back(&compiler);
-    if (compiler.lostItsWorker() && !recompiled_.contains(batch.first())) {
-      recompiled_.insert(batch.first());
-      unfiltered_.insert(unfiltered_.begin(), batch.begin(), batch.end());
-    } else if (compiler.lostItsWorker()) {
-      finish(Sweep::Stage::Finished, compilation.problem);
-      return;
-    } else {
-      admit(batch, compilation.admitted);
-    }
-    admittedCount_ > kMostSweptCombinations ? finish(Sweep::Stage::Finished, tooManyCombinations())
-                                            : advance();
-  });
+    combinations.append(sweep_.space.assignmentsAt(batch.emplace_back(unfiltered_.front())));
+  compiler.admit(request_.source, combinations,
+                 [this, &compiler, batch](const Result<QList<bool>>& admitted) {
+                   idle_.push_back(&compiler);
+                   if (compiler.lostItsWorker() && !recompiled_.contains(batch.first())) {
+                     recompiled_.insert(batch.first());
+                     unfiltered_.insert(unfiltered_.begin(), batch.begin(), batch.end());
+                   } else if (compiler.lostItsWorker()) {
+                     finish(Sweep::Stage::Finished, admitted.error());
+                     return;
+                   } else {
+                     admit(batch, admitted.value_or(QList<bool>()));
+                   }
+                   if (admittedCount_ > kMostSweptCombinations) {
+                     finish(Sweep::Stage::Finished, tooManyCombinations());
+                   } else {
+                     advance();
+                   }
+                 });
 }
 
-void SweepClient::admit(const QList<qsizetype>& combinations, const QList<bool>& allowed) {
+void SweepJob::admit(const QList<qsizetype>& combinations, const QList<bool>& allowed) {
   for (qsizetype at = 0; at < combinations.size(); ++at) {
     // Where the lines cannot be worked out, the combination's own compile says why.
     if (allowed.value(at, true)) {
@@ -193,7 +204,7 @@ void SweepClient::admit(const QList<qsizetype>& combinations, const QList<bool>&
   }
 }
 
-void SweepClient::compile(CompileClient& compiler) {
+void SweepJob::compile(CompileClient& compiler) {
   const qsizetype combination = admitted_.front();
   admitted_.pop_front();
   CompileRequest request = request_.source;
@@ -215,13 +226,16 @@ void SweepClient::compile(CompileClient& compiler) {
     }
     // An edit to a header must not change the points that are still to come.
     if (request_.source.headers.isEmpty()) request_.source.headers = compilation.headers;
-    compilation.program ? compiled_.push_back({combination, compilation})
-                        : addFailure(combination, problem);
+    if (compilation.program) {
+      compiled_.push_back({combination, compilation});
+    } else {
+      addFailure(combination, problem);
+    }
     advance();
   });
 }
 
-void SweepClient::addFailure(qsizetype combination, const Problem& problem) {
+void SweepJob::addFailure(qsizetype combination, const Problem& problem) {
   for (const QString& variant : std::as_const(sweep_.variants)) {
     sweep_.points.emplace_back(SweepPoint{combination, {variant}, problem.message}).machine =
         problem.cause == Problem::Cause::Machine;
@@ -229,7 +243,7 @@ void SweepClient::addFailure(qsizetype combination, const Problem& problem) {
   ++sweep_.done;
 }
 
-void SweepClient::measure(Bench& bench) {
+void SweepJob::measure(Bench& bench) {
   nextBench_ = static_cast<size_t>(bench.index) + 1;
   const Compiled compiled = std::move(compiled_.front());
   compiled_.pop_front();
@@ -248,11 +262,15 @@ void SweepClient::measure(Bench& bench) {
         } else {
           addPoints(compiled, run, bench);
         }
-        run.problem && !retry ? lose(bench, *run.problem) : advance();
+        if (run.problem && !retry) {
+          lose(bench, *run.problem);
+        } else {
+          advance();
+        }
       });
 }
 
-void SweepClient::addPoints(const Compiled& compiled, const RunResult& run, const Bench& bench) {
+void SweepJob::addPoints(const Compiled& compiled, const RunResult& run, const Bench& bench) {
   const Program& program = run.request.program;
   for (const VariantResult& result : run.variants) {
     if (!sweep_.variants.contains(result.name)) continue;
@@ -278,7 +296,7 @@ void SweepClient::addPoints(const Compiled& compiled, const RunResult& run, cons
   programs_ = std::move(leading);
 }
 
-void SweepClient::remeasure(Bench& bench, bool retried) {
+void SweepJob::remeasure(Bench& bench, bool retried) {
   const SweepPoint& leader = sweep_.points[leaders_.first()];
   bench.client.run(sweep_.devices[bench.index],
                    {.program = programs_[leader.combination],
@@ -289,7 +307,11 @@ void SweepClient::remeasure(Bench& bench, bool retried) {
                      if (run.stage != RunStage::Finished) return;
                      const bool retry = run.lostAWorker && !retried;
                      if (retry || run.problem) {
-                       retry ? remeasure(bench, true) : lose(bench, *run.problem);
+                       if (retry) {
+                         remeasure(bench, true);
+                       } else {
+                         lose(bench, *run.problem);
+                       }
                        return;
                      }
                      SweepPoint& point = sweep_.points[leaders_.takeFirst()];
@@ -300,11 +322,11 @@ void SweepClient::remeasure(Bench& bench, bool retried) {
                    });
 }
 
-void SweepClient::stop() {
+void SweepJob::stop() {
   if (busy()) finish(Sweep::Stage::Stopped);
 }
 
-void SweepClient::finish(Sweep::Stage stage, const std::optional<Problem>& problem) {
+void SweepJob::finish(Sweep::Stage stage, const std::optional<Problem>& problem) {
   for (CompileClient& compiler : compilers_) compiler.stop();
   for (Bench& bench : benches_) bench.client.stop();
   unfiltered_.clear();
@@ -315,6 +337,7 @@ void SweepClient::finish(Sweep::Stage stage, const std::optional<Problem>& probl
   leaders_.clear();
   sweep_.stage = stage;
   sweep_.problem = problem;
+  if (lease_ != nullptr) lease_->release();
   std::exchange(listener_, nullptr)(sweep_);
 }
 

@@ -1,0 +1,152 @@
+#pragma once
+
+#include <QCborValue>
+
+#include <variant>
+
+#include "core/hardware/ceilings.h"
+#include "core/hardware/occupancy.h"
+#include "core/model/compilation.h"
+#include "core/model/result.h"
+#include "core/model/sample.h"
+#include "core/model/warp_trace.h"
+
+/// All that a worker can be asked. A request names the type of its answer, and of the updates that
+/// may come before that. A new one needs a place in `Any`, and a server with a function for it.
+namespace kernelpad::requests {
+
+struct Nothing {
+  KERNELPAD_FIELDS()
+};
+
+/// It has an answer or a problem.
+template <class Answer>
+struct Reply {
+  std::optional<Answer> answer;
+  std::optional<Problem> problem;
+  /// False if a fault has cost the process its GPU.
+  bool usable = true;
+
+  KERNELPAD_FIELDS(answer, problem, usable)
+};
+
+#define KERNELPAD_REQUEST(Name, AnswerType, UpdateType, ...) \
+  static constexpr const char* kName = #Name;                \
+  using Answer = AnswerType;                                 \
+  using Update = UpdateType;                                 \
+  KERNELPAD_FIELDS(__VA_ARGS__)
+
+// To a compile worker. Only the first is ever sent to another machine.
+
+struct SurveyCompilers {
+  KERNELPAD_REQUEST(SurveyCompilers, CompilerSurvey, Nothing, )
+};
+
+struct Compile {
+  CompileRequest source;
+
+  KERNELPAD_REQUEST(Compile, Compilation, Nothing, source)
+};
+
+/// Whether the `where` lines let each combination through. The answer is empty if the lines cannot
+/// be worked out.
+struct AdmitCombinations {
+  CompileRequest source;
+  /// Each is further assignments.
+  QList<QStringList> combinations;
+
+  KERNELPAD_REQUEST(AdmitCombinations, QList<bool>, Nothing, source, combinations)
+};
+
+struct ExportProgram {
+  CompileRequest source;
+
+  KERNELPAD_REQUEST(ExportProgram, ExportedProgram, Nothing, source)
+};
+
+/// The answer is SASS, as nvdisasm lists it.
+struct Disassemble {
+  QByteArray cubin;
+  QString target;
+  bool withLines = false;
+
+  KERNELPAD_REQUEST(Disassemble, QByteArray, Nothing, cubin, target, withLines)
+};
+
+// To a device worker, which keeps to the first device that it opens.
+
+struct SurveyDriver {
+  /// Looking for CUPTI loads it, which takes time.
+  bool withCupti = false;
+
+  KERNELPAD_REQUEST(SurveyDriver, DriverSurvey, Nothing, withCupti)
+};
+
+struct OpenDevice {
+  QString deviceId;
+
+  KERNELPAD_REQUEST(OpenDevice, Nothing, Nothing, deviceId)
+};
+
+/// The results come as updates.
+struct Run {
+  RunRequest run;
+
+  KERNELPAD_REQUEST(Run, Nothing, RunUpdate, run)
+};
+
+struct ExamineBuffer {
+  /// A worker that no longer holds it runs it again.
+  RunRequest run;
+  BufferQuery query;
+
+  KERNELPAD_REQUEST(ExamineBuffer, BufferAnswer, Nothing, run, query)
+};
+
+struct TraceWarp {
+  RunRequest run;
+  TraceQuery query;
+
+  KERNELPAD_REQUEST(TraceWarp, WarpTrace, Nothing, run, query)
+};
+
+struct AskOccupancy {
+  OccupancyQuestion question;
+
+  KERNELPAD_REQUEST(AskOccupancy, DriverOccupancy, Nothing, question)
+};
+
+struct MeasureCeilings {
+  QString deviceId;
+  QString deviceName;
+  /// Of resources/device/ceilings.cu.
+  QByteArray image;
+
+  KERNELPAD_REQUEST(MeasureCeilings, Ceilings, Ceilings, deviceId, deviceName, image)
+};
+
+// To a monitor worker.
+
+struct SurveyMonitor {
+  KERNELPAD_REQUEST(SurveyMonitor, MonitorSurvey, Nothing, )
+};
+
+struct Sample {
+  SampleRequest wanted;
+
+  KERNELPAD_REQUEST(Sample, MachineSample, Nothing, wanted)
+};
+
+#undef KERNELPAD_REQUEST
+
+using Any = std::variant<SurveyCompilers, Compile, AdmitCombinations, ExportProgram, Disassemble,
+                         SurveyDriver, OpenDevice, Run, ExamineBuffer, TraceWarp, AskOccupancy,
+                         MeasureCeilings, SurveyMonitor, Sample>;
+
+QString nameOf(const Any& request);
+/// As the body of a message.
+QCborValue write(const Any& request);
+/// Absent for a name that no request has.
+std::optional<Any> read(const QCborValue& body);
+
+}  // namespace kernelpad::requests

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <QSet>
+
+#include "core/ipc/compile_client.h"
+#include "core/jobs/device_client.h"
+
+namespace kernelpad {
+
+/// Knows each card's ceilings. It measures them in workers of its own, when asked or the first time
+/// that a run needs them, and stores them for the card.
+class CeilingsJob : public QObject {
+  Q_OBJECT
+
+ public:
+  /// Called with the figures so far, and last with the whole, which has its date, or a problem.
+  using Listener = std::function<void(const Result<Ceilings>&)>;
+
+  CeilingsJob();
+
+  std::optional<Ceilings> of(const DeviceInfo& gpu) const;
+  /// The run has work to place on a roofline, and its card has yet to be measured.
+  bool isDueFor(const RunResult& run);
+
+  void measure(const DeviceInfo& gpu, Listener listener);
+  /// If that is due, and nothing else wants the GPU for a moment.
+  void measureWhenIdle(const RunResult& run);
+  /// Other work for the GPU would spoil the figures, and they its times.
+  void giveWay();
+
+  bool busy() const { return listener_ != nullptr; }
+  /// Or about to be.
+  bool measuring() const { return busy() || idle_.isActive(); }
+
+ signals:
+  /// A measurement has ended.
+  void measured();
+
+ private:
+  void take(Result<Ceilings> figures);
+
+  CompileClient compiler_;
+  DeviceClient devices_;
+  DeviceInfo gpu_;
+  Listener listener_;
+  QTimer idle_;
+  /// By UUID, as last read from the disk.
+  mutable QHash<QString, std::optional<Ceilings>> known_;
+  /// Those whose measuring failed, which is not tried again unasked.
+  QSet<QString> failed_;
+};
+
+}  // namespace kernelpad

@@ -1,0 +1,31 @@
+#include "core/jobs/device_lease.h"
+
+#include "core/base/logging.h"
+
+namespace kernelpad {
+
+void DeviceLease::claim(const QString& sentence, std::function<void()> stop) {
+  qCDebug(logging::job) << sentence;
+  this->stop();
+  client_.stop();
+  ceilings_.giveWay();
+  claimant_ = sentence;
+  stopClaimant_ = std::move(stop);
+  emit claimantChanged();
+}
+
+void DeviceLease::release() {
+  stopClaimant_ = nullptr;
+  if (!std::exchange(claimant_, {}).isEmpty()) emit claimantChanged();
+}
+
+void DeviceLease::prepare(const DeviceInfo& device) {
+  if (claimant_.isEmpty()) client_.open(device);
+}
+
+void DeviceLease::stop() {
+  if (client_.running()) client_.stop();
+  if (stopClaimant_) std::exchange(stopClaimant_, nullptr)();
+}
+
+}  // namespace kernelpad
