@@ -6,8 +6,7 @@ function(kernelpad_lint_unit name)
   list(TRANSFORM ARGN APPEND /*.cpp)
   file(GLOB_RECURSE sources ${ARGN})
   add_library(lint_${name} OBJECT EXCLUDE_FROM_ALL ${sources})
-  target_link_libraries(lint_${name} PRIVATE
-    CLI11::CLI11 CudaHeaders::CudaHeaders kp_ui_dependencies Qt6::Sql Qt6::Test rapidcheck tl::expected)
+  target_link_libraries(lint_${name} PRIVATE ${libraries})
   set_target_properties(lint_${name} PROPERTIES
     UNITY_BUILD ON
     UNITY_BUILD_BATCH_SIZE 0
@@ -17,7 +16,20 @@ endfunction()
 
 find_package(CLI11 REQUIRED)
 find_package(rapidcheck REQUIRED)
+set(libraries
+  CLI11::CLI11 CudaHeaders::CudaHeaders kp_ui_dependencies Qt6::Sql Qt6::Test rapidcheck tl::expected)
 kernelpad_lint_unit(core core app/kpad)
 kernelpad_lint_unit(window ui app/kernelpad)
 kernelpad_lint_unit(tests tests/app tests/core tests/fuzz tests/support)
 kernelpad_lint_unit(window_tests tests/bench tests/ui)
+
+# This one is built, to show that each header compiles by itself.
+file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR} core/*.h ui/*.h app/*.h)
+add_library(headers_alone OBJECT EXCLUDE_FROM_ALL)
+foreach(header IN LISTS headers)
+  file(CONFIGURE OUTPUT headers/${header}.cpp CONTENT "#include \"${header}\"\n")
+  target_sources(headers_alone PRIVATE ${PROJECT_BINARY_DIR}/headers/${header}.cpp)
+endforeach()
+target_link_libraries(headers_alone PRIVATE ${libraries})
+target_compile_options(headers_alone PRIVATE -fsyntax-only)
+set_target_properties(headers_alone PROPERTIES UNITY_BUILD OFF)

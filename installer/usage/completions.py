@@ -3,8 +3,10 @@
 import re
 from shlex import quote
 
+from help_text import Argument, Command
 
-def options_of(program, command):
+
+def options_of(program: Command, command: Command) -> list[Argument]:
     """A command's own options, and the global ones that they do not replace."""
     own = {name for option in command.options for name in option.names}
     return command.options + [
@@ -12,7 +14,7 @@ def options_of(program, command):
     ]
 
 
-def bash_action(argument):
+def bash_action(argument: Argument | None) -> str:
     if argument is None:
         return ":"
     return {
@@ -24,7 +26,7 @@ def bash_action(argument):
     }[argument.completes]
 
 
-def bash_case(pattern, options, otherwise):
+def bash_case(pattern: str, options: list[Argument], otherwise: str) -> str:
     lines = [f"    {pattern})", "      case $prev in"]
     for option in options:
         if option.value:
@@ -38,7 +40,7 @@ def bash_case(pattern, options, otherwise):
     return "\n".join([*lines, "      esac", choice, "      ;;"])
 
 
-def bash(program):
+def bash(program: Command) -> str:
     names = [command.name for command in program.commands]
     cases = "\n".join(
         bash_case(
@@ -64,11 +66,11 @@ complete -F _kpad kpad
 """
 
 
-def zsh_escaped(text):
+def zsh_escaped(text: str) -> str:
     return re.sub(r"([][:\\])", r"\\\1", text)
 
 
-def zsh_value(argument):
+def zsh_value(argument: Argument) -> str:
     action = {
         "words": f"({' '.join(argument.choices)})",
         "sources": '_files -g "*.(cu|cuh)(-.)"',
@@ -79,7 +81,7 @@ def zsh_value(argument):
     return f":{zsh_escaped(argument.value)}:{action}"
 
 
-def zsh_arguments(options, *more):
+def zsh_arguments(options: list[Argument], *more: str) -> str:
     specifications = [
         ("*" if option.repeatable else "")
         + f"{name}[{zsh_escaped(option.description)}]"
@@ -90,7 +92,7 @@ def zsh_arguments(options, *more):
     return " \\\n      ".join(map(quote, [*specifications, *more]))
 
 
-def zsh(program):
+def zsh(program: Command) -> str:
     cases = ""
     for command in program.commands:
         positional = command.positional
@@ -120,11 +122,11 @@ case $words[1] in
 """
 
 
-def fish_quoted(text):
+def fish_quoted(text: str) -> str:
     return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
 
 
-def fish_value(argument):
+def fish_value(argument: Argument) -> str:
     return {
         "words": f" -a {fish_quoted(' '.join(argument.choices))}",
         "sources": " -k -a '(__fish_complete_suffix .cu)'",
@@ -134,7 +136,7 @@ def fish_value(argument):
     }[argument.completes]
 
 
-def fish_option(option):
+def fish_option(option: Argument) -> str:
     names = " ".join(
         f"-l {name[2:]}" if name.startswith("--") else f"-s {name[1:]}"
         for name in option.names
@@ -144,7 +146,7 @@ def fish_option(option):
     return f"{names} -d {fish_quoted(option.description)}"
 
 
-def fish(program):
+def fish(program: Command) -> str:
     names = " ".join(command.name for command in program.commands)
     rules = ["-f", *map(fish_option, program.options)]
     for command in program.commands:

@@ -20,7 +20,7 @@ class Argument:
     required: bool
 
     @property
-    def choices(self):
+    def choices(self) -> list[str]:
         """The literal words among the values: "sim" of "N|UUID|sim"."""
         return [
             word
@@ -29,7 +29,7 @@ class Argument:
         ]
 
     @property
-    def completes(self):
+    def completes(self) -> str:
         """What a shell should offer: "words", "sources", "folders", "files" or "nothing"."""
         if self.choices:
             return "words"
@@ -51,9 +51,9 @@ class Command:
     commands: list["Command"]
 
 
-def sections(text):
+def sections(text: str) -> dict[str, list[tuple[str, str]]]:
     """Maps each heading to its entries, as pairs of the left column and the description."""
-    found = {}
+    found: dict[str, list[tuple[str, str]]] = {}
     for heading, body in re.findall(r"^(\w[\w ]*):\n((?:  .*\n)+)", text, re.MULTILINE):
         entries = found.setdefault(heading, [])
         for line, below in re.findall(
@@ -65,7 +65,7 @@ def sections(text):
     return found
 
 
-def argument(left, description):
+def argument(left: str, description: str) -> Argument:
     names, *rest = re.split(r" (?:Needs|Excludes):", left)[0].split()
     value = rest[0] if rest else ""
     if members := re.search(r"\{(.*)\}", value):
@@ -80,7 +80,7 @@ def argument(left, description):
     )
 
 
-def read_command(program, *words):
+def read_command(program: str, *words: str) -> Command:
     text = subprocess.check_output([program, *words, "--help"], text=True)
     entries = sections(text)
     commands = [

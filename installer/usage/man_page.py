@@ -1,11 +1,13 @@
 """Writes the parts of a man page that list commands and options."""
 
+from help_text import Argument, Command
 
-def escaped(text):
+
+def escaped(text: str) -> str:
     return text.replace("\\", r"\e").replace("-", r"\-")
 
 
-def entry(argument):
+def entry(argument: Argument) -> list[str]:
     heading = ", ".join(rf"\fB{escaped(name)}\fR" for name in argument.names)
     if argument.value and argument.value not in argument.names:
         heading += rf" \fI{escaped(argument.value)}\fR"
@@ -15,11 +17,11 @@ def entry(argument):
     return [".TP", heading] + [rf"\&{escaped(sentence)}." for sentence in sentences]
 
 
-def options_section(program):
+def options_section(program: Command) -> str:
     return "\n".join(line for option in program.options for line in entry(option))
 
 
-def commands_section(program):
+def commands_section(program: Command) -> str:
     lines = []
     for command in program.commands:
         heading = f"kpad {command.name}" + (" [OPTIONS]" if command.options else "")

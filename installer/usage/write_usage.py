@@ -12,7 +12,7 @@ import man_page
 from help_text import read_command
 
 
-def write_usage(kpad, folder):
+def write_usage(kpad: str, folder: Path) -> None:
     program = read_command(kpad)
     seconds = int(os.environ.get("SOURCE_DATE_EPOCH", time.time()))
     fields = {

@@ -3,5 +3,6 @@ function(kernelpad_packaging_test name script)
   set_tests_properties(${name} PROPERTIES TIMEOUT 120 ENVIRONMENT KPAD=$<TARGET_FILE:kpad>)
 endfunction()
 
+kernelpad_packaging_test(LayersTest layers_test.py)
 kernelpad_packaging_test(RemedyTest remedy_test.py)
 kernelpad_packaging_test(UsageTest usage_test.py)
