@@ -34,15 +34,29 @@ Runner::Runner(Device& device, RunRequest request, RunListener listener,
       pacing_{[this](double share) { listener_({stage_, variant_, share}); },
               request_.settings.timeLimitSeconds} {}
 
+/// On a GPU, freeing and allocating again is a good part of the wait after an edit. The simulator
+/// starts afresh unless asked, so that its addresses do not depend on what ran before.
+Workspace::Reusable Runner::takeOver(Runner& earlier) const {
+  const RunRequest& before = earlier.request_;
+  Workspace::Reusable reusable;
+  if (!earlier.prepared_ || !device_.usable()) return reusable;
+  const bool onGpu = !device_.info().simulated;
+  if (onGpu && before.program.support == request_.program.support)
+    reusable.support = earlier.workspace_.takeSupport();
+  // Only the buffers of a checked run have guard bands.
+  if (before.depth == RunDepth::Launched || request_.depth == RunDepth::Launched ||
+      before.program.contentsKey != request_.program.contentsKey)
+    return reusable;
+  reusable.filled =
+      request_.inherits && !earlier.anyFailed_ && before.settings.seed == request_.settings.seed;
+  if (onGpu || reusable.filled) reusable.buffers = std::move(earlier.workspace_.buffers());
+  return reusable;
+}
+
 void Runner::run(std::unique_ptr<Runner> earlier) {
-  const bool inherits = earlier && request_.inherits && earlier->prepared_ &&
-                        !earlier->anyFailed_ &&
-                        earlier->request_.program.contentsKey == request_.program.contentsKey &&
-                        earlier->request_.settings.seed == request_.settings.seed;
-  std::vector<Buffer> inherited;
-  if (inherits) inherited = std::move(earlier->workspace_.buffers());
+  Workspace::Reusable reused = earlier ? takeOver(*earlier) : Workspace::Reusable();
   earlier.reset();
-  if (const Attempt<void> prepared = prepare(std::move(inherited)); !prepared) {
+  if (const Attempt<void> prepared = prepare(std::move(reused)); !prepared) {
     for (const QString& name : request_.variants) {
       VariantResult result{name};
       result.add(withAdvice(prepared.error()));
@@ -64,10 +78,10 @@ void Runner::enter(RunStage stage) {
   listener_({stage_, variant_});
 }
 
-Attempt<void> Runner::prepare(std::vector<Buffer> inherited) {
+Attempt<void> Runner::prepare(Workspace::Reusable reused) {
   enter(RunStage::Preparing);
   KERNELPAD_TRY(
-      workspace_.prepare({request_.depth != RunDepth::Launched, nullptr, std::move(inherited)}));
+      workspace_.prepare({request_.depth != RunDepth::Launched, nullptr, std::move(reused)}));
   prepared_ = true;
   RunUpdate update{stage_};
   for (const Buffer& buffer : workspace_.buffers()) update.buffers.append(buffer.info());
@@ -228,7 +242,7 @@ Attempt<Trial> Runner::baselineTrial(const QString& variant) {
   if (!baseline_) {
     auto prepared =
         std::make_unique<Workspace>(device_, program, ownPacing_, request_.settings.seed);
-    KERNELPAD_TRY(prepared->prepare({.checked = false, .lender = &workspace_}));
+    KERNELPAD_TRY(prepared->prepare({.checked = false, .sharedWith = &workspace_}));
     baseline_ = std::move(prepared);
   }
   KERNELPAD_TRY(checkLimits(*baseline_, *index));

@@ -20,7 +20,7 @@ class Runner {
   /// One that has failed to prepare its buffers is of no more use.
   bool prepared() const { return prepared_; }
   /// It returns early, with variants left over, if a fault leaves the device unusable. `earlier`,
-  /// which may be null, is ended first.
+  /// which may be null, is ended first, and hands over the memory that this run can use.
   void run(std::unique_ptr<Runner> earlier);
   /// Runs the query's variant again, unless the buffers still hold what it left.
   Attempt<BufferAnswer> answer(const BufferQuery& query);
@@ -30,7 +30,8 @@ class Runner {
 
  private:
   void enter(RunStage stage);
-  Attempt<void> prepare(std::vector<Buffer> inherited);
+  Workspace::Reusable takeOver(Runner& earlier) const;
+  Attempt<void> prepare(Workspace::Reusable reused);
   bool needsReference() const;
   bool isReference(qsizetype index, const VariantResult& result) const;
   void runVariant(qsizetype index, bool requested);

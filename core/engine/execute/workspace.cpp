@@ -78,6 +78,8 @@ Workspace::Workspace(Device& device, const Program& program, const Pacing& pacin
     : device_(device), program_(program), pacing_(pacing), seed_(seed) {}
 
 Attempt<void> Workspace::prepare(Preparation preparation) {
+  const bool filled = preparation.reused.filled;
+  support_ = std::move(preparation.reused.support);
   KERNELPAD_TRY(loadModules());
   KERNELPAD_TRY(readShapes());
   KERNELPAD_TRY(allocateBuffers(preparation));
@@ -85,11 +87,13 @@ Attempt<void> Workspace::prepare(Preparation preparation) {
   auto buffer = buffers_.begin();
   auto variable = filledVariables_.begin();
   for (const ProgramStorage& storage : program_.storage) {
-    KERNELPAD_TRY(onLine(storage.isBuffer() ? fillBuffer(*buffer++) : fillVariable(*variable++),
-                         storage.line, "Filling " + storage.name));
+    KERNELPAD_TRY(
+        onLine(storage.isBuffer() ? fillBuffer(*buffer++, filled) : fillVariable(*variable++),
+               storage.line, "Filling " + storage.name));
   }
   for (Buffer& expected : buffers_) {
-    if (!expected.declared.expectLine || expected.want || !preparation.checked) continue;
+    if (!expected.declared.expectLine || (expected.want && filled) || !preparation.checked)
+      continue;
     KERNELPAD_TRY(onLine(evaluateExpectation(expected), *expected.declared.expectLine,
                          "Working out what " + expected.declared.name + " should hold"));
   }
@@ -101,6 +105,7 @@ Attempt<void> Workspace::loadModules() {
   for (const auto& [module, image] : {std::pair{&kernels_, &program_.kernels},
                                       {&harness_, &program_.harness},
                                       {&support_, &program_.support}}) {
+    if (*module) continue;
     auto loaded = device_.load(*image, program_.sourceName);
     KERNELPAD_TRY(loaded);
     *module = std::move(*loaded);
@@ -147,17 +152,17 @@ Attempt<void> Workspace::allocateBuffers(Preparation& preparation) {
   QByteArray table((program_.storage.size() + 1) * 8, '\0');
   for (Buffer& buffer : buffers_) {
     const QString& name = buffer.declared.name;
-    const auto matches = [&](const Buffer& other) {
-      return other.declared.name == name && other.bytes() == buffer.bytes();
+    const auto matches = [&](const Buffer& each) {
+      return each.declared.name == name && each.bytes() == buffer.bytes();
     };
-    if (const auto heirloom = std::ranges::find_if(preparation.inherited, matches);
-        heirloom != preparation.inherited.end()) {
-      buffer.live = std::move(heirloom->live);
-      buffer.initial = std::move(heirloom->initial);
-      if (buffer.declared.expectLine) buffer.want = std::move(heirloom->want);
-    } else if (preparation.lender != nullptr) {
-      const auto lent = std::ranges::find_if(preparation.lender->buffers_, matches);
-      if (lent != preparation.lender->buffers_.end()) buffer.live = lent->live;
+    if (const auto earlier = std::ranges::find_if(preparation.reused.buffers, matches);
+        earlier != preparation.reused.buffers.end()) {
+      buffer.live = std::move(earlier->live);
+      buffer.initial = std::move(earlier->initial);
+      if (buffer.declared.expectLine) buffer.want = std::move(earlier->want);
+    } else if (preparation.sharedWith != nullptr) {
+      const auto other = std::ranges::find_if(preparation.sharedWith->buffers_, matches);
+      if (other != preparation.sharedWith->buffers_.end()) buffer.live = other->live;
     }
     if (!buffer.live) {
       // On a GPU, a name brings guard bands.
@@ -172,7 +177,7 @@ Attempt<void> Workspace::allocateBuffers(Preparation& preparation) {
     }
     table.replace(buffer.index * 8, 8, bytesOf(buffer.live->span().address));
   }
-  preparation.inherited.clear();
+  preparation.reused.buffers.clear();
   auto memory = device_.allocate({table.size()});
   KERNELPAD_TRY(memory);
   addressTable_ = std::move(*memory);
@@ -185,6 +190,12 @@ Attempt<std::unique_ptr<Allocation>> Workspace::allocateCopy(const Buffer& buffe
         " Checking a buffer takes a copy of its first contents and of the wanted ones.";
     return fault;
   });
+}
+
+Attempt<void> Workspace::provideCopy(const Buffer& buffer, std::shared_ptr<Allocation>& copy) {
+  if (copy) return {};
+  return allocateCopy(buffer).map(
+      [&](std::unique_ptr<Allocation> made) { copy = std::move(made); });
 }
 
 Attempt<void> Workspace::evaluate(const QByteArray& symbol, const Buffer& buffer,
@@ -235,21 +246,17 @@ Attempt<void> Workspace::fillVariable(const Buffer& variable) {
   return {};
 }
 
-Attempt<void> Workspace::fillBuffer(Buffer& buffer) {
+Attempt<void> Workspace::fillBuffer(Buffer& buffer, bool filled) {
   const DeviceSpan live = buffer.live->span();
   if (!buffer.declared.initialised) return device_.poison(live, buffer.poison(false));
-  if (buffer.initial) return device_.copy(live.address, buffer.initial->span());
-  auto initial = allocateCopy(buffer);
-  KERNELPAD_TRY(initial);
-  buffer.initial = std::move(*initial);
+  if (buffer.initial && filled) return device_.copy(live.address, buffer.initial->span());
+  KERNELPAD_TRY(provideCopy(buffer, buffer.initial));
   KERNELPAD_TRY(writeInitial(buffer, live.address));
   return device_.copy(buffer.initial->span().address, live);
 }
 
 Attempt<void> Workspace::evaluateExpectation(Buffer& buffer) {
-  auto want = allocateCopy(buffer);
-  KERNELPAD_TRY(want);
-  buffer.want = std::move(*want);
+  KERNELPAD_TRY(provideCopy(buffer, buffer.want));
   const DeviceAddress out = buffer.want->span().address;
   const QString& file = buffer.declared.wantedFile;
   return file.isEmpty() ? evaluate(harness_symbol::want(buffer.index), buffer, out)

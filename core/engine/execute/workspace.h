@@ -40,17 +40,27 @@ class Workspace {
   /// It keeps references to the first three. `pacing` is for Kernelpad's own kernels.
   Workspace(Device& device, const Program& program, const Pacing& pacing, quint64 seed);
 
+  /// What a finished workspace hands to the next on its device.
+  struct Reusable {
+    /// For a program with the same contents key.
+    std::vector<Buffer> buffers;
+    /// Their first and wanted contents still hold, and need not be worked out again.
+    bool filled = false;
+    /// Null, or loaded from the same image. It has no variables, and so no state.
+    std::unique_ptr<Module> support;
+  };
   struct Preparation {
     /// Without checks there are no expectations and no guard bands.
     bool checked = true;
     /// Its live buffers are used where they have the same name and size.
-    const Workspace* lender = nullptr;
-    /// Of a workspace with the same seed and contents key, which need not be filled again.
-    std::vector<Buffer> inherited;
+    const Workspace* sharedWith = nullptr;
+    Reusable reused;
   };
   Attempt<void> prepare(Preparation preparation);
   /// Puts every buffer and variable back as it was at the start.
   Attempt<void> reset(bool secondPoison);
+  /// After this, the workspace can only be destroyed.
+  std::unique_ptr<Module> takeSupport() { return std::move(support_); }
 
   Device& device() const { return device_; }
   const Program& program() const { return program_; }
@@ -79,11 +89,13 @@ class Workspace {
   Attempt<void> loadModules();
   Attempt<void> readShapes();
   Attempt<void> allocateBuffers(Preparation& preparation);
+  /// Does nothing if `copy` has memory already.
+  Attempt<void> provideCopy(const Buffer& buffer, std::shared_ptr<Allocation>& copy);
   Attempt<void> load(const QString& file, const Buffer& buffer, DeviceAddress out);
   Attempt<void> evaluate(const QByteArray& symbol, const Buffer& buffer, DeviceAddress out);
   Attempt<void> writeInitial(const Buffer& buffer, DeviceAddress out);
   Attempt<void> fillVariable(const Buffer& variable);
-  Attempt<void> fillBuffer(Buffer& buffer);
+  Attempt<void> fillBuffer(Buffer& buffer, bool filled);
   Attempt<void> evaluateExpectation(Buffer& buffer);
   Attempt<void> rememberVariables();
   Attempt<void> readLaunches();

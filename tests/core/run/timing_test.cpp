@@ -39,7 +39,15 @@ struct ScriptedSampler : Sampler {
 /// first sample, so that a kernel can assert what it finds.
 class TimedSimulator final : public Device, public ScriptedSampler {
  public:
-  TimedSimulator() { info_.l2Bytes = 768 << 10; }
+  explicit TimedSimulator(bool passesForAGpu = false) {
+    info_.l2Bytes = 768 << 10;
+    info_.simulated = !passesForAGpu;
+  }
+
+  int loads = 0;
+  /// Those of kLargeBytes, in order.
+  QList<DeviceSpan> largeAllocations;
+  static constexpr qint64 kLargeBytes = 1236;
 
   Attempt<Timing> sample(const Trial& trial, int count) override {
     for (const auto& [to, from] : trial.restores) {
@@ -56,10 +64,13 @@ class TimedSimulator final : public Device, public ScriptedSampler {
   Sampler* sampler() override { return this; }
   bool usable() const override { return true; }
   Attempt<std::unique_ptr<Module>> load(const QByteArray& image, const QString& name) override {
+    ++loads;
     return simulator_->load(image, name);
   }
   Attempt<std::unique_ptr<Allocation>> allocate(const AllocationRequest& request) override {
-    return simulator_->allocate(request);
+    auto made = simulator_->allocate(request);
+    if (made && request.bytes == kLargeBytes) largeAllocations.append((*made)->span());
+    return made;
   }
   Attempt<void> upload(DeviceAddress to, const QByteArray& bytes) override {
     return simulator_->upload(to, bytes);
@@ -253,6 +264,40 @@ class TimingTest : public QObject {
     VERIFY_CONTAINS(result.timing->notes.join(' '), "spans 2 launches, with the gaps");
     QVERIFY(result.comparison.value().rounds >= 8);
     QCOMPARE(result.comparison->ratio, 1);
+  }
+
+  void anEditOnAGpuKeepsTheMemoryAndFillsItAgain() {
+    TimedSimulator device(true);
+    std::unique_ptr<Runner> last;
+    const auto verdictOf = [&](const char* start, const char* body) {
+      RunRequest request{.program = programOf(QString(R"(//> buffer int x[309] = %1
+        //> expect x = x[i] + 1
+        //> launch k<<<1, 309>>>(x)
+        __global__ void k(int* x) { %2; })")
+                                                  .arg(start, body)),
+                         .variants = {"default"},
+                         .depth = RunDepth::Checked};
+      RunResult result;
+      auto runner = std::make_unique<Runner>(
+          device, request, [&](const RunUpdate& update) { result.apply(update); },
+          [] { return false; });
+      runner->run(std::move(last));
+      last = std::move(runner);
+      return result.variants.value(0).verdict;
+    };
+    QCOMPARE(verdictOf("i", "++x[threadIdx.x]"), Verdict::Correct);
+    QCOMPARE(device.largeAllocations.size(), 3);
+
+    // As a stray write might: the first and the wanted contents now agree.
+    for (const DeviceSpan span : std::as_const(device.largeAllocations))
+      QVERIFY(device.upload(span.address, QByteArray(span.bytes, '\0')).has_value());
+    QCOMPARE(verdictOf("i", "x[threadIdx.x] = 0"), Verdict::Wrong);
+    QCOMPARE(verdictOf("i", "x[threadIdx.x] = threadIdx.x + 1"), Verdict::Correct);
+    QCOMPARE(device.largeAllocations.size(), 3);
+    QCOMPARE(device.loads, 3 + 2 + 2);
+
+    QCOMPARE(verdictOf("2 * i", "++x[threadIdx.x]"), Verdict::Correct);
+    QCOMPARE(device.largeAllocations.size(), 6);
   }
 
   void theDriverNeverSeesLaunchBlocking() {
