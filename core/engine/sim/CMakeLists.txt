@@ -1,78 +1,25 @@
-find_package(Threads REQUIRED)
-kernelpad_library(kp_engine_sim
-  SOURCES
-    arithmetic/bits.cpp
-    arithmetic/conversions.cpp
-    arithmetic/floats.cpp
-    arithmetic/formats.cpp
-    arithmetic/integers.cpp
-    checks/access_costs.cpp
-    checks/access_history.cpp
-    checks/causality.cpp
-    checks/findings.cpp
-    checks/global_races.cpp
-    checks/ordering.cpp
-    checks/race_report.cpp
-    checks/shared_races.cpp
-    checks/vector_clock.cpp
-    code/builder.cpp
-    code/decode_arithmetic.cpp
-    code/decode_control.cpp
-    code/decode_data.cpp
-    code/decode_function.cpp
-    code/decode_matrix.cpp
-    code/decode_memory.cpp
-    code/flow.cpp
-    code/fusion.cpp
-    code/opcode.cpp
-    code/program.cpp
-    code/registers.cpp
-    code/symbols.cpp
-    code/uses.cpp
-    code/variable_checks.cpp
-    launch/block_order.cpp
-    launch/global_state.cpp
-    launch/global_writer.cpp
-    launch/grid_run.cpp
-    launch/pace.cpp
-    launch/plan.cpp
-    launch/run_ahead.cpp
-    launch/thread_pool.cpp
-    launch/writable_regions.cpp
-    machine/accesses.cpp
-    machine/addresses.cpp
-    machine/async_copies.cpp
-    machine/barriers.cpp
-    machine/block.cpp
-    machine/collectives.cpp
-    machine/control.cpp
-    machine/definedness.cpp
-    machine/global_traffic.cpp
-    machine/handover.cpp
-    machine/inspections.cpp
-    machine/interpreter.cpp
-    machine/matrices.cpp
-    machine/printing.cpp
-    machine/traffic.cpp
-    memory/global_memory.cpp
-    ptx/annotations.cpp
-    ptx/debug_info.cpp
-    ptx/lexer.cpp
-    ptx/loops.cpp
-    ptx/parser.cpp
-    ptx/pointer_flow.cpp
-    ptx/terms.cpp
-    ptx/type.cpp
-    sim_device.cpp
-    sim_module.cpp
-    watch/access_record.cpp
-    watch/warp_recorder.cpp
-  PUBLIC kp_engine_device kp_hardware
-  PRIVATE Threads::Threads)
 # A product and a sum must round twice where PTX says so, also on hosts that could fuse them.
-target_compile_options(kp_engine_sim PRIVATE -ffp-contract=off -fno-math-errno)
+add_compile_options(-ffp-contract=off -fno-math-errno)
 # Loops over lanes are vectorised only at this level.
 if(NOT KERNELPAD_SANITIZERS)
-  target_compile_options(kp_engine_sim PRIVATE $<$<CONFIG:Release>:-O3>)
+  add_compile_options($<$<CONFIG:Release>:-O3>)
 endif()
-target_precompile_headers(kp_engine_sim PRIVATE <QList> <QString> <tl/expected.hpp> <map> <set> <unordered_map>)
+# Precompiled headers serve only code with the same options.
+kernelpad_precompiled(kp_sim_headers Qt6::Core <map> <set> <unordered_map>)
+set(KERNELPAD_PRECOMPILED kp_sim_headers)
+
+# A folder may use only those above it.
+add_subdirectory(base)
+add_subdirectory(ptx)
+add_subdirectory(arithmetic)
+add_subdirectory(memory)
+add_subdirectory(code)
+add_subdirectory(plan)
+add_subdirectory(checks)
+add_subdirectory(effects)
+add_subdirectory(machine)
+add_subdirectory(watch)
+add_subdirectory(launch)
+kernelpad_folder(
+  USES core/base core/hardware core/engine/device core/engine/sim/ptx core/engine/sim/arithmetic
+    core/engine/sim/memory core/engine/sim/plan core/engine/sim/watch core/engine/sim/launch)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/sim/lanes.h"
+#include "core/engine/sim/base/lanes.h"
 
 /// What one request costs. Each lane's access is aligned to its size, of at most 16 bytes.
 namespace kernelpad::sim {

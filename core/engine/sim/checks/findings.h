@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "core/engine/sim/lanes.h"
+#include "core/engine/sim/base/lanes.h"
 #include "core/model/fault.h"
 
 namespace kernelpad::sim {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/sim/lanes.h"
+#include "core/engine/sim/base/lanes.h"
 
 namespace kernelpad::sim {
 

@@ -2,7 +2,7 @@
 
 #include "core/engine/sim/checks/access_history.h"
 #include "core/engine/sim/checks/global_access.h"
-#include "core/engine/sim/launch/plan.h"
+#include "core/engine/sim/plan/plan.h"
 
 namespace kernelpad::sim {
 

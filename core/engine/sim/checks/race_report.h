@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/engine/sim/checks/race_rules.h"
-#include "core/engine/sim/launch/plan.h"
+#include "core/engine/sim/plan/plan.h"
 
 namespace kernelpad::sim {
 

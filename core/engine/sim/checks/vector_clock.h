@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/engine/sim/lanes.h"
+#include "core/engine/sim/base/lanes.h"
 
 namespace kernelpad::sim {
 

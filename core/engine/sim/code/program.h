@@ -4,6 +4,7 @@
 
 #include "core/engine/sim/code/function.h"
 #include "core/engine/sim/code/symbols.h"
+#include "core/engine/sim/ptx/pointer_flow.h"
 #include "core/model/fault.h"
 
 namespace kernelpad::sim {
@@ -27,6 +28,8 @@ struct Kernel {
   u64 dynamicSharedOffset = 0;
   /// Why it cannot be launched.
   std::optional<Fault> refusal;
+  /// Where the pointers come from that it writes through.
+  ptx::Reached written;
 
   /// By their indices in the module. Null for all but the device functions that it can reach.
   std::vector<const Function*> functions;

@@ -54,6 +54,7 @@ void RunAhead::prepare(u64 first) {
   const u64 threads = blocks_.size();
   const u64 turns = std::min(plan_.blockCount() - first, blocksPerThread_ * threads);
   const u64 tasksPerThread = std::min(blocksPerThread_, kMostTasksPerThread);
+  mostJournalBytes_ = kMostJournalBytesPerThread / tasksPerThread;
   tasks_.resize(std::min(turns, tasksPerThread * threads));
   for (size_t index = 0; index < tasks_.size(); ++index) {
     Task& task = tasks_[index];
@@ -62,7 +63,6 @@ void RunAhead::prepare(u64 first) {
     task.finished = 0;
     task.timeout.reset();
     task.stands = task.apart = false;
-    task.effects.mostJournalBytes = kMostJournalBytesPerThread / tasksPerThread;
   }
 }
 
@@ -88,7 +88,7 @@ bool RunAhead::runTask(int worker, size_t index) {
   task.effects = {.counts = std::vector<Counts>(total_.counts.size()),
                   .global = total_.global,
                   .journal = &crew_.journals[index],
-                  .mostJournalBytes = task.effects.mostJournalBytes,
+                  .mostJournalBytes = mostJournalBytes_,
                   .keepsFootprint = true};
   task.effects.journal->clear();
   std::unique_ptr<Block>& block = blocks_[worker];

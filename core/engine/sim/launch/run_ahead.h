@@ -2,9 +2,9 @@
 
 #include <span>
 
-#include "core/engine/sim/launch/block_order.h"
 #include "core/engine/sim/launch/pace.h"
 #include "core/engine/sim/launch/thread_pool.h"
+#include "core/engine/sim/plan/block_order.h"
 
 namespace kernelpad::sim {
 
@@ -63,6 +63,8 @@ class RunAhead {
   std::vector<Task> tasks_;
   /// For one thread in one batch.
   u64 blocksPerThread_ = 4;
+  /// For each task of the batch.
+  size_t mostJournalBytes_ = 0;
   std::atomic<size_t> nextTask_ = 0;
   std::atomic<size_t> firstFailure_ = 0;
 };

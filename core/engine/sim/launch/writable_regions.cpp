@@ -1,15 +1,10 @@
 #include "core/engine/sim/launch/writable_regions.h"
 
-#include "core/engine/sim/ptx/pointer_flow.h"
-
 namespace kernelpad::sim {
 
 std::vector<const Region*> writableRegions(const Launch& launch, const Plan& plan) {
-  const ptx::Module& module = plan.program->syntax();
   const Symbols& symbols = plan.program->symbols();
-  const ptx::Reached written =
-      ptx::pointerUseOf(module, module.functions[*symbols.function(launch.symbol.toStdString())])
-          .written;
+  const ptx::Reached& written = plan.kernel->written;
   if (written.anywhere) return plan.memory->globalRegions();
   std::vector<const Region*> regions;
   const auto add = [&](u64 address) {

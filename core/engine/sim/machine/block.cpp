@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/engine/sim/launch/block_order.h"
 #include "core/engine/sim/memory/layout.h"
+#include "core/engine/sim/plan/block_order.h"
 
 namespace kernelpad::sim {
 namespace {

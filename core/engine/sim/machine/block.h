@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/engine/sim/checks/shared_races.h"
-#include "core/engine/sim/launch/effects.h"
-#include "core/engine/sim/launch/watcher.h"
+#include "core/engine/sim/effects/effects.h"
 #include "core/engine/sim/machine/warp.h"
+#include "core/engine/sim/machine/watcher.h"
 
 namespace kernelpad::sim {
 

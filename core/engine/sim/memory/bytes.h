@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/engine/sim/lanes.h"
+#include "core/engine/sim/base/lanes.h"
 
 namespace kernelpad::sim {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/engine/sim/lanes.h"
+#include "core/engine/sim/base/lanes.h"
 
 namespace kernelpad::sim::ptx {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "core/engine/sim/lanes.h"
+#include "core/engine/sim/base/lanes.h"
 
 namespace kernelpad::sim {
 

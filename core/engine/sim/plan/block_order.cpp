@@ -1,4 +1,4 @@
-#include "core/engine/sim/launch/block_order.h"
+#include "core/engine/sim/plan/block_order.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "core/engine/sim/launch/global_state.h"
+#include "core/engine/sim/effects/global_state.h"
 
 #include "core/engine/sim/checks/global_races.h"
 

@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "core/engine/sim/checks/access_history.h"
-#include "core/engine/sim/launch/global_writer.h"
+#include "core/engine/sim/effects/global_writer.h"
 
 namespace kernelpad::sim {
 

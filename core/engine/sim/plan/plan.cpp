@@ -1,4 +1,4 @@
-#include "core/engine/sim/launch/plan.h"
+#include "core/engine/sim/plan/plan.h"
 
 namespace kernelpad::sim {
 namespace {

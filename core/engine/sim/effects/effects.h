@@ -3,7 +3,7 @@
 #include <QByteArray>
 
 #include "core/engine/device/device.h"
-#include "core/engine/sim/launch/journal.h"
+#include "core/engine/sim/effects/journal.h"
 #include "core/engine/sim/memory/footprint.h"
 
 namespace kernelpad::sim {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/sim/lanes.h"
+#include "core/engine/sim/base/lanes.h"
 #include "core/model/warp_trace.h"
 
 namespace kernelpad::sim {

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "core/engine/sim/launch/plan.h"
+#include "core/engine/sim/plan/plan.h"
 
 namespace kernelpad::sim {
 

@@ -1,4 +1,4 @@
-#include "core/engine/sim/launch/global_writer.h"
+#include "core/engine/sim/effects/global_writer.h"
 
 namespace kernelpad::sim {
 namespace {

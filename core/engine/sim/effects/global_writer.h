@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/engine/sim/checks/global_access.h"
-#include "core/engine/sim/launch/plan.h"
+#include "core/engine/sim/plan/plan.h"
 
 /// Changes global memory. Each function returns the lanes that changed something.
 namespace kernelpad::sim {

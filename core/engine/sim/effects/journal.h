@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/sim/launch/global_state.h"
+#include "core/engine/sim/effects/global_state.h"
 
 namespace kernelpad::sim {
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "core/engine/sim/vectorised.h"
+#include "core/engine/sim/base/vectorised.h"
 
 namespace kernelpad::sim {
 

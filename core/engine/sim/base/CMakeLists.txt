@@ -1,0 +1,1 @@
+kernelpad_folder(LIBRARIES Qt6::Core)

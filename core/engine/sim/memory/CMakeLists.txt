@@ -1,0 +1,1 @@
+kernelpad_folder(USES core/engine/sim/base core/engine/sim/ptx)

@@ -1,0 +1,1 @@
+kernelpad_folder(USES core/engine/sim/memory core/engine/sim/checks core/engine/sim/machine)
