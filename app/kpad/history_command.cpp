@@ -47,9 +47,10 @@ QList<QStringList> historyRows(const HistoryEntry& entry, bool withFile) {
   QList<QStringList> results;
   const RunRecord record = entry.record.value_or(RunRecord());
   for (const VariantResult& variant : record.variants) {
+    const std::optional<qint64> sectors = variant.totals().globalSectors();
     results.append({variant.name, phrases::verdictWithWarnings(variant),
                     variant.timing ? units::duration(variant.timing->median()) : QString(),
-                    variant.profile ? units::count(variant.profile->total.globalSectors()) : ""});
+                    sectors ? units::count(*sectors) : ""});
   }
   for (const QString& name : record.unfinished) results.append({name, "unfinished", {}, {}});
   if (results.isEmpty()) results.append({{}, entry.record ? "" : "damaged", {}, {}});

@@ -61,9 +61,7 @@ Result<Sweep> sweepFile(const SweepOptions& options, const QStringList& machines
 void printPoints(const Sweep& sweep) {
   QList<QStringList> table{{"Variant", "Verdict"}};
   for (const SweepAxis& axis : sweep.space.axes) table.first().append(axis.name);
-  table.first() << "Median" << "Rate" << "Registers" << "Sectors" << "Bank conflicts"
-                << "Divergent";
-  for (const auto& [heading, count] : phrases::kOccasionalCounts) table.first().append(heading);
+  table.first() << "Median" << "Rate" << "Registers" << phrases::countHeadings();
   QStringList failures;
   for (const SweepPoint& point : sweep.pointsInOrder()) {
     const VariantResult& result = point.result;
@@ -73,14 +71,7 @@ void printPoints(const Sweep& sweep) {
     row << sweep.space.valuesAt(point.combination)
         << (result.timing ? units::duration(result.timing->median()) : QString())
         << phrases::rates(result) << (point.registers ? units::count(*point.registers) : QString());
-    if (result.profile) {
-      const Counts& total = result.profile->total;
-      row << units::count(total.globalSectors()) << units::count(total.bankConflicts)
-          << units::count(total.divergentBranches);
-      for (const auto& [heading, count] : phrases::kOccasionalCounts)
-        row << (sweep.counted(count) ? units::count(total.*count) : QString());
-    }
-    row.resize(table.first().size());
+    row << phrases::countCells(result.totals(), [&](Counter id) { return sweep.counted(id); });
     if (const QString trouble = phrases::trouble(point); !trouble.isEmpty())
       failures.append(phrases::point(sweep, point) + ": " + trouble);
   }

@@ -48,8 +48,7 @@ void takeFaultAsWritten(VariantResult& variant, const Fault& found) {
 bool lostItsSharedAccesses(const VariantResult& variant, std::optional<int> line) {
   return variant.profile && line &&
          std::ranges::none_of(variant.profile->lines, [&](const LineCounts& each) {
-           return each.line == *line &&
-                  each.counts.sharedLoadWavefronts + each.counts.sharedStoreWavefronts > 0;
+           return each.line == *line && each.counts.sharedWavefronts() > 0;
          });
 }
 

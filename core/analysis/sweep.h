@@ -48,10 +48,10 @@ struct Sweep {
   bool ok() const;
   /// Of one that is not ok.
   Problem::Cause cause() const;
-  /// Whether the simulator counted any of these at any point.
-  bool counted(qint64 Counts::* count) const {
-    return std::ranges::any_of(
-        points, [count](const SweepPoint& point) { return point.result.counted(count); });
+  /// Whether any of these were counted at any point.
+  bool counted(Counter id) const {
+    return std::ranges::any_of(points,
+                               [id](const SweepPoint& point) { return point.result.counted(id); });
   }
   /// By combination, and then by variant.
   QList<SweepPoint> pointsInOrder() const;

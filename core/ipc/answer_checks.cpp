@@ -89,7 +89,9 @@ bool keepsPromises(const Timing& timing) {
 }
 
 bool keepsPromises(const Counts& counts) {
-  return std::apply([](auto... count) { return (isWithin(count, 0) && ...); }, counts.fields());
+  return std::ranges::all_of(counts.fields(), [](const std::optional<double>& value) {
+    return !value || (*value >= 0 && *value <= kMostOfAnything);
+  });
 }
 
 bool keepsPromises(const LineCounts& counts) { return counts.line >= 0; }

@@ -58,7 +58,7 @@ struct ProgramLaunch {
 };
 
 struct ProgramRequirement {
-  /// One of kNamedCounts.
+  /// A key of kCounters.
   QString count;
   int line = 0;
   /// "<=", ">=" or "==".

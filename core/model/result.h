@@ -128,8 +128,10 @@ struct VariantResult {
     return !ranToItsEnd() || verdict == Verdict::Wrong || (strict && hasWarnings());
   }
   bool hasWarnings() const { return std::ranges::any_of(faults, &Fault::warning); }
-  /// Whether the simulator counted any of these.
-  bool counted(qint64 Counts::* count) const { return profile && profile->total.*count > 0; }
+  /// Over the whole run. All are absent if it has no profile.
+  Counts totals() const { return profile ? profile->total : Counts(); }
+  /// Whether any of these were counted.
+  bool counted(Counter id) const { return profile && profile->total[id] > 0; }
   /// Takes on the fault, and the verdict that goes with it.
   void add(const Fault& fault);
   /// They come before its own faults, which name no line in the kernel.

@@ -38,10 +38,10 @@ QStringList figureCells(const VariantResult& variant) {
   }
   cells << numberCell(phrases::bytesPerSecond(variant))
         << numberCell(phrases::flopsPerSecond(variant));
-  for (const auto count :
-       {&Counts::globalLoadSectors, &Counts::globalStoreSectors, &Counts::sharedLoadWavefronts,
-        &Counts::sharedStoreWavefronts, &Counts::bankConflicts, &Counts::divergentBranches})
-    cells << (variant.profile ? QString::number(variant.profile->total.*count) : QString());
+  for (const Counter id :
+       {Counter::GlobalLoadSectors, Counter::GlobalStoreSectors, Counter::SharedLoadWavefronts,
+        Counter::SharedStoreWavefronts, Counter::BankConflicts, Counter::DivergentBranches})
+    cells << numberCell(variant.totals().sum({id}));
   return cells;
 }
 
@@ -52,8 +52,8 @@ QStringList closingHeadings() {
 
 QStringList closingCells(const VariantResult& variant) {
   QStringList cells;
-  for (const auto count : {&Counts::atomics, &Counts::atomicCollisions, &Counts::barriers})
-    cells << (variant.profile ? QString::number(variant.profile->total.*count) : QString());
+  for (const Counter id : {Counter::Atomics, Counter::AtomicCollisions, Counter::Barriers})
+    cells << numberCell(variant.totals().sum({id}));
   std::optional<double> largest;
   for (const BufferCheck& check : variant.checks) {
     if (check.largestError)

@@ -105,11 +105,15 @@ QJsonObject timingObject(const Timing& timing) {
 
 QJsonObject countsObject(const Counts& counts) {
   QJsonObject object;
-  for (const auto& [name, count] : kNamedCounts) object[name] = counts.*count;
+  for (const CounterInfo& info : kCounters) {
+    if (info.simulated) object[info.key] = orNull(counts[info.id]);
+  }
   return object;
 }
 
-QJsonObject profileObject(const Profile& profile) {
+/// The field `counts` is the simulator's alone.
+QJsonValue simulatedCounts(const Profile& profile) {
+  if (!profile.simulated) return {};
   QJsonObject object = countsObject(profile.total);
   object["lines"] = arrayOf(profile.lines, [](const LineCounts& line) {
     QJsonObject counts = countsObject(line.counts);
@@ -178,7 +182,7 @@ QJsonObject variantObject(const VariantResult& variant) {
           {"unchecked", arrayOf(variant.unchecked)},
           {"notes", arrayOf(variant.notes)},
           {"baseline", orNull(variant.comparison, comparisonObject)},
-          {"counts", orNull(variant.profile, profileObject)}};
+          {"counts", orNull(variant.profile, simulatedCounts)}};
 }
 
 QJsonObject pointObject(const Sweep& sweep, const SweepPoint& point) {

@@ -30,6 +30,10 @@ QString roomIn(const BufferCheck& check) {
   return parts.join(" plus ");
 }
 
+QString withUnit(const Counts& counts, Counter id) {
+  return units::counted(counts.count(id), infoOf(id).unit);
+}
+
 }  // namespace
 
 QString verdict(Verdict verdict) {
@@ -224,45 +228,60 @@ QString rates(const VariantResult& variant) {
 }
 
 QString collisions(const Counts& counts) {
-  return units::counted(counts.atomicCollisions, "collision") + " in " +
-         units::counted(counts.atomics, "atomic") +
+  return withUnit(counts, Counter::AtomicCollisions) + " in " + withUnit(counts, Counter::Atomics) +
          ". Lanes of a warp that update one address must take turns.";
 }
 
+QStringList countHeadings() {
+  QStringList headings{"Sectors", "Bank conflicts", "Divergent"};
+  for (const Counter id : kOccasionalCounters) headings.append(infoOf(id).name);
+  return headings;
+}
+
+QStringList countCells(const Counts& counts, const std::function<bool(Counter)>& counted) {
+  const auto cell = [](std::optional<qint64> count) {
+    return count ? units::count(*count) : QString();
+  };
+  QStringList cells{cell(counts.globalSectors()), cell(counts.sum({Counter::BankConflicts})),
+                    cell(counts.sum({Counter::DivergentBranches}))};
+  for (const Counter id : kOccasionalCounters)
+    cells.append(counted(id) ? cell(counts.sum({id})) : QString());
+  return cells;
+}
+
 QList<Figure> counts(const Counts& counts) {
+  using enum Counter;
   QList<Figure> figures;
-  const auto ratio = [](qint64 a, qint64 b) {
-    return units::significant(static_cast<double>(a) / static_cast<double>(b));
+  const auto number = [&](Counter id) { return units::count(counts.count(id)); };
+  // Whether both were measured, and the whole is above 0.
+  const auto have = [&](Counter part, Counter whole) { return counts[part] && counts[whole] > 0; };
+  const auto ratio = [&](Counter part, Counter whole) {
+    return units::significant(*counts[part] / *counts[whole]);
   };
-  const auto perRequest = [&](const char* label, qint64 cost, const char* noun, qint64 requests) {
-    if (requests == 0) return;
-    figures.append(
-        {label,
-         QString("%1, %2 a request").arg(units::counted(cost, noun), ratio(cost, requests))});
+  const auto perRequest = [&](const char* label, Counter cost, Counter requests) {
+    if (have(cost, requests))
+      figures.append({label, withUnit(counts, cost) + ", " + ratio(cost, requests) + " a request"});
   };
-  perRequest("Global loads", counts.globalLoadSectors, "sector", counts.globalLoadRequests);
-  perRequest("Global stores", counts.globalStoreSectors, "sector", counts.globalStoreRequests);
-  perRequest("Shared loads", counts.sharedLoadWavefronts, "wavefront", counts.sharedLoadRequests);
-  perRequest("Shared stores", counts.sharedStoreWavefronts, "wavefront",
-             counts.sharedStoreRequests);
-  if (counts.sharedLoadRequests + counts.sharedStoreRequests > 0) {
-    figures.append({"Bank conflicts", units::count(counts.bankConflicts)});
+  const auto add = [&](Counter id, const QString& value) {
+    figures.append({infoOf(id).name, value});
+  };
+  perRequest("Global loads", GlobalLoadSectors, GlobalLoadRequests);
+  perRequest("Global stores", GlobalStoreSectors, GlobalStoreRequests);
+  perRequest("Shared loads", SharedLoadWavefronts, SharedLoadRequests);
+  perRequest("Shared stores", SharedStoreWavefronts, SharedStoreRequests);
+  if (have(BankConflicts, SharedLoadRequests) || have(BankConflicts, SharedStoreRequests))
+    add(BankConflicts, number(BankConflicts));
+  if (have(DivergentBranches, Branches))
+    add(DivergentBranches, number(DivergentBranches) + " of " + number(Branches));
+  if (have(AtomicCollisions, Atomics))
+    add(Atomics, number(Atomics) + ", " + withUnit(counts, AtomicCollisions));
+  for (const CounterInfo& info : kCounters) {
+    if (info.shown == CounterInfo::Shown::Alone && counts[info.id] > 0)
+      add(info.id, withUnit(counts, info.id));
   }
-  if (counts.branches > 0) {
-    figures.append({"Divergent branches", units::count(counts.divergentBranches) + " of " +
-                                              units::count(counts.branches)});
-  }
-  if (counts.atomics > 0) {
-    figures.append({"Atomics", units::count(counts.atomics) + ", " +
-                                   units::counted(counts.atomicCollisions, "collision")});
-  }
-  if (counts.barriers > 0)
-    figures.append({"Barriers", units::counted(counts.barriers, "warp arrival")});
-  if (counts.instructions > 0) {
-    figures.append({"PTX instructions", QString("%1, %2 lanes active")
-                                            .arg(units::count(counts.instructions),
-                                                 ratio(counts.activeLanes, counts.instructions))});
-  }
+  if (have(ActiveLanes, Instructions))
+    add(Instructions,
+        number(Instructions) + ", " + ratio(ActiveLanes, Instructions) + " lanes active");
   return figures;
 }
 

@@ -58,10 +58,12 @@ struct Figure {
 /// How many atomics collide, and what that means, in a sentence.
 QString collisions(const Counts& counts);
 /// Most kernels have none of these, so a table has their columns only where one does.
-inline constexpr std::pair<const char*, qint64 Counts::*> kOccasionalCounts[] = {
-    {"Atomics", &Counts::atomics},
-    {"Collisions", &Counts::atomicCollisions},
-    {"Barriers", &Counts::barriers}};
+inline constexpr Counter kOccasionalCounters[] = {Counter::Atomics, Counter::AtomicCollisions,
+                                                  Counter::Barriers};
+/// The columns of counts in a table that compares variants.
+QStringList countHeadings();
+/// Empty where nothing was measured, and for an occasional counter that no row has `counted`.
+QStringList countCells(const Counts& counts, const std::function<bool(Counter)>& counted);
 /// The counts that are not zero, each with what makes it readable, such as sectors a request.
 QList<Figure> counts(const Counts& counts);
 

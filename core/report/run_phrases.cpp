@@ -6,12 +6,12 @@
 namespace kernelpad::phrases {
 
 QList<QStringList> variantsTable(const RunResult& run) {
-  QList<QStringList> rows{{"Variant", "Verdict", "Median", "Speed-up", "Bandwidth", "Compute",
-                           "Sectors", "Bank conflicts", "Divergent"}};
-  for (const auto& [heading, count] : kOccasionalCounts) rows.first().append(heading);
-  const auto anyCounts = [&run](qint64 Counts::* count) {
-    return std::ranges::any_of(
-        run.variants, [count](const VariantResult& variant) { return variant.counted(count); });
+  QList<QStringList> rows{
+      QStringList{"Variant", "Verdict", "Median", "Speed-up", "Bandwidth", "Compute"} +
+      countHeadings()};
+  const auto counted = [&run](Counter id) {
+    return std::ranges::any_of(run.variants,
+                               [id](const VariantResult& variant) { return variant.counted(id); });
   };
   const auto rate = [](const std::optional<double>& value, const char* unit) {
     return value ? units::rate(*value, unit) : QString();
@@ -23,15 +23,7 @@ QList<QStringList> variantsTable(const RunResult& run) {
                     speedUp(variant, run),
                     rate(bytesPerSecond(variant), "B/s"),
                     rate(flopsPerSecond(variant), "FLOP/s")};
-    if (variant.profile) {
-      const Counts& total = variant.profile->total;
-      row << units::count(total.globalSectors()) << units::count(total.bankConflicts)
-          << units::count(total.divergentBranches);
-      for (const auto& [heading, count] : kOccasionalCounts)
-        row << (anyCounts(count) ? units::count(total.*count) : QString());
-    }
-    row.resize(rows.first().size());
-    rows.append(row);
+    rows.append(row + countCells(variant.totals(), counted));
   }
   return rows;
 }
@@ -60,10 +52,8 @@ QStringList details(const RunResult& run, const VariantResult& variant,
   if (variant.verdict == Verdict::Unchecked) lines << whyUnchecked(run, variant);
   lines << uncheckedBuffers(variant);
   if (variant.timing) lines << timing(*variant.timing) << conditions(*variant.timing);
-  if (variant.profile) {
-    for (const auto& [label, value] : counts(variant.profile->total))
-      lines << label.leftJustified(20) + value;
-  }
+  for (const auto& [label, value] : counts(variant.totals()))
+    lines << (label + ' ').leftJustified(20) + value;
   lines << variant.notes;
   lines.removeAll(QString());
   return lines;

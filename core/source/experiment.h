@@ -68,7 +68,7 @@ inline constexpr std::pair<const char*, std::optional<Fragment> Expectation::*> 
      {"ulps", &Expectation::ulps}};
 
 struct Requirement {
-  /// One of kNamedCounts.
+  /// A key of kCounters.
   Fragment count;
   /// "<=", ">=" or "==".
   QByteArray relation;

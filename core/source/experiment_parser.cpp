@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/model/counts.h"
+#include "core/model/counters.h"
 #include "core/source/directive_lines.h"
 #include "core/source/experiment.h"
 #include "core/source/tolerance_words.h"
@@ -339,10 +339,8 @@ class ExperimentParser {
   }
 
   Parsed parseRequire(Tokens tokens) {
-    QStringList names;
-    for (const auto& [name, count] : kNamedCounts) names.append(name);
-    if (!names.contains(tokens[0].bytes()))
-      return wrong(tokens.first(1), "expected one of " + names.join(", "));
+    if (!counterWithKey(tokens[0].bytes()))
+      return wrong(tokens.first(1), "expected one of " + counterKeys().join(", "));
     const QByteArray relation = tokens.size() < 4 ? QByteArray() : spell(tokens.subspan(1, 2));
     if (relation != "<=" && relation != ">=" && relation != "==")
       return wrong(tokens, R"(expected "<=", ">=" or "==", and then a number)");

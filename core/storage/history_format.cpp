@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 // Every key and number below is in users' files, so none may change, whatever the model's members
 // are called. A key may be added: where it is absent, its member keeps the default.
@@ -85,7 +86,7 @@ class Fields {
       return stored.isInteger();
     } else if constexpr (std::is_same_v<T, double>) {
       value = stored.toDouble();
-      return stored.isDouble();
+      return stored.isDouble() || stored.isInteger();
     } else if constexpr (std::is_same_v<T, QString>) {
       value = stored.toString();
       return stored.isString();
@@ -245,17 +246,28 @@ QString keyOfCount(QString name) {
 }
 
 void describe(Fields& field, Counts& counts) {
-  for (const auto& [name, count] : kNamedCounts) field(keyOfCount(name), counts.*count);
+  for (const CounterInfo& info : kCounters) {
+    field(keyOfCount(info.key), counts[info.id]);
+    field.require(std::abs(counts[info.id].value_or(0)) < 0x1p60);
+  }
+}
+
+void describe(Fields& field, InstructionCounts& instruction) {
+  field("function", instruction.function);
+  field("offset", instruction.offset);
+  field("counts", instruction.counts);
 }
 
 void describe(Fields& field, LineCounts& line) {
   field("line", line.line);
   field("counts", line.counts);
+  field("instructions", line.instructions);
 }
 
 void describe(Fields& field, Profile& profile) {
   field("total", profile.total);
   field("lines", profile.lines);
+  field("simulated", profile.simulated);
 }
 
 void describe(Fields& field, Comparison& comparison) {

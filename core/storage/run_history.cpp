@@ -27,7 +27,7 @@ RunSummary summaryOf(const RunRecord& record) {
         summary.variants.emplace_back(VariantSummary{variant.name, variant.verdict});
     added.warned = variant.hasWarnings();
     if (variant.timing) added.microseconds = variant.timing->median();
-    if (variant.profile) added.sectors = variant.profile->total.globalSectors();
+    added.sectors = variant.totals().globalSectors();
   }
   summary.unfinished = record.unfinished;
   return summary;

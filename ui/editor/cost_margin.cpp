@@ -18,24 +18,32 @@ CostMargin::Cost CostMargin::costOf(const Counts& counts) {
     parts << number + ' ' + noun + (number == "1" ? "" : "s");
   };
   // A tidy store must not hide a scattered load on its line.
-  const double sectors = std::max(mean(counts.globalLoadSectors, counts.globalLoadRequests),
-                                  mean(counts.globalStoreSectors, counts.globalStoreRequests));
-  const qint64 global = counts.globalLoadRequests + counts.globalStoreRequests;
-  const qint64 shared = counts.sharedLoadRequests + counts.sharedStoreRequests;
-  const bool idleLanes = counts.activeLanes < 31 * counts.instructions;
+  const double sectors = std::max(
+      mean(counts.count(Counter::GlobalLoadSectors), counts.count(Counter::GlobalLoadRequests)),
+      mean(counts.count(Counter::GlobalStoreSectors), counts.count(Counter::GlobalStoreRequests)));
+  const qint64 global =
+      counts.count(Counter::GlobalLoadRequests) + counts.count(Counter::GlobalStoreRequests);
+  const qint64 shared =
+      counts.count(Counter::SharedLoadRequests) + counts.count(Counter::SharedStoreRequests);
+  const bool idleLanes =
+      counts.count(Counter::ActiveLanes) < 31 * counts.count(Counter::Instructions);
   if (global > 0) add(sectors, "sector");
-  if (shared > 0 && (counts.bankConflicts > 0 || global == 0))
-    add(mean(counts.bankConflicts, shared), "conflict");
-  if (counts.atomicCollisions > 0)
-    parts << units::percent(mean(counts.atomicCollisions, counts.atomics)) + " collide";
-  if (idleLanes) add(mean(counts.activeLanes, counts.instructions), "lane");
+  if (shared > 0 && (counts.count(Counter::BankConflicts) > 0 || global == 0))
+    add(mean(counts.count(Counter::BankConflicts), shared), "conflict");
+  if (counts.count(Counter::AtomicCollisions) > 0)
+    parts << units::percent(
+                 mean(counts.count(Counter::AtomicCollisions), counts.count(Counter::Atomics))) +
+                 " collide";
+  if (idleLanes)
+    add(mean(counts.count(Counter::ActiveLanes), counts.count(Counter::Instructions)), "lane");
   QStringList help;
   for (const auto& [label, value] : phrases::counts(counts)) help << label + ": " + value;
   // Even 16 bytes a lane need no more sectors than this.
   constexpr double kMostNeededSectors = 16;
   return {parts.join(", "), help.join('\n'),
-          counts.bankConflicts > 0 || counts.divergentBranches > 0 ||
-              sectors > kMostNeededSectors || 2 * counts.atomicCollisions > counts.atomics};
+          counts.count(Counter::BankConflicts) > 0 ||
+              counts.count(Counter::DivergentBranches) > 0 || sectors > kMostNeededSectors ||
+              2 * counts.count(Counter::AtomicCollisions) > counts.count(Counter::Atomics)};
 }
 
 void CostMargin::present(const Profile* profile, bool held) {

@@ -38,16 +38,18 @@ Cell changeCell(const VariantResult& variant) {
 
 Row countCells(const VariantResult& variant) {
   if (!variant.profile) return withoutFigures("This variant did not run to its end");
-  const Counts& total = variant.profile->total;
-  return {{units::count(total.globalSectors())},
-          {units::count(total.bankConflicts)},
-          {units::count(total.divergentBranches)}};
+  Row cells;
+  for (const QString& text :
+       phrases::countCells(variant.totals(), [](Counter) { return false; }).first(3))
+    cells.append(Cell{text});
+  return cells;
 }
 
 Cell atomicsCell(const VariantResult& variant) {
   if (!variant.profile) return countCells(variant).first();
   const Counts& total = variant.profile->total;
-  return {units::count(total.atomics), Colour::Text, {}, phrases::collisions(total)};
+  return {
+      units::count(total.count(Counter::Atomics)), Colour::Text, {}, phrases::collisions(total)};
 }
 
 }  // namespace
@@ -78,7 +80,7 @@ void VariantsTable::present(const RunResult& run) {
                                                                {"Median", Kind::Number},
                                                                {"Speed-up", Kind::Number}};
   if (std::ranges::any_of(run.variants, [](const VariantResult& variant) {
-        return variant.counted(&Counts::atomics);
+        return variant.counted(Counter::Atomics);
       })) {
     columns[3] = {"Conflicts", Kind::Number};  // to make room
     columns.append({"Atomics", Kind::Number});

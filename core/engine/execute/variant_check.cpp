@@ -23,21 +23,24 @@ QString unmetDemand(double counted, const QString& relation, double limit) {
 
 void judgeCounts(const Workspace& workspace, VariantResult& result) {
   const QList<ProgramRequirement>& requirements = workspace.program().requirements;
-  if (!result.profile && !requirements.isEmpty())
-    result.notes.append("Only the simulator checks the require lines.");
-  for (qsizetype at = 0; result.profile && at < requirements.size(); ++at) {
-    const auto* named = std::ranges::find(kNamedCounts, requirements[at].count,
-                                          [](const auto& each) { return each.first; });
-    if (named == std::end(kNamedCounts)) continue;
-    const qint64 counted = result.profile->total.*named->second;
-    const QString demand = unmetDemand(static_cast<double>(counted), requirements[at].relation,
-                                       workspace.requiredCounts()[at]);
+  const Counts totals = result.totals();
+  bool allChecked = true;
+  for (qsizetype at = 0; at < requirements.size(); ++at) {
+    const ProgramRequirement& requirement = requirements[at];
+    const std::optional<Counter> id = counterWithKey(requirement.count);
+    if (!id || !totals[*id]) {
+      allChecked = false;
+      continue;
+    }
+    const QString demand =
+        unmetDemand(*totals[*id], requirement.relation, workspace.requiredCounts()[at]);
     if (demand.isEmpty()) continue;
-    result.unmet.append(
-        {Fault::Kind::Other,
-         QString("%1 is %2, and %3.").arg(named->first, units::count(counted), demand),
-         requirements[at].line});
+    result.unmet.append({Fault::Kind::Other,
+                         QString("%1 is %2, and %3.")
+                             .arg(requirement.count, units::count(totals.count(*id)), demand),
+                         requirement.line});
   }
+  if (!allChecked) result.notes.append("Only the simulator checks the require lines.");
 }
 
 QString disagreementIn(const BufferCheck& check) {

@@ -91,8 +91,8 @@ class Simulator final : public Device {
 
   Observation observe(const QList<Launch>& launches, const Pacing& pacing) override {
     Observation observation;
-    Profile profile;
-    std::map<int, Counts> lines;
+    SiteCounts total;
+    std::map<int, SiteCounts> lines;
     Pace pace(pacing, launches.size());
     bool complete = true;
     for (const Launch& launch : launches) {
@@ -105,8 +105,8 @@ class Simulator final : public Device {
       observation.output += outcome.output;
       addFaults(observation.faults, outcome.faults);
       for (u32 site = 0; site < outcome.counts.size(); ++site) {
-        profile.total += outcome.counts[site];
-        if (site != 0 && outcome.counts[site].instructions != 0)
+        total += outcome.counts[site];
+        if (site != 0 && outcome.counts[site][Counter::Instructions] != 0)
           lines[*plan->lineOf(site)] += outcome.counts[site];
       }
       const bool failed = std::ranges::any_of(outcome.faults, isError);
@@ -114,7 +114,8 @@ class Simulator final : public Device {
       if (failed) break;
     }
 
-    for (const auto& [line, counts] : lines) profile.lines.append({line, counts});
+    Profile profile{.total = total.forProfile(), .simulated = true};
+    for (const auto& [line, counts] : lines) profile.lines.append({line, counts.forProfile()});
     // The counts of work that was cut short would pass for those of the whole.
     if (complete) observation.profile = profile;
     return observation;

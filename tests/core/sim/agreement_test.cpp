@@ -117,10 +117,10 @@ class AgreementTest : public QObject {
     const Counts total =
         runCorpusKernel(*simulator_, *kernel).observation.profile.value_or(Profile()).total;
     QTEST(QString("%1,%2,%3,%4")
-              .arg(total.globalLoadSectors)
-              .arg(total.globalStoreSectors)
-              .arg(total.sharedLoadWavefronts)
-              .arg(total.sharedStoreWavefronts),
+              .arg(total.count(Counter::GlobalLoadSectors))
+              .arg(total.count(Counter::GlobalStoreSectors))
+              .arg(total.count(Counter::SharedLoadWavefronts))
+              .arg(total.count(Counter::SharedStoreWavefronts)),
           "counts");
   }
 

@@ -184,12 +184,12 @@ class BugsTest : public QObject {
     const auto on = [&](int line) {
       return std::ranges::find(result.profile->lines, line, &LineCounts::line)->counts;
     };
-    QCOMPARE(on(2).globalLoadRequests, 4);
-    QCOMPARE(on(2).globalLoadSectors, 32);
-    QCOMPARE(on(4).divergentBranches, 4);
-    QCOMPARE(on(5).sharedLoadWavefronts, 8);
-    QCOMPARE(on(5).bankConflicts, 4);
-    QCOMPARE(on(5).activeLanes, 8 * on(5).instructions);
+    QCOMPARE(on(2).count(Counter::GlobalLoadRequests), 4);
+    QCOMPARE(on(2).count(Counter::GlobalLoadSectors), 32);
+    QCOMPARE(on(4).count(Counter::DivergentBranches), 4);
+    QCOMPARE(on(5).count(Counter::SharedLoadWavefronts), 8);
+    QCOMPARE(on(5).count(Counter::BankConflicts), 4);
+    QCOMPARE(on(5).count(Counter::ActiveLanes), 8 * on(5).count(Counter::Instructions));
   }
 };
 

@@ -362,9 +362,9 @@ __global__ void k(volatile int* sum) {
     const VariantResult result = lab_.runOne(
         fileOf("atomicAdd(a + t % 4, 1);\n__syncthreads();\nif (t < 8) atomicAdd(out + i, 1);"));
     QVERIFY2(result.profile, qPrintable(describe(result)));
-    QCOMPARE(result.profile->total.atomics, 256 + 32);
-    QCOMPARE(result.profile->total.atomicCollisions, 8 * 28);
-    QCOMPARE(result.profile->total.barriers, 8);
+    QCOMPARE(result.profile->total.count(Counter::Atomics), 256 + 32);
+    QCOMPARE(result.profile->total.count(Counter::AtomicCollisions), 8 * 28);
+    QCOMPARE(result.profile->total.count(Counter::Barriers), 8);
   }
 };
 

@@ -255,7 +255,8 @@ __global__ void rows(const int* x, int* s, int w) {
                  });
     QVERIFY(first && first->faults.isEmpty());
     QVERIFY(run.variants.first().hasWarnings());
-    QCOMPARE(run.variants.first().profile->total.instructions, first->profile->total.instructions);
+    QCOMPARE(run.variants.first().profile->total.count(Counter::Instructions),
+             first->profile->total.count(Counter::Instructions));
   }
 
   void givesWayToTheNextRun() {

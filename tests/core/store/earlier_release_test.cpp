@@ -103,6 +103,11 @@ class EarlierReleaseTest : public QObject {
     QCOMPARE(record.variants[0].comparison->change, Change::Slower);
     QCOMPARE(record.unfinished, QStringList{"late"});
 
+    // That release did not count atomics.
+    const Profile counted = history.read(1).value().variants[0].profile.value();
+    QVERIFY(counted.simulated && counted.total[Counter::BankConflicts] == 0 &&
+            !counted.total[Counter::Atomics]);
+
     const RunRecord faulty = history.read(5).value();
     const Fault& barrier = faulty.variants[0].faults[3];
     QVERIFY(barrier.kind == Fault::Kind::Barrier && barrier.timeout && !barrier.tooLarge);

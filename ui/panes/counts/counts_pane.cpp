@@ -6,27 +6,33 @@
 namespace kernelpad::ui {
 namespace {
 
-Cell countCell(qint64 value, Colour whenAny = Colour::Text) {
-  return value == 0 ? Cell{"0", Colour::Muted} : Cell{units::count(value), whenAny};
+Cell countCell(std::optional<qint64> value, Colour whenAny = Colour::Text) {
+  if (!value) return {"–", Colour::Muted, {}, "This was not measured"};
+  return value == 0 ? Cell{"0", Colour::Muted} : Cell{units::count(*value), whenAny};
 }
 
-Cell ratioCell(qint64 total, qint64 occasions, const char* whyNone) {
-  if (occasions == 0) return {"–", Colour::Muted, {}, whyNone};
-  return {units::significant(static_cast<double>(total) / static_cast<double>(occasions))};
+Cell lanesCell(const Counts& counts) {
+  if (!counts[Counter::ActiveLanes] || counts.count(Counter::Instructions) == 0)
+    return countCell(std::nullopt);
+  return {units::significant(*counts[Counter::ActiveLanes] / *counts[Counter::Instructions])};
 }
 
-Cell sectorsCell(qint64 sectors, qint64 requests) {
-  if (requests == 0) return countCell(0);
-  const QString each = ratioCell(sectors, requests, "").text;
-  return {QString("%1 (%2)").arg(units::count(sectors), each),
+Cell sectorsCell(const Counts& counts, Counter sectors, Counter requests) {
+  if (!counts[sectors] || counts.count(requests) == 0) return countCell(counts.sum({sectors}));
+  const QString each = units::significant(*counts[sectors] / *counts[requests]);
+  return {QString("%1 (%2)").arg(units::count(counts.count(sectors)), each),
           Colour::Text,
           {},
-          units::counted(sectors, "sector") + ", " + each + " a request"};
+          units::counted(counts.count(sectors), "sector") + ", " + each + " a request"};
 }
 
-Cell atomicsCell(const Counts& counts) {
-  if (counts.atomicCollisions == 0) return countCell(counts.atomics);
-  return {units::count(counts.atomics), Colour::Warning, {}, phrases::collisions(counts)};
+/// For a column that only some kernels have.
+Cell occasionalCell(const Counts& counts, const CounterInfo& info) {
+  Cell cell = countCell(counts.sum({info.id}));
+  if (counts[info.id]) cell.toolTip = info.meaning;
+  if (info.id == Counter::Atomics && counts[Counter::AtomicCollisions] > 0)
+    cell = {cell.text, Colour::Warning, {}, phrases::collisions(counts)};
+  return cell;
 }
 
 /// Makes room for the source, where there are more columns than usual.
@@ -41,17 +47,17 @@ void dropColumnsOfZeros(QList<Column>& columns, QList<Row>& rows) {
 }
 
 Row rowOf(const LineCounts& line, const QString& source) {
+  using enum Counter;
   const Counts& counts = line.counts;
-
   return {{QString::number(line.line), Colour::Muted},
           {source},
-          sectorsCell(counts.globalLoadSectors, counts.globalLoadRequests),
-          sectorsCell(counts.globalStoreSectors, counts.globalStoreRequests),
-          countCell(counts.sharedLoadWavefronts + counts.sharedStoreWavefronts),
-          countCell(counts.bankConflicts, Colour::Warning),
-          countCell(counts.divergentBranches, Colour::Warning),
-          ratioCell(counts.activeLanes, counts.instructions, "This line has no instructions"),
-          countCell(counts.instructions)};
+          sectorsCell(counts, GlobalLoadSectors, GlobalLoadRequests),
+          sectorsCell(counts, GlobalStoreSectors, GlobalStoreRequests),
+          countCell(counts.sharedWavefronts()),
+          countCell(counts.sum({BankConflicts}), Colour::Warning),
+          countCell(counts.sum({DivergentBranches}), Colour::Warning),
+          lanesCell(counts),
+          countCell(counts.sum({Instructions}))};
 }
 
 }  // namespace
@@ -72,15 +78,19 @@ void CountsPane::present(const VariantResult* variant, const Document& document)
   // After an edit the counts stay, beside the lines as they were when they were counted.
   if (!counted) return;
 
-  const bool atomics = variant->counted(&Counts::atomics);
-  const bool barriers = variant->counted(&Counts::barriers);
+  QList<CounterInfo> occasional;
+  for (const CounterInfo& info : kCounters) {
+    if ((info.shown == CounterInfo::Shown::Alone || info.id == Counter::Atomics) &&
+        variant->counted(info.id))
+      occasional.append(info);
+  }
   lines_.clear();
   QList<Row> rows;
   for (const LineCounts& line : variant->profile->lines) {
     lines_.append(line.line);
     rows.append(rowOf(line, document.lineAsRun(line.line).trimmed()));
-    if (atomics) rows.last().append(atomicsCell(line.counts));
-    if (barriers) rows.last().append(countCell(line.counts.barriers));
+    for (const CounterInfo& info : std::as_const(occasional))
+      rows.last().append(occasionalCell(line.counts, info));
     if (document.resultIsCurrent()) continue;
     for (Cell& cell : rows.last()) cell.colour = Colour::Muted;
   }
@@ -90,9 +100,8 @@ void CountsPane::present(const VariantResult* variant, const Document& document)
                         {"Wavefronts", kNumber},   {"Conflicts", kNumber},
                         {"Divergent", kNumber},    {"Lanes", kNumber},
                         {"Instr.", kNumber}};
-  if (atomics) columns.append({"Atomics", kNumber});
-  if (barriers) columns.append({"Barriers", kNumber});
-  if (atomics || barriers) dropColumnsOfZeros(columns, rows);
+  for (const CounterInfo& info : std::as_const(occasional)) columns.append({info.name, kNumber});
+  if (!occasional.isEmpty()) dropColumnsOfZeros(columns, rows);
   table_->setContents(columns, rows);
 }
 

@@ -23,17 +23,14 @@ Cell sortedCount(const std::optional<qint64>& count) {
 }
 
 Row sweepFigures(const Sweep& sweep, const SweepPoint& point, bool withRates,
-                 const QList<qint64 Counts::*>& moreCounts) {
+                 const QList<Counter>& moreCounts) {
   const VariantResult& result = point.result;
   Row cells;
   if (sweep.device.simulated) {
-    const auto count = [&](auto member) {
-      return sortedCount(result.profile ? std::optional(std::invoke(member, result.profile->total))
-                                        : std::nullopt);
-    };
-    cells = {count(&Counts::globalSectors), count(&Counts::bankConflicts),
-             count(&Counts::divergentBranches)};
-    for (const auto more : moreCounts) cells.append(count(more));
+    const Counts total = result.totals();
+    cells = {sortedCount(total.globalSectors()), sortedCount(total.sum({Counter::BankConflicts})),
+             sortedCount(total.sum({Counter::DivergentBranches}))};
+    for (const Counter more : moreCounts) cells.append(sortedCount(total.sum({more})));
   } else {
     const double time = result.timing ? result.timing->median() : kLast;
     cells = {
@@ -232,11 +229,11 @@ void SweepPane::listPoints(const Sweep& sweep, bool stale) {
   for (const QString& heading :
        sweep.device.simulated ? QStringList{"Sectors", "Conflicts", "Divergent"} : timed)
     columns.append({heading, kNumber});
-  QList<qint64 Counts::*> occasional;
-  for (const auto& [heading, count] : phrases::kOccasionalCounts) {
-    if (!sweep.counted(count)) continue;
-    columns.append({heading, kNumber});
-    occasional.append(count);
+  QList<Counter> occasional;
+  for (const Counter id : phrases::kOccasionalCounters) {
+    if (!sweep.counted(id)) continue;
+    columns.append({infoOf(id).name, kNumber});
+    occasional.append(id);
   }
   const bool anyTrouble = std::ranges::any_of(
       sweep.points, [](const SweepPoint& point) { return !phrases::trouble(point).isEmpty(); });

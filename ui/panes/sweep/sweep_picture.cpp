@@ -85,12 +85,12 @@ SweepPicture::Measure SweepPicture::measure() const {
   if (sweep_.device.simulated) {
     const auto count =
         [chosen = counts_->currentIndex()](const VariantResult& result) -> std::optional<double> {
-      if (!result.profile) return std::nullopt;
-      const Counts& total = result.profile->total;
-      return static_cast<double>(std::array{total.globalSectors(), total.bankConflicts,
-                                            total.divergentBranches, total.instructions,
-                                            total.atomics, total.atomicCollisions, total.barriers}
-                                     .at(chosen));
+      using enum Counter;
+      const Counts total = result.totals();
+      if (chosen == 0) return total.globalSectors();
+      return total[std::array{BankConflicts, DivergentBranches, Instructions, Atomics,
+                              AtomicCollisions, Barriers}
+                       .at(chosen - 1)];
     };
     return {counts_->currentText(), count,
             [](double value) { return units::count(qRound64(value)); }};

@@ -1,2 +1,3 @@
 kernelpad_folder(
-  USES core/engine/device core/engine/sim/memory core/engine/sim/plan core/engine/sim/checks)
+  USES core/model core/engine/device core/engine/sim/memory core/engine/sim/plan
+    core/engine/sim/checks)

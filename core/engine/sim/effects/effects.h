@@ -4,6 +4,7 @@
 
 #include "core/engine/device/device.h"
 #include "core/engine/sim/effects/journal.h"
+#include "core/engine/sim/effects/site_counts.h"
 #include "core/engine/sim/memory/footprint.h"
 
 namespace kernelpad::sim {
@@ -14,7 +15,7 @@ struct NeedsTurn {};
 /// All that a run of blocks does outside itself.
 struct Effects {
   /// By site.
-  std::vector<Counts> counts;
+  std::vector<SiteCounts> counts;
   QByteArray output;
   Findings findings;
 

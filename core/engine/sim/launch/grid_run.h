@@ -6,7 +6,7 @@ namespace kernelpad::sim {
 
 struct GridOutcome {
   /// By site.
-  std::vector<Counts> counts;
+  std::vector<SiteCounts> counts;
   QByteArray output;
   QList<Fault> faults;
   /// Every block ran to its end.

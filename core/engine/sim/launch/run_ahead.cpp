@@ -85,7 +85,7 @@ void RunAhead::work(int worker) {
 bool RunAhead::runTask(int worker, size_t index) {
   Task& task = tasks_[index];
   task.worker = worker;
-  task.effects = {.counts = std::vector<Counts>(total_.counts.size()),
+  task.effects = {.counts = std::vector<SiteCounts>(total_.counts.size()),
                   .global = total_.global,
                   .journal = &crew_.journals[index],
                   .mostJournalBytes = mostJournalBytes_,

@@ -163,8 +163,8 @@ void branch(const Step& step, Path path) {
     }
   }
   if (!instruction.counted) return;
-  ++step.counts().branches;
-  if (groups > 1) ++step.counts().divergentBranches;
+  ++step.counts()[Counter::Branches];
+  if (groups > 1) ++step.counts()[Counter::DivergentBranches];
 }
 
 void callFunction(const Step& step, const Path& path) {

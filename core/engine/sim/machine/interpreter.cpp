@@ -108,7 +108,7 @@ void transfer(const Step& step, Path path) {
       exitThreads(step);
       break;
     case Action::Barrier:
-      ++step.counts().barriers;
+      ++step.counts()[Counter::Barriers];
       arriveAtBarrier(step, std::move(path));
       break;
     case Action::Collective:
@@ -138,8 +138,8 @@ void runPath(Block& block, Warp& warp, Path path) {
     ++block.steps;
     if (block.watcher != nullptr) block.watcher->beforeInstruction(step);
     if (instruction.counted) {
-      ++step.counts().instructions;
-      step.counts().activeLanes += active;
+      ++step.counts()[Counter::Instructions];
+      step.counts()[Counter::ActiveLanes] += active;
     }
     if (instruction.guard) step.lanes = guardedLanes(step);
     if (step.lanes == 0 && instruction.action != Action::Branch) continue;

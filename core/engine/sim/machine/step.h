@@ -15,7 +15,7 @@ struct Step {
   u32 site;
 
   const Plan& plan() const { return *block.plan; }
-  Counts& counts() const { return block.effects->counts[site]; }
+  SiteCounts& counts() const { return block.effects->counts[site]; }
   int thread(int lane) const { return warp.index * kLanes + lane; }
   QString who(int lane) const { return plan().who(thread(lane), block.index); }
 

@@ -21,7 +21,7 @@ qint64 sectors(const Located& located) {
 
 qint64 wavefronts(const Step& step, const Located& located, u32 bytes, SharedRequest request) {
   const SharedCost cost = sharedCost(located.offsets, located.shared, bytes, request);
-  step.counts().bankConflicts += cost.wavefronts - cost.fewest;
+  step.counts()[Counter::BankConflicts] += cost.wavefronts - cost.fewest;
   return cost.wavefronts;
 }
 
@@ -52,14 +52,14 @@ void countRead(const Step& step, const Located& located, u32 bytes) {
   if (!step.plan().checked) return;
   if (step.block.watcher != nullptr)
     step.block.watcher->onAccess(step, located, bytes, WarpAccess::Kind::Load);
-  Counts& counts = step.counts();
+  SiteCounts& counts = step.counts();
   if (located.global != 0) {
-    ++counts.globalLoadRequests;
-    counts.globalLoadSectors += sectors(located);
+    ++counts[Counter::GlobalLoadRequests];
+    counts[Counter::GlobalLoadSectors] += sectors(located);
   }
   if (located.shared != 0) {
-    ++counts.sharedLoadRequests;
-    counts.sharedLoadWavefronts += wavefronts(
+    ++counts[Counter::SharedLoadRequests];
+    counts[Counter::SharedLoadWavefronts] += wavefronts(
         step, located, bytes,
         step.instruction.access.matrixRows ? SharedRequest::MatrixRows : SharedRequest::Load);
   }
@@ -69,14 +69,15 @@ void countWrite(const Step& step, const Located& located, u32 bytes) {
   if (!step.plan().checked) return;
   if (step.block.watcher != nullptr)
     step.block.watcher->onAccess(step, located, bytes, WarpAccess::Kind::Store);
-  Counts& counts = step.counts();
+  SiteCounts& counts = step.counts();
   if (located.global != 0) {
-    ++counts.globalStoreRequests;
-    counts.globalStoreSectors += sectors(located);
+    ++counts[Counter::GlobalStoreRequests];
+    counts[Counter::GlobalStoreSectors] += sectors(located);
   }
   if (located.shared != 0) {
-    ++counts.sharedStoreRequests;
-    counts.sharedStoreWavefronts += wavefronts(step, located, bytes, SharedRequest::Store);
+    ++counts[Counter::SharedStoreRequests];
+    counts[Counter::SharedStoreWavefronts] +=
+        wavefronts(step, located, bytes, SharedRequest::Store);
   }
 }
 
@@ -85,10 +86,10 @@ void countAtomic(const Step& step, const Located& located) {
   if (step.block.watcher != nullptr)
     step.block.watcher->onAccess(step, located, step.instruction.access.bytes,
                                  WarpAccess::Kind::Atomic);
-  Counts& counts = step.counts();
-  counts.atomics += std::popcount(step.lanes);
+  SiteCounts& counts = step.counts();
+  counts[Counter::Atomics] += std::popcount(step.lanes);
   for (const Piece& piece : located.pieces())
-    counts.atomicCollisions += collisionCount(located.offsets, piece.lanes);
+    counts[Counter::AtomicCollisions] += collisionCount(located.offsets, piece.lanes);
 }
 
 void checkSharedRead(const Step& step, const Located& located, u32 bytes, u32 unit) {
