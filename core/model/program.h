@@ -67,6 +67,17 @@ struct ProgramRequirement {
   KERNELPAD_FIELDS(count, line, relation)
 };
 
+/// One of the experiment's amounts or names.
+struct ProgramSetting {
+  /// As in Setting.
+  QString key;
+  int line = 0;
+  /// Without its namespaces. Empty for an amount.
+  QString name;
+
+  KERNELPAD_FIELDS(key, line, name)
+};
+
 struct ProgramVariant {
   QString name;
   QList<ProgramLaunch> launches;
@@ -77,7 +88,7 @@ struct ProgramVariant {
 /// An experiment compiled for one device: all that a device worker needs to run it.
 ///
 /// The shapes kernel records, for each storage in order, its Shape and then the three parts of its
-/// Allowance if it has one, then the work, each requirement's limit, and last the stack's. The
+/// Allowance if it has one, then each of `amounts`, and last each requirement's limit. The
 /// launches kernel records, for each launch in order, its LaunchShape, the number of arguments, and
 /// each argument.
 struct Program {
@@ -92,29 +103,33 @@ struct Program {
   QList<ProgramStorage> storage;
   QList<ProgramVariant> variants;
   QList<ProgramRequirement> requirements;
+  QList<ProgramSetting> amounts;
+  QList<ProgramSetting> names;
   /// The user's __device__ variables, which kernels may change.
   QByteArrayList variables;
   bool callsPrintf = false;
-  bool hasWorkBytes = false;
-  bool hasWorkFlops = false;
   /// Programs with the same key start their buffers alike, and expect the same of them.
   QByteArray contentsKey;
-  /// The names on the `allow race` lines, without their namespaces.
-  QStringList allowedRaces;
-  std::optional<int> stackLine;
 
   bool hasExpectations() const {
     return std::ranges::any_of(storage, &std::optional<int>::has_value,
                                &ProgramStorage::expectLine);
   }
   QStringList variantNames() const {
-    QStringList names;
-    for (const ProgramVariant& variant : variants) names.append(variant.name);
-    return names;
+    QStringList all;
+    for (const ProgramVariant& variant : variants) all.append(variant.name);
+    return all;
+  }
+  /// Those that the lines with this word list.
+  QStringList namesOn(const QString& word) const {
+    QStringList listed;
+    for (const ProgramSetting& setting : names) {
+      if (setting.key == word) listed.append(setting.name);
+    }
+    return listed;
   }
   KERNELPAD_FIELDS(sourceName, kernels, harness, support, source, storage, variants, requirements,
-                   variables, callsPrintf, hasWorkBytes, hasWorkFlops, contentsKey, allowedRaces,
-                   stackLine)
+                   amounts, names, variables, callsPrintf, contentsKey)
 };
 
 }  // namespace kernelpad

@@ -1,7 +1,5 @@
 #include "core/source/directive_fields.h"
 
-#include "core/source/experiment.h"
-
 namespace kernelpad {
 namespace {
 
@@ -20,8 +18,13 @@ DirectiveField optionalPart(const QString& label, const QString& lead, qsizetype
 
 Fragment fragmentOf(Tokens tokens) { return {spell(tokens), spanOf(tokens)}; }
 
-QList<DirectiveField> fieldsOf(const Storage& storage, const SourceFile& file) {
-  if (!storage.isBuffer()) return {required("value", *storage.initial)};
+}  // namespace
+
+DirectiveField requiredField(const QString& label, Tokens value) {
+  return {label, spell(value), spanOf(value)};
+}
+
+QList<DirectiveField> fieldsOf(const Storage& storage, qsizetype sizesEnd) {
   QList<DirectiveField> fields{required("type", *storage.type)};
   const QStringList labels =
       storage.dimensions.size() == 1
@@ -29,8 +32,7 @@ QList<DirectiveField> fieldsOf(const Storage& storage, const SourceFile& file) {
           : QStringList{"planes", "rows", "columns"}.last(storage.dimensions.size());
   for (qsizetype at = 0; at < labels.size(); ++at)
     fields.append(required(labels[at], storage.dimensions[at]));
-  const qsizetype after = file.text().indexOf(']', endOf(storage.dimensions.last().span)) + 1;
-  return fields << optionalPart("value", " = ", after, storage.initial);
+  return fields << optionalPart("value", " = ", sizesEnd, storage.initial);
 }
 
 QList<DirectiveField> fieldsOf(const LaunchLine& launch) {
@@ -41,8 +43,8 @@ QList<DirectiveField> fieldsOf(const LaunchLine& launch) {
     return {required("configuration", launch.configuration)};
   const SourceSpan call = launch.arguments.span;
   const QByteArray arguments = launch.arguments.text.mid(1).chopped(1);
-  return {required("kernel", launch.kernel), required("grid", fragmentOf(parts[0])),
-          required("block", fragmentOf(parts[1])),
+  return {required("kernel", launch.kernel), requiredField("grid", parts[0]),
+          requiredField("block", parts[1]),
           optionalPart("shared", ", ", parts[1].back().end(),
                        parts.size() > 2 ? std::optional(fragmentOf(parts[2])) : std::nullopt),
           required("arguments", {arguments, {call.offset + 1, call.length - 2}})};
@@ -63,44 +65,6 @@ QList<DirectiveField> fieldsOf(const Expectation& expectation) {
   for (const auto& [word, value] : std::as_const(parts))
     fields.append(optionalPart(word, ' ' + word + ' ', endOf(fields.last().span), value));
   return fields;
-}
-
-DirectiveField fieldOf(const Tune& tune) {
-  const qsizetype start = tune.values.first().span.offset;
-  DirectiveField field = required("value", tune.values.first());
-  field.span = {start, endOf(tune.values.last().span) - start};
-  for (const Fragment& value : tune.values) field.choices.append(spell(tokenize(value.text)));
-  return field;
-}
-
-}  // namespace
-
-QList<DirectiveRow> directiveRowsOf(const SourceFile& file) {
-  QList<Diagnostic> ignored;
-  const Experiment experiment = parseExperiment(file, ignored);
-  QList<DirectiveRow> rows;
-  const auto add = [&](const char* word, const QString& name, const QList<DirectiveField>& fields) {
-    rows.append({word, name, file.lineAt(fields.first().span.offset), fields});
-  };
-  for (const Let& let : experiment.lets) add("let", let.name.text, {required("value", let.value)});
-  for (const Tune& tune : experiment.tunes) add("tune", tune.name.text, {fieldOf(tune)});
-  for (const Fragment& condition : experiment.conditions)
-    add("where", {}, {required("condition", condition)});
-  for (const Storage& storage : experiment.storage)
-    add(storage.isBuffer() ? "buffer" : "fill", storage.name.text, fieldsOf(storage, file));
-  for (const Variant& variant : experiment.variants) {
-    if (variant.name.verbatim) add("variant", {}, {required("name", variant.name)});
-    for (const LaunchLine& launch : variant.launches) add("launch", {}, fieldsOf(launch));
-  }
-  for (const Expectation& expectation : experiment.expectations)
-    add("expect", expectation.name.text, fieldsOf(expectation));
-  if (experiment.stackBytes) add("stack", {}, {required("bytes", *experiment.stackBytes)});
-  if (experiment.workBytes) add("work", "bytes", {required("value", *experiment.workBytes)});
-  if (experiment.workFlops) add("work", "flops", {required("value", *experiment.workFlops)});
-  if (const std::optional<SourceSpan> span = experiment.options.span)
-    add("options", {}, {{"flags", file.text().mid(span->offset, span->length), *span}});
-  std::ranges::stable_sort(rows, {}, &DirectiveRow::line);
-  return rows;
 }
 
 Result<Replacement> editFor(const SourceFile& file, const DirectiveField& field,

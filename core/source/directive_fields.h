@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/base/problem.h"
-#include "core/source/source_file.h"
+#include "core/source/experiment.h"
 
 namespace kernelpad {
 
@@ -24,6 +23,12 @@ struct DirectiveRow {
   int line = 0;
   QList<DirectiveField> fields;
 };
+
+DirectiveField requiredField(const QString& label, Tokens value);
+/// Of a `buffer` line, whose last "]" ends at `sizesEnd`.
+QList<DirectiveField> fieldsOf(const Storage& storage, qsizetype sizesEnd);
+QList<DirectiveField> fieldsOf(const LaunchLine& launch);
+QList<DirectiveField> fieldsOf(const Expectation& expectation);
 
 /// The lines that are sound, in the order of the file.
 QList<DirectiveRow> directiveRowsOf(const SourceFile& file);

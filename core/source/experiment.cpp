@@ -71,8 +71,15 @@ kernelpad_layout::ToleranceForm Expectation::toleranceForm() const {
   return relative || absolute ? Close : Usual;
 }
 
+std::optional<Fragment> Experiment::amount(const QByteArray& key) const {
+  const auto found = std::ranges::find(amounts, key, &Setting::key);
+  return found == amounts.end() ? std::nullopt : std::optional(found->value);
+}
+
 bool Experiment::isScratch(const Fragment& name) const {
-  return std::ranges::find(scratch, name.text, &Fragment::text) != scratch.end();
+  return std::ranges::any_of(names, [&](const Setting& each) {
+    return each.key == "scratch" && each.value.text == name.text;
+  });
 }
 
 const Expectation* Experiment::expectationFor(const Storage& buffer) const {

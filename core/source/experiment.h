@@ -83,6 +83,13 @@ struct Show {
 
 inline constexpr std::array kViews{"table", "plot", "histogram", "heatmap", "image"};
 
+/// A value from a line that is too simple to need a structure of its own.
+struct Setting {
+  /// The line's word, and on a `work` line the part's too.
+  QByteArray key;
+  Fragment value;
+};
+
 /// What a file's //> lines say. Every list is in the order of the file.
 struct Experiment {
   QList<Let> lets;
@@ -94,17 +101,16 @@ struct Experiment {
   QList<Expectation> expectations;
   QList<Requirement> requirements;
   QList<Show> shows;
-  /// The buffers, variables and shared arrays of the `allow race` lines.
-  QList<Fragment> allowedRaces;
-  std::optional<Fragment> stackBytes;
-  /// The buffers of the `scratch` lines.
-  QList<Fragment> scratch;
-  std::optional<Fragment> workBytes;
-  std::optional<Fragment> workFlops;
+  /// The numbers that a file gives once: "stack", "work bytes" and "work flops". A run finds their
+  /// values in Workspace::amount().
+  QList<Setting> amounts;
+  /// What "scratch" and "allow" lines list. A run finds them in Program::namesOn().
+  QList<Setting> names;
   CompilerOptions options;
 
   /// Null if the buffer has no `expect`.
   const Expectation* expectationFor(const Storage& buffer) const;
+  std::optional<Fragment> amount(const QByteArray& key) const;
   bool isScratch(const Fragment& name) const;
   /// The lets that `value` names, directly or through others, in the order of the file.
   QList<Let> letsBehind(const Fragment& value) const;

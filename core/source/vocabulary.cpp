@@ -3,6 +3,7 @@
 #include <QRegularExpression>
 
 #include "core/base/csv.h"
+#include "core/source/directives.h"
 
 namespace kernelpad {
 namespace {
@@ -18,6 +19,12 @@ QList<Term> termsFor(const char* place) {
     for (const QString& name : row["names"].split(' '))
       terms.append({name, QString(row["form"]).replace('#', name), row["help"]});
   }
+  return terms;
+}
+
+QList<Term> directiveTerms() {
+  QList<Term> terms;
+  for (const Directive& each : directives()) terms.append({each.word, each.form, each.meaning});
   return terms;
 }
 
@@ -61,7 +68,7 @@ void addTermsOf(const Source& source, QList<Term>& terms) {
 }  // namespace
 
 const QList<Term>& builtInTerms(TermPlace place) {
-  static const QList<Term> all[] = {termsFor("code"), termsFor("word"), termsFor("expression")};
+  static const QList<Term> all[] = {termsFor("code"), directiveTerms(), termsFor("expression")};
   return all[static_cast<size_t>(place)];
 }
 

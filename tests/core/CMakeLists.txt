@@ -36,6 +36,7 @@ kernelpad_tests(core_tests
     run/tolerance_test.cpp
     run/trace_test.cpp
     source/device_code_test.cpp
+    source/directives_test.cpp
     source/editing_test.cpp
     source/experiment_test.cpp
     source/scanner_test.cpp

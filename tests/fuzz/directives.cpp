@@ -33,9 +33,7 @@ QList<Fragment> expressionsOf(const Experiment& experiment) {
     for (const auto& [word, part] : kToleranceWords) addIfGiven(expectation.*part);
   }
   for (const Requirement& requirement : experiment.requirements) all.append(requirement.limit);
-  addIfGiven(experiment.stackBytes);
-  addIfGiven(experiment.workBytes);
-  addIfGiven(experiment.workFlops);
+  for (const Setting& amount : experiment.amounts) all.append(amount.value);
   return all;
 }
 

@@ -24,7 +24,7 @@ namespace {
 
 bool hasDirectivesToEvaluate(const Experiment& experiment) {
   return !experiment.lets.isEmpty() || !experiment.storage.isEmpty() ||
-         !experiment.variants.isEmpty() || experiment.workBytes || experiment.workFlops;
+         !experiment.variants.isEmpty() || !experiment.amounts.isEmpty();
 }
 
 Result<void> applyOverrides(Experiment& experiment, const CompileRequest& request,

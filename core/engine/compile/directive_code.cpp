@@ -93,10 +93,8 @@ class DirectiveWriter {
       out_ << "using __kp_type = " << *storage.type << ";";
       out_.at(expectation->name.span) << "::__kp::requireComparable<__kp_type>(); }";
     }
-    writeAmount(experiment_.workBytes);
-    writeAmount(experiment_.workFlops);
+    for (const Setting& amount : experiment_.amounts) writeAmount(amount.value);
     for (const Requirement& requirement : experiment_.requirements) writeAmount(requirement.limit);
-    writeAmount(experiment_.stackBytes);
     out_ << "}";
   }
 

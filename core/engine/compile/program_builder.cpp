@@ -92,15 +92,14 @@ Program describeProgram(const SourceSet& sources, const Experiment& experiment,
   const SourceFile& file = sources.sources()[0].file;
   Program program;
   program.sourceName = file.name();
-  program.hasWorkBytes = experiment.workBytes.has_value();
-  program.hasWorkFlops = experiment.workFlops.has_value();
-
   for (const Requirement& requirement : experiment.requirements)
     program.requirements.append(
         {requirement.count.text, file.lineAt(requirement.count.span.offset), requirement.relation});
-  for (const Fragment& allowed : experiment.allowedRaces)
-    program.allowedRaces.append(allowed.text.mid(allowed.text.lastIndexOf(':') + 1).trimmed());
-  if (experiment.stackBytes) program.stackLine = file.lineAt(experiment.stackBytes->span.offset);
+  for (const auto& [key, value] : experiment.amounts)
+    program.amounts.append({key, file.lineAt(value.span.offset)});
+  for (const auto& [key, value] : experiment.names)
+    program.names.append({key, file.lineAt(value.span.offset),
+                          value.text.mid(value.text.lastIndexOf(':') + 1).trimmed()});
   qsizetype name = 0;
   for (const Variant& variant : experiment.variants) {
     ProgramVariant& described = program.variants.emplace_back(ProgramVariant{variant.name.text});

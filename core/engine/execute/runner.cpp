@@ -111,8 +111,8 @@ bool Runner::isReference(qsizetype index, const VariantResult& result) const {
 void Runner::runVariant(qsizetype index, bool requested) {
   variant_ = request_.program.variants[index].name;
   VariantResult result{variant_};
-  result.workBytes = workspace_.workBytes();
-  result.workFlops = workspace_.workFlops();
+  result.workBytes = workspace_.amount("work bytes");
+  result.workFlops = workspace_.amount("work flops");
   const auto report = [&](const Attempt<void>& step) {
     if (!step) result.add(withAdvice(step.error()));
     anyFailed_ = anyFailed_ || result.failed();

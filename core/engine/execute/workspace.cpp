@@ -34,7 +34,7 @@ Attempt<qint64> elementCount(const layout::Shape& shape) {
   return shape.planes * shape.rows * shape.columns;
 }
 
-Attempt<double> soundAmount(double amount, const char* what) {
+Attempt<double> soundAmount(double amount, const QString& what) {
   if (std::isfinite(amount) && amount >= 0) return amount;
   return fault(Fault::Kind::Launch,
                QString("%1 is %2; it must be 0 or more.").arg(what).arg(amount));
@@ -47,13 +47,18 @@ Attempt<layout::Tolerance> takeTolerance(Plan& plan, layout::ToleranceForm form)
   return layout::Tolerance{form, given};
 }
 
-Attempt<qint64> soundStack(double bytes) {
+Attempt<double> soundStack(double bytes) {
   // No GPU gives a thread more local memory.
   constexpr qint64 kMostStackBytes = 512 << 10;
-  if (bytes >= 1 && bytes <= kMostStackBytes) return static_cast<qint64>(std::ceil(bytes));
+  if (bytes >= 1 && bytes <= kMostStackBytes) return bytes;
   return fault(Fault::Kind::Launch,
                QString("It is %1 bytes; it must be from 1 to %2.")
                    .arg(QString::number(bytes, 'g', 15), units::count(kMostStackBytes)));
+}
+
+Attempt<double> soundSetting(double value, const ProgramSetting& setting) {
+  if (setting.key == "stack") return onLine(soundStack(value), setting.line, "Setting the stack");
+  return soundAmount(value, "An amount on the " + setting.key.section(' ', 0, 0) + " line");
 }
 
 }  // namespace
@@ -130,12 +135,10 @@ Attempt<void> Workspace::readShapes() {
     }
     (declared.isBuffer() ? buffers_ : filledVariables_).push_back(std::move(buffer));
   }
-  for (const auto& [given, work] :
-       {std::pair{program_.hasWorkBytes, &workBytes_}, {program_.hasWorkFlops, &workFlops_}}) {
-    if (!given) continue;
-    const Attempt<double> amount = soundAmount(plan->takeAmount(), "An amount on the work line");
-    KERNELPAD_TRY(amount);
-    *work = *amount;
+  for (const ProgramSetting& setting : program_.amounts) {
+    const Attempt<double> value = soundSetting(plan->takeAmount(), setting);
+    KERNELPAD_TRY(value);
+    amounts_[setting.key] = *value;
   }
   for (const ProgramRequirement& requirement : program_.requirements) {
     const Attempt<double> limit = onLine(soundAmount(plan->takeAmount(), "The limit"),
@@ -143,9 +146,11 @@ Attempt<void> Workspace::readShapes() {
     KERNELPAD_TRY(limit);
     requiredCounts_.append(*limit);
   }
-  if (!program_.stackLine) return {};
-  return onLine(soundStack(plan->takeAmount()), *program_.stackLine, "Setting the stack")
-      .map([this](qint64 bytes) { stackBytes_ = bytes; });
+  return {};
+}
+
+qint64 Workspace::stackBytes() const {
+  return static_cast<qint64>(std::ceil(amount("stack").value_or(0)));
 }
 
 Attempt<void> Workspace::allocateBuffers(Preparation& preparation) {
@@ -207,7 +212,7 @@ Attempt<void> Workspace::evaluate(const QByteArray& symbol, const Buffer& buffer
                             buffer.shape.columns,
                             randomKey(seed_, buffer.declared.name)};
   Launch launch = ownLaunch(device_.info(), *harness_, symbol, buffer.count, job);
-  launch.stackBytes = stackBytes_;  // an expression may recurse as deeply as a kernel
+  launch.stackBytes = stackBytes();  // an expression may recurse as deeply as a kernel
   // The limit is there for an expression that never ends, and a large buffer is no such thing.
   constexpr double kSecondsForAnElement = 0.25e-6;
   return device_.execute(
@@ -287,8 +292,8 @@ Attempt<void> Workspace::readLaunches() {
       launch.module = kernels_.get();
       launch.symbol = declared.symbol;
       launch.seed = seed_;
-      launch.allowedRaces = program_.allowedRaces;
-      launch.stackBytes = stackBytes_;
+      launch.allowedRaces = program_.namesOn("allow");
+      launch.stackBytes = stackBytes();
       if (program_.callsPrintf) launch.outputWatch = support_.get();
     }
   }

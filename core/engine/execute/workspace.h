@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QHash>
+
 #include <vector>
 
 #include "core/engine/device/sampler.h"
@@ -77,9 +79,10 @@ class Workspace {
   const QList<Launch>& launchesOf(qsizetype variant) const { return launches_[variant]; }
   /// Copies that put the file's __device__ variables back.
   const QList<Restore>& variableRestores() const { return variableRestores_; }
-  std::optional<double> workBytes() const { return workBytes_; }
-  std::optional<double> workFlops() const { return workFlops_; }
-
+  /// The value of one of Program::amounts, which is finite and 0 or more.
+  std::optional<double> amount(const QString& key) const {
+    return amounts_.contains(key) ? std::optional(amounts_[key]) : std::nullopt;
+  }
   /// The number on each of the program's `require` lines.
   const QList<double>& requiredCounts() const { return requiredCounts_; }
   /// Memory as large as the buffer, for Kernelpad's own use. A failure says what it was for.
@@ -99,6 +102,8 @@ class Workspace {
   Attempt<void> evaluateExpectation(Buffer& buffer);
   Attempt<void> rememberVariables();
   Attempt<void> readLaunches();
+  /// 0 if the file sets none.
+  qint64 stackBytes() const;
 
   Device& device_;
   const Program& program_;
@@ -115,11 +120,8 @@ class Workspace {
   std::vector<std::unique_ptr<Allocation>> variableCopies_;
   QList<Restore> variableRestores_;
   QList<QList<Launch>> launches_;
-  std::optional<double> workBytes_;
-  std::optional<double> workFlops_;
+  QHash<QString, double> amounts_;
   QList<double> requiredCounts_;
-  /// 0 if the file sets none.
-  qint64 stackBytes_ = 0;
 };
 
 }  // namespace kernelpad

@@ -81,7 +81,7 @@ class StandaloneWriter {
       for (const LaunchLine& launch : variant.launches)
         onHost += launch.configuration.text + ' ' + launch.arguments.text;
     }
-    if (experiment_.stackBytes) onHost += ' ' + experiment_.stackBytes->text;
+    if (const auto stack = experiment_.amount("stack")) onHost += ' ' + stack->text;
     for (const Expectation& expectation : experiment_.expectations)
       onHost += toleranceArgument(expectation).toUtf8();
     const std::vector<Token> tokens = tokenize(onHost);
@@ -226,9 +226,9 @@ class StandaloneWriter {
   void writeMain() {
     line("int main() {");
     declareLets(experiment_.lets);
-    if (experiment_.stackBytes)
-      line("  kernelpad::require(cudaDeviceSetLimit(cudaLimitStackSize, " +
-           wordsOf(*experiment_.stackBytes) + "));");
+    if (const auto stack = experiment_.amount("stack"))
+      line("  kernelpad::require(cudaDeviceSetLimit(cudaLimitStackSize, " + wordsOf(*stack) +
+           "));");
     line("  kernelpad::Bench kernelpad_bench;\n");
     for (qsizetype index = 0; index < experiment_.storage.size(); ++index) writeStorage(index);
     for (qsizetype index = 0; index < experiment_.storage.size(); ++index) {
@@ -238,8 +238,9 @@ class StandaloneWriter {
                .arg(QString(expectation->name.text), valuesName("want", index),
                     toleranceArgument(*expectation)));
     }
-    for (const Fragment& name : experiment_.scratch)
-      line("  kernelpad_bench.scratch(" + name.text + ");");
+    for (const auto& [key, name] : experiment_.names) {
+      if (key == "scratch") line("  kernelpad_bench.scratch(" + name.text + ");");
+    }
     writeVariables();
     auto described = subject_.program.variants.begin();
     for (const Variant& variant : experiment_.variants) writeVariant(variant, *described++);

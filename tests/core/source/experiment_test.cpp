@@ -44,10 +44,10 @@ class ExperimentTest : public QObject {
     QCOMPARE(launch.arguments.text, "(a + 1, {1, 2})");
     QCOMPARE(experiment.expectations[0].value.text, "f(within)");
     QCOMPARE(experiment.expectations[0].tolerance->text, "1e-3");
-    QCOMPARE(experiment.workFlops->text, "g<1, 2>()");
-    QCOMPARE(experiment.workBytes->text, "8");
-    QCOMPARE(experiment.allowedRaces[1].text, "ns::w");
-    QCOMPARE(experiment.stackBytes->text, "n << 10");
+    QCOMPARE(experiment.amount("work flops")->text, "g<1, 2>()");
+    QCOMPARE(experiment.amount("work bytes")->text, "8");
+    QCOMPARE(experiment.names[1].value.text, "ns::w");
+    QCOMPARE(experiment.amount("stack")->text, "n << 10");
     QCOMPARE(experiment.requirements[0].relation, "==");
   }
 

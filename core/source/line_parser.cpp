@@ -1,0 +1,156 @@
+#include "core/source/line_parser.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace kernelpad {
+namespace {
+
+// Each let is compiled again for every later line, so the work grows with the square.
+constexpr qsizetype kMaxDirectives = 500;
+
+qsizetype editDistance(std::string_view a, std::string_view b) {
+  std::vector<qsizetype> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    qsizetype diagonal = row[0]++;
+    for (size_t at = 1; at < row.size(); ++at) {
+      const qsizetype replaced = diagonal + (letter == b[at - 1] ? 0 : 1);
+      diagonal = std::exchange(row[at], std::min({replaced, row[at] + 1, row[at - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+LineParser::LineParser(const SourceFile& file, QList<Diagnostic>& diagnostics)
+    : file_(file), diagnostics_(diagnostics) {
+  const QList<DirectiveLine> lines = findDirectiveLines(file_, diagnostics_);
+  if (lines.size() > kMaxDirectives) {
+    report({{lines[kMaxDirectives].offset, 3},
+            QString("a file may have %1 //> lines at most").arg(kMaxDirectives)});
+    return;
+  }
+  for (const DirectiveLine& line : lines) {
+    if (const Parsed parsed = parseLine(line); !parsed) report(parsed.error());
+  }
+  // What a broken line left out would only be reported a second time.
+  if (!hasErrors(diagnostics_)) checkWhole();
+}
+
+void LineParser::addRow(const QString& name, const QList<DirectiveField>& fields) {
+  rows_.append({directive_->word, name, file_.lineAt(fields.first().span.offset), fields});
+}
+
+void LineParser::report(const Mistake& mistake) {
+  diagnostics_.append(file_.diagnostic(mistake.span, mistake.message));
+  diagnostics_.last().hint = mistake.hint;
+}
+
+Parsed LineParser::parseLine(const DirectiveLine& line) {
+  std::vector<Token> tokens = tokenize(line.text, line.offset);
+  if (tokens.size() > 1 && tokens.back().text == ";") tokens.pop_back();  // a habit from C++
+  if (tokens.empty()) return {};
+  line_ = &line;
+  word_ = tokens.front();
+  const QByteArray lowered = word_.bytes().toLower();
+  directive_ = &*std::ranges::min_element(directives(), {}, [&](const Directive& known) {
+    return editDistance(known.word, lowered.constData());
+  });
+  if (directive_->word != word_.text) {
+    return wrong({}, QString(R"(unknown word "%1"; did you mean "%2"?)")
+                         .arg(QString(word_.bytes()), directive_->word));
+  }
+  const Tokens rest = Tokens(tokens).subspan(1);
+  if (rest.empty()) return wrong({}, "this line is not finished");
+  if (directive_->isCode) {
+    if (const auto mistake = findUnbalanced(rest)) return tl::unexpected(*mistake);
+  }
+  return directive_->parse(*this, rest);
+}
+
+tl::unexpected<Mistake> LineParser::wrong(Tokens tokens, const QString& message) const {
+  return tl::unexpected(Mistake{spanOf(tokens.empty() ? Tokens(&word_, 1) : tokens), message,
+                                QString("The form is: //> ") + directive_->form});
+}
+
+Fragment LineParser::fragment(Tokens tokens) const {
+  const SourceSpan span = spanOf(tokens);
+  return {line_->text.mid(span.offset - line_->offset, span.length), span};
+}
+
+Parsed LineParser::checkValue(Tokens tokens, Tokens before) const {
+  if (tokens.empty() || tokens[0].text != "=") {
+    return wrong(tokens.empty() ? before.last(1) : tokens.first(1), "expected \"=\" and a value");
+  }
+  if (tokens.size() == 1) return wrong(tokens, "expected a value after \"=\"");
+  return {};
+}
+
+Parsed LineParser::checkAssignment(Tokens tokens) const {
+  if (tokens.empty() || !tokens[0].isIdentifier()) return wrong(tokens, "expected a name");
+  return checkValue(tokens.subspan(1), tokens.first(1));
+}
+
+Parsed LineParser::declare(Tokens name) {
+  const QByteArray text = spell(name);
+  if (text == "i" || text == "simulated") {
+    return wrong(name, QString("\"%1\" has a meaning of its own in //> lines").arg(QString(text)));
+  }
+  if (const auto earlier = declared_.constFind(text); earlier != declared_.constEnd()) {
+    return wrong(name, QString("\"%1\" is already declared on line %2")
+                           .arg(QString(text), QString::number(*earlier)));
+  }
+  declared_.insert(text, file_.lineAt(name[0].offset));
+  return {};
+}
+
+bool LineParser::isBuffer(const Fragment& name) const {
+  return std::ranges::any_of(experiment_.storage, [&](const Storage& storage) {
+    return storage.isBuffer() && storage.name.text == name.text;
+  });
+}
+
+void LineParser::checkBuffer(const Fragment& name) {
+  if (!isBuffer(name))
+    report({name.span, QString("no buffer is named \"%1\"").arg(QString(name.text))});
+}
+
+/// A header of the user's may declare it, and is not read here.
+void LineParser::checkMemory(const Fragment& name) {
+  const QByteArray bare = name.text.mid(name.text.lastIndexOf(':') + 1).trimmed();
+  const auto mayDeclare = [&](const Token& token) {
+    return token.text == viewOf(bare) || (token.preprocessor && token.text.starts_with('"'));
+  };
+  if (isBuffer(name) || std::ranges::any_of(file_.tokens(), mayDeclare) ||
+      !experiment_.options.includeFolders.isEmpty())
+    return;
+  report({name.span,
+          QString("no buffer, variable or shared array is named \"%1\"").arg(QString(bare))});
+}
+
+void LineParser::checkWhole() {
+  for (const Variant& variant : std::as_const(experiment_.variants)) {
+    if (variant.launches.isEmpty()) report({variant.name.span, "no launch follows this variant"});
+  }
+  for (const Expectation& expectation : std::as_const(experiment_.expectations)) {
+    checkBuffer(expectation.name);
+    if (experiment_.isScratch(expectation.name))
+      report({expectation.name.span, "a scratch line says that this buffer is never compared",
+              "Remove one of the two lines."});
+  }
+  for (const Fragment& name : std::as_const(bufferNames_)) checkBuffer(name);
+  for (const Fragment& name : std::as_const(memoryNames_)) checkMemory(name);
+}
+
+Experiment parseExperiment(const SourceFile& file, QList<Diagnostic>& diagnostics) {
+  return LineParser(file, diagnostics).experiment();
+}
+
+QList<DirectiveRow> directiveRowsOf(const SourceFile& file) {
+  QList<Diagnostic> ignored;
+  return LineParser(file, ignored).rows();
+}
+
+}  // namespace kernelpad
