@@ -89,8 +89,8 @@ struct ProgramVariant {
 ///
 /// The shapes kernel records, for each storage in order, its Shape and then the three parts of its
 /// Allowance if it has one, then each of `amounts`, and last each requirement's limit. The
-/// launches kernel records, for each launch in order, its LaunchShape, the number of arguments, and
-/// each argument.
+/// launches kernel records, for each launch in order, its LaunchShape, a letter for each argument's
+/// type, and each argument.
 struct Program {
   QString sourceName;
   /// Each a cubin or PTX: the user's kernels, the //> lines as code, and Kernelpad's own kernels.

@@ -37,6 +37,22 @@ __device__ int putArgument(const T& value) {
   return putRecord(value);
 }
 
+/// The letter of the host's Argument::Type.
+template <class T>
+struct ArgumentType {
+  static constexpr char value = __is_class(T) || __is_union(T) ? 's' : 'i';
+};
+template <class T>
+struct ArgumentType<T*> {
+  static constexpr char value = 'p';
+};
+template <>
+struct ArgumentType<float> {
+  static constexpr char value = 'r';
+};
+template <>
+struct ArgumentType<double> : ArgumentType<float> {};
+
 /// The type names the kernel, and calling passArguments() converts arguments as a launch would.
 template <class Pointer, Pointer pointer>
 struct BoundKernel {
@@ -48,8 +64,9 @@ struct BoundKernel<void (*)(Parameters...), pointer> {
   static constexpr void (*kernelAddress)(Parameters...) = pointer;
 
   __device__ static BoundKernel passArguments(Parameters... arguments) {
-    const int inOrder[] = {putRecord(static_cast<long long>(sizeof...(Parameters))),
-                           putArgument<Parameters>(arguments)...};
+    const char types[] = {ArgumentType<Parameters>::value..., 0};
+    record(types, sizeof...(Parameters));
+    const int inOrder[] = {0, putArgument<Parameters>(arguments)...};
     static_cast<void>(inOrder);
     return {};
   }

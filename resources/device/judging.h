@@ -162,12 +162,19 @@ KERNELPAD_ANYWHERE bool isFound(const Search& search, long long index) {
   const Test test = search.test;
   if (test == Test::Wrong || test == Test::NotWrong)
     return isWrong(search, index) == (test == Test::Wrong);
-  if (test == Test::Pointer)
-    return loadBits(search.got + 8 * index, 8) - search.target <= search.targetBytes;
   if (test != Test::Poisoned && test != Test::Different && !isSet(search.marks, index))
     return false;
   if (test == Test::Poisoned || test == Test::MarkedAndPoisoned) return isPoisoned(search, index);
   return test == Test::Marked || isDifferent(search, index);
+}
+
+/// A pointer to a buffer's end counts too.
+KERNELPAD_ANYWHERE void notePointer(Bits word, Pointee* pointees, long long count) {
+  KERNELPAD_SHORT_LOOP
+  for (long long at = 0; at < count; ++at) {
+    Pointee& pointee = pointees[at];
+    if (word - pointee.address <= pointee.bytes && pointee.reached == 0) pointee.reached = 1;
+  }
 }
 
 /// 1 for an element that is found. A search for wrong ones gives those 2, and the marked ones 1.

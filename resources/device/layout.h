@@ -61,9 +61,7 @@ enum class Test : long long {
   MarkedAndDifferent,
   /// Neither marked nor excused, and beyond the allowance.
   Wrong,
-  NotWrong,
-  /// Words of 8 bytes that point into the target.
-  Pointer
+  NotWrong
 };
 
 struct Search {
@@ -88,8 +86,6 @@ struct Search {
   double largestChange;
   /// A survey multiplies values by this before it squares them.
   double scale;
-  unsigned long long target;
-  unsigned long long targetBytes;
 };
 
 /// What a survey finds. It counts scalars, of which a vector type has several.
@@ -137,6 +133,14 @@ struct Shake {
   unsigned long long mostSteps;
   /// Each gives other random numbers.
   unsigned long long key;
+};
+
+/// A buffer that a pointer may lead into.
+struct Pointee {
+  unsigned long long address;
+  unsigned long long bytes;
+  /// 1 once such a pointer is found, and 0 until then.
+  unsigned long long reached;
 };
 
 struct Tally {

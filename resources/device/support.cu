@@ -30,6 +30,12 @@ extern "C" __global__ void kernelpad_mark(Search search, unsigned char* out) {
   FOR_EACH_INDEX(index, 0, search.count) out[index] = markOf(search, index);
 }
 
+/// Threads that race here all store the same value.
+extern "C" __global__ void kernelpad_follow_pointers(const Bits* words, long long count,
+                                                     Pointee* pointees, long long pointeeCount) {
+  FOR_EACH_INDEX(index, 0, count) notePointer(words[index], pointees, pointeeCount);
+}
+
 __device__ Summary summaryOfLaneAbove(const Summary& own, int distance) {
   Bits words[sizeof(Summary) / sizeof(Bits)];
   memcpy(words, &own, sizeof words);

@@ -77,17 +77,17 @@ QJsonObject measure(int threads) {
                  "a.cu")
           .value();
   std::vector<std::unique_ptr<Allocation>> buffers;
-  QByteArrayList addresses;
+  QList<Argument> addresses;
   for (const char* name : {"a", "b", "c"}) {
     const DeviceAddress address =
         buffers.emplace_back(device->allocate({bytes.size(), name, 4}).value())->span().address;
     if (!device->upload(address, bytes)) qFatal("The upload failed.");
-    addresses.append(bytesOf(address));
+    addresses.append(Argument::of(address));
   }
   const auto simulate = [&](const char* symbol, Extent grid, Extent block, int n) {
     return medianMilliseconds([&] {
-      const Observation seen = device->observe(
-          {{module.get(), symbol, grid, block, 0, addresses + QByteArrayList{bytesOf(n)}}}, {});
+      const Launch launch{module.get(), symbol, grid, block, 0, addresses + argumentsOf(n)};
+      const Observation seen = device->observe({{launch}}, {});
       if (!seen.faults.isEmpty() || !seen.profile) qFatal("%s failed", symbol);
     });
   };

@@ -46,7 +46,7 @@ kernelpad_tests(core_tests
     store/earlier_release_test.cpp
     store/store_test.cpp
     worker/worker_test.cpp
-  LIBRARIES kp_engine_compile kp_engine_execute kp_engine_sim kp_test_support Qt6::Sql)
+  LIBRARIES kp_engine_compile kp_engine_execute kp_engine_gpu kp_engine_sim kp_test_support Qt6::Sql)
 target_precompile_headers(core_tests REUSE_FROM kp_test_headers)
 
 set(folder ${PROJECT_SOURCE_DIR}/tests/data)

@@ -65,7 +65,7 @@ Attempt<QList<bool>> evaluateConditions(const QByteArray& ptx, qsizetype combina
   KERNELPAD_TRY(answers);
   const DeviceSpan span = (*answers)->span();
   KERNELPAD_TRY(simulator->execute(
-      {module->get(), harness_symbol::kConditions, {}, {}, 0, {bytesOf(span.address)}}, {}));
+      {module->get(), harness_symbol::kConditions, {}, {}, 0, argumentsOf(span.address)}, {}));
   return simulator->download(span).map(
       [](const QByteArray& bytes) { return QList<bool>(bytes.begin(), bytes.end()); });
 }

@@ -7,14 +7,13 @@
 #include <functional>
 #include <memory>
 
+#include "core/engine/device/workload.h"
 #include "core/model/counts.h"
 #include "core/model/device_info.h"
 #include "core/model/fault.h"
 #include "core/model/warp_trace.h"
 
 namespace kernelpad {
-
-using DeviceAddress = quint64;
 
 struct DeviceSpan {
   DeviceAddress address = 0;
@@ -55,29 +54,10 @@ class Module {
   virtual Attempt<DeviceSpan> variable(const QByteArray& symbol) = 0;
 };
 
-/// A launch that has been checked against the device's and the kernel's limits.
-struct Launch {
-  Module* module = nullptr;
-  QByteArray symbol;
-  Extent grid;
-  Extent block;
-  qint64 dynamicSharedBytes = 0;
-  /// The bytes of each parameter.
-  QList<QByteArray> arguments;
-  /// Kernelpad's own kernels, if this one may call printf. A GPU needs them to notice lost output.
-  Module* outputWatch = nullptr;
-  /// Any but 0 shuffles the order in which the simulator runs blocks and warps.
-  quint64 seed = 0;
-  /// The buffers, variables and shared arrays on which races are meant.
-  QStringList allowedRaces;
-  /// Each thread's stack limit, or 0 for CUDA's default.
-  qint64 stackBytes = 0;
-};
-
 /// Of printf's output, a result keeps this much. A device may drop what lies well beyond it.
 constexpr qsizetype kMostOutputBytes = qsizetype{1} << 20;
 
-/// What came of running the user's launches once.
+/// What came of running the user's workload once.
 struct Observation {
   /// What printf wrote.
   QByteArray output;
@@ -85,8 +65,8 @@ struct Observation {
   bool outputLost = false;
   QList<Fault> faults;
   std::optional<Profile> profile;
-  /// The index of the launch that faulted, from a device that cannot name the line in the kernel.
-  std::optional<qsizetype> failedLaunch;
+  /// The line of the launch that faulted, from a device that cannot name the line in the kernel.
+  const ProgramLaunch* failedLaunch = nullptr;
 };
 
 /// How a device that is slow enough to need it reports on, and bounds, its work.
@@ -119,13 +99,13 @@ class Device {
 
   /// Runs one of Kernelpad's own kernels: nothing is counted, and only a fatal fault is reported.
   virtual Attempt<void> execute(const Launch& launch, const Pacing& pacing) = 0;
-  /// Runs the user's launches in order, up to the first that faults.
-  virtual Observation observe(const QList<Launch>& launches, const Pacing& pacing) = 0;
+  /// Runs the user's steps in order, up to the first that faults.
+  virtual Observation observe(const Workload& workload, const Pacing& pacing) = 0;
 
-  /// Runs the launches as far as it takes to answer, watching one warp. `written` is the element of
+  /// Runs the steps as far as it takes to answer, watching one warp. `written` is the element of
   /// a Seek::Writer. That, and a Seek::Instant of another warp, give no steps but the place to ask
   /// for.
-  virtual Attempt<WarpTrace> trace(const QList<Launch>& /*launches*/, const TraceQuery& /*query*/,
+  virtual Attempt<WarpTrace> trace(const Workload& /*workload*/, const TraceQuery& /*query*/,
                                    DeviceSpan /*written*/, const Pacing& /*pacing*/) {
     return fault(Fault::Kind::Unsupported, "Only the simulator can follow a warp.");
   }

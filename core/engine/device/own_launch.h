@@ -16,7 +16,7 @@ Launch ownLaunch(const DeviceInfo& device, Module& module, const QByteArray& sym
   const qint64 resident = 8 * device.multiprocessors.value_or(8);
   const qint64 blocks =
       std::clamp<qint64>((count + kOwnBlockThreads - 1) / kOwnBlockThreads, 1, resident);
-  return {&module, symbol, {blocks}, {kOwnBlockThreads}, 0, {bytesOf(arguments)...}};
+  return {&module, symbol, {blocks}, {kOwnBlockThreads}, 0, argumentsOf(arguments...)};
 }
 
 }  // namespace kernelpad

@@ -14,9 +14,9 @@ struct Restore {
 struct Trial {
   /// Done first, outside the timed span.
   QList<Restore> restores;
-  QList<Launch> launches;
+  Workload workload;
   CacheState cache = CacheState::Cold;
-  /// CUPTI times one launch only.
+  /// CUPTI is for one kernel, as it slows a sequence.
   TimingMethod method = TimingMethod::Cupti;
   /// Kernelpad's own kernels.
   Module* support = nullptr;
@@ -32,7 +32,7 @@ struct Trial {
   }
 };
 
-/// Times launches on a device. What they print is dropped.
+/// Times workloads on a device. What they print is dropped.
 class Sampler {
  public:
   virtual ~Sampler() = default;

@@ -6,10 +6,9 @@ namespace kernelpad {
 namespace {
 
 /// A search of the buffer as plain words, which are quicker to read than most elements.
-layout::Search searchOfWords(const Buffer& buffer, layout::Test test) {
+layout::Search searchOfWords(const Buffer& buffer) {
   layout::Search search{};
   const qint64 bytes = layout::wordBytes({layout::Scalar::Opaque, 0, 0, buffer.bytes()});
-  search.test = test;
   search.element = {layout::Scalar::Unsigned, bytes, 1, bytes};
   search.got = buffer.live->span().address;
   search.count = buffer.bytes() / bytes;
@@ -96,7 +95,7 @@ Attempt<layout::Survey> BufferSearch::surveyOnDevice(const layout::Search& searc
   const Attempt<DeviceAddress> out = scratch(bytes);
   KERNELPAD_TRY(out);
   KERNELPAD_TRY(device.upload(*out, QByteArray(kSizesBytes, '\0')));
-  launch.arguments << bytesOf(*out) << bytesOf(*out + kSizesBytes);
+  launch.arguments += argumentsOf(*out, *out + kSizesBytes);
   KERNELPAD_TRY(device.execute(launch, workspace_.pacing()));
   const Attempt<QByteArray> written = device.download({*out, bytes});
   KERNELPAD_TRY(written);
@@ -127,16 +126,28 @@ Attempt<void> BufferSearch::shake(const layout::Shake& shake) {
 }
 
 Attempt<bool> BufferSearch::changed(const Buffer& buffer) {
-  layout::Search search = searchOfWords(buffer, layout::Test::Different);
+  layout::Search search = searchOfWords(buffer);
+  search.test = layout::Test::Different;
   search.want = buffer.initial->span().address;
   return tally(search).map([](const layout::Tally& found) { return found.count > 0; });
 }
 
-Attempt<bool> BufferSearch::pointsInto(const Buffer& table, const Buffer& target) {
-  layout::Search search = searchOfWords(table, layout::Test::Pointer);
-  search.target = target.live->span().address;
-  search.targetBytes = target.bytes();
-  return tally(search).map([](const layout::Tally& found) { return found.count > 0; });
+Attempt<void> BufferSearch::followPointers(const Buffer& table,
+                                           std::vector<layout::Pointee>& pointees) {
+  const layout::Search words = searchOfWords(table);
+  if (place_ == Place::Host) return onHost().followPointers(words, pointees);
+  Device& device = workspace_.device();
+  const auto bytes = static_cast<qint64>(pointees.size() * sizeof(layout::Pointee));
+  const Attempt<DeviceAddress> list = scratch(bytes);
+  KERNELPAD_TRY(list);
+  KERNELPAD_TRY(device.upload(*list, {reinterpret_cast<const char*>(pointees.data()), bytes}));
+  KERNELPAD_TRY(device.execute(
+      ownLaunch(device.info(), workspace_.support(), "kernelpad_follow_pointers", words.count,
+                words.got, words.count, *list, static_cast<qint64>(pointees.size())),
+      workspace_.pacing()));
+  return device.download({*list, bytes}).map([&](const QByteArray& noted) {
+    std::memcpy(pointees.data(), noted.constData(), noted.size());
+  });
 }
 
 }  // namespace kernelpad

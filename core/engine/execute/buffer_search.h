@@ -33,8 +33,8 @@ class BufferSearch {
   Attempt<void> shake(const layout::Shake& shake);
   /// Whether the buffer differs in any bit from how it started.
   Attempt<bool> changed(const Buffer& buffer);
-  /// Whether any word of `table` is an address in `target`.
-  Attempt<bool> pointsInto(const Buffer& table, const Buffer& target);
+  /// Notes each of `pointees` that a word of `table` points into, in one pass over the table.
+  Attempt<void> followPointers(const Buffer& table, std::vector<layout::Pointee>& pointees);
 
  private:
   HostSearch onHost() const { return {workspace_.device(), workspace_.pacing()}; }

@@ -90,6 +90,16 @@ Attempt<layout::Survey> HostSearch::survey(const layout::Search& search) {
   return found;
 }
 
+Attempt<void> HostSearch::followPointers(const layout::Search& words,
+                                         std::vector<layout::Pointee>& pointees) {
+  return forEachPiece(words, [&](const layout::Search& piece) {
+    for (qint64 index = piece.first; index < piece.count; ++index)
+      notePointer(layout::loadBits(piece.got + 8 * index, 8), pointees.data(),
+                  std::ssize(pointees));
+    return Attempt<void>();
+  });
+}
+
 Attempt<void> HostSearch::shake(const layout::Shake& shake) {
   const layout::ElementType& type = shake.element;
   layout::Search whole{};

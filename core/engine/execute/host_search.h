@@ -18,6 +18,7 @@ class HostSearch {
   /// It leaves the root mean square to the caller.
   Attempt<layout::Survey> survey(const layout::Search& search);
   Attempt<void> shake(const layout::Shake& shake);
+  Attempt<void> followPointers(const layout::Search& words, std::vector<layout::Pointee>& pointees);
 
  private:
   /// Gives `visit` a search of each piece, with the host's addresses.

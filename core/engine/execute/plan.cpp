@@ -12,7 +12,7 @@ Attempt<QByteArray> runPlanKernel(Device& device, Launch launch, DeviceAddress b
   const auto memory = device.allocate({capacity});
   KERNELPAD_TRY(memory);
   const DeviceSpan span = (*memory)->span();
-  launch.arguments = {bytesOf(span.address), bytesOf(capacity), bytesOf(buffers)};
+  launch.arguments = argumentsOf(span.address, capacity, buffers);
   KERNELPAD_TRY(device.execute(launch, pacing));
   return device.download(span);
 }
@@ -52,7 +52,9 @@ Launch Plan::takeLaunch() {
   launch.grid = {shape.grid[0], shape.grid[1], shape.grid[2]};
   launch.block = {shape.block[0], shape.block[1], shape.block[2]};
   launch.dynamicSharedBytes = shape.sharedBytes;
-  for (auto left = fromBytes<qint64>(take()); left > 0; --left) launch.arguments.append(take());
+  const QByteArray types = take();
+  for (const char type : types)
+    launch.arguments.append({static_cast<Argument::Type>(type), take()});
   return launch;
 }
 

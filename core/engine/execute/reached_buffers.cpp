@@ -1,57 +1,49 @@
 #include "core/engine/execute/reached_buffers.h"
 
-#include "core/base/bytes.h"
-
 namespace kernelpad {
 namespace {
 
-bool hasPointerInto(const QByteArrayList& values, const Buffer& buffer) {
-  const DeviceSpan span = buffer.live->span();
-  for (const QByteArray& value : values) {
-    for (qsizetype at = 0; at + 8 <= value.size(); at += 8) {
-      const auto word = fromBytes<DeviceAddress>(QByteArrayView(value).sliced(at));
-      if (word - span.address <= static_cast<quint64>(span.bytes)) return true;
-    }
+/// What the workload is given: its arguments, and the filled variables.
+Attempt<QList<DeviceAddress>> addressesGivenTo(const Workload& workload, Workspace& workspace) {
+  QList<DeviceAddress> addresses;
+  for (const Launch& launch : workload.launches()) {
+    for (const Argument& argument : launch.arguments) addresses += argument.addresses();
   }
-  return false;
-}
-
-Attempt<QByteArrayList> valuesGivenTo(const QList<Launch>& launches, Workspace& workspace) {
-  QByteArrayList values;
-  for (const Launch& launch : launches) values += launch.arguments;
   for (const Buffer& variable : workspace.filledVariables()) {
     if (!layout::mayHoldPointers(variable.shape.element)) continue;
     const Attempt<QByteArray> bytes = workspace.spanOf(variable).and_then(
         [&](DeviceSpan span) { return workspace.device().download(span); });
     KERNELPAD_TRY(bytes);
-    values.append(*bytes);
+    addresses += Argument{Argument::Type::Struct, *bytes}.addresses();
   }
-  return values;
+  return addresses;
 }
 
 }  // namespace
 
 Attempt<QSet<qsizetype>> reachedBuffers(Workspace& workspace, BufferSearch& search,
-                                        const QList<Launch>& launches) {
-  const Attempt<QByteArrayList> values = valuesGivenTo(launches, workspace);
-  KERNELPAD_TRY(values);
+                                        const Workload& workload) {
+  const Attempt<QList<DeviceAddress>> given = addressesGivenTo(workload, workspace);
+  KERNELPAD_TRY(given);
+  const std::vector<Buffer>& buffers = workspace.buffers();
+  std::vector<layout::Pointee> pointees;
+  pointees.reserve(buffers.size());
+  for (const Buffer& buffer : buffers)
+    pointees.push_back({buffer.live->span().address, static_cast<quint64>(buffer.bytes()), 0});
+  for (const DeviceAddress address : *given)
+    notePointer(address, pointees.data(), std::ssize(pointees));
+
+  // Each buffer that is reached may be a table, which leads to more.
   QSet<qsizetype> reached;
-  QList<const Buffer*> tables;
-  const auto reach = [&](const Buffer& buffer) {
+  for (size_t at = 0; at < buffers.size();) {
+    const Buffer& buffer = buffers[at];
+    if (pointees[at++].reached == 0 || reached.contains(buffer.index)) continue;
     reached.insert(buffer.index);
-    if (layout::mayHoldPointers(buffer.shape.element)) tables.append(&buffer);
-  };
-  for (const Buffer& buffer : workspace.buffers()) {
-    if (hasPointerInto(*values, buffer)) reach(buffer);
-  }
-  while (!tables.isEmpty()) {
-    const Buffer& table = *tables.takeLast();
-    for (const Buffer& buffer : workspace.buffers()) {
-      if (reached.contains(buffer.index)) continue;
-      const Attempt<bool> pointed = search.pointsInto(table, buffer);
-      KERNELPAD_TRY(pointed);
-      if (*pointed) reach(buffer);
-    }
+    if (!layout::mayHoldPointers(buffer.shape.element) ||
+        std::ranges::all_of(pointees, &layout::Pointee::reached))
+      continue;
+    KERNELPAD_TRY(search.followPointers(buffer, pointees));
+    at = 0;
   }
   return reached;
 }

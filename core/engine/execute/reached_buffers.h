@@ -6,9 +6,9 @@
 
 namespace kernelpad {
 
-/// The buffers that the launches have a pointer into, by their places in Program::storage. The
+/// The buffers that the workload has a pointer into, by their places in Program::storage. The
 /// pointer may be an argument, a filled variable, or an element of another such buffer.
 Attempt<QSet<qsizetype>> reachedBuffers(Workspace& workspace, BufferSearch& search,
-                                        const QList<Launch>& launches);
+                                        const Workload& workload);
 
 }  // namespace kernelpad

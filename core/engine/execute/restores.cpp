@@ -18,9 +18,8 @@ class StartingPoints {
   void add(const Launch& launch, const PointerSources& sources) {
     unknown_ = unknown_ || sources.unknown;
     for (const qint64 position : sources.parameters) {
-      const QByteArray argument = launch.arguments.value(position);
-      for (qsizetype at = 0; at + 8 <= argument.size(); at += 8)
-        addresses_.insert(fromBytes<DeviceAddress>(QByteArrayView(argument).sliced(at)));
+      for (const DeviceAddress address : launch.arguments.value(position).addresses())
+        addresses_.insert(address);
     }
     for (const QByteArray& symbol : sources.variables) {
       if (const Attempt<DeviceSpan> variable = launch.module->variable(symbol))
@@ -66,11 +65,9 @@ Attempt<Restore> changedStretch(Workspace& workspace, const Restore& whole, Devi
 Attempt<QList<Restore>> restoresFor(Workspace& workspace, qsizetype variant, CacheState cache) {
   StartingPoints reads;
   StartingPoints writes;
-  const QList<Launch>& launches = workspace.launchesOf(variant);
-  for (qsizetype at = 0; at < launches.size(); ++at) {
-    const KernelTraits& traits = workspace.program().variants[variant].launches[at].traits;
-    reads.add(launches[at], traits.reads);
-    writes.add(launches[at], traits.writes);
+  for (const Launch& launch : workspace.workloadOf(variant).launches()) {
+    reads.add(launch, launch.declared->traits.reads);
+    writes.add(launch, launch.declared->traits.writes);
   }
   QList<Restore> candidates = workspace.variableRestores();
   for (const Buffer& buffer : workspace.buffers()) {

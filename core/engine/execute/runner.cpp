@@ -148,16 +148,12 @@ Fault Runner::withAdvice(Fault fault) const {
 }
 
 Attempt<void> Runner::checkLimits(const Workspace& workspace, qsizetype index) const {
-  const QList<Launch>& launches = workspace.launchesOf(index);
-  for (qsizetype at = 0; at < launches.size(); ++at) {
-    const Launch& launch = launches[at];
+  for (const Launch& launch : workspace.workloadOf(index).launches()) {
     const auto checked =
         launch.module->kernel(launch.symbol).and_then([&](const KernelLimits& kernel) {
           return checkLaunch(launch, kernel, device_.info());
         });
-    if (!checked)
-      return tl::unexpected(
-          atLaunch(checked.error(), workspace.program().variants[index].launches[at]));
+    if (!checked) return tl::unexpected(atLaunch(checked.error(), *launch.declared));
   }
   return {};
 }
@@ -168,14 +164,13 @@ Attempt<Observation> Runner::observe(qsizetype index, bool secondPoison, Variant
   enter(RunStage::Running);
   QElapsedTimer timer;
   timer.start();
-  Observation observation = device_.observe(workspace_.launchesOf(index), pacing_);
+  Observation observation = device_.observe(workspace_.workloadOf(index), pacing_);
   runMilliseconds_ = millisecondsOn(timer);
   enter(RunStage::Checking);
-  const QList<ProgramLaunch>& declared = request_.program.variants[index].launches;
   for (const Fault& found : std::as_const(observation.faults)) {
     if (found.warning && secondPoison) continue;  // the first run has told of it
     result.add(withAdvice(
-        observation.failedLaunch ? atLaunch(found, declared[*observation.failedLaunch]) : found));
+        observation.failedLaunch != nullptr ? atLaunch(found, *observation.failedLaunch) : found));
   }
   return observation;
 }
@@ -183,7 +178,7 @@ Attempt<Observation> Runner::observe(qsizetype index, bool secondPoison, Variant
 /// On what the buffers hold, and as a part of the check.
 Attempt<void> Runner::launchAgain(qsizetype index) {
   enter(RunStage::Checking);
-  const QList<Fault> faults = device_.observe(workspace_.launchesOf(index), ownPacing_).faults;
+  const QList<Fault> faults = device_.observe(workspace_.workloadOf(index), ownPacing_).faults;
   const auto error = std::ranges::find(faults, false, &Fault::warning);
   return error == faults.end() ? Attempt<void>() : tl::unexpected(*error);
 }
@@ -206,7 +201,7 @@ Attempt<void> Runner::check(qsizetype index, VariantResult& result, bool despite
   if (!result.output.isEmpty() && device_.sampler() != nullptr)
     result.notes.append("The time includes the cost of printf.");
 
-  auto check = std::make_unique<VariantCheck>(workspace_, search_, workspace_.launchesOf(index));
+  auto check = std::make_unique<VariantCheck>(workspace_, search_, workspace_.workloadOf(index));
   const Attempt<bool> suspects = check->markPoisoned();
   KERNELPAD_TRY(suspects);
   if (*suspects) {
@@ -247,7 +242,7 @@ Attempt<Trial> Runner::baselineTrial(const QString& variant) {
   }
   KERNELPAD_TRY(checkLimits(*baseline_, *index));
   KERNELPAD_TRY(baseline_->reset(false));
-  const Observation observation = device_.observe(baseline_->launchesOf(*index), pacing_);
+  const Observation observation = device_.observe(baseline_->workloadOf(*index), pacing_);
   if (!observation.faults.isEmpty()) return tl::unexpected(observation.faults.first());
   return trialOf(*baseline_, *index, request_.settings);
 }
@@ -286,10 +281,10 @@ Attempt<WarpTrace> Runner::trace(TraceQuery query) {
       written = {buffer.live->span().address + query.element * buffer.shape.element.bytes,
                  buffer.shape.element.bytes};
   }
-  const QList<Launch>& launches = workspace_.launchesOf(*index);
+  const Workload& workload = workspace_.workloadOf(*index);
   const auto follow = [&] {
     return workspace_.reset(false).and_then(
-        [&] { return device_.trace(launches, query, written, pacing_); });
+        [&] { return device_.trace(workload, query, written, pacing_); });
   };
   Attempt<WarpTrace> trace = follow();
   if (trace && trace->place.warp && (trace->writer || !query.place.warp)) {
@@ -299,9 +294,9 @@ Attempt<WarpTrace> Runner::trace(TraceQuery query) {
     trace = follow();
     if (trace) trace->writer = writer;
   }
-  for (qsizetype at = 0; trace && at < launches.size(); ++at)
-    trace->launches.append({request_.program.variants[*index].launches[at].kernel,
-                            launches[at].grid, launches[at].block});
+  KERNELPAD_TRY(trace);
+  for (const Launch& launch : workload.launches())
+    trace->launches.append({launch.declared->kernel, launch.grid, launch.block});
   return trace;
 }
 

@@ -27,13 +27,13 @@ Attempt<QList<double>> takeTurn(const Contender& side, int count) {
 Attempt<Trial> trialOf(Workspace& workspace, qsizetype variant, const RunSettings& settings) {
   const Attempt<QList<Restore>> restores = restoresFor(workspace, variant, settings.cache);
   KERNELPAD_TRY(restores);
-  Trial trial{*restores, workspace.launchesOf(variant), settings.cache, settings.method,
+  Trial trial{*restores, workspace.workloadOf(variant), settings.cache, settings.method,
               &workspace.support()};
-  if (trial.launches.size() > 1) {
+  if (const qsizetype kernels = trial.workload.kernelCount(); kernels > 1) {
     if (std::exchange(trial.method, TimingMethod::Events) == TimingMethod::Cupti)
       trial.whyEvents = "CUPTI slows a sequence of launches";
     trial.notes << QString("The time spans %1 launches, with the gaps between them.")
-                       .arg(units::count(trial.launches.size()));
+                       .arg(units::count(kernels));
   }
   const auto l2Bytes = static_cast<double>(workspace.device().info().l2Bytes.value_or(0));
   if (trial.cache == CacheState::Warm &&

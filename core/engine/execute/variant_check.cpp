@@ -57,9 +57,8 @@ QString disagreementIn(const BufferCheck& check) {
 
 }  // namespace
 
-VariantCheck::VariantCheck(Workspace& workspace, BufferSearch& search,
-                           const QList<Launch>& launches)
-    : workspace_(workspace), search_(search), launches_(launches) {}
+VariantCheck::VariantCheck(Workspace& workspace, BufferSearch& search, const Workload& workload)
+    : workspace_(workspace), search_(search), workload_(workload) {}
 
 layout::Search VariantCheck::describe(const Buffer& buffer, layout::Test test) const {
   layout::Search search = BufferSearch::describe(buffer, test);
@@ -78,7 +77,7 @@ Attempt<DeviceAddress> VariantCheck::marksFor(const Buffer& buffer) {
 }
 
 Attempt<bool> VariantCheck::markPoisoned() {
-  const Attempt<QSet<qsizetype>> reached = reachedBuffers(workspace_, search_, launches_);
+  const Attempt<QSet<qsizetype>> reached = reachedBuffers(workspace_, search_, workload_);
   KERNELPAD_TRY(reached);
   reached_ = *reached;
   for (const Buffer& buffer : workspace_.buffers()) {

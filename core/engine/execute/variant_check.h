@@ -15,7 +15,7 @@ namespace kernelpad {
 class VariantCheck {
  public:
   /// It keeps references to all three.
-  VariantCheck(Workspace& workspace, BufferSearch& search, const QList<Launch>& launches);
+  VariantCheck(Workspace& workspace, BufferSearch& search, const Workload& workload);
 
   /// After the first run. True if a second one, with the second poison, is needed.
   Attempt<bool> markPoisoned();
@@ -57,7 +57,7 @@ class VariantCheck {
 
   Workspace& workspace_;
   BufferSearch& search_;
-  const QList<Launch>& launches_;
+  const Workload& workload_;
   // These three go by the buffer's index.
   QSet<qsizetype> reached_;
   std::map<qsizetype, Examined> examined_;

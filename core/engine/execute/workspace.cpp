@@ -103,7 +103,7 @@ Attempt<void> Workspace::prepare(Preparation preparation) {
                          "Working out what " + expected.declared.name + " should hold"));
   }
   KERNELPAD_TRY(rememberVariables());
-  return readLaunches();
+  return readWorkloads();
 }
 
 Attempt<void> Workspace::loadModules() {
@@ -281,20 +281,22 @@ Attempt<void> Workspace::rememberVariables() {
   return {};
 }
 
-Attempt<void> Workspace::readLaunches() {
+Attempt<void> Workspace::readWorkloads() {
   Attempt<Plan> plan = Plan::evaluate(device_, *harness_, harness_symbol::kLaunches,
                                       addressTable_->span().address, pacing_);
   KERNELPAD_TRY(plan);
   for (const ProgramVariant& variant : program_.variants) {
-    QList<Launch>& launches = launches_.emplace_back();
+    Workload& workload = workloads_.emplace_back();
     for (const ProgramLaunch& declared : variant.launches) {
-      Launch& launch = launches.emplace_back(plan->takeLaunch());
+      Launch launch = plan->takeLaunch();
+      launch.declared = &declared;
       launch.module = kernels_.get();
       launch.symbol = declared.symbol;
       launch.seed = seed_;
       launch.allowedRaces = program_.namesOn("allow");
       launch.stackBytes = stackBytes();
       if (program_.callsPrintf) launch.outputWatch = support_.get();
+      workload.steps.append(launch);
     }
   }
   return {};

@@ -76,7 +76,7 @@ class Workspace {
   Attempt<DeviceSpan> spanOf(const Buffer& variable) const {
     return kernels_->variable(variable.declared.symbol);
   }
-  const QList<Launch>& launchesOf(qsizetype variant) const { return launches_[variant]; }
+  const Workload& workloadOf(qsizetype variant) const { return workloads_[variant]; }
   /// Copies that put the file's __device__ variables back.
   const QList<Restore>& variableRestores() const { return variableRestores_; }
   /// The value of one of Program::amounts, which is finite and 0 or more.
@@ -101,7 +101,7 @@ class Workspace {
   Attempt<void> fillBuffer(Buffer& buffer, bool filled);
   Attempt<void> evaluateExpectation(Buffer& buffer);
   Attempt<void> rememberVariables();
-  Attempt<void> readLaunches();
+  Attempt<void> readWorkloads();
   /// 0 if the file sets none.
   qint64 stackBytes() const;
 
@@ -119,7 +119,7 @@ class Workspace {
   std::unique_ptr<Allocation> addressTable_;
   std::vector<std::unique_ptr<Allocation>> variableCopies_;
   QList<Restore> variableRestores_;
-  QList<QList<Launch>> launches_;
+  QList<Workload> workloads_;
   QHash<QString, double> amounts_;
   QList<double> requiredCounts_;
 };

@@ -87,9 +87,10 @@ class CeilingMeter {
 
   template <class... Arguments>
   Work launch(const char* symbol, qint64 blocks, const Arguments&... arguments) {
-    return [launch = Launch{&kernels_, symbol, {blocks}, {kThreads}, 0, {bytesOf(arguments)...}}] {
-      return GpuModule::enqueue(launch);
-    };
+    return
+        [launch = Launch{&kernels_, symbol, {blocks}, {kThreads}, 0, argumentsOf(arguments...)}] {
+          return GpuModule::enqueue(launch);
+        };
   }
 
   /// For one piece of work, by the host's clock around `repeats` of them.

@@ -4,7 +4,6 @@
 
 #include <atomic>
 
-#include "core/base/bytes.h"
 #include "core/engine/gpu/gpu_module.h"
 
 namespace kernelpad {
@@ -29,7 +28,7 @@ Attempt<void> Gate::holdFor(Module& support, const std::function<Attempt<void>()
   const unsigned ticket = opened + 1;
   const auto open = qScopeGuard([&] { opened = ticket; });
   KERNELPAD_TRY(GpuModule::enqueue(
-      {&support, "kernelpad_gate", {}, {}, 0, {bytesOf(openedOnDevice_), bytesOf(ticket)}}));
+      {&support, "kernelpad_gate", {}, {}, 0, argumentsOf(openedOnDevice_, ticket)}));
   return enqueue();
 }
 

@@ -112,17 +112,18 @@ class GpuDevice final : public Gpu {
     return run(launch);
   }
 
-  Observation observe(const QList<Launch>& launches, const Pacing& /*pacing*/) override {
+  Observation observe(const Workload& workload, const Pacing& /*pacing*/) override {
+    const QList<Launch> launches = workload.launches();
     Observation observation;
     StreamCapture output(stdout);
     // Set each time, because the driver raises the limit for a large frame and leaves it there.
     const Attempt<void> ready =
-        context_.limitStack(stackBytesFor(launches)).and_then([&] { return memory_.armGuards(); });
+        context_.limitStack(workload.stackBytes()).and_then([&] { return memory_.armGuards(); });
     if (!ready) observation.faults.append(ready.error());
     for (qsizetype index = 0; index < launches.size() && observation.faults.isEmpty(); ++index) {
       const auto strays = run(launches[index]).and_then([&] { return memory_.strayWrites(); });
       observation.faults = strays ? *strays : QList{strays.error()};
-      if (!observation.faults.isEmpty()) observation.failedLaunch = index;
+      if (!observation.faults.isEmpty()) observation.failedLaunch = launches[index].declared;
     }
     observation.output = output.text(kCapturedBytes);
     observation.outputLost = mayHaveLostOutput(launches, observation);

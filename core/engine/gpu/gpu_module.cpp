@@ -2,12 +2,6 @@
 
 namespace kernelpad {
 
-qint64 stackBytesFor(const QList<Launch>& launches) {
-  qint64 bytes = 0;
-  for (const Launch& launch : launches) bytes = std::max(bytes, launch.stackBytes);
-  return bytes;
-}
-
 Attempt<std::unique_ptr<Module>> GpuModule::load(GpuContext& context, const QByteArray& image) {
   char log[4096] = {};
   CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
@@ -108,8 +102,8 @@ Attempt<void> GpuModule::enqueue(const Launch& launch) {
 
   KERNELPAD_TRY(module.allowShared(kernel, launch.dynamicSharedBytes));
   std::vector<void*> arguments;
-  for (const QByteArray& argument : launch.arguments) {
-    arguments.push_back(const_cast<char*>(argument.constData()));  // the driver only reads them
+  for (const Argument& argument : launch.arguments) {
+    arguments.push_back(const_cast<char*>(argument.bytes.constData()));  // only read
   }
   const auto narrow = [](qint64 value) { return static_cast<unsigned>(value); };
   return context.check(context.api().launchKernel(

@@ -8,9 +8,6 @@
 
 namespace kernelpad {
 
-/// The stack limit that serves all of them, or 0 for the default.
-qint64 stackBytesFor(const QList<Launch>& launches);
-
 class GpuModule final : public Module {
  public:
   static Attempt<std::unique_ptr<Module>> load(GpuContext& context, const QByteArray& image);

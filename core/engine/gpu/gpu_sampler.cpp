@@ -4,6 +4,7 @@
 
 #include "core/engine/device/own_launch.h"
 #include "core/engine/gpu/gpu_module.h"
+#include "core/engine/gpu/kernel_spans.h"
 #include "core/engine/gpu/stream_capture.h"
 
 namespace kernelpad {
@@ -30,7 +31,7 @@ GpuSampler::~GpuSampler() {
 
 Attempt<Timing> GpuSampler::sample(const Trial& trial, int count) {
   const StreamCapture droppedOutput(stdout);
-  KERNELPAD_TRY(context_.keepStackLimit(stackBytesFor(trial.launches)));
+  KERNELPAD_TRY(context_.keepStackLimit(trial.workload.stackBytes()));
   if (trial.cache == CacheState::Cold) KERNELPAD_TRY(prepareFlush());
   Timing timing{{}, trial.method, trial.cache};
   if (trial.method == TimingMethod::Cupti) {
@@ -90,35 +91,26 @@ Attempt<QList<double>> GpuSampler::sampleWithCupti(const Trial& trial, int count
   const auto stop = qScopeGuard([&] { cupti_->stop(); });
 
   const QList<Launch> preamble = preambleOf(trial);
+  const QList<Launch> launches = trial.workload.launches();
   for (int sample = 0; sample < count; ++sample) {
     KERNELPAD_TRY(enqueueAll(preamble));
     // A launch that is queued behind other work reads about half a microsecond longer.
     KERNELPAD_TRY(context_.synchronise());
-    KERNELPAD_TRY(enqueueAll(trial.launches));
+    KERNELPAD_TRY(enqueueAll(launches));
     KERNELPAD_TRY(context_.synchronise());
   }
 
   const auto intervals = cupti_->collect();
   if (!intervals) return giveUp(intervals.error().text());
-  const auto each = static_cast<size_t>(preamble.size() + trial.launches.size());
-  const auto sound = [](const cuda::KernelInterval& interval) {
-    return interval.startNanoseconds > 0 && interval.endNanoseconds > interval.startNanoseconds;
-  };
-  if (intervals->size() != each * static_cast<size_t>(count) ||
-      !std::ranges::all_of(*intervals, sound)) {
-    return giveUp("CUPTI did not record every kernel");
-  }
-  QList<double> microseconds;
-  for (size_t at = each - 1; at < intervals->size(); at += each) {
-    const auto [start, end] = (*intervals)[at];
-    microseconds.append(static_cast<double>(end - start) / 1000);
-  }
-  return microseconds;
+  const std::optional<QList<double>> spans =
+      timedSpans(*intervals, count, preamble.size(), trial.workload.kernelCount());
+  return spans ? *spans : giveUp("CUPTI did not record every kernel");
 }
 
 Attempt<QList<double>> GpuSampler::sampleWithEvents(const Trial& trial, int count) {
   const cuda::Driver& api = context_.api();
-  const qsizetype parts = (trial.launches.size() - 1) / kMostLaunchesBehindGate + 1;
+  const QList<Launch> launches = trial.workload.launches();
+  const qsizetype parts = (launches.size() - 1) / kMostLaunchesBehindGate + 1;
   const qsizetype spans = parts * count;
   while (std::ssize(events_) < 2 * spans) {
     CUevent event = nullptr;
@@ -132,7 +124,7 @@ Attempt<QList<double>> GpuSampler::sampleWithEvents(const Trial& trial, int coun
     if (first == 0) KERNELPAD_TRY(enqueueAll(preamble));
     const auto enqueueSpan = [&]() -> Attempt<void> {
       KERNELPAD_TRY(context_.check(api.eventRecord(events_[2 * span], nullptr)));
-      KERNELPAD_TRY(enqueueAll(trial.launches.mid(first, kMostLaunchesBehindGate)));
+      KERNELPAD_TRY(enqueueAll(launches.mid(first, kMostLaunchesBehindGate)));
       return context_.check(api.eventRecord(events_[2 * span + 1], nullptr));
     };
     KERNELPAD_TRY(gate_.holdFor(*trial.support, enqueueSpan));

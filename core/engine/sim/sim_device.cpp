@@ -89,7 +89,8 @@ class Simulator final : public Device {
     return tl::unexpected(outcome.faults.front());
   }
 
-  Observation observe(const QList<Launch>& launches, const Pacing& pacing) override {
+  Observation observe(const Workload& workload, const Pacing& pacing) override {
+    const QList<Launch> launches = workload.launches();
     Observation observation;
     SiteCounts total;
     std::map<int, SiteCounts> lines;
@@ -121,8 +122,9 @@ class Simulator final : public Device {
     return observation;
   }
 
-  Attempt<WarpTrace> trace(const QList<Launch>& launches, const TraceQuery& query,
-                           DeviceSpan written, const Pacing& pacing) override {
+  Attempt<WarpTrace> trace(const Workload& workload, const TraceQuery& query, DeviceSpan written,
+                           const Pacing& pacing) override {
+    const QList<Launch> launches = workload.launches();
     const bool seeksWriter = query.seek == TraceQuery::Seek::Writer;
     Pace pace(pacing, launches.size());
     WarpTrace trace;

@@ -53,7 +53,7 @@ Attempt<std::vector<u8>> packArguments(const Launch& launch, const Function& ent
                      .arg(launch.arguments.size()));
   std::vector<u8> bytes;
   for (qsizetype index = 0; index < launch.arguments.size(); ++index) {
-    const QByteArray& argument = launch.arguments[index];
+    const QByteArray& argument = launch.arguments[index].bytes;
     const Slot slot = entry.parameters[index];
     if (slot.offset + slot.bytes > kMostArgumentBytes)
       return fault(Fault::Kind::Launch, "The kernel's parameters take more than 32,764 bytes.");

@@ -1,5 +1,6 @@
 #include "core/base/bytes.h"
 #include "core/engine/execute/buffer_search.h"
+#include "core/engine/execute/reached_buffers.h"
 #include "core/engine/sim/sim_device.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"
@@ -69,6 +70,38 @@ class SearchTest : public QObject {
     const QByteArrayList onHost = findings(workspace, BufferSearch::Place::Host);
     QVERIFY(fromBytes<qint64>(onHost.first()) > 3);
     QCOMPARE(findings(workspace, BufferSearch::Place::Device), onHost);
+  }
+
+  void aWorkloadReachesWhatItsTypedArgumentsLeadTo() {
+    const Program program = lab_.compile(R"(
+      //> buffer float far[4]
+      //> buffer float* inner[3] = i == 2 ? const_cast<float*>(far) + 4 : nullptr
+      //> buffer float apart[4]
+      //> buffer size_t outer[40000] = i == 39999 ? reinterpret_cast<size_t>(inner) : i
+      //> buffer float held[4]
+      //> buffer float numbered[4]
+      //> buffer float direct[4]
+      //> launch none<<<1, 1>>>()
+      //> launch k<<<1, 1>>>(outer, {1, held}, size_t(numbered), direct, 1, 2, 3)
+      struct View { int n; float* data; };
+      __global__ void none() {}
+      __global__ void k(size_t*, View, size_t, const float* __restrict__, float, double, char) {})")
+                                .program.value();
+    const std::unique_ptr<Device> device = makeSimulator(1);
+    const Pacing pacing{.limitSeconds = 600};
+    Workspace workspace(*device, program, pacing, 0);
+    QVERIFY(workspace.prepare({}).has_value());
+    const QList<Launch> launches = workspace.workloadOf(0).launches();
+    QVERIFY(launches.at(0).arguments.isEmpty());
+    QByteArray types;
+    for (const Argument& argument : launches.at(1).arguments)
+      types += static_cast<char>(argument.type);
+    QCOMPARE(types, "psiprri");
+    for (const auto place : {BufferSearch::Place::Host, BufferSearch::Place::Device}) {
+      BufferSearch search(workspace, place);
+      QCOMPARE(reachedBuffers(workspace, search, workspace.workloadOf(0)).value(),
+               (QSet<qsizetype>{0, 1, 3, 4, 5, 6}));
+    }
   }
 
   void readsEveryHalf() {

@@ -3,6 +3,7 @@
 #include "core/engine/device/own_launch.h"
 #include "core/engine/execute/runner.h"
 #include "core/engine/execute/timing_loop.h"
+#include "core/engine/gpu/kernel_spans.h"
 #include "core/engine/sim/sim_device.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"
@@ -55,7 +56,7 @@ class TimedSimulator final : public Device, public ScriptedSampler {
                                       to, from.address, from.bytes, 1),
                             {.limitSeconds = 120}));
     }
-    const Observation observation = observe(trial.launches, {.limitSeconds = 120});
+    const Observation observation = observe(trial.workload, {.limitSeconds = 120});
     if (!observation.faults.isEmpty()) return tl::unexpected(observation.faults.first());
     return ScriptedSampler::sample(trial, count);
   }
@@ -85,8 +86,8 @@ class TimedSimulator final : public Device, public ScriptedSampler {
   Attempt<void> execute(const Launch& launch, const Pacing& pacing) override {
     return simulator_->execute(launch, pacing);
   }
-  Observation observe(const QList<Launch>& launches, const Pacing& pacing) override {
-    return simulator_->observe(launches, pacing);
+  Observation observe(const Workload& workload, const Pacing& pacing) override {
+    return simulator_->observe(workload, pacing);
   }
 
  private:
@@ -264,6 +265,15 @@ class TimingTest : public QObject {
     VERIFY_CONTAINS(result.timing->notes.join(' '), "spans 2 launches, with the gaps");
     QVERIFY(result.comparison.value().rounds >= 8);
     QCOMPARE(result.comparison->ratio, 1);
+  }
+
+  void aSampleSpansAllOfItsTimedKernels() {
+    const std::vector<cuda::KernelInterval> kernels{{1000, 9000},   {10000, 12000}, {13000, 14000},
+                                                    {20000, 29000}, {30000, 37000}, {31000, 32000}};
+    QCOMPARE(timedSpans(kernels, 2, 2, 1).value(), (QList<double>{1, 1}));
+    QCOMPARE(timedSpans(kernels, 2, 1, 2).value(), (QList<double>{4, 7}));
+    QVERIFY(!timedSpans(kernels, 2, 1, 1) && !timedSpans(kernels, 1, 1, 6));
+    QVERIFY(!timedSpans({{0, 5}}, 1, 0, 1) && !timedSpans({{5, 5}}, 1, 0, 1));
   }
 
   void anEditOnAGpuKeepsTheMemoryAndFillsItAgain() {

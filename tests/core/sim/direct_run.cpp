@@ -16,13 +16,9 @@ Attempt<DirectOutcome> tryLaunch(Device& device, Module& module, const DirectLau
   const DeviceAddress out = (*output)->span().address;
   KERNELPAD_TRY(device.upload(in, launch.input));
   KERNELPAD_TRY(device.upload(out, QByteArray(launch.outputBytes, '\0')));
-  const Observation observation = device.observe({{&module,
-                                                   launch.symbol,
-                                                   launch.grid,
-                                                   launch.block,
-                                                   launch.sharedBytes,
-                                                   {bytesOf(in), bytesOf(out)}}},
-                                                 {.limitSeconds = 120});
+  const Launch step{&module,      launch.symbol,      launch.grid,
+                    launch.block, launch.sharedBytes, argumentsOf(in, out)};
+  const Observation observation = device.observe({{step}}, {.limitSeconds = 120});
   return DirectOutcome{device.download((*output)->span()).value_or(QByteArray()), observation};
 }
 

@@ -11,11 +11,8 @@ std::vector<const Region*> writableRegions(const Launch& launch, const Plan& pla
     if (const Region* region = plan.memory->near(address)) regions.push_back(region);
   };
   for (const std::string& variable : written.variables) add(symbols.address(variable).value_or(0));
-  for (const size_t parameter : written.parameters) {
-    const QByteArray& argument = launch.arguments[static_cast<qsizetype>(parameter)];
-    for (qsizetype offset = 0; offset + 8 <= argument.size(); offset += 8)
-      add(readBytes(reinterpret_cast<const u8*>(argument.constData()) + offset, 8));
-  }
+  for (const size_t parameter : written.parameters)
+    std::ranges::for_each(launch.arguments[static_cast<qsizetype>(parameter)].addresses(), add);
   return regions;
 }
 
