@@ -166,8 +166,10 @@ QJsonObject sourceObject(const RunReport& report) {
 QJsonObject variantObject(const VariantResult& variant) {
   QJsonArray faults;
   QJsonArray warnings;
-  for (const Fault& fault : variant.faults)
-    (fault.warning ? warnings : faults).append(faultObject(fault));
+  for (const Fault& fault : variant.faults) {
+    QJsonArray& list = fault.warning ? warnings : faults;
+    list.append(faultObject(fault));
+  }
   return {{"name", variant.name},
           {"verdict", phrases::verdict(variant.verdict)},
           {"failed", variant.failed()},

@@ -37,14 +37,14 @@ class HostCheck {
     doubtful_ = countBeyond(allowances_.narrow) - surelyWrong_;
   }
 
-  /// `runShaken` runs the variant with the last digits of its inputs changed, and returns what the
-  /// buffer then holds. That shows which values are sums whose terms cancel.
+  /// `runPerturbed` runs the variant with the last digits of its inputs changed, and returns what
+  /// the buffer then holds. That shows which values are sums whose terms cancel.
   template <class Run>
-  void settleDoubts(const Run& runShaken, double inputSize) {
+  void settleDoubts(const Run& runPerturbed, double inputSize) {
     for (int runs = 1; doubtful_ > 0; ++runs) {
-      const Bytes shaken = runShaken();
-      Search search =
-          passingCancellation(beyond(allowances_.narrow), addressOf(shaken), allowances_, survey_);
+      const Bytes perturbed = runPerturbed();
+      Search search = passingCancellation(beyond(allowances_.narrow), addressOf(perturbed),
+                                          allowances_, survey_);
       const Search noise = passingNoise(search, inputSize);
       if (isNoisy(surelyWrong_ + doubtful_ - countWrong(noise), doubtful_))
         search.allowance.absolute = std::max(search.allowance.absolute, noise.widest.absolute);
@@ -53,7 +53,7 @@ class HostCheck {
       const long long before = doubtful_;
       doubtful_ = countBeyond(allowances_.narrow) - surelyWrong_;
       anyCancel_ = anyCancel_ || doubtful_ < before;
-      if (!isWorthShakingAgain(runs, before, doubtful_)) return;
+      if (!isWorthPerturbingAgain(runs, before, doubtful_)) return;
     }
   }
 

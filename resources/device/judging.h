@@ -136,13 +136,13 @@ KERNELPAD_ANYWHERE bool isDifferent(const Search& search, long long index) {
 }
 
 /// Whether a value moves so much with the inputs' last digits that rounding explains its error.
-KERNELPAD_ANYWHERE bool isSensitive(const Search& search, Bits got, Bits want, Bits shaken) {
-  const double change = errorOf(shaken, got, search.element);
+KERNELPAD_ANYWHERE bool isSensitive(const Search& search, Bits got, Bits want, Bits perturbed) {
+  const double change = errorOf(perturbed, got, search.element);
   return allows(search.widest, got, want, search.element) && change <= search.largestChange &&
          change >= search.leastChange * errorOf(got, want, search.element);
 }
 
-/// With `shaken`, a sensitive value does not count as wrong.
+/// With `perturbed`, a sensitive value does not count as wrong.
 KERNELPAD_ANYWHERE bool isWrong(const Search& search, long long index) {
   const ElementType& type = search.element;
   if (isSet(search.marks, index) || isSet(search.excused, index)) return false;
@@ -151,8 +151,8 @@ KERNELPAD_ANYWHERE bool isWrong(const Search& search, long long index) {
     const Bits got = scalarAt(search.got, type, index, component);
     const Bits want = scalarAt(search.want, type, index, component);
     if (allows(search.allowance, got, want, type)) continue;
-    if (search.shaken == 0 ||
-        !isSensitive(search, got, want, scalarAt(search.shaken, type, index, component)))
+    if (search.perturbed == 0 ||
+        !isSensitive(search, got, want, scalarAt(search.perturbed, type, index, component)))
       return true;
   }
   return false;
@@ -262,17 +262,17 @@ KERNELPAD_ANYWHERE void survey(const Search& search, long long index, Summary& s
 
 /// Moves a value toward 0 by a random number of steps, so that it stays in its range. 0 and 1 are
 /// often flags, and stay as they are.
-KERNELPAD_ANYWHERE void shakeScalar(const Shake& shake, long long scalar) {
-  const ElementType& type = shake.element;
-  const Bits address = shake.address + scalar / type.components * type.bytes +
+KERNELPAD_ANYWHERE void perturbScalar(const Perturbation& perturbation, long long scalar) {
+  const ElementType& type = perturbation.element;
+  const Bits address = perturbation.address + scalar / type.components * type.bytes +
                        scalar % type.components * type.scalarBytes;
   const Bits bits = loadBits(address, type.scalarBytes);
   const double size = sizeOf(valueOf(bits, type));
-  if (!isFinite(size) || size == 1 || (bits & ~signBitOf(type)) <= shake.mostSteps) return;
-  Bits random = (scalar + (shake.key << 40) + 1) * 0x9E3779B97F4A7C15ull;
+  if (!isFinite(size) || size == 1 || (bits & ~signBitOf(type)) <= perturbation.mostSteps) return;
+  Bits random = (scalar + (perturbation.key << 40) + 1) * 0x9E3779B97F4A7C15ull;
   random = (random ^ (random >> 30)) * 0xBF58476D1CE4E5B9ull;
   random = (random ^ (random >> 27)) * 0x94D049BB133111EBull;
-  const Bits moved = bits - ((random >> 32) * (shake.mostSteps + 1) >> 32);
+  const Bits moved = bits - ((random >> 32) * (perturbation.mostSteps + 1) >> 32);
   if (type.scalarBytes == 8) *reinterpret_cast<Bits*>(address) = moved;
   if (type.scalarBytes == 4) *reinterpret_cast<unsigned*>(address) = static_cast<unsigned>(moved);
   if (type.scalarBytes == 2)

@@ -78,9 +78,9 @@ struct Search {
   Allowance allowance;
   /// As `marks`, for elements that are known not to be wrong.
   unsigned long long excused;
-  /// What a run with shaken inputs left, or 0. It can explain errors up to `widest`, by changes
+  /// What a run with perturbed inputs left, or 0. It can explain errors up to `widest`, by changes
   /// from `leastChange` times the error up to `largestChange`.
-  unsigned long long shaken;
+  unsigned long long perturbed;
   Allowance widest;
   double leastChange;
   double largestChange;
@@ -126,7 +126,7 @@ struct Sizes {
 };
 
 /// A change to the last digits of some floating-point elements.
-struct Shake {
+struct Perturbation {
   ElementType element;
   unsigned long long address;
   long long count;

@@ -270,16 +270,16 @@ class Bench {
 
   /// What `output` holds after a run with the last digits of the inputs changed.
   template <class Launches>
-  Bytes runShaken(const Buffer& output, const Launches& launches) {
+  Bytes runPerturbed(const Buffer& output, const Launches& launches) {
     reset();
     for (const Buffer& input : buffers_) {
       const ElementType& type = input.shape.element;
       if (input.initial == nullptr || !isReal(type)) continue;
       Bytes values = startOf(input);
-      const Shake shake{type, addressOf(values), input.count,
-                        stepsToShake(type, output.shape.element), ++shakes_};
+      const Perturbation perturbation{type, addressOf(values), input.count,
+                                      stepsToPerturb(type, output.shape.element), ++perturbations_};
       for (long long scalar = 0; scalar < input.count * type.components; ++scalar)
-        shakeScalar(shake, scalar);
+        perturbScalar(perturbation, scalar);
       require(cudaMemcpy(input.live, values.data(), values.size(), cudaMemcpyHostToDevice));
       if (input.publish) input.publish();
     }
@@ -294,22 +294,22 @@ class Bench {
       findings.warned = true;
       findings.details += "  Warning: in " + name + ", " + text + ".\n";
     };
-    const bool hasSay = buffer.expected || !hasExpectations_;
+    const bool decidesVerdict = buffer.expected || !hasExpectations_;
     bool comparable = buffer.expected || (buffer.reached && !buffer.want.empty() &&
                                           (buffer.changed || buffer.got != buffer.want));
     if (comparable && buffer.shape.element.scalar == Scalar::Opaque && buffer.got != buffer.want) {
       warn(std::string("the bytes differ from those of variant ") + reference_);
-      findings.incomplete = findings.incomplete || hasSay;
+      findings.incomplete = findings.incomplete || decidesVerdict;
       comparable = false;
     }
-    if (buffer.changed && !(comparable && hasSay))
+    if (buffer.changed && !(comparable && decidesVerdict))
       findings.details += "  " + name + " changed, and is unchecked.\n";
     if (!comparable) return;
 
     HostCheck check(buffer.shape.element, buffer.got, buffer.want, buffer.tolerance);
     if (check.hasDoubts())
-      check.settleDoubts([&] { return runShaken(buffer, launches); }, inputSize());
-    if (!hasSay) {
+      check.settleDoubts([&] { return runPerturbed(buffer, launches); }, inputSize());
+    if (!decidesVerdict) {
       if (check.wrongCount() > 0)
         warn(std::string("the values differ from those of variant ") + reference_);
       return;
@@ -346,7 +346,7 @@ class Bench {
   std::vector<Restore> variables_;
   /// The variant that buffers with no expectation are compared with, once it has run.
   const char* reference_ = nullptr;
-  unsigned long long shakes_ = 0;
+  unsigned long long perturbations_ = 0;
   bool hasExpectations_ = false;
   bool passed_ = true;
 };

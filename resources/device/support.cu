@@ -71,8 +71,9 @@ extern "C" __global__ void kernelpad_survey(Search search, Sizes* sizes, Summary
   summaries[blockIdx.x] = own;
 }
 
-extern "C" __global__ void kernelpad_shake(Shake shake) {
-  FOR_EACH_INDEX(scalar, 0, shake.count * shake.element.components) shakeScalar(shake, scalar);
+extern "C" __global__ void kernelpad_perturb(Perturbation perturbation) {
+  FOR_EACH_INDEX(scalar, 0, perturbation.count * perturbation.element.components)
+  perturbScalar(perturbation, scalar);
 }
 
 /// Printed before and after a user's kernel. A GPU drops lines without a word when its printf

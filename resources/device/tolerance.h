@@ -129,19 +129,19 @@ inline Allowances allowancesFor(const Tolerance& tolerance, const ElementType& t
   return {{relative, narrow, 0}, {relative, wide, 0}};
 }
 
-/// How far an input may move in a shaken run, in steps of its type. It goes by the output: about a
-/// hundred times the usual tolerance, or what a 16-bit type can bear.
-inline Bits stepsToShake(const ElementType& input, const ElementType& output) {
+/// How far an input may move in a perturbed run, in steps of its type. It goes by the output: about
+/// a hundred times the usual tolerance, or what a 16-bit type can bear.
+inline Bits stepsToPerturb(const ElementType& input, const ElementType& output) {
   int keptBits = output.scalarBytes == 4 ? 10 : 33;
   if (output.scalarBytes == 2) keptBits = output.scalar == Scalar::BrainFloat ? 3 : 5;
   return Bits{1} << std::clamp(fractionBitsOf(input) - keptBits, 0, 31);
 }
 
 /// Makes a search for wrong elements pass over those that moved far more than their error in a
-/// shaken run. A race also changes a wrong value, but only by about as much as its error.
-inline Search passingCancellation(Search search, Bits shaken, const Allowances& allowances,
+/// perturbed run. A race also changes a wrong value, but only by about as much as its error.
+inline Search passingCancellation(Search search, Bits perturbed, const Allowances& allowances,
                                   const Survey& survey) {
-  search.shaken = shaken;
+  search.perturbed = perturbed;
   search.widest = allowances.wide;
   search.leastChange = 8;
   // A change that rivals the huge values is a branch that went the other way.
@@ -150,7 +150,7 @@ inline Search passingCancellation(Search search, Bits shaken, const Allowances& 
 }
 
 /// Terms that cancel whatever the inputs are, as in the distance of a point from itself, leave
-/// noise that a shaken run only stirs. This makes that search pass over such elements, if their
+/// noise that a perturbed run only stirs. This makes that search pass over such elements, if their
 /// error is as small as the rounding of inputs of this typical size, or of their products.
 inline Search passingNoise(Search search, double inputSize) {
   const double tolerance = search.element.scalarBytes == 8 ? 1e-12 : 1e-5;
@@ -165,8 +165,8 @@ inline bool isNoisy(long long moved, long long doubtful) {
   return moved > 0 && 16 * moved >= doubtful;
 }
 
-/// `before` and `left` count the doubtful elements on either side of the last shaken run.
-inline bool isWorthShakingAgain(int runs, long long before, long long left) {
+/// `before` and `left` count the doubtful elements on either side of the last perturbed run.
+inline bool isWorthPerturbingAgain(int runs, long long before, long long left) {
   constexpr int kMostRuns = 8;
   constexpr long long kFewEnoughForBadLuck = 16;
   return left > 0 && runs < kMostRuns && (left < kFewEnoughForBadLuck || 8 * left < 7 * before);

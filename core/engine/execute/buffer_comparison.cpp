@@ -45,8 +45,8 @@ Attempt<void> BufferComparison::measure() {
   return {};
 }
 
-/// After a shaken run. `excused` gets the new flags.
-Attempt<void> BufferComparison::excuse(const ShakenRuns& runs, DeviceAddress excused) {
+/// After a perturbed run. `excused` gets the new flags.
+Attempt<void> BufferComparison::excuse(const PerturbedRuns& runs, DeviceAddress excused) {
   layout::Search search = passingCancellation(beyond(allowances_.narrow),
                                               buffer_.live->span().address, allowances_, survey_);
   search.got = runs.savedCopyOf(buffer_);
@@ -64,7 +64,7 @@ Attempt<void> BufferComparison::excuse(const ShakenRuns& runs, DeviceAddress exc
   return {};
 }
 
-Attempt<void> BufferComparison::settleDoubts(ShakenRuns& runs) {
+Attempt<void> BufferComparison::settleDoubts(PerturbedRuns& runs) {
   // Once the verdict is sure, only the list of wrong elements is at stake.
   constexpr int kRunsForTheList = 2;
   auto flags = workspace_.device().allocate({buffer_.count});
@@ -76,7 +76,7 @@ Attempt<void> BufferComparison::settleDoubts(ShakenRuns& runs) {
     KERNELPAD_TRY(excuse(runs, out));
     if (run == 1) excused_ = std::move(*flags);
     if ((surelyWrong_ > 0 && run == kRunsForTheList) ||
-        !layout::isWorthShakingAgain(run, before, doubtful_))
+        !layout::isWorthPerturbingAgain(run, before, doubtful_))
       return {};
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/execute/shaken_runs.h"
+#include "core/engine/execute/perturbed_runs.h"
 
 namespace kernelpad {
 
@@ -19,7 +19,7 @@ class BufferComparison {
   /// Some errors would be right in values whose terms cancel, and wrong in any others.
   bool hasDoubts() const { return doubtful_ > 0; }
   /// Finds those values. The caller saves and restores the buffers.
-  Attempt<void> settleDoubts(ShakenRuns& runs);
+  Attempt<void> settleDoubts(PerturbedRuns& runs);
   bool isWrongOnlyForItsSmallValues() const { return doubtful_ > 0 && surelyWrong_ == 0; }
 
   /// Fills in all that the check says of the written elements, and returns what casts doubt on it
@@ -30,7 +30,7 @@ class BufferComparison {
 
  private:
   layout::Search beyond(const layout::Allowance& allowance) const;
-  Attempt<void> excuse(const ShakenRuns& runs, DeviceAddress excused);
+  Attempt<void> excuse(const PerturbedRuns& runs, DeviceAddress excused);
   Attempt<WrongElement> elementAt(qint64 index);
   Attempt<LargestError> largestError();
   Attempt<QStringList> warningsOn(const BufferCheck& check);
@@ -44,9 +44,9 @@ class BufferComparison {
   /// Elements beyond the wide allowance, and those beyond only the narrow one.
   qint64 surelyWrong_ = 0;
   qint64 doubtful_ = 0;
-  /// Those that were doubtful until a shaken run explained them.
+  /// Those that were doubtful until a perturbed run explained them.
   qint64 cancelling_ = 0;
-  /// For Search::excused. Null until there has been a shaken run.
+  /// For Search::excused. Null until there has been a perturbed run.
   std::unique_ptr<Allocation> excused_;
 };
 

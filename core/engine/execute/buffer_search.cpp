@@ -117,12 +117,12 @@ Attempt<layout::Survey> BufferSearch::survey(layout::Search search) {
   return found;
 }
 
-Attempt<void> BufferSearch::shake(const layout::Shake& shake) {
-  if (place_ == Place::Host) return onHost().shake(shake);
+Attempt<void> BufferSearch::perturb(const layout::Perturbation& perturbation) {
+  if (place_ == Place::Host) return onHost().perturb(perturbation);
   Device& device = workspace_.device();
-  return device.execute(
-      ownLaunch(device.info(), workspace_.support(), "kernelpad_shake", shake.count, shake),
-      workspace_.pacing());
+  return device.execute(ownLaunch(device.info(), workspace_.support(), "kernelpad_perturb",
+                                  perturbation.count, perturbation),
+                        workspace_.pacing());
 }
 
 Attempt<bool> BufferSearch::changed(const Buffer& buffer) {

@@ -30,7 +30,7 @@ class BufferSearch {
   /// Writes what layout::markOf() gives for each element.
   Attempt<void> mark(const layout::Search& search, DeviceAddress out);
   Attempt<layout::Survey> survey(layout::Search search);
-  Attempt<void> shake(const layout::Shake& shake);
+  Attempt<void> perturb(const layout::Perturbation& perturbation);
   /// Whether the buffer differs in any bit from how it started.
   Attempt<bool> changed(const Buffer& buffer);
   /// Notes each of `pointees` that a word of `table` points into, in one pass over the table.

@@ -33,7 +33,7 @@ Attempt<void> HostSearch::forEachPiece(
     QByteArrayList copies;
     for (const auto& [array, itemBytes] : {std::pair{&Search::got, bytes},
                                            {&Search::want, bytes},
-                                           {&Search::shaken, bytes},
+                                           {&Search::perturbed, bytes},
                                            {&Search::marks, 1},
                                            {&Search::excused, 1}}) {
       if (search.*array == 0) continue;
@@ -100,19 +100,19 @@ Attempt<void> HostSearch::followPointers(const layout::Search& words,
   });
 }
 
-Attempt<void> HostSearch::shake(const layout::Shake& shake) {
-  const layout::ElementType& type = shake.element;
+Attempt<void> HostSearch::perturb(const layout::Perturbation& perturbation) {
+  const layout::ElementType& type = perturbation.element;
   layout::Search whole{};
   whole.element = type;
-  whole.got = shake.address;
-  whole.count = shake.count;
+  whole.got = perturbation.address;
+  whole.count = perturbation.count;
   return forEachPiece(whole, [&](const layout::Search& piece) {
-    layout::Shake here = shake;
+    layout::Perturbation here = perturbation;
     here.address = piece.got;
     for (qint64 at = piece.first * type.components; at < piece.count * type.components; ++at)
-      shakeScalar(here, at);
+      perturbScalar(here, at);
     const qint64 start = piece.first * type.bytes;
-    return device_.upload(shake.address + start,
+    return device_.upload(perturbation.address + start,
                           QByteArray(reinterpret_cast<const char*>(piece.got + start),
                                      piece.count * type.bytes - start));
   });

@@ -17,7 +17,7 @@ class HostSearch {
   Attempt<void> mark(const layout::Search& search, DeviceAddress out);
   /// It leaves the root mean square to the caller.
   Attempt<layout::Survey> survey(const layout::Search& search);
-  Attempt<void> shake(const layout::Shake& shake);
+  Attempt<void> perturb(const layout::Perturbation& perturbation);
   Attempt<void> followPointers(const layout::Search& words, std::vector<layout::Pointee>& pointees);
 
  private:

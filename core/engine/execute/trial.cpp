@@ -12,7 +12,7 @@ constexpr double kMostSamplesInTurn = 32;
 constexpr double kHarmlessShareOfL2 = 1.0 / 3;
 
 /// The sides share buffers, so each turn starts by putting its own contents there.
-Attempt<QList<double>> takeTurn(const Contender& side, int count) {
+Attempt<QList<double>> takeTurn(const ComparedSide& side, int count) {
   KERNELPAD_TRY(side.workspace.reset(false));
   // The first sample finds the caches as the other side left them.
   const int warmUp = count > 1 || side.trial.cache == CacheState::Warm ? 1 : 0;
@@ -46,7 +46,7 @@ Attempt<Trial> trialOf(Workspace& workspace, qsizetype variant, const RunSetting
   return trial;
 }
 
-Attempt<Comparison> timeInTurn(Contender own, Contender baseline,
+Attempt<Comparison> timeInTurn(ComparedSide own, ComparedSide baseline,
                                const std::function<bool()>& goesOn) {
   // The difference between the methods would pass for a change.
   if (own.trial.method != baseline.trial.method)

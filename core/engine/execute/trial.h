@@ -15,14 +15,14 @@ inline double millisecondsOn(const QElapsedTimer& timer) {
 Attempt<Trial> trialOf(Workspace& workspace, qsizetype variant, const RunSettings& settings);
 
 /// One side of a comparison.
-struct Contender {
+struct ComparedSide {
   Workspace& workspace;
   Trial trial;
 };
 
 /// Times the two in turn until the outcome is clear, or `goesOn`, which is called after each turn,
 /// is false.
-Attempt<Comparison> timeInTurn(Contender own, Contender baseline,
+Attempt<Comparison> timeInTurn(ComparedSide own, ComparedSide baseline,
                                const std::function<bool()>& goesOn);
 
 }  // namespace kernelpad

@@ -167,11 +167,11 @@ Attempt<void> VariantCheck::conclude(const Buffer& buffer) {
 }
 
 /// A file with `expect` lines has said which buffers decide the verdict.
-bool VariantCheck::hasSay(const Buffer& buffer) const {
+bool VariantCheck::decidesVerdict(const Buffer& buffer) const {
   return buffer.declared.expectLine || !workspace_.program().hasExpectations();
 }
 
-Attempt<void> VariantCheck::settleDoubts(const ShakenRuns::Launcher& launcher) {
+Attempt<void> VariantCheck::settleDoubts(const PerturbedRuns::Launcher& launcher) {
   QList<const Buffer*> outputs;
   QList<const Buffer*> doubtful;
   for (const Buffer& buffer : workspace_.buffers()) {
@@ -181,7 +181,7 @@ Attempt<void> VariantCheck::settleDoubts(const ShakenRuns::Launcher& launcher) {
     if (doubted) doubtful.append(&buffer);
     if (doubted || examined == examined_.end() || examined->second.changed) outputs.append(&buffer);
   }
-  ShakenRuns runs(workspace_, search_, launcher);
+  PerturbedRuns runs(workspace_, search_, launcher);
   if (doubtful.isEmpty() || !runs.haveInputs()) return {};
   KERNELPAD_TRY(runs.save(outputs));
   Attempt<void> settled;
@@ -202,7 +202,7 @@ void VariantCheck::report(const Buffer& buffer, VariantResult& result) const {
                 .line = buffer.declared.expectLine.value_or(buffer.declared.line),
                 .warning = true});
   };
-  if (check.compared && hasSay(buffer)) {
+  if (check.compared && decidesVerdict(buffer)) {
     result.checks.append(check);
     std::ranges::for_each(examined.warnings, warn);
     if (buffer.tolerance.form == layout::ToleranceForm::Within && !check.tolerance)
@@ -216,7 +216,7 @@ void VariantCheck::report(const Buffer& buffer, VariantResult& result) const {
     return;
   }
   if (examined.changed) result.unchecked.append(check.name);
-  if (check.unwrittenCount > 0 || (examined.bytesDiffer && hasSay(buffer))) {
+  if (check.unwrittenCount > 0 || (examined.bytesDiffer && decidesVerdict(buffer))) {
     result.checks.append({.name = check.name,
                           .dimensions = check.dimensions,
                           .unwrittenCount = check.unwrittenCount,
@@ -235,7 +235,7 @@ void VariantCheck::report(const Buffer& buffer, VariantResult& result) const {
 }
 
 Attempt<void> VariantCheck::judge(VariantResult& result, const QString& reference,
-                                  const ShakenRuns::Launcher& launcher) {
+                                  const PerturbedRuns::Launcher& launcher) {
   for (Buffer& buffer : workspace_.buffers()) {
     if (!buffer.declared.scratch) KERNELPAD_TRY(examine(buffer, reference));
   }
@@ -249,7 +249,7 @@ Attempt<void> VariantCheck::judge(VariantResult& result, const QString& referenc
   for (const Buffer& buffer : workspace_.buffers()) {
     if (buffer.declared.scratch) continue;
     report(buffer, result);
-    if (examined_[buffer.index].bytesDiffer && hasSay(buffer)) everyComparisonMade = false;
+    if (examined_[buffer.index].bytesDiffer && decidesVerdict(buffer)) everyComparisonMade = false;
   }
   judgeCounts(workspace_, result);
   if (!std::ranges::all_of(result.checks, &BufferCheck::passed) || !result.unmet.isEmpty()) {
@@ -280,7 +280,7 @@ Attempt<void> VariantCheck::keepAsReference() {
     if (buffer.leftAloneByReference) continue;
     auto want = workspace_.allocateCopy(buffer);
     // With no room for it, the buffer is still named as unchecked.
-    if (!want && !hasSay(buffer)) continue;
+    if (!want && !decidesVerdict(buffer)) continue;
     KERNELPAD_TRY(want);
     buffer.want = std::move(*want);
     KERNELPAD_TRY(workspace_.device().copy(buffer.want->span().address, buffer.live->span()));

@@ -26,7 +26,7 @@ class VariantCheck {
   /// no `expect` are compared with, or is empty. `launcher` is only used if an error may come from
   /// terms that cancel, and a fault in it may leave the device unusable.
   Attempt<void> judge(VariantResult& result, const QString& reference,
-                      const ShakenRuns::Launcher& launcher);
+                      const PerturbedRuns::Launcher& launcher);
   /// After judge(): what the variant left in the buffers with no `expect` is now what is wanted.
   Attempt<void> keepAsReference();
   /// After judge(): a Mark for each element, or null if every one would be 0.
@@ -51,8 +51,8 @@ class VariantCheck {
   Attempt<bool> isComparable(Buffer& buffer, Examined& examined);
   Attempt<void> examine(Buffer& buffer, const QString& reference);
   Attempt<void> conclude(const Buffer& buffer);
-  bool hasSay(const Buffer& buffer) const;
-  Attempt<void> settleDoubts(const ShakenRuns::Launcher& launcher);
+  bool decidesVerdict(const Buffer& buffer) const;
+  Attempt<void> settleDoubts(const PerturbedRuns::Launcher& launcher);
   void report(const Buffer& buffer, VariantResult& result) const;
 
   Workspace& workspace_;

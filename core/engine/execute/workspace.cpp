@@ -133,7 +133,8 @@ Attempt<void> Workspace::readShapes() {
       KERNELPAD_TRY(tolerance);
       buffer.tolerance = *tolerance;
     }
-    (declared.isBuffer() ? buffers_ : filledVariables_).push_back(std::move(buffer));
+    std::vector<Buffer>& list = declared.isBuffer() ? buffers_ : filledVariables_;
+    list.push_back(std::move(buffer));
   }
   for (const ProgramSetting& setting : program_.amounts) {
     const Attempt<double> value = soundSetting(plan->takeAmount(), setting);

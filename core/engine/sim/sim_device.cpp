@@ -35,7 +35,7 @@ void addFaults(QList<Fault>& all, const QList<Fault>& more) {
 
 class Simulator final : public Device {
  public:
-  explicit Simulator(int threads) : crew_(threads), memory_(*info_.memoryBytes) {}
+  explicit Simulator(int threads) : hostThreads_(threads), memory_(*info_.memoryBytes) {}
 
   const DeviceInfo& info() const override { return info_; }
   Sampler* sampler() override { return nullptr; }
@@ -84,7 +84,7 @@ class Simulator final : public Device {
     const auto plan = planOf(launch, false);
     if (!plan) return tl::unexpected(plan.error());
     Pace pace(pacing, 1);
-    const GridOutcome outcome = runGrid(*plan, pace, crew_);
+    const GridOutcome outcome = runGrid(*plan, pace, hostThreads_);
     if (outcome.faults.isEmpty()) return {};
     return tl::unexpected(outcome.faults.front());
   }
@@ -99,7 +99,7 @@ class Simulator final : public Device {
     for (const Launch& launch : launches) {
       const auto plan = planOf(launch, true);
       GridOutcome outcome =
-          plan ? runGrid(*plan, pace, crew_) : GridOutcome{.faults = {plan.error()}};
+          plan ? runGrid(*plan, pace, hostThreads_) : GridOutcome{.faults = {plan.error()}};
       for (Fault& found : outcome.faults) {
         if (found.instant) found.instant->launch = &launch - launches.constData();
       }
@@ -135,7 +135,7 @@ class Simulator final : public Device {
       WarpRecorder recorder(*plan, query);
       if (index == query.place.launch) plan->watcher = &recorder;
       if (seeksWriter) plan->watcher = &search;
-      const GridOutcome outcome = runGrid(*plan, pace, crew_);
+      const GridOutcome outcome = runGrid(*plan, pace, hostThreads_);
       if (plan->watcher == &recorder) trace = recorder.finish();
       if (search.last()) {
         std::tie(trace.place, trace.writer) = *search.last();
@@ -175,7 +175,7 @@ class Simulator final : public Device {
   }
 
   DeviceInfo info_ = simulatorInfo();
-  Crew crew_;
+  HostThreads hostThreads_;
   GlobalMemory memory_;
 };
 

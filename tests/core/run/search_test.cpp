@@ -10,7 +10,7 @@ namespace kernelpad {
 class SearchTest : public QObject {
   Q_OBJECT
 
-  /// All that the searches say of the workspace's one buffer, after they have shaken it.
+  /// All that the searches say of the workspace's one buffer, after they have perturbed it.
   static QByteArrayList findings(Workspace& workspace, BufferSearch::Place place) {
     BufferSearch search(workspace, place);
     Device& device = workspace.device();
@@ -18,7 +18,7 @@ class SearchTest : public QObject {
     const DeviceSpan live = buffer.live->span();
     bool done = workspace.reset(false).has_value();
     if (isReal(buffer.shape.element))
-      done = done && search.shake({buffer.shape.element, live.address, buffer.count, 3, 1});
+      done = done && search.perturb({buffer.shape.element, live.address, buffer.count, 3, 1});
 
     layout::Search wrong = BufferSearch::describe(buffer, layout::Test::Wrong);
     wrong.allowance = {0, 0, 1};

@@ -224,7 +224,7 @@ class ToleranceChecks : public QObject {
              LargestError(5, "nan", "5").fields());
   }
 
-  void leavesTheBuffersAsTheUnshakenRunDid() {
+  void leavesTheBuffersAsTheUnperturbedRunDid() {
     const QString text = caseText("spectrum.cu");
     const auto contents = [&](const RunResult& run, const char* buffer) {
       return await<Result<BufferAnswer>>([&](const auto& done) {
@@ -240,13 +240,13 @@ class ToleranceChecks : public QObject {
     };
     const RunResult plain = lab_.run(QString(text).replace("exact(x, i)", "exact(x, i) atol 1"));
     const QStringList wanted = contents(plain, "x").got + contents(plain, "re").got;
-    const RunResult shaken = lab_.run(text);
-    QVERIFY(shaken.variants.value(0).checks.value(0).cancellingCount > 0);
-    QCOMPARE(contents(shaken, "x").got + contents(shaken, "re").got, wanted);
-    QCOMPARE(contents(shaken, "re").marks, QByteArray(128, '\0'));
+    const RunResult perturbed = lab_.run(text);
+    QVERIFY(perturbed.variants.value(0).checks.value(0).cancellingCount > 0);
+    QCOMPARE(contents(perturbed, "x").got + contents(perturbed, "re").got, wanted);
+    QCOMPARE(contents(perturbed, "re").marks, QByteArray(128, '\0'));
   }
 
-  void blamesNoFaultOfAShakenRunOnTheVariant() {
+  void blamesNoFaultOfAPerturbedRunOnTheVariant() {
     const VariantResult result = lab_.runOne(
         elementwise("float", "3", "(assert(x == 3), i % 2 ? -1e9f : x)", "i % 2 ? -1e9f : -x"));
     VERIFY_VERDICT(result, Verdict::Wrong);

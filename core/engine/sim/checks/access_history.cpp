@@ -6,7 +6,7 @@ namespace kernelpad::sim {
 
 void SectorSteps::splitInto(int widthShift, std::pmr::memory_resource& arena) {
   const u32 count = layout::kSectorBytes >> widthShift;
-  auto* cells = std::pmr::polymorphic_allocator<Footstep>(&arena).allocate(count);
+  auto* cells = std::pmr::polymorphic_allocator<AccessStamp>(&arena).allocate(count);
   for (u32 cell = 0; cell < count; ++cell) cells[cell] = at(cell << widthShift);
   cells_ = cells;
   shift_ = static_cast<u8>(widthShift);

@@ -3,27 +3,27 @@
 #include <atomic>
 #include <memory_resource>
 
-#include "core/engine/sim/checks/footstep.h"
+#include "core/engine/sim/checks/access_stamp.h"
 #include "core/engine/sim/memory/layout.h"
 
 namespace kernelpad::sim {
 
-/// One footstep for each byte of a sector. All zeros is none.
+/// One stamp for each byte of a sector. All zeros is none.
 ///
 /// Most sectors are taken whole by neighbouring lanes, and then the first lane's stands for all.
 class SectorSteps {
  public:
   static constexpr int kWholeShift = 5;
 
-  bool empty() const { return !split_ && who_.manner == Manner::None; }
-  /// Whether one footstep tells how all of it stands to a run of lanes of this width.
+  bool empty() const { return !split_ && who_.sync == SyncKind::None; }
+  /// Whether one stamp tells how all of it stands to a run of lanes of this width.
   bool isRunOf(int widthShift) const { return empty() || (!split_ && shift_ == widthShift); }
-  /// Bytes that agree in all but so many low bits of their offset have one footstep.
+  /// Bytes that agree in all but so many low bits of their offset have one stamp.
   int shift() const { return empty() ? kWholeShift : shift_; }
 
-  Footstep at(u32 byte) const {
+  AccessStamp at(u32 byte) const {
     if (split_) return cells_[byte >> shift_];
-    return empty() ? Footstep{} : Footstep{when_, who_}.movedBy(byte >> shift_);
+    return empty() ? AccessStamp{} : AccessStamp{when_, who_}.movedBy(byte >> shift_);
   }
 
   /// Call it before reading one that will change. A fresh page that is first read gets copied when
@@ -31,14 +31,14 @@ class SectorSteps {
   void touch() { touched_ = true; }
 
   /// It must be a run already, of any width.
-  void setRun(const Footstep& first, int widthShift) {
+  void setRun(const AccessStamp& first, int widthShift) {
     when_ = first.when;
     who_ = first.who;
     shift_ = static_cast<u8>(widthShift);
   }
 
   /// For one cell, no wider than those that it has. Its parts live as long as the arena.
-  void set(u32 byte, int widthShift, const Footstep& step, std::pmr::memory_resource& arena) {
+  void set(u32 byte, int widthShift, const AccessStamp& step, std::pmr::memory_resource& arena) {
     if (!split_ || widthShift < shift_) splitInto(widthShift, arena);
     cells_[byte >> shift_] = step;
   }
@@ -47,10 +47,10 @@ class SectorSteps {
   void splitInto(int widthShift, std::pmr::memory_resource& arena);
 
   union {
-    Footstep::When when_;
-    Footstep* cells_;
+    AccessStamp::When when_;
+    AccessStamp* cells_;
   };
-  Footstep::Who who_;
+  AccessStamp::Who who_;
   u8 shift_;
   bool split_;
   volatile bool touched_;

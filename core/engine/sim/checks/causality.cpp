@@ -13,7 +13,7 @@ u64 clockKey(u32 block, int warp) { return u64{block} * 2 * kMaxWarps + warp; }
 
 }  // namespace
 
-bool hasHeardOf(const VectorClock& clock, const Footstep& earlier) {
+bool hasHeardOf(const VectorClock& clock, const AccessStamp& earlier) {
   return earlier.when.time < clock.at(clockKey(earlier.when.block, kWholeBlock)) ||
          earlier.when.time < clock.at(clockKey(earlier.when.block, earlier.warp()));
 }
@@ -85,7 +85,7 @@ void Causality::fence(int warp, bool blockScope) {
   WarpState& state = warps_[warp];
   Heard& heard = state.heard;
   if (!blockScope) heard.known.join(heard.pending);
-  state.hold = std::max(state.hold, blockScope ? Hold::BlockFenced : Hold::DeviceFenced);
+  state.hold = std::max(state.hold, blockScope ? LockState::BlockFenced : LockState::DeviceFenced);
   VectorClock own(clockKey(block_, warp), ++now_);
   if (const u32 horizon = std::max(barrier_, state.blockHorizon); horizon != 0)
     own.join({clockKey(block_, kWholeBlock), horizon});
@@ -116,7 +116,8 @@ void Causality::receive(int warp, u64 word, const Access& access, const Signals*
   // CUDA's own samples count on a classic atomic or a volatile load to acquire without a fence.
   const bool acquires =
       access.semantics != Semantics::Relaxed && access.semantics != Semantics::Release;
-  (acquires ? heard.known : heard.pending).join(far->second.released);
+  VectorClock& clock = acquires ? heard.known : heard.pending;
+  clock.join(far->second.released);
 }
 
 void Causality::takeLock(int warp, int lane, u64 address, const Access& access) {
@@ -125,9 +126,9 @@ void Causality::takeLock(int warp, int lane, u64 address, const Access& access) 
   state.holders |= laneBit(lane);
   locks_.resize(warps_.size() * kLanes);
   locks_[warp * kLanes + lane] = address;
-  state.hold = Hold::Unfenced;
+  state.hold = LockState::Unfenced;
   if (access.semantics == Semantics::Acquire || access.semantics == Semantics::AcquireRelease)
-    state.hold = access.blockScope ? Hold::BlockFenced : Hold::DeviceFenced;
+    state.hold = access.blockScope ? LockState::BlockFenced : LockState::DeviceFenced;
 }
 
 }  // namespace kernelpad::sim

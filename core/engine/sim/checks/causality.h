@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/engine/sim/checks/footstep.h"
+#include "core/engine/sim/checks/access_stamp.h"
 #include "core/engine/sim/checks/vector_clock.h"
 #include "core/engine/sim/code/instruction.h"
 
@@ -41,7 +41,7 @@ struct Past {
   VectorClock meant;
 
   /// Whether a barrier, or the program's own order, puts `earlier` before `later`.
-  bool hasWithinBlock(const Footstep& earlier, const Footstep& later) const {
+  bool hasWithinBlock(const AccessStamp& earlier, const AccessStamp& later) const {
     if (earlier.when.block != later.when.block) return false;
     if (earlier.thread() == later.thread() || earlier.when.time < blockHorizon) return true;
     if (earlier.warp() != later.warp()) return false;
@@ -55,7 +55,7 @@ struct Past {
   }
 };
 
-bool hasHeardOf(const VectorClock& clock, const Footstep& earlier);
+bool hasHeardOf(const VectorClock& clock, const AccessStamp& earlier);
 
 /// Follows, for one block, the order that PTX's memory model gives to accesses to global memory.
 ///
@@ -68,8 +68,8 @@ class Causality {
 
   u32 now() const { return now_; }
   Past pastOf(int warp) const;
-  Hold holdOf(int warp, Mask lanes) const {
-    return (lanes & ~warps_[warp].holders) == 0 ? warps_[warp].hold : Hold::None;
+  LockState holdOf(int warp, Mask lanes) const {
+    return (lanes & ~warps_[warp].holders) == 0 ? warps_[warp].hold : LockState::None;
   }
 
   void syncBlock();
@@ -112,7 +112,7 @@ class Causality {
     u32 warpHorizon = 0;
     LaneGroups groups;
     Mask holders = 0;
-    Hold hold = Hold::None;
+    LockState hold = LockState::None;
     Heard heard;
   };
 

@@ -19,7 +19,7 @@ struct GlobalAccess {
   /// Its block has read a flag or a counter, which may be meant to order it.
   bool followsAPoll = false;
   /// For lane 0.
-  Footstep step;
+  AccessStamp step;
   Moment moment;
   Past past;
   Offsets offsets;

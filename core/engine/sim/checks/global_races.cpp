@@ -18,19 +18,19 @@ struct Stretch {
   int shift = 0;
   bool isRun = false;
   /// Of its first lane.
-  Footstep step;
+  AccessStamp step;
   bool sameValue = false;
 };
 
 /// 1 within a warp, 2 within a block, and else 3.
-int distanceBetween(const Footstep& a, const Footstep& b) {
+int distanceBetween(const AccessStamp& a, const AccessStamp& b) {
   if (a.when.block != b.when.block) return 3;
   return a.warp() != b.warp() ? 2 : 1;
 }
 
 Plane planeOf(const GlobalAccess& access) {
   if (!access.writes) return Plane::Read;
-  return access.step.who.manner >= Manner::Update ? Plane::Update : Plane::Store;
+  return access.step.who.sync >= SyncKind::Update ? Plane::Update : Plane::Store;
 }
 
 class RaceFinder {
@@ -92,12 +92,12 @@ class RaceFinder {
     return shift;
   }
 
-  Footstep stepIn(int plane, const Stretch& stretch) const {
+  AccessStamp stepIn(int plane, const Stretch& stretch) const {
     if (!hasLane(search_.history.usedPlanes(), plane)) return {};
     return search_.history.at(plane, stretch.sector).at(stretch.byte);
   }
 
-  void put(int plane, const Stretch& stretch, const Footstep& step) const {
+  void put(int plane, const Stretch& stretch, const AccessStamp& step) const {
     SectorSteps& steps = search_.history.change(plane, stretch.sector);
     if (stretch.isRun)
       steps.setRun(step, stretch.shift);
@@ -106,13 +106,13 @@ class RaceFinder {
   }
 
   /// How likely an earlier access is to race with a write that `later` would not race with.
-  int remoteness(const Footstep& earlier, const Footstep& later) const {
+  int remoteness(const AccessStamp& earlier, const AccessStamp& later) const {
     if (!earlier.exists() || access_.past.hasWithinBlock(earlier, later)) return 0;
     return distanceBetween(earlier, later);
   }
 
   void putInPair(int plane, const Stretch& stretch) const {
-    const Footstep last = stepIn(plane, stretch);
+    const AccessStamp last = stepIn(plane, stretch);
     const int distance = remoteness(last, stretch.step);
     if (distance != 0 && distance >= remoteness(stepIn(plane + 1, stretch), stretch.step))
       put(plane + 1, stretch, last);
@@ -134,10 +134,10 @@ class RaceFinder {
   }
 
   void visit(const Stretch& stretch) const {
-    const Party later{stretch.step, access_.writes};
+    const RacingAccess later{stretch.step, access_.writes};
     const u32 planes = search_.history.usedPlanes() & ~(later.writes ? 0 : kReadPlanes);
     for (const int plane : Lanes(planes)) {
-      const Party earlier{stepIn(plane, stretch), plane < Plane::Read};
+      const RacingAccess earlier{stepIn(plane, stretch), plane < Plane::Read};
       if (!earlier.step.exists()) continue;
       const bool harmless =
           plane_ == Plane::Store && plane <= Plane::OtherStore && stretch.sameValue && announces();
@@ -146,12 +146,12 @@ class RaceFinder {
     }
     // The writes to one address have one order, and an observer comes after those so far.
     for (const int plane : Lanes(access_.observes ? planes & ~kReadPlanes : 0))
-      if (stepIn(plane, stretch).who.manner >= Manner::Volatile) put(plane, stretch, {});
+      if (stepIn(plane, stretch).who.sync >= SyncKind::Volatile) put(plane, stretch, {});
     putInPair(plane_, stretch);
   }
 
-  [[gnu::noinline]] void report(RaceCause cause, const Party& earlier, const Party& later,
-                                const Stretch& stretch) const {
+  [[gnu::noinline]] void report(RaceCause cause, const RacingAccess& earlier,
+                                const RacingAccess& later, const Stretch& stretch) const {
     const Findings::Topic topic{Findings::Check::GlobalRace, later.step.who.site,
                                 earlier.step.who.site, distanceBetween(earlier.step, later.step)};
     search_.findings.add(topic, access_.moment, [&] {

@@ -3,24 +3,24 @@
 namespace kernelpad::sim {
 namespace {
 
-bool isAtomicWrite(const Party& party) {
-  return party.writes && party.step.who.manner >= Manner::Update;
+bool isAtomicWrite(const RacingAccess& party) {
+  return party.writes && party.step.who.sync >= SyncKind::Update;
 }
 
-QString deedOf(const Party& party, const QString& object) {
+QString deedOf(const RacingAccess& party, const QString& object) {
   if (isAtomicWrite(party)) return "updates " + object + " atomically";
   return (party.writes ? "writes " : "reads ") + object;
 }
 
 QString remedyForUnordered(const GlobalRace& race) {
-  const Party& earlier = race.earlier;
-  const Party& later = race.later;
-  const Footstep& first = earlier.step;
-  const Footstep& second = later.step;
+  const RacingAccess& earlier = race.earlier;
+  const RacingAccess& later = race.later;
+  const AccessStamp& first = earlier.step;
+  const AccessStamp& second = later.step;
   const bool sameBlock = first.when.block == second.when.block;
   const QString barrier = first.warp() == second.warp() ? "__syncwarp()" : "__syncthreads()";
   QString text;
-  if (first.who.manner == Manner::Volatile || second.who.manner == Manner::Volatile)
+  if (first.who.sync == SyncKind::Volatile || second.who.sync == SyncKind::Volatile)
     text = "Volatile does not make them wait for each other. ";
   if (race.followsAPoll && !sameBlock && !isAtomicWrite(later))
     return text +
@@ -64,7 +64,7 @@ QString explanationOf(const GlobalRace& race) {
       break;
   }
   const bool locked =
-      race.earlier.step.who.hold != Hold::None && race.later.step.who.hold != Hold::None;
+      race.earlier.step.who.hold != LockState::None && race.later.step.who.hold != LockState::None;
   return ", with nothing to order them. " +
          (locked ? "Both hold a lock: it must be the same one, with __threadfence() before it is "
                    "given back."
@@ -78,7 +78,7 @@ Fault describeRace(const GlobalRace& race, const Plan& plan) {
   const bool scalar = region.elementBytes == 0 && region.bytes == race.unit;
   const QString element =
       scalar ? region.name : elementName(region, region.base + race.offset, race.unit);
-  const auto clause = [&](const Party& party, const QString& object) {
+  const auto clause = [&](const RacingAccess& party, const QString& object) {
     return plan.who(party.step.thread(), party.step.when.block) + ' ' + deedOf(party, object) +
            plan.onLine(party.step.who.site);
   };

@@ -7,8 +7,8 @@ namespace kernelpad::sim {
 
 struct GlobalRace {
   RaceCause cause = RaceCause::None;
-  Party earlier;
-  Party later;
+  RacingAccess earlier;
+  RacingAccess later;
   const Region* region = nullptr;
   u64 offset = 0;
   /// Of one component of the later access, for a variable whose elements' size is unknown.

@@ -23,7 +23,7 @@ Mask storeLanes(const GlobalAccess& access, const Payload& payload) {
 }
 
 void reportUnwritten(const GlobalAccess& access, int lane, const Plan& plan, Findings& findings) {
-  const Footstep step = access.step.movedBy(lane);
+  const AccessStamp step = access.step.movedBy(lane);
   findings.add({Findings::Check::UndefinedAtomic, step.who.site}, access.moment, [&] {
     const Region& region = *access.region;
     const QString text =

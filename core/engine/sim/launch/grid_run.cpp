@@ -9,12 +9,12 @@ namespace {
 
 class GridRun {
  public:
-  GridRun(const Plan& plan, Pace& pace, Crew& crew)
+  GridRun(const Plan& plan, Pace& pace, HostThreads& hostThreads)
       : plan_(&plan),
         pace_(&pace),
         order_(plan),
-        threads_(plan.watcher != nullptr ? 1 : crew.pool.size()),
-        ahead_(plan, order_, pace, crew, total_) {
+        threads_(plan.watcher != nullptr ? 1 : hostThreads.pool.size()),
+        ahead_(plan, order_, pace, hostThreads, total_) {
     total_.counts.resize(plan.program->symbols().siteCount());
     pace.beginLaunch(plan.blockCount(), threads_);
   }
@@ -153,8 +153,8 @@ class GridRun {
 
 }  // namespace
 
-GridOutcome runGrid(const Plan& plan, Pace& pace, Crew& crew) {
-  return GridRun(plan, pace, crew).run();
+GridOutcome runGrid(const Plan& plan, Pace& pace, HostThreads& hostThreads) {
+  return GridRun(plan, pace, hostThreads).run();
 }
 
 }  // namespace kernelpad::sim

@@ -20,6 +20,6 @@ struct GridOutcome {
 /// share no sector. A run that read what an earlier one wrote, or that needed an answer from an
 /// atomic, is run again in its turn.
 /// A block that waits for a later one is set aside until that has run.
-GridOutcome runGrid(const Plan& plan, Pace& pace, Crew& crew);
+GridOutcome runGrid(const Plan& plan, Pace& pace, HostThreads& hostThreads);
 
 }  // namespace kernelpad::sim

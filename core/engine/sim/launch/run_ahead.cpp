@@ -18,19 +18,19 @@ constexpr size_t kMostKeptJournalBytes = size_t{1} << 20;
 
 }  // namespace
 
-RunAhead::RunAhead(const Plan& plan, const BlockOrder& order, Pace& pace, Crew& crew,
+RunAhead::RunAhead(const Plan& plan, const BlockOrder& order, Pace& pace, HostThreads& hostThreads,
                    Effects& total)
     : plan_(plan),
       order_(order),
       pace_(pace),
-      crew_(crew),
+      hostThreads_(hostThreads),
       total_(total),
-      blocks_(crew.pool.size()) {
-  crew.journals.resize(kMostTasksPerThread * blocks_.size());
+      blocks_(hostThreads.pool.size()) {
+  hostThreads.journals.resize(kMostTasksPerThread * blocks_.size());
 }
 
 RunAhead::~RunAhead() {
-  for (Journal& journal : crew_.journals) {
+  for (Journal& journal : hostThreads_.journals) {
     journal.clear();
     if (journal.reservedBytes() > kMostKeptJournalBytes) journal = {};
   }
@@ -42,7 +42,7 @@ std::span<Task> RunAhead::runBatch(u64 first) {
   const auto start = Pace::Clock::now();
   nextTask_ = 0;
   firstFailure_ = tasks_.size();
-  crew_.pool.run(workers, [this](int worker) { work(worker); });
+  hostThreads_.pool.run(workers, [this](int worker) { work(worker); });
   const double scale = std::min(kSecondsPerBatch / Pace::secondsSince(start), 16.0);
   blocksPerThread_ = std::max(kFewestTasksPerThread,
                               static_cast<u64>(static_cast<double>(blocksPerThread_) * scale));
@@ -87,7 +87,7 @@ bool RunAhead::runTask(int worker, size_t index) {
   task.worker = worker;
   task.effects = {.counts = std::vector<SiteCounts>(total_.counts.size()),
                   .global = total_.global,
-                  .journal = &crew_.journals[index],
+                  .journal = &hostThreads_.journals[index],
                   .mostJournalBytes = mostJournalBytes_,
                   .keepsFootprint = true};
   task.effects.journal->clear();
@@ -120,7 +120,7 @@ void RunAhead::commitApart(int workers) {
   }
   if (std::ranges::count(tasks_, true, &Task::apart) < 2) return;
   // Each journal is still in the cache of the thread that wrote it.
-  crew_.pool.run(workers, [this](int worker) {
+  hostThreads_.pool.run(workers, [this](int worker) {
     for (Task& task : tasks_)
       if (task.apart && task.worker == worker)
         task.effects.journal->commit(*total_.global, {task.effects.findings, worker});

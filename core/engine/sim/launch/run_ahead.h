@@ -26,8 +26,8 @@ struct alignas(64) Task {
 };
 
 /// What the simulator keeps from launch to launch in order to use many threads.
-struct Crew {
-  explicit Crew(int threads) : pool(threads) {}
+struct HostThreads {
+  explicit HostThreads(int threads) : pool(threads) {}
 
   ThreadPool pool;
   /// One for each task. Their memory is used again, as fresh pages cost more than the work.
@@ -38,7 +38,8 @@ struct Crew {
 class RunAhead {
  public:
   /// It keeps references to all of these. `total` belongs to the blocks that have their turn.
-  RunAhead(const Plan& plan, const BlockOrder& order, Pace& pace, Crew& crew, Effects& total);
+  RunAhead(const Plan& plan, const BlockOrder& order, Pace& pace, HostThreads& hostThreads,
+           Effects& total);
   RunAhead(const RunAhead&) = delete;
   RunAhead& operator=(const RunAhead&) = delete;
   ~RunAhead();
@@ -56,7 +57,7 @@ class RunAhead {
   const Plan& plan_;
   const BlockOrder& order_;
   Pace& pace_;
-  Crew& crew_;
+  HostThreads& hostThreads_;
   Effects& total_;
   /// Each thread's block, which it reuses.
   std::vector<std::unique_ptr<Block>> blocks_;

@@ -52,15 +52,15 @@ void loadComponent(const Step& step, const Located& located, u32 offset, Operand
   if (extends)
     for (const int lane : Lanes(step.lanes)) values[lane] = type.extend(values[lane]);
   if (step.lanes == kAllLanes)
-    step.frame.doubts.clear(result, step.lanes);
+    step.frame.taints.clear(result, step.lanes);
   else
     step.write(result, values);
   if (written || !step.plan().checked) return;
   for (const int lane : Lanes(step.lanes)) {
-    Doubt doubt = loadedDoubt(step, lane, located.addresses[lane] + offset,
+    Taint taint = loadedTaint(step, lane, located.addresses[lane] + offset,
                               located.states(lane) + offset, bytes);
-    if (extends) doubt.bits = type.extend(doubt.bits);
-    step.frame.doubts.set(result, lane, doubt);
+    if (extends) taint.bits = type.extend(taint.bits);
+    step.frame.taints.set(result, lane, taint);
   }
 }
 
@@ -101,19 +101,19 @@ bool loadArgument(const Step& step) {
 }
 
 /// Undefined bits may go to a buffer only as a copy of part of an element, which padding is.
-void checkStoredDoubts(const Step& step, const Located& located) {
+void checkStoredTaints(const Step& step, const Located& located) {
   const Instruction& instruction = step.instruction;
   const u32 bytes = instruction.mode.type.bytes();
-  Mask doubtful = 0;
-  for (const Operand& source : instruction.sources) doubtful |= step.frame.doubts.lanes(source);
-  for (const int lane : Lanes(doubtful & located.global)) {
+  Mask tainted = 0;
+  for (const Operand& source : instruction.sources) tainted |= step.frame.taints.lanes(source);
+  for (const int lane : Lanes(tainted & located.global)) {
     u64 undefined = 0;
     std::optional<Origin> origin;
     for (size_t index = 1; index < instruction.sources.size(); ++index) {
-      const Doubt doubt = step.frame.doubts.of(instruction.sources[index], lane);
-      const u64 part = undefinedBytes(doubt, bytes);
+      const Taint taint = step.frame.taints.of(instruction.sources[index], lane);
+      const u64 part = undefinedBytes(taint, bytes);
       undefined |= part << ((index - 1) * bytes);
-      if (part != 0 && (!origin || doubt.origin.computed)) origin = doubt.origin;
+      if (part != 0 && (!origin || taint.origin.computed)) origin = taint.origin;
     }
     if (!origin) continue;
     const Region& region = *step.plan().memory->near(located.addresses[lane]);
@@ -147,18 +147,18 @@ void storeGlobal(const Step& step, const Located& located) {
   const Instruction& instruction = step.instruction;
   LaneBytes data;
   for (size_t index = 1; index < instruction.sources.size(); ++index) packSource(step, index, data);
-  if (!step.frame.doubts.any()) {
+  if (!step.frame.taints.any()) {
     writeGlobal(step, located, {data.data()});
     return;
   }
-  checkStoredDoubts(step, located);
+  checkStoredTaints(step, located);
   const size_t bytes = instruction.mode.type.bytes();
   LaneBytes states;
   states.fill(Written);
   for (size_t index = 1; index < instruction.sources.size(); ++index) {
     const Operand source = instruction.sources[index];
-    for (const int lane : Lanes(step.frame.doubts.lanes(source)))
-      for (const int byte : Lanes(undefinedBytes(step.frame.doubts.of(source, lane), bytes)))
+    for (const int lane : Lanes(step.frame.taints.lanes(source)))
+      for (const int byte : Lanes(undefinedBytes(step.frame.taints.of(source, lane), bytes)))
         states[size_t{instruction.access.bytes} * lane + (index - 1) * bytes + byte] = Unwritten;
   }
   writeGlobal(step, located, {data.data(), states.data()});
@@ -191,9 +191,9 @@ Mask storeScratch(const Step& step, const Located& located) {
       changed |= kByWidth[std::countr_zero(bytes)](
           located.offsets, piece.lanes & step.lanes,
           {piece.bytes.data + offset, piece.bytes.states + offset}, step.read(source));
-    for (const int lane : Lanes(step.frame.doubts.lanes(source) & step.lanes))
-      storeDoubt(step, lane, located.addresses[lane] + offset, located.states(lane) + offset, bytes,
-                 step.frame.doubts.of(source, lane));
+    for (const int lane : Lanes(step.frame.taints.lanes(source) & step.lanes))
+      storeTaint(step, lane, located.addresses[lane] + offset, located.states(lane) + offset, bytes,
+                 step.frame.taints.of(source, lane));
   }
   return changed;
 }
@@ -204,10 +204,10 @@ void updateScratch(const Step& step, const Located& located, Row& previous) {
   const bool usesOld = instruction.mode.variant != 1 || !instruction.results.empty();
   for (const int lane : Lanes(step.lanes)) {
     if (step.plan().checked && usesOld) {
-      const Doubt doubt =
-          loadedDoubt(step, lane, located.addresses[lane], located.states(lane), bytes);
-      if (doubt.bits != 0)
-        reportUndefined(step, lane, doubt.origin, "as the start of an atomic update");
+      const Taint taint =
+          loadedTaint(step, lane, located.addresses[lane], located.states(lane), bytes);
+      if (taint.bits != 0)
+        reportUndefined(step, lane, taint.origin, "as the start of an atomic update");
     }
     previous[lane] = readBytes(located.data(lane), bytes);
     const u64 value = instruction.update(
@@ -298,8 +298,8 @@ u64 readFor(const Step& whole, int lane, u64 address, u32 bytes, const char* use
   locate(step, broadcast(address), {Space::Generic, bytes, bytes}, located);
   readGlobal(step, located, bytes);
   checkSharedRead(step, located, bytes, bytes);
-  const Doubt doubt = loadedDoubt(step, lane, address, located.states(lane), bytes);
-  if (doubt.bits != 0 && step.plan().checked) reportUndefined(step, lane, doubt.origin, use);
+  const Taint taint = loadedTaint(step, lane, address, located.states(lane), bytes);
+  if (taint.bits != 0 && step.plan().checked) reportUndefined(step, lane, taint.origin, use);
   return readBytes(located.data(lane), bytes);
 }
 

@@ -59,9 +59,9 @@ void land(const Step& waiting, int lane, const PendingCopy& copy) {
   std::copy_n(copy.data.begin(), copy.bytes, to.data(lane));
   std::fill_n(to.states(lane), copy.bytes, Written);
   for (u32 offset = 0; offset < copy.bytes && step.plan().checked; offset += kCopyUnit) {
-    const Doubt doubt =
-        loadedDoubt(step, lane, copy.globalAddress + offset, &copy.states[offset], kCopyUnit);
-    storeDoubt(step, lane, copy.sharedAddress + offset, to.states(lane) + offset, kCopyUnit, doubt);
+    const Taint taint =
+        loadedTaint(step, lane, copy.globalAddress + offset, &copy.states[offset], kCopyUnit);
+    storeTaint(step, lane, copy.sharedAddress + offset, to.states(lane) + offset, kCopyUnit, taint);
   }
   checkSharedWrite(step, to, copy.bytes, kCopyUnit, 0);
   step.block.progressed = true;

@@ -76,7 +76,7 @@ void Block::enter(Warp& warp, Frame& frame, Mask lanes) {
   frame.registers.resize(function.registers);
   std::memset(frame.registers.data(), 0, function.keptRegisters * sizeof(Row));
   fillLanes(frame.registers[kStackRegister.index], layout::kStackBase + frame.stackOffset);
-  frame.doubts.clear();
+  frame.taints.clear();
   if (function.stackBytes != 0) warp.stacks.reset(lanes, frame.stackOffset, function.stackBytes);
 }
 

@@ -12,9 +12,9 @@ struct Meeting {
   std::array<Mask, kLanes> members;
   std::array<Collective, kLanes> kinds;
   Mask waiting = 0;
-  Mask doubtful = 0;
-  /// Only with doubtful lanes.
-  std::unique_ptr<DoubtRow> doubts;
+  Mask tainted = 0;
+  /// Only with tainted lanes.
+  std::unique_ptr<TaintRow> taints;
 
   void add(const Step& step) {
     const Operand value = step.instruction.sources[1];
@@ -27,10 +27,10 @@ struct Meeting {
       kinds[lane] = step.instruction.collective;
       values[lane] = row[lane] & width;
     }
-    for (const int lane : Lanes(step.lanes & step.frame.doubts.lanes(value))) {
-      if (!doubts) doubts = std::make_unique<DoubtRow>();
-      (*doubts)[lane] = step.frame.doubts.of(value, lane);
-      doubtful |= laneBit(lane);
+    for (const int lane : Lanes(step.lanes & step.frame.taints.lanes(value))) {
+      if (!taints) taints = std::make_unique<TaintRow>();
+      (*taints)[lane] = step.frame.taints.of(value, lane);
+      tainted |= laneBit(lane);
     }
   }
 
@@ -83,7 +83,7 @@ void shuffle(const Step& step, const Meeting& meeting, Mask group) {
     values[lane] = hasLane(group, sources[lane]) ? meeting.values[sources[lane]] : 0;
   }
   writeOutcome(step, values, inRange);
-  if (!step.plan().checked || (group == kAllLanes && meeting.doubtful == 0)) return;
+  if (!step.plan().checked || (group == kAllLanes && meeting.tainted == 0)) return;
   for (const int lane : Lanes(step.lanes)) {
     const int source = sources[lane];
     const Origin absent{.address = (u64{meeting.members[lane]} << 32) + source,
@@ -91,9 +91,9 @@ void shuffle(const Step& step, const Meeting& meeting, Mask group) {
                         .thread = static_cast<u16>(step.thread(lane)),
                         .cause = Origin::Cause::Shuffle};
     if (!hasLane(group, source))
-      step.frame.doubts.set(step.instruction.results[0], lane, {~u64{0}, absent});
-    else if (hasLane(meeting.doubtful, source))
-      step.frame.doubts.set(step.instruction.results[0], lane, (*meeting.doubts)[source]);
+      step.frame.taints.set(step.instruction.results[0], lane, {~u64{0}, absent});
+    else if (hasLane(meeting.tainted, source))
+      step.frame.taints.set(step.instruction.results[0], lane, (*meeting.taints)[source]);
   }
 }
 
@@ -128,13 +128,13 @@ void combine(const Step& step, const Meeting& meeting, Mask group) {
     for (const int lane : Lanes(step.lanes))
       values[lane] = meeting.holding(group, meeting.values[lane]);
   writeOutcome(step, values, broadcast(values[0] != 0 ? 1 : 0));
-  const Mask doubtful = meeting.doubtful & group;
-  if (doubtful == 0) return;
-  Doubt doubt{kind == Collective::Ballot ? doubtful : ~u64{0},
-              (*meeting.doubts)[firstLane(doubtful)].origin};
-  doubt.origin.computed = true;
+  const Mask tainted = meeting.tainted & group;
+  if (tainted == 0) return;
+  Taint taint{kind == Collective::Ballot ? tainted : ~u64{0},
+              (*meeting.taints)[firstLane(tainted)].origin};
+  taint.origin.computed = true;
   for (const int lane : Lanes(step.lanes))
-    step.frame.doubts.set(step.instruction.results[0], lane, doubt);
+    step.frame.taints.set(step.instruction.results[0], lane, taint);
 }
 
 /// Lanes that have exited need not come, but those that went on with their work should have. Only

@@ -23,17 +23,17 @@ Row movedBits(const Step& step, size_t moved, Mask lanes) {
     inputs[index] = index < moved ? &bits[index] : &step.source(index);
   for (size_t index = 0; index < moved; ++index)
     for (const int lane : Lanes(lanes))
-      bits[index][lane] = step.frame.doubts.of(step.instruction.sources[index], lane).bits;
+      bits[index][lane] = step.frame.taints.of(step.instruction.sources[index], lane).bits;
   Row result;
   step.instruction.arithmetic.operation(inputs, step.instruction.mode, lanes, result);
   return result;
 }
 
-Doubt resultDoubt(const Step& step, int lane, size_t moved, u64 movedResult) {
-  std::array<Doubt, 4> in;
-  Doubt out;
+Taint resultTaint(const Step& step, int lane, size_t moved, u64 movedResult) {
+  std::array<Taint, 4> in;
+  Taint out;
   for (size_t index = in.size(); index-- > 0;) {
-    in[index] = step.frame.doubts.of(step.instruction.sources[index], lane);
+    in[index] = step.frame.taints.of(step.instruction.sources[index], lane);
     if (in[index].bits != 0) out = {out.bits | in[index].bits, in[index].origin};
   }
   static const Operation kCopy = bitArithmetic("mov").operation;
@@ -106,24 +106,24 @@ QString originText(const Step& step, const Origin& origin) {
 
 }  // namespace
 
-void writeWithDoubts(const Step& step, const Row& result) {
+void writeWithTaints(const Step& step, const Row& result) {
   const Instruction& instruction = step.instruction;
-  Mask doubtful = 0;
-  for (const Operand& source : instruction.sources) doubtful |= step.frame.doubts.lanes(source);
-  doubtful &= step.lanes;
-  if (doubtful == 0) {
+  Mask tainted = 0;
+  for (const Operand& source : instruction.sources) tainted |= step.frame.taints.lanes(source);
+  tainted &= step.lanes;
+  if (tainted == 0) {
     step.write(instruction.results[0], result);
     return;
   }
   size_t moved = 0;
   if (instruction.arithmetic.spread >= Spread::MovesOne)
     moved = instruction.arithmetic.spread == Spread::MovesOne ? 1 : 2;
-  const Row bits = moved != 0 ? movedBits(step, moved, doubtful) : Row{};
-  DoubtRow doubts;
-  for (const int lane : Lanes(doubtful)) doubts[lane] = resultDoubt(step, lane, moved, bits[lane]);
+  const Row bits = moved != 0 ? movedBits(step, moved, tainted) : Row{};
+  TaintRow taints;
+  for (const int lane : Lanes(tainted)) taints[lane] = resultTaint(step, lane, moved, bits[lane]);
   step.write(instruction.results[0], result);
-  for (const int lane : Lanes(doubtful))
-    step.frame.doubts.set(instruction.results[0], lane, doubts[lane]);
+  for (const int lane : Lanes(tainted))
+    step.frame.taints.set(instruction.results[0], lane, taints[lane]);
 }
 
 void reportUnset(const Step& step, u32 variable, u32 site,
@@ -169,43 +169,43 @@ void reportUndefined(const Step& step, int lane, const Origin& origin, const cha
       });
 }
 
-Doubt loadedDoubt(const Step& step, int lane, u64 address, const u8* states, u32 bytes) {
-  Doubt doubt;
+Taint loadedTaint(const Step& step, int lane, u64 address, const u8* states, u32 bytes) {
+  Taint taint;
   std::optional<u32> first;
   for (u32 byte = bytes; byte-- > 0;) {
     if (states[byte] == Written) continue;
-    doubt.bits |= u64{0xff} << (8 * byte);
+    taint.bits |= u64{0xff} << (8 * byte);
     first = byte;
   }
-  if (!first) return doubt;
+  if (!first) return taint;
   if (states[*first] == Copied) {
-    doubt.origin = step.block.origins[originKey(step, lane, address + *first)];
-    return doubt;
+    taint.origin = step.block.origins[originKey(step, lane, address + *first)];
+    return taint;
   }
-  doubt.origin = {
+  taint.origin = {
       .address = address,
       .site = step.site,
       .thread = static_cast<u16>(step.thread(lane)),
       .bytes = static_cast<u8>(bytes),
       .cause = states[*first] == InFlight ? Origin::Cause::InFlight : Origin::Cause::Unwritten};
-  if (layout::slotOf(address) == layout::kLocalSlot) findVariable(step, doubt.origin);
-  return doubt;
+  if (layout::slotOf(address) == layout::kLocalSlot) findVariable(step, taint.origin);
+  return taint;
 }
 
-void storeDoubt(const Step& step, int lane, u64 address, u8* states, u32 bytes,
-                const Doubt& doubt) {
-  Origin origin = doubt.origin;
+void storeTaint(const Step& step, int lane, u64 address, u8* states, u32 bytes,
+                const Taint& taint) {
+  Origin origin = taint.origin;
   if (origin.site == 0) origin.site = step.site;
-  for (const int byte : Lanes(undefinedBytes(doubt, bytes))) {
+  for (const int byte : Lanes(undefinedBytes(taint, bytes))) {
     states[byte] = Copied;
     step.block.origins[originKey(step, lane, address + byte)] = origin;
   }
 }
 
-u8 undefinedBytes(const Doubt& doubt, u32 bytes) {
+u8 undefinedBytes(const Taint& taint, u32 bytes) {
   u8 undefined = 0;
   for (u32 byte = 0; byte < bytes; ++byte)
-    if (((doubt.bits >> (8 * byte)) & 0xffU) != 0) undefined |= 1U << byte;
+    if (((taint.bits >> (8 * byte)) & 0xffU) != 0) undefined |= 1U << byte;
   return undefined;
 }
 

@@ -9,7 +9,7 @@
 namespace kernelpad::sim {
 
 /// Writes the result of a Compute step, with the undefined bits that its sources give it.
-void writeWithDoubts(const Step& step, const Row& result);
+void writeWithTaints(const Step& step, const Row& result);
 
 /// `use` ends the sentence "It uses the value ...".
 void reportUndefined(const Step& step, int lane, const Origin& origin, const char* use);
@@ -20,18 +20,18 @@ void reportUnset(const Step& step, u32 variable, u32 site,
 
 /// Reports an operand that has undefined bits, which from then on counts as defined.
 inline void requireDefined(const Step& step, Operand operand, const char* use) {
-  const Mask doubtful = step.frame.doubts.lanes(operand) & step.lanes;
-  if (doubtful == 0) return;
-  reportUndefined(step, firstLane(doubtful),
-                  step.frame.doubts.of(operand, firstLane(doubtful)).origin, use);
-  step.frame.doubts.clear(operand, doubtful);
+  const Mask tainted = step.frame.taints.lanes(operand) & step.lanes;
+  if (tainted == 0) return;
+  reportUndefined(step, firstLane(tainted),
+                  step.frame.taints.of(operand, firstLane(tainted)).origin, use);
+  step.frame.taints.clear(operand, tainted);
 }
 
 /// What a lane loads from bytes in these states.
-Doubt loadedDoubt(const Step& step, int lane, u64 address, const u8* states, u32 bytes);
+Taint loadedTaint(const Step& step, int lane, u64 address, const u8* states, u32 bytes);
 /// Marks the undefined bytes of a value stored to shared memory or a stack.
-void storeDoubt(const Step& step, int lane, u64 address, u8* states, u32 bytes, const Doubt& doubt);
+void storeTaint(const Step& step, int lane, u64 address, u8* states, u32 bytes, const Taint& taint);
 /// A bit for each byte that has undefined bits.
-u8 undefinedBytes(const Doubt& doubt, u32 bytes);
+u8 undefinedBytes(const Taint& taint, u32 bytes);
 
 }  // namespace kernelpad::sim

@@ -3,19 +3,19 @@
 namespace kernelpad::sim {
 namespace {
 
-Manner mannerOf(const Instruction& instruction) {
+SyncKind syncKindOf(const Instruction& instruction) {
   const Access& access = instruction.access;
   switch (access.strength) {
     case Strength::Plain:
-      return Manner::Plain;
+      return SyncKind::Plain;
     case Strength::Volatile:
-      return access.use == Use::Data ? Manner::Volatile : Manner::Synchronising;
+      return access.use == Use::Data ? SyncKind::Volatile : SyncKind::Synchronising;
     case Strength::CompareAndSwap:
-      return Manner::CompareAndSwap;
+      return SyncKind::CompareAndSwap;
     default:
       return instruction.action == Action::Atomic && instruction.results.empty()
-                 ? Manner::Update
-                 : Manner::Synchronising;
+                 ? SyncKind::Update
+                 : SyncKind::Synchronising;
   }
 }
 
@@ -25,11 +25,11 @@ bool observes(const Instruction& instruction) {
   return access.strength != Strength::Plain && !instruction.results.empty();
 }
 
-Footstep footstepOf(const Step& step, Mask lanes, u32 bytes) {
+AccessStamp stampOf(const Step& step, Mask lanes, u32 bytes) {
   const Causality& causality = step.block.ordering.causality();
-  Footstep made{{static_cast<u32>(step.block.index), causality.now()}, {}};
+  AccessStamp made{{static_cast<u32>(step.block.index), causality.now()}, {}};
   made.who.thread = step.thread(0);
-  made.who.manner = mannerOf(step.instruction);
+  made.who.sync = syncKindOf(step.instruction);
   made.who.blockScope = step.instruction.access.blockScope;
   made.who.hold = causality.holdOf(step.warp.index, lanes);
   made.who.subWord = bytes < 4;
@@ -46,7 +46,7 @@ GlobalAccess accessOf(const Step& step, const Located& located, const Piece& pie
           .writes = writes,
           .observes = observes(step.instruction),
           .followsAPoll = step.block.polledGlobal,
-          .step = footstepOf(step, piece.lanes, bytes),
+          .step = stampOf(step, piece.lanes, bytes),
           .moment = step.block.moment(),
           .past = step.block.ordering.causality().pastOf(step.warp.index),
           .offsets = located.offsets};

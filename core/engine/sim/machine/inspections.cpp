@@ -24,7 +24,7 @@ void inspectDivisor(const Step& step) {
   const Row& divisors = step.source(0);
   const u64 mask = step.instruction.mode.type.mask();
   // An undefined divisor is reported as that, where its quotient is used.
-  for (const int lane : Lanes(step.lanes & ~step.frame.doubts.lanes(step.instruction.sources[0]))) {
+  for (const int lane : Lanes(step.lanes & ~step.frame.taints.lanes(step.instruction.sources[0]))) {
     if ((divisors[lane] & mask) != 0) continue;
     reportZeroDivisor(step, lane);
     return;
@@ -64,7 +64,7 @@ void markUnset(const Step& step) {
   const Operand result = step.instruction.results[0];
   step.write(result, Row{});
   for (const int lane : Lanes(step.lanes))
-    step.frame.doubts.set(result, lane,
+    step.frame.taints.set(result, lane,
                           {~u64{0},
                            {.variable = static_cast<u32>(step.instruction.access.offset),
                             .thread = static_cast<u16>(step.thread(lane))}});
@@ -163,7 +163,7 @@ void inspect(const Step& step) {
       reportSuspect(step);
       break;
     case Inspection::Trust:
-      step.frame.doubts.clear(step.instruction.sources[0], step.lanes);
+      step.frame.taints.clear(step.instruction.sources[0], step.lanes);
       break;
   }
 }

@@ -23,8 +23,8 @@ void compute(const Step& step) {
   const Instruction& instruction = step.instruction;
   const Inputs inputs{&step.source(0), &step.source(1), &step.source(2), &step.source(3)};
   Row& target = step.frame.registers[instruction.results[0].index];
-  const bool doubts = step.frame.doubts.any();
-  const bool inPlace = step.lanes == kAllLanes && !doubts && &target != inputs[0] &&
+  const bool taints = step.frame.taints.any();
+  const bool inPlace = step.lanes == kAllLanes && !taints && &target != inputs[0] &&
                        &target != inputs[1] && &target != inputs[2] && &target != inputs[3];
   Row apart;
   Row& result = inPlace ? target : apart;
@@ -32,8 +32,8 @@ void compute(const Step& step) {
     runRounded(instruction.arithmetic.operation, inputs, instruction.mode, step.lanes, result);
   else
     instruction.arithmetic.operation(inputs, instruction.mode, step.lanes, result);
-  if (doubts)
-    writeWithDoubts(step, result);
+  if (taints)
+    writeWithTaints(step, result);
   else if (!inPlace)
     step.write(instruction.results[0], result);
 }

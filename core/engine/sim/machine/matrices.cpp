@@ -25,11 +25,11 @@ class Matrix {
             type.isFloat() ? floatValue(bits, type)
                            : static_cast<double>(static_cast<i64>(type.extend(bits)));
       }
-      for (const int lane : Lanes(step.frame.doubts.lanes(source))) {
-        const Doubt doubt = step.frame.doubts.of(source, lane);
+      for (const int lane : Lanes(step.frame.taints.lanes(source))) {
+        const Taint taint = step.frame.taints.of(source, lane);
         const auto [row, column] = fragment.cell(lane, element);
-        if (((doubt.bits >> shift) & type.mask()) != 0)
-          undefined_.push_back({{row, column}, doubt.origin});
+        if (((taint.bits >> shift) & type.mask()) != 0)
+          undefined_.push_back({{row, column}, taint.origin});
       }
     }
   }
@@ -37,7 +37,7 @@ class Matrix {
   double at(int row, int column) const { return values_[row * columns_ + column]; }
 
   /// Of an undefined element in that row and column, either of which may be -1 for any.
-  const Origin* doubt(int row, int column) const {
+  const Origin* taint(int row, int column) const {
     for (const auto& [cell, origin] : undefined_)
       if ((row < 0 || cell.row == row) && (column < 0 || cell.column == column)) return &origin;
     return nullptr;
@@ -65,7 +65,7 @@ void multiplyMatrices(const Step& step) {
   const Fragment& d = product.d;
   for (int index = 0; index < d.registers(); ++index) {
     Row values{};
-    DoubtRow doubts;
+    TaintRow taints;
     for (int slot = 0; slot < kLanes * d.perRegister(); ++slot) {
       const int lane = slot % kLanes;
       const int shift = slot / kLanes * d.type.bits;
@@ -74,14 +74,14 @@ void multiplyMatrices(const Step& step) {
       for (int k = 0; k < product.a.columns; ++k)
         sum = std::fma(a.at(row, k), b.at(k, column), sum);
       values[lane] |= productBits(sum, product) << shift;
-      for (const Origin* origin : {c.doubt(row, column), b.doubt(-1, column), a.doubt(row, -1)})
+      for (const Origin* origin : {c.taint(row, column), b.taint(-1, column), a.taint(row, -1)})
         if (origin != nullptr)
-          doubts[lane] = {doubts[lane].bits | (d.type.mask() << shift), *origin};
-      doubts[lane].origin.computed = true;
+          taints[lane] = {taints[lane].bits | (d.type.mask() << shift), *origin};
+      taints[lane].origin.computed = true;
     }
     step.write(step.instruction.results[index], values);
     for (int lane = 0; lane < kLanes; ++lane)
-      step.frame.doubts.set(step.instruction.results[index], lane, doubts[lane]);
+      step.frame.taints.set(step.instruction.results[index], lane, taints[lane]);
   }
 }
 
@@ -90,7 +90,7 @@ void dealMatrices(const Step& step) {
   const Instruction& instruction = step.instruction;
   for (size_t matrix = 0; matrix < instruction.results.size(); ++matrix) {
     Row values{};
-    DoubtRow doubts;
+    TaintRow taints;
     for (int lane = 0; lane < kLanes; ++lane) {
       for (const int half : {0, 1}) {
         int row = lane / 4;
@@ -102,14 +102,14 @@ void dealMatrices(const Step& step) {
           return ((bits >> (column % 4 * 16)) & 0xffffU) << (16 * half);
         };
         values[lane] |= moved(step.read(source)[holder]);
-        const Doubt doubt = step.frame.doubts.of(source, holder);
-        if (moved(doubt.bits) != 0)
-          doubts[lane] = {doubts[lane].bits | moved(doubt.bits), doubt.origin};
+        const Taint taint = step.frame.taints.of(source, holder);
+        if (moved(taint.bits) != 0)
+          taints[lane] = {taints[lane].bits | moved(taint.bits), taint.origin};
       }
     }
     step.write(instruction.results[matrix], values);
     for (int lane = 0; lane < kLanes; ++lane)
-      step.frame.doubts.set(instruction.results[matrix], lane, doubts[lane]);
+      step.frame.taints.set(instruction.results[matrix], lane, taints[lane]);
   }
 }
 

@@ -34,7 +34,7 @@ struct Step {
       row = values;
     else
       copyLanes(values, lanes, row);
-    frame.doubts.clear(result, lanes);
+    frame.taints.clear(result, lanes);
   }
 
   Step with(Mask some) const { return {block, warp, frame, instruction, some, site}; }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/engine/sim/code/function.h"
-#include "core/engine/sim/machine/doubts.h"
+#include "core/engine/sim/machine/taints.h"
 #include "core/engine/sim/memory/stacks.h"
 
 namespace kernelpad::sim {
@@ -10,7 +10,7 @@ namespace kernelpad::sim {
 struct Frame {
   const Function* function = nullptr;
   std::vector<Row> registers;
-  Doubts doubts;
+  Taints taints;
   /// Where its part of each lane's stack starts.
   u64 stackOffset = 0;
 

@@ -24,7 +24,8 @@ class Footprint {
     const auto enter = [&](u64 index, u64 sectors) {
       Page& page = pages_[index];
       written = written || (page.written & sectors) != 0;
-      (writes ? page.written : page.read) |= sectors;
+      auto& touched = writes ? page.written : page.read;
+      touched |= sectors;
     };
     // Neighbouring lanes in one page are entered together.
     u64 page = addresses[firstLane(lanes)] / kPageBytes;

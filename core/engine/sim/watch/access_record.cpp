@@ -24,7 +24,7 @@ QByteArray valueOf(const Step& step, const Located& located, int lane, u32 bytes
   }
   QByteArray value;
   for (size_t source = 1; value.size() < static_cast<qsizetype>(bytes); ++source) {
-    if (hasLane(step.frame.doubts.lanes(instruction.sources[source]), lane)) return {};
+    if (hasLane(step.frame.taints.lanes(instruction.sources[source]), lane)) return {};
     value.append(reinterpret_cast<const char*>(&step.source(source)[lane]),
                  instruction.mode.type.bytes());
   }

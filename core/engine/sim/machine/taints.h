@@ -25,15 +25,15 @@ struct Origin {
 };
 
 /// The undefined bits of one lane of a register.
-struct Doubt {
+struct Taint {
   u64 bits = 0;
   Origin origin;
 };
 
-using DoubtRow = std::array<Doubt, kLanes>;
+using TaintRow = std::array<Taint, kLanes>;
 
 /// The undefined bits of a frame's registers. It costs nothing until there are some.
-class Doubts {
+class Taints {
  public:
   bool any() const { return !registers_.empty(); }
 
@@ -43,17 +43,17 @@ class Doubts {
                : 0;
   }
 
-  Doubt of(Operand operand, int lane) const {
-    return hasLane(lanes(operand), lane) ? (*registers_[operand.index].row)[lane] : Doubt{};
+  Taint of(Operand operand, int lane) const {
+    return hasLane(lanes(operand), lane) ? (*registers_[operand.index].row)[lane] : Taint{};
   }
 
-  void set(Operand operand, int lane, Doubt doubt) {
-    doubt.bits &= lowBits(operand.bits);
-    if (doubt.bits == 0) return;
+  void set(Operand operand, int lane, Taint taint) {
+    taint.bits &= lowBits(operand.bits);
+    if (taint.bits == 0) return;
     if (operand.index >= registers_.size()) registers_.resize(operand.index + 1);
     Entry& entry = registers_[operand.index];
-    if (!entry.row) entry.row = std::make_unique<DoubtRow>();
-    (*entry.row)[lane] = doubt;
+    if (!entry.row) entry.row = std::make_unique<TaintRow>();
+    (*entry.row)[lane] = taint;
     entry.lanes |= laneBit(lane);
   }
 
@@ -66,7 +66,7 @@ class Doubts {
  private:
   struct Entry {
     Mask lanes = 0;
-    std::unique_ptr<DoubtRow> row;
+    std::unique_ptr<TaintRow> row;
   };
 
   std::vector<Entry> registers_;

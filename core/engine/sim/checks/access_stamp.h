@@ -5,7 +5,7 @@
 namespace kernelpad::sim {
 
 /// How an access to global memory stands towards those of other threads.
-enum class Manner : u8 {
+enum class SyncKind : u8 {
   None,
   Plain,
   /// A volatile store, or a volatile load of data.
@@ -18,10 +18,10 @@ enum class Manner : u8 {
 };
 
 /// Whether a thread holds a spin lock, and the widest fence that it has passed since taking it.
-enum class Hold : u8 { None, Unfenced, BlockFenced, DeviceFenced };
+enum class LockState : u8 { None, Unfenced, BlockFenced, DeviceFenced };
 
 /// Who made an access to global memory, where and when. All zeros is no access.
-struct Footstep {
+struct AccessStamp {
   struct When {
     /// The low bits of its index.
     u32 block;
@@ -31,9 +31,9 @@ struct Footstep {
 
   struct Who {
     u32 thread : 10;
-    Manner manner : 3;
+    SyncKind sync : 3;
     bool blockScope : 1;
-    Hold hold : 2;
+    LockState hold : 2;
     /// Of one or two bytes.
     bool subWord : 1;
     u32 site : 15;
@@ -42,15 +42,15 @@ struct Footstep {
   When when;
   Who who;
 
-  bool exists() const { return who.manner != Manner::None; }
+  bool exists() const { return who.sync != SyncKind::None; }
   int thread() const { return static_cast<int>(who.thread); }
   int warp() const { return thread() / kLanes; }
-  bool isSameThread(const Footstep& other) const {
+  bool isSameThread(const AccessStamp& other) const {
     return when.block == other.when.block && who.thread == other.who.thread;
   }
   /// The same access by a later lane of the warp.
-  Footstep movedBy(u32 lanes) const {
-    Footstep moved = *this;
+  AccessStamp movedBy(u32 lanes) const {
+    AccessStamp moved = *this;
     moved.who.thread = (who.thread + lanes) & 1023U;
     return moved;
   }
