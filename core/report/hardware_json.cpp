@@ -49,9 +49,13 @@ QJsonObject architectureObject(const Architecture& row) {
 
 QJsonObject occupancyObject(const std::optional<Occupancy>& occupancy) {
   const auto limits = [](const Occupancy& known) {
-    static const QStringList keys = {"warps", "registers", "shared_memory", "blocks", "barriers"};
-    const QJsonArray named = arrayOf(
-        known.limitedBy, [](Resource resource) { return keys[static_cast<int>(resource)]; });
+    static const QMap<Resource, QString> keys = {{Resource::Warps, "warps"},
+                                                 {Resource::Registers, "registers"},
+                                                 {Resource::SharedMemory, "shared_memory"},
+                                                 {Resource::Blocks, "blocks"},
+                                                 {Resource::Barriers, "barriers"}};
+    const QJsonArray named =
+        arrayOf(known.limitedBy, [](Resource resource) { return keys[resource]; });
     return named.isEmpty() ? QJsonValue() : named;
   };
   return {{"blocks_per_sm", orNull(occupancy, std::mem_fn(&Occupancy::blocksPerSm))},

@@ -42,10 +42,16 @@ QJsonObject kernelObject(const KernelInfo& kernel) {
 }
 
 QJsonObject faultObject(const Fault& fault) {
-  static const QStringList kinds = {"out_of_bounds", "misaligned",    "race",
-                                    "barrier",       "uninitialised", "assert",
-                                    "unsupported",   "launch",        "other"};
-  return {{"kind", kinds.value(static_cast<int>(fault.kind), "other")},
+  using Kind = Fault::Kind;
+  static const QMap<Kind, QString> kinds = {{Kind::OutOfBounds, "out_of_bounds"},
+                                            {Kind::Misaligned, "misaligned"},
+                                            {Kind::Race, "race"},
+                                            {Kind::Barrier, "barrier"},
+                                            {Kind::Uninitialised, "uninitialised"},
+                                            {Kind::Assert, "assert"},
+                                            {Kind::Unsupported, "unsupported"},
+                                            {Kind::Launch, "launch"}};
+  return {{"kind", kinds.value(fault.kind, "other")},
           {"line", orNull(fault.line)},
           {"other_line", orNull(fault.otherLine)},
           {"message", fault.message}};
@@ -124,12 +130,14 @@ QJsonValue simulatedCounts(const Profile& profile) {
 }
 
 QJsonObject comparisonObject(const Comparison& comparison) {
-  static const QStringList changes = {"no_clear_difference", "faster", "slower"};
+  static const QMap<Change, QString> changes = {{Change::Unclear, "no_clear_difference"},
+                                                {Change::Faster, "faster"},
+                                                {Change::Slower, "slower"}};
   const auto known = [&](const QJsonValue& value) {
     return comparison.failure.isEmpty() ? value : QJsonValue();
   };
   return {{"variant", orNull(comparison.variant)},
-          {"change", known(changes[static_cast<int>(comparison.change)])},
+          {"change", known(changes[comparison.change])},
           {"ratio", known(comparison.ratio)},
           {"ratio_low", known(comparison.lowRatio)},
           {"ratio_high", known(comparison.highRatio)},

@@ -37,8 +37,12 @@ QString withUnit(const Counts& counts, Counter id) {
 }  // namespace
 
 QString verdict(Verdict verdict) {
-  static const QStringList names = {"correct", "wrong", "unchecked", "fault", "timeout"};
-  return names.value(static_cast<int>(verdict));
+  static const QMap<Verdict, QString> names = {{Verdict::Correct, "correct"},
+                                               {Verdict::Wrong, "wrong"},
+                                               {Verdict::Unchecked, "unchecked"},
+                                               {Verdict::Fault, "fault"},
+                                               {Verdict::Timeout, "timeout"}};
+  return names.value(verdict);
 }
 
 QString verdictWithWarnings(const VariantResult& variant) {
