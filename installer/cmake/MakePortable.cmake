@@ -11,7 +11,8 @@ file(COPY ${SOURCE}/installer/portable/fonts DESTINATION ${root})
 if(WITH_TESTS)
   file(COPY ${SOURCE}/installer/portable/run-tests DESTINATION ${root})
   file(COPY ${BUILD}/fakes ${SOURCE}/tests/bench DESTINATION ${root} PATTERN *.cpp EXCLUDE PATTERN *.h EXCLUDE PATTERN *.txt EXCLUDE)
-  file(COPY ${SOURCE}/tests/data/record.py ${SOURCE}/tests/data/record_lessons.py DESTINATION ${root}/bench)
+  file(COPY ${SOURCE}/tests/data/record.py ${SOURCE}/tests/data/record_lessons.py
+    ${SOURCE}/tests/data/gpu_origin.py DESTINATION ${root}/bench)
 endif()
 
 set(plugins platforms/libqoffscreen.so platforms/libqxcb.so sqldrivers/libqsqlite.so

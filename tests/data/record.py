@@ -1,14 +1,18 @@
 #!/usr/bin/env python3
 """Records what a GPU and Nsight Compute give, for the tests that compare the simulator with them.
 
-Usage: record.py BIN FOLDER, where BIN holds sim_tests. FOLDER is normally tests/data/recorded.
+Usage: record.py BIN FOLDER, where BIN holds sim_tests and kpad. FOLDER is normally
+tests/data/recorded. Its origin.json says which GPU and driver made the other files.
 """
 
 import csv
+import json
 import os
 import subprocess
 import sys
 from pathlib import Path
+
+from gpu_origin import origin_of_first_gpu
 
 METRICS = {
     "global_load_sectors": "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum",
@@ -42,6 +46,8 @@ def record_counts(tests, path):
 
 def main():
     tests, folder = Path(sys.argv[1]) / "sim_tests", Path(sys.argv[2])
+    origin = origin_of_first_gpu(tests.with_name("kpad"))
+    (folder / "origin.json").write_text(json.dumps(origin) + "\n")
     for suite in ("InstructionTest", "AgreementTest"):
         subprocess.run(
             [tests, suite, "agreesWithTheGpu", "-silent"],
