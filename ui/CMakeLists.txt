@@ -6,19 +6,26 @@ add_compile_options($<$<CONFIG:Release>:-O1>)
 add_library(kp_ui_dependencies INTERFACE)
 target_link_libraries(kp_ui_dependencies INTERFACE QScintilla::QScintilla Qt6::Svg Qt6::Widgets)
 kernelpad_precompiled(kp_ui_headers kp_ui_dependencies
-  <QApplication> <QBoxLayout> <QLabel> <QMainWindow> <QPainter> <QTableView> <Qsci/qsciscintilla.h>)
+  <QApplication> <QBoxLayout> <QComboBox> <QLabel> <QMainWindow> <QMenu> <QMessageBox> <QPainter>
+  <QProcess> <QTableView> <QTimer> <QToolButton> <Qsci/qsciscintilla.h>)
+set(KERNELPAD_PRECOMPILED kp_ui_headers)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-kernelpad_library(kp_ui
-  PRECOMPILED kp_ui_headers
-  SOURCES ${sources}
-  PUBLIC kp_assembly kp_jobs kp_report kp_storage kp_ui_dependencies)
-set_target_properties(kp_ui PROPERTIES AUTOMOC ON)
+# A folder may use only those above it.
+add_subdirectory(kit)
+add_subdirectory(state)
+add_subdirectory(views)
+add_subdirectory(editor)
+add_subdirectory(shell)
 
-file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)
-qt_add_resources(kp_ui icons PREFIX /icons BASE ${PROJECT_SOURCE_DIR}/resources/icons FILES ${icons})
-file(GLOB_RECURSE examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cu ${PROJECT_SOURCE_DIR}/kernels/*.json)
-qt_add_resources(kp_ui examples PREFIX /kernels BASE ${PROJECT_SOURCE_DIR}/kernels FILES ${examples})
-
-qt_add_resources(kp_ui recordings PREFIX /recordings BASE ${PROJECT_SOURCE_DIR}/resources/recordings
-  FILES ${PROJECT_SOURCE_DIR}/resources/recordings/sample.csv)
+# The whole window. Nothing refers to a pane or a page, which registers itself, so the linker must be
+# told to keep each.
+add_library(kp_ui INTERFACE)
+target_link_libraries(kp_ui INTERFACE kp_ui_shell)
+file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  panes/*/CMakeLists.txt pages/*/CMakeLists.txt)
+foreach(part IN LISTS parts)
+  cmake_path(GET part PARENT_PATH folder)
+  add_subdirectory(${folder})
+  kernelpad_targets_of(target ui/${folder})
+  target_link_libraries(kp_ui INTERFACE $<LINK_LIBRARY:WHOLE_ARCHIVE,${target}>)
+endforeach()

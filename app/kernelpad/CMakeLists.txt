@@ -1,3 +1,2 @@
-add_executable(kernelpad main.cpp)
-target_link_libraries(kernelpad PRIVATE kp_ui)
+kernelpad_folder(PROGRAM kernelpad USES core/base ui/shell LIBRARIES kp_ui OWN_HEADERS)
 add_dependencies(kernelpad kpad)

@@ -81,7 +81,7 @@ QJsonObject measureLongFile() {
   for (const QChar key : QString("x[threadIdx.x] = fmaxf(x[n], 1.0f); ").repeated(3)) {
     const Stopwatch clock;
     driver.type(key);
-    driver.document().viewport()->repaint();
+    driver.editor().viewport()->repaint();
     keys.append(clock.milliseconds());
     QTest::qWait(80);
   }

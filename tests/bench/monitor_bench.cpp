@@ -16,6 +16,7 @@
 #include "tests/bench/stopwatch.h"
 #include "tests/ui/window_driver.h"
 #include "ui/pages/monitor/timeline.h"
+#include "ui/state/monitor_feed.h"
 
 namespace kernelpad::test {
 namespace {
@@ -85,7 +86,7 @@ void idle(int seconds) {
 
 QJsonObject percentOfACore(WindowDriver& driver) {
   constexpr int kSeconds = 20;
-  const qint64 worker = driver.window.feed().processId();
+  const qint64 worker = driver.state<ui::MonitorFeed>().processId();
   const double own = cpuSeconds(getpid());
   const double workers = cpuSeconds(worker);
   idle(kSeconds);
@@ -102,12 +103,13 @@ int main(int argc, char** argv) try {
   QJsonObject figures{{"week", simulateAWeek()}};
   WindowDriver driver;
   idle(3);
-  if (!driver.window.feed().history().gpus().isEmpty()) {
+  if (!driver.state<ui::MonitorFeed>().history().gpus().isEmpty()) {
     figures["percent_of_a_core_with_the_strip"] = percentOfACore(driver);
-    driver.window.commands().showMonitor->trigger();
+    driver.command("showMonitor").trigger();
     idle(20);  // so that the charts have filled
     figures["percent_of_a_core_with_the_page"] = percentOfACore(driver);
-    const kernelpad::GpuSample& gpu = driver.window.feed().history().gpus().first().latest();
+    const kernelpad::GpuSample& gpu =
+        driver.state<ui::MonitorFeed>().history().gpus().first().latest();
     figures["gpu_memory_used_bytes"] =
         gpu.reading(kernelpad::Metric::MemoryUsed).value.value_or(-1);
   }

@@ -11,6 +11,8 @@
 
 #include "core/base/files.h"
 #include "tests/ui/window_driver.h"
+#include "ui/state/hardware.h"
+#include "ui/state/machine_roster.h"
 
 namespace kernelpad::test {
 namespace {
@@ -34,8 +36,9 @@ double residentMebibytes(qint64 id) {
 class Soak {
  public:
   Soak() {
-    driver_.window.session().machines().add({{"far", "env"}});
-    WindowDriver::waitFor([this] { return !session().machines().devices().isEmpty(); });
+    driver_.state<ui::MachineRoster>().add({{"far", "env"}});
+    WindowDriver::waitFor(
+        [this] { return !driver_.state<ui::MachineRoster>().devices().isEmpty(); });
   }
 
   /// False if the window did not show what the round must give.
@@ -49,13 +52,14 @@ class Soak {
       case 2:
         return interrupted(number, [this] { driver_.press(Qt::Key_Escape); });
       case 3:
-        return interrupted(number, [this] { killProcess(session().deviceProcessId()); });
+        return interrupted(
+            number, [this] { killProcess(driver_.state<DeviceLease>().client().processId()); });
       case 4:
-        if (session().device().machine.isEmpty()) break;
+        if (driver_.device().machine.isEmpty()) break;
         return interrupted(number, [] { killProcess(Link::named("far")->processId()); });
       case 5:
-        killProcess(session().compilerProcessId());
-        WindowDriver::waitFor([this] { return session().compilerProcessId() == 0; });
+        killProcess(compilerId());
+        WindowDriver::waitFor([this] { return compilerId() == 0; });
         break;
       case 6:
         edit(number, "x[i] = ;");
@@ -68,7 +72,7 @@ class Soak {
 
   /// After a plain run, so that the same workers are there each time.
   void printHoldings(int number) {
-    session().setDevice(session().devices().first().key());
+    useDevice(false);
     gives(number, QString("x[i] = i + %1;").arg(number), Verdict::Correct);
     QTest::qWait(500);
     const qint64 self = QCoreApplication::applicationPid();
@@ -85,28 +89,34 @@ class Soak {
 
   /// False if the file that was open could not be saved and closed.
   bool changeFile(int number) {
-    ui::DocumentTabs& tabs = driver_.window.tabs();
     ui::Document& previous = driver_.document();
-    if (tabs.open(folder_.put(QString("%1.cu").arg(number), {})) == nullptr) return false;
-    return (number == 0 || tabs.save(previous)) && tabs.closeDocument(previous);
+    if (!driver_.state<ui::Documents>().open(folder_.put(QString("%1.cu").arg(number), {})))
+      return false;
+    return (number == 0 || previous.saveAs(previous.name())) &&
+           driver_.window.tabs().closeDocument(previous);
   }
 
   QString shown() const { return driver_.visibleText(); }
 
  private:
-  ui::Session& session() { return driver_.window.session(); }
+  qint64 compilerId() const { return driver_.state<CompileClient>().processId(); }
+
+  void useDevice(bool remote) {
+    const QList<DeviceInfo> devices = remote ? driver_.state<ui::MachineRoster>().devices()
+                                             : driver_.state<ui::Hardware>().devices();
+    driver_.state<ui::ChosenDevice>().choose(devices.first().key());
+  }
 
   /// To the other machine, and to another pane.
   void moveOn(int stage) {
     static const QStringList panes = {"Problems", "Buffers", "Warps", "History", "Output"};
     driver_.showPane(panes[stage % panes.size()]);
-    session().setDevice(stage % 2 == 0 ? session().devices().first().key()
-                                       : session().machines().devices().first().key());
+    useDevice(stage % 2 != 0);
   }
 
   void edit(int number, const QString& statement) {
-    driver_.document().selectAll();
-    driver_.document().replaceSelectedText(
+    driver_.editor().selectAll();
+    driver_.editor().replaceSelectedText(
         QString(kSoakedKernel).arg(QString::number(number), statement));
   }
 

@@ -13,27 +13,27 @@ namespace {
 void takePictures(const QString& folder, const QString& file, int seconds) {
   const ScopedVariable pictures("KERNELPAD_PICTURES", folder);
   WindowDriver driver({file});
-  const ui::Actions& commands = driver.window.commands();
+
   driver.runAndWait();
   // The result says how near the limit it is once the card has been measured.
-  WindowDriver::waitFor([&] { return !driver.window.session().ceilings().measuring(); });
+  WindowDriver::waitFor([&] { return !driver.state<DeviceLease>().ceilings().measuring(); });
   driver.showPane("Occupancy");
   QTest::qWait(500);
   driver.takePicture("playground");
-  commands.showDevices->trigger();
+  driver.command("showDevices").trigger();
   driver.named<QLineEdit>("Search the properties").setText("memory");
-  if (commands.measure->isEnabled()) {
-    commands.measure->trigger();
-    WindowDriver::waitFor([&] { return commands.measure->isEnabled(); });
+  if (driver.command("measure").isEnabled()) {
+    driver.command("measure").trigger();
+    WindowDriver::waitFor([&] { return driver.command("measure").isEnabled(); });
   }
   driver.takePicture("devices");
-  commands.showArchitectures->trigger();
+  driver.command("showArchitectures").trigger();
   driver.takePicture("architectures");
   driver.showPane("Occupancy calculator");
   driver.takePicture("calculator");
   for (int half = 0; half < 2; ++half) {
     if (half == 1) driver.runAndWait();
-    commands.showMonitor->trigger();
+    driver.command("showMonitor").trigger();
     QTest::qWait(seconds * 500);
   }
   driver.takePicture("monitor");

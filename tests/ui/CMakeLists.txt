@@ -9,15 +9,19 @@ kernelpad_library(kp_window_driver
 
 kernelpad_tests(ui_tests
   SOURCES
+    ../app/kpad_process.cpp
     buffers_pane_test.cpp
     disk_test.cpp
+    document_test.cpp
     editing_commands_test.cpp
     editor_test.cpp
     experiment_panes_test.cpp
     files_test.cpp
     hardware_pages_test.cpp
+    layouts_test.cpp
     machines_test.cpp
     panes_test.cpp
+    same_result_test.cpp
     teaching_test.cpp
     ui_main.cpp
     whole_window_test.cpp

@@ -98,8 +98,8 @@ class BuffersPaneTest : public QObject {
     QVERIFY(WindowDriver::waitFor([&] { return table.textAt(2, 0) == "!52"; }));
     slider.setSliderDown(false);
     QVERIFY(driver.waitUntilIdle());
-    VERIFY_CONTAINS(driver.document().text(0), "offset = 40  ");
-    driver.document().undo();
+    VERIFY_CONTAINS(driver.editor().text(0), "offset = 40  ");
+    driver.editor().undo();
     QCOMPARE(driver.document().text(), kBuggyGrid);
     QTRY_COMPARE(slider.value(), 100);
   }
@@ -120,7 +120,7 @@ class BuffersPaneTest : public QObject {
 
   void browsesAGigabyteOnAGpu() {
     WindowDriver driver({folder_.put("d.cu", kGigabyte)});
-    if (driver.window.session().device().simulated) QSKIP("This machine has no GPU.");
+    if (driver.device().simulated) QSKIP("This machine has no GPU.");
     QVERIFY(driver.runAndWait());
     auto& map = driver.named<ui::PictureView>("Buffer as a heat map");
     QElapsedTimer timer;

@@ -125,7 +125,7 @@ class DiskTest : public QObject {
     QApplication::sendEvent(driver.window.windowHandle(), &enter);
     QApplication::sendEvent(driver.window.windowHandle(), &drop);
     QTRY_COMPARE(driver.document().title(), "dropped é.cu");
-    QCOMPARE(ui::DocumentTabs::recentFiles().first(), folder_.filePath("dropped é.cu"));
+    QCOMPARE(ui::Documents::recentFiles().first(), folder_.filePath("dropped é.cu"));
   }
 };
 

@@ -23,7 +23,7 @@ class EditingCommandsTest : public QObject {
     driver.type("ab");
     QCOMPARE(driver.label("Matches"), "1 of 3");
     driver.press(Qt::Key_Return);
-    QCOMPARE(driver.document().selectedText(), "AB");
+    QCOMPARE(driver.editor().selectedText(), "AB");
     driver.named<QToolButton>("Regular expression").click();
     driver.type("(");
     VERIFY_CONTAINS(driver.label("Matches"), "parenthesis");
@@ -56,24 +56,24 @@ class EditingCommandsTest : public QObject {
       driver.press(Qt::Key_Return);
     }
     QCOMPARE(driver.document().text(), "void f() {\n  if (a) b;\n  c;\n}\n");
-    driver.document().recolor();
+    driver.editor().recolor();
     driver.document().moveCaretTo({2});
     driver.press(Qt::Key_M, Qt::ControlModifier);
-    QCOMPARE(driver.document().contractedFolds(), QList{0});
+    QCOMPARE(driver.editor().contractedFolds(), QList{0});
     driver.press(Qt::Key_G, Qt::ControlModifier);
     driver.type("2:3");
     driver.press(Qt::Key_Return);
     QCOMPARE(driver.document().caret(), (ui::TextPosition{2, 3}));
-    QVERIFY(driver.document().contractedFolds().isEmpty());
+    QVERIFY(driver.editor().contractedFolds().isEmpty());
   }
 
   void completesAndExplains() {
     WindowDriver driver(
         {folder_.put("d.cu", "// Halves it.\n__device__ int shrink(int value, int by);\n")});
-    const ui::Assistant& assistant = driver.document().assistant();
+    const ui::Assistant& assistant = driver.editor().assistant();
     driver.press(Qt::Key_End, Qt::ControlModifier);
     driver.type("a = __shfl_d");
-    QVERIFY(driver.document().isListActive());
+    QVERIFY(driver.editor().isListActive());
     driver.press(Qt::Key_Tab);
     driver.type("(shri");
     QCOMPARE(assistant.completions(), QStringList{"shrink"});
@@ -81,10 +81,10 @@ class EditingCommandsTest : public QObject {
     QCOMPARE(assistant.callTip(), "__device__ int shrink(int value, int by)\nHalves it.");
     driver.press(Qt::Key_Escape);
     QCOMPARE(assistant.callTip(), "");
-    QCOMPARE(driver.document().text(2), "a = __shfl_down_sync(shrink(");
-    VERIFY_CONTAINS(assistant.helpAt(driver.document().byteAt({3, 8})), "lane delta above");
+    QCOMPARE(driver.editor().text(2), "a = __shfl_down_sync(shrink(");
+    VERIFY_CONTAINS(assistant.helpAt(driver.editor().byteAt({3, 8})), "lane delta above");
     driver.type(")); // thre");
-    QVERIFY(!driver.document().isListActive());
+    QVERIFY(!driver.editor().isListActive());
     driver.press(Qt::Key_Return);
     driver.type("//> b");
     QCOMPARE(assistant.completions(), QStringList{"buffer"});
@@ -116,13 +116,13 @@ class EditingCommandsTest : public QObject {
   void runsCommandsFromThePalette() {
     WindowDriver driver;
     const int size = ui::preferences().fontSize;
-    const auto shown = [&] { return driver.document().lexer()->font(0).pointSize(); };
+    const auto shown = [&] { return driver.editor().lexer()->font(0).pointSize(); };
     for (int step = 0; step < 3; ++step) {
       driver.press(Qt::Key_P, Qt::ControlModifier | Qt::ShiftModifier);
       driver.type("zoom in");
       driver.press(Qt::Key_Return);
     }
-    QVERIFY(driver.document().hasFocus() && shown() == size + 3);
+    QVERIFY(driver.editor().hasFocus() && shown() == size + 3);
     QCOMPARE(QSettings().value("editor/fontSize").toInt(), size + 3);
     driver.press(Qt::Key_0, Qt::ControlModifier);
     QCOMPARE(shown(), size);

@@ -19,7 +19,7 @@ class ExperimentPanesTest : public QObject {
   Folder folder_;
 
   static bool waitForDevice(WindowDriver& driver) {
-    return WindowDriver::waitFor([&] { return !driver.window.session().deviceBusy(); }) &&
+    return WindowDriver::waitFor([&] { return !driver.state<ui::CurrentRun>().deviceBusy(); }) &&
            driver.waitUntilIdle();
   }
 
@@ -33,7 +33,7 @@ class ExperimentPanesTest : public QObject {
     {
       WindowDriver driver({path});
       QVERIFY(driver.runAndWait());
-      driver.window.commands().pin->trigger();
+      driver.command("pin").trigger();
       driver.select("100");
       driver.type("0");
       QVERIFY(driver.runAndWait());
@@ -49,11 +49,11 @@ class ExperimentPanesTest : public QObject {
     VERIFY_CONTAINS(changes.toPlainText(), "offset = 0");
     driver.takePicture("history-changes");
     driver.table("Runs").selectKeys(driver.table("Runs").selectedKeys().first(1));
-    driver.window.commands().restoreRun->trigger();
-    QTRY_VERIFY(driver.document().text(0).contains("offset = 0"));
-    driver.document().undo();
+    driver.command("restoreRun").trigger();
+    QTRY_VERIFY(driver.editor().text(0).contains("offset = 0"));
+    driver.editor().undo();
     QCOMPARE(driver.document().text(), kBuggyGrid);
-    driver.window.commands().unpin->trigger();
+    driver.command("unpin").trigger();
     QTRY_VERIFY(!driver.rows("Runs").last().contains("Baseline"));
   }
 
@@ -70,7 +70,7 @@ class ExperimentPanesTest : public QObject {
     driver.table("Points").sortByColumn(2, Qt::DescendingOrder);
     driver.table("Points").selectRow(0);
     driver.takePicture("sweep-simulated");
-    driver.window.commands().usePoint->trigger();
+    driver.command("usePoint").trigger();
     QVERIFY(driver.waitUntilIdle());
     VERIFY_CONTAINS(driver.document().text(), "BLOCK = 64, 32\n");
     QCOMPARE(driver.label("Verdict"), "Correct");
@@ -100,9 +100,9 @@ class ExperimentPanesTest : public QObject {
 
   void findsTheLineOfAFaultOnAGpu() {
     WindowDriver driver({folder_.put("d.cu", kSanitized)});
-    if (driver.window.session().device().simulated) QSKIP("This machine has no GPU.");
+    if (driver.device().simulated) QSKIP("This machine has no GPU.");
     QVERIFY(driver.runAndWait());
-    driver.window.commands().sanitize->trigger();
+    driver.command("sanitize").trigger();
     QVERIFY(waitForDevice(driver));
     QCOMPARE(driver.document().caret().line, 9);
     VERIFY_CONTAINS(driver.rows("Problems").first(), "Invalid __global__ write");
@@ -117,25 +117,25 @@ class ExperimentPanesTest : public QObject {
           .replace("tune BM = 128, 32", "tune BM = 32, 128");
     };
     WindowDriver driver({folder_.put("product.cu", only("naive").toUtf8())});
-    if (driver.window.session().device().simulated) QSKIP("This machine has no GPU.");
+    if (driver.device().simulated) QSKIP("This machine has no GPU.");
     QVERIFY(driver.runAndWait());
     QVERIFY(WindowDriver::waitFor(
         [&] { return driver.label("Limit").contains("measured FP32 rate"); }));
     driver.takePicture("product-naive");
     for (const char* kernel : {"tiled", "registers"}) {
-      driver.document().changeTextTo(only(kernel));
+      driver.document().setText(only(kernel));
       QVERIFY(driver.runAndWait());
       VERIFY_CONTAINS(driver.label("Against the baseline"), "faster than the last try");
     }
-    driver.window.commands().pin->trigger();
+    driver.command("pin").trigger();
     driver.press(Qt::Key_F6);
     QVERIFY(waitForDevice(driver));
     qInfo().noquote() << driver.label("State of the sweep");
-    driver.window.commands().usePoint->trigger();
+    driver.command("usePoint").trigger();
     QVERIFY(driver.waitUntilIdle());
     VERIFY_CONTAINS(driver.label("Against the baseline"), "faster than the baseline");
     driver.takePicture("product-sweep");
-    driver.document().changeTextTo(driver.document().text().replace(
+    driver.document().setText(driver.document().text().replace(
         QRegularExpression("(?m)^..> launch .*\n"),
         whole.mid(whole.indexOf(kVariantWord)).section(kExpectWord, 0, 0)));
     QVERIFY(driver.runAndWait());

@@ -113,7 +113,7 @@ class FilesTest : public QObject {
     WindowDriver driver({folder_.put("endless.cu", kEndlessThenGood)});
     driver.press(Qt::Key_Return, Qt::ControlModifier);
     driver.press(Qt::Key_W, Qt::ControlModifier);
-    driver.window.tabs().openExample("hello.cu");
+    driver.state<ui::Documents>().openExample("hello.cu");
     QVERIFY(driver.runAndWait());
     QCOMPARE(driver.label("Verdict"), "Unchecked");
   }

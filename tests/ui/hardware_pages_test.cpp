@@ -9,6 +9,8 @@
 #include "ui/pages/architectures/architectures_page.h"
 #include "ui/pages/monitor/monitor_strip.h"
 #include "ui/pages/monitor/timeline.h"
+#include "ui/state/machine_roster.h"
+#include "ui/state/monitor_feed.h"
 
 namespace kernelpad::test {
 
@@ -64,7 +66,7 @@ class HardwarePagesTest : public QObject {
     const Folder folder;
     const StandIns libraries;
     WindowDriver driver;
-    ui::MonitorFeed& feed = driver.window.feed();
+    ui::MonitorFeed& feed = driver.state<ui::MonitorFeed>();
     QTRY_VERIFY(feed.processId() != 0);
     QVERIFY(feed.startRecording(folder.filePath("a.csv")));
     driver.window.hide();
@@ -78,7 +80,7 @@ class HardwarePagesTest : public QObject {
     WindowDriver driver;
     driver.press(Qt::Key_2, Qt::ControlModifier);
     QTRY_VERIFY(driver.visibleText().contains("crashed"));
-    driver.window.commands().openSampleRecording->trigger();
+    driver.command("openSampleRecording").trigger();
     QTRY_VERIFY(driver.label("Source of the readings").contains("not of this machine"));
     VERIFY_CONTAINS(driver.rows("GPUs").value(0), "NVIDIA");
   }
@@ -93,9 +95,9 @@ class HardwarePagesTest : public QObject {
     QCOMPARE(
         driver.rows("Properties"),
         QStringList({"Multiprocessors||", "Warp size|1,024|Threads that are scheduled as one."}));
-    driver.window.commands().copyProperties->trigger();
+    driver.command("copyProperties").trigger();
     QCOMPARE(QGuiApplication::clipboard()->text(), "Stand-in <b>GPU</b>\nWarp size\t1,024");
-    driver.window.commands().measure->trigger();
+    driver.command("measure").trigger();
     QTRY_VERIFY_WITH_TIMEOUT(driver.label("State of the measuring").contains("could not be loaded"),
                              60'000);
   }
@@ -116,7 +118,7 @@ class HardwarePagesTest : public QObject {
     WindowDriver driver;
     driver.showPane("Occupancy");
     QTRY_COMPARE_WITH_TIMEOUT(driver.label("Occupancy of the launch"), "100 %", 60'000);
-    driver.document().setFocus();
+    driver.editor().setFocus();
     driver.select("256");
     driver.type("32");
     QTRY_COMPARE_WITH_TIMEOUT(driver.label("Occupancy of the launch"), "50 %", 60'000);

@@ -7,6 +7,7 @@
 
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
+#include "ui/state/machine_roster.h"
 
 namespace kernelpad::test {
 
@@ -16,7 +17,7 @@ class MachinesTest : public QObject {
 
   /// By keyboard, from wherever the window is.
   static void add(WindowDriver& driver, const QString& name, const QString& command) {
-    driver.window.commands().addMachine->trigger();
+    driver.command("addMachine").trigger();
     auto& field = driver.named<QLineEdit>("Machine's name");
     QTest::keyClicks(&field, name);
     QTest::keyClicks(&driver.named<QLineEdit>("Machine's command"), command);
@@ -48,7 +49,7 @@ class MachinesTest : public QObject {
       QVERIFY(offers(driver, "1: Stand-in <b>GPU</b> on lab/7"));
       VERIFY_CONTAINS(driver.rows("Machines").value(0),
                       "lab/7|Connected|2 × Stand-in <b>GPU</b>|env");
-      QCOMPARE(driver.window.session().device().key(), "0@lab/7");
+      QCOMPARE(driver.device().key(), "0@lab/7");
       QVERIFY(driver.waitUntilIdle());
       QCOMPARE(driver.document().compilation()->target, "sm_90");
 
@@ -70,7 +71,7 @@ class MachinesTest : public QObject {
       driver.press(Qt::Key_3, Qt::ControlModifier);
       VERIFY_CONTAINS(driver.visibleText(), "This is how it was last seen");
       driver.press(Qt::Key_2, Qt::ControlModifier);
-      driver.window.commands().reconnectMachines->trigger();
+      driver.command("reconnectMachines").trigger();
       QTRY_COMPARE(driver.label("Source of the readings"), "Live");
       QCOMPARE(driver.window.statusBar()->currentMessage(), "Connected to \"lab/7\".");
 
@@ -83,13 +84,13 @@ class MachinesTest : public QObject {
     }
     WindowDriver restarted({}, WindowDriver::Past::Recover);
     QVERIFY(offers(restarted, "0: Stand-in <b>GPU</b> on lab/7"));
-    QCOMPARE(restarted.window.session().device().key(), "1@lab/7");
+    QCOMPARE(restarted.device().key(), "1@lab/7");
     restarted.answerNextQuestion(QMessageBox::Cancel);
-    restarted.window.commands().removeMachine->trigger();
+    restarted.command("removeMachine").trigger();
     QCOMPARE(ui::savedMachines().size(), 1);
     restarted.answerNextQuestion(QMessageBox::Yes);
-    restarted.window.commands().removeMachine->trigger();
-    QCOMPARE(restarted.window.session().device().key(), "sim");
+    restarted.command("removeMachine").trigger();
+    QCOMPARE(restarted.device().key(), "sim");
     QVERIFY(ui::savedMachines().isEmpty());
   }
 
@@ -112,7 +113,7 @@ class MachinesTest : public QObject {
     driver.window.activateWindow();
     driver.takePicture("machines");
     const qint64 launcher = Link::named("cluster")->processId();
-    driver.window.commands().disconnectMachine->trigger();
+    driver.command("disconnectMachine").trigger();
     QTRY_VERIFY(!isAlive(launcher));
     VERIFY_CONTAINS(driver.rows("Machines").value(0), "cluster|Not connected");
   }
@@ -145,7 +146,7 @@ class MachinesTest : public QObject {
   void anIdleJobIsLetGoOfAndASweepSpreads() {
     const StandIns none({}, {"/none"});
     WindowDriver driver;
-    ui::MachineRoster& roster = driver.window.session().machines();
+    ui::MachineRoster& roster = driver.state<ui::MachineRoster>();
     roster.add({{"job", "env"}, false});
     roster.add({{"lab7", "env"}, true});
     QVERIFY(offers(driver, "Simulator on job") && offers(driver, "Simulator on lab7"));
@@ -161,7 +162,7 @@ class MachinesTest : public QObject {
     button.findChild<QMenu*>()->close();
     QCOMPARE(button.text(), "On 3 devices…");
     driver.named<QLineEdit>("Sweep over").setText("offset=0,1,2,3,4,5");
-    driver.window.commands().sweep->trigger();
+    driver.command("sweep").trigger();
     QVERIFY(driver.waitFor([&] {
       return driver.label("State of the sweep").contains("6 of 6 combinations on 3 devices");
     }));

@@ -26,7 +26,7 @@ int main() { first<<<1, 8>>>(0); }
  private slots:
   void dimsHostCodeAndRunsProposedLines() {
     WindowDriver driver({folder_.put("a.cu", kProgram)});
-    QVERIFY(driver.document().isDimmed({8, 5}) && !driver.document().isDimmed({3, 3}));
+    QVERIFY(driver.editor().isDimmed({8, 5}) && !driver.editor().isDimmed({3, 3}));
     driver.press(Qt::Key_L, Qt::ControlModifier);
     driver.document().moveCaretTo({6});
     driver.type(" ");
@@ -61,10 +61,10 @@ int main() { first<<<1, 8>>>(0); }
     driver.type(")");
     driver.press(Qt::Key_Return);
     emit driver.named<QComboBox>("tune B value").textActivated("64");
-    QCOMPARE(driver.document().text(0) + driver.document().text(1),
+    QCOMPARE(driver.editor().text(0) + driver.editor().text(1),
              "//> let n = (16) // é\n//> tune B = 64, 32\n");
-    driver.document().undo();
-    driver.document().undo();
+    driver.editor().undo();
+    driver.editor().undo();
     QVERIFY(driver.waitUntilIdle());
     QCOMPARE(value.text(), "4");
     value.selectAll();
@@ -126,7 +126,7 @@ __global__ void scale(const float* x, float* y, int* calls, float by) {
     driver.choose("Assembly language", "SASS");
     driver.choose("Compare with", "vs. previous");
     QVERIFY(driver.waitFor([&] { return view.text().contains("FADD"); }));
-    driver.document().setFocus();
+    driver.editor().setFocus();
     driver.select("+= 2");
     driver.type("*= 3");
     QVERIFY(driver.waitFor([&] { return view.text().contains("FMUL"); }));

@@ -72,8 +72,8 @@ class TeachingTest : public QObject {
     QVERIFY(strided.size() == 32 && strided[31].index == 31 && strided[31].used == 0xF);
     VERIFY_CONTAINS(sceneOf(driver).caption, "Loads x: 32 sectors, 128 of 1,024 bytes used");
     VERIFY_CONTAINS(driver.named<ui::WarpPicture>("Warp").readingOf(3), " from x[24].");
-    QCOMPARE(driver.document().stepLine(), line);
-    QCOMPARE(driver.document().costs().textAt(line), "32 sectors");
+    QCOMPARE(driver.editor().stepLine(), line);
+    QCOMPARE(driver.editor().costs().textAt(line), "32 sectors");
     driver.takePicture("warp-strided");
     const QList<TouchedSector> coalesced =
         sectorsOf(accessOn(driver, 1, lineOf(driver, "value = x[i]", 1)));
@@ -86,7 +86,7 @@ class TeachingTest : public QObject {
     QVERIFY(ui::writePicture(*ui::likeliestPicture(driver.window), folder_.filePath("w.svg")));
     QVERIFY(QSvgRenderer(folder_.get("w.svg")).isValid() &&
             folder_.get("w.svg").contains("lanes active"));
-    driver.window.commands().copyPicture->trigger();
+    driver.command("copyPicture").trigger();
     QCOMPARE(QApplication::clipboard()->image().width(),
              2 * driver.named<ui::WarpPicture>("Warp").width());
   }
@@ -98,13 +98,13 @@ class TeachingTest : public QObject {
     const QList<QList<BankWord>> stacked = banksOf(accessOn(driver, 1, line));
     QVERIFY(stacked[0].size() == 32 && stacked[0][5].lanes == QList{5} && stacked[1].isEmpty());
     VERIFY_CONTAINS(sceneOf(driver).caption, "32 wavefronts where 1 would do");
-    QCOMPARE(driver.document().costs().textAt(line), "31 conflicts");
+    QCOMPARE(driver.editor().costs().textAt(line), "31 conflicts");
     driver.takePicture("warp-conflict");
     const QList<QList<BankWord>> spread = banksOf(accessOn(driver, 2, line));
     for (int bank = 0; bank < 32; ++bank)
       QVERIFY(spread[bank].size() == 1 && spread[bank][0].lanes == QList{bank});
-    driver.window.commands().restartWarp->trigger();
-    driver.window.commands().runToBarrier->trigger();
+    driver.command("restartWarp").trigger();
+    driver.command("runToBarrier").trigger();
     QVERIFY(sceneOf(driver).step.barrier);
     driver.takePicture("warp-barrier");
     driver.document().moveCaretTo({line + 1});
@@ -147,15 +147,15 @@ class TeachingTest : public QObject {
     for (int step = 0; step < 2; ++step) driver.press(Qt::Key_Down);
     const auto& explanation = driver.named<QTextBrowser>("Explanation");
     QVERIFY(!explanation.toPlainText().contains("Hint"));
-    driver.window.commands().showHint->trigger();
+    driver.command("showHint").trigger();
     VERIFY_CONTAINS(explanation.toPlainText(), "Hint");
     driver.takePicture("exercise");
     driver.press(Qt::Key_Return);
     QVERIFY(driver.runAndWait());
-    driver.window.commands().showFault->trigger();
+    driver.command("showFault").trigger();
     const Fault fault = driver.document().result()->variants.first().faults.first();
     QCOMPARE(sceneOf(driver).remark, fault.message);
-    QCOMPARE(driver.document().stepLine(), fault.line);
+    QCOMPARE(driver.editor().stepLine(), fault.line);
     driver.takePicture("warp-fault");
   }
 
@@ -198,7 +198,7 @@ class TeachingTest : public QObject {
     QVERIFY(driver.runAndWait() && driver.document().problems().isEmpty());
     QCOMPARE(driver.label("Verdict"), "Wrong");
     driver.press(Qt::Key_5, Qt::ControlModifier);
-    driver.window.commands().removeCourse->trigger();
+    driver.command("removeCourse").trigger();
     QCOMPARE(driver.rows("Lessons").first(), "Lessons");
   }
 
@@ -213,7 +213,7 @@ class TeachingTest : public QObject {
     driver.window.resize(1280, 720);
     QTRY_VERIFY(driver.table("Presented variants").font().pointSizeF() > 1.3 * size);
     QVERIFY(!driver.table("Variants").isVisible());
-    QTRY_VERIFY(driver.document().width() > 550);
+    QTRY_VERIFY(driver.editor().width() > 550);
     driver.press(Qt::Key_H);
     driver.press(Qt::Key_Right);
     QCOMPARE(driver.label("Presented variant") + '|' + driver.label("Presented verdict"),
@@ -245,7 +245,7 @@ class TeachingTest : public QObject {
     driver.press(Qt::Key_F11);
     QTRY_COMPARE(driver.window.size(), driver.window.screen()->size());
     driver.window.resize(1280, 720);
-    QTRY_VERIFY(driver.document().width() > 550);
+    QTRY_VERIFY(driver.editor().width() > 550);
     const auto& pane = driver.named<QWidget>("Buffers");
     const auto isWhole = [](const QWidget* control) {
       return !control->isVisible() || (control->visibleRegion().boundingRect() == control->rect() &&
@@ -265,15 +265,15 @@ class TeachingTest : public QObject {
     driver.press(Qt::Key_H);
     chooseLesson(driver, "Find the race");
     driver.press(Qt::Key_Escape);
-    QVERIFY(driver.window.isFullScreen() && driver.document().isVisible());
+    QVERIFY(driver.window.isFullScreen() && driver.editor().isVisible());
     chooseLesson(driver, "Find the race");
     driver.press(Qt::Key_Return);
-    QVERIFY(driver.runAndWait() && !driver.document().hasFocus());
+    QVERIFY(driver.runAndWait() && !driver.editor().hasFocus());
     const int line = driver.document().problems().first().line.value();
-    const int unmarked = static_cast<int>(driver.document().markersAtLine(line - 1));
+    const int unmarked = static_cast<int>(driver.editor().markersAtLine(line - 1));
     driver.press(Qt::Key_Space);
     QCOMPARE(driver.label("Presented verdict"), "Fault");
-    QVERIFY(unmarked == 0 && driver.document().markersAtLine(line - 1) != 0);
+    QVERIFY(unmarked == 0 && driver.editor().markersAtLine(line - 1) != 0);
   }
 
   void givesTheCostOfALinesWorstAccess() {
@@ -283,12 +283,12 @@ class TeachingTest : public QObject {
         "__global__ void k(int* a, int* b) {\nb[threadIdx.x] = a[threadIdx.x * 7];\n}")});
     driver.choose("Device", "Simulator");
     QVERIFY(driver.runAndWait());
-    QCOMPARE(driver.document().costs().textAt(5), "28 sectors");
+    QCOMPARE(driver.editor().costs().textAt(5), "28 sectors");
   }
 
   void followsAWarpBesideAGpusTime() {
     WindowDriver driver({examplePath("transpose.cu")});
-    if (driver.window.session().device().simulated) QSKIP("This machine has no GPU.");
+    if (driver.device().simulated) QSKIP("This machine has no GPU.");
     QVERIFY(driver.runAndWait());
     driver.showPane("Warps");
     QVERIFY(WindowDriver::waitFor(

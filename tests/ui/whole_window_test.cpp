@@ -1,4 +1,5 @@
 #include <QMenu>
+#include <QMenuBar>
 #include <QToolButton>
 
 #include "tests/support/suite.h"
@@ -45,7 +46,7 @@ class WholeWindowTest : public QObject {
     QSet<const QWidget*> reached;
     const QList<QWidget*> controls = controlsOf(driver.window);
     for (qsizetype step = 0; step < 2 * controls.size(); ++step) {
-      const bool editing = driver.document().hasFocus();
+      const bool editing = driver.editor().hasFocus();
       driver.press(editing ? Qt::Key_F7 : Qt::Key_Tab);
       reached.insert(driver.window.focusWidget());
       QApplication::processEvents();
@@ -82,10 +83,12 @@ class WholeWindowTest : public QObject {
     WindowDriver driver({examplePath("transpose.cu")});
     driver.window.resize(kSmallScreen);
     QVERIFY(driver.runAndWait());
-    const ui::Actions& commands = driver.window.commands();
+    QList<QAction*> views = driver.command("layoutWrite").actionGroup()->actions().mid(1);
+    views << &driver.command("layoutWrite");
+    for (const auto& pane : ui::registry<ui::PaneInfo>())
+      views << &driver.command("show" + ui::withoutMnemonic(pane.info.title));
     QStringList flaws;
-    for (QAction* view :
-         commands.panes->actions() + commands.showPlayground->actionGroup()->actions().mid(1)) {
+    for (QAction* view : views + driver.command("showPlayground").actionGroup()->actions().mid(1)) {
       view->trigger();
       QTest::qWait(400);  // for what a pane asks a worker
       driver.takePicture("whole-" + view->iconText());
@@ -93,6 +96,7 @@ class WholeWindowTest : public QObject {
     }
     for (const QString& flaw : std::as_const(flaws)) qWarning("%s", qPrintable(flaw));
     QCOMPARE(flaws.size(), 0);
+    QCOMPARE(driver.state<ui::Commands>().missing(), QStringList());
     QCOMPARE(driver.document().text(), exampleText("transpose.cu"));
   }
 

@@ -24,13 +24,19 @@ TestApplication::TestApplication(int& argc, char** argv) {
 WindowDriver::WindowDriver(const QStringList& paths, Past past) {
   if (past == Past::Forget) {
     QDir(dataFolder("drafts")).removeRecursively();
-    for (const char* key : {"files/open", "playground/device"}) QSettings().remove(key);
+    for (const char* key : {"files/open", "playground/device", "layouts"}) QSettings().remove(key);
   }
   window.start(paths);
   window.resize(1320, 720);  // wider than the offscreen platform's screen
   window.activateWindow();
   if (!QTest::qWaitForWindowActive(&window) || !waitUntilIdle())
     qFatal("The window did not start.");
+}
+
+QAction& WindowDriver::command(const QString& id) const {
+  QAction* action = state<ui::Commands>().action(id);
+  if (action->text().isEmpty()) qFatal("No command is named %s", qPrintable(id));
+  return *action;
 }
 
 void WindowDriver::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
@@ -43,11 +49,12 @@ void WindowDriver::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
 void WindowDriver::type(const QString& text) { QTest::keyClicks(window.focusWidget(), text); }
 
 void WindowDriver::select(const QString& text) const {
-  if (!document().findFirst(text, false, true, false, true, true, 0, 0))
+  if (!editor().findFirst(text, false, true, false, true, true, 0, 0))
     qFatal("The editor has no %s", qPrintable(text));
 }
 
 void WindowDriver::showPane(const QString& title) const {
+  state<ui::Workbench>().show(title);
   for (QTabWidget* tabs : window.findChildren<QTabWidget*>()) {
     for (int at = 0; at < tabs->count(); ++at) {
       if (tabs->isVisible() && tabs->tabText(at).startsWith(title)) tabs->setCurrentIndex(at);
@@ -86,7 +93,8 @@ bool WindowDriver::waitFor(const std::function<bool()>& done) {
 }
 
 bool WindowDriver::waitUntilIdle() {
-  return waitFor([this] { return !window.session().compiling() && !window.session().running(); });
+  const auto& run = state<ui::CurrentRun>();
+  return waitFor([&] { return !run.preparing() && !run.running(); });
 }
 
 bool WindowDriver::runAndWait() {

@@ -6,6 +6,8 @@
 #include "tests/support/lab.h"
 #include "ui/kit/table.h"
 #include "ui/shell/main_window.h"
+#include "ui/state/chosen_device.h"
+#include "ui/state/current_run.h"
 
 namespace kernelpad::test {
 
@@ -23,21 +25,29 @@ class TestApplication {
 /// The real window with real workers, worked by keys and read by what it shows.
 class WindowDriver {
  public:
-  /// With Forget it has no drafts, open files or chosen device of an earlier window.
+  /// With Forget it has no drafts, open files, layouts or chosen device of an earlier window.
   enum class Past { Forget, Recover };
   /// Returns once the first file is compiled.
   explicit WindowDriver(const QStringList& paths = {}, Past past = Past::Forget);
 
   ui::MainWindow window;
 
-  ui::Document& document() const { return *window.tabs().current(); }
+  /// One of the window's shared objects.
+  template <class T>
+  T& state() const {
+    return window.context().get<T>();
+  }
+  ui::Document& document() const { return state<ui::Documents>().current(); }
+  ui::DocumentEditor& editor() const { return *window.tabs().editor(); }
+  const DeviceInfo& device() const { return state<ui::ChosenDevice>().device(); }
+  QAction& command(const QString& id) const;
   /// Each goes to whatever has the focus.
   void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
   void type(const QString& text);
   /// Selects the first `text` in the editor.
   void select(const QString& text) const;
 
-  /// Brings the tab whose title starts like this to the front.
+  /// Brings a pane into sight, or else the tab of a page whose title starts like this.
   void showPane(const QString& title) const;
 
   /// Picks an item of a chooser, as a click does.
@@ -59,8 +69,11 @@ class WindowDriver {
   QStringList rows(const QString& name) const;
   template <class Widget>
   Widget& named(const QString& name) const {
-    for (Widget* widget : window.findChildren<Widget*>()) {
-      if (widget->accessibleName() == name) return *widget;
+    QList<QWidget*> widgets = window.findChildren<QWidget*>();
+    std::ranges::stable_partition(widgets, &QWidget::isVisible);
+    for (QWidget* widget : std::as_const(widgets)) {
+      auto* found = dynamic_cast<Widget*>(widget);
+      if (found != nullptr && widget->accessibleName() == name) return *found;
     }
     qFatal("No widget is named %s", qPrintable(name));
   }

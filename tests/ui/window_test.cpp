@@ -26,7 +26,7 @@ class WindowTest : public QObject {
     QVERIFY(!driver.document().run());
     QVERIFY(driver.runAndWait());
     QCOMPARE(driver.label("Verdict"), "Correct");
-    if (driver.window.session().device().simulated) {
+    if (driver.device().simulated) {
       QCOMPARE(driver.label("Median time"), "");
       VERIFY_CONTAINS(driver.visibleText(), "Simulated, so not timed");
       VERIFY_CONTAINS(driver.rows("Counts by line").join('\n'),
@@ -45,7 +45,7 @@ class WindowTest : public QObject {
     QVERIFY(driver.waitUntilIdle());
     QCOMPARE(driver.rows("Problems").join(' ').section('\n', 0, 0),
              "error|14:37|identifier \"threadIndex\" is undefined");
-    VERIFY_CONTAINS(driver.document().marks().messagesOn(14).join(' '),
+    VERIFY_CONTAINS(driver.editor().marks().messagesOn(14).join(' '),
                     "is undefined\nThe built-in names");
 
     driver.press(Qt::Key_Home, Qt::ControlModifier);
@@ -54,11 +54,10 @@ class WindowTest : public QObject {
     QVERIFY(driver.runAndWait());
     QVERIFY(!driver.document().run() && QApplication::activeModalWidget() == nullptr);
 
-    while (driver.document().isUndoAvailable()) driver.press(Qt::Key_Z, Qt::ControlModifier);
+    while (driver.editor().isUndoAvailable()) driver.press(Qt::Key_Z, Qt::ControlModifier);
     QVERIFY(driver.waitUntilIdle());
     QCOMPARE(driver.document().text(), exampleText("vector_add.cu"));
-    QVERIFY(driver.rows("Problems").isEmpty() &&
-            driver.document().marks().messagesOn(14).isEmpty());
+    QVERIFY(driver.rows("Problems").isEmpty() && driver.editor().marks().messagesOn(14).isEmpty());
   }
 
   void liveRunsEachEditButNoFileThatIsOpened() {
@@ -93,7 +92,7 @@ class WindowTest : public QObject {
     driver.type("assert(i != 5);");
     QVERIFY(driver.runAndWait());
     QCOMPARE(driver.label("Verdict"), "Fault");
-    VERIFY_CONTAINS(driver.document().marks().messagesOn(15).value(0), "i != 5");
+    VERIFY_CONTAINS(driver.editor().marks().messagesOn(15).value(0), "i != 5");
 
     driver.select("i != 5");
     driver.type("i < n");
@@ -109,7 +108,7 @@ class WindowTest : public QObject {
       return driver.document().run() && driver.document().run()->stage == RunStage::Running;
     }));
     driver.press(Qt::Key_Escape);
-    QVERIFY(!driver.window.session().running());
+    QVERIFY(!driver.state<ui::CurrentRun>().running());
     VERIFY_CONTAINS(driver.visibleText(), "Stopped.");
 
     driver.select("launch spin<<<1, 1>>>(x, simulated ? ~0u : 1u << 24)");
@@ -121,11 +120,11 @@ class WindowTest : public QObject {
   void outlivesItsWorkers() {
     WindowDriver driver;
     QVERIFY(driver.runAndWait());
-    ui::Session& session = driver.window.session();
-    killProcess(session.compilerProcessId());
-    killProcess(session.deviceProcessId());
-    QVERIFY(driver.waitFor(
-        [&] { return session.compilerProcessId() == 0 && session.deviceProcessId() == 0; }));
+    const auto& compiler = driver.state<CompileClient>();
+    const DeviceClient& device = driver.state<DeviceLease>().client();
+    killProcess(compiler.processId());
+    killProcess(device.processId());
+    QVERIFY(driver.waitFor([&] { return compiler.processId() == 0 && device.processId() == 0; }));
     driver.type(" ");
     QVERIFY(driver.runAndWait());
     QVERIFY(driver.document().resultIsCurrent());

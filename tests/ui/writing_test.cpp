@@ -13,6 +13,7 @@
 #include "ui/panes/buffers/buffers_pane.h"
 #include "ui/panes/sweep/sweep_pane.h"
 #include "ui/shell/hand_offs.h"
+#include "ui/state/history_keeper.h"
 
 namespace kernelpad::test {
 
@@ -100,7 +101,7 @@ class WritingTest : public QObject {
       checkOnAFullDisk(name, [&](const QString& path) {
         const QObject listener;
         QString notice = "Saving";
-        connect(&driver.window.session(), &ui::Session::notice, &listener,
+        connect(&driver.state<ui::Workbench>(), &ui::Workbench::notified, &listener,
                 [&](const QString& text) { notice = text; });
         buffers.saveTo(path);
         WindowDriver::waitFor([&] { return !notice.startsWith("Saving"); });
@@ -112,8 +113,8 @@ class WritingTest : public QObject {
           name, [&](const QString& path) { return messageOf(ui::writePicture(buffers, path)); });
     }
     driver.press(Qt::Key_F6);
-    QVERIFY(WindowDriver::waitFor([&] { return !driver.window.session().deviceBusy(); }));
-    driver.window.commands().showDevices->trigger();
+    QVERIFY(WindowDriver::waitFor([&] { return !driver.state<ui::CurrentRun>().deviceBusy(); }));
+    driver.command("showDevices").trigger();
     for (const QString format : {"csv", "json"}) {
       checkOnAFullDisk("sweep." + format, [&](const QString& path) {
         return messageOf(driver.named<ui::SweepPane>("Sweep").exportTo(path));
@@ -180,21 +181,21 @@ class WritingTest : public QObject {
 
   void aNewTabHasNoRunsOfADiscardedOne() {
     WindowDriver driver;
-    const ui::HistoryKeeper& history = driver.window.session().history();
+    const ui::HistoryKeeper& history = driver.state<ui::HistoryKeeper>();
     const auto runInANewTab = [&] {
       driver.press(Qt::Key_N, Qt::ControlModifier);
-      driver.document().changeTextTo(kBuggyGrid);
+      driver.document().setText(kBuggyGrid);
       return driver.document().title() == "untitled.cu" && driver.runAndWait() &&
              WindowDriver::waitFor([&] { return !history.runs().isEmpty(); });
     };
     QVERIFY(runInANewTab());
-    driver.window.commands().pin->trigger();
-    QTRY_VERIFY(history.pinned() != nullptr);
+    driver.command("pin").trigger();
+    QTRY_VERIFY(history.pinnedRun());
     const qint64 discarded = history.runs().first().id;
     driver.answerNextQuestion(QMessageBox::Discard);
     driver.press(Qt::Key_W, Qt::ControlModifier);
     QVERIFY(runInANewTab());
-    QVERIFY(history.runs().first().id > discarded && history.pinned() == nullptr);
+    QVERIFY(history.runs().first().id > discarded && !history.pinnedRun());
 
     // Its runs go with it into its file.
     QVERIFY(driver.document().saveAs(folder_.filePath("named.cu")));

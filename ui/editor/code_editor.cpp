@@ -206,22 +206,30 @@ void CodeEditor::apply(const QList<Replacement>& edits) {
   SendScintilla(SCI_SETCURRENTPOS, moved[1]);
 }
 
-void CodeEditor::changeTextTo(const QString& wanted) {
+void CodeEditor::changeTextTo(const QByteArray& wanted) {
   const QByteArray before = utf8();
-  const QByteArray after = wanted.toUtf8();
-  if (before == after) return;
-  // Whole lines are replaced, so that no character is cut in two.
-  const qsizetype same = std::ranges::mismatch(before, after).in1 - before.begin();
-  const qsizetype start = before.first(same).lastIndexOf('\n') + 1;
+  if (before == wanted) return;
+  // No character may be cut in two.
+  const auto continues = [](const QByteArray& text, qsizetype at) {
+    return at < text.size() && (text[at] & 0xC0) == 0x80;
+  };
+  qsizetype start = std::ranges::mismatch(before, wanted).in1 - before.begin();
+  while (start > 0 && continues(before, start)) --start;
   qsizetype kept =
-      std::mismatch(before.rbegin(), before.rend() - start, after.rbegin(), after.rend() - start)
+      std::mismatch(before.rbegin(), before.rend() - start, wanted.rbegin(), wanted.rend() - start)
           .first -
       before.rbegin();
-  while (kept > 0 && before[before.size() - kept] != '\n') --kept;
+  while (continues(before, before.size() - kept)) --kept;
+  const qsizetype end = before.size() - kept;
   const TextPosition place = caret();
-  const bool within = byteAt(place) >= start && byteAt(place) <= before.size() - kept;
-  replaceBytes(start, before.size() - kept, after.mid(start, after.size() - kept - start));
-  if (within) SendScintilla(SCI_SETEMPTYSELECTION, byteAt(place));
+  const long byte = byteAt(place);
+  beginUndoAction();
+  replaceBytes(start, end, wanted.mid(start, wanted.size() - kept - start));
+  endUndoAction();
+  // Scintilla leaves a caret that was in the replaced part at its start.
+  if (byte > start && byte <= end)
+    SendScintilla(SCI_SETEMPTYSELECTION,
+                  byte == end ? static_cast<long>(wanted.size() - kept) : byteAt(place));
 }
 
 void CodeEditor::toggleComment() {
@@ -262,9 +270,11 @@ bool CodeEditor::isDimmed(TextPosition position) const {
 
 void CodeEditor::dragEnterEvent(QDragEnterEvent* event) {
   // A file that is dropped is for the window to open.
-  std::ranges::any_of(event->mimeData()->urls(), &QUrl::isLocalFile)
-      ? event->ignore()
-      : QsciScintilla::dragEnterEvent(event);
+  if (std::ranges::any_of(event->mimeData()->urls(), &QUrl::isLocalFile)) {
+    event->ignore();
+  } else {
+    QsciScintilla::dragEnterEvent(event);
+  }
 }
 
 bool CodeEditor::event(QEvent* event) {

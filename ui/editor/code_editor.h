@@ -2,6 +2,7 @@
 
 #include "core/model/compilation.h"
 #include "ui/kit/text_view.h"
+#include "ui/state/text_document.h"
 
 namespace kernelpad::ui {
 
@@ -9,14 +10,6 @@ class Assistant;
 class CostMargin;
 class CudaLexer;
 class DiagnosticMarks;
-
-/// A place as diagnostics count it: from 1, in lines and in characters (code points).
-struct TextPosition {
-  int line = 1;
-  int column = 1;
-
-  auto operator<=>(const TextPosition&) const = default;
-};
 
 class CodeEditor : public TextView {
   Q_OBJECT
@@ -42,7 +35,7 @@ class CodeEditor : public TextView {
   /// Each is one undo step. `edits` are in the order of the text.
   void apply(const QList<Replacement>& edits);
   /// Touches only the part that differs, so that the caret and the marks around it stay.
-  void changeTextTo(const QString& wanted);
+  void changeTextTo(const QByteArray& wanted);
   /// Of the selected lines.
   void toggleComment();
 

@@ -4,6 +4,7 @@
 
 #include "ui/editor/code_editor.h"
 #include "ui/kit/preferences.h"
+#include "ui/views/verdict_look.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -14,11 +15,6 @@ constexpr Severity kSeverities[] = {Severity::Error, Severity::Warning, Severity
 int markerOf(Severity severity) { return static_cast<int>(severity); }
 
 }  // namespace
-
-Colour colourOf(Severity severity) {
-  if (severity == Severity::Error) return Colour::Bad;
-  return severity == Severity::Warning ? Colour::Warning : Colour::Muted;
-}
 
 int DiagnosticMarks::indicatorOf(Severity severity) { return 12 - static_cast<int>(severity); }
 

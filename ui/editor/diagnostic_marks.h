@@ -9,8 +9,6 @@ namespace kernelpad::ui {
 
 class CodeEditor;
 
-Colour colourOf(Diagnostic::Severity severity);
-
 /// An editor's underlines, margin symbols, and the message beside each line. The messages are
 /// painted after the line's end, because an annotation below it would make the text jump as one
 /// types.

@@ -2,173 +2,121 @@
 
 #include <QFileDialog>
 #include <QMessageBox>
-#include <QSettings>
 #include <QTabBar>
-#include <QUuid>
 
-#include "core/base/files.h"
-#include "core/base/units.h"
 #include "core/source/input_files.h"
+#include "ui/kit/commands.h"
 #include "ui/kit/controls.h"
 #include "ui/kit/plain_label.h"
-#include "ui/kit/settings_writer.h"
 
 namespace kernelpad::ui {
 namespace {
 
 constexpr const char* kSourceFilter = "CUDA source (*.cu *.cuh *.h);;All files (*)";
 
-constexpr const char* kRecentKey = "files/recent";
-constexpr const char* kOpenKey = "files/open";
-constexpr const char* kCurrentKey = "files/current";
-constexpr qsizetype kMostRecentFiles = 10;
-
-void rememberRecent(const QString& path) {
-  QStringList paths = QStringList{path} + DocumentTabs::recentFiles();
-  paths.removeDuplicates();
-  storeSetting(kRecentKey, paths.mid(0, kMostRecentFiles));
-}
-
 }  // namespace
 
-DocumentTabs::DocumentTabs() {
+DocumentTabs::DocumentTabs(Context& context)
+    : documents_(context.get<Documents>()), workbench_(context.get<Workbench>()) {
   setDocumentMode(true);
   setTabsClosable(true);
   setMovable(true);
   tabBar()->setAccessibleName("Open files");
-  connect(&drafts_, &DraftKeeper::failed, this, &DocumentTabs::notice);
-  // Polled, because a watch ends when an editor replaces the file, and sees nothing over NFS.
-  auto* poll = new QTimer(this);
-  poll->callOnTimeout(this, [this] {
-    for (Document* document : documents()) document->checkDisk();
-  });
-  poll->start(400);
+  connect(tabBar(), &QTabBar::tabMoved, &documents_, &Documents::move);
   connect(this, &QTabWidget::tabCloseRequested, this,
-          [this](int index) { closeDocument(*documents()[index]); });
+          [this](int index) { closeDocument(*documents_.all()[index]); });
   connect(this, &QTabWidget::currentChanged, this, [this] {
-    if (current() != nullptr) emit currentDocumentChanged(current());
+    if (editor() != nullptr) documents_.setCurrent(editor()->shown());
+  });
+
+  connect(&documents_, &Documents::opened, this, &DocumentTabs::addEditor);
+  connect(&documents_, &Documents::closed, this, [this](const Document* document) {
+    DocumentEditor* closed = editorOf(*document);
+    removeTab(indexOf(closed));
+    closed->deleteLater();
+  });
+  connect(&documents_, &Documents::currentChanged, this, [this] {
+    workbench_.show("Playground");
+    setCurrentWidget(editorOf(documents_.current()));
+  });
+  connect(&documents_, &Documents::focusWanted, this, [this] {
+    workbench_.show("Playground");
+    giveFocusTo(*editor());
+  });
+  addCommands(context);
+}
+
+void DocumentTabs::addCommands(Context& context) {
+  auto& commands = context.get<Commands>();
+  const MenuSection opening = commands.section("File", 1, this);
+  opening.add("newFile", {"&New", {QKeySequence::New}}, [this] { documents_.createNew(); });
+  opening.add("open", {"&Open…", {QKeySequence::Open}}, [this] {
+    for (const QString& path :
+         QFileDialog::getOpenFileNames(this, "Open", startFolder(), kSourceFilter))
+      open(path);
+  });
+  QMenu* recent = opening.addMenu("Recent", "Open &Recent");
+  connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecentFiles(*recent); });
+  QMenu* examples = opening.addMenu("Examples", "Open &Example");
+  for (const QString& name : QDir(":/kernels").entryList(QDir::Files))
+    examples->addAction(name, this, [this, name] { documents_.openExample(name); });
+
+  const MenuSection saving = commands.section("File", 2, this);
+  saving.add("save", {"&Save", {QKeySequence::Save}}, [this] { save(documents_.current()); });
+  saving.add("saveAs", {"Save &As…", {{"Ctrl+Shift+S"}}}, [this] { saveAs(documents_.current()); });
+  saving.addMenu("Export", "Ex&port");
+  commands.section("File", 3, this).add("closeFile", {"&Close", {{"Ctrl+W"}}}, [this] {
+    closeDocument(documents_.current());
   });
 }
 
-Document* DocumentTabs::current() const { return static_cast<Document*>(currentWidget()); }
-
-QList<Document*> DocumentTabs::documents() const {
-  QList<Document*> all;
-  for (int index = 0; index < count(); ++index) all.append(static_cast<Document*>(widget(index)));
-  return all;
+void DocumentTabs::listRecentFiles(QMenu& menu) {
+  menu.clear();
+  const QStringList paths = Documents::recentFiles();
+  for (const QString& path : paths)
+    menu.addAction(QString(path).replace('&', "&&"), this, [this, path] { open(path); });
+  menu.addSeparator();
+  menu.addAction("Clear the List", &Documents::forgetRecentFiles)->setEnabled(!paths.isEmpty());
 }
 
-Document* DocumentTabs::add(const QString& name, const TextFile& file, const QString& historyKey,
-                            const std::shared_ptr<Draft>& draft) {
-  auto* document = new Document(name, file, historyKey);
-  drafts_.keep(*document, draft);
-  connect(document, &Document::reloaded, this, [this, document] {
-    emit notice(document->title() + " was changed by another program, and is reloaded.");
-  });
-  const auto retitle = [this, document] { updateTitle(*document); };
-  connect(document, &Document::savingStateChanged, this, retitle);
-  connect(document, &Document::renamed, this, retitle);
-  connect(document, &CodeEditor::pasteRefused, this, &DocumentTabs::notice);
-  setCurrentIndex(addTab(document, {}));
+void DocumentTabs::addEditor(Document* document) {
+  auto* added = new DocumentEditor(*document);
+  const auto retitle = [this, added, document] {
+    const int index = indexOf(added);
+    setTabText(index,
+               document->title().replace('&', "&&") + (document->hasUnsavedText() ? " •" : ""));
+    setTabToolTip(index,
+                  plainToolTip(document->hasFile() ? document->name() : "Not saved to a file"));
+  };
+  connect(document, &Document::savingStateChanged, added, retitle);
+  connect(added, &CodeEditor::pasteRefused, &workbench_, &Workbench::notify);
+  addTab(added, {});
   retitle();
-  document->setFocus();
-  return document;
 }
 
-void DocumentTabs::updateTitle(Document& document) {
-  const int index = indexOf(&document);
-  setTabText(index, document.title().replace('&', "&&") + (document.hasUnsavedText() ? " •" : ""));
-  setTabToolTip(index, plainToolTip(document.hasFile() ? document.name() : "Not saved to a file"));
-}
-
-void DocumentTabs::createNew() {
-  const QList<Document*> all = documents();
-  QString name = "untitled.cu";
-  for (int number = 2; std::ranges::find(all, name, &Document::name) != all.end(); ++number) {
-    name = QString("untitled%1.cu").arg(number);
+DocumentEditor* DocumentTabs::editorOf(const Document& document) const {
+  for (int index = 0; index < count(); ++index) {
+    auto* each = static_cast<DocumentEditor*>(widget(index));
+    if (&each->shown() == &document) return each;
   }
-  // The name will be used again, for other text.
-  add(name, {}, QUuid::createUuid().toString());
+  return nullptr;
 }
 
-void DocumentTabs::openExample(const QString& fileName) {
-  add(fileName, {QString::fromUtf8(resource("kernels/" + fileName))});
+void DocumentTabs::open(const QString& path) {
+  if (const Result<Document*> opened = documents_.open(path); !opened) tell(this, opened.error());
 }
-
-Document* DocumentTabs::open(const QString& path) {
-  const QFileInfo wanted(path);
-  for (Document* document : documents()) {
-    if (!document->hasFile() || !wanted.exists() || QFileInfo(document->name()) != wanted) continue;
-    setCurrentWidget(document);
-    return document;
-  }
-  const Result<TextFile> file = readTextFile(path);
-  if (!file) {
-    tell(this, file.error());
-    return nullptr;
-  }
-  if (file->form.damaged)
-    emit notice(wanted.fileName() + " has bytes that are not UTF-8. They are shown as \uFFFD.");
-  rememberRecent(wanted.absoluteFilePath());
-  return add(wanted.absoluteFilePath(), *file);
-}
-
-void DocumentTabs::recoverDrafts() {
-  int recovered = 0;
-  const Draft::Found found = Draft::adoptAbandoned();
-  for (const QString& sentence : found.leftAlone) emit notice(sentence);
-  for (const std::shared_ptr<Draft>& draft : found.adopted) {
-    const Result<DraftContents> contents = draft->read();
-    if (!contents) {
-      emit notice(contents.error().message);
-      continue;
-    }
-    // It starts from the file, so that undo leads back to that.
-    const bool hasFile = QFileInfo(contents->name).isAbsolute();
-    add(contents->name, hasFile ? readTextFile(contents->name).value_or(TextFile()) : TextFile(),
-        contents->historyKey, draft)
-        ->restore(*contents);
-    ++recovered;
-  }
-  if (recovered > 0)
-    emit notice("Recovered the unsaved text of " + units::counted(recovered, "tab") + '.');
-}
-
-void DocumentTabs::reopenFiles() {
-  const QSettings settings;
-  Document* front = current();  // recovered text matters most
-  for (const QString& path : settings.value(kOpenKey).toStringList()) {
-    // No dialog should stand before the window.
-    if (const Result<TextFile> file = readTextFile(path); !file) {
-      emit notice(file.error().message);
-      continue;
-    }
-    Document* document = open(path);
-    if (front == nullptr && path == settings.value(kCurrentKey).toString()) front = document;
-  }
-  if (front != nullptr) setCurrentWidget(front);
-}
-
-QStringList DocumentTabs::recentFiles() { return QSettings().value(kRecentKey).toStringList(); }
-
-void DocumentTabs::forgetRecentFiles() { removeSetting(kRecentKey); }
 
 void DocumentTabs::protectFiles(ProtectedFiles& files) const {
-  for (const Document* document : documents()) {
-    if (document != current() && document->hasFile())
+  for (const Document* document : documents_.all()) {
+    if (document != &documents_.current() && document->hasFile())
       files.add(document->name(), "open in another tab");
     protectInputs(files, document->name(), document->utf8(), document->includeFolders());
   }
 }
 
 QString DocumentTabs::startFolder() const {
-  return current()->hasFile() ? QFileInfo(current()->name()).path() : QDir::currentPath();
-}
-
-void DocumentTabs::chooseAndOpen() {
-  for (const QString& path :
-       QFileDialog::getOpenFileNames(this, "Open", startFolder(), kSourceFilter))
-    open(path);
+  const Document& document = documents_.current();
+  return document.hasFile() ? QFileInfo(document.name()).path() : QDir::currentPath();
 }
 
 bool DocumentTabs::write(Document& document, const QString& path) {
@@ -185,8 +133,8 @@ bool DocumentTabs::write(Document& document, const QString& path) {
       declines(" is not UTF-8, so some of its characters could not be read. Saving over it "
                "replaces them with \uFFFD for good."))
     return false;
-  const Result<void> saved = document.saveAs(path);
-  saved ? rememberRecent(document.name()) : tell(this, saved.error());
+  const Result<void> saved = Documents::save(document, path);
+  if (!saved) tell(this, saved.error());
   return saved.has_value();
 }
 
@@ -206,40 +154,24 @@ bool DocumentTabs::saveAs(Document& document) {
 bool DocumentTabs::confirmClosing(Document& document) {
   document.checkDisk();
   if (!document.hasUnsavedText()) return true;
-  setCurrentWidget(&document);
+  documents_.setCurrent(document);
   const int answer =
       ask(this, "Save the changes to " + document.title() + '?',
           QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
   return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save(document));
 }
 
-void DocumentTabs::release(const Document& document) {
-  drafts_.release(document);
-  if (document.historyKey() != document.name()) emit historyAbandoned(document.historyKey());
-}
-
 bool DocumentTabs::closeDocument(Document& document) {
   if (!confirmClosing(document)) return false;
-  release(document);
-  removeTab(indexOf(&document));
-  document.deleteLater();
-  if (count() == 0) createNew();
+  documents_.close(document);
   return true;
 }
 
 bool DocumentTabs::confirmClosingAll() {
-  if (!std::ranges::all_of(documents(),
+  if (!std::ranges::all_of(QList(documents_.all()),
                            [this](Document* document) { return confirmClosing(*document); }))
     return false;
-  QStringList paths;
-  for (const Document* document : documents()) {
-    release(*document);
-    if (document->hasFile()) paths.append(document->name());
-  }
-  changeSettings([&](QSettings& settings) {
-    settings.setValue(kOpenKey, paths);
-    settings.setValue(kCurrentKey, current()->name());
-  });
+  documents_.releaseAll();
   return true;
 }
 

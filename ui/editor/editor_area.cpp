@@ -1,18 +1,22 @@
 #include "ui/editor/editor_area.h"
 
-#include <QActionGroup>
 #include <QBoxLayout>
-#include <QMenu>
 #include <QPushButton>
 
 #include "ui/editor/assistant.h"
+#include "ui/editor/cost_margin.h"
+#include "ui/kit/commands.h"
 #include "ui/kit/controls.h"
 #include "ui/kit/preferences.h"
+#include "ui/state/current_run.h"
+#include "ui/state/shown_result.h"
+#include "ui/state/warp_tracer.h"
 
 namespace kernelpad::ui {
 
-EditorArea::EditorArea(const Actions& actions)
-    : tabs_(new DocumentTabs),
+EditorArea::EditorArea(Context& context)
+    : documents_(context.get<Documents>()),
+      tabs_(new DocumentTabs(context)),
       find_(new FindBar),
       conflict_(new PlainLabel({}, Colour::Warning)),
       conflictBar_(makeConflictBar()) {
@@ -23,14 +27,17 @@ EditorArea::EditorArea(const Actions& actions)
   layout->addWidget(conflictBar_);
   layout->addWidget(find_);
   conflictBar_->hide();
-  connect(tabs_, &DocumentTabs::currentDocumentChanged, this, [this](Document* document) {
-    find_->setEditor(document);
-    connect(document, &Document::savingStateChanged, this, &EditorArea::showConflict,
-            Qt::UniqueConnection);
+
+  connect(&documents_, &Documents::opened, this, [this](const Document* document) {
+    connect(document, &Document::savingStateChanged, this, &EditorArea::showConflict);
+  });
+  connect(&documents_, &Documents::currentChanged, this, [this] {
+    setFocusProxy(tabs_->editor());
+    find_->setEditor(tabs_->editor());
     showConflict();
   });
-  connectFileActions(actions);
-  connectEditActions(actions);
+  addCommands(context);
+  addLineCosts(context);
 }
 
 QWidget* EditorArea::makeConflictBar() {
@@ -45,8 +52,8 @@ QWidget* EditorArea::makeConflictBar() {
     button->setAccessibleName(text);
     row->addWidget(button);
     connect(button, &QPushButton::clicked, this, [this, choose] {
-      choose(*tabs_->current());
-      tabs_->current()->setFocus();
+      choose(documents_.current());
+      tabs_->editor()->setFocus();
     });
   };
   offer("Reload", [this](Document& document) {
@@ -57,74 +64,84 @@ QWidget* EditorArea::makeConflictBar() {
 }
 
 void EditorArea::showConflict() {
-  const Document* document = tabs_->current();
-  if (document == nullptr) return;
-  const bool gone = document->onDisk() == Document::OnDisk::Gone;
-  conflict_->setText(document->title() + (gone ? " is no longer on disk."
-                                               : " was changed both here and by another program."));
+  const Document& document = documents_.current();
+  const bool gone = document.onDisk() == Document::OnDisk::Gone;
+  conflict_->setText(document.title() + (gone ? " is no longer on disk."
+                                              : " was changed both here and by another program."));
   conflictBar_->findChild<QPushButton*>()->setHidden(gone);
-  conflictBar_->setHidden(document->onDisk() == Document::OnDisk::Same);
+  conflictBar_->setHidden(document.onDisk() == Document::OnDisk::Same);
 }
 
-void EditorArea::listRecentFiles(QMenu& menu) {
-  menu.clear();
-  const QStringList paths = DocumentTabs::recentFiles();
-  for (const QString& path : paths)
-    menu.addAction(QString(path).replace('&', "&&"), this, [this, path] { tabs_->open(path); });
-  menu.addSeparator();
-  menu.addAction("Clear the List", &DocumentTabs::forgetRecentFiles)->setEnabled(!paths.isEmpty());
-}
-
-void EditorArea::connectFileActions(const Actions& actions) {
-  connect(actions.newFile, &QAction::triggered, tabs_, &DocumentTabs::createNew);
-  connect(actions.open, &QAction::triggered, tabs_, &DocumentTabs::chooseAndOpen);
-  connect(actions.recent, &QMenu::aboutToShow, this,
-          [this, menu = actions.recent] { listRecentFiles(*menu); });
-  connect(actions.examples, &QActionGroup::triggered, this,
-          [this](const QAction* example) { tabs_->openExample(example->data().toString()); });
-  connect(actions.save, &QAction::triggered, this, [this] { tabs_->save(*tabs_->current()); });
-  connect(actions.saveAs, &QAction::triggered, this, [this] { tabs_->saveAs(*tabs_->current()); });
-  connect(actions.closeFile, &QAction::triggered, this,
-          [this] { tabs_->closeDocument(*tabs_->current()); });
-}
-
-void EditorArea::connectEditActions(const Actions& actions) {
-  const auto forward = [this](QAction* action, const auto& command) {
-    connect(action, &QAction::triggered, this, [this, command] {
-      if (isVisible()) std::invoke(command, tabs_->current());
+void EditorArea::addCommands(Context& context) {
+  auto& commands = context.get<Commands>();
+  const auto add = [&](const char* menu, int section, const char* id, const Command& command,
+                       const std::function<void(CodeEditor*)>& carryOut) {
+    commands.section(menu, section, this).add(id, command, [this, carryOut] {
+      if (isVisible()) carryOut(tabs_->editor());
     });
   };
-  forward(actions.undo, &QsciScintilla::undo);
-  forward(actions.redo, &QsciScintilla::redo);
-  forward(actions.cut, &QsciScintilla::cut);
-  forward(actions.copy, &QsciScintilla::copy);
-  forward(actions.paste, &QsciScintilla::paste);
-  forward(actions.selectAll, [](Document* document) { document->selectAll(); });
-  forward(actions.toggleComment, &CodeEditor::toggleComment);
-  forward(actions.complete, [](Document* document) { document->assistant().complete(); });
-  forward(actions.applyFix, [](Document* document) {
-    if (const std::optional<Diagnostic> problem = document->fixableProblem())
-      document->apply(problem->fix);
-  });
-  forward(actions.find, [this](Document*) { find_->open(false); });
-  forward(actions.replace, [this](Document*) { find_->open(true); });
-  forward(actions.findNext, [this](Document*) { find_->findNext(); });
-  forward(actions.findPrevious, [this](Document*) { find_->findPrevious(); });
-  forward(actions.toggleFold, [](Document* document) {
-    // Scintilla takes a line within a block for that block.
-    document->SendScintilla(QsciScintilla::SCI_TOGGLEFOLD, document->caret().line - 1);
-  });
-  forward(actions.foldAll, [](Document* document) {
-    document->SendScintilla(QsciScintilla::SCI_FOLDALL, QsciScintilla::SC_FOLDACTION_CONTRACT);
-  });
-  forward(actions.unfoldAll, [](Document* document) {
-    document->SendScintilla(QsciScintilla::SCI_FOLDALL, QsciScintilla::SC_FOLDACTION_EXPAND);
-  });
-  forward(actions.zoomIn, [](Document*) { Preferences::instance().zoomBy(1); });
-  forward(actions.zoomOut, [](Document*) { Preferences::instance().zoomBy(-1); });
-  forward(actions.resetZoom, [](Document*) {
+  add("Edit", 1, "undo", {"&Undo", {QKeySequence::Undo}}, &CodeEditor::undo);
+  add("Edit", 1, "redo", {"&Redo", {{"Ctrl+Shift+Z"}}}, &CodeEditor::redo);
+  add("Edit", 2, "cut", {"Cu&t", {QKeySequence::Cut}}, &CodeEditor::cut);
+  add("Edit", 2, "copy", {"&Copy", {QKeySequence::Copy}}, &CodeEditor::copy);
+  add("Edit", 2, "paste", {"&Paste", {QKeySequence::Paste}}, &CodeEditor::paste);
+  add("Edit", 2, "selectAll", {"Select &All", {QKeySequence::SelectAll}},
+      [](CodeEditor* editor) { editor->selectAll(); });
+  add("Edit", 3, "find", {"&Find…", {{"Ctrl+F"}}}, [this](CodeEditor*) { find_->open(false); });
+  add("Edit", 3, "replace", {"R&eplace…", {{"Ctrl+H"}}},
+      [this](CodeEditor*) { find_->open(true); });
+  add("Edit", 3, "findNext", {"Find &Next", {{"F3"}}}, [this](CodeEditor*) { find_->findNext(); });
+  add("Edit", 3, "findPrevious", {"Find Pre&vious", {{"Shift+F3"}}},
+      [this](CodeEditor*) { find_->findPrevious(); });
+  add("Edit", 4, "toggleComment", {"Toggle Co&mment", {{"Ctrl+/"}}}, &CodeEditor::toggleComment);
+  add("Edit", 4, "complete", {"Complete &Word", {{"Ctrl+Space"}}},
+      [](CodeEditor* editor) { editor->assistant().complete(); });
+
+  const auto zoom = [](int points) {
+    return [points](CodeEditor*) { Preferences::instance().zoomBy(points); };
+  };
+  add("View", 3, "zoomIn", {"Zoom &In", {{"Ctrl++"}, {"Ctrl+="}}}, zoom(1));
+  add("View", 3, "zoomOut", {"Zoom &Out", {{"Ctrl+-"}}}, zoom(-1));
+  add("View", 3, "resetZoom", {"Reset &Zoom", {{"Ctrl+0"}}}, [](CodeEditor*) {
     Preferences::instance().zoomBy(Preferences::defaults().fontSize - preferences().fontSize);
   });
+  add("View", 3, "toggleFold", {"&Fold or Unfold", {{"Ctrl+M"}}}, [](CodeEditor* editor) {
+    // Scintilla takes a line within a block for that block.
+    editor->SendScintilla(QsciScintilla::SCI_TOGGLEFOLD, editor->caret().line - 1);
+  });
+  add("View", 3, "foldAll", {"Fo&ld All"}, [](CodeEditor* editor) {
+    editor->SendScintilla(QsciScintilla::SCI_FOLDALL, QsciScintilla::SC_FOLDACTION_CONTRACT);
+  });
+  add("View", 3, "unfoldAll", {"Unfold All"}, [](CodeEditor* editor) {
+    editor->SendScintilla(QsciScintilla::SCI_FOLDALL, QsciScintilla::SC_FOLDACTION_EXPAND);
+  });
+}
+
+void EditorArea::addLineCosts(Context& context) {
+  const auto* workbench = &context.get<Workbench>();
+  const auto* run = &context.get<CurrentRun>();
+  const auto* shown = &context.get<ShownResult>();
+  const auto* tracer = &context.get<WarpTracer>();
+  QAction* toggle = context.get<Commands>()
+                        .section("Warp", 2, this)
+                        .add("lineCosts", {.text = "Line &Costs in the Margin", .checkable = true});
+  toggle->setChecked(true);
+  const auto present = [=, this] {
+    DocumentEditor* editor = tabs_->editor();
+    if (editor == nullptr || &editor->shown() != &shown->document()) return;
+    const VariantResult* simulated = tracer->variant();
+    const bool wanted = toggle->isChecked() && !workbench->presenting();
+    const bool current = shown->document().resultIsCurrent() && !run->running();
+    const bool counted = simulated != nullptr && simulated->profile;
+    editor->costs().present(wanted && current && counted ? &*simulated->profile : nullptr,
+                            wanted && !current);
+  };
+  connect(toggle, &QAction::toggled, this, present);
+  connect(workbench, &Workbench::presentingChanged, this, present);
+  connect(run, &CurrentRun::activityChanged, this, present);
+  connectAll(shown, {&ShownResult::variantChanged, &ShownResult::outdated}, this, present);
+  connect(tracer, &WarpTracer::runChanged, this, present);
+  connect(&documents_, &Documents::currentChanged, this, present);
 }
 
 }  // namespace kernelpad::ui

@@ -2,24 +2,23 @@
 
 #include "ui/editor/document_tabs.h"
 #include "ui/editor/find_bar.h"
-#include "ui/shell/actions.h"
 
 namespace kernelpad::ui {
 
-/// The tabs, the bars under them, and what the file and edit commands do.
+/// The tabs, the bars under them, and the commands that edit and fold the text.
 class EditorArea : public QWidget {
  public:
-  explicit EditorArea(const Actions& actions);
+  explicit EditorArea(Context& context);
 
   DocumentTabs& tabs() const { return *tabs_; }
 
  private:
-  void connectFileActions(const Actions& actions);
-  void connectEditActions(const Actions& actions);
-  void listRecentFiles(QMenu& menu);
+  void addCommands(Context& context);
+  void addLineCosts(Context& context);
   QWidget* makeConflictBar();
   void showConflict();
 
+  Documents& documents_;
   DocumentTabs* tabs_;
   FindBar* find_;
   PlainLabel* conflict_;

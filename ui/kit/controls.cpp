@@ -1,25 +1,30 @@
 #include "ui/kit/controls.h"
 
+#include <QApplication>
 #include <QMenu>
 
-#include "core/report/phrases.h"
 #include "ui/kit/plain_label.h"
 
 namespace kernelpad::ui {
+
+QVBoxLayout* addColumn(QWidget& widget) {
+  auto* column = new QVBoxLayout(&widget);
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  return column;
+}
 
 QHBoxLayout* addBar(QWidget& page) {
   auto* bar = new QHBoxLayout;
   bar->setContentsMargins(kGrid, kGrid, kGrid, kGrid);
   bar->setSpacing(kGrid);
-  auto* layout = new QVBoxLayout(&page);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
+  QVBoxLayout* layout = addColumn(page);
   layout->addLayout(bar);
   layout->addWidget(separator(Qt::Horizontal));
   return bar;
 }
 
-QComboBox* addChooser(QBoxLayout& layout, const QString& name, const QString& toolTip) {
+QComboBox* addChooser(QLayout& layout, const QString& name, const QString& toolTip) {
   auto* box = new QComboBox;
   box->setAccessibleName(name);
   box->setToolTip(toolTip);
@@ -30,7 +35,7 @@ QComboBox* addChooser(QBoxLayout& layout, const QString& name, const QString& to
   return box;
 }
 
-QToolButton* addButton(QBoxLayout& layout, QAction* action) {
+QToolButton* addButton(QLayout& layout, QAction* action) {
   auto* button = new QToolButton;
   button->setDefaultAction(action);
   button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
@@ -38,8 +43,7 @@ QToolButton* addButton(QBoxLayout& layout, QAction* action) {
   return button;
 }
 
-QToolButton* addMenuButton(QBoxLayout& layout, const QString& text,
-                           const QList<QAction*>& actions) {
+QToolButton* addMenuButton(QLayout& layout, const QString& text, const QList<QAction*>& actions) {
   auto* button = new QToolButton;
   auto* menu = new QMenu(button);
   menu->addActions(actions);
@@ -58,6 +62,12 @@ QWidget* surface() {
   return widget;
 }
 
+void giveFocusTo(QWidget& widget, Qt::FocusReason reason) {
+  const QWidget* active = QApplication::activeWindow();
+  if (active != nullptr && active != widget.window()) widget.activateWindow();
+  widget.setFocus(reason);
+}
+
 int ask(QWidget* parent, const QString& text, QMessageBox::StandardButtons buttons,
         QMessageBox::StandardButton preferred) {
   QMessageBox box(QMessageBox::NoIcon, "Kernelpad", text, buttons, parent);
@@ -67,7 +77,7 @@ int ask(QWidget* parent, const QString& text, QMessageBox::StandardButtons butto
 }
 
 void tell(QWidget* parent, const Problem& problem) {
-  ask(parent, phrases::problem(problem), QMessageBox::Ok, QMessageBox::Ok);
+  ask(parent, (problem.message + ' ' + problem.remedy).trimmed(), QMessageBox::Ok, QMessageBox::Ok);
 }
 
 }  // namespace kernelpad::ui

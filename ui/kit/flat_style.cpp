@@ -87,6 +87,7 @@ void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* opti
                   colour(has(option, State_HasFocus) ? Colour::Accent : Colour::Separator));
       break;
     case PE_Frame:
+    case PE_FrameDockWidget:
       painter->setPen(colour(Colour::Separator));
       painter->drawRect(rect.adjusted(0, 0, -1, -1));
       break;
@@ -104,6 +105,9 @@ void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* opti
     case PE_IndicatorTabClose:
       icon("close", has(option, State_MouseOver) ? Colour::Text : Colour::Muted)
           .paint(painter, rect);
+      break;
+    case PE_IndicatorDockWidgetResizeHandle:
+      painter->fillRect(rect, colour(Colour::Separator));
       break;
     case PE_FrameStatusBarItem:
     case PE_FrameTabWidget:
@@ -124,7 +128,15 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
   if (element == CE_TabBarTabShape) {
     if (has(option, State_MouseOver)) painter->fillRect(rect, colour(Colour::Hover));
     if (has(option, State_Selected)) painter->fillRect(rect, colour(Colour::Surface));
-    has(option, State_Selected) ? underline(2, Colour::Accent) : underline(1, Colour::Separator);
+    const bool selected = has(option, State_Selected);
+    underline(selected ? 2 : 1, selected ? Colour::Accent : Colour::Separator);
+  } else if (element == CE_DockWidgetTitle) {
+    painter->fillRect(rect, colour(Colour::Window));
+    underline(1, Colour::Separator);
+    painter->setPen(colour(Colour::Muted));
+    painter->setFont(textFont(TextSize::Small, true));
+    painter->drawText(rect.adjusted(kGrid, 0, 0, 0), Qt::AlignVCenter,
+                      static_cast<const QStyleOptionDockWidget*>(option)->title);
   } else if (element == CE_Header && hasSortArrow(option)) {
     auto plain = *static_cast<const QStyleOptionHeader*>(option);
     const bool down =
@@ -207,9 +219,17 @@ QRect FlatStyle::subElementRect(SubElement element, const QStyleOption* option,
   return rect;
 }
 
+QIcon FlatStyle::standardIcon(StandardPixmap which, const QStyleOption* option,
+                              const QWidget* widget) const {
+  if (which == SP_TitleBarCloseButton) return icon("close", Colour::Muted);
+  if (which == SP_TitleBarNormalButton) return icon("float", Colour::Muted);
+  return QProxyStyle::standardIcon(which, option, widget);
+}
+
 int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option,
                            const QWidget* widget) const {
-  if (metric == PM_SplitterWidth) return 1;
+  if (metric == PM_SplitterWidth || metric == PM_DockWidgetSeparatorExtent) return 1;
+  if (metric == PM_DockWidgetTitleMargin || metric == PM_DockWidgetTitleBarButtonMargin) return 2;
   if (metric == PM_ScrollBarExtent) return 12;
   if (metric == PM_TabBarTabHSpace) return 2 * kGrid;
   // The room on each side of a table's text.
@@ -222,7 +242,7 @@ int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option,
 int FlatStyle::styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
                          QStyleHintReturn* data) const {
   if (hint == SH_EtchDisabledText || hint == SH_ComboBox_Popup ||
-      hint == SH_DialogButtonBox_ButtonsHaveIcons)
+      hint == SH_DockWidget_ButtonsHaveFrame || hint == SH_DialogButtonBox_ButtonsHaveIcons)
     return 0;
   return QProxyStyle::styleHint(hint, option, widget, data);
 }

@@ -27,7 +27,10 @@ QString chooseFileToWrite(QWidget* parent, const OutputChoice& choice) {
   const bool lengthened = choice.needsSuffix && !path.endsWith('.' + suffix, Qt::CaseInsensitive);
   if (lengthened) path += '.' + suffix;
 
-  ProtectedFiles files = filesInUse(*parent->window());
+  // Not window(), which a floating pane is itself.
+  const QWidget* top = parent;
+  while (top->parentWidget() != nullptr) top = top->parentWidget();
+  ProtectedFiles files = filesInUse(*top);
   if (!choice.own.isEmpty()) files.remove(choice.own);
   if (const Result<void> allowed = files.addOutput(path); !allowed) {
     tell(parent, allowed.error());

@@ -7,6 +7,8 @@
 #include <QMenuBar>
 #include <QRegularExpression>
 
+#include "ui/kit/controls.h"
+
 namespace kernelpad::ui {
 namespace {
 
@@ -64,7 +66,7 @@ void CommandPalette::open(const QString& text) {
   filter();
   show();
   raise();
-  query_->setFocus();
+  giveFocusTo(*query_);
 }
 
 void CommandPalette::filter() {
@@ -109,8 +111,11 @@ void CommandPalette::choose(int row) {
   const QPointer<QAction> action = query.startsWith(':') ? nullptr : listed_.value(row).action;
   if (!action && !place.hasMatch()) return;
   dismiss();
-  action ? action->trigger()
-         : emit placeChosen(place.captured(1).toInt(), place.captured(2).toInt());
+  if (action) {
+    action->trigger();
+  } else {
+    emit placeChosen(place.captured(1).toInt(), place.captured(2).toInt());
+  }
 }
 
 void CommandPalette::dismiss() {

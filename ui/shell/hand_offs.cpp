@@ -1,5 +1,6 @@
 #include "ui/shell/hand_offs.h"
 
+#include <QFileInfo>
 #include <QJsonDocument>
 
 #include "core/report/exports.h"
@@ -7,47 +8,67 @@
 #include "core/report/phrases.h"
 #include "ui/kit/controls.h"
 #include "ui/kit/output_chooser.h"
+#include "ui/state/current_compile.h"
+#include "ui/state/current_run.h"
+#include "ui/state/shown_result.h"
 
 namespace kernelpad::ui {
 
-HandOffs::HandOffs(Session& session, const Actions& actions, QWidget* parent)
-    : QObject(parent), session_(session), actions_(actions), window_(parent) {
+HandOffs::HandOffs(Context& context, QWidget* parent)
+    : QObject(parent),
+      workbench_(context.get<Workbench>()),
+      compile_(context.get<CurrentCompile>()),
+      shown_(context.get<ShownResult>()),
+      lease_(context.get<DeviceLease>()),
+      window_(parent),
+      tools_(lease_) {
   setObjectName("hand-offs");
-  connect(actions.sanitize, &QAction::triggered, this, &HandOffs::sanitize);
-  connect(actions.profile, &QAction::triggered, this, [this] {
-    if (const QString path = choosePath("Write an Nsight Compute Report", ".ncu-rep");
-        !path.isEmpty())
-      profileTo(path);
+  auto& commands = context.get<Commands>();
+  const MenuSection tools = commands.section("Run", 4, this);
+  QAction* sanitizer =
+      tools.add("sanitize",
+                {"Run under compute-saniti&zer",
+                 {},
+                 "Run the sanitizer",
+                 "Run it again under compute-sanitizer, and mark the lines at fault"},
+                [this] { sanitize(); });
+  QAction* profiler = tools.add("profile",
+                                {"Pro&file with Nsight Compute…",
+                                 {},
+                                 "Profile…",
+                                 "Write an Nsight Compute report of this variant"},
+                                [this] {
+                                  const QString path =
+                                      choosePath("Write an Nsight Compute Report", ".ncu-rep");
+                                  if (!path.isEmpty()) profileTo(path);
+                                });
+  commands.section("Export", 1, this).add("exportProgram", {"As a &Program for nvcc…"}, [this] {
+    const QString path = choosePath("Export as a Program", "_main.cu");
+    if (!path.isEmpty()) exportProgramTo(path);
   });
-  connect(actions.exportProgram, &QAction::triggered, this, [this] {
-    if (const QString path = choosePath("Export as a Program", "_main.cu"); !path.isEmpty())
-      exportProgramTo(path);
-  });
-  connect(actions.exportResult, &QActionGroup::triggered, this, [this](const QAction* chosen) {
-    const QString format = chosen->data().toString();
-    if (const QString path = choosePath("Export the Result", '.' + format); !path.isEmpty())
-      conclude(exportResultTo(path, format), path);
-  });
-  connect(&session, &Session::stopWanted, this, [this] {
-    if (!tools_.busy()) return;
-    tools_.stop();
-    session_.setClaim({});
-  });
-}
+  QActionGroup* formats =
+      commands.section("Export", 2, this)
+          .addFormats("Result", {"html", "json", "csv"}, [this](const QString& format) {
+            const QString path = choosePath("Export the Result", '.' + format);
+            if (!path.isEmpty()) conclude(exportResultTo(path, format), path);
+          });
 
-void HandOffs::present(const VariantResult* variant) {
-  variant_ = variant != nullptr ? variant->name : QString();
-  const Document& document = *session_.document();
-  const bool finished = variant != nullptr && !document.result()->busy();
-  const bool onGpu = finished && !document.result()->device.simulated && !session_.deviceBusy() &&
-                     variant->verdict != Verdict::Timeout;
-  actions_.exportResult->setEnabled(finished);
-  actions_.sanitize->setEnabled(onGpu && document.resultIsCurrent());
-  actions_.profile->setEnabled(onGpu && variant->verdict != Verdict::Fault);
+  const auto offer = [=, this] {
+    const Document& document = shown_.document();
+    const VariantResult* variant = shown_.variant();
+    const bool finished = variant != nullptr && !document.result()->busy();
+    const bool free = finished && !lease_.busy();
+    formats->setEnabled(finished);
+    sanitizer->setEnabled(free && document.resultIsCurrent() &&
+                          ToolJob::canSanitize(*document.result(), *variant));
+    profiler->setEnabled(free && ToolJob::canProfile(*document.result(), *variant));
+  };
+  connectAll(&shown_, {&ShownResult::variantChanged, &ShownResult::outdated}, this, offer);
+  connect(&context.get<CurrentRun>(), &CurrentRun::activityChanged, this, offer);
 }
 
 QString HandOffs::choosePath(const QString& title, const QString& ending) const {
-  const QFileInfo source(session_.document()->name());
+  const QFileInfo source(shown_.document().name());
   return chooseFileToWrite(
       window_, {title, source.absoluteDir().filePath(source.completeBaseName() + ending),
                 "*." + QFileInfo(ending).suffix()});
@@ -55,7 +76,7 @@ QString HandOffs::choosePath(const QString& title, const QString& ending) const 
 
 void HandOffs::conclude(const Result<void>& outcome, const QString& path) {
   if (outcome) {
-    emit session_.notice("Wrote " + path + '.');
+    workbench_.notify("Wrote " + path + '.');
   } else {
     // Later, because this may be a worker's reply, which must not wait for the user.
     QTimer::singleShot(0, this, [this, outcome] { tell(window_, outcome.error()); });
@@ -63,53 +84,44 @@ void HandOffs::conclude(const Result<void>& outcome, const QString& path) {
 }
 
 void HandOffs::sanitize() {
-  const QPointer<Document> document = session_.document();
-  const RunResult run = *document->result();
-  session_.setClaim("Running it again under compute-sanitizer…");
-  tools_.sanitize(run, variant_,
-                  [this, document, run, variant = variant_](const Result<QList<Fault>>& findings) {
-                    session_.setClaim({});
-                    if (!findings) conclude(tl::unexpected(findings.error()), {});
-                    if (!findings || !document) return;
-                    RunResult amended = run;
-                    amended.variant(variant).takeSanitizerFindings(*findings);
+  const QPointer<Document> document = &shown_.document();
+  const QString name = shown_.variant()->name;
+  tools_.sanitize(*document->result(), {name},
+                  [this, document, name](RunResult amended, const Result<void>& outcome) {
+                    if (!outcome) conclude(outcome, {});
+                    if (!outcome || !document) return;
                     document->setRun(amended, document->resultText());
-                    const Fault first = findings->value(0);
-                    if (findings->isEmpty())
-                      emit session_.notice(amended.variant(variant).notes.last());
-                    if (first.line && document->resultIsCurrent())
-                      document->moveCaretTo({*first.line});
+                    const VariantResult& variant = amended.variant(name);
+                    const auto placed = std::ranges::find_if(
+                        variant.faults, &std::optional<int>::has_value, &Fault::line);
+                    if (placed != variant.faults.end() && document->resultIsCurrent()) {
+                      document->moveCaretTo({*placed->line});
+                    } else if (!variant.notes.isEmpty()) {
+                      workbench_.notify(variant.notes.last());
+                    }
                   });
 }
 
 void HandOffs::profileTo(const QString& path) {
-  const Document& document = *session_.document();
-  if (!document.result() || session_.deviceBusy()) return;
-  session_.setClaim("Profiling it with Nsight Compute…");
+  const Document& document = shown_.document();
+  if (!document.result() || lease_.busy()) return;
   const bool onDisk =
       document.hasFile() && !document.hasUnsavedText() && document.resultIsCurrent();
-  tools_.profile(
-      *document.result(), variant_, onDisk, [this, path](const Result<QByteArray>& report) {
-        session_.setClaim({});
-        conclude(report.and_then([&](const QByteArray& bytes) { return writeFile(path, bytes); }),
-                 path);
-      });
+  tools_.profile(*document.result(), shown_.variant()->name, onDisk, path, Blocking::Refused,
+                 [this, path](const Result<void>& outcome) { conclude(outcome, path); });
 }
 
 void HandOffs::exportProgramTo(const QString& path) {
   compiler_.exportProgram(
-      session_.compileRequest(CompileGoal::Code), [this, path](const ExportedProgram& exported) {
+      compile_.request(CompileGoal::Program), [this, path](const ExportedProgram& program) {
         compiler_.stop();
-        conclude(exported.textOrWhyNot().and_then(
-                     [&](const QString& text) { return writeFile(path, text.toUtf8()); }),
-                 path);
+        const auto write = [&](const QString& text) { return writeFile(path, text.toUtf8()); };
+        conclude(program.textOrWhyNot().and_then(write), path);
       });
 }
 
 Result<void> HandOffs::exportResultTo(const QString& path, const QString& format) const {
-  const Document& document = *session_.document();
-  const RunReport report{document.resultText().source, document.resultText().compilation,
-                         document.result(), session_.assessments()};
+  const RunReport report = shown_.report();
   if (format == "json") return writeFile(path, QJsonDocument(json::run(report)).toJson());
   return writeFile(path, (format == "csv" ? csvOf(report) : htmlOf(report)).toUtf8());
 }

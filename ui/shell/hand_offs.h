@@ -1,19 +1,19 @@
 #pragma once
 
-#include "core/jobs/tool_client.h"
-#include "ui/shell/actions.h"
-#include "ui/state/session.h"
+#include "core/jobs/tool_job.h"
+#include "ui/kit/commands.h"
+#include "ui/kit/workbench.h"
 
 namespace kernelpad::ui {
+
+class CurrentCompile;
+class ShownResult;
 
 /// The commands that take an experiment elsewhere: to NVIDIA's tools, to nvcc, and into reports.
 class HandOffs : public QObject {
  public:
   /// `parent` owns it, and has its dialogs.
-  HandOffs(Session& session, const Actions& actions, QWidget* parent);
-
-  /// The variant that the result pane shows, or null.
-  void present(const VariantResult* variant);
+  HandOffs(Context& context, QWidget* parent);
 
   void sanitize();
   void profileTo(const QString& path);
@@ -26,11 +26,12 @@ class HandOffs : public QObject {
   QString choosePath(const QString& title, const QString& ending) const;
   void conclude(const Result<void>& outcome, const QString& path);
 
-  Session& session_;
-  const Actions& actions_;
+  Workbench& workbench_;
+  CurrentCompile& compile_;
+  ShownResult& shown_;
+  DeviceLease& lease_;
   QWidget* window_;
-  QString variant_;
-  ToolClient tools_;
+  ToolJob tools_;
   CompileClient compiler_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <QApplication>
 #include <QCloseEvent>
+#include <QMenuBar>
 #include <QMessageBox>
 #include <QMimeData>
 #include <QScreen>
@@ -11,171 +12,175 @@
 #include "ui/kit/icons.h"
 #include "ui/kit/pictures.h"
 #include "ui/kit/settings_writer.h"
-#include "ui/pages/architectures/architectures_page.h"
-#include "ui/pages/devices/devices_page.h"
-#include "ui/pages/doctor/doctor_page.h"
-#include "ui/pages/lessons/lessons_page.h"
-#include "ui/pages/machines/machines_page.h"
-#include "ui/pages/monitor/monitor_page.h"
-#include "ui/pages/monitor/monitor_strip.h"
 #include "ui/shell/command_palette.h"
 #include "ui/shell/focus_ring.h"
 #include "ui/shell/page_rail.h"
 #include "ui/shell/settings_dialog.h"
 #include "ui/shell/status_line.h"
 #include "ui/shell/tab_order.h"
+#include "ui/state/chosen_device.h"
+#include "ui/state/hardware.h"
 
 namespace kernelpad::ui {
 namespace {
 
 constexpr const char* kGeometryKey = "window/geometry";
-constexpr const char* kLayoutKey = "playground/layout";
 constexpr const char* kDeviceKey = "playground/device";
 constexpr const char* kThemeKey = "window/theme";
 constexpr QSize kFirstSize{1320, 720};
 constexpr QSize kLeastSize{900, 520};
 constexpr int kNoticeMilliseconds = 10'000;
 
-/// The theme must exist before any widget, since it sets the fonts and the style.
-QMenuBar& themed(QMainWindow& window) {
-  Theme::instance();
-  return *window.menuBar();
-}
-
 }  // namespace
 
 MainWindow::MainWindow()
-    : feed_(session_.machines()),
-      actions_(themed(*this)),
-      playground_(new PlaygroundPage(session_, actions_)) {
+    : context_(std::make_unique<Context>(*this)),
+      workbench_(context_->get<Workbench>()),
+      commands_(context_->get<Commands>()) {
+  Theme::instance();  // before any widget, since it sets the fonts and the style
   setWindowTitle("Kernelpad");
   setMinimumSize(kLeastSize);
   setWindowIcon(icon("kernelpad"));
-  auto* rail = new PageRail;
-  rail->addPage(actions_.showPlayground, playground_);
-  rail->addPage(actions_.showMonitor, new MonitorPage(feed_, session_, actions_));
-  rail->addPage(actions_.showDevices, new DevicesPage(session_, actions_));
-  rail->addPage(actions_.showArchitectures, new ArchitecturesPage(session_));
-  rail->addPage(actions_.showLessons, new LessonsPage(session_, tabs(), actions_));
-  rail->addPage(actions_.showMachines, new MachinesPage(session_.machines(), actions_));
-  rail->addPage(actions_.showDoctor, new DoctorPage(session_, actions_));
-  setCentralWidget(rail);
-  setStatusBar(new StatusLine(session_));
-  auto* strip = new MonitorStrip(feed_, session_);
-  statusBar()->addPermanentWidget(strip);
-  connect(strip, &QAbstractButton::clicked, actions_.showMonitor, &QAction::trigger);
-  connect(&session_, &Session::ranOnGpu, &feed_, &MonitorFeed::noteRun);
-  for (const QAction* action : {actions_.openRecording, actions_.openSampleRecording}) {
-    connect(action, &QAction::triggered, actions_.showMonitor, &QAction::trigger);
-  }
-  connect(actions_.measure, &QAction::triggered, actions_.showDevices, &QAction::trigger);
-
-  const auto showNotice = [this](const QString& text) {
-    notices_.append(text);
-    // Later, so that those of one command stand together, and those of the start in a shown window.
-    QTimer::singleShot(0, this, [this] {
-      if (!notices_.isEmpty())
-        statusBar()->showMessage(std::exchange(notices_, {}).join(' '), kNoticeMilliseconds);
-    });
-  };
-  connect(&tabs(), &DocumentTabs::notice, this, showNotice);
-  connect(&session_, &Session::notice, this, showNotice);
-  connect(&SettingsWriter::instance(), &SettingsWriter::failed, this, showNotice);
   setAcceptDrops(true);
-  qApp->installEventFilter(new FocusRing(this));
-
-  auto* palette = new CommandPalette(*this);
-  connect(actions_.palette, &QAction::triggered, palette, [palette] { palette->open({}); });
-  connect(actions_.goToLine, &QAction::triggered, palette, [palette] { palette->open(":"); });
-  connect(palette, &CommandPalette::placeChosen, this, [this](int line, int column) {
-    actions_.showPlayground->trigger();
-    tabs().current()->moveCaretTo({line, column});
-    tabs().current()->setFocus();
-  });
-  connect(actions_.settings, &QAction::triggered, this,
-          [this] { (new SettingsDialog(*actions_.themes, this))->open(); });
-  for (const QAction* action :
-       {actions_.run, actions_.sweep, actions_.nextProblem, actions_.assemblyBeside}) {
-    connect(action, &QAction::triggered, actions_.showPlayground, &QAction::trigger);
+  for (const char* title :
+       {"&File", "&Edit", "&Run", "&Warp", "&Teach", "&GPU", "&View", "&Panes", "&Help"}) {
+    QMenu* menu = commands_.menu(withoutMnemonic(title));
+    menu->setTitle(title);
+    menuBar()->addMenu(menu);
   }
-  connect(&tabs(), &DocumentTabs::currentDocumentChanged, actions_.showPlayground,
-          &QAction::trigger);
-  connect(actions_.present, &QAction::toggled, this, &MainWindow::setPresenting);
-  connect(actions_.present, &QAction::toggled, rail, &PageRail::setButtonsHidden);
-  connectPictureActions();
-  connect(actions_.quit, &QAction::triggered, this, &QWidget::close);
-  connect(actions_.about, &QAction::triggered, this, &MainWindow::showAbout);
-  connect(actions_.surveyAgain, &QAction::triggered, &session_, &Session::surveyMachine);
-  connect(actions_.resetLayout, &QAction::triggered, this,
-          [this] { playground_->restoreLayout({}); });
-  connect(actions_.themes, &QActionGroup::triggered, this, [this](const QAction* theme) {
-    storeSetting(kThemeKey, theme->text());
-    chooseTheme(theme->text());
-  });
+  // It is made first, and so goes last: every client of a remote machine needs its link.
+  context_->get<MachineRoster>();
+  setStatusBar(new StatusLine(*context_));
+
+  auto* rail = new PageRail(*context_);
+  playground_ = new PlaygroundPage(*context_);
+  rail->addPage({"&Playground", 0, "Ctrl+1", "playground"}, playground_);
+  for (const auto& [info, make] : registry<PageInfo>()) rail->addPage(info, make(*context_));
+  setCentralWidget(rail);
+
+  connect(&workbench_, &Workbench::notified, this, &MainWindow::showNotice);
+  connect(&context_->get<MachineRoster>(), &MachineRoster::notice, &workbench_, &Workbench::notify);
+  connect(&SettingsWriter::instance(), &SettingsWriter::failed, this, &MainWindow::showNotice);
+  qApp->installEventFilter(new FocusRing(this));
+  addCommands();
+  addPictureCommands();
 }
 
-// The pages refer to the session and the actions, which go before Qt deletes this window's
-// children.
+// The pages refer to the context, which goes before Qt deletes this window's children.
 MainWindow::~MainWindow() {
-  actions_.present->setChecked(false);
-  session_.blockSignals(true);
+  commands_.action("present")->setChecked(false);
+  disconnect(qApp, nullptr, &playground_->layouts(), nullptr);
+  hide();
+
   tabs().blockSignals(true);
   delete takeCentralWidget();
   delete statusBar();
 }
 
-void MainWindow::start(const QStringList& paths) {
-  const QSettings settings;
-  chooseTheme(settings.value(kThemeKey).toString());
-  if (!restoreGeometry(settings.value(kGeometryKey).toByteArray()))
-    resize(kFirstSize.boundedTo(screen()->availableSize()));
-  session_.setDevice(settings.value(kDeviceKey).toString());
-  session_.surveyMachine();
-  session_.machines().load();
-  tabs().recoverDrafts();
-  if (paths.isEmpty()) tabs().reopenFiles();
-  for (const QString& path : paths) tabs().open(path);
-  if (tabs().count() == 0) tabs().openExample("vector_add.cu");
-  show();
-  playground_->restoreLayout(settings.value(kLayoutKey).toList());
-  tabs().current()->setFocus();
+void MainWindow::addCommands() {
+  commands_.section("File", 4, this).add("quit", {"&Quit", {{"Ctrl+Q"}}}, [this] { close(); });
+
+  auto* palette = new CommandPalette(*this);
+  commands_.section("View", 2, this)
+      .add("palette", {"&Command Palette…", {{"Ctrl+Shift+P"}}}, [palette] { palette->open({}); });
+  commands_.section("Edit", 3, this).add("goToLine", {"&Go to Line…", {{"Ctrl+G"}}}, [palette] {
+    palette->open(":");
+  });
+  connect(palette, &CommandPalette::placeChosen, this, [this](int line, int column) {
+    auto& documents = context_->get<Documents>();
+    documents.reveal(documents.current().name(), {line, column});
+  });
+
+  using Choice = Theme::Choice;
+  themes_ = commands_.section("View", 5, this)
+                .addChoices("&Theme",
+                            {{"System", static_cast<int>(Choice::System)},
+                             {"Light", static_cast<int>(Choice::Light)},
+                             {"Dark", static_cast<int>(Choice::Dark)}},
+                            static_cast<int>(Choice::System), [this](int choice) {
+                              storeSetting(kThemeKey, themes_->checkedAction()->text());
+                              Theme::instance().choose(static_cast<Choice>(choice));
+                            });
+  commands_.section("Edit", 5, this).add("settings", {"&Settings…", {{"Ctrl+,"}}}, [this] {
+    (new SettingsDialog(*themes_, this))->open();
+  });
+
+  const MenuSection teaching = commands_.section("Teach", 2, this);
+  connect(teaching.add("present",
+                       {"&Present", {{"F11"}}, "Leave", "Full screen, with large type", {}, true}),
+          &QAction::toggled, this, &MainWindow::setPresenting);
+  teaching.add("guessFirst", {"Let the Class &Guess First",
+                              {},
+                              "Guess first",
+                              "While presenting, hide each variant's result until it is revealed",
+                              {},
+                              true});
+  commands_.section("Help", 3, this).add("about", {"&About Kernelpad"}, [this] { showAbout(); });
 }
 
-void MainWindow::chooseTheme(const QString& name) const {
-  for (QAction* theme : actions_.themes->actions()) {
-    if (theme->text() != name) continue;
+void MainWindow::addPictureCommands() {
+  const auto withPicture = [this](const std::function<void(QWidget&)>& use) {
+    if (QWidget* picture = likeliestPicture(*this)) {
+      use(*picture);
+    } else {
+      workbench_.notify("No chart or warp is in sight.");
+    }
+  };
+  commands_.section("Edit", 2, this)
+      .add("copyPicture", {"Copy C&hart or Warp", {{"Ctrl+Shift+C"}}},
+           [withPicture] { withPicture(copyPicture); });
+  commands_.section("Export", 4, this)
+      .addFormats("Chart or Warp", {"png", "svg"}, [withPicture](const QString& suffix) {
+        withPicture([&](QWidget& picture) { savePictureAs(picture, suffix); });
+      });
+}
+
+void MainWindow::start(const QStringList& paths) {
+  const QSettings settings;
+  for (QAction* theme : themes_->actions()) {
+    if (theme->text() != settings.value(kThemeKey).toString()) continue;
     theme->setChecked(true);
     Theme::instance().choose(static_cast<Theme::Choice>(theme->data().toInt()));
   }
+  if (!restoreGeometry(settings.value(kGeometryKey).toByteArray()))
+    resize(kFirstSize.boundedTo(screen()->availableSize()));
+  context_->get<ChosenDevice>().choose(settings.value(kDeviceKey).toString());
+  context_->get<Hardware>().survey();
+  context_->get<MachineRoster>().load();
+
+  auto& documents = context_->get<Documents>();
+  documents.recoverDrafts();
+  if (paths.isEmpty()) documents.reopenFiles();
+  for (const QString& path : paths) tabs().open(path);
+  if (documents.all().isEmpty()) documents.openExample("vector_add.cu");
+  show();
+  playground_->layouts().load(settings);
+  tabs().editor()->setFocus();
 }
 
-void MainWindow::connectPictureActions() {
-  const auto withPicture = [this](const auto& use) {
-    QWidget* picture = likeliestPicture(*this);
-    picture != nullptr ? use(*picture) : emit session_.notice("No chart or warp is in sight.");
-  };
-  connect(actions_.copyPicture, &QAction::triggered, this,
-          [withPicture] { withPicture(copyPicture); });
-  connect(
-      actions_.savePicture, &QActionGroup::triggered, this, [withPicture](const QAction* format) {
-        withPicture([&](QWidget& picture) { savePictureAs(picture, format->data().toString()); });
-      });
+void MainWindow::showNotice(const QString& text) {
+  notices_.append(text);
+  // Later, so that those of one command stand together, and those of the start in a shown window.
+  QTimer::singleShot(0, this, [this] {
+    if (!notices_.isEmpty())
+      statusBar()->showMessage(std::exchange(notices_, {}).join(' '), kNoticeMilliseconds);
+  });
 }
 
 void MainWindow::setPresenting(bool presenting) {
   // Type is of a size that reads well at 1280x720, and as large on any other screen.
   constexpr double kScaleAt720 = 1.4;
-  actions_.showPlayground->trigger();
+  workbench_.show("Playground");
   // A hidden menu bar would take its shortcuts with it.
   menuBar()->setMaximumHeight(presenting ? 0 : QWIDGETSIZE_MAX);
   statusBar()->setHidden(presenting);
-  if (presenting) playground_->setPresenting(true);
+  if (presenting) workbench_.setPresenting(true);
   Theme::instance().setScale(
       presenting ? kScaleAt720 * std::clamp(std::min(screen()->size().height() / 720.0,
                                                      screen()->size().width() / 1280.0),
                                             1.0, 3.0)
                  : 1);
-  if (!presenting) playground_->setPresenting(false);
+  if (!presenting) workbench_.setPresenting(false);
   if (presenting) state_ = windowState();
   setWindowState(presenting ? Qt::WindowFullScreen : state_);
 }
@@ -186,12 +191,12 @@ void MainWindow::showAbout() {
       QString(
           "Kernelpad %1 compiles, runs, checks and times CUDA kernels, with no host code.\n\n"
           "It is free software under the GNU General Public License, version 3, and comes with no "
-          "warranty. It is built on Qt and QScintilla.")
+          "warranty. It is built on Qt, QScintilla and QCustomPlot.")
           .arg(kVersion));
 }
 
 bool MainWindow::focusNextPrevChild(bool next) {
-  QWidget* neighbour = neighbourOfFocus(*this, next);
+  QWidget* neighbour = neighbourOf(focusWidget(), *this, next);
   if (neighbour != nullptr) neighbour->setFocus(next ? Qt::TabFocusReason : Qt::BacktabFocusReason);
   return neighbour != nullptr;
 }
@@ -215,11 +220,11 @@ void MainWindow::dropEvent(QDropEvent* event) {
 void MainWindow::closeEvent(QCloseEvent* event) {
   event->setAccepted(tabs().confirmClosingAll());
   if (!event->isAccepted()) return;
-  actions_.present->setChecked(false);
+  commands_.action("present")->setChecked(false);
   changeSettings([this](QSettings& settings) {
     settings.setValue(kGeometryKey, saveGeometry());
-    settings.setValue(kDeviceKey, session_.chosenDeviceKey());
-    settings.setValue(kLayoutKey, playground_->saveLayout());
+    settings.setValue(kDeviceKey, context_->get<ChosenDevice>().chosenKey());
+    playground_->layouts().store(settings);
   });
 }
 

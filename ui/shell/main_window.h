@@ -2,11 +2,12 @@
 
 #include <QMainWindow>
 
+#include "ui/kit/commands.h"
 #include "ui/shell/playground_page.h"
-#include "ui/state/monitor_feed.h"
 
 namespace kernelpad::ui {
 
+/// The menus, the pages and the status bar, and what is kept of the window between starts.
 class MainWindow : public QMainWindow {
  public:
   MainWindow();
@@ -15,9 +16,7 @@ class MainWindow : public QMainWindow {
   /// Shows the window with these files and any recovered tabs, or else with the first example.
   void start(const QStringList& paths);
 
-  Session& session() { return session_; }
-  MonitorFeed& feed() { return feed_; }
-  const Actions& commands() const { return actions_; }
+  Context& context() const { return *context_; }
   DocumentTabs& tabs() const { return playground_->tabs(); }
 
  protected:
@@ -27,15 +26,17 @@ class MainWindow : public QMainWindow {
   void dropEvent(QDropEvent* event) override;
 
  private:
-  void chooseTheme(const QString& name) const;
+  void addCommands();
+  void addPictureCommands();
+  void showNotice(const QString& text);
   void showAbout();
-  void connectPictureActions();
   void setPresenting(bool presenting);
 
-  Session session_;
-  MonitorFeed feed_;
-  Actions actions_;
-  PlaygroundPage* playground_;
+  std::unique_ptr<Context> context_;
+  Workbench& workbench_;
+  Commands& commands_;
+  PlaygroundPage* playground_ = nullptr;
+  QActionGroup* themes_ = nullptr;
   QStringList notices_;
   /// As it was before presenting.
   Qt::WindowStates state_;

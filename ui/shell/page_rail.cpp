@@ -2,34 +2,48 @@
 
 #include <QToolButton>
 
+#include "ui/kit/icons.h"
 #include "ui/kit/plain_label.h"
 
 namespace kernelpad::ui {
 
-PageRail::PageRail()
-    : strip_(new QWidget),
+PageRail::PageRail(Context& context)
+    : workbench_(context.get<Workbench>()),
+      commands_(context.get<Commands>()),
       buttons_(new QVBoxLayout),
       pages_(new QStackedWidget),
       choices_(new QActionGroup(this)) {
   buttons_->setContentsMargins(kGrid / 2, kGrid, kGrid / 2, kGrid);
   buttons_->setSpacing(kGrid / 2);
   buttons_->addStretch();
+  auto* strip = new QWidget;
+  auto* edge = new QHBoxLayout(strip);
+  edge->setContentsMargins({});
+  edge->setSpacing(0);
+  edge->addLayout(buttons_);
+  edge->addWidget(separator(Qt::Vertical));
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(0);
-  auto* strip = new QHBoxLayout(strip_);
-  strip->setContentsMargins({});
-  strip->setSpacing(0);
-  strip->addLayout(buttons_);
-  strip->addWidget(separator(Qt::Vertical));
-  layout->addWidget(strip_);
+  layout->addWidget(strip);
   layout->addWidget(pages_, 1);
+  connect(&workbench_, &Workbench::presentingChanged, this,
+          [this, strip] { strip->setHidden(workbench_.presenting()); });
 }
 
-void PageRail::addPage(QAction* action, QWidget* page) {
-  choices_->addAction(action)->setCheckable(true);
+void PageRail::addPage(const PageInfo& info, QWidget* page) {
+  const QString title = withoutMnemonic(info.title);
+  QAction* action = choices_->addAction(commands_.section("View", 1, this)
+                                            .add("show" + title,
+                                                 {.text = info.title,
+                                                  .keys = {{info.key}},
+                                                  .icon = icon(info.icon),
+                                                  .checkable = true},
+                                                 [this, page] { pages_->setCurrentWidget(page); }));
   action->setChecked(pages_->addWidget(page) == 0);
-  connect(action, &QAction::triggered, this, [this, page] { pages_->setCurrentWidget(page); });
+  connect(&workbench_, &Workbench::showWanted, action, [action, title](const QString& wanted) {
+    if (wanted == title) action->trigger();
+  });
 
   auto* button = new QToolButton;
   button->setDefaultAction(action);
@@ -38,7 +52,7 @@ void PageRail::addPage(QAction* action, QWidget* page) {
   button->setIconSize({22, 22});
   button->setFont(textFont(TextSize::Small));
   button->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
-  button->setMinimumHeight(7 * kGrid);
+  button->setMinimumHeight(6 * kGrid);
   buttons_->insertWidget(buttons_->count() - 1, button);
 }
 

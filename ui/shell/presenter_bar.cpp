@@ -7,8 +7,8 @@
 
 namespace kernelpad::ui {
 
-PresenterBar::PresenterBar(const Actions& actions, const QStringList& views)
-    : actions_(actions),
+PresenterBar::PresenterBar(Commands& commands, const QStringList& views)
+    : commands_(commands),
       variant_(new PlainLabel({}, Colour::Text, TextSize::Body, true)),
       keys_(new PlainLabel({}, Colour::Muted, TextSize::Small)),
       reveal_(new QToolButton) {
@@ -24,15 +24,15 @@ PresenterBar::PresenterBar(const Actions& actions, const QStringList& views)
   row->addSpacing(kGrid);
   row->addWidget(keys_, 1);
   row->addWidget(reveal_);
-  addButton(*row, actions.guessFirst);
+  addButton(*row, commands_.action("guessFirst"));
   views_ = addChooser(*row, "Presented view", "What stands beside the code (V)");
   views_->addItems(views);
-  addButton(*row, actions.present);
-  connect(views_, &QComboBox::activated, this, &PresenterBar::changed);
+  addButton(*row, commands_.action("present"));
+  connect(views_, &QComboBox::activated, this, &PresenterBar::viewChanged);
   connect(reveal_, &QToolButton::clicked, this, &PresenterBar::reveal);
-  connect(actions.guessFirst, &QAction::toggled, this, [this] {
+  connect(commands_.action("guessFirst"), &QAction::toggled, this, [this] {
     revealed_ = false;
-    emit changed();
+    emit viewChanged();
   });
 }
 
@@ -57,7 +57,7 @@ void PresenterBar::present(const QStringList& variants, qsizetype index) {
 
 void PresenterBar::reveal() {
   revealed_ = true;
-  emit changed();
+  emit viewChanged();
 }
 
 void PresenterBar::stepBy(int steps) {
@@ -86,21 +86,25 @@ void PresenterBar::keyPressEvent(QKeyEvent* event) {
       break;
     case Qt::Key_PageDown:  // a clicker has only this key for going on
     case Qt::Key_Space:
-      hidesResult() ? reveal() : stepBy(1);
+      if (hidesResult()) {
+        reveal();
+      } else {
+        stepBy(1);
+      }
       break;
     case Qt::Key_Up:
     case Qt::Key_Down:
       if (view() == "Warps")
-        (event->key() == Qt::Key_Up ? actions_.stepBack : actions_.stepForward)->trigger();
+        commands_.action(event->key() == Qt::Key_Up ? "stepBack" : "stepForward")->trigger();
       break;
     case Qt::Key_H:
-      actions_.guessFirst->setChecked(!hidesResult());
+      commands_.action("guessFirst")->setChecked(!hidesResult());
       revealed_ = false;
-      emit changed();
+      emit viewChanged();
       break;
     case Qt::Key_V:
       views_->setCurrentIndex((views_->currentIndex() + 1) % views_->count());
-      emit changed();
+      emit viewChanged();
       break;
     default:
       event->ignore();

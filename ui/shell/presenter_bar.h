@@ -3,8 +3,8 @@
 #include <QComboBox>
 #include <QToolButton>
 
+#include "ui/kit/commands.h"
 #include "ui/kit/plain_label.h"
-#include "ui/shell/actions.h"
 
 namespace kernelpad::ui {
 
@@ -15,7 +15,7 @@ class PresenterBar : public QWidget {
 
  public:
   /// `views` are the names of what can stand beside the code.
-  PresenterBar(const Actions& actions, const QStringList& views);
+  PresenterBar(Commands& commands, const QStringList& views);
 
   QString view() const { return views_->currentText(); }
   /// It takes the first if there is none of this name.
@@ -23,13 +23,13 @@ class PresenterBar : public QWidget {
   /// `index` is that of the variant that is shown, or -1.
   void present(const QStringList& variants, qsizetype index);
   /// The class is to guess first.
-  bool hidesResult() const { return actions_.guessFirst->isChecked() && !revealed_; }
+  bool hidesResult() const { return commands_.action("guessFirst")->isChecked() && !revealed_; }
   void hideAgain() { revealed_ = false; }
 
  signals:
   void variantChosen(const QString& name);
-  /// view() or hidesResult() has.
-  void changed();
+  /// view() or hidesResult() has changed.
+  void viewChanged();
 
  protected:
   void keyPressEvent(QKeyEvent* event) override;
@@ -40,7 +40,7 @@ class PresenterBar : public QWidget {
   void stepBy(int steps);
   void reveal();
 
-  const Actions& actions_;
+  Commands& commands_;
   PlainLabel* variant_;
   PlainLabel* keys_;
   QComboBox* views_ = nullptr;

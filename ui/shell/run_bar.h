@@ -1,25 +1,43 @@
 #pragma once
 
 #include <QComboBox>
+#include <QToolButton>
 
-#include "ui/shell/actions.h"
-#include "ui/state/session.h"
+#include "ui/kit/commands.h"
 
 namespace kernelpad::ui {
 
-/// The device, the target and the cache, with Run, Stop and Live.
+class ChosenDevice;
+class CurrentRun;
+class Hardware;
+class ShownResult;
+
+/// Run, Stop and Live, the layout, the device, the target and the cache, with their commands.
 class RunBar : public QWidget {
  public:
-  RunBar(Session& session, const Actions& actions);
+  /// Stop calls `escape` instead while a presentation has nothing to stop.
+  RunBar(Context& context, const std::function<void()>& escape);
+
+  /// For while the Result pane is out of sight.
+  void setVerdictShown(bool shown);
 
  private:
+  void addCommands(Context& context, const std::function<void()>& escape);
+  void addSettings(Commands& commands, QBoxLayout& layout);
+  void addLayouts(Commands& commands, QBoxLayout& layout);
   void listChoices();
-  void refresh();
+  void showChoices();
+  void showVerdict();
 
-  Session& session_;
-  QComboBox* devices_;
-  QComboBox* targets_;
-  QComboBox* caches_;
+  Hardware& hardware_;
+  ChosenDevice& chosen_;
+  CurrentRun& run_;
+  ShownResult& shown_;
+  QToolButton* verdict_;
+  bool verdictShown_ = false;
+  QComboBox* devices_ = nullptr;
+  QComboBox* targets_ = nullptr;
+  QComboBox* caches_ = nullptr;
 };
 
 }  // namespace kernelpad::ui

@@ -9,16 +9,16 @@
 namespace kernelpad::ui {
 namespace {
 
-QString detailsOf(const Session& session, const VariantResult& variant) {
+QString detailsOf(const RunReport& report, const VariantResult& variant) {
   QStringList lines{(variant.faults + variant.unmet).value(0).message, phrases::rates(variant)};
   for (const BufferCheck& check : variant.checks) {
     if (!check.passed)
       lines << (check.wrongCount > 0 ? phrases::comparison(check) : phrases::unwritten(check));
   }
-  for (const Assessment& assessment : session.assessments()) {
+  for (const Assessment& assessment : report.assessments) {
     if (assessment.variant == variant.name) lines << assessment.limit;
   }
-  if (variant.profile && session.document()->result()->variants.size() == 1) {
+  if (variant.profile && report.run->variants.size() == 1) {
     for (const auto& [label, value] : phrases::counts(variant.profile->total))
       lines << label + ": " + value;
   }
@@ -28,8 +28,10 @@ QString detailsOf(const Session& session, const VariantResult& variant) {
 
 }  // namespace
 
-Stage::Stage()
-    : name_((new PlainLabel({}, Colour::Muted))->asParagraph()),
+Stage::Stage(Context& context)
+    : run_(context.get<CurrentRun>()),
+      shown_(context.get<ShownResult>()),
+      name_((new PlainLabel({}, Colour::Muted))->asParagraph()),
       verdict_(new PlainLabel({}, Colour::Text, TextSize::Large, true)),
       time_(new PlainLabel({}, Colour::Text, TextSize::Large, true)),
       details_((new PlainLabel)->asParagraph()),
@@ -54,8 +56,9 @@ Stage::Stage()
   layout->addStretch(1);
 }
 
-void Stage::present(const Session& session, const VariantResult* variant, bool hidden) {
-  const Document& document = *session.document();
+void Stage::present(bool hidden) {
+  const Document& document = shown_.document();
+  const VariantResult* variant = shown_.variant();
   const bool shown = variant != nullptr && !hidden;
   RunResult run = document.result().value_or(RunResult());
   if (variant != nullptr)
@@ -64,18 +67,18 @@ void Stage::present(const Session& session, const VariantResult* variant, bool h
   if (variant != nullptr && document.result()->variants.size() > 1)
     state.prepend(variant->name + " on ");
   if (variant != nullptr && !document.resultIsCurrent()) state += ", before the last edit";
-  if (!session.refusal().isEmpty()) state = session.refusal();
-  name_->setText(session.running() ? "Running…" : state);
+  if (!run_.refusal().isEmpty()) state = run_.refusal();
+  name_->setText(run_.running() ? "Running…" : state);
   const VerdictLook look =
       shown ? lookOf(*variant)
             : VerdictLook{variant != nullptr ? "Your guess?" : "", {}, Colour::Accent};
   verdict_->setText(look.word);
   verdict_->setColour(look.colour);
   time_->setText(shown && variant->timing ? units::duration(variant->timing->median()) : QString());
-  details_->present(shown ? detailsOf(session, *variant) : QString());
+  details_->present(shown ? detailsOf(shown_.report(), *variant) : QString());
   variants_->present(run);
   variants_->setHidden(run.variants.isEmpty() || document.result()->variants.size() < 2);
-  recorded_->present(run.variants.isEmpty() ? nullptr : session.recordedTimes(), run.variants);
+  recorded_->present(run.variants.isEmpty() ? nullptr : shown_.recordedTimes(), run.variants);
 }
 
 }  // namespace kernelpad::ui

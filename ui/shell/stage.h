@@ -1,6 +1,7 @@
 #pragma once
 
-#include "ui/state/session.h"
+#include "ui/state/current_run.h"
+#include "ui/state/shown_result.h"
 #include "ui/views/recorded_times.h"
 #include "ui/views/variants_table.h"
 
@@ -9,11 +10,14 @@ namespace kernelpad::ui {
 /// A result for a hall: one variant in large type, with those that came before it and none after.
 class Stage : public QWidget {
  public:
-  Stage();
-  /// `variant` is null before any run. While it is `hidden`, only the earlier ones are shown.
-  void present(const Session& session, const VariantResult* variant, bool hidden);
+  explicit Stage(Context& context);
+
+  /// While the shown variant is `hidden`, only the earlier ones are seen.
+  void present(bool hidden);
 
  private:
+  const CurrentRun& run_;
+  const ShownResult& shown_;
   PlainLabel* name_;
   PlainLabel* verdict_;
   PlainLabel* time_;

@@ -17,8 +17,9 @@ QString summaryOf(const Compilation& compilation) {
 
 }  // namespace
 
-StatusLine::StatusLine(const Session& session)
-    : session_(session),
+StatusLine::StatusLine(Context& context)
+    : hardware_(context.get<Hardware>()),
+      current_(context.get<CurrentCompile>()),
       compile_(new PlainLabel({}, Colour::Muted, TextSize::Small)),
       caret_(new PlainLabel({}, Colour::Muted, TextSize::Small)),
       device_(new PlainLabel({}, Colour::Muted, TextSize::Small)) {
@@ -30,36 +31,39 @@ StatusLine::StatusLine(const Session& session)
   addPermanentWidget(device_);
   patience_.setSingleShot(true);
   patience_.setInterval(300);
-  connect(&patience_, &QTimer::timeout, this, &StatusLine::refresh);
-  connect(&session, &Session::changed, this, &StatusLine::refresh);
+  connect(&patience_, &QTimer::timeout, this, &StatusLine::showCompile);
+  connectAll(&current_, {&CurrentCompile::outdated, &CurrentCompile::compiled}, this,
+             &StatusLine::showCompile);
+  connectAll(&current_, {&CurrentCompile::outdated, &CurrentCompile::caretMoved}, this,
+             &StatusLine::showCaret);
+  connect(&current_, &CurrentCompile::outdated, this, &StatusLine::showDevice);
+  connect(&hardware_, &Hardware::devicesChanged, this, &StatusLine::showDevice);
+  connect(&context.get<MachineRoster>(), &MachineRoster::linksChanged, this,
+          &StatusLine::showDevice);
 }
 
-void StatusLine::refresh() {
-  const DeviceInfo& device = session_.device();
-  const bool noGpu = session_.devices().size() == 1;
+void StatusLine::showDevice() {
+  const DeviceInfo& device = current_.device();
+  const bool noGpu = hardware_.devices().size() == 1;
   const Link* link = Link::named(device.machine);
   const bool down = link != nullptr && link->state() != Link::State::Connected;
   const QString remark = waitingFor(device).isEmpty() ? ", not connected" : ", waiting";
   device_->setText(noGpu ? "No GPU: kernels run in the simulator"
                          : device.title() + (down ? remark : ""));
   device_->setColour(down ? Colour::Warning : Colour::Muted);
+}
 
-  const Document* document = session_.document();
-  if (document == nullptr) return;
-  connect(document, &QsciScintilla::cursorPositionChanged, this, &StatusLine::showCaret,
-          Qt::UniqueConnection);
-  showCaret();
-  if (!std::exchange(wasCompiling_, session_.compiling()) && session_.compiling())
+void StatusLine::showCompile() {
+  if (!std::exchange(wasCompiling_, current_.compiling()) && current_.compiling())
     patience_.start();
-  const std::optional<Compilation>& compilation = document->compilation();
-  const bool waiting = !compilation || (session_.compiling() && !patience_.isActive());
+  const std::optional<Compilation>& compilation = current_.document().compilation();
+  const bool waiting = !compilation || (current_.compiling() && !patience_.isActive());
   compile_->setText(waiting ? "Compiling…" : summaryOf(*compilation));
   compile_->setColour(waiting || compilation->ok() ? Colour::Muted : Colour::Bad);
 }
 
 void StatusLine::showCaret() {
-  if (session_.document() == nullptr) return;
-  const TextPosition caret = session_.document()->caret();
+  const TextPosition caret = current_.document().caret();
   caret_->setText(QString("Ln %1, Col %2").arg(caret.line).arg(caret.column));
 }
 

@@ -1,22 +1,26 @@
 #pragma once
 
 #include <QStatusBar>
+#include <QTimer>
 
 #include "ui/kit/plain_label.h"
-#include "ui/state/session.h"
+#include "ui/state/current_compile.h"
+#include "ui/state/hardware.h"
 
 namespace kernelpad::ui {
 
 /// How the last compile went, where the caret is, and on what kernels run.
 class StatusLine : public QStatusBar {
  public:
-  explicit StatusLine(const Session& session);
+  explicit StatusLine(Context& context);
 
  private:
-  void refresh();
+  void showDevice();
+  void showCompile();
   void showCaret();
 
-  const Session& session_;
+  const Hardware& hardware_;
+  const CurrentCompile& current_;
   PlainLabel* compile_;
   PlainLabel* caret_;
   PlainLabel* device_;

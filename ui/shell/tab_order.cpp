@@ -1,6 +1,7 @@
 #include "ui/shell/tab_order.h"
 
 #include <QLayout>
+#include <QMainWindow>
 
 namespace kernelpad::ui {
 namespace {
@@ -16,8 +17,9 @@ void addLaidOut(const QLayout& layout, QList<QWidget*>& widgets) {
 void addInReadingOrder(QWidget& parent, QList<QWidget*>& widgets) {
   widgets.append(&parent);
   QList<QWidget*> children;
-  if (parent.layout() != nullptr) addLaidOut(*parent.layout(), children);
-  // Splitters, tabs and scroll areas place theirs with no layout.
+  if (parent.layout() != nullptr && qobject_cast<QMainWindow*>(&parent) == nullptr)
+    addLaidOut(*parent.layout(), children);
+  // Splitters, tabs and scroll areas place theirs with no layout, and docks are in no order.
   QList<QWidget*> placed = parent.findChildren<QWidget*>(Qt::FindDirectChildrenOnly);
   placed.removeIf([&](QWidget* child) { return children.contains(child); });
   std::ranges::stable_sort(placed, {},
@@ -29,11 +31,11 @@ void addInReadingOrder(QWidget& parent, QList<QWidget*>& widgets) {
 
 }  // namespace
 
-QWidget* neighbourOfFocus(QWidget& window, bool next) {
+QWidget* neighbourOf(const QWidget* from, QWidget& root, bool next) {
   QList<QWidget*> widgets;
-  addInReadingOrder(window, widgets);
+  addInReadingOrder(root, widgets);
   if (!next) std::ranges::reverse(widgets);
-  std::ranges::rotate(widgets, widgets.begin() + widgets.indexOf(window.focusWidget()) + 1);
+  std::ranges::rotate(widgets, widgets.begin() + widgets.indexOf(from) + 1);
   const auto found = std::ranges::find_if(widgets, [](const QWidget* widget) {
     return widget->isEnabled() && widget->focusProxy() == nullptr &&
            (widget->focusPolicy() & Qt::TabFocus) != 0;

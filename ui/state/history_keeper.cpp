@@ -1,19 +1,42 @@
 #include "ui/state/history_keeper.h"
 
+#include <QFileInfo>
+
 #include "core/report/phrases.h"
+#include "ui/state/documents.h"
 
 namespace kernelpad::ui {
 
-HistoryKeeper::HistoryKeeper() { thread_.setMaxThreadCount(1); }
+HistoryKeeper::HistoryKeeper(Context& context) : workbench_(context.get<Workbench>()) {
+  thread_.setMaxThreadCount(1);
+  const auto* documents = &context.get<Documents>();
+  const auto followCurrent = [this, documents] { follow(documents->current().historyKey()); };
+  connect(documents, &Documents::currentChanged, this, followCurrent);
+  connect(documents, &Documents::renamed, this, [=, this](const QString& from, const QString& to) {
+    if (QFileInfo(from).isRelative()) {
+      change(true, [=, this] {
+        added_[to] = added_.take(from);
+        return store_.rename(from, to);
+      });
+    }
+    followCurrent();
+  });
+  // Its pinned run would otherwise be kept for ever.
+  connect(documents, &Documents::historyAbandoned, this, [this](const QString& file) {
+    change(false, [this, file] {
+      added_.remove(file);
+      return store_.pin(file, std::nullopt);
+    });
+  });
+}
 
 HistoryKeeper::~HistoryKeeper() { thread_.waitForDone(); }
 
-void HistoryKeeper::follow(const QString& file, const QString& sourceName,
-                           const DeviceInfo& device) {
-  sourceName_ = sourceName;
-  if (file == file_ && device.key() == device_.key() && device.name == device_.name) return;
-  if (std::exchange(file_, file) != file) runs_.clear();
-  device_ = device;
+void HistoryKeeper::follow(const QString& file) {
+  if (std::exchange(file_, file) == file) return;
+  runs_.clear();
+  pinnedId_ = 0;
+  pinnedRun_.reset();
   change(true, [] { return Result<void>(); });
 }
 
@@ -21,68 +44,43 @@ void HistoryKeeper::reload() {
   change(false, [] { return Result<void>(); });
 }
 
-const RunSummary* HistoryKeeper::pinned() const {
-  const auto found = std::ranges::find(runs_, true, &RunSummary::pinned);
-  return found != runs_.end() ? &*found : nullptr;
-}
-
-void HistoryKeeper::change(bool bearsOnBaseline, const std::function<Result<void>()>& work) {
-  waiting_ += bearsOnBaseline ? 1 : 0;
-  thread_.start([this, bearsOnBaseline, work, file = file_] {
-    const Result<QList<RunSummary>> runs = work().and_then([&] { return store_.runsOf(file); });
-    QMetaObject::invokeMethod(
-        this, [this, bearsOnBaseline, file, runs, aside = store_.takeSetAside()] {
-          waiting_ -= bearsOnBaseline ? 1 : 0;
-          if (!aside.isEmpty())
-            emit notice("The history was damaged, so a new one begins. The old one is kept as " +
-                        aside + '.');
-          const QString trouble = runs ? QString() : phrases::problem(runs.error());
-          if (std::exchange(trouble_, trouble) != trouble && !runs) emit notice(trouble);
-          if (runs && file == file_) runs_ = *runs;
-          prepareBaseline();
-          emit changed();
-        });
-  });
-}
-
-void HistoryKeeper::prepareBaseline() {
-  const std::pair wanted(
-      pinned() != nullptr && !device_.simulated && !device_.id.isEmpty() ? pinned()->id : 0,
-      device_.key() + device_.name);
-  if (std::exchange(prepared_, wanted) == wanted) return;
-  compiler_.stop();
-  baseline_.reset();
-  baselineTrouble_.clear();
-  compiling_ = wanted.first != 0;
-  if (!compiling_) return;
-  const auto conclude = [this](const Result<Baseline>& baseline) {
-    compiling_ = false;
-    compiler_.stop();
-    if (baseline) baseline_ = *baseline;
-    if (!baseline) baselineTrouble_ = "The baseline cannot be run. " + baseline.error().message;
-    emit changed();
-  };
-  thread_.start([this, wanted, conclude] {
-    QMetaObject::invokeMethod(this, [this, wanted, conclude, record = store_.read(wanted.first)] {
-      if (prepared_ != wanted) return;
-      if (!record) {
-        conclude(tl::unexpected(record.error()));
-        return;
-      }
-      CompileRequest source = record->source;
-      source.name = sourceName_;
-      source.device = device_;
-      source.goal = CompileGoal::Program;
-      QStringList names = timedVariants(record->variants);
-      for (const VariantResult& variant : record->variants) {
-        if (!variant.failed() && !variant.timing) names.append(variant.name);
-      }
-      compiler_.compile(source, [conclude, names](const Compilation& compilation) {
-        conclude(compilation.program ? Result<Baseline>({*compilation.program, names})
-                                     : tl::unexpected(whyNoProgram(compilation)));
-      });
+void HistoryKeeper::change(bool bearsOnPinned, const std::function<Result<void>()>& work) {
+  if (bearsOnPinned) ++waiting_;
+  thread_.start([this, bearsOnPinned, work, file = file_] {
+    QMetaObject::invokeMethod(this, [this, bearsOnPinned, file, listing = list(file, work())] {
+      take(listing, file, bearsOnPinned);
     });
   });
+}
+
+HistoryKeeper::Listing HistoryKeeper::list(const QString& file, const Result<void>& changed) {
+  Listing listing{changed.and_then([&] { return store_.runsOf(file); })};
+  for (const RunSummary& run : listing.runs.value_or(QList<RunSummary>())) {
+    if (!run.pinned) continue;
+    listing.pinnedId = run.id;
+    if (const Result<RunRecord> record = store_.read(run.id))
+      listing.pinnedRun = PinnedRun::of(*record);
+  }
+  listing.setAside = store_.takeSetAside();
+  return listing;
+}
+
+void HistoryKeeper::take(const Listing& listing, const QString& file, bool bearsOnPinned) {
+  if (bearsOnPinned) --waiting_;
+  if (!listing.setAside.isEmpty())
+    workbench_.notify("The history was damaged, so a new one begins. The old one is kept as " +
+                      listing.setAside + '.');
+  QString trouble = listing.runs ? QString() : phrases::problem(listing.runs.error());
+  if (listing.pinnedId != 0 && !listing.pinnedRun) trouble = "The pinned run cannot be read.";
+  if (std::exchange(trouble_, trouble) != trouble && !trouble.isEmpty()) workbench_.notify(trouble);
+  const qint64 pinnedBefore = pinnedId_;
+  if (listing.runs && file == file_) {
+    runs_ = *listing.runs;
+    pinnedId_ = listing.pinnedId;
+    pinnedRun_ = listing.pinnedRun;
+  }
+  emit listed();
+  if (bearsOnPinned || pinnedId_ != pinnedBefore) emit pinnedChanged();
 }
 
 void HistoryKeeper::add(const QString& file, const RunRecord& record) {
@@ -99,24 +97,14 @@ void HistoryKeeper::pinNewest() {
   change(true, [this, file = file_] { return store_.pin(file, added_.value(file)); });
 }
 
-void HistoryKeeper::abandon(const QString& file) {
-  change(false, [this, file] {
-    added_.remove(file);
-    return store_.pin(file, std::nullopt);
-  });
-}
-
-void HistoryKeeper::rename(const QString& file, const QString& newName) {
-  change(true, [=, this] {
-    added_[newName] = added_.take(file);
-    return store_.rename(file, newName);
-  });
-}
-
 void HistoryKeeper::read(qint64 id, const std::function<void(const RunRecord&)>& done) {
   thread_.start([this, id, done] {
     QMetaObject::invokeMethod(this, [this, done, record = store_.read(id)] {
-      record ? done(*record) : emit notice(record.error().message);
+      if (record) {
+        done(*record);
+      } else {
+        workbench_.notify(record.error().message);
+      }
     });
   });
 }

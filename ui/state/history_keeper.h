@@ -2,72 +2,69 @@
 
 #include <QThreadPool>
 
-#include "core/ipc/compile_client.h"
+#include "core/jobs/baselines.h"
 #include "core/storage/run_history.h"
+#include "ui/kit/workbench.h"
 
 namespace kernelpad::ui {
 
-/// The current file's stored runs, and its pinned one as a program. The disk never holds up the
-/// window.
+/// The current document's stored runs. The disk never holds up the window.
 class HistoryKeeper : public QObject {
   Q_OBJECT
 
  public:
-  HistoryKeeper();
+  explicit HistoryKeeper(Context& context);
   ~HistoryKeeper() override;
 
-  /// The key of the file whose runs are listed, and the name and the device that its baseline is
-  /// compiled with.
-  void follow(const QString& file, const QString& sourceName, const DeviceInfo& device);
   /// Another window may have changed the store.
   void reload();
   /// The oldest first.
   const QList<RunSummary>& runs() const { return runs_; }
-  /// Null if there is none.
-  const RunSummary* pinned() const;
-  /// Why runs cannot be stored or listed, or why the pinned one cannot be compared with; else
-  /// empty.
-  QString trouble() const { return trouble_.isEmpty() ? baselineTrouble_ : trouble_; }
-
-  /// False while it is being read or compiled.
-  bool knowsBaseline() const { return waiting_ == 0 && !compiling_; }
-  const std::optional<Baseline>& baseline() const { return baseline_; }
+  /// Why runs cannot be stored or listed; else empty.
+  const QString& trouble() const { return trouble_; }
+  const std::optional<PinnedRun>& pinnedRun() const { return pinnedRun_; }
+  /// False while a change to that is on its way.
+  bool knowsPinned() const { return waiting_ == 0; }
 
   void add(const QString& file, const RunRecord& record);
   void pin(std::optional<qint64> id);
   /// The one that this window added last.
   void pinNewest();
-  /// For a file that nothing can show again, whose pinned run would otherwise be kept for ever.
-  void abandon(const QString& file);
-  void rename(const QString& file, const QString& newName);
   void read(qint64 id, const std::function<void(const RunRecord&)>& done);
 
  signals:
-  void changed();
-  /// A sentence for the status bar.
-  void notice(const QString& text);
+  /// The runs, or the trouble, have been read again.
+  void listed();
+  /// pinnedRun() or knowsPinned() has changed.
+  void pinnedChanged();
 
  private:
-  /// Does `work` on the store's thread, and then lists the runs again. A baseline is not known
-  /// meanwhile if it `bearsOnBaseline`.
-  void change(bool bearsOnBaseline, const std::function<Result<void>()>& work);
-  void prepareBaseline();
+  struct Listing {
+    Result<QList<RunSummary>> runs;
+    /// 0 for none.
+    qint64 pinnedId = 0;
+    std::optional<PinnedRun> pinnedRun;
+    /// Where a damaged store was moved to; else empty.
+    QString setAside;
+  };
 
+  void follow(const QString& file);
+  /// Does `work` on the store's thread, and then lists the runs again.
+  void change(bool bearsOnPinned, const std::function<Result<void>()>& work);
+  Listing list(const QString& file, const Result<void>& changed);
+  void take(const Listing& listing, const QString& file, bool bearsOnPinned);
+
+  Workbench& workbench_;
   /// Only the thread uses these two. The second has this window's newest run of each file.
   RunHistory store_;
   QHash<QString, qint64> added_;
+
   QString file_;
-  QString sourceName_;
-  DeviceInfo device_;
   QList<RunSummary> runs_;
   QString trouble_;
   int waiting_ = 0;
-  /// The run and the device that `baseline_` is for, or is being made for.
-  std::pair<qint64, QString> prepared_;
-  bool compiling_ = false;
-  std::optional<Baseline> baseline_;
-  QString baselineTrouble_;
-  CompileClient compiler_;
+  qint64 pinnedId_ = 0;
+  std::optional<PinnedRun> pinnedRun_;
   /// Of one thread, so that changes keep their order.
   QThreadPool thread_;
 };

@@ -27,7 +27,7 @@ void MachineRoster::load() {
     Entry& entry = enrol(saved);
     if (saved.staysConnected) entry.link.open();
   }
-  emit changed();
+  emit linksChanged();
 }
 
 MachineRoster::Entry* MachineRoster::find(const QString& name) {
@@ -52,7 +52,7 @@ MachineRoster::Entry& MachineRoster::enrol(const SavedMachine& saved) {
     if (state == Link::State::Failed || entry.troubled)
       emit notice(entry.link.problem() ? entry.link.problem()->message : entry.link.describe());
     if (state != Link::State::Connecting) entry.troubled = state == Link::State::Failed;
-    emit changed();
+    emit linksChanged();
   });
   minutes_.start();
   return entry;
@@ -69,7 +69,7 @@ void MachineRoster::survey(Entry& entry) {
                           }
                           entry.driver = driver;
                           emit devicesChanged();
-                          emit changed();
+                          emit linksChanged();
                         });
   entry.reader.survey([this, &entry](const MonitorSurvey& nvml) {
     entry.reader.stop();
@@ -82,10 +82,10 @@ QString MachineRoster::objectionTo(const Machine& machine, const QString& replac
   if (const Result<QStringList> words = wordsOfCommand(machine.command); !words)
     return phrases::problem(words.error());
   if (machine.name.isEmpty()) return "It needs a name.";
-  const auto isNamesake = [&](const Entry& entry) {
+  const auto hasSameName = [&](const Entry& entry) {
     return entry.link.machine().name == machine.name;
   };
-  return machine.name != replaced && std::ranges::any_of(entries_, isNamesake)
+  return machine.name != replaced && std::ranges::any_of(entries_, hasSameName)
              ? "Another machine has this name."
              : QString();
 }
@@ -101,7 +101,7 @@ void MachineRoster::remove(const QString& name) {
   disconnectFrom(name);
   forgetMachine(name);
   entries_.remove_if([entry](const Entry& each) { return &each == entry; });
-  emit changed();
+  emit linksChanged();
 }
 
 void MachineRoster::connectTo(const QString& name) {
@@ -116,7 +116,7 @@ void MachineRoster::disconnectFrom(const QString& name) {
   entry->driver.reset();
   emit devicesChanged();
   entry->link.close();
-  emit changed();
+  emit linksChanged();
 }
 
 void MachineRoster::passMinute() {

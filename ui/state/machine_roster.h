@@ -61,7 +61,8 @@ class MachineRoster : public QObject {
   static constexpr int kMostIdleMinutes = 5;
 
  signals:
-  void changed();
+  /// A machine has been added or removed, or its link or its GPUs have changed.
+  void linksChanged();
   void devicesChanged();
   /// A sentence for the status bar.
   void notice(const QString& text);

@@ -7,7 +7,7 @@ namespace kernelpad::ui {
 using namespace std::chrono_literals;
 
 MonitorFeed::MonitorFeed(MachineRoster& machines) : machines_(machines) {
-  connect(&machines, &MachineRoster::changed, this, &MonitorFeed::followMachines,
+  connect(&machines, &MachineRoster::linksChanged, this, &MonitorFeed::followMachines,
           Qt::QueuedConnection);
   clock_.setInterval(1s);
   clock_.setTimerType(Qt::PreciseTimer);

@@ -6,6 +6,7 @@
 
 #include "core/model/result.h"
 #include "core/storage/recording.h"
+#include "ui/kit/context.h"
 #include "ui/state/machine_roster.h"
 
 namespace kernelpad::ui {
@@ -17,6 +18,7 @@ class MonitorFeed : public QObject {
 
  public:
   explicit MonitorFeed(MachineRoster& machines);
+  explicit MonitorFeed(Context& context) : MonitorFeed(context.get<MachineRoster>()) {}
 
   /// With neither shown, and nothing recorded, NVML is let go of.
   void setStripShown(bool shown);

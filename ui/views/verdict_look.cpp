@@ -30,4 +30,9 @@ VerdictLook lookOfRun(const VariantResult& shown, const QStringList& unfinished)
              : VerdictLook{"Incomplete", "warning", Colour::Warning};
 }
 
+Colour colourOf(Diagnostic::Severity severity) {
+  if (severity == Diagnostic::Severity::Error) return Colour::Bad;
+  return severity == Diagnostic::Severity::Warning ? Colour::Warning : Colour::Muted;
+}
+
 }  // namespace kernelpad::ui

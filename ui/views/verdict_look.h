@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/diagnostic.h"
 #include "core/model/result.h"
 #include "ui/kit/theme.h"
 
@@ -16,5 +17,6 @@ VerdictLook lookOf(const VariantResult& variant);
 /// For a whole run, where `shown` has failed if any variant has.
 VerdictLook lookOfRun(const VariantResult& shown, const QStringList& unfinished);
 Colour colourOf(const Comparison& comparison);
+Colour colourOf(Diagnostic::Severity severity);
 
 }  // namespace kernelpad::ui

@@ -4,11 +4,12 @@
 
 #include "core/report/architecture_text.h"
 #include "ui/kit/controls.h"
+#include "ui/kit/registry.h"
 
 namespace kernelpad::ui {
 
-ArchitecturesPage::ArchitecturesPage(const Session& session)
-    : session_(session),
+ArchitecturesPage::ArchitecturesPage(Context& context)
+    : hardware_(context.get<Hardware>()),
       list_(new QListWidget),
       placeholder_(new Placeholder),
       table_(new Table("Comparison", Table::Height::Scrolls)),
@@ -41,12 +42,12 @@ ArchitecturesPage::ArchitecturesPage(const Session& session)
     }
     compare();
   });
-  connect(&session, &Session::surveyed, this, &ArchitecturesPage::listArchitectures);
+  connect(&hardware_, &Hardware::devicesChanged, this, &ArchitecturesPage::listArchitectures);
   listArchitectures();
 }
 
 void ArchitecturesPage::listArchitectures() {
-  QList<DeviceInfo> gpus = session_.devices();
+  QList<DeviceInfo> gpus = hardware_.devices();
   gpus.removeIf(std::mem_fn(&DeviceInfo::simulated));
   rows_ = architecturesWith(gpus);
   list_->clear();
@@ -90,5 +91,8 @@ void ArchitecturesPage::compare() {
   table_->setVisible(columns.size() > 1);
   table_->setContents(columns, rows);
 }
+
+const Registration<ArchitecturesPage> kArchitecturesPage(PageInfo{"&Architectures", 30, "Ctrl+4",
+                                                                  "architectures"});
 
 }  // namespace kernelpad::ui

@@ -6,20 +6,20 @@
 #include "ui/kit/placeholder.h"
 #include "ui/kit/table.h"
 #include "ui/pages/architectures/occupancy_calculator.h"
-#include "ui/state/session.h"
+#include "ui/state/hardware.h"
 
 namespace kernelpad::ui {
 
 /// The compute capabilities side by side, and the occupancy calculator.
 class ArchitecturesPage : public QTabWidget {
  public:
-  explicit ArchitecturesPage(const Session& session);
+  explicit ArchitecturesPage(Context& context);
 
  private:
   void listArchitectures();
   void compare();
 
-  const Session& session_;
+  const Hardware& hardware_;
   QList<Architecture> rows_;
   QListWidget* list_;
   Placeholder* placeholder_;

@@ -10,16 +10,25 @@
 #include "core/report/hardware_json.h"
 #include "ui/kit/controls.h"
 #include "ui/kit/output_chooser.h"
+#include "ui/kit/registry.h"
 
 namespace kernelpad::ui {
 
-DevicesPage::DevicesPage(const Session& session, const Actions& actions)
-    : session_(session),
-      actions_(actions),
+DevicesPage::DevicesPage(Context& context)
+    : workbench_(context.get<Workbench>()),
+      commands_(context.get<Commands>()),
+      hardware_(context.get<Hardware>()),
+      meter_(context.get<DeviceLease>().ceilings()),
       search_(new QLineEdit),
-      summary_(new CardSummary(actions.measure)),
+      summary_(new CardSummary(commands_.action("measure"))),
       placeholder_(new Placeholder),
       properties_(new Table("Properties", Table::Height::Scrolls)) {
+  const MenuSection menu = commands_.section("GPU", 2, this);
+  menu.add("measure", {"&Measure Ceilings", {}, "Measure"}, [this] { measure(); });
+  menu.add("copyProperties", {"Cop&y Properties", {}, "Copy"}, [this] { copy(); });
+  menu.add("exportProperties", {"&Export Properties…", {}, "Export…"},
+           [this] { chooseAndExport(); });
+
   QHBoxLayout* bar = addBar(*this);
   chooser_ = addChooser(*bar, "Described device", "The device that this page describes");
   bar->addStretch();
@@ -28,8 +37,8 @@ DevicesPage::DevicesPage(const Session& session, const Actions& actions)
   search_->setClearButtonEnabled(true);
   search_->setFixedSize(32 * kGrid, chooser_->sizeHint().height());
   bar->addWidget(search_);
-  addButton(*bar, actions.copyProperties);
-  addButton(*bar, actions.exportProperties);
+  addButton(*bar, commands_.action("copyProperties"));
+  addButton(*bar, commands_.action("exportProperties"));
 
   auto* side = new QScrollArea;
   side->setAccessibleName("Summary of the device");
@@ -50,16 +59,16 @@ DevicesPage::DevicesPage(const Session& session, const Actions& actions)
   columns->addWidget(properties_, 1);
   layout()->addWidget(body);
 
-  connect(&session, &Session::surveyed, this, &DevicesPage::listCards);
+  connect(&hardware_, &Hardware::devicesChanged, this, &DevicesPage::listCards);
   connect(chooser_, &QComboBox::activated, this, [this] {
     chosen_ = chooser_->currentText();
     meter_.giveWay();
     presentCard();
   });
   connect(search_, &QLineEdit::textChanged, this, &DevicesPage::presentProperties);
-  connect(actions.measure, &QAction::triggered, this, &DevicesPage::measure);
-  connect(actions.copyProperties, &QAction::triggered, this, &DevicesPage::copy);
-  connect(actions.exportProperties, &QAction::triggered, this, &DevicesPage::chooseAndExport);
+  connect(&meter_, &CeilingsJob::measured, this, [this] {
+    commands_.action("measure")->setEnabled(card() != nullptr && card()->isGpu());
+  });
   listCards();
 }
 
@@ -69,7 +78,7 @@ const Card* DevicesPage::card() const {
 
 void DevicesPage::listCards() {
   const QString before = chooser_->currentText();
-  cards_ = session_.cards();
+  cards_ = hardware_.cards();
   chooser_->clear();
   for (const Card& each : std::as_const(cards_))
     chooser_->addItem(each.isGpu() || each.nvml ? each.title() : each.name());
@@ -81,8 +90,8 @@ void DevicesPage::listCards() {
 void DevicesPage::presentCard() {
   const Card* shown = card();
   const bool gpu = shown != nullptr && shown->isGpu();
-  actions_.measure->setEnabled(gpu && !meter_.busy());
-  for (QAction* action : {actions_.copyProperties, actions_.exportProperties})
+  commands_.action("measure")->setEnabled(gpu && !meter_.busy());
+  for (QAction* action : {commands_.action("copyProperties"), commands_.action("exportProperties")})
     action->setEnabled(gpu || (shown != nullptr && shown->nvml));
   presentProperties();
   if (shown == nullptr) return;
@@ -139,13 +148,14 @@ void DevicesPage::presentProperties() {
   } else if (!card()->properties().isEmpty()) {
     placeholder_->present("No property matches the search.");
   } else {
-    placeholder_->present(session_.whyNoGpu() ? session_.whyNoGpu()->message
-                                              : "The simulator has no driver to describe it.",
-                          actions_.showArchitectures);
+    placeholder_->present(hardware_.whyNoGpu() ? hardware_.whyNoGpu()->message
+                                               : "The simulator has no driver to describe it.",
+                          commands_.action("showArchitectures"));
   }
 }
 
 void DevicesPage::measure() {
+  workbench_.show("Devices");
   chosen_ = chooser_->currentText();
   const Card measured = *card();
   if (Link* link = Link::named(measured.cuda->machine)) link->open();
@@ -157,7 +167,7 @@ void DevicesPage::measure() {
     if (figures && meter_.busy()) summary_->presentCeilings(measured, *figures, "Measuring…");
   };
   meter_.measure(*measured.cuda, listen);
-  actions_.measure->setEnabled(false);
+  commands_.action("measure")->setEnabled(false);
   listen(Ceilings());
 }
 
@@ -180,5 +190,7 @@ void DevicesPage::chooseAndExport() {
   if (const Result<void> written = path.isEmpty() ? Result<void>() : exportTo(path); !written)
     tell(this, written.error());
 }
+
+const Registration<DevicesPage> kDevicesPage(PageInfo{"De&vices", 20, "Ctrl+3", "devices"});
 
 }  // namespace kernelpad::ui

@@ -3,18 +3,19 @@
 #include <QComboBox>
 #include <QLineEdit>
 
-#include "core/jobs/ceilings_job.h"
+#include "core/jobs/device_lease.h"
+#include "ui/kit/commands.h"
 #include "ui/kit/placeholder.h"
+#include "ui/kit/workbench.h"
 #include "ui/pages/devices/card_summary.h"
-#include "ui/shell/actions.h"
-#include "ui/state/session.h"
+#include "ui/state/hardware.h"
 
 namespace kernelpad::ui {
 
 /// Each device's summary and ceilings, beside all its properties.
 class DevicesPage : public QWidget {
  public:
-  DevicesPage(const Session& session, const Actions& actions);
+  explicit DevicesPage(Context& context);
 
   /// As JSON for a name that ends in .json, and as CSV otherwise.
   Result<void> exportTo(const QString& path) const;
@@ -30,8 +31,10 @@ class DevicesPage : public QWidget {
   void copy() const;
   void chooseAndExport();
 
-  const Session& session_;
-  const Actions& actions_;
+  Workbench& workbench_;
+  Commands& commands_;
+  const Hardware& hardware_;
+  CeilingsJob& meter_;
   QList<Card> cards_;
   /// The chooser's text for the one that the user picked. Until then the first is shown.
   QString chosen_;
@@ -40,7 +43,6 @@ class DevicesPage : public QWidget {
   CardSummary* summary_;
   Placeholder* placeholder_;
   Table* properties_;
-  CeilingsJob meter_;
 };
 
 }  // namespace kernelpad::ui

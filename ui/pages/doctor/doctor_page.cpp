@@ -3,7 +3,9 @@
 #include <QGridLayout>
 #include <QToolButton>
 
+#include "ui/kit/commands.h"
 #include "ui/kit/plain_label.h"
+#include "ui/kit/registry.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -36,27 +38,26 @@ void addFinding(QGridLayout& grid, const Finding& finding) {
 
 }  // namespace
 
-DoctorPage::DoctorPage(const Session& session, const Actions& actions)
-    : session_(session), actions_(actions) {
+DoctorPage::DoctorPage(Context& context)
+    : hardware_(context.get<Hardware>()),
+      again_(context.get<Commands>()
+                 .section("Help", 2, this)
+                 .add("surveyAgain", {"&Check This Machine Again", {}, "Check again"},
+                      [this] { hardware_.survey(); })) {
   setAccessibleName("Doctor");
   setFrameShape(QFrame::NoFrame);
   setBackgroundRole(QPalette::Base);
   setWidgetResizable(true);
-  connect(
-      &session, &Session::changed, this,
-      [this] {
-        if (session_.report().has_value() != showsReport_) rebuild();
-      },
-      Qt::QueuedConnection);  // the button that starts a survey is among what is rebuilt
-  connect(&session, &Session::surveyed, this, &DoctorPage::rebuild, Qt::QueuedConnection);
+  // Queued, since the button that starts a survey is among what is rebuilt.
+  connect(&hardware_, &Hardware::reportChanged, this, &DoctorPage::rebuild, Qt::QueuedConnection);
   rebuild();
 }
 
 void DoctorPage::rebuild() {
-  const std::optional<MachineReport>& report = session_.report();
-  showsReport_ = report.has_value();
+  const std::optional<MachineReport>& report = hardware_.report();
+
   auto* again = new QToolButton;
-  again->setDefaultAction(actions_.surveyAgain);
+  again->setDefaultAction(again_);
 
   auto* contents = new QWidget;
   auto* grid = new QGridLayout(contents);
@@ -77,5 +78,7 @@ void DoctorPage::rebuild() {
   grid->setRowStretch(grid->rowCount(), 1);
   setWidget(contents);
 }
+
+const Registration<DoctorPage> kDoctorPage(PageInfo{"&Doctor", 90, "Ctrl+9", "doctor"});
 
 }  // namespace kernelpad::ui

@@ -2,23 +2,20 @@
 
 #include <QScrollArea>
 
-#include "ui/shell/actions.h"
-#include "ui/state/session.h"
+#include "ui/state/hardware.h"
 
 namespace kernelpad::ui {
 
 /// The report of `kpad doctor`.
 class DoctorPage : public QScrollArea {
  public:
-  DoctorPage(const Session& session, const Actions& actions);
+  explicit DoctorPage(Context& context);
 
  private:
   void rebuild();
 
-  const Session& session_;
-  const Actions& actions_;
-  /// What the page shows: a report, or that one is being made.
-  bool showsReport_ = false;
+  Hardware& hardware_;
+  QAction* again_;
 };
 
 }  // namespace kernelpad::ui

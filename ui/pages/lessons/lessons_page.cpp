@@ -3,67 +3,35 @@
 #include <QFileDialog>
 #include <QHeaderView>
 #include <QSplitter>
-#include <QTextBlock>
 
 #include "core/base/units.h"
 #include "core/hardware/sim_info.h"
 #include "ui/kit/controls.h"
 #include "ui/kit/flat_style.h"
+#include "ui/kit/registry.h"
 
 namespace kernelpad::ui {
-namespace {
 
-/// A course is somebody else's text, so it loads no file and follows no link.
-class ExplanationView : public QTextBrowser {
- public:
-  QVariant loadResource(int /*type*/, const QUrl& /*name*/) override { return QByteArray(""); }
-};
-
-void styleExplanation(QTextDocument& document) {
-  for (QTextBlock block = document.begin(); block.isValid(); block = block.next()) {
-    QTextCursor cursor(block);
-    QTextBlockFormat spacing = block.blockFormat();
-    const int level = spacing.headingLevel();
-    spacing.setLineHeight(120, QTextBlockFormat::ProportionalHeight);
-    spacing.setTopMargin(level > 1 ? 2 * kGrid : 0);
-    spacing.setBottomMargin(block.textList() != nullptr ? kGrid / 2 : kGrid);
-    cursor.setBlockFormat(spacing);
-    for (const QTextLayout::FormatRange& range : block.textFormats()) {
-      QTextCharFormat format = range.format;
-      if (format.fontFixedPitch() || format.fontFamilies().toStringList().contains("monospace")) {
-        format.setFont(codeFont());
-        format.setForeground(colour(Colour::Builtin));
-      }
-      if (level > 0) format.setProperty(QTextFormat::FontSizeAdjustment, level == 1 ? 2 : 1);
-      cursor.setPosition(block.position() + range.start);
-      cursor.setPosition(cursor.position() + range.length, QTextCursor::KeepAnchor);
-      cursor.setCharFormat(format);
-    }
-  }
-}
-
-}  // namespace
-
-LessonsPage::LessonsPage(Session& session, DocumentTabs& tabs, const Actions& actions)
-    : session_(session),
-      tabs_(tabs),
-      actions_(actions),
+LessonsPage::LessonsPage(Context& context)
+    : workbench_(context.get<Workbench>()),
+      commands_(context.get<Commands>()),
+      library_(context.get<CourseLibrary>()),
+      documents_(context.get<Documents>()),
+      device_(context.get<ChosenDevice>()),
       list_(new Table("Lessons", Table::Height::Scrolls)),
-      explanation_(new ExplanationView),
+      explanation_(new ExplanationView("Explanation")),
       code_(new CodeEditor({})) {
   setAccessibleName("Lessons page");
+  addCommands();
   QHBoxLayout* bar = addBar(*this);
-  addButton(*bar, actions.openLesson)->setProperty(FlatStyle::kPrimary, true);
-  exerciseButtons_ = {addButton(*bar, actions.showHint), addButton(*bar, actions.showSolution)};
+  addButton(*bar, commands_.action("openLesson"))->setProperty(FlatStyle::kPrimary, true);
+  exerciseButtons_ = {addButton(*bar, commands_.action("showHint")),
+                      addButton(*bar, commands_.action("showSolution"))};
   bar->addStretch();
-  removeButton_ = addButton(*bar, actions.removeCourse);
-  addButton(*bar, actions.addCourse);
+  removeButton_ = addButton(*bar, commands_.action("removeCourse"));
+  addButton(*bar, commands_.action("addCourse"));
   list_->horizontalHeader()->hide();
-  explanation_->setAccessibleName("Explanation");
-  explanation_->setFrameShape(QFrame::NoFrame);
-  explanation_->setOpenLinks(false);
-  explanation_->document()->setDocumentMargin(2 * kGrid);
-  explanation_->document()->setIndentWidth(2.5 * kGrid);
+
   code_->setAccessibleName("Code of the lesson");
   code_->setReadOnly(true);
   code_->setCaretLineVisible(false);
@@ -79,38 +47,60 @@ LessonsPage::LessonsPage(Session& session, DocumentTabs& tabs, const Actions& ac
           [this](const QModelIndex& current) {
             if (!current.isValid() || std::exchange(chosen_, current.row()) == current.row())
               return;
-            for (QAction* action : {actions_.showHint, actions_.showSolution})
+            for (QAction* action : {commands_.action("showHint"), commands_.action("showSolution")})
               action->setChecked(false);
             present();
           });
-  connect(list_, &QAbstractItemView::doubleClicked, actions.openLesson, &QAction::trigger);
-  connect(list_, &Table::rowEntered, actions.openLesson, &QAction::trigger);
-  connect(actions.openLesson, &QAction::triggered, this, &LessonsPage::openCopy);
-  for (const QAction* action : {actions.showHint, actions.showSolution})
-    connect(action, &QAction::triggered, this, &LessonsPage::present);
-  connect(&Theme::instance(), &Theme::changed, this, &LessonsPage::present);
-  connect(actions.addCourse, &QAction::triggered, this, [this] {
-    if (const QString folder = QFileDialog::getExistingDirectory(this, "Add a Folder of Lessons");
-        !folder.isEmpty())
-      addCourse(folder);
-  });
-  connect(actions.removeCourse, &QAction::triggered, this, [this] {
-    session_.library().remove(entries_[chosen_].course.folder);
-    listCourses({});
-  });
+  connect(list_, &QAbstractItemView::doubleClicked, commands_.action("openLesson"),
+          &QAction::trigger);
+  connect(list_, &Table::rowEntered, commands_.action("openLesson"), &QAction::trigger);
   present();
 }
 
+void LessonsPage::addCommands() {
+  const MenuSection menu = commands_.section("Teach", 1, this);
+  menu.add("openLesson",
+           {"&Open a Copy of the Lesson",
+            {},
+            "Open a copy",
+            "Open a copy of this file in the Playground"},
+           [this] { openCopy(); });
+  menu.add("showHint", {"Show the &Hint", {}, "Hint", "Show this exercise's hint", {}, true},
+           [this] { present(); });
+  menu.add("showSolution",
+           {"Show the &Solution",
+            {},
+            "Solution",
+            "Show this exercise's solution in its place",
+            {},
+            true},
+           [this] { present(); });
+  menu.add("addCourse",
+           {"&Add a Course…", {}, "Add a course…", "List the .cu files of a folder as lessons"},
+           [this] {
+             if (const QString folder =
+                     QFileDialog::getExistingDirectory(this, "Add a Folder of Lessons");
+                 !folder.isEmpty())
+               addCourse(folder);
+           });
+  menu.add("removeCourse",
+           {"&Remove the Course", {}, "Remove the course", "Take it off the list. Its files stay"},
+           [this] {
+             library_.remove(entries_[chosen_].course.folder);
+             listCourses({});
+           });
+}
+
 void LessonsPage::showEvent(QShowEvent* /*event*/) {
-  session_.library().reload();
+  library_.reload();
   listCourses(lesson() != nullptr ? entries_[chosen_].course.folder + '/' + lesson()->fileName
                                   : QString());
   list_->setFocus();
 }
 
 void LessonsPage::addCourse(const QString& folder) {
-  actions_.showLessons->trigger();
-  session_.library().add(folder);
+  workbench_.show("Lessons");
+  library_.add(folder);
   listCourses(QDir(folder).absolutePath());
 }
 
@@ -124,7 +114,7 @@ void LessonsPage::listCourses(const QString& chosen) {
   entries_.clear();
   QList<Row> rows;
   int row = 1;
-  for (const Course& course : session_.library().courses()) {
+  for (const Course& course : library_.courses()) {
     if (course.folder == chosen)
       row = static_cast<int>(rows.size()) + (course.troubles.isEmpty() ? 1 : 0);
     entries_.append({course});
@@ -149,18 +139,17 @@ void LessonsPage::present() {
   const Lesson* shown = lesson();
   const bool added =
       chosen_ < entries_.size() && !CourseLibrary::isBuiltIn(entries_[chosen_].course);
-  actions_.openLesson->setEnabled(shown != nullptr);
-  actions_.showHint->setEnabled(shown != nullptr && !shown->text.hint.isEmpty());
-  actions_.showSolution->setEnabled(shown != nullptr && shown->solution);
-  actions_.removeCourse->setEnabled(added);
+  commands_.action("openLesson")->setEnabled(shown != nullptr);
+  commands_.action("showHint")->setEnabled(shown != nullptr && !shown->text.hint.isEmpty());
+  commands_.action("showSolution")->setEnabled(shown != nullptr && shown->solution);
+  commands_.action("removeCourse")->setEnabled(added);
   removeButton_->setVisible(added);
   for (QToolButton* button : std::as_const(exerciseButtons_))
     button->setVisible(button->defaultAction()->isEnabled());
   if (entries_.isEmpty()) return;
   if (shown == nullptr) {
     const Course& course = entries_[chosen_].course;
-    explanation_->setCurrentCharFormat({});
-    explanation_->setPlainText(
+    explanation_->presentPlain(
         (QStringList{course.title + ": " + units::counted(course.lessons.size(), "file") +
                      (added ? " in " + course.folder : "") + '.'} +
          course.troubles)
@@ -168,36 +157,36 @@ void LessonsPage::present() {
     code_->setText({});
     return;
   }
-  const bool solved = shown->solution && actions_.showSolution->isChecked();
+  const bool solved = shown->solution && commands_.action("showSolution")->isChecked();
   const LessonText& text = solved ? *shown->solution : shown->text;
-  const QString hint = actions_.showHint->isChecked() && !solved ? "\n\n" + text.hint : QString();
-  explanation_->document()->setMarkdown(
-      text.explanation.isEmpty() ? "A comment at the top of the file would appear here."
-                                 : text.explanation + hint,
-      QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectGitHub) |
-          QTextDocument::MarkdownNoHTML);
-  styleExplanation(*explanation_->document());
+  const QString hint =
+      commands_.action("showHint")->isChecked() && !solved ? "\n\n" + text.hint : QString();
+  explanation_->present(text.explanation.isEmpty()
+                            ? "A comment at the top of the file would appear here."
+                            : text.explanation + hint);
   code_->setText(text.code);
 }
 
 void LessonsPage::openCopy() {
   const Course course = entries_[chosen_].course;
   const Lesson shown = *lesson();
-  const bool solved = shown.solution && actions_.showSolution->isChecked();
+  const bool solved = shown.solution && commands_.action("showSolution")->isChecked();
   const LessonText& text = solved ? *shown.solution : shown.text;
-  Document* copy = tabs_.openCopy(
+  Document* copy = &documents_.openCopy(
       solved ? QFileInfo(shown.fileName).completeBaseName() + ".solution.cu" : shown.fileName,
       text.copy);
   if (!CourseLibrary::isBuiltIn(course)) copy->setCourseFolder(course.folder);
   const int firstCodeLine =
       static_cast<int>(text.copy.left(text.copy.lastIndexOf(text.code.chopped(1))).count('\n')) + 1;
-  copy->moveCaretTo({firstCodeLine});
-  // A task stays in view, and an explanation that has just been read does not.
-  copy->setFirstVisibleLine(shown.solution ? 0 : firstCodeLine - 1);
-  if (!shown.solution || session_.device().simulated) return;
-  session_.setDevice(simulatorInfo().id);
-  emit session_.notice(
+  // The explanation stands beside the code, which is therefore all that need be in view.
+  copy->moveCaretTo({firstCodeLine}, workbench_.presenting() && shown.solution ? 1 : firstCodeLine);
+  workbench_.chooseLayout("Learn");
+  if (!shown.solution || device_.device().simulated) return;
+  device_.choose(simulatorInfo().id);
+  workbench_.notify(
       "The device is now the simulator, which checks an exercise's counts and finds its races.");
 }
+
+const Registration<LessonsPage> kLessonsPage(PageInfo{"L&essons", 40, "Ctrl+5", "lessons"});
 
 }  // namespace kernelpad::ui

@@ -1,19 +1,22 @@
 #pragma once
 
-#include <QTextBrowser>
+#include <QToolButton>
 
-#include "ui/editor/document_tabs.h"
+#include "ui/editor/code_editor.h"
+#include "ui/kit/commands.h"
 #include "ui/kit/plain_label.h"
 #include "ui/kit/table.h"
-#include "ui/shell/actions.h"
-#include "ui/state/session.h"
+#include "ui/state/chosen_device.h"
+#include "ui/state/course_library.h"
+#include "ui/state/documents.h"
+#include "ui/views/explanation_view.h"
 
 namespace kernelpad::ui {
 
 /// The courses, and the chosen lesson's explanation beside its code.
 class LessonsPage : public QWidget {
  public:
-  LessonsPage(Session& session, DocumentTabs& tabs, const Actions& actions);
+  explicit LessonsPage(Context& context);
 
   void addCourse(const QString& folder);
 
@@ -31,14 +34,17 @@ class LessonsPage : public QWidget {
   const Lesson* lesson() const;
   /// Chooses the file of this path if it is there, or else the first lesson from this folder on.
   void listCourses(const QString& chosen);
+  void addCommands();
   void present();
   void openCopy();
 
-  Session& session_;
-  DocumentTabs& tabs_;
-  const Actions& actions_;
+  Workbench& workbench_;
+  Commands& commands_;
+  CourseLibrary& library_;
+  Documents& documents_;
+  ChosenDevice& device_;
   Table* list_;
-  QTextBrowser* explanation_;
+  ExplanationView* explanation_;
   CodeEditor* code_;
   QList<QToolButton*> exerciseButtons_;
   QToolButton* removeButton_ = nullptr;

@@ -2,6 +2,7 @@
 
 #include "core/report/phrases.h"
 #include "ui/kit/controls.h"
+#include "ui/kit/registry.h"
 #include "ui/pages/machines/machine_dialog.h"
 
 namespace kernelpad::ui {
@@ -53,25 +54,27 @@ QString whatToDoAbout(const MachineRoster::Entry& entry) {
 
 }  // namespace
 
-MachinesPage::MachinesPage(MachineRoster& roster, const Actions& actions)
-    : roster_(roster),
-      actions_(actions),
+MachinesPage::MachinesPage(Context& context)
+    : roster_(context.get<MachineRoster>()),
+      commands_(context.get<Commands>()),
       states_(new QStackedWidget),
       table_(new Table("Machines", Table::Height::FitsRows)),
       account_((new PlainLabel({}, Colour::Text, TextSize::Body, true))->asParagraph()),
       remedy_((new PlainLabel({}, Colour::Muted))->asParagraph()) {
+  addCommands(context.get<Workbench>());
   QHBoxLayout* bar = addBar(*this);
-  for (QAction* action : {actions.addMachine, actions.connectMachine, actions.disconnectMachine})
+  for (QAction* action : {commands_.action("addMachine"), commands_.action("connectMachine"),
+                          commands_.action("disconnectMachine")})
     addButton(*bar, action);
   bar->addStretch();
-  addButton(*bar, actions.editMachine);
-  addButton(*bar, actions.removeMachine);
+  addButton(*bar, commands_.action("editMachine"));
+  addButton(*bar, commands_.action("removeMachine"));
 
   auto* placeholder = new Placeholder;
   placeholder->present(
       "Add a machine that ssh, srun, docker or kubectl reaches, and its GPUs appear beside the "
       "local ones.",
-      actions.addMachine);
+      commands_.action("addMachine"));
   account_->setAccessibleName("State of the machine");
   QWidget* body = surface();
   auto* rows = new QVBoxLayout(body);
@@ -88,35 +91,41 @@ MachinesPage::MachinesPage(MachineRoster& roster, const Actions& actions)
   states_->addWidget(body);
   layout()->addWidget(states_);
 
-  connectActions();
-  connect(&roster, &MachineRoster::changed, this, &MachinesPage::listMachines);
+  connect(&roster_, &MachineRoster::linksChanged, this, &MachinesPage::listMachines);
   connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
           &MachinesPage::presentSelected);
-  connect(table_, &Table::rowEntered, actions.connectMachine, &QAction::trigger);
-  connect(table_, &Table::doubleClicked, actions.editMachine, &QAction::trigger);
+  connect(table_, &Table::rowEntered, commands_.action("connectMachine"), &QAction::trigger);
+  connect(table_, &Table::doubleClicked, commands_.action("editMachine"), &QAction::trigger);
   listMachines();
 }
 
-void MachinesPage::connectActions() {
-  connect(actions_.addMachine, &QAction::triggered, this,
-          [this] { (new MachineDialog(roster_, {}, this))->open(); });
-  connect(actions_.editMachine, &QAction::triggered, this, [this] {
-    (new MachineDialog(roster_, {selected()->link.machine(), selected()->staysConnected}, this))
-        ->open();
-  });
-  connect(actions_.connectMachine, &QAction::triggered, this,
-          [this] { roster_.connectTo(selected()->link.machine().name); });
-  connect(actions_.disconnectMachine, &QAction::triggered, this,
-          [this] { roster_.disconnectFrom(selected()->link.machine().name); });
-  connect(actions_.removeMachine, &QAction::triggered, this, [this] {
-    const Machine machine = selected()->link.machine();
-    if (ask(this, "Remove \"" + machine.name + "\"? Its command is:\n" + machine.command,
-            QMessageBox::Yes | QMessageBox::Cancel, QMessageBox::Cancel) == QMessageBox::Yes)
-      roster_.remove(machine.name);
-  });
-  for (const QAction* action : {actions_.addMachine, actions_.editMachine, actions_.connectMachine,
-                                actions_.disconnectMachine, actions_.removeMachine})
-    connect(action, &QAction::triggered, actions_.showMachines, &QAction::trigger);
+void MachinesPage::addCommands(Workbench& workbench) {
+  const auto add = [&](const QString& id, const Command& command, const auto& carryOut) {
+    commands_.section("GPU", 4, this).add(id, command, [&workbench, carryOut] {
+      workbench.show("Machines");
+      carryOut();
+    });
+  };
+  add("addMachine", {"&Add a Machine…", {}, "Add a machine…", "Use GPUs that are somewhere else"},
+      [this] { (new MachineDialog(roster_, {}, this))->open(); });
+  add("connectMachine",
+      {"Co&nnect the Selected Machine", {}, "Connect", "Run its command, and find its GPUs"},
+      [this] { roster_.connectTo(selected()->link.machine().name); });
+  add("disconnectMachine",
+      {"&Disconnect the Selected Machine", {}, "Disconnect", "End its command, or leave its queue"},
+      [this] { roster_.disconnectFrom(selected()->link.machine().name); });
+  add("editMachine", {"Ed&it the Selected Machine…", {}, "Edit…", "Change its name or its command"},
+      [this] {
+        (new MachineDialog(roster_, {selected()->link.machine(), selected()->staysConnected}, this))
+            ->open();
+      });
+  add("removeMachine", {"Remo&ve the Selected Machine", {}, "Remove", "Take it off the list"},
+      [this] {
+        const Machine machine = selected()->link.machine();
+        if (ask(this, "Remove \"" + machine.name + "\"? Its command is:\n" + machine.command,
+                QMessageBox::Yes | QMessageBox::Cancel, QMessageBox::Cancel) == QMessageBox::Yes)
+          roster_.remove(machine.name);
+      });
 }
 
 const MachineRoster::Entry* MachinesPage::selected() const {
@@ -150,17 +159,20 @@ void MachinesPage::listMachines() {
 
 void MachinesPage::presentSelected() {
   const MachineRoster::Entry* entry = selected();
-  for (QAction* action : {actions_.editMachine, actions_.removeMachine})
+  for (QAction* action : {commands_.action("editMachine"), commands_.action("removeMachine")})
     action->setEnabled(entry != nullptr);
   const Link::State state = entry != nullptr ? entry->link.state() : Link::State::Idle;
-  actions_.connectMachine->setEnabled(entry != nullptr &&
-                                      (state == Link::State::Idle || state == Link::State::Failed));
-  actions_.disconnectMachine->setEnabled(entry != nullptr &&
-                                         (state != Link::State::Idle || entry->driver));
+  commands_.action("connectMachine")
+      ->setEnabled(entry != nullptr &&
+                   (state == Link::State::Idle || state == Link::State::Failed));
+  commands_.action("disconnectMachine")
+      ->setEnabled(entry != nullptr && (state != Link::State::Idle || entry->driver));
   if (entry == nullptr) return;
   account_->setText(entry->link.problem() ? entry->link.problem()->message
                                           : entry->link.describe());
   remedy_->setText(whatToDoAbout(*entry));
 }
+
+const Registration<MachinesPage> kMachinesPage(PageInfo{"Mac&hines", 50, "Ctrl+6", "machines"});
 
 }  // namespace kernelpad::ui

@@ -2,9 +2,10 @@
 
 #include <QStackedWidget>
 
+#include "ui/kit/commands.h"
 #include "ui/kit/placeholder.h"
 #include "ui/kit/table.h"
-#include "ui/shell/actions.h"
+#include "ui/kit/workbench.h"
 #include "ui/state/machine_roster.h"
 
 namespace kernelpad::ui {
@@ -12,17 +13,17 @@ namespace kernelpad::ui {
 /// The remote machines and their states, with the commands that add and connect them.
 class MachinesPage : public QWidget {
  public:
-  MachinesPage(MachineRoster& roster, const Actions& actions);
+  explicit MachinesPage(Context& context);
 
  private:
   /// Null if there is no machine.
   const MachineRoster::Entry* selected() const;
-  void connectActions();
+  void addCommands(Workbench& workbench);
   void listMachines();
   void presentSelected();
 
   MachineRoster& roster_;
-  const Actions& actions_;
+  Commands& commands_;
   QStackedWidget* states_;
   Table* table_;
   PlainLabel* account_;

@@ -3,8 +3,13 @@
 #include <QDateTime>
 #include <QFileDialog>
 #include <QScrollArea>
+#include <QStatusBar>
 
 #include "ui/kit/controls.h"
+#include "ui/kit/icons.h"
+#include "ui/kit/registry.h"
+#include "ui/pages/monitor/monitor_strip.h"
+#include "ui/state/current_run.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -24,26 +29,37 @@ QString describe(const QString& path, const History& history) {
 
 }  // namespace
 
-MonitorPage::MonitorPage(MonitorFeed& feed, const Session& session, const Actions& actions)
-    : feed_(feed),
-      session_(session),
-      actions_(actions),
+MonitorPage::MonitorPage(Context& context)
+    : feed_(context.get<MonitorFeed>()),
+      hardware_(context.get<Hardware>()),
+      commands_(context.get<Commands>()),
       source_(new PlainLabel),
       states_(new QStackedWidget),
       placeholder_(new Placeholder),
       overview_(new OverviewTable),
       timeline_(new Timeline),
       details_(new GpuDetails) {
+  addCommands(context.get<Workbench>());
   makeBar();
   states_->addWidget(placeholder_);
   states_->addWidget(makeBody());
   layout()->addWidget(states_);
-  connectActions();
-  connect(&feed, &MonitorFeed::sampled, this, [this] { heldEnd_ ? presentSource() : refresh(); });
+  auto* strip = new MonitorStrip(context);
+  context.window().statusBar()->addPermanentWidget(strip);
+  connect(strip, &QAbstractButton::clicked, commands_.action("showMonitor"), &QAction::trigger);
+  connect(&context.get<CurrentRun>(), &CurrentRun::ranOnGpu, &feed_, &MonitorFeed::noteRun);
+  connect(&hardware_, &Hardware::surveyStarted, &feed_, &MonitorFeed::retry);
+  connect(&feed_, &MonitorFeed::sampled, this, [this] {
+    if (heldEnd_) {
+      presentSource();
+    } else {
+      refresh();
+    }
+  });
   connect(
-      &feed, &MonitorFeed::recordingFailed, this,
+      &feed_, &MonitorFeed::recordingFailed, this,
       [this](const Problem& problem) {
-        actions_.record->setChecked(false);
+        commands_.action("record")->setChecked(false);
         tell(this, problem);
       },
       Qt::QueuedConnection);
@@ -59,17 +75,17 @@ MonitorPage::MonitorPage(MonitorFeed& feed, const Session& session, const Action
 
 void MonitorPage::makeBar() {
   QHBoxLayout* bar = addBar(*this);
-  addButton(*bar, actions_.pauseMonitor);
+  addButton(*bar, commands_.action("pauseMonitor"));
   zoom_ = addChooser(*bar, "Time span", "How much time the charts show. Drag them to go back.");
   for (const auto& [text, minutes] : kSpansMinutes) zoom_->addItem(text, minutes);
   source_->setAccessibleName("Source of the readings");
   source_->setContentsMargins(kGrid, 0, 0, 0);
   source_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   bar->addWidget(source_, 1);
-  reconnect_ = addButton(*bar, actions_.reconnectMachines);
-  backToLive_ = addButton(*bar, actions_.closeRecording);
-  addButton(*bar, actions_.record);
-  addButton(*bar, actions_.openRecording);
+  reconnect_ = addButton(*bar, commands_.action("reconnectMachines"));
+  backToLive_ = addButton(*bar, commands_.action("closeRecording"));
+  addButton(*bar, commands_.action("record"));
+  addButton(*bar, commands_.action("openRecording"));
 }
 
 QWidget* MonitorPage::makeBody() {
@@ -92,27 +108,41 @@ QWidget* MonitorPage::makeBody() {
   return body;
 }
 
-void MonitorPage::connectActions() {
-  connect(actions_.pauseMonitor, &QAction::triggered, this, [this](bool paused) {
-    heldEnd_ = paused ? std::optional(shownSpan().end) : std::nullopt;
-    refresh();
+void MonitorPage::addCommands(Workbench& workbench) {
+  const MenuSection menu = commands_.section("GPU", 1, this);
+  connect(menu.add("pauseMonitor", {.text = "&Pause the Monitor",
+                                    .brief = "Pause",
+                                    .icon = icon("pause"),
+                                    .checkable = true}),
+          &QAction::triggered, this, [this](bool paused) {
+            heldEnd_ = paused ? std::optional(shownSpan().end) : std::nullopt;
+            refresh();
+          });
+  connect(menu.add("record",
+                   {.text = "&Record…", .icon = icon("record", Colour::Bad), .checkable = true}),
+          &QAction::triggered, this, &MonitorPage::setRecording);
+  menu.add("openRecording", {"&Open Recording…", {}, "Open recording…"}, [this, &workbench] {
+    workbench.show("Monitor");
+    const QString path = QFileDialog::getOpenFileName(this, "Open Recording", {}, kFileFilter);
+    if (!path.isEmpty()) openRecording(path);
   });
-  connect(actions_.record, &QAction::triggered, this, &MonitorPage::setRecording);
-  connect(actions_.openRecording, &QAction::triggered, this, [this] {
-    if (const QString path = QFileDialog::getOpenFileName(this, "Open Recording", {}, kFileFilter);
-        !path.isEmpty())
-      openRecording(path);
-  });
-  connect(actions_.openSampleRecording, &QAction::triggered, this,
-          [this] { openRecording(kSamplePath); });
-  connect(actions_.closeRecording, &QAction::triggered, this, [this] {
+  menu.add("openSampleRecording",
+           {"Open the &Sample Recording", {}, "Show a recording of a real GPU"},
+           [this, &workbench] {
+             workbench.show("Monitor");
+             openRecording(kSamplePath);
+           });
+  menu.add("closeRecording", {"&Close Recording", {}, "Close recording"}, [this] {
     recording_.reset();
     heldEnd_.reset();
     refresh();
   });
-  connect(actions_.reconnectMachines, &QAction::triggered, &feed_,
-          &MonitorFeed::connectAbsentMachines);
-  connect(actions_.surveyAgain, &QAction::triggered, &feed_, &MonitorFeed::retry);
+  menu.add("reconnectMachines",
+           {"Connect the Monitor's Machines A&gain",
+            {},
+            "Connect again",
+            "Connect the machines whose readings have stopped"},
+           [this] { feed_.connectAbsentMachines(); });
 }
 
 void MonitorPage::protectFiles(ProtectedFiles& files) const {
@@ -146,7 +176,11 @@ void MonitorPage::openRecording(const QString& path) {
         [this, path, read = readRecording(path)] {
           reading_.get();
           presentSource();
-          read ? showRecording(*read, path) : tell(this, read.error());
+          if (read) {
+            showRecording(*read, path);
+          } else {
+            tell(this, read.error());
+          }
         },
         Qt::QueuedConnection);
   });
@@ -196,14 +230,14 @@ void MonitorPage::presentSource() {
   const Colour tone =
       recording_ || feed_.problem() || !absent.isEmpty() ? Colour::Warning : Colour::Muted;
   source_->setColour(tone);
-  actions_.pauseMonitor->setEnabled(live);
-  actions_.pauseMonitor->setChecked(live && heldEnd_);
-  actions_.record->setEnabled(!feed_.history().gpus().isEmpty());
-  actions_.record->setChecked(!target.isEmpty());
-  actions_.record->setIconText(target.isEmpty() ? "Record…" : "Stop recording");
-  actions_.closeRecording->setEnabled(recording_.has_value());
-  actions_.reconnectMachines->setEnabled(std::ranges::any_of(absent, Link::named));
-  reconnect_->setVisible(actions_.reconnectMachines->isEnabled());
+  commands_.action("pauseMonitor")->setEnabled(live);
+  commands_.action("pauseMonitor")->setChecked(live && heldEnd_);
+  commands_.action("record")->setEnabled(!feed_.history().gpus().isEmpty());
+  commands_.action("record")->setChecked(!target.isEmpty());
+  commands_.action("record")->setIconText(target.isEmpty() ? "Record…" : "Stop recording");
+  commands_.action("closeRecording")->setEnabled(recording_.has_value());
+  commands_.action("reconnectMachines")->setEnabled(std::ranges::any_of(absent, Link::named));
+  reconnect_->setVisible(commands_.action("reconnectMachines")->isEnabled());
   backToLive_->setVisible(recording_.has_value());
   zoom_->setEnabled(!history().gpus().isEmpty());
 }
@@ -218,15 +252,17 @@ void MonitorPage::refresh() {
   if (gpus.isEmpty()) {
     const std::optional<Problem> problem = feed_.problem();
     placeholder_->present(problem ? problem->message + '\n' + problem->remedy : "Looking for GPUs…",
-                          problem ? actions_.openSampleRecording : nullptr);
+                          problem ? commands_.action("openSampleRecording") : nullptr);
     return;
   }
   const int chosen =
       std::clamp(overview_->currentIndex().row(), 0, static_cast<int>(gpus.size()) - 1);
-  overview_->present(history(), recording_ ? QList<DeviceInfo>() : session_.devices());
+  overview_->present(history(), recording_ ? QList<DeviceInfo>() : hardware_.devices());
   if (gpus.size() > 1 && overview_->currentIndex().row() != chosen) overview_->selectRow(chosen);
   timeline_->present(gpus[chosen], shownSpan(), !heldEnd_);
   details_->present(gpus[chosen], recording_.has_value());
 }
+
+const Registration<MonitorPage> kMonitorPage(PageInfo{"&Monitor", 10, "Ctrl+2", "monitor"});
 
 }  // namespace kernelpad::ui

@@ -5,21 +5,22 @@
 
 #include <future>
 
+#include "ui/kit/commands.h"
 #include "ui/kit/output_chooser.h"
 #include "ui/kit/placeholder.h"
+#include "ui/kit/workbench.h"
 #include "ui/pages/monitor/gpu_details.h"
 #include "ui/pages/monitor/overview_table.h"
 #include "ui/pages/monitor/timeline.h"
-#include "ui/shell/actions.h"
+#include "ui/state/hardware.h"
 #include "ui/state/monitor_feed.h"
-#include "ui/state/session.h"
 
 namespace kernelpad::ui {
 
 /// The GPUs as they are now, or as a recording has them.
 class MonitorPage : public QWidget, public FileUser {
  public:
-  MonitorPage(MonitorFeed& feed, const Session& session, const Actions& actions);
+  explicit MonitorPage(Context& context);
 
   /// It is read on another thread, and shown when that is done.
   void openRecording(const QString& path);
@@ -35,7 +36,7 @@ class MonitorPage : public QWidget, public FileUser {
  private:
   void makeBar();
   QWidget* makeBody();
-  void connectActions();
+  void addCommands(Workbench& workbench);
   const History& history() const { return recording_ ? *recording_ : feed_.history(); }
   TimeSpan shownSpan() const;
   void refresh();
@@ -44,8 +45,8 @@ class MonitorPage : public QWidget, public FileUser {
   void setRecording(bool on);
 
   MonitorFeed& feed_;
-  const Session& session_;
-  const Actions& actions_;
+  const Hardware& hardware_;
+  Commands& commands_;
   PlainLabel* source_;
   QComboBox* zoom_ = nullptr;
   QWidget* reconnect_ = nullptr;

@@ -12,14 +12,14 @@ constexpr int kSeconds = 60;
 
 }  // namespace
 
-MonitorStrip::MonitorStrip(MonitorFeed& feed, const Session& session)
-    : feed_(feed), session_(session) {
+MonitorStrip::MonitorStrip(Context& context)
+    : feed_(context.get<MonitorFeed>()), chosen_(context.get<ChosenDevice>()) {
   setAccessibleName("GPU readings");
   setFont(textFont(TextSize::Small));
   setFocusPolicy(Qt::NoFocus);
   setCursor(Qt::PointingHandCursor);
   setFixedSize(1, fontMetrics().height() + 4);
-  connect(&feed, &MonitorFeed::sampled, this, &MonitorStrip::refresh);
+  connect(&feed_, &MonitorFeed::sampled, this, &MonitorStrip::refresh);
 }
 
 void MonitorStrip::showEvent(QShowEvent* /*event*/) { feed_.setStripShown(true); }
@@ -29,8 +29,8 @@ void MonitorStrip::refresh() {
   const QList<GpuHistory>& gpus = feed_.history().gpus();
   if (gpus.isEmpty()) return;
   const auto chosen = std::ranges::find_if(gpus, [this](const GpuHistory& gpu) {
-    return gpu.latest().machine == session_.device().machine &&
-           holdsUuid(gpu.latest(), session_.device().uuid);
+    return gpu.latest().machine == chosen_.device().machine &&
+           holdsUuid(gpu.latest(), chosen_.device().uuid);
   });
   const GpuHistory& history = chosen != gpus.end() ? *chosen : gpus.first();
   const GpuSample& gpu = history.latest();

@@ -2,8 +2,8 @@
 
 #include <QAbstractButton>
 
+#include "ui/state/chosen_device.h"
 #include "ui/state/monitor_feed.h"
-#include "ui/state/session.h"
 
 namespace kernelpad::ui {
 
@@ -11,7 +11,7 @@ namespace kernelpad::ui {
 /// there is a GPU.
 class MonitorStrip : public QAbstractButton {
  public:
-  MonitorStrip(MonitorFeed& feed, const Session& session);
+  explicit MonitorStrip(Context& context);
 
  protected:
   void paintEvent(QPaintEvent* event) override;
@@ -22,7 +22,7 @@ class MonitorStrip : public QAbstractButton {
   void refresh();
 
   MonitorFeed& feed_;
-  const Session& session_;
+  const ChosenDevice& chosen_;
   /// For each second of the minute, from 0 to 1, or absent.
   QList<std::optional<double>> busy_;
   /// Not the button's own text, each change of which would lay the window out again.

@@ -6,6 +6,9 @@
 #include "core/base/units.h"
 #include "core/report/phrases.h"
 #include "ui/kit/controls.h"
+#include "ui/kit/registry.h"
+#include "ui/kit/wrapping_bar.h"
+#include "ui/state/hardware.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -41,15 +44,15 @@ int distanceTo(int line, const Listing& listing) {
 
 }  // namespace
 
-AssemblyPane::AssemblyPane(const Session& session, const Actions& actions)
-    : session_(session),
+AssemblyPane::AssemblyPane(Context& context)
+    : compile_(context.get<CurrentCompile>()),
       body_(new QStackedWidget),
       placeholder_(new Placeholder),
       view_(new ListingView),
       mix_((new PlainLabel({}, Colour::Muted, TextSize::Small))->asParagraph()) {
-  QHBoxLayout* bar = addBar(*this);
-  bar->setContentsMargins(kGrid, kGrid / 2, kGrid, kGrid / 2);
-  bar->setSpacing(kGrid / 2);
+  QVBoxLayout* column = addColumn(*this);
+  auto* bar = new WrappingBar(*column);
+  column->addWidget(separator(Qt::Horizontal));
   language_ = addChooser(*bar, "Assembly language",
                          "PTX is the compiler's portable code, and SASS what the GPU runs");
   language_->addItems({"PTX", "SASS"});
@@ -57,16 +60,15 @@ AssemblyPane::AssemblyPane(const Session& session, const Actions& actions)
   target_ = addChooser(*bar, "Assembly target", "What this listing is compiled for");
   baseline_ = addChooser(*bar, "Compare with",
                          "Shows what differs, apart from the numbers of registers and labels");
-  for (QComboBox* box : {function_, target_, baseline_}) box->setMinimumWidth(8 * kGrid);
-  function_->setMaximumWidth(32 * kGrid);
-  bar->addStretch();
-  addButton(*bar, actions.assemblyBeside);
+
+  function_->setMaximumWidth(20 * kGrid);
+
   body_->addWidget(placeholder_);
   body_->addWidget(view_);
   mix_->setAccessibleName("Instruction mix");
   mix_->setContentsMargins(kGrid, kGrid / 2, kGrid, kGrid / 2);
-  static_cast<QBoxLayout*>(layout())->addWidget(body_, 1);
-  layout()->addWidget(mix_);
+  column->addWidget(body_, 1);
+  column->addWidget(mix_);
 
   for (const QComboBox* box : {language_, target_})
     connect(box, &QComboBox::activated, this, &AssemblyPane::restart);
@@ -77,22 +79,28 @@ AssemblyPane::AssemblyPane(const Session& session, const Actions& actions)
     refresh();
   });
   connect(function_, &QComboBox::activated, this, &AssemblyPane::present);
-  connect(view_, &ListingView::sourceLineChosen, this, &AssemblyPane::lineChosen);
-  connect(&session, &Session::surveyed, this, &AssemblyPane::listTargets);
-  listTargets();
+  connect(view_, &ListingView::sourceLineChosen, this,
+          [this](int line) { compile_.document().moveCaretTo({line}); });
+  connectAll(&compile_,
+             {&CurrentCompile::outdated, &CurrentCompile::compiled, &CurrentCompile::caretMoved},
+             this, &AssemblyPane::refresh);
+  const auto* hardware = &context.get<Hardware>();
+  connect(hardware, &Hardware::surveyed, this,
+          [this, hardware] { listTargets(hardware->targets()); });
+  listTargets({});
 }
 
 AssemblyLanguage AssemblyPane::language() const {
   return static_cast<AssemblyLanguage>(language_->currentIndex());
 }
 
-void AssemblyPane::listTargets() {
-  if (target_->count() == session_.targets().size() + 1) return;
+void AssemblyPane::listTargets(const QStringList& targets) {
+  if (target_->count() == targets.size() + 1) return;
   target_->clear();
   target_->addItem("Same target");
   baseline_->clear();
   baseline_->addItems({"No diff", "vs. previous"});
-  for (const QString& target : session_.targets()) {
+  for (const QString& target : targets) {
     target_->addItem(target, target);
     baseline_->addItem("vs. " + target, target);
   }
@@ -109,34 +117,34 @@ void AssemblyPane::restart() {
   shown_ = previous_ = other_ = std::nullopt;
   failure_.clear();
   asked_ = answered_ = -1;
-  document_ = session_.document();
+  document_ = &compile_.document();
   present();
   refresh();
 }
 
 void AssemblyPane::refresh() {
-  const Document* document = session_.document();
-  if (!isVisible() || document == nullptr) return;
+  const Document* document = &compile_.document();
+  if (!isVisible()) return;
   if (document != document_) {
     restart();
     return;
   }
-  if (asked_ != session_.generation() && document->compilationIsCurrent()) {
-    asked_ = session_.generation();
+  if (asked_ != compile_.generation() && document->compilationIsCurrent()) {
+    asked_ = compile_.generation();
     compile(target_->currentData().toString(), [this](const Build& build) { take(build); });
   }
   followCaret();
-  const bool stale = answered_ != session_.generation() || !failure_.isEmpty();
+  const bool stale = answered_ != compile_.generation() || !failure_.isEmpty();
   view_->present(lines_, language(), stale);
   view_->markSourceLine(stale ? 0 : caretLine_);
 }
 
 void AssemblyPane::compile(const QString& target, const std::function<void(const Build&)>& done) {
   const AssemblyLanguage wanted = language();
-  CompileRequest request = session_.compileRequest(CompileGoal::Kernels);
+  CompileRequest request = compile_.request(CompileGoal::Kernels);
   if (!target.isEmpty()) request.target = target;
   const auto isWanted = [this, asked = asked_] {
-    return asked == asked_ && asked == session_.generation();
+    return asked == asked_ && asked == compile_.generation();
   };
   const auto take = [done, wanted, isWanted, name = request.name](const Compilation& compilation,
                                                                   const Result<QByteArray>& text) {
@@ -211,12 +219,12 @@ QString AssemblyPane::compareWithBaseline(const Listing& listing) {
   const QString name = previous ? "the previous compile" : baseline_->currentData().toString();
   if (!baseline->failure.isEmpty()) return "For " + name + ": " + baseline->failure;
   // Overloads share a name, and keep their order.
-  QList<Listing> namesakes = baseline->listings;
-  namesakes.removeIf([&](const Listing& each) { return each.name != listing.name; });
+  QList<Listing> overloads = baseline->listings;
+  overloads.removeIf([&](const Listing& each) { return each.name != listing.name; });
   const qsizetype rank = std::ranges::count(shown_->listings.first(function_->currentIndex()),
                                             listing.name, &Listing::name);
-  if (rank >= namesakes.size()) return "This function is not in " + name + '.';
-  const auto compared = compare(namesakes[rank].lines, listing.lines);
+  if (rank >= overloads.size()) return "This function is not in " + name + '.';
+  const auto compared = compare(overloads[rank].lines, listing.lines);
   if (!compared)
     return "More than " + units::count(kMostChangedLines) + " lines differ from " + name + '.';
   lines_ = *compared;
@@ -246,5 +254,8 @@ void AssemblyPane::present() {
   mix_->present(sentences.join('\n'));
   if (shown_) refresh();
 }
+
+const Registration<AssemblyPane> kAssemblyPane(PaneInfo{
+    .title = "&Assembly", .order = 80, .key = "Alt+8", .tall = true});
 
 }  // namespace kernelpad::ui

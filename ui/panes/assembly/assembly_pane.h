@@ -1,27 +1,20 @@
 #pragma once
 
 #include <QComboBox>
+#include <QPointer>
 #include <QStackedWidget>
 
 #include "ui/kit/placeholder.h"
 #include "ui/panes/assembly/listing_view.h"
-#include "ui/shell/actions.h"
-#include "ui/state/session.h"
+#include "ui/state/current_compile.h"
 
 namespace kernelpad::ui {
 
 /// The PTX or SASS of the kernel at the caret. It compiles only while it is shown, and in a worker
 /// of its own, so that typing never waits for nvdisasm.
 class AssemblyPane : public QWidget {
-  Q_OBJECT
-
  public:
-  AssemblyPane(const Session& session, const Actions& actions);
-
-  void refresh();
-
- signals:
-  void lineChosen(int line);
+  explicit AssemblyPane(Context& context);
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -36,7 +29,8 @@ class AssemblyPane : public QWidget {
   };
 
   AssemblyLanguage language() const;
-  void listTargets();
+  void refresh();
+  void listTargets(const QStringList& targets);
   void restart();
   void compile(const QString& target, const std::function<void(const Build&)>& done);
   void take(const Build& build);
@@ -44,7 +38,7 @@ class AssemblyPane : public QWidget {
   void present();
   QString compareWithBaseline(const Listing& listing);
 
-  const Session& session_;
+  const CurrentCompile& compile_;
   QComboBox* language_;
   QComboBox* function_;
   QComboBox* target_;
@@ -54,7 +48,7 @@ class AssemblyPane : public QWidget {
   ListingView* view_;
   PlainLabel* mix_;
   CompileClient compiler_;
-  /// Of the session, when the compile was asked for and when it was answered.
+  /// The generation when the compile was asked for and when it was answered.
   int asked_ = -1;
   int answered_ = -1;
   QPointer<const Document> document_;

@@ -7,11 +7,12 @@
 #include "core/source/experiment.h"
 #include "ui/kit/controls.h"
 #include "ui/kit/theme.h"
+#include "ui/kit/wrapping_bar.h"
 
 namespace kernelpad::ui {
 namespace {
 
-QSpinBox* addNumber(QBoxLayout& layout, const QString& name, const QString& toolTip) {
+QSpinBox* addNumber(QLayout& layout, const QString& name, const QString& toolTip) {
   auto* box = new QSpinBox;
   box->setAccessibleName(name);
   box->setPrefix(name + ' ');
@@ -43,17 +44,14 @@ qint64 squareWidth(qint64 elements) {
 }  // namespace
 
 BufferChooser::BufferChooser() {
-  auto* row = new QHBoxLayout(this);
-  row->setContentsMargins({});
-  row->setSpacing(kGrid);
+  auto* row = new WrappingBar(*this);
   buffers_ = addChooser(*row, "Buffer", "The buffer to show");
   views_ = addChooser(*row, "View", "How to show it. A show line sets this for a buffer");
   views_->addItems({"Table", "Plot", "Histogram", "Heat map", "Image"});
   layers_ = addChooser(*row, "Layer",
                        "What the variant left, what it should have, or the first less the second");
   layers_->addItems({"Got", "Wanted", "Difference"});
-  // In a narrow pane these give way, since a shape that is cut short reads as another shape.
-  for (QComboBox* box : {views_, layers_}) box->setMinimumWidth(8 * kGrid);
+
   channels_ = addChooser(*row, "Component", "Which component of the vector type");
   plane_ = addNumber(*row, "Plane", "The first of the three indices");
   width_ = addNumber(*row, "Width", "The elements in each row of this flat buffer");

@@ -9,6 +9,7 @@
 #include "ui/kit/controls.h"
 #include "ui/kit/output_chooser.h"
 #include "ui/kit/pictures.h"
+#include "ui/kit/registry.h"
 #include "ui/panes/buffers/chart_views.h"
 #include "ui/panes/buffers/picture_saving.h"
 #include "ui/panes/buffers/picture_view.h"
@@ -29,18 +30,20 @@ QString readingOf(const BufferSubject& subject, qint64 point, const BufferAnswer
 
 }  // namespace
 
-BuffersPane::BuffersPane(Session& session, const Actions& actions)
-    : session_(session),
-      actions_(actions),
+BuffersPane::BuffersPane(Context& context)
+    : workbench_(context.get<Workbench>()),
+      commands_(context.get<Commands>()),
+      lease_(context.get<DeviceLease>()),
+      compile_(context.get<CurrentCompile>()),
+      shown_(context.get<ShownResult>()),
+      tracer_(context.get<WarpTracer>()),
       states_(new QStackedWidget),
       placeholder_(new Placeholder),
       chooser_(new BufferChooser),
       views_(new QStackedWidget),
       reading_(new PlainLabel({}, Colour::Muted, TextSize::Small)),
-      sliders_(new LetSliders(session)),
-      buttons_(new QWidget),
-      bar_(new QHBoxLayout),
-      footer_(new QHBoxLayout) {
+      sliders_(new LetSliders(context)) {
+  addCommands();
   setAccessibleName("Buffers");
   const BufferView::Asker asker = [this](const BufferQuery& query, const auto& done) {
     ask(query, done);
@@ -53,33 +56,23 @@ BuffersPane::BuffersPane(Session& session, const Actions& actions)
     connect(each, &BufferView::described, this, &BuffersPane::describe);
     connect(each, &BufferView::clicked, this, [this] {
       if (pointed_)
-        emit elementClicked(chooser_->subject().buffer,
-                            *pointed_ * chooser_->subject().query.region.elementsPerPoint);
+        tracer_.findWriter(chooser_->subject().buffer,
+                           *pointed_ * chooser_->subject().query.region.elementsPerPoint,
+                           std::bind_front(&BuffersPane::describe, this));
     });
   }
   reading_->setAccessibleName("Value under the pointer");
   reading_->setContentsMargins(kGrid, 2, kGrid, 2);
   reading_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
 
-  auto* controls = new QWidget;
-  controls->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-  controls->setLayout(bar_);
-  bar_->setContentsMargins(kGrid, kGrid / 2, 0, kGrid / 2);
-  bar_->addWidget(chooser_);
-  bar_->addStretch();
-  bar_->addWidget(buttons_);
-  auto* buttons = new QHBoxLayout(buttons_);
-  buttons->setContentsMargins(0, 0, kGrid, 0);
-  addButton(*buttons, actions.fitBuffer);
-  addMenuButton(*buttons, "Save", actions.saveBuffer->actions());
+  addButton(*chooser_->layout(), commands_.action("fitBuffer"));
+  addMenuButton(*chooser_->layout(), "Save", formats_->actions());
+
   QWidget* contents = surface();
-  auto* column = new QVBoxLayout(contents);
-  column->setContentsMargins({});
-  column->setSpacing(0);
-  column->addWidget(controls);
+  QVBoxLayout* column = addColumn(*contents);
+  column->addWidget(chooser_);
   column->addWidget(views_, 1);
-  column->addLayout(footer_);
-  footer_->addWidget(reading_, 1);
+  column->addWidget(reading_);
   states_->addWidget(placeholder_);
   states_->addWidget(contents);
   auto* layout = new QHBoxLayout(this);
@@ -89,19 +82,30 @@ BuffersPane::BuffersPane(Session& session, const Actions& actions)
   layout->addWidget(sliders_);
 
   connect(chooser_, &BufferChooser::chosen, this, &BuffersPane::showSubject);
-  connect(actions.fitBuffer, &QAction::triggered, this, [this] {
-    view().resetZoom();
-    view().refresh();
-  });
-  connect(actions.saveBuffer, &QActionGroup::triggered, this, [this](const QAction* format) {
-    const QString suffix = format->data().toString();
-    const QString path =
-        chooseFileToWrite(this, {.title = "Save the Buffer",
-                                 .name = chooser_->subject().buffer.name + '.' + suffix,
-                                 .filter = "*." + suffix,
-                                 .needsSuffix = true});
-    if (!path.isEmpty()) saveTo(path);
-  });
+  connectAll(&shown_, {&ShownResult::variantChanged, &ShownResult::outdated}, this,
+             &BuffersPane::followResult);
+  connect(&shown_, &ShownResult::runChanged, this, &BuffersPane::followShowLines);
+  connect(&compile_, &CurrentCompile::compiled, this, &BuffersPane::followResult);
+  connect(&context.get<CurrentRun>(), &CurrentRun::activityChanged, this,
+          &BuffersPane::followResult);
+}
+
+void BuffersPane::addCommands() {
+  commands_.section("View", 4, this)
+      .add("fitBuffer", {"Fit the &Buffer to Its Pane", {}, "Fit", "Show the whole buffer"},
+           [this] {
+             view().resetZoom();
+             view().refresh();
+           });
+  formats_ = commands_.section("Export", 3, this)
+                 .addFormats("Buffer", {"npy", "csv", "png"}, [this](const QString& suffix) {
+                   const QString path = chooseFileToWrite(
+                       this, {.title = "Save the Buffer",
+                              .name = chooser_->subject().buffer.name + '.' + suffix,
+                              .filter = "*." + suffix,
+                              .needsSuffix = true});
+                   if (!path.isEmpty()) saveTo(path);
+                 });
 }
 
 BufferView& BuffersPane::view() const { return *static_cast<BufferView*>(views_->currentWidget()); }
@@ -116,8 +120,7 @@ void BuffersPane::resizeEvent(QResizeEvent* /*event*/) {
   static_cast<QBoxLayout*>(layout())->setDirection(tall ? QBoxLayout::TopToBottom
                                                         : QBoxLayout::LeftToRight);
   sliders_->setBelow(tall);
-  if (QHBoxLayout* home = tall ? footer_ : bar_; home->indexOf(buttons_) < 0)
-    home->addWidget(buttons_);
+
   // Both lines are always there, so that the picture keeps still under the pointer.
   reading_->setWordWrap(tall);
   reading_->setFixedHeight((tall ? 2 : 1) * reading_->fontMetrics().lineSpacing() + kGrid / 2);
@@ -132,15 +135,30 @@ QString BuffersPane::whyNothing(const VariantResult* variant) const {
     return "This variant did not run to its end, so it left no buffers to show.";
   if (run.buffers.isEmpty())
     return variant->failed() ? "The buffers could not be made." : "This file has no buffers.";
-  return run.device.key() == session_.device().key()
+  return run.device.key() == compile_.device().key()
              ? QString()
              : "These buffers were on another device. Run the file again to see them.";
 }
 
-bool BuffersPane::canAsk() const { return !session_.deviceBusy() && states_->currentIndex() == 1; }
+bool BuffersPane::canAsk() const { return !lease_.busy() && states_->currentIndex() == 1; }
 
-void BuffersPane::present(const VariantResult* variant) {
-  if (std::exchange(document_, session_.document()) != session_.document()) {
+void BuffersPane::followShowLines() {
+  const Document& document = shown_.document();
+  if (!document.result() || document.result()->busy()) return;
+  QStringList named;
+  for (const ProgramStorage& storage : document.result()->request.program.storage) {
+    if (storage.view) named.append(document.name() + storage.name + *storage.view);
+  }
+  const bool anyFault =
+      std::ranges::any_of(document.result()->variants,
+                          [](const VariantResult& variant) { return !variant.faults.isEmpty(); });
+  if (!anyFault && std::exchange(named_, named) != named && !named.isEmpty())
+    workbench_.offer("Buffers");
+}
+
+void BuffersPane::followResult() {
+  const VariantResult* variant = shown_.variant();
+  if (std::exchange(document_, &shown_.document()) != &shown_.document()) {
     chooser_->forget();
     run_ = {};
     states_->setCurrentIndex(0);
@@ -148,7 +166,8 @@ void BuffersPane::present(const VariantResult* variant) {
   // The last picture stays while a run is under way, so that Live mode does not flicker.
   const bool waits = variant != nullptr && document_->result()->occupiesDevice();
   const QString nothing = waits ? QString() : whyNothing(variant);
-  placeholder_->present(waits ? "Running…" : nothing, variant == nullptr ? actions_.run : nullptr);
+  placeholder_->present(waits ? "Running…" : nothing,
+                        variant == nullptr ? commands_.action("run") : nullptr);
   if (!waits) states_->setCurrentIndex(nothing.isEmpty() ? 1 : 0);
   if (!waits && nothing.isEmpty() &&
       (document_->result()->request.id != run_.request.id || variant->name != variant_)) {
@@ -158,17 +177,18 @@ void BuffersPane::present(const VariantResult* variant) {
     behind_ = true;
   }
   // Stop drops questions unanswered.
-  if (session_.deviceBusy()) behind_ = true;
+  if (lease_.busy()) behind_ = true;
   refresh();
 }
 
 void BuffersPane::refresh() {
-  actions_.saveBuffer->setEnabled(canAsk());
-  actions_.fitBuffer->setEnabled(canAsk());
+  formats_->setEnabled(canAsk());
+  commands_.action("fitBuffer")->setEnabled(canAsk());
   if (!isVisible()) return;
   if (behind_ && canAsk()) showSubject();
   if (!pointed_) describe({});
-  sliders_->refresh();
+  // Later, because a slider may edit the text, of which others have yet to hear.
+  QTimer::singleShot(0, sliders_, &LetSliders::refresh);
 }
 
 void BuffersPane::showSubject() {
@@ -176,18 +196,26 @@ void BuffersPane::showSubject() {
   views_->setCurrentIndex(static_cast<int>(chooser_->view()));
   view().present(chooser_->subject());
   const std::optional<qint64> pointed = std::exchange(pointed_, std::nullopt);
-  view().underMouse() ? probe(pointed) : describe({});
+  if (view().underMouse()) {
+    probe(pointed);
+  } else {
+    describe({});
+  }
 }
 
 void BuffersPane::ask(const BufferQuery& query,
                       const std::function<void(const BufferAnswer&)>& done) {
   behind_ = behind_ || !canAsk();
   if (!canAsk()) return;
-  session_.deviceClient().examine(
+  lease_.client().examine(
       BufferPurpose::View, run_, query,
       [this, done, asked = chooser_->subject().query](const Result<BufferAnswer>& answer) {
         if (asked != chooser_->subject().query) return;
-        answer ? done(*answer) : describe(phrases::problem(answer.error()));
+        if (answer) {
+          done(*answer);
+        } else {
+          describe(phrases::problem(answer.error()));
+        }
       });
 }
 
@@ -200,11 +228,11 @@ void BuffersPane::probe(std::optional<qint64> point) {
   }
   BufferQuery query = subject.about(BufferQuery::Form::Texts, 0, 0, 1, 1);
   query.region.first = *point;
-  session_.deviceClient().examine(BufferPurpose::Probe, run_, query,
-                                  [this, subject, point](const Result<BufferAnswer>& answer) {
-                                    if (answer && pointed_ == point)
-                                      describe(readingOf(subject, *point, *answer));
-                                  });
+  lease_.client().examine(BufferPurpose::Probe, run_, query,
+                          [this, subject, point](const Result<BufferAnswer>& answer) {
+                            if (answer && pointed_ == point)
+                              describe(readingOf(subject, *point, *answer));
+                          });
 }
 
 void BuffersPane::describe(const QString& text) {
@@ -228,10 +256,10 @@ void BuffersPane::saveTo(const QString& path) {
                          name = QFileInfo(path).fileName()](const Result<double>& share) {
     if (!self) return;
     if (share)
-      emit self->session_.notice(*share < 1
-                                     ? QString("Saving %1, %2…").arg(name, units::percent(*share))
-                                     : "Saved " + name + '.');
-    if (!share) emit self->session_.notice(phrases::problem(share.error()));
+      self->workbench_.notify(*share < 1
+                                  ? QString("Saving %1, %2…").arg(name, units::percent(*share))
+                                  : "Saved " + name + '.');
+    if (!share) self->workbench_.notify(phrases::problem(share.error()));
   };
   const BufferSubject& subject = chooser_->subject();
   const QString suffix = QFileInfo(path).suffix().toLower();
@@ -241,13 +269,16 @@ void BuffersPane::saveTo(const QString& path) {
     query.form = suffix == "csv" ? BufferQuery::Form::Csv : BufferQuery::Form::Npy;
     query.region = {
         .stride = subject.buffer.dimensions.size() > 1 ? subject.buffer.dimensions.last() : 1};
-    saveBuffer(session_.deviceClient(), run_, query, path, Blocking::Refused, listener);
+    saveBuffer(lease_.client(), run_, query, path, Blocking::Refused, listener);
   } else if (picture != nullptr && picture->colours() != nullptr) {
-    savePicture(session_.deviceClient(), run_, subject, *picture->colours(), path, listener);
+    savePicture(lease_.client(), run_, subject, *picture->colours(), path, listener);
   } else {
     listener(isVisible() ? writePicture(*views_, path).map([] { return 1.0; })
                          : usageProblem("Open the Buffers pane, and choose the view to save."));
   }
 }
+
+const Registration<BuffersPane> kBuffersPane(PaneInfo{
+    .title = "&Buffers", .order = 40, .key = "Alt+4", .tall = true});
 
 }  // namespace kernelpad::ui

@@ -3,30 +3,22 @@
 #include <QBoxLayout>
 #include <QStackedWidget>
 
+#include "ui/kit/commands.h"
 #include "ui/kit/placeholder.h"
 #include "ui/panes/buffers/buffer_chooser.h"
 #include "ui/panes/buffers/let_sliders.h"
-#include "ui/shell/actions.h"
+#include "ui/state/shown_result.h"
+#include "ui/state/warp_tracer.h"
 
 namespace kernelpad::ui {
 
 /// What the shown variant left in a buffer, with the file's sliders beside it.
 class BuffersPane : public QWidget {
-  Q_OBJECT
-
  public:
-  BuffersPane(Session& session, const Actions& actions);
+  explicit BuffersPane(Context& context);
 
-  /// `variant` is null before any run.
-  void present(const VariantResult* variant);
   /// The path's suffix says how: npy, csv or png.
   void saveTo(const QString& path);
-
-  /// It stands under the picture until the pointer is on another element.
-  void describe(const QString& text);
-
- signals:
-  void elementClicked(const kernelpad::BufferInfo& buffer, qint64 element);
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -36,23 +28,31 @@ class BuffersPane : public QWidget {
   BufferView& view() const;
   QString whyNothing(const VariantResult* variant) const;
   bool canAsk() const;
+  void addCommands();
+  void followResult();
+  void followShowLines();
+  /// It stands under the picture until the pointer is on another element.
+  void describe(const QString& text);
   void refresh();
   void showSubject();
   void ask(const BufferQuery& query, const std::function<void(const BufferAnswer&)>& done);
   void probe(std::optional<qint64> point);
 
-  Session& session_;
-  const Actions& actions_;
+  Workbench& workbench_;
+  Commands& commands_;
+  DeviceLease& lease_;
+  const CurrentCompile& compile_;
+  const ShownResult& shown_;
+  WarpTracer& tracer_;
+  QActionGroup* formats_ = nullptr;
   QStackedWidget* states_;
   Placeholder* placeholder_;
   BufferChooser* chooser_;
   QStackedWidget* views_;
   PlainLabel* reading_;
   LetSliders* sliders_;
-  /// In the bar, or in the footer of a pane that is too narrow for that.
-  QWidget* buttons_;
-  QHBoxLayout* bar_;
-  QHBoxLayout* footer_;
+  /// The buffers that the last run's `show` lines named.
+  QStringList named_;
   QPointer<const Document> document_;
   /// The run that is shown, and the name of its variant.
   RunResult run_;

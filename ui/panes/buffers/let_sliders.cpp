@@ -6,7 +6,8 @@
 
 namespace kernelpad::ui {
 
-LetSliders::LetSliders(Session& session) : session_(session) {
+LetSliders::LetSliders(Context& context)
+    : compile_(context.get<CurrentCompile>()), run_(context.get<CurrentRun>()) {
   setFrameShape(QFrame::NoFrame);
   setFocusPolicy(Qt::NoFocus);  // its sliders take it
   setWidgetResizable(true);
@@ -28,25 +29,28 @@ void LetSliders::fit() {
   const auto lines = static_cast<int>(std::min(controls_.size(), kMostLinesBelow));
   setMinimumSize(0, 0);
   setMaximumSize(QWIDGETSIZE_MAX, QWIDGETSIZE_MAX);
-  below_ ? setFixedHeight(lines * (fontMetrics().height() + 2) + 2 * kGrid)
-         : setFixedWidth(qRound(22 * kGrid * Theme::instance().scale()));
+  if (below_) {
+    setFixedHeight(lines * (fontMetrics().height() + 2) + 2 * kGrid);
+  } else {
+    setFixedWidth(qRound(22 * kGrid * Theme::instance().scale()));
+  }
 }
 
 QList<Slider> LetSliders::read() const {
-  return slidersOf({document_->name(), document_->utf8()}, session_.device().simulated);
+  return slidersOf({document_->name(), document_->utf8()}, compile_.device().simulated);
 }
 
 void LetSliders::refresh() {
-  if (document_ != session_.document()) {
+  if (document_ != &compile_.document()) {
     endDrag();
-    document_ = session_.document();
+    document_ = &compile_.document();
     revision_ = -1;
     rebuild({});
   }
   // Each edit drops the compile before it, so edits as fast as a drag would never give a picture.
-  if (!session_.compiling() && !session_.deviceBusy()) applyPending();
+  if (!run_.preparing() && !run_.deviceBusy()) applyPending();
   if (dragging_ || pending_ || !document_ || !document_->compilationIsCurrent() ||
-      std::exchange(revision_, session_.generation()) == session_.generation())
+      std::exchange(revision_, compile_.generation()) == compile_.generation())
     return;
   const QList<Slider> lets = read();
   if (!std::ranges::equal(lets, controls_, {}, &Slider::name,
@@ -87,8 +91,11 @@ void LetSliders::rebuild(const QList<Slider>& lets) {
         "ends.");
     grid->addWidget(new PlainLabel(let.name, Colour::Text, TextSize::Small, true), row, 0);
     grid->addWidget(control.value, row, 2, Qt::AlignRight);
-    below_ ? grid->addWidget(control.slider, row, 1)
-           : grid->addWidget(control.slider, row + 1, 0, 1, 3);
+    if (below_) {
+      grid->addWidget(control.slider, row, 1);
+    } else {
+      grid->addWidget(control.slider, row + 1, 0, 1, 3);
+    }
     connect(control.slider, &QSlider::sliderPressed, this, &LetSliders::beginDrag);
     connect(control.slider, &QSlider::sliderReleased, this, &LetSliders::endDrag);
     connect(control.slider, &QSlider::valueChanged, this,
@@ -97,7 +104,11 @@ void LetSliders::rebuild(const QList<Slider>& lets) {
               pending_ = at;
               controls_[at].value->setText(controls_[at].let.prefix +
                                            controls_[at].let.literalAt(position));
-              dragging_ ? refresh() : applyPending();
+              if (dragging_) {
+                refresh();
+              } else {
+                applyPending();
+              }
             });
   }
   grid->setRowStretch(grid->rowCount(), 1);
@@ -110,16 +121,16 @@ void LetSliders::rebuild(const QList<Slider>& lets) {
 
 void LetSliders::beginDrag() {
   if (!document_ || std::exchange(dragging_, true)) return;
-  document_->beginUndoAction();
-  session_.setScrubbing(true);
+  document_->joinEdits(true);
+  run_.setScrubbing(true);
 }
 
 void LetSliders::endDrag() {
   if (!dragging_) return;
   applyPending();
   dragging_ = false;
-  if (document_) document_->endUndoAction();
-  session_.setScrubbing(false);
+  if (document_) document_->joinEdits(false);
+  run_.setScrubbing(false);
 }
 
 void LetSliders::applyPending() {

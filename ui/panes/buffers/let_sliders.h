@@ -5,14 +5,15 @@
 
 #include "core/source/sliders.h"
 #include "ui/kit/plain_label.h"
-#include "ui/state/session.h"
+#include "ui/state/current_compile.h"
+#include "ui/state/current_run.h"
 
 namespace kernelpad::ui {
 
 /// A slider for each `let` that is a number. One drag is one undo step.
 class LetSliders : public QScrollArea {
  public:
-  explicit LetSliders(Session& session);
+  explicit LetSliders(Context& context);
   /// Hidden while there are none.
   void refresh();
   /// Below the picture each takes one line of the whole width, and beside it two narrow ones.
@@ -33,7 +34,8 @@ class LetSliders : public QScrollArea {
   void endDrag();
   void applyPending();
 
-  Session& session_;
+  const CurrentCompile& compile_;
+  CurrentRun& run_;
   QList<Control> controls_;
   QPointer<Document> document_;
   int revision_ = -1;

@@ -2,6 +2,8 @@
 
 #include "core/base/units.h"
 #include "core/report/phrases.h"
+#include "ui/kit/registry.h"
+#include "ui/state/documents.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -62,14 +64,22 @@ Row rowOf(const LineCounts& line, const QString& source) {
 
 }  // namespace
 
-CountsPane::CountsPane()
-    : placeholder_(new Placeholder), table_(new Table("Counts by line", Table::Height::Scrolls)) {
+CountsPane::CountsPane(Context& context)
+    : shown_(context.get<ShownResult>()),
+      placeholder_(new Placeholder),
+      table_(new Table("Counts by line", Table::Height::Scrolls)) {
   addWidget(placeholder_);
   addWidget(table_);
-  connect(table_, &Table::rowChosen, this, [this](int row) { emit lineChosen(lines_[row]); });
+  connect(table_, &Table::rowChosen, this, [this, &documents = context.get<Documents>()](int row) {
+    documents.reveal(documents.current().name(), {lines_[row]});
+  });
+  connectAll(&shown_, {&ShownResult::variantChanged, &ShownResult::outdated}, this,
+             &CountsPane::refresh);
 }
 
-void CountsPane::present(const VariantResult* variant, const Document& document) {
+void CountsPane::refresh() {
+  const Document& document = shown_.document();
+  const VariantResult* variant = shown_.variant();
   const bool counted = variant != nullptr && variant->profile;
   setCurrentIndex(counted ? 1 : 0);
   placeholder_->present(
@@ -104,5 +114,8 @@ void CountsPane::present(const VariantResult* variant, const Document& document)
   if (!occasional.isEmpty()) dropColumnsOfZeros(columns, rows);
   table_->setContents(columns, rows);
 }
+
+const Registration<CountsPane> kCountsPane(PaneInfo{
+    .title = "&Counts", .order = 90, .key = "Alt+9"});
 
 }  // namespace kernelpad::ui

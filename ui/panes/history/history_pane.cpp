@@ -3,7 +3,7 @@
 #include <QDateTime>
 #include <QDir>
 #include <QScopedValueRollback>
-#include <QSplitter>
+#include <QTimer>
 
 #include <cmath>
 
@@ -11,6 +11,9 @@
 #include "core/report/run_phrases.h"
 #include "ui/kit/colour_scales.h"
 #include "ui/kit/controls.h"
+#include "ui/kit/registry.h"
+#include "ui/kit/wrapping_bar.h"
+#include "ui/state/shown_result.h"
 #include "ui/views/verdict_look.h"
 
 namespace kernelpad::ui {
@@ -67,44 +70,41 @@ Row historyRow(const RunSummary& run, qsizetype number) {
 
 }  // namespace
 
-HistoryPane::HistoryPane(Session& session, const Actions& actions)
-    : session_(session),
-      actions_(actions),
+HistoryPane::HistoryPane(Context& context)
+    : workbench_(context.get<Workbench>()),
+      commands_(context.get<Commands>()),
+      compile_(context.get<CurrentCompile>()),
+      run_(context.get<CurrentRun>()),
+      history_(context.get<HistoryKeeper>()),
       placeholder_(new Placeholder),
       table_(new Table("Runs", Table::Height::Scrolls)),
       side_(new QStackedWidget),
       chart_(new Chart("Time over edits")),
       changes_(new ChangesView) {
+  addCommands(context);
   table_->setSelectionMode(QAbstractItemView::ExtendedSelection);
   table_->setToolTip("Select two runs, with Ctrl, to see what changed between them");
   side_->addWidget(chart_);
   side_->addWidget(changes_);
   QWidget* right = surface();
-  auto* column = new QVBoxLayout(right);
-  auto* bar = new QHBoxLayout;
-  bar->setContentsMargins(kGrid, kGrid / 2, kGrid, kGrid / 2);
-  bar->setSpacing(kGrid / 2);
+  QVBoxLayout* column = addColumn(*right);
+  auto* bar = new WrappingBar(*column);
   sides_ =
       addChooser(*bar, "Beside the runs",
                  "Changes are between two selected runs, or from one to the text as it is now");
   sides_->addItems({"Chart", "Changes"});
-  bar->addStretch();
-  for (QAction* action : {actions.restoreRun, actions.pinSelected, actions.unpin})
-    addButton(*bar, action);
-  column->setContentsMargins({});
-  column->setSpacing(0);
-  column->addLayout(bar);
+  for (const char* id : {"restoreRun", "pinSelected", "unpin"})
+    addButton(*bar, commands_.action(id));
   column->addWidget(side_, 1);
-  auto* halves = new QSplitter;
-  halves->addWidget(table_);
-  halves->addWidget(right);
-  halves->setChildrenCollapsible(false);
-  halves->setSizes({42 * kGrid, 54 * kGrid});
+  halves_ = new QSplitter;
+  halves_->addWidget(table_);
+  halves_->addWidget(right);
+  halves_->setChildrenCollapsible(false);
+  halves_->setSizes({42 * kGrid, 54 * kGrid});
   addWidget(placeholder_);
-  addWidget(halves);
+  addWidget(halves_);
 
-  HistoryKeeper& history = session.history();
-  connect(&history, &HistoryKeeper::changed, this, &HistoryPane::refresh);
+  connect(&history_, &HistoryKeeper::listed, this, &HistoryPane::refresh);
   connect(sides_, &QComboBox::currentIndexChanged, side_, &QStackedWidget::setCurrentIndex);
   connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
     if (listing_) return;
@@ -114,32 +114,60 @@ HistoryPane::HistoryPane(Session& session, const Actions& actions)
   connect(chart_, &Chart::pointChosen, this, [this](qsizetype series, qsizetype point) {
     table_->selectKeys({plotted_[series][point]});
   });
-  connect(actions.restoreRun, &QAction::triggered, this, &HistoryPane::restoreSelected);
-  connect(actions.pinSelected, &QAction::triggered, this,
-          [this, &history] { history.pin(table_->selectedKeys().value(0)); });
-  connect(actions.unpin, &QAction::triggered, this, [&history] { history.pin(std::nullopt); });
+
   auto* poll = new QTimer(this);
-  poll->callOnTimeout(this, [this, &history] {
-    if (isVisible()) history.reload();
+  poll->callOnTimeout(this, [this] {
+    if (isVisible()) history_.reload();
   });
   poll->start(2000);
   refresh();
 }
 
+void HistoryPane::addCommands(Context& context) {
+  const MenuSection menu = commands_.section("Run", 3, this);
+  QAction* pin = menu.add("pin",
+                          {"Pin This Run as the &Baseline",
+                           {{"Ctrl+Shift+B"}},
+                           "Pin as baseline",
+                           "Time every later run against this one, and not against the last try"},
+                          [this] { history_.pinNewest(); });
+  const auto* shown = &context.get<ShownResult>();
+  connect(shown, &ShownResult::runChanged, this, [pin, shown] {
+    const std::optional<RunResult>& result = shown->document().result();
+    pin->setEnabled(result && !result->busy() &&
+                    !std::ranges::all_of(result->variants, &VariantResult::failed));
+  });
+  menu.add("pinSelected",
+           {"Pin the Run Selected in &History", {}, "Pin", "Time every later run against this one"},
+           [this] { history_.pin(table_->selectedKeys().value(0)); });
+  menu.add("unpin",
+           {"Un&pin the Baseline", {}, "Unpin", "Compare each run with the last try again"},
+           [this] { history_.pin(std::nullopt); });
+  menu.add("restoreRun",
+           {"Rest&ore the Run Selected in History",
+            {},
+            "Restore",
+            "Put its text in the editor. Undo brings yours back"},
+           [this] { restoreSelected(); });
+}
+
+void HistoryPane::resizeEvent(QResizeEvent* /*event*/) {
+  halves_->setOrientation(height() > width() ? Qt::Vertical : Qt::Horizontal);
+}
+
 void HistoryPane::showEvent(QShowEvent* /*event*/) {
   refresh();
-  session_.history().reload();
+  history_.reload();
 }
 
 void HistoryPane::refresh() {
-  const HistoryKeeper& history = session_.history();
-  actions_.unpin->setEnabled(history.pinned() != nullptr);
-  setCurrentIndex(history.runs().isEmpty() ? 0 : 1);
-  placeholder_->present(history.trouble().isEmpty()
+  commands_.action("unpin")->setEnabled(std::ranges::any_of(history_.runs(), &RunSummary::pinned));
+  setCurrentIndex(history_.runs().isEmpty() ? 0 : 1);
+  placeholder_->present(history_.trouble().isEmpty()
                             ? "Each run of this file is kept here, to compare with or go back to."
-                            : history.trouble(),
-                        actions_.run);
-  if (isVisible() || history.runs().isEmpty()) {
+                            : history_.trouble(),
+                        commands_.action("run"));
+  if (isVisible() || history_.runs().isEmpty()) {
     listRuns();
     plotRuns();
   }
@@ -148,7 +176,7 @@ void HistoryPane::refresh() {
 
 void HistoryPane::listRuns() {
   const QScopedValueRollback guard(listing_, true);
-  const QList<RunSummary>& runs = session_.history().runs();
+  const QList<RunSummary>& runs = history_.runs();
   const QList<qint64> selected = table_->selectedKeys();
   QList<Row> rows;
   for (qsizetype number = runs.size(); number > 0; --number)
@@ -162,7 +190,7 @@ void HistoryPane::listRuns() {
 /// Only those that were taken as the newest was, since no others compare with it.
 void HistoryPane::plotRuns() {
   constexpr qsizetype kMostPlotted = 200;
-  const QList<RunSummary>& runs = session_.history().runs();
+  const QList<RunSummary>& runs = history_.runs();
   if (runs.isEmpty()) return;
   QList<Series> series;
   plotted_.clear();
@@ -193,28 +221,27 @@ void HistoryPane::plotRuns() {
 }
 
 QString HistoryPane::titleOf(qint64 id) const {
-  const QList<RunSummary>& runs = session_.history().runs();
+  const QList<RunSummary>& runs = history_.runs();
   return QString("run %1").arg(std::ranges::find(runs, id, &RunSummary::id) - runs.begin() + 1);
 }
 
 void HistoryPane::showSelection() {
-  HistoryKeeper& history = session_.history();
   QList<qint64> ids = table_->selectedKeys();
-  const auto selected = std::ranges::find(history.runs(), ids.value(0), &RunSummary::id);
-  const bool one = ids.size() == 1 && selected != history.runs().end();
-  actions_.restoreRun->setEnabled(one);
-  actions_.pinSelected->setEnabled(
-      one && !selected->pinned && std::ranges::any_of(selected->variants, &VariantSummary::passed));
-  if (!isVisible() || history.runs().isEmpty()) return;
-  if (ids.isEmpty()) ids.append(history.runs().last().id);
-  history.read(ids.last(), [this, &history, ids](const RunRecord& before) {
-    const Document* document = session_.document();
+  const auto selected = std::ranges::find(history_.runs(), ids.value(0), &RunSummary::id);
+  const bool one = ids.size() == 1 && selected != history_.runs().end();
+  commands_.action("restoreRun")->setEnabled(one);
+  commands_.action("pinSelected")
+      ->setEnabled(one && !selected->pinned &&
+                   std::ranges::any_of(selected->variants, &VariantSummary::passed));
+  if (!isVisible() || history_.runs().isEmpty()) return;
+  if (ids.isEmpty()) ids.append(history_.runs().last().id);
+  history_.read(ids.last(), [this, ids](const RunRecord& before) {
     if (ids.size() > 1) {
-      history.read(ids.first(), [this, ids, before](const RunRecord& after) {
+      history_.read(ids.first(), [this, ids, before](const RunRecord& after) {
         changes_->present("From " + titleOf(ids.last()) + " to " + titleOf(ids.first()), before,
                           after);
       });
-    } else if (document != nullptr) {
+    } else {
       changes_->present("From " + titleOf(ids.first()) + " to now", before, recordOfNow(before));
     }
   });
@@ -222,7 +249,7 @@ void HistoryPane::showSelection() {
 
 /// With the headers that `earlier` had, as they are on disk.
 RunRecord HistoryPane::recordOfNow(const RunRecord& earlier) const {
-  RunRecord now{session_.compileRequest(CompileGoal::Program), session_.settings()};
+  RunRecord now{compile_.request(CompileGoal::Program), run_.settings()};
   const QDir folder = QFileInfo(now.source.name).absoluteDir();
   for (const HeaderText& header : earlier.source.headers)
     now.source.headers.append(
@@ -233,16 +260,18 @@ RunRecord HistoryPane::recordOfNow(const RunRecord& earlier) const {
 
 void HistoryPane::restoreSelected() {
   const qint64 id = table_->selectedKeys().value(0);
-  session_.history().read(
-      id, [this, id, document = QPointer(session_.document())](const RunRecord& record) {
-        if (!document || document != session_.document()) return;
-        document->changeTextTo(record.source.text);
-        const bool sameHeaders = recordOfNow(record).source.headers == record.source.headers;
-        emit session_.notice(
-            "Restored the text of " + titleOf(id) + ". Undo brings yours back." +
-            (sameHeaders ? "" : " Its headers have changed since, and are left as they are."));
-        showSelection();
-      });
+  history_.read(id, [this, id, document = QPointer(&compile_.document())](const RunRecord& record) {
+    if (document != &compile_.document()) return;
+    document->setText(record.source.text);
+    const bool sameHeaders = recordOfNow(record).source.headers == record.source.headers;
+    workbench_.notify(
+        "Restored the text of " + titleOf(id) + ". Undo brings yours back." +
+        (sameHeaders ? "" : " Its headers have changed since, and are left as they are."));
+    showSelection();
+  });
 }
+
+const Registration<HistoryPane> kHistoryPane(PaneInfo{
+    .title = "&History", .order = 70, .key = "Alt+7", .tall = true});
 
 }  // namespace kernelpad::ui

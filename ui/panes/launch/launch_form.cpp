@@ -5,7 +5,9 @@
 #include <QComboBox>
 #include <QLineEdit>
 
+#include "ui/kit/commands.h"
 #include "ui/kit/controls.h"
+#include "ui/kit/registry.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -34,13 +36,13 @@ void fillControl(QWidget* control, const DirectiveField& field) {
 
 }  // namespace
 
-LaunchForm::LaunchForm(const Session& session, const Actions& actions)
-    : session_(session),
+LaunchForm::LaunchForm(Context& context)
+    : documents_(context.get<Documents>()),
       placeholder_(new Placeholder),
       scroller_(new QScrollArea),
       refusal_(new PlainLabel({}, Colour::Bad)) {
   placeholder_->present("The file's //> lines appear here as controls. Run proposes some.",
-                        actions.run);
+                        context.get<Commands>().action("run"));
   scroller_->setFocusPolicy(Qt::NoFocus);  // its fields take it
   scroller_->setFrameShape(QFrame::NoFrame);
   scroller_->setWidgetResizable(true);
@@ -55,6 +57,8 @@ LaunchForm::LaunchForm(const Session& session, const Actions& actions)
   layout->addWidget(refusal_);
   addWidget(placeholder_);
   addWidget(form);
+  connectAll(&documents_, {&Documents::currentChanged, &Documents::compiled}, this,
+             &LaunchForm::refresh);
 }
 
 void LaunchForm::showEvent(QShowEvent* /*event*/) { refresh(); }
@@ -77,11 +81,9 @@ bool LaunchForm::eventFilter(QObject* watched, QEvent* event) {
 }
 
 void LaunchForm::refresh() {
-  const Document* document = session_.document();
+  const Document* document = &documents_.current();
   // It waits for the compile, so that a large file is not read for every key.
-  if (!isVisible() || document == nullptr ||
-      (document == document_ && !document->compilationIsCurrent()))
-    return;
+  if (!isVisible() || (document == document_ && !document->compilationIsCurrent())) return;
   if (document != document_ || document->revision() != revision_) read(*document);
 }
 
@@ -170,7 +172,7 @@ QWidget* LaunchForm::controlFor(qsizetype row, qsizetype index) {
 }
 
 void LaunchForm::commit(qsizetype row, qsizetype index, const QString& value) {
-  Document* document = session_.document();
+  Document* document = &documents_.current();
   if (document != document_) return;
   // The text may have been edited since the controls were filled.
   const SourceFile file(document->name(), document->utf8());
@@ -184,5 +186,8 @@ void LaunchForm::commit(qsizetype row, qsizetype index, const QString& value) {
   document->apply({*edit});
   read(*document);
 }
+
+const Registration<LaunchForm> kLaunchForm(PaneInfo{
+    .title = "&Launch", .order = 30, .key = "Alt+3"});
 
 }  // namespace kernelpad::ui

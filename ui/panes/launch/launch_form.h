@@ -1,34 +1,33 @@
 #pragma once
 
 #include <QLineEdit>
+#include <QPointer>
 #include <QScrollArea>
 #include <QStackedWidget>
 
 #include "core/source/directive_fields.h"
 #include "ui/kit/placeholder.h"
-#include "ui/shell/actions.h"
-#include "ui/state/session.h"
+#include "ui/state/documents.h"
 
 namespace kernelpad::ui {
 
 /// The //> lines as controls. The text stays the only state: a control edits its part of a line.
 class LaunchForm : public QStackedWidget {
  public:
-  LaunchForm(const Session& session, const Actions& actions);
-
-  void refresh();
+  explicit LaunchForm(Context& context);
 
  protected:
   void showEvent(QShowEvent* event) override;
   bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
+  void refresh();
   void read(const Document& document);
   void rebuild();
   QWidget* controlFor(qsizetype row, qsizetype index);
   void commit(qsizetype row, qsizetype index, const QString& value);
 
-  const Session& session_;
+  const Documents& documents_;
   Placeholder* placeholder_;
   QScrollArea* scroller_;
   PlainLabel* refusal_;

@@ -2,23 +2,13 @@
 
 #include "core/base/units.h"
 #include "ui/kit/controls.h"
+#include "ui/kit/registry.h"
 
 namespace kernelpad::ui {
 
-const LaunchOccupancy* launchAtCaret(const Document& document) {
-  const int caret = document.caret().line;
-  const QList<LaunchOccupancy>& launches = document.launches();
-  const auto nearest =
-      std::ranges::min_element(launches, {}, [caret](const LaunchOccupancy& entry) {
-        const int start = entry.kernel.line.value_or(INT_MAX);
-        return std::tuple(!entry.launch || entry.launch->line != caret, start > caret,
-                          std::abs(caret - start));
-      });
-  return nearest != launches.end() ? &*nearest : nullptr;
-}
-
-OccupancyPane::OccupancyPane(Session& session)
-    : session_(session),
+OccupancyPane::OccupancyPane(Context& context)
+    : compile_(context.get<CurrentCompile>()),
+      lease_(context.get<DeviceLease>()),
       placeholder_(new Placeholder),
       share_(new PlainLabel({}, Colour::Text, TextSize::Large, true)),
       subject_((new PlainLabel({}, Colour::Muted, TextSize::Small))->asParagraph()),
@@ -40,6 +30,9 @@ OccupancyPane::OccupancyPane(Session& session)
   grid->setRowStretch(3, 1);
   addWidget(placeholder_);
   addWidget(contents);
+  connectAll(&compile_,
+             {&CurrentCompile::outdated, &CurrentCompile::compiled, &CurrentCompile::caretMoved},
+             this, &OccupancyPane::refresh);
 }
 
 void OccupancyPane::showEvent(QShowEvent* /*event*/) {
@@ -48,14 +41,15 @@ void OccupancyPane::showEvent(QShowEvent* /*event*/) {
 }
 
 void OccupancyPane::consultDriver(LaunchOccupancy& launch) {
-  if (launch.question && launch.question->deviceId == session_.device().id &&
+  if (launch.question && launch.question->deviceId == compile_.device().id &&
       launch.question != asked_) {
     asked_ = launch.question;
     answer_.reset();
-    session_.askOccupancy(*asked_, [this](const Result<DriverOccupancy>& answer) {
-      answer_ = answer;
-      refresh();
-    });
+    lease_.client().askOccupancy(compile_.device(), *asked_,
+                                 [this](const Result<DriverOccupancy>& answer) {
+                                   answer_ = answer;
+                                   refresh();
+                                 });
   }
   if (!launch.question || launch.question != asked_) return;
   if (answer_ && *answer_) {
@@ -66,9 +60,9 @@ void OccupancyPane::consultDriver(LaunchOccupancy& launch) {
 }
 
 void OccupancyPane::refresh() {
-  const Document* document = session_.document();
-  if (!isVisible() || document == nullptr) return;
-  const LaunchOccupancy* found = launchAtCaret(*document);
+  const Document* document = &compile_.document();
+  if (!isVisible()) return;
+  const LaunchOccupancy* found = document->launchAtCaret();
   if (found == nullptr) {
     placeholder_->present("A kernel's occupancy appears here once it compiles.");
     setCurrentIndex(0);
@@ -96,5 +90,8 @@ void OccupancyPane::refresh() {
                         .arg(launch.kernel.name, launch.target, phrases::needs(launch.needs)));
   curves_->present(launch.architecture, launch.needs, launch.driver);
 }
+
+const Registration<OccupancyPane> kOccupancyPane(PaneInfo{
+    .title = "Occ&upancy", .order = 100, .key = "Alt+0", .tall = true});
 
 }  // namespace kernelpad::ui

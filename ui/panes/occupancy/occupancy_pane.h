@@ -2,29 +2,27 @@
 
 #include <QStackedWidget>
 
+#include "core/jobs/device_lease.h"
 #include "ui/kit/placeholder.h"
-#include "ui/state/session.h"
+#include "ui/state/current_compile.h"
 #include "ui/views/occupancy_curves.h"
 
 namespace kernelpad::ui {
 
-/// The launch whose line the caret is on, or else the first of the kernel that it is in or below.
-/// Null if there is none.
-const LaunchOccupancy* launchAtCaret(const Document& document);
-
 /// The occupancy of the launch at the caret. While it is shown, a GPU's driver is asked too.
 class OccupancyPane : public QStackedWidget {
  public:
-  explicit OccupancyPane(Session& session);
-  void refresh();
+  explicit OccupancyPane(Context& context);
 
  protected:
   void showEvent(QShowEvent* event) override;
 
  private:
+  void refresh();
   void consultDriver(LaunchOccupancy& launch);
 
-  Session& session_;
+  const CurrentCompile& compile_;
+  DeviceLease& lease_;
   Placeholder* placeholder_;
   PlainLabel* share_;
   PlainLabel* subject_;

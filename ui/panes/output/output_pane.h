@@ -3,27 +3,27 @@
 #include <QPlainTextEdit>
 #include <QStackedWidget>
 
-#include "core/model/result.h"
 #include "ui/kit/placeholder.h"
+#include "ui/kit/workbench.h"
+#include "ui/state/shown_result.h"
 
 namespace kernelpad::ui {
 
 /// What the shown variant printed.
 class OutputPane : public QStackedWidget {
  public:
-  OutputPane();
-
-  /// Null before any run.
-  void present(const VariantResult* variant);
-  qsizetype lineCount() const { return lineCount_; }
+  explicit OutputPane(Context& context);
 
  private:
+  void refresh();
   void showMore();
 
+  Workbench& workbench_;
+  const ShownResult& result_;
   Placeholder* placeholder_;
   QPlainTextEdit* view_;
   QString output_;
-  qsizetype lineCount_ = 0;
+
   /// How much of `output_` the view has. A megabyte at once would hold up the window.
   qsizetype shown_ = 0;
   QTimer* filler_;

@@ -4,7 +4,10 @@
 #include <QHeaderView>
 
 #include "core/base/units.h"
-#include "ui/editor/diagnostic_marks.h"
+#include "ui/kit/registry.h"
+#include "ui/state/current_run.h"
+#include "ui/state/shown_result.h"
+#include "ui/views/verdict_look.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -21,36 +24,93 @@ QString placeOf(const Diagnostic& problem, const QString& ownFile) {
 
 }  // namespace
 
-ProblemsPane::ProblemsPane()
-    : placeholder_(new Placeholder), table_(new Table("Problems", Table::Height::Scrolls)) {
+ProblemsPane::ProblemsPane(Context& context)
+    : workbench_(context.get<Workbench>()),
+      documents_(context.get<Documents>()),
+      placeholder_(new Placeholder),
+      table_(new Table("Problems", Table::Height::Scrolls)) {
   addWidget(placeholder_);
   addWidget(table_);
   table_->horizontalHeader()->hide();
   table_->setWordWrap(true);
-  connect(table_, &Table::rowChosen, this, [this](int row) {
-    const Diagnostic problem = problems_[row];
-    const bool fixes =
-        current_ && !problem.fix.isEmpty() && table_->currentIndex().column() == kActionColumn;
-    unfolded_ = unfolded_ == row ? -1 : row;
-    fill();
-    emit chosen(problem);
-    if (fixes) emit fixChosen(problem);
+  connect(table_, &Table::rowChosen, this, &ProblemsPane::choose);
+
+  auto& commands = context.get<Commands>();
+  commands.section("Run", 6, this).add("nextProblem", {"&Next Problem", {{"F8"}}}, [this] {
+    goToNext();
+  });
+  applyFix_ =
+      commands.section("Edit", 4, this)
+          .add("applyFix", {"Apply Fi&x", {{"Ctrl+."}}, "Fix it"}, [this] {
+            workbench_.show("Playground");
+            if (const std::optional<Diagnostic> problem = documents_.current().fixableProblem())
+              documents_.current().apply(problem->fix);
+          });
+
+  settling_.setSingleShot(true);
+  settling_.setInterval(800);
+  settling_.callOnTimeout(this, &ProblemsPane::reportFilled);
+  connect(&documents_, &Documents::edited, &settling_, qOverload<>(&QTimer::start));
+  connectAll(&documents_, {&Documents::edited, &Documents::compiled}, this, &ProblemsPane::refresh);
+  connect(&context.get<ShownResult>(), &ShownResult::runChanged, this, &ProblemsPane::refresh);
+  const auto* run = &context.get<CurrentRun>();
+  connect(run, &CurrentRun::activityChanged, this, [this, run] {
+    if (!run->refusal().isEmpty()) reportFilled();
   });
 }
 
-void ProblemsPane::select(int row) {
-  unfolded_ = row;
-  fill();
-  table_->selectRow(row);
-}
-
-void ProblemsPane::present(const QList<Diagnostic>& problems, const Document& document) {
+void ProblemsPane::refresh() {
+  const Document& document = documents_.current();
+  const QList<Diagnostic> problems = document.problems();
   if (std::exchange(problems_, problems) != problems) unfolded_ = -1;
-  ownFile_ = document.name();
-  current_ = document.compilationIsCurrent();
   fill();
   placeholder_->present(document.compilation() ? "No problems." : "Compiling…");
   setCurrentIndex(problems.isEmpty() ? 0 : 1);
+  applyFix_->setEnabled(document.fixableProblem().has_value());
+  const qsizetype count = problems.size() - std::ranges::count(problems, Diagnostic::Severity::Note,
+                                                               &Diagnostic::severity);
+  setWindowTitle(count > 0 ? QString("Problems (%1)").arg(count) : "Problems");
+  if (!settling_.isActive() && document.compilationIsCurrent()) reportFilled();
+}
+
+void ProblemsPane::reportFilled() {
+  if (std::exchange(filled_, !problems_.isEmpty()) != !problems_.isEmpty())
+    workbench_.setFilled("Problems", filled_);
+}
+
+void ProblemsPane::choose(int row) {
+  const Diagnostic problem = problems_[row];
+  Document& document = documents_.current();
+  // A fix holds only for the text that was compiled.
+  const bool fixes = document.compilationIsCurrent() && problem.file == document.name() &&
+                     table_->currentIndex().column() == kActionColumn;
+  unfolded_ = unfolded_ == row ? -1 : row;
+  fill();
+  if (problem.line) documents_.reveal(problem.file, {*problem.line, problem.column.value_or(1)});
+  if (fixes) document.apply(problem.fix);
+}
+
+void ProblemsPane::goToNext() {
+  const Document& document = documents_.current();
+  if (problems_.isEmpty()) {
+    workbench_.notify("There are no problems.");
+    return;
+  }
+  reportFilled();
+  workbench_.show("Problems");
+  QMap<TextPosition, int> rows;
+  for (int row = 0; row < problems_.size(); ++row) {
+    const Diagnostic& problem = problems_[row];
+    if (problem.line && problem.file == document.name())
+      rows.insert({*problem.line, problem.column.value_or(1)}, row);
+  }
+  if (rows.isEmpty()) return;
+  auto next = rows.upperBound(document.caret());
+  if (next == rows.end()) next = rows.begin();
+  unfolded_ = next.value();
+  fill();
+  table_->selectRow(unfolded_);
+  documents_.reveal(document.name(), next.key());
 }
 
 void ProblemsPane::fill() {
@@ -68,12 +128,15 @@ void ProblemsPane::fill() {
     if (!problem.fix.isEmpty())
       action = {.text = "Fix it", .colour = Colour::Accent, .toolTip = "Ctrl+.", .strong = true};
     rows.append({{severity, colourOf(problem.severity), severity},
-                 {placeOf(problem, ownFile_), Colour::Muted, {}, problem.file},
+                 {placeOf(problem, documents_.current().name()), Colour::Muted, {}, problem.file},
                  {lines.join('\n')},
                  action});
   }
   table_->setContents({{"Severity"}, {"Place"}, {"Message", Column::Kind::Stretch}, {"Action"}},
                       rows);
 }
+
+const Registration<ProblemsPane> kProblemsPane(PaneInfo{
+    .title = "&Problems", .order = 10, .key = "Alt+1", .closedWhileEmpty = true});
 
 }  // namespace kernelpad::ui

@@ -1,36 +1,38 @@
 #pragma once
 
 #include <QStackedWidget>
+#include <QTimer>
 
+#include "ui/kit/commands.h"
 #include "ui/kit/placeholder.h"
 #include "ui/kit/table.h"
-#include "ui/state/document.h"
+#include "ui/state/documents.h"
 
 namespace kernelpad::ui {
 
+/// The compiler's diagnostics and a run's faults.
 class ProblemsPane : public QStackedWidget {
-  Q_OBJECT
-
  public:
-  ProblemsPane();
-
-  void present(const QList<Diagnostic>& problems, const Document& document);
-  /// The selected problem shows its details, such as the instantiations that led to it.
-  void select(int row);
-
- signals:
-  void chosen(const kernelpad::Diagnostic& problem);
-  void fixChosen(const kernelpad::Diagnostic& problem);
+  explicit ProblemsPane(Context& context);
 
  private:
+  void refresh();
   void fill();
+  void choose(int row);
+  void goToNext();
+  void reportFilled();
+
+  Workbench& workbench_;
+  Documents& documents_;
+  QAction* applyFix_ = nullptr;
+  /// Errors come and go within a word, and the pane must not.
+  QTimer settling_;
+  bool filled_ = false;
 
   Placeholder* placeholder_;
   Table* table_;
   QList<Diagnostic> problems_;
-  QString ownFile_;
-  /// A fix holds only for the text that was compiled.
-  bool current_ = false;
+  /// This one shows its details, such as the instantiations that led to it.
   int unfolded_ = -1;
 };
 

@@ -7,6 +7,9 @@
 #include "core/report/phrases.h"
 #include "core/report/run_phrases.h"
 #include "ui/kit/controls.h"
+#include "ui/kit/registry.h"
+#include "ui/state/documents.h"
+#include "ui/state/history_keeper.h"
 #include "ui/views/verdict_look.h"
 
 namespace kernelpad::ui {
@@ -26,15 +29,12 @@ class Veil : public QWidget {
 };
 
 /// What the user must know before reading the result, or empty.
-QString stateOf(const Session& session) {
-  const Document& document = *session.document();
+QString stateOf(const CurrentRun& current, const Document& document) {
   const std::optional<RunResult>& run = document.run();
-  if (!session.refusal().isEmpty()) return session.refusal();
-  if (!session.claim().isEmpty()) return session.claim();
-  if (session.running() && !waitingFor(session.device()).isEmpty())
-    return waitingFor(session.device());
+  if (!current.refusal().isEmpty()) return current.refusal();
+  if (!current.obstacle().isEmpty()) return current.obstacle();
   if (run && run->busy()) return phrases::stage(*run) + "…";
-  if (session.running() && session.compiling()) return "Compiling…";
+  if (current.running() && current.preparing()) return "Compiling…";
   if (run && run->problem) return phrases::problem(*run->problem);
   if (run && run->stage == RunStage::Stopped)
     return document.resultIsCurrent() || !document.result() ? "Stopped."
@@ -45,8 +45,13 @@ QString stateOf(const Session& session) {
 
 }  // namespace
 
-ResultPane::ResultPane(const Actions& actions)
-    : actions_(actions),
+ResultPane::ResultPane(Context& context)
+    : commands_(context.get<Commands>()),
+      run_(context.get<CurrentRun>()),
+      shown_(context.get<ShownResult>()),
+      ceilings_(context.get<DeviceLease>().ceilings()),
+      history_(context.get<HistoryKeeper>()),
+      chosen_(context.get<ChosenDevice>()),
       state_((new PlainLabel({}, Colour::Muted))->asParagraph()),
       placeholder_(new Placeholder),
       dimming_(new Veil),
@@ -72,7 +77,7 @@ ResultPane::ResultPane(const Actions& actions)
   setBackgroundRole(QPalette::Base);
   setWidgetResizable(true);
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  setMinimumWidth(44 * kGrid);
+  setMinimumWidth(40 * kGrid);
   // A font's first use is slow, and should not fall on the first result.
   verdict_->fontMetrics().horizontalAdvance("Correct 0.123456789 µs");
   answer_ = makeAnswer();
@@ -91,17 +96,21 @@ ResultPane::ResultPane(const Actions& actions)
 
   connect(variants_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
           [this](const QModelIndex& current) {
-            if (presenting_ || !current.isValid() || !document_) return;
-            chooseVariant(document_->result()->variants[current.row()].name);
+            if (refreshing_ || !current.isValid()) return;
+            shown_.choose(shown_.document().result()->variants[current.row()].name);
           });
-  connect(kernels_, &Table::rowChosen, this, [this](int row) {
-    if (const std::optional<int> line = document_->kernels()[row].line) emit lineChosen(*line);
+  connect(kernels_, &Table::rowChosen, this, [&open = context.get<Documents>()](int row) {
+    if (const std::optional<int> line = open.current().kernels()[row].line)
+      open.reveal(open.current().name(), {*line});
   });
-}
 
-void ResultPane::chooseVariant(const QString& name) {
-  chosenVariant_ = name;
-  emit variantChosen();
+  constexpr auto kRefresh = &ResultPane::refresh;
+  connectAll(&shown_, {&ShownResult::variantChanged, &ShownResult::outdated}, this, kRefresh);
+  connectAll(&run_, {&CurrentRun::activityChanged, &CurrentRun::baselineChanged}, this, kRefresh);
+  connect(&ceilings_, &CeilingsJob::measured, this, kRefresh);
+  const auto* documents = &context.get<Documents>();
+  connect(documents, &Documents::compiled, this, kRefresh);
+  connect(documents, &Documents::edited, this, [this] { kernels_->present(shown_.document()); });
 }
 
 QWidget* ResultPane::makeAnswer() {
@@ -120,9 +129,9 @@ QWidget* ResultPane::makeAnswer() {
   onGpu_ = new QWidget;
   auto* buttons = new QHBoxLayout(onGpu_);
   buttons->setContentsMargins({});
-  sanitize_ = addButton(*buttons, actions_.sanitize);
-  addButton(*buttons, actions_.pin);
-  addButton(*buttons, actions_.profile);
+  sanitize_ = addButton(*buttons, commands_.action("sanitize"));
+  addButton(*buttons, commands_.action("pin"));
+  addButton(*buttons, commands_.action("profile"));
   buttons->addStretch();
 
   auto* layout = new QVBoxLayout;
@@ -131,7 +140,7 @@ QWidget* ResultPane::makeAnswer() {
   layout->addWidget(variants_);
   layout->addWidget(recorded_);
   layout->addWidget(onGpu_);
-  showFault_ = addButton(*layout, actions_.showFault);
+  showFault_ = addButton(*layout, commands_.action("showFault"));
   layout->addWidget(roofline_);
   layout->addWidget(details_);
   layout->addStretch(1);
@@ -143,59 +152,46 @@ QWidget* ResultPane::makeAnswer() {
   return answer;
 }
 
-const VariantResult* ResultPane::shownVariant(const Document& document) const {
-  if (!document.result()) return nullptr;
-  const QList<VariantResult>& variants = document.result()->variants;
-  const QString chosen = &document == document_ ? chosenVariant_ : QString();
-  return &*std::ranges::min_element(variants, {}, [&](const VariantResult& variant) {
-    const double time =
-        variant.timing ? variant.timing->median() : std::numeric_limits<double>::infinity();
-    if (variant.failed()) return std::tuple(variant.name != chosen, 0, 0.0);
-    // A plain "Correct" must not head a run in which another variant has a warning.
-    return std::tuple(variant.name != chosen, variant.hasWarnings() ? 1 : 2, time);
-  });
-}
+void ResultPane::refresh() {
+  const QScopedValueRollback guard(refreshing_, true);
+  const Document& document = shown_.document();
 
-void ResultPane::present(const Session& session) {
-  const QScopedValueRollback guard(presenting_, true);
-  const Document& document = *session.document();
-  if (std::exchange(document_, &document) != &document) chosenVariant_.clear();
   kernels_->present(document);
 
-  const QString state = stateOf(session);
-  const VariantResult* variant = shownVariant(document);
+  const QString state = stateOf(run_, document);
+  const VariantResult* variant = shown_.variant();
   placeholder_->setVisible(variant == nullptr);
   answer_->setVisible(variant != nullptr);
   if (variant == nullptr) {
     state_->hide();
-    presentEmpty(session, state);
+    presentEmpty(state);
     return;
   }
   // The line is always there, so that the answer does not move when a run starts or the text
   // changes.
   const RunResult& run = *document.result();
   state_->present(state.isEmpty() ? run.device.title() : state);
-  const bool trouble = !session.refusal().isEmpty() || (document.run() && document.run()->problem);
+  const bool trouble = !run_.refusal().isEmpty() || (document.run() && document.run()->problem);
   state_->setColour(trouble ? Colour::Warning : Colour::Muted);
   dimming_->setHidden(document.resultIsCurrent());
   presentAnswer(run, *variant);
-  presentStanding(session, *variant);
+  presentStanding(*variant);
 }
 
-void ResultPane::presentStanding(const Session& session, const VariantResult& variant) {
-  const RunResult& run = *session.document()->result();
+void ResultPane::presentStanding(const VariantResult& variant) {
+  const RunResult& run = *shown_.document().result();
   onGpu_->setHidden(run.device.simulated);
-  recorded_->present(session.recordedTimes(), run.variants);
+  recorded_->present(shown_.recordedTimes(), run.variants);
   showFault_->setVisible(
       std::ranges::any_of(variant.faults, &std::optional<Instant>::has_value, &Fault::instant));
   sanitize_->setVisible(variant.verdict == Verdict::Fault || variant.verdict == Verdict::Wrong);
-  const HistoryKeeper& history = session.history();
-  const bool pinned = history.pinned() != nullptr && variant.timing && !variant.failed();
+
+  const bool pinned = history_.pinnedRun() && variant.timing && !variant.failed();
   QString change =
       variant.comparison ? phrases::againstBaseline(*variant.comparison, variant.name) : QString();
   if (pinned && !run.busy() && !(variant.comparison && variant.comparison->pinned))
-    change = history.trouble().isEmpty() ? "The next run is timed against the baseline."
-                                         : history.trouble();
+    change = run_.baselineTrouble().isEmpty() ? "The next run is timed against the baseline."
+                                              : run_.baselineTrouble();
   // It keeps its place during a run, so that what is below it does not jump.
   if (change.isEmpty() && run.busy() && !change_->isHidden()) change = " ";
   change_->present(change);
@@ -203,42 +199,43 @@ void ResultPane::presentStanding(const Session& session, const VariantResult& va
                          ? colourOf(*variant.comparison)
                          : Colour::Muted);
 
-  const QList<Assessment> assessments = session.assessments();
+  const QList<Assessment> assessments = shown_.report().assessments;
   const auto own = std::ranges::find(assessments, variant.name, &Assessment::variant);
-  const bool measuring = own != assessments.end() && session.ceilings().measuring();
+  const bool measuring = own != assessments.end() && ceilings_.measuring();
   limit_->present(own != assessments.end() ? own->limit : QString());
   if (measuring) limit_->present("Measuring this card's ceilings, once…");
   limit_->setColour(measuring ? Colour::Muted : Colour::Text);
   roofline_->present(assessments, variant.name);
 }
 
-void ResultPane::presentEmpty(const Session& session, const QString& state) {
-  const std::optional<Compilation>& compilation = session.document()->compilation();
-  if (session.running()) {
-    placeholder_->present(state.isEmpty() ? "Another tab is running." : state, actions_.stop);
+void ResultPane::presentEmpty(const QString& state) {
+  const std::optional<Compilation>& compilation = shown_.document().compilation();
+  if (run_.running()) {
+    placeholder_->present(state.isEmpty() ? "Another tab is running." : state,
+                          commands_.action("stop"));
   } else if (!compilation) {
     placeholder_->present("Compiling…");
   } else if (compilation->problem) {
     const bool machine = compilation->problem->cause == Problem::Cause::Machine;
     placeholder_->present(compilation->problem->message,
-                          machine ? actions_.showDoctor : actions_.run);
+                          machine ? commands_.action("showDoctor") : commands_.action("run"));
   } else if (!compilation->ok()) {
-    placeholder_->present(
-        "Fix the errors, and the file can run.",
-        session.document()->fixableProblem() ? actions_.applyFix : actions_.nextProblem);
+    placeholder_->present("Fix the errors, and the file can run.",
+                          shown_.document().fixableProblem() ? commands_.action("applyFix")
+                                                             : commands_.action("nextProblem"));
   } else if (compilation->whyNotRunnable) {
     placeholder_->present(phrases::problem(*compilation->whyNotRunnable));
   } else if (compilation->bare) {
     placeholder_->present(
         "Press Ctrl+Return to have //> lines proposed for the kernel at the caret, and run them.",
-        actions_.run);
+        commands_.action("run"));
   } else if (!state.isEmpty()) {
-    placeholder_->present(state, actions_.run);
+    placeholder_->present(state, commands_.action("run"));
   } else {
-    placeholder_->present(session.device().simulated
+    placeholder_->present(chosen_.device().simulated
                               ? "Press Ctrl+Return to run and check this file in the simulator."
                               : "Press Ctrl+Return to run, check and time this file.",
-                          actions_.run);
+                          commands_.action("run"));
   }
 }
 
@@ -258,5 +255,8 @@ void ResultPane::presentAnswer(const RunResult& run, const VariantResult& varian
   variants_->selectRow(static_cast<int>(&variant - run.variants.constData()));
   details_->present(run, variant);
 }
+
+const Registration<ResultPane> kResultPane(PaneInfo{
+    .title = "&Result", .order = 0, .area = Qt::RightDockWidgetArea});
 
 }  // namespace kernelpad::ui

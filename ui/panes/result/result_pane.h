@@ -2,12 +2,14 @@
 
 #include <QScrollArea>
 
+#include "ui/kit/commands.h"
 #include "ui/kit/placeholder.h"
 #include "ui/panes/result/kernels_table.h"
 #include "ui/panes/result/limit_view.h"
 #include "ui/panes/result/variant_details.h"
-#include "ui/shell/actions.h"
-#include "ui/state/session.h"
+#include "ui/state/chosen_device.h"
+#include "ui/state/current_run.h"
+#include "ui/state/shown_result.h"
 #include "ui/views/recorded_times.h"
 #include "ui/views/variants_table.h"
 
@@ -15,29 +17,22 @@ namespace kernelpad::ui {
 
 /// The answer, large, with its detail below it, and the kernels' resources at the foot.
 class ResultPane : public QScrollArea {
-  Q_OBJECT
-
  public:
-  explicit ResultPane(const Actions& actions);
-
-  void present(const Session& session);
-  /// The one that the user chose; else the first that failed; else the fastest. Null before any
-  /// run.
-  const VariantResult* shownVariant(const Document& document) const;
-
-  void chooseVariant(const QString& name);
-
- signals:
-  void variantChosen();
-  void lineChosen(int line);
+  explicit ResultPane(Context& context);
 
  private:
   QWidget* makeAnswer();
+  void refresh();
   void presentAnswer(const RunResult& run, const VariantResult& variant);
-  void presentStanding(const Session& session, const VariantResult& variant);
-  void presentEmpty(const Session& session, const QString& state);
+  void presentStanding(const VariantResult& variant);
+  void presentEmpty(const QString& state);
 
-  const Actions& actions_;
+  Commands& commands_;
+  const CurrentRun& run_;
+  ShownResult& shown_;
+  const CeilingsJob& ceilings_;
+  const HistoryKeeper& history_;
+  const ChosenDevice& chosen_;
   PlainLabel* state_;
   Placeholder* placeholder_;
   QWidget* answer_ = nullptr;
@@ -58,9 +53,7 @@ class ResultPane : public QScrollArea {
   QToolButton* sanitize_ = nullptr;
   QWidget* onGpu_ = nullptr;
   QToolButton* showFault_ = nullptr;
-  QPointer<const Document> document_;
-  QString chosenVariant_;
-  bool presenting_ = false;
+  bool refreshing_ = false;
 };
 
 }  // namespace kernelpad::ui

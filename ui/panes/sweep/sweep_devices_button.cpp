@@ -7,21 +7,24 @@
 
 namespace kernelpad::ui {
 
-SweepDevicesButton::SweepDevicesButton(const Session& session)
-    : session_(session), menu_(new QMenu(this)) {
+SweepDevicesButton::SweepDevicesButton(Context& context)
+    : hardware_(context.get<Hardware>()),
+      own_(context.get<ChosenDevice>()),
+      menu_(new QMenu(this)) {
   setAccessibleName("Devices to sweep on");
   setToolTip("Spread the sweep over more devices of this model");
   connect(this, &QToolButton::clicked, this, [this] {
     listPeers();
     menu_->popup(mapToGlobal(rect().bottomLeft()));
   });
-  connect(&session, &Session::changed, this, &SweepDevicesButton::refresh);
+  connect(&hardware_, &Hardware::devicesChanged, this, &SweepDevicesButton::refresh);
+  connect(&own_, &ChosenDevice::deviceChanged, this, &SweepDevicesButton::refresh);
   hide();
 }
 
 QList<DeviceInfo> SweepDevicesButton::peers() const {
-  QList<DeviceInfo> devices = session_.devices();
-  devices.removeIf([&own = session_.device()](const DeviceInfo& device) {
+  QList<DeviceInfo> devices = hardware_.devices();
+  devices.removeIf([&own = own_.device()](const DeviceInfo& device) {
     return device.key() == own.key() || !isSameModel(device, own);
   });
   return devices;
@@ -31,7 +34,7 @@ QList<DeviceInfo> SweepDevicesButton::chosen() const {
   QList<DeviceInfo> devices = peers();
   devices.removeIf(
       [this](const DeviceInfo& device) { return !chosenKeys_.contains(device.key()); });
-  return QList{session_.device()} + devices;
+  return QList{own_.device()} + devices;
 }
 
 void SweepDevicesButton::listPeers() {
@@ -41,12 +44,12 @@ void SweepDevicesButton::listPeers() {
     refresh();
   });
   menu_->addSeparator();
-  for (const DeviceInfo& device : QList{session_.device()} + peers()) {
+  for (const DeviceInfo& device : QList{own_.device()} + peers()) {
     QAction* action = menu_->addAction(
         QString(device.simulated ? device.title() : device.id + ": " + device.title())
             .replace('&', "&&"));
     action->setCheckable(true);
-    action->setEnabled(device.key() != session_.device().key());
+    action->setEnabled(device.key() != own_.device().key());
     action->setChecked(!action->isEnabled() || chosenKeys_.contains(device.key()));
     connect(action, &QAction::toggled, this, [this, key = device.key()](bool on) {
       if (on) chosenKeys_.insert(key);

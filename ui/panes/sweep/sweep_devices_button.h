@@ -3,7 +3,8 @@
 #include <QSet>
 #include <QToolButton>
 
-#include "ui/state/session.h"
+#include "ui/state/chosen_device.h"
+#include "ui/state/hardware.h"
 
 namespace kernelpad::ui {
 
@@ -11,7 +12,7 @@ namespace kernelpad::ui {
 /// while there are none.
 class SweepDevicesButton : public QToolButton {
  public:
-  explicit SweepDevicesButton(const Session& session);
+  explicit SweepDevicesButton(Context& context);
 
   /// The current device comes first.
   QList<DeviceInfo> chosen() const;
@@ -21,7 +22,8 @@ class SweepDevicesButton : public QToolButton {
   void listPeers();
   void refresh();
 
-  const Session& session_;
+  const Hardware& hardware_;
+  const ChosenDevice& own_;
   QMenu* menu_;
   QSet<QString> chosenKeys_;
 };

@@ -10,6 +10,8 @@
 #include "core/report/sweep_text.h"
 #include "ui/kit/controls.h"
 #include "ui/kit/output_chooser.h"
+#include "ui/kit/registry.h"
+#include "ui/kit/wrapping_bar.h"
 #include "ui/views/verdict_look.h"
 
 namespace kernelpad::ui {
@@ -52,10 +54,14 @@ Row sweepFigures(const Sweep& sweep, const SweepPoint& point, bool withRates,
 
 }  // namespace
 
-SweepPane::SweepPane(Session& session, const Actions& actions)
-    : session_(session),
-      actions_(actions),
-      devices_(new SweepDevicesButton(session)),
+SweepPane::SweepPane(Context& context)
+    : workbench_(context.get<Workbench>()),
+      commands_(context.get<Commands>()),
+      machines_(context.get<MachineRoster>()),
+      compile_(context.get<CurrentCompile>()),
+      run_(context.get<CurrentRun>()),
+      lease_(context.get<DeviceLease>()),
+      devices_(new SweepDevicesButton(context)),
       over_(new QLineEdit),
       progress_(new QProgressBar),
       state_((new PlainLabel({}, Colour::Text, TextSize::Small))->asParagraph()),
@@ -63,21 +69,22 @@ SweepPane::SweepPane(Session& session, const Actions& actions)
       placeholder_(new Placeholder),
       table_(new Table("Points", Table::Height::Scrolls)),
       picture_(new SweepPicture),
-      halves_(new QSplitter) {
+      halves_(new QSplitter),
+      job_(&lease_) {
+  addCommands();
   setAccessibleName("Sweep");
   setBackgroundRole(QPalette::Base);
   setAutoFillBackground(true);
-  auto* bar = new QHBoxLayout;
-  bar->setContentsMargins(kGrid, kGrid / 2, kGrid, kGrid / 2);
-  bar->setSpacing(kGrid);
-  addButton(*bar, actions.sweep);
+  QVBoxLayout* column = addColumn(*this);
+  auto* bar = new WrappingBar(*column);
+  addButton(*bar, commands_.action("sweep"));
   variants_ = addChooser(*bar, "Swept variant", "Which variants to sweep");
   bar->addWidget(devices_);
   over_->setAccessibleName("Sweep over");
   over_->setPlaceholderText("Also over, as in n=1024,2048; m=1,2");
-  bar->addWidget(over_, 1);
-  addButton(*bar, actions.usePoint);
-  addButton(*bar, actions.exportSweep);
+  bar->addWidget(over_);
+  addButton(*bar, commands_.action("usePoint"));
+  addButton(*bar, commands_.action("exportSweep"));
   progress_->setTextVisible(false);
   progress_->setFixedHeight(kGrid / 2);
   progress_->hide();
@@ -90,10 +97,7 @@ SweepPane::SweepPane(Session& session, const Actions& actions)
   halves_->setSizes({56 * kGrid, 40 * kGrid});
   body_->addWidget(placeholder_);
   body_->addWidget(halves_);
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins({});
-  column->setSpacing(0);
-  column->addLayout(bar);
+
   column->addWidget(state_);
   column->addWidget(progress_);
   column->addWidget(body_, 1);
@@ -101,24 +105,46 @@ SweepPane::SweepPane(Session& session, const Actions& actions)
   pause_.setSingleShot(true);
   pause_.setInterval(250);
   pause_.callOnTimeout(this, &SweepPane::refresh);
-  connect(&session, &Session::changed, this, &SweepPane::followSession);
-  connect(&session.machines(), &MachineRoster::changed, this, &SweepPane::refresh);
-  connect(&session, &Session::stopWanted, this, [this] { client_.stop(); });
-  connect(actions.sweep, &QAction::triggered, this, &SweepPane::start);
-  connect(over_, &QLineEdit::returnPressed, actions.sweep, &QAction::trigger);
-  connect(actions.usePoint, &QAction::triggered, this, &SweepPane::usePoint);
+  connectAll(&compile_, {&CurrentCompile::outdated, &CurrentCompile::compiled}, this,
+             &SweepPane::followDocument);
+  connect(&machines_, &MachineRoster::linksChanged, this, &SweepPane::refresh);
+  const auto* hardware = &context.get<Hardware>();
+  const auto offerSweep = [this, hardware] {
+    commands_.action("sweep")->setEnabled(hardware->report() && lease_.claimant().isEmpty());
+  };
+  connect(hardware, &Hardware::reportChanged, this, offerSweep);
+  connect(&lease_, &DeviceLease::claimantChanged, this, offerSweep);
+  connect(over_, &QLineEdit::returnPressed, commands_.action("sweep"), &QAction::trigger);
+
   connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
           &SweepPane::offerPoint);
-  connect(actions.exportSweep, &QAction::triggered, this, [this] {
-    const QString path =
-        chooseFileToWrite(this, {"Export the Sweep", "sweep.csv", "CSV or JSON (*.csv *.json)"});
-    if (const Result<void> written = path.isEmpty() ? Result<void>() : exportTo(path); !written)
-      tell(this, written.error());
-  });
+}
+
+void SweepPane::addCommands() {
+  const MenuSection menu = commands_.section("Run", 2, this);
+  menu.add("sweep",
+           {"S&weep",
+            {{"Ctrl+Shift+Return"}, {"F6"}},
+            "Sweep",
+            "Check and time every combination of the tune lines"},
+           [this] { start(); });
+  menu.add("usePoint",
+           {"&Use the Sweep's Best or Selected Point",
+            {},
+            "Use the best",
+            "Write its values into the file, and run it"},
+           [this] { usePoint(); });
+  commands_.section("Export", 5, this)
+      .add("exportSweep", {"&Sweep…", {}, "Export…", "Write the points as CSV or JSON"}, [this] {
+        const QString path = chooseFileToWrite(
+            this, {"Export the Sweep", "sweep.csv", "CSV or JSON (*.csv *.json)"});
+        if (const Result<void> written = path.isEmpty() ? Result<void>() : exportTo(path); !written)
+          tell(this, written.error());
+      });
 }
 
 const SweepPane::Kept* SweepPane::kept() const {
-  const auto found = sweeps_.find(session_.document());
+  const auto found = sweeps_.find(&compile_.document());
   return found != sweeps_.end() ? &*found : nullptr;
 }
 
@@ -127,10 +153,13 @@ void SweepPane::showEvent(QShowEvent* /*event*/) {
   refresh();
 }
 
-void SweepPane::followSession() {
-  const Document* document = session_.document();
-  actions_.sweep->setEnabled(session_.report() && session_.claim().isEmpty());
-  if (document == nullptr) return;
+void SweepPane::resizeEvent(QResizeEvent* /*event*/) {
+  halves_->setOrientation(height() > width() ? Qt::Vertical : Qt::Horizontal);
+}
+
+void SweepPane::followDocument() {
+  const Document* document = &compile_.document();
+
   const std::tuple now(document, document->revision(), document->compilationIsCurrent());
   const auto before = std::exchange(shown_, now);
   if (before == now) return;
@@ -144,8 +173,8 @@ void SweepPane::followSession() {
 }
 
 void SweepPane::listVariants() {
-  const Document* document = session_.document();
-  if (document == nullptr) return;
+  const Document* document = &compile_.document();
+
   QList<Diagnostic> ignored;
   const QString chosen = variants_->currentData().toString();
   variants_->clear();
@@ -158,10 +187,11 @@ void SweepPane::listVariants() {
 }
 
 void SweepPane::start() {
-  const Document* document = session_.document();
+  workbench_.show("Sweep");
+  const Document* document = &compile_.document();
   listVariants();
-  SweepRequest request{session_.compileRequest(CompileGoal::Program), devices_->chosen(),
-                       session_.settings(), over_->text().split(';', Qt::SkipEmptyParts)};
+  SweepRequest request{compile_.request(CompileGoal::Program), devices_->chosen(), run_.settings(),
+                       over_->text().split(';', Qt::SkipEmptyParts)};
   request.over.removeIf([](const QString& part) { return part.trimmed().isEmpty(); });
   if (variants_->currentIndex() > 0) request.variants.append(variants_->currentData().toString());
   if (!sweeps_.contains(document))
@@ -169,23 +199,21 @@ void SweepPane::start() {
   sweeps_[document] = {{}, document->revision()};
   table_->clearSelection();
   for (const DeviceInfo& device : std::as_const(request.devices))
-    session_.machines().connectTo(device.machine);
-  session_.setClaim("A sweep is using the device.");
-  client_.start(request, [this, document](const Sweep& sweep) {
+    machines_.connectTo(device.machine);
+
+  job_.start(request, [this, document](const Sweep& sweep) {
     if (sweeps_.contains(document) && !sweep.busy()) sweeps_[document].sweep = sweep;
     if (!pause_.isActive()) pause_.start();
-    if (sweep.busy()) return;
-    session_.setClaim({});
-    refresh();
+    if (!sweep.busy()) refresh();
   });
   refresh();
 }
 
 void SweepPane::refresh() {
   const Kept* shown = kept();
-  if (shown != nullptr && shown->sweep.busy()) sweeps_[session_.document()].sweep = client_.sweep();
+  if (shown != nullptr && shown->sweep.busy()) sweeps_[&compile_.document()].sweep = job_.sweep();
   const bool any = shown != nullptr && !shown->sweep.points.isEmpty();
-  actions_.exportSweep->setEnabled(any);
+  commands_.action("exportSweep")->setEnabled(any);
   offerPoint();
   if (!isVisible()) return;
   body_->setCurrentIndex(any ? 1 : 0);
@@ -198,7 +226,7 @@ void SweepPane::refresh() {
     return;
   }
   const Sweep& sweep = shown->sweep;
-  const bool stale = shown->revision != session_.document()->revision();
+  const bool stale = shown->revision != compile_.document().revision();
   QStringList sentences{phrases::conclusion(sweep),
                         any || sweep.busy() ? phrases::progress(sweep) : QString()};
   for (const DeviceInfo& device : sweep.busy() ? sweep.devices : QList<DeviceInfo>())
@@ -210,7 +238,7 @@ void SweepPane::refresh() {
   progress_->setRange(0, static_cast<int>(sweep.space.size() - sweep.skipped));
   progress_->setValue(static_cast<int>(sweep.done));
   placeholder_->present(state.isEmpty() ? "Stopped." : state,
-                        sweep.busy() ? actions_.stop : nullptr);
+                        sweep.busy() ? commands_.action("stop") : nullptr);
   state_->present(any ? state + (stale ? " The text has changed since." : "") : QString());
   if (!any) return;
   listPoints(sweep, stale);
@@ -278,7 +306,7 @@ void SweepPane::listPoints(const Sweep& sweep, bool stale) {
 
 void SweepPane::fitTable() {
   const int hidden = table_->horizontalHeader()->length() - table_->viewport()->width();
-  if (hidden <= 0) return;
+  if (hidden <= 0 || halves_->orientation() == Qt::Vertical) return;
   const int wanted = table_->width() + hidden + 2 * kGrid;  // and a scroll bar to come
   halves_->setSizes({wanted, std::max(1, halves_->width() - wanted)});
 }
@@ -292,28 +320,28 @@ const SweepPoint* SweepPane::pointToUse() const {
 
 void SweepPane::offerPoint() {
   const SweepPoint* point = pointToUse();
-  actions_.usePoint->setEnabled(point != nullptr);
-  const bool best = point != nullptr ? point == kept()->sweep.best() : !session_.device().simulated;
-  actions_.usePoint->setIconText(best ? "Use the best" : "Use this point");
+  commands_.action("usePoint")->setEnabled(point != nullptr);
+  const bool best = point != nullptr ? point == kept()->sweep.best() : !compile_.device().simulated;
+  commands_.action("usePoint")->setIconText(best ? "Use the best" : "Use this point");
 }
 
 void SweepPane::usePoint() {
-  Document& document = *session_.document();
+  Document& document = compile_.document();
   const SweepPoint point = *pointToUse();
   Kept& own = sweeps_[&document];
   const Result<QList<Replacement>> edits =
       editsToUse({document.name(), document.utf8()}, own.sweep.space, point.combination,
                  own.sweep.device.simulated);
   if (!edits) {
-    emit session_.notice(edits.error().message);
+    workbench_.notify(edits.error().message);
     return;
   }
   const bool current = own.revision == document.revision();
   document.apply(*edits);
   if (current) own.revision = document.revision();  // these edits change none of its figures
-  emit session_.notice("The file now runs with " +
-                       own.sweep.space.assignmentsAt(point.combination).join(", ") + '.');
-  if (session_.claim().isEmpty()) session_.run();
+  workbench_.notify("The file now runs with " +
+                    own.sweep.space.assignmentsAt(point.combination).join(", ") + '.');
+  if (lease_.claimant().isEmpty()) run_.run();
 }
 
 Result<void> SweepPane::exportTo(const QString& path) const {
@@ -322,5 +350,8 @@ Result<void> SweepPane::exportTo(const QString& path) const {
                              ? QJsonDocument(json::sweep(sweep)).toJson()
                              : csvOf(sweep).toUtf8());
 }
+
+const Registration<SweepPane> kSweepPane(PaneInfo{
+    .title = "&Sweep", .order = 60, .key = "Alt+6", .tall = true});
 
 }  // namespace kernelpad::ui

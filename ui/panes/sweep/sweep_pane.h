@@ -6,24 +6,26 @@
 #include <QSplitter>
 
 #include "core/jobs/sweep_job.h"
+#include "ui/kit/commands.h"
 #include "ui/kit/placeholder.h"
 #include "ui/panes/sweep/sweep_devices_button.h"
 #include "ui/panes/sweep/sweep_picture.h"
-#include "ui/shell/actions.h"
-#include "ui/state/session.h"
+#include "ui/state/current_compile.h"
+#include "ui/state/current_run.h"
 
 namespace kernelpad::ui {
 
 /// Starts sweeps, and shows the last one of the current document.
 class SweepPane : public QWidget {
  public:
-  SweepPane(Session& session, const Actions& actions);
+  explicit SweepPane(Context& context);
 
   /// As JSON if the path ends so, and else as CSV.
   Result<void> exportTo(const QString& path) const;
 
  protected:
   void showEvent(QShowEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
 
  private:
   struct Kept {
@@ -34,8 +36,9 @@ class SweepPane : public QWidget {
 
   /// Null if the current document has none.
   const Kept* kept() const;
+  void addCommands();
   void start();
-  void followSession();
+  void followDocument();
   void listVariants();
   void refresh();
   void listPoints(const Sweep& sweep, bool stale);
@@ -45,8 +48,12 @@ class SweepPane : public QWidget {
   void offerPoint();
   void usePoint();
 
-  Session& session_;
-  const Actions& actions_;
+  Workbench& workbench_;
+  Commands& commands_;
+  MachineRoster& machines_;
+  const CurrentCompile& compile_;
+  CurrentRun& run_;
+  DeviceLease& lease_;
   QComboBox* variants_ = nullptr;
   SweepDevicesButton* devices_;
   QLineEdit* over_;
@@ -62,7 +69,7 @@ class SweepPane : public QWidget {
   std::tuple<const Document*, int, bool> shown_;
   /// Points come faster than they could be read.
   QTimer pause_;
-  SweepJob client_;
+  SweepJob job_;
 };
 
 }  // namespace kernelpad::ui

@@ -2,7 +2,8 @@
 
 #include "core/base/units.h"
 #include "core/hardware/toolchain.h"
-#include "ui/panes/occupancy/occupancy_pane.h"
+#include "core/report/architecture_text.h"
+#include "ui/kit/registry.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -23,14 +24,18 @@ Row figuresOf(const LaunchOccupancy& entry) {
 
 }  // namespace
 
-TargetsPane::TargetsPane(const Session& session)
-    : session_(session),
+TargetsPane::TargetsPane(Context& context)
+    : compile_(context.get<CurrentCompile>()),
+      hardware_(context.get<Hardware>()),
       placeholder_(new Placeholder),
       table_(new Table("Targets", Table::Height::Scrolls)) {
   placeholder_->present(
       "A kernel's registers, spills and occupancy on every target appear here once it compiles.");
   addWidget(placeholder_);
   addWidget(table_);
+  connectAll(&compile_,
+             {&CurrentCompile::outdated, &CurrentCompile::compiled, &CurrentCompile::caretMoved},
+             this, &TargetsPane::refresh);
 }
 
 void TargetsPane::showEvent(QShowEvent* /*event*/) { refresh(); }
@@ -41,7 +46,7 @@ void TargetsPane::hideEvent(QHideEvent* /*event*/) {
 }
 
 void TargetsPane::compileNext() {
-  const QStringList targets = plainTargets(session_.targets());
+  const QStringList targets = plainTargets(hardware_.targets());
   const auto next = std::ranges::find_if(
       targets, [this](const QString& target) { return !compiled_.contains(target); });
   compiling_ = next != targets.end();
@@ -55,12 +60,12 @@ void TargetsPane::compileNext() {
 }
 
 void TargetsPane::refresh() {
-  const Document* document = session_.document();
-  if (!isVisible() || document == nullptr) return;
-  const LaunchOccupancy* launch = launchAtCaret(*document);
-  if (generation_ != session_.generation() && document->launchesAreCurrent()) {
-    generation_ = session_.generation();
-    request_ = session_.compileRequest(CompileGoal::Kernels);
+  const Document* document = &compile_.document();
+  if (!isVisible()) return;
+  const LaunchOccupancy* launch = document->launchAtCaret();
+  if (generation_ != compile_.generation() && document->launchesAreCurrent()) {
+    generation_ = compile_.generation();
+    request_ = compile_.request(CompileGoal::Kernels);
     compiled_.clear();
     compiling_ = false;
   }
@@ -70,7 +75,7 @@ void TargetsPane::refresh() {
   if (!compiling_) compileNext();
 
   QList<Row> rows;
-  for (const QString& target : plainTargets(session_.targets())) {
+  for (const QString& target : plainTargets(hardware_.targets())) {
     const LaunchOccupancy entry = onTarget(*launch, compiled_.value(target), target);
     Row& row = rows.emplace_back(Row{{target}, {entry.architecture.name, Colour::Muted}});
     row +=
@@ -89,5 +94,8 @@ void TargetsPane::refresh() {
        {"Limited by", Column::Kind::Stretch}},
       rows);
 }
+
+const Registration<TargetsPane> kTargetsPane(PaneInfo{
+    .title = "&Targets", .order = 110, .tall = true});
 
 }  // namespace kernelpad::ui

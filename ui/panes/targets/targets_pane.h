@@ -4,7 +4,8 @@
 
 #include "ui/kit/placeholder.h"
 #include "ui/kit/table.h"
-#include "ui/state/session.h"
+#include "ui/state/current_compile.h"
+#include "ui/state/hardware.h"
 
 namespace kernelpad::ui {
 
@@ -12,17 +13,18 @@ namespace kernelpad::ui {
 /// its own, so that typing never waits for it.
 class TargetsPane : public QStackedWidget {
  public:
-  explicit TargetsPane(const Session& session);
-  void refresh();
+  explicit TargetsPane(Context& context);
 
  protected:
   void showEvent(QShowEvent* event) override;
   void hideEvent(QHideEvent* event) override;
 
  private:
+  void refresh();
   void compileNext();
 
-  const Session& session_;
+  const CurrentCompile& compile_;
+  const Hardware& hardware_;
   Placeholder* placeholder_;
   Table* table_;
   CompileClient compiler_;

@@ -6,6 +6,9 @@
 #include "core/base/units.h"
 #include "core/report/phrases.h"
 #include "ui/kit/controls.h"
+#include "ui/kit/icons.h"
+#include "ui/kit/registry.h"
+#include "ui/kit/wrapping_bar.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -14,17 +17,14 @@ qint64 volume(const Extent& extent) { return extent.x * extent.y * extent.z; }
 
 int lastIndex(qint64 count) { return static_cast<int>(std::clamp<qint64>(count - 1, 0, INT_MAX)); }
 
-const VariantResult* variantNamed(const RunResult& run, const QString& name) {
-  const auto found = std::ranges::find(run.variants, name, &VariantResult::name);
-  return found != run.variants.end() ? &*found : nullptr;
-}
-
 }  // namespace
 
-WarpsPane::WarpsPane(Session& session, WarpTracer& tracer, const Actions& actions)
-    : session_(session),
-      tracer_(tracer),
-      actions_(actions),
+WarpsPane::WarpsPane(Context& context)
+    : workbench_(context.get<Workbench>()),
+      commands_(context.get<Commands>()),
+      run_(context.get<CurrentRun>()),
+      shown_(context.get<ShownResult>()),
+      tracer_(context.get<WarpTracer>()),
       placeholder_(new Placeholder),
       block_(new QSpinBox),
       warp_(new QSpinBox),
@@ -32,80 +32,110 @@ WarpsPane::WarpsPane(Session& session, WarpTracer& tracer, const Actions& action
       whereabouts_(new PlainLabel({}, Colour::Muted, TextSize::Small)),
       picture_(new WarpPicture) {
   setAccessibleName("Warps");
+  addCommands();
   whereabouts_->setAccessibleName("Place of the warp");
   whereabouts_->setContentsMargins(kGrid, 0, kGrid, 2);
   whereabouts_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   QWidget* contents = surface();
-  auto* column = new QVBoxLayout(contents);
-  column->setContentsMargins({});
-  column->setSpacing(0);
-  column->addWidget(makeControls());
+  QVBoxLayout* column = addColumn(*contents);
+  addControls(*new WrappingBar(*column));
   column->addWidget(picture_, 1);
   column->addWidget(whereabouts_);
   addWidget(placeholder_);
   addWidget(contents);
   player_.setInterval(700);
   player_.callOnTimeout(this, [this] {
-    if (!asking_) step_ + 1 < trace_.total ? goTo(step_ + 1) : actions_.playWarp->setChecked(false);
+    if (step_ + 1 >= trace_.total && !asking_) commands_.action("playWarp")->setChecked(false);
+    if (step_ + 1 < trace_.total && !asking_) goTo(step_ + 1);
   });
-  connect(&tracer, &WarpTracer::changed, this, &WarpsPane::refresh);
-  connectActions();
+  connectAll(&shown_, {&ShownResult::variantChanged, &ShownResult::outdated}, this,
+             &WarpsPane::refresh);
+  connect(&run_, &CurrentRun::activityChanged, this, &WarpsPane::refresh);
+  connect(&tracer_, &WarpTracer::runChanged, this, &WarpsPane::refresh);
+  connect(&tracer_, &WarpTracer::traceDropped, this, [this] { asking_ = false; });
+  connect(&tracer_, &WarpTracer::writerFound, this,
+          [this](const WarpTrace& trace, const QString& sentence) {
+            traced_ = {tracer_.run()->request.id, variant_};
+            remark_ = {trace.sought, sentence, false};
+            take(trace);
+            markLine(trace.steps[trace.sought - trace.first].line);
+          });
 }
 
-QWidget* WarpsPane::makeControls() {
-  auto* controls = new QWidget;
-  controls->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-  auto* bar = new QHBoxLayout(controls);
-  bar->setContentsMargins(kGrid, kGrid / 2, kGrid, kGrid / 2);
-  bar->setSpacing(kGrid / 2);
-  launches_ = addChooser(*bar, "Launch of the warp", "Which of the variant's launches");
+void WarpsPane::addControls(QLayout& bar) {
+  launches_ = addChooser(bar, "Launch of the warp", "Which of the variant's launches");
   launches_->setMaximumWidth(16 * kGrid);
   for (const auto& [box, name] : {std::pair{block_, "Block"}, {warp_, "Warp"}}) {
     box->setAccessibleName(name + QString(" to follow"));
     box->setPrefix(name + QString(' '));
     box->setKeyboardTracking(false);
-    bar->addWidget(box);
+    bar.addWidget(box);
     connect(box, &QSpinBox::valueChanged, this, [this] {
       ask({.place = {trace_.place.launch, block_->value(), 0, warp_->value()}, .step = step_});
     });
   }
-  for (QAction* action :
-       {actions_.restartWarp, actions_.stepBack, actions_.playWarp, actions_.stepForward})
-    addButton(*bar, action)->setToolButtonStyle(Qt::ToolButtonIconOnly);
-  crowding_ = {addButton(*bar, actions_.runToLine), addButton(*bar, actions_.runToBarrier)};
+  for (const char* id : {"restartWarp", "stepBack", "playWarp", "stepForward"})
+    addButton(bar, commands_.action(id))->setToolButtonStyle(Qt::ToolButtonIconOnly);
+  for (const char* id : {"runToLine", "runToBarrier"}) {
+    QToolButton* button = addButton(bar, commands_.action(id));
+    // It would crowd a projector.
+    connect(&workbench_, &Workbench::presentingChanged, button,
+            [this, button] { button->setHidden(workbench_.presenting()); });
+  }
   slider_->setAccessibleName("Step of the warp");
-  bar->addWidget(slider_, 1);
+  bar.addWidget(slider_);
   connect(launches_, &QComboBox::activated, this,
           [this](int launch) { ask({.place = {launch, 0, 0, 0}}); });
   connect(slider_, &QSlider::valueChanged, this, &WarpsPane::goTo);
-  return controls;
 }
 
-void WarpsPane::connectActions() {
-  const auto on = [this](const QAction* action, const auto& command) {
-    connect(action, &QAction::triggered, this,
-            [this, command] { isVisible() ? command() : emit wanted(); });
+void WarpsPane::addCommands() {
+  const MenuSection menu = commands_.section("Warp", 1, this);
+  const auto add = [&](const QString& id, const Command& command, const auto& step) {
+    menu.add(id, command, [this, step] {
+      if (isVisible()) {
+        step();
+      } else {
+        workbench_.show("Warps");
+      }
+    });
   };
-  on(actions_.restartWarp, [this] { goTo(0); });
-  on(actions_.stepBack, [this] { goTo(step_ - 1); });
-  on(actions_.stepForward, [this] { goTo(step_ + 1); });
-  on(actions_.runToLine, [this] { seek(TraceQuery::Seek::Line); });
-  on(actions_.runToBarrier, [this] { seek(TraceQuery::Seek::Barrier); });
-  connect(actions_.playWarp, &QAction::toggled, this, [this](bool playing) {
-    playing ? player_.start() : player_.stop();
-    if (playing) emit wanted();
-    if (playing && step_ + 1 == trace_.total) goTo(0);
-  });
-}
-
-void WarpsPane::setPresenting(bool presenting) {
-  for (QWidget* widget : std::as_const(crowding_)) widget->setHidden(presenting);
+  add("stepForward", {.text = "Step &Forward", .keys = {{"F10"}}, .icon = icon("forward")},
+      [this] { goTo(step_ + 1); });
+  add("stepBack", {.text = "Step &Back", .keys = {{"F9"}}, .icon = icon("back")},
+      [this] { goTo(step_ - 1); });
+  add("restartWarp", {.text = "Go to the &Start", .icon = icon("first")}, [this] { goTo(0); });
+  connect(menu.add("playWarp", {.text = "&Play", .icon = icon("run"), .checkable = true}),
+          &QAction::toggled, this, [this](bool playing) {
+            player_.stop();
+            if (!playing) return;
+            player_.start();
+            if (!isVisible()) workbench_.show("Warps");
+            if (step_ + 1 == trace_.total) goTo(0);
+          });
+  add("runToLine",
+      {"Run to the Caret's &Line",
+       {{"Ctrl+F10"}},
+       "To line",
+       "Run to the line that the caret is on"},
+      [this] { seek(TraceQuery::Seek::Line); });
+  add("runToBarrier",
+      {"Run to the Next Ba&rrier", {{"Ctrl+Shift+F10"}}, "To barrier", "Run to the next barrier"},
+      [this] { seek(TraceQuery::Seek::Barrier); });
+  menu.add(
+      "showFault",
+      {"Go to the Fa&ult", {}, "Watch it happen", "Open the step at which the simulator found it"},
+      [this] {
+        workbench_.show("Warps");
+        showFault(*std::ranges::find_if(shown_.variant()->faults,
+                                        &std::optional<Instant>::has_value, &Fault::instant));
+      });
 }
 
 void WarpsPane::showEvent(QShowEvent* /*event*/) { refresh(); }
 
 void WarpsPane::hideEvent(QHideEvent* /*event*/) {
-  actions_.playWarp->setChecked(false);
+  commands_.action("playWarp")->setChecked(false);
   markLine(0);
 }
 
@@ -115,30 +145,37 @@ void WarpsPane::keyPressEvent(QKeyEvent* event) {
     goTo(step_ - 1);
   } else if (key == Qt::Key_Right || key == Qt::Key_Down) {
     goTo(step_ + 1);
+  } else if (key == Qt::Key_Space) {
+    commands_.action("playWarp")->toggle();
   } else {
-    key == Qt::Key_Space ? actions_.playWarp->toggle() : event->ignore();
+    event->ignore();
   }
 }
 
-void WarpsPane::present(const QString& variant) {
-  variant_ = variant;
-  refresh();
-}
-
 void WarpsPane::refresh() {
+  const VariantResult* shown = shown_.variant();
+  variant_ = shown != nullptr ? shown->name : QString();
+  commands_.action("showFault")
+      ->setEnabled(
+          shown != nullptr &&
+          std::ranges::any_of(shown->faults, &std::optional<Instant>::has_value, &Fault::instant));
   if (isVisible()) tracer_.want();
   const RunResult* run = tracer_.run();
   if (run == nullptr) {
     traced_ = {};
     asking_ = false;
-    placeholder_->present(tracer_.state(),
-                          variant_.isEmpty() && !session_.running() ? actions_.run : nullptr);
+    const QString usual =
+        run_.running() ? "Running…"
+                       : "After a run, step through any warp here and watch it touch memory.";
+    placeholder_->present(
+        tracer_.state().isEmpty() ? usual : tracer_.state(),
+        variant_.isEmpty() && !run_.running() ? commands_.action("run") : nullptr);
     setCurrentIndex(0);
     markLine(0);
     return;
   }
-  if (postponed_) std::exchange(postponed_, nullptr)();
-  const VariantResult* variant = variantNamed(*run, variant_);
+
+  const VariantResult* variant = tracer_.variant();
   if (!isVisible() || variant == nullptr) return;
   if (traced_ == std::pair(run->request.id, variant_)) {
     showStep();
@@ -157,49 +194,6 @@ void WarpsPane::showFault(const Fault& fault) {
   ask({.place = *fault.instant, .seek = TraceQuery::Seek::Instant}, fault.message, true);
 }
 
-void WarpsPane::findWriter(const BufferInfo& buffer, qint64 element,
-                           const std::function<void(const QString&)>& done) {
-  tracer_.want();
-  const RunResult* run = tracer_.run();
-  if (run == nullptr) {
-    postponed_ = [=, this] { findWriter(buffer, element, done); };
-    return;
-  }
-  const QString name = BufferCheck{buffer.name, buffer.dimensions}.elementName(element);
-  const auto own = std::ranges::find(run->buffers, buffer.name, &BufferInfo::name);
-  if (own == run->buffers.end() || own->dimensions != buffer.dimensions) {
-    done("Only the simulator knows who wrote " + name +
-         ", and it has another size there. Choose it as the device.");
-    return;
-  }
-  asking_ = false;
-  tracer_.trace({.variant = variant_,
-                 .seek = TraceQuery::Seek::Writer,
-                 .buffer = buffer.name,
-                 .element = element},
-                [this, name, done,
-                 traced = std::pair(run->request.id, variant_)](const Result<WarpTrace>& trace) {
-                  if (!trace || !trace->writer) {
-                    done(trace ? "No thread wrote " + name + '.' : trace.error().message);
-                    return;
-                  }
-                  const TracedLaunch& launch = trace->launches[trace->place.launch];
-                  const int line = trace->steps[trace->sought - trace->first].line;
-                  const QString sentence =
-                      QString("%1 was last written by thread %2 of block %3, on line %4.")
-                          .arg(name,
-                               phrases::index(*trace->place.warp * kLanesInWarp + *trace->writer,
-                                              launch.block),
-                               phrases::index(trace->place.block, launch.grid),
-                               QString::number(line));
-                  traced_ = traced;
-                  remark_ = {trace->sought, sentence, false};
-                  take(*trace);
-                  markLine(line);
-                  done(sentence);
-                });
-}
-
 void WarpsPane::ask(TraceQuery query, const QString& remark, bool isFault) {
   if (tracer_.run() == nullptr) return;
   query.variant = variant_;
@@ -214,17 +208,16 @@ void WarpsPane::ask(TraceQuery query, const QString& remark, bool isFault) {
       placeholder_->present(
           trace ? "This warp never starts. " + trace->ending.value_or(Fault()).message
                 : trace.error().message,
-          trace ? actions_.restartWarp : nullptr);
+          trace ? commands_.action("restartWarp") : nullptr);
       setCurrentIndex(0);
       markLine(0);
       return;
     }
     if (!trace->found &&
         (query.seek == TraceQuery::Seek::Line || query.seek == TraceQuery::Seek::Barrier)) {
-      emit session_.notice(
-          query.seek == TraceQuery::Seek::Line
-              ? QString("This warp does not come to line %1 again.").arg(query.line)
-              : "This warp comes to no further barrier.");
+      workbench_.notify(query.seek == TraceQuery::Seek::Line
+                            ? QString("This warp does not come to line %1 again.").arg(query.line)
+                            : "This warp comes to no further barrier.");
       return;
     }
     if (!remark.isEmpty()) remark_ = {trace->sought, remark, isFault};
@@ -235,7 +228,7 @@ void WarpsPane::ask(TraceQuery query, const QString& remark, bool isFault) {
 void WarpsPane::take(const WarpTrace& trace) {
   trace_ = trace;
   step_ = trace.sought;
-  const CompileRequest& source = session_.document()->resultText().source;
+  const CompileRequest& source = shown_.document().resultText().source;
   types_ = {tracer_.run()->buffers, {source.name, source.text.toUtf8()}};
   const TracedLaunch& launch = trace.launches[trace.place.launch];
   launches_->clear();
@@ -263,7 +256,11 @@ void WarpsPane::goTo(qint64 step) {
   const qint64 at = step_ - trace_.first;
   // A caption needs the step before too.
   const bool kept = at < trace_.steps.size() && (at > 0 || (step_ == 0 && at == 0));
-  kept && !asking_ ? showStep() : ask({.place = trace_.place, .step = step_});
+  if (kept && !asking_) {
+    showStep();
+  } else {
+    ask({.place = trace_.place, .step = step_});
+  }
 }
 
 void WarpsPane::seek(TraceQuery::Seek seek) {
@@ -271,7 +268,7 @@ void WarpsPane::seek(TraceQuery::Seek seek) {
     ask({.place = trace_.place,
          .seek = seek,
          .step = step_,
-         .line = session_.document()->caret().line});
+         .line = shown_.document().caret().line});
 }
 
 QString WarpsPane::whereabouts() const {
@@ -279,8 +276,8 @@ QString WarpsPane::whereabouts() const {
   QString text = QString("Step %1 of %2 in block %3 of %4.")
                      .arg(units::count(step_ + 1), units::count(trace_.total),
                           phrases::index(trace_.place.block, launch.grid), launch.kernel);
-  const Document& document = *session_.document();
-  const VariantResult* real = variantNamed(*document.result(), variant_);
+  const Document& document = shown_.document();
+  const VariantResult* real = shown_.variant();
   if (real != nullptr && real->timing)
     text += QString(" Simulated at its small size; %1 took %2.")
                 .arg(document.result()->device.name, units::duration(real->timing->median()));
@@ -314,9 +311,12 @@ void WarpsPane::showStep() {
 }
 
 void WarpsPane::markLine(int line) {
-  if (marked_ && marked_ != session_.document()) marked_->markStep(0);
-  marked_ = session_.document();
-  if (marked_) marked_->markStep(marked_->resultIsCurrent() ? line : 0);
+  if (marked_ && marked_ != &shown_.document()) marked_->markStep(0);
+  marked_ = &shown_.document();
+  marked_->markStep(marked_->resultIsCurrent() ? line : 0);
 }
+
+const Registration<WarpsPane> kWarpsPane(PaneInfo{
+    .title = "&Warps", .order = 50, .key = "Alt+5", .tall = true});
 
 }  // namespace kernelpad::ui

@@ -1,0 +1,61 @@
+#include "ui/editor/document_editor.h"
+
+#include <QScopedValueRollback>
+
+#include "ui/editor/assistant.h"
+
+namespace kernelpad::ui {
+
+DocumentEditor::DocumentEditor(Document& document)
+    : CodeEditor(document.text()), document_(document) {
+  // The whole text is copied, so that what is saved can never differ from what is seen.
+  connect(this, &QsciScintilla::textChanged, this, [this] {
+    if (copying_) return;
+    const QScopedValueRollback guard(copying_, true);
+    document_.setUtf8(utf8());
+  });
+  connect(this, &QsciScintilla::cursorPositionChanged, this,
+          [this] { document_.setCaret(caret()); });
+
+  connect(&document, &Document::edited, this, &DocumentEditor::takeText);
+  connect(&document, &Document::joiningChanged, this,
+          [this](bool on) { SendScintilla(on ? SCI_BEGINUNDOACTION : SCI_ENDUNDOACTION); });
+  connect(&document, &Document::scrollWanted, this,
+          [this](TextPosition position, std::optional<int> topLine) {
+            moveCaretTo(position);
+            if (topLine)
+              SendScintilla(SCI_SETFIRSTVISIBLELINE,
+                            SendScintilla(SCI_VISIBLEFROMDOCLINE, std::max(0, *topLine - 1)));
+            document_.setCaret(caret());
+          });
+  connect(&document, &Document::compiled, this, &DocumentEditor::takeCompilation);
+  connect(&document, &Document::marksChanged, this, &DocumentEditor::markProblems);
+  connect(&document, &Document::stepLineChanged, this, &CodeEditor::markStep);
+}
+
+void DocumentEditor::keyPressEvent(QKeyEvent* event) {
+  CodeEditor::keyPressEvent(event);
+  // Scintilla reports the caret only as it paints, and the next key may come before that.
+  document_.setCaret(caret());
+}
+
+void DocumentEditor::takeText() {
+  if (copying_) return;
+  const QScopedValueRollback guard(copying_, true);
+  changeTextTo(document_.utf8());
+  document_.setCaret(caret());
+}
+
+void DocumentEditor::takeCompilation() {
+  const Compilation& compilation = *document_.compilation();
+  if (!compilation.target.isEmpty()) dim(compilation.setAside);
+  if (!compilation.terms.isEmpty()) assistant().setOwnTerms(compilation.terms);
+}
+
+void DocumentEditor::markProblems() {
+  // After an edit the positions are those of other text, and the marks that moved with it are
+  // truer.
+  if (document_.compilationIsCurrent()) setDiagnostics(document_.marks());
+}
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,1 @@
+kernelpad_folder(USES ui/kit ui/state)

@@ -1,0 +1,1 @@
+kernelpad_folder(USES core/base ui/kit ui/state ui/views)

@@ -1,0 +1,80 @@
+#include "ui/state/current_compile.h"
+
+#include "ui/kit/preferences.h"
+#include "ui/state/chosen_device.h"
+#include "ui/state/documents.h"
+#include "ui/state/hardware.h"
+
+namespace kernelpad::ui {
+namespace {
+
+// Long enough to join the edits of one command, and short enough to go unnoticed.
+constexpr std::chrono::milliseconds kTypingPause{15};
+
+}  // namespace
+
+CurrentCompile::CurrentCompile(Context& context)
+    : documents_(context.get<Documents>()),
+      hardware_(context.get<Hardware>()),
+      chosen_(context.get<ChosenDevice>()),
+      compiler_(context.get<CompileClient>()) {
+  constexpr auto kSchedule = &CurrentCompile::schedule;
+  connectAll(&documents_, {&Documents::currentChanged, &Documents::edited}, this, kSchedule);
+  connect(&documents_, &Documents::renamed, this, kSchedule);
+  connectAll(&hardware_, {&Hardware::surveyStarted, &Hardware::surveyed}, this, kSchedule);
+  connectAll(&chosen_, {&ChosenDevice::deviceChanged, &ChosenDevice::targetChanged}, this,
+             kSchedule);
+  connect(&Preferences::instance(), &Preferences::includeFoldersChanged, this, kSchedule);
+
+  connect(&documents_, &Documents::caretMoved, this, &CurrentCompile::caretMoved);
+
+  pause_.setTimerType(Qt::PreciseTimer);
+  pause_.setInterval(kTypingPause);
+  followUp_.setInterval(100);
+  for (QTimer* timer : {&pause_, &followUp_}) {
+    timer->setSingleShot(true);
+    timer->callOnTimeout(this, &CurrentCompile::compile);
+  }
+}
+
+Document& CurrentCompile::document() const { return documents_.current(); }
+
+const DeviceInfo& CurrentCompile::device() const { return chosen_.device(); }
+
+CompileRequest CurrentCompile::request(CompileGoal goal) const {
+  return {.name = document().name(),
+          .text = document().text(),
+          .device = device(),
+          .target = chosen_.target(),
+          .includeFolders = document().includeFolders(),
+          .goal = goal,
+          .line = document().caret().line};
+}
+
+void CurrentCompile::schedule() {
+  ++generation_;
+  milliseconds_.reset();
+  compiling_ = true;
+  followUp_.stop();
+  pause_.start();
+  emit outdated();
+}
+
+void CurrentCompile::compile() {
+  if (documents_.all().isEmpty() || !hardware_.report()) return;
+  compiler_.compile(request(CompileGoal::Diagnostics),
+                    [this, asked = generation_](const Compilation& compilation) {
+                      if (asked == generation_) take(compilation);
+                    });
+}
+
+void CurrentCompile::take(Compilation compilation) {
+  compilation.milliseconds = milliseconds_.value_or(compilation.milliseconds);
+  if (!compilation.problem) milliseconds_ = compilation.milliseconds;
+  if (compilation.launchesPending) followUp_.start();
+  compiling_ = false;
+  document().setCompilation(compilation, device());
+  emit compiled();
+}
+
+}  // namespace kernelpad::ui

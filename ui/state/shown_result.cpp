@@ -1,0 +1,61 @@
+#include "ui/state/shown_result.h"
+
+#include "ui/state/course_library.h"
+#include "ui/state/current_run.h"
+#include "ui/state/documents.h"
+
+namespace kernelpad::ui {
+
+ShownResult::ShownResult(Context& context)
+    : documents_(context.get<Documents>()),
+      run_(context.get<CurrentRun>()),
+      library_(context.get<CourseLibrary>()) {
+  connect(&documents_, &Documents::currentChanged, this, [this] {
+    disconnect(following_);
+    following_ = connect(&document(), &Document::runChanged, this, &ShownResult::announceRun);
+    chosen_.clear();
+    announceRun();
+  });
+  connect(&documents_, &Documents::edited, this, [this] {
+    if (std::exchange(wasCurrent_, false)) emit outdated();
+  });
+}
+
+Document& ShownResult::document() const { return documents_.current(); }
+
+void ShownResult::announceRun() {
+  wasCurrent_ = document().resultIsCurrent();
+  emit runChanged();
+  emit variantChanged();
+}
+
+void ShownResult::choose(const QString& name) {
+  chosen_ = name;
+  emit variantChanged();
+}
+
+const VariantResult* ShownResult::variant() const {
+  if (!document().result()) return nullptr;
+  const QList<VariantResult>& variants = document().result()->variants;
+  return &*std::ranges::min_element(variants, {}, [this](const VariantResult& each) {
+    const double time =
+        each.timing ? each.timing->median() : std::numeric_limits<double>::infinity();
+    if (each.failed()) return std::tuple(each.name != chosen_, 0, 0.0);
+    // A plain "Correct" must not head a run in which another variant has a warning.
+    return std::tuple(each.name != chosen_, each.hasWarnings() ? 1 : 2, time);
+  });
+}
+
+RunReport ShownResult::report() const {
+  const Document::Snapshot& text = document().resultText();
+  RunReport report{text.source, text.compilation, document().result()};
+  report.assessments = run_.assess(report);
+  return report;
+}
+
+const StoredRun* ShownResult::recordedTimes() const {
+  if (!document().resultIsCurrent() || !document().result()->device.simulated) return nullptr;
+  return library_.recordedFor(document().resultText().codeDigest);
+}
+
+}  // namespace kernelpad::ui

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/report/run_report.h"
+#include "core/storage/stored_run.h"
+#include "ui/kit/context.h"
+#include "ui/state/document.h"
+
+namespace kernelpad::ui {
+
+class CourseLibrary;
+class CurrentRun;
+class Documents;
+
+/// The current document's result, and the one variant of it that every pane shows.
+class ShownResult : public QObject {
+  Q_OBJECT
+
+ public:
+  explicit ShownResult(Context& context);
+
+  Document& document() const;
+  /// The one that the user chose; else the first that failed; else the fastest. Null before any
+  /// run.
+  const VariantResult* variant() const;
+  void choose(const QString& name);
+
+  /// With its assessments.
+  RunReport report() const;
+  /// A real GPU's times for a simulated result, while its code is a lesson's. Else null.
+  const StoredRun* recordedTimes() const;
+
+ signals:
+  /// The run has taken a step, or another document is the current one.
+  void runChanged();
+  /// Follows runChanged(), and a choice.
+  void variantChanged();
+  /// The text has been edited for the first time since the result.
+  void outdated();
+
+ private:
+  void announceRun();
+
+  Documents& documents_;
+  CurrentRun& run_;
+  CourseLibrary& library_;
+  QString chosen_;
+  bool wasCurrent_ = false;
+  QMetaObject::Connection following_;
+};
+
+}  // namespace kernelpad::ui
