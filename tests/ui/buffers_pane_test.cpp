@@ -82,7 +82,7 @@ class BuffersPaneTest : public QObject {
     auto& histogram = driver.named<ui::Chart>("Buffer as a histogram");
     QTRY_COMPARE(histogram.series().value(0).points.size(), 24);
     QCOMPARE(
-        readingAt(driver, histogram, histogram.plotArea().bottomLeft() + QPointF(2, 0), "1 value"),
+        readingAt(driver, histogram, histogram.plot().area.bottomLeft() + QPointF(2, 0), "1 value"),
         "1 value of 0");
   }
 

@@ -2,29 +2,12 @@
 
 #include <QWidget>
 
-#include "ui/kit/chart_scale.h"
-#include "ui/kit/theme.h"
+#include "ui/kit/chart_painter.h"
 
 namespace kernelpad::ui {
 
-struct Series {
-  enum class Style { Line, Dots, LineWithDots, Band, Bars, Stripes };
-
-  /// For the legend, or empty.
-  QString name;
-  Style style = Style::Line;
-  Colour colour = Colour::Accent;
-  /// One whose y is NaN leaves a gap. Stripes have the chart's height, whatever their y.
-  QList<QPointF> points;
-  /// The top of a band at each point.
-  QList<double> tops;
-  /// Of a bar or a stripe, along x.
-  double width = 1;
-  /// What is said of each point while the pointer is near it. May be empty.
-  QStringList readings;
-};
-
-/// Series against two axes. Its owner does the zooming, since it may have to ask for other points.
+/// Series against two axes, for every pane and page. Its owner does the zooming, since it may have
+/// to ask for other points.
 class Chart : public QWidget {
   Q_OBJECT
 
@@ -32,9 +15,17 @@ class Chart : public QWidget {
   explicit Chart(const QString& accessibleName);
 
   void present(const ChartAxis& x, const ChartAxis& y, const QList<Series>& series);
-  const QList<Series>& series() const { return series_; }
-  /// Within the axes, in pixels.
-  QRectF plotArea() const { return plot_; }
+  void presentLanes(const ChartAxis& x, const QList<ChartLane>& lanes);
+  /// A line through all lanes, with words above it, until the next `present`.
+  void showCrosshair(double x, const QString& caption);
+
+  /// The first lane's.
+  const QList<Series>& series() const { return lanes_.first().series; }
+  /// Its area is where it was last painted.
+  const Plot& plot() const { return plot_; }
+  /// What is said of the crosshair or of the point under the pointer; else empty.
+  QString caption() const { return caption_; }
+  QSize minimumSizeHint() const override { return leastSizeOf(lanes_, fontMetrics().height()); }
 
  signals:
   /// Absent once the pointer has left.
@@ -45,7 +36,7 @@ class Chart : public QWidget {
 
  protected:
   void paintEvent(QPaintEvent* event) override;
-  void resizeEvent(QResizeEvent* event) override;
+  void resizeEvent(QResizeEvent* /*event*/) override { thin(); }
   void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
   void leaveEvent(QEvent* event) override;
@@ -53,22 +44,21 @@ class Chart : public QWidget {
   void keyPressEvent(QKeyEvent* event) override;
 
  private:
-  void layOut();
-  QPointF placeOf(QPointF point) const;
+  /// A series, and one of its points.
+  using Point = std::pair<qsizetype, qsizetype>;
+
+  void thin();
+  void pointAt(std::optional<Point> point);
   double shareAt(QPointF position) const;
   void zoom(double share, double factor);
-  void paintAxes(QPainter& painter) const;
-  void paintLegend(QPainter& painter) const;
-  void paintSeries(QPainter& painter, qsizetype number) const;
 
   ChartAxis x_;
-  ChartAxis y_;
-  QList<Series> series_;
-  ChartScale across_;
-  ChartScale up_;
-  QRectF plot_;
-  /// The series and the point.
-  std::optional<std::pair<qsizetype, qsizetype>> pointed_;
+  QList<ChartLane> lanes_{ChartLane()};
+  QList<ChartLane> thinned_ = lanes_;
+  Plot plot_;
+  std::optional<Point> pointed_;
+  std::optional<double> crosshair_;
+  QString caption_;
   /// The scale as it was when a drag began, and where on it.
   std::pair<ChartScale, double> drag_;
 };

@@ -8,13 +8,15 @@
 namespace kernelpad::ui {
 
 struct ChartAxis {
-  enum class Kind { Linear, FromZero, Whole, Logarithmic };
+  /// Whole has ticks at whole numbers only, and Count is that from zero. Ends has one at each end.
+  /// Clock is the local time of day, of milliseconds since 1970.
+  enum class Kind { Linear, FromZero, Whole, Count, Logarithmic, Ends, Clock };
 
   QString title;
   Kind kind = Kind::Linear;
-  /// Plain numbers if it is null.
+  /// If it is null, ticks have all the digits that tell them apart.
   std::function<QString(double)> format;
-  /// Fitted to the points if it is absent.
+  /// Fitted to the values if it is absent, or has an end that the axis cannot show.
   std::optional<std::pair<double, double>> range;
 
   QString textOf(double value) const;
@@ -24,18 +26,28 @@ struct ChartAxis {
 class ChartScale {
  public:
   ChartScale() = default;
-  /// It takes in the values from `low` to `high`, unless the axis has a range.
-  ChartScale(const ChartAxis& axis, double low, double high);
+  ChartScale(const ChartAxis& axis, const QList<double>& values);
 
-  /// From 0 at the axis's start to 1 at its end.
-  double shareOf(double value) const;
+  /// From 0 at the axis's start to 1 at its end. NaN for a value that it cannot show.
+  double shareOf(double value) const {
+    return shareOfLength(transformed(value) / 2 - low_ / 2) * 2;
+  }
+  double shareOfLength(double length) const { return length / 2 / (high_ / 2 - low_ / 2); }
   double valueAt(double share) const;
-  /// Round values, no more than `most`.
+  /// It has neither a range nor values, and so no ticks.
+  bool isEmpty() const { return empty_; }
+  /// Round values, no more than about `most`.
   QList<double> ticks(int most) const;
 
  private:
-  ChartAxis::Kind kind_ = ChartAxis::Kind::Linear;
-  /// Their logarithms, on such an axis.
+  using Kind = ChartAxis::Kind;
+
+  double transformed(double value) const;
+
+  Kind kind_ = Kind::Linear;
+  bool empty_ = false;
+  /// Their logarithms, on such an axis. They are halved before they are subtracted, because the
+  /// span of two finite doubles may not be finite.
   double low_ = 0;
   double high_ = 1;
 };

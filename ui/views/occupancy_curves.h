@@ -1,11 +1,13 @@
 #pragma once
 
 #include <QBoxLayout>
+#include <QWidget>
 
 #include "core/hardware/occupancy.h"
-#include "ui/views/occupancy_curve.h"
 
 namespace kernelpad::ui {
+
+class OccupancyCurve;
 
 /// What would come of another block size, register count or amount of shared memory.
 class OccupancyCurves : public QWidget {

@@ -1,7 +1,5 @@
 #include "ui/pages/monitor/monitor_strip.h"
 
-#include <QPainter>
-
 #include "core/report/reading_text.h"
 #include "ui/kit/plain_label.h"
 
@@ -36,12 +34,14 @@ void MonitorStrip::refresh() {
   const GpuSample& gpu = history.latest();
 
   const qint64 end = feed_.history().span().end;
-  busy_.fill(std::nullopt, kSeconds);
+  busy_.points.clear();
+  busy_.ends.clear();
   for (const Bucket& bucket :
        history.buckets({end - qint64{1000} * kSeconds, end}, qint64{4} * kSeconds)) {
     const qint64 place = kSeconds - 1 - (end - bucket.span.end + 500) / 1000;
-    if (place >= 0 && bucket[Metric::Utilisation].count > 0)
-      busy_[place] = std::min(bucket[Metric::Utilisation].high / 100.0, 1.0);
+    if (place < 0 || bucket[Metric::Utilisation].count == 0) continue;
+    busy_.points.append({static_cast<double>(place) / kSeconds, 0});
+    busy_.ends.append(bucket[Metric::Utilisation].high / 100.0);
   }
   QString alarm = gpu.throttling() != 0 ? "Throttled   " : "";
   if (const std::optional<qint64> xid = history.recentXid()) alarm = QString("Xid %1   ").arg(*xid);
@@ -62,14 +62,11 @@ void MonitorStrip::refresh() {
 }
 
 void MonitorStrip::paintEvent(QPaintEvent* /*event*/) {
-  if (busy_.isEmpty()) return;
+  if (text_.isEmpty()) return;
   QPainter painter(this);
   const int floor = height() - 3;
   painter.fillRect(0, floor - 1, kSeconds, 1, colour(Colour::Separator));
-  for (int second = 0; second < kSeconds; ++second) {
-    const int bar = busy_[second] ? std::max(1, qRound(*busy_[second] * (floor - 3))) : 0;
-    painter.fillRect(second, floor - bar, 1, bar, colour(Colour::Accent));
-  }
+  paintSeries(painter, busy_, {QRectF(0, 3, kSeconds, floor - 3)});
   painter.setPen(colour(alarmed_ ? Colour::Warning : Colour::Muted));
   painter.drawText(rect().adjusted(0, 0, -kGrid, 0), Qt::AlignRight | Qt::AlignVCenter, text_);
 }

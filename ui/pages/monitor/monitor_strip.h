@@ -2,6 +2,7 @@
 
 #include <QAbstractButton>
 
+#include "ui/kit/chart_series.h"
 #include "ui/state/chosen_device.h"
 #include "ui/state/monitor_feed.h"
 
@@ -23,8 +24,8 @@ class MonitorStrip : public QAbstractButton {
 
   MonitorFeed& feed_;
   const ChosenDevice& chosen_;
-  /// For each second of the minute, from 0 to 1, or absent.
-  QList<std::optional<double>> busy_;
+  /// The utilisation from 0 to 1, against the share of the minute.
+  Series busy_{.style = Series::Style::Spread};
   /// Not the button's own text, each change of which would lay the window out again.
   QString text_;
   bool alarmed_ = false;

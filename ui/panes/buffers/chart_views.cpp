@@ -63,30 +63,32 @@ void PlotView::draw(const BufferQuery& query, const BufferAnswer& answer) {
   if (each > 1) style = Style::Band;
   QList<Series> series;
   for (qint64 channel = 0; channel < channels; ++channel)
-    series.append(
-        {channels > 1 ? QString("xyzw").mid(channel, 1) : QString(), style, seriesColour(channel)});
-  QList<Series> stripes{{"wrong", Style::Stripes, Colour::Bad, {}, {}, each},
-                        {"never written", Style::Stripes, Colour::Muted, {}, {}, each},
-                        {"not finite", Style::Stripes, Colour::Warning, {}, {}, each}};
+    series.append({.name = channels > 1 ? QString("xyzw").mid(channel, 1) : QString(),
+                   .style = style,
+                   .colour = seriesColour(channel),
+                   .width = each > 1 ? each : 0});
+  QList<Series> stripes{{"wrong", Style::Stripes, Colour::Bad},
+                        {"never written", Style::Stripes, Colour::Muted},
+                        {"not finite", Style::Stripes, Colour::Warning}};
   for (qint64 cell = 0; cell < query.cellColumns; ++cell) {
     const double x = first + (static_cast<double>(cell) + 0.5) * each;
     for (qint64 channel = 0; channel < channels; ++channel) {
       const std::span<const double> extremes =
           answer.values().subspan(2 * (cell * channels + channel));
       series[channel].points.append({x, extremes[0]});
-      series[channel].tops.append(extremes[1]);
+      series[channel].ends.append(extremes[1]);
     }
     for (const auto& [stripe, mark] :
          {std::pair{0, Mark::Wrong}, {1, Mark::Unwritten}, {2, Mark::NotFinite}}) {
-      if (subject().marked && (answer.marks[cell] & mark) != 0)
-        stripes[stripe].points.append({x, 0});
+      if (!subject().marked || (answer.marks[cell] & mark) == 0) continue;
+      stripes[stripe].points.append({x - each / 2, 0});
+      stripes[stripe].ends.append(x + each / 2);
     }
   }
+  for (Series& stripe : stripes) stripe.opacity = 0.3F;
   stripes.removeIf([](const Series& stripe) { return stripe.points.isEmpty(); });
-  chart().present({{},
-                   ChartAxis::Kind::Whole,
-                   [](double index) { return units::count(qRound64(index)); },
-                   std::pair(first, first + static_cast<double>(query.region.columns))},
+  chart().present({.kind = ChartAxis::Kind::Whole,
+                   .range = std::pair(first, first + static_cast<double>(query.region.columns))},
                   {each > 1 ? "Lowest to highest" : "Value"}, series + stripes);
 }
 
@@ -111,27 +113,23 @@ void HistogramView::refresh() {
 void HistogramView::draw(const BufferAnswer& answer) {
   answer_ = answer;
   const bool whole = isInteger(subject().buffer.scalar);
-  const double span = *answer.high - *answer.low;
-  if (!range()) setLimits({*answer.low, *answer.high}, whole ? 2 : span * 1e-6);
+  const auto bins = static_cast<double>(answer.values().size());
+  // Divided first, because the span of two finite doubles may not be finite.
+  const double each = *answer.high / bins - *answer.low / bins;
+  if (!range()) setLimits({*answer.low, *answer.high}, whole ? 2 : each * 1e-6 * bins);
   Series bars{.style = Series::Style::Bars,
-              .width = span > 0 ? span / static_cast<double>(answer.values().size()) : 0.05};
-  for (const double count : answer.values())
-    bars.points.append(
-        {*answer.low +
-             (span > 0 ? (static_cast<double>(bars.points.size()) + 0.5) * bars.width : 0),
-         count});
+              .width = each > 0 ? each : std::max(0.05, std::abs(*answer.low) / 1e4)};
+  for (const double count : answer.values()) {
+    const double share = (static_cast<double>(bars.points.size()) + 0.5) / bins;
+    bars.points.append({std::lerp(*answer.low, *answer.high, share), count});
+  }
   const QString leftOut =
       answer.leftOut > 0
           ? QString(", without %1 unwritten or not finite").arg(units::count(answer.leftOut))
           : QString();
-  const auto wholeCounts = [](double count) {
-    return count == std::floor(count) ? units::count(qRound64(count)) : QString();
-  };
-  chart().present({{},
-                   whole ? ChartAxis::Kind::Whole : ChartAxis::Kind::Linear,
-                   {},
-                   std::pair(*answer.low, *answer.high)},
-                  {"Values" + leftOut, ChartAxis::Kind::FromZero, wholeCounts}, {bars});
+  chart().present({.kind = whole ? ChartAxis::Kind::Whole : ChartAxis::Kind::Linear,
+                   .range = std::pair(*answer.low, *answer.high)},
+                  {"Values" + leftOut, ChartAxis::Kind::Count}, {bars});
 }
 
 void HistogramView::describe(std::optional<double> value) {
@@ -140,13 +138,15 @@ void HistogramView::describe(std::optional<double> value) {
     emit described({});
     return;
   }
-  const double each = (*answer_.high - *answer_.low) / bins;
+  const double each = *answer_.high / bins - *answer_.low / bins;
   const double bin =
-      each > 0 ? std::clamp(std::floor((*value - *answer_.low) / each), 0.0, bins - 1) : 0;
+      each > 0 ? std::clamp(std::floor((*value / 2 - *answer_.low / 2) / each * 2), 0.0, bins - 1)
+               : 0;
   const bool whole = isInteger(subject().buffer.scalar);
   const auto edge = [&](double place, double inwards) {
-    return QString::number(*answer_.low + place * each + (whole ? inwards : 0), 'g',
-                           whole ? 15 : 6);
+    return QString::number(
+        std::lerp(*answer_.low, *answer_.high, place / bins) + (whole ? inwards : 0), 'g',
+        whole ? 15 : 6);
   };
   const QString from = edge(bin, 0.5);
   const QString to = edge(bin + 1, -0.5);

@@ -5,8 +5,6 @@
 #include <QScopedValueRollback>
 #include <QTimer>
 
-#include <cmath>
-
 #include "core/base/units.h"
 #include "core/report/run_phrases.h"
 #include "ui/kit/colour_scales.h"
@@ -32,11 +30,6 @@ std::optional<double> figureOf(const VariantSummary& variant) {
 QString figureText(const VariantSummary& variant) {
   if (variant.sectors) return units::counted(*variant.sectors, "sector");
   return variant.microseconds ? units::duration(*variant.microseconds) : "–";
-}
-
-/// An axis for a few sectors has ticks between whole numbers.
-QString sectorsText(double count) {
-  return count == std::floor(count) ? units::count(qRound64(count)) : QString::number(count);
 }
 
 Row historyRow(const RunSummary& run, qsizetype number) {
@@ -212,7 +205,7 @@ void HistoryPane::plotRuns() {
     }
   }
   if (series.size() == 1) series.first().name.clear();
-  const ChartAxis sectors{"Sectors in the simulator", ChartAxis::Kind::FromZero, sectorsText};
+  const ChartAxis sectors{"Sectors in the simulator", ChartAxis::Kind::Count};
   chart_->present({"Run", ChartAxis::Kind::Whole},
                   runs.last().simulated
                       ? sectors

@@ -1,63 +1,35 @@
 #include "ui/panes/result/histogram.h"
 
-#include <QPainter>
-
 #include "core/base/units.h"
 #include "core/model/statistics.h"
-#include "ui/kit/pictures.h"
-#include "ui/kit/theme.h"
 
 namespace kernelpad::ui {
 
-Histogram::Histogram() {
-  setAccessibleName("Histogram of the times");
-  offerAsPicture(*this);
-  setFont(textFont(TextSize::Small));
-  setFixedHeight(6 * kGrid + fontMetrics().height());
-}
-
 void Histogram::setSamples(QList<double> microseconds) {
-  sorted_ = std::move(microseconds);
-  std::ranges::sort(sorted_);
-  setHidden(sorted_.size() < 3);
-  update();
-}
-
-void Histogram::paintEvent(QPaintEvent* /*event*/) {
-  if (sorted_.isEmpty()) return;
+  setHidden(microseconds.size() < 3);
+  if (isHidden()) return;
+  setFixedHeight(7 * fontMetrics().height());
+  std::ranges::sort(microseconds);
   // One stray sample would squeeze the rest into a single bar, so those far out join the end bars.
   // The axis spans 2 % at least, or its ends would read the same in three digits.
-  const double median = quantile(sorted_, 0.5);
-  const double reach = 2 * (quantile(sorted_, 0.95) - quantile(sorted_, 0.05));
+  const double median = quantile(microseconds, 0.5);
+  const double reach = 2 * (quantile(microseconds, 0.95) - quantile(microseconds, 0.05));
   const double least = std::max(0.01 * median, 1e-3);
-  const double low = std::min(std::max(sorted_.first(), median - reach), median - least);
-  const double high = std::max(std::min(sorted_.last(), median + reach), median + least);
-  const auto share = [&](double value) {
-    return std::clamp((value - low) / (high - low), 0.0, 1.0);
-  };
+  const double low = std::min(std::max(microseconds.first(), median - reach), median - least);
+  const double high = std::max(std::min(microseconds.last(), median + reach), median + least);
 
   constexpr int kBins = 40;
-  std::array<int, kBins> bins{};
-  for (const double sample : std::as_const(sorted_))
-    ++bins[std::min(kBins - 1, static_cast<int>(share(sample) * kBins))];
-  const int tallest = std::ranges::max(bins);
-
-  QPainter painter(this);
-  const QRectF plot = rect().adjusted(0, 0, 0, -fontMetrics().height() - kGrid / 2);
-  const double step = plot.width() / kBins;
-  for (int bin = 0; bin < kBins; ++bin) {
-    const double height = bins[bin] == 0 ? 0 : std::max(2.0, plot.height() * bins[bin] / tallest);
-    painter.fillRect(QRectF(bin * step + 1, plot.bottom() - height, step - 2, height),
-                     colour(Colour::Accent));
-  }
-  painter.fillRect(QRectF(0, plot.bottom(), plot.width(), 1), colour(Colour::Separator));
-  painter.fillRect(QRectF(share(median) * plot.width(), 0, 1, plot.height() + kGrid / 2.0),
-                   colour(Colour::Text));
-  painter.setPen(colour(Colour::Muted));
-  painter.drawText(rect(), Qt::AlignLeft | Qt::AlignBottom,
-                   units::duration(low) + (sorted_.first() < low ? " or less" : ""));
-  painter.drawText(rect(), Qt::AlignRight | Qt::AlignBottom,
-                   units::duration(high) + (sorted_.last() > high ? " or more" : ""));
+  Series bars{.style = Series::Style::Bars, .width = (high - low) / kBins};
+  for (int bin = 0; bin < kBins; ++bin) bars.points.append({low + (bin + 0.5) * bars.width, 0});
+  for (const double sample : std::as_const(microseconds))
+    ++bars.points[static_cast<int>(std::clamp((sample - low) / bars.width, 0.0, kBins - 1.0))].ry();
+  const double tallest = std::ranges::max(bars.points, {}, &QPointF::y).y();
+  const QString from = units::duration(low) + (microseconds.first() < low ? " or less" : "");
+  const QString to = units::duration(high) + (microseconds.last() > high ? " or more" : "");
+  const auto endText = [=](double end) { return end < median ? from : to; };
+  present({{}, ChartAxis::Kind::Ends, endText, std::pair(low, high)},
+          {"Timed runs", ChartAxis::Kind::Count},
+          {bars, {"median", Series::Style::Line, Colour::Text, {{median, 0}, {median, tallest}}}});
 }
 
 }  // namespace kernelpad::ui

@@ -1,22 +1,16 @@
 #pragma once
 
-#include <QWidget>
+#include "ui/kit/chart.h"
 
 namespace kernelpad::ui {
 
 /// How a timing's samples are spread, with the median marked.
-class Histogram : public QWidget {
+class Histogram : public Chart {
  public:
-  Histogram();
+  Histogram() : Chart("Histogram of the times") {}
 
   /// Hidden while there are too few to have a shape.
   void setSamples(QList<double> microseconds);
-
- protected:
-  void paintEvent(QPaintEvent* event) override;
-
- private:
-  QList<double> sorted_;
 };
 
 }  // namespace kernelpad::ui

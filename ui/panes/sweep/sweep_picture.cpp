@@ -131,7 +131,11 @@ void SweepPicture::draw() {
   const qsizetype down = down_->currentData().toLongLong();
   const bool asLines = down < 0 || down == across;
   pictures_->setCurrentIndex(asLines ? 0 : 1);
-  asLines ? drawLines(measure(), across) : drawHeatMap(measure(), across, down);
+  if (asLines) {
+    drawLines(measure(), across);
+  } else {
+    drawHeatMap(measure(), across, down);
+  }
   const bool others =
       across_->count() > (asLines ? 1 : 2) || (!asLines && sweep_.variants.size() > 1);
   caption_->present(others ? "Each is the best of the points with these values." : QString());
@@ -155,7 +159,9 @@ void SweepPicture::drawLines(const Measure& measure, qsizetype across) {
   lines_->present(
       {name, ChartAxis::Kind::Whole, [values](double at) { return values.value(qRound(at)); },
        std::pair(-0.5, static_cast<double>(values.size()) - 0.5)},
-      {measure.title, ChartAxis::Kind::FromZero, measure.format}, series);
+      {measure.title, sweep_.device.simulated ? ChartAxis::Kind::Count : ChartAxis::Kind::FromZero,
+       measure.format},
+      series);
 }
 
 void SweepPicture::drawHeatMap(const Measure& measure, qsizetype across, qsizetype down) {
