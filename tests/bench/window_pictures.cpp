@@ -1,42 +1,202 @@
-// window_pictures FOLDER FILE [SECONDS] runs the file in the window, measures the GPU if there is
-// one, monitors it for that long, and saves each page in each theme as FOLDER/PAGE-light.png and
-// PAGE-dark.png. The pictures in docs/ are made this way.
+// window_pictures FOLDER [--simulated] [NAME...] takes the manual's screenshots, or only the named
+// ones, as FOLDER/NAME.png. Those that show a GPU's figures are left out if there is no GPU, unless
+// --simulated lets the simulator stand in.
 
+#include <QDeadlineTimer>
 #include <QLineEdit>
 #include <QTest>
 
-#include "tests/ui/window_driver.h"
+#include "tests/ui/tutorial.h"
+#include "ui/state/hardware.h"
 
 namespace kernelpad::test {
 namespace {
 
-void takePictures(const QString& folder, const QString& file, int seconds) {
-  const ScopedVariable pictures("KERNELPAD_PICTURES", folder);
-  WindowDriver driver({file});
+using namespace std::chrono_literals;
 
+/// Saves the window as it is. A later call replaces the picture.
+using Save = std::function<void()>;
+
+/// Time on a GPU is often rationed, so a picture is rather taken early than not at all.
+void waitAtMost(std::chrono::seconds limit, const std::function<bool()>& done) {
+  const QDeadlineTimer deadline(limit);
+  WindowDriver::waitFor([&] { return done() || deadline.hasExpired(); });
+  if (!done()) qWarning("A step was not over after %d s.", static_cast<int>(limit.count()));
+}
+
+/// The result says how near the limit it is once the card has been measured.
+void waitForCeilings(WindowDriver& driver) {
+  waitAtMost(8s, [&] { return !driver.state<DeviceLease>().ceilings().measuring(); });
+}
+
+void scrollTo(WindowDriver& driver, const QString& text) {
+  const auto line = static_cast<int>(driver.document().text().section(text, 0, 0).count('\n'));
+  driver.document().moveCaretTo({line + 1});
+  driver.editor().setFirstVisibleLine(line);
+}
+
+void chooseLesson(WindowDriver& driver, const QString& title) {
+  driver.command("showLessons").trigger();
+  const QStringList rows = driver.rows("Lessons");
+  driver.table("Lessons").selectRow(static_cast<int>(rows.indexOf(rows.filter(title).value(0))));
+}
+
+void simulate(WindowDriver& driver, const QString& text) {
+  driver.press(Qt::Key_N, Qt::ControlModifier);
+  driver.choose("Device", "Simulator");
+  driver.document().setText(text);
   driver.runAndWait();
-  // The result says how near the limit it is once the card has been measured.
-  WindowDriver::waitFor([&] { return !driver.state<DeviceLease>().ceilings().measuring(); });
-  driver.showPane("Occupancy");
-  QTest::qWait(500);
-  driver.takePicture("playground");
+}
+
+void presentTiledTranspose(WindowDriver& driver) {
+  chooseLesson(driver, "Transpose");
+  driver.press(Qt::Key_Return);
+  driver.choose("Device", "Simulator");
+  driver.runAndWait();
+  driver.press(Qt::Key_F11);
+  WindowDriver::waitFor([&] { return driver.window.size() == driver.window.screen()->size(); });
+  driver.window.resize(1280, 720);
+  driver.press(Qt::Key_H);
+  driver.press(Qt::Key_Right);
+}
+
+void takePlayground(WindowDriver& driver, const Save& save) {
+  driver.runAndWait();
+  save();
+  waitForCeilings(driver);
+}
+
+void takeDevices(WindowDriver& driver, const Save& /*save*/) {
+  waitAtMost(3s, [&] {
+    return driver.device().simulated || driver.state<ui::Hardware>().cards().value(0).nvml;
+  });
   driver.command("showDevices").trigger();
   driver.named<QLineEdit>("Search the properties").setText("memory");
-  if (driver.command("measure").isEnabled()) {
+  if (!driver.state<DeviceLease>().ceilings().of(driver.device()))
     driver.command("measure").trigger();
-    WindowDriver::waitFor([&] { return driver.command("measure").isEnabled(); });
-  }
-  driver.takePicture("devices");
+  waitForCeilings(driver);
+}
+
+/// Only one variant and two of its parameters are swept, which takes seconds and not a minute.
+void takeTuning(WindowDriver& driver, const Save& save) {
+  driver.window.resize(1480, 860);
+  driver.state<ui::Documents>().openExample("tuned_product.cu");
+  driver.command("layoutTune").trigger();
+  driver.command("showAssembly").trigger();
+  driver.command("closePane").trigger();
+  driver.document().setText(
+      driver.document()
+          .text()
+          .remove(QRegularExpression("(?m)^..> (variant|launch (?!registers)).*\n"))
+          .replace(QRegularExpression("(tune B[MN]) = .*"), "\\1 = 32, 64, 128, 256")
+          .replace(QRegularExpression("tune BK = .*"), "tune BK = 16")
+          .replace(QRegularExpression("(tune T[MN]) = .*"), "\\1 = 8")
+          .replace("BN = 32, 64, 128", "BN = 128, 32, 64"));
+  scrollTo(driver, "//> let n");
+  driver.runAndWait();
+  waitForCeilings(driver);
+  driver.command("pin").trigger();
+  driver.command("sweep").trigger();
+  waitAtMost(8s, [&] { return !driver.state<ui::CurrentRun>().deviceBusy(); });
+  driver.command("stop").trigger();
+  save();
+  if (driver.device().simulated) driver.table("Points").selectRow(1);  // it names no best
+  driver.command("usePoint").trigger();
+  driver.waitUntilIdle();
+  scrollTo(driver, "//> let n");
+}
+
+void takeArchitectures(WindowDriver& driver, const Save& /*save*/) {
   driver.command("showArchitectures").trigger();
-  driver.takePicture("architectures");
-  driver.showPane("Occupancy calculator");
-  driver.takePicture("calculator");
-  for (int half = 0; half < 2; ++half) {
-    if (half == 1) driver.runAndWait();
-    driver.command("showMonitor").trigger();
-    QTest::qWait(seconds * 500);
+}
+
+void takeMonitor(WindowDriver& driver, const Save& /*save*/) {
+  driver.command("openSampleRecording").trigger();
+  driver.choose("Time span", "1 minute");
+}
+
+void takeLessons(WindowDriver& driver, const Save& /*save*/) { chooseLesson(driver, "Coalescing"); }
+
+void takeGuess(WindowDriver& driver, const Save& /*save*/) { presentTiledTranspose(driver); }
+
+void takePresentedWarp(WindowDriver& driver, const Save& /*save*/) {
+  presentTiledTranspose(driver);
+  driver.press(Qt::Key_Space);
+  driver.press(Qt::Key_V);
+  stepToCaption(driver, "Loads shared tile");
+}
+
+void takeTutorialFault(WindowDriver& driver, const Save& /*save*/) {
+  simulate(driver, tutorialBlock("cpp", 0).remove("if (i < n) "));
+}
+
+void takeTutorialWarp(WindowDriver& driver, const Save& /*save*/) {
+  simulate(driver, tutorialBlock("cpp", 1));
+  driver.table("Variants").selectRow(1);
+  driver.command("showWarps").trigger();
+  stepToCaption(driver, "Loads x");
+}
+
+struct Screenshot {
+  const char* name;
+  /// Sets the scene, which is saved when it returns.
+  void (*take)(WindowDriver&, const Save&);
+  bool needsGpu = false;
+};
+
+/// Those for a GPU come first and share a window, so that the driver is started only once.
+constexpr Screenshot kScreenshots[] = {{"playground", takePlayground, true},
+                                       {"devices", takeDevices, true},
+                                       {"tuning", takeTuning, true},
+                                       {"architectures", takeArchitectures},
+                                       {"monitor", takeMonitor},
+                                       {"lessons", takeLessons},
+                                       {"presenting-guess", takeGuess},
+                                       {"presenting-warp", takePresentedWarp},
+                                       {"tutorial-fault", takeTutorialFault},
+                                       {"tutorial-warp", takeTutorialWarp}};
+
+/// False if the picture could not be written.
+bool take(const Screenshot& screenshot, WindowDriver& driver, const QString& folder) {
+  QElapsedTimer time;
+  time.start();
+  const QString path = folder + '/' + screenshot.name + ".png";
+  bool written = false;
+  const Save save = [&] {
+    QTest::qWait(300);  // for panes that redraw after a pause
+    written = driver.window.grab().save(path);
+    qInfo("%s %s, after %lld ms.", qPrintable(path), written ? "is written" : "cannot be written",
+          time.elapsed());
+  };
+  screenshot.take(driver, save);
+  save();
+  return written;
+}
+
+int takeAll(QStringList names) {
+  const bool simulatorWillDo = names.removeOne("--simulated");
+  const QString folder = names.isEmpty() ? QString() : names.takeFirst();
+  QStringList known;
+  for (const Screenshot& screenshot : kScreenshots) known.append(screenshot.name);
+  if (!QFileInfo(folder).isDir() ||
+      !std::ranges::all_of(names, [&](const QString& name) { return known.contains(name); })) {
+    qWarning("Usage: window_pictures FOLDER [--simulated] [NAME...]\nThe names are %s.",
+             qPrintable(known.join(", ")));
+    return 2;
   }
-  driver.takePicture("monitor");
+  ui::Theme::instance().choose(ui::Theme::Choice::Light);
+  bool allWritten = true;
+  std::optional<WindowDriver> driver;
+  for (const Screenshot& screenshot : kScreenshots) {
+    if (!names.isEmpty() && !names.contains(screenshot.name)) continue;
+    if (!driver || !screenshot.needsGpu) driver.emplace(QStringList{examplePath("transpose.cu")});
+    if (screenshot.needsGpu && driver->device().simulated && !simulatorWillDo) {
+      qInfo("%s needs a GPU, and is left as it is.", screenshot.name);
+    } else if (!take(screenshot, *driver, folder)) {
+      allWritten = false;
+    }
+  }
+  return allWritten ? 0 : 1;
 }
 
 }  // namespace
@@ -44,8 +204,5 @@ void takePictures(const QString& folder, const QString& file, int seconds) {
 
 int main(int argc, char** argv) {
   const kernelpad::test::TestApplication application(argc, argv);
-  const QStringList arguments = QApplication::arguments();
-  if (arguments.size() < 3) return 2;
-  kernelpad::test::takePictures(arguments[1], arguments[2], arguments.value(3).toInt());
-  return 0;
+  return kernelpad::test::takeAll(QApplication::arguments().mid(1));
 }

@@ -14,11 +14,13 @@ kernelpad_tests(ui_tests
     chart_test.cpp
     disk_test.cpp
     document_test.cpp
+    earlier_settings_test.cpp
     editing_commands_test.cpp
     editor_test.cpp
     experiment_panes_test.cpp
     files_test.cpp
     hardware_pages_test.cpp
+    help_test.cpp
     layouts_test.cpp
     machines_test.cpp
     panes_test.cpp

@@ -3,7 +3,6 @@
 
 #include "core/storage/run_history.h"
 #include "tests/app/kpad_process.h"
-
 #include "tests/support/earlier_release.h"
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
@@ -45,7 +44,8 @@ class EarlierSettingsTest : public QObject {
     const ui::SavedMachine saved = ui::savedMachines().value(0);
     QCOMPARE(saved.machine.name + '|' + saved.machine.command, "lab/7 ü|env 'A=b c'");
     QVERIFY(!saved.staysConnected);
-    QCOMPARE(driver.state<ui::CourseLibrary>().courses().last().folder, release.filePath("course"));
+    QCOMPARE(driver.state<ui::CourseLibrary>().courses().first().folder,
+             release.filePath("course"));
 
     QMap<QString, QString> tabs;
     for (const ui::Document* document : driver.state<ui::Documents>().all())

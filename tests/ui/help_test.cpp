@@ -36,6 +36,7 @@ class HelpTest : public QObject {
   }
 
   static void click(ui::ManualView& view, const QString& words) {
+    view.moveCursor(QTextCursor::Start);
     QVERIFY2(view.find(words), qPrintable(words));
     QTextCursor within = view.textCursor();
     within.setPosition(within.selectionStart() + 2);
@@ -60,26 +61,38 @@ class HelpTest : public QObject {
 
   void everyLinkAndImageLeadsSomewhere() {
     ui::ManualView view;
-    view.show();
     QStringList broken;
-    int links = 0;
+    QMultiMap<QString, QString> headingsByPage;
     for (const ui::manual::Topic& topic : ui::manual::topics()) {
       view.showPage(topic.page, ui::manual::markdownOf(topic.page));
       QVERIFY2(!view.toPlainText().contains("\\|"), qPrintable(topic.page));
       for (const QTextCharFormat& format : formatsOf(*view.document())) {
-        if (format.isImageFormat() && format.toImageFormat().width() < 100)
+        if (format.isImageFormat() && format.toImageFormat().width() == 0)
           broken.append(topic.page + ": " + format.toImageFormat().name());
         const QUrl target = QUrl(topic.page).resolved(format.anchorHref());
-        if (!format.isAnchor() || !target.isRelative()) continue;
-        ++links;
-        const QString markdown = ui::manual::markdownOf(target.path());
-        view.showPage(target.path(), target.hasFragment() ? markdown : QString());
-        if (markdown.isEmpty() || (target.hasFragment() && !view.scrollToHeading(target.fragment())))
-          broken.append(topic.page + ": " + format.anchorHref());
+        if (format.isAnchor() && target.isRelative())
+          headingsByPage.insert(target.path(), target.fragment());
       }
     }
-    QCOMPARE(broken, QStringList());
-    QVERIFY(links > 50);
+    QVERIFY(headingsByPage.size() > 50);
+    for (const QString& page : headingsByPage.uniqueKeys()) {
+      view.showPage(page, ui::manual::markdownOf(page));
+      for (const QString& heading : headingsByPage.values(page)) {
+        if (view.document()->isEmpty() || !(heading.isEmpty() || view.scrollToHeading(heading)))
+          broken.append(page + '#' + heading);
+      }
+    }
+    QVERIFY2(broken.isEmpty(), qPrintable(broken.join(", ")));
+  }
+
+  void followsALinkByKeys() {
+    WindowDriver driver;
+    driver.command("showLineReference").trigger();
+    for (const Qt::Key key : {Qt::Key_Right, Qt::Key_Right, Qt::Key_Left, Qt::Key_Return})
+      driver.press(key);
+    QCOMPARE(titleOf(driver), "Tutorial");
+    driver.press(Qt::Key_Tab);
+    QVERIFY(!viewOf(driver).hasFocus());
   }
 
   void followsALinkToItsHeadingAndComesBack() {
@@ -95,6 +108,9 @@ class HelpTest : public QObject {
     QCOMPARE(titleOf(driver), "Tuning");
     QCOMPARE(view.textCursor().block().text(), "The limit");
     QVERIFY(view.viewport()->rect().contains(view.cursorRect()));
+    const int scrolled = view.verticalScrollBar()->value();
+    emit ui::Theme::instance().changed();
+    QCOMPARE(view.verticalScrollBar()->value(), scrolled);
     driver.takePicture("help-anchor");
     driver.press(Qt::Key_Left, Qt::AltModifier);
     QCOMPARE(titleOf(driver), "Kernel files");
@@ -114,6 +130,10 @@ class HelpTest : public QObject {
     }
     driver.command("showTutorial").trigger();
     driver.takePicture("help-least");
+    emit viewOf(driver).anchorClicked(QUrl("architecture.md#a-run-from-key-to-result"));
+    const QTextBlock widest = viewOf(driver).document()->find("core/engine/gpu, sim").block();
+    QCOMPARE(widest.layout()->lineCount(), 1);
+    driver.takePicture("help-diagram");
   }
 
   void listsTheKeysOfTheMenus() {

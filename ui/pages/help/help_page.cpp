@@ -28,7 +28,7 @@ class HelpPage : public QWidget {
     setAccessibleName("Help page");
     addCommands(context.get<Commands>());
     QHBoxLayout* bar = addBar(*this);
-    addButton(*bar, back_);
+    search_->setFixedHeight(addButton(*bar, back_)->sizeHint().height());
     search_->setAccessibleName("Search the manual");
     search_->setPlaceholderText("Search the manual");
     search_->setClearButtonEnabled(true);
@@ -64,7 +64,7 @@ class HelpPage : public QWidget {
     view_->setFocus();
     if (!topics_.isEmpty()) return;
     topics_ = manual::topics();
-    topics_.append({"Keys", kKeysPage});
+    topics_.append(manual::Topic{"Keys", kKeysPage});
     QList<Row> rows;
     for (const manual::Topic& topic : std::as_const(topics_))
       rows.append({{.text = topic.title, .key = rows.size()}});
@@ -129,7 +129,9 @@ class HelpPage : public QWidget {
     page_ = page;
     view_->showPage(page, markdownOf(page));
     back_->setEnabled(!past_.isEmpty());
-    list_->selectKeys({std::ranges::find(topics_, page, &manual::Topic::page) - topics_.begin()});
+    const auto row = std::ranges::find(topics_, page, &manual::Topic::page) - topics_.begin();
+    list_->setCurrentIndex(list_->model()->index(static_cast<int>(row), 0));
+    list_->selectKeys({row});
   }
 
   QString markdownOf(const QString& page) const {

@@ -25,16 +25,17 @@ QList<Section> sectionsOf(const QString& markdown) {
   return sections;
 }
 
-QString keyRowsOf(const QMenu& menu) {
+QString keyRowsOf(const QMenu& menu, const QString& title) {
   QString rows;
   for (QAction* action : menu.actions()) {
-    if (const QMenu* submenu = QMenu::menuInAction(action)) rows += keyRowsOf(*submenu);
+    if (const QMenu* submenu = QMenu::menuInAction(action)) rows += keyRowsOf(*submenu, title);
     QStringList keys;
     for (const QKeySequence& key : action->shortcuts()) {
       if (!key.isEmpty()) keys.append('`' + key.toString(QKeySequence::NativeText) + '`');
     }
     if (!keys.isEmpty())
-      rows += "| " + withoutMnemonic(action->text()) + " | " + keys.join(" or ") + " |\n";
+      rows += "| " + title + " | " + withoutMnemonic(action->text()) + " | " + keys.join(" or ") +
+              " |\n";
   }
   return rows;
 }
@@ -86,13 +87,12 @@ QString searchResults(const QString& words) {
 
 QString keysOf(const QMenuBar& menus) {
   QString text =
-      "# Keys\n\nThese are the keys of the menus. More work in the [Buffers pane](docs/buffers.md), "
-      "the [Warps pane](docs/teaching.md#warps) and the [Monitor](docs/monitor.md), and "
-      "[while presenting](docs/teaching.md#presenting).\n";
-  for (QAction* title : menus.actions()) {
-    if (const QString rows = keyRowsOf(*QMenu::menuInAction(title)); !rows.isEmpty())
-      text += "\n## " + withoutMnemonic(title->text()) + "\n\n| Command | Key |\n|---|---|\n" + rows;
-  }
+      "# Keys\n\nThese are the keys of the menus. There are more in the "
+      "[Buffers pane](docs/buffers.md), the [Warps pane](docs/teaching.md#warps) and the "
+      "[Monitor](docs/monitor.md), and [while presenting](docs/teaching.md#presenting).\n\n"
+      "| Menu | Command | Key |\n|---|---|---|\n";
+  for (QAction* title : menus.actions())
+    text += keyRowsOf(*QMenu::menuInAction(title), withoutMnemonic(title->text()));
   return text;
 }
 

@@ -4,7 +4,6 @@
 #include <QKeyEvent>
 #include <QPainter>
 #include <QScrollBar>
-#include <QSvgRenderer>
 #include <QTextBlock>
 #include <QTextTable>
 
@@ -16,6 +15,8 @@ namespace {
 
 /// Longer lines are hard to read.
 constexpr int kWidestPage = 112 * kGrid;
+constexpr int kPageMargin = 3 * kGrid;
+constexpr int kDiagramColumns = 80;
 
 void restyle(const QTextBlock& block, const QTextLayout::FormatRange& range) {
   QTextCursor cursor(block);
@@ -33,19 +34,24 @@ void decorateBlock(const QTextBlock& block) {
   QTextBlockFormat format = block.blockFormat();
   const bool code = isCodeLine(block);
   if (code) {
-    format.setBackground(colour(Colour::Window));
-    format.setTextIndent(kGrid);
+    format.setLeftMargin(kGrid);
+    format.setRightMargin(kGrid);
+    format.setTopMargin(isCodeLine(block.previous()) ? 0 : 2 * kGrid);
     format.setNonBreakableLines(false);
-    format.setBottomMargin(isCodeLine(block.next()) ? 0 : 2 * kGrid);
+    format.setBottomMargin(isCodeLine(block.next()) ? 0 : 3 * kGrid);
   }
   if (cursor.currentTable() != nullptr) format.setBottomMargin(0);
-  if (code || block.text().contains(QChar::ObjectReplacementCharacter))
-    format.setLineHeight(0, QTextBlockFormat::SingleHeight);
+  const bool image = block.text().contains(QChar::ObjectReplacementCharacter);
+  if (image) format.setBottomMargin(2 * kGrid);
+  if (code || image) format.setLineHeight(0, QTextBlockFormat::SingleHeight);
   cursor.setBlockFormat(format);
   for (QTextLayout::FormatRange range : block.textFormats()) {
-    if (!code && !range.format.isAnchor()) continue;
-    range.format.setForeground(colour(code ? Colour::Text : Colour::Accent));
-    range.format.setFontUnderline(!code);
+    if (format.headingLevel() > 0) {
+      range.format.setFontWeight(QFont::Bold);  // Qt drops it after code in a heading
+    } else if (code || range.format.isAnchor()) {
+      range.format.setForeground(colour(code ? Colour::Text : Colour::Accent));
+      range.format.setFontUnderline(!code);
+    }
     restyle(block, range);
   }
 }
@@ -67,39 +73,55 @@ void decorateTable(QTextTable& table) {
   }
 }
 
-/// At most `width` wide, and sharp at this ratio of pixels.
+/// At most `width` wide, and sharp at this ratio of pixels. Its frame sets a screenshot apart from
+/// the window around it.
 QImage fittedImage(const QString& path, int width, double ratio) {
-  QImage image;
-  if (path.endsWith(".svg")) {
-    QSvgRenderer drawing(path);
-    const QSize size = drawing.defaultSize();
-    image = QImage(size.scaled(std::min(width, size.width()), INT_MAX, Qt::KeepAspectRatio) * ratio,
-                   QImage::Format_RGB32);
-    image.fill(Qt::white);
-    QPainter painter(&image);
-    drawing.render(&painter);
-  } else if (image.load(path)) {
-    image = image.scaledToWidth(qRound(std::min(width, image.width()) * ratio),
-                                Qt::SmoothTransformation);
-  }
+  QImage image(path);
+  if (image.isNull()) return image;
+  image =
+      image.scaledToWidth(qRound(std::min(width, image.width()) * ratio), Qt::SmoothTransformation);
+  QPainter painter(&image);
+  painter.setPen(colour(Colour::Muted));
+  painter.drawRect(image.rect().adjusted(0, 0, -1, -1));
+  painter.end();
   image.setDevicePixelRatio(ratio);
   return image;
+}
+
+/// A diagram must not wrap, so its type shrinks with the page.
+QFont diagramFont(int width) {
+  QFont font = codeFont();
+  const QString line(kDiagramColumns, 'x');
+  while (QFontMetrics(font).horizontalAdvance(line) > width && font.pointSizeF() > 5)
+    font.setPointSizeF(font.pointSizeF() - 0.5);
+  return font;
 }
 
 }  // namespace
 
 ManualView::ManualView() : ExplanationView("Manual") {
-  document()->setDocumentMargin(3 * kGrid);
+  document()->setDocumentMargin(kPageMargin);
   document()->setUndoRedoEnabled(false);
   // Otherwise its coming and going would change the width that the images were fitted to.
   setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
   setLineWrapMode(FixedPixelWidth);
-  connect(&Theme::instance(), &Theme::changed, this, &ManualView::decorate);
+  // In place of the base class's answer to a new theme, which would lose the reader's place.
+  Theme::instance().disconnect(this);
+  connect(&Theme::instance(), &Theme::changed, this, [this] {
+    const int scrolled = verticalScrollBar()->value();
+    presentPlain({});
+    showPage(page_, source_);
+    verticalScrollBar()->setValue(scrolled);
+  });
 }
 
 void ManualView::showPage(const QString& page, const QString& markdown) {
   page_ = page;
+  source_ = markdown;
+  // Otherwise each change of a format would lay the page out again.
+  document()->setLayoutEnabled(false);
   present(markdown);
+  document()->setLayoutEnabled(true);
   decorate();
   moveCursor(QTextCursor::Start);
   verticalScrollBar()->setValue(0);
@@ -128,13 +150,20 @@ void ManualView::decorate() {
     if (auto* table = qobject_cast<QTextTable*>(frame)) decorateTable(*table);
   }
   edit.endEditBlock();
-  fitImages();
+  fitToWidth();
 }
 
-void ManualView::fitImages() {
-  const int width = std::max(kGrid, lineWrapColumnOrWidth() - 6 * kGrid);
+void ManualView::fitToWidth() {
+  const int width = std::max(kGrid, lineWrapColumnOrWidth() - 2 * kPageMargin);
+  const QFont font = diagramFont(width - 2 * kGrid);
+  QTextCursor edit(document());
+  edit.beginEditBlock();
   for (QTextBlock block = document()->begin(); block.isValid(); block = block.next()) {
-    for (const QTextLayout::FormatRange& range : block.textFormats()) {
+    for (QTextLayout::FormatRange range : block.textFormats()) {
+      if (block.blockFormat().stringProperty(QTextFormat::BlockCodeLanguage) == "text") {
+        range.format.setFont(font);
+        restyle(block, range);
+      }
       if (!range.format.isImageFormat()) continue;
       QTextImageFormat format = range.format.toImageFormat();
       const QString path = ":/manual/" + QUrl(page_).resolved(format.name()).path();
@@ -145,6 +174,7 @@ void ManualView::fitImages() {
       restyle(block, {range.start, range.length, format});
     }
   }
+  edit.endEditBlock();
   // Asking for the size lays out the whole page, so that any part of it can be scrolled to.
   document()->documentLayout()->documentSize();
 }
@@ -158,12 +188,44 @@ bool ManualView::event(QEvent* event) {
   return ExplanationView::event(event);
 }
 
+// QTextBrowser would keep Tab for its links, of which a page may have a hundred.
+bool ManualView::focusNextPrevChild(bool next) { return QWidget::focusNextPrevChild(next); }
+
+void ManualView::keyPressEvent(QKeyEvent* event) {
+  if (event->modifiers() == Qt::NoModifier &&
+      (event->key() == Qt::Key_Left || event->key() == Qt::Key_Right)) {
+    ExplanationView::focusNextPrevChild(event->key() == Qt::Key_Right);
+    setFocus();  // it lets go after the last link
+  } else {
+    ExplanationView::keyPressEvent(event);
+  }
+}
+
+// A block's own background would end where its text does, with no padding.
+void ManualView::paintEvent(QPaintEvent* event) {
+  QPainter painter(viewport());
+  painter.translate(0, -verticalScrollBar()->value());
+  const QAbstractTextDocumentLayout& layout = *document()->documentLayout();
+  double top = 0;
+  for (QTextBlock block = document()->begin(); block.isValid(); block = block.next()) {
+    if (!isCodeLine(block)) continue;
+    if (!isCodeLine(block.previous())) top = layout.blockBoundingRect(block).top();
+    if (isCodeLine(block.next())) continue;
+    painter.fillRect(QRectF(QPointF(kPageMargin, top - kGrid),
+                            QPointF(lineWrapColumnOrWidth() - kPageMargin,
+                                    layout.blockBoundingRect(block).bottom() + kGrid)),
+                     colour(Colour::Window));
+  }
+  painter.end();
+  ExplanationView::paintEvent(event);
+}
+
 void ManualView::resizeEvent(QResizeEvent* event) {
   ExplanationView::resizeEvent(event);
   const int width = std::min(viewport()->width(), kWidestPage);
   if (width == lineWrapColumnOrWidth()) return;
   setLineWrapColumnOrWidth(width);
-  fitImages();
+  fitToWidth();
 }
 
 }  // namespace kernelpad::ui

@@ -17,13 +17,19 @@ class ManualView : public ExplanationView {
 
  protected:
   bool event(QEvent* event) override;
+  bool focusNextPrevChild(bool next) override;
+  /// Left and Right go from link to link, and Return follows one.
+  void keyPressEvent(QKeyEvent* event) override;
+  void paintEvent(QPaintEvent* event) override;
   void resizeEvent(QResizeEvent* event) override;
 
  private:
   void decorate();
-  void fitImages();
+  void fitToWidth();
 
   QString page_;
+  /// The page as Markdown.
+  QString source_;
 };
 
 }  // namespace kernelpad::ui
