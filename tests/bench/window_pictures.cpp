@@ -112,6 +112,8 @@ void takeArchitectures(WindowDriver& driver, const Save& /*save*/) {
 
 void takeMonitor(WindowDriver& driver, const Save& /*save*/) {
   driver.command("openSampleRecording").trigger();
+  WindowDriver::waitFor(
+      [&] { return driver.label("Source of the readings").startsWith("Sample"); });
   driver.choose("Time span", "1 minute");
 }
 
