@@ -66,8 +66,9 @@ Reading GpuSample::reading(Metric metric) const {
 void GpuSample::set(Metric metric, const Reading& reading) {
   if (readings.isEmpty()) readings = without(Absence::NotRead).readings;
   const auto found = std::ranges::find(readings, metric, &MetricReading::metric);
-  (found != readings.end() ? *found : readings.emplace_back()) = {metric, reading.value.value_or(0),
-                                                                  reading.absence};
+  MetricReading& kept = found != readings.end() ? *found : readings.emplace_back();
+  kept = {metric, 0, reading.absence};
+  if (reading.value) kept.value = *reading.value;
 }
 
 bool GpuSample::has(Absence absence) const {

@@ -86,7 +86,7 @@ void idle(int seconds) {
 
 QJsonObject percentOfACore(WindowDriver& driver) {
   constexpr int kSeconds = 20;
-  const qint64 worker = driver.state<ui::MonitorFeed>().processId();
+  const qint64 worker = driver.state<kernelpad::ui::MonitorFeed>().processId();
   const double own = cpuSeconds(getpid());
   const double workers = cpuSeconds(worker);
   idle(kSeconds);
@@ -103,13 +103,13 @@ int main(int argc, char** argv) try {
   QJsonObject figures{{"week", simulateAWeek()}};
   WindowDriver driver;
   idle(3);
-  if (!driver.state<ui::MonitorFeed>().history().gpus().isEmpty()) {
+  if (!driver.state<kernelpad::ui::MonitorFeed>().history().gpus().isEmpty()) {
     figures["percent_of_a_core_with_the_strip"] = percentOfACore(driver);
     driver.command("showMonitor").trigger();
     idle(20);  // so that the charts have filled
     figures["percent_of_a_core_with_the_page"] = percentOfACore(driver);
     const kernelpad::GpuSample& gpu =
-        driver.state<ui::MonitorFeed>().history().gpus().first().latest();
+        driver.state<kernelpad::ui::MonitorFeed>().history().gpus().first().latest();
     figures["gpu_memory_used_bytes"] =
         gpu.reading(kernelpad::Metric::MemoryUsed).value.value_or(-1);
   }

@@ -46,8 +46,8 @@ class CountsTest : public QObject {
     counts[Counter::GlobalStoreRequests] = 4;
     counts[Counter::DivergentBranches] = 0;
     counts[Counter::Barriers] = 2;
-    QCOMPARE(linesOf(counts),
-             (QStringList{"Global loads: 32 sectors, 8 a request", "Barriers: 2 warp arrivals"}));
+    QCOMPARE(linesOf(counts), (QStringList{"Global loads: 32 sectors, 8.00 a request",
+                                           "Barriers: 2 warp arrivals"}));
     QCOMPARE(phrases::countCells(counts, [](Counter) { return true; }),
              (QStringList{"", "", "0", "", "", "2"}));
     QCOMPARE(linesOf({}), QStringList());

@@ -279,6 +279,7 @@ class TimingTest : public QObject {
   void anEditOnAGpuKeepsTheMemoryAndFillsItAgain() {
     TimedSimulator device(true);
     std::unique_ptr<Runner> last;
+    Device& target = device;
     const auto verdictOf = [&](const char* start, const char* body) {
       RunRequest request{.program = programOf(QString(R"(//> buffer int x[309] = %1
         //> expect x = x[i] + 1
@@ -289,7 +290,7 @@ class TimingTest : public QObject {
                          .depth = RunDepth::Checked};
       RunResult result;
       auto runner = std::make_unique<Runner>(
-          device, request, [&](const RunUpdate& update) { result.apply(update); },
+          target, request, [&](const RunUpdate& update) { result.apply(update); },
           [] { return false; });
       runner->run(std::move(last));
       last = std::move(runner);
