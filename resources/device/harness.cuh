@@ -61,6 +61,35 @@ __device__ void describeVariable() {
 }
 
 template <class T>
+constexpr bool isBool = false;
+template <>
+inline constexpr bool isBool<bool> = true;
+
+/// Passes on an `expect` line's value for element `at`. If T cannot hold it, `*unfit` ends as the
+/// complement of the first such index.
+template <class T, class V>
+__device__ V wanted(V value, long long at, void* const* unfit) {
+  using To = Element<T>;
+  using From = Element<V>;
+  constexpr bool toInteger = To::scalar == Scalar::Signed || To::scalar == Scalar::Unsigned;
+  constexpr bool fromReal = From::scalar == Scalar::Float && From::scalarBytes > 2;
+  constexpr bool fromInteger = From::scalar == Scalar::Signed || From::scalar == Scalar::Unsigned;
+  constexpr bool narrows = To::scalarBytes < From::scalarBytes || (toInteger && fromReal);
+  if constexpr (To::components == 1 && From::components == 1 && !isBool<T> && narrows &&
+                (fromReal || fromInteger)) {
+    const auto number = static_cast<double>(value);
+    const double half = static_cast<double>(1ull << (8 * To::scalarBytes - 1));
+    const double size = number < 0 ? -number : number;
+    bool fits = size < (To::scalar == Scalar::Float && To::scalarBytes == 2 ? 65520 : 0x1p128) ||
+                !(size <= 0x1.fffffffffffffp1023);
+    if (To::scalar == Scalar::Signed) fits = number < half && (number >= -half || size < half + 1);
+    if (To::scalar == Scalar::Unsigned) fits = number > -1 && number < 2 * half;
+    if (!fits) atomicMax((unsigned long long*)unfit, ~static_cast<unsigned long long>(at));
+  }
+  return value;
+}
+
+template <class T>
 __device__ void requireComparable() {
   static_assert(Element<T>::scalar != Scalar::Opaque,
                 "only numbers and vector types such as float4 can be compared, not structs; "

@@ -30,9 +30,11 @@ class HostCheck {
     search_.want = addressOf(want);
     search_.excused = addressOf(excused_);
     search_.count = static_cast<long long>(excused_.size());
-    takeSurvey(1);
-    if (scaleFor(survey_.summary) != 1) takeSurvey(scaleFor(survey_.summary));
+    survey_ = takeSurvey(1, {});
+    if (scaleFor(survey_.summary) != 1) survey_ = takeSurvey(scaleFor(survey_.summary), {});
     allowances_ = allowancesFor(tolerance, type, survey_);
+    if (mayBeTooWide(allowances_, survey_))
+      allowances_ = narrowed(allowances_, takeSurvey(1, allowances_.least));
     surelyWrong_ = countBeyond(allowances_.wide);
     doubtful_ = countBeyond(allowances_.narrow) - surelyWrong_;
   }
@@ -65,6 +67,8 @@ class HostCheck {
   const char* warning() const {
     if (wrongCount() > 0) return nullptr;
     if (doubtful_ > 0) return "large values widen the tolerance so much that it hides errors";
+    if (goesBySize(tolerance_) && survey_.summary.finite == 0 && survey_.summary.compared > 0)
+      return "every wanted value is NaN or infinite";
     if (letsZerosPass(allowances_.wide, survey_, search_.element))
       return "the check would pass if every element were 0";
     return !anyCancel_ && leanOf(survey_, search_.element).way != nullptr
@@ -107,13 +111,15 @@ class HostCheck {
     return wrong;
   }
 
-  void takeSurvey(double scale) {
+  Survey takeSurvey(double scale, const Allowance& ignored) const {
     Search search = beyond(notableLean(tolerance_, search_.element));
     search.scale = scale;
-    survey_ = {};
+    search.widest = ignored;
+    Survey found;
     for (long long index = 0; index < search.count; ++index)
-      survey(search, index, survey_.summary, [this](int place) { ++survey_.sizes.counts[place]; });
-    survey_.rootMeanSquare = rootMeanSquareOf(survey_.summary, scale);
+      survey(search, index, found.summary, [&](int place) { ++found.sizes.counts[place]; });
+    found.rootMeanSquare = rootMeanSquareOf(found.summary, scale);
+    return found;
   }
 
   Tolerance tolerance_;

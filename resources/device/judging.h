@@ -231,7 +231,8 @@ KERNELPAD_ANYWHERE void noteDifference(Summary& summary, const Search& search, d
 }
 
 /// Adds an element to `summary`, and calls `count` with its places in Sizes::counts. The search's
-/// allowance is the error that is notable if it is all one way.
+/// allowance is the error that is notable if it is all one way. Sizes counts a value as differing
+/// only beyond the search's `widest`.
 template <class Count>
 KERNELPAD_ANYWHERE void survey(const Search& search, long long index, Summary& summary,
                                const Count& count) {
@@ -256,7 +257,8 @@ KERNELPAD_ANYWHERE void survey(const Search& search, long long index, Summary& s
     if (want == 0) continue;
     const int exponent = static_cast<int>(unsignedBitsOf(want) >> 52);
     count(exponent);
-    if (differs) count(kExponents + exponent);
+    if (differs && error > search.widest.relative * sizeOf(want) + search.widest.absolute)
+      count(kExponents + exponent);
   }
 }
 

@@ -111,11 +111,13 @@ inline double ordinarySize(const Survey& survey) {
 struct Allowances {
   Allowance narrow = {};
   Allowance wide = {};
+  /// The narrow one is never less than this.
+  Allowance least = {};
 };
 
 inline Allowances allowancesFor(const Tolerance& tolerance, const ElementType& type,
                                 const Survey& survey) {
-  if (!goesBySize(tolerance)) return {tolerance.given, tolerance.given};
+  if (!goesBySize(tolerance)) return {tolerance.given, tolerance.given, tolerance.given};
   if (!isReal(type)) return {};
   const double relative = relativePartOf(tolerance, type);
   // Small results of ordinary terms, such as 1 - cos(x), carry the rounding of those terms, and no
@@ -126,7 +128,32 @@ inline Allowances allowancesFor(const Tolerance& tolerance, const ElementType& t
                                                         usualTolerance(type) * ordinary / 16);
   const double wide = relative * survey.rootMeanSquare;
   const double narrow = std::min(wide, std::max(relative * typicalSize(survey), least));
-  return {{relative, narrow, 0}, {relative, wide, 0}};
+  return {{relative, narrow, 0}, {relative, wide, 0}, {relative, std::min(wide, least), 0}};
+}
+
+/// Huge values that differ by a rounding need no allowance, and must not win one for the rest. If
+/// this is true, survey again with the least allowance as `widest`, and call `narrowed`.
+inline bool mayBeTooWide(const Allowances& allowances, const Survey& survey) {
+  return std::min(allowances.narrow.absolute, survey.summary.largestError) >
+         allowances.least.absolute;
+}
+
+/// The values that need an allowance are the small results of larger terms. The scale may be 256
+/// times their size; anything more must be shown by perturbed runs.
+inline Allowances narrowed(Allowances allowances, const Survey& beyondLeast) {
+  Allowance& narrow = allowances.narrow;
+  narrow.absolute = std::clamp(256 * narrow.relative * typicalSize(beyondLeast),
+                               allowances.least.absolute, narrow.absolute);
+  return allowances;
+}
+
+/// Whether errors that are too large could still be a sound kernel's rounding: of a very long sum,
+/// or of terms near 1 that cancel throughout the buffer.
+inline bool mayBeRounding(const Tolerance& tolerance, const ElementType& type,
+                          const Survey& survey) {
+  return tolerance.form == ToleranceForm::Usual && isReal(type) && type.scalarBytes > 2 &&
+         survey.summary.largestError <=
+             100 * usualTolerance(type) * std::max(survey.rootMeanSquare, 0.01);
 }
 
 /// How far an input may move in a perturbed run, in steps of its type. It goes by the output: about

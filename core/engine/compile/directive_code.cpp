@@ -111,14 +111,13 @@ class DirectiveWriter {
       if (storage.initial && !loadedPath(*storage.initial)) {
         openFillKernel(harness_symbol::fill(index), storage, *storage.initial);
         declareBuffers(storage.name.span.offset, " const");
-        closeFillKernel(storage, *storage.initial);
+        closeFillKernel(storage, *storage.initial, false);
       }
       const Expectation* expectation = experiment_.expectationFor(storage);
       if (expectation != nullptr && !loadedPath(expectation->value)) {
         openFillKernel(harness_symbol::want(index), storage, expectation->value);
         declareBuffers(kEndOfFile, " const");
-
-        closeFillKernel(storage, expectation->value);
+        closeFillKernel(storage, expectation->value, true);
       }
     }
   }
@@ -226,13 +225,20 @@ class DirectiveWriter {
     provide("randint", "::__kp::IntegerDraw", "{__kp_random}");
   }
 
-  void closeFillKernel(const Storage& storage, const Fragment& value) {
+  void closeFillKernel(const Storage& storage, const Fragment& value, bool expected) {
     const bool braces = value.text.startsWith('{');
     // Where it can, the cast names the type as the user wrote it, for the sake of the messages.
     const QByteArray type = storage.isBuffer() ? storage.type->text : QByteArray("__kp_type");
-    out_.at(value.span) << "::__kp::outputOf<__kp_type>(__kp_job)[__kp_at] = "
-                        << (braces ? QByteArray("__kp_type") : "static_cast<" + type + " >(")
-                        << value << (braces ? "; } }" : "); } }");
+    out_.at(value.span) << "::__kp::outputOf<__kp_type>(__kp_job)[__kp_at] = ";
+    if (braces) {
+      out_ << "__kp_type" << value << "; } }";
+    } else if (expected) {
+      out_ << "static_cast<" + type + " >(::__kp::wanted<__kp_type>((" << value
+           << "), __kp_at, __kp_buffers + " << QByteArray::number(experiment_.storage.size())
+           << ")); } }";
+    } else {
+      out_ << "static_cast<" + type + " >(" << value << "); } }";
+    }
   }
 
   GeneratedText& out_;

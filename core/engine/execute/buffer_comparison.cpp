@@ -24,11 +24,17 @@ layout::Search BufferComparison::wrongElements() const {
 
 Attempt<void> BufferComparison::measure() {
   const layout::ElementType& type = buffer_.shape.element;
-  const Attempt<layout::Survey> survey =
-      search_.survey(beyond(notableLean(buffer_.tolerance, type)));
+  layout::Search surveyed = beyond(notableLean(buffer_.tolerance, type));
+  const Attempt<layout::Survey> survey = search_.survey(surveyed);
   KERNELPAD_TRY(survey);
   survey_ = *survey;
   allowances_ = allowancesFor(buffer_.tolerance, type, survey_);
+  if (mayBeTooWide(allowances_, survey_)) {
+    surveyed.widest = allowances_.least;
+    const Attempt<layout::Survey> beyondLeast = search_.survey(surveyed);
+    KERNELPAD_TRY(beyondLeast);
+    allowances_ = narrowed(allowances_, *beyondLeast);
+  }
   if (survey_.summary.largestError <= allowances_.narrow.absolute &&
       layout::isFinite(survey_.summary.largestError))
     return {};
@@ -112,8 +118,36 @@ Attempt<LargestError> BufferComparison::largestError() {
   return largest;
 }
 
+QString BufferComparison::hintOn(const QString& name) const {
+  if (surelyWrong_ == 0 && doubtful_ > 0)
+    return "The errors in " + name +
+           " are small beside its largest values, but not beside their own. If they come from "
+           "terms that cancel, allow them with atol on an expect line.";
+  if (surelyWrong_ > 0 && mayBeRounding(buffer_.tolerance, buffer_.shape.element, survey_))
+    return "The errors in " + name +
+           " are small. If they are the rounding of a very long sum, allow them with rtol on an "
+           "expect line; if they come from terms that cancel, with atol.";
+  return {};
+}
+
+/// Whether the buffer's first contents would pass, though others are wanted.
+Attempt<bool> BufferComparison::passesUntouched() {
+  if (!buffer_.initial || !buffer_.declared.expectLine || !isReal(buffer_.shape.element))
+    return false;
+  layout::Search search = wrongElements();
+  search.got = buffer_.initial->span().address;
+  search.excused = 0;
+  const Attempt<Matches> wrong = search_.find(search);
+  KERNELPAD_TRY(wrong);
+  if (wrong->count > 0) return false;
+  search.allowance = {};
+  return search_.find(search).map([](const Matches& differing) { return differing.count > 0; });
+}
+
 Attempt<QStringList> BufferComparison::warningsOn(const BufferCheck& check) {
   const layout::ElementType& type = buffer_.shape.element;
+  const Attempt<bool> untouched = passesUntouched();
+  KERNELPAD_TRY(untouched);
   QStringList warnings;
   if (doubtful_ > 0) {
     const Attempt<WrongElement> first =
@@ -128,11 +162,22 @@ Attempt<QStringList> BufferComparison::warningsOn(const BufferCheck& check) {
                     .arg(units::counted(doubtful_, "element"), check.name,
                          check.elementName(first->index), first->got, first->wanted,
                          QString::number(check.allowance, 'g', 3));
+  } else if (goesBySize(buffer_.tolerance) && survey_.summary.finite == 0 &&
+             survey_.summary.compared > 0) {
+    warnings << QString(
+                    "The check of %1 means little: every wanted value is NaN or infinite. If that "
+                    "is meant, end its expect line with \"ulps 0\".")
+                    .arg(check.name);
   } else if (letsZerosPass(allowances_.wide, survey_, type)) {
     warnings << QString(
                     "The check of %1 is too loose to mean much: it would pass if every element "
                     "were 0, though the wanted values reach %2. Tighten its tolerance.")
                     .arg(check.name, QString::number(survey_.summary.largestWanted, 'g', 3));
+  } else if (*untouched) {
+    warnings << QString(
+                    "The check of %1 is too loose to mean much: it would pass if the kernel left "
+                    "it as it starts. Tighten its tolerance, or make the change larger.")
+                    .arg(check.name);
   } else if (const layout::Lean lean = leanOf(survey_, type);
              lean.way != nullptr && cancelling_ == 0) {
     const auto differing = static_cast<qint64>(survey_.summary.slightlyOff);
@@ -168,7 +213,17 @@ Attempt<QStringList> BufferComparison::describe(BufferCheck& check) {
     check.largestError = *largest;
   }
   check.firstWrong.clear();
-  if (check.passed) return warningsOn(check);
+  if (check.passed) {
+    return warningsOn(check).map([&](QStringList warnings) {
+      if (buffer_.firstUnfit)
+        warnings << QString(
+                        "The expect line's value for %1 does not fit the buffer's type, so a "
+                        "kernel that overflows passes. Use a wider type, or cast the value if it "
+                        "is meant to overflow.")
+                        .arg(check.elementName(*buffer_.firstUnfit));
+      return warnings;
+    });
+  }
 
   const Attempt<Matches> listed = search_.find(wrong, kListedElements);
   KERNELPAD_TRY(listed);

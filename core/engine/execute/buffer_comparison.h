@@ -20,7 +20,8 @@ class BufferComparison {
   bool hasDoubts() const { return doubtful_ > 0; }
   /// Finds those values. The caller saves and restores the buffers.
   Attempt<void> settleDoubts(PerturbedRuns& runs);
-  bool isWrongOnlyForItsSmallValues() const { return doubtful_ > 0 && surelyWrong_ == 0; }
+  /// For a buffer that is wrong: how rounding might explain that, or nothing.
+  QString hintOn(const QString& name) const;
 
   /// Fills in all that the check says of the written elements, and returns what casts doubt on it
   /// if it passes, in sentences.
@@ -33,6 +34,7 @@ class BufferComparison {
   Attempt<void> excuse(const PerturbedRuns& runs, DeviceAddress excused);
   Attempt<WrongElement> elementAt(qint64 index);
   Attempt<LargestError> largestError();
+  Attempt<bool> passesUntouched();
   Attempt<QStringList> warningsOn(const BufferCheck& check);
 
   Workspace& workspace_;

@@ -138,6 +138,8 @@ Attempt<void> VariantCheck::examine(Buffer& buffer, const QString& reference) {
     KERNELPAD_TRY(changed);
     examined.changed = *changed;
     if (*changed) reached_.insert(buffer.index);
+    if (buffer.want && !buffer.leftAloneByReference && !reached_.contains(buffer.index))
+      examined.writtenOnlyBy = reference;
     const Attempt<bool> comparable =
         reference.isEmpty() ? Attempt<bool>(false) : isComparable(buffer, examined);
     KERNELPAD_TRY(comparable);
@@ -209,10 +211,9 @@ void VariantCheck::report(const Buffer& buffer, VariantResult& result) const {
       result.notes.append(check.name +
                           " holds integers, which must match exactly whatever follows within. Use "
                           "atol to allow more.");
-    if (!check.passed && examined.comparison->isWrongOnlyForItsSmallValues())
-      result.notes.append("The errors in " + check.name +
-                          " are small beside its largest values, but not beside their own. If they "
-                          "come from terms that cancel, allow them with atol on an expect line.");
+    if (const QString hint = examined.comparison->hintOn(check.name);
+        !check.passed && !hint.isEmpty())
+      result.notes.append(hint);
     return;
   }
   if (examined.changed) result.unchecked.append(check.name);
@@ -231,6 +232,9 @@ void VariantCheck::report(const Buffer& buffer, VariantResult& result) const {
   } else if (check.compared) {
     result.notes.append(
         QString("%1 agrees with what variant %2 left there.").arg(check.name, check.reference));
+  } else if (!examined.writtenOnlyBy.isEmpty()) {
+    result.notes.append(QString("Variant %1 also writes %2, to which this one has no pointer.")
+                            .arg(examined.writtenOnlyBy, check.name));
   }
 }
 

@@ -43,6 +43,8 @@ class VariantCheck {
     QStringList warnings;
     /// Structs that are not the reference's, byte for byte.
     bool bytesDiffer = false;
+    /// The reference variant, if it wrote the buffer and this one cannot reach it.
+    QString writtenOnlyBy;
     bool wrongElementsMarked = false;
   };
 

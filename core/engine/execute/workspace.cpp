@@ -166,6 +166,7 @@ Attempt<void> Workspace::allocateBuffers(Preparation& preparation) {
       buffer.live = std::move(earlier->live);
       buffer.initial = std::move(earlier->initial);
       if (buffer.declared.expectLine) buffer.want = std::move(earlier->want);
+      buffer.firstUnfit = earlier->firstUnfit;
     } else if (preparation.sharedWith != nullptr) {
       const auto other = std::ranges::find_if(preparation.sharedWith->buffers_, matches);
       if (other != preparation.sharedWith->buffers_.end()) buffer.live = other->live;
@@ -265,8 +266,15 @@ Attempt<void> Workspace::evaluateExpectation(Buffer& buffer) {
   KERNELPAD_TRY(provideCopy(buffer, buffer.want));
   const DeviceAddress out = buffer.want->span().address;
   const QString& file = buffer.declared.wantedFile;
-  return file.isEmpty() ? evaluate(harness_symbol::want(buffer.index), buffer, out)
-                        : load(file, buffer, out);
+  if (!file.isEmpty()) return load(file, buffer, out);
+  KERNELPAD_TRY(evaluate(harness_symbol::want(buffer.index), buffer, out));
+  const DeviceSpan word{addressTable_->span().address + program_.storage.size() * 8, 8};
+  const Attempt<quint64> noted = device_.download(word).map(fromBytes<quint64>);
+  KERNELPAD_TRY(noted);
+  buffer.firstUnfit.reset();
+  if (*noted == 0) return {};
+  buffer.firstUnfit = static_cast<qint64>(~*noted);
+  return device_.upload(word.address, bytesOf(quint64{0}));
 }
 
 Attempt<void> Workspace::rememberVariables() {

@@ -27,6 +27,8 @@ struct Buffer {
   std::shared_ptr<Allocation> want;
   /// The reference variant could reach it, and left it as it started.
   bool leftAloneByReference = false;
+  /// The first element for which its `expect` gives a value beyond the range of its type.
+  std::optional<qint64> firstUnfit;
 
   qint64 bytes() const { return count * shape.element.bytes; }
   /// Two patterns for each buffer, which differ in every byte and are NaN as any float.
@@ -115,7 +117,7 @@ class Workspace {
   std::vector<Buffer> buffers_;
   QStringList loadingNotes_;
   std::vector<Buffer> filledVariables_;
-  /// Each buffer's address, by its place in Program::storage.
+  /// Each buffer's address, by its place in Program::storage, and then a word for `__kp::wanted`.
   std::unique_ptr<Allocation> addressTable_;
   std::vector<std::unique_ptr<Allocation>> variableCopies_;
   QList<Restore> variableRestores_;

@@ -84,6 +84,15 @@ class ToleranceChecks : public QObject {
     }
     wrong("one left unmasked",
           elementwise("float", "normal(0, 1)", "i ? -1e9f : -x", "i ? -1e9f : x"));
+    wrong("a mask that differs by a rounding",
+          elementwise("float", "uniform(1, 2)", "i % 200 ? nextafterf(-1e9f, 0) : -x",
+                      "i % 200 ? -1e9f : x"));
+    wrong("a tenth off beside such a mask",
+          elementwise("float", "uniform(1, 2)", "i ? nextafterf(-1e9f, 0) : 1.1f * x",
+                      "i ? -1e9f : x"));
+    wrong("1 for 0 among large values that differ",
+          elementwise("float", "uniform(1e6, 2e6)", "i % 32 ? nextafterf(x, 0) : 1",
+                      "i % 32 ? x : 0"));
     wrong("mask of zeros", elementwise("float", "1", "i % 2 ? -1e9f : 1", "i % 2 ? -1e9f : 0"));
     wrong("mask of integers",
           elementwise("float", "1", "i % 2 ? -1e9f : i * 0.01f", "i % 2 ? -1e9f : i * -0.01f"));
@@ -102,9 +111,9 @@ class ToleranceChecks : public QObject {
     wrong("large values differ too",
           elementwise("float", "uniform(0, 25)", "x < 1 ? 1 + x : exp2f(x * 1.442695f)",
                       "exp(double(x))"));
-    wrong("a flag that shaking flips",
+    wrong("a flag that a perturbed run flips",
           elementwise("float", "i % 2 + 2", "x == 2 ? 5.f : -1e9f", "x == 2 ? 7.f : -1e9f"));
-    wrong("an index that shaking moves",
+    wrong("an index that a perturbed run moves",
           elementwise("float", "i % 64 + 2", "i % 2 ? -1e9f : int(x) + 1.f", "i % 2 ? -1e9f : x"));
   }
 
@@ -124,6 +133,16 @@ class ToleranceChecks : public QObject {
     correct("products that cancel",
             elementwise("float", "normal(0, 100)", "dot<float>(a, b, i, 256)",
                         "dot<double>(a, b, i, 256)"));
+    correct("large products that cancel",
+            elementwise("float", "normal(0, 1e4)", "dot<float>(a, b, i, 1024)",
+                        "dot<double>(a, b, i, 1024)"));
+    correct("a cast that wraps",
+            elementwise("unsigned char", "200", "a[i] + b[i]", "(unsigned char)(a[i] + b[i])"));
+    correct("the ends of a type",
+            elementwise("signed char", "1", "i % 2 ? 127 : -128", "i % 2 ? 127.9 : -128.9"));
+    correct("a truth value", elementwise("bool", "1", "i != 0", "i"));
+    correct("infinities that are meant",
+            elementwise("float", "1", "-INFINITY", "-INFINITY ulps 0"));
     correct("half products", elementwise("half", "normal(0, 1)", "dot<half>(a, b, i, 16)",
                                          "dot<float>(a, b, i, 16)"));
     correct("half sums", elementwise("half", "uniform(0, 1)", "dot<float>(a, b, i, 256)",
@@ -169,6 +188,16 @@ class ToleranceChecks : public QObject {
     warned("within 1", elementwise("float", "uniform(1, 2)", "x", "x within 1"), "too loose");
     warned("a large atol", elementwise("float", "uniform(0, 1e-3)", "0", "x atol 1e-2"),
            "too loose");
+    warned("all NaN", elementwise("float", "-1", "sqrtf(x)", "sqrt(x)"), "NaN or infinite");
+    warned("an int that overflows",
+           elementwise("int", "i", "unsigned(a[i]) * 4000000u", "a[i] * 4000000LL"), "y[537]");
+    warned("a byte that overflows",
+           elementwise("unsigned char", "150", "a[i] + b[i]", "a[i] + b[i]"), "does not fit");
+    warned("a half that overflows", elementwise("half", "i", "x * 100", "x * 100"), "y[656]");
+    warned("a step too small to tell",
+           "//> buffer float w[256] = uniform(1, 2)\n//> launch k<<<1, 256>>>(w)\n"
+           "//> expect w = w[i] - 1e-6f\n__global__ void k(float* w) {}",
+           "left it as it starts");
     row("within and terms that cancel",
         caseText("spectrum.cu").replace("exact(x, i)", "exact(x, i) within 1e-5"),
         Verdict::Correct);
@@ -203,6 +232,30 @@ class ToleranceChecks : public QObject {
   }
 
   void followsNumPy() { judge(); }
+
+  void saysWhenRoundingMayExplainAWrongResult() {
+    const auto notes = [&](const char* got) {
+      const VariantResult result = lab_.runOne(elementwise("float", "uniform(1, 2)", got, "x"));
+      return result.verdict == Verdict::Wrong ? result.notes.join(' ') : QString("not wrong");
+    };
+    VERIFY_CONTAINS(notes("x * 1.0001f"), "very long sum");
+    QCOMPARE(notes("x * 1.1f"), QString());
+  }
+
+  void namesAnOutputThatAVariantDrops() {
+    const RunResult run = lab_.run(R"(
+      //> buffer int low[32]
+      //> buffer int high[32]
+      //> variant both
+      //> launch k<<<1, 32>>>(low, high)
+      //> variant one
+      //> launch k<<<1, 32>>>(low, nullptr)
+      __global__ void k(int* low, int* high) {
+        low[threadIdx.x] = 1;
+        if (high) high[threadIdx.x] = 2;
+      })");
+    VERIFY_CONTAINS(run.variants.value(1).notes.join(' '), "Variant both also writes high");
+  }
 
   void refusesANegativeTolerance() {
     const VariantResult result = lab_.runOne(elementwise("float", "1", "x", "x atol -1"));
