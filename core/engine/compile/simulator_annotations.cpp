@@ -8,7 +8,7 @@
 namespace kernelpad {
 namespace {
 
-/// Leaves out members, addresses, and arrays of several dimensions.
+/// Leaves out members, addresses, arrays of several dimensions, and all but plain arithmetic.
 std::vector<sim::ptx::Annotations::Subscript> simpleSubscriptsIn(const SourceFile& file) {
   std::vector<sim::ptx::Annotations::Subscript> found;
   const Tokens tokens = file.tokens();
@@ -16,13 +16,18 @@ std::vector<sim::ptx::Annotations::Subscript> simpleSubscriptsIn(const SourceFil
     if (!tokens[at].isIdentifier() || tokens[at + 1].text != "[" ||
         tokens[at - 1].isAnyOf({".", "&"}))
       continue;
-    const bool negative = tokens[at + 2].text == "-";
-    const Tokens rest = tokens.subspan(at + (negative ? 3 : 2));
-    if ((rest[0].isIdentifier() || rest[0].kind == Token::Kind::Number) && rest[1].text == "]" &&
-        rest[2].text != "[")
+    std::string index;
+    size_t end = at + 2;
+    for (; end + 2 < tokens.size(); ++end) {
+      const Token& token = tokens[end];
+      if (!token.isIdentifier() && token.kind != Token::Kind::Number &&
+          !token.isAnyOf({"+", "-", "*", "/", "(", ")"}))
+        break;
+      index += token.text;
+    }
+    if (!index.empty() && tokens[end].text == "]" && tokens[end + 1].text != "[")
       found.push_back({static_cast<quint64>(file.lineAt(tokens[at].offset)),
-                       std::string(tokens[at].text),
-                       (negative ? "-" : "") + std::string(rest[0].text)});
+                       std::string(tokens[at].text), index});
   }
   return found;
 }

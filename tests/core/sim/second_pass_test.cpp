@@ -67,6 +67,9 @@ __global__ void rows(const int* x, int* s, int w) {
   s[threadIdx.x] = sum;
 })",
         Kind::Uninitialised, 8, "Thread 0 of block 0 reads sum before it is set");
+    row("a barrier in each arm on one line",
+        fileOf("if (t < 32) __syncthreads(); else __syncthreads();\nout[t] = 1;"), Kind::Barrier, 2,
+        "waits at another");
     row("set on one path", fileOf("int v; if (t < 40) v = in[t];\nout[t] = v;"),
         Kind::Uninitialised, 3, "Thread 40 of block 0 reads v before it is set");
     row("never set", fileOf("int v;\nv += in[t];\nout[t] = v;"), Kind::Uninitialised, 3,
@@ -149,6 +152,10 @@ __global__ void rows(const int* x, int* s, int w) {
         fileOf("int b[4] = {t}; out[t] = f(n) + b[t % n];",
                "__device__ __forceinline__ int f(int n) { int a[4] = {}; return a[n]; }"),
         Kind::OutOfBounds, 1, "reads a[4]");
+    row("an extent that is a product",
+        fileOf("constexpr int R = 2; int v[4] = {}, w[2 * R] = {}, u[4] = {};\n"
+               "w[2 * R] = t; out[t] = v[t % n] + w[t % n] + u[t % n];"),
+        Kind::OutOfBounds, 3, "w[4], but the local array w has 4");
     row("beside a scalar", fileOf("int v = t, w[4] = {};\n(&v)[n - 3] = 1; out[t] = v + w[t % n];"),
         Kind::OutOfBounds, 3, "at byte 4 of the local variable v, which has 4 bytes");
     row("after its function has returned",

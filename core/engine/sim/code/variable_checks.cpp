@@ -102,7 +102,8 @@ void VariableChecks::findOverruns(u32 number) {
       continue;
     }
     i64 index = text == extent ? static_cast<i64>(count) : 0;
-    std::from_chars(text.data(), text.data() + text.size(), index);
+    if (text.find_first_of("+-*/", 1) == std::string::npos)
+      std::from_chars(text.data(), text.data() + text.size(), index);
     if (static_cast<u64>(index) >= count &&
         symbols.variableNamed(name, line, builder_->function().index) == number)
       overruns_.emplace(

@@ -59,8 +59,10 @@ void checkAbsentees(Block& block, const Barrier& barrier) {
 void checkSameBarrier(const Step& step, const Barrier& barrier) {
   const bool wholeBlock =
       barrier.expected == 0 && step.instruction.aligned && barrier.instruction->aligned;
-  if (!wholeBlock || barrier.site == step.site || !step.plan().checked) return;
   const Plan& plan = step.plan();
+  if (!wholeBlock || barrier.instruction == &step.instruction || !plan.checked) return;
+  // The optimiser makes copies of a barrier, which only their line shows to be the same one.
+  if (barrier.site == step.site && !plan.program->symbols().secondPass()) return;
   step.block.effects->findings.add(
       {Check::SplitBarrier, step.site, barrier.site}, step.block.moment(), [&] {
         const QString text = QString(
