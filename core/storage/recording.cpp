@@ -89,8 +89,8 @@ class RowReader {
         return wrong("xids", "a list of numbers");
       gpu.xids.append(static_cast<qint64>(value));
     }
-    gpu.run = csv::unguarded(cell("run"));
-    gpu.machine = csv::unguarded(cell("machine"));
+    gpu.run = label("run");
+    gpu.machine = label("machine");
     return MachineSample{
         time.toMSecsSinceEpoch(), static_cast<qint64>(*number("interval_ms")), {gpu}};
   }
@@ -98,6 +98,11 @@ class RowReader {
  private:
   QString cell(const QString& name) const {
     return cells_.value(columns_.value(name, -1)).trimmed();
+  }
+
+  /// pandas can write NaN for an empty cell. The other words for one could be somebody's name.
+  QString label(const QString& name) const {
+    return cell(name) == "NaN" ? QString() : csv::unguarded(cell(name));
   }
 
   /// Empty also where it has a word that pandas, R or a spreadsheet writes for an empty cell.

@@ -115,6 +115,14 @@ class RecordingTest : public QObject {
     QCOMPARE(history.gpus()[0].recentXid(), 31);
   }
 
+  void takesNaNForAnEmptyLabel() {
+    QByteArrayList lines = resource("data/recording_pandas_xid.csv").trimmed().split('\n');
+    for (QByteArray& line : lines) line += line.startsWith("format") ? ",machine" : ",NaN";
+    const QTemporaryDir folder;
+    QVERIFY(writeFile(folder.filePath("a.csv"), lines.join('\n') + '\n'));
+    QCOMPARE(readRecording(folder.filePath("a.csv")).value().gpus()[0].latest().machine, QString());
+  }
+
   void readsANumberOneWayOrNotAtAll() {
     for (const QChar separator : {u',', u';', u'\t'}) {
       for (const char* cell :
