@@ -63,7 +63,7 @@ class RunCommand {
     order.source.device = *device;
     order.source.kernel = options_.kernel;
     if (stored_) order.pinned = PinnedRun::of(*stored_, options_.againstPath);
-    order.vet = [this, device](const Program& program) {
+    order.checkProgram = [this, device](const Program& program) {
       return checkFollowUps(options_, program, *device);
     };
     return order;
@@ -107,26 +107,7 @@ class RunCommand {
     for (const VariantResult& variant : std::as_const(run.variants)) {
       if (const auto problem = machineProblemOf(variant)) return tl::unexpected(*problem);
     }
-    return stored_ && run.ok() ? judgeAgainstStored() : Result<void>();
-  }
-
-  /// A check that could not be made must not pass for one that was.
-  Result<void> judgeAgainstStored() const {
-    if (report_.run->device.simulated)
-      return machineProblem("--against needs a GPU, because the simulator gives no times.");
-    QStringList slower;
-    bool compared = false;
-    for (const VariantResult& variant : report_.run->variants) {
-      if (!variant.comparison) continue;
-      const QString sentence =
-          variant.name + ": " + phrases::againstBaseline(*variant.comparison, variant.name);
-      if (!variant.comparison->failure.isEmpty()) return usageProblem(sentence);
-      if (variant.comparison->change == Change::Slower) slower.append(sentence);
-      compared = true;
-    }
-    if (!compared) return usageProblem(options_.againstPath + " has none of these variants.");
-    return slower.isEmpty() ? Result<void>()
-                            : tl::unexpected(Problem{Problem::Cause::UserCode, slower.join(' ')});
+    return stored_ && run.ok() ? judgeAgainstStored(run, options_.againstPath) : Result<void>();
   }
 
   const RunOptions& options_;

@@ -83,6 +83,12 @@ Result<void> handToTools(const RunOptions& options, DeviceLease& lease, RunResul
     }));
   }
   if (options.profilePath.isEmpty() || names.isEmpty()) return {};
+  if (!ToolJob::canProfile(run, run.variants.last())) {
+    printLine(
+        "kpad: nothing is profiled, because variant " + names.last() + " did not run to its end.",
+        stderr);
+    return {};
+  }
   return await<Result<void>>([&](const auto& done) {
     tools.profile(run, names.last(), true, options.profilePath, Blocking::Allowed, done);
   });

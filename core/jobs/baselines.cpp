@@ -1,5 +1,7 @@
 #include "core/jobs/baselines.h"
 
+#include "core/report/phrases.h"
+
 namespace kernelpad {
 
 PinnedRun PinnedRun::of(const RunRecord& record) {
@@ -40,7 +42,25 @@ void BaselineCompiler::compile(const PinnedRun& pinned, const CompileRequest& cu
 Baseline baselineOf(const PinnedRun& pinned, const Program& compiled, const Program& current) {
   const bool renamed = std::ranges::none_of(
       current.variantNames(), [&](const QString& name) { return pinned.variants.contains(name); });
-  return {compiled, pinned.variants, pinned.judgePath.isEmpty() || renamed};
+  return {compiled, pinned.variants, pinned.againstPath.isEmpty() || renamed};
+}
+
+Result<void> judgeAgainstStored(const RunResult& run, const QString& path) {
+  if (run.device.simulated)
+    return machineProblem("--against needs a GPU, because the simulator gives no times.");
+  QStringList slower;
+  bool compared = false;
+  for (const VariantResult& variant : run.variants) {
+    if (!variant.comparison) continue;
+    const QString sentence =
+        variant.name + ": " + phrases::againstBaseline(*variant.comparison, variant.name);
+    if (!variant.comparison->failure.isEmpty()) return usageProblem(sentence);
+    if (variant.comparison->change == Change::Slower) slower.append(sentence);
+    compared = true;
+  }
+  if (!compared) return usageProblem(path + " has none of these variants.");
+  return slower.isEmpty() ? Result<void>()
+                          : tl::unexpected(Problem{Problem::Cause::UserCode, slower.join(' ')});
 }
 
 void LastTry::note(const RunResult& run) {

@@ -15,7 +15,7 @@ struct PinnedRun {
   QStringList variants;
   /// The file that it came from, if the run is to be judged by it. It must then compile, and a
   /// variant that is new is no slowdown, unless every one is, as after a renaming.
-  QString judgePath;
+  QString againstPath;
 
   static PinnedRun of(const RunRecord& record);
   /// Absent if the file has no source, as those of early releases do not.
@@ -41,6 +41,10 @@ class BaselineCompiler {
 };
 
 Baseline baselineOf(const PinnedRun& pinned, const Program& compiled, const Program& current);
+
+/// Fails if a variant is slower than in the run stored at `path`. A comparison that could not be
+/// made must not pass for one that was.
+Result<void> judgeAgainstStored(const RunResult& run, const QString& path);
 
 /// The baseline of a file with none pinned: its last run with other code.
 class LastTry {

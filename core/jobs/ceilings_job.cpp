@@ -8,7 +8,10 @@ namespace kernelpad {
 CeilingsJob::CeilingsJob() {
   idle_.setSingleShot(true);
   idle_.setInterval(1000);
-  idle_.callOnTimeout(this, [this] { measure(gpu_, [](const Result<Ceilings>& /*figures*/) {}); });
+  idle_.callOnTimeout(this, [this] {
+    measure(gpu_, [](const Result<Ceilings>& /*figures*/) {});
+    asked_ = false;
+  });
 }
 
 std::optional<Ceilings> CeilingsJob::of(const DeviceInfo& gpu) const {
@@ -25,6 +28,8 @@ void CeilingsJob::measure(const DeviceInfo& gpu, Listener listener) {
   giveWay();
   gpu_ = gpu;
   listener_ = std::move(listener);
+  asked_ = true;
+  emit measuringChanged();
   devices_.open(gpu);
   compiler_.compile(
       {.name = "ceilings.cu", .text = resource("device/ceilings.cu"), .device = gpu},
@@ -57,18 +62,24 @@ void CeilingsJob::take(Result<Ceilings> figures) {
       figures = tl::unexpected(kept.error());
   }
   known_.remove(gpu_.uuid);
-  if (!figures) failed_.insert(gpu_.uuid);
+  if (!figures && !asked_) failed_.insert(gpu_.uuid);
   listener(figures);
-  emit measured();
+  emit measuringChanged();
+}
+
+void CeilingsJob::cancel() {
+  if (asked_ && busy()) giveWay();
 }
 
 void CeilingsJob::giveWay() {
+  const bool wasMeasuring = measuring();
   idle_.stop();
   compiler_.stop();
   devices_.stop();
   if (busy())
     std::exchange(listener_,
                   nullptr)(machineProblem("Measuring was stopped for other work on the GPU."));
+  if (wasMeasuring) emit measuringChanged();
 }
 
 }  // namespace kernelpad

@@ -27,14 +27,16 @@ class CeilingsJob : public QObject {
   void measureWhenIdle(const RunResult& run);
   /// Other work for the GPU would spoil the figures, and they its times.
   void giveWay();
+  /// Stops a measurement that was asked for, and leaves one that a run needs.
+  void cancel();
 
   bool busy() const { return listener_ != nullptr; }
   /// Or about to be.
   bool measuring() const { return busy() || idle_.isActive(); }
 
  signals:
-  /// A measurement has ended.
-  void measured();
+  /// A measurement has started, ended or given way.
+  void measuringChanged();
 
  private:
   void take(Result<Ceilings> figures);
@@ -43,6 +45,7 @@ class CeilingsJob : public QObject {
   DeviceClient devices_;
   DeviceInfo gpu_;
   Listener listener_;
+  bool asked_ = false;
   QTimer idle_;
   /// By UUID, as last read from the disk.
   mutable QHash<QString, std::optional<Ceilings>> known_;

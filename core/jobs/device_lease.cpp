@@ -23,6 +23,15 @@ void DeviceLease::prepare(const DeviceInfo& device) {
   if (claimant_.isEmpty()) client_.open(device);
 }
 
+void DeviceLease::measureCeilings(const DeviceInfo& gpu, const CeilingsJob::Listener& listener) {
+  if (busy()) {
+    listener(usageProblem("Measuring needs the GPU to itself.",
+                          "Wait for the run or the sweep to end, or stop it."));
+    return;
+  }
+  ceilings_.measure(gpu, listener);
+}
+
 void DeviceLease::stop() {
   if (client_.running()) client_.stop();
   if (stopClaimant_) std::exchange(stopClaimant_, nullptr)();

@@ -28,6 +28,8 @@ class DeviceLease : public QObject {
 
   /// Gets a worker ready for a run that is near, unless the device is claimed.
   void prepare(const DeviceInfo& device);
+  /// Refuses while other work has the device, which would spoil the figures.
+  void measureCeilings(const DeviceInfo& gpu, const CeilingsJob::Listener& listener);
   /// Ends the run or the claimant's work.
   void stop();
 

@@ -16,6 +16,10 @@ Proposal appendLines(QString& text, Proposal proposal) {
   return proposal;
 }
 
+Problem claimedBy(const DeviceLease& lease) {
+  return {Problem::Cause::Usage, lease.claimant(), "Stop that to run the file."};
+}
+
 }  // namespace
 
 void RunJob::start(RunOrder order, Listener listener) {
@@ -42,7 +46,8 @@ void RunJob::compile(const std::optional<Proposal>& appended) {
     if (work->listener.compiled) work->listener.compiled(report);
     if (pending_ != work) return;
     if (!compiled.program) {
-      refuse(compiled.whyNotRunnable);
+      refuse(compiled.proposal && !lease_.claimant().isEmpty() ? claimedBy(lease_)
+                                                               : compiled.whyNotRunnable);
     } else if (const Result<void> checked = checkOrder(); !checked) {
       refuse(checked.error());
     } else {
@@ -59,7 +64,7 @@ Result<void> RunJob::checkOrder() const {
     return usageProblem("--kernel is for a file with no //> lines.",
                         "Choose among this file's with --variant.");
   KERNELPAD_TRY(checkVariantNames(order.variants, compilation.program->variantNames()));
-  return order.vet ? order.vet(*compilation.program) : Result<void>();
+  return order.checkProgram ? order.checkProgram(*compilation.program) : Result<void>();
 }
 
 void RunJob::findBaseline() {
@@ -81,11 +86,12 @@ void RunJob::findBaseline() {
     const PinnedRun& pinned = *work->order.pinned;
     if (compiled) {
       run(baselineOf(pinned, *compiled, *work->report.compilation.program));
-    } else if (pinned.judgePath.isEmpty()) {
-      run(std::nullopt);
+    } else if (pinned.againstPath.isEmpty()) {
+      if (work->listener.lacksBaseline) work->listener.lacksBaseline(compiled.error());
+      if (pending_ == work) run(std::nullopt);
     } else {
       refuse(Problem{Problem::Cause::Usage,
-                     "The source in " + pinned.judgePath + " does not compile here.",
+                     "The source in " + pinned.againstPath + " does not compile here.",
                      compiled.error().message});
     }
   };
@@ -94,7 +100,7 @@ void RunJob::findBaseline() {
 
 void RunJob::run(const std::optional<Baseline>& baseline) {
   if (!lease_.claimant().isEmpty()) {
-    refuse(Problem{Problem::Cause::Usage, lease_.claimant(), "Stop that to run the file."});
+    refuse(claimedBy(lease_));
     return;
   }
   const std::shared_ptr<Work> work = std::move(pending_);

@@ -28,7 +28,7 @@ struct RunOrder {
   /// The file's, which the job keeps up to date. It may be null.
   std::shared_ptr<LastTry> lastTry;
   /// Unless it is null, it may refuse the program before anything is run.
-  std::function<Result<void>(const Program&)> vet;
+  std::function<Result<void>(const Program&)> checkProgram;
 };
 
 /// Takes a file's text to a result: it compiles, finds the baseline, and runs.
@@ -43,6 +43,8 @@ class RunJob {
     std::function<void(const RunReport&)> ran;
     /// Nothing is run. With no problem, the compilation says why: it has errors, or proposed lines.
     std::function<void(const RunReport&, const std::optional<Problem>&)> refused;
+    /// The pinned run does not compile, so this one goes on without a baseline.
+    std::function<void(const Problem&)> lacksBaseline;
   };
 
   /// It keeps both references. The compiler may be shared, so that its caches are: whoever else

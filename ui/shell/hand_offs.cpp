@@ -87,14 +87,16 @@ void HandOffs::sanitize() {
   const QPointer<Document> document = &shown_.document();
   const QString name = shown_.variant()->name;
   tools_.sanitize(*document->result(), {name},
-                  [this, document, name](RunResult amended, const Result<void>& outcome) {
+                  [this, document, name, before = shown_.variant()->faults.size()](
+                      RunResult amended, const Result<void>& outcome) {
                     if (!outcome) conclude(outcome, {});
                     if (!outcome || !document) return;
+                    const bool found = amended.variant(name).faults.size() > before;
                     document->setRun(amended, document->resultText());
                     const VariantResult& variant = amended.variant(name);
                     const auto placed = std::ranges::find_if(
                         variant.faults, &std::optional<int>::has_value, &Fault::line);
-                    if (placed != variant.faults.end() && document->resultIsCurrent()) {
+                    if (found && placed != variant.faults.end() && document->resultIsCurrent()) {
                       document->moveCaretTo({*placed->line});
                     } else if (!variant.notes.isEmpty()) {
                       workbench_.notify(variant.notes.last());

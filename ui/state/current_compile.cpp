@@ -64,7 +64,9 @@ void CurrentCompile::compile() {
   if (documents_.all().isEmpty() || !hardware_.report()) return;
   compiler_.compile(request(CompileGoal::Diagnostics),
                     [this, asked = generation_](const Compilation& compilation) {
-                      if (asked == generation_) take(compilation);
+                      if (asked != generation_) return;
+                      take(compilation);
+                      emit caughtUp();
                     });
 }
 

@@ -38,6 +38,8 @@ class CurrentCompile : public QObject {
   void outdated();
   /// The document has a new compilation.
   void compiled();
+  /// The same, unless a job brought it to take().
+  void caughtUp();
   void caretMoved();
 
  private:

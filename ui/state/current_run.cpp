@@ -18,7 +18,7 @@ CurrentRun::CurrentRun(Context& context)
       lease_(context.get<DeviceLease>()),
       job_(context.get<CompileClient>(), lease_) {
   connect(&compile_, &CurrentCompile::outdated, this, &CurrentRun::onOutdated);
-  connect(&compile_, &CurrentCompile::compiled, this, &CurrentRun::startIfDue);
+  connect(&compile_, &CurrentCompile::caughtUp, this, &CurrentRun::startIfDue);
   connect(&history_, &HistoryKeeper::pinnedChanged, this, [this] {
     checkBaseline();
     startIfDue();
@@ -79,7 +79,7 @@ void CurrentRun::setLive(bool live) {
   // Only Run itself puts lines into the user's text.
   const std::optional<Compilation>& compilation = compile_.document().compilation();
   if (live && !(compilation && compilation->bare)) run();
-  if (!live && !running()) withdraw();
+  if (!live && started_ != Request::Asked && waiting_ != Request::Asked) withdraw();
   if (!live && waiting_ == Request::IfItCompiles) waiting_ = Request::None;
 }
 
@@ -151,14 +151,17 @@ RunJob::Listener CurrentRun::listenerFor(Document& document) {
     if (owner) owner->setRun(step, *text);
     noteActivity();
   };
-  return {compiled, ran, [this](const RunReport& report, const std::optional<Problem>& problem) {
+  return {compiled, ran,
+          [this](const RunReport& report, const std::optional<Problem>& problem) {
             if (started_ == Request::Asked) refuse(report.compilation, problem);
             noteActivity();
-          }};
+          },
+          std::bind_front(&CurrentRun::noteBaselineProblem, this)};
 }
 
 void CurrentRun::refuse(const Compilation& compilation, const std::optional<Problem>& problem) {
-  if (const std::optional<Proposal>& proposal = compilation.proposal) {
+  if (const std::optional<Proposal>& proposal = compilation.proposal;
+      proposal && lease_.claimant().isEmpty()) {
     Document& document = compile_.document();
     waiting_ = Request::Asked;
     document.apply({{proposal->line, 1, 0, proposal->lines.join('\n') + "\n\n"}});
@@ -196,10 +199,13 @@ void CurrentRun::checkBaseline() {
   if (!history_.pinnedRun() || !hardware_.report()) return;
   job_.prepareBaseline(*history_.pinnedRun(), compile_.request(CompileGoal::Program),
                        [this](const Result<void>& usable) {
-                         if (usable) return;
-                         baselineTrouble_ = "The baseline cannot be run. " + usable.error().message;
-                         emit baselineChanged();
+                         if (!usable) noteBaselineProblem(usable.error());
                        });
+}
+
+void CurrentRun::noteBaselineProblem(const Problem& problem) {
+  baselineTrouble_ = "The baseline cannot be run. " + problem.message;
+  emit baselineChanged();
 }
 
 QString CurrentRun::baselineTrouble() const {

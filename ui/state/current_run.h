@@ -65,6 +65,7 @@ class CurrentRun : public QObject {
   void refuse(const Compilation& compilation, const std::optional<Problem>& problem);
   void withdraw();
   void checkBaseline();
+  void noteBaselineProblem(const Problem& problem);
   void noteActivity();
 
   Workbench& workbench_;

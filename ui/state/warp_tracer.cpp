@@ -95,7 +95,8 @@ void WarpTracer::findWriter(const BufferInfo& buffer, qint64 element,
          ", and it has another size there. Choose it as the device.");
     return;
   }
-  const auto take = [this, name, done](const Result<WarpTrace>& found) {
+  const auto take = [this, name, done,
+                     asked = shown_.variant()->name](const Result<WarpTrace>& found) {
     if (!found || !found->writer) {
       done(found ? "No thread wrote " + name + '.' : found.error().message);
       return;
@@ -107,7 +108,7 @@ void WarpTracer::findWriter(const BufferInfo& buffer, qint64 element,
                  phrases::index(*found->place.warp * kLanesInWarp + *found->writer, launch.block),
                  phrases::index(found->place.block, launch.grid),
                  QString::number(found->steps[found->sought - found->first].line));
-    emit writerFound(*found, sentence);
+    if (variant() != nullptr && variant()->name == asked) emit writerFound(*found, sentence);
     done(sentence);
   };
   emit traceDropped();

@@ -83,7 +83,9 @@ class RunJobTest : public QObject {
     order.variants = QStringList{"absent"};
     VERIFY_CONTAINS(carryOut(order).refusal.value().message, "absent");
     order.variants.clear();
-    order.vet = [](const Program& /*program*/) -> Result<void> { return usageProblem("No."); };
+    order.checkProgram = [](const Program& /*program*/) -> Result<void> {
+      return usageProblem("No.");
+    };
     QCOMPARE(carryOut(order).refusal.value().message, "No.");
   }
 
@@ -107,6 +109,13 @@ class RunJobTest : public QObject {
                  {.timeLimitSeconds = 3600}},
                 [&stage](const Sweep& soFar) { stage = soFar.stage; });
     VERIFY_CONTAINS(carryOut(orderOf(storing(7))).refusal.value().message, "A sweep is using");
+    const RunOrder bare = orderOf("__global__ void k(int* x) {}", RunOrder::Use::Editing);
+    VERIFY_CONTAINS(carryOut(bare).refusal.value().message, "A sweep is using");
+    QString whyNot;
+    lease_.measureCeilings(simulatorInfo(), [&](const Result<Ceilings>& figures) {
+      whyNot = figures.error().message;
+    });
+    QCOMPARE(whyNot, "Measuring needs the GPU to itself.");
     lease_.stop();
     QVERIFY(stage == Sweep::Stage::Stopped && !lease_.busy());
     QVERIFY(carryOut(orderOf(storing(7))).report.run->ok());
@@ -131,9 +140,28 @@ class RunJobTest : public QObject {
     PinnedRun pinned{.variants = {"old"}};
     const Program extended{.variants = {{"old"}, {"new"}}};
     QVERIFY(baselineOf(pinned, {}, extended).orFastest);
-    pinned.judgePath = "before.json";
+    pinned.againstPath = "before.json";
     QVERIFY(!baselineOf(pinned, {}, extended).orFastest);
     QVERIFY(baselineOf(pinned, {}, {.variants = {{"new"}}}).orFastest);
+  }
+
+  void saysThatAPinnedRunDoesNotCompile() {
+    RunOrder order = orderOf(storing(7));
+    order.source.device.simulated = false;
+    order.source.device.driverVersion = 13000;
+    order.pinned = PinnedRun{orderOf("__global__ void k() { nothing(); }").source};
+    const auto problem = await<Problem>([&](const auto& done) {
+      job_.start(order, {.refused =
+                             [done](const RunReport& report, const std::optional<Problem>& why) {
+                               done(why.value_or(whyNoProgram(report.compilation)));
+                             },
+                         .lacksBaseline =
+                             [this, done](const Problem& why) {
+                               job_.withdraw();
+                               done(why);
+                             }});
+    });
+    VERIFY_CONTAINS(problem.message, "nothing");
   }
 
   void compilesAPinnedRunOnce() {

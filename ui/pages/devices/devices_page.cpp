@@ -18,7 +18,8 @@ DevicesPage::DevicesPage(Context& context)
     : workbench_(context.get<Workbench>()),
       commands_(context.get<Commands>()),
       hardware_(context.get<Hardware>()),
-      meter_(context.get<DeviceLease>().ceilings()),
+      lease_(context.get<DeviceLease>()),
+      meter_(lease_.ceilings()),
       search_(new QLineEdit),
       summary_(new CardSummary(commands_.action("measure"))),
       placeholder_(new Placeholder),
@@ -62,12 +63,12 @@ DevicesPage::DevicesPage(Context& context)
   connect(&hardware_, &Hardware::devicesChanged, this, &DevicesPage::listCards);
   connect(chooser_, &QComboBox::activated, this, [this] {
     chosen_ = chooser_->currentText();
-    meter_.giveWay();
+    meter_.cancel();
     presentCard();
   });
   connect(search_, &QLineEdit::textChanged, this, &DevicesPage::presentProperties);
-  connect(&meter_, &CeilingsJob::measured, this, [this] {
-    commands_.action("measure")->setEnabled(card() != nullptr && card()->isGpu());
+  connect(&meter_, &CeilingsJob::measuringChanged, this, [this] {
+    commands_.action("measure")->setEnabled(card() != nullptr && card()->isGpu() && !meter_.busy());
   });
   listCards();
 }
@@ -83,7 +84,7 @@ void DevicesPage::listCards() {
   for (const Card& each : std::as_const(cards_))
     chooser_->addItem(each.isGpu() || each.nvml ? each.title() : each.name());
   chooser_->setCurrentIndex(std::max(0, chooser_->findText(chosen_)));
-  if (chooser_->currentText() != before) meter_.giveWay();
+  if (chooser_->currentText() != before) meter_.cancel();
   presentCard();
 }
 
@@ -166,9 +167,8 @@ void DevicesPage::measure() {
                                 phrases::problem(figures.error()));
     if (figures && meter_.busy()) summary_->presentCeilings(measured, *figures, "Measuring…");
   };
-  meter_.measure(*measured.cuda, listen);
-  commands_.action("measure")->setEnabled(false);
-  listen(Ceilings());
+  lease_.measureCeilings(*measured.cuda, listen);
+  if (!lease_.busy()) listen(Ceilings());
 }
 
 void DevicesPage::copy() const {

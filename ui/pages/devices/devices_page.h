@@ -34,6 +34,7 @@ class DevicesPage : public QWidget {
   Workbench& workbench_;
   Commands& commands_;
   const Hardware& hardware_;
+  DeviceLease& lease_;
   CeilingsJob& meter_;
   QList<Card> cards_;
   /// The chooser's text for the one that the user picked. Until then the first is shown.

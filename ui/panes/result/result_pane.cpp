@@ -107,7 +107,7 @@ ResultPane::ResultPane(Context& context)
   constexpr auto kRefresh = &ResultPane::refresh;
   connectAll(&shown_, {&ShownResult::variantChanged, &ShownResult::outdated}, this, kRefresh);
   connectAll(&run_, {&CurrentRun::activityChanged, &CurrentRun::baselineChanged}, this, kRefresh);
-  connect(&ceilings_, &CeilingsJob::measured, this, kRefresh);
+  connect(&ceilings_, &CeilingsJob::measuringChanged, this, kRefresh);
   const auto* documents = &context.get<Documents>();
   connect(documents, &Documents::compiled, this, kRefresh);
   connect(documents, &Documents::edited, this, [this] { kernels_->present(shown_.document()); });
