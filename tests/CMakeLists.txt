@@ -34,7 +34,7 @@ function(kernelpad_tests program)
       string(REGEX REPLACE ".*\\((.*)\\).*" "\\1" suite "${line}")
       add_test(NAME ${suite} COMMAND ${program} ${suite})
       set_tests_properties(${suite} PROPERTIES
-        TIMEOUT 600 SKIP_REGULAR_EXPRESSION "Totals: [0-2] passed, 0 failed, [1-9][0-9]* skipped")
+        LABELS ${program} TIMEOUT 600 SKIP_REGULAR_EXPRESSION "Totals: [0-2] passed, 0 failed, [1-9][0-9]* skipped")
     endforeach()
   endforeach()
 endfunction()
