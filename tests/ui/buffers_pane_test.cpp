@@ -1,4 +1,3 @@
-#include "ui/panes/buffers/buffers_pane.h"
 
 #include <sys/resource.h>
 
@@ -44,7 +43,8 @@ class BuffersPaneTest : public QObject {
   }
 
   bool save(WindowDriver& driver, const QString& name) const {
-    driver.named<ui::BuffersPane>("Buffers").saveTo(folder_.filePath(name));
+    WindowDriver::chooseNextFile(folder_.filePath(name));
+    driver.command("Buffer." + QFileInfo(name).suffix()).trigger();
     return WindowDriver::waitFor([&] { return QFile::exists(folder_.filePath(name)); });
   }
 

@@ -5,7 +5,6 @@
 #include "tests/app/experiments.h"
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
-#include "ui/panes/sweep/sweep_pane.h"
 #include "ui/shell/hand_offs.h"
 
 namespace kernelpad::test {
@@ -83,7 +82,8 @@ class ExperimentPanesTest : public QObject {
         [&] { return driver.label("State of the sweep").contains("of 998"); }));
     driver.press(Qt::Key_Escape);
     VERIFY_CONTAINS(driver.label("State of the sweep"), "Stopped after");
-    QVERIFY(driver.named<ui::SweepPane>("Sweep").exportTo(folder_.filePath("s.csv")));
+    WindowDriver::chooseNextFile(folder_.filePath("s.csv"));
+    driver.command("exportSweep").trigger();
     QCOMPARE(folder_.get("s.csv").count('\n'), 1 + driver.rows("Points").size());
   }
 

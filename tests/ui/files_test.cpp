@@ -1,4 +1,3 @@
-#include <QFileDialog>
 #include <QStatusBar>
 
 #include "tests/support/suite.h"
@@ -28,11 +27,7 @@ class FilesTest : public QObject {
     WindowDriver driver;
     driver.press(Qt::Key_N, Qt::ControlModifier);
     driver.type("// new");
-    QTimer::singleShot(0, [&] {
-      auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
-      dialog->selectFile(folder_.filePath("new"));
-      static_cast<QDialog*>(dialog)->accept();
-    });
+    WindowDriver::chooseNextFile(folder_.filePath("new"));
     driver.press(Qt::Key_S, Qt::ControlModifier);
     QCOMPARE(folder_.get("new.cu"), "// new");
     QCOMPARE(driver.document().title(), "new.cu");

@@ -3,10 +3,10 @@
 #include <QHeaderView>
 #include <QLineEdit>
 #include <QListWidget>
+#include <QSpinBox>
 
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
-#include "ui/pages/architectures/architectures_page.h"
 #include "ui/pages/monitor/monitor_strip.h"
 #include "ui/pages/monitor/timeline.h"
 #include "ui/state/machine_roster.h"

@@ -1,4 +1,3 @@
-#include <QFileDialog>
 #include <QSettings>
 #include <QSplitter>
 #include <QTest>
@@ -173,13 +172,8 @@ class LayoutsTest : public QObject {
     QVERIFY(QTest::qWaitForWindowActive(floating));
     QTest::keyClick(floating, Qt::Key_Return, Qt::ControlModifier);
     QVERIFY(driver.waitUntilIdle() && driver.document().resultIsCurrent());
-    QTimer::singleShot(0, [&] {
-      auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
-      dialog->setOption(QFileDialog::DontConfirmOverwrite);
-      dialog->selectFile(folder_.filePath("kept.npy"));
-      driver.answerNextQuestion(QMessageBox::Ok);
-      static_cast<QDialog*>(dialog)->accept();
-    });
+    WindowDriver::chooseNextFile(folder_.filePath("kept.npy"));
+    driver.answerNextQuestion(QMessageBox::Ok);
     driver.command("Buffer.npy").trigger();
     VERIFY_CONTAINS(driver.asked, "open in another tab");
   }

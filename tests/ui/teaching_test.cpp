@@ -4,12 +4,12 @@
 #include <QSlider>
 #include <QSvgRenderer>
 #include <QTest>
+#include <QTextBrowser>
 
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
 #include "ui/editor/cost_margin.h"
 #include "ui/kit/pictures.h"
-#include "ui/pages/lessons/lessons_page.h"
 #include "ui/panes/buffers/table_view.h"
 #include "ui/panes/warps/warps_pane.h"
 
@@ -192,7 +192,8 @@ class TeachingTest : public QObject {
                 "/* # <b>Mine</b>\n![x](shared.h) <i>text</i> */\n#include \"shared.h\"\n" +
                     QByteArray(kBuggyGrid));
     WindowDriver driver;
-    driver.named<ui::LessonsPage>("Lessons page").addCourse(folder_.filePath("course"));
+    WindowDriver::chooseNextFile(folder_.filePath("course"));
+    driver.command("addCourse").trigger();
     VERIFY_CONTAINS(driver.named<QTextBrowser>("Explanation").toPlainText(), "<i>text</i>");
     driver.press(Qt::Key_Return);
     QVERIFY(driver.runAndWait() && driver.document().problems().isEmpty());

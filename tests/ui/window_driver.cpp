@@ -3,6 +3,7 @@
 #include <QAbstractButton>
 #include <QComboBox>
 #include <QDeadlineTimer>
+#include <QFileDialog>
 #include <QLabel>
 #include <QSettings>
 #include <QTest>
@@ -127,6 +128,16 @@ QString WindowDriver::visibleText() const {
     if (found->isVisible()) texts.append(found->text());
   }
   return texts.join('\n');
+}
+
+void WindowDriver::chooseNextFile(const QString& path) {
+  QTimer::singleShot(0, [path] {
+    auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
+    if (dialog == nullptr) qFatal("No dialog asks for a file.");
+    dialog->setOption(QFileDialog::DontConfirmOverwrite);
+    dialog->selectFile(path);
+    static_cast<QDialog*>(dialog)->accept();
+  });
 }
 
 void WindowDriver::answerNextQuestion(QMessageBox::StandardButton button) {

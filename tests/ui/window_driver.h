@@ -80,6 +80,8 @@ class WindowDriver {
   /// The text of every visible label.
   QString visibleText() const;
 
+  /// Gives the next file dialog this path, which may be there already.
+  static void chooseNextFile(const QString& path);
   /// Presses `button` in the next message box, and leaves its text in `asked`.
   void answerNextQuestion(QMessageBox::StandardButton button);
   QString asked;

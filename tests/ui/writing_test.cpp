@@ -1,4 +1,3 @@
-#include <QFileDialog>
 #include <QSettings>
 #include <QStatusBar>
 
@@ -9,9 +8,7 @@
 #include "tests/ui/window_driver.h"
 #include "ui/kit/pictures.h"
 #include "ui/kit/settings_writer.h"
-#include "ui/pages/devices/devices_page.h"
-#include "ui/panes/buffers/buffers_pane.h"
-#include "ui/panes/sweep/sweep_pane.h"
+#include "ui/panes/buffers/picture_view.h"
 #include "ui/shell/hand_offs.h"
 #include "ui/state/history_keeper.h"
 
@@ -95,15 +92,19 @@ class WritingTest : public QObject {
     checkOnAFullDisk("program.cu", [&](const QString& path) {
       return outcomeOf(driver, path, [&] { handOffsOf(driver).exportProgramTo(path); });
     });
-    auto& buffers = driver.named<ui::BuffersPane>("Buffers");
+    auto& buffers = driver.named<QWidget>("Buffers");
     for (const char* name : {"y.npy", "y.csv", "y.png"}) {
-      if (QString(name).endsWith("png")) driver.choose("View", "Heat map");
+      if (QString(name).endsWith("png")) {
+        driver.choose("View", "Heat map");
+        QTRY_VERIFY(driver.named<ui::PictureView>("Buffer as a heat map").colours() != nullptr);
+      }
       checkOnAFullDisk(name, [&](const QString& path) {
         const QObject listener;
         QString notice = "Saving";
         connect(&driver.state<ui::Workbench>(), &ui::Workbench::notified, &listener,
                 [&](const QString& text) { notice = text; });
-        buffers.saveTo(path);
+        WindowDriver::chooseNextFile(path);
+        driver.command("Buffer." + QFileInfo(path).suffix()).trigger();
         WindowDriver::waitFor([&] { return !notice.startsWith("Saving"); });
         return notice.startsWith("Saved") ? QString() : notice;
       });
@@ -115,15 +116,14 @@ class WritingTest : public QObject {
     driver.press(Qt::Key_F6);
     QVERIFY(WindowDriver::waitFor([&] { return !driver.state<ui::CurrentRun>().deviceBusy(); }));
     driver.command("showDevices").trigger();
-    for (const QString format : {"csv", "json"}) {
-      checkOnAFullDisk("sweep." + format, [&](const QString& path) {
-        return messageOf(driver.named<ui::SweepPane>("Sweep").exportTo(path));
-      });
-      for (QWidget* widget : driver.window.findChildren<QWidget*>()) {
-        const auto* page = dynamic_cast<ui::DevicesPage*>(widget);
-        if (page == nullptr) continue;
-        checkOnAFullDisk("device." + format,
-                         [&](const QString& path) { return messageOf(page->exportTo(path)); });
+    // With no GPU there are no properties, but their headings make a file all the same.
+    driver.command("exportProperties").setEnabled(true);
+    for (const QString id : {"exportSweep", "exportProperties"}) {
+      for (const char* suffix : {".csv", ".json"}) {
+        checkOnAFullDisk(id + suffix, [&](const QString& path) {
+          WindowDriver::chooseNextFile(path);
+          return outcomeOf(driver, path, [&] { driver.command(id).trigger(); });
+        });
       }
     }
   }
@@ -166,13 +166,8 @@ class WritingTest : public QObject {
     for (const auto& [name, role] :
          {std::pair{"d.h", "a header of d.cu"}, {"other.cu", "open in another tab"}}) {
       const QByteArray before = folder_.get(name);
-      QTimer::singleShot(0, [&, path = folder_.filePath(name)] {
-        auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
-        dialog->setOption(QFileDialog::DontConfirmOverwrite);
-        dialog->selectFile(path);
-        driver.answerNextQuestion(QMessageBox::Ok);
-        static_cast<QDialog*>(dialog)->accept();
-      });
+      WindowDriver::chooseNextFile(folder_.filePath(name));
+      driver.answerNextQuestion(QMessageBox::Ok);
       QVERIFY(!driver.window.tabs().saveAs(driver.document()));
       VERIFY_CONTAINS(driver.asked, role);
       QCOMPARE(folder_.get(name), before);

@@ -9,41 +9,36 @@
 namespace kernelpad::ui {
 
 CostMargin::Cost CostMargin::costOf(const Counts& counts) {
+  using enum Counter;
   QStringList parts;
-  const auto mean = [](qint64 total, qint64 occasions) {
-    return static_cast<double>(total) / static_cast<double>(std::max<qint64>(1, occasions));
+  const auto mean = [&](Counter total, qint64 occasions) {
+    return static_cast<double>(counts.count(total)) /
+           static_cast<double>(std::max<qint64>(1, occasions));
   };
   const auto add = [&](double each, const QString& noun) {
     const QString number = QString::number(each, 'g', each < 10 ? 2 : 3);
     parts << number + ' ' + noun + (number == "1" ? "" : "s");
   };
   // A tidy store must not hide a scattered load on its line.
-  const double sectors = std::max(
-      mean(counts.count(Counter::GlobalLoadSectors), counts.count(Counter::GlobalLoadRequests)),
-      mean(counts.count(Counter::GlobalStoreSectors), counts.count(Counter::GlobalStoreRequests)));
-  const qint64 global =
-      counts.count(Counter::GlobalLoadRequests) + counts.count(Counter::GlobalStoreRequests);
-  const qint64 shared =
-      counts.count(Counter::SharedLoadRequests) + counts.count(Counter::SharedStoreRequests);
-  const bool idleLanes =
-      counts.count(Counter::ActiveLanes) < 31 * counts.count(Counter::Instructions);
+  const double sectors = std::max(mean(GlobalLoadSectors, counts.count(GlobalLoadRequests)),
+                                  mean(GlobalStoreSectors, counts.count(GlobalStoreRequests)));
+  const qint64 global = counts.count(GlobalLoadRequests) + counts.count(GlobalStoreRequests);
+  const qint64 shared = counts.count(SharedLoadRequests) + counts.count(SharedStoreRequests);
+  const bool idleLanes = counts.count(ActiveLanes) < 31 * counts.count(Instructions);
   if (global > 0) add(sectors, "sector");
-  if (shared > 0 && (counts.count(Counter::BankConflicts) > 0 || global == 0))
-    add(mean(counts.count(Counter::BankConflicts), shared), "conflict");
-  if (counts.count(Counter::AtomicCollisions) > 0)
-    parts << units::percent(
-                 mean(counts.count(Counter::AtomicCollisions), counts.count(Counter::Atomics))) +
-                 " collide";
-  if (idleLanes)
-    add(mean(counts.count(Counter::ActiveLanes), counts.count(Counter::Instructions)), "lane");
+  if (shared > 0 && (counts.count(BankConflicts) > 0 || global == 0))
+    add(mean(BankConflicts, shared), "conflict");
+  if (counts.count(AtomicCollisions) > 0)
+    parts << units::percent(mean(AtomicCollisions, counts.count(Atomics))) + " collide";
+  if (idleLanes) add(mean(ActiveLanes, counts.count(Instructions)), "lane");
   QStringList help;
   for (const auto& [label, value] : phrases::counts(counts)) help << label + ": " + value;
   // Even 16 bytes a lane need no more sectors than this.
   constexpr double kMostNeededSectors = 16;
   return {parts.join(", "), help.join('\n'),
-          counts.count(Counter::BankConflicts) > 0 ||
-              counts.count(Counter::DivergentBranches) > 0 || sectors > kMostNeededSectors ||
-              2 * counts.count(Counter::AtomicCollisions) > counts.count(Counter::Atomics)};
+          counts.count(BankConflicts) > 0 || counts.count(DivergentBranches) > 0 ||
+              sectors > kMostNeededSectors ||
+              2 * counts.count(AtomicCollisions) > counts.count(Atomics)};
 }
 
 void CostMargin::present(const Profile* profile, bool held) {

@@ -99,10 +99,8 @@ void DiagnosticMarks::paintMessages(QPainter& painter) const {
     if (text.size() < 2) continue;
     const QRect box(x, y + 1, painter.fontMetrics().horizontalAdvance(text) + 3 * kGrid / 2,
                     editor_.textHeight(line) - 2);
-    QColor wash = colour(colourOf(gravest.severity));
-    wash.setAlphaF(0.1F);
     painter.setPen(Qt::NoPen);
-    painter.setBrush(wash);
+    painter.setBrush(translucent(colourOf(gravest.severity), 0.1F));
     painter.drawRoundedRect(box, 3, 3);
     painter.setPen(colour(colourOf(gravest.severity)));
     painter.drawText(box, Qt::AlignCenter | Qt::TextSingleLine, text);

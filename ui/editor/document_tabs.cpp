@@ -1,13 +1,10 @@
 #include "ui/editor/document_tabs.h"
 
 #include <QFileDialog>
-#include <QMessageBox>
 #include <QTabBar>
 
 #include "core/source/input_files.h"
-#include "ui/kit/commands.h"
 #include "ui/kit/controls.h"
-#include "ui/kit/plain_label.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -16,8 +13,7 @@ constexpr const char* kSourceFilter = "CUDA source (*.cu *.cuh *.h);;All files (
 
 }  // namespace
 
-DocumentTabs::DocumentTabs(Context& context)
-    : documents_(context.get<Documents>()), workbench_(context.get<Workbench>()) {
+DocumentTabs::DocumentTabs(Context& context) : WindowPart(context) {
   setDocumentMode(true);
   setTabsClosable(true);
   setMovable(true);
@@ -43,12 +39,11 @@ DocumentTabs::DocumentTabs(Context& context)
     workbench_.show("Playground");
     giveFocusTo(*editor());
   });
-  addCommands(context);
+  addCommands();
 }
 
-void DocumentTabs::addCommands(Context& context) {
-  auto& commands = context.get<Commands>();
-  const MenuSection opening = commands.section("File", 1, this);
+void DocumentTabs::addCommands() {
+  const MenuSection opening = commands_.section("File", 1, this);
   opening.add("newFile", {"&New", {QKeySequence::New}}, [this] { documents_.createNew(); });
   opening.add("open", {"&Open…", {QKeySequence::Open}}, [this] {
     for (const QString& path :
@@ -61,11 +56,11 @@ void DocumentTabs::addCommands(Context& context) {
   for (const QString& name : QDir(":/kernels").entryList(QDir::Files))
     examples->addAction(name, this, [this, name] { documents_.openExample(name); });
 
-  const MenuSection saving = commands.section("File", 2, this);
+  const MenuSection saving = commands_.section("File", 2, this);
   saving.add("save", {"&Save", {QKeySequence::Save}}, [this] { save(documents_.current()); });
   saving.add("saveAs", {"Save &As…", {{"Ctrl+Shift+S"}}}, [this] { saveAs(documents_.current()); });
   saving.addMenu("Export", "Ex&port");
-  commands.section("File", 3, this).add("closeFile", {"&Close", {{"Ctrl+W"}}}, [this] {
+  commands_.section("File", 3, this).add("closeFile", {"&Close", {{"Ctrl+W"}}}, [this] {
     closeDocument(documents_.current());
   });
 }

@@ -4,13 +4,14 @@
 
 #include "ui/editor/document_editor.h"
 #include "ui/kit/output_chooser.h"
+#include "ui/kit/window_part.h"
 #include "ui/state/documents.h"
 
 namespace kernelpad::ui {
 
 /// An editor for each open document, and the commands of the File menu. It asks before any text
 /// could be lost.
-class DocumentTabs : public QTabWidget, public FileUser {
+class DocumentTabs : public QTabWidget, public FileUser, private WindowPart {
  public:
   explicit DocumentTabs(Context& context);
 
@@ -29,7 +30,7 @@ class DocumentTabs : public QTabWidget, public FileUser {
   void protectFiles(ProtectedFiles& files) const override;
 
  private:
-  void addCommands(Context& context);
+  void addCommands();
   void listRecentFiles(QMenu& menu);
   void addEditor(Document* document);
   DocumentEditor* editorOf(const Document& document) const;
@@ -38,8 +39,7 @@ class DocumentTabs : public QTabWidget, public FileUser {
   bool confirmClosing(Document& document);
   QString startFolder() const;
 
-  Documents& documents_;
-  Workbench& workbench_;
+  Documents& documents_ = context_.get<Documents>();
 };
 
 }  // namespace kernelpad::ui

@@ -1,11 +1,9 @@
 #include "ui/editor/editor_area.h"
 
-#include <QBoxLayout>
 #include <QPushButton>
 
 #include "ui/editor/assistant.h"
 #include "ui/editor/cost_margin.h"
-#include "ui/kit/commands.h"
 #include "ui/kit/controls.h"
 #include "ui/kit/preferences.h"
 #include "ui/state/current_run.h"
@@ -14,18 +12,10 @@
 
 namespace kernelpad::ui {
 
-EditorArea::EditorArea(Context& context)
-    : documents_(context.get<Documents>()),
-      tabs_(new DocumentTabs(context)),
-      find_(new FindBar),
-      conflict_(new PlainLabel({}, Colour::Warning)),
-      conflictBar_(makeConflictBar()) {
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
+EditorArea::EditorArea(Context& context) : WindowPart(context) {
+  QVBoxLayout* layout = addColumn(*this);
   layout->addWidget(tabs_, 1);
-  layout->addWidget(conflictBar_);
-  layout->addWidget(find_);
+  addWidgets(*layout, {conflictBar_, find_});
   conflictBar_->hide();
 
   connect(&documents_, &Documents::opened, this, [this](const Document* document) {
@@ -36,8 +26,8 @@ EditorArea::EditorArea(Context& context)
     find_->setEditor(tabs_->editor());
     showConflict();
   });
-  addCommands(context);
-  addLineCosts(context);
+  addCommands();
+  addLineCosts();
 }
 
 QWidget* EditorArea::makeConflictBar() {
@@ -48,8 +38,7 @@ QWidget* EditorArea::makeConflictBar() {
   conflict_->setWordWrap(true);
   row->addWidget(conflict_, 1);
   const auto offer = [&](const QString& text, const auto& choose) {
-    auto* button = new QPushButton(text);
-    button->setAccessibleName(text);
+    auto* button = named(text, new QPushButton(text));
     row->addWidget(button);
     connect(button, &QPushButton::clicked, this, [this, choose] {
       choose(documents_.current());
@@ -72,11 +61,10 @@ void EditorArea::showConflict() {
   conflictBar_->setHidden(document.onDisk() == Document::OnDisk::Same);
 }
 
-void EditorArea::addCommands(Context& context) {
-  auto& commands = context.get<Commands>();
+void EditorArea::addCommands() {
   const auto add = [&](const char* menu, int section, const char* id, const Command& command,
                        const std::function<void(CodeEditor*)>& carryOut) {
-    commands.section(menu, section, this).add(id, command, [this, carryOut] {
+    commands_.section(menu, section, this).add(id, command, [this, carryOut] {
       if (isVisible()) carryOut(tabs_->editor());
     });
   };
@@ -117,27 +105,25 @@ void EditorArea::addCommands(Context& context) {
   });
 }
 
-void EditorArea::addLineCosts(Context& context) {
-  const auto* workbench = &context.get<Workbench>();
-  const auto* run = &context.get<CurrentRun>();
-  const auto* shown = &context.get<ShownResult>();
-  const auto* tracer = &context.get<WarpTracer>();
-  QAction* toggle = context.get<Commands>()
-                        .section("Warp", 2, this)
+void EditorArea::addLineCosts() {
+  const auto* run = &context_.get<CurrentRun>();
+  const auto* shown = &context_.get<ShownResult>();
+  const auto* tracer = &context_.get<WarpTracer>();
+  QAction* toggle = commands_.section("Warp", 2, this)
                         .add("lineCosts", {.text = "Line &Costs in the Margin", .checkable = true});
   toggle->setChecked(true);
   const auto present = [=, this] {
     DocumentEditor* editor = tabs_->editor();
     if (editor == nullptr || &editor->shown() != &shown->document()) return;
     const VariantResult* simulated = tracer->variant();
-    const bool wanted = toggle->isChecked() && !workbench->presenting();
+    const bool wanted = toggle->isChecked() && !workbench_.presenting();
     const bool current = shown->document().resultIsCurrent() && !run->running();
     const bool counted = simulated != nullptr && simulated->profile;
     editor->costs().present(wanted && current && counted ? &*simulated->profile : nullptr,
                             wanted && !current);
   };
   connect(toggle, &QAction::toggled, this, present);
-  connect(workbench, &Workbench::presentingChanged, this, present);
+  connect(&workbench_, &Workbench::presentingChanged, this, present);
   connect(run, &CurrentRun::activityChanged, this, present);
   connectAll(shown, {&ShownResult::variantChanged, &ShownResult::outdated}, this, present);
   connect(tracer, &WarpTracer::runChanged, this, present);

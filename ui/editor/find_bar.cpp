@@ -1,9 +1,7 @@
 #include "ui/editor/find_bar.h"
 
-#include <QBoxLayout>
 #include <QKeyEvent>
 #include <QRegularExpression>
-#include <QTimer>
 
 #include "core/base/units.h"
 #include "ui/kit/icons.h"
@@ -31,9 +29,8 @@ QString expanded(const QString& replacement, const QRegularExpressionMatch& matc
 }
 
 QToolButton* addTool(QBoxLayout& row, const QString& text, const QString& name) {
-  auto* button = new QToolButton;
+  auto* button = named(name, new QToolButton);
   button->setText(text);
-  button->setAccessibleName(name);
   button->setToolTip(name);
   row.addWidget(button);
   return button;
@@ -52,12 +49,7 @@ QHBoxLayout* rowWith(QLineEdit* field, const QString& name) {
 
 }  // namespace
 
-FindBar::FindBar()
-    : pattern_(new QLineEdit),
-      replacement_(new QLineEdit),
-      replaceRow_(new QWidget),
-      count_(new PlainLabel({}, Colour::Muted)),
-      pause_(new QTimer(this)) {
+FindBar::FindBar() {
   QHBoxLayout* find = rowWith(pattern_, "Find");
   connect(addTool(*find, "↑", "Find previous"), &QToolButton::clicked, this,
           &FindBar::findPrevious);
@@ -65,7 +57,6 @@ FindBar::FindBar()
   matchCase_ = addTool(*find, "Aa", "Match case");
   wholeWords_ = addTool(*find, "Word", "Whole words");
   expression_ = addTool(*find, ".*", "Regular expression");
-  count_->setAccessibleName("Matches");
   count_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   find->addSpacing(kGrid);
   find->addWidget(count_, 1);
@@ -86,9 +77,7 @@ FindBar::FindBar()
   change->addStretch();
   replaceRow_->setLayout(change);
 
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(kGrid, kGrid / 2, kGrid, kGrid / 2);
-  layout->setSpacing(kGrid / 2);
+  QVBoxLayout* layout = addColumn(*this, {kGrid, kGrid / 2, kGrid, kGrid / 2}, kGrid / 2);
   layout->addLayout(find);
   layout->addWidget(replaceRow_);
   setTabOrder(pattern_, replacement_);
@@ -102,21 +91,16 @@ FindBar::FindBar()
     option->setCheckable(true);
     connect(option, &QToolButton::toggled, this, searchAfresh);
   }
-  pause_->setSingleShot(true);
-  pause_->setInterval(200);
-  pause_->callOnTimeout(this, [this] {
-    if (isVisible()) search();
-  });
   hide();
 }
 
 void FindBar::setEditor(CodeEditor* editor) {
   if (editor_) {
-    editor_->disconnect(pause_);
+    editor_->disconnect(&pause_);
     editor_->clearIndicatorRange(0, 0, editor_->lines(), 0, kFoundIndicator);
   }
   editor_ = editor;
-  connect(editor, &QsciScintilla::textChanged, pause_, qOverload<>(&QTimer::start));
+  connect(editor, &QsciScintilla::textChanged, &pause_, qOverload<>(&QTimer::start));
   if (isVisible()) search();
 }
 
@@ -189,7 +173,8 @@ void FindBar::selectFrom(long byte) {
 }
 
 void FindBar::findNext() {
-  pattern_->text().isEmpty() ? open(false) : search();
+  if (pattern_->text().isEmpty()) open(false);
+  search();
   const long start = editor_->SendScintilla(Scintilla::SCI_GETSELECTIONSTART);
   const long end = editor_->SendScintilla(Scintilla::SCI_GETSELECTIONEND);
   const bool onEmptyMatch = std::ranges::any_of(
@@ -198,7 +183,8 @@ void FindBar::findNext() {
 }
 
 void FindBar::findPrevious() {
-  pattern_->text().isEmpty() ? open(false) : search();
+  if (pattern_->text().isEmpty()) open(false);
+  search();
   const auto next = std::ranges::lower_bound(
       matches_, editor_->SendScintilla(Scintilla::SCI_GETSELECTIONSTART), {}, &Match::start);
   if (!matches_.isEmpty()) select(next == matches_.begin() ? matches_.last() : *(next - 1));
@@ -214,7 +200,7 @@ void FindBar::replace(const QList<Match>& matches) {
     copied = match.end;
   }
   editor_->changeTextTo(after + before.mid(copied));
-  pause_->stop();
+  pause_.stop();
   search();
 }
 
@@ -255,8 +241,10 @@ void FindBar::keyPressEvent(QKeyEvent* event) {
     QWidget::keyPressEvent(event);
   } else if (replacement_->hasFocus()) {
     replaceSelected();
+  } else if (event->modifiers().testFlag(Qt::ShiftModifier)) {
+    findPrevious();
   } else {
-    event->modifiers().testFlag(Qt::ShiftModifier) ? findPrevious() : findNext();
+    findNext();
   }
 }
 

@@ -2,10 +2,10 @@
 
 #include <QLineEdit>
 #include <QPointer>
-#include <QToolButton>
 
 #include "ui/editor/code_editor.h"
-#include "ui/kit/plain_label.h"
+#include "ui/kit/controls.h"
+#include "ui/kit/delay.h"
 
 namespace kernelpad::ui {
 
@@ -41,17 +41,19 @@ class FindBar : public QWidget {
   void dismiss();
 
   QPointer<CodeEditor> editor_;
-  QLineEdit* pattern_;
-  QLineEdit* replacement_;
-  QWidget* replaceRow_;
+  QLineEdit* pattern_ = new QLineEdit;
+  QLineEdit* replacement_ = new QLineEdit;
+  QWidget* replaceRow_ = new QWidget;
   QToolButton* matchCase_ = nullptr;
   QToolButton* wholeWords_ = nullptr;
   QToolButton* expression_ = nullptr;
-  PlainLabel* count_;
+  PlainLabel* count_ = named("Matches", new PlainLabel({}, Colour::Muted));
   QList<Match> matches_;
   QString error_;
   /// Puts off a new search while the text is being typed in.
-  QTimer* pause_;
+  Delay pause_{200, [this] {
+                 if (isVisible()) search();
+               }};
 };
 
 }  // namespace kernelpad::ui

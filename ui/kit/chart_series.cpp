@@ -40,8 +40,7 @@ void paintUnbrokenLine(QPainter& painter, const Series& series, QPolygonF line, 
 }
 
 void paintBoxes(QPainter& painter, const Series& series, const Plot& plot) {
-  QColor ink = colour(series.colour);
-  ink.setAlphaF(series.opacity);
+  const QColor ink = translucent(series.colour, series.opacity);
   const double half =
       plot.area.width() * std::min(plot.across.shareOfLength(series.width), 2.0) / 2;
   QRectF previous(0, qQNaN(), 0, 0);

@@ -1,17 +1,27 @@
 #include "ui/kit/controls.h"
 
+#include <QActionGroup>
 #include <QApplication>
 #include <QMenu>
 
-#include "ui/kit/plain_label.h"
-
 namespace kernelpad::ui {
 
-QVBoxLayout* addColumn(QWidget& widget) {
-  auto* column = new QVBoxLayout(&widget);
-  column->setContentsMargins({});
-  column->setSpacing(0);
-  return column;
+QVBoxLayout* addColumn(QWidget& widget, QMargins margins, int gap) {
+  auto* box = new QVBoxLayout(&widget);
+  box->setContentsMargins(margins);
+  box->setSpacing(gap);
+  return box;
+}
+
+QHBoxLayout* addRow(QWidget& widget, QMargins margins, int gap) {
+  auto* box = new QHBoxLayout(&widget);
+  box->setContentsMargins(margins);
+  box->setSpacing(gap);
+  return box;
+}
+
+void addWidgets(QLayout& layout, const QList<QWidget*>& widgets) {
+  for (QWidget* widget : widgets) layout.addWidget(widget);
 }
 
 QHBoxLayout* addBar(QWidget& page) {
@@ -25,14 +35,26 @@ QHBoxLayout* addBar(QWidget& page) {
 }
 
 QComboBox* addChooser(QLayout& layout, const QString& name, const QString& toolTip) {
-  auto* box = new QComboBox;
-  box->setAccessibleName(name);
+  auto* box = named(name, new QComboBox);
   box->setToolTip(toolTip);
   box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   box->setMaxVisibleItems(30);
   box->setFocusPolicy(Qt::TabFocus);  // after a click, typing goes on in the editor
   layout.addWidget(box);
   return box;
+}
+
+void offerChoices(QComboBox& box, const QActionGroup& choices) {
+  for (const QAction* choice : choices.actions()) {
+    const auto follow = [&box, choice, index = box.count()] {
+      if (choice->isChecked()) box.setCurrentIndex(index);
+    };
+    box.addItem(choice->iconText(), choice->data());
+    QObject::connect(choice, &QAction::toggled, &box, follow);
+    follow();
+  }
+  QObject::connect(&box, &QComboBox::activated, &choices,
+                   [&choices](int index) { choices.actions().at(index)->trigger(); });
 }
 
 QToolButton* addButton(QLayout& layout, QAction* action) {
@@ -43,23 +65,42 @@ QToolButton* addButton(QLayout& layout, QAction* action) {
   return button;
 }
 
+void addOccasionalButton(QLayout& layout, QAction* action) {
+  QToolButton* button = addButton(layout, action);
+  if (!action->isEnabled()) button->hide();
+  QObject::connect(action, &QAction::enabledChanged, button, &QWidget::setVisible);
+}
+
 QToolButton* addMenuButton(QLayout& layout, const QString& text, const QList<QAction*>& actions) {
-  auto* button = new QToolButton;
+  auto* button = named(text, new QToolButton);
   auto* menu = new QMenu(button);
   menu->addActions(actions);
   button->setText(text + "…");
-  button->setAccessibleName(text);
   QObject::connect(button, &QToolButton::clicked, menu,
                    [=] { menu->popup(button->mapToGlobal(button->rect().bottomLeft())); });
   layout.addWidget(button);
   return button;
 }
 
-QWidget* surface() {
-  auto* widget = new QWidget;
+QSplitter* splitterOf(const QList<QWidget*>& parts, const QList<int>& widths) {
+  auto* splitter = new QSplitter;
+  for (QWidget* part : parts) splitter->addWidget(part);
+  splitter->setChildrenCollapsible(false);
+  splitter->setSizes(widths);
+  return splitter;
+}
+
+QWidget* surface(QWidget* widget) {
   widget->setBackgroundRole(QPalette::Base);
   widget->setAutoFillBackground(true);
   return widget;
+}
+
+Scroller::Scroller(Qt::FocusPolicy focus) {
+  setFocusPolicy(focus);
+  setFrameShape(QFrame::NoFrame);
+  setBackgroundRole(QPalette::Base);
+  setWidgetResizable(true);
 }
 
 void giveFocusTo(QWidget& widget, Qt::FocusReason reason) {

@@ -44,4 +44,11 @@ QString chooseFileToWrite(QWidget* parent, const OutputChoice& choice) {
   return declined ? QString() : path;
 }
 
+void writeChosenFile(QWidget* parent, const OutputChoice& choice,
+                     const std::function<Result<void>(const QString& path)>& write) {
+  const QString path = chooseFileToWrite(parent, choice);
+  if (path.isEmpty()) return;
+  if (const Result<void> written = write(path); !written) tell(parent, written.error());
+}
+
 }  // namespace kernelpad::ui

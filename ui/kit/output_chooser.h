@@ -27,5 +27,8 @@ struct OutputChoice {
 /// Asks for a file to write. Empty if the user cancels, or chooses a file that is in use and is
 /// told so.
 QString chooseFileToWrite(QWidget* parent, const OutputChoice& choice);
+/// Asks for a file and has it written. The user is told if that fails.
+void writeChosenFile(QWidget* parent, const OutputChoice& choice,
+                     const std::function<Result<void>(const QString& path)>& write);
 
 }  // namespace kernelpad::ui

@@ -9,7 +9,6 @@
 #include <QSvgGenerator>
 
 #include "core/base/files.h"
-#include "ui/kit/controls.h"
 #include "ui/kit/output_chooser.h"
 #include "ui/kit/theme.h"
 
@@ -82,11 +81,8 @@ Result<void> writePicture(QWidget& widget, const QString& path) {
 }
 
 void savePictureAs(QWidget& widget, const QString& suffix) {
-  const QString path =
-      chooseFileToWrite(widget.window(), {"Save the Picture", "picture." + suffix, "*." + suffix});
-  if (const Result<void> written = path.isEmpty() ? Result<void>() : writePicture(widget, path);
-      !written)
-    tell(widget.window(), written.error());
+  writeChosenFile(widget.window(), {"Save the Picture", "picture." + suffix, "*." + suffix},
+                  [&](const QString& path) { return writePicture(widget, path); });
 }
 
 Result<void> writePng(const QString& path, const QImage& image) {

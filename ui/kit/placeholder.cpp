@@ -1,18 +1,15 @@
 #include "ui/kit/placeholder.h"
 
 #include <QAction>
-#include <QBoxLayout>
+
+#include "ui/kit/controls.h"
 
 namespace kernelpad::ui {
 
-Placeholder::Placeholder()
-    : sentence_((new PlainLabel({}, Colour::Muted))->asParagraph()), button_(new QToolButton) {
-  setBackgroundRole(QPalette::Base);
-  setAutoFillBackground(true);
+Placeholder::Placeholder() {
+  surface(this);
   sentence_->setAlignment(Qt::AlignCenter);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(3 * kGrid, 2 * kGrid, 3 * kGrid, 2 * kGrid);
-  layout->setSpacing(2 * kGrid);
+  QVBoxLayout* layout = addColumn(*this, {3 * kGrid, 2 * kGrid, 3 * kGrid, 2 * kGrid}, 2 * kGrid);
   layout->addStretch();
   layout->addWidget(sentence_);
   layout->addWidget(button_, 0, Qt::AlignHCenter);

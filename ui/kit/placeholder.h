@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QStackedWidget>
 #include <QToolButton>
 
 #include "ui/kit/plain_label.h"
@@ -15,8 +16,23 @@ class Placeholder : public QWidget {
   void present(const QString& sentence, QAction* action = nullptr);
 
  private:
-  PlainLabel* sentence_;
-  QToolButton* button_;
+  PlainLabel* sentence_ = paragraph(Colour::Muted);
+  QToolButton* button_ = new QToolButton;
+};
+
+/// Shows a placeholder while it is empty, as it is at first, and else the widget added to it.
+class PlaceholderStack : public QStackedWidget {
+ public:
+  PlaceholderStack() { addWidget(placeholder_); }
+
+  void setPlaceholder(const QString& sentence, QAction* action = nullptr) {
+    placeholder_->present(sentence, action);
+  }
+  bool isEmpty() const { return currentIndex() == 0; }
+  void setEmpty(bool empty) { setCurrentIndex(empty ? 0 : 1); }
+
+ private:
+  Placeholder* placeholder_ = new Placeholder;
 };
 
 }  // namespace kernelpad::ui

@@ -53,7 +53,8 @@ QWidget* separator(Qt::Orientation orientation) {
   auto* line = new QWidget;
   line->setBackgroundRole(QPalette::Mid);
   line->setAutoFillBackground(true);
-  orientation == Qt::Horizontal ? line->setFixedHeight(1) : line->setFixedWidth(1);
+  if (orientation == Qt::Horizontal) line->setFixedHeight(1);
+  if (orientation == Qt::Vertical) line->setFixedWidth(1);
   return line;
 }
 

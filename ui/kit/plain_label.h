@@ -32,6 +32,17 @@ class PlainLabel : public QLabel {
   mutable QHash<int, int> heights_;
 };
 
+/// An empty label, as asParagraph() makes it.
+inline PlainLabel* paragraph(Colour meaning = Colour::Text, TextSize size = TextSize::Body,
+                             bool strong = false) {
+  return (new PlainLabel(QString(), meaning, size, strong))->asParagraph();
+}
+
+/// An empty label for the word or the figure that a view is headed by.
+inline PlainLabel* headline() {
+  return new PlainLabel(QString(), Colour::Text, TextSize::Large, true);
+}
+
 /// A line of 1 px in the separator's colour.
 QWidget* separator(Qt::Orientation orientation);
 

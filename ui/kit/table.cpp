@@ -14,6 +14,107 @@
 namespace kernelpad::ui {
 namespace {
 
+QVariant alignmentOf(const Column& column) {
+  const bool number = column.kind == Column::Number || column.kind == Column::StretchedNumber;
+  return QVariant::fromValue(Qt::AlignVCenter | (number ? Qt::AlignRight : Qt::AlignLeft));
+}
+
+}  // namespace
+
+/// Rows of text that their owner has already put into words.
+class TableModel : public QAbstractTableModel {
+ public:
+  using QAbstractTableModel::QAbstractTableModel;
+
+  const Cell& cell(const QModelIndex& index) const { return rows_[index.row()][index.column()]; }
+
+  void sort(int column, Qt::SortOrder order) override {
+    sortColumn_ = column;
+    sortOrder_ = order;
+    setContents(columns_, rows_);
+  }
+
+  /// Keeps the view's selection and place if only cells change. False if nothing did.
+  bool setContents(const QList<Column>& columns, QList<Row> rows) {
+    if (sortColumn_ >= 0 && sortColumn_ < columns.size()) {
+      const auto key = [this](const Row& row) {
+        return std::pair(row[sortColumn_].order, row[sortColumn_].text.toLower());
+      };
+      std::ranges::stable_sort(rows, [&](const Row& a, const Row& b) {
+        return sortOrder_ == Qt::AscendingOrder ? key(a) < key(b) : key(b) < key(a);
+      });
+    }
+    if (columns != columns_ || rows.size() != rows_.size()) {
+      beginResetModel();
+      columns_ = columns;
+      rows_ = rows;
+      endResetModel();
+      return true;
+    }
+    const QList<Row> before = std::exchange(rows_, rows);
+    // A view repaints only one cell for a change to one cell, and everything for a range.
+    QModelIndexList changed;
+    for (int row = 0; row < rows.size(); ++row) {
+      for (int column = 0; column < columns.size(); ++column) {
+        if (rows[row][column] != before[row][column]) changed.append(index(row, column));
+      }
+    }
+    constexpr qsizetype kMostSingleCells = 32;
+    if (changed.size() > kMostSingleCells) {
+      emit dataChanged(index(0, 0), index(rowCount({}) - 1, columnCount({}) - 1));
+    } else {
+      for (const QModelIndex& one : std::as_const(changed)) emit dataChanged(one, one);
+    }
+    return !changed.isEmpty();
+  }
+
+  int rowCount(const QModelIndex& parent) const override {
+    return parent.isValid() ? 0 : static_cast<int>(rows_.size());
+  }
+
+  int columnCount(const QModelIndex& parent) const override {
+    return parent.isValid() ? 0 : static_cast<int>(columns_.size());
+  }
+
+  QVariant data(const QModelIndex& index, int role) const override {
+    if (!index.isValid()) return {};
+    const Cell& shown = cell(index);
+    switch (role) {
+      case Qt::DisplayRole:
+        return shown.text;
+      case Qt::ToolTipRole:
+        return plainToolTip(shown.toolTip.isEmpty() ? shown.text : shown.toolTip);
+      case Qt::ForegroundRole:
+        return shown.fill.isValid() ? readableOn(shown.fill) : colour(shown.colour);
+      case Qt::BackgroundRole:
+        return shown.fill.isValid() ? QVariant(shown.fill) : QVariant();
+      case Qt::FontRole:
+        return shown.strong ? textFont(TextSize::Body, true) : QVariant();
+      case Qt::DecorationRole:
+        return shown.icon.isEmpty() ? QVariant() : icon(shown.icon, shown.colour);
+      case Qt::TextAlignmentRole:
+        return alignmentOf(columns_[index.column()]);
+      default:
+        return {};
+    }
+  }
+
+  QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
+    if (orientation != Qt::Horizontal || section < 0 || section >= columns_.size()) return {};
+    if (role == Qt::TextAlignmentRole) return alignmentOf(columns_[section]);
+    if (role == Qt::ForegroundRole) return colour(Colour::Muted);
+    return role == Qt::DisplayRole ? columns_[section].heading : QVariant();
+  }
+
+ private:
+  int sortColumn_ = -1;
+  Qt::SortOrder sortOrder_ = Qt::AscendingOrder;
+  QList<Column> columns_;
+  QList<Row> rows_;
+};
+
+namespace {
+
 class CellDelegate : public QStyledItemDelegate {
  public:
   using QStyledItemDelegate::QStyledItemDelegate;
@@ -36,91 +137,7 @@ class CellDelegate : public QStyledItemDelegate {
   }
 };
 
-QVariant alignmentOf(const Column& column) {
-  return QVariant::fromValue(
-      Qt::AlignVCenter |
-      (column.kind == Column::Kind::Number || column.kind == Column::Kind::StretchedNumber
-           ? Qt::AlignRight
-           : Qt::AlignLeft));
-}
-
 }  // namespace
-
-void TableModel::sort(int column, Qt::SortOrder order) {
-  sortColumn_ = column;
-  sortOrder_ = order;
-  setContents(columns_, rows_);
-}
-
-bool TableModel::setContents(const QList<Column>& columns, QList<Row> rows) {
-  if (sortColumn_ >= 0 && sortColumn_ < columns.size()) {
-    const auto key = [this](const Row& row) {
-      return std::pair(row[sortColumn_].order, row[sortColumn_].text.toLower());
-    };
-    sortOrder_ == Qt::AscendingOrder ? std::ranges::stable_sort(rows, std::less(), key)
-                                     : std::ranges::stable_sort(rows, std::greater(), key);
-  }
-  if (columns != columns_ || rows.size() != rows_.size()) {
-    beginResetModel();
-    columns_ = columns;
-    rows_ = rows;
-    endResetModel();
-    return true;
-  }
-  const QList<Row> before = std::exchange(rows_, rows);
-  // A view repaints only one cell for a change to one cell, and everything for a range.
-  QModelIndexList changed;
-  for (int row = 0; row < rows.size(); ++row) {
-    for (int column = 0; column < columns.size(); ++column) {
-      if (rows[row][column] != before[row][column]) changed.append(index(row, column));
-    }
-  }
-  constexpr qsizetype kMostSingleCells = 32;
-  if (changed.size() > kMostSingleCells) {
-    emit dataChanged(index(0, 0), index(rowCount({}) - 1, columnCount({}) - 1));
-  } else {
-    for (const QModelIndex& one : std::as_const(changed)) emit dataChanged(one, one);
-  }
-  return !changed.isEmpty();
-}
-
-int TableModel::rowCount(const QModelIndex& parent) const {
-  return parent.isValid() ? 0 : static_cast<int>(rows_.size());
-}
-
-int TableModel::columnCount(const QModelIndex& parent) const {
-  return parent.isValid() ? 0 : static_cast<int>(columns_.size());
-}
-
-QVariant TableModel::data(const QModelIndex& index, int role) const {
-  if (!index.isValid()) return {};
-  const Cell& shown = cell(index);
-  switch (role) {
-    case Qt::DisplayRole:
-      return shown.text;
-    case Qt::ToolTipRole:
-      return plainToolTip(shown.toolTip.isEmpty() ? shown.text : shown.toolTip);
-    case Qt::ForegroundRole:
-      return shown.fill.isValid() ? readableOn(shown.fill) : colour(shown.colour);
-    case Qt::BackgroundRole:
-      return shown.fill.isValid() ? QVariant(shown.fill) : QVariant();
-    case Qt::FontRole:
-      return shown.strong ? textFont(TextSize::Body, true) : QVariant();
-    case Qt::DecorationRole:
-      return shown.icon.isEmpty() ? QVariant() : icon(shown.icon, shown.colour);
-    case Qt::TextAlignmentRole:
-      return alignmentOf(columns_[index.column()]);
-    default:
-      return {};
-  }
-}
-
-QVariant TableModel::headerData(int section, Qt::Orientation orientation, int role) const {
-  if (orientation != Qt::Horizontal || section < 0 || section >= columns_.size()) return {};
-  if (role == Qt::TextAlignmentRole) return alignmentOf(columns_[section]);
-  if (role == Qt::ForegroundRole) return colour(Colour::Muted);
-  return role == Qt::DisplayRole ? columns_[section].heading : QVariant();
-}
 
 Table::Table(const QString& accessibleName, Height height)
     : model_(new TableModel(this)), height_(height) {
@@ -146,6 +163,8 @@ Table::Table(const QString& accessibleName, Height height)
     setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   }
+  connect(selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+          [this](const QModelIndex& index) { emit currentRowChanged(index.row()); });
   connect(this, &QTableView::clicked, this,
           [this](const QModelIndex& index) { emit rowChosen(index.row()); });
 }
@@ -155,7 +174,7 @@ void Table::setContents(const QList<Column>& columns, const QList<Row>& rows) {
   for (int column = 0; column < columns.size(); ++column) {
     QHeaderView::ResizeMode mode =
         columns[column].width > 0 ? QHeaderView::Fixed : QHeaderView::ResizeToContents;
-    if (columns[column].kind >= Column::Kind::Stretch) mode = QHeaderView::Stretch;
+    if (columns[column].kind >= Column::Stretch) mode = QHeaderView::Stretch;
     if (horizontalHeader()->sectionResizeMode(column) != mode)
       horizontalHeader()->setSectionResizeMode(column, mode);
     if (mode == QHeaderView::Fixed) setColumnWidth(column, columns[column].width);

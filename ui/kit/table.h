@@ -1,6 +1,5 @@
 #pragma once
 
-#include <QAbstractTableModel>
 #include <QTableView>
 
 #include "ui/kit/theme.h"
@@ -27,11 +26,14 @@ struct Cell {
   bool operator==(const Cell&) const = default;
 };
 
+/// A dash in place of a figure, with the reason as its tool tip.
+inline Cell absentCell(const QString& why) { return {"–", Colour::Muted, QString(), why}; }
+
 using Row = QList<Cell>;
 
 struct Column {
   /// The last two share the width that is left.
-  enum class Kind { Text, Number, Stretch, StretchedNumber };
+  enum Kind { Text, Number, Stretch, StretchedNumber };
 
   QString heading;
   Kind kind = Kind::Text;
@@ -41,28 +43,7 @@ struct Column {
   bool operator==(const Column&) const = default;
 };
 
-/// Rows of text that their owner has already put into words.
-class TableModel : public QAbstractTableModel {
- public:
-  using QAbstractTableModel::QAbstractTableModel;
-
-  /// Keeps the view's selection and place if only cells change. False if nothing did.
-  bool setContents(const QList<Column>& columns, QList<Row> rows);
-  const Cell& cell(const QModelIndex& index) const { return rows_[index.row()][index.column()]; }
-
-  int rowCount(const QModelIndex& parent) const override;
-  int columnCount(const QModelIndex& parent) const override;
-  QVariant data(const QModelIndex& index, int role) const override;
-  QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
-
-  void sort(int column, Qt::SortOrder order) override;
-
- private:
-  int sortColumn_ = -1;
-  Qt::SortOrder sortOrder_ = Qt::AscendingOrder;
-  QList<Column> columns_;
-  QList<Row> rows_;
-};
+class TableModel;
 
 class Table : public QTableView {
   Q_OBJECT
@@ -82,6 +63,8 @@ class Table : public QTableView {
   void makeSortable(int column, Qt::SortOrder order);
 
  signals:
+  /// -1 if there is none.
+  void currentRowChanged(int row);
   /// By a click, or by Return.
   void rowChosen(int row);
   /// By Return alone.

@@ -75,7 +75,7 @@ void setUpFonts() {
 
 Theme::Theme() : systemIsDark_(QApplication::palette().window().color().lightness() < 128) {
   setUpFonts();
-  QApplication::setStyle(new FlatStyle);
+  QApplication::setStyle(newFlatStyle());
   choose(Choice::System);
 }
 
@@ -114,6 +114,12 @@ QColor Theme::colour(Colour meaning) const {
   const ColourPair& pair = kColours[static_cast<size_t>(meaning)];
   const bool dark = choice_ == Choice::System ? systemIsDark_ : choice_ == Choice::Dark;
   return dark ? pair.dark : pair.light;
+}
+
+QColor translucent(Colour meaning, float opacity) {
+  QColor ink = colour(meaning);
+  ink.setAlphaF(opacity);
+  return ink;
 }
 
 QFont textFont(TextSize size, bool strong) {

@@ -62,6 +62,7 @@ class Theme : public QObject {
 };
 
 inline QColor colour(Colour meaning) { return Theme::instance().colour(meaning); }
+QColor translucent(Colour meaning, float opacity);
 
 QFont textFont(TextSize size, bool strong = false);
 QFont codeFont();

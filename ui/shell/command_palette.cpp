@@ -1,13 +1,10 @@
 #include "ui/shell/command_palette.h"
 
-#include <QBoxLayout>
 #include <QCoreApplication>
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QMenuBar>
 #include <QRegularExpression>
-
-#include "ui/kit/controls.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -26,22 +23,16 @@ QRegularExpressionMatch placeIn(const QString& query) {
 
 }  // namespace
 
-CommandPalette::CommandPalette(QMainWindow& window)
-    : QFrame(&window),
-      window_(window),
-      query_(new QLineEdit),
-      list_(new Table("Commands", Table::Height::Scrolls)) {
+CommandPalette::CommandPalette(QMainWindow& window) : QFrame(&window), window_(window) {
   setFrameShape(QFrame::StyledPanel);
   setAutoFillBackground(true);
-  query_->setAccessibleName("Command");
   query_->setPlaceholderText("A command, or : and a line number");
   query_->installEventFilter(this);
   list_->horizontalHeader()->hide();
   list_->setFocusPolicy(Qt::NoFocus);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(kGrid, kGrid, kGrid, kGrid);
-  layout->addWidget(query_);
-  layout->addWidget(list_);
+  addWidgets(*layout, {query_, list_});
   connect(query_, &QLineEdit::textChanged, this, &CommandPalette::filter);
   connect(list_, &Table::rowChosen, this, &CommandPalette::choose);
   hide();
@@ -94,8 +85,7 @@ void CommandPalette::filter() {
     rows = {{{line.isEmpty() ? "Type a line, or line:column" : "Go to line " + line}, {}, {}}};
   }
   if (rows.isEmpty()) rows = {{{"No command has these words.", Colour::Muted}, {}, {}}};
-  list_->setContents({{"Command", Column::Kind::Stretch}, {"Menu"}, {"Keys", Column::Kind::Number}},
-                     rows);
+  list_->setContents({{"Command", Column::Stretch}, {"Menu"}, {"Keys", Column::Number}}, rows);
   list_->selectRow(0);
   list_->setFixedHeight(static_cast<int>(std::min(rows.size(), kMostRowsShown)) *
                         list_->rowHeight(0));

@@ -5,6 +5,7 @@
 #include <QMainWindow>
 #include <QPointer>
 
+#include "ui/kit/controls.h"
 #include "ui/kit/table.h"
 
 namespace kernelpad::ui {
@@ -37,8 +38,8 @@ class CommandPalette : public QFrame {
   void dismiss();
 
   QMainWindow& window_;
-  QLineEdit* query_;
-  Table* list_;
+  QLineEdit* query_ = named("Command", new QLineEdit);
+  Table* list_ = new Table("Commands", Table::Height::Scrolls);
   QList<Command> all_;
   QList<Command> listed_;
   QPointer<QWidget> hadFocus_;

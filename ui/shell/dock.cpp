@@ -5,17 +5,12 @@
 #include <QLayout>
 
 #include "ui/kit/controls.h"
-#include "ui/kit/theme.h"
 #include "ui/shell/tab_order.h"
 
 namespace kernelpad::ui {
 
 Dock::Dock(const PaneInfo& info, QWidget* pane, QMainWindow& area)
-    : QDockWidget(withoutMnemonic(info.title), &area),
-      area_(area),
-      info_(info),
-      pane_(pane),
-      scroller_(new QScrollArea) {
+    : QDockWidget(withoutMnemonic(info.title), &area), area_(area), info_(info), pane_(pane) {
   setObjectName(windowTitle());
   scroller_->setFrameShape(QFrame::NoFrame);
   scroller_->setFocusPolicy(Qt::NoFocus);

@@ -37,7 +37,7 @@ class Dock : public QDockWidget {
   QMainWindow& area_;
   PaneInfo info_;
   QWidget* pane_;
-  QScrollArea* scroller_;
+  QScrollArea* scroller_ = new QScrollArea;
 };
 
 }  // namespace kernelpad::ui

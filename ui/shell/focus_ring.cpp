@@ -57,7 +57,7 @@ void FocusRing::surround(QWidget* widget) {
   }
   surrounded_ = widget;
   if (widget == nullptr) return;
-  const bool onAccent = widget->property(FlatStyle::kPrimary).toBool();
+  const bool onAccent = widget->property(kPrimaryButton).toBool();
   ring_ = new Ring(widget->window(), onAccent ? Colour::Text : Colour::Accent);
   connect(widget, &QObject::destroyed, ring_, &QObject::deleteLater);
   follow();

@@ -5,49 +5,37 @@
 
 #include "core/report/exports.h"
 #include "core/report/json.h"
-#include "core/report/phrases.h"
 #include "ui/kit/controls.h"
 #include "ui/kit/output_chooser.h"
-#include "ui/state/current_compile.h"
 #include "ui/state/current_run.h"
-#include "ui/state/shown_result.h"
 
 namespace kernelpad::ui {
 
 HandOffs::HandOffs(Context& context, QWidget* parent)
-    : QObject(parent),
-      workbench_(context.get<Workbench>()),
-      compile_(context.get<CurrentCompile>()),
-      shown_(context.get<ShownResult>()),
-      lease_(context.get<DeviceLease>()),
-      window_(parent),
-      tools_(lease_) {
+    : QObject(parent), WindowPart(context), window_(parent) {
   setObjectName("hand-offs");
-  auto& commands = context.get<Commands>();
-  const MenuSection tools = commands.section("Run", 4, this);
+  const MenuSection tools = commands_.section("Run", 4, this);
   QAction* sanitizer =
       tools.add("sanitize",
-                {"Run under compute-saniti&zer",
-                 {},
-                 "Run the sanitizer",
-                 "Run it again under compute-sanitizer, and mark the lines at fault"},
+                {.text = "Run under compute-saniti&zer",
+                 .brief = "Run the sanitizer",
+                 .toolTip = "Run it again under compute-sanitizer, and mark the lines at fault"},
                 [this] { sanitize(); });
   QAction* profiler = tools.add("profile",
-                                {"Pro&file with Nsight Compute…",
-                                 {},
-                                 "Profile…",
-                                 "Write an Nsight Compute report of this variant"},
+                                {.text = "Pro&file with Nsight Compute…",
+                                 .brief = "Profile…",
+                                 .toolTip = "Write an Nsight Compute report of this variant"},
                                 [this] {
                                   const QString path =
                                       choosePath("Write an Nsight Compute Report", ".ncu-rep");
                                   if (!path.isEmpty()) profileTo(path);
                                 });
-  commands.section("Export", 1, this).add("exportProgram", {"As a &Program for nvcc…"}, [this] {
+  commands_.section("Export", 1, this).add("exportProgram", {"As a &Program for nvcc…"}, [this] {
     const QString path = choosePath("Export as a Program", "_main.cu");
     if (!path.isEmpty()) exportProgramTo(path);
   });
   QActionGroup* formats =
-      commands.section("Export", 2, this)
+      commands_.section("Export", 2, this)
           .addFormats("Result", {"html", "json", "csv"}, [this](const QString& format) {
             const QString path = choosePath("Export the Result", '.' + format);
             if (!path.isEmpty()) conclude(exportResultTo(path, format), path);

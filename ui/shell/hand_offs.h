@@ -1,16 +1,14 @@
 #pragma once
 
 #include "core/jobs/tool_job.h"
-#include "ui/kit/commands.h"
-#include "ui/kit/workbench.h"
+#include "ui/kit/window_part.h"
+#include "ui/state/current_compile.h"
+#include "ui/state/shown_result.h"
 
 namespace kernelpad::ui {
 
-class CurrentCompile;
-class ShownResult;
-
 /// The commands that take an experiment elsewhere: to NVIDIA's tools, to nvcc, and into reports.
-class HandOffs : public QObject {
+class HandOffs : public QObject, private WindowPart {
  public:
   /// `parent` owns it, and has its dialogs.
   HandOffs(Context& context, QWidget* parent);
@@ -26,12 +24,11 @@ class HandOffs : public QObject {
   QString choosePath(const QString& title, const QString& ending) const;
   void conclude(const Result<void>& outcome, const QString& path);
 
-  Workbench& workbench_;
-  CurrentCompile& compile_;
-  ShownResult& shown_;
-  DeviceLease& lease_;
+  CurrentCompile& compile_ = context_.get<CurrentCompile>();
+  ShownResult& shown_ = context_.get<ShownResult>();
+  DeviceLease& lease_ = context_.get<DeviceLease>();
   QWidget* window_;
-  ToolJob tools_;
+  ToolJob tools_{lease_};
   CompileClient compiler_;
 };
 

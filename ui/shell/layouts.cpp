@@ -3,8 +3,6 @@
 #include <QApplication>
 #include <QDataStream>
 
-#include "ui/kit/commands.h"
-
 namespace kernelpad::ui {
 namespace {
 
@@ -44,11 +42,8 @@ double usableShare(double share) { return share > 0 && share < 1 ? share : 0; }
 }  // namespace
 
 Layouts::Layouts(Context& context, DockArea& area)
-    : QObject(&area),
-      area_(area),
-      workbench_(context.get<Workbench>()),
-      choices_(new QActionGroup(this)) {
-  addCommands(context);
+    : QObject(&area), WindowPart(context), area_(area) {
+  addCommands();
   connect(&workbench_, &Workbench::layoutWanted, this, &Layouts::choose);
   connect(qApp, &QApplication::focusChanged, this, [this](QWidget* /*old*/, QWidget* now) {
     for (Dock* dock : area_.docks()) {
@@ -57,11 +52,10 @@ Layouts::Layouts(Context& context, DockArea& area)
   });
 }
 
-void Layouts::addCommands(Context& context) {
-  auto& commands = context.get<Commands>();
+void Layouts::addCommands() {
   for (Dock* dock : area_.docks()) {
     const PaneInfo& info = dock->info();
-    commands.section("Panes", 1, this)
+    commands_.section("Panes", 1, this)
         .add("show" + dock->objectName(), {info.title, {{info.key}}}, [this, dock] {
           workbench_.show(dock->objectName());
           if (workbench_.presenting()) return;
@@ -80,11 +74,12 @@ void Layouts::addCommands(Context& context) {
   connect(&workbench_, &Workbench::presentingChanged, this, [this, arranging] {
     for (QActionGroup* group : {arranging, choices_}) group->setEnabled(!workbench_.presenting());
   });
-  const auto add = [&](int section, const QString& id, const Command& command, const auto& act) {
-    return commands.section("Panes", section, this).add(id, command, [this, act] {
+  const auto addTo = [&](QActionGroup* group, int section, const QString& id,
+                         const Command& command, const auto& act) {
+    group->addAction(commands_.section("Panes", section, this).add(id, command, [this, act] {
       workbench_.show("Playground");
       act();
-    });
+    }));
   };
   const auto onLast = [this](const auto& act) {
     return [this, act] {
@@ -95,42 +90,40 @@ void Layouts::addCommands(Context& context) {
       }
     };
   };
-  arranging->addAction(add(2, "floatPane", {"&Float or Dock the Pane", {{"Ctrl+Shift+F"}}},
-                           onLast([this](Dock& dock) {
-                             dock.setFloating(!dock.isFloating());
-                             area_.open(dock);
-                             dock.takeFocus();
-                           })));
-  arranging->addAction(add(2, "movePane",
-                           {"&Move the Pane Beside or Below the Code", {{"Ctrl+Shift+M"}}},
-                           onLast([this](Dock& dock) {
-                             area_.moveAcross(dock);
-                             dock.takeFocus();
-                           })));
-  arranging->addAction(add(2, "closePane", {"Clos&e the Pane", {{"Ctrl+Shift+W"}}},
-                           onLast([](Dock& dock) { dock.close(); })));
-  arranging->addAction(
-      add(2, "assemblyBeside", {"Assembl&y Beside the Code", {{"Ctrl+B"}}}, [this] {
-        Dock& dock = *area_.find("Assembly");
-        if (dock.inFront() || area_.dockWidgetArea(&dock) != Qt::RightDockWidgetArea)
+  addTo(arranging, 2, "floatPane", {"&Float or Dock the Pane", {{"Ctrl+Shift+F"}}},
+        onLast([this](Dock& dock) {
+          dock.setFloating(!dock.isFloating());
+          area_.open(dock);
+          dock.takeFocus();
+        }));
+  addTo(arranging, 2, "movePane", {"&Move the Pane Beside or Below the Code", {{"Ctrl+Shift+M"}}},
+        onLast([this](Dock& dock) {
           area_.moveAcross(dock);
-        area_.open(dock);
-      }));
+          dock.takeFocus();
+        }));
+  addTo(arranging, 2, "closePane", {"Clos&e the Pane", {{"Ctrl+Shift+W"}}},
+        onLast([](Dock& dock) { dock.close(); }));
+  addTo(arranging, 2, "assemblyBeside", {"Assembl&y Beside the Code", {{"Ctrl+B"}}}, [this] {
+    Dock& dock = *area_.find("Assembly");
+    if (dock.inFront() || area_.dockWidgetArea(&dock) != Qt::RightDockWidgetArea)
+      area_.moveAcross(dock);
+    area_.open(dock);
+  });
 
   for (const ReadyLayout& layout : readyLayouts()) {
     const QString number = QString::number(choices_->actions().size() + 1);
-    choices_->addAction(add(3, "layout" + layout.name,
-                            {.text = "Layout &" + number + ": " + layout.name,
-                             .keys = {{"Ctrl+Alt+" + number}},
-                             .brief = layout.name,
-                             .checkable = true},
-                            [this, name = layout.name] { choose(name); }));
+    addTo(choices_, 3, "layout" + layout.name,
+          {.text = "Layout &" + number + ": " + layout.name,
+           .keys = {{"Ctrl+Alt+" + number}},
+           .brief = layout.name,
+           .checkable = true},
+          [this, name = layout.name] { choose(name); });
   }
-  arranging->addAction(add(3, "resetLayout", {"Reset This Layout"}, [this] {
+  addTo(arranging, 3, "resetLayout", {"Reset This Layout"}, [this] {
     changed_.remove(current_);
     for (Dock* dock : area_.docks()) dock->keptOpen = false;
     apply();
-  }));
+  });
 }
 
 void Layouts::choose(const QString& name) {

@@ -3,13 +3,13 @@
 #include <QActionGroup>
 #include <QSettings>
 
-#include "ui/kit/workbench.h"
+#include "ui/kit/window_part.h"
 #include "ui/shell/dock_area.h"
 
 namespace kernelpad::ui {
 
 /// The ready layouts, each as the user has left it, and the commands of the Panes menu.
-class Layouts : public QObject {
+class Layouts : public QObject, private WindowPart {
  public:
   /// The area owns it, and must have its panes already.
   Layouts(Context& context, DockArea& area);
@@ -18,14 +18,13 @@ class Layouts : public QObject {
   void store(QSettings& settings);
 
  private:
-  void addCommands(Context& context);
+  void addCommands();
   void choose(const QString& name);
   void apply();
   void note();
 
   DockArea& area_;
-  Workbench& workbench_;
-  QActionGroup* choices_;
+  QActionGroup* choices_ = new QActionGroup(this);
   QString current_;
   /// By name: the docks' state and the two shares, as the settings hold them.
   QMap<QString, QVariantList> changed_;

@@ -109,12 +109,11 @@ void MainWindow::addCommands() {
   connect(teaching.add("present",
                        {"&Present", {{"F11"}}, "Leave", "Full screen, with large type", {}, true}),
           &QAction::toggled, this, &MainWindow::setPresenting);
-  teaching.add("guessFirst", {"Let the Class &Guess First",
-                              {},
-                              "Guess first",
-                              "While presenting, hide each variant's result until it is revealed",
-                              {},
-                              true});
+  teaching.add("guessFirst",
+               {.text = "Let the Class &Guess First",
+                .brief = "Guess first",
+                .toolTip = "While presenting, hide each variant's result until it is revealed",
+                .checkable = true});
   commands_.section("Help", 3, this).add("about", {"&About Kernelpad"}, [this] { showAbout(); });
 }
 
@@ -191,7 +190,7 @@ void MainWindow::showAbout() {
       QString(
           "Kernelpad %1 compiles, runs, checks and times CUDA kernels, with no host code.\n\n"
           "It is free software under the GNU General Public License, version 3, and comes with no "
-          "warranty. It is built on Qt, QScintilla and QCustomPlot.")
+          "warranty. It is built on Qt and QScintilla.")
           .arg(kVersion));
 }
 

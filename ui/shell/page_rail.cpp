@@ -1,30 +1,19 @@
 #include "ui/shell/page_rail.h"
 
-#include <QToolButton>
-
+#include "ui/kit/controls.h"
 #include "ui/kit/icons.h"
-#include "ui/kit/plain_label.h"
 
 namespace kernelpad::ui {
 
-PageRail::PageRail(Context& context)
-    : workbench_(context.get<Workbench>()),
-      commands_(context.get<Commands>()),
-      buttons_(new QVBoxLayout),
-      pages_(new QStackedWidget),
-      choices_(new QActionGroup(this)) {
+PageRail::PageRail(Context& context) : WindowPart(context) {
   buttons_->setContentsMargins(kGrid / 2, kGrid, kGrid / 2, kGrid);
   buttons_->setSpacing(kGrid / 2);
   buttons_->addStretch();
   auto* strip = new QWidget;
-  auto* edge = new QHBoxLayout(strip);
-  edge->setContentsMargins({});
-  edge->setSpacing(0);
+  QHBoxLayout* edge = addRow(*strip);
   edge->addLayout(buttons_);
   edge->addWidget(separator(Qt::Vertical));
-  auto* layout = new QHBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
+  QHBoxLayout* layout = addRow(*this);
   layout->addWidget(strip);
   layout->addWidget(pages_, 1);
   connect(&workbench_, &Workbench::presentingChanged, this,

@@ -3,14 +3,13 @@
 #include <QBoxLayout>
 #include <QStackedWidget>
 
-#include "ui/kit/commands.h"
 #include "ui/kit/registry.h"
-#include "ui/kit/workbench.h"
+#include "ui/kit/window_part.h"
 
 namespace kernelpad::ui {
 
 /// The pages, and the narrow strip of buttons that switches between them.
-class PageRail : public QWidget {
+class PageRail : public QWidget, private WindowPart {
  public:
   explicit PageRail(Context& context);
 
@@ -18,11 +17,9 @@ class PageRail : public QWidget {
   void addPage(const PageInfo& info, QWidget* page);
 
  private:
-  Workbench& workbench_;
-  Commands& commands_;
-  QVBoxLayout* buttons_;
-  QStackedWidget* pages_;
-  QActionGroup* choices_;
+  QVBoxLayout* buttons_ = new QVBoxLayout;
+  QStackedWidget* pages_ = new QStackedWidget;
+  QActionGroup* choices_ = new QActionGroup(this);
 };
 
 }  // namespace kernelpad::ui

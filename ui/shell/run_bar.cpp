@@ -1,51 +1,37 @@
 #include "ui/shell/run_bar.h"
 
 #include <QAbstractItemView>
-#include <QBoxLayout>
 
 #include "core/base/units.h"
-#include "ui/kit/controls.h"
 #include "ui/kit/flat_style.h"
 #include "ui/kit/icons.h"
-#include "ui/state/chosen_device.h"
 #include "ui/state/current_compile.h"
-#include "ui/state/current_run.h"
-#include "ui/state/hardware.h"
-#include "ui/state/shown_result.h"
 #include "ui/views/verdict_look.h"
 
 namespace kernelpad::ui {
 
-RunBar::RunBar(Context& context, const std::function<void()>& escape)
-    : hardware_(context.get<Hardware>()),
-      chosen_(context.get<ChosenDevice>()),
-      run_(context.get<CurrentRun>()),
-      shown_(context.get<ShownResult>()),
-      verdict_(new QToolButton) {
-  addCommands(context, escape);
-  auto& commands = context.get<Commands>();
-  auto* layout = new QHBoxLayout(this);
-  layout->setContentsMargins(kGrid, kGrid, kGrid, kGrid);
-  layout->setSpacing(kGrid);
-  addButton(*layout, commands.action("run"))->setProperty(FlatStyle::kPrimary, true);
-  addButton(*layout, commands.action("stop"));
-  addButton(*layout, commands.action("live"));
-  verdict_->setAccessibleName("Verdict in brief");
+RunBar::RunBar(Context& context, const std::function<void()>& escape) : WindowPart(context) {
+  addCommands(escape);
+  QHBoxLayout* layout = addRow(*this, {kGrid, kGrid, kGrid, kGrid}, kGrid);
+  addButton(*layout, commands_.action("run"))->setProperty(kPrimaryButton, true);
+  addButton(*layout, commands_.action("stop"));
+  addButton(*layout, commands_.action("live"));
   verdict_->setToolTip("Show the result");
   verdict_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   verdict_->setAutoRaise(true);
   verdict_->hide();
   layout->addWidget(verdict_);
   layout->addStretch();
-  addLayouts(commands, *layout);
+  offerChoices(*addChooser(*layout, "Layout", "The layout of the panes"),
+               *commands_.action("layoutWrite")->actionGroup());
   devices_ = addChooser(*layout, "Device", "Where kernels run");
   // Its list is as wide as the longest name, but it must leave the bar room.
   devices_->setMinimumWidth(12 * kGrid);
   devices_->setMaximumWidth(36 * kGrid);
   targets_ = addChooser(*layout, "Target", "What kernels are compiled for");
-  addSettings(commands, *layout);
+  addSettings(*layout);
 
-  connect(verdict_, &QToolButton::clicked, commands.action("showResult"), &QAction::trigger);
+  connect(verdict_, &QToolButton::clicked, commands_.action("showResult"), &QAction::trigger);
   connect(devices_, &QComboBox::activated, this,
           [this] { chosen_.choose(devices_->currentData().toString()); });
   connect(targets_, &QComboBox::activated, this,
@@ -60,16 +46,15 @@ RunBar::RunBar(Context& context, const std::function<void()>& escape)
   listChoices();
 }
 
-void RunBar::addCommands(Context& context, const std::function<void()>& escape) {
-  auto* workbench = &context.get<Workbench>();
-  const MenuSection menu = context.get<Commands>().section("Run", 1, this);
+void RunBar::addCommands(const std::function<void()>& escape) {
+  const MenuSection menu = commands_.section("Run", 1, this);
   menu.add("run",
            {.text = "&Run",
             .keys = {{"Ctrl+Return"}, {"Ctrl+Enter"}, {"F5"}},
             .icon = icon("run", Colour::OnAccent)},
-           [this, workbench] {
+           [this] {
              run_.run();
-             workbench->show("Playground");
+             workbench_.show("Playground");
            });
   const auto busy = [this] { return run_.running() || run_.deviceBusy(); };
   QAction* stop =
@@ -81,18 +66,17 @@ void RunBar::addCommands(Context& context, const std::function<void()>& escape) 
                    escape();
                  }
                });
-  const auto offerStop = [=] { stop->setEnabled(busy() || workbench->presenting()); };
+  const auto offerStop = [=, this] { stop->setEnabled(busy() || workbench_.presenting()); };
   connect(&run_, &CurrentRun::activityChanged, this, offerStop);
-  connect(workbench, &Workbench::presentingChanged, this, offerStop);
+  connect(&workbench_, &Workbench::presentingChanged, this, offerStop);
   offerStop();
-  connect(
-      menu.add(
-          "live",
-          {"&Live", {{"Ctrl+L"}}, {}, "Run after every edit that compiles", icon("live"), true}),
-      &QAction::toggled, &run_, &CurrentRun::setLive);
+  QAction* live = menu.add(
+      "live",
+      {"&Live", {{"Ctrl+L"}}, {}, "Run after every edit that compiles", icon("live"), true});
+  connect(live, &QAction::toggled, &run_, &CurrentRun::setLive);
 }
 
-void RunBar::addSettings(Commands& commands, QBoxLayout& layout) {
+void RunBar::addSettings(QBoxLayout& layout) {
   const auto setter = [this]<class Value>(Value RunSettings::* member) {
     return [this, member](int value) {
       RunSettings settings = run_.settings();
@@ -100,7 +84,7 @@ void RunBar::addSettings(Commands& commands, QBoxLayout& layout) {
       run_.setSettings(settings);
     };
   };
-  const MenuSection menu = commands.section("Run", 5, this);
+  const MenuSection menu = commands_.section("Run", 5, this);
   constexpr int kCold = static_cast<int>(CacheState::Cold);
   constexpr int kCupti = static_cast<int>(TimingMethod::Cupti);
   const QActionGroup* caches = menu.addChoices(
@@ -114,21 +98,7 @@ void RunBar::addSettings(Commands& commands, QBoxLayout& layout) {
   caches_ = addChooser(layout, "Cache",
                        "Whether each timed run starts with an emptied L2 cache, or with what the "
                        "last run left in it");
-  for (const QAction* cache : caches->actions()) caches_->addItem(cache->text(), cache->data());
-  connect(caches_, &QComboBox::activated, this,
-          [caches](int index) { caches->actions().at(index)->trigger(); });
-}
-
-void RunBar::addLayouts(Commands& commands, QBoxLayout& layout) {
-  QComboBox* box = addChooser(layout, "Layout", "The layout of the panes");
-  const QList<QAction*> layouts = commands.action("layoutWrite")->actionGroup()->actions();
-  for (const QAction* choice : layouts) {
-    connect(choice, &QAction::toggled, box, [box, index = box->count()](bool chosen) {
-      if (chosen) box->setCurrentIndex(index);
-    });
-    box->addItem(choice->iconText());
-  }
-  connect(box, &QComboBox::activated, this, [layouts](int index) { layouts[index]->trigger(); });
+  offerChoices(*caches_, *caches);
 }
 
 void RunBar::listChoices() {

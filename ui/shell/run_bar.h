@@ -1,19 +1,16 @@
 #pragma once
 
-#include <QComboBox>
-#include <QToolButton>
-
-#include "ui/kit/commands.h"
+#include "ui/kit/controls.h"
+#include "ui/kit/window_part.h"
+#include "ui/state/chosen_device.h"
+#include "ui/state/current_run.h"
+#include "ui/state/hardware.h"
+#include "ui/state/shown_result.h"
 
 namespace kernelpad::ui {
 
-class ChosenDevice;
-class CurrentRun;
-class Hardware;
-class ShownResult;
-
 /// Run, Stop and Live, the layout, the device, the target and the cache, with their commands.
-class RunBar : public QWidget {
+class RunBar : public QWidget, private WindowPart {
  public:
   /// Stop calls `escape` instead while a presentation has nothing to stop.
   RunBar(Context& context, const std::function<void()>& escape);
@@ -22,18 +19,17 @@ class RunBar : public QWidget {
   void setVerdictShown(bool shown);
 
  private:
-  void addCommands(Context& context, const std::function<void()>& escape);
-  void addSettings(Commands& commands, QBoxLayout& layout);
-  void addLayouts(Commands& commands, QBoxLayout& layout);
+  void addCommands(const std::function<void()>& escape);
+  void addSettings(QBoxLayout& layout);
   void listChoices();
   void showChoices();
   void showVerdict();
 
-  Hardware& hardware_;
-  ChosenDevice& chosen_;
-  CurrentRun& run_;
-  ShownResult& shown_;
-  QToolButton* verdict_;
+  Hardware& hardware_ = context_.get<Hardware>();
+  ChosenDevice& chosen_ = context_.get<ChosenDevice>();
+  CurrentRun& run_ = context_.get<CurrentRun>();
+  ShownResult& shown_ = context_.get<ShownResult>();
+  QToolButton* verdict_ = named("Verdict in brief", new QToolButton);
   bool verdictShown_ = false;
   QComboBox* devices_ = nullptr;
   QComboBox* targets_ = nullptr;

@@ -1,15 +1,13 @@
 #include "ui/shell/settings_dialog.h"
 
-#include <QActionGroup>
 #include <QCheckBox>
-#include <QComboBox>
 #include <QDialogButtonBox>
 #include <QDir>
 #include <QFormLayout>
 #include <QPlainTextEdit>
 #include <QSpinBox>
 
-#include "ui/kit/plain_label.h"
+#include "ui/kit/controls.h"
 #include "ui/kit/preferences.h"
 
 namespace kernelpad::ui {
@@ -46,16 +44,13 @@ SettingsDialog::SettingsDialog(const QActionGroup& themes, QWidget* parent) : QD
   setWindowTitle("Settings");
   setAttribute(Qt::WA_DeleteOnClose);
   auto* theme = new QComboBox;
-  for (const QAction* choice : themes.actions()) theme->addItem(choice->text());
-  theme->setCurrentText(themes.checkedAction()->text());
-  connect(theme, &QComboBox::activated, this,
-          [&themes](int index) { themes.actions().at(index)->trigger(); });
+  offerChoices(*theme, themes);
 
   auto* folders = new QPlainTextEdit(preferences().includeFolders.join('\n'));
   folders->setPlaceholderText("One on each line");
   folders->setTabChangesFocus(true);
   folders->setFixedHeight(12 * kGrid);
-  auto* missing = (new PlainLabel({}, Colour::Warning))->asParagraph();
+  auto* missing = paragraph(Colour::Warning);
   missing->hide();
   connect(folders, &QPlainTextEdit::textChanged, this, [folders, missing] {
     QStringList paths;

@@ -1,7 +1,5 @@
 #include "ui/shell/stage.h"
 
-#include <QGridLayout>
-
 #include "core/base/units.h"
 #include "core/report/phrases.h"
 #include "ui/views/verdict_look.h"
@@ -29,30 +27,17 @@ QString detailsOf(const RunReport& report, const VariantResult& variant) {
 }  // namespace
 
 Stage::Stage(Context& context)
-    : run_(context.get<CurrentRun>()),
-      shown_(context.get<ShownResult>()),
-      name_((new PlainLabel({}, Colour::Muted))->asParagraph()),
-      verdict_(new PlainLabel({}, Colour::Text, TextSize::Large, true)),
-      time_(new PlainLabel({}, Colour::Text, TextSize::Large, true)),
-      details_((new PlainLabel)->asParagraph()),
-      variants_(new VariantsTable),
-      recorded_(new RecordedTimes) {
-  setBackgroundRole(QPalette::Base);
-  setAutoFillBackground(true);
-  verdict_->setAccessibleName("Presented verdict");
-  variants_->setAccessibleName("Presented variants");
+    : run_(context.get<CurrentRun>()), shown_(context.get<ShownResult>()) {
+  surface(this);
   variants_->setFocusPolicy(Qt::NoFocus);
   variants_->setSelectionMode(QAbstractItemView::NoSelection);
-  auto* headline = new QHBoxLayout;
-  headline->addWidget(verdict_, 1);
-  headline->addWidget(time_);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(3 * kGrid, 2 * kGrid, 3 * kGrid, kGrid);
-  layout->setSpacing(2 * kGrid);
+  auto* heading = new QHBoxLayout;
+  heading->addWidget(verdict_, 1);
+  heading->addWidget(time_);
+  QVBoxLayout* layout = addColumn(*this, {3 * kGrid, 2 * kGrid, 3 * kGrid, kGrid}, 2 * kGrid);
   layout->addWidget(name_);
-  layout->addLayout(headline);
-  for (QWidget* part : std::initializer_list<QWidget*>{details_, variants_, recorded_})
-    layout->addWidget(part);
+  layout->addLayout(heading);
+  addWidgets(*layout, {details_, variants_, recorded_});
   layout->addStretch(1);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/kit/controls.h"
 #include "ui/state/current_run.h"
 #include "ui/state/shown_result.h"
 #include "ui/views/recorded_times.h"
@@ -18,12 +19,12 @@ class Stage : public QWidget {
  private:
   const CurrentRun& run_;
   const ShownResult& shown_;
-  PlainLabel* name_;
-  PlainLabel* verdict_;
-  PlainLabel* time_;
-  PlainLabel* details_;
-  VariantsTable* variants_;
-  RecordedTimes* recorded_;
+  PlainLabel* name_ = paragraph(Colour::Muted);
+  PlainLabel* verdict_ = named("Presented verdict", headline());
+  PlainLabel* time_ = headline();
+  PlainLabel* details_ = paragraph();
+  VariantsTable* variants_ = named("Presented variants", new VariantsTable);
+  RecordedTimes* recorded_ = new RecordedTimes;
 };
 
 }  // namespace kernelpad::ui

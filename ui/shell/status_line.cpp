@@ -18,20 +18,13 @@ QString summaryOf(const Compilation& compilation) {
 }  // namespace
 
 StatusLine::StatusLine(Context& context)
-    : hardware_(context.get<Hardware>()),
-      current_(context.get<CurrentCompile>()),
-      compile_(new PlainLabel({}, Colour::Muted, TextSize::Small)),
-      caret_(new PlainLabel({}, Colour::Muted, TextSize::Small)),
-      device_(new PlainLabel({}, Colour::Muted, TextSize::Small)) {
+    : hardware_(context.get<Hardware>()), current_(context.get<CurrentCompile>()) {
   setSizeGripEnabled(false);
   for (PlainLabel* label : {compile_, caret_, device_})
     label->setContentsMargins(kGrid, 2, kGrid, 2);
   addWidget(compile_);
   addPermanentWidget(caret_);
   addPermanentWidget(device_);
-  patience_.setSingleShot(true);
-  patience_.setInterval(300);
-  connect(&patience_, &QTimer::timeout, this, &StatusLine::showCompile);
   connectAll(&current_, {&CurrentCompile::outdated, &CurrentCompile::compiled}, this,
              &StatusLine::showCompile);
   connectAll(&current_, {&CurrentCompile::outdated, &CurrentCompile::caretMoved}, this,

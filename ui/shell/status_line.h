@@ -1,8 +1,8 @@
 #pragma once
 
 #include <QStatusBar>
-#include <QTimer>
 
+#include "ui/kit/delay.h"
 #include "ui/kit/plain_label.h"
 #include "ui/state/current_compile.h"
 #include "ui/state/hardware.h"
@@ -21,11 +21,11 @@ class StatusLine : public QStatusBar {
 
   const Hardware& hardware_;
   const CurrentCompile& current_;
-  PlainLabel* compile_;
-  PlainLabel* caret_;
-  PlainLabel* device_;
+  PlainLabel* compile_ = new PlainLabel({}, Colour::Muted, TextSize::Small);
+  PlainLabel* caret_ = new PlainLabel({}, Colour::Muted, TextSize::Small);
+  PlainLabel* device_ = new PlainLabel({}, Colour::Muted, TextSize::Small);
   /// Runs while a compile is too young to mention: most are over before they could be read about.
-  QTimer patience_;
+  Delay patience_{300, [this] { showCompile(); }};
   bool wasCompiling_ = false;
 };
 

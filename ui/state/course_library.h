@@ -1,7 +1,5 @@
 #pragma once
 
-#include <QObject>
-
 #include "core/storage/course.h"
 
 namespace kernelpad::ui {

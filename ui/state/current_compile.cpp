@@ -6,12 +6,6 @@
 #include "ui/state/hardware.h"
 
 namespace kernelpad::ui {
-namespace {
-
-// Long enough to join the edits of one command, and short enough to go unnoticed.
-constexpr std::chrono::milliseconds kTypingPause{15};
-
-}  // namespace
 
 CurrentCompile::CurrentCompile(Context& context)
     : documents_(context.get<Documents>()),
@@ -29,12 +23,6 @@ CurrentCompile::CurrentCompile(Context& context)
   connect(&documents_, &Documents::caretMoved, this, &CurrentCompile::caretMoved);
 
   pause_.setTimerType(Qt::PreciseTimer);
-  pause_.setInterval(kTypingPause);
-  followUp_.setInterval(100);
-  for (QTimer* timer : {&pause_, &followUp_}) {
-    timer->setSingleShot(true);
-    timer->callOnTimeout(this, &CurrentCompile::compile);
-  }
 }
 
 Document& CurrentCompile::document() const { return documents_.current(); }

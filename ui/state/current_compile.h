@@ -1,9 +1,8 @@
 #pragma once
 
-#include <QTimer>
-
 #include "core/ipc/compile_client.h"
 #include "ui/kit/context.h"
+#include "ui/kit/delay.h"
 #include "ui/state/document.h"
 
 namespace kernelpad::ui {
@@ -50,9 +49,10 @@ class CurrentCompile : public QObject {
   Hardware& hardware_;
   ChosenDevice& chosen_;
   CompileClient& compiler_;
-  QTimer pause_;
+  /// Long enough to join the edits of one command, and short enough to go unnoticed.
+  Delay pause_{15, [this] { compile(); }};
   /// Asks again for a compile whose launches were not ready.
-  QTimer followUp_;
+  Delay followUp_{100, [this] { compile(); }};
   /// What this text took to compile when nothing of it was cached.
   std::optional<double> milliseconds_;
   int generation_ = 0;

@@ -2,12 +2,7 @@
 
 namespace kernelpad::ui {
 
-DraftKeeper::DraftKeeper() {
-  writer_.setMaxThreadCount(1);
-  delay_.setSingleShot(true);
-  delay_.setInterval(300);
-  delay_.callOnTimeout(this, &DraftKeeper::writePending);
-}
+DraftKeeper::DraftKeeper() { writer_.setMaxThreadCount(1); }
 
 DraftKeeper::~DraftKeeper() {
   writePending();

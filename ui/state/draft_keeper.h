@@ -1,8 +1,8 @@
 #pragma once
 
 #include <QThreadPool>
-#include <QTimer>
 
+#include "ui/kit/delay.h"
 #include "ui/state/document.h"
 
 namespace kernelpad::ui {
@@ -29,7 +29,7 @@ class DraftKeeper : public QObject {
 
   QHash<const Document*, std::shared_ptr<Draft>> drafts_;
   QSet<const Document*> pending_;
-  QTimer delay_;
+  Delay delay_{300, [this] { writePending(); }};
   /// Only the writer's thread uses it.
   bool warned_ = false;
   /// Of one thread, so that writes keep their order and the disk never holds up typing.

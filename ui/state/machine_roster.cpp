@@ -78,16 +78,12 @@ void MachineRoster::survey(Entry& entry) {
   });
 }
 
-QString MachineRoster::objectionTo(const Machine& machine, const QString& replaced) const {
+QString MachineRoster::objectionTo(const Machine& machine, const QString& replaced) {
   if (const Result<QStringList> words = wordsOfCommand(machine.command); !words)
     return phrases::problem(words.error());
   if (machine.name.isEmpty()) return "It needs a name.";
-  const auto hasSameName = [&](const Entry& entry) {
-    return entry.link.machine().name == machine.name;
-  };
-  return machine.name != replaced && std::ranges::any_of(entries_, hasSameName)
-             ? "Another machine has this name."
-             : QString();
+  const bool taken = machine.name != replaced && find(machine.name) != nullptr;
+  return taken ? "Another machine has this name." : QString();
 }
 
 void MachineRoster::add(const SavedMachine& saved) {

@@ -42,7 +42,7 @@ class MachineRoster : public QObject {
   void load();
   const std::list<Entry>& entries() const { return entries_; }
   /// Why it could not be added in place of the one named `replaced`, or empty.
-  QString objectionTo(const Machine& machine, const QString& replaced) const;
+  QString objectionTo(const Machine& machine, const QString& replaced);
   /// Saves it, and connects.
   void add(const SavedMachine& saved);
   void remove(const QString& name);

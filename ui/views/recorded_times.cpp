@@ -1,24 +1,15 @@
 #include "ui/views/recorded_times.h"
 
-#include <QBoxLayout>
-
 #include "core/base/units.h"
 #include "ui/kit/pictures.h"
 
 namespace kernelpad::ui {
 
-RecordedTimes::RecordedTimes()
-    : card_((new PlainLabel({}, Colour::Muted, TextSize::Small))->asParagraph()),
-      table_(new Table("Recorded times", Table::Height::FitsRows)) {
-  card_->setAccessibleName("Recorded on");
+RecordedTimes::RecordedTimes() {
   table_->setSelectionMode(QAbstractItemView::NoSelection);
   table_->setFocusPolicy(Qt::NoFocus);
   offerAsPicture(*this);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(kGrid / 2);
-  layout->addWidget(card_);
-  layout->addWidget(table_);
+  addWidgets(*addColumn(*this, {}, kGrid / 2), {card_, table_});
 }
 
 void RecordedTimes::present(const StoredRun* recorded, const QList<VariantResult>& variants) {
@@ -41,9 +32,9 @@ void RecordedTimes::present(const StoredRun* recorded, const QList<VariantResult
                  {units::duration(time)},
                  {units::significant(times.first().second / time) + 'x', Colour::Muted}});
   table_->setContents({{"Variant"},
-                       {{}, Column::Kind::Stretch},
-                       {"Median", Column::Kind::Number},
-                       {"Speed-up", Column::Kind::Number}},
+                       {{}, Column::Stretch},
+                       {"Median", Column::Number},
+                       {"Speed-up", Column::Number}},
                       rows);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/storage/stored_run.h"
-#include "ui/kit/plain_label.h"
+#include "ui/kit/controls.h"
 #include "ui/kit/table.h"
 
 namespace kernelpad::ui {
@@ -14,8 +14,8 @@ class RecordedTimes : public QWidget {
   void present(const StoredRun* recorded, const QList<VariantResult>& variants);
 
  private:
-  PlainLabel* card_;
-  Table* table_;
+  PlainLabel* card_ = named("Recorded on", paragraph(Colour::Muted, TextSize::Small));
+  Table* table_ = new Table("Recorded times", Table::Height::FitsRows);
 };
 
 }  // namespace kernelpad::ui

@@ -8,7 +8,7 @@
 namespace kernelpad::ui {
 namespace {
 
-Row withoutFigures(const char* reason) { return Row(3, {"–", Colour::Muted, {}, reason}); }
+Row withoutFigures(const char* reason) { return Row(3, absentCell(reason)); }
 
 Row timeCells(const VariantResult& variant, const RunResult& run) {
   if (!variant.timing) return Row{{}} + withoutFigures("This variant has not been timed").mid(1);
@@ -57,39 +57,36 @@ Cell atomicsCell(const VariantResult& variant) {
 VariantsTable::VariantsTable() : Table("Variants", Height::FitsRows) { offerAsPicture(*this); }
 
 void VariantsTable::present(const RunResult& run) {
-  using Kind = Column::Kind;
   const int widestName = 9 * fontMetrics().height();
   QList<Row> rows;
   for (const VariantResult& variant : run.variants) {
     const VerdictLook look = lookOf(variant);
-    rows.append(Row{{{}, look.colour, look.icon, look.word},
-                    {fontMetrics().elidedText(variant.name, Qt::ElideRight, widestName),
-                     Colour::Text,
-                     {},
-                     variant.name}} +
-                (run.device.simulated ? countCells(variant) : timeCells(variant, run)));
+    const QString name = fontMetrics().elidedText(variant.name, Qt::ElideRight, widestName);
+    rows.append(
+        Row{{{}, look.colour, look.icon, look.word}, {.text = name, .toolTip = variant.name}} +
+        (run.device.simulated ? countCells(variant) : timeCells(variant, run)));
   }
   QList<Column> columns = run.device.simulated ? QList<Column>{{},
-                                                               {"Variant", Kind::Stretch},
-                                                               {"Sectors", Kind::Number},
-                                                               {"Bank conflicts", Kind::Number},
-                                                               {"Divergent", Kind::Number}}
+                                                               {"Variant", Column::Stretch},
+                                                               {"Sectors", Column::Number},
+                                                               {"Bank conflicts", Column::Number},
+                                                               {"Divergent", Column::Number}}
                                                : QList<Column>{{},
                                                                {"Variant"},
-                                                               {{}, Kind::Stretch},
-                                                               {"Median", Kind::Number},
-                                                               {"Speed-up", Kind::Number}};
+                                                               {{}, Column::Stretch},
+                                                               {"Median", Column::Number},
+                                                               {"Speed-up", Column::Number}};
   if (std::ranges::any_of(run.variants, [](const VariantResult& variant) {
         return variant.counted(Counter::Atomics);
       })) {
-    columns[3] = {"Conflicts", Kind::Number};  // to make room
-    columns.append({"Atomics", Kind::Number});
+    columns[3] = {"Conflicts", Column::Number};  // to make room
+    columns.append({"Atomics", Column::Number});
     for (qsizetype row = 0; row < rows.size(); ++row)
       rows[row].append(atomicsCell(run.variants[row]));
   }
   if (std::ranges::any_of(run.variants, &std::optional<Comparison>::has_value,
                           &VariantResult::comparison)) {
-    columns.append({"Change", Kind::Number});
+    columns.append({"Change", Column::Number});
     for (qsizetype row = 0; row < rows.size(); ++row)
       rows[row].append(changeCell(run.variants[row]));
   }

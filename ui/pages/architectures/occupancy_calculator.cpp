@@ -8,18 +8,8 @@
 
 namespace kernelpad::ui {
 
-OccupancyCalculator::OccupancyCalculator()
-    : architecture_(new QComboBox),
-      threads_(new QSpinBox),
-      registers_(new QSpinBox),
-      shared_(new QSpinBox),
-      share_(new PlainLabel({}, Colour::Text, TextSize::Large, true)),
-      explanation_((new PlainLabel)->asParagraph()),
-      curves_(new OccupancyCurves(QBoxLayout::TopToBottom)) {
-  setBackgroundRole(QPalette::Base);
-  setAutoFillBackground(true);
-  share_->setAccessibleName("Calculated occupancy");
-  architecture_->setAccessibleName("Architecture");
+OccupancyCalculator::OccupancyCalculator() {
+  surface(this);
   architecture_->setMaxVisibleItems(30);
   auto* side = new QWidget;
   side->setFixedWidth(40 * kGrid);
@@ -44,9 +34,7 @@ OccupancyCalculator::OccupancyCalculator()
   form->addRow(share_);
   form->addRow(explanation_);
 
-  auto* layout = new QHBoxLayout(this);
-  layout->setContentsMargins(3 * kGrid, 3 * kGrid, 3 * kGrid, 2 * kGrid);
-  layout->setSpacing(4 * kGrid);
+  QHBoxLayout* layout = addRow(*this, {3 * kGrid, 3 * kGrid, 3 * kGrid, 2 * kGrid}, 4 * kGrid);
   layout->addWidget(side);
   layout->addWidget(curves_, 1);
   connect(architecture_, &QComboBox::activated, this, [this] {

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <QComboBox>
 #include <QSpinBox>
 
-#include "ui/kit/plain_label.h"
+#include "ui/kit/controls.h"
 #include "ui/views/occupancy_curves.h"
 
 namespace kernelpad::ui {
@@ -20,13 +19,13 @@ class OccupancyCalculator : public QWidget {
   void refresh();
 
   QList<Architecture> rows_;
-  QComboBox* architecture_;
-  QSpinBox* threads_;
-  QSpinBox* registers_;
-  QSpinBox* shared_;
-  PlainLabel* share_;
-  PlainLabel* explanation_;
-  OccupancyCurves* curves_;
+  QComboBox* architecture_ = named("Architecture", new QComboBox);
+  QSpinBox* threads_ = new QSpinBox;
+  QSpinBox* registers_ = new QSpinBox;
+  QSpinBox* shared_ = new QSpinBox;
+  PlainLabel* share_ = named("Calculated occupancy", headline());
+  PlainLabel* explanation_ = paragraph();
+  OccupancyCurves* curves_ = new OccupancyCurves(QBoxLayout::TopToBottom);
   bool chosenByUser_ = false;
 };
 

@@ -1,36 +1,22 @@
 #include "ui/pages/devices/card_summary.h"
 
 #include "core/base/units.h"
-#include "ui/kit/controls.h"
 #include "ui/kit/flat_style.h"
 
 namespace kernelpad::ui {
 
-CardSummary::CardSummary(QAction* measure)
-    : name_((new PlainLabel({}, Colour::Text, TextSize::Large, true))->asParagraph()),
-      remark_((new PlainLabel({}, Colour::Muted))->asParagraph()),
-      figures_(new QGridLayout),
-      ceilingsPart_(new QWidget),
-      ceilings_(new Table("Ceilings", Table::Height::FitsRows)),
-      state_((new PlainLabel({}, Colour::Muted, TextSize::Small))->asParagraph()) {
-  name_->setAccessibleName("Device's name");
-  state_->setAccessibleName("State of the measuring");
+CardSummary::CardSummary(QAction* measure) {
   state_->setAlignment(Qt::AlignVCenter);
   figures_->setVerticalSpacing(0);
   auto* foot = new QHBoxLayout;
-  addButton(*foot, measure)->setProperty(FlatStyle::kPrimary, true);
+  addButton(*foot, measure)->setProperty(kPrimaryButton, true);
   foot->addWidget(state_, 1);
-  auto* lower = new QVBoxLayout(ceilingsPart_);
-  lower->setContentsMargins({});
-  lower->setSpacing(kGrid);
+  QVBoxLayout* lower = addColumn(*ceilingsPart_, {}, kGrid);
   lower->addWidget(ceilings_);
   lower->addLayout(foot);
 
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(2 * kGrid, 2 * kGrid, 2 * kGrid, 2 * kGrid);
-  layout->setSpacing(kGrid);
-  layout->addWidget(name_);
-  layout->addWidget(remark_);
+  QVBoxLayout* layout = addColumn(*this, {2 * kGrid, 2 * kGrid, 2 * kGrid, 2 * kGrid}, kGrid);
+  addWidgets(*layout, {name_, remark_});
   layout->addLayout(figures_);
   layout->addWidget(ceilingsPart_);
   layout->addStretch();
@@ -59,8 +45,7 @@ void CardSummary::presentCeilings(const Card& card, const Ceilings& measured,
   QList<Row> rows;
   for (const CeilingFigure& figure : ceilingFigures()) {
     const auto cell = [&](const Ceilings& from, const char* whyNone) {
-      return from.*figure.member ? Cell{phrases::ceiling(from, figure)}
-                                 : Cell{"–", Colour::Muted, {}, whyNone};
+      return from.*figure.member ? Cell{phrases::ceiling(from, figure)} : absentCell(whyNone);
     };
     const Ceilings::Figure peak = peaks.*figure.member;
     const Ceilings::Figure reached = measured.*figure.member;
@@ -69,11 +54,10 @@ void CardSummary::presentCeilings(const Card& card, const Ceilings& measured,
                  cell(measured, "Not measured yet"),
                  {peak && reached ? units::percent(*reached / *peak) : "", Colour::Muted}});
   }
-  constexpr auto kNumber = Column::Kind::Number;
-  ceilings_->setContents({{"Ceiling", Column::Kind::Stretch},
-                          {"Peak", kNumber},
-                          {"Measured", kNumber},
-                          {"Of peak", kNumber}},
+  ceilings_->setContents({{"Ceiling", Column::Stretch},
+                          {"Peak", Column::Number},
+                          {"Measured", Column::Number},
+                          {"Of peak", Column::Number}},
                          rows);
   state_->setText(state);
 }

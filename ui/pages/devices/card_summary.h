@@ -3,7 +3,7 @@
 #include <QGridLayout>
 
 #include "core/report/card.h"
-#include "ui/kit/plain_label.h"
+#include "ui/kit/controls.h"
 #include "ui/kit/table.h"
 
 namespace kernelpad::ui {
@@ -18,12 +18,12 @@ class CardSummary : public QWidget {
   void presentCeilings(const Card& card, const Ceilings& measured, const QString& state);
 
  private:
-  PlainLabel* name_;
-  PlainLabel* remark_;
-  QGridLayout* figures_;
-  QWidget* ceilingsPart_;
-  Table* ceilings_;
-  PlainLabel* state_;
+  PlainLabel* name_ = named("Device's name", paragraph(Colour::Text, TextSize::Large, true));
+  PlainLabel* remark_ = paragraph(Colour::Muted);
+  QGridLayout* figures_ = new QGridLayout;
+  QWidget* ceilingsPart_ = new QWidget;
+  Table* ceilings_ = new Table("Ceilings", Table::Height::FitsRows);
+  PlainLabel* state_ = named("State of the measuring", paragraph(Colour::Muted, TextSize::Small));
 };
 
 }  // namespace kernelpad::ui

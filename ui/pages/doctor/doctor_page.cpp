@@ -1,11 +1,9 @@
-#include "ui/pages/doctor/doctor_page.h"
-
 #include <QGridLayout>
-#include <QToolButton>
 
-#include "ui/kit/commands.h"
-#include "ui/kit/plain_label.h"
+#include "ui/kit/controls.h"
 #include "ui/kit/registry.h"
+#include "ui/kit/window_part.h"
+#include "ui/state/hardware.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -36,49 +34,50 @@ void addFinding(QGridLayout& grid, const Finding& finding) {
   grid.addLayout(explanation, row + 1, 2);
 }
 
-}  // namespace
+/// The report of `kpad doctor`.
+class DoctorPage : public Scroller, private WindowPart {
+ public:
+  explicit DoctorPage(Context& context) : WindowPart(context) {
+    setAccessibleName("Doctor");
+    // Queued, since the button that starts a survey is among what is rebuilt.
+    connect(&hardware_, &Hardware::reportChanged, this, &DoctorPage::rebuild, Qt::QueuedConnection);
+    rebuild();
+  }
 
-DoctorPage::DoctorPage(Context& context)
-    : hardware_(context.get<Hardware>()),
-      again_(context.get<Commands>()
-                 .section("Help", 2, this)
-                 .add("surveyAgain", {"&Check This Machine Again", {}, "Check again"},
-                      [this] { hardware_.survey(); })) {
-  setAccessibleName("Doctor");
-  setFrameShape(QFrame::NoFrame);
-  setBackgroundRole(QPalette::Base);
-  setWidgetResizable(true);
-  // Queued, since the button that starts a survey is among what is rebuilt.
-  connect(&hardware_, &Hardware::reportChanged, this, &DoctorPage::rebuild, Qt::QueuedConnection);
-  rebuild();
-}
+ private:
+  void rebuild() {
+    const std::optional<MachineReport>& report = hardware_.report();
 
-void DoctorPage::rebuild() {
-  const std::optional<MachineReport>& report = hardware_.report();
+    auto* again = new QToolButton;
+    again->setDefaultAction(again_);
 
-  auto* again = new QToolButton;
-  again->setDefaultAction(again_);
+    auto* contents = new QWidget;
+    auto* grid = new QGridLayout(contents);
+    grid->setContentsMargins(4 * kGrid, 3 * kGrid, 4 * kGrid, 3 * kGrid);
+    grid->setHorizontalSpacing(4 * kGrid);
+    grid->setVerticalSpacing(3 * kGrid / 2);
+    grid->setColumnStretch(2, 1);
+    auto* heading = new QHBoxLayout;
+    heading->addWidget(new PlainLabel("This machine", Colour::Text, TextSize::Large, true), 1);
+    heading->addWidget(again);
+    grid->addLayout(heading, 0, 0, 1, 3);
+    grid->addWidget(
+        (new PlainLabel(report ? report->conclusion : "Looking for NVIDIA's libraries and GPUs…"))
+            ->asParagraph(),
+        1, 0, 1, 3);
+    for (const Finding& finding : report ? report->findings : QList<Finding>())
+      addFinding(*grid, finding);
+    grid->setRowStretch(grid->rowCount(), 1);
+    setWidget(contents);
+  }
 
-  auto* contents = new QWidget;
-  auto* grid = new QGridLayout(contents);
-  grid->setContentsMargins(4 * kGrid, 3 * kGrid, 4 * kGrid, 3 * kGrid);
-  grid->setHorizontalSpacing(4 * kGrid);
-  grid->setVerticalSpacing(3 * kGrid / 2);
-  grid->setColumnStretch(2, 1);
-  auto* heading = new QHBoxLayout;
-  heading->addWidget(new PlainLabel("This machine", Colour::Text, TextSize::Large, true), 1);
-  heading->addWidget(again);
-  grid->addLayout(heading, 0, 0, 1, 3);
-  grid->addWidget(
-      (new PlainLabel(report ? report->conclusion : "Looking for NVIDIA's libraries and GPUs…"))
-          ->asParagraph(),
-      1, 0, 1, 3);
-  for (const Finding& finding : report ? report->findings : QList<Finding>())
-    addFinding(*grid, finding);
-  grid->setRowStretch(grid->rowCount(), 1);
-  setWidget(contents);
-}
+  Hardware& hardware_ = context_.get<Hardware>();
+  QAction* again_ = commands_.section("Help", 2, this)
+                        .add("surveyAgain", {"&Check This Machine Again", {}, "Check again"},
+                             [this] { hardware_.survey(); });
+};
 
 const Registration<DoctorPage> kDoctorPage(PageInfo{"&Doctor", 90, "Ctrl+9", "doctor"});
 
+}  // namespace
 }  // namespace kernelpad::ui

@@ -6,7 +6,7 @@
 #include <QLineEdit>
 #include <QPushButton>
 
-#include "ui/kit/plain_label.h"
+#include "ui/kit/controls.h"
 
 namespace kernelpad::ui {
 
@@ -15,17 +15,14 @@ MachineDialog::MachineDialog(MachineRoster& roster, const SavedMachine& replaced
   const QString oldName = replaced.machine.name;
   setWindowTitle(oldName.isEmpty() ? "Add a Machine" : "Edit the Machine");
   setAttribute(Qt::WA_DeleteOnClose);
-  auto* name = new QLineEdit(oldName);
-  name->setAccessibleName("Machine's name");
+  auto* name = named("Machine's name", new QLineEdit(oldName));
   name->setPlaceholderText("lab7");
   name->setMaxLength(32);
-  auto* command = new QLineEdit(replaced.machine.command);
-  command->setAccessibleName("Machine's command");
+  auto* command = named("Machine's command", new QLineEdit(replaced.machine.command));
   command->setPlaceholderText("ssh lab7");
   auto* stays = new QCheckBox("&Stay connected, from every start on");
   stays->setChecked(replaced.staysConnected);
-  auto* objection = (new PlainLabel({}, Colour::Warning))->asParagraph();
-  objection->setAccessibleName("Objection");
+  auto* objection = named("Objection", paragraph(Colour::Warning));
   objection->hide();
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
   QPushButton* confirm = buttons->addButton("Connect", QDialogButtonBox::AcceptRole);

@@ -1,9 +1,11 @@
-#include "ui/pages/machines/machines_page.h"
-
 #include "core/report/phrases.h"
 #include "ui/kit/controls.h"
+#include "ui/kit/placeholder.h"
 #include "ui/kit/registry.h"
+#include "ui/kit/table.h"
+#include "ui/kit/window_part.h"
 #include "ui/pages/machines/machine_dialog.h"
+#include "ui/state/machine_roster.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -52,127 +54,129 @@ QString whatToDoAbout(const MachineRoster::Entry& entry) {
                       : "Connect finds its GPUs.";
 }
 
-}  // namespace
+/// The remote machines and their states, with the commands that add and connect them.
+class MachinesPage : public QWidget, private WindowPart {
+ public:
+  explicit MachinesPage(Context& context) : WindowPart(context) {
+    addCommands();
+    QHBoxLayout* bar = addBar(*this);
+    for (const char* id : {"addMachine", "connectMachine", "disconnectMachine"})
+      addButton(*bar, commands_.action(id));
+    bar->addStretch();
+    addButton(*bar, commands_.action("editMachine"));
+    addButton(*bar, commands_.action("removeMachine"));
 
-MachinesPage::MachinesPage(Context& context)
-    : roster_(context.get<MachineRoster>()),
-      commands_(context.get<Commands>()),
-      states_(new QStackedWidget),
-      table_(new Table("Machines", Table::Height::FitsRows)),
-      account_((new PlainLabel({}, Colour::Text, TextSize::Body, true))->asParagraph()),
-      remedy_((new PlainLabel({}, Colour::Muted))->asParagraph()) {
-  addCommands(context.get<Workbench>());
-  QHBoxLayout* bar = addBar(*this);
-  for (QAction* action : {commands_.action("addMachine"), commands_.action("connectMachine"),
-                          commands_.action("disconnectMachine")})
-    addButton(*bar, action);
-  bar->addStretch();
-  addButton(*bar, commands_.action("editMachine"));
-  addButton(*bar, commands_.action("removeMachine"));
+    states_->setPlaceholder(
+        "Add a machine that ssh, srun, docker or kubectl reaches, and its GPUs appear beside the "
+        "local ones.",
+        commands_.action("addMachine"));
+    QWidget* body = surface();
+    QVBoxLayout* rows = addColumn(*body, {kGrid, 0, kGrid, kGrid}, kGrid);
+    addWidgets(*rows, {table_, separator(Qt::Horizontal)});
+    for (PlainLabel* label : {account_, remedy_}) {
+      label->setContentsMargins(kGrid, 0, kGrid, 0);
+      rows->addWidget(label);
+    }
+    rows->addStretch();
+    states_->addWidget(body);
+    layout()->addWidget(states_);
 
-  auto* placeholder = new Placeholder;
-  placeholder->present(
-      "Add a machine that ssh, srun, docker or kubectl reaches, and its GPUs appear beside the "
-      "local ones.",
-      commands_.action("addMachine"));
-  account_->setAccessibleName("State of the machine");
-  QWidget* body = surface();
-  auto* rows = new QVBoxLayout(body);
-  rows->setContentsMargins(kGrid, 0, kGrid, kGrid);
-  rows->setSpacing(kGrid);
-  rows->addWidget(table_);
-  rows->addWidget(separator(Qt::Horizontal));
-  for (PlainLabel* label : {account_, remedy_}) {
-    label->setContentsMargins(kGrid, 0, kGrid, 0);
-    rows->addWidget(label);
+    connect(&roster_, &MachineRoster::linksChanged, this, &MachinesPage::listMachines);
+    connect(table_, &Table::currentRowChanged, this, &MachinesPage::presentSelected);
+    connect(table_, &Table::rowEntered, commands_.action("connectMachine"), &QAction::trigger);
+    connect(table_, &Table::doubleClicked, commands_.action("editMachine"), &QAction::trigger);
+    listMachines();
   }
-  rows->addStretch();
-  states_->addWidget(placeholder);
-  states_->addWidget(body);
-  layout()->addWidget(states_);
 
-  connect(&roster_, &MachineRoster::linksChanged, this, &MachinesPage::listMachines);
-  connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
-          &MachinesPage::presentSelected);
-  connect(table_, &Table::rowEntered, commands_.action("connectMachine"), &QAction::trigger);
-  connect(table_, &Table::doubleClicked, commands_.action("editMachine"), &QAction::trigger);
-  listMachines();
-}
-
-void MachinesPage::addCommands(Workbench& workbench) {
-  const auto add = [&](const QString& id, const Command& command, const auto& carryOut) {
-    commands_.section("GPU", 4, this).add(id, command, [&workbench, carryOut] {
-      workbench.show("Machines");
-      carryOut();
-    });
-  };
-  add("addMachine", {"&Add a Machine…", {}, "Add a machine…", "Use GPUs that are somewhere else"},
-      [this] { (new MachineDialog(roster_, {}, this))->open(); });
-  add("connectMachine",
-      {"Co&nnect the Selected Machine", {}, "Connect", "Run its command, and find its GPUs"},
-      [this] { roster_.connectTo(selected()->link.machine().name); });
-  add("disconnectMachine",
-      {"&Disconnect the Selected Machine", {}, "Disconnect", "End its command, or leave its queue"},
-      [this] { roster_.disconnectFrom(selected()->link.machine().name); });
-  add("editMachine", {"Ed&it the Selected Machine…", {}, "Edit…", "Change its name or its command"},
-      [this] {
-        (new MachineDialog(roster_, {selected()->link.machine(), selected()->staysConnected}, this))
-            ->open();
+ private:
+  void addCommands() {
+    const auto add = [&](const QString& id, const Command& command, const auto& carryOut) {
+      commands_.section("GPU", 4, this).add(id, command, [this, carryOut] {
+        workbench_.show("Machines");
+        carryOut();
       });
-  add("removeMachine", {"Remo&ve the Selected Machine", {}, "Remove", "Take it off the list"},
-      [this] {
-        const Machine machine = selected()->link.machine();
-        if (ask(this, "Remove \"" + machine.name + "\"? Its command is:\n" + machine.command,
-                QMessageBox::Yes | QMessageBox::Cancel, QMessageBox::Cancel) == QMessageBox::Yes)
-          roster_.remove(machine.name);
-      });
-}
-
-const MachineRoster::Entry* MachinesPage::selected() const {
-  const std::list<MachineRoster::Entry>& entries = roster_.entries();
-  if (entries.empty()) return nullptr;
-  return &*std::next(entries.begin(), std::clamp<qsizetype>(table_->currentIndex().row(), 0,
-                                                            std::ssize(entries) - 1));
-}
-
-void MachinesPage::listMachines() {
-  const QStringList before = std::exchange(listed_, {});
-  int chosen = table_->currentIndex().row();
-  QList<Row> rows;
-  for (const MachineRoster::Entry& entry : roster_.entries()) {
-    if (!before.contains(entry.link.machine().name)) chosen = static_cast<int>(rows.size());
-    listed_.append(entry.link.machine().name);
-    rows.append({{.text = entry.link.machine().name, .strong = true},
-                 stateCellOf(entry.link),
-                 {gpusOf(entry)},
-                 {entry.link.machine().command, Colour::Muted}});
+    };
+    add("addMachine", {"&Add a Machine…", {}, "Add a machine…", "Use GPUs that are somewhere else"},
+        [this] { (new MachineDialog(roster_, {}, this))->open(); });
+    add("connectMachine",
+        {"Co&nnect the Selected Machine", {}, "Connect", "Run its command, and find its GPUs"},
+        [this] { roster_.connectTo(selected()->link.machine().name); });
+    add("disconnectMachine",
+        {"&Disconnect the Selected Machine",
+         {},
+         "Disconnect",
+         "End its command, or leave its queue"},
+        [this] { roster_.disconnectFrom(selected()->link.machine().name); });
+    add("editMachine",
+        {"Ed&it the Selected Machine…", {}, "Edit…", "Change its name or its command"}, [this] {
+          (new MachineDialog(roster_, {selected()->link.machine(), selected()->staysConnected},
+                             this))
+              ->open();
+        });
+    add("removeMachine", {"Remo&ve the Selected Machine", {}, "Remove", "Take it off the list"},
+        [this] {
+          const Machine machine = selected()->link.machine();
+          if (ask(this, "Remove \"" + machine.name + "\"? Its command is:\n" + machine.command,
+                  QMessageBox::Yes | QMessageBox::Cancel, QMessageBox::Cancel) == QMessageBox::Yes)
+            roster_.remove(machine.name);
+        });
   }
-  table_->setContents({{"Name"},
-                       {"State", Column::Kind::Text, 20 * kGrid},
-                       {"GPUs"},
-                       {"Command", Column::Kind::Stretch}},
-                      rows);
-  table_->selectRow(std::max(0, std::min(chosen, static_cast<int>(rows.size()) - 1)));
-  states_->setCurrentIndex(rows.isEmpty() ? 0 : 1);
-  presentSelected();
-}
 
-void MachinesPage::presentSelected() {
-  const MachineRoster::Entry* entry = selected();
-  for (QAction* action : {commands_.action("editMachine"), commands_.action("removeMachine")})
-    action->setEnabled(entry != nullptr);
-  const Link::State state = entry != nullptr ? entry->link.state() : Link::State::Idle;
-  commands_.action("connectMachine")
-      ->setEnabled(entry != nullptr &&
-                   (state == Link::State::Idle || state == Link::State::Failed));
-  commands_.action("disconnectMachine")
-      ->setEnabled(entry != nullptr && (state != Link::State::Idle || entry->driver));
-  if (entry == nullptr) return;
-  account_->setText(entry->link.problem() ? entry->link.problem()->message
-                                          : entry->link.describe());
-  remedy_->setText(whatToDoAbout(*entry));
-}
+  /// Null if there is no machine.
+  const MachineRoster::Entry* selected() const {
+    const std::list<MachineRoster::Entry>& entries = roster_.entries();
+    if (entries.empty()) return nullptr;
+    return &*std::next(entries.begin(), std::clamp<qsizetype>(table_->currentIndex().row(), 0,
+                                                              std::ssize(entries) - 1));
+  }
+
+  void listMachines() {
+    const QStringList before = std::exchange(listed_, {});
+    int chosen = table_->currentIndex().row();
+    QList<Row> rows;
+    for (const MachineRoster::Entry& entry : roster_.entries()) {
+      if (!before.contains(entry.link.machine().name)) chosen = static_cast<int>(rows.size());
+      listed_.append(entry.link.machine().name);
+      rows.append({{.text = entry.link.machine().name, .strong = true},
+                   stateCellOf(entry.link),
+                   {gpusOf(entry)},
+                   {entry.link.machine().command, Colour::Muted}});
+    }
+    table_->setContents(
+        {{"Name"}, {"State", Column::Text, 20 * kGrid}, {"GPUs"}, {"Command", Column::Stretch}},
+        rows);
+    table_->selectRow(std::max(0, std::min(chosen, static_cast<int>(rows.size()) - 1)));
+    states_->setEmpty(rows.isEmpty());
+    presentSelected();
+  }
+
+  void presentSelected() {
+    const MachineRoster::Entry* entry = selected();
+    for (const char* id : {"editMachine", "removeMachine"})
+      commands_.action(id)->setEnabled(entry != nullptr);
+    const Link::State state = entry != nullptr ? entry->link.state() : Link::State::Idle;
+    commands_.action("connectMachine")
+        ->setEnabled(entry != nullptr &&
+                     (state == Link::State::Idle || state == Link::State::Failed));
+    commands_.action("disconnectMachine")
+        ->setEnabled(entry != nullptr && (state != Link::State::Idle || entry->driver));
+    if (entry == nullptr) return;
+    account_->setText(entry->link.problem() ? entry->link.problem()->message
+                                            : entry->link.describe());
+    remedy_->setText(whatToDoAbout(*entry));
+  }
+
+  MachineRoster& roster_ = context_.get<MachineRoster>();
+  PlaceholderStack* states_ = new PlaceholderStack;
+  Table* table_ = new Table("Machines", Table::Height::FitsRows);
+  PlainLabel* account_ =
+      named("State of the machine", paragraph(Colour::Text, TextSize::Body, true));
+  PlainLabel* remedy_ = paragraph(Colour::Muted);
+  /// The names in the table, so that a new one can be selected.
+  QStringList listed_;
+};
 
 const Registration<MachinesPage> kMachinesPage(PageInfo{"Mac&hines", 50, "Ctrl+6", "machines"});
 
+}  // namespace
 }  // namespace kernelpad::ui

@@ -1,6 +1,5 @@
 #include "ui/pages/monitor/gpu_details.h"
 
-#include <QBoxLayout>
 #include <QDateTime>
 
 #include "core/base/units.h"
@@ -8,9 +7,6 @@
 
 namespace kernelpad::ui {
 namespace {
-
-constexpr auto kFigure = Column::Kind::Number;
-constexpr auto kStretch = Column::Kind::Stretch;
 
 Cell memoryCell(const std::optional<qint64>& bytes) {
   if (!bytes) return {"Unavailable", Colour::Muted, {}, "The driver does not say"};
@@ -31,7 +27,7 @@ Row processRow(const GpuProcess& process) {
           process.smPercent
               ? Cell{.text = phrases::metricValue(Metric::Utilisation, *process.smPercent),
                      .order = process.smPercent}
-              : Cell{"–", Colour::Muted, {}, "The driver does not say"}};
+              : absentCell("The driver does not say")};
 }
 
 QList<Row> errorRows(const GpuHistory& gpu) {
@@ -57,29 +53,24 @@ QList<Row> errorRows(const GpuHistory& gpu) {
 
 }  // namespace
 
-GpuDetails::GpuDetails()
-    : processes_(new Table("Processes", Table::Height::Scrolls)),
-      noProcesses_((new PlainLabel({}, Colour::Muted))->asParagraph()),
-      instances_(new Table("MIG instances", Table::Height::FitsRows)),
-      errors_(new Table("Errors", Table::Height::FitsRows)) {
+GpuDetails::GpuDetails() {
   noProcesses_->setAlignment(Qt::AlignCenter);
-  noProcesses_->setAccessibleName("Why no process is listed");
   processes_->makeSortable(2, Qt::DescendingOrder);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(kGrid / 2, 0, kGrid / 2, kGrid);
-  layout->setSpacing(kGrid);
+  QVBoxLayout* layout = addColumn(*this, {kGrid / 2, 0, kGrid / 2, kGrid}, kGrid);
   layout->addWidget(processes_, 1);
   layout->addWidget(noProcesses_, 1);
-  layout->addWidget(instances_);
-  layout->addWidget(errors_);
+  addWidgets(*layout, {instances_, errors_});
 }
 
 void GpuDetails::presentProcesses(const GpuSample& gpu, bool recorded) {
   QList<Row> rows;
   for (const GpuProcess& process : gpu.processes.value_or(QList<GpuProcess>()))
     rows.append(processRow(process));
-  processes_->setContents(
-      {{"PID", kFigure}, {"Process", kStretch}, {"Memory", kFigure}, {"Busy", kFigure}}, rows);
+  processes_->setContents({{"PID", Column::Number},
+                           {"Process", Column::Stretch},
+                           {"Memory", Column::Number},
+                           {"Busy", Column::Number}},
+                          rows);
   processes_->setHidden(rows.isEmpty());
   QString why =
       gpu.processes
@@ -98,17 +89,16 @@ void GpuDetails::present(const GpuHistory& gpu, bool recorded) {
   presentProcesses(gpu.latest(), recorded);
   QList<Row> rows;
   for (const MigInstance& instance : gpu.latest().instances.value_or(QList<MigInstance>())) {
-    rows.append({{instance.name.section("MIG ", -1),
-                  Colour::Text,
-                  {},
-                  instance.name + '\n' + instance.uuid},
+    rows.append({{.text = instance.name.section("MIG ", -1),
+                  .toolTip = instance.name + '\n' + instance.uuid},
                  memoryCell(instance.usedBytes),
                  memoryCell(instance.totalBytes)});
   }
-  instances_->setContents({{"MIG instance", kStretch}, {"Used", kFigure}, {"Total", kFigure}},
-                          rows);
+  instances_->setContents(
+      {{"MIG instance", Column::Stretch}, {"Used", Column::Number}, {"Total", Column::Number}},
+      rows);
   instances_->setHidden(rows.isEmpty());
-  errors_->setContents({{"Errors", kStretch}, {{}, kFigure}}, errorRows(gpu));
+  errors_->setContents({{"Errors", Column::Stretch}, {{}, Column::Number}}, errorRows(gpu));
 }
 
 }  // namespace kernelpad::ui

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/reading_history.h"
-#include "ui/kit/plain_label.h"
+#include "ui/kit/controls.h"
 #include "ui/kit/table.h"
 
 namespace kernelpad::ui {
@@ -15,10 +15,10 @@ class GpuDetails : public QWidget {
  private:
   void presentProcesses(const GpuSample& gpu, bool recorded);
 
-  Table* processes_;
-  PlainLabel* noProcesses_;
-  Table* instances_;
-  Table* errors_;
+  Table* processes_ = new Table("Processes", Table::Height::Scrolls);
+  PlainLabel* noProcesses_ = named("Why no process is listed", paragraph(Colour::Muted));
+  Table* instances_ = new Table("MIG instances", Table::Height::FitsRows);
+  Table* errors_ = new Table("Errors", Table::Height::FitsRows);
 };
 
 }  // namespace kernelpad::ui

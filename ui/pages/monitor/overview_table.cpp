@@ -8,7 +8,7 @@ namespace {
 
 Cell readingCell(const GpuSample& gpu, Metric metric, std::optional<Metric> whole = std::nullopt) {
   const Reading reading = gpu.reading(metric);
-  if (!reading.value) return {"–", Colour::Muted, {}, phrases::absence(reading.absence)};
+  if (!reading.value) return absentCell(phrases::absence(reading.absence));
   return {whole ? phrases::readingOutOf(gpu, metric, *whole) : phrases::reading(gpu, metric)};
 }
 
@@ -38,34 +38,30 @@ void OverviewTable::present(const History& history, const QList<DeviceInfo>& dev
                          gpu.reading(Metric::EccUncorrected).value > 0 ||
                          (!gpu.failure.isEmpty() && !gpu.hasReadings());
     const std::optional<double> busy = gpu.reading(Metric::Utilisation).value;
-    rows.append(
-        {{QString::number(gpu.index), Colour::Muted},
-         {fontMetrics().elidedText(
-              gpu.title(), gpu.machine.isEmpty() ? Qt::ElideRight : Qt::ElideMiddle, 32 * kGrid),
-          Colour::Text,
-          {},
-          gpu.title() + '\n' + gpu.uuid},
-         {.colour = Colour::Accent,
-          .bar = busy ? std::optional(std::min(*busy / 100, 1.0)) : std::nullopt},
-         readingCell(gpu, Metric::Utilisation),
-         readingCell(gpu, Metric::MemoryUsed, Metric::MemoryTotal),
-         readingCell(gpu, Metric::Temperature),
-         readingCell(gpu, Metric::Power, Metric::PowerLimit),
-         readingCell(gpu, Metric::SmClock),
-         {remarks.join(". "), trouble ? Colour::Warning : Colour::Muted,
-          trouble ? "warning" : ""}});
+    const QString title = fontMetrics().elidedText(
+        gpu.title(), gpu.machine.isEmpty() ? Qt::ElideRight : Qt::ElideMiddle, 32 * kGrid);
+    rows.append({{QString::number(gpu.index), Colour::Muted},
+                 {.text = title, .toolTip = gpu.title() + '\n' + gpu.uuid},
+                 {.colour = Colour::Accent,
+                  .bar = busy ? std::optional(std::min(*busy / 100, 1.0)) : std::nullopt},
+                 readingCell(gpu, Metric::Utilisation),
+                 readingCell(gpu, Metric::MemoryUsed, Metric::MemoryTotal),
+                 readingCell(gpu, Metric::Temperature),
+                 readingCell(gpu, Metric::Power, Metric::PowerLimit),
+                 readingCell(gpu, Metric::SmClock),
+                 {remarks.join(". "), trouble ? Colour::Warning : Colour::Muted,
+                  trouble ? "warning" : ""}});
   }
-  constexpr auto kNumber = Column::Kind::Number;
   // Widths that followed the readings would shift every second.
-  setContents({{"GPU", kNumber},
+  setContents({{"GPU", Column::Number},
                {"Name"},
-               {{}, Column::Kind::Text, 11 * kGrid},
-               {"Busy", kNumber, 8 * kGrid},
-               {"Memory", kNumber, 20 * kGrid},
-               {"Temp.", kNumber, 8 * kGrid},
-               {"Power", kNumber, 16 * kGrid},
-               {"SM clock", kNumber, 12 * kGrid},
-               {"State", Column::Kind::Stretch}},
+               {{}, Column::Text, 11 * kGrid},
+               {"Busy", Column::Number, 8 * kGrid},
+               {"Memory", Column::Number, 20 * kGrid},
+               {"Temp.", Column::Number, 8 * kGrid},
+               {"Power", Column::Number, 16 * kGrid},
+               {"SM clock", Column::Number, 12 * kGrid},
+               {"State", Column::Stretch}},
               rows);
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/report/reading_text.h"
+#include "ui/kit/controls.h"
 #include "ui/pages/monitor/lane.h"
 
 namespace kernelpad::ui {
@@ -34,8 +35,7 @@ Bucket bucketAt(const std::vector<Bucket>& buckets, qint64 time) {
 
 Timeline::Timeline() : Chart("Charts") {
   setFocusPolicy(Qt::StrongFocus);
-  setBackgroundRole(QPalette::Base);
-  setAutoFillBackground(true);
+  surface(this);
   connect(this, &Chart::pointedAt, this, [this](std::optional<double> time) {
     crosshairShare_ = time ? std::optional(plot().across.shareOf(*time)) : std::nullopt;
     draw();

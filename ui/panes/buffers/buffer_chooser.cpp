@@ -6,15 +6,13 @@
 
 #include "core/source/experiment.h"
 #include "ui/kit/controls.h"
-#include "ui/kit/theme.h"
 #include "ui/kit/wrapping_bar.h"
 
 namespace kernelpad::ui {
 namespace {
 
 QSpinBox* addNumber(QLayout& layout, const QString& name, const QString& toolTip) {
-  auto* box = new QSpinBox;
-  box->setAccessibleName(name);
+  auto* box = named(name, new QSpinBox);
   box->setPrefix(name + ' ');
   box->setToolTip(toolTip);
   box->setKeyboardTracking(false);
@@ -55,7 +53,6 @@ BufferChooser::BufferChooser() {
   channels_ = addChooser(*row, "Component", "Which component of the vector type");
   plane_ = addNumber(*row, "Plane", "The first of the three indices");
   width_ = addNumber(*row, "Width", "The elements in each row of this flat buffer");
-  marks_ = new QToolButton;
   marks_->setText("Marks");
   marks_->setToolTip("Mark the elements that are wrong, never written or not finite");
   marks_->setCheckable(true);

@@ -41,7 +41,7 @@ class BufferChooser : public QWidget {
   QComboBox* channels_;
   QSpinBox* plane_;
   QSpinBox* width_;
-  QToolButton* marks_;
+  QToolButton* marks_ = new QToolButton;
   QList<BufferInfo> infos_;
   QList<BufferCheck> checks_;
   /// What the `show` lines say, by buffer, in order.

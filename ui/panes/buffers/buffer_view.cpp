@@ -3,8 +3,6 @@
 #include <QApplication>
 #include <QMouseEvent>
 
-#include "core/report/phrases.h"
-
 namespace kernelpad::ui {
 
 BufferQuery BufferSubject::about(BufferQuery::Form form, qint64 row, qint64 column, qint64 rows,

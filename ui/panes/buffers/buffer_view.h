@@ -2,7 +2,6 @@
 
 #include <QWidget>
 
-#include "core/base/problem.h"
 #include "core/model/buffer_query.h"
 
 namespace kernelpad::ui {
@@ -67,6 +66,8 @@ class BufferView : public QWidget {
   /// Moves the marker by the arrows, with Shift or the page keys by `leap`, and clicks it by
   /// Return. It first appears at `start`. False for any other key.
   bool steerMarker(const QKeyEvent& key, Place start, Place leap);
+  void resizeEvent(QResizeEvent* /*event*/) override { refresh(); }
+  void leaveEvent(QEvent* /*event*/) override { emit pointedAt(std::nullopt); }
   /// Tells a click from a drag.
   bool eventFilter(QObject* watched, QEvent* event) override;
 

@@ -2,15 +2,12 @@
 
 #include <QGridLayout>
 
-#include "ui/kit/controls.h"
-
 namespace kernelpad::ui {
 
 LetSliders::LetSliders(Context& context)
-    : compile_(context.get<CurrentCompile>()), run_(context.get<CurrentRun>()) {
-  setFrameShape(QFrame::NoFrame);
-  setFocusPolicy(Qt::NoFocus);  // its sliders take it
-  setWidgetResizable(true);
+    : Scroller(Qt::NoFocus),
+      compile_(context.get<CurrentCompile>()),
+      run_(context.get<CurrentRun>()) {
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   connect(&Theme::instance(), &Theme::changed, this, &LetSliders::fit);
   hide();

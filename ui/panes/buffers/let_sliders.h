@@ -1,17 +1,16 @@
 #pragma once
 
-#include <QScrollArea>
 #include <QSlider>
 
 #include "core/source/sliders.h"
-#include "ui/kit/plain_label.h"
+#include "ui/kit/controls.h"
 #include "ui/state/current_compile.h"
 #include "ui/state/current_run.h"
 
 namespace kernelpad::ui {
 
 /// A slider for each `let` that is a number. One drag is one undo step.
-class LetSliders : public QScrollArea {
+class LetSliders : public Scroller {
  public:
   explicit LetSliders(Context& context);
   /// Hidden while there are none.

@@ -30,12 +30,14 @@ struct PictureSaving : std::enable_shared_from_this<PictureSaving> {
                       std::min(lines * reduction, whole.rows - top * reduction), whole.columns);
     query.cellRows = lines;
     query.cellColumns = image.width();
-    client->examine(BufferPurpose::Save, run, query,
-                    [self = shared_from_this(), query, top](const Result<BufferAnswer>& answer) {
-                      answer
-                          ? self->take(self->colours.paint(query, *answer), static_cast<int>(top))
-                          : self->listener(tl::unexpected(answer.error()));
-                    });
+    const auto hear = [self = shared_from_this(), query, top](const Result<BufferAnswer>& answer) {
+      if (answer) {
+        self->take(self->colours.paint(query, *answer), static_cast<int>(top));
+      } else {
+        self->listener(tl::unexpected(answer.error()));
+      }
+    };
+    client->examine(BufferPurpose::Save, run, query, hear);
   }
 
   void take(const QImage& band, int top) {

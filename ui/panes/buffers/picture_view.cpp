@@ -76,14 +76,12 @@ QTransform PictureView::toPixels() const {
     const double play = std::max(0.0, size - room) / 2;
     return middle - size / 2 + std::clamp((0.5 - centre) * size, -play, play);
   };
-  return {
-      scale.width(),
-      0,
-      0,
-      scale.height(),
-      start(canvas().center().x(), canvas().width(), whole.width() * scale.width(), centre_.x()),
-      start(canvas().center().y(), canvas().height(), whole.height() * scale.height(),
-            centre_.y())};
+  const QRectF room = canvas();
+  const double left =
+      start(room.center().x(), room.width(), whole.width() * scale.width(), centre_.x());
+  const double top =
+      start(room.center().y(), room.height(), whole.height() * scale.height(), centre_.y());
+  return {scale.width(), 0, 0, scale.height(), left, top};
 }
 
 QRectF PictureView::placeOf(qint64 row, qint64 column) const {
@@ -200,10 +198,8 @@ void PictureView::paintEvent(QPaintEvent* /*event*/) {
   painter.fillRect(place, colour(Colour::Window));
   painter.drawImage(place, picture_);
   for (const MarkLook& look : kMarkLooks) {
-    QColor wash = colour(look.colour);
-    wash.setAlphaF(0.8F);
-    const QImage mask =
-        subject().marked ? maskOf(query_, answer_, look.mark, wash.rgba()) : QImage();
+    const QRgb wash = translucent(look.colour, 0.8F).rgba();
+    const QImage mask = subject().marked ? maskOf(query_, answer_, look.mark, wash) : QImage();
     if (!mask.isNull()) paintMarks(painter, place, mask, look);
   }
   paintValues(painter);
@@ -246,8 +242,6 @@ void PictureView::ringStrays(QPainter& painter) const {
   }
 }
 
-void PictureView::resizeEvent(QResizeEvent* /*event*/) { refresh(); }
-
 void PictureView::moveBy(QPointF pixels) {
   const QPointF middle = toPixels().inverted().map(canvas().center() - pixels);
   centre_ = {middle.x() / static_cast<double>(subject().query.region.columns),
@@ -277,8 +271,6 @@ void PictureView::mouseMoveEvent(QMouseEvent* event) {
   emit pointedAt(there ? std::optional(index) : std::nullopt);
 }
 
-void PictureView::leaveEvent(QEvent* /*event*/) { emit pointedAt(std::nullopt); }
-
 void PictureView::wheelEvent(QWheelEvent* event) {
   zoomAt(event->position(), std::pow(2, event->angleDelta().y() / 120.0));
 }
@@ -297,7 +289,8 @@ void PictureView::keyPressEvent(QKeyEvent* event) {
   event->setAccepted(steerMarker(*event, {qRound64(middle.y()), qRound64(middle.x())},
                                  {pointsIn(toPixels().m22()), pointsIn(toPixels().m11())}));
   if (!event->isAccepted()) return;
-  canvas().contains(focus()) ? update() : moveBy(canvas().center() - focus());
+  if (!canvas().contains(focus())) moveBy(canvas().center() - focus());
+  update();
 }
 
 }  // namespace kernelpad::ui

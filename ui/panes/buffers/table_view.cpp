@@ -1,6 +1,5 @@
 #include "ui/panes/buffers/table_view.h"
 
-#include <QApplication>
 #include <QGridLayout>
 #include <QMouseEvent>
 #include <QPainter>
@@ -11,10 +10,7 @@ namespace kernelpad::ui {
 namespace {
 
 QColor groundOf(char marks) {
-  if ((marks & Mark::Wrong) == 0) return colour(Colour::Hover);
-  QColor wash = colour(Colour::Bad);
-  wash.setAlphaF(0.14F);
-  return wash;
+  return (marks & Mark::Wrong) != 0 ? translucent(Colour::Bad, 0.14F) : colour(Colour::Hover);
 }
 
 int asInt(qint64 count) { return static_cast<int>(std::clamp<qint64>(count, 0, INT_MAX / 2)); }
@@ -26,10 +22,7 @@ const QStringList& textsOf(const BufferAnswer& answer, Layer layer) {
 
 }  // namespace
 
-TableView::TableView(Asker ask)
-    : BufferView(std::move(ask)),
-      down_(new QScrollBar(Qt::Vertical)),
-      across_(new QScrollBar(Qt::Horizontal)) {
+TableView::TableView(Asker ask) : BufferView(std::move(ask)) {
   setAccessibleName("Buffer as a table");
   setFont(codeFont());
   setMouseTracking(true);
@@ -96,7 +89,8 @@ void TableView::refresh() {
         const qsizetype before = characters_;
         for (const QString& text : textsOf(answer, subject().query.layer))
           characters_ = std::max(characters_, text.size() + 1);
-        characters_ > before ? refresh() : update();
+        if (characters_ > before) refresh();
+        update();
       });
   update();
 }
@@ -148,8 +142,6 @@ void TableView::paintEvent(QPaintEvent* /*event*/) {
   }
 }
 
-void TableView::resizeEvent(QResizeEvent* /*event*/) { refresh(); }
-
 void TableView::mouseMoveEvent(QMouseEvent* event) {
   const QPoint within = event->pos() - body().topLeft();
   const qint64 row = down_->value() + within.y() / cellSize().height();
@@ -158,8 +150,6 @@ void TableView::mouseMoveEvent(QMouseEvent* event) {
   emit pointedAt(there ? std::optional(subject().about({}, row, column, 1, 1).region.first)
                        : std::nullopt);
 }
-
-void TableView::leaveEvent(QEvent* /*event*/) { emit pointedAt(std::nullopt); }
 
 void TableView::wheelEvent(QWheelEvent* event) {
   const bool sideways = std::abs(event->angleDelta().x()) > std::abs(event->angleDelta().y()) ||

@@ -19,10 +19,8 @@ class TableView : public BufferView {
  protected:
   void clear() override;
   void paintEvent(QPaintEvent* event) override;
-  void resizeEvent(QResizeEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override { mouseMoveEvent(event); }
   void mouseMoveEvent(QMouseEvent* event) override;
-  void leaveEvent(QEvent* event) override;
   void wheelEvent(QWheelEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
 
@@ -34,8 +32,8 @@ class TableView : public BufferView {
   /// Where the cells are.
   QRect body() const;
 
-  QScrollBar* down_;
-  QScrollBar* across_;
+  QScrollBar* down_ = new QScrollBar(Qt::Vertical);
+  QScrollBar* across_ = new QScrollBar(Qt::Horizontal);
   BufferAnswer answer_;
   /// What it covers, in columns and rows.
   QRect answered_;

@@ -1,15 +1,16 @@
-#include "ui/panes/counts/counts_pane.h"
-
 #include "core/base/units.h"
 #include "core/report/phrases.h"
+#include "ui/kit/placeholder.h"
 #include "ui/kit/registry.h"
+#include "ui/kit/table.h"
 #include "ui/state/documents.h"
+#include "ui/state/shown_result.h"
 
 namespace kernelpad::ui {
 namespace {
 
 Cell countCell(std::optional<qint64> value, Colour whenAny = Colour::Text) {
-  if (!value) return {"–", Colour::Muted, {}, "This was not measured"};
+  if (!value) return absentCell("This was not measured");
   return value == 0 ? Cell{"0", Colour::Muted} : Cell{units::count(*value), whenAny};
 }
 
@@ -22,10 +23,8 @@ Cell lanesCell(const Counts& counts) {
 Cell sectorsCell(const Counts& counts, Counter sectors, Counter requests) {
   if (!counts[sectors] || counts.count(requests) == 0) return countCell(counts.sum({sectors}));
   const QString each = units::significant(*counts[sectors] / *counts[requests]);
-  return {QString("%1 (%2)").arg(units::count(counts.count(sectors)), each),
-          Colour::Text,
-          {},
-          units::counted(counts.count(sectors), "sector") + ", " + each + " a request"};
+  return {.text = QString("%1 (%2)").arg(units::count(counts.count(sectors)), each),
+          .toolTip = units::counted(counts.count(sectors), "sector") + ", " + each + " a request"};
 }
 
 /// For a column that only some kernels have.
@@ -62,60 +61,63 @@ Row rowOf(const LineCounts& line, const QString& source) {
           countCell(counts.sum({Instructions}))};
 }
 
-}  // namespace
-
-CountsPane::CountsPane(Context& context)
-    : shown_(context.get<ShownResult>()),
-      placeholder_(new Placeholder),
-      table_(new Table("Counts by line", Table::Height::Scrolls)) {
-  addWidget(placeholder_);
-  addWidget(table_);
-  connect(table_, &Table::rowChosen, this, [this, &documents = context.get<Documents>()](int row) {
-    documents.reveal(documents.current().name(), {lines_[row]});
-  });
-  connectAll(&shown_, {&ShownResult::variantChanged, &ShownResult::outdated}, this,
-             &CountsPane::refresh);
-}
-
-void CountsPane::refresh() {
-  const Document& document = shown_.document();
-  const VariantResult* variant = shown_.variant();
-  const bool counted = variant != nullptr && variant->profile;
-  setCurrentIndex(counted ? 1 : 0);
-  placeholder_->present(
-      "A run in the simulator counts each line's sectors, bank conflicts, divergent branches, "
-      "atomics and barriers.");
-  // After an edit the counts stay, beside the lines as they were when they were counted.
-  if (!counted) return;
-
-  QList<CounterInfo> occasional;
-  for (const CounterInfo& info : kCounters) {
-    if ((info.shown == CounterInfo::Shown::Alone || info.id == Counter::Atomics) &&
-        variant->counted(info.id))
-      occasional.append(info);
+/// The simulator's counts for each source line of the shown variant.
+class CountsPane : public PlaceholderStack {
+ public:
+  explicit CountsPane(Context& context) : shown_(context.get<ShownResult>()) {
+    addWidget(table_);
+    connect(table_, &Table::rowChosen, this,
+            [this, &documents = context.get<Documents>()](int row) {
+              documents.reveal(documents.current().name(),
+                               {shown_.variant()->profile->lines[row].line});
+            });
+    connectAll(&shown_, {&ShownResult::variantChanged, &ShownResult::outdated}, this,
+               &CountsPane::refresh);
   }
-  lines_.clear();
-  QList<Row> rows;
-  for (const LineCounts& line : variant->profile->lines) {
-    lines_.append(line.line);
-    rows.append(rowOf(line, document.lineAsRun(line.line).trimmed()));
+
+ private:
+  void refresh() {
+    const Document& document = shown_.document();
+    const VariantResult* variant = shown_.variant();
+    const bool counted = variant != nullptr && variant->profile;
+    setEmpty(!counted);
+    setPlaceholder(
+        "A run in the simulator counts each line's sectors, bank conflicts, divergent branches, "
+        "atomics and barriers.");
+    // After an edit the counts stay, beside the lines as they were when they were counted.
+    if (!counted) return;
+
+    QList<CounterInfo> occasional;
+    for (const CounterInfo& info : kCounters) {
+      if ((info.shown == CounterInfo::Shown::Alone || info.id == Counter::Atomics) &&
+          variant->counted(info.id))
+        occasional.append(info);
+    }
+    QList<Row> rows;
+    for (const LineCounts& line : variant->profile->lines) {
+      rows.append(rowOf(line, document.lineAsRun(line.line).trimmed()));
+      for (const CounterInfo& info : std::as_const(occasional))
+        rows.last().append(occasionalCell(line.counts, info));
+      if (document.resultIsCurrent()) continue;
+      for (Cell& cell : rows.last()) cell.colour = Colour::Muted;
+    }
+    QList<Column> columns{{"Line", Column::Number},         {"Source", Column::Stretch},
+                          {"Load sectors", Column::Number}, {"Store sectors", Column::Number},
+                          {"Wavefronts", Column::Number},   {"Conflicts", Column::Number},
+                          {"Divergent", Column::Number},    {"Lanes", Column::Number},
+                          {"Instr.", Column::Number}};
     for (const CounterInfo& info : std::as_const(occasional))
-      rows.last().append(occasionalCell(line.counts, info));
-    if (document.resultIsCurrent()) continue;
-    for (Cell& cell : rows.last()) cell.colour = Colour::Muted;
+      columns.append({info.name, Column::Number});
+    if (!occasional.isEmpty()) dropColumnsOfZeros(columns, rows);
+    table_->setContents(columns, rows);
   }
-  constexpr auto kNumber = Column::Kind::Number;
-  QList<Column> columns{{"Line", kNumber},         {"Source", Column::Kind::Stretch},
-                        {"Load sectors", kNumber}, {"Store sectors", kNumber},
-                        {"Wavefronts", kNumber},   {"Conflicts", kNumber},
-                        {"Divergent", kNumber},    {"Lanes", kNumber},
-                        {"Instr.", kNumber}};
-  for (const CounterInfo& info : std::as_const(occasional)) columns.append({info.name, kNumber});
-  if (!occasional.isEmpty()) dropColumnsOfZeros(columns, rows);
-  table_->setContents(columns, rows);
-}
+
+  const ShownResult& shown_;
+  Table* table_ = new Table("Counts by line", Table::Height::Scrolls);
+};
 
 const Registration<CountsPane> kCountsPane(PaneInfo{
     .title = "&Counts", .order = 90, .key = "Alt+9"});
 
+}  // namespace
 }  // namespace kernelpad::ui

@@ -1,7 +1,5 @@
 #include "ui/panes/history/changes_view.h"
 
-#include <QTextBlock>
-
 #include "core/base/line_changes.h"
 #include "ui/kit/theme.h"
 

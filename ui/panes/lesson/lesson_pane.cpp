@@ -1,4 +1,3 @@
-#include <QStackedWidget>
 
 #include "core/source/lesson_text.h"
 #include "ui/kit/commands.h"
@@ -11,15 +10,11 @@ namespace kernelpad::ui {
 namespace {
 
 /// The comment at the top of the current file, as a text to read.
-class LessonPane : public QStackedWidget {
+class LessonPane : public PlaceholderStack {
  public:
-  explicit LessonPane(Context& context)
-      : documents_(context.get<Documents>()), text_(new ExplanationView("Text of the lesson")) {
-    auto* placeholder = new Placeholder;
-    placeholder->present(
-        "A lesson's text appears here, as does the comment at the top of any file.",
-        context.get<Commands>().action("showLessons"));
-    addWidget(placeholder);
+  explicit LessonPane(Context& context) : documents_(context.get<Documents>()) {
+    setPlaceholder("A lesson's text appears here, as does the comment at the top of any file.",
+                   context.get<Commands>().action("showLessons"));
     addWidget(text_);
     connect(&documents_, &Documents::compiled, this, &LessonPane::refresh);
   }
@@ -32,11 +27,11 @@ class LessonPane : public QStackedWidget {
     if (!isVisible()) return;
     const QString explanation = splitLesson(documents_.current().text()).explanation;
     text_->present(explanation);
-    setCurrentIndex(explanation.isEmpty() ? 0 : 1);
+    setEmpty(explanation.isEmpty());
   }
 
   const Documents& documents_;
-  ExplanationView* text_;
+  ExplanationView* text_ = new ExplanationView("Text of the lesson");
 };
 
 const Registration<LessonPane> kLessonPane(PaneInfo{

@@ -13,8 +13,8 @@ Cell occupancyCell(const KernelInfo& kernel, const Document& document) {
     return each.kernel.name == kernel.name && each.kernel.line == kernel.line;
   });
   if (entry == document.launches().end() || !entry->launch)
-    return {"–", Colour::Muted, {}, "No launch of it is known"};
-  if (!entry->occupancy) return {"–", Colour::Muted, {}, entry->whyUnknown};
+    return absentCell("No launch of it is known");
+  if (!entry->occupancy) return absentCell(entry->whyUnknown);
   return {units::percent(entry->occupancy->share),
           document.launchesAreCurrent() ? Colour::Text : Colour::Muted,
           {},
@@ -37,22 +37,20 @@ void KernelsTable::present(const Document& document) {
       row << Cell{units::count(used->registers), plain} << size(used->staticSharedBytes, plain)
           << size(used->stackBytes, plain) << size(used->spillStoreBytes, Colour::Warning);
     } else {
-      row << Row(4, {"–",
-                     Colour::Muted,
-                     {},
-                     kernel.symbol.isEmpty()
+      row << Row(
+          4,
+          absentCell(kernel.symbol.isEmpty()
                          ? "Nothing instantiates this template. Run proposes a line that does"
-                         : "This target gives PTX, which the driver compiles when it is loaded"});
+                         : "This target gives PTX, which the driver compiles when it is loaded"));
     }
     row << occupancyCell(kernel, document);
   }
-  constexpr auto kNumber = Column::Kind::Number;
-  setContents({{"Kernel", Column::Kind::Stretch},
-               {"Registers", kNumber},
-               {"Shared", kNumber},
-               {"Stack", kNumber},
-               {"Spills", kNumber},
-               {"Occupancy", kNumber}},
+  setContents({{"Kernel", Column::Stretch},
+               {"Registers", Column::Number},
+               {"Shared", Column::Number},
+               {"Stack", Column::Number},
+               {"Spills", Column::Number},
+               {"Occupancy", Column::Number}},
               rows);
   setHidden(kernels.isEmpty());
 }

@@ -1,22 +1,13 @@
 #include "ui/panes/result/limit_view.h"
 
-#include <QBoxLayout>
-
 #include "core/base/units.h"
 #include "ui/kit/colour_scales.h"
 
 namespace kernelpad::ui {
 
-LimitView::LimitView()
-    : findings_((new PlainLabel({}, Colour::Warning))->asParagraph()),
-      roofline_(new Chart("Roofline")) {
-  findings_->setAccessibleName("Findings");
+LimitView::LimitView() {
   roofline_->setFixedHeight(22 * kGrid);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(kGrid);
-  layout->addWidget(findings_);
-  layout->addWidget(roofline_);
+  addWidgets(*addColumn(*this, {}, kGrid), {findings_, roofline_});
 }
 
 void LimitView::present(const QList<Assessment>& assessments, const QString& variant) {

@@ -2,7 +2,7 @@
 
 #include "core/report/limit.h"
 #include "ui/kit/chart.h"
-#include "ui/kit/plain_label.h"
+#include "ui/kit/controls.h"
 
 namespace kernelpad::ui {
 
@@ -14,8 +14,8 @@ class LimitView : public QWidget {
   void present(const QList<Assessment>& assessments, const QString& variant);
 
  private:
-  PlainLabel* findings_;
-  Chart* roofline_;
+  PlainLabel* findings_ = named("Findings", paragraph(Colour::Warning));
+  Chart* roofline_ = new Chart("Roofline");
 };
 
 }  // namespace kernelpad::ui

@@ -1,6 +1,7 @@
 #include "ui/panes/result/variant_details.h"
 
 #include "core/report/phrases.h"
+#include "ui/kit/controls.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -17,22 +18,9 @@ QString faultText(const VariantResult& variant, bool warnings) {
 
 }  // namespace
 
-VariantDetails::VariantDetails()
-    : faults_((new PlainLabel)->asParagraph()),
-      warnings_((new PlainLabel({}, Colour::Warning))->asParagraph()),
-      checks_((new PlainLabel)->asParagraph()),
-      wrong_(new Table("First wrong elements", Table::Height::FitsRows)),
-      histogram_(new Histogram),
-      method_((new PlainLabel({}, Colour::Muted, TextSize::Small))->asParagraph()),
-      counts_(new Table("Counts", Table::Height::FitsRows)),
-      notes_((new PlainLabel({}, Colour::Muted, TextSize::Small))->asParagraph()) {
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(kGrid);
-  for (QWidget* part : std::initializer_list<QWidget*>{faults_, warnings_, checks_, wrong_,
-                                                       histogram_, method_, counts_, notes_}) {
-    layout->addWidget(part);
-  }
+VariantDetails::VariantDetails() {
+  addWidgets(*addColumn(*this, {}, kGrid),
+             {faults_, warnings_, checks_, wrong_, histogram_, method_, counts_, notes_});
 }
 
 void VariantDetails::present(const RunResult& run, const VariantResult& variant) {
@@ -56,10 +44,8 @@ void VariantDetails::present(const RunResult& run, const VariantResult& variant)
   sentences.append(phrases::uncheckedBuffers(variant));
   sentences.removeAll(QString());
   checks_->present(sentences.join('\n'));
-  wrong_->setContents({{"Element", Column::Kind::Stretch},
-                       {"Got", Column::Kind::Number},
-                       {"Wanted", Column::Kind::Number}},
-                      wrong);
+  wrong_->setContents(
+      {{"Element", Column::Stretch}, {"Got", Column::Number}, {"Wanted", Column::Number}}, wrong);
   wrong_->setHidden(wrong.isEmpty());
 
   histogram_->setSamples(variant.timing ? variant.timing->microseconds : QList<double>());
@@ -72,7 +58,7 @@ void VariantDetails::present(const RunResult& run, const VariantResult& variant)
        variant.profile ? phrases::counts(variant.profile->total) : QList<phrases::Figure>()) {
     counts.append({{label}, {value}});
   }
-  counts_->setContents({{"Counted"}, {"In all", Column::Kind::StretchedNumber}}, counts);
+  counts_->setContents({{"Counted"}, {"In all", Column::StretchedNumber}}, counts);
   counts_->setHidden(counts.isEmpty());
   notes_->present(variant.notes.join('\n'));
 }

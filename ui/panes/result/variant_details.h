@@ -1,7 +1,5 @@
 #pragma once
 
-#include <QBoxLayout>
-
 #include "core/model/result.h"
 #include "ui/kit/plain_label.h"
 #include "ui/kit/table.h"
@@ -17,14 +15,14 @@ class VariantDetails : public QWidget {
   void present(const RunResult& run, const VariantResult& variant);
 
  private:
-  PlainLabel* faults_;
-  PlainLabel* warnings_;
-  PlainLabel* checks_;
-  Table* wrong_;
-  Histogram* histogram_;
-  PlainLabel* method_;
-  Table* counts_;
-  PlainLabel* notes_;
+  PlainLabel* faults_ = paragraph();
+  PlainLabel* warnings_ = paragraph(Colour::Warning);
+  PlainLabel* checks_ = paragraph();
+  Table* wrong_ = new Table("First wrong elements", Table::Height::FitsRows);
+  Histogram* histogram_ = new Histogram;
+  PlainLabel* method_ = paragraph(Colour::Muted, TextSize::Small);
+  Table* counts_ = new Table("Counts", Table::Height::FitsRows);
+  PlainLabel* notes_ = paragraph(Colour::Muted, TextSize::Small);
 };
 
 }  // namespace kernelpad::ui

@@ -8,9 +8,7 @@
 namespace kernelpad::ui {
 
 SweepDevicesButton::SweepDevicesButton(Context& context)
-    : hardware_(context.get<Hardware>()),
-      own_(context.get<ChosenDevice>()),
-      menu_(new QMenu(this)) {
+    : hardware_(context.get<Hardware>()), own_(context.get<ChosenDevice>()) {
   setAccessibleName("Devices to sweep on");
   setToolTip("Spread the sweep over more devices of this model");
   connect(this, &QToolButton::clicked, this, [this] {

@@ -24,7 +24,7 @@ class SweepDevicesButton : public QToolButton {
 
   const Hardware& hardware_;
   const ChosenDevice& own_;
-  QMenu* menu_;
+  QMenu* menu_ = new QMenu(this);
   QSet<QString> chosenKeys_;
 };
 

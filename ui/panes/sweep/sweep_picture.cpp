@@ -29,11 +29,7 @@ double magnitudeOf(const QString& value) {
   return number(value.section("<<", 0, 0)) * std::exp2(number(value.section("<<", 1, 1)));
 }
 
-SweepPicture::SweepPicture()
-    : pictures_(new QStackedWidget),
-      lines_(new Chart("Sweep as lines")),
-      heatMap_(new Table("Sweep as a heat map", Table::Height::Scrolls)),
-      caption_(new PlainLabel({}, Colour::Muted, TextSize::Small)) {
+SweepPicture::SweepPicture() {
   auto* bar = new QHBoxLayout;
   bar->setContentsMargins(kGrid, 0, kGrid, kGrid / 2);
   bar->setSpacing(kGrid / 2);
@@ -49,9 +45,7 @@ SweepPicture::SweepPicture()
   pictures_->addWidget(heatMap_);
   caption_->setContentsMargins(kGrid, 2, kGrid, 2);
   caption_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins({});
-  column->setSpacing(0);
+  QVBoxLayout* column = addColumn(*this);
   column->addLayout(bar);
   column->addWidget(pictures_, 1);
   column->addWidget(caption_);
@@ -168,19 +162,18 @@ void SweepPicture::drawHeatMap(const Measure& measure, qsizetype across, qsizety
   const auto best = bestOfEach(measure, across, down);
   const auto [low, high] =
       best.isEmpty() ? std::ranges::minmax_result<double>() : std::ranges::minmax(best.values());
-  QList<Column> columns{{sweep_.space.axes[down].name + " \\ " + sweep_.space.axes[across].name,
-                         Column::Kind::Number}};
+  QList<Column> columns{
+      {sweep_.space.axes[down].name + " \\ " + sweep_.space.axes[across].name, Column::Number}};
   const QStringList headings = risingValues(sweep_.space.axes[across]);
   for (const QString& value : headings)
-    columns.append(
-        {value, headings.size() > 4 ? Column::Kind::Number : Column::Kind::StretchedNumber});
+    columns.append({value, headings.size() > 4 ? Column::Number : Column::StretchedNumber});
   QList<Row> rows;
   for (const QString& value : risingValues(sweep_.space.axes[down])) {
     Row row{{value, Colour::Muted}};
     for (qsizetype column = 0; column < headings.size(); ++column) {
       const auto found = best.find({column, rows.size()});
       if (found == best.end()) {
-        row.append({"–", Colour::Muted, {}, "No point with these values has passed"});
+        row.append(absentCell("No point with these values has passed"));
         continue;
       }
       // By ratio, so that one very slow point does not make the rest look alike.

@@ -40,10 +40,10 @@ class SweepPicture : public QWidget {
   QComboBox* across_;
   QComboBox* down_;
   QComboBox* counts_;
-  QStackedWidget* pictures_;
-  Chart* lines_;
-  Table* heatMap_;
-  PlainLabel* caption_;
+  QStackedWidget* pictures_ = new QStackedWidget;
+  Chart* lines_ = new Chart("Sweep as lines");
+  Table* heatMap_ = new Table("Sweep as a heat map", Table::Height::Scrolls);
+  PlainLabel* caption_ = new PlainLabel({}, Colour::Muted, TextSize::Small);
   Sweep sweep_;
 };
 

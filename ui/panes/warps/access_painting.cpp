@@ -6,9 +6,7 @@ namespace {
 
 void joinLaneTo(const WarpCanvas& canvas, const QRectF& area, int lane, QPointF end,
                 Colour meaning) {
-  QColor ink = colour(meaning);
-  ink.setAlphaF(0.6F);
-  canvas.painter.setPen(QPen(ink, canvas.lineHeight() / 14));
+  canvas.painter.setPen(QPen(translucent(meaning, 0.6F), canvas.lineHeight() / 14));
   canvas.painter.drawLine(QPointF(columnOf(area, lane).center().x(), area.top()), end);
 }
 

@@ -1,6 +1,5 @@
 #include <cmath>
 
-#include "core/base/bytes.h"
 #include "core/base/units.h"
 #include "core/data/element_text.h"
 #include "ui/kit/colour_scales.h"

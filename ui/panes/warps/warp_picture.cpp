@@ -172,10 +172,13 @@ void WarpPicture::paintEvent(QPaintEvent* /*event*/) {
       wanted += 1.25 * canvas.lineHeight() +
                 2.0 * static_cast<double>(array.bytes) / (kSharedBanks * kBankWordSize);
     QRectF part = room;
-    beside
-        ? part.setLeft(room.right() - room.width() / 5)
-        : part.setTop(room.bottom() - std::clamp(wanted, room.height() / 4, room.height() * 0.4));
-    beside ? room.setRight(part.left() - 2 * kGrid) : room.setBottom(part.top() - kGrid);
+    if (beside) {
+      part.setLeft(room.right() - room.width() / 5);
+      room.setRight(part.left() - 2 * kGrid);
+    } else {
+      part.setTop(room.bottom() - std::clamp(wanted, room.height() / 4, room.height() * 0.4));
+      room.setBottom(part.top() - kGrid);
+    }
     paintSharedMemory(canvas, part, scene_.sharedArrays, pointer_);
   }
   // Every lane's number must fit its box.
@@ -186,9 +189,10 @@ void WarpPicture::paintEvent(QPaintEvent* /*event*/) {
   painter.setFont(fitting);
   paintValues(canvas, room);
   paintLanes(canvas, room);
-  if (scene_.step.access)
-    scene_.step.access->space == WarpAccess::Space::Shared ? paintBanks(canvas, room)
-                                                           : paintSectors(canvas, room);
+  if (const std::optional<WarpAccess>& access = scene_.step.access) {
+    const auto paintAccess = access->space == WarpAccess::Space::Shared ? paintBanks : paintSectors;
+    paintAccess(canvas, room);
+  }
   painter.setFont(font());
   for (const auto& [place, text] : std::as_const(readings)) {
     if (!pointer_ || !place.contains(*pointer_) || text.isEmpty()) continue;

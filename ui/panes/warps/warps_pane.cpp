@@ -1,11 +1,9 @@
 #include "ui/panes/warps/warps_pane.h"
 
-#include <QComboBox>
 #include <QKeyEvent>
 
 #include "core/base/units.h"
 #include "core/report/phrases.h"
-#include "ui/kit/controls.h"
 #include "ui/kit/icons.h"
 #include "ui/kit/registry.h"
 #include "ui/kit/wrapping_bar.h"
@@ -19,21 +17,9 @@ int lastIndex(qint64 count) { return static_cast<int>(std::clamp<qint64>(count -
 
 }  // namespace
 
-WarpsPane::WarpsPane(Context& context)
-    : workbench_(context.get<Workbench>()),
-      commands_(context.get<Commands>()),
-      run_(context.get<CurrentRun>()),
-      shown_(context.get<ShownResult>()),
-      tracer_(context.get<WarpTracer>()),
-      placeholder_(new Placeholder),
-      block_(new QSpinBox),
-      warp_(new QSpinBox),
-      slider_(new QSlider(Qt::Horizontal)),
-      whereabouts_(new PlainLabel({}, Colour::Muted, TextSize::Small)),
-      picture_(new WarpPicture) {
+WarpsPane::WarpsPane(Context& context) : WindowPart(context) {
   setAccessibleName("Warps");
   addCommands();
-  whereabouts_->setAccessibleName("Place of the warp");
   whereabouts_->setContentsMargins(kGrid, 0, kGrid, 2);
   whereabouts_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   QWidget* contents = surface();
@@ -41,7 +27,6 @@ WarpsPane::WarpsPane(Context& context)
   addControls(*new WrappingBar(*column));
   column->addWidget(picture_, 1);
   column->addWidget(whereabouts_);
-  addWidget(placeholder_);
   addWidget(contents);
   player_.setInterval(700);
   player_.callOnTimeout(this, [this] {
@@ -167,10 +152,9 @@ void WarpsPane::refresh() {
     const QString usual =
         run_.running() ? "Running…"
                        : "After a run, step through any warp here and watch it touch memory.";
-    placeholder_->present(
-        tracer_.state().isEmpty() ? usual : tracer_.state(),
-        variant_.isEmpty() && !run_.running() ? commands_.action("run") : nullptr);
-    setCurrentIndex(0);
+    setPlaceholder(tracer_.state().isEmpty() ? usual : tracer_.state(),
+                   variant_.isEmpty() && !run_.running() ? commands_.action("run") : nullptr);
+    setEmpty(true);
     markLine(0);
     return;
   }
@@ -200,16 +184,15 @@ void WarpsPane::ask(TraceQuery query, const QString& remark, bool isFault) {
   const std::pair traced(tracer_.run()->request.id, variant_);
   if (std::exchange(traced_, traced) != traced || query.place != trace_.place) remark_ = {};
   asking_ = true;
-  if (currentIndex() == 0) placeholder_->present("Following the warp…");
+  if (isEmpty()) setPlaceholder("Following the warp…");
   tracer_.trace(query, [this, query, remark, isFault](const Result<WarpTrace>& trace) {
     asking_ = false;
     if (!trace || trace->steps.isEmpty()) {
       trace_ = {};
-      placeholder_->present(
-          trace ? "This warp never starts. " + trace->ending.value_or(Fault()).message
-                : trace.error().message,
-          trace ? commands_.action("restartWarp") : nullptr);
-      setCurrentIndex(0);
+      setPlaceholder(trace ? "This warp never starts. " + trace->ending.value_or(Fault()).message
+                           : trace.error().message,
+                     trace ? commands_.action("restartWarp") : nullptr);
+      setEmpty(true);
       markLine(0);
       return;
     }
@@ -288,14 +271,13 @@ void WarpsPane::showStep() {
   const qint64 at = step_ - trace_.first;
   if (asking_ || at < 0 || at >= trace_.steps.size()) return;
   const WarpStep& step = trace_.steps[at];
-  WarpPicture::Scene scene{step,
-                           phrases::narration(step, at > 0 ? &trace_.steps[at - 1] : nullptr),
-                           {},
-                           false,
-                           types_,
-                           trace_.sharedArrays,
-                           trace_.launches[trace_.place.launch].block,
-                           *trace_.place.warp};
+  WarpPicture::Scene scene{
+      .step = step,
+      .caption = phrases::narration(step, at > 0 ? &trace_.steps[at - 1] : nullptr),
+      .types = types_,
+      .sharedArrays = trace_.sharedArrays,
+      .block = trace_.launches[trace_.place.launch].block,
+      .warp = *trace_.place.warp};
   if (step.line > 0) scene.caption.prepend(QString("Line %1. ").arg(step.line));
   if (trace_.ending && step_ + 1 == trace_.total)
     std::tie(scene.remark, scene.isFault) = std::pair(trace_.ending->message, true);
@@ -306,7 +288,7 @@ void WarpsPane::showStep() {
   const QSignalBlocker quiet(slider_);
   slider_->setMaximum(lastIndex(trace_.total));
   slider_->setValue(lastIndex(step_ + 1));
-  setCurrentIndex(1);
+  setEmpty(false);
   if (isVisible()) markLine(step.line);
 }
 

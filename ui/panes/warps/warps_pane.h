@@ -1,12 +1,11 @@
 #pragma once
 
-#include <QComboBox>
 #include <QSlider>
 #include <QSpinBox>
-#include <QStackedWidget>
 
-#include "ui/kit/commands.h"
+#include "ui/kit/controls.h"
 #include "ui/kit/placeholder.h"
+#include "ui/kit/window_part.h"
 #include "ui/panes/warps/warp_picture.h"
 #include "ui/state/current_run.h"
 #include "ui/state/shown_result.h"
@@ -15,7 +14,7 @@
 namespace kernelpad::ui {
 
 /// Steps through one warp of the shown variant. The editor follows.
-class WarpsPane : public QStackedWidget {
+class WarpsPane : public PlaceholderStack, private WindowPart {
  public:
   explicit WarpsPane(Context& context);
 
@@ -39,19 +38,17 @@ class WarpsPane : public QStackedWidget {
   void markLine(int line);
   QString whereabouts() const;
 
-  Workbench& workbench_;
-  Commands& commands_;
-  const CurrentRun& run_;
-  const ShownResult& shown_;
-  WarpTracer& tracer_;
+  const CurrentRun& run_ = context_.get<CurrentRun>();
+  const ShownResult& shown_ = context_.get<ShownResult>();
+  WarpTracer& tracer_ = context_.get<WarpTracer>();
 
-  Placeholder* placeholder_;
   QComboBox* launches_ = nullptr;
-  QSpinBox* block_;
-  QSpinBox* warp_;
-  QSlider* slider_;
-  PlainLabel* whereabouts_;
-  WarpPicture* picture_;
+  QSpinBox* block_ = new QSpinBox;
+  QSpinBox* warp_ = new QSpinBox;
+  QSlider* slider_ = new QSlider(Qt::Horizontal);
+  PlainLabel* whereabouts_ =
+      named("Place of the warp", new PlainLabel({}, Colour::Muted, TextSize::Small));
+  WarpPicture* picture_ = new WarpPicture;
 
   QTimer player_;
   QString variant_;
