@@ -1,6 +1,7 @@
 #include <QSettings>
 #include <QSplitter>
 #include <QTest>
+#include <QTextBrowser>
 #include <QToolButton>
 
 #include "tests/support/suite.h"
@@ -53,6 +54,34 @@ class LayoutsTest : public QObject {
     driver.choose("Layout", "Learn");
     QCOMPARE(inSight(driver), "Result beside, Lesson beside");
     QVERIFY(driver.editor().hasFocus());
+  }
+
+  // Stored layouts name the panes by these titles.
+  void thePanesKeepTheirTitles() {
+    const WindowDriver driver;
+    for (const char* title : {"Result", "Problems", "Output", "Launch", "Buffers", "Warps", "Sweep",
+                              "History", "Assembly", "Counts", "Occupancy", "Targets", "Lesson"})
+      QVERIFY2(areaOf(driver).find(title) != nullptr, title);
+  }
+
+  void theLessonPaneFollowsTheTabAtOnce() {
+    WindowDriver driver;
+    driver.showPane("Lesson");
+    driver.state<ui::Documents>().openCopy("a.cu", "/* # Second tab */\n");
+    VERIFY_CONTAINS(driver.named<QTextBrowser>("Text of the lesson").toPlainText(), "Second tab");
+  }
+
+  void aNarrowWindowGivesItsWidthToThePaneBelow() {
+    WindowDriver driver({examplePath("transpose.cu")});
+    QVERIFY(driver.runAndWait());
+    driver.window.resize(driver.window.minimumSize());
+    driver.showPane("Buffers");
+    QTRY_COMPARE(areaOf(driver).get("Buffers").width(), areaOf(driver).width());
+    QTRY_VERIFY(driver.named<QWidget>("Buffer as a heat map").height() > 100);
+    QVERIFY(driver.table("Kernels").isColumnHidden(4));
+    driver.window.resize(1320, 720);
+    QTRY_VERIFY(areaOf(driver).get("Buffers").width() < areaOf(driver).width());
+    QTRY_VERIFY(!driver.table("Kernels").isColumnHidden(4));
   }
 
   void aPaneBehindATabDoesNoWork() {

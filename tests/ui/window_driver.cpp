@@ -76,8 +76,11 @@ void WindowDriver::takePicture(const QString& name) {
                                        {ui::Theme::Choice::Light, "-light.png"}}) {
     ui::Theme::instance().choose(choice);
     QTest::qWait(300);
-    if (!QApplication::activeWindow()->grab().save(qEnvironmentVariable("KERNELPAD_PICTURES") +
-                                                   '/' + name + suffix))
+    // None is active after a dialog, where there is no window manager.
+    QWidget* active = QApplication::activeWindow();
+    if (!(active != nullptr ? active : &window)
+             ->grab()
+             .save(qEnvironmentVariable("KERNELPAD_PICTURES") + '/' + name + suffix))
       qFatal("%s cannot be written", qPrintable(name));
   }
 }

@@ -1,5 +1,7 @@
 #include "ui/kit/commands.h"
 
+#include <QMainWindow>
+
 namespace kernelpad::ui {
 namespace {
 
@@ -25,7 +27,7 @@ QAction* MenuSection::add(const QString& id, const Command& command,
                           const std::function<void()>& carryOut) const {
   QAction* action = commands_.action(id);
   action->setText(command.text);
-  action->setShortcuts(command.keys);
+  if (!command.keys.value(0).isEmpty()) action->setShortcuts(command.keys);
   action->setIconText(command.brief);
   action->setIcon(command.icon);
   action->setIconVisibleInMenu(false);
@@ -70,6 +72,8 @@ QActionGroup* MenuSection::addFormats(const QString& subject, const QStringList&
   }
   return group;
 }
+
+Commands::Commands(Context& context) : window_(context.window()) {}
 
 MenuSection Commands::section(const QString& menuId, int number, const QObject* owner) {
   return {*this, *menu(menuId), number, *owner};

@@ -52,7 +52,7 @@ class MenuSection {
 /// window owns the actions and the menus.
 class Commands {
  public:
-  explicit Commands(Context& context) : window_(context.window()) {}
+  explicit Commands(Context& context);
 
   /// Sections stand in the order of their numbers. `owner` is what their handlers refer to.
   MenuSection section(const QString& menuId, int number, const QObject* owner);

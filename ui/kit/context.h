@@ -1,10 +1,12 @@
 #pragma once
 
-#include <QMainWindow>
+#include <QObject>
 
 #include <memory>
 #include <typeindex>
 #include <vector>
+
+class QMainWindow;
 
 namespace kernelpad::ui {
 

@@ -112,6 +112,9 @@ class FlatStyle : public QProxyStyle {
       case PE_IndicatorDockWidgetResizeHandle:
         painter->fillRect(rect, colour(Colour::Separator));
         break;
+      case PE_PanelScrollAreaCorner:
+        painter->fillRect(rect, colour(Colour::Surface));
+        break;
       case PE_FrameStatusBarItem:
       case PE_FrameTabWidget:
         break;

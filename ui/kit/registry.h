@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QList>
+#include <QWidget>
 
 #include <algorithm>
 

@@ -26,6 +26,7 @@ class TableModel : public QAbstractTableModel {
  public:
   using QAbstractTableModel::QAbstractTableModel;
 
+  const QList<Column>& columns() const { return columns_; }
   const Cell& cell(const QModelIndex& index) const { return rows_[index.row()][index.column()]; }
 
   void sort(int column, Qt::SortOrder order) override {
@@ -179,6 +180,7 @@ void Table::setContents(const QList<Column>& columns, const QList<Row>& rows) {
       horizontalHeader()->setSectionResizeMode(column, mode);
     if (mode == QHeaderView::Fixed) setColumnWidth(column, columns[column].width);
   }
+  hideSpareColumns();
   fitHeight();
   fitVisibleRows();
 }
@@ -206,6 +208,11 @@ void Table::makeSortable(int column, Qt::SortOrder order) {
   setSortingEnabled(true);
 }
 
+void Table::hideSpareColumns() {
+  for (int column = 0; column < model_->columns().size(); ++column)
+    setColumnHidden(column, width() < model_->columns()[column].hiddenBelow);
+}
+
 // Measuring every row of a long list would hold up typing.
 void Table::fitVisibleRows() {
   if (!wordWrap()) return;
@@ -218,6 +225,7 @@ void Table::fitVisibleRows() {
 
 void Table::resizeEvent(QResizeEvent* event) {
   QTableView::resizeEvent(event);
+  hideSpareColumns();
   fitVisibleRows();
 }
 

@@ -39,6 +39,8 @@ struct Column {
   Kind kind = Kind::Text;
   /// In pixels; 0 to fit the contents.
   int width = 0;
+  /// It gives way to the others while the table is narrower than this, in pixels.
+  int hiddenBelow = 0;
 
   bool operator==(const Column&) const = default;
 };
@@ -77,6 +79,7 @@ class Table : public QTableView {
   void scrollContentsBy(int dx, int dy) override;
 
  private:
+  void hideSpareColumns();
   void fitVisibleRows();
   void fitHeight();
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QDockWidget>
+#include <QMainWindow>
 #include <QScrollArea>
 
 #include "ui/kit/registry.h"

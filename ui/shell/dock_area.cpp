@@ -19,7 +19,6 @@ DockArea::DockArea(QWidget* code) {
   setDockOptions(AllowNestedDocks | AllowTabbedDocks);
   setDocumentMode(true);
   setContextMenuPolicy(Qt::NoContextMenu);
-  setCorner(Qt::BottomRightCorner, kBeside);
   setCorner(Qt::TopRightCorner, kBeside);
   code->setMinimumSize(32 * kGrid, 14 * kGrid);
   setCentralWidget(code);
@@ -35,6 +34,12 @@ Dock* DockArea::add(const PaneInfo& info, QWidget* pane) {
 
 Dock* DockArea::find(const QString& title) const {
   return findChild<Dock*>(title, Qt::FindDirectChildrenOnly);
+}
+
+Dock& DockArea::get(const QString& title) const {
+  Dock* dock = find(title);
+  if (dock == nullptr) qFatal("No pane has the title %s.", qPrintable(title));
+  return *dock;
 }
 
 Dock* DockArea::frontIn(Qt::DockWidgetArea area) const {
@@ -55,15 +60,15 @@ void DockArea::arrange(const QList<QStringList>& beside, const QStringList& belo
       (dock->info().area == kBeside ? groups.first() : groups.last()).append(title);
   }
   for (const QStringList& group : std::as_const(groups))
-    addDockWidget(&group == &groups.last() ? kBelow : kBeside, find(group.first()), Qt::Vertical);
+    addDockWidget(&group == &groups.last() ? kBelow : kBeside, &get(group.first()), Qt::Vertical);
   for (const QStringList& group : std::as_const(groups)) {
-    for (const QString& title : group.sliced(1)) tabifyDockWidget(find(group.first()), find(title));
+    for (const QString& title : group.sliced(1)) tabifyDockWidget(&get(group.first()), &get(title));
   }
   QList<QDockWidget*> stacked;
   for (const QStringList& group : named) {
-    for (const QString& title : group) find(title)->show();
-    if (!group.isEmpty()) find(group.first())->bringToFront();
-    if (&group != &named.last()) stacked.append(find(group.first()));
+    for (const QString& title : group) get(title).show();
+    if (!group.isEmpty()) get(group.first()).bringToFront();
+    if (&group != &named.last()) stacked.append(&get(group.first()));
   }
   resizeDocks(stacked, QList<int>(stacked.size(), height()), Qt::Vertical);
   followContents();
@@ -166,6 +171,14 @@ QSize DockArea::extents() const {
 }
 
 void DockArea::fit() {
+  // In a narrow window the panes below take the whole width, if what is beside can spare the
+  // height.
+  QList<Dock*> beside = docks_;
+  beside.removeIf([this](Dock* dock) {
+    return !dock->inFront() || dock->isFloating() || dockWidgetArea(dock) != kBeside;
+  });
+  const bool spans = width() < 120 * kGrid && beside.size() == 1 && !beside.first()->info().tall;
+  setCorner(Qt::BottomRightCorner, spans ? kBelow : kBeside);
   layout()->activate();
   if (Dock* dock = frontIn(kBeside)) resizeDocks({dock}, {extents().width()}, Qt::Horizontal);
   if (Dock* dock = frontIn(kBelow)) resizeDocks({dock}, {extents().height()}, Qt::Vertical);

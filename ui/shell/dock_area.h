@@ -22,6 +22,8 @@ class DockArea : public QMainWindow {
   const QList<Dock*>& docks() const { return docks_; }
   /// By its title. Null if there is none.
   Dock* find(const QString& title) const;
+  /// For a title in the source, where a wrong one is a mistake that ends the program.
+  Dock& get(const QString& title) const;
 
   /// Each list of titles is one group of tabs. Other panes are closed, at their homes.
   void arrange(const QList<QStringList>& beside, const QStringList& below);

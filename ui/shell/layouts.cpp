@@ -3,6 +3,8 @@
 #include <QApplication>
 #include <QDataStream>
 
+#include "ui/kit/theme.h"
+
 namespace kernelpad::ui {
 namespace {
 
@@ -93,6 +95,8 @@ void Layouts::addCommands() {
   addTo(arranging, 2, "floatPane", {"&Float or Dock the Pane", {{"Ctrl+Shift+F"}}},
         onLast([this](Dock& dock) {
           dock.setFloating(!dock.isFloating());
+          // Exactly over its place, it would not seem to have moved.
+          if (dock.isFloating()) dock.move(dock.pos() - QPoint(2 * kGrid, 2 * kGrid));
           area_.open(dock);
           dock.takeFocus();
         }));
@@ -104,7 +108,7 @@ void Layouts::addCommands() {
   addTo(arranging, 2, "closePane", {"Clos&e the Pane", {{"Ctrl+Shift+W"}}},
         onLast([](Dock& dock) { dock.close(); }));
   addTo(arranging, 2, "assemblyBeside", {"Assembl&y Beside the Code", {{"Ctrl+B"}}}, [this] {
-    Dock& dock = *area_.find("Assembly");
+    Dock& dock = area_.get("Assembly");
     if (dock.inFront() || area_.dockWidgetArea(&dock) != Qt::RightDockWidgetArea)
       area_.moveAcross(dock);
     area_.open(dock);
@@ -165,7 +169,7 @@ void Layouts::load(const QSettings& settings) {
   const QVariantList splitters = settings.value(kSplittersKey).toList();
   if (settings.contains(kCurrentLayoutKey) || splitters.isEmpty()) return;
   area_.setShares({shareInSplitter(splitters.value(0)), shareInSplitter(splitters.value(1))});
-  if (splitters.value(2).toBool()) area_.moveAcross(*area_.find("Assembly"));
+  if (splitters.value(2).toBool()) area_.moveAcross(area_.get("Assembly"));
 }
 
 void Layouts::store(QSettings& settings) {

@@ -29,9 +29,9 @@ PlaygroundPage::PlaygroundPage(Context& context) : WindowPart(context) {
     if (!workbench_.presenting()) area_->open(*dock);
   });
   connect(&workbench_, &Workbench::offered, this,
-          [this](const QString& title) { area_->offer(*area_->find(title)); });
+          [this](const QString& title) { area_->offer(area_->get(title)); });
   connect(&workbench_, &Workbench::filledChanged, this, [this](const QString& title, bool filled) {
-    area_->setFilled(*area_->find(title), filled);
+    area_->setFilled(area_->get(title), filled);
   });
   connect(&workbench_, &Workbench::presentingChanged, this, [=, this] {
     runBar->setHidden(workbench_.presenting());
@@ -39,7 +39,7 @@ PlaygroundPage::PlaygroundPage(Context& context) : WindowPart(context) {
     if (!workbench_.presenting()) tabs().editor()->setFocus();
   });
   connect(area_, &DockArea::sightChanged, this,
-          [=, this] { runBar->setVerdictShown(!area_->find("Result")->inFront()); });
+          [=, this] { runBar->setVerdictShown(!area_->get("Result").inFront()); });
 
   // Tab indents in the editor, so it cannot lead out of it.
   commands_.section("View", 2, this)

@@ -62,7 +62,7 @@ void Presentation::begin() {
   // It goes on with a view that was in sight beside the result.
   const auto inSight =
       std::find_if(kPresentedViews.begin() + 1, kPresentedViews.end(),
-                   [this](const QString& title) { return area_.find(title)->inFront(); });
+                   [this](const QString& title) { return area_.get(title).inFront(); });
   views_->setCurrentText(inSight != kPresentedViews.end() ? *inSight : kPresentedViews.first());
   setRevealed(false);
   setFocus();
@@ -123,7 +123,7 @@ void Presentation::refresh() {
   keys_->setText((keys << "V view" << (hidesResult() ? "Space reveals" : "H hides")).join("     "));
   reveal_->setVisible(hidesResult());
   stage_->present(hidesResult());
-  area_.showOnly(view() == "Result" || hidesResult() ? stageDock_ : area_.find(view()));
+  area_.showOnly(view() == "Result" || hidesResult() ? stageDock_ : &area_.get(view()));
 }
 
 bool Presentation::eventFilter(QObject* /*watched*/, QEvent* event) {

@@ -54,10 +54,13 @@ void ExplanationView::presentPlain(const QString& text) {
 }
 
 void ExplanationView::layOut() {
+  // Otherwise each change of a format would lay the text out again.
+  document()->setLayoutEnabled(false);
   document()->setMarkdown(markdown_,
                           QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectGitHub) |
                               QTextDocument::MarkdownNoHTML);
   styleExplanation(*document());
+  document()->setLayoutEnabled(true);
 }
 
 }  // namespace kernelpad::ui

@@ -1,5 +1,6 @@
 #include <QDateTime>
 #include <QFileDialog>
+#include <QMainWindow>
 #include <QStatusBar>
 
 #include <future>
@@ -81,6 +82,7 @@ class MonitorPage : public QWidget, public FileUser, private WindowPart {
     refresh();
   }
 
+  void resizeEvent(QResizeEvent* /*event*/) override { refresh(); }
   void hideEvent(QHideEvent* /*event*/) override { feed_.setPageShown(false); }
 
  private:
@@ -178,9 +180,10 @@ class MonitorPage : public QWidget, public FileUser, private WindowPart {
     recording_ = std::move(history);
     recordingPath_ = path;
     heldEnd_ = recording_->span().end;
+    // A span that is a little too short is better than one that is half empty.
     int zoom = 0;
     while (zoom + 1 < zoom_->count() &&
-           zoom_->itemData(zoom).toLongLong() * 60'000 < recording_->span().length())
+           zoom_->itemData(zoom).toLongLong() * 60'000 < recording_->span().length() * 19 / 20)
       ++zoom;
     zoom_->setCurrentIndex(zoom);
     refresh();
@@ -214,6 +217,7 @@ class MonitorPage : public QWidget, public FileUser, private WindowPart {
     if (feed_.problem()) text = feed_.problem()->message;
     if (!live) text = recording_ ? describe(recordingPath_, *recording_) : QString();
     source_->setText(reading_.valid() ? "Reading the recording…" : text);
+    source_->setToolTip(plainToolTip(text));
     const Colour tone =
         recording_ || feed_.problem() || !absent.isEmpty() ? Colour::Warning : Colour::Muted;
     source_->setColour(tone);
@@ -247,6 +251,8 @@ class MonitorPage : public QWidget, public FileUser, private WindowPart {
     if (gpus.size() > 1 && overview_->currentIndex().row() != chosen) overview_->selectRow(chosen);
     timeline_->present(gpus[chosen], shownSpan(), !heldEnd_);
     details_->present(gpus[chosen], recording_.has_value());
+    // A recording has no processes, and its errors are in the charts too.
+    details_->setHidden(recording_ && width() < 120 * kGrid);
   }
 
   const History& history() const { return recording_ ? *recording_ : feed_.history(); }

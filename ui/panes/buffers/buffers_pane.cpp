@@ -61,13 +61,18 @@ class BuffersPane : public QWidget, private WindowPart {
 
     QWidget* contents = surface();
     QVBoxLayout* column = addColumn(*contents);
-    column->addWidget(chooser_);
     column->addWidget(views_, 1);
     column->addWidget(reading_);
     states_->addWidget(contents);
-    QHBoxLayout* layout = addRow(*this, {}, 1);
-    layout->addWidget(states_, 1);
-    layout->addWidget(sliders_);
+    body_->setSpacing(1);
+    body_->addWidget(states_, 1);
+    body_->addWidget(sliders_);
+    QVBoxLayout* layout = addColumn(*this);
+    layout->addWidget(surface(chooser_));
+    layout->addLayout(body_, 1);
+    chooser_->hide();
+    connect(states_, &QStackedWidget::currentChanged, this,
+            [this] { chooser_->setHidden(states_->isEmpty()); });
 
     connect(chooser_, &BufferChooser::chosen, this, &BuffersPane::showSubject);
     connectAll(&shown_, {&ShownResult::variantChanged, &ShownResult::outdated}, this,
@@ -86,8 +91,7 @@ class BuffersPane : public QWidget, private WindowPart {
 
   void resizeEvent(QResizeEvent* /*event*/) override {
     const bool tall = 2 * width() < 3 * height();
-    static_cast<QBoxLayout*>(layout())->setDirection(tall ? QBoxLayout::TopToBottom
-                                                          : QBoxLayout::LeftToRight);
+    body_->setDirection(tall ? QBoxLayout::TopToBottom : QBoxLayout::LeftToRight);
     sliders_->setBelow(tall);
 
     // Both lines are always there, so that the picture keeps still under the pointer.
@@ -275,6 +279,8 @@ class BuffersPane : public QWidget, private WindowPart {
   const ShownResult& shown_ = context_.get<ShownResult>();
   WarpTracer& tracer_ = context_.get<WarpTracer>();
   QActionGroup* formats_ = nullptr;
+  /// The picture and the sliders, under the bar.
+  QBoxLayout* body_ = new QHBoxLayout;
   PlaceholderStack* states_ = new PlaceholderStack;
   BufferChooser* chooser_ = new BufferChooser;
   QStackedWidget* views_ = new QStackedWidget;

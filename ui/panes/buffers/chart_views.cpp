@@ -164,9 +164,10 @@ class HistogramView : public ChartView {
                  : 0;
     const bool whole = isInteger(subject().buffer.scalar);
     const auto edge = [&](double place, double inwards) {
-      return QString::number(
-          std::lerp(*answer_.low, *answer_.high, place / bins) + (whole ? inwards : 0), 'g',
-          whole ? 15 : 6);
+      const double exact = std::lerp(*answer_.low, *answer_.high, place / bins);
+      // Adding zero takes the sign from -0.
+      return whole ? QString::number(std::round(exact + inwards) + 0.0, 'g', 15)
+                   : QString::number(exact);
     };
     const QString from = edge(bin, 0.5);
     const QString to = edge(bin + 1, -0.5);

@@ -184,7 +184,9 @@ void PictureView::paintKey(QPainter& painter) const {
         QRectF(bar.left() + bar.width() * ink / inks, bar.top(), bar.width() / inks, bar.height()),
         gradient);
   }
-  const int digits = isInteger(subject().buffer.scalar) ? 10 : 5;
+  const bool near = colours_.high - colours_.low < std::abs(colours_.high) / 10;
+  const int realDigits = near ? 5 : 3;
+  const int digits = isInteger(subject().buffer.scalar) ? 10 : realDigits;
   write(bar.top() - 2, QString::number(colours_.high, 'g', digits));
   write(bar.bottom() - line + 2, QString::number(colours_.low + 0.0, 'g', digits));
 }

@@ -84,6 +84,7 @@ class HistoryPane : public PlaceholderStack, private WindowPart {
     for (const char* id : {"restoreRun", "pinSelected", "unpin"})
       addButton(*bar, commands_.action(id));
     column->addWidget(side_, 1);
+    table_->setMinimumWidth(28 * kGrid);
     halves_ = splitterOf({table_, right}, {42 * kGrid, 54 * kGrid});
     addWidget(halves_);
 
@@ -167,7 +168,10 @@ class HistoryPane : public PlaceholderStack, private WindowPart {
     QList<Row> rows;
     for (qsizetype number = runs.size(); number > 0; --number)
       rows.append(historyRow(runs[number - 1], number));
-    table_->setContents({{"Run"}, {"When"}, {"Variant", Column::Stretch}, {"Best", Column::Number}},
+    table_->setContents({{"Run"},
+                         {.heading = "When", .hiddenBelow = 36 * kGrid},
+                         {"Variant", Column::Stretch},
+                         {"Best", Column::Number}},
                         rows);
     if (table_->selectedKeys() != selected) table_->selectKeys(selected);
   }

@@ -16,7 +16,8 @@ class LessonPane : public PlaceholderStack {
     setPlaceholder("A lesson's text appears here, as does the comment at the top of any file.",
                    context.get<Commands>().action("showLessons"));
     addWidget(text_);
-    connect(&documents_, &Documents::compiled, this, &LessonPane::refresh);
+    connectAll(&documents_, {&Documents::currentChanged, &Documents::compiled}, this,
+               &LessonPane::refresh);
   }
 
  protected:

@@ -45,11 +45,17 @@ void KernelsTable::present(const Document& document) {
     }
     row << occupancyCell(kernel, document);
   }
+  // In a narrow pane the names need the room that a column of zeros takes.
+  const auto bytesColumn = [&](const char* heading, qsizetype at) {
+    const bool any =
+        std::ranges::any_of(rows, [at](const Row& row) { return row[at].text != units::bytes(0); });
+    return Column{heading, Column::Number, 0, any ? 0 : 54 * kGrid};
+  };
   setContents({{"Kernel", Column::Stretch},
                {"Registers", Column::Number},
                {"Shared", Column::Number},
-               {"Stack", Column::Number},
-               {"Spills", Column::Number},
+               bytesColumn("Stack", 3),
+               bytesColumn("Spills", 4),
                {"Occupancy", Column::Number}},
               rows);
   setHidden(kernels.isEmpty());

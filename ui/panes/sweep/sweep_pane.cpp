@@ -237,7 +237,8 @@ class SweepPane : public QWidget, private WindowPart {
     const bool severalVariants = sweep.variants.size() > 1;
     QList<Column> columns{{}};
     if (severalVariants) columns.append({"Variant"});
-    for (const SweepAxis& axis : sweep.space.axes) columns.append({axis.name, Column::Number});
+    for (const SweepAxis& axis : sweep.space.axes)
+      columns.append({axis.name, Column::Number, 0, axis.values.size() > 1 ? 0 : 80 * kGrid});
     const QStringList timed =
         withRates ? QStringList{"Median", "Rate", "Registers"} : QStringList{"Median", "Registers"};
     for (const QString& heading :
@@ -285,7 +286,8 @@ class SweepPane : public QWidget, private WindowPart {
       for (Cell& cell : row) cell.colour = stale ? Colour::Muted : cell.colour;
     }
     const QList<qint64> selected = table_->selectedKeys();
-    const bool reshaped = table_->model()->columnCount() != columns.size();
+    const bool reshaped = table_->model()->columnCount() != columns.size() ||
+                          table_->model()->rowCount() != rows.size();
     table_->setContents(columns, rows);
     if (reshaped) QTimer::singleShot(0, this, &SweepPane::fitTable);
     table_->selectKeys(selected);
