@@ -65,10 +65,23 @@ constexpr bool isBool = false;
 template <>
 inline constexpr bool isBool<bool> = true;
 
-/// Passes on an `expect` line's value for element `at`. If T cannot hold it, `*unfit` ends as the
-/// complement of the first such index.
-template <class T, class V>
-__device__ V wanted(V value, long long at, void* const* unfit) {
+/// Stands before a comma and an `expect` line's value for element `at`. If T cannot hold that
+/// value,
+/// `*unfit` ends as the complement of the first such index.
+template <class T>
+struct RangeWatch {
+  long long at;
+  void* const* unfit;
+};
+
+template <class T>
+__device__ RangeWatch<T> watchRange(long long at, void* const* unfit) {
+  return {at, unfit};
+}
+
+/// Anything but a number goes to C++'s own comma, and so compiles or fails as if nothing watched.
+template <class T, class V, char = sizeof(char[Element<V>::components == 1 ? 1 : -1])>
+__device__ V operator,(RangeWatch<T> watch, const V& value) {
   using To = Element<T>;
   using From = Element<V>;
   constexpr bool toInteger = To::scalar == Scalar::Signed || To::scalar == Scalar::Unsigned;
@@ -84,7 +97,8 @@ __device__ V wanted(V value, long long at, void* const* unfit) {
                 !(size <= 0x1.fffffffffffffp1023);
     if (To::scalar == Scalar::Signed) fits = number < half && (number >= -half || size < half + 1);
     if (To::scalar == Scalar::Unsigned) fits = number > -1 && number < 2 * half;
-    if (!fits) atomicMax((unsigned long long*)unfit, ~static_cast<unsigned long long>(at));
+    if (!fits)
+      atomicMax((unsigned long long*)watch.unfit, ~static_cast<unsigned long long>(watch.at));
   }
   return value;
 }

@@ -24,7 +24,9 @@ class HostCheck {
   /// It keeps the addresses of both contents.
   HostCheck(const ElementType& type, const Bytes& got, const Bytes& want,
             const Tolerance& tolerance)
-      : tolerance_(tolerance), excused_(got.size() / type.bytes) {
+      : tolerance_(tolerance),
+        doubtsPass_(tolerance.form == ToleranceForm::Within),
+        excused_(got.size() / type.bytes) {
     search_.element = type;
     search_.got = addressOf(got);
     search_.want = addressOf(want);
@@ -59,16 +61,18 @@ class HostCheck {
     }
   }
 
+  /// In place of settleDoubts(), if there are no inputs to perturb.
+  void weighDoubts() { doubtsPass_ = doubtsPass_ || mayBeZeroCrossings(survey_, doubtful_); }
+
   bool hasDoubts() const { return doubtful_ > 0; }
   double typicalWanted() const { return typicalSize(survey_); }
-  long long wrongCount() const { return surelyWrong_ + (isWithin() ? 0 : doubtful_); }
+  long long wrongCount() const { return surelyWrong_ + (doubtsPass_ ? 0 : doubtful_); }
 
   /// What casts doubt on a check that passes, or null.
   const char* warning() const {
     if (wrongCount() > 0) return nullptr;
     if (doubtful_ > 0) return "large values widen the tolerance so much that it hides errors";
-    if (goesBySize(tolerance_) && survey_.summary.finite == 0 && survey_.summary.compared > 0)
-      return "every wanted value is NaN or infinite";
+    if (wantsNoNumber(tolerance_, survey_)) return "every wanted value is NaN or infinite";
     if (letsZerosPass(allowances_.wide, survey_, search_.element))
       return "the check would pass if every element were 0";
     return !anyCancel_ && leanOf(survey_, search_.element).way != nullptr
@@ -79,7 +83,7 @@ class HostCheck {
   /// Whole lines, on the first wrong element and the largest error.
   std::string describe(const std::string& name) const {
     std::ostringstream text;
-    const Search wrong = beyond(isWithin() ? allowances_.wide : allowances_.narrow);
+    const Search wrong = beyond(doubtsPass_ ? allowances_.wide : allowances_.narrow);
     for (long long index = 0; wrongCount() > 0 && index < wrong.count; ++index) {
       if (!isWrong(wrong, index)) continue;
       text << "  " << name << '[' << index << "] is the first wrong element of it.\n";
@@ -94,8 +98,6 @@ class HostCheck {
   }
 
  private:
-  bool isWithin() const { return tolerance_.form == ToleranceForm::Within; }
-
   Search beyond(const Allowance& allowance) const {
     Search search = search_;
     search.allowance = allowance;
@@ -123,6 +125,8 @@ class HostCheck {
   }
 
   Tolerance tolerance_;
+  /// With a warning.
+  bool doubtsPass_;
   Bytes excused_;
   Search search_ = {};
   Survey survey_;

@@ -139,7 +139,8 @@ KERNELPAD_ANYWHERE bool isDifferent(const Search& search, long long index) {
 KERNELPAD_ANYWHERE bool isSensitive(const Search& search, Bits got, Bits want, Bits perturbed) {
   const double change = errorOf(perturbed, got, search.element);
   return allows(search.widest, got, want, search.element) && change <= search.largestChange &&
-         change >= search.leastChange * errorOf(got, want, search.element);
+         change >= search.leastChange * errorOf(got, want, search.element) &&
+         change >= search.leastShare * sizeOf(valueOf(got, search.element));
 }
 
 /// With `perturbed`, a sensitive value does not count as wrong.

@@ -84,6 +84,8 @@ struct Search {
   Allowance widest;
   double leastChange;
   double largestChange;
+  /// A change must also be at least this share of the value.
+  double leastShare;
   /// A survey multiplies values by this before it squares them.
   double scale;
 };

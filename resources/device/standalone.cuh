@@ -257,6 +257,12 @@ class Bench {
     }
   }
 
+  bool hasInputs() const {
+    return std::any_of(buffers_.begin(), buffers_.end(), [](const Buffer& input) {
+      return input.initial != nullptr && isReal(input.shape.element);
+    });
+  }
+
   /// The largest typical size of any buffer that starts with floating-point values.
   double inputSize() const {
     double size = 0;
@@ -307,7 +313,8 @@ class Bench {
     if (!comparable) return;
 
     HostCheck check(buffer.shape.element, buffer.got, buffer.want, buffer.tolerance);
-    if (check.hasDoubts())
+    if (check.hasDoubts() && !hasInputs()) check.weighDoubts();
+    if (check.hasDoubts() && hasInputs())
       check.settleDoubts([&] { return runPerturbed(buffer, launches); }, inputSize());
     if (!decidesVerdict) {
       if (check.wrongCount() > 0)

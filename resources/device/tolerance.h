@@ -184,12 +184,30 @@ inline Search passingNoise(Search search, double inputSize) {
   search.widest.absolute =
       std::min(search.widest.absolute, tolerance * inputSize * std::clamp(inputSize, 1.0, 16.0));
   search.leastChange = 0.25;
+  // A value whose terms do not cancel moves only about as much as the inputs do.
+  search.leastShare = 1.0 / 16;
   return search;
 }
 
 /// Noise often comes out the same twice, so the elements that it moved speak for the rest.
 inline bool isNoisy(long long moved, long long doubtful) {
   return moved > 0 && 16 * moved >= doubtful;
+}
+
+/// With no inputs to perturb, nothing can show that terms cancel. Doubtful elements then pass with
+/// a warning if they look like the places where a wave crosses 0: they are few, and the large
+/// values have rounding errors too, both signs and many sizes, as a mask has not.
+inline bool mayBeZeroCrossings(const Survey& survey, long long doubtful) {
+  const SizeCounts sizes(survey.sizes.counts + kExponents);
+  const auto few = static_cast<Bits>(doubtful);
+  if (4 * few > survey.summary.finite || survey.summary.differing < 2 * few || sizes.upTo() == 0)
+    return false;
+  const bool bothSigns = (survey.summary.wantedOnes & survey.summary.wantedZeros) >> 63 != 0;
+  const int top = sizes.exponentAt(sizes.upTo() - 1);
+  int kinds = 0;
+  for (int exponent = std::max(0, top - 7); exponent <= top; ++exponent)
+    kinds += survey.sizes.counts[kExponents + exponent] > 0 ? 1 : 0;
+  return bothSigns && kinds >= 3;
 }
 
 /// `before` and `left` count the doubtful elements on either side of the last perturbed run.
@@ -231,6 +249,12 @@ inline Lean leanOf(const Survey& survey, const ElementType& type) {
       return lean;
   }
   return {};
+}
+
+/// Nothing but NaN and infinity is wanted, and no `ulps` says that this is meant.
+inline bool wantsNoNumber(const Tolerance& tolerance, const Survey& survey) {
+  return tolerance.form != ToleranceForm::Ulps && survey.summary.finite == 0 &&
+         survey.summary.compared > 0;
 }
 
 /// Whether a kernel that wrote nothing but zeros would pass, though other values are wanted.

@@ -7,7 +7,11 @@ namespace kernelpad {
 
 BufferComparison::BufferComparison(Workspace& workspace, BufferSearch& search, const Buffer& buffer,
                                    DeviceAddress marks)
-    : workspace_(workspace), search_(search), buffer_(buffer), marks_(marks) {}
+    : workspace_(workspace),
+      search_(search),
+      buffer_(buffer),
+      marks_(marks),
+      doubtsPass_(buffer.tolerance.form == layout::ToleranceForm::Within) {}
 
 layout::Search BufferComparison::beyond(const layout::Allowance& allowance) const {
   layout::Search search = BufferSearch::describe(buffer_, layout::Test::Wrong);
@@ -18,8 +22,7 @@ layout::Search BufferComparison::beyond(const layout::Allowance& allowance) cons
 }
 
 layout::Search BufferComparison::wrongElements() const {
-  const bool within = buffer_.tolerance.form == layout::ToleranceForm::Within;
-  return beyond(within ? allowances_.wide : allowances_.narrow);
+  return beyond(doubtsPass_ ? allowances_.wide : allowances_.narrow);
 }
 
 Attempt<void> BufferComparison::measure() {
@@ -46,7 +49,7 @@ Attempt<void> BufferComparison::measure() {
   KERNELPAD_TRY(wide);
   surelyWrong_ = wide->count;
   // They would only add a warning to a verdict that is already "wrong".
-  const bool moot = surelyWrong_ > 0 && buffer_.tolerance.form == layout::ToleranceForm::Within;
+  const bool moot = surelyWrong_ > 0 && doubtsPass_;
   doubtful_ = moot ? 0 : narrow->count - wide->count;
   return {};
 }
@@ -157,13 +160,12 @@ Attempt<QStringList> BufferComparison::warningsOn(const BufferCheck& check) {
     KERNELPAD_TRY(first);
     warnings << QString(
                     "The tolerance hides errors in %1 of %2: %3 is %4, and %5 is wanted. Large "
-                    "values elsewhere in it let every element be off by %6. Use rtol and atol in "
-                    "place of within.")
+                    "values elsewhere in it let every element be off by %6. Say what is allowed "
+                    "with rtol and atol.")
                     .arg(units::counted(doubtful_, "element"), check.name,
                          check.elementName(first->index), first->got, first->wanted,
                          QString::number(check.allowance, 'g', 3));
-  } else if (goesBySize(buffer_.tolerance) && survey_.summary.finite == 0 &&
-             survey_.summary.compared > 0) {
+  } else if (wantsNoNumber(buffer_.tolerance, survey_)) {
     warnings << QString(
                     "The check of %1 means little: every wanted value is NaN or infinite. If that "
                     "is meant, end its expect line with \"ulps 0\".")
@@ -196,7 +198,6 @@ Attempt<QStringList> BufferComparison::warningsOn(const BufferCheck& check) {
 Attempt<QStringList> BufferComparison::describe(BufferCheck& check) {
   const layout::Search wrong = wrongElements();
   const layout::ToleranceForm form = buffer_.tolerance.form;
-  const bool within = form == layout::ToleranceForm::Within;
   check.compared = true;
   check.allowance = wrong.allowance.absolute;
   if (form == layout::ToleranceForm::Ulps) {
@@ -204,8 +205,8 @@ Attempt<QStringList> BufferComparison::describe(BufferCheck& check) {
   } else if (isReal(buffer_.shape.element) || form == layout::ToleranceForm::Close) {
     check.tolerance = wrong.allowance.relative;
   }
-  check.cancellingCount = within ? 0 : cancelling_;
-  check.wrongCount = surelyWrong_ + (within ? 0 : doubtful_);
+  check.cancellingCount = doubtsPass_ ? 0 : cancelling_;
+  check.wrongCount = surelyWrong_ + (doubtsPass_ ? 0 : doubtful_);
   check.passed = check.wrongCount == 0;
   if (survey_.summary.compared > 0) {
     const Attempt<LargestError> largest = largestError();

@@ -20,6 +20,8 @@ class BufferComparison {
   bool hasDoubts() const { return doubtful_ > 0; }
   /// Finds those values. The caller saves and restores the buffers.
   Attempt<void> settleDoubts(PerturbedRuns& runs);
+  /// In its place, if there are no inputs to perturb.
+  void weighDoubts() { doubtsPass_ = doubtsPass_ || mayBeZeroCrossings(survey_, doubtful_); }
   /// For a buffer that is wrong: how rounding might explain that, or nothing.
   QString hintOn(const QString& name) const;
 
@@ -41,6 +43,8 @@ class BufferComparison {
   BufferSearch& search_;
   const Buffer& buffer_;
   DeviceAddress marks_;
+  /// Doubtful elements only give a warning.
+  bool doubtsPass_;
   layout::Survey survey_;
   layout::Allowances allowances_;
   /// Elements beyond the wide allowance, and those beyond only the narrow one.

@@ -184,7 +184,13 @@ Attempt<void> VariantCheck::settleDoubts(const PerturbedRuns::Launcher& launcher
     if (doubted || examined == examined_.end() || examined->second.changed) outputs.append(&buffer);
   }
   PerturbedRuns runs(workspace_, search_, launcher);
-  if (doubtful.isEmpty() || !runs.haveInputs()) return {};
+  if (doubtful.isEmpty() || !runs.haveInputs()) {
+    for (const Buffer* buffer : std::as_const(doubtful)) {
+      examined_[buffer->index].comparison->weighDoubts();
+      KERNELPAD_TRY(conclude(*buffer));
+    }
+    return {};
+  }
   KERNELPAD_TRY(runs.save(outputs));
   Attempt<void> settled;
   for (const Buffer* buffer : std::as_const(doubtful)) {

@@ -117,7 +117,7 @@ class Workspace {
   std::vector<Buffer> buffers_;
   QStringList loadingNotes_;
   std::vector<Buffer> filledVariables_;
-  /// Each buffer's address, by its place in Program::storage, and then a word for `__kp::wanted`.
+  /// Each buffer's address, by its place in Program::storage, and then a word for a RangeWatch.
   std::unique_ptr<Allocation> addressTable_;
   std::vector<std::unique_ptr<Allocation>> variableCopies_;
   QList<Restore> variableRestores_;

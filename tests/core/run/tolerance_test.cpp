@@ -39,6 +39,16 @@ class ToleranceChecks : public QObject {
              QString(wanted).replace(element, wide + "(a[i])"));
   }
 
+  /// As elementwise(), for a kernel with no inputs.
+  static QString ofIndex(const QString& got, const QString& wanted) {
+    return QString(R"(
+      //> buffer float y[512]
+      //> launch k<<<1, 512>>>(y)
+      //> expect y = %2
+      __global__ void k(float* y) { int i = threadIdx.x; y[i] = %1; })")
+        .arg(got, wanted);
+  }
+
   static QString caseText(const char* name) { return resource(QString("data/checks/") + name); }
 
   static void addColumns() {
@@ -93,6 +103,12 @@ class ToleranceChecks : public QObject {
     wrong("1 for 0 among large values that differ",
           elementwise("float", "uniform(1e6, 2e6)", "i % 32 ? nextafterf(x, 0) : 1",
                       "i % 32 ? x : 0"));
+    wrong("such a mask with no inputs",
+          ofIndex("i % 64 ? nextafterf(-1e9f, 0) : 1", "i % 64 ? -1e9f : -1"));
+    wrong("the tail of exp with no inputs",
+          ofIndex("i < 24 ? 0 : expf(i * 0.05f)", "exp(i * 0.05)"));
+    wrong("a dropped term, with inputs of many sizes",
+          elementwise("float", "powf(10, uniform(0, 8))", "x * 0.7f", "x * 0.7 + 0.01"));
     wrong("mask of zeros", elementwise("float", "1", "i % 2 ? -1e9f : 1", "i % 2 ? -1e9f : 0"));
     wrong("mask of integers",
           elementwise("float", "1", "i % 2 ? -1e9f : i * 0.01f", "i % 2 ? -1e9f : i * -0.01f"));
@@ -140,6 +156,10 @@ class ToleranceChecks : public QObject {
             elementwise("unsigned char", "200", "a[i] + b[i]", "(unsigned char)(a[i] + b[i])"));
     correct("the ends of a type",
             elementwise("signed char", "1", "i % 2 ? 127 : -128", "i % 2 ? 127.9 : -128.9"));
+    correct("a value that cannot be copied",
+            ofIndex("7",
+                    "[] { struct Q { Q() = default; Q(Q&&) = delete; __device__ operator float() "
+                    "&& { return 7; } }; return Q(); }()"));
     correct("a truth value", elementwise("bool", "1", "i != 0", "i"));
     correct("infinities that are meant",
             elementwise("float", "1", "-INFINITY", "-INFINITY ulps 0"));
@@ -189,6 +209,10 @@ class ToleranceChecks : public QObject {
     warned("a large atol", elementwise("float", "uniform(0, 1e-3)", "0", "x atol 1e-2"),
            "too loose");
     warned("all NaN", elementwise("float", "-1", "sqrtf(x)", "sqrt(x)"), "NaN or infinite");
+    warned("all NaN under rtol", elementwise("float", "-1", "sqrtf(x)", "sqrt(x) rtol 1e-3"),
+           "NaN or infinite");
+    warned("a large wave with no inputs",
+           ofIndex("1e6f * cosf(i * 0.09817477f)", "1e6 * cospi(i / 32.0)"), "hides errors");
     warned("an int that overflows",
            elementwise("int", "i", "unsigned(a[i]) * 4000000u", "a[i] * 4000000LL"), "y[537]");
     warned("a byte that overflows",
