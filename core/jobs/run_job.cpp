@@ -1,7 +1,7 @@
 #include "core/jobs/run_job.h"
 
 #include "core/base/logging.h"
-#include "core/report/limit.h"
+#include "core/report/assessment.h"
 #include "core/source/experiment.h"
 
 namespace kernelpad {

@@ -36,8 +36,7 @@ QStringList figureCells(const VariantResult& variant) {
     cells = {numberCell<double>(times.median), numberCell<double>(times.p05),
              numberCell<double>(times.p95), QString::number(variant.timing->microseconds.size())};
   }
-  cells << numberCell(phrases::bytesPerSecond(variant))
-        << numberCell(phrases::flopsPerSecond(variant));
+  cells << numberCell(bytesPerSecond(variant)) << numberCell(flopsPerSecond(variant));
   for (const Counter id :
        {Counter::GlobalLoadSectors, Counter::GlobalStoreSectors, Counter::SharedLoadWavefronts,
         Counter::SharedStoreWavefronts, Counter::BankConflicts, Counter::DivergentBranches})

@@ -7,13 +7,6 @@
 namespace kernelpad::phrases {
 namespace {
 
-std::optional<double> perSecond(const std::optional<double>& work,
-                                const std::optional<Timing>& timing) {
-  if (!work || !timing) return std::nullopt;
-  const double microseconds = timing->median();
-  return microseconds > 0 ? std::optional(*work / microseconds * 1e6) : std::nullopt;
-}
-
 QString share(qint64 part, const BufferCheck& check) {
   const qint64 whole = check.elements();
   if (whole == 1) return "The one element of " + check.name;
@@ -214,14 +207,6 @@ QString comparisonMethod(const Comparison& comparison) {
              "that (99 % interval).")
       .arg(QString::number(comparison.rounds), time, QString::number(comparison.lowRatio, 'g', 4),
            QString::number(comparison.highRatio, 'g', 4));
-}
-
-std::optional<double> bytesPerSecond(const VariantResult& variant) {
-  return perSecond(variant.workBytes, variant.timing);
-}
-
-std::optional<double> flopsPerSecond(const VariantResult& variant) {
-  return perSecond(variant.workFlops, variant.timing);
 }
 
 QString rates(const VariantResult& variant) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/analysis/roofline.h"
 #include "core/model/compilation.h"
-#include "core/model/result.h"
 
 /// The words for results, which the window and the command line share.
 namespace kernelpad::phrases {
@@ -45,9 +45,7 @@ QString change(const Comparison& comparison);
 QString againstBaseline(const Comparison& comparison, const QString& variant);
 /// How that was found, in sentences.
 QString comparisonMethod(const Comparison& comparison);
-/// Bytes and operations a second, for those that the work line gives. Absent without a time.
-std::optional<double> bytesPerSecond(const VariantResult& variant);
-std::optional<double> flopsPerSecond(const VariantResult& variant);
+using kernelpad::bytesPerSecond, kernelpad::flopsPerSecond;
 /// "3.78 TB/s, 315 GFLOP/s", or empty.
 QString rates(const VariantResult& variant);
 

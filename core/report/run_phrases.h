@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/report/limit.h"
+#include "core/report/assessment.h"
 
 /// A whole run in words, for a terminal or a page.
 namespace kernelpad::phrases {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/report/limit.h"
+#include "core/report/assessment.h"
 
 namespace kernelpad {
 

@@ -1,6 +1,6 @@
 #include "core/base/files.h"
 #include "core/engine/compile/trait_finder.h"
-#include "core/report/limit.h"
+#include "core/report/assessment.h"
 #include "tests/support/lab.h"
 #include "tests/support/property.h"
 #include "tests/support/suite.h"

@@ -97,8 +97,7 @@ class LessonsTest : public QObject {
               lesson.fileName))
         continue;
       const double share =
-          phrases::bytesPerSecond(run.variant(timedVariants(run.variants).first())).value() /
-          bandwidth;
+          bytesPerSecond(run.variant(timedVariants(run.variants).first())).value() / bandwidth;
       qInfo("%s reaches %.1f %% of the measured bandwidth.", qPrintable(lesson.fileName),
             100 * share);
       QVERIFY(share >= 0.85);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/report/limit.h"
+#include "core/report/assessment.h"
 #include "ui/kit/chart.h"
 #include "ui/kit/controls.h"
 

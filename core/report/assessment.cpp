@@ -1,4 +1,4 @@
-#include "core/report/limit.h"
+#include "core/report/assessment.h"
 
 #include "core/base/units.h"
 #include "core/report/phrases.h"
@@ -6,59 +6,7 @@
 namespace kernelpad {
 namespace {
 
-/// At this share of a ceiling, little is left for any finding to explain.
-constexpr double kNearTheLimit = 0.75;
-/// This share is enough to name a bound, if the share of the other ceiling is known to be less.
-constexpr double kHalfTheLimit = 0.5;
-/// Beyond what errors of measurement explain.
-constexpr double kOverTheLimit = 1.05;
 constexpr double kLowOccupancy = 0.5;
-
-double shareOf(const std::optional<double>& reached, const std::optional<Roof>& roof) {
-  return reached && roof ? *reached / roof->perSecond : 0;
-}
-
-/// What does the operations that the variant's work line states. `launches` are the variant's.
-Arithmetic arithmeticOf(const RunResult& run, const VariantResult& variant,
-                        const QList<LaunchOccupancy>& launches) {
-  const QList<ProgramVariant>& variants = run.request.program.variants;
-  const auto described = std::ranges::find(variants, variant.name, &ProgramVariant::name);
-  if (described == variants.end()) return Arithmetic::Unclear;
-  Arithmetic inLoops = Arithmetic::None;
-  Arithmetic outside = Arithmetic::None;
-  double mostFlopsOutside = 0;
-  for (const ProgramLaunch& launch : described->launches) {
-    inLoops = combined(inLoops, launch.traits.inLoops);
-    outside = combined(outside, launch.traits.outsideLoops);
-    mostFlopsOutside = std::max(mostFlopsOutside, launch.traits.flopsOutsideLoops);
-  }
-  double threads = 0;
-  for (const LaunchOccupancy& each : launches)
-    threads += static_cast<double>(each.launch->blocks) *
-               static_cast<double>(each.launch->threadsPerBlock);
-  // What runs once a thread is only set-up if it falls far short of the stated work.
-  const bool setUp = inLoops != Arithmetic::None && threads > 0 &&
-                     threads * mostFlopsOutside < variant.workFlops.value_or(0) / 4;
-  return setUp ? inLoops : combined(inLoops, outside);
-}
-
-Placement placementOf(const RunResult& run, const VariantResult& variant, Arithmetic arithmetic,
-                      const Ceilings& measured) {
-  const auto roof = [](const char* name, const Ceilings::Figure& figure) {
-    return figure ? std::optional(Roof{name, *figure}) : std::nullopt;
-  };
-  Placement placement{phrases::bytesPerSecond(variant), phrases::flopsPerSecond(variant)};
-  if (variant.workBytes > 0) {
-    const bool cached = variant.timing->cache == CacheState::Warm &&
-                        *variant.workBytes <= static_cast<double>(run.device.l2Bytes.value_or(0));
-    placement.memory =
-        cached ? roof("L2 bandwidth", measured.l2) : roof("DRAM bandwidth", measured.dram);
-  }
-  if (variant.workFlops.value_or(0) <= 0) return placement;
-  if (arithmetic == Arithmetic::Single) placement.compute = roof("FP32 rate", measured.fp32);
-  if (arithmetic == Arithmetic::Double) placement.compute = roof("FP64 rate", measured.fp64);
-  return placement;
-}
 
 QString whyNoComputeRoof(Arithmetic arithmetic) {
   static const QStringList kinds = {"integer", "16-bit", "FP32", "FP64", "tensor-core"};
@@ -78,7 +26,7 @@ QString limitOf(const Placement& placement, Arithmetic arithmetic) {
   QString text = QString("%1 of this card's measured %2 of %3.")
                      .arg(units::percent(placement.share()), roof.name,
                           units::rate(roof.perSecond, memory ? "B/s" : "FLOP/s"));
-  if (placement.share() > kOverTheLimit) {
+  if (placement.isOverRoof()) {
     text += memory ? " So a cache serves some of it, or the work line overstates it."
                    : " So the work line overstates it.";
   } else if (placement.memory && placement.compute) {
@@ -92,7 +40,7 @@ QString limitOf(const Placement& placement, Arithmetic arithmetic) {
 
 /// `launches` are the variant's.
 QStringList findingsOf(const RunResult& run, const VariantResult& variant,
-                       const QList<LaunchOccupancy>& launches, double share,
+                       const QList<LaunchOccupancy>& launches, const Placement& placement,
                        const Ceilings& measured) {
   QStringList findings;
   for (const LaunchOccupancy& each : launches) {
@@ -104,7 +52,7 @@ QStringList findingsOf(const RunResult& run, const VariantResult& variant,
     }
   }
   findings.removeDuplicates();
-  if (launches.isEmpty() || share >= kNearTheLimit) return findings;
+  if (launches.isEmpty() || placement.isNearRoof()) return findings;
 
   // The rest would hold for any kernel this short.
   const double microseconds = variant.timing->median();
@@ -137,23 +85,6 @@ QStringList findingsOf(const RunResult& run, const VariantResult& variant,
 
 }  // namespace
 
-std::optional<double> Placement::intensity() const {
-  return bytesPerSecond > 0 && flopsPerSecond > 0 ? std::optional(*flopsPerSecond / *bytesPerSecond)
-                                                  : std::nullopt;
-}
-
-bool Placement::isNearerMemoryRoof() const {
-  return shareOf(bytesPerSecond, memory) > shareOf(flopsPerSecond, compute);
-}
-
-double Placement::share() const {
-  return std::max(shareOf(bytesPerSecond, memory), shareOf(flopsPerSecond, compute));
-}
-
-bool Placement::isBound() const {
-  return share() >= (memory && compute ? kHalfTheLimit : kNearTheLimit) && share() <= kOverTheLimit;
-}
-
 QList<Assessment> assess(const RunResult& run, const QList<LaunchOccupancy>& launches,
                          const std::optional<Ceilings>& measured) {
   QList<Assessment> assessments;
@@ -169,35 +100,16 @@ QList<Assessment> assess(const RunResult& run, const QList<LaunchOccupancy>& lau
     Assessment& assessment = assessments.emplace_back(Assessment{variant.name});
     if (placement.share() > 0) assessment.placement = placement;
     if (measured) assessment.limit = limitOf(placement, arithmetic);
-    assessment.findings =
-        findingsOf(run, variant, own, placement.share(), measured.value_or(Ceilings()));
+    assessment.findings = findingsOf(run, variant, own, placement, measured.value_or(Ceilings()));
   }
   return assessments;
 }
 
 Roofline rooflineOf(const QList<Assessment>& assessments) {
-  Roofline roofline;
-  QList<std::pair<Roof, Roof>> roofs;
-  double least = std::numeric_limits<double>::infinity();
-  double most = 0;
-  for (const Assessment& assessment : assessments) {
-    const Placement placement = assessment.placement.value_or(Placement());
-    if (!placement.memory || !placement.compute) continue;
-    roofline.points.append({assessment.variant, *placement.intensity(), *placement.flopsPerSecond});
-    if (!roofs.contains({*placement.memory, *placement.compute}))
-      roofs.append({*placement.memory, *placement.compute});
-    const double ridge = placement.compute->perSecond / placement.memory->perSecond;
-    least = std::min({least, *placement.intensity() / 3, ridge / 10});
-    most = std::max({most, *placement.intensity() * 5, ridge * 10});
-  }
-  for (const auto& [memory, compute] : std::as_const(roofs)) {
-    roofline.lines.append(
-        {memory.name.section(' ', 0, 0) + " and " + compute.name.section(' ', 0, 0),
-         {{{least, least * memory.perSecond},
-           {compute.perSecond / memory.perSecond, compute.perSecond},
-           {most, compute.perSecond}}}});
-  }
-  return roofline;
+  QList<std::pair<QString, Placement>> placements;
+  for (const Assessment& each : assessments)
+    placements.append({each.variant, each.placement.value_or(Placement())});
+  return rooflineOf(placements);
 }
 
 }  // namespace kernelpad

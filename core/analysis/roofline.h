@@ -4,8 +4,11 @@
 #include "core/hardware/ceilings.h"
 #include "core/model/result.h"
 
-/// How far a variant is from what its card can do, and what holds it back.
 namespace kernelpad {
+
+/// Bytes and operations a second, for those that the work line gives. Absent without a time.
+std::optional<double> bytesPerSecond(const VariantResult& variant);
+std::optional<double> flopsPerSecond(const VariantResult& variant);
 
 /// A measured ceiling.
 struct Roof {
@@ -33,21 +36,18 @@ struct Placement {
   double share() const;
   /// It is close enough to the nearer roof for that to be what holds it back.
   bool isBound() const;
+  /// At this share of the roof, little is left to explain.
+  bool isNearRoof() const { return share() >= 0.75; }
+  /// By more than errors of measurement explain.
+  bool isOverRoof() const { return share() > 1.05; }
 };
 
-struct Assessment {
-  QString variant;
-  /// Absent if no ceiling applies.
-  std::optional<Placement> placement;
-  /// What bounds it and what share it reaches, or why that is unknown. Empty with no `work`.
-  QString limit;
-  /// Each a sentence or two.
-  QStringList findings;
-};
-
-/// One for each variant that passed and has a time. `launches` are those of the run's compile.
-QList<Assessment> assess(const RunResult& run, const QList<LaunchOccupancy>& launches,
-                         const std::optional<Ceilings>& measured);
+/// What does the operations that the variant's work line states. `launches` are the variant's.
+Arithmetic arithmeticOf(const RunResult& run, const VariantResult& variant,
+                        const QList<LaunchOccupancy>& launches);
+/// The variant must have a time.
+Placement placementOf(const RunResult& run, const VariantResult& variant, Arithmetic arithmetic,
+                      const Ceilings& measured);
 
 /// A roofline as lines and points, in operations a byte and operations a second.
 struct Roofline {
@@ -66,7 +66,7 @@ struct Roofline {
   QList<Line> lines;
 };
 
-/// Of those that have both ceilings. It is empty if none has.
-Roofline rooflineOf(const QList<Assessment>& assessments);
+/// Of the named placements that have both ceilings. It is empty if none has.
+Roofline rooflineOf(const QList<std::pair<QString, Placement>>& placements);
 
 }  // namespace kernelpad
