@@ -1,6 +1,5 @@
 #include "app/kpad/commands.h"
 #include "app/kpad/terminal.h"
-#include "core/jobs/await.h"
 #include "core/report/architecture_text.h"
 #include "core/report/hardware_json.h"
 
@@ -58,15 +57,15 @@ void printComparison(const QList<Architecture>& rows) {
 
 }  // namespace
 
-int archCommand(const QStringList& capabilities, const CommonOptions& common) {
+Result<int> archCommand(const QStringList& capabilities, const CommonOptions& common) {
   DeviceClient devices;
   const Result<DriverSurvey> survey = surveyDevices(devices, common.machine());
-  if (!survey) return fail(survey.error(), common.asJson);
+  KERNELPAD_TRY(survey);
   const QList<Architecture> all = architecturesWith(survey->gpus);
   QList<Architecture> chosen;
   for (const QString& name : capabilities) {
     const Result<Target> target = parseTarget(name);
-    if (!target) return fail(target.error(), common.asJson);
+    KERNELPAD_TRY(target);
     const auto row = std::ranges::find(all, target->capability, &Architecture::capability);
     chosen.append(row != all.end() ? *row : architectureFor(target->capability));
   }

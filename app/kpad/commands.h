@@ -4,7 +4,7 @@
 #include "core/hardware/occupancy.h"
 #include "core/model/request.h"
 
-/// Each command returns its exit code.
+/// Each command returns its exit code, or a problem that it has not printed.
 namespace kernelpad::cli {
 
 /// What every command takes.
@@ -71,17 +71,17 @@ struct MonitorOptions {
   QString csvPath;
 };
 
-int compileCommand(const CompileOptions& options, const CommonOptions& common);
-int runCommand(const RunOptions& options, const CommonOptions& common);
-int sweepCommand(const SweepOptions& options, const CommonOptions& common);
+Result<int> compileCommand(const CompileOptions& options, const CommonOptions& common);
+Result<int> runCommand(const RunOptions& options, const CommonOptions& common);
+Result<int> sweepCommand(const SweepOptions& options, const CommonOptions& common);
 /// `path` is empty for the runs of every file.
-int historyCommand(const QString& path, const CommonOptions& common);
-int exportCommand(const SourceOptions& source, const QString& outputPath,
-                  const CommonOptions& common);
-int devicesCommand(const DevicesOptions& options, const CommonOptions& common);
-int archCommand(const QStringList& capabilities, const CommonOptions& common);
-int occupancyCommand(const OccupancyOptions& options, const CommonOptions& common);
-int monitorCommand(const MonitorOptions& options, const CommonOptions& common);
-int doctorCommand(const CommonOptions& common);
+Result<int> historyCommand(const QString& path, const CommonOptions& common);
+Result<int> exportCommand(const SourceOptions& source, const QString& outputPath,
+                          const CommonOptions& common);
+Result<int> devicesCommand(const DevicesOptions& options, const CommonOptions& common);
+Result<int> archCommand(const QStringList& capabilities, const CommonOptions& common);
+Result<int> occupancyCommand(const OccupancyOptions& options, const CommonOptions& common);
+Result<int> monitorCommand(const MonitorOptions& options, const CommonOptions& common);
+Result<int> doctorCommand(const CommonOptions& common);
 
 }  // namespace kernelpad::cli

@@ -4,7 +4,6 @@
 #include "core/base/units.h"
 #include "core/hardware/device_choice.h"
 #include "core/jobs/await.h"
-#include "core/report/json.h"
 #include "core/report/phrases.h"
 
 namespace kernelpad::cli {
@@ -64,7 +63,7 @@ void printKernels(const Compilation& compilation) {
 
 }  // namespace
 
-int compileCommand(const CompileOptions& options, const CommonOptions& common) {
+Result<int> compileCommand(const CompileOptions& options, const CommonOptions& common) {
   CompileClient compiler;
   const Result<Compilation> compiled = compile(compiler, options, common.machine());
   Compilation compilation = compiled ? *compiled : Compilation{compiled.error()};
@@ -75,17 +74,14 @@ int compileCommand(const CompileOptions& options, const CommonOptions& common) {
     listing = delivered.value_or(QString());
   }
 
-  if (common.asJson) {
-    QJsonObject object = json::compilation(compilation);
-    if (!listing.isEmpty()) object[options.emitted] = listing;
-    printJson(object);
+  const int exitCode = printCompilation(compilation, common.asJson, options.emitted, listing);
+  if (common.asJson || !compilation.ok()) return exitCode;
+  if (listing.isEmpty()) {
+    printKernels(compilation);
   } else {
-    printDiagnostics(compilation.diagnostics);
-    if (compilation.problem) printProblem(*compilation.problem);
-    if (!listing.isEmpty()) printLine(listing);
-    if (listing.isEmpty() && compilation.ok()) printKernels(compilation);
+    printLine(listing);
   }
-  return compilation.ok() ? 0 : exitCodeOf(compilation);
+  return exitCode;
 }
 
 }  // namespace kernelpad::cli

@@ -49,23 +49,21 @@ Result<void> measure(const QList<Card>& cards, const DriverSurvey& survey) {
 
 }  // namespace
 
-int devicesCommand(const DevicesOptions& options, const CommonOptions& common) {
+Result<int> devicesCommand(const DevicesOptions& options, const CommonOptions& common) {
   DeviceClient client;
   MonitorClient monitor;
   monitor.moveTo(common.machine());
   const DriverSurvey survey = awaitSurvey(client, common.machine());
   const Result<DeviceInfo> simulator = chooseDevice(survey, simulatorInfo().id);
-  if (!simulator) return fail(simulator.error(), common.asJson);
+  KERNELPAD_TRY(simulator);
   QList<Card> cards =
       cardsOf(survey.gpus + QList{*simulator}, awaitSurvey(monitor), common.machine());
   if (!options.device.isEmpty()) {
     const Result<DeviceInfo> chosen = chooseDevice(survey, options.device);
-    if (!chosen) return fail(chosen.error(), common.asJson);
+    KERNELPAD_TRY(chosen);
     cards.removeIf([&](const Card& card) { return !card.cuda || card.cuda->id != chosen->id; });
   }
-  if (const Result<void> measured = options.measure ? measure(cards, survey) : Result<void>();
-      !measured)
-    return fail(measured.error(), common.asJson);
+  if (options.measure) KERNELPAD_TRY(measure(cards, survey));
   if (common.asJson) {
     printJson(json::devices(cards, survey.problem));
     return 0;

@@ -6,7 +6,7 @@
 
 namespace kernelpad::cli {
 
-int doctorCommand(const CommonOptions& common) {
+Result<int> doctorCommand(const CommonOptions& common) {
   CompileClient compiler;
   SurveyJob survey(compiler);
   const auto found = await<Inventory>([&](const auto& done) {
@@ -14,7 +14,7 @@ int doctorCommand(const CommonOptions& common) {
       if (soFar.nvml) done(soFar);
     });
   });
-  if (found.driver.unreachable) return fail(*found.driver.problem, common.asJson);
+  if (found.driver.unreachable) return tl::unexpected(*found.driver.problem);
   const MachineReport report = found.report();
   const int exitCode = report.ok ? 0 : static_cast<int>(Problem::Cause::Machine);
   if (common.asJson) {

@@ -2,16 +2,14 @@
 #include "app/kpad/terminal.h"
 #include "core/hardware/sim_info.h"
 #include "core/jobs/await.h"
-#include "core/report/json.h"
 
 namespace kernelpad::cli {
 
-int exportCommand(const SourceOptions& source, const QString& outputPath,
-                  const CommonOptions& common) {
+Result<int> exportCommand(const SourceOptions& source, const QString& outputPath,
+                          const CommonOptions& common) {
   Result<CompileRequest> request = makeRequest(source);
-  if (!request) return fail(request.error(), common.asJson);
-  if (const Result<void> allowed = checkOutputPaths(*request, {outputPath}); !allowed)
-    return fail(allowed.error(), common.asJson);
+  KERNELPAD_TRY(request);
+  KERNELPAD_TRY(checkOutputPaths(*request, {outputPath}));
   request->device = simulatorInfo();
   CompileClient compiler;
   auto exported =
@@ -25,17 +23,10 @@ int exportCommand(const SourceOptions& source, const QString& outputPath,
     });
     if (!written) compilation.problem = written.error();
   }
-  const bool prints = compilation.ok() && outputPath.isEmpty();
-  if (common.asJson) {
-    QJsonObject object = json::compilation(compilation);
-    if (prints) object["program"] = exported.text;
-    printJson(object);
-  } else {
-    printDiagnostics(compilation.diagnostics);
-    if (compilation.problem) printProblem(*compilation.problem);
-    if (prints) printLine(exported.text.chopped(1));
-  }
-  return compilation.ok() ? 0 : exitCodeOf(compilation);
+  const QString text = compilation.ok() && outputPath.isEmpty() ? exported.text : QString();
+  const int exitCode = printCompilation(compilation, common.asJson, "program", text);
+  if (!common.asJson && !text.isEmpty()) printLine(text.chopped(1));
+  return exitCode;
 }
 
 }  // namespace kernelpad::cli

@@ -64,11 +64,9 @@ QList<QStringList> historyRows(const HistoryEntry& entry, bool withFile) {
 
 }  // namespace
 
-int historyCommand(const QString& path, const CommonOptions& common) {
+Result<int> historyCommand(const QString& path, const CommonOptions& common) {
   if (QFileInfo(path).isDir())
-    return fail({Problem::Cause::Usage, path + " is a folder.",
-                 "Name one file, or none for the runs of all."},
-                common.asJson);
+    return usageProblem(path + " is a folder.", "Name one file, or none for the runs of all.");
   qsizetype count = 0;
   QJsonArray runs;
   QList<QStringList> rows{
@@ -82,10 +80,9 @@ int historyCommand(const QString& path, const CommonOptions& common) {
       rows += historyRows(entry, path.isEmpty());
     }
   });
-  if (!listed) return fail({Problem::Cause::Usage, listed.error().message}, common.asJson);
+  if (!listed) return usageProblem(listed.error().message);
   if (count == 0 && !path.isEmpty() && !QFileInfo::exists(path))
-    return fail({Problem::Cause::Usage, path + " does not exist, and has no stored runs."},
-                common.asJson);
+    return usageProblem(path + " does not exist, and has no stored runs.");
   if (common.asJson) {
     printJson(json::document(true, std::nullopt, {{"runs", runs}}));
   } else if (count == 0) {

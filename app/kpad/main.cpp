@@ -101,6 +101,12 @@ class CommandLine {
   }
 
   int run(int argc, char** argv) {
+    const Result<int> exitCode = carryOut(argc, argv);
+    return exitCode ? *exitCode : fail(exitCode.error(), common_.asJson);
+  }
+
+ private:
+  Result<int> carryOut(int argc, char** argv) {
     try {
       app_.parse(argc, argv);
     } catch (const CLI::Success& request) {
@@ -114,26 +120,23 @@ class CommandLine {
     if (!chosen_) {
       return refuse(
           "A command is required: compile, run, sweep, history, export, devices, arch, occupancy, "
-          "monitor "
-          "or doctor");
+          "monitor or doctor");
     }
     if (via_.size() > 1 && !app_.got_subcommand("sweep"))
       return refuse("Only sweep takes --via more than once");
     Machines machines;
-    if (const Result<void> added = machines.add(via_, waitSeconds_); !added)
-      return fail(added.error(), common_.asJson);
+    KERNELPAD_TRY(machines.add(via_, waitSeconds_));
     common_.machines = machines.names();
     return chosen_();
   }
 
- private:
-  static int refuse(const QString& message) {
+  Result<int> refuse(const QString& message) {
     // Parsing may have stopped before it reached the flag.
-    return fail({Problem::Cause::Usage, message + '.', "Run kpad --help for the usage."},
-                QCoreApplication::arguments().contains("--json"));
+    common_.asJson = QCoreApplication::arguments().contains("--json");
+    return usageProblem(message + '.', "Run kpad --help for the usage.");
   }
 
-  CLI::App& add(const char* name, const char* help, const std::function<int()>& action) {
+  CLI::App& add(const char* name, const char* help, const std::function<Result<int>()>& action) {
     return *app_.add_subcommand(name, help)->callback([this, action] { chosen_ = action; });
   }
 
@@ -268,7 +271,7 @@ class CommandLine {
   }
 
   CLI::App app_{"Compiles, runs, checks and times CUDA kernels, with no host code.", "kpad"};
-  std::function<int()> chosen_;
+  std::function<Result<int>()> chosen_;
   CommonOptions common_;
   QStringList via_;
   double waitSeconds_ = 0;

@@ -82,7 +82,7 @@ void waitUntil(std::chrono::steady_clock::time_point due) {
 
 }  // namespace
 
-int monitorCommand(const MonitorOptions& options, const CommonOptions& common) {
+Result<int> monitorCommand(const MonitorOptions& options, const CommonOptions& common) {
   const SampleRequest request{.detail = common.asJson || !options.csvPath.isEmpty(),
                               .processes = common.asJson};
   MonitorClient monitor;
@@ -99,19 +99,16 @@ int monitorCommand(const MonitorOptions& options, const CommonOptions& common) {
     sample.intervalMilliseconds = options.intervalMilliseconds;
     // After a hold-up, such as the start, the missed samples are not made up for.
     const auto now = std::chrono::steady_clock::now();
-    due =
-        (taken == 0 || now - due > std::chrono::milliseconds(options.intervalMilliseconds) ? now
-                                                                                           : due) +
-        std::chrono::milliseconds(options.intervalMilliseconds);
+    const std::chrono::milliseconds interval(options.intervalMilliseconds);
+    due = (taken == 0 || now - due > interval ? now : due) + interval;
     if (sample.problem && (taken == 0 || (link != nullptr && link->problem())))
-      return fail(*sample.problem, common.asJson);
+      return tl::unexpected(*sample.problem);
     if (taken == 0 && !options.csvPath.isEmpty()) {
       auto created = RecordingWriter::create(options.csvPath, Blocking::Allowed);
-      if (!created) return fail(created.error(), common.asJson);
+      KERNELPAD_TRY(created);
       recording = std::move(*created);
     }
-    if (const Result<void> written = recording ? recording->add(sample) : Result<void>(); !written)
-      return fail(written.error(), common.asJson);
+    if (recording) KERNELPAD_TRY(recording->add(sample));
     common.asJson ? printJson(json::sample(sample), QJsonDocument::Compact) : printer.print(sample);
   }
   return 0;

@@ -6,12 +6,11 @@
 #include "core/jobs/await.h"
 #include "core/report/architecture_text.h"
 #include "core/report/hardware_json.h"
-#include "core/report/json.h"
 
 namespace kernelpad::cli {
 namespace {
 
-Result<void> calculate(const OccupancyOptions& options, const CommonOptions& common) {
+Result<int> calculate(const OccupancyOptions& options, const CommonOptions& common) {
   const Result<Target> target = parseTarget(options.source.target);
   KERNELPAD_TRY(target);
   DeviceClient devices;
@@ -25,14 +24,14 @@ Result<void> calculate(const OccupancyOptions& options, const CommonOptions& com
   KERNELPAD_TRY(occupancy);
   if (common.asJson) {
     printJson(json::occupancy(architecture, options.needs, *occupancy));
-    return {};
+    return 0;
   }
   printLine(toned(units::percent(occupancy->share), Tone::Strong) + " on " +
             phrases::architectureTitle(architecture) + ", with " + phrases::needs(options.needs));
   printLine(phrases::occupancy(*occupancy, architecture, options.needs));
   if (const auto best = bestBlockSize(architecture, options.needs))
     printLine(phrases::advice(architecture, options.needs, best));
-  return {};
+  return 0;
 }
 
 void printLaunches(const QList<LaunchOccupancy>& launches) {
@@ -84,14 +83,7 @@ Result<int> examineFile(const OccupancyOptions& options, const CommonOptions& co
   Compilation compilation = awaitCompile(compiler, *request);
   restorePath(compilation, options.source);
   if (compilation.problem) return tl::unexpected(*compilation.problem);
-  if (!compilation.ok()) {
-    if (common.asJson) {
-      printJson(json::compilation(compilation));
-    } else {
-      printDiagnostics(compilation.diagnostics);
-    }
-    return exitCodeOf(compilation);
-  }
+  if (!compilation.ok()) return printCompilation(compilation, common.asJson);
   QList<LaunchOccupancy> launches = occupanciesOf(compilation, *device);
   if (options.everyTarget) launches = onEveryTarget(launches, compiler, *request);
   for (LaunchOccupancy& launch : launches) {
@@ -106,11 +98,8 @@ Result<int> examineFile(const OccupancyOptions& options, const CommonOptions& co
 
 }  // namespace
 
-int occupancyCommand(const OccupancyOptions& options, const CommonOptions& common) {
-  const Result<int> exitCode = options.source.path.isEmpty()
-                                   ? calculate(options, common).map([] { return 0; })
-                                   : examineFile(options, common);
-  return exitCode ? *exitCode : fail(exitCode.error(), common.asJson);
+Result<int> occupancyCommand(const OccupancyOptions& options, const CommonOptions& common) {
+  return options.source.path.isEmpty() ? calculate(options, common) : examineFile(options, common);
 }
 
 }  // namespace kernelpad::cli

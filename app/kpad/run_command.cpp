@@ -4,7 +4,6 @@
 #include "app/kpad/terminal.h"
 #include "core/jobs/await.h"
 #include "core/jobs/run_job.h"
-#include "core/model/blame.h"
 #include "core/report/json.h"
 #include "core/report/phrases.h"
 #include "core/storage/stored_run.h"
@@ -104,8 +103,10 @@ class RunCommand {
     report_.assessments = job_.assess(report_);
     KERNELPAD_TRY(writeReports(options_, report_));
     KERNELPAD_TRY(handed);
-    for (const VariantResult& variant : std::as_const(run.variants)) {
-      if (const auto problem = machineProblemOf(variant)) return tl::unexpected(*problem);
+    if (std::ranges::any_of(run.variants, &VariantResult::blamesMachine)) {
+      return machineProblem(
+          "The machine could not finish the run, so the kernel may well be right.",
+          "Check that it has enough free memory, and that nothing kills its processes.");
     }
     return stored_ && run.ok() ? judgeAgainstStored(run, options_.againstPath) : Result<void>();
   }
@@ -121,7 +122,7 @@ class RunCommand {
 
 }  // namespace
 
-int runCommand(const RunOptions& options, const CommonOptions& common) {
+Result<int> runCommand(const RunOptions& options, const CommonOptions& common) {
   RunCommand command(options, common.machine());
   command.carryOut();
   const RunReport& report = command.report();

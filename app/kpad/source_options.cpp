@@ -6,6 +6,7 @@
 #include "core/hardware/device_choice.h"
 #include "core/hardware/sim_info.h"
 #include "core/jobs/await.h"
+#include "core/report/json.h"
 #include "core/source/input_files.h"
 #include "core/source/text_file.h"
 
@@ -54,7 +55,17 @@ void restorePath(Compilation& compilation, const SourceOptions& options) {
   }
 }
 
-int exitCodeOf(const Compilation& compilation) {
+int printCompilation(const Compilation& compilation, bool asJson, const QString& key,
+                     const QString& text) {
+  if (asJson) {
+    QJsonObject object = json::compilation(compilation);
+    if (!text.isEmpty()) object[key] = text;
+    printJson(object);
+  } else {
+    printDiagnostics(compilation.diagnostics);
+    if (compilation.problem) printProblem(*compilation.problem);
+  }
+  if (compilation.ok()) return 0;
   return static_cast<int>(compilation.problem ? compilation.problem->cause
                                               : Problem::Cause::UserCode);
 }

@@ -33,7 +33,9 @@ Result<void> checkOutputPaths(const CompileRequest& source, const QStringList& p
 /// Names the file in the diagnostics as the user did.
 void restorePath(Compilation& compilation, const SourceOptions& options);
 
-/// The exit code of a compile that is not ok.
-int exitCodeOf(const Compilation& compilation);
+/// Prints its diagnostics and its problem, or its JSON with `text` under `key` unless that is
+/// empty. Returns the exit code.
+int printCompilation(const Compilation& compilation, bool asJson, const QString& key = {},
+                     const QString& text = {});
 
 }  // namespace kernelpad::cli

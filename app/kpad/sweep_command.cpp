@@ -83,7 +83,7 @@ void printPoints(const Sweep& sweep) {
 
 }  // namespace
 
-int sweepCommand(const SweepOptions& options, const CommonOptions& common) {
+Result<int> sweepCommand(const SweepOptions& options, const CommonOptions& common) {
   const Result<Sweep> swept = sweepFile(options, common.machines);
   Sweep sweep = swept ? *swept : Sweep{.stage = Sweep::Stage::Finished, .problem = swept.error()};
   if (!options.csvPath.isEmpty() && !sweep.points.isEmpty()) {

@@ -3,8 +3,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <QJsonDocument>
-
 #include "core/base/descriptor.h"
 #include "core/report/json.h"
 #include "core/report/phrases.h"

@@ -1,7 +1,5 @@
 #include "core/analysis/sweep.h"
 
-#include "core/model/blame.h"
-
 namespace kernelpad {
 namespace {
 
@@ -24,7 +22,7 @@ bool Sweep::ok() const {
 Problem::Cause Sweep::cause() const {
   if (problem) return problem->cause;
   const bool machine = std::ranges::any_of(points, [](const SweepPoint& point) {
-    return point.machine || machineProblemOf(point.result);
+    return point.machine || point.result.blamesMachine();
   });
   return machine ? Problem::Cause::Machine : Problem::Cause::UserCode;
 }

@@ -2,10 +2,9 @@
 
 #include <cxxabi.h>
 
-#include <QRegularExpression>
-
 #include <memory>
 
+#include "core/base/replacing.h"
 #include "core/source/lexer.h"
 
 namespace kernelpad {
@@ -52,14 +51,9 @@ Signature demangleFunction(const QByteArray& symbol) {
 
 QString demangleAll(const QString& text) {
   static const QRegularExpression mangled(R"(\b_Z\w+)");
-  QString result;
-  qsizetype copied = 0;
-  for (const QRegularExpressionMatch& match : mangled.globalMatch(text)) {
-    result += text.mid(copied, match.capturedStart() - copied) +
-              demangleFunction(match.captured().toLatin1()).name;
-    copied = match.capturedEnd();
-  }
-  return result + text.mid(copied);
+  return replacedEach(text, mangled, [](const QRegularExpressionMatch& match) {
+    return demangleFunction(match.captured().toLatin1()).name;
+  });
 }
 
 }  // namespace kernelpad

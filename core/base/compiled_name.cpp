@@ -1,22 +1,8 @@
 #include "core/base/compiled_name.h"
 
-#include <QRegularExpression>
+#include "core/base/replacing.h"
 
 namespace kernelpad {
-namespace {
-
-QString replacedEach(QString text, const QRegularExpression& pattern,
-                     QString (*replacement)(const QRegularExpressionMatch&)) {
-  qsizetype growth = 0;
-  for (const QRegularExpressionMatch& match : pattern.globalMatch(text)) {
-    const QString words = replacement(match);
-    text.replace(match.capturedStart() + growth, match.capturedLength(), words);
-    growth += words.size() - match.capturedLength();
-  }
-  return text;
-}
-
-}  // namespace
 
 QString compiledNameOf(const QString& path) {
   // The last is for a path that happens to hold what looks like a spelt character.

@@ -24,6 +24,10 @@ struct Problem {
 template <class T>
 using Result = tl::expected<T, Problem>;
 
+inline tl::unexpected<Problem> codeProblem(QString message, QString remedy = {}) {
+  return tl::unexpected(Problem{Problem::Cause::UserCode, std::move(message), std::move(remedy)});
+}
+
 inline tl::unexpected<Problem> usageProblem(QString message, QString remedy = {}) {
   return tl::unexpected(Problem{Problem::Cause::Usage, std::move(message), std::move(remedy)});
 }

@@ -6,8 +6,7 @@ namespace {
 // Longer than a heavy header takes: a new worker would have to compile the harness again too.
 constexpr std::chrono::seconds kSupersededCompileGrace{5};
 
-Problem problemOf(const WorkerFailure& failure, std::chrono::milliseconds timeLimit) {
-  if (failure.link) return *failure.link;
+Problem problemOf(std::chrono::milliseconds timeLimit, const WorkerFailure& failure) {
   if (failure.kind == WorkerFailure::Kind::NotStarted) {
     return {Problem::Cause::Machine, "The compiler could not be started: " + failure.reason + '.',
             "kernelpad and kpad must be of one release, in one folder."};
@@ -25,8 +24,6 @@ Problem problemOf(const WorkerFailure& failure, std::chrono::milliseconds timeLi
 
 }  // namespace
 
-CompileClient::CompileClient(std::chrono::milliseconds timeLimit) : timeLimit_(timeLimit) {}
-
 template <class Request>
 void CompileClient::ask(const Request& request,
                         std::function<void(const Result<typename Request::Answer>&)> done,
@@ -35,12 +32,7 @@ void CompileClient::ask(const Request& request,
   worker_.call(request, {timeLimit_, kSupersededCompileGrace},
                [this, done = std::move(done)](const Outcome<typename Request::Answer>& outcome) {
                  lostItsWorker_ = !outcome && outcome.error().kind == WorkerFailure::Kind::Ended;
-                 if (outcome && outcome->answer) {
-                   done(*outcome->answer);
-                 } else {
-                   done(tl::unexpected(outcome ? outcome->problem.value_or(Problem())
-                                               : problemOf(outcome.error(), timeLimit_)));
-                 }
+                 done(answerIn(outcome, std::bind_front(problemOf, timeLimit_)));
                });
 }
 

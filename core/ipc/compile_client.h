@@ -9,7 +9,8 @@ namespace kernelpad {
 /// Compiles in a worker. Of each kind of request, only the newest is answered.
 class CompileClient {
  public:
-  explicit CompileClient(std::chrono::milliseconds timeLimit = std::chrono::seconds(60));
+  explicit CompileClient(std::chrono::milliseconds timeLimit = std::chrono::seconds(60))
+      : timeLimit_(timeLimit) {}
 
   /// Of a remote machine, only the tools are of use.
   void survey(std::function<void(const Result<CompilerSurvey>&)> done, const QString& machine = {});

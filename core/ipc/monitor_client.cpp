@@ -8,11 +8,7 @@ namespace {
 // Without persistence mode, starting the driver takes seconds for each GPU.
 constexpr std::chrono::seconds kTimeLimit{30};
 
-template <class Answer>
-Problem whyNoReadings(const Outcome<Answer>& outcome) {
-  if (outcome) return *outcome->problem;
-  const WorkerFailure& failure = outcome.error();
-  if (failure.link) return *failure.link;
+Problem whyNoReadings(const WorkerFailure& failure) {
   return {Problem::Cause::Machine, "The process that reads NVML failed: " + failure.reason + '.',
           "Check that nvidia-smi works."};
 }
@@ -22,9 +18,8 @@ Problem whyNoReadings(const Outcome<Answer>& outcome) {
 void MonitorClient::survey(std::function<void(const MonitorSurvey&)> done) {
   worker_.call(requests::SurveyMonitor(), {kTimeLimit},
                [done = std::move(done)](const Outcome<MonitorSurvey>& outcome) {
-                 done(outcome && outcome->answer
-                          ? *outcome->answer
-                          : MonitorSurvey{.problem = whyNoReadings(outcome)});
+                 const auto found = answerIn(outcome, whyNoReadings);
+                 done(found ? *found : MonitorSurvey{.problem = found.error()});
                });
 }
 
@@ -32,10 +27,10 @@ void MonitorClient::sample(const SampleRequest& request,
                            std::function<void(const MachineSample&)> done) {
   worker_.call(requests::Sample{request}, {kTimeLimit},
                [done = std::move(done)](const Outcome<MachineSample>& outcome) {
-                 done(outcome && outcome->answer
-                          ? *outcome->answer
-                          : MachineSample{.time = QDateTime::currentMSecsSinceEpoch(),
-                                          .problem = whyNoReadings(outcome)});
+                 const auto taken = answerIn(outcome, whyNoReadings);
+                 done(taken ? *taken
+                            : MachineSample{.time = QDateTime::currentMSecsSinceEpoch(),
+                                            .problem = taken.error()});
                });
 }
 

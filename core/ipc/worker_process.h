@@ -17,6 +17,14 @@ namespace kernelpad {
 template <class Answer>
 using Outcome = tl::expected<requests::Reply<Answer>, WorkerFailure>;
 
+/// The answer, or the worker's own problem, or what `explain` makes of its failure.
+template <class Answer, class Explain>
+Result<Answer> answerIn(const Outcome<Answer>& outcome, const Explain& explain) {
+  if (!outcome) return tl::unexpected(outcome.error().link.value_or(explain(outcome.error())));
+  if (outcome->answer) return *outcome->answer;
+  return tl::unexpected(outcome->problem.value_or(Problem()));
+}
+
 struct CallOptions {
   /// From when the request has reached the worker's machine.
   std::chrono::milliseconds timeLimit{};

@@ -57,15 +57,4 @@ inline Compilation awaitCompile(CompileClient& client, const CompileRequest& req
   return await<Compilation>([&](const auto& done) { client.compile(request, done); });
 }
 
-/// `watch`, if there is one, sees every step.
-inline RunResult awaitRun(DeviceClient& client, const DeviceInfo& device, const RunRequest& request,
-                          const DeviceClient::Listener& watch = {}) {
-  return await<RunResult>([&](const auto& done) {
-    client.run(device, request, [done, &watch](const RunResult& result) {
-      if (watch) watch(result);
-      if (!result.busy()) done(result);
-    });
-  });
-}
-
 }  // namespace kernelpad

@@ -5,41 +5,36 @@
 namespace kernelpad {
 namespace {
 
-struct BufferSaving : std::enable_shared_from_this<BufferSaving> {
-  DeviceClient* client = nullptr;
+struct BufferSaving {
   RunResult run;
   BufferQuery query;
   std::optional<OutputFile> file;
   std::function<void(const Result<double>&)> listener;
-
-  void askForPiece() {
-    client->examine(
-        BufferPurpose::Save, run, query,
-        [self = shared_from_this()](const Result<BufferAnswer>& piece) { self->take(piece); });
-  }
-
-  void take(const Result<BufferAnswer>& piece) {
-    const Result<void> written = piece.and_then([this](const BufferAnswer& answer) {
-      return file->write(answer.bytes).and_then([&] {
-        return answer.next ? Result<void>() : file->commit();
-      });
-    });
-    // A pipe's reader waits for it to be closed.
-    if (!written || !piece->next) file.reset();
-    if (!written) {
-      listener(tl::unexpected(written.error()));
-    } else if (piece->next) {
-      query.region.first = *piece->next;
-      askForPiece();
-      const qint64 elements =
-          std::ranges::find(std::as_const(run.buffers), query.buffer, &BufferInfo::name)
-              ->elements();
-      listener(static_cast<double>(*piece->next) / static_cast<double>(elements));
-    } else {
-      listener(1);
-    }
-  }
 };
+
+Result<void> writePiece(OutputFile& file, const Result<BufferAnswer>& piece) {
+  KERNELPAD_TRY(piece);
+  KERNELPAD_TRY(file.write(piece->bytes));
+  return piece->next ? Result<void>() : file.commit();
+}
+
+void saveRest(DeviceClient& client, const std::shared_ptr<BufferSaving>& saving) {
+  const auto take = [&client, saving](const Result<BufferAnswer>& piece) {
+    const Result<void> written = writePiece(*saving->file, piece);
+    if (!written || !piece->next) {
+      // A pipe's reader waits for it to be closed.
+      saving->file.reset();
+      saving->listener(written.map([] { return 1.0; }));
+      return;
+    }
+    saving->query.region.first = *piece->next;
+    saveRest(client, saving);
+    const auto buffer = std::ranges::find(std::as_const(saving->run.buffers), saving->query.buffer,
+                                          &BufferInfo::name);
+    saving->listener(static_cast<double>(*piece->next) / static_cast<double>(buffer->elements()));
+  };
+  client.examine(BufferPurpose::Save, saving->run, saving->query, take);
+}
 
 }  // namespace
 
@@ -51,13 +46,8 @@ void saveBuffer(DeviceClient& client, const RunResult& run, const BufferQuery& q
     listener(tl::unexpected(file.error()));
     return;
   }
-  const auto saving = std::make_shared<BufferSaving>();
-  saving->client = &client;
-  saving->run = run;
-  saving->query = query;
-  saving->listener = listener;
-  saving->file.emplace(std::move(*file));
-  saving->askForPiece();
+  saveRest(client,
+           std::make_shared<BufferSaving>(BufferSaving{run, query, std::move(*file), listener}));
 }
 
 }  // namespace kernelpad

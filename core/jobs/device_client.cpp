@@ -54,9 +54,8 @@ void DeviceClient::survey(const QString& machine, bool withCupti,
   worker_.moveTo(machine);
   const auto take = [this, machine, done = std::move(done)](const Outcome<DriverSurvey>& outcome) {
     idle_.start();
-    DriverSurvey found = outcome
-                             ? outcome->answer.value_or(DriverSurvey{.problem = outcome->problem})
-                             : DriverSurvey{.problem = lostWorker(outcome.error())};
+    const Result<DriverSurvey> answer = answerIn(outcome, lostWorker);
+    DriverSurvey found = answer ? *answer : DriverSurvey{.problem = answer.error()};
     found.machine = machine;
     // A driver that crashes or hangs still leaves the simulator.
     found.unreachable = !outcome && !machine.isEmpty() &&
@@ -75,11 +74,7 @@ void DeviceClient::ask(const Request& request, const CallOptions& options,
   const auto take = [this,
                      done = std::move(done)](const Outcome<typename Request::Answer>& outcome) {
     if (outcome && !outcome->usable) worker_.retire();
-    if (outcome && outcome->answer) {
-      done(*outcome->answer);
-    } else {
-      done(tl::unexpected(outcome ? *outcome->problem : lostWorker(outcome.error())));
-    }
+    done(answerIn(outcome, lostWorker));
   };
   worker_.call(request, options, take, std::move(onUpdate));
 }

@@ -47,8 +47,7 @@ Result<void> SweepJob::plan() {
   if (!parsed.ok()) return tl::unexpected(whyNoProgram(parsed));
   for (const QString& definition : source.definitions) {
     const Macro macro = parseMacro(definition).value_or(Macro());
-    const auto named = [&](const Tune& tune) { return tune.name.text == macro.name.toUtf8(); };
-    if (std::ranges::any_of(experiment.tunes, named))
+    if (experiment.hasTune(macro.name.toUtf8()))
       KERNELPAD_TRY(assign(experiment, macro.name + '=' + *macro.value));
   }
   for (const QString& assignment : source.assignments)
@@ -59,9 +58,7 @@ Result<void> SweepJob::plan() {
   sweep_.space = *space;
   for (const Variant& variant : std::as_const(experiment.variants))
     sweep_.variants.append(variant.name.text);
-  if (sweep_.variants.isEmpty())
-    return tl::unexpected(
-        Problem{Problem::Cause::UserCode, "The file has no launch line to sweep."});
+  if (sweep_.variants.isEmpty()) return codeProblem("The file has no launch line to sweep.");
   KERNELPAD_TRY(checkVariantNames(request_.variants, sweep_.variants));
   if (!request_.variants.isEmpty())
     sweep_.variants.removeIf(
@@ -305,20 +302,17 @@ void SweepJob::remeasure(Bench& bench, bool retried) {
                     .inherits = true},
                    [this, &bench, retried](RunResult run) {
                      if (run.stage != RunStage::Finished) return;
-                     const bool retry = run.lostAWorker && !retried;
-                     if (retry || run.problem) {
-                       if (retry) {
-                         remeasure(bench, true);
-                       } else {
-                         lose(bench, *run.problem);
-                       }
-                       return;
+                     if (run.lostAWorker && !retried) {
+                       remeasure(bench, true);
+                     } else if (run.problem) {
+                       lose(bench, *run.problem);
+                     } else {
+                       SweepPoint& point = sweep_.points[leaders_.takeFirst()];
+                       point.result = run.variant(point.result.name);
+                       point.remeasured = true;
+                       point.device = bench.index;
+                       advance();
                      }
-                     SweepPoint& point = sweep_.points[leaders_.takeFirst()];
-                     point.result = run.variant(point.result.name);
-                     point.remeasured = true;
-                     point.device = bench.index;
-                     advance();
                    });
 }
 

@@ -127,6 +127,8 @@ struct VariantResult {
   bool failed() const {
     return !ranToItsEnd() || verdict == Verdict::Wrong || (strict && hasWarnings());
   }
+  /// It failed because of the machine, so that nothing is known of the kernel.
+  bool blamesMachine() const { return std::ranges::any_of(faults, &Fault::machine); }
   bool hasWarnings() const { return std::ranges::any_of(faults, &Fault::warning); }
   /// Over the whole run. All are absent if it has no profile.
   Counts totals() const { return profile ? profile->total : Counts(); }

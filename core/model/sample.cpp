@@ -1,5 +1,7 @@
 #include "core/model/sample.h"
 
+#include <QMap>
+
 namespace kernelpad {
 
 std::span<const MetricInfo> metrics() {
@@ -33,29 +35,18 @@ std::span<const MetricInfo> metrics() {
   return kMetrics;
 }
 
-constexpr std::pair<Absence, const char*> kAbsenceKeys[] = {
-    {Absence::NotRead, "not_read"},
-    {Absence::Unsupported, "unsupported"},
-    {Absence::UnderMig, "under_mig"},
-    {Absence::NoPermission, "no_permission"},
-    {Absence::OldDriver, "old_driver"},
-    {Absence::Failed, "failed"},
-    {Absence::Lost, "lost"},
-    {Absence::Asleep, "asleep"}};
+const QMap<Absence, QString> kAbsenceKeys = {{Absence::NotRead, "not_read"},
+                                             {Absence::Unsupported, "unsupported"},
+                                             {Absence::UnderMig, "under_mig"},
+                                             {Absence::NoPermission, "no_permission"},
+                                             {Absence::OldDriver, "old_driver"},
+                                             {Absence::Failed, "failed"},
+                                             {Absence::Lost, "lost"},
+                                             {Absence::Asleep, "asleep"}};
 
-QString keyOf(Absence absence) {
-  for (const auto& [known, key] : kAbsenceKeys) {
-    if (known == absence) return key;
-  }
-  return {};
-}
+QString keyOf(Absence absence) { return kAbsenceKeys.value(absence); }
 
-Absence absenceOf(const QString& key) {
-  for (const auto& [absence, known] : kAbsenceKeys) {
-    if (known == key) return absence;
-  }
-  return Absence::NotRead;
-}
+Absence absenceOf(const QString& key) { return kAbsenceKeys.key(key, Absence::NotRead); }
 
 Reading GpuSample::reading(Metric metric) const {
   const auto found = std::ranges::find(readings, metric, &MetricReading::metric);

@@ -102,12 +102,9 @@ QList<Property> Card::properties() const {
     lastDescribed = std::max<qsizetype>(lastDescribed, row["attribute"].toInt());
     const std::optional<GpuFact> fact = factFor(*this, row);
     if (!fact) continue;
-    Property& property = all.emplace_back(Property{row["key"],
-                                                   row["group"],
-                                                   row["label"],
-                                                   phrases::absence(fact->absence),
-                                                   {},
-                                                   row["meaning"]});
+    Property& property = all.emplace_back(Property{row["key"], row["group"], row["label"]});
+    property.meaning = row["meaning"];
+    property.text = phrases::absence(fact->absence);
     if (fact->absence != Absence::None) continue;
     property.text = fact->number ? inUnit(*fact->number, row["unit"]) : fact->text;
     property.value = fact->number ? QJsonValue(*fact->number) : fact->text;

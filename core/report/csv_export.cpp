@@ -14,19 +14,15 @@ QString numberCell(const std::optional<Number>& value) {
                : QString();
 }
 
+constexpr std::array kFigureCounters{Counter::GlobalLoadSectors,    Counter::GlobalStoreSectors,
+                                     Counter::SharedLoadWavefronts, Counter::SharedStoreWavefronts,
+                                     Counter::BankConflicts,        Counter::DivergentBranches};
+
 QStringList figureHeadings() {
-  return {"median_us",
-          "p05_us",
-          "p95_us",
-          "samples",
-          "bytes_per_second",
-          "flops_per_second",
-          "global_load_sectors",
-          "global_store_sectors",
-          "shared_load_wavefronts",
-          "shared_store_wavefronts",
-          "bank_conflicts",
-          "divergent_branches"};
+  QStringList headings{"median_us", "p05_us",           "p95_us",
+                       "samples",   "bytes_per_second", "flops_per_second"};
+  for (const Counter id : kFigureCounters) headings << infoOf(id).key;
+  return headings;
 }
 
 QStringList figureCells(const VariantResult& variant) {
@@ -37,10 +33,7 @@ QStringList figureCells(const VariantResult& variant) {
              numberCell<double>(times.p95), QString::number(variant.timing->microseconds.size())};
   }
   cells << numberCell(bytesPerSecond(variant)) << numberCell(flopsPerSecond(variant));
-  for (const Counter id :
-       {Counter::GlobalLoadSectors, Counter::GlobalStoreSectors, Counter::SharedLoadWavefronts,
-        Counter::SharedStoreWavefronts, Counter::BankConflicts, Counter::DivergentBranches})
-    cells << numberCell(variant.totals().sum({id}));
+  for (const Counter id : kFigureCounters) cells << numberCell(variant.totals().sum({id}));
   return cells;
 }
 

@@ -2,8 +2,6 @@
 
 #include <QRegularExpression>
 
-#include <map>
-
 #include "core/base/compiled_name.h"
 #include "core/source/reachability.h"
 
@@ -45,7 +43,7 @@ class Blanker {
   /// Its # lines stay, because later code may need their macros.
   void blankCode(SourceSpan span) {
     auto token = std::ranges::lower_bound(file_.tokens(), span.offset, {}, &Token::offset);
-    for (; token != file_.tokens().end() && token->offset < span.offset + span.length; ++token) {
+    for (; token != file_.tokens().end() && token->offset < span.end(); ++token) {
       if (!token->preprocessor && token->kind != Token::Kind::Comment) blank(spanOf({&*token, 1}));
     }
   }
@@ -53,7 +51,7 @@ class Blanker {
   /// Puts `words` at the start of a blanked span, unless they would move code that follows.
   void put(SourceSpan span, const QByteArray& words) {
     const SourceSpan line = file_.lineSpan(file_.lineAt(span.offset));
-    const QByteArray rest = text_.mid(span.offset, line.offset + line.length - span.offset);
+    const QByteArray rest = text_.mid(span.offset, line.end() - span.offset);
     const qsizetype room =
         std::ranges::find_if(rest, [](char c) { return c != ' '; }) - rest.begin();
     const bool last = room == rest.size() || rest.mid(room).startsWith('/') || rest[room] == '\\';
@@ -76,22 +74,12 @@ class Blanker {
     }
   }
 
-  QByteArray text() const {
-    QByteArray text;
-    qsizetype copied = 0;
-    for (const auto& [offset, replacement] : words_) {
-      if (offset < copied) continue;
-      text += text_.mid(copied, offset - copied) + replacement.second;
-      copied = offset + replacement.first;
-    }
-    return text + text_.mid(copied);
-  }
+  QByteArray text() const { return spliced(text_, words_); }
 
  private:
   const SourceFile& file_;
   QByteArray text_;
-  /// At each offset, how many bytes give way to which.
-  std::map<qsizetype, std::pair<qsizetype, QByteArray>> words_;
+  Splices words_;
 };
 
 class Extractor {
@@ -233,13 +221,12 @@ class Extractor {
                         Blanker& text) const {
     const auto isSetAside = [&](qsizetype offset) {
       const auto next = std::ranges::upper_bound(setAside, offset, {}, &SourceSpan::offset);
-      return next != setAside.begin() && offset < (next - 1)->offset + (next - 1)->length;
+      return next != setAside.begin() && (next - 1)->contains(offset);
     };
     for (const std::vector<Token>& line : source.hashLines) {
       if (line.size() < 3) continue;
-      const auto named = [&](const Tune& tune) { return tune.name.text == line[2].bytes(); };
       const bool tuned =
-          line[1].isAnyOf({"define", "undef"}) && std::ranges::any_of(experiment_.tunes, named);
+          line[1].isAnyOf({"define", "undef"}) && experiment_.hasTune(line[2].bytes());
       const bool hosts = line[1].text == "pragma" &&
                          (isSetAside(line[0].offset) || line[2].isAnyOf({"comment", "warning"}));
       if (tuned || hosts) text.blank(spanOf(line));

@@ -3,8 +3,6 @@
 namespace kernelpad {
 namespace {
 
-qsizetype endOf(SourceSpan span) { return span.offset + span.length; }
-
 DirectiveField required(const QString& label, const Fragment& value) {
   return {label, spell(tokenize(value.text)), value.span};
 }
@@ -13,7 +11,7 @@ DirectiveField required(const QString& label, const Fragment& value) {
 DirectiveField optionalPart(const QString& label, const QString& lead, qsizetype after,
                             const std::optional<Fragment>& value) {
   if (!value) return {label, {}, {after, 0}, lead};
-  return {label, spell(tokenize(value->text)), {after, endOf(value->span) - after}, lead};
+  return {label, spell(tokenize(value->text)), {after, value->span.end() - after}, lead};
 }
 
 Fragment fragmentOf(Tokens tokens) { return {spell(tokens), spanOf(tokens)}; }
@@ -63,7 +61,7 @@ QList<DirectiveField> fieldsOf(const Expectation& expectation) {
   }
   QList<DirectiveField> fields{required("value", expectation.value)};
   for (const auto& [word, value] : std::as_const(parts))
-    fields.append(optionalPart(word, ' ' + word + ' ', endOf(fields.last().span), value));
+    fields.append(optionalPart(word, ' ' + word + ' ', fields.last().span.end(), value));
   return fields;
 }
 
@@ -84,8 +82,7 @@ Result<Replacement> editFor(const SourceFile& file, const DirectiveField& field,
     text = (QStringList{text} + others).join(", ");
   }
   const Diagnostic place = file.diagnostic(field.span, {});
-  return Replacement{*place.line, *place.column,
-                     characterCount(file.text().mid(field.span.offset, field.span.length)),
+  return Replacement{*place.line, *place.column, characterCount(file.textOf(field.span)),
                      text.isEmpty() ? text : field.lead + text};
 }
 

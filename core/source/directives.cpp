@@ -213,8 +213,7 @@ Parsed parseWork(LineParser& line, Tokens tokens) {
 
 Parsed parseOptions(LineParser& line, Tokens tokens) {
   const Fragment flags = line.fragment(tokens);
-  const auto added = addOptions(line.experiment().options, flags.text, flags.span.offset);
-  if (!added) return tl::unexpected(Mistake{added.error().span, added.error().message});
+  KERNELPAD_TRY(addOptions(line.experiment().options, flags.text, flags.span.offset));
   line.addRow({}, {{"flags", flags.text, flags.span}});
   return {};
 }

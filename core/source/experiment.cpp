@@ -76,6 +76,10 @@ std::optional<Fragment> Experiment::amount(const QByteArray& key) const {
   return found == amounts.end() ? std::nullopt : std::optional(found->value);
 }
 
+bool Experiment::hasTune(const QByteArray& name) const {
+  return std::ranges::any_of(tunes, [&](const Tune& tune) { return tune.name.text == name; });
+}
+
 bool Experiment::isScratch(const Fragment& name) const {
   return std::ranges::any_of(names, [&](const Setting& each) {
     return each.key == "scratch" && each.value.text == name.text;

@@ -111,6 +111,7 @@ struct Experiment {
   /// Null if the buffer has no `expect`.
   const Expectation* expectationFor(const Storage& buffer) const;
   std::optional<Fragment> amount(const QByteArray& key) const;
+  bool hasTune(const QByteArray& name) const;
   bool isScratch(const Fragment& name) const;
   /// The lets that `value` names, directly or through others, in the order of the file.
   QList<Let> letsBehind(const Fragment& value) const;
@@ -129,13 +130,6 @@ Result<void> assign(Experiment& experiment, const QString& assignment);
 
 /// Refuses the first of `wanted` that is not among a file's `names`.
 Result<void> checkVariantNames(const QStringList& wanted, const QStringList& names);
-
-/// Something wrong in a //> line.
-struct Mistake {
-  SourceSpan span;
-  QString message;
-  QString hint;
-};
 
 /// Finds what would carry a fragment's text over into the generated code around it.
 std::optional<Mistake> findUnbalanced(Tokens tokens);

@@ -1,7 +1,5 @@
 #include "core/source/kernel_scanner.h"
 
-#include <QSet>
-
 #include <algorithm>
 
 #include "core/source/preprocessor.h"
@@ -14,16 +12,13 @@ namespace {
 constexpr qsizetype kLongestScope = 1000;
 
 bool isQualifier(const Token& token) {
-  return token.text == "const" || token.text == "volatile" || token.text == "struct" ||
-         token.text == "enum" || token.text == "__restrict__" || token.text == "__restrict" ||
-         token.text == "__grid_constant__";
+  return token.isAnyOf(
+      {"const", "volatile", "struct", "enum", "__restrict__", "__restrict", "__grid_constant__"});
 }
 
 bool isTypeKeyword(const Token& token) {
-  static const QSet<QByteArray> keywords = {"void",     "bool",     "char",   "short", "int",
-                                            "long",     "float",    "double", "auto",  "signed",
-                                            "unsigned", "typename", "class"};
-  return keywords.contains(token.bytes());
+  return token.isAnyOf({"void", "bool", "char", "short", "int", "long", "float", "double", "auto",
+                        "signed", "unsigned", "typename", "class"});
 }
 
 /// The index of the name in a declaration such as "const float* a", or the size.

@@ -1,7 +1,5 @@
 #include "core/source/lexer.h"
 
-#include <algorithm>
-
 namespace kernelpad {
 namespace {
 

@@ -127,15 +127,15 @@ std::optional<Macro> parseMacro(const QString& definition) {
   return Macro{match.captured(1), match.hasCaptured(2) ? match.captured(2) : "1"};
 }
 
-tl::expected<void, RefusedOption> addOptions(CompilerOptions& options, const QByteArray& text,
-                                             qsizetype offset) {
+tl::expected<void, Mistake> addOptions(CompilerOptions& options, const QByteArray& text,
+                                       qsizetype offset) {
   options.span = {offset, text.size()};
   const QList<Word> words = splitWords(text, offset);
   for (qsizetype at = 0; at < words.size(); ++at) {
     const Word& word = words[at];
     if (isAlreadySo(word.text)) continue;
     auto [flag, value] = splitFlag(word.text);
-    if (flag == nullptr) return tl::unexpected(RefusedOption{word.span, refusal(word.text)});
+    if (flag == nullptr) return tl::unexpected(Mistake{word.span, refusal(word.text)});
     if (flag->values != nullptr && !value && at + 1 < words.size()) value = words[++at].text;
 
     const QRegularExpression accepted(QRegularExpression::anchoredPattern(flag->values));
@@ -145,7 +145,7 @@ tl::expected<void, RefusedOption> addOptions(CompilerOptions& options, const QBy
           flag->values == nullptr
               ? QString("--%1 takes no value").arg(flag->name)
               : QString("--%1 cannot take \"%2\"").arg(flag->name, value.value_or(""));
-      return tl::unexpected(RefusedOption{word.span, message});
+      return tl::unexpected(Mistake{word.span, message});
     }
   }
   return {};

@@ -31,15 +31,17 @@ struct CompilerOptions {
   std::optional<SourceSpan> span;
 };
 
-struct RefusedOption {
+/// Something wrong in a //> line.
+struct Mistake {
   SourceSpan span;
   QString message;
+  QString hint;
 };
 
 /// Adds the flags in `text`, which starts at `offset` in the file. Only listed flags pass, so
 /// that a file can never make the compiler write a file or start a program.
-tl::expected<void, RefusedOption> addOptions(CompilerOptions& options, const QByteArray& text,
-                                             qsizetype offset);
+tl::expected<void, Mistake> addOptions(CompilerOptions& options, const QByteArray& text,
+                                       qsizetype offset);
 
 /// Reads "NAME" or "NAME=VALUE", as after -D.
 std::optional<Macro> parseMacro(const QString& definition);

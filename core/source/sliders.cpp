@@ -79,7 +79,7 @@ QList<Slider> slidersOf(const SourceFile& file, bool simulated) {
                   .suffix = match.captured(4)};
     const qsizetype end = tokens.back().end();
     const SourceSpan line = file.lineSpan(file.lineAt(end - 1));
-    chooseEnds(slider, file.text().mid(end, line.offset + line.length - end));
+    chooseEnds(slider, file.text().mid(end, line.end() - end));
     sliders.append(slider);
   }
   return sliders;

@@ -4,6 +4,17 @@
 
 namespace kernelpad {
 
+QByteArray spliced(const QByteArray& text, const Splices& splices) {
+  QByteArray result;
+  qsizetype copied = 0;
+  for (const auto& [offset, splice] : splices) {
+    if (offset < copied) continue;
+    result += text.mid(copied, offset - copied) + splice.second;
+    copied = offset + splice.first;
+  }
+  return result + text.mid(copied);
+}
+
 int characterCount(QByteArrayView utf8) {
   return static_cast<int>(std::ranges::count_if(utf8, [](char c) { return (c & 0xC0) != 0x80; }));
 }
@@ -27,8 +38,7 @@ SourceSpan SourceFile::lineSpan(int line) const {
 
 SourceSpan SourceFile::tokenSpanAt(qsizetype offset) const {
   const SourceSpan line = lineSpan(lineAt(offset));
-  const QByteArray rest =
-      text_.mid(offset, std::max<qsizetype>(0, line.offset + line.length - offset));
+  const QByteArray rest = text_.mid(offset, std::max<qsizetype>(0, line.end() - offset));
   const std::vector<Token> found = tokenize(rest);
   return {offset, found.empty() || found[0].offset > 0 ? 1 : found[0].end()};
 }
@@ -38,7 +48,7 @@ Diagnostic SourceFile::diagnostic(SourceSpan span, const QString& message,
   const qsizetype start = std::clamp<qsizetype>(span.offset, 0, text_.size());
   const int number = lineAt(start);
   const SourceSpan line = lineSpan(number);
-  const qsizetype end = std::clamp(start + span.length, start, line.offset + line.length);
+  const qsizetype end = std::clamp(start + span.length, start, line.end());
   const QByteArrayView text(text_);
   return {severity,
           message,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "core/model/diagnostic.h"
 #include "core/source/lexer.h"
 
@@ -9,6 +11,9 @@ namespace kernelpad {
 struct SourceSpan {
   qsizetype offset = 0;
   qsizetype length = 0;
+
+  qsizetype end() const { return offset + length; }
+  bool contains(qsizetype at) const { return at >= offset && at < end(); }
 };
 
 /// A file's UTF-8 text with its tokens, which turns byte offsets into lines and columns.
@@ -27,6 +32,7 @@ class SourceFile {
   SourceSpan lineSpan(int line) const;
   /// The token that holds `offset`, from there on; one character where there is none.
   SourceSpan tokenSpanAt(qsizetype offset) const;
+  QByteArray textOf(SourceSpan span) const { return text_.mid(span.offset, span.length); }
 
   Diagnostic diagnostic(SourceSpan span, const QString& message,
                         Diagnostic::Severity severity = Diagnostic::Severity::Error) const;
@@ -37,6 +43,11 @@ class SourceFile {
   std::vector<Token> tokens_;
   std::vector<qsizetype> lineStarts_;
 };
+
+/// At each offset, how many bytes give way to which.
+using Splices = std::map<qsizetype, std::pair<qsizetype, QByteArray>>;
+/// A splice that starts within an earlier one is left out.
+QByteArray spliced(const QByteArray& text, const Splices& splices);
 
 /// How many code points the UTF-8 bytes hold.
 int characterCount(QByteArrayView utf8);

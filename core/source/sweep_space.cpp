@@ -12,8 +12,6 @@ namespace kernelpad {
 namespace {
 
 Result<SweepAxis> parseAxis(const QString& written, Experiment experiment) {
-  if (!written.contains('='))
-    return usageProblem(QString("\"%1\" is not NAME=V,V,...").arg(written));
   SweepAxis axis{written.section('=', 0, 0).trimmed()};
   const QByteArray list = written.section('=', 1).toUtf8();
   const std::vector<Token> tokens = tokenize(list);

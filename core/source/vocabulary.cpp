@@ -77,9 +77,7 @@ QList<Term> termsOf(const SourceSet& sources, const Experiment& experiment) {
   const SourceFile& file = sources.sources()[0].file;
   const auto addLine = [&](const Fragment& name) {
     const SourceSpan line = file.lineSpan(file.lineAt(name.span.offset));
-    terms.append(
-        {name.text,
-         QString(file.text().mid(line.offset, line.length)).simplified().left(kLongestText)});
+    terms.append({name.text, QString(file.textOf(line)).simplified().left(kLongestText)});
   };
   for (const Tune& tune : experiment.tunes) addLine(tune.name);
   for (const Let& let : experiment.lets) addLine(let.name);

@@ -4,6 +4,7 @@
 #include <QUuid>
 
 #include "core/base/files.h"
+#include "core/base/json_values.h"
 #include "core/storage/data_folder.h"
 
 namespace kernelpad {
@@ -24,10 +25,8 @@ QString pathFor(const DeviceInfo& gpu) {
 
 QJsonObject ceilingsObject(const Ceilings& ceilings) {
   QJsonObject object;
-  for (const CeilingFigure& figure : ceilingFigures()) {
-    const Ceilings::Figure& value = ceilings.*figure.member;
-    object[figure.key] = value ? QJsonValue(*value) : QJsonValue();
-  }
+  for (const CeilingFigure& figure : ceilingFigures())
+    object[figure.key] = json::orNull(ceilings.*figure.member);
   if (!ceilings.measuredAt.isEmpty()) object["measured_at"] = ceilings.measuredAt;
   return object;
 }

@@ -1,6 +1,5 @@
 #include "core/storage/run_history.h"
 
-#include <QDateTime>
 #include <QFileInfo>
 #include <QLockFile>
 #include <QSqlDatabase>
@@ -33,13 +32,12 @@ RunSummary summaryOf(const RunRecord& record) {
   return summary;
 }
 
-}  // namespace
+using Rows = QList<QSqlRecord>;
+using Statements = QList<std::pair<QString, QVariantList>>;
 
 /// It lasts for one transaction, so another process may replace the file between two.
 class HistoryConnection {
  public:
-  using Rows = QList<QSqlRecord>;
-
   explicit HistoryConnection(QString path) : path_(std::move(path)) {
     QSqlDatabase database = QSqlDatabase::addDatabase("QSQLITE", name_);
     database.setDatabaseName(path_);
@@ -73,22 +71,28 @@ class HistoryConnection {
     return format == kHistoryFormat;
   }
 
-  Result<void> begin() {
+  Result<Rows> transact(const Statements& statements) {
     KERNELPAD_TRY(execute("BEGIN IMMEDIATE"));
-    const Result<bool> ready = hasTables();
-    KERNELPAD_TRY(ready);
-    if (*ready) return {};
+    KERNELPAD_TRY(
+        hasTables().and_then([this](bool ready) { return ready ? Rows() : makeTables(); }));
+    Rows all;
+    for (const auto& [statement, values] : statements)
+      KERNELPAD_TRY(execute(statement, values).map([&](const Rows& rows) { all += rows; }));
+    KERNELPAD_TRY(execute("COMMIT"));
+    return all;
+  }
+
+ private:
+  Result<Rows> makeTables() {
     KERNELPAD_TRY(
         execute("CREATE TABLE runs (id INTEGER PRIMARY KEY AUTOINCREMENT, file TEXT NOT NULL, "
                 "pinned INTEGER NOT NULL DEFAULT 0, "
                 "bytes INTEGER NOT NULL, summary BLOB NOT NULL, record BLOB NOT NULL)"));
     KERNELPAD_TRY(execute("CREATE INDEX runs_of_file ON runs (file)"));
     KERNELPAD_TRY(execute("CREATE INDEX sizes ON runs (pinned, id, bytes)"));
-    KERNELPAD_TRY(execute(QString("PRAGMA user_version = %1").arg(kHistoryFormat)));
-    return {};
+    return execute(QString("PRAGMA user_version = %1").arg(kHistoryFormat));
   }
 
- private:
   tl::unexpected<Problem> refusal(const QSqlError& error) {
     // SQLITE_ERROR, as for a table that is gone; SQLITE_CORRUPT; and SQLITE_NOTADB.
     damaged_ = QList{1, 11, 26}.contains(error.nativeErrorCode().toInt() & 0xFF);
@@ -101,23 +105,23 @@ class HistoryConnection {
   bool damaged_ = false;
 };
 
+}  // namespace
+
 RunHistory::RunHistory() : RunHistory(dataFolder("history") + "/runs.sqlite", {}) {}
 
-Result<void> RunHistory::transact(const std::function<Result<void>(HistoryConnection&)>& work) {
+Result<Rows> RunHistory::transact(const Statements& statements) {
   bool damaged = false;
   const auto attempt = [&] {
     HistoryConnection connection(path_);
-    Result<void> done = connection.begin().and_then([&] { return work(connection); }).and_then([&] {
-      return connection.execute("COMMIT").map([](const auto& /*rows*/) {});
-    });
+    Result<Rows> done = connection.transact(statements);
     damaged = connection.damaged();
     return done;
   };
-  if (Result<void> done = attempt(); !damaged) return done;
+  if (Result<Rows> done = attempt(); !damaged) return done;
   // Another process may have met the damage too, and its new database must not be set aside.
   QLockFile lock(path_ + ".lock");
   lock.lock();
-  if (Result<void> done = attempt(); !damaged) return done;
+  if (Result<Rows> done = attempt(); !damaged) return done;
   const QString aside =
       path_ + QDateTime::currentDateTime().toString("'.damaged-'yyyyMMdd-hhmmsszzz");
   if (!QFile::rename(path_, aside))
@@ -131,50 +135,36 @@ Result<qint64> RunHistory::add(const QString& file, const RunRecord& record) {
   for (VariantResult& variant : kept.variants) variant.output.truncate(kMostStoredOutput);
   const QByteArray summary = history_format::write(summaryOf(kept));
   const QByteArray whole = history_format::write(kept);
-  qint64 id = 0;
-  return transact([&](HistoryConnection& connection) -> Result<void> {
-           const auto added = connection.execute(
-               "INSERT INTO runs (file, bytes, summary, record) VALUES (?, ?, ?, ?) RETURNING id",
-               {file, summary.size() + whole.size(), summary, whole});
-           KERNELPAD_TRY(added);
-           id = added->first().value(0).toLongLong();
-           KERNELPAD_TRY(connection.execute(
-               "DELETE FROM runs WHERE id IN (SELECT id FROM (SELECT id, ROW_NUMBER() "
-               "OVER newest AS place, SUM(bytes) OVER newest AS total "
-               "FROM runs WHERE pinned = 0 WINDOW newest AS (ORDER BY id DESC)) WHERE "
-               "place > ? OR (total > ? AND place > 1))",
-               {bounds_.runs, bounds_.bytes}));
-           return {};
-         })
-      .map([&] { return id; });
+  const Statements statements{
+      {"INSERT INTO runs (file, bytes, summary, record) VALUES (?, ?, ?, ?) RETURNING id",
+       {file, summary.size() + whole.size(), summary, whole}},
+      {"DELETE FROM runs WHERE id IN (SELECT id FROM (SELECT id, ROW_NUMBER() "
+       "OVER newest AS place, SUM(bytes) OVER newest AS total "
+       "FROM runs WHERE pinned = 0 WINDOW newest AS (ORDER BY id DESC)) WHERE "
+       "place > ? OR (total > ? AND place > 1))",
+       {bounds_.runs, bounds_.bytes}}};
+  return transact(statements).map([](const Rows& rows) { return rows[0].value(0).toLongLong(); });
 }
 
 Result<QList<RunSummary>> RunHistory::runsOf(const QString& file) {
+  const Result<Rows> rows =
+      transact({{"SELECT id, pinned, summary FROM runs WHERE file = ? ORDER BY id", {file}}});
+  KERNELPAD_TRY(rows);
   QList<RunSummary> runs;
-  KERNELPAD_TRY(transact([&](HistoryConnection& connection) {
-    return connection
-        .execute("SELECT id, pinned, summary FROM runs WHERE file = ? ORDER BY id", {file})
-        .map([&](const HistoryConnection::Rows& rows) {
-          for (const QSqlRecord& row : rows) {
-            RunSummary& run = runs.emplace_back(
-                history_format::readSummary(row.value(2).toByteArray()).value_or(RunSummary()));
-            run.id = row.value(0).toLongLong();
-            run.pinned = row.value(1).toBool();
-          }
-        });
-  }));
+  for (const QSqlRecord& row : *rows) {
+    RunSummary& run = runs.emplace_back(
+        history_format::readSummary(row.value(2).toByteArray()).value_or(RunSummary()));
+    run.id = row.value(0).toLongLong();
+    run.pinned = row.value(1).toBool();
+  }
   return runs;
 }
 
 Result<RunRecord> RunHistory::read(qint64 id) {
+  const Result<Rows> rows = transact({{"SELECT record FROM runs WHERE id = ?", {id}}});
+  KERNELPAD_TRY(rows);
   std::optional<RunRecord> stored;
-  KERNELPAD_TRY(transact([&](HistoryConnection& connection) {
-    return connection.execute("SELECT record FROM runs WHERE id = ?", {id})
-        .map([&](const HistoryConnection::Rows& rows) {
-          if (!rows.isEmpty())
-            stored = history_format::readRecord(rows.first().value(0).toByteArray());
-        });
-  }));
+  if (!rows->isEmpty()) stored = history_format::readRecord(rows->first().value(0).toByteArray());
   if (!stored) return machineProblem("That run is no longer in the history, or is damaged.");
   return *stored;
 }
@@ -201,21 +191,16 @@ Result<void> RunHistory::forEachRun(const std::function<void(const HistoryEntry&
 }
 
 Result<void> RunHistory::pin(const QString& file, std::optional<qint64> id) {
-  return transact([&](HistoryConnection& connection) {
-    return connection
-        .execute("UPDATE runs SET pinned = (id = ?) WHERE file = ? AND (pinned OR id = ?)",
-                 {id.value_or(0), file, id.value_or(0)})
-        .map([](const auto& /*rows*/) {});
-  });
+  KERNELPAD_TRY(
+      transact({{"UPDATE runs SET pinned = (id = ?) WHERE file = ? AND (pinned OR id = ?)",
+                 {id.value_or(0), file, id.value_or(0)}}}));
+  return {};
 }
 
 Result<void> RunHistory::rename(const QString& file, const QString& newName) {
-  return transact([&](HistoryConnection& connection) -> Result<void> {
-    KERNELPAD_TRY(
-        connection.execute("UPDATE runs SET pinned = 0 WHERE file = ? AND pinned", {newName}));
-    KERNELPAD_TRY(connection.execute("UPDATE runs SET file = ? WHERE file = ?", {newName, file}));
-    return {};
-  });
+  KERNELPAD_TRY(transact({{"UPDATE runs SET pinned = 0 WHERE file = ? AND pinned", {newName}},
+                          {"UPDATE runs SET file = ? WHERE file = ?", {newName, file}}}));
+  return {};
 }
 
 }  // namespace kernelpad

@@ -1,14 +1,15 @@
 #pragma once
 
 #include <QDateTime>
+#include <QVariant>
 
 #include <functional>
 
 #include "core/model/run_record.h"
 
-namespace kernelpad {
+class QSqlRecord;
 
-class HistoryConnection;
+namespace kernelpad {
 
 /// A stored run, and what the history knows about it.
 struct HistoryEntry {
@@ -53,8 +54,9 @@ class RunHistory {
   QString takeSetAside() { return std::exchange(setAside_, {}); }
 
  private:
-  /// Does `work` in one transaction. If the database proves damaged, it does so in a new one.
-  Result<void> transact(const std::function<Result<void>(HistoryConnection&)>& work);
+  /// Executes the statements, each with its values, in one transaction, and gives their rows. If
+  /// the database proves damaged, it does so in a new one.
+  Result<QList<QSqlRecord>> transact(const QList<std::pair<QString, QVariantList>>& statements);
 
   QString path_;
   Bounds bounds_;

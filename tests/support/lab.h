@@ -7,6 +7,17 @@
 
 namespace kernelpad::test {
 
+/// `watch`, if there is one, sees every step.
+inline RunResult awaitRun(DeviceClient& client, const DeviceInfo& device, const RunRequest& request,
+                          const DeviceClient::Listener& watch = {}) {
+  return await<RunResult>([&](const auto& done) {
+    client.run(device, request, [done, &watch](const RunResult& result) {
+      if (watch) watch(result);
+      if (!result.busy()) done(result);
+    });
+  });
+}
+
 /// Real workers on one device, for tests that compile and run source text.
 class Lab {
  public:

@@ -34,10 +34,6 @@ void CachedCompile::prepareForMore(bool eagerly) {
   headers_ = std::async(std::launch::async, PrecompiledHeaders::make, *job_.nvrtc, preamble_);
 }
 
-CachedCompile::Output CachedCompile::start(const CompileJob& job) {
-  return launch(job, std::launch::async);
-}
-
 const cuda::NvrtcOutput& CachedCompile::run(const CompileJob& job) {
   launch(job, std::launch::deferred);
   return output_.get();

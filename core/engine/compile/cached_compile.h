@@ -22,7 +22,7 @@ class CachedCompile {
  public:
   using Output = std::shared_future<cuda::NvrtcOutput>;
 
-  Output start(const CompileJob& job);
+  Output start(const CompileJob& job) { return launch(job, std::launch::async); }
   /// On the calling thread, unless the output is there already.
   const cuda::NvrtcOutput& run(const CompileJob& job);
   bool hasFinished(const CompileJob& job) const { return holds(job) && !busy(); }

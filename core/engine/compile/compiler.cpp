@@ -39,10 +39,8 @@ Result<void> applyOverrides(Experiment& experiment, const CompileRequest& reques
           QString("In \"%1\", write a number with no commas, as 1024.").arg(definition));
     experiment.options.macros.append(*macro);
     // The command line has the last word, over a tune line too.
-    const auto named = [&](const Tune& tune) { return tune.name.text == macro->name.toUtf8(); };
-    if (std::ranges::any_of(experiment.tunes, named)) {
+    if (experiment.hasTune(macro->name.toUtf8()))
       KERNELPAD_TRY(assign(experiment, macro->name + '=' + *macro->value));
-    }
   }
   // Those for a file with no lines may be for the lets that are about to be proposed.
   const bool awaitsProposal =
@@ -72,14 +70,13 @@ Compilation withoutCpp20(Compilation compilation, const SourceFile& file,
 /// Which image the device would run, or why it would run none.
 Result<ImageKind> imageToRun(const UnitBuilder& units, const DeviceInfo& device) {
   if (units.code.launchesFromDevice()) {
-    return tl::unexpected(
-        Problem{Problem::Cause::UserCode,
-                "A kernel of this file launches another, which Kernelpad compiles but cannot run.",
-                "Make each of those launches a //> launch line."});
+    return codeProblem(
+        "A kernel of this file launches another, which Kernelpad compiles but cannot run.",
+        "Make each of those launches a //> launch line.");
   }
   if (units.experiment.variants.isEmpty() && hasDirectivesToEvaluate(units.experiment)) {
-    return tl::unexpected(Problem{Problem::Cause::UserCode, "The file does not say what to run.",
-                                  "Add a line such as: //> launch kernel<<<1, 32>>>()"});
+    return codeProblem("The file does not say what to run.",
+                       "Add a line such as: //> launch kernel<<<1, 32>>>()");
   }
   return imageFor(units.compiler, units.target, device);
 }
@@ -133,10 +130,9 @@ QList<bool> admitCombinations(const QList<QStringList>& assignments, const cuda:
 QString standaloneText(const Program& program, const QByteArray& harnessPtx,
                        const UnitBuilder& units, Compilation& compilation) {
   const auto shapes = previewShapes(program, harnessPtx);
-  const Result<QString> text =
-      shapes ? writeStandalone(
-                   {units.sources, units.experiment, units.code, program, *shapes, compilation})
-             : tl::unexpected(Problem{Problem::Cause::UserCode, shapes.error().message});
+  const Result<QString> text = shapes ? writeStandalone({units.sources, units.experiment,
+                                                         units.code, program, *shapes, compilation})
+                                      : codeProblem(shapes.error().message);
   if (!text) compilation.whyNotRunnable = text.error();
   return text.value_or(QString());
 }
@@ -173,9 +169,9 @@ void prepareSecondPass(CompileRequest request, Compilation& compilation) {
 Compiler::Compiler() {
   compilers_ = cuda::Nvrtc::findAll(survey_.skipped);
   for (const cuda::Nvrtc& nvrtc : std::as_const(compilers_)) survey_.compilers.append(nvrtc.info());
-  survey_.nvdisasm = cuda::findTool("nvdisasm");
-  survey_.computeSanitizer = cuda::findTool("compute-sanitizer");
-  survey_.nsightCompute = cuda::findTool("ncu");
+  survey_.nvdisasm = cuda::findTools("nvdisasm").value(0);
+  survey_.computeSanitizer = cuda::findTools("compute-sanitizer").value(0);
+  survey_.nsightCompute = cuda::findTools("ncu").value(0);
 }
 
 Compilation Compiler::compile(const CompileRequest& request) { return carryOut({request}); }
@@ -270,7 +266,7 @@ Result<Compilation> Compiler::tryCompile(const Task& request) {
   } else {
     build(request, nvrtc, units, compilation);
   }
-  addHints(compilation.diagnostics, {sources, code, toolchain->target, nvrtc.info()});
+  addHints(compilation.diagnostics, units);
   compilation.diagnostics += remarksOn(sources, code);
   compilation.setAside = rangesOf(code.setAside, file);
   compilation.dependencies = sources.dependencies() + loaded;

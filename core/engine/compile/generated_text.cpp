@@ -7,11 +7,6 @@ constexpr QLatin1String kMarkPrefix("kernelpad/line-");
 
 }  // namespace
 
-GeneratedText& GeneratedText::operator<<(const char* code) {
-  text_ += code;
-  return *this;
-}
-
 GeneratedText& GeneratedText::operator<<(const QByteArray& code) {
   text_ += code;
   return *this;

@@ -18,7 +18,6 @@ class GeneratedText {
   /// Origins are appended to `origins`, which several texts of one unit can share.
   explicit GeneratedText(QList<Origin>& origins) : origins_(origins) {}
 
-  GeneratedText& operator<<(const char* code);
   GeneratedText& operator<<(const QByteArray& code);
   /// The user's words. The code that follows answers to them too.
   GeneratedText& operator<<(const Fragment& fragment);

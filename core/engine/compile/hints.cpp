@@ -29,24 +29,18 @@ const QList<Hint>& knownHints() {
   return hints;
 }
 
-const SourceFile* fileOf(const Diagnostic& diagnostic, const SourceSet& sources) {
-  const auto found = std::ranges::find_if(sources.sources(), [&](const Source& source) {
-    return source.file.name() == diagnostic.file;
-  });
-  return found == sources.sources().end() ? nullptr : &found->file;
-}
-
 QString lineOf(const Diagnostic& diagnostic, const SourceSet& sources) {
-  const SourceFile* file = fileOf(diagnostic, sources);
-  if (file == nullptr || !diagnostic.line) return {};
-  const SourceSpan span = file->lineSpan(*diagnostic.line);
-  return file->text().mid(span.offset, span.length);
+  for (const Source& source : sources.sources()) {
+    if (diagnostic.line && source.file.name() == diagnostic.file)
+      return source.file.textOf(source.file.lineSpan(*diagnostic.line));
+  }
+  return {};
 }
 
 /// The compiler says only "internal error" of a call that the user has declared.
-void nameDeviceSynchronize(Diagnostic& diagnostic, const HintContext& context) {
+void nameDeviceSynchronize(Diagnostic& diagnostic, const UnitBuilder& units) {
   if (!diagnostic.message.contains("internal error")) return;
-  for (const Source& source : context.sources.sources()) {
+  for (const Source& source : units.sources.sources()) {
     for (const Declaration& function : source.outline.declarations) {
       const auto call = std::ranges::find(function.body, "cudaDeviceSynchronize", &Token::text);
       if (function.kind != Declaration::Kind::Device || call == function.body.end()) continue;
@@ -73,44 +67,44 @@ void nameHostCode(Diagnostic& diagnostic, const DeviceCode& code) {
   }
 }
 
-QString hintFor(const Diagnostic& diagnostic, const HintContext& context) {
-  const QString line = lineOf(diagnostic, context.sources);
+QString hintFor(const Diagnostic& diagnostic, const UnitBuilder& units) {
+  const QString line = lineOf(diagnostic, units.sources);
   static const QRegularExpression designator(R"((?:^|[{,])\s*\.[A-Za-z_]\w*\s*[={])");
-  if (!hasCpp20(context.compiler) && diagnostic.message == "expected an expression" &&
+  if (!hasCpp20(units.compiler) && diagnostic.message == "expected an expression" &&
       line.contains(designator)) {
     return "Designated initialisers are C++20, which NVRTC " +
-           versionText(context.compiler.library.version) +
+           versionText(units.compiler.library.version) +
            " lacks. Give the members in order with no names, or use NVRTC 12 or later.";
   }
   // A header that only the compiler found is known to it by its real path.
   if (diagnostic.message.startsWith("Parsing error near") &&
-      context.sources.folders().user.join(QString()).contains('"')) {
+      units.sources.folders().user.join(QString()).contains('"')) {
     return "ptxas cannot read a \" in the path of a header that a macro names. Name the header in "
            "the #include line itself, or rename its folder.";
   }
-  const int capability = context.target.capability;
+  const int capability = units.target.capability;
   for (const Hint& hint : knownHints()) {
     if (!diagnostic.message.contains(hint.message) || !line.contains(hint.line)) continue;
     if (hint.below == 0) return hint.text;
     if (capability >= hint.below) continue;
     return QString("%1 The target is %2; choose a newer one, as with //> options -arch=sm_%3")
-        .arg(hint.text, context.target.name(), QString::number(hint.below));
+        .arg(hint.text, units.target.name(), QString::number(hint.below));
   }
   static const QRegularExpression unknown(
       R"(" is undefined$|must be a class or namespace name|is not a template$)");
-  const QStringList missing = context.sources.included(Include::Kind::Missing);
+  const QStringList missing = units.sources.included(Include::Kind::Missing);
   if (missing.isEmpty() || !diagnostic.message.contains(unknown)) return {};
   return "It may be declared in a header that was not found: " + missing.join(", ") + '.';
 }
 
 }  // namespace
 
-void addHints(QList<Diagnostic>& diagnostics, const HintContext& context) {
+void addHints(QList<Diagnostic>& diagnostics, const UnitBuilder& units) {
   for (Diagnostic& diagnostic : diagnostics) {
     if (!diagnostic.hint.isEmpty() || diagnostic.severity == Diagnostic::Severity::Note) continue;
-    nameDeviceSynchronize(diagnostic, context);
-    nameHostCode(diagnostic, context.code);
-    diagnostic.hint = hintFor(diagnostic, context);
+    nameDeviceSynchronize(diagnostic, units);
+    nameHostCode(diagnostic, units.code);
+    diagnostic.hint = hintFor(diagnostic, units);
   }
 }
 

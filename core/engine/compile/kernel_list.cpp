@@ -64,8 +64,7 @@ const KernelInfo& likeliest(const QList<KernelInfo>& kernels, const SourceSet& s
     const KernelDefinition found =
         definitionOf(kernel.name, kernel.parameters.size(), kernel.line, sources);
     if (found.kernel == nullptr) return std::tuple(true, !kernel.line, true);
-    const int end =
-        found.source->file.lineAt(found.kernel->body.offset + found.kernel->body.length);
+    const int end = found.source->file.lineAt(found.kernel->body.end());
     const bool atLine = line && kernel.line && found.firstLine() <= *line && *line <= end;
     return std::tuple(!atLine, !kernel.line, !launched.contains(viewOf(found.kernel->name)));
   });

@@ -1,6 +1,5 @@
 #include "core/engine/compile/launch_preview.h"
 
-#include "core/base/bytes.h"
 #include "core/engine/execute/plan.h"
 #include "core/engine/sim/sim_device.h"
 

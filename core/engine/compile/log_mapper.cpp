@@ -1,9 +1,8 @@
 #include "core/engine/compile/log_mapper.h"
 
-#include <QRegularExpression>
-
 #include "core/assembly/symbols.h"
 #include "core/base/compiled_name.h"
+#include "core/base/replacing.h"
 #include "core/base/units.h"
 #include "core/engine/compile/compiler_log.h"
 
@@ -43,14 +42,9 @@ QString reworded(QString text) {
 /// ptxas gives sizes in hexadecimal.
 QString withReadableSizes(const QString& text) {
   static const QRegularExpression size(R"(0x([0-9a-f]{1,15})(?: bytes|(?= max)))");
-  QString readable;
-  qsizetype copied = 0;
-  for (const QRegularExpressionMatch& match : size.globalMatch(text)) {
-    readable += text.mid(copied, match.capturedStart() - copied) +
-                units::count(match.captured(1).toLongLong(nullptr, 16)) + " bytes";
-    copied = match.capturedEnd();
-  }
-  return readable + text.mid(copied);
+  return replacedEach(text, size, [](const QRegularExpressionMatch& match) {
+    return units::count(match.captured(1).toLongLong(nullptr, 16)) + " bytes";
+  });
 }
 
 /// With the paths as the user knows them.
@@ -80,7 +74,7 @@ class LogMapper {
   std::optional<SourceSpan> directiveSpan(const LogEntry& entry) const {
     if (!isGenerated(entry)) return std::nullopt;
     if (const Origin* origin = originOf(*entry.place)) {
-      return origin->verbatim ? narrowed(entry, origin->span) : origin->span;
+      return origin->verbatim ? pinpoint(entry, origin->span).value_or(origin->span) : origin->span;
     }
     const qsizetype name = entry.place->line - 2;  // NVRTC's own text takes the first line
     if (entry.place->file == kNameMap && name >= 0 && name < unit_.names.size()) {
@@ -145,14 +139,10 @@ class LogMapper {
     if (entry.caret) return file_.tokenSpanAt(span.offset + std::min(*entry.caret, span.length));
     static const QRegularExpression quoted(R"re("(\w+)")re");
     const QByteArray name = quoted.match(entry.message).captured(1).toUtf8();
-    const QByteArray text = file_.text().mid(span.offset, span.length);
+    const QByteArray text = file_.textOf(span);
     std::vector<Token> tokens = tokenize(text, span.offset);
     std::erase_if(tokens, [&](const Token& token) { return token.bytes() != name; });
     return tokens.size() == 1 ? std::optional(spanOf(tokens)) : std::nullopt;
-  }
-
-  SourceSpan narrowed(const LogEntry& entry, SourceSpan span) const {
-    return pinpoint(entry, span).value_or(span);
   }
 
   Diagnostic onLine(int line, const LogEntry& entry) const {

@@ -17,7 +17,7 @@ bool isDoubleLiteral(const Token& token) {
 
 std::optional<Diagnostic> doubleOn(int line, const SourceFile& file) {
   const SourceSpan span = file.lineSpan(line);
-  const QByteArray text = file.text().mid(span.offset, span.length);
+  const QByteArray text = file.textOf(span);
   const std::vector<Token> tokens = tokenize(text, span.offset);
   if (mentions(tokens, {"double", "printf"})) return std::nullopt;
   std::optional<Diagnostic> warning;
@@ -105,7 +105,7 @@ QList<TextRange> rangesOf(const QList<SourceSpan>& spans, const SourceFile& file
   QList<TextRange> ranges;
   for (const SourceSpan span : spans) {
     const Diagnostic start = file.diagnostic({span.offset, 0}, {});
-    const Diagnostic end = file.diagnostic({span.offset + span.length, 0}, {});
+    const Diagnostic end = file.diagnostic({span.end(), 0}, {});
     ranges.append({*start.line, *start.column, *end.line, *end.column});
   }
   return ranges;

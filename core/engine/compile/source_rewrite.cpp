@@ -39,10 +39,6 @@ QByteArray listOf(const QList<ScannedParameter>& parameters, const char* before 
   return items.join(", ");
 }
 
-bool contains(SourceSpan span, qsizetype offset) {
-  return offset >= span.offset && offset < span.offset + span.length;
-}
-
 }  // namespace
 
 SourceRewrite::SourceRewrite(SourceFile file, const Experiment& experiment)
@@ -77,7 +73,7 @@ std::optional<QByteArray> SourceRewrite::selectorFor(const LaunchLine& launch) c
 QByteArray SourceRewrite::whole(bool withSelectors) const {
   QByteArray text = file_.text();
   for (auto kernel = kernels_.rbegin(); withSelectors && kernel != kernels_.rend(); ++kernel) {
-    text.insert(kernel->body.offset + kernel->body.length, selectorAfter(*kernel));
+    text.insert(kernel->body.end(), selectorAfter(*kernel));
   }
   return text;
 }
@@ -90,7 +86,7 @@ QByteArray SourceRewrite::skeleton() const {
   }
   const auto isDropped = [&](SourceSpan body) {
     const auto next = std::ranges::lower_bound(significantHashes, body.offset);
-    return next == significantHashes.end() || !contains(body, *next);
+    return next == significantHashes.end() || !body.contains(*next);
   };
 
   QByteArray text;
@@ -98,8 +94,8 @@ QByteArray SourceRewrite::skeleton() const {
   bool newLine = false;
   auto kernel = kernels_.begin();
   for (const Token& token : file_.tokens()) {
-    const bool inBody = kernel != kernels_.end() && contains(kernel->body, token.offset);
-    const bool endsBody = inBody && token.end() == kernel->body.offset + kernel->body.length;
+    const bool inBody = kernel != kernels_.end() && kernel->body.contains(token.offset);
+    const bool endsBody = inBody && token.end() == kernel->body.end();
 
     if (inBody && isDropped(kernel->body)) {
       if (endsBody) text += "\n{}";

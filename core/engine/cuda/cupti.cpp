@@ -64,12 +64,12 @@ std::optional<Cupti> Cupti::find(int driverVersion, QList<SkippedLibrary>& skipp
       Cupti cupti;
       const auto bound = SharedLibrary::open(name).and_then([&](SharedLibrary library) {
         cupti.library_.path = library.path();
-        library.bindRequired(cupti.registerCallbacks_, "cuptiActivityRegisterCallbacks");
-        library.bindRequired(cupti.enable_, "cuptiActivityEnable");
-        library.bindRequired(cupti.disable_, "cuptiActivityDisable");
-        library.bindRequired(cupti.flushAll_, "cuptiActivityFlushAll");
-        library.bindRequired(cupti.nextRecord_, "cuptiActivityGetNextRecord");
-        library.bindOptional(cupti.resultString_, "cuptiGetResultString");
+        cupti.registerCallbacks_ = library.required("cuptiActivityRegisterCallbacks");
+        cupti.enable_ = library.required("cuptiActivityEnable");
+        cupti.disable_ = library.required("cuptiActivityDisable");
+        cupti.flushAll_ = library.required("cuptiActivityFlushAll");
+        cupti.nextRecord_ = library.required("cuptiActivityGetNextRecord");
+        cupti.resultString_ = library.optional("cuptiGetResultString");
         return library.checkRequired();
       });
       cupti.library_.version = major * 1000;

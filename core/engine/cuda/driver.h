@@ -2,6 +2,7 @@
 
 #include <cuda.h>
 
+#include "core/engine/cuda/shared_library.h"
 #include "core/engine/cuda/status.h"
 #include "core/model/survey.h"
 
@@ -15,49 +16,62 @@ struct Driver {
 
   Status status(int code) const;
 
-  FoundLibrary library;
+  SharedLibrary file;
+  FoundLibrary library{file.path()};
 
-  int (*init)(unsigned) = nullptr;
-  int (*driverGetVersion)(int*) = nullptr;
-  int (*deviceGetCount)(int*) = nullptr;
-  int (*deviceGet)(CUdevice*, int) = nullptr;
-  int (*deviceGetName)(char*, int, CUdevice) = nullptr;
-  int (*deviceGetUuid)(CUuuid*, CUdevice) = nullptr;
-  int (*deviceGetAttribute)(int*, int, CUdevice) = nullptr;
-  int (*deviceTotalMem)(size_t*, CUdevice) = nullptr;
-  int (*primaryCtxRetain)(CUcontext*, CUdevice) = nullptr;
-  int (*ctxSetCurrent)(CUcontext) = nullptr;
-  int (*ctxSetLimit)(CUlimit, size_t) = nullptr;
-  int (*ctxSynchronize)() = nullptr;
-  int (*moduleLoadDataEx)(CUmodule*, const void*, unsigned, CUjit_option*, void**) = nullptr;
-  int (*moduleUnload)(CUmodule) = nullptr;
-  int (*moduleGetFunction)(CUfunction*, CUmodule, const char*) = nullptr;
-  int (*moduleGetGlobal)(CUdeviceptr*, size_t*, CUmodule, const char*) = nullptr;
-  int (*funcGetAttribute)(int*, CUfunction_attribute, CUfunction) = nullptr;
-  int (*funcSetAttribute)(CUfunction, CUfunction_attribute, int) = nullptr;
+  int (*init)(unsigned) = file.required("cuInit");
+  int (*driverGetVersion)(int*) = file.required("cuDriverGetVersion");
+  int (*deviceGetCount)(int*) = file.required("cuDeviceGetCount");
+  int (*deviceGet)(CUdevice*, int) = file.required("cuDeviceGet");
+  int (*deviceGetName)(char*, int, CUdevice) = file.required("cuDeviceGetName");
+  int (*deviceGetAttribute)(int*, int, CUdevice) = file.required("cuDeviceGetAttribute");
+  int (*deviceTotalMem)(size_t*, CUdevice) = file.required("cuDeviceTotalMem_v2");
+  int (*primaryCtxRetain)(CUcontext*, CUdevice) = file.required("cuDevicePrimaryCtxRetain");
+  int (*ctxSetCurrent)(CUcontext) = file.required("cuCtxSetCurrent");
+  int (*ctxSetLimit)(CUlimit, size_t) = file.required("cuCtxSetLimit");
+  int (*ctxSynchronize)() = file.required("cuCtxSynchronize");
+  int (*moduleLoadDataEx)(CUmodule*, const void*, unsigned, CUjit_option*,
+                          void**) = file.required("cuModuleLoadDataEx");
+  int (*moduleUnload)(CUmodule) = file.required("cuModuleUnload");
+  int (*moduleGetFunction)(CUfunction*, CUmodule,
+                           const char*) = file.required("cuModuleGetFunction");
+  int (*moduleGetGlobal)(CUdeviceptr*, size_t*, CUmodule,
+                         const char*) = file.required("cuModuleGetGlobal_v2");
+  int (*funcGetAttribute)(int*, CUfunction_attribute,
+                          CUfunction) = file.required("cuFuncGetAttribute");
+  int (*funcSetAttribute)(CUfunction, CUfunction_attribute,
+                          int) = file.required("cuFuncSetAttribute");
   int (*launchKernel)(CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
-                      unsigned, CUstream, void**, void**) = nullptr;
-  int (*occupancyBlocks)(int*, CUfunction, int, size_t) = nullptr;
-  int (*occupancyBlockSize)(int*, int*, CUfunction, CUoccupancyB2DSize, size_t, int) = nullptr;
-  int (*memGetInfo)(size_t*, size_t*) = nullptr;
-  int (*memAlloc)(CUdeviceptr*, size_t) = nullptr;
-  int (*memFree)(CUdeviceptr) = nullptr;
-  int (*memHostAlloc)(void**, size_t, unsigned) = nullptr;
-  int (*memHostGetDevicePointer)(CUdeviceptr*, void*, unsigned) = nullptr;
-  int (*memFreeHost)(void*) = nullptr;
-  int (*memcpyHtoD)(CUdeviceptr, const void*, size_t) = nullptr;
-  int (*memcpyDtoH)(void*, CUdeviceptr, size_t) = nullptr;
-  int (*memcpyDtoDAsync)(CUdeviceptr, CUdeviceptr, size_t, CUstream) = nullptr;
-  int (*memsetD8)(CUdeviceptr, unsigned char, size_t) = nullptr;
-  int (*memsetD16)(CUdeviceptr, unsigned short, size_t) = nullptr;
-  int (*eventCreate)(CUevent*, unsigned) = nullptr;
-  int (*eventDestroy)(CUevent) = nullptr;
-  int (*eventRecord)(CUevent, CUstream) = nullptr;
-  int (*eventElapsedTime)(float*, CUevent, CUevent) = nullptr;
+                      unsigned, CUstream, void**, void**) = file.required("cuLaunchKernel");
+  int (*occupancyBlocks)(int*, CUfunction, int,
+                         size_t) = file.required("cuOccupancyMaxActiveBlocksPerMultiprocessor");
+  int (*occupancyBlockSize)(int*, int*, CUfunction, CUoccupancyB2DSize, size_t,
+                            int) = file.required("cuOccupancyMaxPotentialBlockSize");
+  int (*memGetInfo)(size_t*, size_t*) = file.required("cuMemGetInfo_v2");
+  int (*memAlloc)(CUdeviceptr*, size_t) = file.required("cuMemAlloc_v2");
+  int (*memFree)(CUdeviceptr) = file.required("cuMemFree_v2");
+  int (*memHostAlloc)(void**, size_t, unsigned) = file.required("cuMemHostAlloc");
+  int (*memHostGetDevicePointer)(CUdeviceptr*, void*,
+                                 unsigned) = file.required("cuMemHostGetDevicePointer_v2");
+  int (*memFreeHost)(void*) = file.required("cuMemFreeHost");
+  int (*memcpyHtoD)(CUdeviceptr, const void*, size_t) = file.required("cuMemcpyHtoD_v2");
+  int (*memcpyDtoH)(void*, CUdeviceptr, size_t) = file.required("cuMemcpyDtoH_v2");
+  int (*memcpyDtoDAsync)(CUdeviceptr, CUdeviceptr, size_t,
+                         CUstream) = file.required("cuMemcpyDtoDAsync_v2");
+  int (*memsetD8)(CUdeviceptr, unsigned char, size_t) = file.required("cuMemsetD8_v2");
+  int (*memsetD16)(CUdeviceptr, unsigned short, size_t) = file.required("cuMemsetD16_v2");
+  int (*eventCreate)(CUevent*, unsigned) = file.required("cuEventCreate");
+  int (*eventDestroy)(CUevent) = file.required("cuEventDestroy_v2");
+  int (*eventRecord)(CUevent, CUstream) = file.required("cuEventRecord");
+  /// The newer name tells MIG instances apart, and came in 11.4.
+  int (*deviceGetUuid)(CUuuid*, CUdevice) = file.required("cuDeviceGetUuid", "cuDeviceGetUuid_v2");
+  /// The newer name came in 12.8.
+  int (*eventElapsedTime)(float*, CUevent, CUevent) = file.required("cuEventElapsedTime",
+                                                                    "cuEventElapsedTime_v2");
 
   /// Optional: status() falls back on Kernelpad's own table.
-  int (*getErrorName)(int, const char**) = nullptr;
-  int (*getErrorString)(int, const char**) = nullptr;
+  int (*getErrorName)(int, const char**) = file.optional("cuGetErrorName");
+  int (*getErrorString)(int, const char**) = file.optional("cuGetErrorString");
 };
 
 }  // namespace kernelpad::cuda

@@ -56,7 +56,7 @@ Nvml::~Nvml() {
 
 void* Nvml::find(const char* name) {
   const auto [entry, isNew] = functions_.try_emplace(name);
-  if (isNew) library_.bindOptional(entry->second, name);
+  if (isNew) entry->second = library_.optional(name).address;
   return entry->second;
 }
 

@@ -15,16 +15,18 @@
 namespace kernelpad::cuda {
 
 struct Nvrtc::Api {
+  SharedLibrary file;
   // Statuses are ints: a newer library's codes lie outside the header's enumeration.
-  int (*version)(int*, int*) = nullptr;
-  int (*countArchs)(int*) = nullptr;
-  int (*listArchs)(int*) = nullptr;
+  int (*version)(int*, int*) = file.required("nvrtcVersion");
+  int (*countArchs)(int*) = file.required("nvrtcGetNumSupportedArchs");
+  int (*listArchs)(int*) = file.required("nvrtcGetSupportedArchs");
   int (*create)(nvrtcProgram*, const char*, const char*, int, const char* const*,
-                const char* const*) = nullptr;
-  int (*destroy)(nvrtcProgram*) = nullptr;
-  int (*addName)(nvrtcProgram, const char*) = nullptr;
-  int (*compile)(nvrtcProgram, int, const char* const*) = nullptr;
-  int (*loweredName)(nvrtcProgram, const char*, const char**) = nullptr;
+                const char* const*) = file.required("nvrtcCreateProgram");
+  int (*destroy)(nvrtcProgram*) = file.required("nvrtcDestroyProgram");
+  int (*addName)(nvrtcProgram, const char*) = file.required("nvrtcAddNameExpression");
+  int (*compile)(nvrtcProgram, int, const char* const*) = file.required("nvrtcCompileProgram");
+  int (*loweredName)(nvrtcProgram, const char*,
+                     const char**) = file.required("nvrtcGetLoweredName");
 
   struct Product {
     int (*size)(nvrtcProgram, size_t*) = nullptr;
@@ -37,12 +39,12 @@ struct Nvrtc::Api {
       return get(program, product.data()) == NVRTC_SUCCESS ? product : QByteArray();
     }
   };
-  Product log;
-  Product ptx;
-  Product cubin;
+  Product log{file.required("nvrtcGetProgramLogSize"), file.required("nvrtcGetProgramLog")};
+  Product ptx{file.required("nvrtcGetPTXSize"), file.required("nvrtcGetPTX")};
+  Product cubin{file.required("nvrtcGetCUBINSize"), file.required("nvrtcGetCUBIN")};
 
   /// Optional: Kernelpad's own table names the codes without it.
-  const char* (*errorName)(int) = nullptr;
+  const char* (*errorName)(int) = file.optional("nvrtcGetErrorString");
 
   Status status(int code) const {
     return nvrtcStatus(code, errorName != nullptr && code != kStubCode ? errorName(code) : nullptr);
@@ -79,23 +81,8 @@ QByteArray withoutDeprecationNotice(QByteArray log) {
 tl::expected<Nvrtc, QString> Nvrtc::open(const QString& name) {
   auto library = SharedLibrary::open(name);
   KERNELPAD_TRY(library);
-  Api api;
-  library->bindRequired(api.version, "nvrtcVersion");
-  library->bindRequired(api.countArchs, "nvrtcGetNumSupportedArchs");
-  library->bindRequired(api.listArchs, "nvrtcGetSupportedArchs");
-  library->bindRequired(api.create, "nvrtcCreateProgram");
-  library->bindRequired(api.destroy, "nvrtcDestroyProgram");
-  library->bindRequired(api.addName, "nvrtcAddNameExpression");
-  library->bindRequired(api.compile, "nvrtcCompileProgram");
-  library->bindRequired(api.loweredName, "nvrtcGetLoweredName");
-  library->bindRequired(api.log.size, "nvrtcGetProgramLogSize");
-  library->bindRequired(api.log.get, "nvrtcGetProgramLog");
-  library->bindRequired(api.ptx.size, "nvrtcGetPTXSize");
-  library->bindRequired(api.ptx.get, "nvrtcGetPTX");
-  library->bindRequired(api.cubin.size, "nvrtcGetCUBINSize");
-  library->bindRequired(api.cubin.get, "nvrtcGetCUBIN");
-  library->bindOptional(api.errorName, "nvrtcGetErrorString");
-  KERNELPAD_TRY(library->checkRequired());
+  const Api api{*library};
+  KERNELPAD_TRY(api.file.checkRequired());
 
   int major = 0;
   int minor = 0;

@@ -143,6 +143,4 @@ QStringList findTools(const QString& name) {
   return found;
 }
 
-QString findTool(const QString& name) { return findTools(name).value(0); }
-
 }  // namespace kernelpad::cuda

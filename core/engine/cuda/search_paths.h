@@ -18,7 +18,5 @@ QStringList includeFoldersFor(const QString& libraryPath, int major);
 
 /// The paths of a toolkit program, best first and each file once.
 QStringList findTools(const QString& name);
-/// The first of those, or empty.
-QString findTool(const QString& name);
 
 }  // namespace kernelpad::cuda

@@ -46,7 +46,16 @@ tl::expected<SharedLibrary, QString> SharedLibrary::open(const QString& name) {
   return library;
 }
 
-void* SharedLibrary::find(const char* symbol) const { return dlsym(handle_, symbol); }
+SharedLibrary::Symbol SharedLibrary::optional(const char* name) const {
+  return {dlsym(handle_, name)};
+}
+
+SharedLibrary::Symbol SharedLibrary::required(const char* name, const char* newer) {
+  if (newer != nullptr && optional(newer).address != nullptr) return optional(newer);
+  const Symbol symbol = optional(name);
+  if (symbol.address == nullptr) missing_.append(name);
+  return symbol;
+}
 
 tl::expected<void, QString> SharedLibrary::checkRequired() const {
   if (missing_.isEmpty()) return {};

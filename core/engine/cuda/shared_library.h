@@ -15,24 +15,24 @@ class SharedLibrary {
   /// The file that was really loaded.
   const QString& path() const { return path_; }
 
-  /// Binds a symbol by its exact name, and leaves `function` null if there is none.
-  template <class Function>
-  bool bindOptional(Function*& function, const char* symbol) const {
-    function = reinterpret_cast<Function*>(find(symbol));
-    return function != nullptr;
-  }
+  /// Converts to the type of the function pointer that it is given to.
+  struct Symbol {
+    void* address = nullptr;
 
-  /// Likewise, but a missing one fails checkRequired().
-  template <class Function>
-  void bindRequired(Function*& function, const char* symbol) {
-    if (!bindOptional(function, symbol)) missing_.append(symbol);
-  }
+    template <class Function>
+    operator Function*() const {
+      return reinterpret_cast<Function*>(address);
+    }
+  };
+
+  /// By its exact name. It is null if there is none.
+  Symbol optional(const char* name) const;
+  /// Likewise, but a missing one fails checkRequired(). A `newer` name is tried first.
+  Symbol required(const char* name, const char* newer = nullptr);
 
   tl::expected<void, QString> checkRequired() const;
 
  private:
-  void* find(const char* symbol) const;
-
   void* handle_ = nullptr;
   QString path_;
   QStringList missing_;

@@ -100,8 +100,7 @@ Attempt<std::unique_ptr<Module>> SimModule::load(GlobalMemory& memory, const QBy
   try {
     auto module = std::make_unique<SimModule>(
         memory, std::string_view(image.constData(), image.size()), sourceName);
-    if (const auto placed = module->placeVariables(); !placed)
-      return tl::unexpected(placed.error());
+    KERNELPAD_TRY(module->placeVariables());
     return module;
   } catch (const ptx::SyntaxError& error) {
     return fault(Fault::Kind::Unsupported,
@@ -122,12 +121,11 @@ Attempt<void> SimModule::placeVariables() {
             .map([&](std::unique_ptr<SimAllocation> made) {
               return &(variables_[variable.name] = std::move(made))->region();
             });
-    if (!allocation) return tl::unexpected(allocation.error());
+    KERNELPAD_TRY(allocation);
     program_.symbols().place(variable, (*allocation)->base);
     placed.emplace_back(&variable, *allocation);
   }
-  for (const auto& [variable, region] : placed)
-    if (auto done = initialise(*variable, *region); !done) return done;
+  for (const auto& [variable, region] : placed) KERNELPAD_TRY(initialise(*variable, *region));
   return {};
 }
 
@@ -172,7 +170,7 @@ Attempt<DeviceSpan> SimModule::variable(const QByteArray& symbol) {
 
 Attempt<Plan> SimModule::plan(const Launch& launch, bool checked) {
   const auto found = find(launch.symbol);
-  if (!found) return tl::unexpected(found.error());
+  KERNELPAD_TRY(found);
   const Kernel& chosen = **found;
   if (chosen.refusal) return tl::unexpected(*chosen.refusal);
   if (!withinLimits(launch, chosen))
@@ -183,7 +181,7 @@ Attempt<Plan> SimModule::plan(const Launch& launch, bool checked) {
                      .arg(units::bytes(static_cast<qint64>(chosen.entry->stackBytes)),
                           units::bytes(layout::kMostStackBytes)));
   auto arguments = packArguments(launch, *chosen.entry);
-  if (!arguments) return tl::unexpected(arguments.error());
+  KERNELPAD_TRY(arguments);
   return Plan{&program_,
               &chosen,
               memory_,

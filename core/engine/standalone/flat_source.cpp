@@ -2,7 +2,6 @@
 
 #include <QRegularExpression>
 
-#include <map>
 #include <set>
 
 #include "core/source/directive_lines.h"
@@ -18,7 +17,7 @@ class Flattener {
   QByteArray textOf(size_t index) {
     const Source& source = sources_.sources()[index];
     open_.insert(index);
-    Cuts cuts;
+    Splices cuts;
     cutHostCode(index, cuts);
     QList<Diagnostic> ignored;
     for (const DirectiveLine& line : findDirectiveLines(source.file, ignored))
@@ -28,46 +27,35 @@ class Flattener {
       cuts[include.span.offset] = {include.span.length, replacementFor(include, source)};
     open_.erase(index);
 
-    QByteArray text;
-    qsizetype copied = 0;
-    for (const auto& [offset, cut] : cuts) {
-      if (offset < copied) continue;
-      text += source.file.text().mid(copied, offset - copied) + cut.second;
-      copied = offset + cut.first;
-    }
-    text += source.file.text().mid(copied);
+    const QByteArray text = spliced(source.file.text(), cuts);
     const QByteArray guard = "KERNELPAD_HEADER_" + QByteArray::number(index);
     return once ? "#ifndef " + guard + "\n#define " + guard + '\n' + text + "\n#endif" : text;
   }
 
  private:
-  /// At each offset, how many bytes give way to which.
-  using Cuts = std::map<qsizetype, std::pair<qsizetype, QByteArray>>;
-
   /// Its # lines stay, because later code may need their macros.
-  void cutHostCode(size_t index, Cuts& cuts) const {
+  void cutHostCode(size_t index, Splices& cuts) const {
     const Tokens tokens = sources_.sources()[index].file.tokens();
     for (const SourceSpan span : code_.blanked.value(index)) {
       for (auto token = std::ranges::lower_bound(tokens, span.offset, {}, &Token::offset);
-           token != tokens.end() && token->offset < span.offset + span.length; ++token) {
+           token != tokens.end() && token->offset < span.end(); ++token) {
         if (!token->preprocessor) cuts[token->offset] = {token->end() - token->offset, {}};
       }
     }
   }
 
   /// True if the source says #pragma once.
-  bool cutHashLines(size_t index, Cuts& cuts) const {
+  bool cutHashLines(size_t index, Splices& cuts) const {
     bool once = false;
     for (const std::vector<Token>& line : sources_.sources()[index].hashLines) {
       if (line.size() < 3) continue;
-      const auto named = [&](const Tune& tune) { return tune.name.text == line[2].bytes(); };
       const bool tuned =
-          line[1].isAnyOf({"define", "undef"}) && std::ranges::any_of(experiment_.tunes, named);
+          line[1].isAnyOf({"define", "undef"}) && experiment_.hasTune(line[2].bytes());
       const bool pragma = line[1].text == "pragma";
       once = once || (pragma && line[2].text == "once");
       const bool hosts =
           pragma && std::ranges::any_of(code_.blanked.value(index), [&](SourceSpan span) {
-            return line[0].offset > span.offset && line[0].offset < span.offset + span.length;
+            return line[0].offset > span.offset && line[0].offset < span.end();
           });
       if (tuned || hosts || (pragma && line[2].text == "once"))
         cuts[line[0].offset] = {spanOf(line).length, {}};
@@ -76,7 +64,7 @@ class Flattener {
   }
 
   QByteArray replacementFor(const Include& include, const Source& source) {
-    QByteArray line = source.file.text().mid(include.span.offset, include.span.length);
+    QByteArray line = source.file.textOf(include.span);
     if (include.kind == Include::Kind::Local)
       return open_.contains(include.source) ? QByteArray() : textOf(include.source);
     if (include.kind == Include::Kind::Missing) return {};

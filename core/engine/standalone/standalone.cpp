@@ -95,11 +95,9 @@ class StandaloneWriter {
           return name.text == declaration.names.back() && next.isAnyOf({"(", "<"});
         };
         if (std::ranges::adjacent_find(tokens, calls) == tokens.end()) continue;
-        return tl::unexpected(
-            Problem{Problem::Cause::UserCode,
-                    QString("A let, a size or a launch calls %1, which main() cannot.")
-                        .arg(QString(bytesOf(declaration.names.back()))),
-                    "Mark it __host__ __device__."});
+        return codeProblem(QString("A let, a size or a launch calls %1, which main() cannot.")
+                               .arg(QString(bytesOf(declaration.names.back()))),
+                           "Mark it __host__ __device__.");
       }
     }
     return {};

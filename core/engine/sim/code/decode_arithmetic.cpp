@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "core/engine/sim/arithmetic/catalogue.h"
 #include "core/engine/sim/code/decoders.h"

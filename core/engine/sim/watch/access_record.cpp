@@ -1,7 +1,6 @@
 #include "core/engine/sim/watch/access_record.h"
 
 #include "core/engine/sim/checks/access_costs.h"
-#include "core/engine/sim/memory/layout.h"
 
 namespace kernelpad::sim {
 namespace {
