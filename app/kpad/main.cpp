@@ -124,9 +124,8 @@ class CommandLine {
     }
     if (via_.size() > 1 && !app_.got_subcommand("sweep"))
       return refuse("Only sweep takes --via more than once");
-    Machines machines;
-    KERNELPAD_TRY(machines.add(via_, waitSeconds_));
-    common_.machines = machines.names();
+    KERNELPAD_TRY(machines_.add(via_, waitSeconds_));
+    common_.machines = machines_.names();
     return chosen_();
   }
 
@@ -275,6 +274,7 @@ class CommandLine {
   CommonOptions common_;
   QStringList via_;
   double waitSeconds_ = 0;
+  Machines machines_;
   CompileOptions compile_;
   RunOptions run_;
   SweepOptions sweep_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ipc/compile_client.h"
 #include "core/jobs/device_lease.h"
 
 namespace kernelpad {
