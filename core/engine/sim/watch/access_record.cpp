@@ -1,6 +1,7 @@
 #include "core/engine/sim/watch/access_record.h"
 
 #include "core/engine/sim/checks/access_costs.h"
+#include "core/engine/sim/memory/layout.h"
 
 namespace kernelpad::sim {
 namespace {
