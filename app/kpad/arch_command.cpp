@@ -71,8 +71,10 @@ Result<int> archCommand(const QStringList& capabilities, const CommonOptions& co
   }
   if (common.asJson) {
     printJson(json::architectures(chosen.isEmpty() ? all : chosen));
+  } else if (chosen.isEmpty()) {
+    printOverview(all);
   } else {
-    chosen.isEmpty() ? printOverview(all) : printComparison(chosen);
+    printComparison(chosen);
   }
   return 0;
 }

@@ -109,7 +109,11 @@ Result<int> monitorCommand(const MonitorOptions& options, const CommonOptions& c
       recording = std::move(*created);
     }
     if (recording) KERNELPAD_TRY(recording->add(sample));
-    common.asJson ? printJson(json::sample(sample), QJsonDocument::Compact) : printer.print(sample);
+    if (common.asJson) {
+      printJson(json::sample(sample), QJsonDocument::Compact);
+    } else {
+      printer.print(sample);
+    }
   }
   return 0;
 }

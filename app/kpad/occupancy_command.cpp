@@ -52,7 +52,11 @@ void printLaunches(const QList<LaunchOccupancy>& launches) {
          occupancy ? units::count(occupancy->blocksPerSm) : "–",
          occupancy ? phrases::share(*occupancy) : "–", known(entry.suggestedThreads)});
   }
-  launches.isEmpty() ? printLine("The file has no kernel.") : printTable(table, 4);
+  if (launches.isEmpty()) {
+    printLine("The file has no kernel.");
+  } else {
+    printTable(table, 4);
+  }
 }
 
 QList<LaunchOccupancy> onEveryTarget(const QList<LaunchOccupancy>& launches,
@@ -92,7 +96,11 @@ Result<int> examineFile(const OccupancyOptions& options, const CommonOptions& co
     KERNELPAD_TRY(answer);
     launch.take(*answer);
   }
-  common.asJson ? printJson(json::occupancies(launches)) : printLaunches(launches);
+  if (common.asJson) {
+    printJson(json::occupancies(launches));
+  } else {
+    printLaunches(launches);
+  }
   return 0;
 }
 

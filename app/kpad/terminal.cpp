@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <QMap>
+
 #include "core/base/descriptor.h"
 #include "core/report/json.h"
 #include "core/report/phrases.h"
@@ -46,8 +48,9 @@ int finishOutput(int exitCode) {
 
 QString toned(const QString& text, Tone tone, FILE* stream) {
   if (!isTerminal(stream) || !qEnvironmentVariableIsEmpty("NO_COLOR")) return text;
-  static const QStringList codes = {"1", "1;32", "1;33", "1;31"};
-  return "\x1b[" + codes[static_cast<int>(tone)] + 'm' + text + "\x1b[0m";
+  static const QMap<Tone, QString> codes = {
+      {Tone::Strong, "1"}, {Tone::Good, "1;32"}, {Tone::Doubtful, "1;33"}, {Tone::Bad, "1;31"}};
+  return "\x1b[" + codes[tone] + 'm' + text + "\x1b[0m";
 }
 
 void printLine(const QString& text, FILE* stream) { write(text.toUtf8() + '\n', stream); }
@@ -57,7 +60,11 @@ void printJson(const QJsonObject& object, QJsonDocument::JsonFormat format) {
 }
 
 int fail(const Problem& problem, bool asJson) {
-  asJson ? printJson(json::failure(problem), QJsonDocument::Compact) : printProblem(problem);
+  if (asJson) {
+    printJson(json::failure(problem), QJsonDocument::Compact);
+  } else {
+    printProblem(problem);
+  }
   return static_cast<int>(problem.cause);
 }
 

@@ -1,5 +1,7 @@
 #include "core/analysis/launch_occupancy.h"
 
+#include <QMap>
+
 #include "core/base/units.h"
 
 namespace kernelpad {
@@ -109,11 +111,13 @@ QString share(const Occupancy& occupancy) {
 }
 
 QString limits(const Occupancy& occupancy) {
-  static const QStringList names = {"warps", "registers", "shared memory", "blocks per SM",
-                                    "barriers"};
+  static const QMap<Resource, QString> names = {{Resource::Warps, "warps"},
+                                                {Resource::Registers, "registers"},
+                                                {Resource::SharedMemory, "shared memory"},
+                                                {Resource::Blocks, "blocks per SM"},
+                                                {Resource::Barriers, "barriers"}};
   QStringList parts;
-  for (const Resource resource : occupancy.limitedBy)
-    parts.append(names[static_cast<int>(resource)]);
+  for (const Resource resource : occupancy.limitedBy) parts.append(names[resource]);
   const QString last = parts.isEmpty() ? QString() : parts.takeLast();
   return parts.isEmpty() ? last : parts.join(", ") + " and " + last;
 }

@@ -9,6 +9,7 @@
 namespace kernelpad {
 namespace enum_names {
 
+/// An enumeration that counts up to this value does not compile. Its values must leave no gaps.
 constexpr size_t kMostValues = 32;
 
 /// Ends in "Type::Name]" for an enumerator, and in "(Type)7]" for any other value.

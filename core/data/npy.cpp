@@ -1,5 +1,6 @@
 #include "core/data/npy.h"
 
+#include <QMap>
 #include <QRegularExpression>
 #include <QtEndian>
 
@@ -14,8 +15,9 @@ namespace {
 using layout::Scalar;
 
 constexpr qint64 kMostHeaderBytes = 1 << 20;
-/// NumPy's letters for the kinds of Scalar, in order.
-constexpr QLatin1String kKindLetters("Viuff");
+/// NumPy's letters for the kinds of scalar that a file can hold.
+const QMap<Scalar, QString> kKindLetters = {
+    {Scalar::Opaque, "V"}, {Scalar::Signed, "i"}, {Scalar::Unsigned, "u"}, {Scalar::Float, "f"}};
 
 struct ArrayHeader {
   Scalar scalar = Scalar::Opaque;
@@ -62,8 +64,7 @@ Result<ArrayHeader> readArrayHeader(QIODevice& file) {
   ArrayHeader header{.parts = type.captured(2) == "c" ? 2 : 1,
                      .bigEndian = type.captured(1) == ">",
                      .fortranOrder = order.captured(1) == "True"};
-  header.scalar = static_cast<Scalar>(
-      kKindLetters.indexOf(type.captured(2).replace('b', 'u').replace('c', 'f')));
+  header.scalar = kKindLetters.key(type.captured(2).replace('b', 'u').replace('c', 'f'));
   header.scalarBytes = type.captured(3).toLongLong() / header.parts;
   for (const QString& size : shape.captured(1).remove('L').split(',')) {
     if (!size.trimmed().isEmpty()) header.dimensions.append(size.toLongLong());
@@ -145,11 +146,11 @@ Result<QByteArray> read(QIODevice& file, const layout::Shape& shape) {
 
 QByteArray headerFor(const layout::Shape& shape) {
   const auto [scalar, bytes] = storedTypeOf(shape.element);
-  QByteArray text = QString("{'descr': '%1%2%3', 'fortran_order': False, 'shape': %4, }")
-                        .arg(bytes == 1 || scalar == Scalar::Opaque ? "|" : "<",
-                             kKindLetters.mid(static_cast<int>(scalar), 1), QString::number(bytes),
-                             tupleOf(scalarDimensionsOf(shape)))
-                        .toLatin1();
+  QByteArray text =
+      QString("{'descr': '%1%2%3', 'fortran_order': False, 'shape': %4, }")
+          .arg(bytes == 1 || scalar == Scalar::Opaque ? "|" : "<", kKindLetters[scalar],
+               QString::number(bytes), tupleOf(scalarDimensionsOf(shape)))
+          .toLatin1();
   constexpr qsizetype kPreambleBytes = 10;
   constexpr qsizetype kAlignment = 64;
   text += QByteArray(kAlignment - 1 - (kPreambleBytes + text.size()) % kAlignment, ' ') + '\n';

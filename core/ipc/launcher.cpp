@@ -16,7 +16,7 @@ namespace {
 constexpr qsizetype kMostPreambleBytes = 1 << 20;
 constexpr qsizetype kKeptWordBytes = 4096;
 constexpr qsizetype kLongestQuote = 400;
-constexpr int kUrgingMilliseconds = 1500;
+constexpr int kSignalMilliseconds = 1500;
 
 Problem unreached(const Machine& machine, const QString& why, const QString& remedy) {
   return {Problem::Cause::Machine, "Cannot use \"" + machine.name + "\": " + why + '.', remedy};
@@ -48,16 +48,21 @@ Launcher::Launcher(Machine machine, QObject* parent)
   connect(&process_, &QProcess::readyReadStandardOutput, this, &Launcher::readOutput);
   connect(&process_, &QProcess::readyReadStandardError, this,
           [this] { note(process_.readAllStandardError()); });
-  connect(&process_, &QProcess::finished, this,
-          [this] { signalsBlocked() ? deleteLater() : emit failed(whyItEnded()); });
+  connect(&process_, &QProcess::finished, this, [this] {
+    if (signalsBlocked()) {
+      deleteLater();
+    } else {
+      emit failed(whyItEnded());
+    }
+  });
   connect(&process_, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {
     if (error != QProcess::FailedToStart) return;
     if (signalsBlocked()) deleteLater();
     emit failed(unreached(machine_, process_.program() + " did not start",
                           "Check that it is installed on this machine, and on PATH."));
   });
-  urging_.setInterval(kUrgingMilliseconds);
-  urging_.callOnTimeout(this, &Launcher::urgeToEnd);
+  signalTimer_.setInterval(kSignalMilliseconds);
+  signalTimer_.callOnTimeout(this, &Launcher::signalToEnd);
   // Later, so that no failure comes before anything listens.
   QTimer::singleShot(0, this, &Launcher::start);
 }
@@ -65,9 +70,9 @@ Launcher::Launcher(Machine machine, QObject* parent)
 Launcher::~Launcher() {
   process_.disconnect(this);
   discard();
-  while (process_.state() != QProcess::NotRunning && urgings_ < 3 &&
-         !process_.waitForFinished(kUrgingMilliseconds))
-    urgeToEnd();
+  while (process_.state() != QProcess::NotRunning && signalsSent_ < 3 &&
+         !process_.waitForFinished(kSignalMilliseconds))
+    signalToEnd();
 }
 
 void Launcher::start() {
@@ -93,13 +98,17 @@ void Launcher::discard() {
   }
   // The far end leaves when its input closes. One that is still in a queue never reads that.
   process_.closeWriteChannel();
-  if (!greeted_) urgeToEnd();
-  urging_.start();
+  if (!greeted_) signalToEnd();
+  signalTimer_.start();
 }
 
-void Launcher::urgeToEnd() {
+void Launcher::signalToEnd() {
   // Killed outright, srun would leave its job in the queue.
-  urgings_++ == 0 ? process_.terminate() : process_.kill();
+  if (signalsSent_++ == 0) {
+    process_.terminate();
+  } else {
+    process_.kill();
+  }
 }
 
 void Launcher::readOutput() {

@@ -49,7 +49,7 @@ class Launcher : public QObject {
   void note(const QByteArray& bytes);
   QString lastLines(qsizetype count) const;
   Problem whyItEnded() const;
-  void urgeToEnd();
+  void signalToEnd();
 
   Machine machine_;
   QProcess process_;
@@ -59,8 +59,8 @@ class Launcher : public QObject {
   QByteArray preamble_;
   /// The end of what it has printed for people, on either stream.
   QByteArray words_;
-  int urgings_ = 0;
-  QTimer urging_;
+  int signalsSent_ = 0;
+  QTimer signalTimer_;
 };
 
 }  // namespace kernelpad

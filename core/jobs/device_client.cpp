@@ -202,7 +202,7 @@ void DeviceClient::onUpdate(const RunUpdate& update) {
   // Filling and checking may take any time, for as long as they get on.
   if (!update.progress || isOwnWork(update.stage)) worker_.extend(limitFor(update.stage));
   if (update.stage == RunStage::Timing && request_.depth == RunDepth::Settled)
-    watch_.glance(update.variant);
+    watch_.sampleThrottling(update.variant);
   result_.apply(update);
   tell();
 }

@@ -23,10 +23,10 @@ void SweepJob::start(const SweepRequest& request, Listener listener) {
     finish(Sweep::Stage::Finished, planned.error());
     return;
   }
-  benches_.clear();
+  workers_.clear();
   remeasurer_ = nullptr;
-  nextBench_ = 0;
-  while (std::ssize(benches_) < sweep_.devices.size()) openBench();
+  nextWorker_ = 0;
+  while (std::ssize(workers_) < sweep_.devices.size()) openWorker();
   const qsizetype cores = std::min<qsizetype>(QThread::idealThreadCount(), kMostCompilers);
   const qsizetype wanted = std::min<qsizetype>(cores, sweep_.space.size() - sweep_.skipped);
   while (std::ssize(compilers_) < wanted) compilers_.emplace_back();
@@ -80,7 +80,7 @@ void SweepJob::advance() {
     const bool filters = !unfiltered_.empty();
     // Programs that wait for the device take memory.
     if (!filters &&
-        (admitted_.empty() || compiled_.size() >= 2 * (compilers_.size() + benches_.size())))
+        (admitted_.empty() || compiled_.size() >= 2 * (compilers_.size() + workers_.size())))
       break;
     CompileClient& compiler = *idle_.back();
     idle_.pop_back();
@@ -102,7 +102,7 @@ void SweepJob::advance() {
     finish(Sweep::Stage::Finished, sweep_.done == 0 ? std::optional(empty) : std::nullopt);
     return;
   }
-  feedBenches();
+  feedWorkers();
   listener_(sweep_);
 }
 
@@ -115,46 +115,47 @@ void SweepJob::addDevice(const DeviceInfo& device) {
                                    : together.error().message));
   } else if (together->size() > sweep_.devices.size()) {
     sweep_.devices.append(device);
-    openBench();
+    openWorker();
   }
 }
 
-void SweepJob::openBench() {
-  Bench& bench = benches_.emplace_back();
-  bench.index = std::ssize(benches_) - 1;
+void SweepJob::openWorker() {
+  DeviceWorker& worker = workers_.emplace_back();
+  worker.index = std::ssize(workers_) - 1;
   // One that waits in a queue must not sit on a point meanwhile.
-  bench.client.open(sweep_.devices[bench.index], [this, &bench](const Result<void>& opened) {
-    bench.state = Bench::State::Ready;
+  worker.client.open(sweep_.devices[worker.index], [this, &worker](const Result<void>& opened) {
+    worker.state = DeviceWorker::State::Ready;
     if (opened) {
       advance();
     } else {
-      lose(bench, opened.error());
+      lose(worker, opened.error());
     }
   });
 }
 
-void SweepJob::feedBenches() {
-  const size_t first = nextBench_;
-  for (size_t turn = 0; turn < benches_.size(); ++turn) {
-    Bench& bench = benches_[(first + turn) % benches_.size()];
-    if (bench.state != Bench::State::Ready || bench.client.running()) continue;
-    if (!compiled_.empty()) measure(bench);
-    if (!leaders_.isEmpty() && remeasurer_ == nullptr) remeasurer_ = &bench;
-    if (!leaders_.isEmpty() && remeasurer_ == &bench) remeasure(bench);
+void SweepJob::feedWorkers() {
+  const size_t first = nextWorker_;
+  for (size_t turn = 0; turn < workers_.size(); ++turn) {
+    DeviceWorker& worker = workers_[(first + turn) % workers_.size()];
+    if (worker.state != DeviceWorker::State::Ready || worker.client.running()) continue;
+    if (!compiled_.empty()) measure(worker);
+    if (!leaders_.isEmpty() && remeasurer_ == nullptr) remeasurer_ = &worker;
+    if (!leaders_.isEmpty() && remeasurer_ == &worker) remeasure(worker);
   }
 }
 
-void SweepJob::lose(Bench& bench, const Problem& problem) {
-  bench.state = Bench::State::Lost;
-  bench.client.stop();
-  if (std::ranges::count(benches_, Bench::State::Lost, &Bench::state) == std::ssize(benches_)) {
+void SweepJob::lose(DeviceWorker& worker, const Problem& problem) {
+  worker.state = DeviceWorker::State::Lost;
+  worker.client.stop();
+  if (std::ranges::count(workers_, DeviceWorker::State::Lost, &DeviceWorker::state) ==
+      std::ssize(workers_)) {
     finish(Sweep::Stage::Finished, problem);
     return;
   }
-  const DeviceInfo& device = sweep_.devices[bench.index];
+  const DeviceInfo& device = sweep_.devices[worker.index];
   sweep_.losses.append(QString("The others took over from device %1, %2. %3")
                            .arg(device.id, device.title(), problem.message));
-  if (remeasurer_ == &bench) {
+  if (remeasurer_ == &worker) {
     remeasurer_ = nullptr;
     for (qsizetype index = 0; index < sweep_.points.size(); ++index) {
       SweepPoint& point = sweep_.points[index];
@@ -240,39 +241,40 @@ void SweepJob::addFailure(qsizetype combination, const Problem& problem) {
   ++sweep_.done;
 }
 
-void SweepJob::measure(Bench& bench) {
-  nextBench_ = static_cast<size_t>(bench.index) + 1;
+void SweepJob::measure(DeviceWorker& worker) {
+  nextWorker_ = static_cast<size_t>(worker.index) + 1;
   const Compiled compiled = std::move(compiled_.front());
   compiled_.pop_front();
-  bench.client.run(
-      sweep_.devices[bench.index],
+  worker.client.run(
+      sweep_.devices[worker.index],
       {.program = *compiled.compilation.program,
        .settings = request_.settings,
        .variants = sweep_.variants,
        .depth = RunDepth::Rough,
-       .inherits = true},
-      [this, compiled, &bench](const RunResult& run) {
+       .reusesContents = true},
+      [this, compiled, &worker](const RunResult& run) {
         if (run.stage != RunStage::Finished) return;
         const bool retry = run.lostAWorker && !compiled.retried;
         if (retry || run.problem) {
           compiled_.push_front({compiled.combination, compiled.compilation, run.lostAWorker});
         } else {
-          addPoints(compiled, run, bench);
+          addPoints(compiled, run, worker);
         }
         if (run.problem && !retry) {
-          lose(bench, *run.problem);
+          lose(worker, *run.problem);
         } else {
           advance();
         }
       });
 }
 
-void SweepJob::addPoints(const Compiled& compiled, const RunResult& run, const Bench& bench) {
+void SweepJob::addPoints(const Compiled& compiled, const RunResult& run,
+                         const DeviceWorker& worker) {
   const Program& program = run.request.program;
   for (const VariantResult& result : run.variants) {
     if (!sweep_.variants.contains(result.name)) continue;
     SweepPoint& point = sweep_.points.emplace_back(SweepPoint{compiled.combination, result});
-    point.device = bench.index;
+    point.device = worker.index;
     point.result.output.clear();
     if (point.result.profile) point.result.profile->lines.clear();
     for (const ProgramLaunch& launch :
@@ -293,27 +295,27 @@ void SweepJob::addPoints(const Compiled& compiled, const RunResult& run, const B
   programs_ = std::move(leading);
 }
 
-void SweepJob::remeasure(Bench& bench, bool retried) {
+void SweepJob::remeasure(DeviceWorker& worker, bool retried) {
   const SweepPoint& leader = sweep_.points[leaders_.first()];
-  bench.client.run(sweep_.devices[bench.index],
-                   {.program = programs_[leader.combination],
-                    .settings = request_.settings,
-                    .variants = {leader.result.name},
-                    .inherits = true},
-                   [this, &bench, retried](RunResult run) {
-                     if (run.stage != RunStage::Finished) return;
-                     if (run.lostAWorker && !retried) {
-                       remeasure(bench, true);
-                     } else if (run.problem) {
-                       lose(bench, *run.problem);
-                     } else {
-                       SweepPoint& point = sweep_.points[leaders_.takeFirst()];
-                       point.result = run.variant(point.result.name);
-                       point.remeasured = true;
-                       point.device = bench.index;
-                       advance();
-                     }
-                   });
+  worker.client.run(sweep_.devices[worker.index],
+                    {.program = programs_[leader.combination],
+                     .settings = request_.settings,
+                     .variants = {leader.result.name},
+                     .reusesContents = true},
+                    [this, &worker, retried](RunResult run) {
+                      if (run.stage != RunStage::Finished) return;
+                      if (run.lostAWorker && !retried) {
+                        remeasure(worker, true);
+                      } else if (run.problem) {
+                        lose(worker, *run.problem);
+                      } else {
+                        SweepPoint& point = sweep_.points[leaders_.takeFirst()];
+                        point.result = run.variant(point.result.name);
+                        point.remeasured = true;
+                        point.device = worker.index;
+                        advance();
+                      }
+                    });
 }
 
 void SweepJob::stop() {
@@ -322,7 +324,7 @@ void SweepJob::stop() {
 
 void SweepJob::finish(Sweep::Stage stage, const std::optional<Problem>& problem) {
   for (CompileClient& compiler : compilers_) compiler.stop();
-  for (Bench& bench : benches_) bench.client.stop();
+  for (DeviceWorker& worker : workers_) worker.client.stop();
   unfiltered_.clear();
   admitted_.clear();
   recompiled_.clear();

@@ -50,7 +50,7 @@ class SweepJob {
   };
 
   /// One of the devices, and its worker.
-  struct Bench {
+  struct DeviceWorker {
     enum class State { Opening, Ready, Lost };
 
     qsizetype index = 0;
@@ -63,13 +63,13 @@ class SweepJob {
   void filter(CompileClient& compiler);
   void admit(const QList<qsizetype>& combinations, const QList<bool>& allowed);
   void compile(CompileClient& compiler);
-  void openBench();
-  void feedBenches();
-  void measure(Bench& bench);
-  void remeasure(Bench& bench, bool retried = false);
-  void lose(Bench& bench, const Problem& problem);
+  void openWorker();
+  void feedWorkers();
+  void measure(DeviceWorker& worker);
+  void remeasure(DeviceWorker& worker, bool retried = false);
+  void lose(DeviceWorker& worker, const Problem& problem);
   void addFailure(qsizetype combination, const Problem& problem);
-  void addPoints(const Compiled& compiled, const RunResult& run, const Bench& bench);
+  void addPoints(const Compiled& compiled, const RunResult& run, const DeviceWorker& worker);
   void finish(Sweep::Stage stage, const std::optional<Problem>& problem = std::nullopt);
 
   DeviceLease* lease_;
@@ -79,12 +79,12 @@ class SweepJob {
   std::deque<CompileClient> compilers_;
   std::vector<CompileClient*> idle_;
   /// One for each of the sweep's devices.
-  std::deque<Bench> benches_;
+  std::deque<DeviceWorker> workers_;
   /// Free ones take turns. Where compiling is the slower half, the first would get every point.
-  size_t nextBench_ = 0;
+  size_t nextWorker_ = 0;
   /// The one that measures all the leaders again, since even two cards of one model differ a
   /// little.
-  Bench* remeasurer_ = nullptr;
+  DeviceWorker* remeasurer_ = nullptr;
   /// The combinations that the compiler has still to put to the `where` lines.
   std::deque<qsizetype> unfiltered_;
   qsizetype filterBatch_ = 1;

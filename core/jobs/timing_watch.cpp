@@ -47,7 +47,7 @@ void TimingWatch::prepare(const DeviceInfo& gpu) {
   });
 }
 
-void TimingWatch::glance(const QString& variant) {
+void TimingWatch::sampleThrottling(const QString& variant) {
   if (uuid_.isEmpty() || useless_ || monitor_.busy()) return;
   monitor_.sample({.uuid = uuid_}, [this, variant, run = run_](const MachineSample& sample) {
     const GpuSample gpu = sample.gpus.value(0);

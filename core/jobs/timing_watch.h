@@ -16,7 +16,7 @@ class TimingWatch {
   /// When a run is near. It also notes whether the GPU is busy while Kernelpad is not.
   void prepare(const DeviceInfo& gpu);
   /// A variant is being timed now. Only the cheap readings are taken.
-  void glance(const QString& variant);
+  void sampleThrottling(const QString& variant);
   /// Calls `done` when the conditions are known, or after a short wait for them. `ownPid` is the
   /// device worker's.
   void conclude(qint64 ownPid, std::function<void()> done);

@@ -28,7 +28,7 @@ enum class Counter {
 
 struct CounterInfo {
   enum class Shown {
-    /// It gets a line of text and a column of the Counts pane wherever it is above 0.
+    /// It gets a column in CSV, and a line of text and a column in tables where it is above 0.
     Alone,
     /// The text and the pane work it into a figure of theirs, such as sectors a request.
     Combined

@@ -1,5 +1,7 @@
 #include "core/model/elements.h"
 
+#include <QMap>
+
 #include <numeric>
 
 namespace kernelpad {
@@ -21,8 +23,13 @@ qint64 productOf(const QList<qint64>& dimensions) {
 }
 
 QString scalarName(layout::Scalar scalar, qint64 bytes) {
-  static const QStringList kinds = {"void", "int", "uint", "float", "bfloat"};
-  return kinds.value(static_cast<int>(scalar)) + QString::number(8 * bytes);
+  using enum layout::Scalar;
+  static const QMap<layout::Scalar, QString> kinds = {{Opaque, "void"},
+                                                      {Signed, "int"},
+                                                      {Unsigned, "uint"},
+                                                      {Float, "float"},
+                                                      {BrainFloat, "bfloat"}};
+  return kinds[scalar] + QString::number(8 * bytes);
 }
 
 }  // namespace kernelpad

@@ -67,6 +67,13 @@ struct ProgramRequirement {
   KERNELPAD_FIELDS(count, line, relation)
 };
 
+/// The words of the lines whose amounts or names several folders look up.
+namespace setting_key {
+constexpr const char* kStack = "stack";
+constexpr const char* kAllow = "allow";
+constexpr const char* kScratch = "scratch";
+}  // namespace setting_key
+
 /// One of the experiment's amounts or names.
 struct ProgramSetting {
   /// As in Setting.

@@ -40,7 +40,7 @@ struct Baseline {
   Program program;
   /// Those that were timed, the fastest first.
   QStringList variants;
-  /// A variant with no namesake among them is compared with the fastest, and else with none.
+  /// Whether a variant whose name is not among them is compared with the fastest, or with none.
   bool orFastest = true;
 
   /// False for the last try, which nobody asked to wait for: it is left out for slow kernels.
@@ -63,7 +63,7 @@ struct RunRequest {
   RunDepth depth = RunDepth::Settled;
   std::optional<Baseline> baseline;
   /// It may take over the filled buffers of the run before it, as the points of a sweep do.
-  bool inherits = false;
+  bool reusesContents = false;
   /// Tells the worker whether the buffers that it holds are this run's.
   quint64 id = 0;
   /// What the device must be called. A scheduler may hand out another model with each connection.
@@ -72,7 +72,7 @@ struct RunRequest {
   bool secondPass = true;
 
   KERNELPAD_FIELDS(program, deviceId, settings, variants, compareWithFirst, depth, baseline,
-                   inherits, id, deviceName, secondPass)
+                   reusesContents, id, deviceName, secondPass)
 };
 
 }  // namespace kernelpad

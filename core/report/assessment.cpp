@@ -1,5 +1,7 @@
 #include "core/report/assessment.h"
 
+#include <QMap>
+
 #include "core/base/units.h"
 #include "core/report/phrases.h"
 
@@ -9,12 +11,15 @@ namespace {
 constexpr double kLowOccupancy = 0.5;
 
 QString whyNoComputeRoof(Arithmetic arithmetic) {
-  static const QStringList kinds = {"integer", "16-bit", "FP32", "FP64", "tensor-core"};
+  static const QMap<Arithmetic, QString> kinds = {{Arithmetic::None, "integer"},
+                                                  {Arithmetic::Half, "16-bit"},
+                                                  {Arithmetic::Single, "FP32"},
+                                                  {Arithmetic::Double, "FP64"},
+                                                  {Arithmetic::Tensor, "tensor-core"}};
   return arithmetic == Arithmetic::Unclear
              ? "Its code does not show which precision does the work, so no ceiling applies to its "
                "arithmetic."
-             : QString("No ceiling is measured for its %1 arithmetic.")
-                   .arg(kinds[static_cast<int>(arithmetic)]);
+             : QString("No ceiling is measured for its %1 arithmetic.").arg(kinds[arithmetic]);
 }
 
 QString limitOf(const Placement& placement, Arithmetic arithmetic) {

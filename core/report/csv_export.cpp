@@ -14,6 +14,7 @@ QString numberCell(const std::optional<Number>& value) {
                : QString();
 }
 
+/// The counts in the middle of a row. Those of other metrics come among its closing cells.
 constexpr std::array kFigureCounters{Counter::GlobalLoadSectors,    Counter::GlobalStoreSectors,
                                      Counter::SharedLoadWavefronts, Counter::SharedStoreWavefronts,
                                      Counter::BankConflicts,        Counter::DivergentBranches};
@@ -37,14 +38,21 @@ QStringList figureCells(const VariantResult& variant) {
   return cells;
 }
 
-/// These end a row, since readers may go by the places of the others.
+/// The end of a row. Readers may go by the places of columns, so the first three counts keep theirs
+/// and those of newer metrics come last.
+QStringList closing(const QStringList& counts, const QStringList& others) {
+  return counts.first(3) + others + counts.mid(3);
+}
+
 QStringList closingHeadings() {
-  return {"atomics", "atomic_collisions", "barriers", "largest_error", "warnings", "unchecked"};
+  QStringList keys;
+  for (const Counter id : phrases::kOccasionalCounters) keys << infoOf(id).key;
+  return closing(keys, {"largest_error", "warnings", "unchecked"});
 }
 
 QStringList closingCells(const VariantResult& variant) {
   QStringList cells;
-  for (const Counter id : {Counter::Atomics, Counter::AtomicCollisions, Counter::Barriers})
+  for (const Counter id : phrases::kOccasionalCounters)
     cells << numberCell(variant.totals().sum({id}));
   std::optional<double> largest;
   for (const BufferCheck& check : variant.checks) {
@@ -53,9 +61,9 @@ QStringList closingCells(const VariantResult& variant) {
           std::max(largest.value_or(0),
                    check.largestError->absolute.value_or(std::numeric_limits<double>::infinity()));
   }
-  return cells << numberCell(largest)
-               << QString::number(std::ranges::count(variant.faults, true, &Fault::warning))
-               << csv::guarded(variant.unchecked.join(' '));
+  const auto warnings = std::ranges::count(variant.faults, true, &Fault::warning);
+  return closing(cells, {numberCell(largest), QString::number(warnings),
+                         csv::guarded(variant.unchecked.join(' '))});
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "core/report/phrases.h"
 
+#include <QMap>
+
 #include "core/base/units.h"
 #include "core/model/statistics.h"
 #include "core/report/reading_text.h"
@@ -275,16 +277,17 @@ QList<Figure> counts(const Counts& counts) {
 }
 
 QString stage(const RunResult& run) {
-  static const QStringList verbs = {"Starting the device",
-                                    "Filling buffers",
-                                    "Running",
-                                    "Checking",
-                                    "Timing",
-                                    "Comparing",
-                                    "Checking again without optimisation",
-                                    "Finished",
-                                    "Stopped"};
-  QString text = verbs.value(static_cast<int>(run.stage));
+  static const QMap<RunStage, QString> verbs = {
+      {RunStage::Starting, "Starting the device"},
+      {RunStage::Preparing, "Filling buffers"},
+      {RunStage::Running, "Running"},
+      {RunStage::Checking, "Checking"},
+      {RunStage::Timing, "Timing"},
+      {RunStage::Comparing, "Comparing"},
+      {RunStage::SecondPass, "Checking again without optimisation"},
+      {RunStage::Finished, "Finished"},
+      {RunStage::Stopped, "Stopped"}};
+  QString text = verbs[run.stage];
   if (!run.currentVariant.isEmpty() && run.currentVariant != "default")
     text += ' ' + run.currentVariant;
   return run.progress ? text + ", " + units::percent(*run.progress) : text;

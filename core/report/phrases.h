@@ -56,8 +56,13 @@ struct Figure {
 /// How many atomics collide, and what that means, in a sentence.
 QString collisions(const Counts& counts);
 /// Most kernels have none of these, so a table has their columns only where one does.
-inline constexpr Counter kOccasionalCounters[] = {Counter::Atomics, Counter::AtomicCollisions,
-                                                  Counter::Barriers};
+inline const QList<Counter> kOccasionalCounters = [] {
+  QList<Counter> ids{Counter::Atomics, Counter::AtomicCollisions};
+  for (const CounterInfo& info : kCounters) {
+    if (info.shown == CounterInfo::Shown::Alone) ids.append(info.id);
+  }
+  return ids;
+}();
 /// The columns of counts in a table that compares variants.
 QStringList countHeadings();
 /// Empty where nothing was measured, and for an occasional counter that no row has `counted`.

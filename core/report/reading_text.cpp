@@ -7,16 +7,15 @@
 namespace kernelpad::phrases {
 
 QString absence(Absence why) {
-  static const QStringList words = {"",
-                                    "Not read",
-                                    "Not reported by this GPU",
-                                    "Unavailable under MIG",
-                                    "Needs more permission",
-                                    "Not reported by this driver",
-                                    "Reading failed",
-                                    "The GPU is lost",
-                                    "Left to sleep"};
-  return words.value(static_cast<int>(why));
+  static const QMap<Absence, QString> words = {{Absence::NotRead, "Not read"},
+                                               {Absence::Unsupported, "Not reported by this GPU"},
+                                               {Absence::UnderMig, "Unavailable under MIG"},
+                                               {Absence::NoPermission, "Needs more permission"},
+                                               {Absence::OldDriver, "Not reported by this driver"},
+                                               {Absence::Failed, "Reading failed"},
+                                               {Absence::Lost, "The GPU is lost"},
+                                               {Absence::Asleep, "Left to sleep"}};
+  return words[why];
 }
 
 QString metricValue(Metric metric, double value) {

@@ -1,5 +1,7 @@
 #include "core/report/warp_text.h"
 
+#include <QMap>
+
 #include <map>
 #include <set>
 
@@ -155,11 +157,13 @@ QString index(qint64 flat, const Extent& extent) {
 }
 
 QString cost(const WarpAccess& access) {
-  static const QStringList verbs = {"Loads ", "Stores to ", "Updates "};
-  static const QStringList spaces = {"", "shared ", "constant "};
-  const QString text = verbs[static_cast<int>(access.kind)] +
-                       spaces[static_cast<int>(access.space)] + access.arrays.join(" and ") +
-                       (access.kind == WarpAccess::Kind::Atomic ? " atomically: " : ": ");
+  using Kind = WarpAccess::Kind;
+  static const QMap<Kind, QString> verbs = {
+      {Kind::Load, "Loads "}, {Kind::Store, "Stores to "}, {Kind::Atomic, "Updates "}};
+  static const QMap<WarpAccess::Space, QString> spaces = {
+      {WarpAccess::Space::Shared, "shared "}, {WarpAccess::Space::Constant, "constant "}};
+  const QString text = verbs[access.kind] + spaces[access.space] + access.arrays.join(" and ") +
+                       (access.kind == Kind::Atomic ? " atomically: " : ": ");
   if (access.space == WarpAccess::Space::Shared) return text + sharedCostOf(access);
   if (access.space == WarpAccess::Space::Constant) {
     std::set<std::pair<qint64, qint64>> addresses;

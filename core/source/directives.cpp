@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/model/counters.h"
+#include "core/model/program.h"
 #include "core/source/line_parser.h"
 #include "core/source/tolerance_words.h"
 
@@ -310,7 +311,7 @@ constexpr Directive kDirectives[] = {
      "What each element must hold afterwards, where a buffer's name means its initial contents. "
      "The tolerances are optional, and ulps N or within TOL may stand for them.",
      "expect x = 2 * x[i] rtol 1e-6", parseExpect},
-    {"scratch", "scratch NAME, ...",
+    {setting_key::kScratch, "scratch NAME, ...",
      "These buffers are work space: never compared, and never reported as unchecked or unwritten.",
      "scratch partial", parseBufferNames},
     {"work", "work bytes = EXPR, flops = EXPR",
@@ -323,10 +324,10 @@ constexpr Directive kDirectives[] = {
     {"require", "require COUNT <=|>=|== EXPR",
      "In the simulator, a variant is wrong unless this holds of a count, such as bank_conflicts.",
      "require bank_conflicts == 0", parseRequire},
-    {"allow", "allow race in NAME, ...",
+    {setting_key::kAllow, "allow race in NAME, ...",
      "Races on these buffers, variables or shared arrays are meant, and are not reported.",
      "allow race in partial", parseAllow},
-    {"stack", "stack BYTES",
+    {setting_key::kStack, "stack BYTES",
      "Each thread's stack limit, for deep recursion. CUDA's default is 1,024.", "stack 16 << 10",
      parseAmount},
     {"show", "show NAME as table|plot|histogram|heatmap|image",

@@ -4,6 +4,8 @@
 
 #include <ranges>
 
+#include "core/model/program.h"
+
 namespace kernelpad {
 namespace {
 
@@ -82,7 +84,7 @@ bool Experiment::hasTune(const QByteArray& name) const {
 
 bool Experiment::isScratch(const Fragment& name) const {
   return std::ranges::any_of(names, [&](const Setting& each) {
-    return each.key == "scratch" && each.value.text == name.text;
+    return each.key == setting_key::kScratch && each.value.text == name.text;
   });
 }
 

@@ -68,8 +68,11 @@ void addTermsOf(const Source& source, QList<Term>& terms) {
 }  // namespace
 
 const QList<Term>& builtInTerms(TermPlace place) {
-  static const QList<Term> all[] = {termsFor("code"), directiveTerms(), termsFor("expression")};
-  return all[static_cast<size_t>(place)];
+  static const QList<Term> code = termsFor("code");
+  static const QList<Term> words = directiveTerms();
+  static const QList<Term> expression = termsFor("expression");
+  if (place == TermPlace::Code) return code;
+  return place == TermPlace::DirectiveWord ? words : expression;
 }
 
 QList<Term> termsOf(const SourceSet& sources, const Experiment& experiment) {

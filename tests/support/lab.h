@@ -5,7 +5,7 @@
 #include "core/jobs/await.h"
 #include "tests/support/processes.h"
 
-namespace kernelpad::test {
+namespace kernelpad {
 
 /// `watch`, if there is one, sees every step.
 inline RunResult awaitRun(DeviceClient& client, const DeviceInfo& device, const RunRequest& request,
@@ -17,6 +17,10 @@ inline RunResult awaitRun(DeviceClient& client, const DeviceInfo& device, const 
     });
   });
 }
+
+}  // namespace kernelpad
+
+namespace kernelpad::test {
 
 /// Real workers on one device, for tests that compile and run source text.
 class Lab {

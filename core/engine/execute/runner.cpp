@@ -47,8 +47,8 @@ Workspace::Reusable Runner::takeOver(Runner& earlier) const {
   if (before.depth == RunDepth::Launched || request_.depth == RunDepth::Launched ||
       before.program.contentsKey != request_.program.contentsKey)
     return reusable;
-  reusable.filled =
-      request_.inherits && !earlier.anyFailed_ && before.settings.seed == request_.settings.seed;
+  reusable.filled = request_.reusesContents && !earlier.anyFailed_ &&
+                    before.settings.seed == request_.settings.seed;
   if (onGpu || reusable.filled) reusable.buffers = std::move(earlier.workspace_.buffers());
   return reusable;
 }

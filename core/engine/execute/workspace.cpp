@@ -57,7 +57,8 @@ Attempt<double> soundStack(double bytes) {
 }
 
 Attempt<double> soundSetting(double value, const ProgramSetting& setting) {
-  if (setting.key == "stack") return onLine(soundStack(value), setting.line, "Setting the stack");
+  if (setting.key == setting_key::kStack)
+    return onLine(soundStack(value), setting.line, "Setting the stack");
   return soundAmount(value, "An amount on the " + setting.key.section(' ', 0, 0) + " line");
 }
 
@@ -151,7 +152,7 @@ Attempt<void> Workspace::readShapes() {
 }
 
 qint64 Workspace::stackBytes() const {
-  return static_cast<qint64>(std::ceil(amount("stack").value_or(0)));
+  return static_cast<qint64>(std::ceil(amount(setting_key::kStack).value_or(0)));
 }
 
 Attempt<void> Workspace::allocateBuffers(Preparation& preparation) {
@@ -302,7 +303,7 @@ Attempt<void> Workspace::readWorkloads() {
       launch.module = kernels_.get();
       launch.symbol = declared.symbol;
       launch.seed = seed_;
-      launch.allowedRaces = program_.namesOn("allow");
+      launch.allowedRaces = program_.namesOn(setting_key::kAllow);
       launch.stackBytes = stackBytes();
       if (program_.callsPrintf) launch.outputWatch = support_.get();
       workload.steps.append(launch);

@@ -261,7 +261,11 @@ void GpuReader::readActivity() {
   int code = activity_[1] == nullptr ? allocateActivitySamples() : NVML_SUCCESS;
   std::swap(activity_[0], activity_[1]);
   if (code == NVML_SUCCESS) code = nvml_.call("nvmlGpmSampleGet", device_, activity_[1]);
-  code == NVML_SUCCESS ? sinceActivity_.start() : sinceActivity_.invalidate();
+  if (code == NVML_SUCCESS) {
+    sinceActivity_.start();
+  } else {
+    sinceActivity_.invalidate();
+  }
   if (code == NVML_SUCCESS && span >= kLongestSpanMilliseconds) return;  // it takes two samples
 
   nvmlGpmMetricsGet_t query{NVML_GPM_METRICS_GET_VERSION, std::size(kActivities), activity_[0],

@@ -65,7 +65,7 @@ class Simulator final : public Device {
 
   Attempt<void> copy(DeviceAddress to, DeviceSpan from) override {
     const auto source = bytesAt(from);
-    KERNELPAD_TRY(source);
+    if (!source) return tl::unexpected(source.error());
     return bytesAt({to, from.bytes}).map([&](ByteView target) {
       std::memmove(target.data, source->data, from.bytes);
       std::memmove(target.states, source->states, from.bytes);
@@ -82,7 +82,7 @@ class Simulator final : public Device {
 
   Attempt<void> execute(const Launch& launch, const Pacing& pacing) override {
     const auto plan = planOf(launch, false);
-    KERNELPAD_TRY(plan);
+    if (!plan) return tl::unexpected(plan.error());
     Pace pace(pacing, 1);
     const GridOutcome outcome = runGrid(*plan, pace, hostThreads_);
     if (outcome.faults.isEmpty()) return {};
@@ -130,7 +130,7 @@ class Simulator final : public Device {
     WarpTrace trace;
     for (qsizetype index = 0; index < launches.size(); ++index) {
       Attempt<Plan> plan = planOf(launches[index], true);
-      KERNELPAD_TRY(plan);
+      if (!plan) return tl::unexpected(plan.error());
       WriterSearch search(written.address, written.bytes);
       WarpRecorder recorder(*plan, query);
       if (index == query.place.launch) plan->watcher = &recorder;

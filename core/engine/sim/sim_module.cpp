@@ -100,7 +100,8 @@ Attempt<std::unique_ptr<Module>> SimModule::load(GlobalMemory& memory, const QBy
   try {
     auto module = std::make_unique<SimModule>(
         memory, std::string_view(image.constData(), image.size()), sourceName);
-    KERNELPAD_TRY(module->placeVariables());
+    if (const auto placed = module->placeVariables(); !placed)
+      return tl::unexpected(placed.error());
     return module;
   } catch (const ptx::SyntaxError& error) {
     return fault(Fault::Kind::Unsupported,
@@ -121,11 +122,12 @@ Attempt<void> SimModule::placeVariables() {
             .map([&](std::unique_ptr<SimAllocation> made) {
               return &(variables_[variable.name] = std::move(made))->region();
             });
-    KERNELPAD_TRY(allocation);
+    if (!allocation) return tl::unexpected(allocation.error());
     program_.symbols().place(variable, (*allocation)->base);
     placed.emplace_back(&variable, *allocation);
   }
-  for (const auto& [variable, region] : placed) KERNELPAD_TRY(initialise(*variable, *region));
+  for (const auto& [variable, region] : placed)
+    if (auto done = initialise(*variable, *region); !done) return done;
   return {};
 }
 
@@ -170,7 +172,7 @@ Attempt<DeviceSpan> SimModule::variable(const QByteArray& symbol) {
 
 Attempt<Plan> SimModule::plan(const Launch& launch, bool checked) {
   const auto found = find(launch.symbol);
-  KERNELPAD_TRY(found);
+  if (!found) return tl::unexpected(found.error());
   const Kernel& chosen = **found;
   if (chosen.refusal) return tl::unexpected(*chosen.refusal);
   if (!withinLimits(launch, chosen))
@@ -181,7 +183,7 @@ Attempt<Plan> SimModule::plan(const Launch& launch, bool checked) {
                      .arg(units::bytes(static_cast<qint64>(chosen.entry->stackBytes)),
                           units::bytes(layout::kMostStackBytes)));
   auto arguments = packArguments(launch, *chosen.entry);
-  KERNELPAD_TRY(arguments);
+  if (!arguments) return tl::unexpected(arguments.error());
   return Plan{&program_,
               &chosen,
               memory_,

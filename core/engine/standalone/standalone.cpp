@@ -81,7 +81,7 @@ class StandaloneWriter {
       for (const LaunchLine& launch : variant.launches)
         onHost += launch.configuration.text + ' ' + launch.arguments.text;
     }
-    if (const auto stack = experiment_.amount("stack")) onHost += ' ' + stack->text;
+    if (const auto stack = experiment_.amount(setting_key::kStack)) onHost += ' ' + stack->text;
     for (const Expectation& expectation : experiment_.expectations)
       onHost += toleranceArgument(expectation).toUtf8();
     const std::vector<Token> tokens = tokenize(onHost);
@@ -224,7 +224,7 @@ class StandaloneWriter {
   void writeMain() {
     line("int main() {");
     declareLets(experiment_.lets);
-    if (const auto stack = experiment_.amount("stack"))
+    if (const auto stack = experiment_.amount(setting_key::kStack))
       line("  kernelpad::require(cudaDeviceSetLimit(cudaLimitStackSize, " + wordsOf(*stack) +
            "));");
     line("  kernelpad::Bench kernelpad_bench;\n");
@@ -237,7 +237,7 @@ class StandaloneWriter {
                     toleranceArgument(*expectation)));
     }
     for (const auto& [key, name] : experiment_.names) {
-      if (key == "scratch") line("  kernelpad_bench.scratch(" + name.text + ");");
+      if (key == setting_key::kScratch) line("  kernelpad_bench.scratch(" + name.text + ");");
     }
     writeVariables();
     auto described = subject_.program.variants.begin();

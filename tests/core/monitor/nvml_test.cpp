@@ -276,7 +276,7 @@ class NvmlTest : public QObject {
     const StandIns libraries(scenario);
     TimingWatch watch;
     watch.prepare({.uuid = "GPU-a0a0a0a0-00a0-a0a0-a0a0-a0a0a0a0a0a0"});
-    QTRY_VERIFY((watch.glance("tiled"), watch.conditionsOf("tiled").throttling));
+    QTRY_VERIFY((watch.sampleThrottling("tiled"), watch.conditionsOf("tiled").throttling));
     const auto concludes = [&] {
       await<bool>([&](const auto& done) { watch.conclude(ownPid, [done] { done(true); }); });
       return watch.conditionsOf("tiled").shared.has_value();

@@ -2,6 +2,7 @@
 
 #include "core/base/cbor.h"
 #include "core/model/result.h"
+#include "core/report/exports.h"
 #include "core/report/phrases.h"
 #include "tests/support/suite.h"
 
@@ -23,6 +24,18 @@ class CountsTest : public QObject {
       QVERIFY(counterWithKey(info.key) == info.id);
       QVERIFY(QString(info.key).contains(QRegularExpression("^[a-z][a-z0-9_]*$")));
       QVERIFY(*info.name != 0 && *info.unit != 0 && QString(info.meaning).endsWith('.'));
+    }
+  }
+
+  void csvKeepsItsColumnsAndHasOneForEachMetricThatStandsAlone() {
+    const QString headings = csvOf(RunReport()).trimmed();
+    QVERIFY(headings.startsWith(
+        "device,variant,verdict,median_us,p05_us,p95_us,samples,bytes_per_second,flops_per_second,"
+        "global_load_sectors,global_store_sectors,shared_load_wavefronts,shared_store_wavefronts,"
+        "bank_conflicts,divergent_branches,share_of_ceiling,time_over_baseline,atomics,"
+        "atomic_collisions,barriers,largest_error,warnings,unchecked"));
+    for (const CounterInfo& info : kCounters) {
+      if (info.shown == CounterInfo::Shown::Alone) QCOMPARE(headings.split(',').count(info.key), 1);
     }
   }
 
@@ -48,7 +61,7 @@ class CountsTest : public QObject {
     counts[Counter::Barriers] = 2;
     QCOMPARE(linesOf(counts), (QStringList{"Global loads: 32 sectors, 8.00 a request",
                                            "Barriers: 2 warp arrivals"}));
-    QCOMPARE(phrases::countCells(counts, [](Counter) { return true; }),
+    QCOMPARE(phrases::countCells(counts, [](Counter) { return true; }).first(6),
              (QStringList{"", "", "0", "", "", "2"}));
     QCOMPARE(linesOf({}), QStringList());
   }

@@ -1,3 +1,4 @@
+#include <algorithm>
 
 #include "core/engine/sim/arithmetic/catalogue.h"
 #include "core/engine/sim/code/decoders.h"
