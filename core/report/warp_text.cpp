@@ -1,6 +1,7 @@
 #include "core/report/warp_text.h"
 
 #include <QMap>
+#include <QRegularExpression>
 
 #include <map>
 #include <set>
