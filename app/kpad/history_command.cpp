@@ -23,8 +23,14 @@ bool isRunOf(const HistoryEntry& entry, const QString& path) {
   const QFileInfo wanted(path);
   const QFileInfo stored(shownFileOf(entry));
   if (stored.isRelative()) return !wanted.exists() && stored.filePath() == path;
-  return wanted.exists() ? stored.canonicalFilePath() == wanted.canonicalFilePath()
-                         : stored.absoluteFilePath() == wanted.absoluteFilePath();
+  // The file may be gone, and a link to it or to its folder still there.
+  const auto resolved = [](const QFileInfo& file) {
+    std::error_code error;
+    const QFileInfo target(file.isSymLink() ? file.symLinkTarget() : file.absoluteFilePath());
+    const auto whole = std::filesystem::weakly_canonical(target.filesystemFilePath(), error);
+    return error ? target.filesystemFilePath() : whole;
+  };
+  return resolved(stored) == resolved(wanted);
 }
 
 QJsonObject historyObject(const HistoryEntry& entry) {

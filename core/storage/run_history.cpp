@@ -170,9 +170,15 @@ Result<RunRecord> RunHistory::read(qint64 id) {
 }
 
 Result<void> RunHistory::forEachRun(const std::function<void(const HistoryEntry&)>& visit) const {
-  const QFileInfo database(path_);
-  if (!database.exists()) return {};
-  if (!database.isFile()) return machineProblem(path_ + " is not a regular file.");
+  std::error_code error;
+  const std::filesystem::file_type type =
+      std::filesystem::status(QFileInfo(path_).filesystemFilePath(), error).type();
+  if (type == std::filesystem::file_type::not_found) return {};
+  if (error)
+    return machineProblem(path_ + " cannot be read: " + QString::fromStdString(error.message()) +
+                          '.');
+  if (type != std::filesystem::file_type::regular)
+    return machineProblem(path_ + " is not a regular file.");
   HistoryConnection connection(path_);
   const Result<bool> ready = connection.hasTables();
   KERNELPAD_TRY(ready);

@@ -58,7 +58,10 @@ class HistoryCommandTest : public QObject {
                                 release.filePath("work/../größe '%1.cu")})
       QCOMPARE(idsOf({name}), QList{6});
     QVERIFY(QFile::remove(path));
-    QCOMPARE(idsOf({path}), QList{6});
+    QVERIFY(QFile::link(release.path(), release.filePath("here")));
+    for (const QString& name :
+         {path, release.filePath("link.cu"), release.filePath("here/größe '%1.cu")})
+      QCOMPARE(idsOf({name}), QList{6});
     QCOMPARE(idsOf({"untitled.cu"}), QList{7});
     QCOMPARE(idsOf({path, "--arch", "sm_80", "-D", "A=1", "--via", "env"}), QList{6});
   }
@@ -73,6 +76,10 @@ class HistoryCommandTest : public QObject {
     QCOMPARE(kpad({"history", folder.filePath("b.cu")}).exitCode, 2);
     QCOMPARE(kpad({"history", folder.path()}).exitCode, 2);
     QCOMPARE(namesIn(folder.filePath("kernelpad/history")), QStringList());
+    // A link to itself stands for a folder that may not be entered, which root always may.
+    QVERIFY(QDir(folder.filePath("kernelpad")).removeRecursively());
+    QVERIFY(QFile::link(folder.filePath("kernelpad"), folder.filePath("kernelpad")));
+    VERIFY_CONTAINS(kpad({"history"}).err, "cannot be read");
   }
 
   void marksADamagedRunAndListsTheRest() {
