@@ -1,6 +1,6 @@
 #include "ui/shell/hand_offs.h"
 
-#include <QFileInfo>
+#include <QDir>
 #include <QJsonDocument>
 
 #include "core/report/exports.h"

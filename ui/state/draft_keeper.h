@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QHash>
+#include <QSet>
 #include <QThreadPool>
 
 #include "ui/kit/delay.h"

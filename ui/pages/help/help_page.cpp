@@ -1,5 +1,6 @@
 #include <QHeaderView>
 #include <QLineEdit>
+#include <QMainWindow>
 #include <QMenuBar>
 #include <QScrollBar>
 

@@ -1,7 +1,5 @@
 #include "ui/panes/sweep/sweep_devices_button.h"
 
-#include <QMenu>
-
 #include "core/analysis/sweep.h"
 #include "core/base/units.h"
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QMenu>
 #include <QSet>
 #include <QToolButton>
 
