@@ -212,7 +212,8 @@ class ToleranceChecks : public QObject {
     warned("all NaN under rtol", elementwise("float", "-1", "sqrtf(x)", "sqrt(x) rtol 1e-3"),
            "NaN or infinite");
     warned("a large wave with no inputs",
-           ofIndex("1e6f * cosf(i * 0.09817477f)", "1e6 * cospi(i / 32.0)"), "hides errors");
+           ofIndex("1e6f * cosf(i * float(M_PI) / 256)", "1e6 * cos(i * M_PI / 256)"),
+           "hides errors");
     warned("an int that overflows",
            elementwise("int", "i", "unsigned(a[i]) * 4000000u", "a[i] * 4000000LL"), "y[537]");
     warned("a byte that overflows",
