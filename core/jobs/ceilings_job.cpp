@@ -63,8 +63,8 @@ void CeilingsJob::take(Result<Ceilings> figures) {
   }
   known_.remove(gpu_.uuid);
   if (!figures && !asked_) failed_.insert(gpu_.uuid);
-  listener(figures);
   emit measuringChanged();
+  listener(figures);
 }
 
 void CeilingsJob::cancel() {
@@ -76,10 +76,9 @@ void CeilingsJob::giveWay() {
   idle_.stop();
   compiler_.stop();
   devices_.stop();
-  if (busy())
-    std::exchange(listener_,
-                  nullptr)(machineProblem("Measuring was stopped for other work on the GPU."));
+  const Listener listener = std::exchange(listener_, nullptr);
   if (wasMeasuring) emit measuringChanged();
+  if (listener) listener(machineProblem("Measuring was stopped for other work on the GPU."));
 }
 
 }  // namespace kernelpad

@@ -35,7 +35,7 @@ class CeilingsJob : public QObject {
   bool measuring() const { return busy() || idle_.isActive(); }
 
  signals:
-  /// A measurement has started, ended or given way.
+  /// A measurement has started, ended or given way. The listener hears of an end after this.
   void measuringChanged();
 
  private:

@@ -59,10 +59,7 @@ class DevicesPage : public QWidget, private WindowPart {
       presentCard();
     });
     connect(search_, &QLineEdit::textChanged, this, &DevicesPage::presentProperties);
-    connect(&meter_, &CeilingsJob::measuringChanged, this, [this] {
-      commands_.action("measure")->setEnabled(card() != nullptr && card()->isGpu() &&
-                                              !meter_.busy());
-    });
+    connect(&meter_, &CeilingsJob::measuringChanged, this, &DevicesPage::presentCard);
     listCards();
   }
 
@@ -154,7 +151,6 @@ class DevicesPage : public QWidget, private WindowPart {
     const Card measured = *card();
     if (Link* link = Link::named(measured.cuda->machine)) link->open();
     const auto listen = [this, measured](const Result<Ceilings>& figures) {
-      if (!meter_.busy()) presentCard();
       if (!figures)
         summary_->presentCeilings(measured, measured.measured().value_or(Ceilings()),
                                   phrases::problem(figures.error()));
