@@ -89,7 +89,11 @@ class HandOffsTest : public QObject {
                        QByteArray(test::kTimedLoop).replace("r < rounds", "r < rounds + MORE"));
     folder_.put("more.h", "#define MORE 0");
     const test::KpadOutcome before = test::kpad({"run", path, "--json"});
-    QCOMPARE(before.json()["variants"][0]["limit"]["bound"], "arithmetic");
+    // With no bytes stated, only a share of three quarters names the bound.
+    const QJsonValue limit = before.json()["variants"][0]["limit"];
+    VERIFY_CONTAINS(limit["summary"].toString(), "FP32 rate");
+    QVERIFY(limit["share"].toDouble() > 0.25 && limit["share"].toDouble() <= 1);
+    QCOMPARE(limit["bound"], limit["share"].toDouble() >= 0.75 ? "arithmetic" : QJsonValue());
     const QString old = folder_.put("loop.json", before.out.toUtf8());
     VERIFY_CONTAINS(test::kpad({"run", path, "--against", old}).out, "No clear difference");
     QCOMPARE(test::kpad({"run", path, "--against", old, "--set", "rounds=500"}).exitCode, 0);

@@ -113,6 +113,8 @@ class StandaloneWriter {
     const QString name = QFileInfo(subject_.program.sourceName).fileName().simplified();
     line(QString("// %1 as a program of its own, exported by Kernelpad. Its main() is at the end.")
              .arg(name));
+    // Unoptimised, the host takes many seconds to check a large buffer.
+    flags << "-O2";
     line("// It exits with 1 if a check fails. Build it with:\n//\n//   nvcc " + flags.join(' ') +
          " THIS_FILE.cu\n");
     // NVRTC finds these by name, and here they stand in the one file.
