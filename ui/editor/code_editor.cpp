@@ -80,7 +80,8 @@ void CodeEditor::applyLook() {
   for (const int marker : {SC_MARKNUM_FOLDER, SC_MARKNUM_FOLDEROPEN}) {
     const QColor ink = colour(marker == SC_MARKNUM_FOLDER ? Colour::Accent : Colour::Muted);
     SendScintilla(SCI_MARKERSETFORE, marker, ink);
-    SendScintilla(SCI_MARKERSETBACK, marker, ink);
+    SendScintilla(SCI_MARKERSETBACK, marker,
+                  marker == SC_MARKNUM_FOLDER ? ink : colour(Colour::Surface));
   }
   setCallTipsBackgroundColor(colour(Colour::Window));
   setCallTipsForegroundColor(colour(Colour::Text));

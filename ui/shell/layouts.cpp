@@ -22,7 +22,7 @@ QList<ReadyLayout> readyLayouts() {
   return {{"Write", {{"Result"}}, {}},
           {"Debug", {{"Warps", "Result"}}, {"Buffers"}, 0.5},
           {"Tune", {{"Result"}, {"Assembly"}}, {"History", "Sweep"}},
-          {"Learn", {{"Lesson"}, {"Result"}}, {}}};
+          {"Learn", {{"Lesson"}, {"Result"}}, {"Buffers", "Warps"}}};
 }
 
 constexpr const char* kCurrentLayoutKey = "layouts/current";
