@@ -111,7 +111,7 @@ class Fields {
 
  private:
   Fields() = default;
-  explicit Fields(QCborMap stored) : map_(std::move(stored)), reading_(true) {}
+  explicit Fields(const QCborMap& stored) : map_(stored), reading_(true) {}
 
   QCborMap map_;
   bool reading_ = false;

@@ -6,7 +6,7 @@ kernelpad_tests(kpad_tests
     data_files_test.cpp
     hand_offs_test.cpp
     hardware_test.cpp
-    history_test.cpp
+    history_command_test.cpp
     kpad_process.cpp
     libraries_test.cpp
     mishaps_test.cpp

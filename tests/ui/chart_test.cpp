@@ -240,7 +240,8 @@ class ChartTest : public QObject {
     QList<ui::Series> series(12, seriesOf(Style::LineWithDots, {1, 2, 3}));
     for (ui::Series& each : series) each.name = endless;
     series[0].name = markup;
-    const ui::ChartAxis x{endless, Kind::Whole, [&](double /*tick*/) { return endless; }};
+    const ui::ChartAxis x{endless, Kind::Whole,
+                          [&endless](double /*tick*/) -> const QString& { return endless; }};
     for (const QSize size : {QSize(130, 100), QSize(300, 100), QSize(900, 400)}) {
       chart_->resize(size);
       chart_->present(x, {.format = x.format}, series);

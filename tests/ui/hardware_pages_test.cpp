@@ -66,7 +66,7 @@ class HardwarePagesTest : public QObject {
     const Folder folder;
     const StandIns libraries;
     WindowDriver driver;
-    ui::MonitorFeed& feed = driver.state<ui::MonitorFeed>();
+    auto& feed = driver.state<ui::MonitorFeed>();
     QTRY_VERIFY(feed.processId() != 0);
     QVERIFY(feed.startRecording(folder.filePath("a.csv")));
     driver.window.hide();

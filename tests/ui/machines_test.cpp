@@ -146,7 +146,7 @@ class MachinesTest : public QObject {
   void anIdleJobIsLetGoOfAndASweepSpreads() {
     const StandIns none({}, {"/none"});
     WindowDriver driver;
-    ui::MachineRoster& roster = driver.state<ui::MachineRoster>();
+    auto& roster = driver.state<ui::MachineRoster>();
     roster.add({{"job", "env"}, false});
     roster.add({{"lab7", "env"}, true});
     QVERIFY(offers(driver, "Simulator on job") && offers(driver, "Simulator on lab7"));

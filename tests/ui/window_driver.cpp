@@ -96,7 +96,7 @@ bool WindowDriver::waitFor(const std::function<bool()>& done) {
   return done();
 }
 
-bool WindowDriver::waitUntilIdle() {
+bool WindowDriver::waitUntilIdle() const {
   const auto& run = state<ui::CurrentRun>();
   return waitFor([&] { return !run.preparing() && !run.running(); });
 }

@@ -59,7 +59,7 @@ class WindowDriver {
   /// Runs events until `done`. False after a minute.
   static bool waitFor(const std::function<bool()>& done);
   /// Until nothing is being compiled or run.
-  bool waitUntilIdle();
+  bool waitUntilIdle() const;
   bool runAndWait();
 
   /// Widgets are found by their accessible names. One that is hidden has no text.

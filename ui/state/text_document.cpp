@@ -3,6 +3,8 @@
 #include <QCryptographicHash>
 #include <QFileInfo>
 
+#include <ranges>
+
 #include "core/base/output_file.h"
 #include "ui/kit/preferences.h"
 
@@ -47,12 +49,12 @@ void TextDocument::apply(const QList<Replacement>& edits) {
   lineStarts.append(characters.size() + 1);
   // From the last, so that the positions of the others hold. One out of range is the nearest in it.
   size_t limit = characters.size();
-  for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit) {
-    const qsizetype line = std::clamp<qsizetype>(edit->line, 1, lineStarts.size() - 1);
+  for (const auto& edit : std::views::reverse(edits)) {
+    const qsizetype line = std::clamp<qsizetype>(edit.line, 1, lineStarts.size() - 1);
     const size_t start = std::min(
-        {lineStarts[line - 1] + std::max(0, edit->column - 1), lineStarts[line] - 1, limit});
-    characters.replace(start, std::min<size_t>(std::max(0, edit->length), limit - start),
-                       edit->text.toStdU32String());
+        {lineStarts[line - 1] + std::max(0, edit.column - 1), lineStarts[line] - 1, limit});
+    characters.replace(start, std::min<size_t>(std::max(0, edit.length), limit - start),
+                       edit.text.toStdU32String());
     limit = start;
   }
   setText(QString::fromStdU32String(characters));

@@ -137,7 +137,7 @@ Attempt<void> BufferSearch::followPointers(const Buffer& table,
   const layout::Search words = searchOfWords(table);
   if (place_ == Place::Host) return onHost().followPointers(words, pointees);
   Device& device = workspace_.device();
-  const auto bytes = static_cast<qint64>(pointees.size() * sizeof(layout::Pointee));
+  const auto bytes = static_cast<qint64>(std::span(pointees).size_bytes());
   const Attempt<DeviceAddress> list = scratch(bytes);
   KERNELPAD_TRY(list);
   KERNELPAD_TRY(device.upload(*list, {reinterpret_cast<const char*>(pointees.data()), bytes}));

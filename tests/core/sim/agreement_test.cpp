@@ -60,7 +60,7 @@ class AgreementTest : public QObject {
 
   const QList<CorpusKernel> kernels_ = corpusKernels();
   std::unique_ptr<Device> simulator_ = makeSimulator(3);
-  QCborMap recorded_ = readRecording(kRecording);
+  QCborMap recorded_ = readRecordedOutputs(kRecording);
   QCborMap fresh_;
 
  private slots:

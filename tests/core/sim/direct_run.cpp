@@ -44,7 +44,7 @@ Device* gpuFrom(int capability) {
   return gpu != nullptr && gpu->info().capability >= capability ? gpu : nullptr;
 }
 
-QCborMap readRecording(const QString& file) {
+QCborMap readRecordedOutputs(const QString& file) {
   return QCborValue::fromCbor(qUncompress(resource("data/recorded/" + file))).toMap();
 }
 

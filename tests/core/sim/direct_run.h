@@ -32,7 +32,7 @@ DirectOutcome launchOn(Device& device, Module& module, const DirectLaunch& launc
 Device* gpuFrom(int capability);
 
 /// What a GPU gave, by name, as tests/data/recorded has it.
-QCborMap readRecording(const QString& file);
+QCborMap readRecordedOutputs(const QString& file);
 /// Does nothing unless KERNELPAD_RECORD_INTO names a folder.
 void writeRecording(const QString& file, const QCborMap& recording);
 

@@ -40,7 +40,7 @@ class InstructionTest : public QObject {
   }
 
   std::unique_ptr<Device> simulator_ = makeSimulator();
-  QCborMap recorded_ = readRecording(kRecording);
+  QCborMap recorded_ = readRecordedOutputs(kRecording);
   QCborMap fresh_;
 
  private slots:

@@ -189,6 +189,7 @@ bool ManualView::event(QEvent* event) {
 }
 
 // QTextBrowser would keep Tab for its links, of which a page may have a hundred.
+// NOLINTNEXTLINE(bugprone-parent-virtual-call)
 bool ManualView::focusNextPrevChild(bool next) { return QWidget::focusNextPrevChild(next); }
 
 void ManualView::keyPressEvent(QKeyEvent* event) {

@@ -67,22 +67,22 @@ class PlotView : public ChartView {
 
  private:
   void draw(const BufferQuery& query, const BufferAnswer& answer) {
-    using Style = Series::Style;
     const double first = static_cast<double>(query.region.first) - 0.5;
     const double each =
         static_cast<double>(query.region.columns) / static_cast<double>(query.cellColumns);
     const qint64 channels = std::ssize(answer.values()) / (2 * query.cellColumns);
-    Style style = query.cellColumns * kGrid < width() ? Style::LineWithDots : Style::Line;
-    if (each > 1) style = Style::Band;
+    Style style =
+        query.cellColumns * kGrid < width() ? Series::Style::LineWithDots : Series::Style::Line;
+    if (each > 1) style = Series::Style::Band;
     QList<Series> series;
     for (qint64 channel = 0; channel < channels; ++channel)
       series.append({.name = channels > 1 ? QString("xyzw").mid(channel, 1) : QString(),
                      .style = style,
                      .colour = seriesColour(channel),
                      .width = each > 1 ? each : 0});
-    QList<Series> stripes{{"wrong", Style::Stripes, Colour::Bad},
-                          {"never written", Style::Stripes, Colour::Muted},
-                          {"not finite", Style::Stripes, Colour::Warning}};
+    QList<Series> stripes{{"wrong", Series::Style::Stripes, Colour::Bad},
+                          {"never written", Series::Style::Stripes, Colour::Muted},
+                          {"not finite", Series::Style::Stripes, Colour::Warning}};
     for (qint64 cell = 0; cell < query.cellColumns; ++cell) {
       const double x = first + (static_cast<double>(cell) + 0.5) * each;
       for (qint64 channel = 0; channel < channels; ++channel) {

@@ -232,18 +232,38 @@ class SweepPane : public QWidget, private WindowPart {
     picture_->present(sweep);
   }
 
-  void listPoints(const Sweep& sweep, bool stale) {
-    const bool withRates = sweep.ranksByRate();
-    const bool severalVariants = sweep.variants.size() > 1;
+  /// The order of the rows until the user sorts them.
+  static QList<qsizetype> bestFirst(const Sweep& sweep) {
+    QList<qsizetype> order(sweep.points.size());
+    std::iota(order.begin(), order.end(), 0);
+    QList<qsizetype> ranks(order.size(), order.size());
+    qsizetype rank = 0;
+    for (const qsizetype index : sweep.ranking()) ranks[index] = rank++;
+    const SweepPoint* best = sweep.best();
+    std::ranges::stable_sort(order, {}, [&](qsizetype index) {
+      return std::tuple(&sweep.points[index] != best, ranks[index],
+                        sweep.points[index].combination);
+    });
+    return order;
+  }
+
+  static QList<Column> firstColumns(const Sweep& sweep) {
     QList<Column> columns{{}};
-    if (severalVariants) columns.append({"Variant"});
+    if (sweep.variants.size() > 1) columns.append({"Variant"});
     for (const SweepAxis& axis : sweep.space.axes)
       columns.append({axis.name, Column::Number, 0, axis.values.size() > 1 ? 0 : 80 * kGrid});
-    const QStringList timed =
-        withRates ? QStringList{"Median", "Rate", "Registers"} : QStringList{"Median", "Registers"};
+    const QStringList timed = sweep.ranksByRate() ? QStringList{"Median", "Rate", "Registers"}
+                                                  : QStringList{"Median", "Registers"};
     for (const QString& heading :
          sweep.device.simulated ? QStringList{"Sectors", "Conflicts", "Divergent"} : timed)
       columns.append({heading, Column::Number});
+    return columns;
+  }
+
+  void listPoints(const Sweep& sweep, bool stale) {
+    const bool withRates = sweep.ranksByRate();
+    const bool severalVariants = sweep.variants.size() > 1;
+    QList<Column> columns = firstColumns(sweep);
     QList<Counter> occasional;
     for (const Counter id : phrases::kOccasionalCounters) {
       if (!sweep.counted(id)) continue;
@@ -256,19 +276,8 @@ class SweepPane : public QWidget, private WindowPart {
       columns.append(
           {std::ranges::any_of(sweep.points, &SweepPoint::failed) ? "Failure" : "Warning"});
 
-    // Until the user sorts it, the best is at the top.
-    QList<qsizetype> order(sweep.points.size());
-    std::iota(order.begin(), order.end(), 0);
-    QList<qsizetype> ranks(order.size(), order.size());
-    qsizetype rank = 0;
-    for (const qsizetype index : sweep.ranking()) ranks[index] = rank++;
-    const SweepPoint* best = sweep.best();
-    std::ranges::stable_sort(order, {}, [&](qsizetype index) {
-      return std::tuple(&sweep.points[index] != best, ranks[index],
-                        sweep.points[index].combination);
-    });
     QList<Row> rows;
-    for (const qsizetype index : std::as_const(order)) {
+    for (const qsizetype index : bestFirst(sweep)) {
       const SweepPoint& point = sweep.points[index];
       const VerdictLook look = point.error.isEmpty()
                                    ? lookOf(point.result)

@@ -118,4 +118,4 @@ KERNELPAD_SUITE(HistoryCommandTest)
 
 }  // namespace kernelpad::test
 
-#include "history_test.moc"
+#include "history_command_test.moc"
