@@ -71,7 +71,7 @@ class PlotView : public ChartView {
     const double each =
         static_cast<double>(query.region.columns) / static_cast<double>(query.cellColumns);
     const qint64 channels = std::ssize(answer.values()) / (2 * query.cellColumns);
-    Style style =
+    Series::Style style =
         query.cellColumns * kGrid < width() ? Series::Style::LineWithDots : Series::Style::Line;
     if (each > 1) style = Series::Style::Band;
     QList<Series> series;
