@@ -118,7 +118,7 @@ QList<Listing> readPtx(const QByteArray& ptx, const QString& sourceName) {
 QList<Listing> readSass(const QByteArray& sass, const QString& sourceName) {
   static const QRegularExpression section(R"(^\s\.section\s+\.text\.([^,]+),)");
   static const QRegularExpression place(R"re(^\s//## File "((?:[^"\\]|\\.)*)", line (\d+))re");
-  static const QRegularExpression instruction(R"(^\s+/\*[0-9a-f]+\*/[\s{]+(.*?)[\s;}]*$)");
+  static const QRegularExpression instruction(R"(^\s+/\*([0-9a-f]+)\*/[\s{]+(.*?)[\s;}]*$)");
   static const QRegularExpression label(R"(^(?:\.L_\w+|\$\S+):$)");
   static const QRegularExpression target(R"(`\(([^)]*)\))");
   static const QRegularExpression owner(R"(\$\w+\$)");
@@ -131,7 +131,8 @@ QList<Listing> readSass(const QByteArray& sass, const QString& sourceName) {
   bool amongPlaces = false;
   for (const QString& line : QString::fromLatin1(sass).split('\n')) {
     if (const auto start = section.match(line); start.hasMatch()) {
-      listings.append({demangleFunction(start.captured(1).toLatin1()).name});
+      const QByteArray symbol = start.captured(1).toLatin1();
+      listings.append({.name = demangleFunction(symbol).name, .symbol = symbol});
       sourceLine.reset();
     } else if (listings.isEmpty()) {
       continue;
@@ -142,7 +143,8 @@ QList<Listing> readSass(const QByteArray& sass, const QString& sourceName) {
     } else if (const auto code = instruction.match(line); code.hasMatch()) {
       amongPlaces = false;
       listings.last().lines.append(
-          instructionOf(shortened(code.captured(1).simplified()), sourceLine));
+          instructionOf(shortened(code.captured(2).simplified()), sourceLine));
+      listings.last().lines.last().offset = code.captured(1).toLongLong(nullptr, 16);
     } else if (label.match(line).hasMatch()) {
       if (line.startsWith('$'))
         sourceLine.reset();  // a subroutine, which may be the compiler's own

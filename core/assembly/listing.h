@@ -15,6 +15,8 @@ struct AssemblyLine {
   QString opcode;
   /// The line of the user's file that it came from, or that called the code that it came from.
   std::optional<int> sourceLine;
+  /// Of an instruction of SASS, in bytes from its kernel's start.
+  std::optional<qint64> offset;
 
   bool operator==(const AssemblyLine&) const = default;
 };
@@ -24,6 +26,8 @@ struct Listing {
   QString name;
   bool kernel = true;
   QList<AssemblyLine> lines;
+  /// Only in SASS.
+  QByteArray symbol;
 };
 
 /// Each leaves out comments, padding, register declarations and other bookkeeping, and makes

@@ -24,9 +24,21 @@ struct Ceilings {
   Figure launchMicroseconds;
   /// When they were measured, in ISO 8601; else empty.
   QString measuredAt;
+  /// Bytes a second, over all SMs.
+  Figure shared;
+  /// Operations a second, as `fp32`. The tensor cores' are for dense matrices.
+  Figure fp16;
+  Figure int32;
+  Figure tensorTf32;
+  Figure tensorFp16;
+  Figure tensorBf16;
+  Figure tensorFp8;
+  Figure tensorInt8;
+  Figure tensorFp64;
 
   KERNELPAD_FIELDS(dram, l2, deviceCopy, hostToDevice, deviceToHost, fp32, fp64, clockHertz,
-                   launchMicroseconds, measuredAt)
+                   launchMicroseconds, measuredAt, shared, fp16, int32, tensorTf32, tensorFp16,
+                   tensorBf16, tensorFp8, tensorInt8, tensorFp64)
 };
 
 struct CeilingFigure {

@@ -110,6 +110,16 @@ struct TraceWarp {
   KERNELPAD_REQUEST(TraceWarp, WarpTrace, Nothing, run, query)
 };
 
+/// Each update has all that has been read of one variant so far.
+struct ReadCounters {
+  RunRequest run;
+  /// In the order in which they are wanted, with the time of one run of each.
+  QStringList variants;
+  QList<double> microseconds;
+
+  KERNELPAD_REQUEST(ReadCounters, Nothing, VariantReadings, run, variants, microseconds)
+};
+
 struct AskOccupancy {
   OccupancyQuestion question;
 
@@ -141,7 +151,7 @@ struct Sample {
 
 using Any = std::variant<SurveyCompilers, Compile, AdmitCombinations, ExportProgram, Disassemble,
                          SurveyDriver, OpenDevice, Run, ExamineBuffer, TraceWarp, AskOccupancy,
-                         MeasureCeilings, SurveyMonitor, Sample>;
+                         MeasureCeilings, SurveyMonitor, Sample, ReadCounters>;
 
 QString nameOf(const Any& request);
 /// As the body of a message.

@@ -25,6 +25,12 @@ void WorkerProcess::moveTo(const QString& machine) {
 }
 
 void WorkerProcess::enqueue(Call call) {
+  dropCallsLike(call);
+  waiting_.push_back(std::move(call));
+  sendNext();
+}
+
+void WorkerProcess::dropCallsLike(const Call& call) {
   std::erase_if(waiting_, [&](const Call& older) { return call.replaces(older); });
   if (running_ && call.replaces(*running_) && running_->onAnswer) {
     running_->onAnswer = nullptr;
@@ -36,8 +42,6 @@ void WorkerProcess::enqueue(Call call) {
     if (deadline_.isActive())
       deadline_.start(std::min(options.timeLimit, deadline_.remainingTimeAsDuration()));
   }
-  waiting_.push_back(std::move(call));
-  sendNext();
 }
 
 void WorkerProcess::extend(std::chrono::milliseconds timeLimit) {

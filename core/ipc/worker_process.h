@@ -62,6 +62,12 @@ class WorkerProcess : public QObject {
                if (onUpdate) onUpdate(cbor::read<typename Request::Update>(body));
              }});
   }
+  /// As if a newer call of this request had come: those that wait are dropped, and a running one is
+  /// asked to yield.
+  template <class Request>
+  void withdraw() {
+    dropCallsLike({Request()});
+  }
   /// Gives the running call this long from now.
   void extend(std::chrono::milliseconds timeLimit);
   /// Ends the process, and drops every call unanswered.
@@ -94,6 +100,7 @@ class WorkerProcess : public QObject {
   };
 
   void enqueue(Call call);
+  void dropCallsLike(const Call& call);
   void startProcess();
   void sendNext();
   void onDeadline();

@@ -20,11 +20,15 @@ class Counts {
   /// Absent if any of them is.
   std::optional<qint64> sum(std::initializer_list<Counter> ids) const;
   std::optional<qint64> globalSectors() const {
+    if ((*this)[Counter::GlobalSectors]) return count(Counter::GlobalSectors);
     return sum({Counter::GlobalLoadSectors, Counter::GlobalStoreSectors});
   }
   std::optional<qint64> sharedWavefronts() const {
+    if ((*this)[Counter::SharedWavefronts]) return count(Counter::SharedWavefronts);
     return sum({Counter::SharedLoadWavefronts, Counter::SharedStoreWavefronts});
   }
+  /// Makes these the counts of both pieces of work together.
+  void add(const Counts& other);
 
   // What KERNELPAD_FIELDS would declare, so that each value is sent under its metric's key.
   static const QString kFieldNames;
@@ -40,12 +44,15 @@ struct InstructionCounts {
   QString function;
   qint64 offset = 0;
   Counts counts;
+  /// With its modifiers, as in "LDG.E.64".
+  QString opcode;
 
-  KERNELPAD_FIELDS(function, offset, counts)
+  KERNELPAD_FIELDS(function, offset, counts, opcode)
 };
 
 struct LineCounts {
   /// In the user's file, from 1. Work done in a header counts at the line that called it.
+  /// A GPU's instructions that belong to no line are under 0.
   int line = 0;
   Counts counts;
   /// Empty from the simulator, which counts by line.

@@ -7,11 +7,28 @@
 namespace kernelpad {
 
 /// What most of some code's floating-point instructions are.
-enum class Arithmetic { None, Half, Single, Double, Tensor, Unclear };
+enum class Arithmetic {
+  None,
+  Half,
+  Single,
+  Double,
+  Unclear,
+  /// On tensor cores, with inputs of several types or of one that has no ceiling.
+  Tensor,
+  TensorTf32,
+  TensorFp16,
+  TensorBf16,
+  TensorFp8,
+  TensorInt8,
+  TensorFp64
+};
+
+constexpr bool isTensor(Arithmetic arithmetic) { return arithmetic >= Arithmetic::Tensor; }
 
 /// The arithmetic of two pieces of code, either of which may do most of the work.
 constexpr Arithmetic combined(Arithmetic one, Arithmetic other) {
-  if (one == Arithmetic::Tensor || other == Arithmetic::Tensor) return Arithmetic::Tensor;
+  if (isTensor(one) && isTensor(other)) return one == other ? one : Arithmetic::Tensor;
+  if (isTensor(one) || isTensor(other)) return isTensor(one) ? one : other;
   if (one == Arithmetic::None) return other;
   return other == Arithmetic::None || other == one ? one : Arithmetic::Unclear;
 }

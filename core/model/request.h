@@ -18,11 +18,13 @@ struct RunSettings {
   double timeLimitSeconds = 10;
   /// A warning fails a variant.
   bool strict = false;
+  /// For how long each variant is also run back to back. 0 for not at all.
+  double sustainedSeconds = 0;
 
   /// For each step of filling and checking the buffers, which a short limit must not cut off.
   double ownLimitSeconds() const { return std::max(timeLimitSeconds, 20.0); }
 
-  KERNELPAD_FIELDS(cache, method, seed, timeLimitSeconds, strict)
+  KERNELPAD_FIELDS(cache, method, seed, timeLimitSeconds, strict, sustainedSeconds)
 };
 
 enum class RunDepth {
@@ -70,9 +72,11 @@ struct RunRequest {
   QString deviceName;
   /// Whether the client follows a run in the simulator with a second pass.
   bool secondPass = true;
+  /// A GPU's totals are read once all variants are timed, even if no `require` line needs them.
+  bool readsTotals = false;
 
   KERNELPAD_FIELDS(program, deviceId, settings, variants, compareWithFirst, depth, baseline,
-                   reusesContents, id, deviceName, secondPass)
+                   reusesContents, id, deviceName, secondPass, readsTotals)
 };
 
 }  // namespace kernelpad

@@ -65,6 +65,7 @@ void RunResult::apply(const RunUpdate& update) {
   if (update.result) variant(update.variant) = *update.result;
   if (update.timing) variant(update.variant).timing = update.timing;
   if (update.comparison) variant(update.variant).comparison = update.comparison;
+  if (update.sustained) variant(update.variant).sustained = update.sustained;
   if (!update.buffers.isEmpty()) buffers = update.buffers;
 }
 

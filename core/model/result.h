@@ -5,7 +5,9 @@
 #include "core/model/comparison.h"
 #include "core/model/counts.h"
 #include "core/model/device_info.h"
+#include "core/model/diagnosis.h"
 #include "core/model/fault.h"
+#include "core/model/readings.h"
 #include "core/model/request.h"
 
 namespace kernelpad {
@@ -102,6 +104,26 @@ struct Timing {
                    notes)
 };
 
+/// A variant run back to back, which heats a card as single launches do not.
+struct Sustained {
+  double seconds = 0;
+  /// Each is all of the variant's launches.
+  qint64 runs = 0;
+  /// The mean for a run.
+  double microseconds = 0;
+  /// Means while it ran. Each is absent where NVML could not say.
+  std::optional<double> clockHertz;
+  std::optional<double> watts;
+  /// For a run.
+  std::optional<double> joules;
+  /// As GpuSample::throttling() gives it.
+  std::optional<quint32> throttling;
+  /// Sentences on what the figures include.
+  QStringList notes;
+
+  KERNELPAD_FIELDS(seconds, runs, microseconds, clockHertz, watts, joules, throttling, notes)
+};
+
 struct VariantResult {
   QString name;
   Verdict verdict = Verdict::Unchecked;
@@ -114,6 +136,7 @@ struct VariantResult {
   /// Sentences on what limits this result.
   QStringList notes;
   std::optional<Timing> timing;
+  /// The simulator's counts. Absent from a GPU's run.
   std::optional<Profile> profile;
   std::optional<double> workBytes;
   std::optional<double> workFlops;
@@ -122,6 +145,9 @@ struct VariantResult {
   QStringList unchecked;
   /// A warning fails it, whatever its verdict.
   bool strict = false;
+  std::optional<Sustained> sustained;
+  /// A client works it out, so no worker sends it.
+  std::optional<Diagnosis> diagnosis;
 
   bool ranToItsEnd() const { return verdict != Verdict::Fault && verdict != Verdict::Timeout; }
   bool failed() const {
@@ -139,7 +165,7 @@ struct VariantResult {
   /// They come before its own faults, which name no line in the kernel.
   void takeSanitizerFindings(const QList<Fault>& findings);
   KERNELPAD_FIELDS(name, verdict, faults, checks, output, notes, timing, profile, workBytes,
-                   workFlops, comparison, unmet, unchecked, strict)
+                   workFlops, comparison, unmet, unchecked, strict, sustained)
 };
 
 /// The names of those that passed and have a time, the fastest first.
@@ -152,6 +178,9 @@ enum class RunStage {
   Checking,
   Timing,
   Comparing,
+  Sustaining,
+  /// A GPU's counters are read, for `require` lines or a sweep.
+  Counting,
   /// Every variant has its verdict, and the buffers can be asked about. See second_pass.h.
   SecondPass,
   Finished,
@@ -169,8 +198,13 @@ struct RunUpdate {
   std::optional<Timing> timing;
   std::optional<Comparison> comparison;
   QList<BufferInfo> buffers;
+  std::optional<Sustained> sustained;
+  /// Only the totals of each launch, and the `require` lines that they do not meet.
+  std::optional<VariantReadings> readings;
+  QList<Fault> unmet;
 
-  KERNELPAD_FIELDS(stage, variant, progress, result, timing, comparison, buffers)
+  KERNELPAD_FIELDS(stage, variant, progress, result, timing, comparison, buffers, sustained,
+                   readings, unmet)
 };
 
 /// A run as far as it has come.

@@ -65,11 +65,13 @@ struct DriverSurvey {
   QList<SkippedLibrary> skipped;
   /// Why there is no GPU, if there is none.
   std::optional<Problem> problem;
+  /// Why this user cannot read the GPUs' counters, if that was asked and is so.
+  std::optional<Problem> whyNoCounters;
   /// The client sets these: the remote machine that it asked, and that nothing there answered.
   QString machine;
   bool unreachable = false;
 
-  KERNELPAD_FIELDS(driver, cupti, gpus, skipped, problem)
+  KERNELPAD_FIELDS(driver, cupti, gpus, skipped, problem, whyNoCounters)
 };
 
 /// "13.0" for 13000.

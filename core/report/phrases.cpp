@@ -271,8 +271,8 @@ QList<Figure> counts(const Counts& counts) {
       add(info.id, withUnit(counts, info.id));
   }
   if (have(ActiveLanes, Instructions))
-    add(Instructions,
-        number(Instructions) + ", " + ratio(ActiveLanes, Instructions) + " lanes active");
+    figures.append({"PTX instructions", number(Instructions) + ", " +
+                                            ratio(ActiveLanes, Instructions) + " lanes active"});
   return figures;
 }
 
@@ -283,6 +283,8 @@ QString stage(const RunResult& run) {
       {RunStage::Running, "Running"},
       {RunStage::Checking, "Checking"},
       {RunStage::Timing, "Timing"},
+      {RunStage::Sustaining, "Running back to back"},
+      {RunStage::Counting, "Reading the counters of"},
       {RunStage::Comparing, "Comparing"},
       {RunStage::SecondPass, "Checking again without optimisation"},
       {RunStage::Finished, "Finished"},

@@ -26,7 +26,16 @@ class SiteCounts {
   }
 
  private:
-  std::array<qint64, std::size(kCounters)> values_{};
+  /// Each block has a set of these, so the metrics that only hardware measures get no room.
+  static constexpr size_t kSlots = [] {
+    size_t count = 0;
+    for (const CounterInfo& info : kCounters) {
+      if (info.simulated) count = static_cast<size_t>(info.id) + 1;
+    }
+    return count;
+  }();
+
+  std::array<qint64, kSlots> values_{};
 };
 
 }  // namespace kernelpad::sim
