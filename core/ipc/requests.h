@@ -110,14 +110,14 @@ struct TraceWarp {
   KERNELPAD_REQUEST(TraceWarp, WarpTrace, Nothing, run, query)
 };
 
-/// Each update has all that has been read of one variant so far.
+/// Each update has all that has been read so far.
 struct ReadCounters {
   RunRequest run;
-  /// In the order in which they are wanted, with the time of one run of each.
-  QStringList variants;
-  QList<double> microseconds;
+  QString variant;
+  /// Of one run of it, which decides what there is time for.
+  double microseconds = 0;
 
-  KERNELPAD_REQUEST(ReadCounters, Nothing, VariantReadings, run, variants, microseconds)
+  KERNELPAD_REQUEST(ReadCounters, Nothing, VariantReadings, run, variant, microseconds)
 };
 
 struct AskOccupancy {

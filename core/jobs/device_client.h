@@ -40,9 +40,9 @@ class DeviceClient {
   /// Follows a warp of a finished run in the simulator.
   void trace(const RunResult& run, const TraceQuery& query,
              const std::function<void(const Result<WarpTrace>&)>& done);
-  /// Reads a GPU's counters for variants of a finished run. A new run ends it, and `done` then
-  /// hears nothing.
-  void readCounters(const RunResult& run, const QStringList& variants,
+  /// Reads a GPU's counters for a timed variant of a finished run. A new run ends that, and `done`
+  /// then hears nothing.
+  void readCounters(const RunResult& run, const VariantResult& variant,
                     const std::function<void(const VariantReadings&)>& onReadings,
                     const std::function<void(const Result<void>&)>& done);
   void stopReadingCounters() { worker_.withdraw<requests::ReadCounters>(); }

@@ -19,7 +19,6 @@ struct InstructionReadings {
 };
 
 struct VariantReadings {
-  QString variant;
   /// The totals of each launch, in order. Empty until they are read.
   QList<Counts> launches;
   /// Summed over all launches.
@@ -28,10 +27,8 @@ struct VariantReadings {
   QStringList notes;
   /// Why some or all of them could not be read.
   std::optional<Problem> refusal;
-  /// Nothing more will come.
-  bool finished = false;
 
-  KERNELPAD_FIELDS(variant, launches, instructions, notes, refusal, finished)
+  KERNELPAD_FIELDS(launches, instructions, notes, refusal)
 };
 
 }  // namespace kernelpad

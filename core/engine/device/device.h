@@ -77,6 +77,7 @@ struct Pacing {
   double limitSeconds = 10;
 };
 
+class CounterReader;
 class Sampler;
 
 /// A GPU or the simulator. Every call has finished its work on the device when it returns.
@@ -111,6 +112,8 @@ class Device {
   }
   /// Null for a device whose times mean nothing. The device owns it.
   virtual Sampler* sampler() = 0;
+  /// Null for a device that has no hardware counters. The device owns it.
+  virtual CounterReader* counters() { return nullptr; }
   /// False after a fault that only a new process recovers from.
   virtual bool usable() const = 0;
 };
