@@ -36,6 +36,7 @@ struct SweepOptions : ExperimentOptions {
   QStringList devices;
   /// Each is "NAME=V,V,...".
   QStringList over;
+  bool counters = false;
 };
 
 struct RunOptions : ExperimentOptions {
@@ -48,6 +49,7 @@ struct RunOptions : ExperimentOptions {
   QString htmlPath;
   QString profilePath;
   bool sanitize = false;
+  bool why = false;
 };
 
 struct DevicesOptions {

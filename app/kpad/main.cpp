@@ -165,6 +165,7 @@ class CommandLine {
             "Exit with 1 if it is clearly slower than this run")
         ->type_name("OLD.json");
     addText(command, "--html", run_.htmlPath, "Write a report as one page")->type_name("OUT");
+    command.add_flag("--why", run_.why, "Read the counters, and say why each variant is slow");
     command.add_flag("--sanitize", run_.sanitize, "Run each variant again under compute-sanitizer");
     addText(command, "--profile", run_.profilePath,
             "Write an Nsight Compute report of the last variant")
@@ -175,6 +176,7 @@ class CommandLine {
     CLI::App& command = add("sweep", "Check and time every combination of the tune lines",
                             [this] { return sweepCommand(sweep_, common_); });
     addExperimentOptions(command, sweep_);
+    command.add_flag("--counters", sweep_.counters, "Also read the GPU's counters at each point");
     addRepeated(command, "--device", sweep_.devices,
                 "Spread it over these, on each machine; the first GPU by default")
         ->type_name("N|UUID|sim|all,...");

@@ -3,6 +3,7 @@
 #include "app/kpad/run_text.h"
 #include "app/kpad/terminal.h"
 #include "core/jobs/await.h"
+#include "core/jobs/diagnosis_job.h"
 #include "core/jobs/run_job.h"
 #include "core/report/json.h"
 #include "core/report/phrases.h"
@@ -86,9 +87,20 @@ class RunCommand {
     return refusal ? tl::unexpected(*refusal) : Result<void>();
   }
 
+  void diagnose() {
+    showProgress("Finding out why");
+    DiagnosisJob job(lease_);
+    *report_.run = await<RunResult>([&](const auto& done) {
+      job.start(report_, {}, [done](const RunResult& run, bool finished) {
+        if (finished) done(run);
+      });
+    });
+  }
+
   Result<void> followUp() {
     RunResult& run = *report_.run;
     KERNELPAD_TRY(saveBuffers(options_, lease_.client(), run));
+    if (options_.why) diagnose();
     lease_.client().stop();
     const Result<void> handed = handToTools(options_, lease_, run);
     for (VariantResult& variant : run.variants) {

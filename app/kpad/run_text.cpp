@@ -2,6 +2,7 @@
 
 #include "app/kpad/terminal.h"
 #include "core/base/units.h"
+#include "core/report/counter_text.h"
 #include "core/report/phrases.h"
 #include "core/report/run_phrases.h"
 
@@ -37,6 +38,8 @@ void printRun(const RunReport& report, const QString& path) {
     printLine("  Output:");
     printLine(variant.output.endsWith('\n') ? variant.output.chopped(1) : variant.output);
   }
+  if (const QString refused = phrases::refusal(run.variants); !refused.isEmpty())
+    printLine('\n' + toned(refused, Tone::Doubtful));
   if (const QString missing = phrases::unfinished(run.unfinished()); !missing.isEmpty())
     printLine('\n' + toned(missing, Tone::Doubtful));
   if (run.variants.size() < 2) return;

@@ -1,1 +1,1 @@
-kernelpad_folder(USES core/base core/model core/source core/hardware)
+kernelpad_folder(USES core/base core/model core/source core/assembly core/hardware)

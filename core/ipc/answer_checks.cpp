@@ -94,6 +94,12 @@ bool keepsPromises(const Counts& counts) {
   });
 }
 
+bool keepsPromises(const InstructionReadings& readings) {
+  return counterWithKey(readings.counter) && readings.offsets.size() == readings.values.size() &&
+         std::ranges::all_of(readings.values,
+                             [](double value) { return value >= 0 && value <= kMostOfAnything; });
+}
+
 bool keepsPromises(const LineCounts& counts) { return counts.line >= 0; }
 
 bool keepsPromises(const BufferCheck& check) {
@@ -202,7 +208,7 @@ bool fits(const auto& /*request*/, const auto& /*answer*/) { return true; }
 
 bool fits(const requests::Run& request, const RunUpdate& update) {
   const bool forAll = (update.stage == RunStage::Starting || update.stage == RunStage::Preparing) &&
-                      !update.result && !update.timing && !update.comparison;
+                      !update.result && !update.timing && !update.comparison && !update.readings;
   return forAll || request.run.program.variantNames().contains(update.variant);
 }
 

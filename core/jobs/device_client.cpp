@@ -16,6 +16,8 @@ constexpr auto kStartLimit = 60s;
 constexpr auto kIdleLimit = 5min;
 // Enough for a short kernel's timing to finish, which is quicker than a new worker.
 constexpr auto kSupersededRunGrace = 400ms;
+// Likewise for its counters, which take a while to release.
+constexpr auto kCountersGrace = 1200ms;
 
 Problem lostWorker(const WorkerFailure& failure) {
   if (failure.link) return *failure.link;
@@ -26,7 +28,7 @@ Problem lostWorker(const WorkerFailure& failure) {
 }
 
 bool isOwnWork(RunStage stage) {
-  return stage == RunStage::Preparing || stage == RunStage::Checking;
+  return stage == RunStage::Preparing || stage == RunStage::Checking || stage == RunStage::Counting;
 }
 
 double limitSecondsIn(RunStage stage, const RunSettings& settings) {
@@ -105,6 +107,7 @@ void DeviceClient::open(const DeviceInfo& device, std::function<void(const Resul
 void DeviceClient::run(const DeviceInfo& device, RunRequest request, Listener listener) {
   Link::wake(device.machine);
   useDevice(device);
+  stopReadingCounters();
   watch_.reset();
   if (secondPass_) secondPass_->cancel();
   request_ = std::move(request);
@@ -173,6 +176,21 @@ void DeviceClient::trace(const RunResult& run, const TraceQuery& query,
   });
 }
 
+void DeviceClient::readCounters(const RunResult& run, const VariantResult& variant,
+                                const std::function<void(const VariantReadings&)>& onReadings,
+                                const std::function<void(const Result<void>&)>& done) {
+  requests::ReadCounters request{run.request, variant.name,
+                                 variant.timing ? variant.timing->median() : 0};
+  CallOptions options = prepareQuestion(run.device, request.run);
+  options.grace = kCountersGrace;
+  ask(
+      request, options,
+      [done](const Result<requests::Nothing>& read) {
+        done(read ? Result<void>() : tl::unexpected(read.error()));
+      },
+      onReadings);
+}
+
 void DeviceClient::measure(const DeviceInfo& gpu, const QByteArray& image,
                            const std::function<void(const Result<Ceilings>&)>& listener) {
   Link::wake(gpu.machine);
@@ -229,6 +247,10 @@ void DeviceClient::blame(const WorkerFailure& failure) {
     result_.variant(result_.currentVariant).comparison = {.pinned = request_.baseline->pinned,
                                                           .failure = fault.message};
     return;
+  }
+  if (result_.stage == RunStage::Counting) {
+    fault.message = "The counters could not be read. " + fault.message;
+    fault.machine = true;
   }
   for (const QString& name : preparing ? request_.variants : QStringList{result_.currentVariant}) {
     result_.variant(name).add(fault);

@@ -28,6 +28,11 @@ struct VariantReadings {
   /// Why some or all of them could not be read.
   std::optional<Problem> refusal;
 
+  Counts total() const {
+    Counts all;
+    for (const Counts& launch : launches) all.add(launch);
+    return all;
+  }
   KERNELPAD_FIELDS(launches, instructions, notes, refusal)
 };
 

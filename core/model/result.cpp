@@ -6,6 +6,20 @@
 #include "core/model/statistics.h"
 
 namespace kernelpad {
+namespace {
+
+void takeTotals(VariantResult& variant, const VariantReadings& readings,
+                const QList<Fault>& unmet) {
+  variant.diagnosis = {.metrics = {.total = readings.total(), .simulated = false},
+                       .notes = readings.notes,
+                       .refusal = readings.refusal};
+  for (const Fault& each : unmet) {
+    (each.warning ? variant.faults : variant.unmet).append(each);
+    if (!each.warning) variant.verdict = Verdict::Wrong;
+  }
+}
+
+}  // namespace
 
 qint64 BufferCheck::elements() const { return productOf(dimensions); }
 
@@ -66,6 +80,7 @@ void RunResult::apply(const RunUpdate& update) {
   if (update.timing) variant(update.variant).timing = update.timing;
   if (update.comparison) variant(update.variant).comparison = update.comparison;
   if (update.sustained) variant(update.variant).sustained = update.sustained;
+  if (update.readings) takeTotals(variant(update.variant), *update.readings, update.unmet);
   if (!update.buffers.isEmpty()) buffers = update.buffers;
 }
 

@@ -1,3 +1,3 @@
 kernelpad_folder(
-  USES core/base core/model core/source core/data core/hardware core/analysis core/storage
+  USES core/base core/model core/source core/assembly core/data core/hardware core/analysis core/storage
   RESOURCES report/page.html)

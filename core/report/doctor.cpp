@@ -65,6 +65,14 @@ Finding cuptiFinding(const DriverSurvey& survey) {
                                    : QString("nvidia-cuda-cupti-cu%1").arg(version / 1000)));
 }
 
+Finding countersFinding(const DriverSurvey& survey) {
+  if (const std::optional<Problem>& why = survey.whyNoCounters) {
+    return missing("Counters", why->message + " Causes come from the simulator instead.",
+                   why->remedy);
+  }
+  return {State::Found, "Counters", "Show why a kernel is slow, line by line."};
+}
+
 Finding disassemblerFinding(const CompilerSurvey& tools, const QList<DeviceInfo>& gpus) {
   int oldest = kOldestCapabilityOfCuda13;
   for (const DeviceInfo& gpu : gpus) oldest = std::min(oldest, gpu.capability);
@@ -115,7 +123,7 @@ MachineReport examineMachine(const DriverSurvey& driver, const Result<CompilerSu
     report.findings.append(gpuFinding(gpu, tools.compilers));
     report.ok = report.ok && report.findings.last().state == State::Found;
   }
-  if (firstGpu) report.findings.append(cuptiFinding(driver));
+  if (firstGpu) report.findings << cuptiFinding(driver) << countersFinding(driver);
   if (nvml) {
     report.findings.append(
         nvml->problem ? missing("NVML", nvml->problem->message, nvml->problem->remedy)

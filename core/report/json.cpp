@@ -129,6 +129,40 @@ QJsonValue simulatedCounts(const Profile& profile) {
   return object;
 }
 
+/// Only what was measured has a key.
+QJsonObject measuredObject(const Counts& counts) {
+  QJsonObject object;
+  for (const CounterInfo& info : kCounters) {
+    if (const std::optional<double>& value = counts[info.id]) object[info.key] = *value;
+  }
+  return object;
+}
+
+QJsonObject metricsObject(const Profile& metrics) {
+  QJsonObject object = measuredObject(metrics.total);
+  object["source"] = metrics.simulated ? "simulator" : "gpu";
+  object["lines"] = arrayOf(metrics.lines, [](const LineCounts& line) {
+    QJsonObject counts = measuredObject(line.counts);
+    counts["line"] = line.line > 0 ? line.line : QJsonValue();
+    return counts;
+  });
+  return object;
+}
+
+QJsonObject causeObject(const Cause& cause) {
+  return {{"kind", cause.kind},     {"line", orNull(cause.line)}, {"message", cause.message},
+          {"advice", cause.advice}, {"evidence", cause.evidence}, {"cost", cause.cost}};
+}
+
+QJsonObject diagnosisObject(const Diagnosis& diagnosis) {
+  const auto refusalObject = [](const Problem& problem) {
+    return QJsonObject{{"message", problem.message}, {"remedy", orNull(problem.remedy)}};
+  };
+  return {{"summary", orNull(diagnosis.summary)},
+          {"notes", arrayOf(diagnosis.notes)},
+          {"refusal", orNull(diagnosis.refusal, refusalObject)}};
+}
+
 QJsonObject comparisonObject(const Comparison& comparison) {
   static const QMap<Change, QString> changes = {{Change::Unclear, "no_clear_difference"},
                                                 {Change::Faster, "faster"},
@@ -178,21 +212,27 @@ QJsonObject variantObject(const VariantResult& variant) {
     QJsonArray& list = fault.warning ? warnings : faults;
     list.append(faultObject(fault));
   }
-  return {{"name", variant.name},
-          {"verdict", phrases::verdict(variant.verdict)},
-          {"failed", variant.failed()},
-          {"time_us", orNull(variant.timing, timingObject)},
-          {"bytes_per_second", orNull(bytesPerSecond(variant))},
-          {"flops_per_second", orNull(flopsPerSecond(variant))},
-          {"output", variant.output},
-          {"faults", faults},
-          {"warnings", warnings},
-          {"unmet", arrayOf(variant.unmet, faultObject)},
-          {"checks", arrayOf(variant.checks, checkObject)},
-          {"unchecked", arrayOf(variant.unchecked)},
-          {"notes", arrayOf(variant.notes)},
-          {"baseline", orNull(variant.comparison, comparisonObject)},
-          {"counts", orNull(variant.profile, simulatedCounts)}};
+  const Diagnosis diagnosis = variant.diagnosis.value_or(Diagnosis());
+  return {
+      {"name", variant.name},
+      {"causes", diagnosis.judged() ? arrayOf(diagnosis.causes, causeObject) : QJsonValue()},
+      {"metrics", diagnosis.metrics.total[Counter::Instructions] ? metricsObject(diagnosis.metrics)
+                                                                 : QJsonValue()},
+      {"why", orNull(variant.diagnosis, diagnosisObject)},
+      {"verdict", phrases::verdict(variant.verdict)},
+      {"failed", variant.failed()},
+      {"time_us", orNull(variant.timing, timingObject)},
+      {"bytes_per_second", orNull(bytesPerSecond(variant))},
+      {"flops_per_second", orNull(flopsPerSecond(variant))},
+      {"output", variant.output},
+      {"faults", faults},
+      {"warnings", warnings},
+      {"unmet", arrayOf(variant.unmet, faultObject)},
+      {"checks", arrayOf(variant.checks, checkObject)},
+      {"unchecked", arrayOf(variant.unchecked)},
+      {"notes", arrayOf(variant.notes)},
+      {"baseline", orNull(variant.comparison, comparisonObject)},
+      {"counts", orNull(variant.profile, simulatedCounts)}};
 }
 
 QJsonObject pointObject(const Sweep& sweep, const SweepPoint& point) {

@@ -1,6 +1,7 @@
 #include "core/report/run_phrases.h"
 
 #include "core/base/units.h"
+#include "core/report/counter_text.h"
 #include "core/report/phrases.h"
 
 namespace kernelpad::phrases {
@@ -38,7 +39,11 @@ QStringList details(const RunResult& run, const VariantResult& variant,
   if (variant.comparison)
     lines << againstBaseline(*variant.comparison, variant.name) + ' ' +
                  comparisonMethod(*variant.comparison);
-  if (assessment != nullptr) lines << assessment->limit << assessment->findings;
+  if (assessment != nullptr) lines << assessment->limit;
+  // Causes say more than the findings can, and from better evidence.
+  if (assessment != nullptr && !(variant.diagnosis && variant.diagnosis->judged()))
+    lines << assessment->findings;
+  if (variant.diagnosis) lines << diagnosis(*variant.diagnosis);
   for (const Fault& fault : variant.faults + variant.unmet)
     lines << diagnostic(asDiagnostic(fault, path));
   for (const BufferCheck& check : variant.checks) {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <mutex>
 
+#include "core/engine/cuda/profiling.h"
 #include "core/engine/cuda/search_paths.h"
-#include "core/engine/cuda/shared_library.h"
 
 namespace kernelpad::cuda {
 namespace {
@@ -60,10 +60,12 @@ std::optional<Cupti> Cupti::find(int driverVersion, QList<SkippedLibrary>& skipp
   for (const auto& [major, file] :
        {std::pair{13, "libcupti.so.13"}, {12, "libcupti.so.12"}, {11, "libcupti.so.11.8"}}) {
     if (major > driverVersion / 1000) continue;
+    std::optional<Cupti> onlyTimes;
     for (const QString& name : toolkitCandidates({file})) {
       Cupti cupti;
       const auto bound = SharedLibrary::open(name).and_then([&](SharedLibrary library) {
         cupti.library_.path = library.path();
+        cupti.file_ = library;
         cupti.registerCallbacks_ = library.required("cuptiActivityRegisterCallbacks");
         cupti.enable_ = library.required("cuptiActivityEnable");
         cupti.disable_ = library.required("cuptiActivityDisable");
@@ -73,9 +75,11 @@ std::optional<Cupti> Cupti::find(int driverVersion, QList<SkippedLibrary>& skipp
         return library.checkRequired();
       });
       cupti.library_.version = major * 1000;
-      if (bound) return cupti;
-      if (name.contains('/')) skipped.append({name, bound.error()});
+      if (bound && ProfilingCalls(cupti.file_).isRecent()) return cupti;
+      if (bound && !onlyTimes) onlyTimes = cupti;
+      if (!bound && name.contains('/')) skipped.append({name, bound.error()});
     }
+    if (onlyTimes) return onlyTimes;
   }
   return std::nullopt;
 }

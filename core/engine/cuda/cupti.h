@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/engine/cuda/shared_library.h"
 #include "core/engine/cuda/status.h"
 #include "core/model/survey.h"
 
@@ -16,10 +17,12 @@ struct KernelInterval {
 /// CUPTI's record of when each kernel starts and ends. A process has one recording.
 class Cupti {
  public:
-  /// The newest one whose major version the driver supports.
+  /// The newest one whose major version the driver supports. Of several, one that can read
+  /// counters comes first.
   static std::optional<Cupti> find(int driverVersion, QList<SkippedLibrary>& skipped);
 
   const FoundLibrary& library() const { return library_; }
+  const SharedLibrary& file() const { return file_; }
 
   /// Kernels run one at a time while this lasts.
   tl::expected<void, Status> start() const;
@@ -31,6 +34,7 @@ class Cupti {
   tl::expected<void, Status> check(int code) const;
 
   FoundLibrary library_;
+  SharedLibrary file_;
   int (*registerCallbacks_)(void*, void*) = nullptr;
   int (*enable_)(int) = nullptr;
   int (*disable_)(int) = nullptr;

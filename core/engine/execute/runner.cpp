@@ -2,7 +2,9 @@
 
 #include "core/base/units.h"
 #include "core/engine/execute/buffer_answer.h"
+#include "core/engine/execute/counter_collection.h"
 #include "core/engine/execute/launch_check.h"
+#include "core/engine/execute/requirements.h"
 #include "core/engine/execute/timing_loop.h"
 #include "core/engine/execute/trial.h"
 
@@ -71,6 +73,10 @@ void Runner::run(std::unique_ptr<Runner> earlier) {
     if (requested || (index == 0 && needsReference())) runVariant(index, requested);
   }
   baseline_.reset();
+  if (!request_.readsTotals && !requiresHardwareCounters(request_.program)) return;
+  for (const auto& [index, microseconds] : timed_.toStdMap()) {
+    if (device_.usable() && !superseded_()) readTotals(index, microseconds);
+  }
 }
 
 void Runner::enter(RunStage stage) {
@@ -129,6 +135,7 @@ void Runner::runVariant(qsizetype index, bool requested) {
   const Attempt<Trial> trial = trialOf(workspace_, index, request_.settings);
   const Attempt<void> timed = trial.and_then([this](const Trial& each) { return time(each); });
   if (!timed) report(timed);
+  if (timed) timed_[index] = runMilliseconds_ * 1000;
   if (timed && request_.baseline && !result.failed()) compare(*trial);
 }
 
@@ -240,11 +247,47 @@ Attempt<Trial> Runner::baselineTrial(const QString& variant) {
     KERNELPAD_TRY(prepared->prepare({.checked = false, .sharedWith = &workspace_}));
     baseline_ = std::move(prepared);
   }
-  KERNELPAD_TRY(checkLimits(*baseline_, *index));
-  KERNELPAD_TRY(baseline_->reset(false));
-  const Observation observation = device_.observe(baseline_->workloadOf(*index), pacing_);
+  return freshTrial(*baseline_, *index);
+}
+
+Attempt<Trial> Runner::freshTrial(Workspace& workspace, qsizetype index) {
+  held_.reset();
+  buffersUsed_ = true;
+  KERNELPAD_TRY(checkLimits(workspace, index));
+  KERNELPAD_TRY(workspace.reset(false));
+  const Observation observation = device_.observe(workspace.workloadOf(index), pacing_);
   if (!observation.faults.isEmpty()) return tl::unexpected(observation.faults.first());
-  return trialOf(*baseline_, *index, request_.settings);
+  return trialOf(workspace, index, request_.settings);
+}
+
+void Runner::readTotals(qsizetype index, double microseconds) {
+  variant_ = request_.program.variants[index].name;
+  enter(RunStage::Counting);
+  const Attempt<Trial> trial = freshTrial(workspace_, index);
+  const VariantReadings readings =
+      trial ? CounterCollection{*device_.counters(), microseconds, superseded_}.readTotals(*trial)
+            : VariantReadings{.refusal = Problem{.message = trial.error().message}};
+  listener_({.stage = stage_,
+             .variant = variant_,
+             .readings = readings,
+             .unmet = unmetByCounters(workspace_, readings.total())});
+}
+
+Attempt<void> Runner::readCounters(const QString& variant, double microseconds,
+                                   const std::function<void(const VariantReadings&)>& tell) {
+  const Attempt<qsizetype> index = indexOfVariant(request_.program, variant);
+  KERNELPAD_TRY(index);
+  if (!prepared_) KERNELPAD_TRY(prepare({}));
+  const Attempt<Trial> trial = freshTrial(workspace_, *index);
+  KERNELPAD_TRY(trial);
+  Workspace reloaded(device_, request_.program, ownPacing_, request_.settings.seed);
+  const auto load = [&] {
+    return reloaded.prepare({.checked = false, .sharedWith = &workspace_}).and_then([&] {
+      return freshTrial(reloaded, *index);
+    });
+  };
+  CounterCollection{*device_.counters(), microseconds, superseded_}.readAll(*trial, load, tell);
+  return {};
 }
 
 void Runner::compare(const Trial& trial) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QMap>
+
 #include "core/engine/execute/variant_check.h"
 
 namespace kernelpad {
@@ -27,6 +29,9 @@ class Runner {
 
   /// Runs the query's variant again in any case.
   Attempt<WarpTrace> trace(TraceQuery query);
+  /// The device must have counters. `microseconds` is the time of one run of the variant.
+  Attempt<void> readCounters(const QString& variant, double microseconds,
+                             const std::function<void(const VariantReadings&)>& tell);
 
  private:
   void enter(RunStage stage);
@@ -42,6 +47,9 @@ class Runner {
   Attempt<void> check(qsizetype index, VariantResult& result, bool despiteFaults = false);
   Attempt<void> time(const Trial& trial);
   void compare(const Trial& trial);
+  /// Leaves the buffers as the variant does, but unchecked.
+  Attempt<Trial> freshTrial(Workspace& workspace, qsizetype index);
+  void readTotals(qsizetype index, double microseconds);
   Attempt<Trial> baselineTrial(const QString& variant);
 
   Device& device_;
@@ -66,6 +74,8 @@ class Runner {
   /// After a failure, a stray write may have changed the copies that checks rest on.
   bool anyFailed_ = false;
   double runMilliseconds_ = 0;
+  /// The variants that have been timed, each with the time of a run in microseconds.
+  QMap<qsizetype, double> timed_;
 };
 
 }  // namespace kernelpad

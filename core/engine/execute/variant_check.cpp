@@ -4,44 +4,10 @@
 
 #include "core/base/units.h"
 #include "core/engine/execute/reached_buffers.h"
+#include "core/engine/execute/requirements.h"
 
 namespace kernelpad {
 namespace {
-
-/// What a `require` line asks for, in words; empty if the count meets it.
-QString unmetDemand(double counted, const QString& relation, double limit) {
-  const auto text = [](double number) {
-    return number == std::floor(number) && number < 0x1p62
-               ? units::count(static_cast<qint64>(number))
-               : QString::number(number);
-  };
-  if (relation == "==") return counted == limit ? QString() : "must be " + text(limit);
-  if (relation == ">=")
-    return counted >= limit ? QString() : "must be " + text(std::ceil(limit)) + " at least";
-  return counted <= limit ? QString() : "may be " + text(std::floor(limit)) + " at most";
-}
-
-void judgeCounts(const Workspace& workspace, VariantResult& result) {
-  const QList<ProgramRequirement>& requirements = workspace.program().requirements;
-  const Counts totals = result.totals();
-  bool allChecked = true;
-  for (qsizetype at = 0; at < requirements.size(); ++at) {
-    const ProgramRequirement& requirement = requirements[at];
-    const std::optional<Counter> id = counterWithKey(requirement.count);
-    if (!id || !totals[*id]) {
-      allChecked = false;
-      continue;
-    }
-    const QString demand =
-        unmetDemand(*totals[*id], requirement.relation, workspace.requiredCounts()[at]);
-    if (demand.isEmpty()) continue;
-    result.unmet.append({Fault::Kind::Other,
-                         QString("%1 is %2, and %3.")
-                             .arg(requirement.count, units::count(totals.count(*id)), demand),
-                         requirement.line});
-  }
-  if (!allChecked) result.notes.append("Only the simulator checks the require lines.");
-}
 
 QString disagreementIn(const BufferCheck& check) {
   QString text = QString("Variant %1 leaves other values in %2, which no expect line checks")

@@ -46,7 +46,7 @@ Result<GpuContext> GpuContext::open(const cuda::Driver& driver, int ordinal) {
     return machineProblem("The GPU could not be opened: " + driver.status(code).text() + '.',
                           "Another program may hold its memory, or have it to itself.");
   }
-  return GpuContext(driver);
+  return GpuContext(driver, context);
 }
 
 Attempt<void> GpuContext::limitStack(qint64 bytes) {

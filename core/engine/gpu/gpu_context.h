@@ -17,6 +17,7 @@ class GpuContext {
   static Result<GpuContext> open(const cuda::Driver& driver, int ordinal);
 
   const cuda::Driver& api() const { return api_; }
+  CUcontext handle() const { return handle_; }
   bool usable() const { return usable_; }
 
   /// Turns a driver code into a fault in plain words, and notes whether it ended the context.
@@ -31,9 +32,10 @@ class GpuContext {
   }
 
  private:
-  explicit GpuContext(cuda::Driver driver) : api_(std::move(driver)) {}
+  GpuContext(cuda::Driver driver, CUcontext handle) : api_(std::move(driver)), handle_(handle) {}
 
   cuda::Driver api_;
+  CUcontext handle_;
   bool usable_ = true;
   qint64 stackBytes_ = 0;
 };

@@ -3,6 +3,7 @@
 #include <QRegularExpression>
 
 #include "core/engine/gpu/ceiling_meter.h"
+#include "core/engine/gpu/gpu_counter_reader.h"
 #include "core/engine/gpu/gpu_module.h"
 #include "core/engine/gpu/gpu_sampler.h"
 #include "core/engine/gpu/stream_capture.h"
@@ -66,6 +67,7 @@ class GpuDevice final : public Gpu {
 
   const DeviceInfo& info() const override { return info_; }
   Sampler* sampler() override { return &sampler_; }
+  CounterReader* counters() override { return &counters_; }
   bool usable() const override { return context_.usable(); }
 
   Attempt<std::unique_ptr<Module>> load(const QByteArray& image,
@@ -178,6 +180,7 @@ class GpuDevice final : public Gpu {
   GpuMemory memory_{context_};
   Gate gate_{context_};
   GpuSampler sampler_{context_, memory_, gate_, info_};
+  GpuCounterReader counters_{context_, sampler_, info_};
   /// Of the module loaded last.
   QString sourceName_;
 };

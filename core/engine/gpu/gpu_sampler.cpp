@@ -49,6 +49,19 @@ Attempt<Timing> GpuSampler::sample(const Trial& trial, int count) {
   return timing;
 }
 
+Attempt<void> GpuSampler::prepare(const Trial& trial) {
+  KERNELPAD_TRY(context_.keepStackLimit(trial.workload.stackBytes()));
+  if (trial.cache == CacheState::Cold) KERNELPAD_TRY(prepareFlush());
+  KERNELPAD_TRY(enqueueAll(preambleOf(trial)));
+  return context_.synchronise();
+}
+
+const std::optional<cuda::Cupti>& GpuSampler::cupti() {
+  QList<SkippedLibrary> skipped;
+  if (!cupti_) cupti_ = cuda::Cupti::find(device_.driverVersion.value_or(0), skipped);
+  return cupti_;
+}
+
 Attempt<void> GpuSampler::prepareFlush() {
   if (flushBuffer_) return {};
   // Twice the cache, because its replacement is not strictly by age. The guess exceeds any L2 so
@@ -84,8 +97,7 @@ Attempt<QList<double>> GpuSampler::sampleWithCupti(const Trial& trial, int count
     return QList<double>();
   };
   if (!cuptiFailure_.isEmpty()) return QList<double>();
-  QList<SkippedLibrary> skipped;
-  if (!cupti_) cupti_ = cuda::Cupti::find(device_.driverVersion.value_or(0), skipped);
+  cupti();
   if (!cupti_) return giveUp("CUPTI was not found");
   if (const auto started = cupti_->start(); !started) return giveUp(started.error().text());
   const auto stop = qScopeGuard([&] { cupti_->stop(); });

@@ -16,6 +16,10 @@ class GpuSampler final : public Sampler {
   Q_DISABLE_COPY_MOVE(GpuSampler)
 
   Attempt<Timing> sample(const Trial& trial, int count) override;
+  /// Does what comes before a sample's timed span, and waits for it.
+  Attempt<void> prepare(const Trial& trial);
+  /// The process's one CUPTI, which is sought when it is first needed.
+  const std::optional<cuda::Cupti>& cupti();
 
  private:
   /// The launches that come before each sample's timed span.

@@ -1,5 +1,8 @@
+#include <QScopedValueRollback>
+
 #include "core/engine/cuda/cupti.h"
 #include "core/engine/execute/runner.h"
+#include "core/engine/gpu/gpu_counter_reader.h"
 #include "core/engine/gpu/gpu_device.h"
 #include "core/engine/servers/servers.h"
 #include "core/engine/sim/sim_device.h"
@@ -19,8 +22,9 @@ class DeviceServer {
   Reply<DriverSurvey> answer(const requests::SurveyDriver& request) {
     DriverSurvey found = driver().survey;
     if (request.withCupti && found.driver) {
-      if (const auto cupti = cuda::Cupti::find(found.driver->version, found.skipped))
-        found.cupti = cupti->library();
+      const auto cupti = cuda::Cupti::find(found.driver->version, found.skipped);
+      if (cupti) found.cupti = cupti->library();
+      if (!found.gpus.isEmpty()) found.whyNoCounters = whyNoCounters(cupti);
     }
     return {found};
   }
@@ -32,6 +36,7 @@ class DeviceServer {
   Reply<Nothing> answer(const requests::Run& request) {
     return onDevice(request.run.deviceId, request.run.deviceName, [&] {
       std::unique_ptr<Runner> earlier = std::exchange(runner_, runnerOf(request.run));
+      const QScopedValueRollback running(running_, true);
       runner_->run(std::move(earlier));
       return Result<Nothing>();
     });
@@ -46,6 +51,19 @@ class DeviceServer {
   Reply<WarpTrace> answer(const requests::TraceWarp& request) {
     return onDevice(request.run.deviceId, request.run.deviceName, [&] {
       return blaming(Problem::Cause::UserCode, holderOf(request.run).trace(request.query));
+    });
+  }
+
+  Reply<Nothing> answer(const requests::ReadCounters& request) {
+    const auto tell = [this](const VariantReadings& soFar) { channel_.update(cbor::write(soFar)); };
+    return onDevice(request.run.deviceId, request.run.deviceName, [&]() -> Result<Nothing> {
+      if (device_->counters() == nullptr) return machineProblem("The simulator has no counters.");
+      // A refusal should not wait for buffers to be filled.
+      KERNELPAD_TRY(device_->counters()->open());
+      KERNELPAD_TRY(
+          blaming(Problem::Cause::Machine,
+                  holderOf(request.run).readCounters(request.variant, request.microseconds, tell)));
+      return {};
     });
   }
 
@@ -123,7 +141,9 @@ class DeviceServer {
   std::unique_ptr<Runner> runnerOf(const RunRequest& request) {
     return std::make_unique<Runner>(
         *device_, request,
-        [this](const RunUpdate& update) { channel_.update(cbor::write(update)); },
+        [this](const RunUpdate& update) {
+          if (running_) channel_.update(cbor::write(update));
+        },
         [this] { return channel_.superseded(); });
   }
 
@@ -134,6 +154,8 @@ class DeviceServer {
   Gpu* gpu_ = nullptr;
   /// The last run, with its buffers.
   std::unique_ptr<Runner> runner_;
+  /// Only a Run is told of the runner's steps. Other requests have updates of other types.
+  bool running_ = false;
 };
 
 }  // namespace

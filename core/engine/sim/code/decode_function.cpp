@@ -30,6 +30,16 @@ std::string featureOf(const std::string& opcode) {
   return {};
 }
 
+void markCounted(Instruction& last, std::string_view opcode) {
+  last.counted = true;
+  if (opcode.find(".f64") == std::string_view::npos || last.action != Action::Compute) return;
+  last.doubleConversion =
+      opcode.starts_with("cvt.") && opcode.find(".f32") != std::string_view::npos;
+  last.doubleArithmetic =
+      std::ranges::none_of(std::array{"cvt.", "mov.", "selp.", "ld."},
+                           [&](const char* name) { return opcode.starts_with(name); });
+}
+
 void decodeStatement(const ptx::Statement& statement, Builder& builder, VariableChecks* checks) {
   builder.begin(statement);
   require(!statement.unreadable);
@@ -39,7 +49,7 @@ void decodeStatement(const ptx::Statement& statement, Builder& builder, Variable
           decodeControl(opcode, builder) || decodeMatrix(opcode, builder) ||
           decodeArithmetic(opcode, builder));
   require(opcode.exhausted());
-  builder.function().code.back().counted = true;
+  markCounted(builder.function().code.back(), statement.opcode);
   if (checks != nullptr) checks->after(statement);
 }
 

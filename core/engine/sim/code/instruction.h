@@ -153,6 +153,9 @@ struct Instruction {
   Action action = Action::Nothing;
   /// True of exactly one step of each PTX instruction.
   bool counted = false;
+  /// Of that step: it also counts as FP64 arithmetic, or as a conversion between float and double.
+  bool doubleArithmetic = false;
+  bool doubleConversion = false;
   bool guardNegated = false;
   /// The operation needs the host's rounding mode set.
   bool hostRounded = false;

@@ -106,6 +106,17 @@ Mask openBarrier(Block& block, int id, Mask warps) {
   return waited;
 }
 
+void countWaiting(Block& block, const Barrier& barrier, Mask warps) {
+  qint64 most = 0;
+  qint64 all = 0;
+  for (const int index : Lanes(warps)) {
+    const qint64 done = std::exchange(block.warps[index].instructionsSinceBarrier, 0);
+    most = std::max(most, done);
+    all += done;
+  }
+  block.effects->counts[barrier.site][Counter::BarrierWait] += most * std::popcount(warps) - all;
+}
+
 void settleBarrier(Block& block, int id) {
   Barrier& barrier = block.barriers[id];
   Mask complete = 0;
@@ -123,6 +134,7 @@ void settleBarrier(Block& block, int id) {
     return;
   if (barrier.expected == 0 && block.plan->checked) checkAbsentees(block, barrier);
   const Mask waited = openBarrier(block, id, complete);
+  countWaiting(block, barrier, waited);
   if (everyone && (running & ~waited) == 0) {
     block.ordering.syncBlock();
     block.departures.clear();

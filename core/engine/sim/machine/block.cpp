@@ -91,6 +91,7 @@ void Block::start(u64 blockIndex, Effects& sink) {
     if (barrier.instruction != nullptr) barrier = {};
   origins.clear();
   departures.clear();
+  atomicSectors.clear();
   shared.reset(0, plan->sharedBytes());
   // Cooperative groups count on finding their scratch space cleared.
   for (const auto& [variable, offset] : plan->kernel->shared) {
@@ -111,6 +112,7 @@ void Block::start(u64 blockIndex, Effects& sink) {
     warp.paths.push_back({warp.kernelFrame, plan->kernel->entry->code.data(), 0, warp.live});
     warp.polled = warp.polledBefore = 0;
     warp.lastLoop = warp.lastStore = {};
+    warp.instructionsSinceBarrier = 0;
     if (std::exchange(warp.usedCopies, false)) warp.copies = {};
   }
 }

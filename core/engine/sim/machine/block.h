@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QSet>
+
 #include "core/engine/sim/checks/shared_races.h"
 #include "core/engine/sim/effects/effects.h"
 #include "core/engine/sim/machine/warp.h"
@@ -61,6 +63,9 @@ struct Block {
   bool polledGlobal = false;
   bool yielded = false;
   CycleSearch cycle;
+
+  /// The sectors of global memory that its atomics have updated.
+  QSet<u64> atomicSectors;
 
   SharedRaces races;
   /// Of each Copied byte of shared memory and the stacks, by its address and its thread.

@@ -140,6 +140,9 @@ void runPath(Block& block, Warp& warp, Path path) {
     if (instruction.counted) {
       ++step.counts()[Counter::Instructions];
       step.counts()[Counter::ActiveLanes] += active;
+      ++warp.instructionsSinceBarrier;
+      if (instruction.doubleArithmetic) ++step.counts()[Counter::DoubleInstructions];
+      if (instruction.doubleConversion) ++step.counts()[Counter::DoubleConversions];
     }
     if (instruction.guard) step.lanes = guardedLanes(step);
     if (step.lanes == 0 && instruction.action != Action::Branch) continue;

@@ -1,6 +1,9 @@
 #include "core/engine/sim/machine/traffic.h"
 
+#include <QVarLengthArray>
+
 #include "core/engine/sim/checks/access_costs.h"
+#include "core/engine/sim/memory/layout.h"
 
 namespace kernelpad::sim {
 namespace {
@@ -12,11 +15,40 @@ AccessRecord recordOf(const Step& step) {
           step.site};
 }
 
-qint64 sectors(const Located& located) {
+qint64 sectors(const Step& step, const Located& located, u32 bytes) {
   qint64 count = 0;
   for (const Piece& piece : located.pieces())
     if (piece.space == Space::Global) count += sectorCount(located.offsets, piece.lanes);
+  const auto fewest =
+      static_cast<qint64>((std::popcount(located.global) * bytes - 1) / layout::kSectorBytes + 1);
+  step.counts()[Counter::ExcessSectors] += std::max<qint64>(count - fewest, 0);
   return count;
+}
+
+/// A GPU keeps the same word of each lane's stack side by side, so 8 lanes share a sector.
+void countLocal(const Step& step, const Located& located, u32 bytes) {
+  if ((located.global | located.shared) == step.lanes ||
+      step.instruction.access.space == Space::Parameter)
+    return;
+  for (const Piece& piece : located.pieces()) {
+    if (piece.space != Space::Local) continue;
+    Offsets interleaved{};
+    for (const int lane : Lanes(piece.lanes))
+      interleaved[lane] = (static_cast<u32>(located.addresses[lane]) / 4 * kLanes + lane) * 4;
+    step.counts()[Counter::LocalSectors] +=
+        qint64{sectorCount(interleaved, piece.lanes)} * ((bytes + 3) / 4);
+  }
+}
+
+void countRepeats(const Step& step, const Located& located) {
+  QVarLengthArray<u64, kLanes> own;
+  for (const int lane : Lanes(located.global)) {
+    const u64 sector = located.addresses[lane] / layout::kSectorBytes;
+    if (own.contains(sector)) continue;
+    own.append(sector);
+    if (step.block.atomicSectors.contains(sector)) ++step.counts()[Counter::RepeatedAtomics];
+    step.block.atomicSectors.insert(sector);
+  }
 }
 
 qint64 wavefronts(const Step& step, const Located& located, u32 bytes, SharedRequest request) {
@@ -53,9 +85,10 @@ void countRead(const Step& step, const Located& located, u32 bytes) {
   if (step.block.watcher != nullptr)
     step.block.watcher->onAccess(step, located, bytes, WarpAccess::Kind::Load);
   SiteCounts& counts = step.counts();
+  countLocal(step, located, bytes);
   if (located.global != 0) {
     ++counts[Counter::GlobalLoadRequests];
-    counts[Counter::GlobalLoadSectors] += sectors(located);
+    counts[Counter::GlobalLoadSectors] += sectors(step, located, bytes);
   }
   if (located.shared != 0) {
     ++counts[Counter::SharedLoadRequests];
@@ -70,9 +103,10 @@ void countWrite(const Step& step, const Located& located, u32 bytes) {
   if (step.block.watcher != nullptr)
     step.block.watcher->onAccess(step, located, bytes, WarpAccess::Kind::Store);
   SiteCounts& counts = step.counts();
+  countLocal(step, located, bytes);
   if (located.global != 0) {
     ++counts[Counter::GlobalStoreRequests];
-    counts[Counter::GlobalStoreSectors] += sectors(located);
+    counts[Counter::GlobalStoreSectors] += sectors(step, located, bytes);
   }
   if (located.shared != 0) {
     ++counts[Counter::SharedStoreRequests];
@@ -87,6 +121,7 @@ void countAtomic(const Step& step, const Located& located) {
     step.block.watcher->onAccess(step, located, step.instruction.access.bytes,
                                  WarpAccess::Kind::Atomic);
   SiteCounts& counts = step.counts();
+  countRepeats(step, located);
   counts[Counter::Atomics] += std::popcount(step.lanes);
   for (const Piece& piece : located.pieces())
     counts[Counter::AtomicCollisions] += collisionCount(located.offsets, piece.lanes);

@@ -1,0 +1,357 @@
+#include "core/analysis/counter_causes.h"
+
+#include <QSet>
+
+#include <numeric>
+
+#include "core/analysis/stall_blame.h"
+
+// A kernel's time is split in two. In one part its busiest units are at work, and a cause costs
+// what they would be spared without it. In the other they are idle, and that is charged to whatever
+// left them so: too few blocks or warps, or the instructions that the sampled warps wait for.
+namespace kernelpad {
+namespace {
+
+using enum Counter;
+namespace kind = cause_kind;
+
+/// Few kernels get a unit above this share of its peak.
+constexpr double kAttainable = 0.9;
+/// With this share of its warps, an SM hides as much waiting as it will.
+constexpr double kAmpleOccupancy = 0.7;
+/// Waiting is a cause only where it leaves every unit below this share of its peak.
+constexpr double kIdleUnit = 0.5;
+
+constexpr Counter kArithmeticUnits[] = {IssueThroughput, Fp32Throughput, IntegerThroughput,
+                                        Fp64Throughput, SpecialThroughput};
+
+double partOf(double part, double whole) {
+  return whole > 0 ? std::clamp(part / whole, 0.0, 1.0) : 0;
+}
+
+bool isAtomic(const MeasuredInstruction& each) {
+  return each.is({"ATOM", "ATOMG", "ATOMS", "RED", "REDG"});
+}
+
+bool convertsDouble(const MeasuredInstruction& each) {
+  return each.is({"F2F"}) && each.code.opcode.contains(".F64");
+}
+
+/// Judges one kernel, over all its launches.
+class KernelJudge {
+ public:
+  KernelJudge(QList<MeasuredInstruction> code, const Counts& totals,
+              std::optional<LaunchOccupancy> launch, const DeviceInfo& device)
+      : code_(std::move(code)), kernel_(totals), launch_(std::move(launch)), device_(device) {
+    Counts sums;
+    for (const MeasuredInstruction& each : std::as_const(code_)) sums.add(each.counts);
+    for (const CounterInfo& info : kCounters) {
+      if (sums[info.id]) kernel_[info.id] = sums[info.id];
+    }
+    for (const Counter unit : {IssueThroughput, Fp32Throughput, IntegerThroughput, Fp64Throughput,
+                               SpecialThroughput, TensorThroughput, SharedThroughput, L1Throughput,
+                               L2Throughput, AtomicThroughput, DramThroughput})
+      loads_[unit] = figure(unit) / 100;
+    // L1's figure is that of its busiest part, which may be shared memory.
+    if (loads_[SharedThroughput] > 0.8 * loads_[L1Throughput]) loads_[L1Throughput] = 0;
+  }
+
+  std::pair<Counter, double> busiest() const {
+    return *std::ranges::max_element(loads_, {}, &Loads::value_type::second);
+  }
+
+  /// Their costs are shares of this kernel's time.
+  QList<Waste> wastes() {
+    suspectAtomics();
+    suspectBankConflicts();
+    suspectUncoalesced();
+    suspectLocalMemory();
+    suspectDoubles();
+    suspectDivergence();
+    const double idle = 1 - partOf(timeFor(loads_), kAttainable);
+    const double startUp = 1 - partOf(figure(BusiestSmCycles), figure(Cycles));
+    chargeWaits(chargeMissingWarps(chargeIdleSms(std::max(idle - startUp, 0.0))));
+    QList<Waste> found;
+    for (const auto& [name, suspect] : suspects_) found.append(wasteOf(name, suspect));
+    return found;
+  }
+
+ private:
+  struct Suspect {
+    /// For each instruction, the share of its work that is waste of this kind.
+    QList<double> wasted;
+    /// The cost, by the place of the guilty instruction. The launch's own is under -1.
+    std::map<qsizetype, double> costs;
+    /// The guilty instruction for each, where that is another.
+    QList<qsizetype> guilty;
+  };
+
+  double figure(Counter id) const { return kernel_[id].value_or(0); }
+
+  template <class Weight>
+  double sumOf(Weight weightOf) const {
+    double sum = 0;
+    for (const MeasuredInstruction& each : code_) sum += weightOf(each);
+    return sum;
+  }
+
+  template <class Share>
+  Suspect& suspect(const char* name, Share shareOf) {
+    Suspect& added = suspects_[name];
+    for (const MeasuredInstruction& each : std::as_const(code_)) added.wasted.append(shareOf(each));
+    return added;
+  }
+
+  /// The share of the kernel's count that the suspect wastes.
+  double wastedShare(const Suspect& suspect, Counter id) const {
+    double sum = 0;
+    for (qsizetype at = 0; at < code_.size(); ++at) sum += suspect.wasted[at] * code_[at][id];
+    return partOf(sum, figure(id));
+  }
+
+  /// Charges the time that the units would save, to instructions by their part in that count.
+  void charge(Suspect& suspect, const Loads& spared, std::initializer_list<Counter> counts) const {
+    Loads mended = loads_;
+    for (const auto& [unit, share] : spared) mended[unit] *= 1 - share;
+    const double cost =
+        (timeFor(loads_) - timeFor(mended)) / std::max(timeFor(loads_), kAttainable);
+    QList<double> weights(code_.size());
+    for (qsizetype at = 0; at < code_.size(); ++at) {
+      for (const Counter id : counts) weights[at] += suspect.wasted[at] * code_[at][id];
+    }
+    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+    for (qsizetype at = 0; at < code_.size(); ++at) {
+      if (weights[at] > 0)
+        suspect.costs[suspect.guilty.value(at, at)] += cost * weights[at] / total;
+    }
+  }
+
+  /// What the memories would be spared if this many sectors were not asked for. L2 and DRAM are
+  /// spared only what they move beyond the rest, since a cache may have absorbed the waste.
+  Loads sparedBySectors(double sectors) const {
+    constexpr double kSectorBytes = 32;
+    const double all = figure(GlobalSectors) + figure(LocalSectors);
+    const auto beyondTheRest = [&](Counter read, Counter written) {
+      return std::min(partOf(sectors, all),
+                      1 - partOf((all - sectors) * kSectorBytes, figure(read) + figure(written)));
+    };
+    return {{L1Throughput, partOf(sectors, all + 4 * figure(SharedWavefronts))},
+            {L2Throughput, beyondTheRest(L2ReadBytes, L2WriteBytes)},
+            {DramThroughput, beyondTheRest(DramReadBytes, DramWriteBytes)}};
+  }
+
+  /// An atomic that the hardware lacks, such as on a shared float, becomes a loop that tries again.
+  bool isAtomicWork(const MeasuredInstruction& each) const {
+    return isAtomic(each) || retryLines_.contains(each.line());
+  }
+
+  void suspectAtomics() {
+    for (const MeasuredInstruction& each : std::as_const(code_)) {
+      if (isAtomic(each) && each.code.opcode.contains(".CAS") && each.line() > 0)
+        retryLines_.insert(each.line());
+    }
+    Suspect& atomics =
+        suspect(kind::kAtomics, [this](const auto& each) { return isAtomicWork(each); });
+    Loads spared = sparedBySectors(wastedShare(atomics, GlobalSectors) * figure(GlobalSectors));
+    spared[AtomicThroughput] = 1;
+    spared[SharedThroughput] = wastedShare(atomics, SharedWavefronts);
+    for (const Counter unit : kArithmeticUnits) spared[unit] = wastedShare(atomics, Instructions);
+    charge(atomics, spared, {GlobalSectors, SharedWavefronts});
+  }
+
+  void suspectBankConflicts() {
+    Suspect& conflicts = suspect(kind::kBankConflicts, [this](const auto& each) {
+      return isAtomicWork(each) ? 0 : partOf(each[BankConflicts], each[SharedWavefronts]);
+    });
+    const double share = wastedShare(conflicts, SharedWavefronts);
+    charge(conflicts,
+           {{SharedThroughput, share},
+            {L1Throughput, share * partOf(loads_[SharedThroughput], loads_[L1Throughput])}},
+           {SharedWavefronts});
+  }
+
+  void suspectUncoalesced() {
+    Suspect& scattered = suspect(kind::kUncoalesced, [this](const auto& each) {
+      return isAtomicWork(each) ? 0 : partOf(each[ExcessSectors], each[GlobalSectors]);
+    });
+    charge(scattered,
+           sparedBySectors(wastedShare(scattered, GlobalSectors) * figure(GlobalSectors)),
+           {GlobalSectors});
+  }
+
+  void suspectLocalMemory() {
+    Suspect& local =
+        suspect(kind::kLocalMemory, [](const auto& each) { return each[LocalSectors] > 0; });
+    Loads spared = sparedBySectors(figure(LocalSectors));
+    // Each such access needs about one more instruction, for its address.
+    spared[IssueThroughput] = spared[IntegerThroughput] =
+        std::min(2 * wastedShare(local, Instructions), 1.0);
+    charge(local, spared, {LocalSectors});
+  }
+
+  /// A kernel that never converts between the two has double data, and means it.
+  void suspectDoubles() {
+    const double conversions =
+        sumOf([](const auto& each) { return convertsDouble(each) ? each[Instructions] : 0; });
+    if (conversions == 0) return;
+    Suspect& doubles = suspect(kind::kDoublePrecision, [](const auto& each) {
+      return convertsDouble(each) || each.is({"DFMA", "DADD", "DMUL", "DSETP", "DMNMX"});
+    });
+    const double special = sumOf([](const auto& each) {
+      return each.is({"MUFU", "F2F", "F2I", "I2F"}) ? each[Instructions] : 0;
+    });
+    charge(doubles,
+           {{Fp64Throughput, 1},
+            {SpecialThroughput, partOf(conversions, special)},
+            {IssueThroughput, partOf(conversions, figure(Instructions))}},
+           {Instructions});
+  }
+
+  void suspectDivergence() {
+    const QList<qsizetype> branches = splittingBranches(code_);
+    Suspect& split = suspect(kind::kDivergence, [&](const MeasuredInstruction& each) {
+      if (branches[&each - code_.constData()] < 0 || isAtomicWork(each)) return 0.0;
+      return 1 - partOf(each[ActiveLanes], kWarpThreads * each[Instructions]);
+    });
+    split.guilty = branches;
+    Loads spared;
+    for (const Counter unit : kArithmeticUnits) spared[unit] = wastedShare(split, Instructions);
+    charge(split, spared, {Instructions});
+  }
+
+  /// In blocks, for all SMs together.
+  double room() const {
+    return launch_ && launch_->occupancy ? static_cast<double>(launch_->occupancy->blocksPerSm *
+                                                               device_.multiprocessors.value_or(0))
+                                         : 0;
+  }
+  double blocks() const {
+    return launch_ && launch_->launch ? static_cast<double>(launch_->launch->blocks) : 0;
+  }
+
+  /// Each of these takes its part of the idle time, and returns the rest.
+  double chargeIdleSms(double idle) {
+    const double cost =
+        std::min(idle, partOf(figure(BusiestSmCycles) - figure(ActiveCycles), figure(Cycles)));
+    const bool few =
+        blocks() > 0 && blocks() < static_cast<double>(device_.multiprocessors.value_or(0));
+    suspects_[few ? kind::kSmallGrid : kind::kTail].costs[-1] += cost;
+    return idle - cost;
+  }
+
+  double chargeMissingWarps(double idle) {
+    const double allowed = launch_ && launch_->occupancy ? launch_->occupancy->share : 1;
+    const double cost = idle * (1 - partOf(figure(AchievedOccupancy) / 100, kAmpleOccupancy));
+    if (room() > 0 && blocks() < room() * 0.75) {
+      suspects_[kind::kSmallGrid].costs[-1] += cost;
+    } else if (allowed < kAmpleOccupancy ||
+               (launch_ && launch_->needs.threads <= 2 * kWarpThreads)) {
+      if (busiest().second < kIdleUnit) suspects_[kind::kOccupancy].costs[-1] += cost;
+    } else {
+      return idle;
+    }
+    return idle - cost;
+  }
+
+  void chargeWaits(double idle) {
+    const QList<double> blamed = blamedSamples(code_);
+    for (qsizetype at = 0; at < code_.size(); ++at) {
+      double cost = idle * partOf(blamed[at], figure(Samples));
+      for (const char* name : {kind::kAtomics, kind::kLocalMemory, kind::kBankConflicts,
+                               kind::kUncoalesced, kind::kDoublePrecision, kind::kDivergence}) {
+        const auto found = suspects_.find(name);
+        if (found == suspects_.end() || found->second.wasted[at] == 0) continue;
+        Suspect& guilty = found->second;
+        guilty.costs[guilty.guilty.value(at, at)] += cost * guilty.wasted[at];
+        cost *= 1 - guilty.wasted[at];
+      }
+      if (busiest().second >= kIdleUnit) continue;
+      if (code_[at].is({"BAR"})) suspects_[kind::kBarrier].costs[at] += cost;
+      if (code_[at][GlobalSectors] > 0) suspects_[kind::kLatency].costs[at] += cost;
+    }
+  }
+
+  Waste wasteOf(const QString& name, const Suspect& suspect) const {
+    Waste waste{.kind = name, .kernel = kernel_, .launch = launch_};
+    std::map<int, double> lines;
+    for (const auto& [place, cost] : suspect.costs) {
+      lines[place < 0 ? 0 : code_[place].line()] += cost;
+      waste.cost += cost;
+    }
+    waste.cost = std::min(waste.cost, 1.0);
+    if (lines.empty()) return waste;
+    waste.line = std::ranges::max_element(lines, {}, &std::pair<const int, double>::second)->first;
+    double stored = 0;
+    for (qsizetype at = 0; at < code_.size(); ++at) {
+      const qsizetype guilty = suspect.guilty.value(at, at);
+      const auto charged = suspect.costs.find(guilty);
+      if (guilty < 0 || charged == suspect.costs.end() || code_[guilty].line() != waste.line)
+        continue;
+      waste.guilty.add(code_[at].counts);
+      if (code_[at].is({"ST", "STG", "STS", "STL", "STSM"})) stored += charged->second;
+    }
+    waste.stores = stored > lines[waste.line] / 2;
+    waste.shared = waste.guilty[SharedWavefronts] > waste.guilty[GlobalSectors];
+    return waste;
+  }
+
+  QList<MeasuredInstruction> code_;
+  Counts kernel_;
+  std::optional<LaunchOccupancy> launch_;
+  const DeviceInfo& device_;
+  /// Shares of each unit's peak.
+  Loads loads_;
+  QSet<int> retryLines_;
+  std::map<QString, Suspect> suspects_;
+};
+
+struct KernelTotals {
+  Counts counts;
+  /// Of its longest launch.
+  double cycles = 0;
+  int line = 0;
+};
+
+}  // namespace
+
+std::optional<Judgement> judgeCounters(const ProgramVariant& variant,
+                                       const VariantReadings& readings,
+                                       const QList<Listing>& listings,
+                                       const QList<LaunchOccupancy>& launches,
+                                       const DeviceInfo& device) {
+  if (readings.launches.size() != variant.launches.size()) return std::nullopt;
+  std::map<QByteArray, KernelTotals> kernels;
+  for (qsizetype at = 0; at < variant.launches.size(); ++at) {
+    KernelTotals& kernel = kernels[variant.launches[at].symbol];
+    kernel.counts.add(readings.launches[at]);
+    const double cycles = readings.launches[at][Cycles].value_or(0);
+    if (cycles > kernel.cycles) kernel = {kernel.counts, cycles, variant.launches[at].line};
+  }
+  Judgement judgement;
+  double longest = 0;
+  for (const auto& [symbol, kernel] : kernels) {
+    const auto listing = std::ranges::find(listings, symbol, &Listing::symbol);
+    if (listing == listings.end()) return std::nullopt;
+    const QList<MeasuredInstruction> code = measuredCode(readings, *listing);
+    if (std::ranges::none_of(code, [](const auto& each) { return each[Instructions] > 0; }))
+      return std::nullopt;
+    const auto launch =
+        std::ranges::find_if(launches, [line = kernel.line](const LaunchOccupancy& each) {
+          return each.launch && each.launch->line == line;
+        });
+    KernelJudge judge(code, kernel.counts,
+                      launch == launches.end() ? std::nullopt : std::optional(*launch), device);
+    const double weight =
+        partOf(kernel.counts[Cycles].value_or(0), readings.total()[Cycles].value_or(0));
+    if (weight > std::exchange(longest, std::max(longest, weight)))
+      std::tie(judgement.busiest, judgement.share) = judge.busiest();
+    for (Waste waste : judge.wastes()) {
+      waste.cost *= weight;
+      judgement.wastes.append(waste);
+    }
+  }
+  judgement.wastes = ranked(judgement.wastes);
+  return judgement;
+}
+
+}  // namespace kernelpad

@@ -1,0 +1,233 @@
+#include "core/analysis/simulated_causes.h"
+
+#include <cmath>
+
+// The counts are turned into cycles of one SM, for each unit that does the work. A cause costs what
+// would be saved with its counts taken away.
+namespace kernelpad {
+namespace {
+
+/// In cycles of one SM, as on recent GPUs.
+namespace typical {
+/// Four schedulers start one each, and PTX has about a third more than SASS.
+constexpr double kInstruction = 0.19;
+constexpr double kDoubleInstruction = 2;
+constexpr double kDoubleConversion = 2;
+/// L1 serves a line of four sectors at a time, if they lie in one.
+constexpr double kSectorInLine = 0.25;
+constexpr double kLoneSector = 1.5;
+/// Its stores go on to L2.
+constexpr double kLocalSector = 0.5;
+/// An SM's part of the bandwidth.
+constexpr double kDramSector = 2.5;
+/// All SMs queue for the same sectors.
+constexpr double kContendedGlobalAtomic = 16;
+constexpr double kSharedAtomicCollision = 2;
+/// What one warp waits: for its own last instruction, at a barrier, and for DRAM.
+constexpr double kInstructionLatency = 4;
+constexpr double kBarrierLatency = 30;
+constexpr double kDramLatency = 600;
+constexpr double kLoadsInFlight = 4;
+constexpr double kWarpsOnSm = 64;
+}  // namespace typical
+
+double amountOf(const Counts& counts, Counter id) { return counts[id].value_or(0); }
+
+double globalRequestsIn(const Counts& counts) {
+  return amountOf(counts, Counter::GlobalLoadRequests) +
+         amountOf(counts, Counter::GlobalStoreRequests);
+}
+
+double threadsIn(const LaunchOccupancy& each) {
+  return each.launch ? static_cast<double>(each.launch->blocks) *
+                           static_cast<double>(each.launch->threadsPerBlock)
+                     : 0;
+}
+
+std::optional<LaunchOccupancy> largestOf(const QList<LaunchOccupancy>& launches) {
+  if (launches.isEmpty()) return std::nullopt;
+  return *std::ranges::max_element(launches, {}, threadsIn);
+}
+
+/// The cycles that each kind of waste on one line takes of its unit.
+double uncoalescedCycles(const Counts& line) {
+  constexpr double kScatteredSectors = 24;
+  const bool scattered = static_cast<double>(line.globalSectors().value_or(0)) >=
+                         kScatteredSectors * globalRequestsIn(line);
+  return amountOf(line, Counter::ExcessSectors) *
+         (scattered ? typical::kLoneSector : typical::kSectorInLine);
+}
+
+double atomicCycles(const Counts& line) {
+  const double repeated = amountOf(line, Counter::RepeatedAtomics);
+  const double collisions = amountOf(line, Counter::AtomicCollisions);
+  return repeated > 0 ? (repeated + collisions) * typical::kContendedGlobalAtomic
+                      : collisions * typical::kSharedAtomicCollision;
+}
+
+double doubleCycles(const Counts& line) {
+  return amountOf(line, Counter::DoubleInstructions) * typical::kDoubleInstruction +
+         amountOf(line, Counter::DoubleConversions) * typical::kDoubleConversion;
+}
+
+double barrierCycles(const Counts& line) {
+  return amountOf(line, Counter::BarrierWait) * typical::kInstructionLatency +
+         amountOf(line, Counter::Barriers) * typical::kBarrierLatency;
+}
+
+double idleLaneInstructions(const Counts& line) {
+  return amountOf(line, Counter::Instructions) -
+         amountOf(line, Counter::ActiveLanes) / kWarpThreads;
+}
+
+class SimulationJudge {
+ public:
+  SimulationJudge(const SimulatedVariant& simulated, std::optional<LaunchOccupancy> launch)
+      : profile_(simulated.profile),
+        launch_(std::move(launch)),
+        bufferSectors_(static_cast<double>(simulated.bufferBytes) / 32) {
+    using enum Counter;
+    for (const LaunchOccupancy& each : simulated.launches) warps_ += threadsIn(each) / kWarpThreads;
+    if (launch_ && launch_->occupancy && launch_->occupancy->share > 0)
+      resident_ = launch_->occupancy->share * typical::kWarpsOnSm;
+    loads_ = {
+        {IssueThroughput, total(Instructions) * typical::kInstruction},
+        {Fp64Throughput, sumOf(doubleCycles)},
+        {L1Throughput,
+         static_cast<double>(profile_.total.sharedWavefronts().value_or(0)) +
+             std::max(globalRequestsIn(profile_.total), usefulSectors() * typical::kSectorInLine) +
+             sumOf(uncoalescedCycles) + localCycles()},
+        {AtomicThroughput, sumOf(atomicCycles)},
+        {DramThroughput, dramCycles(usefulSectors() + total(ExcessSectors))},
+        // These two stand for the waits that resident warps cannot hide.
+        {StallBarrier,
+         (total(Instructions) * typical::kInstructionLatency + sumOf(barrierCycles)) / resident_},
+        {StallLongScoreboard, dramWaits() / resident_}};
+  }
+
+  QList<Waste> wastes() const {
+    using enum Counter;
+    namespace kind = cause_kind;
+    const auto conflicts = [](const Counts& line) { return amountOf(line, BankConflicts); };
+    const auto local = [](const Counts& line) { return amountOf(line, LocalSectors); };
+    QList<Waste> found{
+        wasteOf(kind::kUncoalesced, uncoalescedCycles,
+                {{L1Throughput, sumOf(uncoalescedCycles)},
+                 {DramThroughput, loads_.at(DramThroughput) - dramCycles(usefulSectors())}}),
+        wasteOf(kind::kBankConflicts, conflicts, {{L1Throughput, total(BankConflicts)}}),
+        wasteOf(kind::kLocalMemory, local, {{L1Throughput, localCycles()}}),
+        wasteOf(kind::kAtomics, atomicCycles, {{AtomicThroughput, sumOf(atomicCycles)}}),
+        wasteOf(kind::kBarrier, barrierCycles, {{StallBarrier, sumOf(barrierCycles) / resident_}}),
+        divergence()};
+    if (total(DoubleConversions) > 0)
+      found << wasteOf(kind::kDoublePrecision, doubleCycles,
+                       {{Fp64Throughput, sumOf(doubleCycles)}});
+    if (resident_ < typical::kWarpsOnSm) {
+      const double unhidden = 1 - resident_ / typical::kWarpsOnSm;
+      found << wasteOf(kind::kOccupancy, [](const Counts& /*line*/) { return 0; },
+                       {{StallLongScoreboard, loads_.at(StallLongScoreboard) * unhidden}});
+    }
+    return found;
+  }
+
+ private:
+  double total(Counter id) const { return amountOf(profile_.total, id); }
+  double usefulSectors() const {
+    return static_cast<double>(profile_.total.globalSectors().value_or(0)) -
+           total(Counter::ExcessSectors);
+  }
+  double dramCycles(double sectors) const {
+    return std::min(sectors, bufferSectors_) * typical::kDramSector;
+  }
+  /// Each warp waits at least once, and again for each few loads that no cache serves.
+  double dramWaits() const {
+    const double loads = std::min(total(Counter::GlobalLoadRequests), bufferSectors_ / 4);
+    return loads > 0 ? std::max(warps_, loads / typical::kLoadsInFlight) * typical::kDramLatency
+                     : 0;
+  }
+
+  /// PTX has no spills, so they are taken to be used as often as the registers that stay are.
+  double localCycles() const {
+    const KernelResources used =
+        launch_ ? launch_->kernel.resources.value_or(KernelResources()) : KernelResources();
+    const auto spilled = static_cast<double>(used.spillStoreBytes) / 4;
+    const double share =
+        spilled > 0 ? spilled / (spilled + static_cast<double>(used.registers)) : 0;
+    return (total(Counter::LocalSectors) + 4 * share * share * total(Counter::Instructions)) *
+           typical::kLocalSector;
+  }
+
+  template <class Weight>
+  double sumOf(Weight weightOf) const {
+    double sum = 0;
+    for (const LineCounts& line : profile_.lines) sum += weightOf(line.counts);
+    return sum;
+  }
+
+  /// On the line of most weight, if any has some.
+  template <class Weight>
+  Waste wasteOf(const char* kind, Weight weightOf, const Loads& saved) const {
+    Loads mended = loads_;
+    for (const auto& [unit, cycles] : saved) mended[unit] = std::max(mended[unit] - cycles, 0.0);
+    const double time = timeFor(loads_);
+    Waste waste{.kind = kind,
+                .cost = time > 0 ? 1 - timeFor(mended) / time : 0,
+                .kernel = profile_.total,
+                .launch = launch_};
+    double most = 0;
+    for (const LineCounts& line : profile_.lines) {
+      if (weightOf(line.counts) <= most) continue;
+      most = weightOf(line.counts);
+      waste.line = line.line;
+      waste.guilty = line.counts;
+    }
+    using enum Counter;
+    const Counts& guilty = waste.guilty;
+    const bool shared = waste.kind == cause_kind::kBankConflicts;
+    waste.stores = shared ? guilty[SharedStoreWavefronts] > guilty[SharedLoadWavefronts]
+                          : guilty[GlobalStoreSectors] > guilty[GlobalLoadSectors];
+    waste.shared = shared || guilty[RepeatedAtomics] == 0;
+    return waste;
+  }
+
+  Waste divergence() const {
+    const double idle = total(Counter::DivergentBranches) > 0 ? sumOf(idleLaneInstructions) : 0;
+    Waste waste =
+        wasteOf(cause_kind::kDivergence,
+                [](const Counts& line) { return amountOf(line, Counter::DivergentBranches); },
+                {{Counter::IssueThroughput, idle * typical::kInstruction}});
+    // Lines do not show which branch a line's idle lanes were lost at.
+    waste.guilty = profile_.total;
+    return waste;
+  }
+
+  const Profile& profile_;
+  std::optional<LaunchOccupancy> launch_;
+  double bufferSectors_;
+  /// Of all launches, and on one SM at a time.
+  double warps_ = 0;
+  double resident_ = typical::kWarpsOnSm;
+  Loads loads_;
+};
+
+/// Blocks of equal length run in waves, and the last may leave most SMs idle.
+Waste idleSmsOf(const LaunchOccupancy& launch, const DeviceInfo& gpu) {
+  const auto sms = static_cast<double>(gpu.multiprocessors.value_or(1));
+  const double blocks = launch.launch ? static_cast<double>(launch.launch->blocks) : sms;
+  return {.kind = blocks < sms ? cause_kind::kSmallGrid : cause_kind::kTail,
+          .cost = 1 - blocks / sms / std::ceil(blocks / sms),
+          .launch = launch};
+}
+
+}  // namespace
+
+Judgement judgeSimulation(const SimulatedVariant& simulated,
+                          const QList<LaunchOccupancy>& launchesOnGpu, const DeviceInfo& gpu) {
+  const std::optional<LaunchOccupancy> onGpu = largestOf(launchesOnGpu);
+  QList<Waste> wastes =
+      SimulationJudge(simulated, onGpu ? onGpu : largestOf(simulated.launches)).wastes();
+  if (onGpu) wastes.append(idleSmsOf(*onGpu, gpu));
+  return {.wastes = ranked(wastes)};
+}
+
+}  // namespace kernelpad
