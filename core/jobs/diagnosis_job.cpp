@@ -71,6 +71,7 @@ class DiagnosisJob::Work : public std::enable_shared_from_this<Work> {
   }
 
   void readNext() {
+    ceilingsGaveWay_ = ceilingsGaveWay_ || job_.lease_.ceilings().measuring();
     job_.lease_.ceilings().giveWay();
     job_.lease_.client().readCounters(run_, run_.variant(unread_.first()),
                                       then(&Work::takeReadings), then(&Work::endReading));
@@ -163,6 +164,7 @@ class DiagnosisJob::Work : public std::enable_shared_from_this<Work> {
   /// The listener may start other work, so nothing may follow this.
   void tell(bool finished) {
     if (finished) job_.work_.reset();
+    if (finished && ceilingsGaveWay_) job_.lease_.ceilings().measureWhenIdle(run_);
     listener_(run_, finished);
   }
 
@@ -178,6 +180,7 @@ class DiagnosisJob::Work : public std::enable_shared_from_this<Work> {
   /// Those that are left to the simulator.
   QStringList unjudged_;
   RunReport simulated_;
+  bool ceilingsGaveWay_ = false;
 };
 
 DiagnosisJob::DiagnosisJob(DeviceLease& lease)

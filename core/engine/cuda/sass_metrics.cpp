@@ -24,6 +24,7 @@ constexpr SassMetric kSassMetrics[] = {
     {"smsp__sass_sectors_mem_global_ideal", Counter::ExcessSectors, true},
     {"smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared", Counter::SharedWavefronts},
     {"smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared_ideal", Counter::BankConflicts, true},
+    {"smsp__sass_l1tex_tags_mem_global", Counter::GlobalLines},
     {"smsp__sass_sectors_mem_local", Counter::LocalSectors},
     {"smsp__sass_branch_targets_threads_divergent", Counter::DivergentBranches},
 };

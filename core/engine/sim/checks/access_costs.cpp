@@ -80,13 +80,13 @@ SharedCost countWavefronts(const Offsets& offsets, Mask lanes, u32 bytes, Shared
   return cost;
 }
 
-/// A request's shape, and what it costs. Moving all lanes by whole sectors, or in shared memory by
+/// A request's shape, and what it costs. Moving all lanes by whole lines, or in shared memory by
 /// whole words, leaves the cost as it is, so a kernel has few shapes.
 template <class Cost>
 struct RequestShape {
   /// From the first active lane.
   Offsets distances;
-  /// The lanes, the kind of request and the first lane's place in its sector or word. Never 0.
+  /// The lanes, the kind of request and the first lane's place in its line or word. Never 0.
   u64 key;
   Cost cost;
 };
@@ -113,9 +113,11 @@ auto rememberedCost(const Offsets& offsets, Mask lanes, u32 kind, u32 period, Co
 
 }  // namespace
 
-int sectorCount(const Offsets& offsets, Mask lanes) {
-  return rememberedCost(offsets, lanes, 0, layout::kSectorBytes, [&] {
-    return DistinctValues(offsets, lanes, layout::kSectorBytes).count();
+GlobalCost globalCost(const Offsets& offsets, Mask lanes) {
+  constexpr u32 kLineBytes = 128;
+  return rememberedCost(offsets, lanes, 0, kLineBytes, [&] {
+    return GlobalCost{DistinctValues(offsets, lanes, layout::kSectorBytes).count(),
+                      DistinctValues(offsets, lanes, kLineBytes).count()};
   });
 }
 

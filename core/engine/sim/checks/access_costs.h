@@ -5,8 +5,16 @@
 /// What one request costs. Each lane's access is aligned to its size, of at most 16 bytes.
 namespace kernelpad::sim {
 
+struct GlobalCost {
+  int sectors = 0;
+  int lines = 0;
+};
+
 /// The offsets are those within one buffer.
-int sectorCount(const Offsets& offsets, Mask lanes);
+GlobalCost globalCost(const Offsets& offsets, Mask lanes);
+inline int sectorCount(const Offsets& offsets, Mask lanes) {
+  return globalCost(offsets, lanes).sectors;
+}
 /// How many lanes have the offset of a lower one.
 int collisionCount(const Offsets& offsets, Mask lanes);
 

@@ -17,8 +17,12 @@ AccessRecord recordOf(const Step& step) {
 
 qint64 sectors(const Step& step, const Located& located, u32 bytes) {
   qint64 count = 0;
-  for (const Piece& piece : located.pieces())
-    if (piece.space == Space::Global) count += sectorCount(located.offsets, piece.lanes);
+  for (const Piece& piece : located.pieces()) {
+    if (piece.space != Space::Global) continue;
+    const GlobalCost cost = globalCost(located.offsets, piece.lanes);
+    count += cost.sectors;
+    step.counts()[Counter::GlobalLines] += cost.lines;
+  }
   const auto fewest =
       static_cast<qint64>((std::popcount(located.global) * bytes - 1) / layout::kSectorBytes + 1);
   step.counts()[Counter::ExcessSectors] += std::max<qint64>(count - fewest, 0);
