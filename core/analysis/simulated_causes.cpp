@@ -1,6 +1,7 @@
 #include "core/analysis/simulated_causes.h"
 
 #include <cmath>
+#include <functional>
 
 // The counts are turned into cycles of one SM, for each unit that does the work. A cause costs what
 // would be saved with its counts taken away.
@@ -13,15 +14,15 @@ namespace typical {
 constexpr double kInstruction = 0.19;
 constexpr double kDoubleInstruction = 2;
 constexpr double kDoubleConversion = 2;
-/// L1 serves a line of four sectors at a time, if they lie in one.
-constexpr double kSectorInLine = 0.25;
-constexpr double kLoneSector = 1.5;
+/// L1 looks up a line in one. It keeps no stores, so each of their sectors goes on to L2.
+constexpr double kStoredSector = 1;
 /// Its stores go on to L2.
 constexpr double kLocalSector = 0.5;
 /// An SM's part of the bandwidth.
 constexpr double kDramSector = 2.5;
-/// All SMs queue for the same sectors.
-constexpr double kContendedGlobalAtomic = 16;
+/// All SMs queue for the same sectors: for one alone, and for many.
+constexpr double kHotAtomic = 100;
+constexpr double kSpreadAtomic = 8;
 constexpr double kSharedAtomicCollision = 2;
 /// What one warp waits: for its own last instruction, at a barrier, and for DRAM.
 constexpr double kInstructionLatency = 4;
@@ -29,6 +30,8 @@ constexpr double kBarrierLatency = 30;
 constexpr double kDramLatency = 600;
 constexpr double kLoadsInFlight = 4;
 constexpr double kWarpsOnSm = 64;
+constexpr double kBlockStart = 60;
+constexpr double kWarpsInBlock = 8;
 }  // namespace typical
 
 double amountOf(const Counts& counts, Counter id) { return counts[id].value_or(0); }
@@ -49,20 +52,24 @@ std::optional<LaunchOccupancy> largestOf(const QList<LaunchOccupancy>& launches)
   return *std::ranges::max_element(launches, {}, threadsIn);
 }
 
-/// The cycles that each kind of waste on one line takes of its unit.
-double uncoalescedCycles(const Counts& line) {
-  constexpr double kScatteredSectors = 24;
-  const bool scattered = static_cast<double>(line.globalSectors().value_or(0)) >=
-                         kScatteredSectors * globalRequestsIn(line);
-  return amountOf(line, Counter::ExcessSectors) *
-         (scattered ? typical::kLoneSector : typical::kSectorInLine);
+double usefulSectorsIn(const Counts& counts) {
+  return static_cast<double>(counts.globalSectors().value_or(0)) -
+         amountOf(counts, Counter::ExcessSectors);
 }
 
-double atomicCycles(const Counts& line) {
-  const double repeated = amountOf(line, Counter::RepeatedAtomics);
-  const double collisions = amountOf(line, Counter::AtomicCollisions);
-  return repeated > 0 ? (repeated + collisions) * typical::kContendedGlobalAtomic
-                      : collisions * typical::kSharedAtomicCollision;
+double excessLines(const Counts& line) {
+  if (amountOf(line, Counter::ExcessSectors) == 0) return 0;
+  return std::max(amountOf(line, Counter::GlobalLines) -
+                      std::max(globalRequestsIn(line), usefulSectorsIn(line) / 4),
+                  0.0);
+}
+
+/// A line's loads and stores are taken to be equally wide.
+double excessStoredSectors(const Counts& line) {
+  const double needed = usefulSectorsIn(line) * amountOf(line, Counter::GlobalStoreRequests) /
+                        std::max(globalRequestsIn(line), 1.0);
+  return std::clamp(amountOf(line, Counter::GlobalStoreSectors) - needed, 0.0,
+                    amountOf(line, Counter::ExcessSectors));
 }
 
 double doubleCycles(const Counts& line) {
@@ -87,19 +94,22 @@ class SimulationJudge {
         launch_(std::move(launch)),
         bufferSectors_(static_cast<double>(simulated.bufferBytes) / 32) {
     using enum Counter;
-    for (const LaunchOccupancy& each : simulated.launches) warps_ += threadsIn(each) / kWarpThreads;
+    for (const LaunchOccupancy& each : simulated.launches) {
+      warps_ += threadsIn(each) / kWarpThreads;
+      blocks_ += each.launch ? static_cast<double>(each.launch->blocks) : 0;
+    }
     if (launch_ && launch_->occupancy && launch_->occupancy->share > 0)
       resident_ = launch_->occupancy->share * typical::kWarpsOnSm;
     loads_ = {
         {IssueThroughput, total(Instructions) * typical::kInstruction},
         {Fp64Throughput, sumOf(doubleCycles)},
-        {L1Throughput,
-         static_cast<double>(profile_.total.sharedWavefronts().value_or(0)) +
-             std::max(globalRequestsIn(profile_.total), usefulSectors() * typical::kSectorInLine) +
-             sumOf(uncoalescedCycles) + localCycles()},
-        {AtomicThroughput, sumOf(atomicCycles)},
+        {L1Throughput, static_cast<double>(profile_.total.sharedWavefronts().value_or(0)) +
+                           total(GlobalLines) + localCycles()},
+        {L2Throughput, total(GlobalStoreSectors) * typical::kStoredSector},
+        {AtomicThroughput, sumOf(atomicCycles())},
         {DramThroughput, dramCycles(usefulSectors() + total(ExcessSectors))},
-        // These two stand for the waits that resident warps cannot hide.
+        // These three stand for starting blocks, and for waits that resident warps cannot hide.
+        {AchievedOccupancy, blocks_ * typical::kBlockStart},
         {StallBarrier,
          (total(Instructions) * typical::kInstructionLatency + sumOf(barrierCycles)) / resident_},
         {StallLongScoreboard, dramWaits() / resident_}};
@@ -111,30 +121,41 @@ class SimulationJudge {
     const auto conflicts = [](const Counts& line) { return amountOf(line, BankConflicts); };
     const auto local = [](const Counts& line) { return amountOf(line, LocalSectors); };
     QList<Waste> found{
-        wasteOf(kind::kUncoalesced, uncoalescedCycles,
-                {{L1Throughput, sumOf(uncoalescedCycles)},
+        wasteOf(kind::kUncoalesced,
+                [](const Counts& line) { return amountOf(line, ExcessSectors); },
+                {{L1Throughput, sumOf(excessLines)},
+                 {L2Throughput, sumOf(excessStoredSectors) * typical::kStoredSector},
                  {DramThroughput, loads_.at(DramThroughput) - dramCycles(usefulSectors())}}),
         wasteOf(kind::kBankConflicts, conflicts, {{L1Throughput, total(BankConflicts)}}),
         wasteOf(kind::kLocalMemory, local, {{L1Throughput, localCycles()}}),
-        wasteOf(kind::kAtomics, atomicCycles, {{AtomicThroughput, sumOf(atomicCycles)}}),
+        wasteOf(kind::kAtomics, atomicCycles(), {{AtomicThroughput, loads_.at(AtomicThroughput)}}),
         wasteOf(kind::kBarrier, barrierCycles, {{StallBarrier, sumOf(barrierCycles) / resident_}}),
         divergence()};
     if (total(DoubleConversions) > 0)
       found << wasteOf(kind::kDoublePrecision, doubleCycles,
                        {{Fp64Throughput, sumOf(doubleCycles)}});
-    if (resident_ < typical::kWarpsOnSm) {
-      const double unhidden = 1 - resident_ / typical::kWarpsOnSm;
-      found << wasteOf(kind::kOccupancy, [](const Counts& /*line*/) { return 0; },
-                       {{StallLongScoreboard, loads_.at(StallLongScoreboard) * unhidden}});
-    }
+    const double surplusBlocks = std::max(blocks_ - warps_ / typical::kWarpsInBlock, 0.0);
+    const double unhidden = 1 - resident_ / typical::kWarpsOnSm;
+    found << wasteOf(kind::kOccupancy, [](const Counts& /*line*/) { return 0; },
+                     {{AchievedOccupancy, surplusBlocks * typical::kBlockStart},
+                      {StallLongScoreboard, loads_.at(StallLongScoreboard) * unhidden}});
     return found;
   }
 
  private:
   double total(Counter id) const { return amountOf(profile_.total, id); }
-  double usefulSectors() const {
-    return static_cast<double>(profile_.total.globalSectors().value_or(0)) -
-           total(Counter::ExcessSectors);
+  double usefulSectors() const { return usefulSectorsIn(profile_.total); }
+  /// Gives a line's cycles. The fewer places a block updates, the longer the queue for each.
+  std::function<double(const Counts&)> atomicCycles() const {
+    return [this](const Counts& line) {
+      const double repeated = amountOf(line, Counter::RepeatedAtomics);
+      const double collisions = amountOf(line, Counter::AtomicCollisions);
+      if (repeated == 0) return collisions * typical::kSharedAtomicCollision;
+      const double places =
+          (amountOf(line, Counter::Atomics) - collisions - repeated) / std::max(blocks_, 1.0);
+      return (repeated + collisions) *
+             std::max(typical::kHotAtomic / std::max(places, 1.0), typical::kSpreadAtomic);
+    };
   }
   double dramCycles(double sectors) const {
     return std::min(sectors, bufferSectors_) * typical::kDramSector;
@@ -204,7 +225,8 @@ class SimulationJudge {
   const Profile& profile_;
   std::optional<LaunchOccupancy> launch_;
   double bufferSectors_;
-  /// Of all launches, and on one SM at a time.
+  /// The blocks and warps of all launches, and the warps on one SM at a time.
+  double blocks_ = 0;
   double warps_ = 0;
   double resident_ = typical::kWarpsOnSm;
   Loads loads_;
