@@ -1,4 +1,4 @@
 kernelpad_folder(
-  USES core/base core/model core/source core/assembly core/hardware core/analysis core/storage core/report core/ipc
+  USES core/base core/model core/source core/hardware core/analysis core/storage core/report core/ipc
   MOC
   RESOURCES device/ceilings.cu)
