@@ -19,6 +19,13 @@ CLI::Option* addText(CLI::App& command, const char* name, QString& value, const 
       name, [&value](const std::string& text) { value = QString::fromStdString(text); }, help);
 }
 
+CLI::Option* addOutput(CLI::App& command, const char* name, QString& path, const char* help) {
+  const auto whyNoPath = [](const std::string& text) {
+    return text.empty() ? "the path is empty" : "";
+  };
+  return addText(command, name, path, help)->type_name("OUT")->check(whyNoPath);
+}
+
 CLI::Option* addRepeated(CLI::App& command, const char* name, QStringList& values,
                          const char* help) {
   const auto keep = [&values](const std::vector<std::string>& texts) {
@@ -67,7 +74,7 @@ void addExperimentOptions(CLI::App& command, ExperimentOptions& options) {
                   "Seconds that one run may take; 10 by default")
       ->check(whyNoTimeLimit);
   command.add_flag("--strict", settings.strict, "A warning fails its variant");
-  addText(command, "--csv", options.csvPath, "Write the results as a table too")->type_name("OUT");
+  addOutput(command, "--csv", options.csvPath, "Write the results as a table too");
 }
 
 class CommandLine {
@@ -146,9 +153,7 @@ class CommandLine {
     addSourceOptions(command, compile_.source);
     CLI::Option* emitted = addText(command, "--emit", compile_.emitted, "Print the compiled code")
                                ->check(CLI::IsMember({"ptx", "sass", "cubin"}));
-    addText(command, "-o,--output", compile_.outputPath, "Write it to this file")
-        ->needs(emitted)
-        ->type_name("OUT");
+    addOutput(command, "-o,--output", compile_.outputPath, "Write it to this file")->needs(emitted);
   }
 
   void addRun() {
@@ -164,11 +169,11 @@ class CommandLine {
     addText(command, "--against", run_.againstPath,
             "Exit with 1 if it is clearly slower than this run")
         ->type_name("OLD.json");
-    addText(command, "--html", run_.htmlPath, "Write a report as one page")->type_name("OUT");
+    addOutput(command, "--html", run_.htmlPath, "Write a report as one page");
     command.add_flag("--why", run_.why, "Read the counters, and say why each variant is slow");
     command.add_flag("--sanitize", run_.sanitize, "Run each variant again under compute-sanitizer");
-    addText(command, "--profile", run_.profilePath,
-            "Write an Nsight Compute report of the last variant")
+    addOutput(command, "--profile", run_.profilePath,
+              "Write an Nsight Compute report of the last variant")
         ->type_name("OUT.ncu-rep");
   }
 
@@ -198,7 +203,7 @@ class CommandLine {
         add("export", "Write the experiment as a program for nvcc, with a main()",
             [this] { return exportCommand(compile_.source, compile_.outputPath, common_); });
     addSourceOptions(command, compile_.source);
-    addText(command, "-o,--output", compile_.outputPath, "Write it to this file")
+    addOutput(command, "-o,--output", compile_.outputPath, "Write it to this file")
         ->type_name("OUT.cu");
   }
 
@@ -254,7 +259,7 @@ class CommandLine {
         ->check(CLI::Range(1, 3'600'000));
     command.add_option("--count", monitor_.count, "Stop after this many samples")
         ->check(CLI::Range(1, INT_MAX));
-    addText(command, "--csv", monitor_.csvPath, "Record to this file too")->type_name("OUT");
+    addOutput(command, "--csv", monitor_.csvPath, "Record to this file too");
   }
 
   void addWorker() {

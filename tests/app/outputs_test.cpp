@@ -86,6 +86,19 @@ __global__ void k(float* x) { x[blockIdx.x * BLOCK + threadIdx.x] += kStep; }
     QVERIFY(pipe.take().size() > 100 && pipe.isStillAPipe());
   }
 
+  void refusesAnEmptyPath_data() {
+    addWriters();
+    for (const char* command : {"run FILE --profile OUT", "monitor --count 1 --csv OUT"})
+      QTest::newRow(command) << command;
+  }
+
+  void refusesAnEmptyPath() {
+    QFETCH(QString, command);
+    const KpadOutcome refused = kpad(wordsOf(command, ""));
+    QCOMPARE(refused.exitCode, 2);
+    VERIFY_CONTAINS(refused.err, command.contains("--save") ? "OUT.npy" : "the path is empty");
+  }
+
   void replacesNoInput_data() { addWriters(); }
 
   void replacesNoInput() {
