@@ -1,5 +1,6 @@
 #include <QDateTime>
 #include <QFileInfo>
+#include <QLoggingCategory>
 
 #include "app/kpad/commands.h"
 #include "app/kpad/terminal.h"
@@ -18,19 +19,12 @@ QString shownFileOf(const HistoryEntry& entry) {
                                                             : entry.file;
 }
 
-/// Any path to the file will do, and one that is gone is known by the path that it had.
-bool isRunOf(const HistoryEntry& entry, const QString& path) {
-  const QFileInfo wanted(path);
-  const QFileInfo stored(shownFileOf(entry));
-  if (stored.isRelative()) return !wanted.exists() && stored.filePath() == path;
-  // The file may be gone, and a link to it or to its folder still there.
-  const auto resolved = [](const QFileInfo& file) {
-    std::error_code error;
-    const QFileInfo target(file.isSymLink() ? file.symLinkTarget() : file.absoluteFilePath());
-    const auto whole = std::filesystem::weakly_canonical(target.filesystemFilePath(), error);
-    return error ? target.filesystemFilePath() : whole;
-  };
-  return resolved(stored) == resolved(wanted);
+/// The file may be gone, and a link to it or to its folder still there.
+std::filesystem::path resolvedPath(const QFileInfo& file) {
+  std::error_code error;
+  const QFileInfo target(file.isSymLink() ? file.symLinkTarget() : file.absoluteFilePath());
+  const auto whole = std::filesystem::weakly_canonical(target.filesystemFilePath(), error);
+  return error ? target.filesystemFilePath() : whole;
 }
 
 QJsonObject historyObject(const HistoryEntry& entry) {
@@ -71,14 +65,22 @@ QList<QStringList> historyRows(const HistoryEntry& entry, bool withFile) {
 }  // namespace
 
 Result<int> historyCommand(const QString& path, const CommonOptions& common) {
-  if (QFileInfo(path).isDir())
+  const QFileInfo wanted(path);
+  if (wanted.isDir())
     return usageProblem(path + " is a folder.", "Name one file, or none for the runs of all.");
+  // Any path to the file will do, and one that is gone is known by the path that it had.
+  const auto isWanted = [&, whole = resolvedPath(wanted)](const QFileInfo& stored) {
+    return stored.isRelative() ? !wanted.exists() && stored.filePath() == path
+                               : resolvedPath(stored) == whole;
+  };
+  // qUncompress would print a line of its own for each run that the list marks as damaged.
+  QLoggingCategory::defaultCategory()->setEnabled(QtWarningMsg, false);
   qsizetype count = 0;
   QJsonArray runs;
   QList<QStringList> rows{
       {"Id", "When", "File", "Device", "Variant", "Verdict", "Median", "Sectors"}};
   const Result<void> listed = RunHistory().forEachRun([&](const HistoryEntry& entry) {
-    if (!path.isEmpty() && !isRunOf(entry, path)) return;
+    if (!path.isEmpty() && !isWanted(QFileInfo(shownFileOf(entry)))) return;
     ++count;
     if (common.asJson) {
       runs.append(historyObject(entry));
@@ -87,7 +89,7 @@ Result<int> historyCommand(const QString& path, const CommonOptions& common) {
     }
   });
   if (!listed) return usageProblem(listed.error().message);
-  if (count == 0 && !path.isEmpty() && !QFileInfo::exists(path))
+  if (count == 0 && !path.isEmpty() && !wanted.exists())
     return usageProblem(path + " does not exist, and has no stored runs.");
   if (common.asJson) {
     printJson(json::document(true, std::nullopt, {{"runs", runs}}));

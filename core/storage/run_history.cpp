@@ -96,8 +96,8 @@ class HistoryConnection {
   tl::unexpected<Problem> refusal(const QSqlError& error) {
     // SQLITE_ERROR, as for a table that is gone; SQLITE_CORRUPT; and SQLITE_NOTADB.
     damaged_ = QList{1, 11, 26}.contains(error.nativeErrorCode().toInt() & 0xFF);
-    return machineProblem(
-        QString("The history in %1 cannot be used: %2.").arg(path_, error.text().trimmed()));
+    return machineProblem(QString("The history in %1 cannot be used: %2.")
+                              .arg(path_, error.databaseText().simplified()));
   }
 
   QString path_;

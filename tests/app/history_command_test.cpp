@@ -93,7 +93,9 @@ class HistoryCommandTest : public QObject {
     QCOMPARE(runs.toArray().size(), 6);
     QVERIFY(runs[0]["damaged"] == true && runs[0]["variants"] == QJsonArray());
     QVERIFY(runs[0]["file"] == "/a.cu" && runs[1]["damaged"] == false);
-    VERIFY_CONTAINS(kpad({"history"}).out, "damaged");
+    const KpadOutcome listed = kpad({"history"});
+    VERIFY_CONTAINS(listed.out, "damaged");
+    QCOMPARE(listed.err, QString());
   }
 
   void leavesAStoreThatItCannotReadAsItIs() {
@@ -107,6 +109,7 @@ class HistoryCommandTest : public QObject {
       const KpadOutcome outcome = kpad({"history", "--json"});
       QCOMPARE(outcome.exitCode, 2);
       VERIFY_CONTAINS(outcome.json()["error"]["message"].toString(), path);
+      QVERIFY2(!outcome.out.contains("Unable to"), qPrintable(outcome.out));
       QCOMPARE(release.get(EarlierRelease::kHistory), bytes);
     }
     const Pipe pipe(path);
