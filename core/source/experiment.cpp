@@ -9,7 +9,10 @@
 namespace kernelpad {
 namespace {
 
-/// C++ reads 1,024 as 1 and the octal number 024, which nobody means, even in a list.
+constexpr const char* kNoCommasInNumbers = "write a number with no commas, as 1024 or 0.5";
+
+}  // namespace
+
 bool startsGroupedNumber(Tokens tokens) {
   if (tokens.size() < 3 || tokens[0].kind != Token::Kind::Number || tokens[1].text != "," ||
       tokens[2].offset != tokens[0].end() + 1)
@@ -18,10 +21,6 @@ bool startsGroupedNumber(Tokens tokens) {
   return group.starts_with('0') &&
          std::min(group.find_first_not_of("0123456789"), group.size()) == 3;
 }
-
-constexpr const char* kNoCommasInNumbers = "write a number with no commas, as 1024 or 0.5";
-
-}  // namespace
 
 std::optional<Mistake> findStrayComma(Tokens value) {
   // Without a ">", no "<" opens the arguments of a template.

@@ -134,6 +134,9 @@ Result<void> checkVariantNames(const QStringList& wanted, const QStringList& nam
 /// Finds what would carry a fragment's text over into the generated code around it.
 std::optional<Mistake> findUnbalanced(Tokens tokens);
 
+/// C++ reads 1,024 as 1 and the octal number 024, which nobody means, even in a list.
+bool startsGroupedNumber(Tokens tokens);
+
 /// A comma in what should be one value. C++ would drop all that stands before it.
 std::optional<Mistake> findStrayComma(Tokens value);
 

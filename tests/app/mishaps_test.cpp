@@ -96,7 +96,8 @@ template <int A, int B> struct Pair {};
 __global__ void k(int* x, int n) { *x = n; })");
     for (const char* words :
          {"run --set n=1,024", "run --set n=65,536", "run --set n=0,5", "run --set n=1<<3,2",
-          "run -D T=1,024", "run -D N=1,024", "sweep --over n=512,1,024"}) {
+          "run -D T=1,024", "run -D N=1,024", "run -D N=(2*1,024)", "run -D N=1,234,000",
+          "sweep --over n=512,1,024"}) {
       const KpadOutcome refused = kpad(QString(words).split(' ') << path << "--device=sim");
       QCOMPARE(refused.exitCode, 2);
       VERIFY_CONTAINS(refused.err, "with no commas, as 1024");

@@ -32,11 +32,14 @@ Result<void> applyOverrides(Experiment& experiment, const CompileRequest& reques
   for (const QString& definition : request.definitions) {
     const std::optional<Macro> macro = parseMacro(definition);
     if (!macro) return usageProblem(QString("\"%1\" is not NAME or NAME=VALUE.").arg(definition));
-    // A list is a sound macro, but C++ reads 1,024 as 1 and an octal 024.
-    static const QRegularExpression grouped(R"(\A\d{1,3}(,\d{3})*,0\d\d(,\d{3})*\z)");
-    if (grouped.match(*macro->value).hasMatch())
-      return usageProblem(
-          QString("In \"%1\", write a number with no commas, as 1024.").arg(definition));
+    const QByteArray value = macro->value.value_or("").toUtf8();
+    const std::vector<Token> tokens = tokenize(value);
+    // A list is a sound macro, so no other comma is refused.
+    for (Tokens rest = tokens; !rest.empty(); rest = rest.subspan(1)) {
+      if (startsGroupedNumber(rest))
+        return usageProblem(
+            QString("In \"%1\", write a number with no commas, as 1024.").arg(definition));
+    }
     experiment.options.macros.append(*macro);
     // The command line has the last word, over a tune line too.
     if (experiment.hasTune(macro->name.toUtf8()))
