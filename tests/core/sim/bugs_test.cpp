@@ -129,6 +129,15 @@ class BugsTest : public QObject {
   }
   void explainsAnError() { checkFirstFault(false); }
 
+  void blamesNoEarlyExitOnThreadsThatSkippedABarrier() {
+    const VariantResult result =
+        run("auto swap = [&](int v) { s[t] = v; __syncthreads();\n"
+            "v = s[t ^ 1]; __syncthreads(); return v; };\n"
+            "out[i] = t < 32 ? swap(in[i]) : 0;");
+    QVERIFY2(result.faults.size() == 1, qPrintable(describe(result)));
+    VERIFY_CONTAINS(result.faults.first().message, "Thread 32 goes round it");
+  }
+
   void warns_data() {
     addColumns();
     row("two blocks write one address", "out[t] = i;", Kind::Race, 2,

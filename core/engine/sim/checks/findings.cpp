@@ -18,13 +18,14 @@ QList<Fault> Findings::sorted() const {
     if (topic.check == Check::SharedRace) racing.insert({topic.site, topic.otherSite});
   }
   const bool split = failed.contains(Check::SplitBarrier);
+  const bool missed = split || failed.contains(Check::BypassedBarrier);
   for (const auto& [topic, finding] : found_) {
     const auto next = found_.upper_bound(topic);
     if (next != found_.end() &&
         next->first == Topic{topic.check, topic.site, topic.otherSite, next->first.distance})
       continue;
     // Threads that miss a barrier race with the others, and are out of step at later barriers.
-    if (topic.check == Check::SharedRace && (split || failed.contains(Check::BypassedBarrier)))
+    if (missed && (topic.check == Check::SharedRace || topic.check == Check::AbandonedBarrier))
       continue;
     if (topic.check == Check::BypassedBarrier && split) continue;
     // A read that comes too early finds nothing written, but the missing barrier is the cause.
