@@ -61,49 +61,6 @@ __device__ void describeVariable() {
 }
 
 template <class T>
-constexpr bool isBool = false;
-template <>
-inline constexpr bool isBool<bool> = true;
-
-/// Stands before a comma and an `expect` line's value for element `at`. If T cannot hold that
-/// value,
-/// `*unfit` ends as the complement of the first such index.
-template <class T>
-struct RangeWatch {
-  long long at;
-  void* const* unfit;
-};
-
-template <class T>
-__device__ RangeWatch<T> watchRange(long long at, void* const* unfit) {
-  return {at, unfit};
-}
-
-/// Anything but a number goes to C++'s own comma, and so compiles or fails as if nothing watched.
-template <class T, class V, char = sizeof(char[Element<V>::components == 1 ? 1 : -1])>
-__device__ V operator,(RangeWatch<T> watch, const V& value) {
-  using To = Element<T>;
-  using From = Element<V>;
-  constexpr bool toInteger = To::scalar == Scalar::Signed || To::scalar == Scalar::Unsigned;
-  constexpr bool fromReal = From::scalar == Scalar::Float && From::scalarBytes > 2;
-  constexpr bool fromInteger = From::scalar == Scalar::Signed || From::scalar == Scalar::Unsigned;
-  constexpr bool narrows = To::scalarBytes < From::scalarBytes || (toInteger && fromReal);
-  if constexpr (To::components == 1 && From::components == 1 && !isBool<T> && narrows &&
-                (fromReal || fromInteger)) {
-    const auto number = static_cast<double>(value);
-    const double half = static_cast<double>(1ull << (8 * To::scalarBytes - 1));
-    const double size = number < 0 ? -number : number;
-    bool fits = size < (To::scalar == Scalar::Float && To::scalarBytes == 2 ? 65520 : 0x1p128) ||
-                !(size <= 0x1.fffffffffffffp1023);
-    if (To::scalar == Scalar::Signed) fits = number < half && (number >= -half || size < half + 1);
-    if (To::scalar == Scalar::Unsigned) fits = number > -1 && number < 2 * half;
-    if (!fits)
-      atomicMax((unsigned long long*)watch.unfit, ~static_cast<unsigned long long>(watch.at));
-  }
-  return value;
-}
-
-template <class T>
 __device__ void requireComparable() {
   static_assert(Element<T>::scalar != Scalar::Opaque,
                 "only numbers and vector types such as float4 can be compared, not structs; "

@@ -68,13 +68,14 @@ class HostCheck {
   double typicalWanted() const { return typicalSize(survey_); }
   long long wrongCount() const { return surelyWrong_ + (doubtsPass_ ? 0 : doubtful_); }
 
-  /// What casts doubt on a check that passes, or null.
-  const char* warning() const {
-    if (wrongCount() > 0) return nullptr;
+  /// What casts doubt on a check that passes, or null. `start` is what the buffer first held, and
+  /// may be empty.
+  const char* warning(const Bytes& start) const {
     if (doubtful_ > 0) return "large values widen the tolerance so much that it hides errors";
     if (wantsNoNumber(tolerance_, survey_)) return "every wanted value is NaN or infinite";
     if (letsZerosPass(allowances_.wide, survey_, search_.element))
       return "the check would pass if every element were 0";
+    if (passesUntouched(start)) return "the check would pass if the kernel left it as it starts";
     return !anyCancel_ && leanOf(survey_, search_.element).way != nullptr
                ? "the errors are small, but lean one way"
                : nullptr;
@@ -105,6 +106,16 @@ class HostCheck {
   }
 
   long long countBeyond(const Allowance& allowance) const { return countWrong(beyond(allowance)); }
+
+  bool passesUntouched(const Bytes& start) const {
+    if (start.empty() || !isReal(search_.element)) return false;
+    Search search = beyond(doubtsPass_ ? allowances_.wide : allowances_.narrow);
+    search.got = addressOf(start);
+    search.excused = 0;
+    if (countWrong(search) > 0) return false;
+    search.allowance = {};
+    return countWrong(search) > 0;
+  }
 
   static long long countWrong(const Search& search) {
     long long wrong = 0;

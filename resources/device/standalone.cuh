@@ -140,6 +140,8 @@ class Bench {
     Tolerance tolerance = {};
     bool expected = false;
     bool scratch = false;
+    /// As RangeWatch leaves it: 0 if every wanted value fits the type.
+    Bits unfit = 0;
     /// Of a filled variable: copies these values into it.
     std::function<void()> publish = {};
     /// Of the variant that ran last.
@@ -187,12 +189,13 @@ class Bench {
     require(cudaMemcpy(out, bytes, target.bytes(), cudaMemcpyHostToDevice));
   }
 
-  void write(const Buffer& target, void* out, void (*kernel)(FillJob)) {
-    std::vector<void*> addresses;
+  void write(Buffer& target, void* out, void (*kernel)(FillJob)) {
+    // The word before the addresses is for RangeWatch.
+    std::vector<void*> addresses{nullptr};
     for (const Buffer& each : buffers_) addresses.push_back(each.live);
     void* table = copyOf(addresses.data(), addresses.size() * sizeof(void*));
     FillJob job{reinterpret_cast<unsigned long long>(out),
-                reinterpret_cast<unsigned long long>(table),
+                reinterpret_cast<unsigned long long>(table) + sizeof(void*),
                 target.count,
                 target.shape.rows,
                 target.shape.columns,
@@ -200,6 +203,7 @@ class Bench {
     void* arguments[] = {&job};
     require(cudaLaunchKernel(kernel, 1024, 256, arguments));
     require(cudaDeviceSynchronize());
+    require(cudaMemcpy(&target.unfit, table, sizeof target.unfit, cudaMemcpyDeviceToHost));
     require(cudaFree(table));
   }
 
@@ -324,7 +328,12 @@ class Bench {
     findings.compared = true;
     findings.wrong = findings.wrong || check.wrongCount() > 0;
     findings.details += check.describe(name);
-    if (check.warning() != nullptr) warn(check.warning());
+    if (check.wrongCount() > 0) return;
+    const bool updated = buffer.expected && buffer.initial != nullptr;
+    if (const char* doubt = check.warning(updated ? startOf(buffer) : Bytes())) warn(doubt);
+    if (buffer.unfit != 0)
+      warn("the value wanted of element " + std::to_string(~buffer.unfit) +
+           " does not fit the type");
   }
 
   /// Between two events, with whatever L2 holds after the buffers are restored.

@@ -51,6 +51,15 @@ __global__ void add(T* x, const Step* steps) {
 int main() { checkCudaErrors(0); std::cout << "host"; }
 )";
 
+/// Both checks pass with a warning: one wants what a byte cannot hold, and one too small a step.
+constexpr const char* kDoubtfulChecks = R"(//> buffer unsigned char y[256]
+//> buffer float w[256] = uniform(1, 2)
+//> launch k<<<1, 256>>>(y, w)
+//> expect y = 2 * i
+//> expect w = w[i] - 1e-6f
+__global__ void k(unsigned char* y, float* w) { y[threadIdx.x] = 2 * threadIdx.x; }
+)";
+
 /// Its time grows with `rounds`.
 constexpr const char* kTimedLoop = R"(//> let rounds = 1000
 //> buffer float x[1 << 20] = 1

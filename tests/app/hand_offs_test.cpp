@@ -34,6 +34,7 @@ class HandOffsTest : public QObject {
                                   QByteArray("\"?\\?\0\0\0\0", 8).repeated(32));
     QTest::newRow("awkward") << folder_.put("awkward.cu", test::kAwkwardToExport);
     QTest::newRow("wrong") << folder_.put("wrong.cu", test::kBuggyGrid);
+    QTest::newRow("doubtful") << folder_.put("doubtful.cu", test::kDoubtfulChecks);
   }
 
   void exportsWhatNvccBuildsAndAGpuPasses() {
@@ -56,6 +57,8 @@ class HandOffsTest : public QObject {
     QCOMPARE(ran.exitCode, own.exitCode);
     for (const QJsonValue variant : own.json()["variants"].toArray())
       VERIFY_CONTAINS(ran.out, variant["name"].toString() + ": " + variant["verdict"].toString());
+    for (const char* warning : {"does not fit", "left it as it starts"})
+      QCOMPARE(ran.out.contains(warning), own.out.contains(warning));
   }
 
   void saysWhatMainCannotEvaluate() {
@@ -85,15 +88,13 @@ class HandOffsTest : public QObject {
   void exitsWith1OnASlowdownInAHeader() {
     if (!hasGpu_) QSKIP("This machine has no GPU.");
     const QString path = folder_.put(
-        "loop.cu", "#include \"more.h\"\n" +
+        "loop.cu", "#include \"more.h\"\n//> work bytes = 8 << 20\n" +
                        QByteArray(test::kTimedLoop).replace("r < rounds", "r < rounds + MORE"));
     folder_.put("more.h", "#define MORE 0");
     const test::KpadOutcome before = test::kpad({"run", path, "--json"});
-    // With no bytes stated, only a share of three quarters names the bound.
     const QJsonValue limit = before.json()["variants"][0]["limit"];
     VERIFY_CONTAINS(limit["summary"].toString(), "FP32 rate");
-    QVERIFY(limit["share"].toDouble() > 0.25 && limit["share"].toDouble() <= 1);
-    QCOMPARE(limit["bound"], limit["share"].toDouble() >= 0.75 ? "arithmetic" : QJsonValue());
+    QCOMPARE(limit["bound"], "arithmetic");
     const QString old = folder_.put("loop.json", before.out.toUtf8());
     VERIFY_CONTAINS(test::kpad({"run", path, "--against", old}).out, "No clear difference");
     QCOMPARE(test::kpad({"run", path, "--against", old, "--set", "rounds=500"}).exitCode, 0);

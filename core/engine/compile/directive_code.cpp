@@ -233,8 +233,8 @@ class DirectiveWriter {
     if (braces) {
       out_ << "__kp_type" << value << "; } }";
     } else if (expected) {
-      out_ << "static_cast<" + type + " >((::__kp::watchRange<__kp_type>(__kp_at, __kp_buffers + "
-           << QByteArray::number(experiment_.storage.size()) << "), (" << value << "))); } }";
+      out_ << "static_cast<" + type + " >((::__kp::RangeWatch<__kp_type>{__kp_at, __kp_buffers + "
+           << QByteArray::number(experiment_.storage.size()) << "}, (" << value << "))); } }";
     } else {
       out_ << "static_cast<" + type + " >(" << value << "); } }";
     }

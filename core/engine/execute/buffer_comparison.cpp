@@ -147,51 +147,55 @@ Attempt<bool> BufferComparison::passesUntouched() {
   return search_.find(search).map([](const Matches& differing) { return differing.count > 0; });
 }
 
-Attempt<QStringList> BufferComparison::warningsOn(const BufferCheck& check) {
+/// The gravest doubt about what the tolerance lets pass, or nothing.
+Attempt<QString> BufferComparison::doubtOn(const BufferCheck& check) {
   const layout::ElementType& type = buffer_.shape.element;
-  const Attempt<bool> untouched = passesUntouched();
-  KERNELPAD_TRY(untouched);
-  QStringList warnings;
   if (doubtful_ > 0) {
     const Attempt<WrongElement> first =
         search_.find(beyond(allowances_.narrow), 1).and_then([this](const Matches& hidden) {
           return elementAt(hidden.first.value(0));
         });
     KERNELPAD_TRY(first);
-    warnings << QString(
-                    "The tolerance hides errors in %1 of %2: %3 is %4, and %5 is wanted. Large "
-                    "values elsewhere in it let every element be off by %6. Say what is allowed "
-                    "with rtol and atol.")
-                    .arg(units::counted(doubtful_, "element"), check.name,
-                         check.elementName(first->index), first->got, first->wanted,
-                         QString::number(check.allowance, 'g', 3));
-  } else if (wantsNoNumber(buffer_.tolerance, survey_)) {
-    warnings << QString(
-                    "The check of %1 means little: every wanted value is NaN or infinite. If that "
-                    "is meant, end its expect line with \"ulps 0\".")
-                    .arg(check.name);
-  } else if (letsZerosPass(allowances_.wide, survey_, type)) {
-    warnings << QString(
-                    "The check of %1 is too loose to mean much: it would pass if every element "
-                    "were 0, though the wanted values reach %2. Tighten its tolerance.")
-                    .arg(check.name, QString::number(survey_.summary.largestWanted, 'g', 3));
-  } else if (*untouched) {
-    warnings << QString(
-                    "The check of %1 is too loose to mean much: it would pass if the kernel left "
-                    "it as it starts. Tighten its tolerance, or make the change larger.")
-                    .arg(check.name);
-  } else if (const layout::Lean lean = leanOf(survey_, type);
-             lean.way != nullptr && cancelling_ == 0) {
-    const auto differing = static_cast<qint64>(survey_.summary.slightlyOff);
-    const auto leaning = static_cast<qint64>(lean.count);
-    warnings
-        << QString(
-               "The errors in %1 are small, but lean one way: %2 %3 values that differ are %4. "
-               "Rounding usually errs both ways, so look for a missing term or a wrong "
-               "constant.")
-               .arg(check.name, leaning == differing ? "all" : units::count(leaning) + " of the",
-                    units::count(differing), lean.way);
+    return QString(
+               "The tolerance hides errors in %1 of %2: %3 is %4, and %5 is wanted. Large "
+               "values elsewhere in it let every element be off by %6. Say what is allowed "
+               "with rtol and atol.")
+        .arg(units::counted(doubtful_, "element"), check.name, check.elementName(first->index),
+             first->got, first->wanted, QString::number(check.allowance, 'g', 3));
   }
+  if (wantsNoNumber(buffer_.tolerance, survey_))
+    return "The check of " + check.name +
+           " means little: every wanted value is NaN or infinite. If that is meant, end its expect "
+           "line with \"ulps 0\".";
+  const QString tooLoose =
+      "The check of " + check.name + " is too loose to mean much: it would pass if ";
+  if (letsZerosPass(allowances_.wide, survey_, type))
+    return tooLoose + "every element were 0, though the wanted values reach " +
+           QString::number(survey_.summary.largestWanted, 'g', 3) + ". Tighten its tolerance.";
+  const Attempt<bool> untouched = passesUntouched();
+  KERNELPAD_TRY(untouched);
+  if (*untouched)
+    return tooLoose +
+           "the kernel left it as it starts. Tighten its tolerance, or make the change larger.";
+  const layout::Lean lean = leanOf(survey_, type);
+  if (lean.way == nullptr || cancelling_ > 0) return QString();
+  const auto differing = static_cast<qint64>(survey_.summary.slightlyOff);
+  const auto leaning = static_cast<qint64>(lean.count);
+  return QString(
+             "The errors in %1 are small, but lean one way: %2 %3 values that differ are %4. "
+             "Rounding usually errs both ways, so look for a missing term or a wrong constant.")
+      .arg(check.name, leaning == differing ? "all" : units::count(leaning) + " of the",
+           units::count(differing), lean.way);
+}
+
+Attempt<QStringList> BufferComparison::warningsOn(const BufferCheck& check) {
+  const Attempt<QString> doubt = doubtOn(check);
+  KERNELPAD_TRY(doubt);
+  QStringList warnings(doubt->isEmpty() ? 0 : 1, *doubt);
+  if (buffer_.firstUnfit)
+    warnings << "The expect line's value for " + check.elementName(*buffer_.firstUnfit) +
+                    " does not fit the buffer's type, so a kernel that overflows passes. Use a "
+                    "wider type, or cast the value if it is meant to overflow.";
   return warnings;
 }
 
@@ -214,17 +218,7 @@ Attempt<QStringList> BufferComparison::describe(BufferCheck& check) {
     check.largestError = *largest;
   }
   check.firstWrong.clear();
-  if (check.passed) {
-    return warningsOn(check).map([&](QStringList warnings) {
-      if (buffer_.firstUnfit)
-        warnings << QString(
-                        "The expect line's value for %1 does not fit the buffer's type, so a "
-                        "kernel that overflows passes. Use a wider type, or cast the value if it "
-                        "is meant to overflow.")
-                        .arg(check.elementName(*buffer_.firstUnfit));
-      return warnings;
-    });
-  }
+  if (check.passed) return warningsOn(check);
 
   const Attempt<Matches> listed = search_.find(wrong, kListedElements);
   KERNELPAD_TRY(listed);

@@ -37,6 +37,7 @@ class BufferComparison {
   Attempt<WrongElement> elementAt(qint64 index);
   Attempt<LargestError> largestError();
   Attempt<bool> passesUntouched();
+  Attempt<QString> doubtOn(const BufferCheck& check);
   Attempt<QStringList> warningsOn(const BufferCheck& check);
 
   Workspace& workspace_;

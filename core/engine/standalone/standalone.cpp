@@ -163,13 +163,14 @@ class StandaloneWriter {
     line("// " + storage.name.text + " = " + wordsOf(value));
     if (!file.isEmpty()) return writeLoaded(valuesName(role, index), file, subject_.shapes[index]);
     line("__global__ void " + valuesName(role, index) + "(kernelpad::FillJob kernelpad_job) {");
+    const bool expected = role == QByteArrayView("want");
     Fragment needed = value;
     if (storage.isBuffer()) needed.text += ' ' + storage.type->text;
     declareLets(experiment_.letsBehind(needed));
     const std::vector<Token> tokens = tokenize(value.text);
     for (qsizetype other = 0; other < experiment_.storage.size(); ++other) {
       const Storage& buffer = experiment_.storage[other];
-      const bool visible = other < index || role == QByteArrayView("want");
+      const bool visible = other < index || expected;
       if (!buffer.isBuffer() || !visible || !mentions(tokens, {viewOf(buffer.name.text)})) continue;
       line(
           QString(
@@ -180,9 +181,15 @@ class StandaloneWriter {
     line("  KERNELPAD_FOR_EACH(kernelpad_at, kernelpad_job) {");
     declareProvided(tokens);
     line("    kernelpad::outputOf<kernelpad_type>(kernelpad_job)[kernelpad_at] =");
+    QString result = wordsOf(value);
+    const bool braces = value.text.startsWith('{');
+    if (expected && !braces)
+      result = QString(
+                   "(kernelpad::RangeWatch<kernelpad_type>{kernelpad_at,\n"
+                   "            kernelpad::buffersOf(kernelpad_job) - 1}, (%1))")
+                   .arg(result);
     line("        " +
-         (value.text.startsWith('{') ? "kernelpad_type" + wordsOf(value)
-                                     : "static_cast<kernelpad_type>(" + wordsOf(value) + ')') +
+         (braces ? "kernelpad_type" + result : "static_cast<kernelpad_type>(" + result + ')') +
          ";\n  }\n}\n");
     return {};
   }

@@ -1,5 +1,6 @@
 #include "core/base/files.h"
 #include "core/report/phrases.h"
+#include "resources/device/host_check.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"
 
@@ -129,6 +130,16 @@ class ToleranceChecks : public QObject {
                       "exp(double(x))"));
     wrong("a flag that a perturbed run flips",
           elementwise("float", "i % 2 + 2", "x == 2 ? 5.f : -1e9f", "x == 2 ? 7.f : -1e9f"));
+    wrong("a gather by integers, which a perturbed run must not move", R"(
+      //> buffer short at[256] = 2048 + 2 * i
+      //> buffer float table[4096] = uniform(1, 2) * (i % 2 ? -1 : 1)
+      //> buffer float y[256]
+      //> launch k<<<1, 256>>>(at, table, y)
+      //> expect y = i % 2 ? -1e9f : table[at[i]]
+      __global__ void k(const short* at, const float* table, float* y) {
+        int i = threadIdx.x;
+        y[i] = i % 2 ? -1e9f : 1.1f * table[at[i]];
+      })");
     wrong("an index that a perturbed run moves",
           elementwise("float", "i % 64 + 2", "i % 2 ? -1e9f : int(x) + 1.f", "i % 2 ? -1e9f : x"));
   }
@@ -337,6 +348,20 @@ class SimulatedToleranceTest : public ToleranceChecks {
 
  public:
   SimulatedToleranceTest() : ToleranceChecks("sim") {}
+
+ private slots:
+  void anExportedProgramWarnsOfAStepTooSmallToTell() {
+    const auto one = [](float value) {
+      layout::Bytes bytes(sizeof value);
+      std::memcpy(bytes.data(), &value, sizeof value);
+      return bytes;
+    };
+    const layout::Bytes want = one(1);
+    const layout::HostCheck check({layout::Scalar::Float, 4, 1, 4}, want, want, {});
+    VERIFY_CONTAINS(QString(check.warning(one(1.000001F))), "left it as it starts");
+    for (const layout::Bytes& start : {one(2), want, layout::Bytes()})
+      QVERIFY(check.warning(start) == nullptr);
+  }
 };
 
 class GpuToleranceTest : public ToleranceChecks {
