@@ -1,6 +1,6 @@
 #include "ui/state/warp_tracer.h"
 
-#include "core/hardware/sim_info.h"
+#include "core/jobs/simulated_rerun.h"
 #include "core/report/phrases.h"
 #include "core/report/warp_text.h"
 #include "ui/state/shown_result.h"
@@ -50,27 +50,15 @@ QString WarpTracer::state() const {
 void WarpTracer::want() {
   followResult();
   if (source_ == 0 || run_ || std::exchange(wanted_, true)) return;
-  CompileRequest request = shown_.document().resultText().source;
-  request.device = simulatorInfo();
-  request.target.clear();
-  const RunSettings settings = finishedResult()->request.settings;
-  compiler_.compile(request, [this, settings, source = source_](const Compilation& compilation) {
-    if (source != source_) return;
-    if (!compilation.program) {
-      failure_ = "It does not compile for the simulator. " + whyNoProgram(compilation).message;
-      emit runChanged();
-      return;
-    }
-    simulator_.run(simulatorInfo(),
-                   {.program = *compilation.program, .settings = settings, .secondPass = false},
-                   [this, source](const RunResult& run) {
-                     if (run.busy() || source != source_) return;
-                     if (run.problem) failure_ = phrases::problem(*run.problem);
-                     if (!run.problem) run_ = run;
-                     emit runChanged();
-                     if (run_ && postponed_) std::exchange(postponed_, nullptr)();
-                   });
-  });
+  const auto take = [this](const Result<RunResult>& run) {
+    if (!run) failure_ = phrases::problem(run.error());
+    if (run) run_ = *run;
+    emit runChanged();
+    if (run_ && postponed_) std::exchange(postponed_, nullptr)();
+  };
+  const auto isCurrent = [this, source = source_] { return source == source_; };
+  rerunInSimulator(compiler_, simulator_, shown_.document().resultText().source,
+                   finishedResult()->request.settings, isCurrent, take);
 }
 
 void WarpTracer::trace(const TraceQuery& query,

@@ -1,5 +1,6 @@
 #include <QTest>
 
+#include "core/jobs/simulated_rerun.h"
 #include "core/report/warp_text.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"
@@ -51,6 +52,23 @@ class TraceTest : public QObject {
   }
 
  private slots:
+  void runsAGpusFileAgainAtTheSimulatorsSize() {
+    const auto rerun = [&](const QByteArray& kernel) {
+      CompileRequest source{
+          "a.cu", "//> buffer int y[simulated ? 4 : 64] = 0\n//> launch k<<<1, 1>>>(y)\n" + kernel};
+      source.goal = CompileGoal::Program;
+      return await<Result<RunResult>>([&](const auto& done) {
+        rerunInSimulator(lab_.compiler, lab_.devices, source, {}, [] { return true; }, done);
+      });
+    };
+    const RunResult run = rerun("__global__ void k(int* y) { *y = 1; }").value();
+    QVERIFY(run.device.simulated && !run.request.secondPass);
+    QCOMPARE(run.buffers.value(0).dimensions, QList<qint64>{4});
+    const Result<RunResult> broken = rerun("nonsense");
+    QVERIFY(!broken);
+    VERIFY_CONTAINS(broken.error().message, "It does not compile for the simulator.");
+  }
+
   void followsAWarpThroughSharedMemoryAndABarrier() {
     const RunResult run = lab_.run(kReversal);
     const ArrayTypes types(run.buffers, {"a.cu", kReversal});
