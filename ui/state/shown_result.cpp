@@ -1,5 +1,6 @@
 #include "ui/state/shown_result.h"
 
+#include "core/analysis/heading.h"
 #include "ui/state/course_library.h"
 #include "ui/state/current_run.h"
 #include "ui/state/documents.h"
@@ -40,9 +41,7 @@ const VariantResult* ShownResult::variant() const {
   return &*std::ranges::min_element(variants, {}, [this](const VariantResult& each) {
     const double time =
         each.timing ? each.timing->median() : std::numeric_limits<double>::infinity();
-    if (each.failed()) return std::tuple(each.name != chosen_, 0, 0.0);
-    // A plain "Correct" must not head a run in which another variant has a warning.
-    return std::tuple(each.name != chosen_, each.hasWarnings() ? 1 : 2, time);
+    return std::pair(each.name != chosen_, headingRank(each.failed(), each.hasWarnings(), time));
   });
 }
 

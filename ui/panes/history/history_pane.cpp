@@ -3,6 +3,7 @@
 #include <QScopedValueRollback>
 #include <QTimer>
 
+#include "core/analysis/heading.h"
 #include "core/base/units.h"
 #include "core/report/run_phrases.h"
 #include "ui/kit/chart.h"
@@ -39,13 +40,11 @@ QString figureText(const VariantSummary& variant) {
 }
 
 Row historyRow(const RunSummary& run, qsizetype number) {
-  // As in the result: the first that failed, or one with a warning, or else the best.
   const VariantSummary shown =
       run.variants.isEmpty()
           ? VariantSummary()
           : *std::ranges::min_element(run.variants, {}, [](const VariantSummary& variant) {
-              return std::tuple(variant.passed(), variant.passed() && !variant.warned,
-                                variant.passed() ? figureOf(variant).value_or(0) : 0);
+              return headingRank(!variant.passed(), variant.warned, figureOf(variant).value_or(0));
             });
   VariantResult outline{shown.name, shown.verdict};
   if (shown.warned) outline.add({.warning = true});
