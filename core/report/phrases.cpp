@@ -229,14 +229,20 @@ QStringList countHeadings() {
   return headings;
 }
 
+QList<std::optional<qint64>> countFigures(const Counts& counts) {
+  QList figures{counts.globalSectors(), counts.sum({Counter::BankConflicts}),
+                counts.sum({Counter::DivergentBranches})};
+  for (const Counter id : kOccasionalCounters) figures.append(counts.sum({id}));
+  return figures;
+}
+
 QStringList countCells(const Counts& counts, const std::function<bool(Counter)>& counted) {
-  const auto cell = [](std::optional<qint64> count) {
-    return count ? units::count(*count) : QString();
-  };
-  QStringList cells{cell(counts.globalSectors()), cell(counts.sum({Counter::BankConflicts})),
-                    cell(counts.sum({Counter::DivergentBranches}))};
-  for (const Counter id : kOccasionalCounters)
-    cells.append(counted(id) ? cell(counts.sum({id})) : QString());
+  QStringList cells;
+  for (const std::optional<qint64>& figure : countFigures(counts)) {
+    const qsizetype occasional = cells.size() - kUsualCounts;
+    const bool shown = occasional < 0 || counted(kOccasionalCounters[occasional]);
+    cells.append(figure && shown ? units::count(*figure) : QString());
+  }
   return cells;
 }
 

@@ -45,7 +45,6 @@ QString change(const Comparison& comparison);
 QString againstBaseline(const Comparison& comparison, const QString& variant);
 /// How that was found, in sentences.
 QString comparisonMethod(const Comparison& comparison);
-using kernelpad::bytesPerSecond, kernelpad::flopsPerSecond;
 /// "3.78 TB/s, 315 GFLOP/s", or empty.
 QString rates(const VariantResult& variant);
 
@@ -63,8 +62,11 @@ inline const QList<Counter> kOccasionalCounters = [] {
   }
   return ids;
 }();
-/// The columns of counts in a table that compares variants.
+/// The columns of counts in a table that compares variants: the usual ones, and then those.
 QStringList countHeadings();
+constexpr qsizetype kUsualCounts = 3;
+/// One for each heading.
+QList<std::optional<qint64>> countFigures(const Counts& counts);
 /// Empty where nothing was measured, and for an occasional counter that no row has `counted`.
 QStringList countCells(const Counts& counts, const std::function<bool(Counter)>& counted);
 /// The counts that are not zero, each with what makes it readable, such as sectors a request.

@@ -39,9 +39,8 @@ Cell changeCell(const VariantResult& variant) {
 Row countCells(const VariantResult& variant) {
   if (!variant.profile) return withoutFigures("This variant did not run to its end");
   Row cells;
-  for (const QString& text :
-       phrases::countCells(variant.totals(), [](Counter) { return false; }).first(3))
-    cells.append(Cell{text});
+  for (const auto& figure : phrases::countFigures(variant.totals()).first(phrases::kUsualCounts))
+    cells.append(Cell{figure ? units::count(*figure) : QString()});
   return cells;
 }
 
@@ -66,16 +65,16 @@ void VariantsTable::present(const RunResult& run) {
         Row{{{}, look.colour, look.icon, look.word}, {.text = name, .toolTip = variant.name}} +
         (run.device.simulated ? countCells(variant) : timeCells(variant, run)));
   }
-  QList<Column> columns = run.device.simulated ? QList<Column>{{},
-                                                               {"Variant", Column::Stretch},
-                                                               {"Sectors", Column::Number},
-                                                               {"Bank conflicts", Column::Number},
-                                                               {"Divergent", Column::Number}}
-                                               : QList<Column>{{},
-                                                               {"Variant"},
-                                                               {{}, Column::Stretch},
-                                                               {"Median", Column::Number},
-                                                               {"Speed-up", Column::Number}};
+  QList<Column> columns{{},
+                        {"Variant"},
+                        {{}, Column::Stretch},
+                        {"Median", Column::Number},
+                        {"Speed-up", Column::Number}};
+  if (run.device.simulated) {
+    columns = {{}, {"Variant", Column::Stretch}};
+    for (const QString& heading : phrases::countHeadings().first(phrases::kUsualCounts))
+      columns.append({heading, Column::Number});
+  }
   if (std::ranges::any_of(run.variants, [](const VariantResult& variant) {
         return variant.counted(Counter::Atomics);
       })) {

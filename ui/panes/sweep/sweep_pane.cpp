@@ -3,6 +3,7 @@
 #include <QLineEdit>
 #include <QProgressBar>
 
+#include "core/analysis/roofline.h"
 #include "core/base/units.h"
 #include "core/jobs/sweep_job.h"
 #include "core/report/exports.h"
@@ -32,31 +33,30 @@ Cell sortedCount(const std::optional<qint64>& count) {
                : Cell{.text = "–", .colour = Colour::Muted, .order = kLast};
 }
 
-Row sweepFigures(const Sweep& sweep, const SweepPoint& point, bool withRates,
-                 const QList<Counter>& moreCounts) {
-  const VariantResult& result = point.result;
-  Row cells;
-  if (sweep.device.simulated) {
-    const Counts total = result.totals();
-    cells = {sortedCount(total.globalSectors()), sortedCount(total.sum({Counter::BankConflicts})),
-             sortedCount(total.sum({Counter::DivergentBranches}))};
-    for (const Counter more : moreCounts) cells.append(sortedCount(total.sum({more})));
-  } else {
-    const double time = result.timing ? result.timing->median() : kLast;
-    cells = {
-        {.text = result.timing ? units::duration(time) : "–",
-         .toolTip = point.remeasured ? "Measured again, until it settled" : "From a few samples",
-         .order = point.failed() ? kLast : time,
-         .strong = point.remeasured},
-        sortedCount(point.registers)};
-    if (point.spillBytes > 0)
-      cells.last() = {
-          cells.last().text + " spills", Colour::Warning, {}, {}, {}, cells.last().order};
-    if (withRates)
-      cells.insert(1, {.text = phrases::rates(result).section(", ", -1),
-                       .order = phrases::flopsPerSecond(result).value_or(
-                           phrases::bytesPerSecond(result).value_or(0))});
+/// Their places in phrases::countHeadings().
+QList<qsizetype> countColumnsOf(const Sweep& sweep) {
+  QList<qsizetype> places(sweep.device.simulated ? phrases::kUsualCounts : 0);
+  std::iota(places.begin(), places.end(), 0);
+  for (qsizetype at = 0; at < phrases::kOccasionalCounters.size(); ++at) {
+    if (sweep.counted(phrases::kOccasionalCounters[at])) places.append(phrases::kUsualCounts + at);
   }
+  return places;
+}
+
+Row timedFigures(const SweepPoint& point, bool withRates) {
+  const VariantResult& result = point.result;
+  const double time = result.timing ? result.timing->median() : kLast;
+  Row cells{
+      {.text = result.timing ? units::duration(time) : "–",
+       .toolTip = point.remeasured ? "Measured again, until it settled" : "From a few samples",
+       .order = point.failed() ? kLast : time,
+       .strong = point.remeasured},
+      sortedCount(point.registers)};
+  if (point.spillBytes > 0)
+    cells.last() = {cells.last().text + " spills", Colour::Warning, {}, {}, {}, cells.last().order};
+  if (withRates)
+    cells.insert(1, {.text = phrases::rates(result).section(", ", -1),
+                     .order = flopsPerSecond(result).value_or(bytesPerSecond(result).value_or(0))});
   return cells;
 }
 
@@ -252,11 +252,10 @@ class SweepPane : public QWidget, private WindowPart {
     if (sweep.variants.size() > 1) columns.append({"Variant"});
     for (const SweepAxis& axis : sweep.space.axes)
       columns.append({axis.name, Column::Number, 0, axis.values.size() > 1 ? 0 : 80 * kGrid});
-    const QStringList timed = sweep.ranksByRate() ? QStringList{"Median", "Rate", "Registers"}
-                                                  : QStringList{"Median", "Registers"};
-    for (const QString& heading :
-         sweep.device.simulated ? QStringList{"Sectors", "Conflicts", "Divergent"} : timed)
-      columns.append({heading, Column::Number});
+    if (sweep.device.simulated) return columns;
+    columns.append({"Median", Column::Number});
+    if (sweep.ranksByRate()) columns.append({"Rate", Column::Number});
+    columns.append({"Registers", Column::Number});
     return columns;
   }
 
@@ -264,12 +263,9 @@ class SweepPane : public QWidget, private WindowPart {
     const bool withRates = sweep.ranksByRate();
     const bool severalVariants = sweep.variants.size() > 1;
     QList<Column> columns = firstColumns(sweep);
-    QList<Counter> occasional;
-    for (const Counter id : phrases::kOccasionalCounters) {
-      if (!sweep.counted(id)) continue;
-      columns.append({infoOf(id).name, Column::Number});
-      occasional.append(id);
-    }
+    const QList<qsizetype> counts = countColumnsOf(sweep);
+    for (const qsizetype at : counts)
+      columns.append({phrases::countHeadings().at(at), Column::Number});
     const bool anyTrouble = std::ranges::any_of(
         sweep.points, [](const SweepPoint& point) { return !phrases::trouble(point).isEmpty(); });
     if (anyTrouble)
@@ -290,7 +286,9 @@ class SweepPane : public QWidget, private WindowPart {
       if (severalVariants) row.append({point.result.name});
       for (const QString& value : sweep.space.valuesAt(point.combination))
         row.append({.text = value, .order = magnitudeOf(value)});
-      row << sweepFigures(sweep, point, withRates, occasional);
+      if (!sweep.device.simulated) row << timedFigures(point, withRates);
+      const QList<std::optional<qint64>> figures = phrases::countFigures(point.result.totals());
+      for (const qsizetype at : counts) row << sortedCount(figures[at]);
       if (anyTrouble) row << Cell{phrases::trouble(point), look.colour};
       for (Cell& cell : row) cell.colour = stale ? Colour::Muted : cell.colour;
     }

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/analysis/roofline.h"
 #include "core/base/units.h"
 #include "core/report/phrases.h"
 #include "ui/kit/colour_scales.h"
@@ -97,7 +98,7 @@ SweepPicture::Measure SweepPicture::measure() const {
             units::duration};
   const bool flops = std::ranges::any_of(
       sweep_.points, [](const SweepPoint& point) { return point.result.workFlops.has_value(); });
-  return {"Rate", flops ? phrases::flopsPerSecond : phrases::bytesPerSecond,
+  return {"Rate", flops ? flopsPerSecond : bytesPerSecond,
           [flops](double rate) { return units::rate(rate, flops ? "FLOP/s" : "B/s"); }, true};
 }
 
