@@ -84,6 +84,19 @@ class LayoutsTest : public QObject {
     QTRY_VERIFY(!driver.table("Kernels").isColumnHidden(4));
   }
 
+  void aPaneWithATabHasNoNameInItsBar() {
+    WindowDriver driver;
+    const auto barOf = [&](const char* title) {
+      driver.showPane(title);
+      ui::Dock& dock = areaOf(driver).get(title);
+      return dock.grab({0, 0, 100, dock.widget()->y()}).toImage();
+    };
+    const QImage alone = barOf("Sweep");
+    const QImage tabbed = barOf("Buffers");
+    QCOMPARE(barOf("Sweep"), tabbed);
+    QVERIFY(alone != tabbed);
+  }
+
   void aPaneBehindATabDoesNoWork() {
     WindowDriver driver;
     driver.showPane("Sweep");

@@ -1,5 +1,7 @@
 #include "ui/kit/flat_style.h"
 
+#include <QDockWidget>
+#include <QMainWindow>
 #include <QPainter>
 #include <QPainterPath>
 #include <QProxyStyle>
@@ -73,6 +75,14 @@ bool hasSortArrow(const QStyleOption* option) {
   return heading != nullptr && heading->sortIndicator != QStyleOptionHeader::None;
 }
 
+bool hasDockTab(const QWidget* dock) {
+  const auto* area = dock != nullptr ? qobject_cast<QMainWindow*>(dock->parentWidget()) : nullptr;
+  if (area == nullptr || dock->isWindow()) return false;
+  const auto others =
+      area->tabifiedDockWidgets(static_cast<QDockWidget*>(const_cast<QWidget*>(dock)));
+  return !std::ranges::all_of(others, &QWidget::isHidden);
+}
+
 class FlatStyle : public QProxyStyle {
  public:
   FlatStyle() : QProxyStyle("Fusion") {}
@@ -141,8 +151,10 @@ class FlatStyle : public QProxyStyle {
       underline(1, Colour::Separator);
       painter->setPen(colour(Colour::Muted));
       painter->setFont(textFont(TextSize::Small, true));
-      painter->drawText(rect.adjusted(kGrid, 0, 0, 0), Qt::AlignVCenter,
-                        static_cast<const QStyleOptionDockWidget*>(option)->title);
+      // A tab already has the name, and the bar is then only a grip.
+      painter->drawText(
+          rect.adjusted(kGrid, 0, 0, 0), Qt::AlignVCenter,
+          hasDockTab(widget) ? "· · ·" : static_cast<const QStyleOptionDockWidget*>(option)->title);
     } else if (element == CE_Header && hasSortArrow(option)) {
       auto plain = *static_cast<const QStyleOptionHeader*>(option);
       const bool down = std::exchange(plain.sortIndicator, QStyleOptionHeader::None) ==
