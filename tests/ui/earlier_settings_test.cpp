@@ -8,6 +8,7 @@
 #include "tests/ui/window_driver.h"
 #include "ui/kit/preferences.h"
 #include "ui/state/course_library.h"
+#include "ui/state/include_folders.h"
 #include "ui/state/machine_settings.h"
 
 namespace kernelpad::test {
@@ -36,9 +37,9 @@ class EarlierSettingsTest : public QObject {
     QCOMPARE(ui::Documents::recentFiles(), (QStringList{scale, verdicts}));
 
     WindowDriver driver({}, WindowDriver::Past::Recover);
-    const ui::PreferenceValues chosen{
-        14, 4, true, false, {release.filePath("include"), release.filePath("größe, two")}};
-    QVERIFY(ui::preferences() == chosen);
+    QVERIFY(ui::preferences() == (ui::PreferenceValues{14, 4, true, false}));
+    QCOMPARE(ui::IncludeFolders::instance().paths(),
+             (QStringList{release.filePath("include"), release.filePath("größe, two")}));
     QVERIFY(ui::Theme::instance().choice() == ui::Theme::Choice::Dark);
     QCOMPARE(driver.state<ui::ChosenDevice>().chosenKey(), "sim");
     const ui::SavedMachine saved = ui::savedMachines().value(0);

@@ -14,7 +14,6 @@ void forEachSetting(PreferenceValues& values, const Visit& visit) {
   visit("editor/indentation", values.indentation);
   visit("editor/indentWithTabs", values.indentWithTabs);
   visit("editor/completeWhileTyping", values.completeWhileTyping);
-  visit("compiler/includeFolders", values.includeFolders);
 }
 
 PreferenceValues inRange(PreferenceValues values) {
@@ -45,14 +44,13 @@ PreferenceValues Preferences::defaults() {
 }
 
 void Preferences::set(PreferenceValues values) {
-  const PreferenceValues before = std::exchange(values_, inRange(std::move(values)));
+  const PreferenceValues before = std::exchange(values_, inRange(values));
   if (before == values_) return;
   changeSettings([this](QSettings& settings) {
     forEachSetting(values_,
                    [&](const char* key, const auto& value) { settings.setValue(key, value); });
   });
   emit changed();
-  if (before.includeFolders != values_.includeFolders) emit includeFoldersChanged();
 }
 
 void Preferences::zoomBy(int points) {

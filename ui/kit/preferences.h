@@ -1,7 +1,6 @@
 #pragma once
 
 #include <QObject>
-#include <QStringList>
 
 namespace kernelpad::ui {
 
@@ -11,8 +10,6 @@ struct PreferenceValues {
   int indentation = 2;
   bool indentWithTabs = false;
   bool completeWhileTyping = true;
-  /// Searched for every file's headers, after those that the file names.
-  QStringList includeFolders;
 
   bool operator==(const PreferenceValues&) const = default;
 };
@@ -36,7 +33,6 @@ class Preferences : public QObject {
 
  signals:
   void changed();
-  void includeFoldersChanged();
 
  private:
   Preferences();

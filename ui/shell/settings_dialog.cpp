@@ -9,6 +9,7 @@
 
 #include "ui/kit/controls.h"
 #include "ui/kit/preferences.h"
+#include "ui/state/include_folders.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -46,7 +47,7 @@ SettingsDialog::SettingsDialog(const QActionGroup& themes, QWidget* parent) : QD
   auto* theme = new QComboBox;
   offerChoices(*theme, themes);
 
-  auto* folders = new QPlainTextEdit(preferences().includeFolders.join('\n'));
+  auto* folders = new QPlainTextEdit(IncludeFolders::instance().paths().join('\n'));
   folders->setPlaceholderText("One on each line");
   folders->setTabChangesFocus(true);
   folders->setFixedHeight(12 * kGrid);
@@ -63,7 +64,7 @@ SettingsDialog::SettingsDialog(const QActionGroup& themes, QWidget* parent) : QD
       if (!QFileInfo(paths.last()).isDir()) absent.append(paths.last());
     }
     missing->present(absent.isEmpty() ? "" : "Not a folder: " + absent.join(", "));
-    setterOf (&PreferenceValues::includeFolders)(paths);
+    IncludeFolders::instance().set(paths);
   });
 
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);

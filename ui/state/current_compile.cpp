@@ -1,9 +1,9 @@
 #include "ui/state/current_compile.h"
 
-#include "ui/kit/preferences.h"
 #include "ui/state/chosen_device.h"
 #include "ui/state/documents.h"
 #include "ui/state/hardware.h"
+#include "ui/state/include_folders.h"
 
 namespace kernelpad::ui {
 
@@ -18,7 +18,7 @@ CurrentCompile::CurrentCompile(Context& context)
   connectAll(&hardware_, {&Hardware::surveyStarted, &Hardware::surveyed}, this, kSchedule);
   connectAll(&chosen_, {&ChosenDevice::deviceChanged, &ChosenDevice::targetChanged}, this,
              kSchedule);
-  connect(&Preferences::instance(), &Preferences::includeFoldersChanged, this, kSchedule);
+  connect(&IncludeFolders::instance(), &IncludeFolders::changed, this, kSchedule);
 
   connect(&documents_, &Documents::caretMoved, this, &CurrentCompile::caretMoved);
 

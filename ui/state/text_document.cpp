@@ -6,7 +6,7 @@
 #include <ranges>
 
 #include "core/base/output_file.h"
-#include "ui/kit/preferences.h"
+#include "ui/state/include_folders.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -74,7 +74,7 @@ QString TextDocument::title() const { return QFileInfo(name_).fileName(); }
 bool TextDocument::hasFile() const { return QFileInfo(name_).isAbsolute(); }
 
 QStringList TextDocument::includeFolders() const {
-  QStringList folders = preferences().includeFolders;
+  QStringList folders = IncludeFolders::instance().paths();
   if (!courseFolder_.isEmpty()) folders.prepend(courseFolder_);
   return folders;
 }
