@@ -19,8 +19,11 @@ void printCard(const Card& card) {
   if (const std::optional<Ceilings> measured = card.measured()) {
     printLine("\n " + toned("Measured at " + measured->measuredAt, Tone::Strong));
     for (const CeilingFigure& figure : ceilingFigures()) {
-      if (*measured.*figure.member)
+      if (*measured.*figure.member) {
         printRow(figure.label, phrases::ceiling(*measured, figure), figure.method);
+      } else {
+        printRow(figure.label, "-", card.whyUnmeasured(figure, *measured));
+      }
     }
   }
   QString group;

@@ -40,6 +40,11 @@ std::string whyNoTimeLimit(const std::string& text) {
   return seconds >= 0.001 && seconds <= 86400 ? "" : "it must be from 0.001 to 86400 seconds";
 }
 
+std::string whyNoSustainedTime(const std::string& text) {
+  const double seconds = QString::fromStdString(text).toDouble();
+  return seconds >= 0.1 && seconds <= 3600 ? "" : "it must be from 0.1 to 3600 seconds";
+}
+
 void addSourceOptions(CLI::App& command, SourceOptions& source) {
   addText(command, "FILE", source.path, "A .cu file")->required();
   addText(command, "--arch", source.target,
@@ -164,6 +169,11 @@ class CommandLine {
         ->type_name("N|UUID|sim");
     addText(command, "--kernel", run_.kernel, "Which one to run, of a file with no //> lines")
         ->type_name("NAME");
+    command
+        .add_option("--sustained", run_.settings.sustainedSeconds,
+                    "Also run each variant back to back for this long, with its clock and power")
+        ->type_name("SECONDS")
+        ->check(whyNoSustainedTime);
     addRepeated(command, "--save", run_.saves, "Write a buffer as the last variant left it")
         ->type_name("BUFFER=OUT.npy");
     addText(command, "--against", run_.againstPath,

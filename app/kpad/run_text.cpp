@@ -19,6 +19,8 @@ void printHeadline(const VariantResult& variant) {
       lucky ? "correct this time, with warnings" : phrases::verdictWithWarnings(variant), tone)};
   if (variant.timing) headline.append(units::duration(variant.timing->median()));
   if (const QString rates = phrases::rates(variant); !rates.isEmpty()) headline.append(rates);
+  if (variant.sustained)
+    headline.append(units::duration(variant.sustained->microseconds) + " sustained");
   printLine(toned(variant.name, Tone::Strong) + ": " + headline.join(", "));
 }
 

@@ -1,5 +1,8 @@
 #include "core/analysis/roofline.h"
 
+#include "core/analysis/executed_arithmetic.h"
+#include "core/hardware/arithmetic_units.h"
+
 namespace kernelpad {
 namespace {
 
@@ -49,8 +52,13 @@ Arithmetic arithmeticOf(const RunResult& run, const VariantResult& variant,
   if (described == variants.end()) return Arithmetic::Unclear;
   Arithmetic inLoops = Arithmetic::None;
   Arithmetic outside = Arithmetic::None;
+  Arithmetic withoutFlops = Arithmetic::None;
   double mostFlopsOutside = 0;
   for (const ProgramLaunch& launch : described->launches) {
+    if (launch.traits.inLoops == Arithmetic::None && launch.traits.flopsOutsideLoops == 0) {
+      withoutFlops = combined(withoutFlops, launch.traits.outsideLoops);
+      continue;
+    }
     inLoops = combined(inLoops, launch.traits.inLoops);
     outside = combined(outside, launch.traits.outsideLoops);
     mostFlopsOutside = std::max(mostFlopsOutside, launch.traits.flopsOutsideLoops);
@@ -62,12 +70,14 @@ Arithmetic arithmeticOf(const RunResult& run, const VariantResult& variant,
   // What runs once a thread is only set-up if it falls far short of the stated work.
   const bool setUp = inLoops != Arithmetic::None && threads > 0 &&
                      threads * mostFlopsOutside < variant.workFlops.value_or(0) / 4;
-  return setUp ? inLoops : combined(inLoops, outside);
+  const Arithmetic floats = setUp ? inLoops : combined(inLoops, outside);
+  return executedArithmetic(variant, floats == Arithmetic::None ? withoutFlops : floats,
+                            run.device.capability);
 }
 
 Placement placementOf(const RunResult& run, const VariantResult& variant, Arithmetic arithmetic,
                       const Ceilings& measured) {
-  const auto roof = [](const char* name, const Ceilings::Figure& figure) {
+  const auto roof = [](const QString& name, const Ceilings::Figure& figure) {
     return figure ? std::optional(Roof{name, *figure}) : std::nullopt;
   };
   Placement placement{bytesPerSecond(variant), flopsPerSecond(variant)};
@@ -78,8 +88,8 @@ Placement placementOf(const RunResult& run, const VariantResult& variant, Arithm
         cached ? roof("L2 bandwidth", measured.l2) : roof("DRAM bandwidth", measured.dram);
   }
   if (variant.workFlops.value_or(0) <= 0) return placement;
-  if (arithmetic == Arithmetic::Single) placement.compute = roof("FP32 rate", measured.fp32);
-  if (arithmetic == Arithmetic::Double) placement.compute = roof("FP64 rate", measured.fp64);
+  if (const CeilingFigure* figure = ceilingFigureOf(arithmetic))
+    placement.compute = roof(figure->label + QString(" rate"), measured.*figure->member);
   return placement;
 }
 
@@ -99,7 +109,7 @@ Roofline rooflineOf(const QList<std::pair<QString, Placement>>& placements) {
   }
   for (const auto& [memory, compute] : std::as_const(roofs)) {
     roofline.lines.append(
-        {memory.name.section(' ', 0, 0) + " and " + compute.name.section(' ', 0, 0),
+        {memory.name.section(' ', 0, 0) + " and " + compute.name.section(' ', 0, -2),
          {{{least, least * memory.perSecond},
            {compute.perSecond / memory.perSecond, compute.perSecond},
            {most, compute.perSecond}}}});

@@ -88,6 +88,12 @@ bool keepsPromises(const Timing& timing) {
                              [](double time) { return time >= 0 && time < kMostOfAnything; });
 }
 
+bool keepsPromises(const Sustained& sustained) {
+  const auto isFigure = [](double value) { return value >= 0 && value < kMostOfAnything; };
+  return isWithin(sustained.runs, 1) && isFigure(sustained.seconds) &&
+         isFigure(sustained.microseconds);
+}
+
 bool keepsPromises(const Counts& counts) {
   return std::ranges::all_of(counts.fields(), [](const std::optional<double>& value) {
     return !value || (*value >= 0 && *value <= kMostOfAnything);
@@ -208,7 +214,8 @@ bool fits(const auto& /*request*/, const auto& /*answer*/) { return true; }
 
 bool fits(const requests::Run& request, const RunUpdate& update) {
   const bool forAll = (update.stage == RunStage::Starting || update.stage == RunStage::Preparing) &&
-                      !update.result && !update.timing && !update.comparison && !update.readings;
+                      !update.result && !update.timing && !update.comparison && !update.readings &&
+                      !update.sustained;
   return forAll || request.run.program.variantNames().contains(update.variant);
 }
 

@@ -1,9 +1,45 @@
 #include "core/jobs/ceilings_job.h"
 
+#include "core/analysis/roofline.h"
 #include "core/base/files.h"
+#include "core/hardware/arithmetic_units.h"
 #include "core/storage/ceilings_store.h"
 
 namespace kernelpad {
+namespace {
+
+/// Whether measuring again would give the run a ceiling that `stored` lacks.
+bool lacksNeededCeiling(const Ceilings& stored, const RunResult& run) {
+  const auto needsMore = [&](const VariantResult& variant) {
+    if (variant.workFlops.value_or(0) <= 0) return false;
+    const CeilingFigure* figure = ceilingFigureOf(arithmeticOf(run, variant, {}));
+    // What is unclear here may be told from the size of the launches, or by the GPU's counters.
+    return figure == nullptr ||
+           (!(stored.*figure->member) && isMeasurable(figure->member, run.device.capability));
+  };
+  return !coversAllArithmetic(stored) && std::ranges::any_of(run.variants, needsMore);
+}
+
+}  // namespace
+
+void compileCeilingKernels(CompileClient& compiler, const DeviceInfo& gpu,
+                           const std::function<void(const Compilation&)>& done) {
+  const CompileRequest plain{
+      .name = "ceilings.cu", .text = resource("device/ceilings.cu"), .device = gpu};
+  if (gpu.capability != kHopper) {
+    compiler.compile(plain, done);
+    return;
+  }
+  CompileRequest specific = plain;
+  specific.target = kHopperTarget;
+  compiler.compile(specific, [&compiler, plain, done](const Compilation& compilation) {
+    if (compilation.loadable) {
+      done(compilation);
+    } else {
+      compiler.compile(plain, done);
+    }
+  });
+}
 
 CeilingsJob::CeilingsJob() {
   idle_.setSingleShot(true);
@@ -21,7 +57,9 @@ std::optional<Ceilings> CeilingsJob::of(const DeviceInfo& gpu) const {
 
 bool CeilingsJob::isDueFor(const RunResult& run) {
   known_.remove(run.device.uuid);  // another process may have measured it since
-  return run.wantsCeilings() && !of(run.device) && !failed_.contains(run.device.uuid);
+  if (!run.wantsCeilings() || failed_.contains(run.device.uuid)) return false;
+  const std::optional<Ceilings> stored = of(run.device);
+  return !stored || lacksNeededCeiling(*stored, run);
 }
 
 void CeilingsJob::measure(const DeviceInfo& gpu, Listener listener) {
@@ -31,17 +69,15 @@ void CeilingsJob::measure(const DeviceInfo& gpu, Listener listener) {
   asked_ = true;
   emit measuringChanged();
   devices_.open(gpu);
-  compiler_.compile(
-      {.name = "ceilings.cu", .text = resource("device/ceilings.cu"), .device = gpu},
-      [this](const Compilation& compilation) {
-        if (compilation.loadable) {
-          devices_.measure(gpu_, compilation.image(), std::bind_front(&CeilingsJob::take, this));
-        } else {
-          take(tl::unexpected(compilation.problem.value_or(
-              Problem{Problem::Cause::Machine, "The measuring kernels did not compile: " +
-                                                   compilation.diagnostics.value(0).message})));
-        }
-      });
+  compileCeilingKernels(compiler_, gpu, [this](const Compilation& compilation) {
+    if (compilation.loadable) {
+      devices_.measure(gpu_, compilation.image(), std::bind_front(&CeilingsJob::take, this));
+    } else {
+      take(tl::unexpected(compilation.problem.value_or(Problem{
+          Problem::Cause::Machine,
+          "The measuring kernels did not compile: " + compilation.diagnostics.value(0).message})));
+    }
+  });
 }
 
 void CeilingsJob::measureWhenIdle(const RunResult& run) {

@@ -7,6 +7,10 @@
 
 namespace kernelpad {
 
+/// For the target that has the GPU's fastest instructions, or else for its plain one.
+void compileCeilingKernels(CompileClient& compiler, const DeviceInfo& gpu,
+                           const std::function<void(const Compilation&)>& done);
+
 /// Knows each card's ceilings. It measures them in workers of its own, when asked or the first time
 /// that a run needs them, and stores them for the card.
 class CeilingsJob : public QObject {
@@ -19,7 +23,7 @@ class CeilingsJob : public QObject {
   CeilingsJob();
 
   std::optional<Ceilings> of(const DeviceInfo& gpu) const;
-  /// The run has work to place on a roofline, and its card has yet to be measured.
+  /// The run has work to place on a roofline, and the ceilings for it have yet to be measured.
   bool isDueFor(const RunResult& run);
 
   void measure(const DeviceInfo& gpu, Listener listener);

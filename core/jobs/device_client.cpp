@@ -35,6 +35,13 @@ double limitSecondsIn(RunStage stage, const RunSettings& settings) {
   return isOwnWork(stage) ? settings.ownLimitSeconds() : settings.timeLimitSeconds;
 }
 
+/// Sustained runs come last, so one variant's fault may keep those before it from theirs. A
+/// baseline that faulted would only do so again.
+bool awaitsSustainedRun(const VariantResult& variant, const RunSettings& settings) {
+  return settings.sustainedSeconds > 0 && variant.timing && !variant.failed() &&
+         !variant.sustained && (!variant.comparison || variant.comparison->failure.isEmpty());
+}
+
 }  // namespace
 
 DeviceClient::DeviceClient() {
@@ -215,12 +222,14 @@ std::chrono::milliseconds DeviceClient::limitFor(RunStage stage) const {
   return exact ? limit : limit + 5s;
 }
 
-void DeviceClient::onUpdate(const RunUpdate& update) {
+void DeviceClient::onUpdate(RunUpdate update) {
   if (!update.progress) qCDebug(logging::job) << enumName(update.stage) << update.variant;
-  // Filling and checking may take any time, for as long as they get on.
-  if (!update.progress || isOwnWork(update.stage)) worker_.extend(limitFor(update.stage));
+  // Filling, checking and sustained runs may take any time, for as long as they get on.
+  if (!update.progress || isOwnWork(update.stage) || update.stage == RunStage::Sustaining)
+    worker_.extend(limitFor(update.stage));
   if (update.stage == RunStage::Timing && request_.depth == RunDepth::Settled)
     watch_.sampleThrottling(update.variant);
+  watch_.followLoad(update);
   result_.apply(update);
   tell();
 }
@@ -264,8 +273,8 @@ void DeviceClient::onAnswer(const Outcome<requests::Nothing>& outcome) {
   if (lost) worker_.retire();
 
   const qsizetype reported = request_.variants.removeIf([&](const QString& name) {
-    return std::ranges::find(result_.variants, name, &VariantResult::name) !=
-           result_.variants.end();
+    const auto found = std::ranges::find(result_.variants, name, &VariantResult::name);
+    return found != result_.variants.end() && !awaitsSustainedRun(*found, request_.settings);
   });
   const VariantResult* first = result_.variants.isEmpty() ? nullptr : &result_.variants.first();
   const bool referenceLost = request_.compareWithFirst && first != nullptr &&

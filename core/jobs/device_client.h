@@ -70,7 +70,7 @@ class DeviceClient {
   CallOptions prepareQuestion(const DeviceInfo& device, RunRequest& run);
   void send();
   void tell();
-  void onUpdate(const RunUpdate& update);
+  void onUpdate(RunUpdate update);
   void onAnswer(const Outcome<requests::Nothing>& outcome);
   void blame(const WorkerFailure& failure);
   void finish(RunStage stage);

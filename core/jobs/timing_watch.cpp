@@ -107,8 +107,14 @@ void TimingWatch::finish() {
   if (const auto done = std::exchange(done_, nullptr)) done();
 }
 
+void TimingWatch::noteOwnWork() {
+  sinceOwnWork_.start();
+  load_.reset();
+}
+
 void TimingWatch::reset() {
   ++run_;
+  load_.reset();
   throttling_.clear();
   shared_.reset();
   done_ = nullptr;

@@ -2,8 +2,7 @@
 
 #include <QElapsedTimer>
 
-#include "core/ipc/monitor_client.h"
-#include "core/model/result.h"
+#include "core/jobs/load_watch.h"
 
 namespace kernelpad {
 
@@ -17,11 +16,13 @@ class TimingWatch {
   void prepare(const DeviceInfo& gpu);
   /// A variant is being timed now. Only the cheap readings are taken.
   void sampleThrottling(const QString& variant);
+  /// Takes each update of a run, and adds NVML's readings to its sustained figures.
+  void followLoad(RunUpdate& update) { load_.follow(useless_ ? QString() : uuid_, update); }
   /// Calls `done` when the conditions are known, or after a short wait for them. `ownPid` is the
   /// device worker's.
   void conclude(qint64 ownPid, std::function<void()> done);
   /// The GPU has just had work from Kernelpad, which must not be taken for another process's.
-  void noteOwnWork() { sinceOwnWork_.start(); }
+  void noteOwnWork();
   /// Drops what was asked for the last run.
   void reset();
   void release();
@@ -34,6 +35,7 @@ class TimingWatch {
   std::optional<bool> isShared(const GpuSample& gpu, qint64 ownPid) const;
 
   MonitorClient monitor_;
+  LoadWatch load_{monitor_};
   QString uuid_;
   /// NVML has failed, and is not asked again until release().
   bool useless_ = false;

@@ -42,6 +42,7 @@ void VariantResult::add(const Fault& fault) {
   timing.reset();
   profile.reset();
   comparison.reset();
+  sustained.reset();
 }
 
 void VariantResult::takeSanitizerFindings(const QList<Fault>& findings) {

@@ -1,8 +1,7 @@
 #include "core/report/assessment.h"
 
-#include <QMap>
-
 #include "core/base/units.h"
+#include "core/hardware/arithmetic_units.h"
 #include "core/report/phrases.h"
 
 namespace kernelpad {
@@ -10,30 +9,39 @@ namespace {
 
 constexpr double kLowOccupancy = 0.5;
 
-QString whyNoComputeRoof(Arithmetic arithmetic) {
-  static const QMap<Arithmetic, QString> kinds = {{Arithmetic::None, "integer"},
-                                                  {Arithmetic::Half, "16-bit"},
-                                                  {Arithmetic::Single, "FP32"},
-                                                  {Arithmetic::Double, "FP64"},
-                                                  {Arithmetic::Tensor, "tensor-core"}};
-  return arithmetic == Arithmetic::Unclear
-             ? "Its code does not show which precision does the work, so no ceiling applies to its "
-               "arithmetic."
-             : QString("No ceiling is measured for its %1 arithmetic.").arg(kinds[arithmetic]);
+QString whyNoComputeRoof(Arithmetic arithmetic, const Ceilings& measured, int capability) {
+  if (const CeilingFigure* figure = ceilingFigureOf(arithmetic)) {
+    return QString("There is no ceiling for its %1 arithmetic. %2")
+        .arg(figure->label, whyUnmeasured(*figure, measured, capability));
+  }
+  return isTensor(arithmetic)
+             ? "No ceiling is measured for its tensor-core arithmetic."
+             : "Its code does not show which precision does the work, so no ceiling applies to its "
+               "arithmetic.";
 }
 
-QString limitOf(const Placement& placement, Arithmetic arithmetic) {
-  QString unmeasured =
-      placement.flopsPerSecond > 0 && !placement.compute ? whyNoComputeRoof(arithmetic) : QString();
+QString whyOverRoof(bool memory, Arithmetic arithmetic) {
+  if (memory) return "So a cache serves some of it, or the work line overstates it.";
+  return arithmetic == Arithmetic::None
+             ? "So it uses instructions that do more than a multiply-add, or the work line "
+               "overstates it."
+             : "So the work line overstates it.";
+}
+
+QString limitOf(const Placement& placement, Arithmetic arithmetic, const Ceilings& measured,
+                int capability) {
+  QString unmeasured = placement.flopsPerSecond > 0 && !placement.compute
+                           ? whyNoComputeRoof(arithmetic, measured, capability)
+                           : QString();
   if (!placement.memory && !placement.compute) return unmeasured;
   const bool memory = placement.isNearerMemoryRoof();
   const Roof& roof = placement.nearerRoof();
-  QString text = QString("%1 of this card's measured %2 of %3.")
-                     .arg(units::percent(placement.share()), roof.name,
-                          units::rate(roof.perSecond, memory ? "B/s" : "FLOP/s"));
+  QString text =
+      QString("%1 of this card's measured %2 of %3.")
+          .arg(units::percent(placement.share()), roof.name,
+               units::rate(roof.perSecond, memory ? "B/s" : ceilingFigureOf(arithmetic)->unit));
   if (placement.isOverRoof()) {
-    text += memory ? " So a cache serves some of it, or the work line overstates it."
-                   : " So the work line overstates it.";
+    text += ' ' + whyOverRoof(memory, arithmetic);
   } else if (placement.memory && placement.compute) {
     const QString bound = memory ? "Bound by memory" : "Bound by arithmetic";
     text.prepend(QString("%1, at %2 FLOP a byte: ")
@@ -104,7 +112,8 @@ QList<Assessment> assess(const RunResult& run, const QList<LaunchOccupancy>& lau
         placementOf(run, variant, arithmetic, measured.value_or(Ceilings()));
     Assessment& assessment = assessments.emplace_back(Assessment{variant.name});
     if (placement.share() > 0) assessment.placement = placement;
-    if (measured) assessment.limit = limitOf(placement, arithmetic);
+    if (measured)
+      assessment.limit = limitOf(placement, arithmetic, *measured, run.device.capability);
     assessment.findings = findingsOf(run, variant, own, placement, measured.value_or(Ceilings()));
   }
   return assessments;

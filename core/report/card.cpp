@@ -3,6 +3,7 @@
 #include "core/base/csv.h"
 #include "core/base/units.h"
 #include "core/hardware/architecture.h"
+#include "core/hardware/arithmetic_units.h"
 #include "core/report/reading_text.h"
 #include "core/storage/ceilings_store.h"
 
@@ -63,6 +64,11 @@ Ceilings Card::peaks() const {
 
 std::optional<Ceilings> Card::measured() const {
   return isGpu() ? rememberedCeilings(*cuda) : std::nullopt;
+}
+
+QString Card::whyUnmeasured(const CeilingFigure& figure, const Ceilings& ceilings) const {
+  return cuda ? kernelpad::whyUnmeasured(figure, ceilings, cuda->capability)
+              : "CUDA cannot see this GPU.";
 }
 
 QList<phrases::Figure> Card::summary() const {

@@ -33,6 +33,8 @@ struct Card {
   QString architectureName() const;
   Ceilings peaks() const;
   std::optional<Ceilings> measured() const;
+  /// Why `ceilings`, which are this card's, lack the figure.
+  QString whyUnmeasured(const CeilingFigure& figure, const Ceilings& ceilings) const;
 
   QList<phrases::Figure> summary() const;
   /// Group by group.

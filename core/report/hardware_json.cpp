@@ -20,7 +20,15 @@ QJsonObject cardObject(const Card& card) {
   object["nvml_index"] = card.nvml ? card.nvml->gpu.index : QJsonValue();
   object["architecture"] = orNull(card.architectureName());
   object["peaks"] = ceilingsObject(card.peaks());
-  object["measured"] = orNull(card.measured(), ceilingsObject);
+  const std::optional<Ceilings> measured = card.measured();
+  object["measured"] = orNull(measured, ceilingsObject);
+  object["why_unmeasured"] = orNull(measured, [&](const Ceilings& ceilings) {
+    QJsonObject reasons;
+    for (const CeilingFigure& figure : ceilingFigures()) {
+      if (!(ceilings.*figure.member)) reasons[figure.key] = card.whyUnmeasured(figure, ceilings);
+    }
+    return reasons;
+  });
   object["properties"] = arrayOf(card.properties(), [](const Property& property) {
     return QJsonObject{{"key", property.key},     {"group", property.group},
                        {"label", property.label}, {"value", property.value},

@@ -109,6 +109,18 @@ QJsonObject timingObject(const Timing& timing) {
           {"notes", arrayOf(timing.notes)}};
 }
 
+QJsonObject sustainedObject(const Sustained& sustained) {
+  return {{"seconds", sustained.seconds},
+          {"runs", sustained.runs},
+          {"mean_us", sustained.microseconds},
+          {"sm_clock_mhz", orNull(sustained.clockHertz, [](double hertz) { return hertz / 1e6; })},
+          {"power_w", orNull(sustained.watts)},
+          {"energy_j", orNull(sustained.joules)},
+          {"throttled_by", orNull(sustained.throttling,
+                                  [](quint32 bits) { return arrayOf(phrases::throttles(bits)); })},
+          {"notes", arrayOf(sustained.notes)}};
+}
+
 QJsonObject countsObject(const Counts& counts) {
   QJsonObject object;
   for (const CounterInfo& info : kCounters) {
@@ -222,6 +234,7 @@ QJsonObject variantObject(const VariantResult& variant) {
       {"verdict", phrases::verdict(variant.verdict)},
       {"failed", variant.failed()},
       {"time_us", orNull(variant.timing, timingObject)},
+      {"sustained", orNull(variant.sustained, sustainedObject)},
       {"bytes_per_second", orNull(bytesPerSecond(variant))},
       {"flops_per_second", orNull(flopsPerSecond(variant))},
       {"output", variant.output},
@@ -244,7 +257,7 @@ QJsonObject pointObject(const Sweep& sweep, const SweepPoint& point) {
     values[sweep.space.axes[at].name] = octal ? texts[at] : elementValue(texts[at]);
   }
   QJsonObject object = variantObject(point.result);
-  for (const char* key : {"name", "output", "baseline"}) object.remove(key);
+  for (const char* key : {"name", "output", "baseline", "sustained"}) object.remove(key);
   object["values"] = values;
   object["variant"] = point.result.name;
   object["verdict"] = phrases::verdict(point);

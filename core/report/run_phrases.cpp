@@ -3,6 +3,7 @@
 #include "core/base/units.h"
 #include "core/report/counter_text.h"
 #include "core/report/phrases.h"
+#include "core/report/sustained_text.h"
 
 namespace kernelpad::phrases {
 
@@ -17,6 +18,9 @@ QList<QStringList> variantsTable(const RunResult& run) {
   const auto rate = [](const std::optional<double>& value, const char* unit) {
     return value ? units::rate(*value, unit) : QString();
   };
+  const bool sustained = run.request.settings.sustainedSeconds > 0;
+  const qsizetype sustainedColumn = rows.first().indexOf("Speed-up");
+  if (sustained) rows.first().insert(sustainedColumn, "Sustained");
   for (const VariantResult& variant : run.variants) {
     QStringList row{variant.name,
                     verdictWithWarnings(variant),
@@ -24,6 +28,10 @@ QList<QStringList> variantsTable(const RunResult& run) {
                     speedUp(variant, run),
                     rate(bytesPerSecond(variant), "B/s"),
                     rate(flopsPerSecond(variant), "FLOP/s")};
+    if (sustained) {
+      row.insert(sustainedColumn,
+                 variant.sustained ? units::duration(variant.sustained->microseconds) : QString());
+    }
     rows.append(row + countCells(variant.totals(), counted));
   }
   return rows;
@@ -57,6 +65,11 @@ QStringList details(const RunResult& run, const VariantResult& variant,
   if (variant.verdict == Verdict::Unchecked) lines << whyUnchecked(run, variant);
   lines << uncheckedBuffers(variant);
   if (variant.timing) lines << timing(*variant.timing) << conditions(*variant.timing);
+  if (variant.sustained) {
+    lines << sustainedTime(variant);
+    for (const auto& [label, value] : sustainedFigures(*variant.sustained))
+      lines << "  " + label.leftJustified(18) + value;
+  }
   for (const auto& [label, value] : counts(variant.totals()))
     lines << (label + ' ').leftJustified(20) + value;
   lines << variant.notes;

@@ -167,6 +167,7 @@ void describe(Fields& field, RunSettings& settings) {
   field("seed", settings.seed);
   field("timeLimitSeconds", settings.timeLimitSeconds);
   field("strict", settings.strict);
+  field("sustainedSeconds", settings.sustainedSeconds);
 }
 
 void describe(Fields& field, Instant& instant) {
@@ -237,6 +238,17 @@ void describe(Fields& field, Timing& timing) {
   field.require(!timing.microseconds.isEmpty());
 }
 
+void describe(Fields& field, Sustained& sustained) {
+  field("seconds", sustained.seconds);
+  field("runs", sustained.runs);
+  field("microseconds", sustained.microseconds);
+  field("clockHertz", sustained.clockHertz);
+  field("watts", sustained.watts);
+  field("joules", sustained.joules);
+  field("throttling", sustained.throttling);
+  field("notes", sustained.notes);
+}
+
 /// A count is stored under its name in JSON, which never changes: "bank_conflicts" under
 /// "bankConflicts".
 QString keyOfCount(QString name) {
@@ -291,6 +303,7 @@ void describe(Fields& field, VariantResult& variant) {
   field("output", variant.output);
   field("notes", variant.notes);
   field("timing", variant.timing);
+  field("sustained", variant.sustained);
   field("profile", variant.profile);
   field("workBytes", variant.workBytes);
   field("workFlops", variant.workFlops);

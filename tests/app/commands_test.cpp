@@ -62,6 +62,8 @@ class CommandsTest : public QObject {
     row({"run", "/no/such.cu"}, "Cannot read /no/such.cu");
     row({"run", add_, "--cache", "tepid"}, "tepid");
     row({"run", add_, "--timeout", "0"}, "0.001 to 86400");
+    for (const char* seconds : {"0", "-1", "nan", "2s", "1e9"})
+      row({"run", add_, "--sustained", seconds}, "0.1 to 3600");
     row({"run", add_, "--device", "sim", "--set", "m=1"}, "no let or tune named \"m\"");
     row({"run", add_, "--device", "sim", "--variant", "best"}, "no variant named \"best\"");
     row({"compile", add_, "--arch", "sm_31"}, "targets sm_31");
@@ -76,6 +78,15 @@ class CommandsTest : public QObject {
     QCOMPARE(outcome.exitCode, 2);
     QVERIFY(outcome.json()["format"] == 1 && outcome.json()["ok"] == false);
     VERIFY_CONTAINS(outcome.json()["error"]["message"].toString(), words);
+  }
+
+  void theSimulatorSustainsNothing() {
+    const KpadOutcome outcome =
+        kpad({"run", add_, "--device", "sim", "--sustained", "3600", "--json"});
+    QCOMPARE(outcome.exitCode, 0);
+    const QJsonValue variant = outcome.json()["variants"][0];
+    QVERIFY(variant["sustained"].isNull());
+    VERIFY_CONTAINS(variant["notes"][0].toString(), "The simulator has no times");
   }
 
   void runsEveryExampleInTheSimulatorWhereThereIsNoGpu() {

@@ -8,11 +8,13 @@ kernelpad_tests(core_tests
     compile/directive_errors_test.cpp
     compile/hints_test.cpp
     compile/log_test.cpp
+    compile/performance_notes_test.cpp
     compile/proposal_test.cpp
     compile/real_files_test.cpp
     compile/traits_test.cpp
     data/exif_test.cpp
     data/npy_test.cpp
+    hardware/ceilings_test.cpp
     hardware/hardware_gpu_test.cpp
     hardware/occupancy_test.cpp
     hardware/target_test.cpp

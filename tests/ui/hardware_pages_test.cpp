@@ -102,6 +102,29 @@ class HardwarePagesTest : public QObject {
                              60'000);
   }
 
+  void aSustainedRunIsAskedForOnceAndShownBesideTheTime() {
+    const StandIns none({}, {});
+    WindowDriver driver({examplePath("vector_add.cu")});
+    ui::Document& document = driver.document();
+    driver.command("runSustained").trigger();
+    QVERIFY(driver.waitUntilIdle());
+    QCOMPARE(document.result().value().request.settings.sustainedSeconds, 2);
+    VERIFY_CONTAINS(driver.visibleText(), "The simulator has no times");
+    QVERIFY(driver.runAndWait());
+    RunResult run = document.result().value();
+    QCOMPARE(run.request.settings.sustainedSeconds, 0);
+    QCOMPARE(driver.label("Sustained time"), "");
+
+    run.variants[0].timing = Timing{{197}};
+    run.variants[0].sustained = {2, 8000, 233, 1.7e9, 690, 0.16, 4};
+    document.setRun(run, document.snapshot({.text = exampleText("vector_add.cu")}));
+    QTRY_VERIFY(driver.label("Sustained time").contains("averaged 233 µs, against 197 µs"));
+    QCOMPARE(driver.rows("Sustained figures"),
+             (QStringList{"SM clock|1.70 GHz", "Power|690 W", "Energy for a run|160 mJ",
+                          "Throttled by|power limit"}));
+    driver.takePicture("sustained");
+  }
+
   void architecturesAreComparedWithNoGpu() {
     const StandIns none({}, {});
     WindowDriver driver;

@@ -56,6 +56,13 @@ void RunBar::addCommands(const std::function<void()>& escape) {
              run_.run();
              workbench_.show("Playground");
            });
+  menu.add(
+      "runSustained",
+      {.text = "Run Sustaine&d", .toolTip = "Run, and then keep each variant running back to back"},
+      [this] {
+        run_.runSustained(sustainedSeconds_);
+        workbench_.show("Playground");
+      });
   const auto busy = [this] { return run_.running() || run_.deviceBusy(); };
   QAction* stop =
       menu.add("stop", {.text = "&Stop", .keys = {{"Escape"}}, .icon = icon("stop", Colour::Bad)},
@@ -94,6 +101,8 @@ void RunBar::addSettings(QBoxLayout& layout) {
                   kCupti, setter(&RunSettings::method));
   menu.addChoices("Time L&imit", {{"2 s", 2}, {"10 s", 10}, {"1 minute", 60}, {"10 minutes", 600}},
                   10, setter(&RunSettings::timeLimitSeconds));
+  menu.addChoices("Sustained Len&gth", {{"2 s", 2}, {"10 s", 10}, {"1 minute", 60}},
+                  sustainedSeconds_, [this](int seconds) { sustainedSeconds_ = seconds; });
 
   caches_ = addChooser(layout, "Cache",
                        "Whether each timed run starts with an emptied L2 cache, or with what the "

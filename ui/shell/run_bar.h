@@ -30,6 +30,7 @@ class RunBar : public QWidget, private WindowPart {
   CurrentRun& run_ = context_.get<CurrentRun>();
   ShownResult& shown_ = context_.get<ShownResult>();
   QToolButton* verdict_ = named("Verdict in brief", new QToolButton);
+  int sustainedSeconds_ = 2;
   bool verdictShown_ = false;
   QComboBox* devices_ = nullptr;
   QComboBox* targets_ = nullptr;

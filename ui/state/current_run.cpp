@@ -101,7 +101,8 @@ void CurrentRun::onInputChanged() {
   startIfDue();
 }
 
-void CurrentRun::run() {
+void CurrentRun::runSustained(double seconds) {
+  sustainedSeconds_ = seconds;
   // NVRTC may have been installed since, as the message said to.
   if (hardware_.report() && hardware_.targets().isEmpty()) hardware_.survey();
   waiting_ = Request::Asked;
@@ -120,9 +121,11 @@ void CurrentRun::startIfDue() {
   started_ = job_.preparing() ? std::max(started_, request) : request;
   std::shared_ptr<LastTry>& lastTry = lastTries_[&document];
   if (!lastTry) lastTry = std::make_shared<LastTry>();
+  RunSettings settings = settings_;
+  if (started_ == Request::Asked) settings.sustainedSeconds = sustainedSeconds_;
   compile_.holdBack();
   job_.start({.source = compile_.request(CompileGoal::Program),
-              .settings = settings_,
+              .settings = settings,
               .use = scrubbing_ ? RunOrder::Use::Scrubbing : RunOrder::Use::Editing,
               .pinned = history_.pinnedRun(),
               .lastTry = lastTry},

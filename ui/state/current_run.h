@@ -21,7 +21,9 @@ class CurrentRun : public QObject {
  public:
   explicit CurrentRun(Context& context);
 
-  void run();
+  void run() { runSustained(0); }
+  /// This once, each variant also runs back to back for that long.
+  void runSustained(double seconds);
   /// Also ends whatever else has the device.
   void stop();
 
@@ -76,6 +78,8 @@ class CurrentRun : public QObject {
   DeviceLease& lease_;
   RunJob job_;
   RunSettings settings_;
+  /// Of the last run that was asked for.
+  double sustainedSeconds_ = 0;
   bool live_ = false;
   bool scrubbing_ = false;
   /// The one that waits for the job, and the one that the job was last given.

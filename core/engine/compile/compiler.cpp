@@ -7,6 +7,7 @@
 #include "core/engine/compile/hints.h"
 #include "core/engine/compile/kernel_list.h"
 #include "core/engine/compile/log_mapper.h"
+#include "core/engine/compile/performance_notes.h"
 #include "core/engine/compile/program_builder.h"
 #include "core/engine/compile/remarks.h"
 #include "core/engine/compile/simulator_annotations.h"
@@ -104,8 +105,10 @@ PtxOutline takeKernels(const cuda::NvrtcOutput& output, const TranslationUnit& u
   PtxOutline outline(output.ptx, units.file().name());
   compilation.diagnostics += mapKernelLog(output, unit, units.file(), outline);
   if (output.failure) return outline;
-  if (!units.experiment.options.flags.contains("--disable-warnings"))
+  if (!units.experiment.options.flags.contains("--disable-warnings")) {
     compilation.diagnostics += findAccidentalDoubles(output.ptx, outline, units.file());
+    compilation.diagnostics += performanceWarnings(output, outline, units.file());
+  }
   compilation.kernels = listKernels(outline, output.log, units.sources);
   compilation.ptx = output.ptx;
   compilation.cubin = output.cubin;

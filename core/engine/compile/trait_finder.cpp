@@ -1,10 +1,13 @@
 #include "core/engine/compile/trait_finder.h"
 
+#include <QRegularExpression>
+
 #include <numeric>
 
 #include "core/engine/sim/ptx/loops.h"
 #include "core/engine/sim/ptx/parser.h"
 #include "core/engine/sim/ptx/pointer_flow.h"
+#include "core/hardware/arithmetic_units.h"
 
 namespace kernelpad {
 namespace {
@@ -52,14 +55,77 @@ bool usesTensorCores(std::string_view opcode) {
                              [&](const char* start) { return opcode.starts_with(start); });
 }
 
+Arithmetic productArithmetic(const std::string& opcode, int capability) {
+  static const QRegularExpression special(R"(^tcgen05|\.sp\b|\.block_scale)");
+  static const QRegularExpression type(R"(^([fsub]|bf|tf)\d+$|^e\dm\d$)");
+  const QString text = QString::fromStdString(opcode);
+  // That of the sums comes first, and then that of the inputs, which wmma leaves out for FP16.
+  const QStringList types = text.split('.').filter(type);
+  if (text.contains(special) || types.size() < 2) return Arithmetic::Tensor;
+  return tensorArithmeticOf(types.size() == 2 ? "f16" : types[1], types[0] == "f16", capability);
+}
+
+/// What else computes in code that has no floating-point operations to count.
+struct OtherOperations {
+  /// Comparisons, atomics and the like.
+  Arithmetic floats = Arithmetic::None;
+  double integers = 0;
+  /// Those on 64 bits, or on several values at once. The ceiling of integers is not theirs.
+  double unusualIntegers = 0;
+
+  void add(const OtherOperations& other) {
+    floats = combined(floats, other.floats);
+    integers += other.integers;
+    unusualIntegers += other.unusualIntegers;
+  }
+  Arithmetic dominant() const {
+    if (floats != Arithmetic::None) return floats;
+    return integers >= kDominantShare * (integers + unusualIntegers) ? Arithmetic::None
+                                                                     : Arithmetic::Unclear;
+  }
+};
+
+OtherOperations otherOperationsOf(std::string_view opcode) {
+  using Names = std::set<std::string_view>;
+  static const Names kOnFloats = {"abs", "neg", "setp", "set", "atom", "red", "tex", "copysign"};
+  static const Names kOnIntegers = {"mul", "mad", "div", "rem", "xor",  "or",  "shr",
+                                    "shf", "sub", "min", "max", "popc", "lop3"};
+  // On 64 bits these work out addresses.
+  static const Names kOnAddresses = {"add", "shl", "and"};
+  const std::string_view name = opcode.substr(0, opcode.find('.'));
+  if (kOnFloats.contains(name)) {
+    if (opcode.find(".f64") != std::string_view::npos) return {Arithmetic::Double};
+    if (opcode.find(".f32") != std::string_view::npos) return {Arithmetic::Single};
+    if (opcode.find("f16") != std::string_view::npos) return {Arithmetic::Half};
+  }
+  // One of these does the work of eight plain instructions.
+  if (name == "dp4a" || name == "dp2a") return {.unusualIntegers = 8};
+  if (opcode.ends_with("64")) return {.unusualIntegers = kOnIntegers.contains(name) ? 1.0 : 0.0};
+  return {.integers = kOnIntegers.contains(name) || kOnAddresses.contains(name) ? 1.0 : 0.0};
+}
+
 struct FunctionArithmetic {
   FlopCounts outsideLoops;
   Arithmetic inLoops = Arithmetic::None;
+  OtherOperations others;
+
+  Arithmetic dominantOutsideLoops() const {
+    return inLoops == Arithmetic::None && outsideLoops.total() == 0 ? others.dominant()
+                                                                    : outsideLoops.dominant();
+  }
 };
+
+int capabilityOfPtx(const QByteArray& ptx) {
+  const QByteArray directive = "\n.target sm_";
+  const qsizetype at = ptx.indexOf(directive);
+  return at < 0
+             ? 0
+             : static_cast<int>(std::strtol(ptx.constData() + at + directive.size(), nullptr, 10));
+}
 
 class ArithmeticFinder {
  public:
-  explicit ArithmeticFinder(const ptx::Module& module) {
+  ArithmeticFinder(const ptx::Module& module, int capability) : capability_(capability) {
     for (const ptx::Function& function : module.functions) functions_[function.name] = &function;
   }
 
@@ -78,8 +144,10 @@ class ArithmeticFinder {
 
  private:
   FunctionArithmetic of(const ptx::Statement& statement) {
-    if (usesTensorCores(statement.opcode)) return {.inLoops = Arithmetic::Tensor};
-    if (!statement.opcode.starts_with("call")) return {flopsOf(statement.opcode)};
+    if (usesTensorCores(statement.opcode))
+      return {.inLoops = productArithmetic(statement.opcode, capability_)};
+    if (!statement.opcode.starts_with("call"))
+      return {flopsOf(statement.opcode), Arithmetic::None, otherOperationsOf(statement.opcode)};
     const auto callee =
         std::ranges::find(statement.operands, ptx::Term::Kind::Name, &ptx::Term::kind);
     const ptx::Function* called =
@@ -92,10 +160,12 @@ class ArithmeticFinder {
     const ptx::Loops loops = ptx::loopsOf(function);
     std::vector<FlopCounts> flops(loops.parents.size());
     Arithmetic inLoops = Arithmetic::None;
+    OtherOperations others;
     for (size_t at = 0; at < function.statements.size(); ++at) {
       const FunctionArithmetic own = of(function.statements[at]);
       flops[loops.innermost[at]].add(own.outsideLoops);
       inLoops = combined(inLoops, own.inLoops);
+      others.add(own.others);
     }
     std::vector<bool> works(flops.size());
     std::vector<bool> enclosesWork(flops.size());
@@ -107,9 +177,10 @@ class ArithmeticFinder {
       if (loops.parents[loop] != 0) flops[loop].add(flops[loops.parents[loop]], 1 / kAssumedTrips);
       if (works[loop] && !enclosesWork[loop]) inLoops = combined(inLoops, flops[loop].dominant());
     }
-    return {flops[0], inLoops};
+    return {flops[0], inLoops, others};
   }
 
+  int capability_;
   /// A definition follows its declarations, and so replaces them.
   std::map<std::string_view, const ptx::Function*> functions_;
   std::map<const ptx::Function*, FunctionArithmetic> known_;
@@ -133,13 +204,13 @@ void findTraits(Program& program, const QByteArray& ptx) {
   } catch (const ptx::SyntaxError&) {
     return;
   }
-  ArithmeticFinder finder(module);
+  ArithmeticFinder finder(module, capabilityOfPtx(ptx));
   const auto traitsOf = [&](const QByteArray& symbol) {
     const ptx::Function* kernel = finder.function(symbol.toStdString());
     if (kernel == nullptr) return KernelTraits();
     const FunctionArithmetic arithmetic = finder.of(*kernel);
     const ptx::PointerUse use = ptx::pointerUseOf(module, *kernel);
-    return KernelTraits{arithmetic.inLoops, arithmetic.outsideLoops.dominant(),
+    return KernelTraits{arithmetic.inLoops, arithmetic.dominantOutsideLoops(),
                         arithmetic.outsideLoops.total(), pointerSourcesOf(use.read),
                         pointerSourcesOf(use.written)};
   };

@@ -38,6 +38,8 @@ class Sampler {
   virtual ~Sampler() = default;
   /// The result has `count` samples, and names the method that really took them.
   virtual Attempt<Timing> sample(const Trial& trial, int count) = 0;
+  /// Queues `count` runs with nothing between them, and gives the microseconds that all took.
+  virtual Attempt<double> runBackToBack(const Workload& workload, int count) = 0;
 };
 
 }  // namespace kernelpad

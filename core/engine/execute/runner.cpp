@@ -5,6 +5,7 @@
 #include "core/engine/execute/counter_collection.h"
 #include "core/engine/execute/launch_check.h"
 #include "core/engine/execute/requirements.h"
+#include "core/engine/execute/sustained_loop.h"
 #include "core/engine/execute/timing_loop.h"
 #include "core/engine/execute/trial.h"
 
@@ -73,6 +74,7 @@ void Runner::run(std::unique_ptr<Runner> earlier) {
     if (requested || (index == 0 && needsReference())) runVariant(index, requested);
   }
   baseline_.reset();
+  for (const auto& [result, trial] : std::exchange(toSustain_, {})) sustain(result, trial);
   if (!request_.readsTotals && !requiresHardwareCounters(request_.program)) return;
   for (const auto& [index, microseconds] : timed_.toStdMap()) {
     if (device_.usable() && !superseded_()) readTotals(index, microseconds);
@@ -125,6 +127,10 @@ void Runner::runVariant(qsizetype index, bool requested) {
     result.strict = requested && request_.settings.strict;
     if (requested || result.failed()) listener_({stage_, variant_, std::nullopt, result});
   };
+  const bool sustains =
+      request_.settings.sustainedSeconds > 0 && request_.depth < RunDepth::Checked;
+  if (sustains && device_.sampler() == nullptr)
+    result.notes.append("The simulator has no times, so nothing was run back to back.");
   report(check(index, result));
   const bool ran = result.ranToItsEnd() && device_.usable();
   if (!requested || !ran || device_.sampler() == nullptr || request_.depth >= RunDepth::Checked)
@@ -137,6 +143,27 @@ void Runner::runVariant(qsizetype index, bool requested) {
   if (!timed) report(timed);
   if (timed) timed_[index] = runMilliseconds_ * 1000;
   if (timed && request_.baseline && !result.failed()) compare(*trial);
+  if (timed && sustains && !result.failed()) toSustain_.append({result, *trial});
+}
+
+void Runner::sustain(VariantResult result, const Trial& trial) {
+  if (!device_.usable() || superseded_()) return;
+  variant_ = result.name;
+  held_.reset();
+  enter(RunStage::Checking);
+  const SustainedLoop loop{
+      *device_.sampler(), request_.settings.sustainedSeconds, !result.output.isEmpty(), superseded_,
+      [this](std::optional<double> share, const std::optional<Sustained>& soFar) {
+        listener_({.stage = stage_, .variant = variant_, .progress = share, .sustained = soFar});
+      }};
+  const Attempt<void> ran = workspace_.reset(false).and_then([&] {
+    enter(RunStage::Sustaining);
+    return loop.run(trial);
+  });
+  if (ran) return;
+  result.add(ran.error());
+  anyFailed_ = true;
+  listener_({stage_, variant_, std::nullopt, result});
 }
 
 /// A simulated launch that is too large is told which size to reduce.

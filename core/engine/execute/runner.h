@@ -2,6 +2,7 @@
 
 #include <QMap>
 
+#include "core/engine/device/sampler.h"
 #include "core/engine/execute/variant_check.h"
 
 namespace kernelpad {
@@ -47,6 +48,7 @@ class Runner {
   Attempt<void> check(qsizetype index, VariantResult& result, bool despiteFaults = false);
   Attempt<void> time(const Trial& trial);
   void compare(const Trial& trial);
+  void sustain(VariantResult result, const Trial& trial);
   /// Leaves the buffers as the variant does, but unchecked.
   Attempt<Trial> freshTrial(Workspace& workspace, qsizetype index);
   void readTotals(qsizetype index, double microseconds);
@@ -65,6 +67,8 @@ class Runner {
   std::unique_ptr<Workspace> baseline_;
   /// Of the variant whose outputs the buffers hold, which is `variant_`. Null if they hold none's.
   std::unique_ptr<VariantCheck> held_;
+  /// The variants to run back to back. That waits until all are timed, since it heats the GPU.
+  QList<std::pair<VariantResult, Trial>> toSustain_;
   RunStage stage_ = RunStage::Starting;
   QString variant_;
   /// The variant that later ones are compared with, once it has run.

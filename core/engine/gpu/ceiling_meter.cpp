@@ -6,6 +6,7 @@
 
 #include "core/engine/device/own_launch.h"
 #include "core/engine/gpu/gpu_module.h"
+#include "core/hardware/arithmetic_units.h"
 #include "core/model/statistics.h"
 
 namespace kernelpad {
@@ -17,6 +18,16 @@ constexpr qint64 kTileBytes = kThreads * 4 * 16;
 constexpr qint64 kHostBytes = qint64{64} << 20;
 
 using Work = std::function<Attempt<void>()>;
+
+/// How a figure is sampled.
+struct MeterEffort {
+  double sampleSeconds;
+  int samples;
+};
+/// The wait for a sample's first launch is a thousandth of it.
+constexpr MeterEffort kThorough{0.02, 9};
+/// For work that stays within the SMs, whose time hardly varies.
+constexpr MeterEffort kBrief{0.003, 3};
 
 class CeilingMeter {
  public:
@@ -34,6 +45,31 @@ class CeilingMeter {
     if (clocks[1] > 0)
       found.clockHertz = 1e9 * static_cast<double>(clocks[0]) / static_cast<double>(clocks[1]);
     return multiplyAdds("fp64", found.fp64);
+  }
+
+  Attempt<void> otherUnits() {
+    KERNELPAD_TRY(reportingKernel("shared_loads", &Ceilings::shared));
+    KERNELPAD_TRY(reportingKernel("int32", &Ceilings::int32));
+    return reportingKernel("fp16", &Ceilings::fp16);
+  }
+
+  Attempt<void> tensorCores() {
+    using C = Ceilings;
+    const QByteArray family = gpu_.capability == kHopper ? "hopper_" : "tensor_";
+    // A card may drop its clock for some tens of milliseconds when this load sets in. So each kind
+    // has several turns, and keeps its best.
+    constexpr int kTurns = 3;
+    for (int turn = 0; turn < kTurns; ++turn) {
+      for (const auto& [type, figure] : {std::pair{"tf32", &C::tensorTf32},
+                                         {"fp16", &C::tensorFp16},
+                                         {"bf16", &C::tensorBf16},
+                                         {"fp8", &C::tensorFp8},
+                                         {"int8", &C::tensorInt8},
+                                         {"fp64", &C::tensorFp64}}) {
+        KERNELPAD_TRY(reportingKernel(family + type, figure));
+      }
+    }
+    return {};
   }
 
   Attempt<void> deviceMemory() {
@@ -86,7 +122,7 @@ class CeilingMeter {
   }
 
   template <class... Arguments>
-  Work launch(const char* symbol, qint64 blocks, const Arguments&... arguments) {
+  Work launch(const QByteArray& symbol, qint64 blocks, const Arguments&... arguments) {
     return
         [launch = Launch{&kernels_, symbol, {blocks}, {kThreads}, 0, argumentsOf(arguments...)}] {
           return GpuModule::enqueue(launch);
@@ -106,27 +142,50 @@ class CeilingMeter {
     return distributionOf(seconds).median;
   }
 
-  /// A sample lasts 20 ms, so that the wait for its first launch is a thousandth of it.
-  Attempt<void> keepBest(Ceilings::Figure& figure, qint64 amount, const Work& work) {
+  Attempt<void> keepBest(Ceilings::Figure& figure, qint64 amount, const Work& work,
+                         MeterEffort effort = kThorough) {
     const Attempt<double> once = medianSeconds(work, 1, 3);
     KERNELPAD_TRY(once);
-    return medianSeconds(work, static_cast<int>(std::clamp(0.02 / *once, 1.0, 1000.0)), 9)
-        .map([&](double seconds) {
-          figure = std::max(figure.value_or(0), static_cast<double>(amount) / seconds);
-        });
+    const auto repeats = static_cast<int>(std::clamp(effort.sampleSeconds / *once, 1.0, 1000.0));
+    return medianSeconds(work, repeats, effort.samples).map([&](double seconds) {
+      figure = std::max(figure.value_or(0), static_cast<double>(amount) / seconds);
+    });
+  }
+
+  /// As many as make a launch last about one sample on any card. That is long enough for the clock
+  /// to be counted, and far short of a display's watchdog.
+  Attempt<unsigned> roundsFor(const std::function<Work(unsigned)>& withRounds, MeterEffort effort) {
+    constexpr unsigned kTrialRounds = 16;
+    return medianSeconds(withRounds(kTrialRounds), 1, 5).map([&](double seconds) {
+      return static_cast<unsigned>(
+          std::clamp(kTrialRounds * effort.sampleSeconds / seconds, 1.0, 1e5));
+    });
   }
 
   Attempt<void> multiplyAdds(const char* symbol, Ceilings::Figure& figure) {
     const auto withRounds = [&](unsigned rounds) {
       return launch(symbol, residentBlocks(), scratch_.address, 0.999F, rounds);
     };
-    // About 20 ms a launch on any card: long enough for the clock to be counted, and far short of
-    // a display's watchdog.
-    constexpr unsigned kTrialRounds = 16;
-    const Attempt<double> trial = medianSeconds(withRounds(kTrialRounds), 1, 5);
-    KERNELPAD_TRY(trial);
-    const auto rounds = static_cast<unsigned>(std::clamp(kTrialRounds * 0.02 / *trial, 1.0, 1e5));
-    return keepBest(figure, residentBlocks() * kThreads * rounds * 1024, withRounds(rounds));
+    const Attempt<unsigned> rounds = roundsFor(withRounds, kThorough);
+    KERNELPAD_TRY(rounds);
+    return keepBest(figure, residentBlocks() * kThreads * *rounds * 1024, withRounds(*rounds));
+  }
+
+  /// For a kernel that says how much it does. The figure stays absent if the compiler left it out.
+  Attempt<void> reportingKernel(const QByteArray& symbol, Ceilings::Figure Ceilings::* figure) {
+    if (!isMeasurable(figure, gpu_.capability) || !kernels_.kernel(symbol)) return {};
+    // Its launch bounds let two blocks share an SM.
+    const qint64 blocks = 2 * gpu_.multiprocessors.value_or(1);
+    const auto withRounds = [&](unsigned rounds) {
+      return launch(symbol, blocks, scratch_.address, 0U, rounds);
+    };
+    const Attempt<unsigned> rounds = roundsFor(withRounds, kBrief);
+    KERNELPAD_TRY(rounds);
+    qint64 eachRound = 0;
+    KERNELPAD_TRY(
+        context_.check(context_.api().memcpyDtoH(&eachRound, scratch_.address, sizeof eachRound)));
+    return keepBest(found.*figure, blocks * kThreads * *rounds * eachRound, withRounds(*rounds),
+                    kBrief);
   }
 
   GpuContext& context_;
@@ -150,8 +209,8 @@ Attempt<Ceilings> measureCeilings(GpuContext& context, GpuMemory& memory, const 
 
   using M = CeilingMeter;
   CeilingMeter meter(context, gpu, **kernels, (*scratch)->span());
-  for (const auto step :
-       {&M::deviceMemory, &M::cache, &M::hostCopies, &M::arithmetic, &M::latency}) {
+  for (const auto step : {&M::deviceMemory, &M::cache, &M::hostCopies, &M::arithmetic,
+                          &M::otherUnits, &M::tensorCores, &M::latency}) {
     KERNELPAD_TRY((meter.*step)());
     progress(meter.found);
   }

@@ -62,6 +62,30 @@ const std::optional<cuda::Cupti>& GpuSampler::cupti() {
   return cupti_;
 }
 
+Attempt<double> GpuSampler::runBackToBack(const Workload& workload, int count) {
+  const StreamCapture droppedOutput(stdout);
+  const cuda::Driver& api = context_.api();
+  KERNELPAD_TRY(context_.keepStackLimit(workload.stackBytes()));
+  KERNELPAD_TRY(prepareEvents(1));
+  const QList<Launch> launches = workload.launches();
+  KERNELPAD_TRY(context_.check(api.eventRecord(events_[0], nullptr)));
+  for (int run = 0; run < count; ++run) KERNELPAD_TRY(enqueueAll(launches));
+  KERNELPAD_TRY(context_.check(api.eventRecord(events_[1], nullptr)));
+  KERNELPAD_TRY(context_.synchronise());
+  float milliseconds = 0;
+  KERNELPAD_TRY(context_.check(api.eventElapsedTime(&milliseconds, events_[0], events_[1])));
+  return milliseconds * 1000.0;
+}
+
+Attempt<void> GpuSampler::prepareEvents(qsizetype spans) {
+  while (std::ssize(events_) < 2 * spans) {
+    CUevent event = nullptr;
+    KERNELPAD_TRY(context_.check(context_.api().eventCreate(&event, CU_EVENT_DEFAULT)));
+    events_.push_back(event);
+  }
+  return {};
+}
+
 Attempt<void> GpuSampler::prepareFlush() {
   if (flushBuffer_) return {};
   // Twice the cache, because its replacement is not strictly by age. The guess exceeds any L2 so
@@ -124,11 +148,7 @@ Attempt<QList<double>> GpuSampler::sampleWithEvents(const Trial& trial, int coun
   const QList<Launch> launches = trial.workload.launches();
   const qsizetype parts = (launches.size() - 1) / kMostLaunchesBehindGate + 1;
   const qsizetype spans = parts * count;
-  while (std::ssize(events_) < 2 * spans) {
-    CUevent event = nullptr;
-    KERNELPAD_TRY(context_.check(api.eventCreate(&event, CU_EVENT_DEFAULT)));
-    events_.push_back(event);
-  }
+  KERNELPAD_TRY(prepareEvents(spans));
 
   const QList<Launch> preamble = preambleOf(trial);
   for (qsizetype span = 0; span < spans; ++span) {

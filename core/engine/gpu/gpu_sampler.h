@@ -16,6 +16,7 @@ class GpuSampler final : public Sampler {
   Q_DISABLE_COPY_MOVE(GpuSampler)
 
   Attempt<Timing> sample(const Trial& trial, int count) override;
+  Attempt<double> runBackToBack(const Workload& workload, int count) override;
   /// Does what comes before a sample's timed span, and waits for it.
   Attempt<void> prepare(const Trial& trial);
   /// The process's one CUPTI, which is sought when it is first needed.
@@ -25,6 +26,7 @@ class GpuSampler final : public Sampler {
   /// The launches that come before each sample's timed span.
   QList<Launch> preambleOf(const Trial& trial) const;
   Attempt<void> prepareFlush();
+  Attempt<void> prepareEvents(qsizetype spans);
   /// Empty if CUPTI cannot measure here, and `cuptiFailure_` then says why.
   Attempt<QList<double>> sampleWithCupti(const Trial& trial, int count);
   Attempt<QList<double>> sampleWithEvents(const Trial& trial, int count);

@@ -34,7 +34,8 @@ class TraitsTest : public QObject {
     run.request.program = *compilation.program;
     run.variants = {{.name = "default", .timing = Timing{{flops / 3e7}}, .workFlops = flops}};
     return assess(run, occupanciesOf(compilation, lab_.device),
-                  Ceilings{.fp32 = 6e13, .fp64 = 3e13})
+                  Ceilings{
+                      .fp32 = 6e13, .fp64 = 3e13, .fp16 = 12e13, .int32 = 4e13, .tensorFp16 = 1e15})
         .first()
         .limit;
   }
@@ -108,9 +109,13 @@ class TraitsTest : public QObject {
     row("f = expf(f) * logf(f); LOOP d = d * f + 1;", "FP64 rate");
     row("LOOP d = exp(d); LOOP f = f * f + 1;", "does not show which precision");
     row("LOOP d += f = f * f + 1;", "does not show which precision");
-    row("LOOP n ^= k * k; f = n;", "its integer arithmetic");
-    row(R"(LOOP asm("fma.rn.f16x2 %0, %0, %0, %0;" : "+r"(n)); f = n;)", "its 16-bit arithmetic");
-    row("LOOP f = product(f);", "its tensor-core arithmetic");
+    row("LOOP n ^= k * k; f = n;", "75 % of this card's measured INT32 rate of 40.0 TOP/s");
+    row("LOOP n = __dp4a(n, k, n); f = n;", "does not show which precision");
+    row("auto h = size_t(y); LOOP h = (h ^ h >> 29) * h; f = h;", "does not show which precision");
+    row("LOOP atomicAdd(x + k, f);", "FP32 rate");
+    row(R"(LOOP asm("fma.rn.f16x2 %0, %0, %0, %0;" : "+r"(n)); f = n;)",
+        "25 % of this card's measured FP16 rate");
+    row("LOOP f = product(f);", "3.0 % of this card's measured FP16 tensor rate");
   }
 
   void namesTheCeilingOfTheArithmeticThatDoesTheWork() {
@@ -130,6 +135,31 @@ class TraitsTest : public QObject {
                                 "*x = f; *y = d; }",
                             32 * 2 * 4096),
                     said);
+  }
+
+  void tellsMatrixProductsApartByTheirInputs() {
+    using enum Arithmetic;
+    const auto kindOf = [](const QByteArray& opcodes, const QByteArray& target = "sm_90a") {
+      Program program{.variants = {{"v", {{.symbol = "k"}}}}};
+      findTraits(program, ".version 8.0\n.target " + target + "\n.entry k() {" + opcodes + " %r;}");
+      return program.variants[0].launches[0].traits.inLoops;
+    };
+    const QByteArray mma = "mma.sync.aligned.m16n8k16.row.col.";
+    QCOMPARE(kindOf(mma + "f32.bf16.bf16.f32"), TensorBf16);
+    QCOMPARE(kindOf(mma + "f32.tf32.tf32.f32"), TensorTf32);
+    QCOMPARE(kindOf(mma + "satfinite.s32.u8.s8.s32"), TensorInt8);
+    QCOMPARE(kindOf(mma + "rn.f64.f64.f64.f64"), TensorFp64);
+    QCOMPARE(kindOf("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32"), TensorFp16);
+    QCOMPARE(kindOf("wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32"), TensorBf16);
+    QCOMPARE(kindOf("wgmma.mma_async.sync.aligned.m64n8k32.f32.e5m2.e4m3"), TensorFp8);
+    QCOMPARE(kindOf(mma + "f16.f16.f16.f16"), TensorFp16);
+
+    QCOMPARE(kindOf(mma + "f16.f16.f16.f16", "sm_89"), Tensor);
+    QCOMPARE(kindOf(mma + "s32.s4.s4.s32"), Tensor);
+    QCOMPARE(kindOf(mma + "f32.f16.f16.f32 %r; " + mma + "f32.tf32.tf32.f32"), Tensor);
+    QCOMPARE(kindOf("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32"),
+             Tensor);
+    QCOMPARE(kindOf("tcgen05.mma.cta_group::1.kind::f16"), Tensor);
   }
 
   void aSetUpInDoublesDoesNotMakeALoopDouble() {

@@ -1,4 +1,5 @@
 #include "core/analysis/launch_occupancy.h"
+#include "core/hardware/arithmetic_units.h"
 #include "core/report/card.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"
@@ -57,9 +58,13 @@ class HardwareGpuTest : public QObject {
     CeilingsJob meter;
     const Result<Ceilings> measured = awaitCeilings(meter, lab_.device);
     QVERIFY2(measured, measured ? "" : qPrintable(measured.error().message));
+    const bool oldCompiler = lab_.compile("").compilerVersion < 12040;
     const Ceilings remembered = Card{lab_.device}.measured().value();
     for (const CeilingFigure& figure : ceilingFigures()) {
-      QVERIFY2(*measured.*figure.member > 0, figure.key);
+      // FP8 and Hopper's tensor cores need a newer compiler than the oldest that is supported.
+      const bool wanted = isMeasurable(figure.member, lab_.device.capability);
+      if (wanted && oldCompiler && QByteArray(figure.key).startsWith("tensor")) continue;
+      QVERIFY2((*measured.*figure.member > 0) == wanted, figure.key);
       QCOMPARE(remembered.*figure.member, *measured.*figure.member);
     }
   }

@@ -1,6 +1,7 @@
 #include "core/base/files.h"
 #include "core/report/card.h"
 #include "core/report/reading_text.h"
+#include "core/report/sustained_text.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"
 
@@ -283,6 +284,30 @@ class NvmlTest : public QObject {
     };
     QTRY_VERIFY(concludes());
     QTEST(phrases::conditions({.conditions = watch.conditionsOf("tiled")}), "words");
+  }
+
+  void addsReadingsToASustainedRun() {
+    const StandIns libraries("capped");
+    TimingWatch watch;
+    watch.prepare({.uuid = "GPU-a0a0a0a0-00a0-a0a0-a0a0-a0a0a0a0a0a0"});
+    const auto follow = [&](double share, qint64 runs) {
+      RunUpdate update{.stage = RunStage::Sustaining,
+                       .progress = share,
+                       .sustained = Sustained{.seconds = 1, .runs = runs, .microseconds = 200}};
+      watch.followLoad(update);
+      return update.sustained.value();
+    };
+    const auto words = [](const Sustained& sustained) {
+      QStringList values;
+      for (const phrases::Figure& figure : phrases::sustainedFigures(sustained))
+        values << figure.value;
+      return values.join('|');
+    };
+    QTRY_VERIFY(follow(0.5, 5000).watts);
+    VERIFY_CONTAINS(words(follow(0.5, 2000)), "123 W|- (the GPU spent too long on other work)");
+    VERIFY_CONTAINS(words(follow(1, 5000)), "1.50 GHz|123 W|24.7 mJ|power limit");
+    // The next variant starts with none.
+    QCOMPARE(words(follow(0.5, 5000)).count("- (NVML gave no reading)"), 4);
   }
 };
 

@@ -1,7 +1,10 @@
+#include <QJsonDocument>
 #include <QTest>
 
 #include "core/report/exports.h"
+#include "core/report/json.h"
 #include "core/report/sweep_text.h"
+#include "core/storage/history_format.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"
 
@@ -52,6 +55,76 @@ class LimitTest : public QObject {
     warm.variants[0].timing->cache = CacheState::Warm;
     VERIFY_CONTAINS(limit(warm), "50 % of this card's measured L2 bandwidth");
     QCOMPARE(assess(warm, {}, std::nullopt).first().limit, QString());
+  }
+
+  void saysWhyACeilingIsMissing() {
+    RunResult run = runOf(1e6, 5e10, 100, Arithmetic::TensorBf16);
+    Ceilings card = card_;
+    const auto limitOn = [&](int capability) {
+      run.device.capability = capability;
+      return assess(run, {}, card).first().limit;
+    };
+    VERIFY_CONTAINS(limitOn(90),
+                    "no ceiling for its BF16 tensor arithmetic. It has not been measured");
+    VERIFY_CONTAINS(limitOn(100), "no kernel with this GPU's fastest instructions");
+    card.tensorBf16 = 8e14;
+    VERIFY_CONTAINS(limitOn(90), "of this card's measured BF16 tensor rate of 800 TFLOP/s");
+    QCOMPARE(rooflineOf(assess(run, {}, card)).lines.value(0).name, "DRAM and BF16 tensor");
+  }
+
+  void goesByTheInstructionsThatRan() {
+    using enum Arithmetic;
+    using Lanes = QList<std::pair<QString, double>>;
+    const auto kindOf = [](Arithmetic compiled, const Lanes& lanes, bool simulated = false) {
+      RunResult run = runOf(0, 1e6, 100, compiled);
+      run.device.capability = 90;
+      LineCounts line;
+      for (const auto& [opcode, count] : lanes) {
+        InstructionCounts& instruction = line.instructions.emplace_back();
+        instruction.opcode = opcode;
+        instruction.counts[Counter::ActiveLanes] = count;
+      }
+      run.variants[0].diagnosis = Diagnosis{.metrics = {.lines = {line}, .simulated = simulated}};
+      return arithmeticOf(run, run.variants[0], {});
+    };
+    QCOMPARE(kindOf(Unclear, {{"FFMA", 5e5}, {"DFMA", 1e3}, {"IMAD.WIDE", 9e6}}), Single);
+    QCOMPARE(kindOf(Unclear, {{"FFMA", 5e5}}, true), Unclear);
+    QCOMPARE(kindOf(Single, {{"FFMA", 1e3}, {"DFMA", 5e5}}), Double);
+    QCOMPARE(kindOf(Single, {{"FFMA", 5e5}, {"DFMA", 5e5}}), Unclear);
+    QCOMPARE(kindOf(Single, {}), Single);
+    QCOMPARE(kindOf(Single, {{"FADD", 1e6}, {"HFMA2.MMA", 1e6}}), Single);
+    QCOMPARE(kindOf(Unclear, {{"FFMA", 5e5}, {"HADD2.F32", 1e6}}), Single);
+    QCOMPARE(kindOf(Unclear, {{"HFMA2.BF16_V2", 3e5}, {"FADD", 1e3}}), Half);
+    QCOMPARE(kindOf(Single, {{"FMUL", 10}, {"IMAD", 5e5}}), None);
+    QCOMPARE(kindOf(None, {{"MUFU.RCP", 1e6}, {"IMAD", 5e6}}), None);
+
+    // A lane of this product does 128 operations.
+    QCOMPARE(kindOf(Tensor, {{"HMMA.16816.F32.BF16", 8e3}, {"FFMA", 1e5}}), TensorBf16);
+    QCOMPARE(kindOf(Tensor, {{"HMMA.16816.F32.BF16", 4e3}, {"FFMA", 1e5}}), Unclear);
+    QCOMPARE(kindOf(TensorFp16, {{"HMMA.16816.F32", 0}, {"FFMA", 5e5}}), Single);
+    QCOMPARE(kindOf(Tensor, {{"HGMMA.64x128x16.F32", 500}, {"FFMA", 1e5}}), TensorFp16);
+    QCOMPARE(kindOf(Tensor, {{"HGMMA.64x128x8.F32.TF32", 500}}), TensorTf32);
+    QCOMPARE(kindOf(Tensor, {{"QGMMA.64x128x32.F32.E4M3.E4M3", 500}}), TensorFp8);
+    QCOMPARE(kindOf(Tensor, {{"IMMA.8816.S8.S8", 1e4}, {"IMAD", 1e6}}), TensorInt8);
+    QCOMPARE(kindOf(Tensor, {{"DMMA.16x8x8", 1e4}}), TensorFp64);
+    QCOMPARE(kindOf(Tensor, {{"DMMA.884", 1e5}, {"HMMA.1688.F32", 2e4}}), Tensor);
+    QCOMPARE(kindOf(Tensor, {{"HMMA.SP.16832.F32", 1e4}}), Tensor);
+    QCOMPARE(kindOf(Tensor, {{"UTCHMMA", 10}, {"FMUL", 1e5}}), Tensor);
+  }
+
+  void keepsAndExportsASustainedRun() {
+    RunResult run = runOf(0, 0, 197);
+    run.variants[0].sustained = {2, 8000, 233, 1.7e9, 690, 0.16, 4, {"Mind."}};
+    const RunRecord record{.settings = {.sustainedSeconds = 2}, .variants = run.variants};
+    const RunRecord kept = history_format::readRecord(history_format::write(record)).value();
+    QCOMPARE(kept.settings.sustainedSeconds, 2);
+    run.variants = kept.variants;
+    QCOMPARE(QJsonDocument(json::run({.run = run}).value("variants")[0]["sustained"].toObject())
+                 .toJson(QJsonDocument::Compact),
+             R"({"energy_j":0.16,"mean_us":233,"notes":["Mind."],"power_w":690,"runs":8000,)"
+             R"("seconds":2,"sm_clock_mhz":1700,"throttled_by":["power limit"]})");
+    VERIFY_CONTAINS(htmlOf({.run = run}),
+                    "8,000 runs in 2.00 s averaged 233 µs, against 197 µs one at a time. Mind.");
   }
 
   void namesNoBoundWithoutEvidence() {

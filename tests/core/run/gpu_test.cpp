@@ -15,6 +15,25 @@ class GpuTest : public QObject {
     if (!lab_.available()) QSKIP("This machine has no GPU.");
   }
 
+  void sustainsEveryVariantThatPassesDespiteAFaultAndAShortLimit() {
+    const RunResult run = lab_.run(R"(//> buffer int x[1] = 5
+      //> expect x = 6
+      //> variant in_place
+      //> launch step<<<1, 1>>>(x, 5)
+      //> variant faults
+      //> launch step<<<1, 1>>>(x, 0)
+      //> variant prints
+      //> launch set<<<1, 1>>>(x)
+      __global__ void step(int* x, int start) { assert((*x)++ == start); }
+      __global__ void set(int* x) { *x = 6; printf("once\n"); })",
+                                   {.timeLimitSeconds = 1, .sustainedSeconds = 0.2});
+    QCOMPARE(run.variants.size(), 3);
+    VERIFY_CONTAINS(run.variants[0].sustained.value().notes.join(' '), "is restored");
+    QVERIFY(run.variants[1].failed() && !run.variants[1].sustained);
+    VERIFY_CONTAINS(run.variants[2].sustained.value().notes.join(' '), "printf");
+    QCOMPARE(run.variants[2].output, "once\n");
+  }
+
   void restoresWhatAKernelChangesBeforeEachSample_data() {
     QTest::addColumn<TimingMethod>("method");
     QTest::addColumn<CacheState>("cache");

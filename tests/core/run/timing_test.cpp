@@ -2,6 +2,7 @@
 #include "core/engine/cuda/driver.h"
 #include "core/engine/device/own_launch.h"
 #include "core/engine/execute/runner.h"
+#include "core/engine/execute/sustained_loop.h"
 #include "core/engine/execute/timing_loop.h"
 #include "core/engine/gpu/kernel_spans.h"
 #include "core/engine/sim/sim_device.h"
@@ -28,6 +29,17 @@ struct ScriptedSampler : Sampler {
     return timing;
   }
 
+  Attempt<double> runBackToBack(const Workload& /*workload*/, int count) override {
+    batches.append(count);
+    if (batches.size() > faultsAfterBatches) return fault(Fault::Kind::Assert, "An assert failed.");
+    double all = 0;
+    for (int run = 0; run < count; ++run) all += microseconds(taken++);
+    milliseconds += all / 1000;
+    return all;
+  }
+
+  QList<int> batches;
+  int faultsAfterBatches = INT_MAX;
   std::function<double(int)> microseconds = [](int) { return 10; };
   int fallsBackFrom = INT_MAX;
   int faultsFrom = INT_MAX;
@@ -133,7 +145,122 @@ class TimingTest : public QObject {
     return result.variants.value(0);
   }
 
+  using SustainedReports = QList<std::pair<std::optional<double>, std::optional<Sustained>>>;
+
+  static SustainedLoop sustainedLoopOn(ScriptedSampler& sampler, SustainedReports& reports) {
+    return {sampler,
+            2,
+            false,
+            [] { return false; },
+            [&](std::optional<double> share, const std::optional<Sustained>& soFar) {
+              reports.append({share, soFar});
+            },
+            [&] { return sampler.milliseconds; }};
+  }
+
+  /// `stages` gets each stage that is entered, with its variant.
+  RunResult sustainOn(Device& device, const QString& text, QStringList& stages) {
+    RunRequest request{.program = programOf(text),
+                       .settings = {.timeLimitSeconds = 120, .sustainedSeconds = 0.1},
+                       .depth = RunDepth::Rough};
+    request.variants = request.program.variantNames();
+    RunResult result;
+    const auto listen = [&](const RunUpdate& update) {
+      result.apply(update);
+      if (update.stage == RunStage::Timing) stages << "timing " + update.variant;
+      if (update.stage == RunStage::Sustaining) stages << "sustaining " + update.variant;
+    };
+    Runner(device, request, listen, [] { return false; }).run(nullptr);
+    stages.removeDuplicates();
+    return result;
+  }
+
  private slots:
+  void aSustainedMeanLeavesOutTheLeadIn() {
+    ScriptedSampler sampler;
+    sampler.microseconds = [](int run) { return run < 5000 ? 197 : 233; };
+    SustainedReports reports;
+    QVERIFY(sustainedLoopOn(sampler, reports).run({.cache = CacheState::Warm}));
+    const Sustained last = reports.last().second.value();
+    QCOMPARE(last.microseconds, 233);
+    QCOMPARE(last.runs, 8584);
+    QCOMPARE(last.seconds, 8584 * 233e-6);
+    QCOMPARE(last.notes, QStringList());
+    QVERIFY(!last.watts && !last.joules && !last.clockHertz && !last.throttling);
+    QVERIFY(!reports.first().first && reports.last().first == 1);
+    for (const double share : {0.0, 1.0})
+      QCOMPARE(std::ranges::count(reports, share, &SustainedReports::value_type::first), 1);
+    // A batch is short, so that a newer run does not wait and the time limit is not reached.
+    QVERIFY(std::ranges::max(sampler.batches) * 197 < 110'000);
+  }
+
+  void aSlowKernelIsSustainedOneRunAtATime() {
+    ScriptedSampler sampler;
+    sampler.microseconds = [](int) { return 5e6; };
+    SustainedReports reports;
+    QVERIFY(sustainedLoopOn(sampler, reports).run({}));
+    QCOMPARE(sampler.batches, (QList<int>{1, 1}));
+    QCOMPARE(reports.last().second.value().seconds, 5);
+  }
+
+  void aSustainedRunRestoresWhatAKernelChanges() {
+    ScriptedSampler sampler;
+    SustainedReports reports;
+    SustainedLoop loop = sustainedLoopOn(sampler, reports);
+    loop.prints = true;
+    QVERIFY(loop.run({.restores = {{0, {0, 4096}}}}));
+    QVERIFY(sampler.batches.isEmpty());
+    const Trial& trial = sampler.trials.last();
+    QVERIFY(trial.restoredBytes() == 4096 && trial.cache == CacheState::Warm);
+    const Sustained last = reports.last().second.value();
+    QCOMPARE(last.microseconds, 11);
+    for (const char* words : {"L2 is not emptied", "4.00 KiB is restored", "cost of printf"})
+      VERIFY_CONTAINS(last.notes.join(' '), words);
+  }
+
+  void aSustainedRunSaysThatTheHostMayHoldItBack() {
+    ScriptedSampler sampler;
+    sampler.microseconds = [](int) { return 3; };
+    SustainedReports reports;
+    QVERIFY(sustainedLoopOn(sampler, reports).run({.workload = {{Launch()}}}));
+    VERIFY_CONTAINS(reports.last().second.value().notes.join(' '), "wait for the host");
+  }
+
+  void aSustainedRunStopsWhenSuperseded() {
+    ScriptedSampler sampler;
+    SustainedReports reports;
+    SustainedLoop loop = sustainedLoopOn(sampler, reports);
+    loop.superseded = [&] { return reports.size() == 2; };
+    QVERIFY(loop.run({}));
+    QCOMPARE(sampler.batches.size(), 2);
+  }
+
+  void sustainsThoseThatPassOnceAllAreTimed() {
+    TimedSimulator device;
+    QStringList stages;
+    const RunResult run = sustainOn(device, R"(//> buffer int x[1] = 5
+      //> expect x = 6
+      //> variant right
+      //> launch k<<<1, 1>>>(x, 1)
+      //> variant wrong
+      //> launch k<<<1, 1>>>(x, 2)
+      __global__ void k(int* x, int step) { assert(*x == 5); *x += step; })",
+                                    stages);
+    QCOMPARE(stages, (QStringList{"timing right", "timing wrong", "sustaining right"}));
+    VERIFY_VERDICT(run.variants[0], Verdict::Correct);
+    QVERIFY(run.variants[0].timing && run.variants[0].sustained.value().runs > 0);
+    QVERIFY(!run.variants[1].sustained);
+  }
+
+  void aFaultInASustainedRunFailsItsVariant() {
+    TimedSimulator device;
+    device.faultsAfterBatches = 1;
+    QStringList stages;
+    const VariantResult result = sustainOn(device, kOneLaunch, stages).variants.value(0);
+    VERIFY_VERDICT(result, Verdict::Fault);
+    QVERIFY(!result.timing && !result.sustained);
+  }
+
   void reportsEachBatchAndLeavesOutTheWarmUp() {
     ScriptedSampler sampler;
     sampler.microseconds = [](int sample) { return sample < 3 ? 500 : 10; };

@@ -8,12 +8,12 @@ namespace kernelpad::ui {
 CardSummary::CardSummary(QAction* measure) {
   state_->setAlignment(Qt::AlignVCenter);
   figures_->setVerticalSpacing(0);
-  auto* foot = new QHBoxLayout;
-  addButton(*foot, measure)->setProperty(kPrimaryButton, true);
-  foot->addWidget(state_, 1);
+  auto* head = new QHBoxLayout;
+  addButton(*head, measure)->setProperty(kPrimaryButton, true);
+  head->addWidget(state_, 1);
   QVBoxLayout* lower = addColumn(*ceilingsPart_, {}, kGrid);
+  lower->addLayout(head);
   lower->addWidget(ceilings_);
-  lower->addLayout(foot);
 
   QVBoxLayout* layout = addColumn(*this, {2 * kGrid, 2 * kGrid, 2 * kGrid, 2 * kGrid}, kGrid);
   addWidgets(*layout, {name_, remark_});
@@ -44,14 +44,14 @@ void CardSummary::presentCeilings(const Card& card, const Ceilings& measured,
   const Ceilings peaks = card.peaks();
   QList<Row> rows;
   for (const CeilingFigure& figure : ceilingFigures()) {
-    const auto cell = [&](const Ceilings& from, const char* whyNone) {
+    const auto cell = [&](const Ceilings& from, const QString& whyNone) {
       return from.*figure.member ? Cell{phrases::ceiling(from, figure)} : absentCell(whyNone);
     };
     const Ceilings::Figure peak = peaks.*figure.member;
     const Ceilings::Figure reached = measured.*figure.member;
     rows.append({{figure.label, Colour::Text, {}, figure.method},
                  cell(peaks, "No peak is stated for it"),
-                 cell(measured, "Not measured yet"),
+                 cell(measured, card.whyUnmeasured(figure, measured)),
                  {peak && reached ? units::percent(*reached / *peak) : "", Colour::Muted}});
   }
   ceilings_->setContents({{"Ceiling", Column::Stretch},

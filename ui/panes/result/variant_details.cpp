@@ -1,7 +1,7 @@
 #include "ui/panes/result/variant_details.h"
 
 #include "core/report/phrases.h"
-#include "ui/kit/controls.h"
+#include "core/report/sustained_text.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -19,8 +19,8 @@ QString faultText(const VariantResult& variant, bool warnings) {
 }  // namespace
 
 VariantDetails::VariantDetails() {
-  addWidgets(*addColumn(*this, {}, kGrid),
-             {faults_, warnings_, checks_, wrong_, histogram_, method_, counts_, notes_});
+  addWidgets(*addColumn(*this, {}, kGrid), {faults_, warnings_, checks_, wrong_, histogram_,
+                                            method_, sustainedTime_, sustained_, counts_, notes_});
 }
 
 void VariantDetails::present(const RunResult& run, const VariantResult& variant) {
@@ -52,6 +52,7 @@ void VariantDetails::present(const RunResult& run, const VariantResult& variant)
   const QString inTurn =
       variant.comparison ? ' ' + phrases::comparisonMethod(*variant.comparison) : QString();
   method_->present(variant.timing ? phrases::timing(*variant.timing) + inTurn : QString());
+  presentSustained(variant);
 
   QList<Row> counts;
   for (const auto& [label, value] :
@@ -61,6 +62,16 @@ void VariantDetails::present(const RunResult& run, const VariantResult& variant)
   counts_->setContents({{"Counted"}, {"In all", Column::StretchedNumber}}, counts);
   counts_->setHidden(counts.isEmpty());
   notes_->present(variant.notes.join('\n'));
+}
+
+void VariantDetails::presentSustained(const VariantResult& variant) {
+  sustainedTime_->present(phrases::sustainedTime(variant));
+  sustained_->setVisible(variant.sustained.has_value());
+  if (!variant.sustained) return;
+  QList<Row> rows;
+  for (const auto& [label, value] : phrases::sustainedFigures(*variant.sustained))
+    rows.append({{label}, {value}});
+  sustained_->setContents({{"Back to back"}, {"Reading", Column::StretchedNumber}}, rows);
 }
 
 }  // namespace kernelpad::ui

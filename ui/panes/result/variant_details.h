@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/result.h"
+#include "ui/kit/controls.h"
 #include "ui/kit/plain_label.h"
 #include "ui/kit/table.h"
 #include "ui/panes/result/histogram.h"
@@ -15,12 +16,16 @@ class VariantDetails : public QWidget {
   void present(const RunResult& run, const VariantResult& variant);
 
  private:
+  void presentSustained(const VariantResult& variant);
+
   PlainLabel* faults_ = paragraph();
   PlainLabel* warnings_ = paragraph(Colour::Warning);
   PlainLabel* checks_ = paragraph();
   Table* wrong_ = new Table("First wrong elements", Table::Height::FitsRows);
   Histogram* histogram_ = new Histogram;
   PlainLabel* method_ = paragraph(Colour::Muted, TextSize::Small);
+  PlainLabel* sustainedTime_ = named("Sustained time", paragraph());
+  Table* sustained_ = new Table("Sustained figures", Table::Height::FitsRows);
   Table* counts_ = new Table("Counts", Table::Height::FitsRows);
   PlainLabel* notes_ = paragraph(Colour::Muted, TextSize::Small);
 };
