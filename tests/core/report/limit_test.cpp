@@ -1,11 +1,13 @@
 #include <QJsonDocument>
 #include <QTest>
 
+#include "core/analysis/executed_arithmetic.h"
 #include "core/report/exports.h"
 #include "core/report/json.h"
 #include "core/report/sweep_text.h"
 #include "core/storage/history_format.h"
 #include "tests/support/lab.h"
+#include "tests/support/recorded_counters.h"
 #include "tests/support/suite.h"
 
 namespace kernelpad {
@@ -110,6 +112,15 @@ class LimitTest : public QObject {
     QCOMPARE(kindOf(Tensor, {{"DMMA.884", 1e5}, {"HMMA.1688.F32", 2e4}}), Tensor);
     QCOMPARE(kindOf(Tensor, {{"HMMA.SP.16832.F32", 1e4}}), Tensor);
     QCOMPARE(kindOf(Tensor, {{"UTCHMMA", 10}, {"FMUL", 1e5}}), Tensor);
+  }
+
+  void readsTheArithmeticFromAGpusCounters() {
+    const auto kindOf = [](const char* name) {
+      const RunResult run = test::recordedCounters(name).diagnosed().run.value();
+      return executedArithmetic(run.variants[0], Arithmetic::Unclear, run.device.capability);
+    };
+    QCOMPARE(kindOf("none_double_leapfrog"), Arithmetic::Double);
+    QCOMPARE(kindOf("none_quadratic_map"), Arithmetic::Single);
   }
 
   void keepsAndExportsASustainedRun() {
