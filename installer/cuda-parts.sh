@@ -14,7 +14,7 @@ cuda_parts=(
   "crt/host_defines.h    nvidia-cuda-crt==13.0.88      nvidia-cuda-nvcc-cu12==12.9.86"
   "nv/target             nvidia-cuda-cccl==13.0.85     nvidia-cuda-cccl-cu12==12.9.27"
   "libcupti.so.MAJOR     nvidia-cuda-cupti==13.0.85    nvidia-cuda-cupti-cu12==12.9.79"
-  "cupti_activity.h      nvidia-cuda-cupti==13.0.85    nvidia-cuda-cupti-cu12==12.9.79"
+  "cupti_range_profiler.h nvidia-cuda-cupti==13.0.85    nvidia-cuda-cupti-cu12==12.9.79"
   "nvml.h                nvidia-nvml-dev==13.0.87      nvidia-nvml-dev-cu12==12.9.79"
   "nvdisasm              nvidia-cuda-nvdisasm==13.2.86 nvidia-cuda-nvdisasm==13.2.86"
 )

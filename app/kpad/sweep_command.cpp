@@ -6,6 +6,7 @@
 #include "core/base/units.h"
 #include "core/jobs/await.h"
 #include "core/jobs/sweep_job.h"
+#include "core/report/counter_text.h"
 #include "core/report/exports.h"
 #include "core/report/json.h"
 #include "core/report/phrases.h"
@@ -52,8 +53,8 @@ Result<Sweep> sweepFile(const SweepOptions& options, const QStringList& machines
   const Result<QList<DeviceInfo>> devices = found.awaitFirst();
   KERNELPAD_TRY(devices);
   found.onLate = [&client](const DeviceInfo& device) { client.addDevice(device); };
-  Sweep sweep =
-      awaitSweep(client, {*source, *devices, options.settings, options.over, options.variants});
+  Sweep sweep = awaitSweep(client, {*source, *devices, options.settings, options.over,
+                                    options.variants, options.counters});
   sweep.losses = found.leftOut() + sweep.losses;
   return sweep;
 }
@@ -62,6 +63,7 @@ void printPoints(const Sweep& sweep) {
   QList<QStringList> table{{"Variant", "Verdict"}};
   for (const SweepAxis& axis : sweep.space.axes) table.first().append(axis.name);
   table.first() << "Median" << "Rate" << "Registers" << phrases::countHeadings();
+  for (const Counter id : phrases::kLeadingCounters) table.first() << infoOf(id).name;
   QStringList failures;
   for (const SweepPoint& point : sweep.pointsInOrder()) {
     const VariantResult& result = point.result;
@@ -72,6 +74,10 @@ void printPoints(const Sweep& sweep) {
         << (result.timing ? units::duration(result.timing->median()) : QString())
         << phrases::rates(result) << (point.registers ? units::count(*point.registers) : QString());
     row << phrases::countCells(result.totals(), [&](Counter id) { return sweep.counted(id); });
+    for (const Counter id : phrases::kLeadingCounters) {
+      const std::optional<double> figure = point.counters()[id];
+      row << (figure ? phrases::counter(id, *figure) : QString());
+    }
     if (const QString trouble = phrases::trouble(point); !trouble.isEmpty())
       failures.append(phrases::point(sweep, point) + ": " + trouble);
   }

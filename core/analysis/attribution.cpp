@@ -28,6 +28,25 @@ void placeSubroutines(QList<MeasuredInstruction>& code) {
   }
 }
 
+void fillGaps(Counts& counts, const Counts& others) {
+  for (const CounterInfo& info : kCounters) {
+    if (!counts[info.id]) counts[info.id] = others[info.id];
+  }
+}
+
+/// The GPU counts loads and stores together, and the opcode tells them apart.
+void splitByDirection(MeasuredInstruction& each) {
+  using enum Counter;
+  if (!each.counts[GlobalSectors]) return;
+  const bool loads = each.is({"LD", "LDG", "LDS", "LDSM"});
+  const bool stores = each.is({"ST", "STG", "STS", "STSM"});
+  const bool copies = each.is({"LDGSTS"});
+  each.counts[GlobalLoadSectors] = loads || copies ? each[GlobalSectors] : 0;
+  each.counts[GlobalStoreSectors] = stores ? each[GlobalSectors] : 0;
+  each.counts[SharedLoadWavefronts] = loads ? each[SharedWavefronts] : 0;
+  each.counts[SharedStoreWavefronts] = stores || copies ? each[SharedWavefronts] : 0;
+}
+
 }  // namespace
 
 bool MeasuredInstruction::is(std::initializer_list<const char*> opcodes) const {
@@ -57,6 +76,7 @@ QList<MeasuredInstruction> measuredCode(const VariantReadings& readings, const L
       if (place < 0 && id == Counter::Instructions) return {};
     }
   }
+  std::ranges::for_each(code, splitByDirection);
   placeSubroutines(code);
   return code;
 }
@@ -69,9 +89,7 @@ Profile profileOf(const VariantReadings& readings, const QList<Listing>& listing
           std::accumulate(column.values.begin(), column.values.end(), sums[*id].value_or(0));
   }
   Profile profile{.total = readings.total(), .simulated = false};
-  for (const CounterInfo& info : kCounters) {
-    if (!profile.total[info.id]) profile.total[info.id] = sums[info.id];
-  }
+  fillGaps(profile.total, sums);
   std::map<int, LineCounts> lines;
   for (const Listing& kernel : listings) {
     for (const MeasuredInstruction& each : measuredCode(readings, kernel)) {
@@ -82,7 +100,14 @@ Profile profileOf(const VariantReadings& readings, const QList<Listing>& listing
       line.instructions.append({kernel.symbol, *each.code.offset, each.counts, each.code.opcode});
     }
   }
-  for (const auto& [number, line] : lines) profile.lines.append(line);
+  Counts ofLines;
+  for (const auto& [number, line] : lines) {
+    profile.lines.append(line);
+    ofLines.add(line.counts);
+  }
+  // These are whole only if every kernel's readings found their lines.
+  if (ofLines[Counter::Instructions] == sums[Counter::Instructions])
+    fillGaps(profile.total, ofLines);
   return profile;
 }
 

@@ -20,7 +20,9 @@ constexpr double kAttainable = 0.9;
 /// With this share of its warps, an SM hides as much waiting as it will.
 constexpr double kAmpleOccupancy = 0.7;
 /// Waiting is a cause only where it leaves every unit below this share of its peak.
-constexpr double kIdleUnit = 0.5;
+constexpr double kIdleUnit = 0.6;
+/// Updates of one address keep an atomic unit busy for only this share of its cycles.
+constexpr double kOneAddressRate = 1.0 / 3;
 
 constexpr Counter kArithmeticUnits[] = {IssueThroughput, Fp32Throughput, IntegerThroughput,
                                         Fp64Throughput, SpecialThroughput};
@@ -35,6 +37,10 @@ bool isAtomic(const MeasuredInstruction& each) {
 
 bool convertsDouble(const MeasuredInstruction& each) {
   return each.is({"F2F"}) && each.code.opcode.contains(".F64");
+}
+
+bool isDouble(const MeasuredInstruction& each) {
+  return convertsDouble(each) || each.is({"DFMA", "DADD", "DMUL", "DSETP", "DMNMX"});
 }
 
 /// Judges one kernel, over all its launches.
@@ -52,6 +58,7 @@ class KernelJudge {
                                SpecialThroughput, TensorThroughput, SharedThroughput, L1Throughput,
                                L2Throughput, AtomicThroughput, DramThroughput})
       loads_[unit] = figure(unit) / 100;
+    loads_[AtomicThroughput] = std::min(loads_[AtomicThroughput] / kOneAddressRate, 1.0);
     // L1's figure is that of its busiest part, which may be shared memory.
     if (loads_[SharedThroughput] > 0.8 * loads_[L1Throughput]) loads_[L1Throughput] = 0;
   }
@@ -59,6 +66,9 @@ class KernelJudge {
   std::pair<Counter, double> busiest() const {
     return *std::ranges::max_element(loads_, {}, &Loads::value_type::second);
   }
+
+  /// The share of its time before any SM starts, and after the last has ended.
+  double startUp() const { return 1 - partOf(figure(BusiestSmCycles), figure(Cycles)); }
 
   /// Their costs are shares of this kernel's time.
   QList<Waste> wastes() {
@@ -68,9 +78,10 @@ class KernelJudge {
     suspectLocalMemory();
     suspectDoubles();
     suspectDivergence();
+    suspectIdleSteps();
     const double idle = 1 - partOf(timeFor(loads_), kAttainable);
-    const double startUp = 1 - partOf(figure(BusiestSmCycles), figure(Cycles));
-    chargeWaits(chargeMissingWarps(chargeIdleSms(std::max(idle - startUp, 0.0))));
+
+    chargeWaits(chargeMissingWarps(chargeIdleSms(std::max(idle - startUp(), 0.0))));
     QList<Waste> found;
     for (const auto& [name, suspect] : suspects_) found.append(wasteOf(name, suspect));
     return found;
@@ -194,8 +205,14 @@ class KernelJudge {
     const double conversions =
         sumOf([](const auto& each) { return convertsDouble(each) ? each[Instructions] : 0; });
     if (conversions == 0) return;
-    Suspect& doubles = suspect(kind::kDoublePrecision, [](const auto& each) {
-      return convertsDouble(each) || each.is({"DFMA", "DADD", "DMUL", "DSETP", "DMNMX"});
+    std::map<int, double> beyondAQuarter;
+    for (const MeasuredInstruction& each : std::as_const(code_))
+      beyondAQuarter[each.line()] += each[Instructions] * ((isDouble(each) ? 1 : 0) - 0.25);
+    // Where a quarter of a line is FP64, the rest mostly serves that, as in a call of exp.
+    constexpr double kSparedOfSuchALine = 0.6;
+    Suspect& doubles = suspect(kind::kDoublePrecision, [&](const auto& each) {
+      if (isDouble(each)) return 1.0;
+      return beyondAQuarter[each.line()] > 0 ? kSparedOfSuchALine : 0;
     });
     const double special = sumOf([](const auto& each) {
       return each.is({"MUFU", "F2F", "F2I", "I2F"}) ? each[Instructions] : 0;
@@ -203,7 +220,7 @@ class KernelJudge {
     charge(doubles,
            {{Fp64Throughput, 1},
             {SpecialThroughput, partOf(conversions, special)},
-            {IssueThroughput, partOf(conversions, figure(Instructions))}},
+            {IssueThroughput, kSparedOfSuchALine * wastedShare(doubles, Instructions)}},
            {Instructions});
   }
 
@@ -217,6 +234,22 @@ class KernelJudge {
     Loads spared;
     for (const Counter unit : kArithmeticUnits) spared[unit] = wastedShare(split, Instructions);
     charge(split, spared, {Instructions});
+  }
+
+  /// In a tree of steps between barriers, most warps have no lane at work. Their accesses to shared
+  /// memory still take a cycle each, on the way to the next barrier.
+  void suspectIdleSteps() {
+    QList<qsizetype> barriers(code_.size(), -1);
+    for (qsizetype at = code_.size() - 1; at >= 0; --at)
+      barriers[at] = code_[at].is({"BAR"}) ? at : barriers.value(at + 1, -1);
+    Suspect& steps = suspect(kind::kBarrier, [&](const MeasuredInstruction& each) {
+      if (!each.is({"LDS", "STS"}) || barriers[&each - code_.constData()] < 0) return 0.0;
+      return 1 - partOf(each[SharedWavefronts], each[Instructions]);
+    });
+    steps.guilty = barriers;
+    const double idle = wastedShare(steps, Instructions) * figure(Instructions);
+    charge(steps, {{SharedThroughput, partOf(idle, idle + figure(SharedWavefronts))}},
+           {Instructions});
   }
 
   /// In blocks, for all SMs together.
@@ -343,8 +376,10 @@ std::optional<Judgement> judgeCounters(const ProgramVariant& variant,
                       launch == launches.end() ? std::nullopt : std::optional(*launch), device);
     const double weight =
         partOf(kernel.counts[Cycles].value_or(0), readings.total()[Cycles].value_or(0));
-    if (weight > std::exchange(longest, std::max(longest, weight)))
+    if (weight > std::exchange(longest, std::max(longest, weight))) {
       std::tie(judgement.busiest, judgement.share) = judge.busiest();
+      judgement.startUp = judge.startUp();
+    }
     for (Waste waste : judge.wastes()) {
       waste.cost *= weight;
       judgement.wastes.append(waste);

@@ -21,6 +21,8 @@ struct SweepPoint {
   /// The machine is to blame for `error`, and not the code.
   bool machine = false;
 
+  /// A GPU's totals. All are absent unless they were read.
+  Counts counters() const { return result.diagnosis ? result.diagnosis->metrics.total : Counts(); }
   bool failed() const { return !error.isEmpty() || result.failed(); }
 };
 
@@ -52,6 +54,12 @@ struct Sweep {
   bool counted(Counter id) const {
     return std::ranges::any_of(points,
                                [id](const SweepPoint& point) { return point.result.counted(id); });
+  }
+  /// Whether a GPU's counters were read at any point.
+  bool hasCounters() const {
+    return std::ranges::any_of(points, [](const SweepPoint& point) {
+      return point.counters()[Counter::Cycles].has_value();
+    });
   }
   /// By combination, and then by variant.
   QList<SweepPoint> pointsInOrder() const;

@@ -31,6 +31,8 @@ struct Judgement {
   /// Absent from the simulator.
   std::optional<Counter> busiest;
   double share = 0;
+  /// The share of that kernel's time in which no SM is at work.
+  double startUp = 0;
   /// The costliest first. Each is worth mending.
   QList<Waste> wastes;
 

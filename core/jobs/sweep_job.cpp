@@ -251,7 +251,8 @@ void SweepJob::measure(DeviceWorker& worker) {
        .settings = request_.settings,
        .variants = sweep_.variants,
        .depth = RunDepth::Rough,
-       .reusesContents = true},
+       .reusesContents = true,
+       .readsTotals = request_.counters},
       [this, compiled, &worker](const RunResult& run) {
         if (run.stage != RunStage::Finished) return;
         const bool retry = run.lostAWorker && !compiled.retried;
@@ -301,7 +302,8 @@ void SweepJob::remeasure(DeviceWorker& worker, bool retried) {
                     {.program = programs_[leader.combination],
                      .settings = request_.settings,
                      .variants = {leader.result.name},
-                     .reusesContents = true},
+                     .reusesContents = true,
+                     .readsTotals = request_.counters},
                     [this, &worker, retried](RunResult run) {
                       if (run.stage != RunStage::Finished) return;
                       if (run.lostAWorker && !retried) {

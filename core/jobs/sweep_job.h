@@ -21,6 +21,8 @@ struct SweepRequest {
   QStringList over;
   /// Empty for all.
   QStringList variants;
+  /// A GPU's totals are read at each point, even if no `require` line needs them.
+  bool counters = false;
 };
 
 /// Sweeps a file in workers of its own: one that compiles for each core, and one that measures on

@@ -89,7 +89,7 @@ class CauseWriter {
             "%1 %2 %3 with gaps between neighbouring lanes, so it moves %4 times the bytes that it "
             "uses.")
             .arg(subject(), verb(), array.isEmpty() ? "global memory" : '`' + array + '`',
-                 units::significant(sectors / fewest));
+                 QString::number(std::round(sectors / fewest * 10) / 10));
     cause_.advice =
         "Let neighbouring threads take neighbouring elements: swap the indices, change the layout, "
         "or go through a tile in shared memory.";
@@ -153,9 +153,13 @@ class CauseWriter {
   }
 
   QString atomics() {
+    // Atomics on many addresses keep all of L2 busy, and those on a few only their own slices.
+    constexpr double kBusyL2Percent = 40;
     cause_.message =
-        QString("%1 has many threads update the same %2 addresses, so they take turns.")
-            .arg(subject(), waste_.shared ? "shared" : "global");
+        !waste_.shared && waste_.kernel[L2Throughput] > kBusyL2Percent
+            ? subject() + " does more atomics than L2 can keep up with."
+            : QString("%1 has many threads update the same %2 addresses, so they take turns.")
+                  .arg(subject(), waste_.shared ? "shared" : "global");
     cause_.advice =
         waste_.shared
             ? "Combine values within each warp first, or give each warp a copy of its own."
@@ -171,7 +175,9 @@ class CauseWriter {
       evidence_ << QString("The line takes %1, which are passes through the banks.")
                        .arg(guilty(SharedWavefronts));
     } else {
-      cite(AtomicThroughput, "The busiest atomic unit of L2 is at %1 of its peak.");
+      cite(AtomicThroughput,
+           "The busiest atomic unit of L2 is at %1 of its peak. One address can keep it busy for "
+           "about a third.");
       cite(DramThroughput, "DRAM is at only %1.");
     }
     return "atomics";
@@ -324,6 +330,13 @@ QString summaryWithNoCause(const Judgement& judgement) {
   if (judgement.share >= Judgement::kAtCeiling)
     return QString("At the ceiling of %1, with %2 of the peak and nothing to mend. %3")
         .arg(unit, share, hint);
+  constexpr double kMostlyStartUp = 0.25;
+  if (judgement.startUp >= kMostlyStartUp) {
+    return QString(
+               "It is so short that starting and ending take %1 of its time. Give it more work, or "
+               "fuse it with another kernel.")
+        .arg(units::percent(judgement.startUp));
+  }
   return QString("No one cause stands out. The most loaded part is %1, at %2 of the peak.")
       .arg(unit, share);
 }

@@ -66,12 +66,39 @@ QStringList closingCells(const VariantResult& variant) {
                          csv::guarded(variant.unchecked.join(' '))});
 }
 
+/// The totals that any of these has from a GPU. They get the very last columns.
+QList<Counter> countersIn(const QList<VariantResult>& variants) {
+  QList<Counter> ids;
+  for (const CounterInfo& info : kCounters) {
+    const auto has = [&](const VariantResult& variant) {
+      return variant.diagnosis && variant.diagnosis->metrics.total[info.id];
+    };
+    if (!info.simulated && std::ranges::any_of(variants, has)) ids << info.id;
+  }
+  return ids;
+}
+
+QStringList counterHeadings(const QList<Counter>& ids) {
+  QStringList keys;
+  for (const Counter id : ids) keys << infoOf(id).key;
+  return keys;
+}
+
+QStringList counterCells(const QList<Counter>& ids, const VariantResult& variant) {
+  const Counts total = variant.diagnosis.value_or(Diagnosis()).metrics.total;
+  QStringList cells;
+  for (const Counter id : ids)
+    cells << (infoOf(id).weight ? numberCell(total[id]) : numberCell(total.sum({id})));
+  return cells;
+}
+
 }  // namespace
 
 QString csvOf(const RunReport& report) {
-  QString text =
-      csv::line(QStringList{"device", "variant", "verdict"} + figureHeadings() +
-                QStringList{"share_of_ceiling", "time_over_baseline"} + closingHeadings());
+  const QList<Counter> counters = countersIn(report.run.value_or(RunResult()).variants);
+  QString text = csv::line(QStringList{"device", "variant", "verdict"} + figureHeadings() +
+                           QStringList{"share_of_ceiling", "time_over_baseline"} +
+                           closingHeadings() + counterHeadings(counters));
   if (!report.run) return text;
   for (const VariantResult& variant : report.run->variants) {
     const Assessment* assessment = report.assessmentOf(variant.name);
@@ -84,21 +111,24 @@ QString csvOf(const RunReport& report) {
                         ? numberCell<double>(assessment->placement->share())
                         : QString(),
                     compared ? numberCell<double>(variant.comparison->ratio) : QString()} +
-        closingCells(variant));
+        closingCells(variant) + counterCells(counters, variant));
   }
   for (const QString& name : report.run->unfinished())
     text += csv::line(
         QStringList{csv::guarded(report.run->device.name), csv::guarded(name), "unfinished"} +
-        QStringList(figureHeadings().size() + 2 + closingHeadings().size()));
+        QStringList(figureHeadings().size() + 2 + closingHeadings().size() + counters.size()));
   return text;
 }
 
 QString csvOf(const Sweep& sweep) {
+  QList<VariantResult> results;
+  for (const SweepPoint& point : sweep.points) results << point.result;
+  const QList<Counter> counters = countersIn(results);
   QStringList headings;
   for (const SweepAxis& axis : sweep.space.axes) headings.append(axis.name);
   QString text = csv::line(headings + QStringList{"variant", "verdict"} + figureHeadings() +
                            QStringList{"registers", "spill_bytes", "remeasured", "failure"} +
-                           closingHeadings());
+                           closingHeadings() + counterHeadings(counters));
   for (const SweepPoint& point : sweep.pointsInOrder()) {
     QStringList cells;
     for (const QString& value : sweep.space.valuesAt(point.combination)) {
@@ -111,7 +141,7 @@ QString csvOf(const Sweep& sweep) {
         figureCells(point.result) +
         QStringList{numberCell(point.registers), numberCell(point.spillBytes),
                     point.remeasured ? "true" : "false", csv::guarded(phrases::failure(point))} +
-        closingCells(point.result));
+        closingCells(point.result) + counterCells(counters, point.result));
   }
   return text;
 }

@@ -1,6 +1,7 @@
 #include "core/report/sweep_text.h"
 
 #include "core/base/units.h"
+#include "core/report/counter_text.h"
 #include "core/report/phrases.h"
 
 namespace kernelpad::phrases {
@@ -44,7 +45,11 @@ QString progress(const Sweep& sweep) {
     return !point.failed() && point.result.hasWarnings();
   });
   if (warned > 0) text += ". " + units::counted(warned, "point") + " had warnings";
-  return text + '.';
+  const auto refused = std::ranges::find_if(sweep.points, [](const SweepPoint& point) {
+    return point.result.diagnosis && point.result.diagnosis->refusal;
+  });
+  return text + '.' +
+         (refused == sweep.points.end() ? QString() : ' ' + refusal({refused->result}));
 }
 
 QString conclusion(const Sweep& sweep) {

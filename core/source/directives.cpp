@@ -226,8 +226,14 @@ Parsed parseWhere(LineParser& line, Tokens tokens) {
 }
 
 Parsed parseRequire(LineParser& line, Tokens tokens) {
-  if (!counterWithKey(tokens[0].bytes()))
-    return line.wrong(tokens.first(1), "expected one of " + counterKeys().join(", "));
+  if (!counterWithKey(tokens[0].bytes())) {
+    QStringList counts;
+    for (const CounterInfo& info : kCounters) {
+      if (info.simulated) counts << info.key;
+    }
+    return line.wrong(tokens.first(1), "expected one of " + counts.join(", ") +
+                                           ", or a GPU's counter such as dram_throughput");
+  }
   const QByteArray relation = tokens.size() < 4 ? QByteArray() : spell(tokens.subspan(1, 2));
   if (relation != "<=" && relation != ">=" && relation != "==")
     return line.wrong(tokens, R"(expected "<=", ">=" or "==", and then a number)");

@@ -1,4 +1,4 @@
-# Defines CudaHeaders::CudaHeaders: cuda.h, nvrtc.h, nvml.h and cupti_activity.h of CUDA 12 or 13.
+# Defines CudaHeaders::CudaHeaders: cuda.h, nvrtc.h, nvml.h and CUPTI's headers, of CUDA 12 or 13.
 # Nothing of NVIDIA's is linked. Each may come from the toolkit or from the wheels in .cuda.
 
 find_program(CudaHeaders_NVCC nvcc)
@@ -13,7 +13,8 @@ list(APPEND _roots /usr/local/cuda /opt/cuda /usr ${_wheels})
 
 set(_variables)
 set(_folders)
-foreach(_header cuda nvrtc nvml cupti_activity)
+# CUPTI's folder comes first, since a toolkit older than 12.6.2 has only some of its headers.
+foreach(_header cupti_range_profiler cuda nvrtc nvml)
   find_path(CudaHeaders_${_header}_DIR ${_header}.h
     PATHS ${_roots} PATH_SUFFIXES include extras/CUPTI/include NO_DEFAULT_PATH)
   list(APPEND _variables CudaHeaders_${_header}_DIR)

@@ -37,6 +37,11 @@ struct Element<T, true> : Element<__underlying_type(T)> {};
   KERNELPAD_ELEMENT(prefix##4_16a, kind, 8, 4) \
   KERNELPAD_ELEMENT(prefix##4_32a, kind, 8, 4)
 
+// CUDA 13 deprecates long4 and its like, which a file may still use. NVRTC says nothing of them here.
+#ifndef __CUDACC_RTC__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#endif
 KERNELPAD_FAMILY(signed char, char, Signed)
 KERNELPAD_FAMILY(unsigned char, uchar, Unsigned)
 KERNELPAD_FAMILY(short, short, Signed)
@@ -49,6 +54,9 @@ KERNELPAD_FAMILY(long long, longlong, Signed)
 KERNELPAD_FAMILY(unsigned long long, ulonglong, Unsigned)
 KERNELPAD_FAMILY(float, float, Float)
 KERNELPAD_FAMILY(double, double, Float)
+#ifndef __CUDACC_RTC__
+#pragma GCC diagnostic pop
+#endif
 KERNELPAD_ELEMENT(char, Signed, 1, 1)
 KERNELPAD_ELEMENT(bool, Unsigned, 1, 1)
 KERNELPAD_ELEMENT(__half, Float, 2, 1)

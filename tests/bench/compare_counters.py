@@ -2,7 +2,8 @@
 """Compares the counters of `kpad run --why` with Nsight Compute's, and how soon each comes.
 
 Usage: compare_counters.py BIN FILE..., where BIN holds kpad and causes_bench. Each file has one
-launch. Nsight Compute watches the same kernel, in the program that `kpad export` writes.
+launch. Nsight Compute watches the same kernel, through `kpad run --profile`. Its wait is
+that of `ncu --set full` on the program that `kpad export` writes.
 """
 
 import csv
@@ -31,7 +32,7 @@ SHARES = {
     "l2_hit_rate": "lts__t_sector_hit_rate.pct",
     "achieved_occupancy": "sm__warps_active.avg.pct_of_peak_sustained_active",
 }
-NCU = ["ncu", "--clock-control", "none", "--csv", "--page", "raw"]
+
 
 
 def timed(*command):
@@ -55,15 +56,19 @@ def compare(folder, kpad, path):
     program = folder / "program"
     timed(kpad, "export", path, "-o", f"{program}.cu")
     timed("nvcc", "-O2", "-std=c++17", "-arch=native", "--expt-relaxed-constexpr", f"{program}.cu", "-o", program)
-    kernel = ["--kernel-name-base", "mangled", "-k", report["kernels"][0]["symbol"], "-c", "1"]
-    _, full_seconds = timed(*NCU, *kernel, "--set", "full", "--kill", "yes", program)
-    wanted = ",".join([*COUNTS.values(), *SHARES.values()])
-    theirs = figures_of(timed(*NCU, *kernel, "--metrics", wanted, "--kill", "yes", program)[0])
+    symbol = report["kernels"][0]["symbol"]
+    kernel = ["--kernel-name-base", "mangled", "-k", symbol, "-c", "1", "--kill", "yes"]
+    _, full_seconds = timed("ncu", "--clock-control", "none", *kernel, "--set", "full", program)
+    timed(kpad, "run", path, "--profile", f"{program}.ncu-rep")
+    page = ["--csv", "--page", "raw", "--print-units", "base"]
+    theirs = figures_of(timed("ncu", "--import", f"{program}.ncu-rep", *page)[0])
+    _, plain_seconds = timed(kpad, "run", path)
     print(f"{Path(path).stem}, {variant['time_us']['median']:.1f} us:")
-    print(f"  whole process: {own_seconds:.2f} s, and {full_seconds:.2f} s for ncu --set full")
+    print(f"  kpad run: {plain_seconds:.2f} s, and {own_seconds:.2f} s with --why")
+    print(f"  ncu --set full: {full_seconds:.2f} s")
     for key, name in (COUNTS | SHARES).items():
         ours = variant["metrics"].get(key, float("nan"))
-        other = float(theirs[name].replace(",", "").split()[0])
+        other = float(theirs.get(name, "nan").replace(",", "").split()[0])
         agrees = ours == other if key in COUNTS else abs(ours - other) <= 3
         print(f"  {key}: {ours:.1f}, {other:.1f}{'' if agrees else '  DIFFERS'}")
 

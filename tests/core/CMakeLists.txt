@@ -12,6 +12,8 @@ kernelpad_tests(core_tests
     compile/proposal_test.cpp
     compile/real_files_test.cpp
     compile/traits_test.cpp
+    counters/causes_test.cpp
+    counters/cupti_test.cpp
     data/exif_test.cpp
     data/npy_test.cpp
     hardware/ceilings_test.cpp

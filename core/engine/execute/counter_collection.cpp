@@ -43,7 +43,7 @@ void CounterCollection::readAll(const Trial& trial, const std::function<Attempt<
   if (superseded()) return;
   tell(readings);
   // What keeps the totals from being read does so for the rest.
-  if (readings.refusal) return;
+  if (readings.refusal || superseded()) return;
   const auto add = [&](const Result<QList<InstructionReadings>>& read) {
     if (read) readings.instructions += *read;
     if (!read && !readings.refusal) readings.refusal = read.error();
