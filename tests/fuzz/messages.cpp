@@ -1,6 +1,8 @@
 #include "core/analysis/reading_history.h"
 #include "core/ipc/answer_checks.h"
 #include "core/report/architecture_text.h"
+#include "core/report/counter_text.h"
+#include "core/report/diagnoses.h"
 #include "core/report/exports.h"
 #include "core/report/hardware_json.h"
 #include "core/report/json.h"
@@ -69,6 +71,29 @@ void useRun(Arbitrary& source) {
   htmlOf(report);
 }
 
+void useCounters(Arbitrary& source) {
+  auto sent = source.make<VariantReadings>();
+  for (InstructionReadings& column : sent.instructions) {
+    column.counter = counterKeys().value(column.counter.size());
+    column.function = "k";
+    column.values.resize(column.offsets.size());
+    for (qint64& offset : column.offsets) offset &= 0x30;
+  }
+  const auto readings = received(requests::ReadCounters(), Kind::Update, sent);
+  if (!readings) return;
+  RunResult run;
+  run.request.program.variants = {
+      {"a", QList<ProgramLaunch>(readings->launches.size(), {"k", "k"})}};
+  const QByteArray sass =
+      "\t.section .text.k,\n.L_x_0:\n /*0000*/ LDG.E R1, [R2] ;\n /*0010*/ BAR.SYNC 0x0 ;\n"
+      " /*0020*/ STS [R1], R1 ;\n /*0030*/ @P0 BRA `(.L_x_0) ;\n";
+  const Diagnosis diagnosis =
+      diagnosisFromCounters({.run = run}, "a", *readings, readSass(sass, "a.cu"));
+  for (const Cause& cause : diagnosis.causes)
+    ensure(cause.cost > 0 && cause.cost <= 1, "a cost is a share");
+  phrases::diagnosis(diagnosis);
+}
+
 void useSurveys(Arbitrary& source) {
   const auto driver = answerTo<requests::SurveyDriver>(source.make<DriverSurvey>());
   if (!driver) return;
@@ -128,7 +153,7 @@ void fuzzMessages(const QByteArray& input) {
   if (input.isEmpty()) return;
   const QByteArray rest = input.mid(1);
   Arbitrary source(rest);
-  const std::array uses{useRun, useSurveys, useSamples, useAccess, useTrace};
+  const std::array uses{useRun, useSurveys, useSamples, useAccess, useTrace, useCounters};
   const size_t choice = static_cast<quint8>(input.front()) % (uses.size() + 1);
   if (choice < uses.size()) {
     uses[choice](source);

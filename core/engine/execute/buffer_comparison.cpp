@@ -79,6 +79,7 @@ Attempt<void> BufferComparison::settleDoubts(PerturbedRuns& runs) {
   auto flags = workspace_.device().allocate({buffer_.count});
   KERNELPAD_TRY(flags);
   const DeviceAddress out = (*flags)->span().address;
+  likeIndices_ = runs.likeIndices();
   for (int run = 1;; ++run) {
     const qint64 before = doubtful_;
     KERNELPAD_TRY(runs.run(buffer_));
@@ -162,6 +163,13 @@ Attempt<QString> BufferComparison::doubtOn(const BufferCheck& check) {
                "with rtol and atol.")
         .arg(units::counted(doubtful_, "element"), check.name, check.elementName(first->index),
              first->got, first->wanted, QString::number(check.allowance, 'g', 3));
+  }
+  if (cancelling_ > 0 && !doubtsPass_ && !likeIndices_.isEmpty()) {
+    return QString(
+               "The errors in %1 of %2 pass as terms that cancel. But %3 holds whole numbers, and "
+               "if those are indices the errors may be real. Say what is allowed with rtol and "
+               "atol.")
+        .arg(units::counted(cancelling_, "element"), check.name, likeIndices_);
   }
   if (wantsNoNumber(buffer_.tolerance, survey_))
     return "The check of " + check.name +

@@ -53,6 +53,8 @@ class BufferComparison {
   qint64 doubtful_ = 0;
   /// Those that were doubtful until a perturbed run explained them.
   qint64 cancelling_ = 0;
+  /// As PerturbedRuns::likeIndices(), once there has been such a run.
+  QString likeIndices_;
   /// For Search::excused. Null until there has been a perturbed run.
   std::unique_ptr<Allocation> excused_;
 };

@@ -1,5 +1,10 @@
 #include "core/engine/execute/perturbed_runs.h"
 
+#include <QSet>
+
+#include <cmath>
+#include <cstring>
+
 #include "core/engine/execute/host_search.h"
 
 namespace kernelpad {
@@ -7,6 +12,25 @@ namespace {
 
 bool isPerturbable(const Buffer& input) {
   return input.declared.initialised && isReal(input.shape.element);
+}
+
+/// Judges by its first values: they are whole, none is negative, and they vary.
+Attempt<bool> looksLikeIndices(Device& device, const Buffer& input) {
+  constexpr qint64 kSampledBytes = 16 << 10;
+  constexpr qsizetype kFewestDifferent = 8;
+  const layout::ElementType& type = input.shape.element;
+  const Attempt<QByteArray> bytes =
+      device.download({input.initial->span().address, std::min(input.bytes(), kSampledBytes)});
+  KERNELPAD_TRY(bytes);
+  QSet<double> values;
+  for (qsizetype at = 0; at + type.scalarBytes <= bytes->size(); at += type.scalarBytes) {
+    layout::Bits bits = 0;
+    std::memcpy(&bits, bytes->constData() + at, type.scalarBytes);
+    const double value = layout::valueOf(bits, type);
+    if (value < 0 || value != std::floor(value)) return false;
+    values.insert(value);
+  }
+  return values.size() >= kFewestDifferent;
 }
 
 }  // namespace
@@ -39,6 +63,9 @@ Attempt<void> PerturbedRuns::save(const QList<const Buffer*>& outputs) {
     const Attempt<layout::Survey> survey = search_.survey(itself);
     KERNELPAD_TRY(survey);
     inputSize_ = std::max(inputSize_, typicalSize(*survey));
+    const Attempt<bool> indices = looksLikeIndices(workspace_.device(), input);
+    KERNELPAD_TRY(indices);
+    if (*indices) likeIndices_ = input.declared.name;
   }
   return {};
 }

@@ -21,6 +21,9 @@ class PerturbedRuns {
   Attempt<void> save(const QList<const Buffer*>& outputs);
   /// After save(): the largest typical size of any buffer that is perturbed.
   double inputSize() const { return inputSize_; }
+  /// After save(): a perturbed buffer whose values look like indices, or empty. Changing those
+  /// makes a kernel read other elements, which would pass for terms that cancel.
+  const QString& likeIndices() const { return likeIndices_; }
   /// Where save() put one of those.
   DeviceAddress savedCopyOf(const Buffer& output) const;
   /// Each run perturbs the inputs in another way, and by as much as suits the type of `output`.
@@ -44,6 +47,7 @@ class PerturbedRuns {
   std::vector<Saved> outputs_;
   std::vector<Saved> filledVariables_;
   double inputSize_ = 0;
+  QString likeIndices_;
   quint64 perturbations_ = 0;
 };
 

@@ -262,7 +262,7 @@ class CausesTest : public QObject {
     const Counts total = simulator_.lab
                              .runOne(R"(//> buffer float x[2048] = 1
 //> launch k<<<1, 64>>>(x, 3, 0.5)
-//> allow race x
+//> allow race in x
 __global__ void k(float* x, int at, double scale) {
   float own[8];
   own[at] = x[threadIdx.x * 32];

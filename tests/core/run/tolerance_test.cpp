@@ -93,6 +93,16 @@ class ToleranceChecks : public QObject {
       wrong(mask, elementwise("float", "normal(0, 1)", QString("i % 2 ? %1 : x * 0.126f").arg(mask),
                               QString("i % 2 ? %1 : x * 0.125f").arg(mask)));
     }
+    row("indices kept in floats", R"(//> buffer float at[256] = 2048 + 2 * i
+      //> buffer float table[4096] = uniform(1, 2) * (i % 2 ? -1 : 1)
+      //> buffer float y[256]
+      //> launch k<<<1, 256>>>(at, table, y)
+      //> expect y = i % 2 ? -1e9f : table[int(at[i])]
+      __global__ void k(const float* at, const float* table, float* y) {
+        int i = threadIdx.x;
+        y[i] = i % 2 ? -1e9f : 1.1f * table[int(at[i])];
+      })",
+        Verdict::Correct, "at holds whole numbers");
     wrong("one left unmasked",
           elementwise("float", "normal(0, 1)", "i ? -1e9f : -x", "i ? -1e9f : x"));
     wrong("a mask that differs by a rounding",

@@ -3,9 +3,12 @@
 #include <QLineEdit>
 #include <QProgressBar>
 
+#include <span>
+
 #include "core/analysis/roofline.h"
 #include "core/base/units.h"
 #include "core/jobs/sweep_job.h"
+#include "core/report/counter_text.h"
 #include "core/report/exports.h"
 #include "core/report/json.h"
 #include "core/report/phrases.h"
@@ -43,6 +46,11 @@ QList<qsizetype> countColumnsOf(const Sweep& sweep) {
   return places;
 }
 
+Cell sortedCounter(Counter id, const Counts& counts) {
+  const std::optional<double>& value = counts[id];
+  return value ? Cell{.text = phrases::counter(id, *value), .order = *value} : sortedCount({});
+}
+
 Row timedFigures(const SweepPoint& point, bool withRates) {
   const VariantResult& result = point.result;
   const double time = result.timing ? result.timing->median() : kLast;
@@ -74,6 +82,7 @@ class SweepPane : public QWidget, private WindowPart {
     bar->addWidget(devices_);
     over_->setPlaceholderText("Also over, as in n=1024,2048; m=1,2");
     bar->addWidget(over_);
+    addButton(*bar, commands_.action("sweepCounters"));
     addButton(*bar, commands_.action("usePoint"));
     addButton(*bar, commands_.action("exportSweep"));
     progress_->setTextVisible(false);
@@ -126,6 +135,11 @@ class SweepPane : public QWidget, private WindowPart {
               "Sweep",
               "Check and time every combination of the tune lines"},
              [this] { start(); });
+    menu.add("sweepCounters",
+             {.text = "Read C&ounters in Sweeps",
+              .brief = "Counters",
+              .toolTip = "Also read the GPU's counters at each point, which takes longer",
+              .checkable = true});
     menu.add("usePoint",
              {.text = "&Use the Sweep's Best or Selected Point",
               .brief = "Use the best",
@@ -180,6 +194,7 @@ class SweepPane : public QWidget, private WindowPart {
     SweepRequest request{compile_.request(CompileGoal::Program), devices_->chosen(),
                          run_.settings(), over_->text().split(';', Qt::SkipEmptyParts)};
     request.over.removeIf([](const QString& part) { return part.trimmed().isEmpty(); });
+    request.counters = commands_.action("sweepCounters")->isChecked();
     if (variants_->currentIndex() > 0) request.variants.append(variants_->currentData().toString());
     if (!sweeps_.contains(document))
       connect(document, &QObject::destroyed, this, [this, document] { sweeps_.remove(document); });
@@ -266,6 +281,10 @@ class SweepPane : public QWidget, private WindowPart {
     const QList<qsizetype> counts = countColumnsOf(sweep);
     for (const qsizetype at : counts)
       columns.append({phrases::countHeadings().at(at), Column::Number});
+    const auto counters =
+        std::span(phrases::kLeadingCounters)
+            .first(sweep.hasCounters() ? std::size(phrases::kLeadingCounters) : 0);
+    for (const Counter id : counters) columns.append({infoOf(id).name, Column::Number});
     const bool anyTrouble = std::ranges::any_of(
         sweep.points, [](const SweepPoint& point) { return !phrases::trouble(point).isEmpty(); });
     if (anyTrouble)
@@ -289,6 +308,7 @@ class SweepPane : public QWidget, private WindowPart {
       if (!sweep.device.simulated) row << timedFigures(point, withRates);
       const QList<std::optional<qint64>> figures = phrases::countFigures(point.result.totals());
       for (const qsizetype at : counts) row << sortedCount(figures[at]);
+      for (const Counter id : counters) row << sortedCounter(id, point.counters());
       if (anyTrouble) row << Cell{phrases::trouble(point), look.colour};
       for (Cell& cell : row) cell.colour = stale ? Colour::Muted : cell.colour;
     }
