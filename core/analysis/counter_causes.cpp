@@ -183,7 +183,7 @@ class KernelJudge {
 
   void suspectUncoalesced() {
     Suspect& scattered = suspect(kind::kUncoalesced, [this](const auto& each) {
-      return isAtomicWork(each) ? 0 : partOf(each[ExcessSectors], each[GlobalSectors]);
+      return isAtomicWork(each) ? 0 : scatteredShareOf(each.counts);
     });
     charge(scattered,
            sparedBySectors(wastedShare(scattered, GlobalSectors) * figure(GlobalSectors)),

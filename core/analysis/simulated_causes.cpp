@@ -57,8 +57,12 @@ double usefulSectorsIn(const Counts& counts) {
          amountOf(counts, Counter::ExcessSectors);
 }
 
+double scatteredSectors(const Counts& line) {
+  return scatteredShareOf(line) > 0 ? amountOf(line, Counter::ExcessSectors) : 0;
+}
+
 double excessLines(const Counts& line) {
-  if (amountOf(line, Counter::ExcessSectors) == 0) return 0;
+  if (scatteredShareOf(line) == 0) return 0;
   return std::max(amountOf(line, Counter::GlobalLines) -
                       std::max(globalRequestsIn(line), usefulSectorsIn(line) / 4),
                   0.0);
@@ -69,7 +73,7 @@ double excessStoredSectors(const Counts& line) {
   const double needed = usefulSectorsIn(line) * amountOf(line, Counter::GlobalStoreRequests) /
                         std::max(globalRequestsIn(line), 1.0);
   return std::clamp(amountOf(line, Counter::GlobalStoreSectors) - needed, 0.0,
-                    amountOf(line, Counter::ExcessSectors));
+                    scatteredSectors(line));
 }
 
 double doubleCycles(const Counts& line) {
@@ -87,10 +91,22 @@ double idleLaneInstructions(const Counts& line) {
          amountOf(line, Counter::ActiveLanes) / kWarpThreads;
 }
 
+/// A kernel that a header defines has no lines in the file. Its counts go under line 0.
+Profile withUnplacedWork(Profile profile) {
+  Counts rest = profile.total;
+  for (const LineCounts& line : std::as_const(profile.lines)) {
+    for (const CounterInfo& info : kCounters) {
+      if (rest[info.id]) rest[info.id] = amountOf(rest, info.id) - amountOf(line.counts, info.id);
+    }
+  }
+  profile.lines.prepend({0, rest});
+  return profile;
+}
+
 class SimulationJudge {
  public:
   SimulationJudge(const SimulatedVariant& simulated, std::optional<LaunchOccupancy> launch)
-      : profile_(simulated.profile),
+      : profile_(withUnplacedWork(simulated.profile)),
         launch_(std::move(launch)),
         bufferSectors_(static_cast<double>(simulated.bufferBytes) / 32) {
     using enum Counter;
@@ -107,7 +123,7 @@ class SimulationJudge {
                            total(GlobalLines) + localCycles()},
         {L2Throughput, total(GlobalStoreSectors) * typical::kStoredSector},
         {AtomicThroughput, sumOf(atomicCycles())},
-        {DramThroughput, dramCycles(usefulSectors() + total(ExcessSectors))},
+        {DramThroughput, dramCycles(usefulSectors() + sumOf(scatteredSectors))},
         // These three stand for starting blocks, and for waits that resident warps cannot hide.
         {AchievedOccupancy, blocks_ * typical::kBlockStart},
         {StallBarrier,
@@ -121,8 +137,7 @@ class SimulationJudge {
     const auto conflicts = [](const Counts& line) { return amountOf(line, BankConflicts); };
     const auto local = [](const Counts& line) { return amountOf(line, LocalSectors); };
     QList<Waste> found{
-        wasteOf(kind::kUncoalesced,
-                [](const Counts& line) { return amountOf(line, ExcessSectors); },
+        wasteOf(kind::kUncoalesced, scatteredSectors,
                 {{L1Throughput, sumOf(excessLines)},
                  {L2Throughput, sumOf(excessStoredSectors) * typical::kStoredSector},
                  {DramThroughput, loads_.at(DramThroughput) - dramCycles(usefulSectors())}}),
@@ -134,7 +149,10 @@ class SimulationJudge {
     if (total(DoubleConversions) > 0)
       found << wasteOf(kind::kDoublePrecision, doubleCycles,
                        {{Fp64Throughput, sumOf(doubleCycles)}});
-    const double surplusBlocks = std::max(blocks_ - warps_ / typical::kWarpsInBlock, 0.0);
+    // A handful of blocks start all at once.
+    const double surplusBlocks = blocks_ < typical::kWarpsInBlock
+                                     ? 0
+                                     : std::max(blocks_ - warps_ / typical::kWarpsInBlock, 0.0);
     const double unhidden = 1 - resident_ / typical::kWarpsOnSm;
     found << wasteOf(kind::kOccupancy, [](const Counts& /*line*/) { return 0; },
                      {{AchievedOccupancy, surplusBlocks * typical::kBlockStart},
@@ -222,7 +240,7 @@ class SimulationJudge {
     return waste;
   }
 
-  const Profile& profile_;
+  Profile profile_;
   std::optional<LaunchOccupancy> launch_;
   double bufferSectors_;
   /// The blocks and warps of all launches, and the warps on one SM at a time.

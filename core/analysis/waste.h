@@ -47,6 +47,10 @@ using Loads = std::map<Counter, double>;
 /// perfectly.
 double timeFor(const Loads& loads);
 
+/// The share of these sectors that gaps between lanes waste. It is 0 for the one more that a
+/// misaligned warp takes, which its neighbour needs anyway.
+double scatteredShareOf(const Counts& counts);
+
 /// Drops those that cost little, and sorts the rest.
 QList<Waste> ranked(QList<Waste> wastes);
 

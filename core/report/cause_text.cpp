@@ -310,7 +310,7 @@ class CauseWriter {
 
 QString summaryWithNoCause(const Judgement& judgement) {
   using enum Counter;
-  if (!judgement.busiest) return "The simulator's counts show nothing to mend.";
+  if (!judgement.busiest) return "At this size, the simulator's counts show nothing to mend.";
   const QString reuse = "To go faster, use each value more often once it is in a register.";
   const QString less = "To go faster, do less arithmetic, or cheaper.";
   const QMap<Counter, std::pair<QString, QString>> units = {

@@ -276,6 +276,34 @@ __global__ void k(float* x, int at, double scale) {
     QCOMPARE(total[Counter::BarrierWait], 0);
   }
 
+  void blamesNeitherMisalignmentNorAFewThreads() {
+    for (const char* text : {"//> launch k<<<2, 4>>>()\n__global__ void k() { printf(\"x\"); }",
+                             R"(//> buffer float x[1024 + 64] = 1
+//> buffer float y[1024]
+//> launch k<<<4, 256>>>(x, y)
+__global__ void k(const float* x, float* y) {
+  int i = blockIdx.x * 256 + threadIdx.x;
+  float sum = 0;
+  for (int j = 1; j < 64; ++j) sum += x[i + j];
+  y[i] = sum;
+})"}) {
+      const Diagnosis diagnosis = simulator_.diagnose(text);
+      QVERIFY2(diagnosis.judged() && diagnosis.causes.isEmpty(),
+               qPrintable(test::describe(diagnosis)));
+    }
+  }
+
+  void findsACauseInAHeadersKernel() {
+    const test::Folder folder;
+    const QString header =
+        folder.put("k.h", "__global__ void k(float* y) { y[threadIdx.x * 32] = 1; }");
+    const Diagnosis diagnosis = simulator_.diagnose(
+        "#include \"" + header + "\"\n//> buffer float y[8192] = 0\n//> launch k<<<1, 256>>>(y)");
+    const Cause cause = diagnosis.causes.value(0);
+    QVERIFY(cause.kind == "uncoalesced" && !cause.line);
+    VERIFY_CONTAINS(cause.message, "The kernel writes global memory");
+  }
+
   void leavesRequiredCountersToAGpu() {
     const VariantResult variant = simulator_.lab.runOne(test::plantedText("none_saxpy") +
                                                         "//> require dram_throughput >= 99\n");
