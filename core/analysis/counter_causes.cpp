@@ -47,8 +47,13 @@ bool isDouble(const MeasuredInstruction& each) {
 class KernelJudge {
  public:
   KernelJudge(QList<MeasuredInstruction> code, const Counts& totals,
-              std::optional<LaunchOccupancy> launch, const DeviceInfo& device)
-      : code_(std::move(code)), kernel_(totals), launch_(std::move(launch)), device_(device) {
+              std::optional<LaunchOccupancy> launch, std::optional<LaunchOccupancy> idlest,
+              const DeviceInfo& device)
+      : code_(std::move(code)),
+        kernel_(totals),
+        launch_(std::move(launch)),
+        idlest_(std::move(idlest)),
+        device_(device) {
     Counts sums;
     for (const MeasuredInstruction& each : std::as_const(code_)) sums.add(each.counts);
     for (const CounterInfo& info : kCounters) {
@@ -95,6 +100,8 @@ class KernelJudge {
     std::map<qsizetype, double> costs;
     /// The guilty instruction for each, where that is another.
     QList<qsizetype> guilty;
+    /// The guilty launch is `idlest_`.
+    bool ofIdlest = false;
   };
 
   double figure(Counter id) const { return kernel_[id].value_or(0); }
@@ -143,8 +150,11 @@ class KernelJudge {
     constexpr double kSectorBytes = 32;
     const double all = figure(GlobalSectors) + figure(LocalSectors);
     const auto beyondTheRest = [&](Counter read, Counter written) {
-      return std::min(partOf(sectors, all),
-                      1 - partOf((all - sectors) * kSectorBytes, figure(read) + figure(written)));
+      // Textures and bulk copies move bytes that no count of sectors has. DRAM may fetch two
+      // sectors for one.
+      const double moved = figure(read) + figure(written);
+      return std::min({partOf(sectors, all), 1 - partOf((all - sectors) * kSectorBytes, moved),
+                       partOf(2 * sectors * kSectorBytes, moved)});
     };
     return {{L1Throughput, partOf(sectors, all + 4 * figure(SharedWavefronts))},
             {L2Throughput, beyondTheRest(L2ReadBytes, L2WriteBytes)},
@@ -225,6 +235,8 @@ class KernelJudge {
   }
 
   void suspectDivergence() {
+    // A lone lane that spins is counted in the patched run, which makes it spin far longer.
+    if (isAsynchronous()) return;
     const QList<qsizetype> branches = splittingBranches(code_);
     Suspect& split = suspect(kind::kDivergence, [&](const MeasuredInstruction& each) {
       if (branches[&each - code_.constData()] < 0 || isAtomicWork(each)) return 0.0;
@@ -252,6 +264,16 @@ class KernelJudge {
            {Instructions});
   }
 
+  /// It hands its work to units that run by themselves, and so is meant to have few warps, some of
+  /// which only wait.
+  bool isAsynchronous() const {
+    return std::ranges::any_of(code_, [](const MeasuredInstruction& each) {
+      const QString& opcode = each.code.opcode;
+      return each[Instructions] > 0 && (opcode.contains("GMMA") || opcode.startsWith("UTMA") ||
+                                        opcode.startsWith("UTC") || opcode.startsWith("SYNCS"));
+    });
+  }
+
   /// In blocks, for all SMs together.
   double room() const {
     return launch_ && launch_->occupancy ? static_cast<double>(launch_->occupancy->blocksPerSm *
@@ -266,20 +288,23 @@ class KernelJudge {
   double chargeIdleSms(double idle) {
     const double cost =
         std::min(idle, partOf(figure(BusiestSmCycles) - figure(ActiveCycles), figure(Cycles)));
-    const bool few =
-        blocks() > 0 && blocks() < static_cast<double>(device_.multiprocessors.value_or(0));
-    suspects_[few ? kind::kSmallGrid : kind::kTail].costs[-1] += cost;
+    const qint64 launched = idlest_ && idlest_->launch ? idlest_->launch->blocks : 0;
+    const bool few = launched > 0 && launched < device_.multiprocessors;
+    Suspect& idleSms = suspects_[few ? kind::kSmallGrid : kind::kTail];
+    idleSms.costs[-1] += cost;
+    idleSms.ofIdlest = cost > idle / 2;
     return idle - cost;
   }
 
   double chargeMissingWarps(double idle) {
     const double allowed = launch_ && launch_->occupancy ? launch_->occupancy->share : 1;
     const double cost = idle * (1 - partOf(figure(AchievedOccupancy) / 100, kAmpleOccupancy));
+    if (busiest().second >= kIdleUnit || isAsynchronous()) return idle;
     if (room() > 0 && blocks() < room() * 0.75) {
       suspects_[kind::kSmallGrid].costs[-1] += cost;
     } else if (allowed < kAmpleOccupancy ||
                (launch_ && launch_->needs.threads <= 2 * kWarpThreads)) {
-      if (busiest().second < kIdleUnit) suspects_[kind::kOccupancy].costs[-1] += cost;
+      suspects_[kind::kOccupancy].costs[-1] += cost;
     } else {
       return idle;
     }
@@ -288,6 +313,7 @@ class KernelJudge {
 
   void chargeWaits(double idle) {
     const QList<double> blamed = blamedSamples(code_);
+    const bool asynchronous = isAsynchronous();
     for (qsizetype at = 0; at < code_.size(); ++at) {
       double cost = idle * partOf(blamed[at], figure(Samples));
       for (const char* name : {kind::kAtomics, kind::kLocalMemory, kind::kBankConflicts,
@@ -298,14 +324,14 @@ class KernelJudge {
         guilty.costs[guilty.guilty.value(at, at)] += cost * guilty.wasted[at];
         cost *= 1 - guilty.wasted[at];
       }
-      if (busiest().second >= kIdleUnit) continue;
+      if (busiest().second >= kIdleUnit || asynchronous) continue;
       if (code_[at].is({"BAR"})) suspects_[kind::kBarrier].costs[at] += cost;
       if (code_[at][GlobalSectors] > 0) suspects_[kind::kLatency].costs[at] += cost;
     }
   }
 
   Waste wasteOf(const QString& name, const Suspect& suspect) const {
-    Waste waste{.kind = name, .kernel = kernel_, .launch = launch_};
+    Waste waste{.kind = name, .kernel = kernel_, .launch = suspect.ofIdlest ? idlest_ : launch_};
     std::map<int, double> lines;
     for (const auto& [place, cost] : suspect.costs) {
       lines[place < 0 ? 0 : code_[place].line()] += cost;
@@ -321,7 +347,8 @@ class KernelJudge {
       if (guilty < 0 || charged == suspect.costs.end() || code_[guilty].line() != waste.line)
         continue;
       waste.guilty.add(code_[at].counts);
-      if (code_[at].is({"ST", "STG", "STS", "STL", "STSM"})) stored += charged->second;
+      const bool copiesIn = name == kind::kBankConflicts && code_[at].is({"LDGSTS"});
+      if (copiesIn || code_[at].is({"ST", "STG", "STS", "STL", "STSM"})) stored += charged->second;
     }
     waste.stores = stored > lines[waste.line] / 2;
     waste.shared = waste.guilty[SharedWavefronts] > waste.guilty[GlobalSectors];
@@ -330,7 +357,9 @@ class KernelJudge {
 
   QList<MeasuredInstruction> code_;
   Counts kernel_;
+  /// Its longest launch, and the one that leaves SMs idle for longest.
   std::optional<LaunchOccupancy> launch_;
+  std::optional<LaunchOccupancy> idlest_;
   const DeviceInfo& device_;
   /// Shares of each unit's peak.
   Loads loads_;
@@ -340,10 +369,17 @@ class KernelJudge {
 
 struct KernelTotals {
   Counts counts;
-  /// Of its longest launch.
-  double cycles = 0;
-  int line = 0;
+  /// The most cycles of any launch, and the most that one's average SM is idle, each with its line.
+  std::pair<double, int> longest;
+  std::pair<double, int> idlest;
 };
+
+std::optional<LaunchOccupancy> launchOnLine(const QList<LaunchOccupancy>& launches, int line) {
+  const auto found = std::ranges::find_if(launches, [line](const LaunchOccupancy& each) {
+    return each.launch && each.launch->line == line;
+  });
+  return found == launches.end() ? std::nullopt : std::optional(*found);
+}
 
 }  // namespace
 
@@ -357,8 +393,10 @@ std::optional<Judgement> judgeCounters(const ProgramVariant& variant,
   for (qsizetype at = 0; at < variant.launches.size(); ++at) {
     KernelTotals& kernel = kernels[variant.launches[at].symbol];
     kernel.counts.add(readings.launches[at]);
-    const double cycles = readings.launches[at][Cycles].value_or(0);
-    if (cycles > kernel.cycles) kernel = {kernel.counts, cycles, variant.launches[at].line};
+    const auto cycles = [&](Counter id) { return readings.launches[at][id].value_or(0); };
+    const int line = variant.launches[at].line;
+    kernel.longest = std::max(kernel.longest, {cycles(Cycles), line});
+    kernel.idlest = std::max(kernel.idlest, {cycles(BusiestSmCycles) - cycles(ActiveCycles), line});
   }
   Judgement judgement;
   double longest = 0;
@@ -368,12 +406,8 @@ std::optional<Judgement> judgeCounters(const ProgramVariant& variant,
     const QList<MeasuredInstruction> code = measuredCode(readings, *listing);
     if (std::ranges::none_of(code, [](const auto& each) { return each[Instructions] > 0; }))
       return std::nullopt;
-    const auto launch =
-        std::ranges::find_if(launches, [line = kernel.line](const LaunchOccupancy& each) {
-          return each.launch && each.launch->line == line;
-        });
-    KernelJudge judge(code, kernel.counts,
-                      launch == launches.end() ? std::nullopt : std::optional(*launch), device);
+    KernelJudge judge(code, kernel.counts, launchOnLine(launches, kernel.longest.second),
+                      launchOnLine(launches, kernel.idlest.second), device);
     const double weight =
         partOf(kernel.counts[Cycles].value_or(0), readings.total()[Cycles].value_or(0));
     if (weight > std::exchange(longest, std::max(longest, weight))) {

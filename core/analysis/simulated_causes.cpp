@@ -12,8 +12,10 @@ namespace {
 namespace typical {
 /// Four schedulers start one each, and PTX has about a third more than SASS.
 constexpr double kInstruction = 0.19;
-constexpr double kDoubleInstruction = 2;
-constexpr double kDoubleConversion = 2;
+/// How many times slower FP64 is. It is 2 on the largest cards, and 64 on most others.
+constexpr double kDoubleRatio = 8;
+constexpr double kFloatInstruction = 0.25;
+constexpr double kConversion = 2;
 /// L1 looks up a line in one. It keeps no stores, so each of their sectors goes on to L2.
 constexpr double kStoredSector = 1;
 /// Its stores go on to L2.
@@ -21,9 +23,11 @@ constexpr double kLocalSector = 0.5;
 /// An SM's part of the bandwidth.
 constexpr double kDramSector = 2.5;
 /// All SMs queue for the same sectors: for one alone, and for many.
-constexpr double kHotAtomic = 100;
+constexpr double kHotAtomic = 300;
 constexpr double kSpreadAtomic = 8;
 constexpr double kSharedAtomicCollision = 2;
+/// Chance alone has up to this share of a warp's atomics on a table collide.
+constexpr double kChanceCollisions = 0.25;
 /// What one warp waits: for its own last instruction, at a barrier, and for DRAM.
 constexpr double kInstructionLatency = 4;
 constexpr double kBarrierLatency = 30;
@@ -45,6 +49,13 @@ double threadsIn(const LaunchOccupancy& each) {
   return each.launch ? static_cast<double>(each.launch->blocks) *
                            static_cast<double>(each.launch->threadsPerBlock)
                      : 0;
+}
+
+/// Of a thread's values.
+double spilledShareOf(const LaunchOccupancy& each) {
+  const KernelResources used = each.kernel.resources.value_or(KernelResources());
+  const auto spilled = static_cast<double>(used.spillStoreBytes) / 4;
+  return spilled > 0 ? spilled / (spilled + static_cast<double>(used.registers)) : 0;
 }
 
 std::optional<LaunchOccupancy> largestOf(const QList<LaunchOccupancy>& launches) {
@@ -76,9 +87,14 @@ double excessStoredSectors(const Counts& line) {
                     scatteredSectors(line));
 }
 
-double doubleCycles(const Counts& line) {
-  return amountOf(line, Counter::DoubleInstructions) * typical::kDoubleInstruction +
-         amountOf(line, Counter::DoubleConversions) * typical::kDoubleConversion;
+/// What a line's wasteful accesses fetch into a block and never use.
+double unusedSectors(const Counts& line) {
+  return std::clamp(amountOf(line, Counter::ScatteredSectors) - usefulSectorsIn(line), 0.0,
+                    scatteredSectors(line));
+}
+
+bool hasSharedAtomics(const Counts& line) {
+  return 2 * amountOf(line, Counter::SharedAtomics) > amountOf(line, Counter::Atomics);
 }
 
 double barrierCycles(const Counts& line) {
@@ -105,25 +121,29 @@ Profile withUnplacedWork(Profile profile) {
 
 class SimulationJudge {
  public:
-  SimulationJudge(const SimulatedVariant& simulated, std::optional<LaunchOccupancy> launch)
+  /// `launches` are those whose resources and occupancy count.
+  SimulationJudge(const SimulatedVariant& simulated, const QList<LaunchOccupancy>& launches,
+                  double doubleRatio)
       : profile_(withUnplacedWork(simulated.profile)),
-        launch_(std::move(launch)),
+        launch_(largestOf(launches)),
+        doubleRatio_(doubleRatio),
         bufferSectors_(static_cast<double>(simulated.bufferBytes) / 32) {
     using enum Counter;
     for (const LaunchOccupancy& each : simulated.launches) {
       warps_ += threadsIn(each) / kWarpThreads;
       blocks_ += each.launch ? static_cast<double>(each.launch->blocks) : 0;
     }
+    if (!launches.isEmpty()) spiller_ = *std::ranges::max_element(launches, {}, spilledShareOf);
     if (launch_ && launch_->occupancy && launch_->occupancy->share > 0)
       resident_ = launch_->occupancy->share * typical::kWarpsOnSm;
     loads_ = {
         {IssueThroughput, total(Instructions) * typical::kInstruction},
-        {Fp64Throughput, sumOf(doubleCycles)},
+        {Fp64Throughput, sumOf(doubleCycles())},
         {L1Throughput, static_cast<double>(profile_.total.sharedWavefronts().value_or(0)) +
                            total(GlobalLines) + localCycles()},
         {L2Throughput, total(GlobalStoreSectors) * typical::kStoredSector},
         {AtomicThroughput, sumOf(atomicCycles())},
-        {DramThroughput, dramCycles(usefulSectors() + sumOf(scatteredSectors))},
+        {DramThroughput, dramCycles(usefulSectors() + sumOf(unusedSectors))},
         // These three stand for starting blocks, and for waits that resident warps cannot hide.
         {AchievedOccupancy, blocks_ * typical::kBlockStart},
         {StallBarrier,
@@ -136,19 +156,21 @@ class SimulationJudge {
     namespace kind = cause_kind;
     const auto conflicts = [](const Counts& line) { return amountOf(line, BankConflicts); };
     const auto local = [](const Counts& line) { return amountOf(line, LocalSectors); };
+    Waste localMemory = wasteOf(kind::kLocalMemory, local, {{L1Throughput, localCycles()}});
+    if (spiller_ && spilledShareOf(*spiller_) > 0) localMemory.launch = spiller_;
     QList<Waste> found{
         wasteOf(kind::kUncoalesced, scatteredSectors,
                 {{L1Throughput, sumOf(excessLines)},
                  {L2Throughput, sumOf(excessStoredSectors) * typical::kStoredSector},
                  {DramThroughput, loads_.at(DramThroughput) - dramCycles(usefulSectors())}}),
         wasteOf(kind::kBankConflicts, conflicts, {{L1Throughput, total(BankConflicts)}}),
-        wasteOf(kind::kLocalMemory, local, {{L1Throughput, localCycles()}}),
+        localMemory,
         wasteOf(kind::kAtomics, atomicCycles(), {{AtomicThroughput, loads_.at(AtomicThroughput)}}),
         wasteOf(kind::kBarrier, barrierCycles, {{StallBarrier, sumOf(barrierCycles) / resident_}}),
         divergence()};
     if (total(DoubleConversions) > 0)
-      found << wasteOf(kind::kDoublePrecision, doubleCycles,
-                       {{Fp64Throughput, sumOf(doubleCycles)}});
+      found << wasteOf(kind::kDoublePrecision, doubleCycles(),
+                       {{Fp64Throughput, sumOf(doubleCycles())}});
     // A handful of blocks start all at once.
     const double surplusBlocks = blocks_ < typical::kWarpsInBlock
                                      ? 0
@@ -157,18 +179,33 @@ class SimulationJudge {
     found << wasteOf(kind::kOccupancy, [](const Counts& /*line*/) { return 0; },
                      {{AchievedOccupancy, surplusBlocks * typical::kBlockStart},
                       {StallLongScoreboard, loads_.at(StallLongScoreboard) * unhidden}});
+    // A block of less than a warp leaves lanes idle for all its work, if it has much.
+    constexpr double kMuchWork = 1000;
+    if (launch_ && launch_->needs.threads < kWarpThreads && total(Instructions) > kMuchWork)
+      found.last().cost =
+          std::max(found.last().cost, idleLaneInstructions(profile_.total) / total(Instructions));
     return found;
   }
 
  private:
   double total(Counter id) const { return amountOf(profile_.total, id); }
   double usefulSectors() const { return usefulSectorsIn(profile_.total); }
-  /// Gives a line's cycles. The fewer places a block updates, the longer the queue for each.
+  /// Gives a line's cycles.
+  std::function<double(const Counts&)> doubleCycles() const {
+    return [each = doubleRatio_ * typical::kFloatInstruction](const Counts& line) {
+      return amountOf(line, Counter::DoubleInstructions) * each +
+             amountOf(line, Counter::DoubleConversions) * std::max(each, typical::kConversion);
+    };
+  }
+  /// Likewise. The fewer places a block updates, the longer the queue for each.
   std::function<double(const Counts&)> atomicCycles() const {
     return [this](const Counts& line) {
       const double repeated = amountOf(line, Counter::RepeatedAtomics);
       const double collisions = amountOf(line, Counter::AtomicCollisions);
-      if (repeated == 0) return collisions * typical::kSharedAtomicCollision;
+      const bool byChance =
+          collisions <= typical::kChanceCollisions * amountOf(line, Counter::Atomics);
+      if (hasSharedAtomics(line))
+        return byChance ? 0 : collisions * typical::kSharedAtomicCollision;
       const double places =
           (amountOf(line, Counter::Atomics) - collisions - repeated) / std::max(blocks_, 1.0);
       return (repeated + collisions) *
@@ -187,11 +224,7 @@ class SimulationJudge {
 
   /// PTX has no spills, so they are taken to be used as often as the registers that stay are.
   double localCycles() const {
-    const KernelResources used =
-        launch_ ? launch_->kernel.resources.value_or(KernelResources()) : KernelResources();
-    const auto spilled = static_cast<double>(used.spillStoreBytes) / 4;
-    const double share =
-        spilled > 0 ? spilled / (spilled + static_cast<double>(used.registers)) : 0;
+    const double share = spiller_ ? spilledShareOf(*spiller_) : 0;
     return (total(Counter::LocalSectors) + 4 * share * share * total(Counter::Instructions)) *
            typical::kLocalSector;
   }
@@ -225,7 +258,7 @@ class SimulationJudge {
     const bool shared = waste.kind == cause_kind::kBankConflicts;
     waste.stores = shared ? guilty[SharedStoreWavefronts] > guilty[SharedLoadWavefronts]
                           : guilty[GlobalStoreSectors] > guilty[GlobalLoadSectors];
-    waste.shared = shared || guilty[RepeatedAtomics] == 0;
+    waste.shared = shared || hasSharedAtomics(guilty);
     return waste;
   }
 
@@ -242,6 +275,9 @@ class SimulationJudge {
 
   Profile profile_;
   std::optional<LaunchOccupancy> launch_;
+  /// The one whose kernel spills most.
+  std::optional<LaunchOccupancy> spiller_;
+  double doubleRatio_;
   double bufferSectors_;
   /// The blocks and warps of all launches, and the warps on one SM at a time.
   double blocks_ = 0;
@@ -264,8 +300,10 @@ Waste idleSmsOf(const LaunchOccupancy& launch, const DeviceInfo& gpu) {
 Judgement judgeSimulation(const SimulatedVariant& simulated,
                           const QList<LaunchOccupancy>& launchesOnGpu, const DeviceInfo& gpu) {
   const std::optional<LaunchOccupancy> onGpu = largestOf(launchesOnGpu);
-  QList<Waste> wastes =
-      SimulationJudge(simulated, onGpu ? onGpu : largestOf(simulated.launches)).wastes();
+  const std::optional<qint64> ratio = onGpu ? singleToDoubleRatioOf(gpu) : std::nullopt;
+  QList<Waste> wastes = SimulationJudge(simulated, onGpu ? launchesOnGpu : simulated.launches,
+                                        ratio ? static_cast<double>(*ratio) : typical::kDoubleRatio)
+                            .wastes();
   if (onGpu) wastes.append(idleSmsOf(*onGpu, gpu));
   return {.wastes = ranked(wastes)};
 }

@@ -8,7 +8,7 @@ namespace kernelpad {
 struct SimulatedVariant {
   Profile profile;
   QList<LaunchOccupancy> launches;
-  /// Of all the file's buffers, which is the most that needs to come from DRAM.
+  /// Of all the file's buffers, which is the most that can need to come from DRAM.
   qint64 bufferBytes = 0;
 };
 

@@ -51,7 +51,11 @@ double timeFor(const Loads& loads);
 /// misaligned warp takes, which its neighbour needs anyway.
 double scatteredShareOf(const Counts& counts);
 
-/// Drops those that cost little, and sorts the rest.
+/// Whether the kernel's doubles are what it is meant to compute in. The maths library converts to
+/// float within some double functions, so conversions alone do not tell.
+bool meansItsDoubles(const KernelInfo& kernel, const QString& text);
+
+/// Joins those of one kind and line, drops those that cost little, and sorts the rest.
 QList<Waste> ranked(QList<Waste> wastes);
 
 }  // namespace kernelpad

@@ -35,11 +35,17 @@ double limitSecondsIn(RunStage stage, const RunSettings& settings) {
   return isOwnWork(stage) ? settings.ownLimitSeconds() : settings.timeLimitSeconds;
 }
 
-/// Sustained runs come last, so one variant's fault may keep those before it from theirs. A
-/// baseline that faulted would only do so again.
-bool awaitsSustainedRun(const VariantResult& variant, const RunSettings& settings) {
-  return settings.sustainedSeconds > 0 && variant.timing && !variant.failed() &&
-         !variant.sustained && (!variant.comparison || variant.comparison->failure.isEmpty());
+bool lacksTotals(const VariantResult& variant, const RunRequest& request) {
+  return request.wantsTotals() && variant.timing && variant.ranToItsEnd() && !variant.diagnosis;
+}
+
+/// Sustained runs and counters come last, so one variant's fault may keep those before it from
+/// theirs. A baseline that faulted would only do so again.
+bool awaitsLastSteps(const VariantResult& variant, const RunRequest& request) {
+  const bool unsustained = request.settings.sustainedSeconds > 0 && variant.timing &&
+                           !variant.failed() && !variant.sustained;
+  return (unsustained || lacksTotals(variant, request)) &&
+         (!variant.comparison || variant.comparison->failure.isEmpty());
 }
 
 }  // namespace
@@ -274,7 +280,7 @@ void DeviceClient::onAnswer(const Outcome<requests::Nothing>& outcome) {
 
   const qsizetype reported = request_.variants.removeIf([&](const QString& name) {
     const auto found = std::ranges::find(result_.variants, name, &VariantResult::name);
-    return found != result_.variants.end() && !awaitsSustainedRun(*found, request_.settings);
+    return found != result_.variants.end() && !awaitsLastSteps(*found, request_);
   });
   const VariantResult* first = result_.variants.isEmpty() ? nullptr : &result_.variants.first();
   const bool referenceLost = request_.compareWithFirst && first != nullptr &&
@@ -293,6 +299,13 @@ void DeviceClient::onAnswer(const Outcome<requests::Nothing>& outcome) {
 }
 
 void DeviceClient::finishWithConditions() {
+  for (VariantResult& variant : result_.variants) {
+    if (lacksTotals(variant, request_) && request_.program.requiresCounters(false)) {
+      variant.add({.message = "The GPU was lost before its counters were read, so the require "
+                              "lines on them were not checked.",
+                   .warning = true});
+    }
+  }
   if (request_.depth != RunDepth::Settled || result_.problem ||
       std::ranges::none_of(result_.variants, &std::optional<Timing>::has_value,
                            &VariantResult::timing)) {

@@ -88,14 +88,6 @@ class DiagnosisJob::Work : public std::enable_shared_from_this<Work> {
     VariantReadings& readings = readings_[variant];
     if (!how) readings.refusal = how.error();
     update(variant);
-    // What refuses one variant altogether would refuse the others.
-    if (const std::optional<Problem> refusal = readings.refusal;
-        refusal && readings.launches.isEmpty()) {
-      for (const QString& other : std::exchange(unread_, {})) {
-        readings_[other].refusal = refusal;
-        update(other);
-      }
-    }
     if (!unread_.isEmpty()) readNext();
     advance();
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/model/counters.h"
 #include "core/model/kernel_traits.h"
 #include "resources/device/layout.h"
 
@@ -64,6 +65,7 @@ struct ProgramRequirement {
   /// "<=", ">=" or "==".
   QString relation;
 
+  const CounterInfo& counter() const { return infoOf(counterWithKey(count).value_or(Counter())); }
   KERNELPAD_FIELDS(count, line, relation)
 };
 
@@ -121,6 +123,12 @@ struct Program {
   bool hasExpectations() const {
     return std::ranges::any_of(storage, &std::optional<int>::has_value,
                                &ProgramStorage::expectLine);
+  }
+  /// Whether a `require` line names one of the simulator's counts, or else one that only a GPU has.
+  bool requiresCounters(bool simulated) const {
+    return std::ranges::any_of(requirements, [simulated](const ProgramRequirement& requirement) {
+      return requirement.counter().simulated == simulated;
+    });
   }
   QStringList variantNames() const {
     QStringList all;

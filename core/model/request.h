@@ -75,6 +75,7 @@ struct RunRequest {
   /// A GPU's totals are read once all variants are timed, even if no `require` line needs them.
   bool readsTotals = false;
 
+  bool wantsTotals() const { return readsTotals || program.requiresCounters(false); }
   KERNELPAD_FIELDS(program, deviceId, settings, variants, compareWithFirst, depth, baseline,
                    reusesContents, id, deviceName, secondPass, readsTotals)
 };

@@ -86,8 +86,8 @@ class CauseWriter {
     const double fewest = std::max(sectors - waste_.guilty[ExcessSectors].value_or(0), 1.0);
     cause_.message =
         QString(
-            "%1 %2 %3 with gaps between neighbouring lanes, so it moves %4 times the bytes that it "
-            "uses.")
+            "%1 %2 %3 with gaps between neighbouring lanes, so the line moves %4 times the bytes "
+            "that it uses.")
             .arg(subject(), verb(), array.isEmpty() ? "global memory" : '`' + array + '`',
                  QString::number(std::round(sectors / fewest * 10) / 10));
     cause_.advice =
@@ -113,9 +113,10 @@ class CauseWriter {
     cause_.message =
         QString("%1 %2 %3, %4.")
             .arg(subject(), verb(), access.column ? "a column of " + array : array, degree);
-    cause_.advice = access.column ? "Pad each row by one element."
-                                  : "Let neighbouring threads take neighbouring words, or pad the "
-                                    "array so that their stride is odd.";
+    cause_.advice =
+        "Pad the rows, or change the indices, so that neighbouring threads take different banks.";
+    if (access.column)
+      cause_.advice = access.narrow ? "Pad each row by 4 bytes." : "Pad each row by one element.";
     evidence_ << QString(
                      "The line takes %1, which are passes through the 32 banks, where %2 would do.")
                      .arg(phrases::counter(SharedWavefronts, wavefronts),
@@ -168,8 +169,9 @@ class CauseWriter {
     if (waste_.guilty[Atomics] > 0) {
       evidence_ << QString("The line does %1, with %2 within warps.")
                        .arg(guilty(Atomics), guilty(AtomicCollisions));
-      if (!waste_.shared)
-        evidence_ << QString("A block comes back to the same sector %1 times.")
+      if (waste_.guilty[RepeatedAtomics] > 0)
+        evidence_ << QString(
+                         "A warp updates a sector that another of its block has updated %1 times.")
                          .arg(units::count(waste_.guilty.count(RepeatedAtomics)));
     } else if (waste_.shared) {
       evidence_ << QString("The line takes %1, which are passes through the banks.")
@@ -223,8 +225,10 @@ class CauseWriter {
   QString occupancy() {
     const LaunchOccupancy launched = waste_.launch.value_or(LaunchOccupancy());
     const Occupancy fit = launched.occupancy.value_or(Occupancy());
+    constexpr double kAmple = 0.7;
     const QString warps = units::counted(fit.warpsPerSm, "warp");
-    if (fit.limitedBy.contains(Resource::SharedMemory) && launched.needs.threads > kWarpThreads) {
+    if (fit.limitedBy.contains(Resource::SharedMemory) && fit.share < kAmple &&
+        launched.needs.threads > kWarpThreads) {
       if (const auto line = sharedDeclarationOf(text_, launched.kernel.line.value_or(0)))
         cause_.line = line;
       if (2 * launch().dynamicSharedBytes > launched.needs.sharedBytes) blameLaunch();
@@ -232,7 +236,7 @@ class CauseWriter {
           QString("%1 gives each block so much shared memory, %2 in all, that an SM holds only %3.")
               .arg(subject(), units::bytes(launched.needs.sharedBytes), warps);
       cause_.advice = "Use less shared memory for a block, or more threads in it.";
-    } else if (fit.limitedBy.contains(Resource::Registers) &&
+    } else if (fit.limitedBy.contains(Resource::Registers) && fit.share < kAmple &&
                launched.needs.threads > kWarpThreads) {
       cause_.message =
           QString("%1 needs %2 a thread, so an SM holds only %3.")
@@ -247,15 +251,21 @@ class CauseWriter {
                            .arg(subject(), units::counted(launched.needs.threads, "thread"));
       cause_.advice = "Use blocks of 128 to 512 threads.";
     }
-    evidence_ << QString("At most %1 of an SM's warps can be resident, too few to hide waiting.")
-                     .arg(units::percent(fit.share));
+    if (launched.needs.threads < kWarpThreads) {
+      evidence_ << "A warp has 32 lanes, and those without a thread stay idle.";
+    } else if (fit.share < kAmple) {
+      evidence_ << QString("At most %1 of an SM's warps can be resident, too few to hide waiting.")
+                       .arg(units::percent(fit.share));
+    } else {
+      evidence_ << "Blocks this small end sooner than an SM can start new ones.";
+    }
     cite(AchievedOccupancy, "The achieved occupancy is %1.");
     return "low occupancy";
   }
 
   QString smallGrid() {
     blameLaunch();
-    cause_.message = QString("%1 launches only %2 of %3, too few for this card's %4 SMs.")
+    cause_.message = QString("%1 launches only %2 of %3, too few to fill this card's %4 SMs.")
                          .arg(subject(), units::counted(launch().blocks, "block"), kernelName(),
                               units::count(sms()));
     cause_.advice = "Split the work into more blocks: several for each SM.";
@@ -273,12 +283,18 @@ class CauseWriter {
         sms() *
         (waste_.launch && waste_.launch->occupancy ? waste_.launch->occupancy->blocksPerSm : 0);
     cause_.message =
-        QString("%1 launches %2, and most SMs are idle while the last few finish.")
+        QString("%1 launches %2, and many SMs are idle while the last few finish.")
             .arg(subject(),
                  launch().blocks > 0 ? units::counted(launch().blocks, "block") : kernelName());
     cause_.advice =
         "Use many more, smaller blocks of equal work, or a number that fills each wave.";
-    if (room > 0) {
+    if (launch().blocks > 0 && launch().blocks < room) {
+      evidence_
+          << QString("That is %1 for each of the card's %2 SMs, so some get one more than others.")
+                 .arg(units::significant(static_cast<double>(launch().blocks) /
+                                         static_cast<double>(sms())),
+                      units::count(sms()));
+    } else if (room > 0) {
       evidence_ << QString("The card holds %1 at once, so the grid is %2 waves.")
                        .arg(units::counted(room, "block"),
                             units::significant(static_cast<double>(launch().blocks) /
@@ -348,6 +364,9 @@ void explain(const Judgement& judgement, const QString& text, const DeviceInfo& 
   diagnosis.summary = summaryWithNoCause(judgement);
   diagnosis.causes.clear();
   for (const Waste& waste : judgement.wastes) {
+    if (waste.kind == cause_kind::kDoublePrecision &&
+        meansItsDoubles(waste.launch.value_or(LaunchOccupancy()).kernel, text))
+      continue;
     CauseWriter writer(waste, text, device);
     const QString limit = writer.write();
     if (diagnosis.causes.isEmpty())

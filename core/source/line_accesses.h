@@ -13,6 +13,8 @@ struct LineAccess {
   QString array;
   /// Neighbouring threads take neighbouring rows of a shared array.
   bool column = false;
+  /// Of such an array: its elements are smaller than a bank's word.
+  bool narrow = false;
 };
 
 LineAccess accessOnLine(const QString& text, int line, bool shared, bool stores);

@@ -7,10 +7,6 @@
 namespace kernelpad {
 namespace {
 
-const CounterInfo& counterOf(const ProgramRequirement& requirement) {
-  return infoOf(counterWithKey(requirement.count).value_or(Counter()));
-}
-
 QString figureText(double number) {
   return number == std::floor(number) && number < 0x1p62 ? units::count(static_cast<qint64>(number))
                                                          : QString::number(number, 'g', 4);
@@ -34,7 +30,7 @@ QList<Fault> unmetLines(const Workspace& workspace, const Counts& totals, bool s
   QList<Fault> unmet;
   for (qsizetype at = 0; at < requirements.size(); ++at) {
     const ProgramRequirement& requirement = requirements[at];
-    const CounterInfo& counter = counterOf(requirement);
+    const CounterInfo& counter = requirement.counter();
     if (counter.simulated != simulated) continue;
     const std::optional<double> figure = totals[counter.id];
     if (!figure) {
@@ -56,28 +52,20 @@ QList<Fault> unmetLines(const Workspace& workspace, const Counts& totals, bool s
   return unmet;
 }
 
-bool hasLinesOn(const Program& program, bool simulated) {
-  return std::ranges::any_of(program.requirements, [&](const ProgramRequirement& requirement) {
-    return counterOf(requirement).simulated == simulated;
-  });
-}
-
 }  // namespace
 
 void judgeCounts(const Workspace& workspace, VariantResult& result) {
   const Program& program = workspace.program();
   if (result.profile) {
     result.unmet += unmetLines(workspace, result.profile->total, true);
-    if (requiresHardwareCounters(program))
+    if (program.requiresCounters(false))
       result.notes.append("Only a GPU checks the require lines on hardware counters.");
-  } else if (hasLinesOn(program, true)) {
-    result.notes.append(requiresHardwareCounters(program)
+  } else if (program.requiresCounters(true)) {
+    result.notes.append(program.requiresCounters(false)
                             ? "Only the simulator checks the require lines on its counts."
                             : "Only the simulator checks the require lines.");
   }
 }
-
-bool requiresHardwareCounters(const Program& program) { return hasLinesOn(program, false); }
 
 QList<Fault> unmetByCounters(const Workspace& workspace, const Counts& totals) {
   return unmetLines(workspace, totals, false);

@@ -9,7 +9,6 @@ namespace kernelpad {
 /// Adds to the result's `unmet` by the simulator's counts, and notes the lines that are left.
 void judgeCounts(const Workspace& workspace, VariantResult& result);
 
-bool requiresHardwareCounters(const Program& program);
 /// A line whose figure is absent gives a warning, since nothing shows that it holds.
 QList<Fault> unmetByCounters(const Workspace& workspace, const Counts& totals);
 

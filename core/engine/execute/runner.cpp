@@ -75,7 +75,7 @@ void Runner::run(std::unique_ptr<Runner> earlier) {
   }
   baseline_.reset();
   for (const auto& [result, trial] : std::exchange(toSustain_, {})) sustain(result, trial);
-  if (!request_.readsTotals && !requiresHardwareCounters(request_.program)) return;
+  if (!request_.wantsTotals()) return;
   for (const auto& [index, microseconds] : timed_.toStdMap()) {
     if (device_.usable() && !superseded_()) readTotals(index, microseconds);
   }

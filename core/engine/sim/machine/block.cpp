@@ -92,6 +92,7 @@ void Block::start(u64 blockIndex, Effects& sink) {
   origins.clear();
   departures.clear();
   atomicSectors.clear();
+  scatteredSectors.clear();
   shared.reset(0, plan->sharedBytes());
   // Cooperative groups count on finding their scratch space cleared.
   for (const auto& [variable, offset] : plan->kernel->shared) {

@@ -64,8 +64,10 @@ struct Block {
   bool yielded = false;
   CycleSearch cycle;
 
-  /// The sectors of global memory that its atomics have updated.
-  QSet<u64> atomicSectors;
+  /// The sectors of global memory that its atomics have updated, each with the first warp to do so.
+  QHash<u64, int> atomicSectors;
+  /// Those that its wasteful accesses have touched.
+  QSet<u64> scatteredSectors;
 
   SharedRaces races;
   /// Of each Copied byte of shared memory and the stacks, by its address and its thread.

@@ -26,6 +26,13 @@ qint64 sectors(const Step& step, const Located& located, u32 bytes) {
   const auto fewest =
       static_cast<qint64>((std::popcount(located.global) * bytes - 1) / layout::kSectorBytes + 1);
   step.counts()[Counter::ExcessSectors] += std::max<qint64>(count - fewest, 0);
+  // One more is what a misaligned warp takes.
+  if (count <= fewest + 1) return count;
+  QSet<u64>& touched = step.block.scatteredSectors;
+  const qsizetype before = touched.size();
+  for (const int lane : Lanes(located.global))
+    touched.insert(located.addresses[lane] / layout::kSectorBytes);
+  step.counts()[Counter::ScatteredSectors] += touched.size() - before;
   return count;
 }
 
@@ -50,8 +57,9 @@ void countRepeats(const Step& step, const Located& located) {
     const u64 sector = located.addresses[lane] / layout::kSectorBytes;
     if (own.contains(sector)) continue;
     own.append(sector);
-    if (step.block.atomicSectors.contains(sector)) ++step.counts()[Counter::RepeatedAtomics];
-    step.block.atomicSectors.insert(sector);
+    const int first = step.block.atomicSectors.value(sector, step.warp.index);
+    step.block.atomicSectors.insert(sector, first);
+    if (first != step.warp.index) ++step.counts()[Counter::RepeatedAtomics];
   }
 }
 
@@ -126,6 +134,7 @@ void countAtomic(const Step& step, const Located& located) {
                                  WarpAccess::Kind::Atomic);
   SiteCounts& counts = step.counts();
   countRepeats(step, located);
+  counts[Counter::SharedAtomics] += std::popcount(located.shared);
   counts[Counter::Atomics] += std::popcount(step.lanes);
   for (const Piece& piece : located.pieces())
     counts[Counter::AtomicCollisions] += collisionCount(located.offsets, piece.lanes);
