@@ -208,8 +208,13 @@ class SimulationJudge {
         return byChance ? 0 : collisions * typical::kSharedAtomicCollision;
       const double places =
           (amountOf(line, Counter::Atomics) - collisions - repeated) / std::max(blocks_, 1.0);
+      // One at the end of a loop grows rarer with the real size, as the loop grows longer.
+      constexpr double kRequestsOfALoop = 6;
+      const bool rare =
+          (repeated + collisions) * kRequestsOfALoop < globalRequestsIn(profile_.total);
       return (repeated + collisions) *
-             std::max(typical::kHotAtomic / std::max(places, 1.0), typical::kSpreadAtomic);
+             std::max(rare ? 0 : typical::kHotAtomic / std::max(places, 1.0),
+                      typical::kSpreadAtomic);
     };
   }
   double dramCycles(double sectors) const {

@@ -36,8 +36,11 @@ RunReport RecordedCounters::diagnosed() const {
   return {source, compilation, run};
 }
 
-QStringList plantedNames() {
-  return QDir(":/causes").entryList({"*.cu"}).replaceInStrings(".cu", "");
+QStringList plantedNames(const QString& folder) {
+  QStringList names;
+  for (const QString& file : QDir(":/causes/" + folder).entryList({"*.cu"}))
+    names << folder + file.chopped(3);
+  return names;
 }
 
 QString plantedText(const QString& name) { return plantedFile(name + ".cu"); }

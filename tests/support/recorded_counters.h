@@ -24,8 +24,8 @@ struct RecordedCounters {
   KERNELPAD_FIELDS(source, compilation, variants, readings, sass)
 };
 
-/// The names of the files, without their ".cu".
-QStringList plantedNames();
+/// The names of the files, without their ".cu". Those in the folder "simulated/" have no recording.
+QStringList plantedNames(const QString& folder = {});
 QString plantedText(const QString& name);
 RecordedCounters recordedCounters(const QString& name);
 

@@ -116,7 +116,11 @@ class CausesTest : public QObject {
     }
   }
 
-  void findsWhatWasPlantedInTheSimulator_data() { addPlanted({"latency", "small_grid", "tail"}); }
+  void findsWhatWasPlantedInTheSimulator_data() {
+    addPlanted({"latency", "small_grid", "tail"});
+    for (const QString& name : test::plantedNames("simulated/"))
+      QTest::newRow(qPrintable(name)) << name;
+  }
   void findsWhatWasPlantedInTheSimulator() {
     QFETCH(QString, name);
     const Diagnosis diagnosis = simulator_.diagnose(test::plantedText(name));
@@ -271,6 +275,7 @@ __global__ void k(float* x, int at, double scale) {
 })")
                              .totals();
     QVERIFY(total[Counter::ExcessSectors] == 2 * 28 && total[Counter::GlobalLines] == 2 * 32);
+    QVERIFY(total[Counter::ScatteredSectors] == 64 && total[Counter::SharedAtomics] == 0);
     QVERIFY(total[Counter::LocalSectors] == 2 * 2 * 4 && total[Counter::RepeatedAtomics] == 1);
     QVERIFY(total[Counter::DoubleInstructions] == 2 && total[Counter::DoubleConversions] == 4);
     QCOMPARE(total[Counter::BarrierWait], 0);
@@ -316,7 +321,11 @@ __global__ void k(const float* x, float* y) {
         "__shared__ float a[32][32], b[32][32], row[64];\nint tx = threadIdx.x;\n"
         "s += a[ty][k] * b[tx][k];\n"
         "out[map[i]] = row[2 * tx] + in[i];  // other[i]\n"
-        "a[k][j] = a[j][k] + b[k][j];\n";
+        "a[k][j] = a[j][k] + b[k][j];\n"
+        "v = w[i] * q->m;\n"
+        "v = w[0] * in[i]; /* old[i] \n old[tx] */ v = a[tx * 8][k];\n"
+        "__shared__ unsigned char bytes[32][128];\n"
+        "v = bytes[tx][k];\n";
     const auto named = [&](int line, bool shared, bool stores) {
       const LineAccess access = accessOnLine(text, line, shared, stores);
       return access.array + (access.column ? " column" : "");
@@ -327,6 +336,11 @@ __global__ void k(const float* x, float* y) {
     QCOMPARE(named(4, false, false), "");
     QCOMPARE(named(5, true, true), "a");
     QCOMPARE(named(5, true, false), "");
+    QCOMPARE(named(6, false, false), "");
+    QCOMPARE(named(7, false, false), "in");
+    QCOMPARE(named(8, true, false), "a");
+    QVERIFY(accessOnLine(text, 10, true, false).narrow &&
+            !accessOnLine(text, 3, true, false).narrow);
     QCOMPARE(test::checkOnJoinedTexts(
                  {"a", "[", "]", "=", "\n", "__shared__ ", "threadIdx.x", ";", "//"},
                  [](const QByteArray& any) {
@@ -370,6 +384,15 @@ __global__ void k(const float* x, float* y) {
     const VariantResult unmet = gpu.lab.runOne(text.arg("<="));
     VERIFY_VERDICT(unmet, Verdict::Wrong);
     VERIFY_CONTAINS(unmet.unmet.value(0).message, "may be 30 at most");
+
+    const RunResult beforeAFault = gpu.lab.run(R"(//> buffer int y[256]
+//> variant idle
+//> launch k<<<1, 256>>>(y, 0)
+//> variant faults
+//> launch k<<<1, 256>>>(y, 1LL << 33)
+//> require dram_throughput >= 50
+__global__ void k(int* y, long long at) { y[at + threadIdx.x] = 1; })");
+    VERIFY_VERDICT(beforeAFault.variants.first(), Verdict::Wrong);
   }
 };
 
