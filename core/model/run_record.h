@@ -16,6 +16,11 @@ struct RunRecord {
   QStringList unfinished;
 };
 
+/// Of those that nothing more will be added to.
+qsizetype wholeDiagnosesIn(const QList<VariantResult>& variants);
+/// Each goes to the variant of the same name.
+void copyDiagnoses(const QList<VariantResult>& from, QList<VariantResult>& to);
+
 struct VariantSummary {
   QString name;
   Verdict verdict = Verdict::Unchecked;

@@ -30,12 +30,15 @@ QString causeName(const QString& kind) {
   return names.value(kind, kind);
 }
 
+QString causeCost(const Cause& cause) {
+  return "about " + units::percent(cause.cost) + " of the time";
+}
+
 QStringList diagnosis(const Diagnosis& diagnosis) {
   QStringList lines{diagnosis.answer()};
   for (const Cause& cause : diagnosis.causes) {
     if (&cause != &diagnosis.causes.first()) lines << "Also: " + cause.message + ' ' + cause.advice;
-    lines << QString("  %1, about %2 of the time. %3")
-                 .arg(causeName(cause.kind), units::percent(cause.cost), cause.evidence);
+    lines << QString("  %1, %2. %3").arg(causeName(cause.kind), causeCost(cause), cause.evidence);
   }
   QStringList figures;
   for (const Counter id : kLeadingCounters) {

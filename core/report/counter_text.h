@@ -9,6 +9,8 @@ namespace kernelpad::phrases {
 QString counter(Counter id, double value);
 /// "Bank conflicts", for one of `cause_kind`.
 QString causeName(const QString& kind);
+/// "about 45 % of the time"
+QString causeCost(const Cause& cause);
 
 /// The figures that say most about a kernel, as a sweep shows them.
 inline constexpr Counter kLeadingCounters[] = {Counter::SmThroughput, Counter::L1Throughput,

@@ -6,7 +6,10 @@
 #include "core/base/files.h"
 #include "core/base/units.h"
 #include "core/base/version.h"
+#include "core/report/counter_text.h"
 #include "core/report/exports.h"
+#include "core/report/heat.h"
+#include "core/report/metric_rows.h"
 #include "core/report/phrases.h"
 #include "core/report/run_phrases.h"
 
@@ -93,6 +96,80 @@ QString svgOf(const Roofline& roofline) {
   return svg + label("FLOP a byte", "396", "294", R"(text-anchor="middle")") + "</svg>\n";
 }
 
+QString causesOf(const Diagnosis& diagnosis) {
+  QString html = diagnosis.judged() ? tag("p", diagnosis.answer(), R"(class="answer")") : QString();
+  QString items;
+  for (const Cause& cause : diagnosis.causes) {
+    const QString place = cause.line ? QString(", line %1").arg(*cause.line) : QString();
+    items += "<li>" + tag("strong", phrases::causeName(cause.kind) + place) + ' ' +
+             tag("span", phrases::causeCost(cause), R"(class="muted")") +
+             (items.isEmpty() ? QString() : tag("p", cause.message + ' ' + cause.advice)) +
+             tag("p", cause.evidence, R"(class="muted")") + "</li>\n";
+  }
+  if (!items.isEmpty()) html += "<ol>\n" + items + "</ol>\n";
+  return html;
+}
+
+QString heatTableOf(const Diagnosis& diagnosis, const QStringList& source) {
+  QString rows;
+  const QMap<int, Heat> lines = heatOfLines(diagnosis);
+  for (const auto& [line, heat] : lines.asKeyValueRange()) {
+    const double share = heat.share.value_or(0);
+    if (share < Heat::kLeastShare && !heat.guilty) continue;
+    const QString bar =
+        QString(R"(class="bar" style="background-size: %1% 100%")").arg(qRound(100 * share));
+    rows += "<tr title=\"" + heat.details.toHtmlEscaped() + "\">" +
+            tag("td", QString::number(line) + (heat.guilty ? " guilty" : ""),
+                heat.guilty ? R"(class="warned")" : "") +
+            tag("td", source.value(line - 1).trimmed(), R"(class="code")") +
+            tag("td", heat.share ? units::percent(share) : "–", bar) + tag("td", heat.mainStall) +
+            "</tr>\n";
+  }
+  if (rows.isEmpty() || diagnosis.metrics.simulated) return {};
+  return "<table>\n<tr><th>Line</th><th>Source</th><th>Warps' time</th><th>Mostly</th></tr>\n" +
+         rows + "</table>\n";
+}
+
+/// The variants side by side, of those that the simulator counted or of the others.
+QString metricsTableOf(const RunResult& run, bool simulated) {
+  QList<Profile> profiles;
+  QString html = "<tr><th>Figure</th>";
+  for (const VariantResult& variant : run.variants) {
+    if (!variant.diagnosis || variant.diagnosis->metrics.simulated != simulated) continue;
+    profiles.append(variant.diagnosis->metrics);
+    html += tag("th", variant.name);
+  }
+  html += "</tr>\n";
+  QString group;
+  for (const MetricRow& row : metricRows(profiles)) {
+    if (std::exchange(group, row.group) != row.group)
+      html += "<tr>" + tag("th", group, QString(R"(colspan="%1")").arg(profiles.size() + 1)) +
+              "</tr>\n";
+    html += "<tr><td>" + row.name.toHtmlEscaped() + tag("small", row.meaning) + "</td>";
+    for (const QString& value : row.values)
+      html += value.isEmpty() ? tag("td", "–", R"(title="Not measured")") : tag("td", value);
+    html += "</tr>\n";
+  }
+  if (group.isEmpty()) return {};
+  return tag("h2", simulated ? "The simulator's counts" : "The GPU's counters") +
+         "<table class=\"figures\">\n" + html + "</table>\n";
+}
+
+/// What several variants share, such as a refusal, is said once.
+QString diagnosisNotesOf(const RunResult& run) {
+  QStringList notes;
+  for (const VariantResult& variant : run.variants) {
+    if (variant.diagnosis) notes += variant.diagnosis->notes;
+  }
+  notes += phrases::refusal(run.variants);
+  notes.removeAll(QString());
+  notes.removeDuplicates();
+  QString html;
+  for (const QString& note : std::as_const(notes))
+    html += tag("p", note, R"(class="muted")") + '\n';
+  return html;
+}
+
 }  // namespace
 
 QString htmlOf(const RunReport& report) {
@@ -112,11 +189,15 @@ QString htmlOf(const RunReport& report) {
     body += svgOf(roofline);
   for (const VariantResult& variant : run.variants) {
     body += tag("h2", variant.name);
-    for (const QString& sentence :
-         phrases::details(run, variant, report.assessmentOf(variant.name), name))
-      body += tag("p", sentence) + '\n';
+    QStringList details = phrases::details(run, variant, report.assessmentOf(variant.name), name);
+    if (const std::optional<Diagnosis>& diagnosis = variant.diagnosis) {
+      body += causesOf(*diagnosis) + heatTableOf(*diagnosis, report.source.text.split('\n'));
+      for (const QString& shown : phrases::diagnosis(*diagnosis)) details.removeAll(shown);
+    }
+    for (const QString& sentence : std::as_const(details)) body += tag("p", sentence) + '\n';
     if (!variant.output.isEmpty()) body += tag("pre", variant.output);
   }
+  body += metricsTableOf(run, false) + metricsTableOf(run, true) + diagnosisNotesOf(run);
   body += tag("h2", "Kernels");
   for (const KernelInfo& kernel : report.compilation.kernels) {
     if (kernel.resources)

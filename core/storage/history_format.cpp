@@ -37,6 +37,10 @@ constexpr auto storedOrder(Fault::Kind /*type*/) {
                     Kind::Unsupported, Kind::Launch,        Kind::Other};
 }
 
+constexpr auto storedOrder(Problem::Cause /*type*/) {
+  return std::array{Problem::Cause::UserCode, Problem::Cause::Usage, Problem::Cause::Machine};
+}
+
 /// One map that is being written or read. So each type's keys are listed once, in its describe().
 class Fields {
  public:
@@ -104,6 +108,12 @@ class Fields {
     } else if (const QCborValue stored = map_.value(key); !stored.isUndefined()) {
       require(fromCbor(stored, value));
     }
+  }
+
+  /// For a member that is mostly absent, and then takes no room.
+  template <class T>
+  void ifPresent(const QString& key, std::optional<T>& value) {
+    if (reading_ || value) (*this)(key, value);
   }
 
   /// States what other code relies on. A map that breaks it is damaged.
@@ -259,7 +269,7 @@ QString keyOfCount(QString name) {
 
 void describe(Fields& field, Counts& counts) {
   for (const CounterInfo& info : kCounters) {
-    field(keyOfCount(info.key), counts[info.id]);
+    field.ifPresent(keyOfCount(info.key), counts[info.id]);
     field.require(std::abs(counts[info.id].value_or(0)) < 0x1p60);
   }
 }
@@ -268,6 +278,7 @@ void describe(Fields& field, InstructionCounts& instruction) {
   field("function", instruction.function);
   field("offset", instruction.offset);
   field("counts", instruction.counts);
+  field("opcode", instruction.opcode);
 }
 
 void describe(Fields& field, LineCounts& line) {
@@ -280,6 +291,30 @@ void describe(Fields& field, Profile& profile) {
   field("total", profile.total);
   field("lines", profile.lines);
   field("simulated", profile.simulated);
+}
+
+void describe(Fields& field, Cause& cause) {
+  field("kind", cause.kind);
+  field("line", cause.line);
+  field("message", cause.message);
+  field("advice", cause.advice);
+  field("evidence", cause.evidence);
+  field("cost", cause.cost);
+}
+
+void describe(Fields& field, Problem& problem) {
+  field("cause", problem.cause);
+  field("message", problem.message);
+  field("remedy", problem.remedy);
+}
+
+void describe(Fields& field, Diagnosis& diagnosis) {
+  field("metrics", diagnosis.metrics);
+  field("summary", diagnosis.summary);
+  field("causes", diagnosis.causes);
+  field("notes", diagnosis.notes);
+  field("refusal", diagnosis.refusal);
+  field("finished", diagnosis.finished);
 }
 
 void describe(Fields& field, Comparison& comparison) {
@@ -305,6 +340,7 @@ void describe(Fields& field, VariantResult& variant) {
   field("timing", variant.timing);
   field("sustained", variant.sustained);
   field("profile", variant.profile);
+  field.ifPresent("diagnosis", variant.diagnosis);
   field("workBytes", variant.workBytes);
   field("workFlops", variant.workFlops);
   field("comparison", variant.comparison);

@@ -146,6 +146,24 @@ Result<qint64> RunHistory::add(const QString& file, const RunRecord& record) {
   return transact(statements).map([](const Rows& rows) { return rows[0].value(0).toLongLong(); });
 }
 
+Result<void> RunHistory::addDiagnoses(qint64 id, QList<VariantResult> variants) {
+  for (VariantResult& variant : variants) {
+    if (variant.diagnosis && !variant.diagnosis->finished) variant.diagnosis.reset();
+    if (!variant.diagnosis) continue;
+    for (LineCounts& line : variant.diagnosis->metrics.lines) line.instructions.clear();
+  }
+  const Result<Rows> rows = transact({{"SELECT record FROM runs WHERE id = ?", {id}}});
+  KERNELPAD_TRY(rows);
+  std::optional<RunRecord> record;
+  if (!rows->isEmpty()) record = history_format::readRecord(rows->first().value(0).toByteArray());
+  if (!record) return {};
+  copyDiagnoses(variants, record->variants);
+  const QByteArray whole = history_format::write(*record);
+  KERNELPAD_TRY(transact({{"UPDATE runs SET record = ?, bytes = length(summary) + ? WHERE id = ?",
+                           {whole, whole.size(), id}}}));
+  return {};
+}
+
 Result<QList<RunSummary>> RunHistory::runsOf(const QString& file) {
   const Result<Rows> rows =
       transact({{"SELECT id, pinned, summary FROM runs WHERE file = ? ORDER BY id", {file}}});

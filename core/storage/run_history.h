@@ -40,6 +40,9 @@ class RunHistory {
   /// Files are known by their absolute paths, or by any other key until they are saved. The result
   /// is the run's id.
   Result<qint64> add(const QString& file, const RunRecord& record);
+  /// Gives a stored run the whole diagnoses of these variants, without their rows for instructions.
+  /// A run that has been dropped since is no failure.
+  Result<void> addDiagnoses(qint64 id, QList<VariantResult> variants);
   /// The oldest first.
   Result<QList<RunSummary>> runsOf(const QString& file);
   Result<RunRecord> read(qint64 id);

@@ -7,6 +7,7 @@
 #include <QTest>
 
 #include "tests/ui/tutorial.h"
+#include "ui/state/current_diagnosis.h"
 #include "ui/state/hardware.h"
 
 namespace kernelpad::test {
@@ -82,8 +83,10 @@ void takeTuning(WindowDriver& driver, const Save& save) {
   driver.window.resize(1480, 860);
   driver.state<ui::Documents>().openExample("tuned_product.cu");
   driver.command("layoutTune").trigger();
-  driver.command("showAssembly").trigger();
-  driver.command("closePane").trigger();
+  for (const char* pane : {"showCauses", "showAssembly"}) {
+    driver.command(pane).trigger();
+    driver.command("closePane").trigger();
+  }
   driver.document().setText(
       driver.document()
           .text()
@@ -104,6 +107,22 @@ void takeTuning(WindowDriver& driver, const Save& save) {
   driver.command("usePoint").trigger();
   driver.waitUntilIdle();
   scrollTo(driver, "//> let n");
+}
+
+void takeCauses(WindowDriver& driver, const Save& /*save*/) {
+  auto& diagnosis = driver.state<ui::CurrentDiagnosis>();
+  driver.window.resize(1480, 860);
+  driver.state<ui::Documents>().openExample("transpose.cu");
+  driver.command("layoutTune").trigger();
+  driver.command("resetLayout").trigger();
+  driver.showPane("Traffic");
+  driver.runAndWait();
+  diagnosis.choose("tiled");
+  waitAtMost(15s, [&] {
+    return diagnosis.state() == ui::CurrentDiagnosis::State::Whole && !diagnosis.collecting();
+  });
+  waitForCeilings(driver);
+  scrollTo(driver, "__global__ void naive");
 }
 
 void takeArchitectures(WindowDriver& driver, const Save& /*save*/) {
@@ -150,6 +169,7 @@ struct Screenshot {
 constexpr Screenshot kScreenshots[] = {{"playground", takePlayground, true},
                                        {"devices", takeDevices, true},
                                        {"tuning", takeTuning, true},
+                                       {"causes", takeCauses, true},
                                        {"architectures", takeArchitectures},
                                        {"monitor", takeMonitor},
                                        {"lessons", takeLessons},

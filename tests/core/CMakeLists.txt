@@ -26,6 +26,7 @@ kernelpad_tests(core_tests
     monitor/nvml_test.cpp
     monitor/recording_test.cpp
     report/counts_test.cpp
+    report/figures_test.cpp
     report/lessons_test.cpp
     report/limit_test.cpp
     run/buffer_test.cpp

@@ -50,7 +50,7 @@ class LayoutsTest : public QObject {
     driver.press(Qt::Key_2, kControlAlt);
     QCOMPARE(inSight(driver), "Buffers below, Warps beside");
     driver.press(Qt::Key_3, kControlAlt);
-    QCOMPARE(inSight(driver), "Result beside, History below, Assembly beside");
+    QCOMPARE(inSight(driver), "Result beside, Causes beside, History below");
     driver.choose("Layout", "Learn");
     QCOMPARE(inSight(driver), "Result beside, Buffers below, Lesson beside");
     QVERIFY(driver.editor().hasFocus());
@@ -59,8 +59,9 @@ class LayoutsTest : public QObject {
   // Stored layouts name the panes by these titles.
   void thePanesKeepTheirTitles() {
     const WindowDriver driver;
-    for (const char* title : {"Result", "Problems", "Output", "Launch", "Buffers", "Warps", "Sweep",
-                              "History", "Assembly", "Counts", "Occupancy", "Targets", "Lesson"})
+    for (const char* title :
+         {"Result", "Problems", "Output", "Launch", "Buffers", "Warps", "Sweep", "History",
+          "Assembly", "Counts", "Occupancy", "Targets", "Lesson", "Causes", "Traffic", "Figures"})
       QVERIFY2(areaOf(driver).find(title) != nullptr, title);
   }
 
@@ -163,6 +164,7 @@ class LayoutsTest : public QObject {
       drag(areaOf(driver), {result.x() - 1, 100}, {-100, 0});
       QCOMPARE(result.width(), width);
       driver.press(Qt::Key_3, kControlAlt);
+      driver.press(Qt::Key_8, Qt::AltModifier);
       driver.press(Qt::Key_7, Qt::AltModifier);
       driver.press(Qt::Key_F, kControlShift);
       QVERIFY(driver.window.close());
@@ -194,6 +196,29 @@ class LayoutsTest : public QObject {
     QCOMPARE(inSight(driver), "Result beside, Assembly beside");
     QTRY_COMPARE(qRound(100.0 * areaOf(driver).find("Result")->width() / areaOf(driver).width()),
                  60);
+  }
+
+  void aStoredLayoutGainsThePanesThatItLacks() {
+    {
+      ui::DockArea earlier(new QWidget);
+      for (const auto& pane : ui::registry<ui::PaneInfo>()) {
+        if (!QStringList{"Causes", "Traffic", "Figures"}.contains(
+                ui::withoutMnemonic(pane.info.title)))
+          earlier.add(pane.info, new QWidget);
+      }
+      earlier.resize(1200, 640);
+      earlier.show();
+      earlier.arrange({{"Result"}, {"Assembly"}}, {"Sweep", "History"});
+      earlier.open(earlier.get("Buffers"));
+      ui::storeSetting("layouts/current", "Tune");
+      ui::storeSetting("layouts/Tune", QVariantList{earlier.saveState(), 0, 0});
+    }
+    WindowDriver driver({}, WindowDriver::Past::Recover);
+    driver.takePicture("stored-layout");
+    VERIFY_CONTAINS(inSight(driver), "Result beside");
+    VERIFY_CONTAINS(inSight(driver), "Buffers below");
+    driver.showPane("Figures");
+    QCOMPARE(inSight(driver), "Result beside, Causes beside, Figures below, Assembly beside");
   }
 
   void damagedSettingsGiveTheReadyLayout() {

@@ -57,8 +57,9 @@ class WholeWindowTest : public QObject {
       const QString name = nameOf(*control) + " (" + control->metaObject()->className() + ')';
       if (nameOf(*control).isEmpty()) flaws << name + " has no accessible name";
       if (!reached.contains(control)) flaws << name + " is not reached by Tab";
+      // Qt gives the arrows of a full tab bar a width of its own.
       if (qobject_cast<const QAbstractButton*>(control) != nullptr &&
-          control->width() < control->sizeHint().width())
+          !control->parent()->inherits("QTabBar") && control->width() < control->sizeHint().width())
         flaws << name + " is clipped";
     }
     return flaws;

@@ -3,8 +3,8 @@
 #include "core/base/units.h"
 #include "core/report/phrases.h"
 #include "ui/editor/code_editor.h"
-#include "ui/kit/preferences.h"
 #include "ui/kit/theme.h"
+#include "ui/views/heat_bar.h"
 
 namespace kernelpad::ui {
 
@@ -41,43 +41,58 @@ CostMargin::Cost CostMargin::costOf(const Counts& counts) {
               2 * counts.count(AtomicCollisions) > counts.count(Atomics)};
 }
 
-void CostMargin::present(const Profile* profile, bool held) {
+void CostMargin::present(const Profile* simulated, const Diagnosis* diagnosis, bool held) {
   QMap<int, Cost> costs;
-  QString widest = held ? widest_ : QString();
-  for (const LineCounts& line : profile != nullptr ? profile->lines : QList<LineCounts>()) {
+  Room room = held ? room_ : Room();
+  if (diagnosis != nullptr && !diagnosis->metrics.lines.isEmpty())
+    simulated = diagnosis->metrics.simulated ? &diagnosis->metrics : nullptr;
+  for (const LineCounts& line : simulated != nullptr ? simulated->lines : QList<LineCounts>()) {
     const Cost& cost = costs[line.line] = costOf(line.counts);
-    if (cost.text.size() > widest.size()) widest = cost.text;
+    if (cost.text.size() > room.widest.size()) room.widest = cost.text;
   }
-  if (costs == costs_ && widest == widest_) return;
+  const QMap<int, Heat> lines = diagnosis != nullptr ? heatOfLines(*diagnosis) : QMap<int, Heat>();
+  for (const auto& [line, heat] : lines.asKeyValueRange()) {
+    costs[line].heat = heat;
+    room.bars = room.bars || heat.share;
+    room.marks = room.marks || heat.guilty;
+  }
+  if (costs == costs_ && room == room_) return;
   costs_ = costs;
-  widest_ = widest;
+  room_ = room;
   fitWidth();
   editor_.viewport()->update();
 }
 
-QFont CostMargin::font() const {
-  QFont small = textFont(TextSize::Small);
-  small.setPointSizeF(0.85 * preferences().fontSize * Theme::instance().scale());
-  return small;
+QString CostMargin::textAt(int line) const {
+  const Cost cost = costs_.value(line);
+  return cost.text + heatText(cost.heat);
+}
+
+QString CostMargin::helpAt(int line) const {
+  const Cost cost = costs_.value(line);
+  return (cost.heat.details + "\n\n" + cost.help).trimmed();
 }
 
 void CostMargin::fitWidth() {
-  editor_.setMarginWidth(
-      kMargin,
-      widest_.isEmpty() ? 0 : QFontMetrics(font()).horizontalAdvance(widest_) + 3 * kGrid / 2);
+  int width = room_.marks ? guiltyMarkWidth() : 0;
+  if (!room_.widest.isEmpty())
+    width += QFontMetrics(marginFont()).horizontalAdvance(room_.widest) + 3 * kGrid / 2;
+  editor_.setMarginWidth(kMargin, std::max(width, room_.bars ? heatWidth() : 0));
 }
 
 void CostMargin::paint(QPainter& painter) const {
   const int width = editor_.marginWidth(kMargin);
   const auto [first, last] = editor_.linesShown();
-  painter.setFont(font());
+  painter.setFont(marginFont());
   for (auto cost = costs_.lowerBound(first + 1); cost != costs_.end() && cost.key() <= last + 1;
        ++cost) {
     if (editor_.SendScintilla(QsciScintilla::SCI_GETLINEVISIBLE, cost.key() - 1) == 0) continue;
     const auto y = static_cast<int>(editor_.SendScintilla(QsciScintilla::SCI_POINTYFROMPOSITION, 0,
                                                           editor_.byteAt({cost.key()})));
+    const QRect row(editor_.textLeft() - width, y, width, editor_.textHeight(0));
+    paintHeat(painter, row, cost->heat);
     painter.setPen(colour(cost->wasteful ? Colour::Warning : Colour::Muted));
-    painter.drawText(QRect(editor_.textLeft() - width, y, width - kGrid, editor_.textHeight(0)),
+    painter.drawText(row.adjusted(0, 0, room_.marks ? -guiltyMarkWidth() - kGrid / 2 : -kGrid, 0),
                      Qt::AlignRight | Qt::AlignVCenter, cost->text);
   }
 }

@@ -6,6 +6,7 @@
 #include "ui/editor/cost_margin.h"
 #include "ui/kit/controls.h"
 #include "ui/kit/preferences.h"
+#include "ui/state/current_diagnosis.h"
 #include "ui/state/current_run.h"
 #include "ui/state/shown_result.h"
 #include "ui/state/warp_tracer.h"
@@ -109,6 +110,7 @@ void EditorArea::addLineCosts() {
   const auto* run = &context_.get<CurrentRun>();
   const auto* shown = &context_.get<ShownResult>();
   const auto* tracer = &context_.get<WarpTracer>();
+  const auto* diagnosis = &context_.get<CurrentDiagnosis>();
   QAction* toggle = commands_.section("Warp", 2, this)
                         .add("lineCosts", {.text = "Line &Costs in the Margin", .checkable = true});
   toggle->setChecked(true);
@@ -120,13 +122,15 @@ void EditorArea::addLineCosts() {
     const bool current = shown->document().resultIsCurrent() && !run->running();
     const bool counted = simulated != nullptr && simulated->profile;
     editor->costs().present(wanted && current && counted ? &*simulated->profile : nullptr,
-                            wanted && !current);
+                            wanted && current ? diagnosis->diagnosis() : nullptr,
+                            wanted && (!current || diagnosis->underWay()));
   };
   connect(toggle, &QAction::toggled, this, present);
   connect(&workbench_, &Workbench::presentingChanged, this, present);
   connect(run, &CurrentRun::activityChanged, this, present);
   connectAll(shown, {&ShownResult::variantChanged, &ShownResult::outdated}, this, present);
   connect(tracer, &WarpTracer::runChanged, this, present);
+  connect(diagnosis, &CurrentDiagnosis::changed, this, present);
   connect(&documents_, &Documents::currentChanged, this, present);
 }
 

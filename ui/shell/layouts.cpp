@@ -19,10 +19,11 @@ struct ReadyLayout {
 
 /// Problems and Output open below the code in each, while they have something to show.
 QList<ReadyLayout> readyLayouts() {
-  return {{"Write", {{"Result"}}, {}},
-          {"Debug", {{"Warps", "Result"}}, {"Buffers"}, 0.5},
-          {"Tune", {{"Result"}, {"Assembly"}}, {"History", "Sweep"}},
-          {"Learn", {{"Lesson"}, {"Result"}}, {"Buffers", "Warps"}}};
+  return {
+      {"Write", {{"Result"}}, {}},
+      {"Debug", {{"Warps", "Result"}}, {"Buffers"}, 0.5},
+      {"Tune", {{"Result"}, {"Causes", "Assembly"}}, {"History", "Sweep", "Traffic", "Figures"}},
+      {"Learn", {{"Lesson"}, {"Result"}}, {"Buffers", "Warps"}}};
 }
 
 constexpr const char* kCurrentLayoutKey = "layouts/current";
@@ -105,7 +106,7 @@ void Layouts::addCommands() {
           area_.moveAcross(dock);
           dock.takeFocus();
         }));
-  addTo(arranging, 2, "closePane", {"Clos&e the Pane", {{"Ctrl+Shift+W"}}},
+  addTo(arranging, 2, "closePane", {"Close the Pane", {{"Ctrl+Shift+W"}}},
         onLast([](Dock& dock) { dock.close(); }));
   addTo(arranging, 2, "assemblyBeside", {"Assembl&y Beside the Code", {{"Ctrl+B"}}}, [this] {
     Dock& dock = area_.get("Assembly");

@@ -6,6 +6,7 @@
 #include "ui/kit/flat_style.h"
 #include "ui/kit/icons.h"
 #include "ui/state/current_compile.h"
+#include "ui/state/current_diagnosis.h"
 #include "ui/views/verdict_look.h"
 
 namespace kernelpad::ui {
@@ -63,7 +64,10 @@ void RunBar::addCommands(const std::function<void()>& escape) {
         run_.runSustained(sustainedSeconds_);
         workbench_.show("Playground");
       });
-  const auto busy = [this] { return run_.running() || run_.deviceBusy(); };
+  const auto* diagnosis = &context_.get<CurrentDiagnosis>();
+  const auto busy = [=, this] {
+    return run_.running() || run_.deviceBusy() || diagnosis->collecting();
+  };
   QAction* stop =
       menu.add("stop", {.text = "&Stop", .keys = {{"Escape"}}, .icon = icon("stop", Colour::Bad)},
                [=, this] {
@@ -75,6 +79,7 @@ void RunBar::addCommands(const std::function<void()>& escape) {
                });
   const auto offerStop = [=, this] { stop->setEnabled(busy() || workbench_.presenting()); };
   connect(&run_, &CurrentRun::activityChanged, this, offerStop);
+  connect(diagnosis, &CurrentDiagnosis::changed, this, offerStop);
   connect(&workbench_, &Workbench::presentingChanged, this, offerStop);
   offerStop();
   QAction* live = menu.add(

@@ -66,6 +66,7 @@ QString CurrentRun::obstacle() const {
 void CurrentRun::noteActivity() {
   const std::tuple now(running(), deviceBusy(), refusal_, obstacle());
   if (std::exchange(activity_, now) != now) emit activityChanged();
+  if (std::exchange(wasImminent_, imminent()) != imminent()) emit imminentChanged();
 }
 
 void CurrentRun::setSettings(const RunSettings& settings) {
@@ -86,6 +87,7 @@ void CurrentRun::setLive(bool live) {
 void CurrentRun::setScrubbing(bool scrubbing) {
   scrubbing_ = scrubbing;
   if (!scrubbing && live_) onInputChanged();
+  noteActivity();
 }
 
 void CurrentRun::onOutdated() {
@@ -130,6 +132,7 @@ void CurrentRun::startIfDue() {
               .pinned = history_.pinnedRun(),
               .lastTry = lastTry},
              listenerFor(document));
+  noteActivity();
 }
 
 RunJob::Listener CurrentRun::listenerFor(Document& document) {
@@ -149,7 +152,7 @@ RunJob::Listener CurrentRun::listenerFor(Document& document) {
     const RunResult& step = *report.run;
     if (!step.device.simulated) emit ranOnGpu(step, title);
     if (stored && !step.busy() && !step.variants.isEmpty())
-      history_.add(owner ? owner->historyKey() : key,
+      history_.add(owner ? owner->historyKey() : key, step.request.id,
                    {report.source, step.request.settings, step.variants, step.unfinished()});
     if (owner) owner->setRun(step, *text);
     noteActivity();
@@ -187,6 +190,7 @@ void CurrentRun::withdraw() {
 }
 
 void CurrentRun::stop() {
+  emit stopping();
   // Nothing else wants that place in the queue.
   const DeviceInfo device = compile_.device();
   if ((running() || !lease_.claimant().isEmpty()) && !waitingFor(device).isEmpty())

@@ -37,6 +37,8 @@ class CurrentRun : public QObject {
   bool running() const;
   /// A compile is under way, or a run has yet to reach the device.
   bool preparing() const;
+  /// A run is on its way to the device, or a dragged slider is about to start one.
+  bool imminent() const { return job_.preparing() || scrubbing_; }
   /// Questions about buffers would have to wait.
   bool deviceBusy() const { return lease_.busy(); }
   /// Why the last Run started nothing, until the next edit; else empty.
@@ -50,6 +52,9 @@ class CurrentRun : public QObject {
  signals:
   /// running(), deviceBusy(), refusal() or obstacle() has changed.
   void activityChanged();
+  void imminentChanged();
+  /// stop() is about to end whatever is at work.
+  void stopping();
   void settingsChanged();
   /// The pinned run or its trouble may have changed.
   void baselineChanged();
@@ -91,6 +96,7 @@ class CurrentRun : public QObject {
   QString refusal_;
   QString baselineTrouble_;
   std::tuple<bool, bool, QString, QString> activity_;
+  bool wasImminent_ = false;
 };
 
 }  // namespace kernelpad::ui

@@ -40,11 +40,25 @@ bool Document::resultIsCurrent() const {
 void Document::setRun(const RunResult& run, const Snapshot& text) {
   run_ = run;
   if (!run.variants.isEmpty()) {
+    keepDiagnosesBefore(run, text);
     result_ = run;
     resultText_ = text;
   }
   emit runChanged();
   emit marksChanged();
+}
+
+void Document::keepDiagnosesBefore(const RunResult& next, const Snapshot& text) {
+  if (!result_ || wholeDiagnosesIn(result_->variants) == 0) return;
+  const RunSettings& settings = result_->request.settings;
+  if (text.revision != resultText_.revision || next.request.settings.cache != settings.cache ||
+      next.device.key() != result_->device.key())
+    diagnosedBefore_ = RunRecord{resultText_.source, settings, result_->variants};
+}
+
+void Document::takeDiagnoses(const RunResult& run) {
+  if (!result_ || result_->request.id != run.request.id) return;
+  copyDiagnoses(run.variants, result_->variants);
 }
 
 QList<Diagnostic> Document::problems() const {

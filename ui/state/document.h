@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/launch_occupancy.h"
-#include "core/model/result.h"
+#include "core/model/run_record.h"
 #include "ui/state/text_document.h"
 
 namespace kernelpad::ui {
@@ -47,6 +47,12 @@ class Document : public TextDocument {
   /// A line, from 1, of the text that gave result().
   QString lineAsRun(int line) const { return resultText_.lines.value(line - 1); }
   void setRun(const RunResult& run, const Snapshot& text);
+  /// Gives result() the diagnoses of `run`, if that is the same run. Nothing else of it changes, so
+  /// there is no signal.
+  void takeDiagnoses(const RunResult& run);
+  /// The last result that had a diagnosis, and other text, another cache or another device than
+  /// the result after it.
+  const std::optional<RunRecord>& diagnosedBefore() const { return diagnosedBefore_; }
 
   /// The compiler's diagnostics, and the faults of a run of this very text.
   QList<Diagnostic> problems() const;
@@ -66,6 +72,8 @@ class Document : public TextDocument {
   void stepLineChanged(int line);
 
  private:
+  void keepDiagnosesBefore(const RunResult& next, const Snapshot& text);
+
   std::optional<Compilation> compilation_;
   int compiledRevision_ = -1;
   QList<KernelInfo> kernels_;
@@ -74,6 +82,7 @@ class Document : public TextDocument {
   std::optional<RunResult> run_;
   std::optional<RunResult> result_;
   Snapshot resultText_;
+  std::optional<RunRecord> diagnosedBefore_;
   bool faultsMarked_ = true;
 };
 

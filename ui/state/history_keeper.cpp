@@ -37,6 +37,7 @@ void HistoryKeeper::follow(const QString& file) {
   runs_.clear();
   pinnedId_ = 0;
   pinnedRun_.reset();
+  pinnedRecord_.reset();
   change(true, [] { return Result<void>(); });
 }
 
@@ -58,8 +59,7 @@ HistoryKeeper::Listing HistoryKeeper::list(const QString& file, const Result<voi
   for (const RunSummary& run : listing.runs.value_or(QList<RunSummary>())) {
     if (!run.pinned) continue;
     listing.pinnedId = run.id;
-    if (const Result<RunRecord> record = store_.read(run.id))
-      listing.pinnedRun = PinnedRun::of(*record);
+    if (const Result<RunRecord> record = store_.read(run.id)) listing.pinnedRecord = *record;
   }
   listing.setAside = store_.takeSetAside();
   return listing;
@@ -71,21 +71,29 @@ void HistoryKeeper::take(const Listing& listing, const QString& file, bool bears
     workbench_.notify("The history was damaged, so a new one begins. The old one is kept as " +
                       listing.setAside + '.');
   QString trouble = listing.runs ? QString() : phrases::problem(listing.runs.error());
-  if (listing.pinnedId != 0 && !listing.pinnedRun) trouble = "The pinned run cannot be read.";
+  if (listing.pinnedId != 0 && !listing.pinnedRecord) trouble = "The pinned run cannot be read.";
   if (std::exchange(trouble_, trouble) != trouble && !trouble.isEmpty()) workbench_.notify(trouble);
   const qint64 pinnedBefore = pinnedId_;
   if (listing.runs && file == file_) {
     runs_ = *listing.runs;
     pinnedId_ = listing.pinnedId;
-    pinnedRun_ = listing.pinnedRun;
+    pinnedRecord_ = listing.pinnedRecord;
+    pinnedRun_ = pinnedRecord_ ? std::optional(PinnedRun::of(*pinnedRecord_)) : std::nullopt;
   }
   emit listed();
   if (bearsOnPinned || pinnedId_ != pinnedBefore) emit pinnedChanged();
 }
 
-void HistoryKeeper::add(const QString& file, const RunRecord& record) {
-  change(false, [this, file, record] {
-    return store_.add(file, record).map([&](qint64 id) { added_[file] = id; });
+void HistoryKeeper::add(const QString& file, quint64 runId, const RunRecord& record) {
+  change(false, [this, file, runId, record] {
+    return store_.add(file, record).map([&](qint64 id) { added_[file] = {id, runId}; });
+  });
+}
+
+void HistoryKeeper::addDiagnoses(const QString& file, const RunResult& run) {
+  change(false, [this, file, runId = run.request.id, variants = run.variants] {
+    const Added newest = added_.value(file);
+    return newest.runId == runId ? store_.addDiagnoses(newest.storedId, variants) : Result<void>();
   });
 }
 
@@ -94,7 +102,7 @@ void HistoryKeeper::pin(std::optional<qint64> id) {
 }
 
 void HistoryKeeper::pinNewest() {
-  change(true, [this, file = file_] { return store_.pin(file, added_.value(file)); });
+  change(true, [this, file = file_] { return store_.pin(file, added_.value(file).storedId); });
 }
 
 void HistoryKeeper::read(qint64 id, const std::function<void(const RunRecord&)>& done) {

@@ -23,10 +23,15 @@ class HistoryKeeper : public QObject {
   /// Why runs cannot be stored or listed; else empty.
   const QString& trouble() const { return trouble_; }
   const std::optional<PinnedRun>& pinnedRun() const { return pinnedRun_; }
+  /// The same run, with its results.
+  const std::optional<RunRecord>& pinnedRecord() const { return pinnedRecord_; }
   /// False while a change to that is on its way.
   bool knowsPinned() const { return waiting_ == 0; }
 
-  void add(const QString& file, const RunRecord& record);
+  /// `runId` is that of its request.
+  void add(const QString& file, quint64 runId, const RunRecord& record);
+  /// They come after the run was added. Nothing happens unless it is the file's newest.
+  void addDiagnoses(const QString& file, const RunResult& run);
   void pin(std::optional<qint64> id);
   /// The one that this window added last.
   void pinNewest();
@@ -43,9 +48,14 @@ class HistoryKeeper : public QObject {
     Result<QList<RunSummary>> runs;
     /// 0 for none.
     qint64 pinnedId = 0;
-    std::optional<PinnedRun> pinnedRun;
+    std::optional<RunRecord> pinnedRecord;
     /// Where a damaged store was moved to; else empty.
     QString setAside;
+  };
+
+  struct Added {
+    qint64 storedId = 0;
+    quint64 runId = 0;
   };
 
   void follow(const QString& file);
@@ -57,7 +67,7 @@ class HistoryKeeper : public QObject {
   Workbench& workbench_;
   /// Only the thread uses these two. The second has this window's newest run of each file.
   RunHistory store_;
-  QHash<QString, qint64> added_;
+  QHash<QString, Added> added_;
 
   QString file_;
   QList<RunSummary> runs_;
@@ -65,6 +75,7 @@ class HistoryKeeper : public QObject {
   int waiting_ = 0;
   qint64 pinnedId_ = 0;
   std::optional<PinnedRun> pinnedRun_;
+  std::optional<RunRecord> pinnedRecord_;
   /// Of one thread, so that changes keep their order.
   QThreadPool thread_;
 };

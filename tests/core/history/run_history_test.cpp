@@ -79,6 +79,38 @@ class RunHistoryTest : public QObject {
     }
   }
 
+  void addsWholeDiagnosesToAStoredRun() {
+    RunHistory history(folder_.put("g", stored_), {});
+    RunRecord record = recordOf("text");
+    record.variants.append({.name = "half"});
+    const qint64 id = history.add("x", record).value();
+    Counts counts;
+    counts[Counter::BankConflicts] = 0;
+    const Diagnosis whole{{counts, {{7, counts, {{"k", 16, counts}}}}, false},
+                          "Slow.",
+                          {{cause_kind::kTail, 7, "It is.", "Do not.", "See.", 0.25}},
+                          {"Note."},
+                          Problem{Problem::Cause::Usage, "No.", "Ask."},
+                          true};
+    record.variants[0].diagnosis = whole;
+    record.variants[1].diagnosis = Diagnosis();
+    QVERIFY(history.addDiagnoses(id, record.variants) &&
+            history.addDiagnoses(id + 1, record.variants));
+
+    const RunRecord again = history.read(id).value();
+    QVERIFY(again.variants[0].timing && !again.variants[1].diagnosis);
+    const Diagnosis kept = again.variants[0].diagnosis.value();
+    QCOMPARE(kept.answer(), whole.answer());
+    const Cause cause = kept.causes.first();
+    QVERIFY(cause.kind == "tail" && cause.line == 7 && cause.evidence == "See." &&
+            cause.cost == 0.25);
+    QVERIFY(kept.finished && kept.notes == whole.notes && kept.refusal.value().remedy == "Ask.");
+    const LineCounts line = kept.metrics.lines.first();
+    QVERIFY(!kept.metrics.simulated && line.line == 7 && line.instructions.isEmpty());
+    QCOMPARE(line.counts.fields(), counts.fields());
+    QVERIFY(!qUncompress(history_format::write(again)).contains("samples"));
+  }
+
   void refusesARecordThatIsNotOfItsForm() {
     const auto isRead = [](const QCborMap& variant) {
       const QCborValue record = QCborMap{{"variants", QCborArray{variant}}};

@@ -1,1 +1,1 @@
-kernelpad_folder(USES core/base core/assembly core/report ui/kit ui/state MOC)
+kernelpad_folder(USES core/base core/assembly core/report ui/kit ui/state ui/views MOC)

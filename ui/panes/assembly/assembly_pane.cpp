@@ -10,6 +10,7 @@
 #include "ui/kit/wrapping_bar.h"
 #include "ui/panes/assembly/listing_view.h"
 #include "ui/state/current_compile.h"
+#include "ui/state/current_diagnosis.h"
 #include "ui/state/hardware.h"
 
 namespace kernelpad::ui {
@@ -48,7 +49,8 @@ int distanceTo(int line, const Listing& listing) {
 /// of its own, so that typing never waits for nvdisasm.
 class AssemblyPane : public QWidget {
  public:
-  explicit AssemblyPane(Context& context) : compile_(context.get<CurrentCompile>()) {
+  explicit AssemblyPane(Context& context)
+      : compile_(context.get<CurrentCompile>()), diagnosis_(context.get<CurrentDiagnosis>()) {
     QVBoxLayout* column = addColumn(*this);
     auto* bar = new WrappingBar(*column);
     column->addWidget(separator(Qt::Horizontal));
@@ -65,7 +67,9 @@ class AssemblyPane : public QWidget {
     body_->addWidget(view_);
     mix_->setContentsMargins(kGrid, kGrid / 2, kGrid, kGrid / 2);
     column->addWidget(body_, 1);
-    column->addWidget(mix_);
+    heatKey_->setContentsMargins(kGrid, kGrid / 2, kGrid, 0);
+    heatKey_->hide();
+    addWidgets(*column, {heatKey_, mix_});
 
     for (const QComboBox* box : {language_, target_})
       connect(box, &QComboBox::activated, this, &AssemblyPane::restart);
@@ -81,6 +85,7 @@ class AssemblyPane : public QWidget {
     connectAll(&compile_,
                {&CurrentCompile::outdated, &CurrentCompile::compiled, &CurrentCompile::caretMoved},
                this, &AssemblyPane::refresh);
+    connect(&diagnosis_, &CurrentDiagnosis::changed, this, &AssemblyPane::showHeat);
     const auto* hardware = &context.get<Hardware>();
     connect(hardware, &Hardware::surveyed, this,
             [this, hardware] { listTargets(hardware->targets()); });
@@ -91,6 +96,7 @@ class AssemblyPane : public QWidget {
   void showEvent(QShowEvent* /*event*/) override { refresh(); }
 
   void hideEvent(QHideEvent* /*event*/) override {
+    diagnosis_.setWanted(this, false);
     compiler_.stop();
     if (answered_ != asked_ || (baseline_->currentIndex() > kPrevious && !other_)) asked_ = -1;
   }
@@ -143,6 +149,37 @@ class AssemblyPane : public QWidget {
     const bool stale = answered_ != compile_.generation() || !failure_.isEmpty();
     view_->present(lines_, language(), stale);
     view_->markSourceLine(stale ? 0 : caretLine_);
+    diagnosis_.setWanted(this, language() == AssemblyLanguage::Sass &&
+                                   target_->currentIndex() == 0 && !compile_.device().simulated);
+  }
+
+  /// The listing, if it is the SASS that gave the result; else null.
+  const Listing* listingAsRun() const {
+    const Document& document = compile_.document();
+    const bool asRun = shown_ && language() == AssemblyLanguage::Sass && failure_.isEmpty() &&
+                       answered_ == compile_.generation() && document.resultIsCurrent() &&
+                       shown_->target == document.resultText().compilation.target;
+    return asRun ? &shown_->listings[function_->currentIndex()] : nullptr;
+  }
+
+  /// It is the shown variant's if that launches the kernel, and else that of the first that does.
+  void showHeat() {
+    if (!isVisible()) return;
+    const Listing* listing = listingAsRun();
+    const std::optional<RunResult>& result = compile_.document().result();
+    QList<VariantResult> variants;
+    if (listing != nullptr && result) variants = QList{*diagnosis_.variant()} + result->variants;
+    QMap<qint64, Heat> heat;
+    QString key;
+    for (const VariantResult& variant : std::as_const(variants)) {
+      if (variant.diagnosis) heat = heatOfInstructions(*variant.diagnosis, *listing);
+      if (heat.isEmpty()) continue;
+      key = QString("Bars show warps' time%1. Hover for the reasons.")
+                .arg(variant.name == "default" ? QString() : " in " + variant.name);
+      break;
+    }
+    view_->setHeat(heat);
+    heatKey_->present(heat.isEmpty() || heat.first().share ? key : QString());
   }
 
   void compile(const QString& target, const std::function<void(const Build&)>& done) {
@@ -259,9 +296,11 @@ class AssemblyPane : public QWidget {
     }
     mix_->present(sentences.join('\n'));
     if (shown_) refresh();
+    showHeat();
   }
 
   const CurrentCompile& compile_;
+  CurrentDiagnosis& diagnosis_;
   QComboBox* language_;
   QComboBox* function_;
   QComboBox* target_;
@@ -269,6 +308,7 @@ class AssemblyPane : public QWidget {
   PlaceholderStack* body_ = new PlaceholderStack;
   ListingView* view_ = new ListingView;
   PlainLabel* mix_ = named("Instruction mix", paragraph(Colour::Muted, TextSize::Small));
+  PlainLabel* heatKey_ = named("Key to the heat", paragraph(Colour::Muted, TextSize::Small));
   CompileClient compiler_;
   /// The generation when the compile was asked for and when it was answered.
   int asked_ = -1;

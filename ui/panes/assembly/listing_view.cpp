@@ -6,6 +6,7 @@
 
 #include "core/assembly/opcodes.h"
 #include "ui/kit/plain_label.h"
+#include "ui/views/heat_bar.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -22,6 +23,8 @@ constexpr int kLinked = 0;
 constexpr int kLocal = 1;
 constexpr int kAdded = 2;
 constexpr int kRemoved = 3;
+
+constexpr int kHeatMargin = 2;
 
 char styleOf(Colour ink) {
   return static_cast<char>(std::ranges::find(kInks, ink) - std::begin(kInks));
@@ -58,6 +61,8 @@ ListingView::ListingView() {
   SendScintilla(SCI_SETUNDOCOLLECTION, 0L);
   setMarginType(0, TextMarginRightJustified);
   setMarginWidth(1, 2 * kGrid);
+  setMarginType(kHeatMargin, SymbolMarginDefaultBackgroundColor);
+  setMarginMarkerMask(kHeatMargin, 0);
   markerDefine(Background, kLinked);
   markerDefine(RightTriangle, kLocal);
   markerDefine('+', kAdded);
@@ -81,6 +86,7 @@ void ListingView::applyLook() {
   for (const Colour ink : kInks)
     SendScintilla(SCI_STYLESETFORE, styleOf(ink), colour(stale_ ? Colour::Muted : ink));
   setMarginWidth(0, "00000");
+  fitHeatMargin();
   setMarkerBackgroundColor(colour(Colour::Selection), kLinked);
   setMarkerBackgroundColor(colour(Colour::Warning), kLocal);
   setMarkerForegroundColor(colour(Colour::Surface), kLocal);
@@ -94,6 +100,32 @@ void ListingView::present(const QList<ComparedLine>& lines, AssemblyLanguage lan
   if (std::exchange(stale_, stale) != stale) applyLook();
   language_ = language;
   if (std::exchange(lines_, lines) != lines) fill();
+}
+
+void ListingView::setHeat(const QMap<qint64, Heat>& heat) {
+  if (std::exchange(heat_, heat) == heat) return;
+  fitHeatMargin();
+  viewport()->update();
+}
+
+void ListingView::fitHeatMargin() {
+  setMarginWidth(kHeatMargin, heat_.isEmpty() ? 0 : heatWidth());
+}
+
+Heat ListingView::heatAt(int row) const {
+  const auto [line, change] = lines_.value(row);
+  return line.offset && change != Listed::Removed ? heat_.value(*line.offset) : Heat();
+}
+
+void ListingView::paintEvent(QPaintEvent* event) {
+  QsciScintilla::paintEvent(event);
+  if (heat_.isEmpty()) return;
+  QPainter painter(viewport());
+  QRect place(marginWidth(0) + marginWidth(1), 0, marginWidth(kHeatMargin), textHeight(0));
+  for (int row = firstVisibleLine(); place.top() < viewport()->height(); ++row) {
+    paintHeat(painter, place, heatAt(row));
+    place.translate(0, place.height());
+  }
 }
 
 void ListingView::fill() {
@@ -146,14 +178,18 @@ void ListingView::markSourceLine(int line) {
 QString ListingView::helpFor(int row) const {
   const QString opcode = lines_.value(row).line.opcode;
   const OpcodeFacts facts = factsOf(opcode, language_);
-  return facts.meaning.isEmpty() ? QString()
-                                 : QString("%1 (%2)\n%3").arg(opcode, facts.group, facts.meaning);
+  const QString meaning = facts.meaning.isEmpty()
+                              ? QString()
+                              : QString("%1 (%2)\n%3").arg(opcode, facts.group, facts.meaning);
+  return (meaning + "\n\n" + heatAt(row).details).trimmed();
 }
 
 bool ListingView::viewportEvent(QEvent* event) {
   if (event->type() != QEvent::ToolTip) return QsciScintilla::viewportEvent(event);
   const auto* help = static_cast<QHelpEvent*>(event);
-  QToolTip::showText(help->globalPos(), plainToolTip(helpFor(lineAt(help->pos()))), this);
+  // lineAt() knows nothing of the margins.
+  const int row = firstVisibleLine() + help->y() / textHeight(0);
+  QToolTip::showText(help->globalPos(), plainToolTip(helpFor(row)), this);
   return true;
 }
 

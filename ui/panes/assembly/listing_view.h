@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/assembly/difference.h"
+#include "core/report/heat.h"
 #include "ui/kit/text_view.h"
 
 namespace kernelpad::ui {
@@ -14,11 +15,14 @@ class ListingView : public TextView {
 
   /// Stale lines are dimmed.
   void present(const QList<ComparedLine>& lines, AssemblyLanguage language, bool stale);
+  /// By the instructions' offsets. The margin for it is there only while there is any.
+  void setHeat(const QMap<qint64, Heat>& heat);
+  Heat heatAt(int row) const;
   /// Marks the instructions of a source line, and brings one of them into view.
   void markSourceLine(int line);
   /// Of those marked, from 0.
   QList<int> markedRows() const { return marked_; }
-  /// What the instruction in a row does, or empty.
+  /// What the instruction in a row does and what it cost, or empty.
   QString helpFor(int row) const;
 
  signals:
@@ -26,12 +30,15 @@ class ListingView : public TextView {
 
  protected:
   void applyLook() final;
+  void paintEvent(QPaintEvent* event) override;
   bool viewportEvent(QEvent* event) override;
 
  private:
   void fill();
+  void fitHeatMargin();
 
   QList<ComparedLine> lines_;
+  QMap<qint64, Heat> heat_;
   AssemblyLanguage language_ = AssemblyLanguage::Ptx;
   bool stale_ = false;
   int sourceLine_ = 0;

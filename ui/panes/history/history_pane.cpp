@@ -15,6 +15,7 @@
 #include "ui/kit/window_part.h"
 #include "ui/kit/wrapping_bar.h"
 #include "ui/panes/history/changes_view.h"
+#include "ui/panes/history/stored_causes.h"
 #include "ui/state/current_compile.h"
 #include "ui/state/current_run.h"
 #include "ui/state/history_keeper.h"
@@ -73,13 +74,14 @@ class HistoryPane : public PlaceholderStack, private WindowPart {
     table_->setToolTip("Select two runs, with Ctrl, to see what changed between them");
     side_->addWidget(chart_);
     side_->addWidget(changes_);
+    side_->addWidget(causes_);
     QWidget* right = surface();
     QVBoxLayout* column = addColumn(*right);
     auto* bar = new WrappingBar(*column);
     sides_ =
         addChooser(*bar, "Beside the runs",
                    "Changes are between two selected runs, or from one to the text as it is now");
-    sides_->addItems({"Chart", "Changes"});
+    sides_->addItems({"Chart", "Changes", "Causes"});
     for (const char* id : {"restoreRun", "pinSelected", "unpin"})
       addButton(*bar, commands_.action(id));
     column->addWidget(side_, 1);
@@ -91,7 +93,8 @@ class HistoryPane : public PlaceholderStack, private WindowPart {
     connect(sides_, &QComboBox::currentIndexChanged, side_, &QStackedWidget::setCurrentIndex);
     connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
       if (listing_) return;
-      sides_->setCurrentIndex(table_->selectedKeys().isEmpty() ? 0 : 1);
+      if (side_->currentWidget() != causes_)
+        sides_->setCurrentIndex(table_->selectedKeys().isEmpty() ? 0 : 1);
       showSelection();
     });
     connect(chart_, &Chart::pointChosen, this, [this](qsizetype series, qsizetype point) {
@@ -229,9 +232,11 @@ class HistoryPane : public PlaceholderStack, private WindowPart {
         history_.read(ids.first(), [this, ids, before](const RunRecord& after) {
           changes_->present("From " + titleOf(ids.last()) + " to " + titleOf(ids.first()), before,
                             after);
+          causes_->present({titleOf(ids.first()), after}, {{titleOf(ids.last()), before}});
         });
       } else {
         changes_->present("From " + titleOf(ids.first()) + " to now", before, recordOfNow(before));
+        causes_->present({titleOf(ids.first()), before}, std::nullopt);
       }
     });
   }
@@ -270,6 +275,7 @@ class HistoryPane : public PlaceholderStack, private WindowPart {
   QSplitter* halves_ = nullptr;
   Chart* chart_ = new Chart("Time over edits");
   ChangesView* changes_ = new ChangesView;
+  StoredCauses* causes_ = new StoredCauses;
   /// The id of each point of each series.
   QList<QList<qint64>> plotted_;
   bool listing_ = false;

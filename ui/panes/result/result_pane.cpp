@@ -1,4 +1,3 @@
-#include <QPainter>
 #include <QScopedValueRollback>
 
 #include "core/base/units.h"
@@ -7,11 +6,13 @@
 #include "ui/kit/controls.h"
 #include "ui/kit/placeholder.h"
 #include "ui/kit/registry.h"
+#include "ui/kit/veil.h"
 #include "ui/kit/window_part.h"
 #include "ui/panes/result/kernels_table.h"
 #include "ui/panes/result/limit_view.h"
 #include "ui/panes/result/variant_details.h"
 #include "ui/state/chosen_device.h"
+#include "ui/state/current_diagnosis.h"
 #include "ui/state/current_run.h"
 #include "ui/state/documents.h"
 #include "ui/state/history_keeper.h"
@@ -22,17 +23,6 @@
 
 namespace kernelpad::ui {
 namespace {
-
-/// Dims what lies under it. An opacity effect would leave the tables' old pixels showing through.
-class Veil : public QWidget {
- public:
-  Veil() { setAttribute(Qt::WA_TransparentForMouseEvents); }
-
- protected:
-  void paintEvent(QPaintEvent* /*event*/) override {
-    QPainter(this).fillRect(rect(), translucent(Colour::Surface, 0.45F));
-  }
-};
 
 /// What the user must know before reading the result, or empty.
 QString stateOf(const CurrentRun& current, const Document& document) {
@@ -83,6 +73,7 @@ class ResultPane : public Scroller, private WindowPart {
     connectAll(&shown_, {&ShownResult::variantChanged, &ShownResult::outdated}, this, kRefresh);
     connectAll(&run_, {&CurrentRun::activityChanged, &CurrentRun::baselineChanged}, this, kRefresh);
     connect(&ceilings_, &CeilingsJob::measuringChanged, this, kRefresh);
+    connect(&diagnosis_, &CurrentDiagnosis::changed, this, &ResultPane::presentCauses);
     const auto* documents = &context.get<Documents>();
     connect(documents, &Documents::compiled, this, kRefresh);
     connect(documents, &Documents::edited, this, [this] { kernels_->present(shown_.document()); });
@@ -104,15 +95,21 @@ class ResultPane : public Scroller, private WindowPart {
 
     auto* buttons = new QHBoxLayout(onGpu_);
     buttons->setContentsMargins({});
+    buttons->setSpacing(kGrid);
     sanitize_ = addButton(*buttons, commands_.action("sanitize"));
     addButton(*buttons, commands_.action("pin"));
     addButton(*buttons, commands_.action("profile"));
-    buttons->addStretch();
+    auto* actions = new QHBoxLayout;
+    actions->setSpacing(kGrid);
+    actions->addWidget(onGpu_);
+    findCauses_ = addButton(*actions, commands_.action("findCauses"));
+    actions->addStretch();
 
     auto* layout = new QVBoxLayout;
     layout->setSpacing(2 * kGrid);
     layout->addLayout(heading);
-    addWidgets(*layout, {variants_, recorded_, onGpu_});
+    addWidgets(*layout, {variants_, recorded_, why_});
+    layout->addLayout(actions);
     addOccasionalButton(*layout, commands_.action("showFault"));
     addWidgets(*layout, {roofline_, details_});
     layout->addStretch(1);
@@ -176,7 +173,17 @@ class ResultPane : public Scroller, private WindowPart {
     limit_->present(own != assessments.end() ? own->limit : QString());
     if (measuring) limit_->present("Measuring this card's ceilings, once…");
     limit_->setColour(measuring ? Colour::Muted : Colour::Text);
-    roofline_->present(assessments, variant.name);
+    // Causes say more than the findings can, and from better evidence.
+    roofline_->present(assessments, explained_ ? QString() : variant.name);
+  }
+
+  void presentCauses() {
+    const Diagnosis* diagnosis = diagnosis_.diagnosis();
+    why_->present(diagnosis != nullptr ? diagnosis->answer() : QString());
+    const bool explained = !why_->isHidden() || diagnosis_.underWay();
+    findCauses_->setVisible(!explained &&
+                            diagnosis_.state() != CurrentDiagnosis::State::Impossible);
+    if (std::exchange(explained_, explained) != explained) refresh();
   }
 
   void presentEmpty(const QString& state) {
@@ -232,6 +239,7 @@ class ResultPane : public Scroller, private WindowPart {
   const CeilingsJob& ceilings_ = context_.get<DeviceLease>().ceilings();
   const HistoryKeeper& history_ = context_.get<HistoryKeeper>();
   const ChosenDevice& chosen_ = context_.get<ChosenDevice>();
+  const CurrentDiagnosis& diagnosis_ = context_.get<CurrentDiagnosis>();
   PlainLabel* state_ = named("State of the run", paragraph(Colour::Muted));
   Placeholder* placeholder_ = new Placeholder;
   QWidget* answer_ = nullptr;
@@ -244,6 +252,7 @@ class ResultPane : public Scroller, private WindowPart {
   PlainLabel* change_ =
       named("Against the baseline", paragraph(Colour::Text, TextSize::Body, true));
   PlainLabel* limit_ = named("Limit", paragraph());
+  PlainLabel* why_ = named("Answer", paragraph());
   VariantsTable* variants_ = new VariantsTable;
   RecordedTimes* recorded_ = new RecordedTimes;
   LimitView* roofline_ = new LimitView;
@@ -251,7 +260,10 @@ class ResultPane : public Scroller, private WindowPart {
   KernelsTable* kernels_ = new KernelsTable;
 
   QToolButton* sanitize_ = nullptr;
+  QToolButton* findCauses_ = nullptr;
   QWidget* onGpu_ = new QWidget;
+  /// The shown variant has an answer from its diagnosis, or soon will.
+  bool explained_ = false;
   bool refreshing_ = false;
 };
 
