@@ -68,12 +68,17 @@ QList<MeasuredInstruction> measuredCode(const VariantReadings& readings, const L
   for (const InstructionReadings& column : std::as_const(columns)) {
     const std::optional<Counter> id = counterWithKey(column.counter);
     if (!id) continue;
+    const bool sampled = QByteArray(infoOf(*id).unit) == infoOf(Counter::Samples).unit;
     for (const qsizetype place : std::as_const(places)) code[place].counts[*id] = 0;
     for (qsizetype at = 0; at < column.offsets.size(); ++at) {
-      const qsizetype place = places.value(column.offsets[at], -1);
-      if (place >= 0) code[place].counts[*id] = column.values[at];
-      // A sample may fall on the padding after the last instruction, but nothing runs there.
+      const qint64 offset = column.offsets[at];
+      qsizetype place = places.value(offset, -1);
       if (place < 0 && id == Counter::Instructions) return {};
+      const qsizetype before = places.value(offset - kSassInstructionBytes, -1);
+      if (before >= 0 && code[before].is({"EXIT"}) &&
+          (place < 0 || code[place].counts[Counter::Instructions] == 0) && sampled)
+        place = before;
+      if (place >= 0) code[place].counts[*id] = code[place][*id] + column.values[at];
     }
   }
   std::ranges::for_each(code, splitByDirection);

@@ -1,5 +1,6 @@
 #include "core/analysis/counter_causes.h"
 
+#include <QRegularExpression>
 #include <QSet>
 
 #include <numeric>
@@ -22,7 +23,8 @@ constexpr double kAmpleOccupancy = 0.7;
 /// Waiting is a cause only where it leaves every unit below this share of its peak.
 constexpr double kIdleUnit = 0.6;
 /// Updates of one address keep an atomic unit busy for only this share of its cycles.
-constexpr double kOneAddressRate = 1.0 / 3;
+constexpr double kOneFloatRate = 1.0 / 3;
+constexpr double kOneIntegerRate = 0.8;
 
 constexpr Counter kArithmeticUnits[] = {IssueThroughput, Fp32Throughput, IntegerThroughput,
                                         Fp64Throughput, SpecialThroughput};
@@ -63,7 +65,16 @@ class KernelJudge {
                                SpecialThroughput, TensorThroughput, SharedThroughput, L1Throughput,
                                L2Throughput, AtomicThroughput, DramThroughput})
       loads_[unit] = figure(unit) / 100;
-    loads_[AtomicThroughput] = std::min(loads_[AtomicThroughput] / kOneAddressRate, 1.0);
+    const double ofFloats = sumOf([](const auto& each) {
+      return isAtomic(each) && each.code.opcode.contains(".F") ? each[GlobalSectors] : 0;
+    });
+    const double ofAll =
+        sumOf([](const auto& each) { return isAtomic(each) ? each[GlobalSectors] : 0; });
+    loads_[AtomicThroughput] =
+        partOf(loads_[AtomicThroughput], 2 * ofFloats > ofAll ? kOneFloatRate : kOneIntegerRate);
+    // The SMs have parts with no figure of their own, such as the one that reads constant memory.
+    if (figure(SmThroughput) / 100 > 1.5 * busiest().second)
+      loads_[SmThroughput] = figure(SmThroughput) / 100;
     // L1's figure is that of its busiest part, which may be shared memory.
     if (loads_[SharedThroughput] > 0.8 * loads_[L1Throughput]) loads_[L1Throughput] = 0;
   }
@@ -84,6 +95,7 @@ class KernelJudge {
     suspectDoubles();
     suspectDivergence();
     suspectIdleSteps();
+    suspectConstantMemory();
     const double idle = 1 - partOf(timeFor(loads_), kAttainable);
 
     chargeWaits(chargeMissingWarps(chargeIdleSms(std::max(idle - startUp(), 0.0))));
@@ -264,6 +276,17 @@ class KernelJudge {
            {Instructions});
   }
 
+  /// A load from constant memory is repeated for each different address in the warp.
+  void suspectConstantMemory() {
+    static const QRegularExpression indexed(R"(\]\[R\d)");
+    const auto isIndexed = [](const MeasuredInstruction& each) {
+      return each.is({"LDC"}) && each.code.text.contains(indexed);
+    };
+    if (!loads_.contains(SmThroughput)) return;
+    Suspect& constants = suspect(kind::kConstantMemory, isIndexed);
+    charge(constants, {{SmThroughput, 1}}, {Instructions});
+  }
+
   /// It hands its work to units that run by themselves, and so is meant to have few warps, some of
   /// which only wait.
   bool isAsynchronous() const {
@@ -316,8 +339,9 @@ class KernelJudge {
     const bool asynchronous = isAsynchronous();
     for (qsizetype at = 0; at < code_.size(); ++at) {
       double cost = idle * partOf(blamed[at], figure(Samples));
-      for (const char* name : {kind::kAtomics, kind::kLocalMemory, kind::kBankConflicts,
-                               kind::kUncoalesced, kind::kDoublePrecision, kind::kDivergence}) {
+      for (const char* name :
+           {kind::kAtomics, kind::kLocalMemory, kind::kBankConflicts, kind::kUncoalesced,
+            kind::kDoublePrecision, kind::kConstantMemory, kind::kDivergence}) {
         const auto found = suspects_.find(name);
         if (found == suspects_.end() || found->second.wasted[at] == 0) continue;
         Suspect& guilty = found->second;

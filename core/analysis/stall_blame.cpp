@@ -113,7 +113,7 @@ QList<double> blamedSamples(const Code& code) {
         return loadsFromAfar(each) || each[GlobalSectors] + each[LocalSectors] > 0;
       });
     pass(StallShortScoreboard, [&](const MeasuredInstruction& each) {
-      return each.is({"LDS", "LDSM", "ATOMS", "MUFU", "F2F", "F2I", "I2F", "SHFL"}) &&
+      return each.is({"LDS", "LDSM", "LDC", "ATOMS", "MUFU", "F2F", "F2I", "I2F", "SHFL"}) &&
              writesAnyOf(each, used);
     });
     if (!waiter.is({"BAR"}))
@@ -130,7 +130,7 @@ QList<double> blamedSamples(const Code& code) {
           [](const MeasuredInstruction& each) { return each[GlobalSectors] + each[LocalSectors]; });
   requeue(StallMioThrottle, onSharedQueue, [](const MeasuredInstruction& each) {
     return each[SharedWavefronts] +
-           (each.is({"MUFU", "F2F", "F2I", "I2F", "SHFL"}) ? each[Instructions] : 0);
+           (each.is({"LDC", "MUFU", "F2F", "F2I", "I2F", "SHFL"}) ? each[Instructions] : 0);
   });
   return blamed;
 }

@@ -31,6 +31,7 @@ constexpr const char* kOccupancy = "occupancy";
 constexpr const char* kSmallGrid = "small_grid";
 constexpr const char* kTail = "tail";
 constexpr const char* kDoublePrecision = "double_precision";
+constexpr const char* kConstantMemory = "constant_memory";
 }  // namespace cause_kind
 
 /// Why a variant takes as long as it does, as far as that has been found out.

@@ -6,6 +6,9 @@
 /// A GPU's counters as a device worker reads them, before they are matched with source lines.
 namespace kernelpad {
 
+/// From Volta on. A warp that has ended and waits for its stores is sampled this far past its exit.
+constexpr qint64 kSassInstructionBytes = 16;
+
 /// One metric at each instruction of a function where it is not 0.
 struct InstructionReadings {
   /// A key of kCounters.

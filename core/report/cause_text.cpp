@@ -38,6 +38,7 @@ class CauseWriter {
         {cause_kind::kLatency, &CauseWriter::latency},
         {cause_kind::kOccupancy, &CauseWriter::occupancy},
         {cause_kind::kSmallGrid, &CauseWriter::smallGrid},
+        {cause_kind::kConstantMemory, &CauseWriter::constantMemory},
         {cause_kind::kTail, &CauseWriter::tail},
         {cause_kind::kDoublePrecision, &CauseWriter::doublePrecision}};
     QString limit = (this->*writers[waste_.kind])();
@@ -86,14 +87,15 @@ class CauseWriter {
     const double fewest = std::max(sectors - waste_.guilty[ExcessSectors].value_or(0), 1.0);
     cause_.message =
         QString(
-            "%1 %2 %3 with gaps between neighbouring lanes, so the line moves %4 times the bytes "
+            "%1 %2 %3 with gaps between neighbouring lanes, so %5 moves %4 times the bytes "
             "that it uses.")
             .arg(subject(), verb(), array.isEmpty() ? "global memory" : '`' + array + '`',
-                 QString::number(std::round(sectors / fewest * 10) / 10));
+                 QString::number(std::round(sectors / fewest * 10) / 10),
+                 waste_.line > 0 ? "the line" : "it");
     cause_.advice =
         "Let neighbouring threads take neighbouring elements: swap the indices, change the layout, "
         "or go through a tile in shared memory.";
-    evidence_ << QString("The line touches %1 of 32 bytes, where %2 would do.")
+    evidence_ << QString("It touches %1 of 32 bytes, where %2 would do.")
                      .arg(phrases::counter(GlobalSectors, sectors), units::count(qRound64(fewest)));
     cite(L1Throughput, "L1 is at %1 of its peak.");
     cite(L2Throughput, "L2 is at %1.");
@@ -117,8 +119,7 @@ class CauseWriter {
         "Pad the rows, or change the indices, so that neighbouring threads take different banks.";
     if (access.column)
       cause_.advice = access.narrow ? "Pad each row by 4 bytes." : "Pad each row by one element.";
-    evidence_ << QString(
-                     "The line takes %1, which are passes through the 32 banks, where %2 would do.")
+    evidence_ << QString("It takes %1, which are passes through the 32 banks, where %2 would do.")
                      .arg(phrases::counter(SharedWavefronts, wavefronts),
                           units::count(qRound64(fewest)));
     cite(SharedThroughput, "Shared memory is busy for %1 of the time.");
@@ -157,7 +158,8 @@ class CauseWriter {
     // Atomics on many addresses keep all of L2 busy, and those on a few only their own slices.
     constexpr double kBusyL2Percent = 40;
     cause_.message =
-        !waste_.shared && waste_.kernel[L2Throughput] > kBusyL2Percent
+        !waste_.shared && waste_.kernel[L2Throughput] > kBusyL2Percent &&
+                2 * waste_.guilty.count(GlobalSectors) > waste_.kernel.count(GlobalSectors)
             ? subject() + " does more atomics than L2 can keep up with."
             : QString("%1 has many threads update the same %2 addresses, so they take turns.")
                   .arg(subject(), waste_.shared ? "shared" : "global");
@@ -167,14 +169,14 @@ class CauseWriter {
             : "Combine values within the block first, by shuffles or in shared memory, and let one "
               "thread do the atomic.";
     if (waste_.guilty[Atomics] > 0) {
-      evidence_ << QString("The line does %1, with %2 within warps.")
+      evidence_ << QString("It does %1, with %2 within warps.")
                        .arg(guilty(Atomics), guilty(AtomicCollisions));
       if (waste_.guilty[RepeatedAtomics] > 0)
         evidence_ << QString(
                          "A warp updates a sector that another of its block has updated %1 times.")
                          .arg(units::count(waste_.guilty.count(RepeatedAtomics)));
     } else if (waste_.shared) {
-      evidence_ << QString("The line takes %1, which are passes through the banks.")
+      evidence_ << QString("It takes %1, which are passes through the banks.")
                        .arg(guilty(SharedWavefronts));
     } else {
       cite(AtomicThroughput,
@@ -304,6 +306,17 @@ class CauseWriter {
     return "the tail of the grid";
   }
 
+  QString constantMemory() {
+    cause_.message = subject() +
+                     " reads constant memory at different addresses in one warp, and it serves one "
+                     "address at a time.";
+    cause_.advice =
+        "Let all threads of a warp read the same element, or copy the table to shared memory.";
+    cite(SmThroughput, "The busiest part of the SMs is at %1 of its peak.");
+    cite(IssueThroughput, "They start an instruction in only %1 of their cycles.");
+    return "constant memory";
+  }
+
   QString doublePrecision() {
     cause_.message =
         subject() + " computes in double precision, in a kernel that converts to or from float.";
@@ -335,6 +348,7 @@ QString summaryWithNoCause(const Judgement& judgement) {
       {L1Throughput, {"L1", reuse}},
       {SharedThroughput, {"shared memory", reuse}},
       {AtomicThroughput, {"the atomic units", "To go faster, do fewer atomics."}},
+      {SmThroughput, {"the SMs", "To go faster, run fewer instructions."}},
       {IssueThroughput, {"the warp schedulers", "To go faster, run fewer instructions."}},
       {Fp32Throughput, {"the FP32 units", less}},
       {IntegerThroughput, {"the integer units", less}},
@@ -349,7 +363,8 @@ QString summaryWithNoCause(const Judgement& judgement) {
   constexpr double kMostlyStartUp = 0.25;
   if (judgement.startUp >= kMostlyStartUp) {
     return QString(
-               "It is so short that starting and ending take %1 of its time. Give it more work, or "
+               "The kernel is so short that starting and ending take %1 of its time. Give it more "
+               "work, or "
                "fuse it with another kernel.")
         .arg(units::percent(judgement.startUp));
   }

@@ -25,6 +25,7 @@ QString causeName(const QString& kind) {
                                                {cause_kind::kLatency, "Memory latency"},
                                                {cause_kind::kOccupancy, "Low occupancy"},
                                                {cause_kind::kSmallGrid, "Small grid"},
+                                               {cause_kind::kConstantMemory, "Constant memory"},
                                                {cause_kind::kTail, "Tail"},
                                                {cause_kind::kDoublePrecision, "Double precision"}};
   return names.value(kind, kind);

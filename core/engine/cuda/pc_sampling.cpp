@@ -120,12 +120,14 @@ Result<void> configureSampling(const ProfilingCalls& call, CUcontext context, in
 }  // namespace
 
 Result<QList<InstructionReadings>> CounterSession::stalls(const Replay& replay,
+                                                          const std::function<void()>& unload,
                                                           int periodBits) const {
   // CUPTI writes into it until it is disabled.
   std::optional<SampleBuffer> kept;
   CUpti_PCSamplingEnableParams enable{CUpti_PCSamplingEnableParamsSize, nullptr, context_};
   KERNELPAD_TRY(call_("cuptiPCSamplingEnable", &enable));
   const auto release = qScopeGuard([&] {
+    unload();
     CUpti_PCSamplingDisableParams disable{CUpti_PCSamplingDisableParamsSize, nullptr, context_};
     static_cast<void>(call_("cuptiPCSamplingDisable", &disable));
   });
@@ -152,7 +154,7 @@ Result<QList<InstructionReadings>> CounterSession::stalls(const Replay& replay,
                            << "instructions," << data.droppedSamples << "dropped";
     part.addTo(table, *reasons);
   } while (data.totalNumPcs > 0);
-  if (!table.has(Counter::Samples)) return tl::unexpected(emptyCollection());
+
   return table.readings();
 }
 

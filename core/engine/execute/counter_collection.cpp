@@ -1,5 +1,8 @@
 #include "core/engine/execute/counter_collection.h"
 
+#include <QHash>
+#include <QSet>
+
 #include "core/base/units.h"
 
 namespace kernelpad {
@@ -16,6 +19,39 @@ bool fitsBudget(double microseconds, const QString& what, VariantReadings& readi
   readings.notes.append(QString("%1 were left out, since they could take %2. Try a smaller size.")
                             .arg(what, units::duration(microseconds)));
   return false;
+}
+
+/// Why the samples cannot be trusted to show where warps wait; else empty.
+QString doubtOnSamples(const QList<InstructionReadings>& stalls, const Trial& trial,
+                       const VariantReadings& readings) {
+  constexpr double kMostStrays = 0.05;
+  const QList<Launch> launches = trial.workload.launches();
+  QHash<QByteArray, QSet<qint64>> executed;
+  for (const InstructionReadings& column : readings.instructions) {
+    if (column.counter == infoOf(Counter::Instructions).key)
+      executed[column.function] = {column.offsets.begin(), column.offsets.end()};
+  }
+  double all = 0;
+  double strays = 0;
+  for (const InstructionReadings& column : stalls) {
+    if (column.counter != infoOf(Counter::Samples).key) continue;
+    const bool launched =
+        std::ranges::find(launches, column.function, &Launch::symbol) != launches.end();
+    const QSet<qint64> ran = executed.value(column.function);
+    for (qsizetype at = 0; at < column.offsets.size(); ++at) {
+      const qint64 offset = column.offsets[at];
+      const bool fits = executed.isEmpty()
+                            ? launched
+                            : ran.contains(offset) || ran.contains(offset - kSassInstructionBytes);
+      all += column.values[at];
+      strays += fits ? 0 : column.values[at];
+    }
+  }
+  if (all == 0)
+    return "No warp was sampled, so there are no stalls. A very short kernel can end too soon.";
+  return strays > kMostStrays * all
+             ? "Stalls were left out, since CUPTI placed them in code that did not run."
+             : "";
 }
 
 }  // namespace
@@ -37,7 +73,7 @@ VariantReadings CounterCollection::readTotals(const Trial& trial) const {
   return readings;
 }
 
-void CounterCollection::readAll(const Trial& trial, const std::function<Attempt<Trial>()>& load,
+void CounterCollection::readAll(const Trial& trial, const LoadableTrial& loadable,
                                 const std::function<void(const VariantReadings&)>& tell) const {
   VariantReadings readings = readTotals(trial);
   if (superseded()) return;
@@ -53,7 +89,12 @@ void CounterCollection::readAll(const Trial& trial, const std::function<Attempt<
   if (superseded()) return;
   tell(readings);
   // It runs three times: as it is loaded, to warm up, and to be sampled.
-  if (fitsBudget(3 * microseconds, "Stalls", readings)) add(reader.stalls(load, microseconds));
+  if (fitsBudget(3 * microseconds, "Stalls", readings)) {
+    const Result<QList<InstructionReadings>> stalls = reader.stalls(loadable, microseconds);
+    const QString doubt = stalls ? doubtOnSamples(*stalls, trial, readings) : QString();
+    if (doubt.isEmpty()) add(stalls);
+    if (!doubt.isEmpty()) readings.notes << doubt;
+  }
   tell(readings);
 }
 

@@ -16,9 +16,9 @@ struct CounterCollection {
 
   /// Only the totals.
   VariantReadings readTotals(const Trial& trial) const;
-  /// `load` gives the same trial with its code loaded anew. `tell` hears all that has been read,
+  /// `loadable` is the same trial. `tell` hears all that has been read,
   /// each time that there is more.
-  void readAll(const Trial& trial, const std::function<Attempt<Trial>()>& load,
+  void readAll(const Trial& trial, const LoadableTrial& loadable,
                const std::function<void(const VariantReadings&)>& tell) const;
 };
 

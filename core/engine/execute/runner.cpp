@@ -307,13 +307,22 @@ Attempt<void> Runner::readCounters(const QString& variant, double microseconds,
   if (!prepared_) KERNELPAD_TRY(prepare({}));
   const Attempt<Trial> trial = freshTrial(workspace_, *index);
   KERNELPAD_TRY(trial);
-  Workspace reloaded(device_, request_.program, ownPacing_, request_.settings.seed);
+  std::unique_ptr<Workspace> reloaded;
   const auto load = [&] {
-    return reloaded.prepare({.checked = false, .sharedWith = &workspace_}).and_then([&] {
-      return freshTrial(reloaded, *index);
+    reloaded =
+        std::make_unique<Workspace>(device_, request_.program, ownPacing_, request_.settings.seed);
+    return reloaded->prepare({.checked = false, .sharedWith = &workspace_}).and_then([&] {
+      return freshTrial(*reloaded, *index);
     });
   };
-  CounterCollection{*device_.counters(), microseconds, superseded_}.readAll(*trial, load, tell);
+  CounterCollection{*device_.counters(), microseconds, superseded_}.readAll(
+      *trial,
+      {load,
+       [&] {
+         if (qEnvironmentVariableIsSet("KEEP")) reloaded.release();
+         reloaded.reset();
+       }},
+      tell);
   return {};
 }
 

@@ -108,6 +108,7 @@ class CausesTest : public QObject {
     QVERIFY2(test::PlantedCause(test::plantedText(name)).isFoundBy(diagnosis),
              qPrintable(test::describe(diagnosis)));
     QCOMPARE(diagnosis.summary.startsWith("At the ceiling"), diagnosis.causes.isEmpty());
+    QVERIFY(diagnosis.notes.isEmpty() && diagnosis.metrics.total[Counter::Samples] > 0);
     QVERIFY(std::ranges::is_sorted(diagnosis.causes, std::greater(), &Cause::cost));
     for (const Cause& cause : diagnosis.causes) {
       QVERIFY(cause.cost > 0 && cause.cost <= 1 && cause.line);
@@ -117,7 +118,7 @@ class CausesTest : public QObject {
   }
 
   void findsWhatWasPlantedInTheSimulator_data() {
-    addPlanted({"latency", "small_grid", "tail"});
+    addPlanted({"latency", "small_grid", "tail", "constant_memory"});
     for (const QString& name : test::plantedNames("simulated/"))
       QTest::newRow(qPrintable(name)) << name;
   }
@@ -358,6 +359,14 @@ __global__ void k(const float* x, float* y) {
     QCOMPARE(firstCausesOf(run), kFiveCauses);
     if (const auto refusal = run.variants.first().diagnosis.value().refusal)
       QSKIP(qPrintable(refusal->message));
+
+    // Later modules take the addresses of earlier ones, and must still get their own samples.
+    for (const char* name :
+         {"latency_find_byte", "barrier_first_warp_table", "latency_page_chain"}) {
+      const Diagnosis diagnosis = gpu.diagnose(test::plantedText(name));
+      QVERIFY2(diagnosis.notes.isEmpty(), qPrintable(diagnosis.notes.value(0)));
+      QVERIFY(test::PlantedCause(test::plantedText(name)).isFoundBy(diagnosis));
+    }
 
     // A new run ends a collection, and is timed as before.
     gpu.job.start(report, {}, [](const RunResult& /*run*/, bool /*finished*/) {});

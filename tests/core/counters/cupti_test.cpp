@@ -17,11 +17,14 @@ std::optional<cuda::Cupti> standInCupti(const QStringList& folders) {
   return cuda::Cupti::find(13000, skipped);
 }
 
+Trial trialOfK() { return {.workload = {{Launch{.symbol = "k"}}}}; }
+
 /// Says what it was asked for, and reads one value of each kind.
 class ListingReader final : public CounterReader {
  public:
   QStringList asked;
   Result<qint64> passes = 9;
+  QList<InstructionReadings> samples{{"samples", "k", {16, 32}, {50, 50}}};
 
   Result<qint64> open() override { return passes; }
   Result<QList<Counts>> totals(const Trial& /*trial*/,
@@ -31,12 +34,12 @@ class ListingReader final : public CounterReader {
   }
   Result<QList<InstructionReadings>> instructions(const Trial& /*trial*/) override {
     asked << "instructions";
-    return QList<InstructionReadings>(1);
+    return QList<InstructionReadings>{{"instructions", "k", {0, 16}, {1, 1}}};
   }
-  Result<QList<InstructionReadings>> stalls(const std::function<Attempt<Trial>()>& /*load*/,
+  Result<QList<InstructionReadings>> stalls(const LoadableTrial& /*loadable*/,
                                             double /*microseconds*/) override {
     asked << "stalls";
-    return QList<InstructionReadings>(1);
+    return samples;
   }
 };
 
@@ -44,6 +47,8 @@ class ListingReader final : public CounterReader {
 
 class CuptiTest : public QObject {
   Q_OBJECT
+
+  static inline int enabledAtUnload = 0;
 
   /// Everything, through the stand-in. It stops at the first refusal.
   static Result<VariantReadings> readAll(const cuda::Cupti& cupti, const cuda::Replay& replay) {
@@ -53,9 +58,11 @@ class CuptiTest : public QObject {
     KERNELPAD_TRY(totals);
     const auto instructions = session->instructions(replay);
     KERNELPAD_TRY(instructions);
-    return session->stalls(replay, 10).map([&](const QList<InstructionReadings>& stalls) {
-      return VariantReadings{*totals, *instructions + stalls};
-    });
+    return session->stalls(
+                      replay, [&] { enabledAtUnload = enabledIn(cupti); }, 10)
+        .map([&](const QList<InstructionReadings>& stalls) {
+          return VariantReadings{*totals, *instructions + stalls};
+        });
   }
 
   static int enabledIn(const cuda::Cupti& cupti) {
@@ -99,6 +106,7 @@ class CuptiTest : public QObject {
     const VariantReadings readings = readAll(cupti, {note('p'), note('l')}).value();
     QCOMPARE(steps, QString("pl").repeated(5));
     QCOMPARE(enabledIn(cupti), 0);
+    QCOMPARE(enabledAtUnload, 1);
     const Counts total = readings.total();
     QVERIFY(total[Counter::Cycles] == 208 && total[Counter::DramReadBytes] == 208);
     QCOMPARE(total[Counter::L2HitRate], 100);
@@ -148,7 +156,8 @@ class CuptiTest : public QObject {
   void takesNoKindOfSilenceForZeros() {
     const test::ScopedVariable silent("FAKE_CUPTI", "silence");
     auto session = cuda::CounterSession::open(standInCupti({"cupti"}).value(), nullptr, 0);
-    QVERIFY(session && !session->instructions(idle_) && !session->stalls(idle_, 10));
+    QVERIFY(session && !session->instructions(idle_) &&
+            session->stalls(idle_, [] {}, 10).value().isEmpty());
   }
 
   void releasesTheCountersWhenALaunchFails() {
@@ -191,10 +200,24 @@ class CuptiTest : public QObject {
     ListingReader reader;
     VariantReadings last;
     CounterCollection{reader, microseconds, [] { return false; }}.readAll(
-        {}, {}, [&](const VariantReadings& soFar) { last = soFar; });
+        trialOfK(), {}, [&](const VariantReadings& soFar) { last = soFar; });
     QTEST(reader.asked.join(' '), "asked");
     QCOMPARE(last.notes.size(), 3 - reader.asked.size());
     QVERIFY(!last.refusal);
+  }
+
+  void dropsSamplesOfCodeThatDidNotRun() {
+    for (const QList<InstructionReadings>& samples :
+         {QList<InstructionReadings>{{"samples", "earlier", {16}, {50}}},
+          {{"samples", "k", {16, 160}, {50, 50}}},
+          {}}) {
+      ListingReader reader;
+      reader.samples = samples;
+      VariantReadings last;
+      CounterCollection{reader, 10, [] { return false; }}.readAll(
+          trialOfK(), {}, [&](const VariantReadings& soFar) { last = soFar; });
+      QVERIFY(last.instructions.size() == 1 && last.notes.size() == 1 && !last.refusal);
+    }
   }
 
   void stopsOnceItIsSupersededOrRefused() {
