@@ -31,10 +31,11 @@ class CounterSession {
   /// Executions, lanes, sectors and wavefronts. The kernels run up to 200 times slower.
   Result<QList<InstructionReadings>> instructions(const Replay& replay);
   /// Samples each SM once in 2^`periodBits` cycles. It sees only modules that `prepare` loads.
-  /// `unload` must end those: if CUPTI misses that, it gives later samples to the code that was
-  /// there. The list is empty if no warp was sampled.
+  /// Those must never be unloaded, or CUPTI gives them the samples of later code at their
+  /// addresses.
+  /// The list is empty if no warp was sampled.
   Result<QList<InstructionReadings>> stalls(const Replay& replay,
-                                            const std::function<void()>& unload,
+
                                             int periodBits) const;
 
  private:

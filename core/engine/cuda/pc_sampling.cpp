@@ -120,14 +120,13 @@ Result<void> configureSampling(const ProfilingCalls& call, CUcontext context, in
 }  // namespace
 
 Result<QList<InstructionReadings>> CounterSession::stalls(const Replay& replay,
-                                                          const std::function<void()>& unload,
+
                                                           int periodBits) const {
   // CUPTI writes into it until it is disabled.
   std::optional<SampleBuffer> kept;
   CUpti_PCSamplingEnableParams enable{CUpti_PCSamplingEnableParamsSize, nullptr, context_};
   KERNELPAD_TRY(call_("cuptiPCSamplingEnable", &enable));
   const auto release = qScopeGuard([&] {
-    unload();
     CUpti_PCSamplingDisableParams disable{CUpti_PCSamplingDisableParamsSize, nullptr, context_};
     static_cast<void>(call_("cuptiPCSamplingDisable", &disable));
   });

@@ -5,13 +5,6 @@
 
 namespace kernelpad {
 
-/// A trial whose code can be loaded for a while.
-struct LoadableTrial {
-  std::function<Attempt<Trial>()> load;
-  /// It is called even if `load` failed, or was never called.
-  std::function<void()> unload;
-};
-
 /// Runs workloads again to read a GPU's hardware counters. What they print is dropped.
 class CounterReader {
  public:
@@ -23,9 +16,9 @@ class CounterReader {
   virtual Result<QList<Counts>> totals(const Trial& trial, const std::function<bool()>& goesOn) = 0;
   /// One run, which is much slower than usual.
   virtual Result<QList<InstructionReadings>> instructions(const Trial& trial) = 0;
-  /// One run, of about `microseconds`. Only code that is loaded meanwhile can be sampled. The list
+  /// One run, of about `microseconds`. Only code that `load` itself loads can be sampled. The list
   /// is empty if no warp was.
-  virtual Result<QList<InstructionReadings>> stalls(const LoadableTrial& loadable,
+  virtual Result<QList<InstructionReadings>> stalls(const std::function<Attempt<Trial>()>& load,
                                                     double microseconds) = 0;
 };
 

@@ -73,7 +73,7 @@ VariantReadings CounterCollection::readTotals(const Trial& trial) const {
   return readings;
 }
 
-void CounterCollection::readAll(const Trial& trial, const LoadableTrial& loadable,
+void CounterCollection::readAll(const Trial& trial, const std::function<Attempt<Trial>()>& load,
                                 const std::function<void(const VariantReadings&)>& tell) const {
   VariantReadings readings = readTotals(trial);
   if (superseded()) return;
@@ -90,7 +90,7 @@ void CounterCollection::readAll(const Trial& trial, const LoadableTrial& loadabl
   tell(readings);
   // It runs three times: as it is loaded, to warm up, and to be sampled.
   if (fitsBudget(3 * microseconds, "Stalls", readings)) {
-    const Result<QList<InstructionReadings>> stalls = reader.stalls(loadable, microseconds);
+    const Result<QList<InstructionReadings>> stalls = reader.stalls(load, microseconds);
     const QString doubt = stalls ? doubtOnSamples(*stalls, trial, readings) : QString();
     if (doubt.isEmpty()) add(stalls);
     if (!doubt.isEmpty()) readings.notes << doubt;

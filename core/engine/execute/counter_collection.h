@@ -16,9 +16,9 @@ struct CounterCollection {
 
   /// Only the totals.
   VariantReadings readTotals(const Trial& trial) const;
-  /// `loadable` is the same trial. `tell` hears all that has been read,
+  /// `load` gives the same trial with its code loaded anew. `tell` hears all that has been read,
   /// each time that there is more.
-  void readAll(const Trial& trial, const LoadableTrial& loadable,
+  void readAll(const Trial& trial, const std::function<Attempt<Trial>()>& load,
                const std::function<void(const VariantReadings&)>& tell) const;
 };
 

@@ -307,22 +307,13 @@ Attempt<void> Runner::readCounters(const QString& variant, double microseconds,
   if (!prepared_) KERNELPAD_TRY(prepare({}));
   const Attempt<Trial> trial = freshTrial(workspace_, *index);
   KERNELPAD_TRY(trial);
-  std::unique_ptr<Workspace> reloaded;
+  Workspace reloaded(device_, request_.program, ownPacing_, request_.settings.seed);
   const auto load = [&] {
-    reloaded =
-        std::make_unique<Workspace>(device_, request_.program, ownPacing_, request_.settings.seed);
-    return reloaded->prepare({.checked = false, .sharedWith = &workspace_}).and_then([&] {
-      return freshTrial(*reloaded, *index);
+    return reloaded.prepare({.checked = false, .sharedWith = &workspace_}).and_then([&] {
+      return freshTrial(reloaded, *index);
     });
   };
-  CounterCollection{*device_.counters(), microseconds, superseded_}.readAll(
-      *trial,
-      {load,
-       [&] {
-         if (qEnvironmentVariableIsSet("KEEP")) reloaded.release();
-         reloaded.reset();
-       }},
-      tell);
+  CounterCollection{*device_.counters(), microseconds, superseded_}.readAll(*trial, load, tell);
   return {};
 }
 

@@ -18,7 +18,13 @@ class GpuContext {
 
   const cuda::Driver& api() const { return api_; }
   CUcontext handle() const { return handle_; }
-  bool usable() const { return usable_; }
+  /// Only a new process gives back what pinned modules hold.
+  bool usable() const { return usable_ && (pinsModules_ || pinnedBytes_ < kMostPinnedBytes); }
+
+  /// Modules that are loaded meanwhile stay loaded until the process ends.
+  void pinModules(bool pin) { pinsModules_ = pin; }
+  bool pinsModules() const { return pinsModules_; }
+  void notePinned(qint64 bytes) { pinnedBytes_ += bytes; }
 
   /// Turns a driver code into a fault in plain words, and notes whether it ended the context.
   Attempt<void> check(int code);
@@ -32,12 +38,16 @@ class GpuContext {
   }
 
  private:
+  static constexpr qint64 kMostPinnedBytes = qint64{256} << 20;
+
   GpuContext(cuda::Driver driver, CUcontext handle) : api_(std::move(driver)), handle_(handle) {}
 
   cuda::Driver api_;
   CUcontext handle_;
   bool usable_ = true;
   qint64 stackBytes_ = 0;
+  bool pinsModules_ = false;
+  qint64 pinnedBytes_ = 0;
 };
 
 }  // namespace kernelpad

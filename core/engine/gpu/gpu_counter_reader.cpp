@@ -1,6 +1,7 @@
 #include "core/engine/gpu/gpu_counter_reader.h"
 
 #include <QFile>
+#include <QScopeGuard>
 
 #include <cmath>
 
@@ -79,8 +80,8 @@ Result<QList<InstructionReadings>> GpuCounterReader::instructions(const Trial& t
   return session_->instructions({[&] { return prepare(trial); }, [&] { return launch(trial); }});
 }
 
-Result<QList<InstructionReadings>> GpuCounterReader::stalls(const LoadableTrial& loadable,
-                                                            double microseconds) {
+Result<QList<InstructionReadings>> GpuCounterReader::stalls(
+    const std::function<Attempt<Trial>()>& load, double microseconds) {
   KERNELPAD_TRY(session_);
   // Too many samples overflow CUPTI's buffer, and then all are lost.
   constexpr double kSamplesWanted = 50'000;
@@ -89,16 +90,17 @@ Result<QList<InstructionReadings>> GpuCounterReader::stalls(const LoadableTrial&
                         static_cast<double>(device_.multiprocessors.value_or(1));
   const int periodBits =
       static_cast<int>(std::clamp(std::log2(std::max(cycles / kSamplesWanted, 1.0)), 8.0, 31.0));
+  context_.pinModules(true);
+  const auto unpin = qScopeGuard([this] { context_.pinModules(false); });
   Trial trial;
   const auto loadAndPrepare = [&]() -> Result<void> {
-    const Result<Trial> loaded = loadable.load().map_error(failedReplay);
+    const Result<Trial> loaded = load().map_error(failedReplay);
     KERNELPAD_TRY(loaded);
     trial = *loaded;
     KERNELPAD_TRY(warmUp(trial));
     return prepare(trial);
   };
-  return session_->stalls({loadAndPrepare, [&] { return launch(trial); }}, loadable.unload,
-                          periodBits);
+  return session_->stalls({loadAndPrepare, [&] { return launch(trial); }}, periodBits);
 }
 
 }  // namespace kernelpad

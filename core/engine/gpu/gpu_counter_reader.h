@@ -16,7 +16,7 @@ class GpuCounterReader final : public CounterReader {
   Result<qint64> open() override;
   Result<QList<Counts>> totals(const Trial& trial, const std::function<bool()>& goesOn) override;
   Result<QList<InstructionReadings>> instructions(const Trial& trial) override;
-  Result<QList<InstructionReadings>> stalls(const LoadableTrial& loadable,
+  Result<QList<InstructionReadings>> stalls(const std::function<Attempt<Trial>()>& load,
                                             double microseconds) override;
 
  private:

@@ -14,10 +14,15 @@ Attempt<std::unique_ptr<Module>> GpuModule::load(GpuContext& context, const QByt
         loaded.error().kind,
         ("The code could not be loaded. " + loaded.error().message + ' ' + &log[0]).trimmed());
   }
+  // The driver keeps more for a module than its image.
+  constexpr qint64 kModuleOverheadBytes = 256 << 10;
+  if (context.pinsModules()) context.notePinned(image.size() + kModuleOverheadBytes);
   return std::make_unique<GpuModule>(context, module);
 }
 
-GpuModule::~GpuModule() { context_.api().moduleUnload(module_); }
+GpuModule::~GpuModule() {
+  if (!pinned_) context_.api().moduleUnload(module_);
+}
 
 Attempt<GpuModule::Function*> GpuModule::function(const QByteArray& symbol) {
   Function& found = functions_[symbol];
@@ -49,6 +54,7 @@ Attempt<DeviceSpan> GpuModule::variable(const QByteArray& symbol) {
   size_t bytes = 0;
   KERNELPAD_TRY(context_.check(
       context_.api().moduleGetGlobal(&address, &bytes, module_, symbol.constData())));
+  if (pinned_) context_.notePinned(static_cast<qint64>(bytes));
   return DeviceSpan{address, static_cast<qint64>(bytes)};
 }
 

@@ -40,6 +40,7 @@ class GpuModule final : public Module {
 
   GpuContext& context_;
   CUmodule module_;
+  bool pinned_ = context_.pinsModules();
   QHash<QByteArray, Function> functions_;
 };
 

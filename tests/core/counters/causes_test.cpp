@@ -374,6 +374,14 @@ __global__ void k(const float* x, float* y) {
     const RunResult again = gpu.run(test::plantedText("five_transposes")).run.value();
     QVERIFY(again.ok() && again.variants.first().timing.value().method == TimingMethod::Cupti);
 
+    // Sampled modules cannot be unloaded, so a worker that holds large ones makes way for another.
+    const QString large =
+        "//> launch k<<<132, 256>>>()\n__device__ char big[200 << 20];\n"
+        "__global__ void k() { big[blockIdx.x * 256 + threadIdx.x] = 1; }";
+    const qint64 worker = gpu.lease.client().processId();
+    for (int turn = 0; turn < 2; ++turn) QVERIFY(!gpu.diagnose(large).refusal);
+    QVERIFY(gpu.lease.client().processId() != worker);
+
     // A worker that has lost the run makes it again.
     gpu.lease.client().stop();
     QCOMPARE(firstCausesOf(gpu.diagnose(report)), kFiveCauses);

@@ -36,7 +36,7 @@ class ListingReader final : public CounterReader {
     asked << "instructions";
     return QList<InstructionReadings>{{"instructions", "k", {0, 16}, {1, 1}}};
   }
-  Result<QList<InstructionReadings>> stalls(const LoadableTrial& /*loadable*/,
+  Result<QList<InstructionReadings>> stalls(const std::function<Attempt<Trial>()>& /*load*/,
                                             double /*microseconds*/) override {
     asked << "stalls";
     return samples;
@@ -48,8 +48,6 @@ class ListingReader final : public CounterReader {
 class CuptiTest : public QObject {
   Q_OBJECT
 
-  static inline int enabledAtUnload = 0;
-
   /// Everything, through the stand-in. It stops at the first refusal.
   static Result<VariantReadings> readAll(const cuda::Cupti& cupti, const cuda::Replay& replay) {
     Result<cuda::CounterSession> session = cuda::CounterSession::open(cupti, nullptr, 0);
@@ -58,11 +56,9 @@ class CuptiTest : public QObject {
     KERNELPAD_TRY(totals);
     const auto instructions = session->instructions(replay);
     KERNELPAD_TRY(instructions);
-    return session->stalls(
-                      replay, [&] { enabledAtUnload = enabledIn(cupti); }, 10)
-        .map([&](const QList<InstructionReadings>& stalls) {
-          return VariantReadings{*totals, *instructions + stalls};
-        });
+    return session->stalls(replay, 10).map([&](const QList<InstructionReadings>& stalls) {
+      return VariantReadings{*totals, *instructions + stalls};
+    });
   }
 
   static int enabledIn(const cuda::Cupti& cupti) {
@@ -106,7 +102,7 @@ class CuptiTest : public QObject {
     const VariantReadings readings = readAll(cupti, {note('p'), note('l')}).value();
     QCOMPARE(steps, QString("pl").repeated(5));
     QCOMPARE(enabledIn(cupti), 0);
-    QCOMPARE(enabledAtUnload, 1);
+
     const Counts total = readings.total();
     QVERIFY(total[Counter::Cycles] == 208 && total[Counter::DramReadBytes] == 208);
     QCOMPARE(total[Counter::L2HitRate], 100);
@@ -157,7 +153,7 @@ class CuptiTest : public QObject {
     const test::ScopedVariable silent("FAKE_CUPTI", "silence");
     auto session = cuda::CounterSession::open(standInCupti({"cupti"}).value(), nullptr, 0);
     QVERIFY(session && !session->instructions(idle_) &&
-            session->stalls(idle_, [] {}, 10).value().isEmpty());
+            session->stalls(idle_, 10).value().isEmpty());
   }
 
   void releasesTheCountersWhenALaunchFails() {
