@@ -1,5 +1,7 @@
 #include "core/report/heat.h"
 
+#include <QHash>
+
 #include <algorithm>
 
 #include "core/base/units.h"
@@ -36,16 +38,16 @@ QStringList countsInWords(const Counts& counts) {
 Heat heatOf(const Counts& counts, double allSamples) {
   Heat heat;
   QStringList lines;
-  const std::optional<double> samples = counts[Counter::Samples];
-  if (samples && allSamples > 0) {
-    heat.share = *samples / allSamples;
-    lines << "Warps spend " + units::percent(*samples / allSamples) + " of their time here.";
+  if (counts[Counter::Samples] && allSamples > 0) {
+    const double samples = counts[Counter::Samples].value_or(0);
+    heat.share = samples / allSamples;
+    lines << "Warps spend " + units::percent(samples / allSamples) + " of their time here.";
     QList<Counter> stalls(std::begin(kStallCounters), std::end(kStallCounters));
-    stalls.removeIf([&](Counter id) { return !(counts[id] > kLeastStallShare * *samples); });
+    stalls.removeIf([&](Counter id) { return !(counts[id] > kLeastStallShare * samples); });
     std::ranges::stable_sort(stalls, std::greater(), [&](Counter id) { return counts[id]; });
     for (const Counter id : std::as_const(stalls))
       lines << QString("    %1: %2")
-                   .arg(infoOf(id).name, units::percent(counts[id].value_or(0) / *samples));
+                   .arg(infoOf(id).name, units::percent(counts[id].value_or(0) / samples));
     if (!stalls.isEmpty()) heat.mainStall = infoOf(stalls.first()).name;
   }
   heat.details = (lines + countsInWords(counts)).join('\n');

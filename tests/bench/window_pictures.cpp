@@ -112,7 +112,7 @@ void takeTuning(WindowDriver& driver, const Save& save) {
 void takeCauses(WindowDriver& driver, const Save& /*save*/) {
   auto& diagnosis = driver.state<ui::CurrentDiagnosis>();
   driver.window.resize(1480, 860);
-  driver.state<ui::Documents>().openExample("transpose.cu");
+  driver.state<ui::Documents>().setCurrent(*driver.state<ui::Documents>().all().first());
   driver.command("layoutTune").trigger();
   driver.command("resetLayout").trigger();
   driver.showPane("Traffic");

@@ -216,6 +216,11 @@ __global__ void tiled(const float* x, float* y, int n) {
     VERIFY_CONTAINS(traffic, "DRAM to L2: " + units::bytes(totals.count(Counter::DramReadBytes)));
     VERIFY_CONTAINS(traffic, "L1 to L2: " + units::bytes(totals.count(Counter::L2WriteBytes)));
 
+    driver.command("showTraffic").trigger();
+    driver.command("movePane").trigger();
+    takePictures(driver, "traffic-beside");
+
+    driver.command("resetLayout").trigger();
     driver.showPane("Figures");
     driver.choose("Figures to compare with", "vs. good");
     VERIFY_CONTAINS(figure(driver, "Bank conflicts"), "|0|up from 0");
@@ -245,13 +250,18 @@ __global__ void tiled(const float* x, float* y, int n) {
         report.compilation.compilerVersion)
       QSKIP("The counters are of another compiler's code.");
     double sum = 0;
+    int hottestRow = 0;
     QStringList guilty;
     for (int row = 0; row < listing.lines(); ++row) {
       sum += listing.heatAt(row).share.value_or(0);
+      if (listing.heatAt(row).share > listing.heatAt(hottestRow).share) hottestRow = row;
       if (listing.heatAt(row).guilty) guilty << listing.text(row);
     }
     QVERIFY2(std::abs(sum - 1) < 0.01, qPrintable(QString::number(sum)));
     QVERIFY(!guilty.filter("LDG").isEmpty());
+    driver.named<ui::ListingView>("Assembly").setFirstVisibleLine(hottestRow - 3);
+    VERIFY_CONTAINS(listing.helpFor(hottestRow), "Waiting for");
+    driver.editor().setFirstVisibleLine(8);
     takePictures(driver, "heat");
 
     driver.type(" ");

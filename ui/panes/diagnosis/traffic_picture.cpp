@@ -159,7 +159,7 @@ int TrafficPicture::unitWidth(Place place) const {
   return widest + 2 * kGrid;
 }
 
-int TrafficPicture::unitHeight() const { return 3 * fontMetrics().height() + 3 * kGrid; }
+int TrafficPicture::unitHeight() const { return 3 * fontMetrics().height() + 7 * kGrid / 2; }
 
 int TrafficPicture::heightForWidth(int width) const {
   return runsDownwards(width) ? 4 * unitHeight() + 3 * 5 * kGrid : 2 * unitHeight() + kGrid;
