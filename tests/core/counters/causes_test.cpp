@@ -26,6 +26,8 @@ QString firstCausesOf(const RunResult& run) {
 constexpr const char* kFiveCauses =
     "none 0, uncoalesced 26, bank_conflicts 23, local_memory 27, atomics 28";
 
+}  // namespace
+
 /// A device's workers, with the job that diagnoses their runs.
 struct DiagnosingLab {
   explicit DiagnosingLab(const QString& deviceId) : lab(deviceId) {}
@@ -56,8 +58,6 @@ struct DiagnosingLab {
   DeviceLease lease;
   DiagnosisJob job{lease};
 };
-
-}  // namespace
 
 class CausesTest : public QObject {
   Q_OBJECT
