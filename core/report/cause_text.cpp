@@ -354,7 +354,10 @@ QString summaryWithNoCause(const Judgement& judgement) {
       {IntegerThroughput, {"the integer units", less}},
       {Fp64Throughput, {"the FP64 units", less}},
       {SpecialThroughput, {"the special function units", less}},
-      {TensorThroughput, {"the tensor cores", less}}};
+      {TensorThroughput,
+       {"the tensor cores",
+        "To go faster, use narrower inputs. On Hopper, wgmma also does more in a cycle than wmma "
+        "or mma."}}};
   const auto& [unit, hint] = units[*judgement.busiest];
   const QString share = units::percent(judgement.share);
   if (judgement.share >= Judgement::kAtCeiling)

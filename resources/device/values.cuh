@@ -37,7 +37,7 @@ struct Element<T, true> : Element<__underlying_type(T)> {};
   KERNELPAD_ELEMENT(prefix##4_16a, kind, 8, 4) \
   KERNELPAD_ELEMENT(prefix##4_32a, kind, 8, 4)
 
-// CUDA 13 deprecates long4 and its like, which a file may still use. NVRTC says nothing of them here.
+// CUDA 13 deprecates long4 and its like, which a file may still use. Only nvcc warns of that.
 #ifndef __CUDACC_RTC__
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"

@@ -190,6 +190,19 @@ __global__ void tiled(const float* x, float* y, int n) {
     takePictures(driver, "history-causes");
   }
 
+  void comparesWithTheLastFiguresAfterARerunThatGotNone() {
+    WindowDriver driver({folder_.put("rerun.cu", kColumnReader)});
+    driver.choose("Device", "Simulator");
+    driver.command("layoutTune").trigger();
+    QVERIFY(driver.runAndWait() && waitForCauses(driver));
+    driver.command("layoutWrite").trigger();
+    QVERIFY(driver.runAndWait() && diagnosisOf(driver).diagnosis() == nullptr);
+    pad(driver);
+    driver.showPane("Figures");
+    QVERIFY(driver.runAndWait() && waitForCauses(driver));
+    VERIFY_CONTAINS(figure(driver, "Bank conflicts"), "down to 0");
+  }
+
   void showsAGpusCounters() {
     WindowDriver driver({folder_.put("recorded.cu", "")});
     driver.command("layoutTune").trigger();
@@ -239,7 +252,7 @@ __global__ void tiled(const float* x, float* y, int n) {
                           return line.counts[Counter::Samples];
                         }).line;
     QVERIFY(driver.editor().costs().textAt(hottest).endsWith(" %"));
-    VERIFY_CONTAINS(driver.editor().costs().helpAt(hottest), "Waiting for");
+    VERIFY_CONTAINS(driver.editor().costs().helpAt(hottest), "Global memory's queue is full");
     driver.named<QToolButton>("Line of cause 1").click();
 
     driver.showPane("Assembly");

@@ -49,11 +49,14 @@ void Document::setRun(const RunResult& run, const Snapshot& text) {
 }
 
 void Document::keepDiagnosesBefore(const RunResult& next, const Snapshot& text) {
-  if (!result_ || wholeDiagnosesIn(result_->variants) == 0) return;
-  const RunSettings& settings = result_->request.settings;
-  if (text.revision != resultText_.revision || next.request.settings.cache != settings.cache ||
-      next.device.key() != result_->device.key())
-    diagnosedBefore_ = RunRecord{resultText_.source, settings, result_->variants};
+  if (result_ && wholeDiagnosesIn(result_->variants) > 0)
+    lastDiagnosed_ = {{resultText_.source, result_->request.settings, result_->variants},
+                      resultText_.revision};
+  if (!lastDiagnosed_) return;
+  const auto& [record, textRevision] = *lastDiagnosed_;
+  if (text.revision != textRevision || next.request.settings.cache != record.settings.cache ||
+      next.device.key() != record.source.device.key())
+    diagnosedBefore_ = record;
 }
 
 void Document::takeDiagnoses(const RunResult& run) {

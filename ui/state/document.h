@@ -83,6 +83,9 @@ class Document : public TextDocument {
   std::optional<RunResult> result_;
   Snapshot resultText_;
   std::optional<RunRecord> diagnosedBefore_;
+  /// The newest replaced result that had a diagnosis, with its text's revision. A rerun of the same
+  /// text may never get one.
+  std::optional<std::pair<RunRecord, int>> lastDiagnosed_;
   bool faultsMarked_ = true;
 };
 

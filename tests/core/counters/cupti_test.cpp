@@ -82,11 +82,11 @@ class CuptiTest : public QObject {
     const cuda::ProfilingCalls call(cuda::Cupti::find(13000, skipped).value().file());
     QVERIFY(call.load());
     const Result<cuda::RangeMetrics> metrics = cuda::RangeMetrics::of(call, chip);
-    QVERIFY2(metrics, qPrintable(metrics.error().message));
+    QVERIFY2(metrics, metrics ? "" : qPrintable(metrics.error().message));
     QVERIFY2(metrics->missing().isEmpty(), infoOf(metrics->missing().value(0)).key);
     QVERIFY(metrics->passes() > 1 && metrics->passes() <= 14);
     const auto sass = cuda::sassMetricsOf(call, chip);
-    QVERIFY2(sass, qPrintable(sass.error().message));
+    QVERIFY2(sass, sass ? "" : qPrintable(sass.error().message));
     QCOMPARE(sass->size(), 9);
   }
 

@@ -136,7 +136,7 @@ class SweepPane : public QWidget, private WindowPart {
               "Check and time every combination of the tune lines"},
              [this] { start(); });
     menu.add("sweepCounters",
-             {.text = "Read C&ounters in Sweeps",
+             {.text = "Re&ad Counters in Sweeps",
               .brief = "Counters",
               .toolTip = "Also read the GPU's counters at each point, which takes longer",
               .checkable = true});
