@@ -34,12 +34,13 @@ SHARES = {
 }
 
 
-
 def timed(*command):
     """The command's output, and its seconds."""
     start = time.perf_counter()
     arguments = [str(part) for part in command]
-    done = subprocess.run(arguments, check=command[0] != "ncu", stdout=subprocess.PIPE, text=True)
+    done = subprocess.run(
+        arguments, check=command[0] != "ncu", stdout=subprocess.PIPE, text=True
+    )
     return done.stdout, time.perf_counter() - start
 
 
@@ -55,10 +56,21 @@ def compare(folder, kpad, path):
     variant = report["variants"][0]
     program = folder / "program"
     timed(kpad, "export", path, "-o", f"{program}.cu")
-    timed("nvcc", "-O2", "-std=c++17", "-arch=native", "--expt-relaxed-constexpr", f"{program}.cu", "-o", program)
+    timed(
+        "nvcc",
+        "-O2",
+        "-std=c++17",
+        "-arch=native",
+        "--expt-relaxed-constexpr",
+        f"{program}.cu",
+        "-o",
+        program,
+    )
     symbol = report["kernels"][0]["symbol"]
     kernel = ["--kernel-name-base", "mangled", "-k", symbol, "-c", "1", "--kill", "yes"]
-    _, full_seconds = timed("ncu", "--clock-control", "none", *kernel, "--set", "full", program)
+    _, full_seconds = timed(
+        "ncu", "--clock-control", "none", *kernel, "--set", "full", program
+    )
     timed(kpad, "run", path, "--profile", f"{program}.ncu-rep")
     page = ["--csv", "--page", "raw", "--print-units", "base"]
     theirs = figures_of(timed("ncu", "--import", f"{program}.ncu-rep", *page)[0])

@@ -23,9 +23,10 @@ qint64 sectors(const Step& step, const Located& located, u32 bytes) {
     count += cost.sectors;
     step.counts()[Counter::GlobalLines] += cost.lines;
   }
-  const auto fewest =
-      static_cast<qint64>((std::popcount(located.global) * bytes - 1) / layout::kSectorBytes + 1);
-  step.counts()[Counter::ExcessSectors] += std::max<qint64>(count - fewest, 0);
+  const int lanes = located.global == kAllLanes ? kLanes : std::popcount(located.global);
+  const auto fewest = static_cast<qint64>((lanes * bytes - 1) / layout::kSectorBytes + 1);
+  if (count <= fewest) return count;
+  step.counts()[Counter::ExcessSectors] += count - fewest;
   // One more is what a misaligned warp takes.
   if (count <= fewest + 1) return count;
   QSet<u64>& touched = step.block.scatteredSectors;
@@ -38,9 +39,7 @@ qint64 sectors(const Step& step, const Located& located, u32 bytes) {
 
 /// A GPU keeps the same word of each lane's stack side by side, so 8 lanes share a sector.
 void countLocal(const Step& step, const Located& located, u32 bytes) {
-  if ((located.global | located.shared) == step.lanes ||
-      step.instruction.access.space == Space::Parameter)
-    return;
+  if (step.instruction.access.space == Space::Parameter) return;
   for (const Piece& piece : located.pieces()) {
     if (piece.space != Space::Local) continue;
     Offsets interleaved{};
@@ -97,7 +96,7 @@ void countRead(const Step& step, const Located& located, u32 bytes) {
   if (step.block.watcher != nullptr)
     step.block.watcher->onAccess(step, located, bytes, WarpAccess::Kind::Load);
   SiteCounts& counts = step.counts();
-  countLocal(step, located, bytes);
+  if ((located.global | located.shared) != step.lanes) countLocal(step, located, bytes);
   if (located.global != 0) {
     ++counts[Counter::GlobalLoadRequests];
     counts[Counter::GlobalLoadSectors] += sectors(step, located, bytes);
@@ -115,7 +114,7 @@ void countWrite(const Step& step, const Located& located, u32 bytes) {
   if (step.block.watcher != nullptr)
     step.block.watcher->onAccess(step, located, bytes, WarpAccess::Kind::Store);
   SiteCounts& counts = step.counts();
-  countLocal(step, located, bytes);
+  if ((located.global | located.shared) != step.lanes) countLocal(step, located, bytes);
   if (located.global != 0) {
     ++counts[Counter::GlobalStoreRequests];
     counts[Counter::GlobalStoreSectors] += sectors(step, located, bytes);
