@@ -13,9 +13,6 @@
 namespace kernelpad {
 namespace {
 
-using enum Counter;
-namespace kind = cause_kind;
-
 /// Few kernels get a unit above this share of its peak.
 constexpr double kAttainable = 0.9;
 /// With this share of its warps, an SM hides as much waiting as it will.
@@ -25,9 +22,6 @@ constexpr double kIdleUnit = 0.6;
 /// Updates of one address keep an atomic unit busy for only this share of its cycles.
 constexpr double kOneFloatRate = 1.0 / 3;
 constexpr double kOneIntegerRate = 0.8;
-
-constexpr Counter kArithmeticUnits[] = {IssueThroughput, Fp32Throughput, IntegerThroughput,
-                                        Fp64Throughput, SpecialThroughput};
 
 double partOf(double part, double whole) {
   return whole > 0 ? std::clamp(part / whole, 0.0, 1.0) : 0;
@@ -47,6 +41,11 @@ bool isDouble(const MeasuredInstruction& each) {
 
 /// Judges one kernel, over all its launches.
 class KernelJudge {
+  using enum Counter;
+
+  static constexpr Counter kIssuingUnits[] = {IssueThroughput, Fp32Throughput, IntegerThroughput,
+                                              Fp64Throughput, SpecialThroughput};
+
  public:
   KernelJudge(QList<MeasuredInstruction> code, const Counts& totals,
               std::optional<LaunchOccupancy> launch, std::optional<LaunchOccupancy> idlest,
@@ -184,16 +183,16 @@ class KernelJudge {
         retryLines_.insert(each.line());
     }
     Suspect& atomics =
-        suspect(kind::kAtomics, [this](const auto& each) { return isAtomicWork(each); });
+        suspect(cause_kind::kAtomics, [this](const auto& each) { return isAtomicWork(each); });
     Loads spared = sparedBySectors(wastedShare(atomics, GlobalSectors) * figure(GlobalSectors));
     spared[AtomicThroughput] = 1;
     spared[SharedThroughput] = wastedShare(atomics, SharedWavefronts);
-    for (const Counter unit : kArithmeticUnits) spared[unit] = wastedShare(atomics, Instructions);
+    for (const Counter unit : kIssuingUnits) spared[unit] = wastedShare(atomics, Instructions);
     charge(atomics, spared, {GlobalSectors, SharedWavefronts});
   }
 
   void suspectBankConflicts() {
-    Suspect& conflicts = suspect(kind::kBankConflicts, [this](const auto& each) {
+    Suspect& conflicts = suspect(cause_kind::kBankConflicts, [this](const auto& each) {
       return isAtomicWork(each) ? 0 : partOf(each[BankConflicts], each[SharedWavefronts]);
     });
     const double share = wastedShare(conflicts, SharedWavefronts);
@@ -204,7 +203,7 @@ class KernelJudge {
   }
 
   void suspectUncoalesced() {
-    Suspect& scattered = suspect(kind::kUncoalesced, [this](const auto& each) {
+    Suspect& scattered = suspect(cause_kind::kUncoalesced, [this](const auto& each) {
       return isAtomicWork(each) ? 0 : scatteredShareOf(each.counts);
     });
     charge(scattered,
@@ -214,7 +213,7 @@ class KernelJudge {
 
   void suspectLocalMemory() {
     Suspect& local =
-        suspect(kind::kLocalMemory, [](const auto& each) { return each[LocalSectors] > 0; });
+        suspect(cause_kind::kLocalMemory, [](const auto& each) { return each[LocalSectors] > 0; });
     Loads spared = sparedBySectors(figure(LocalSectors));
     // Each such access needs about one more instruction, for its address.
     spared[IssueThroughput] = spared[IntegerThroughput] =
@@ -232,7 +231,7 @@ class KernelJudge {
       beyondAQuarter[each.line()] += each[Instructions] * ((isDouble(each) ? 1 : 0) - 0.25);
     // Where a quarter of a line is FP64, the rest mostly serves that, as in a call of exp.
     constexpr double kSparedOfSuchALine = 0.6;
-    Suspect& doubles = suspect(kind::kDoublePrecision, [&](const auto& each) {
+    Suspect& doubles = suspect(cause_kind::kDoublePrecision, [&](const auto& each) {
       if (isDouble(each)) return 1.0;
       return beyondAQuarter[each.line()] > 0 ? kSparedOfSuchALine : 0;
     });
@@ -250,13 +249,13 @@ class KernelJudge {
     // A lone lane that spins is counted in the patched run, which makes it spin far longer.
     if (isAsynchronous()) return;
     const QList<qsizetype> branches = splittingBranches(code_);
-    Suspect& split = suspect(kind::kDivergence, [&](const MeasuredInstruction& each) {
+    Suspect& split = suspect(cause_kind::kDivergence, [&](const MeasuredInstruction& each) {
       if (branches[&each - code_.constData()] < 0 || isAtomicWork(each)) return 0.0;
       return 1 - partOf(each[ActiveLanes], kWarpThreads * each[Instructions]);
     });
     split.guilty = branches;
     Loads spared;
-    for (const Counter unit : kArithmeticUnits) spared[unit] = wastedShare(split, Instructions);
+    for (const Counter unit : kIssuingUnits) spared[unit] = wastedShare(split, Instructions);
     charge(split, spared, {Instructions});
   }
 
@@ -266,7 +265,7 @@ class KernelJudge {
     QList<qsizetype> barriers(code_.size(), -1);
     for (qsizetype at = code_.size() - 1; at >= 0; --at)
       barriers[at] = code_[at].is({"BAR"}) ? at : barriers.value(at + 1, -1);
-    Suspect& steps = suspect(kind::kBarrier, [&](const MeasuredInstruction& each) {
+    Suspect& steps = suspect(cause_kind::kBarrier, [&](const MeasuredInstruction& each) {
       if (!each.is({"LDS", "STS"}) || barriers[&each - code_.constData()] < 0) return 0.0;
       return 1 - partOf(each[SharedWavefronts], each[Instructions]);
     });
@@ -283,7 +282,7 @@ class KernelJudge {
       return each.is({"LDC"}) && each.code.text.contains(indexed);
     };
     if (!loads_.contains(SmThroughput)) return;
-    Suspect& constants = suspect(kind::kConstantMemory, isIndexed);
+    Suspect& constants = suspect(cause_kind::kConstantMemory, isIndexed);
     charge(constants, {{SmThroughput, 1}}, {Instructions});
   }
 
@@ -313,7 +312,7 @@ class KernelJudge {
         std::min(idle, partOf(figure(BusiestSmCycles) - figure(ActiveCycles), figure(Cycles)));
     const qint64 launched = idlest_ && idlest_->launch ? idlest_->launch->blocks : 0;
     const bool few = launched > 0 && launched < device_.multiprocessors;
-    Suspect& idleSms = suspects_[few ? kind::kSmallGrid : kind::kTail];
+    Suspect& idleSms = suspects_[few ? cause_kind::kSmallGrid : cause_kind::kTail];
     idleSms.costs[-1] += cost;
     idleSms.ofIdlest = cost > idle / 2;
     return idle - cost;
@@ -324,10 +323,10 @@ class KernelJudge {
     const double cost = idle * (1 - partOf(figure(AchievedOccupancy) / 100, kAmpleOccupancy));
     if (busiest().second >= kIdleUnit || isAsynchronous()) return idle;
     if (room() > 0 && blocks() < room() * 0.75) {
-      suspects_[kind::kSmallGrid].costs[-1] += cost;
+      suspects_[cause_kind::kSmallGrid].costs[-1] += cost;
     } else if (allowed < kAmpleOccupancy ||
                (launch_ && launch_->needs.threads <= 2 * kWarpThreads)) {
-      suspects_[kind::kOccupancy].costs[-1] += cost;
+      suspects_[cause_kind::kOccupancy].costs[-1] += cost;
     } else {
       return idle;
     }
@@ -340,8 +339,9 @@ class KernelJudge {
     for (qsizetype at = 0; at < code_.size(); ++at) {
       double cost = idle * partOf(blamed[at], figure(Samples));
       for (const char* name :
-           {kind::kAtomics, kind::kLocalMemory, kind::kBankConflicts, kind::kUncoalesced,
-            kind::kDoublePrecision, kind::kConstantMemory, kind::kDivergence}) {
+           {cause_kind::kAtomics, cause_kind::kLocalMemory, cause_kind::kBankConflicts,
+            cause_kind::kUncoalesced, cause_kind::kDoublePrecision, cause_kind::kConstantMemory,
+            cause_kind::kDivergence}) {
         const auto found = suspects_.find(name);
         if (found == suspects_.end() || found->second.wasted[at] == 0) continue;
         Suspect& guilty = found->second;
@@ -349,8 +349,8 @@ class KernelJudge {
         cost *= 1 - guilty.wasted[at];
       }
       if (busiest().second >= kIdleUnit || asynchronous) continue;
-      if (code_[at].is({"BAR"})) suspects_[kind::kBarrier].costs[at] += cost;
-      if (code_[at][GlobalSectors] > 0) suspects_[kind::kLatency].costs[at] += cost;
+      if (code_[at].is({"BAR"})) suspects_[cause_kind::kBarrier].costs[at] += cost;
+      if (code_[at][GlobalSectors] > 0) suspects_[cause_kind::kLatency].costs[at] += cost;
     }
   }
 
@@ -371,7 +371,7 @@ class KernelJudge {
       if (guilty < 0 || charged == suspect.costs.end() || code_[guilty].line() != waste.line)
         continue;
       waste.guilty.add(code_[at].counts);
-      const bool copiesIn = name == kind::kBankConflicts && code_[at].is({"LDGSTS"});
+      const bool copiesIn = name == cause_kind::kBankConflicts && code_[at].is({"LDGSTS"});
       if (copiesIn || code_[at].is({"ST", "STG", "STS", "STL", "STSM"})) stored += charged->second;
     }
     waste.stores = stored > lines[waste.line] / 2;
@@ -412,6 +412,7 @@ std::optional<Judgement> judgeCounters(const ProgramVariant& variant,
                                        const QList<Listing>& listings,
                                        const QList<LaunchOccupancy>& launches,
                                        const DeviceInfo& device) {
+  using enum Counter;
   if (readings.launches.size() != variant.launches.size()) return std::nullopt;
   std::map<QByteArray, KernelTotals> kernels;
   for (qsizetype at = 0; at < variant.launches.size(); ++at) {

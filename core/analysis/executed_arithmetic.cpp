@@ -26,7 +26,8 @@ LaneWork productWork(const QStringList& parts, int capability) {
   static const QRegularExpression type(R"(^(TF32|BF16|E\dM\d|[SU]\d)$)");
   static const QHash<QChar, QString> implied = {{'H', "f16"}, {'D', "f64"}};
   const QRegularExpressionMatch sizes = shape.match(parts.join('.'));
-  double operations = 2.0 / (parts[0].contains("GMMA") ? 128 : kWarpThreads);
+  double operations =
+      (parts[0].contains("GMMA") ? 0.5 : 2.0) / kWarpThreads;  // four warps share a GMMA
   for (const int group : {1, 2, 3}) operations *= sizes.captured(group).toDouble();
   const QString inputs = parts.filter(type).value(0, implied.value(parts[0][0])).toLower();
   if (parts.contains("SP") || parts.contains("SF")) return {Arithmetic::Tensor, operations};

@@ -89,9 +89,9 @@ QMap<int, Heat> heatOfLines(const Diagnosis& diagnosis) {
     if (line.line > 0 && !diagnosis.metrics.simulated)
       heat[line.line] = heatOf(line.counts, samples);
   }
-  for (auto cause = diagnosis.causes.rbegin(); cause != diagnosis.causes.rend(); ++cause) {
-    if (const std::optional<int> line = cause->line) blame(heat[*line], *cause);
-  }
+  std::for_each(diagnosis.causes.rbegin(), diagnosis.causes.rend(), [&](const Cause& cause) {
+    if (cause.line) blame(heat[*cause.line], cause);
+  });
   return heat;
 }
 

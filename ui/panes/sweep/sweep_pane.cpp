@@ -48,7 +48,7 @@ QList<qsizetype> countColumnsOf(const Sweep& sweep) {
 
 Cell sortedCounter(Counter id, const Counts& counts) {
   const std::optional<double>& value = counts[id];
-  return value ? Cell{.text = phrases::counter(id, *value), .order = *value} : sortedCount({});
+  return value ? Cell{.text = phrases::counter(id, *value), .order = value} : sortedCount({});
 }
 
 Row timedFigures(const SweepPoint& point, bool withRates) {

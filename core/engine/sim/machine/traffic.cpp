@@ -24,7 +24,7 @@ qint64 sectors(const Step& step, const Located& located, u32 bytes) {
     step.counts()[Counter::GlobalLines] += cost.lines;
   }
   const int lanes = located.global == kAllLanes ? kLanes : std::popcount(located.global);
-  const auto fewest = static_cast<qint64>((lanes * bytes - 1) / layout::kSectorBytes + 1);
+  const qint64 fewest = (qint64{lanes} * bytes - 1) / qint64{layout::kSectorBytes} + 1;
   if (count <= fewest) return count;
   step.counts()[Counter::ExcessSectors] += count - fewest;
   // One more is what a misaligned warp takes.

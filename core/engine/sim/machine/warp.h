@@ -96,7 +96,7 @@ struct Warp {
   Visit lastLoop;
   /// Since the last barrier.
   Visit lastStore;
-  qint64 instructionsSinceBarrier = 0;
+  i64 instructionsSinceBarrier = 0;
 
   /// Joins it to a path at the same place, if there is one.
   void add(Path path);

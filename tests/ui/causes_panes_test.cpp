@@ -415,4 +415,4 @@ KERNELPAD_SUITE(CausesPanesTest)
 
 }  // namespace kernelpad::test
 
-#include "causes_test.moc"
+#include "causes_panes_test.moc"
