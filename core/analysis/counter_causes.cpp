@@ -41,10 +41,9 @@ bool isDouble(const MeasuredInstruction& each) {
 
 /// Judges one kernel, over all its launches.
 class KernelJudge {
-  using enum Counter;
-
-  static constexpr Counter kIssuingUnits[] = {IssueThroughput, Fp32Throughput, IntegerThroughput,
-                                              Fp64Throughput, SpecialThroughput};
+  static constexpr Counter kIssuingUnits[] = {Counter::IssueThroughput, Counter::Fp32Throughput,
+                                              Counter::IntegerThroughput, Counter::Fp64Throughput,
+                                              Counter::SpecialThroughput};
 
  public:
   KernelJudge(QList<MeasuredInstruction> code, const Counts& totals,
@@ -60,22 +59,25 @@ class KernelJudge {
     for (const CounterInfo& info : kCounters) {
       if (sums[info.id]) kernel_[info.id] = sums[info.id];
     }
-    for (const Counter unit : {IssueThroughput, Fp32Throughput, IntegerThroughput, Fp64Throughput,
-                               SpecialThroughput, TensorThroughput, SharedThroughput, L1Throughput,
-                               L2Throughput, AtomicThroughput, DramThroughput})
+    for (const Counter unit :
+         {Counter::IssueThroughput, Counter::Fp32Throughput, Counter::IntegerThroughput,
+          Counter::Fp64Throughput, Counter::SpecialThroughput, Counter::TensorThroughput,
+          Counter::SharedThroughput, Counter::L1Throughput, Counter::L2Throughput,
+          Counter::AtomicThroughput, Counter::DramThroughput})
       loads_[unit] = figure(unit) / 100;
     const double ofFloats = sumOf([](const auto& each) {
-      return isAtomic(each) && each.code.opcode.contains(".F") ? each[GlobalSectors] : 0;
+      return isAtomic(each) && each.code.opcode.contains(".F") ? each[Counter::GlobalSectors] : 0;
     });
     const double ofAll =
-        sumOf([](const auto& each) { return isAtomic(each) ? each[GlobalSectors] : 0; });
-    loads_[AtomicThroughput] =
-        partOf(loads_[AtomicThroughput], 2 * ofFloats > ofAll ? kOneFloatRate : kOneIntegerRate);
+        sumOf([](const auto& each) { return isAtomic(each) ? each[Counter::GlobalSectors] : 0; });
+    loads_[Counter::AtomicThroughput] = partOf(
+        loads_[Counter::AtomicThroughput], 2 * ofFloats > ofAll ? kOneFloatRate : kOneIntegerRate);
     // The SMs have parts with no figure of their own, such as the one that reads constant memory.
-    if (figure(SmThroughput) / 100 > 1.5 * busiest().second)
-      loads_[SmThroughput] = figure(SmThroughput) / 100;
+    if (figure(Counter::SmThroughput) / 100 > 1.5 * busiest().second)
+      loads_[Counter::SmThroughput] = figure(Counter::SmThroughput) / 100;
     // L1's figure is that of its busiest part, which may be shared memory.
-    if (loads_[SharedThroughput] > 0.8 * loads_[L1Throughput]) loads_[L1Throughput] = 0;
+    if (loads_[Counter::SharedThroughput] > 0.8 * loads_[Counter::L1Throughput])
+      loads_[Counter::L1Throughput] = 0;
   }
 
   std::pair<Counter, double> busiest() const {
@@ -83,7 +85,9 @@ class KernelJudge {
   }
 
   /// The share of its time before any SM starts, and after the last has ended.
-  double startUp() const { return 1 - partOf(figure(BusiestSmCycles), figure(Cycles)); }
+  double startUp() const {
+    return 1 - partOf(figure(Counter::BusiestSmCycles), figure(Counter::Cycles));
+  }
 
   /// Their costs are shares of this kernel's time.
   QList<Waste> wastes() {
@@ -159,7 +163,7 @@ class KernelJudge {
   /// spared only what they move beyond the rest, since a cache may have absorbed the waste.
   Loads sparedBySectors(double sectors) const {
     constexpr double kSectorBytes = 32;
-    const double all = figure(GlobalSectors) + figure(LocalSectors);
+    const double all = figure(Counter::GlobalSectors) + figure(Counter::LocalSectors);
     const auto beyondTheRest = [&](Counter read, Counter written) {
       // Textures and bulk copies move bytes that no count of sectors has. DRAM may fetch two
       // sectors for one.
@@ -167,9 +171,10 @@ class KernelJudge {
       return std::min({partOf(sectors, all), 1 - partOf((all - sectors) * kSectorBytes, moved),
                        partOf(2 * sectors * kSectorBytes, moved)});
     };
-    return {{L1Throughput, partOf(sectors, all + 4 * figure(SharedWavefronts))},
-            {L2Throughput, beyondTheRest(L2ReadBytes, L2WriteBytes)},
-            {DramThroughput, beyondTheRest(DramReadBytes, DramWriteBytes)}};
+    return {
+        {Counter::L1Throughput, partOf(sectors, all + 4 * figure(Counter::SharedWavefronts))},
+        {Counter::L2Throughput, beyondTheRest(Counter::L2ReadBytes, Counter::L2WriteBytes)},
+        {Counter::DramThroughput, beyondTheRest(Counter::DramReadBytes, Counter::DramWriteBytes)}};
   }
 
   /// An atomic that the hardware lacks, such as on a shared float, becomes a loop that tries again.
@@ -184,22 +189,27 @@ class KernelJudge {
     }
     Suspect& atomics =
         suspect(cause_kind::kAtomics, [this](const auto& each) { return isAtomicWork(each); });
-    Loads spared = sparedBySectors(wastedShare(atomics, GlobalSectors) * figure(GlobalSectors));
-    spared[AtomicThroughput] = 1;
-    spared[SharedThroughput] = wastedShare(atomics, SharedWavefronts);
-    for (const Counter unit : kIssuingUnits) spared[unit] = wastedShare(atomics, Instructions);
-    charge(atomics, spared, {GlobalSectors, SharedWavefronts});
+    Loads spared = sparedBySectors(wastedShare(atomics, Counter::GlobalSectors) *
+                                   figure(Counter::GlobalSectors));
+    spared[Counter::AtomicThroughput] = 1;
+    spared[Counter::SharedThroughput] = wastedShare(atomics, Counter::SharedWavefronts);
+    for (const Counter unit : kIssuingUnits)
+      spared[unit] = wastedShare(atomics, Counter::Instructions);
+    charge(atomics, spared, {Counter::GlobalSectors, Counter::SharedWavefronts});
   }
 
   void suspectBankConflicts() {
     Suspect& conflicts = suspect(cause_kind::kBankConflicts, [this](const auto& each) {
-      return isAtomicWork(each) ? 0 : partOf(each[BankConflicts], each[SharedWavefronts]);
+      return isAtomicWork(each)
+                 ? 0
+                 : partOf(each[Counter::BankConflicts], each[Counter::SharedWavefronts]);
     });
-    const double share = wastedShare(conflicts, SharedWavefronts);
+    const double share = wastedShare(conflicts, Counter::SharedWavefronts);
     charge(conflicts,
-           {{SharedThroughput, share},
-            {L1Throughput, share * partOf(loads_[SharedThroughput], loads_[L1Throughput])}},
-           {SharedWavefronts});
+           {{Counter::SharedThroughput, share},
+            {Counter::L1Throughput,
+             share * partOf(loads_[Counter::SharedThroughput], loads_[Counter::L1Throughput])}},
+           {Counter::SharedWavefronts});
   }
 
   void suspectUncoalesced() {
@@ -207,28 +217,30 @@ class KernelJudge {
       return isAtomicWork(each) ? 0 : scatteredShareOf(each.counts);
     });
     charge(scattered,
-           sparedBySectors(wastedShare(scattered, GlobalSectors) * figure(GlobalSectors)),
-           {GlobalSectors});
+           sparedBySectors(wastedShare(scattered, Counter::GlobalSectors) *
+                           figure(Counter::GlobalSectors)),
+           {Counter::GlobalSectors});
   }
 
   void suspectLocalMemory() {
-    Suspect& local =
-        suspect(cause_kind::kLocalMemory, [](const auto& each) { return each[LocalSectors] > 0; });
-    Loads spared = sparedBySectors(figure(LocalSectors));
+    Suspect& local = suspect(cause_kind::kLocalMemory,
+                             [](const auto& each) { return each[Counter::LocalSectors] > 0; });
+    Loads spared = sparedBySectors(figure(Counter::LocalSectors));
     // Each such access needs about one more instruction, for its address.
-    spared[IssueThroughput] = spared[IntegerThroughput] =
-        std::min(2 * wastedShare(local, Instructions), 1.0);
-    charge(local, spared, {LocalSectors});
+    spared[Counter::IssueThroughput] = spared[Counter::IntegerThroughput] =
+        std::min(2 * wastedShare(local, Counter::Instructions), 1.0);
+    charge(local, spared, {Counter::LocalSectors});
   }
 
   /// A kernel that never converts between the two has double data, and means it.
   void suspectDoubles() {
-    const double conversions =
-        sumOf([](const auto& each) { return convertsDouble(each) ? each[Instructions] : 0; });
+    const double conversions = sumOf(
+        [](const auto& each) { return convertsDouble(each) ? each[Counter::Instructions] : 0; });
     if (conversions == 0) return;
     std::map<int, double> beyondAQuarter;
     for (const MeasuredInstruction& each : std::as_const(code_))
-      beyondAQuarter[each.line()] += each[Instructions] * ((isDouble(each) ? 1 : 0) - 0.25);
+      beyondAQuarter[each.line()] +=
+          each[Counter::Instructions] * ((isDouble(each) ? 1 : 0) - 0.25);
     // Where a quarter of a line is FP64, the rest mostly serves that, as in a call of exp.
     constexpr double kSparedOfSuchALine = 0.6;
     Suspect& doubles = suspect(cause_kind::kDoublePrecision, [&](const auto& each) {
@@ -236,13 +248,14 @@ class KernelJudge {
       return beyondAQuarter[each.line()] > 0 ? kSparedOfSuchALine : 0;
     });
     const double special = sumOf([](const auto& each) {
-      return each.is({"MUFU", "F2F", "F2I", "I2F"}) ? each[Instructions] : 0;
+      return each.is({"MUFU", "F2F", "F2I", "I2F"}) ? each[Counter::Instructions] : 0;
     });
     charge(doubles,
-           {{Fp64Throughput, 1},
-            {SpecialThroughput, partOf(conversions, special)},
-            {IssueThroughput, kSparedOfSuchALine * wastedShare(doubles, Instructions)}},
-           {Instructions});
+           {{Counter::Fp64Throughput, 1},
+            {Counter::SpecialThroughput, partOf(conversions, special)},
+            {Counter::IssueThroughput,
+             kSparedOfSuchALine * wastedShare(doubles, Counter::Instructions)}},
+           {Counter::Instructions});
   }
 
   void suspectDivergence() {
@@ -251,12 +264,13 @@ class KernelJudge {
     const QList<qsizetype> branches = splittingBranches(code_);
     Suspect& split = suspect(cause_kind::kDivergence, [&](const MeasuredInstruction& each) {
       if (branches[&each - code_.constData()] < 0 || isAtomicWork(each)) return 0.0;
-      return 1 - partOf(each[ActiveLanes], kWarpThreads * each[Instructions]);
+      return 1 - partOf(each[Counter::ActiveLanes], kWarpThreads * each[Counter::Instructions]);
     });
     split.guilty = branches;
     Loads spared;
-    for (const Counter unit : kIssuingUnits) spared[unit] = wastedShare(split, Instructions);
-    charge(split, spared, {Instructions});
+    for (const Counter unit : kIssuingUnits)
+      spared[unit] = wastedShare(split, Counter::Instructions);
+    charge(split, spared, {Counter::Instructions});
   }
 
   /// In a tree of steps between barriers, most warps have no lane at work. Their accesses to shared
@@ -267,12 +281,13 @@ class KernelJudge {
       barriers[at] = code_[at].is({"BAR"}) ? at : barriers.value(at + 1, -1);
     Suspect& steps = suspect(cause_kind::kBarrier, [&](const MeasuredInstruction& each) {
       if (!each.is({"LDS", "STS"}) || barriers[&each - code_.constData()] < 0) return 0.0;
-      return 1 - partOf(each[SharedWavefronts], each[Instructions]);
+      return 1 - partOf(each[Counter::SharedWavefronts], each[Counter::Instructions]);
     });
     steps.guilty = barriers;
-    const double idle = wastedShare(steps, Instructions) * figure(Instructions);
-    charge(steps, {{SharedThroughput, partOf(idle, idle + figure(SharedWavefronts))}},
-           {Instructions});
+    const double idle = wastedShare(steps, Counter::Instructions) * figure(Counter::Instructions);
+    charge(steps,
+           {{Counter::SharedThroughput, partOf(idle, idle + figure(Counter::SharedWavefronts))}},
+           {Counter::Instructions});
   }
 
   /// A load from constant memory is repeated for each different address in the warp.
@@ -281,9 +296,9 @@ class KernelJudge {
     const auto isIndexed = [](const MeasuredInstruction& each) {
       return each.is({"LDC"}) && each.code.text.contains(indexed);
     };
-    if (!loads_.contains(SmThroughput)) return;
+    if (!loads_.contains(Counter::SmThroughput)) return;
     Suspect& constants = suspect(cause_kind::kConstantMemory, isIndexed);
-    charge(constants, {{SmThroughput, 1}}, {Instructions});
+    charge(constants, {{Counter::SmThroughput, 1}}, {Counter::Instructions});
   }
 
   /// It hands its work to units that run by themselves, and so is meant to have few warps, some of
@@ -291,8 +306,9 @@ class KernelJudge {
   bool isAsynchronous() const {
     return std::ranges::any_of(code_, [](const MeasuredInstruction& each) {
       const QString& opcode = each.code.opcode;
-      return each[Instructions] > 0 && (opcode.contains("GMMA") || opcode.startsWith("UTMA") ||
-                                        opcode.startsWith("UTC") || opcode.startsWith("SYNCS"));
+      return each[Counter::Instructions] > 0 &&
+             (opcode.contains("GMMA") || opcode.startsWith("UTMA") || opcode.startsWith("UTC") ||
+              opcode.startsWith("SYNCS"));
     });
   }
 
@@ -309,7 +325,8 @@ class KernelJudge {
   /// Each of these takes its part of the idle time, and returns the rest.
   double chargeIdleSms(double idle) {
     const double cost =
-        std::min(idle, partOf(figure(BusiestSmCycles) - figure(ActiveCycles), figure(Cycles)));
+        std::min(idle, partOf(figure(Counter::BusiestSmCycles) - figure(Counter::ActiveCycles),
+                              figure(Counter::Cycles)));
     const qint64 launched = idlest_ && idlest_->launch ? idlest_->launch->blocks : 0;
     const bool few = launched > 0 && launched < device_.multiprocessors;
     Suspect& idleSms = suspects_[few ? cause_kind::kSmallGrid : cause_kind::kTail];
@@ -320,7 +337,8 @@ class KernelJudge {
 
   double chargeMissingWarps(double idle) {
     const double allowed = launch_ && launch_->occupancy ? launch_->occupancy->share : 1;
-    const double cost = idle * (1 - partOf(figure(AchievedOccupancy) / 100, kAmpleOccupancy));
+    const double cost =
+        idle * (1 - partOf(figure(Counter::AchievedOccupancy) / 100, kAmpleOccupancy));
     if (busiest().second >= kIdleUnit || isAsynchronous()) return idle;
     if (room() > 0 && blocks() < room() * 0.75) {
       suspects_[cause_kind::kSmallGrid].costs[-1] += cost;
@@ -337,7 +355,7 @@ class KernelJudge {
     const QList<double> blamed = blamedSamples(code_);
     const bool asynchronous = isAsynchronous();
     for (qsizetype at = 0; at < code_.size(); ++at) {
-      double cost = idle * partOf(blamed[at], figure(Samples));
+      double cost = idle * partOf(blamed[at], figure(Counter::Samples));
       for (const char* name :
            {cause_kind::kAtomics, cause_kind::kLocalMemory, cause_kind::kBankConflicts,
             cause_kind::kUncoalesced, cause_kind::kDoublePrecision, cause_kind::kConstantMemory,
@@ -350,7 +368,7 @@ class KernelJudge {
       }
       if (busiest().second >= kIdleUnit || asynchronous) continue;
       if (code_[at].is({"BAR"})) suspects_[cause_kind::kBarrier].costs[at] += cost;
-      if (code_[at][GlobalSectors] > 0) suspects_[cause_kind::kLatency].costs[at] += cost;
+      if (code_[at][Counter::GlobalSectors] > 0) suspects_[cause_kind::kLatency].costs[at] += cost;
     }
   }
 
@@ -375,7 +393,7 @@ class KernelJudge {
       if (copiesIn || code_[at].is({"ST", "STG", "STS", "STL", "STSM"})) stored += charged->second;
     }
     waste.stores = stored > lines[waste.line] / 2;
-    waste.shared = waste.guilty[SharedWavefronts] > waste.guilty[GlobalSectors];
+    waste.shared = waste.guilty[Counter::SharedWavefronts] > waste.guilty[Counter::GlobalSectors];
     return waste;
   }
 
@@ -412,7 +430,6 @@ std::optional<Judgement> judgeCounters(const ProgramVariant& variant,
                                        const QList<Listing>& listings,
                                        const QList<LaunchOccupancy>& launches,
                                        const DeviceInfo& device) {
-  using enum Counter;
   if (readings.launches.size() != variant.launches.size()) return std::nullopt;
   std::map<QByteArray, KernelTotals> kernels;
   for (qsizetype at = 0; at < variant.launches.size(); ++at) {
@@ -420,8 +437,9 @@ std::optional<Judgement> judgeCounters(const ProgramVariant& variant,
     kernel.counts.add(readings.launches[at]);
     const auto cycles = [&](Counter id) { return readings.launches[at][id].value_or(0); };
     const int line = variant.launches[at].line;
-    kernel.longest = std::max(kernel.longest, {cycles(Cycles), line});
-    kernel.idlest = std::max(kernel.idlest, {cycles(BusiestSmCycles) - cycles(ActiveCycles), line});
+    kernel.longest = std::max(kernel.longest, {cycles(Counter::Cycles), line});
+    kernel.idlest = std::max(
+        kernel.idlest, {cycles(Counter::BusiestSmCycles) - cycles(Counter::ActiveCycles), line});
   }
   Judgement judgement;
   double longest = 0;
@@ -429,12 +447,13 @@ std::optional<Judgement> judgeCounters(const ProgramVariant& variant,
     const auto listing = std::ranges::find(listings, symbol, &Listing::symbol);
     if (listing == listings.end()) return std::nullopt;
     const QList<MeasuredInstruction> code = measuredCode(readings, *listing);
-    if (std::ranges::none_of(code, [](const auto& each) { return each[Instructions] > 0; }))
+    if (std::ranges::none_of(code,
+                             [](const auto& each) { return each[Counter::Instructions] > 0; }))
       return std::nullopt;
     KernelJudge judge(code, kernel.counts, launchOnLine(launches, kernel.longest.second),
                       launchOnLine(launches, kernel.idlest.second), device);
-    const double weight =
-        partOf(kernel.counts[Cycles].value_or(0), readings.total()[Cycles].value_or(0));
+    const double weight = partOf(kernel.counts[Counter::Cycles].value_or(0),
+                                 readings.total()[Counter::Cycles].value_or(0));
     if (weight > std::exchange(longest, std::max(longest, weight))) {
       std::tie(judgement.busiest, judgement.share) = judge.busiest();
       judgement.startUp = judge.startUp();

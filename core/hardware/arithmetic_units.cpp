@@ -5,6 +5,7 @@
 namespace kernelpad {
 namespace {
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): its rows read best in this order
 struct ArithmeticUnit {
   Arithmetic arithmetic;
   Ceilings::Figure Ceilings::* figure;

@@ -3,6 +3,7 @@
 #include <QHash>
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/base/units.h"
 #include "core/report/counter_text.h"
@@ -89,9 +90,9 @@ QMap<int, Heat> heatOfLines(const Diagnosis& diagnosis) {
     if (line.line > 0 && !diagnosis.metrics.simulated)
       heat[line.line] = heatOf(line.counts, samples);
   }
-  std::for_each(diagnosis.causes.rbegin(), diagnosis.causes.rend(), [&](const Cause& cause) {
+  for (const Cause& cause : diagnosis.causes | std::views::reverse) {
     if (cause.line) blame(heat[*cause.line], cause);
-  });
+  }
   return heat;
 }
 
