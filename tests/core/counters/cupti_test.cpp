@@ -77,6 +77,9 @@ class CuptiTest : public QObject {
   }
 
   void everyChipHasItsMetrics() {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    QSKIP("CUPTI loads its helper with RTLD_DEEPBIND, which the sanitizers refuse.");
+#endif
     QFETCH(QByteArray, chip);
     QList<SkippedLibrary> skipped;
     const cuda::ProfilingCalls call(cuda::Cupti::find(13000, skipped).value().file());
