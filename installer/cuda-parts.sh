@@ -19,6 +19,9 @@ cuda_parts=(
   "nvdisasm              nvidia-cuda-nvdisasm==13.2.86 nvidia-cuda-nvdisasm==13.2.86"
 )
 
+nvcc_wheels=(nvidia-cuda-nvcc==13.0.88 nvidia-nvvm==13.0.88 nvidia-cuda-crt==13.0.88
+  nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85)
+
 header_major() {
   sed -n 's/^#define CUDA_VERSION \([0-9]*\)[0-9]\{3\}.*/\1/p' "$1/include/cuda.h" 2>/dev/null || true
 }
@@ -97,6 +100,14 @@ install_cuda_parts() {
     fi
     if ((major == 12)); then wheels+=("$for_12"); else wheels+=("$for_13"); fi
   done
+  # nvcc finds the rest beside itself, so it takes all five, whatever a toolkit has.
+  if ! has_file nvcc ${toolkit:+"$toolkit"} "${prefixes[@]}"; then
+    if ((major == 12)); then
+      say "CUDA 12 has no wheel of nvcc. kpad doctor says how to get one."
+    else
+      wheels+=("${nvcc_wheels[@]}")
+    fi
+  fi
   ((${#wheels[@]})) || return 0
   mapfile -t wheels < <(printf '%s\n' "${wheels[@]}" | sort -u)
   install_wheels "$parts_folder" "${wheels[@]}"

@@ -50,10 +50,9 @@ Result<QString> deliver(CompileClient& compiler, const Compilation& compilation,
 }
 
 void printKernels(const Compilation& compilation) {
-  printLine(QString("%1 for %2, by NVRTC %3 in %4")
+  printLine(QString("%1 for %2, by %3 in %4")
                 .arg(units::counted(compilation.kernels.size(), "kernel"), compilation.target,
-                     versionText(compilation.compilerVersion),
-                     units::duration(compilation.milliseconds * 1000)));
+                     compilation.compilerText(), units::duration(compilation.milliseconds * 1000)));
   for (const KernelInfo& kernel : compilation.kernels) {
     printLine(toned(phrases::signature(kernel), Tone::Strong));
     if (kernel.symbol.isEmpty()) printLine("  a template that nothing instantiates");

@@ -54,6 +54,13 @@ void addSourceOptions(CLI::App& command, SourceOptions& source) {
   addRepeated(command, "-D", source.definitions, "Define a macro")->type_name("NAME=VALUE");
   addRepeated(command, "--set", source.assignments, "Replace the value of a let or a tune")
       ->type_name("NAME=VALUE");
+  const auto setCompiler = [&source](const std::string& word) {
+    source.compiler = compilerOfKey(QString::fromStdString(word)).value_or(CompilerChoice::Auto);
+  };
+  command
+      .add_option_function<std::string>("--compiler", setCompiler,
+                                        "By default auto: NVRTC, and nvcc where that fails")
+      ->check(CLI::IsMember({"auto", "nvrtc", "nvcc"}));
 }
 
 void addExperimentOptions(CLI::App& command, ExperimentOptions& options) {

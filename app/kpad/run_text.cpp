@@ -30,6 +30,8 @@ void printRun(const RunReport& report, const QString& path) {
   const RunResult& run = *report.run;
   printLine(toned(run.device.title(), Tone::Strong) +
             (run.device.simulated ? ": results and counts, but no times" : ""));
+  if (report.compilation.compiler() == CompilerChoice::Nvcc)
+    printLine("Compiled by " + report.compilation.compilerText());
   for (const VariantResult& variant : run.variants) {
     printLine();
     printHeadline(variant);

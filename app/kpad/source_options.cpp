@@ -20,7 +20,8 @@ Result<CompileRequest> makeRequest(const SourceOptions& options) {
                         .target = options.target,
                         .includeFolders = options.includeFolders,
                         .definitions = options.definitions,
-                        .assignments = options.assignments};
+                        .assignments = options.assignments,
+                        .compiler = options.compiler};
 }
 
 Result<DriverSurvey> surveyDevices(DeviceClient& devices, const QString& machine) {

@@ -13,6 +13,7 @@ struct SourceOptions {
   QStringList includeFolders;
   QStringList definitions;
   QStringList assignments;
+  CompilerChoice compiler = CompilerChoice::Auto;
 };
 
 /// Reads the file. The caller adds the device.

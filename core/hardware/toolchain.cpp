@@ -120,6 +120,24 @@ Result<Toolchain> chooseToolchain(const QList<CompilerInfo>& compilers,
       compilerRemedy(device));
 }
 
+bool canStandIn(const CompilerInfo& nvcc, const CompilerInfo& nvrtc, const Target& target,
+                const DeviceInfo& device) {
+  const Result<ImageKind> wanted = imageFor(nvrtc, target, device);
+  const Result<ImageKind> given = imageFor(nvcc, target, device);
+  return supports(nvcc, target) && (!wanted || (given && *given == *wanted));
+}
+
+QString nvccRemedy(int nvrtcVersion) {
+  if (nvrtcVersion < 13000) {
+    return QString("NVIDIA's wheels have no nvcc before CUDA 13. Install the CUDA %1 toolkit.")
+        .arg(versionText(nvrtcVersion));
+  }
+  // All five are pinned, because a newer nvvm makes PTX that this ptxas refuses.
+  return wheelRemedy(
+      "nvidia-cuda-nvcc==13.0.88 nvidia-nvvm==13.0.88 nvidia-cuda-crt==13.0.88 "
+      "nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85");
+}
+
 QString wheelRemedy(const QString& packages) {
   const QString advice = hasPip() ? "Install the CUDA toolkit, or run: "
                                   : "Install the CUDA toolkit. Or install pip (on Debian and "

@@ -26,6 +26,15 @@ struct Toolchain {
 Result<Toolchain> chooseToolchain(const QList<CompilerInfo>& compilers,
                                   const std::optional<Target>& wanted, const DeviceInfo& device);
 
+/// Whether nvcc has the target, and the device loads its code as it would this NVRTC's.
+bool canStandIn(const CompilerInfo& nvcc, const CompilerInfo& nvrtc, const Target& target,
+                const DeviceInfo& device);
+
+/// How to get an nvcc to go with the NVRTC of this version.
+QString nvccRemedy(int nvrtcVersion);
+constexpr const char* kHostCompilerRemedy =
+    "Install g++. On Debian and Ubuntu, run: sudo apt-get install g++";
+
 /// How to get an NVRTC that suits the GPU, or any NVRTC where there is none.
 QString compilerRemedy(const std::optional<DeviceInfo>& device);
 

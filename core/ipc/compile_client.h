@@ -6,25 +6,29 @@
 
 namespace kernelpad {
 
-/// Compiles in a worker. Of each kind of request, only the newest is answered.
+/// Compiles in a worker. Of each kind of request, only the newest is answered. What NVRTC cannot
+/// compile goes to nvcc in a second worker, so that nvcc never holds up the next compile.
 class CompileClient {
  public:
-  explicit CompileClient(std::chrono::milliseconds timeLimit = std::chrono::seconds(60))
-      : timeLimit_(timeLimit) {}
+  using Done = std::function<void(const Compilation&)>;
+
+  /// The limit is NVRTC's. nvcc gets five times as long.
+  explicit CompileClient(std::chrono::milliseconds timeLimit = std::chrono::seconds(60));
 
   /// Of a remote machine, only the tools are of use.
   void survey(std::function<void(const Result<CompilerSurvey>&)> done, const QString& machine = {});
   /// Always on this machine. A compiler that hangs or crashes gives a Compilation with a problem.
-  void compile(const CompileRequest& request, std::function<void(const Compilation&)> done);
+  /// Unless it is null, `early` may first get NVRTC's errors, while nvcc's verdict is awaited.
+  void compile(const CompileRequest& request, const Done& done, const Done& early = {});
   /// Whether the `where` lines let each through. It is empty if they cannot be worked out.
   void admit(const CompileRequest& source, const QList<QStringList>& combinations,
-             std::function<void(const Result<QList<bool>>&)> done);
+             const std::function<void(const Result<QList<bool>>&)>& done);
   void exportProgram(const CompileRequest& source,
-                     std::function<void(const ExportedProgram&)> done);
+                     const std::function<void(const ExportedProgram&)>& done);
   /// Gives SASS, as nvdisasm lists it.
   void disassemble(const Compilation& compilation, bool withLines,
                    std::function<void(const Result<QByteArray>&)> done);
-  void stop() { worker_.stop(); }
+  void stop();
 
   /// Whether the last request ended because the worker crashed or was killed.
   bool lostItsWorker() const { return lostItsWorker_; }
@@ -32,12 +36,21 @@ class CompileClient {
 
  private:
   template <class Request>
+  void route(Request request, const std::function<void(const typename Request::Answer&)>& done,
+             const Done& early);
+  template <class Request>
+  void askNvcc(Request request, std::function<void(const Result<typename Request::Answer>&)> done);
+  template <class Request>
   void ask(const Request& request,
            std::function<void(const Result<typename Request::Answer>&)> done,
            const QString& machine = {});
 
   std::chrono::milliseconds timeLimit_;
   WorkerProcess worker_{{"compile"}};
+  WorkerProcess nvccWorker_{{"compile"}};
+  /// Keeps nvcc from starting at each keystroke, and then calls `afterPause_`.
+  QTimer pause_;
+  std::function<void()> afterPause_;
   bool lostItsWorker_ = false;
 };
 

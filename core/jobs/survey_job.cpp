@@ -6,7 +6,7 @@ MachineReport Inventory::report() const {
   MachineReport report = examineMachine(driver, compilers, nvml);
   if (!driver.machine.isEmpty())
     report.conclusion +=
-        " NVRTC, its headers and nvdisasm are this machine's, and the rest are those of \"" +
+        " NVRTC, its headers, nvcc and nvdisasm are this machine's, and the rest are those of \"" +
         driver.machine + "\".";
   return report;
 }

@@ -1,6 +1,25 @@
 #include "core/model/compilation.h"
 
+#include "core/model/survey.h"
+
 namespace kernelpad {
+
+QString compilerKey(CompilerChoice compiler) {
+  if (compiler == CompilerChoice::Auto) return "auto";
+  return compiler == CompilerChoice::Nvcc ? "nvcc" : "nvrtc";
+}
+
+std::optional<CompilerChoice> compilerOfKey(const QString& key) {
+  for (const auto compiler : {CompilerChoice::Auto, CompilerChoice::Nvrtc, CompilerChoice::Nvcc}) {
+    if (compilerKey(compiler) == key) return compiler;
+  }
+  return std::nullopt;
+}
+
+QString Compilation::compilerText() const {
+  return nvccVersion > 0 ? "nvcc " + versionText(nvccVersion)
+                         : "NVRTC " + versionText(compilerVersion);
+}
 
 Problem whyNoProgram(const Compilation& compilation) {
   const auto error = std::ranges::find(compilation.diagnostics, Diagnostic::Severity::Error,

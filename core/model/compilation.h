@@ -21,6 +21,17 @@ enum class CompileGoal {
   Program
 };
 
+enum class CompilerChoice {
+  /// NVRTC, and nvcc where that fails. Only a CompileClient goes on to nvcc.
+  Auto,
+  Nvrtc,
+  Nvcc
+};
+
+/// "auto", "nvrtc" or "nvcc".
+QString compilerKey(CompilerChoice compiler);
+std::optional<CompilerChoice> compilerOfKey(const QString& key);
+
 struct CompileRequest {
   /// The file's absolute path, or a bare name for text that has never been saved.
   QString name;
@@ -42,9 +53,10 @@ struct CompileRequest {
   QList<HeaderText> headers;
   /// Only PTX is wanted, unoptimised and with what the simulator's second pass needs.
   bool secondPass = false;
+  CompilerChoice compiler = CompilerChoice::Auto;
 
   KERNELPAD_FIELDS(name, text, device, target, includeFolders, definitions, assignments, goal,
-                   kernel, line, headers, secondPass)
+                   kernel, line, headers, secondPass, compiler)
 };
 
 struct KernelParameter {
@@ -122,6 +134,7 @@ struct Compilation {
   /// Set if the compiler could not be put to work at all.
   std::optional<Problem> problem;
   QString target;
+  /// NVRTC's.
   int compilerVersion = 0;
   double milliseconds = 0;
   QList<Diagnostic> diagnostics;
@@ -148,12 +161,21 @@ struct Compilation {
   bool bare = false;
   /// The local headers of a program.
   QList<HeaderText> headers;
+  /// 0 unless the code or the verdict is nvcc's.
+  int nvccVersion = 0;
+  /// NVRTC failed or found no kernel, where nvcc may do better.
+  bool needsNvcc = false;
 
+  CompilerChoice compiler() const {
+    return nvccVersion > 0 ? CompilerChoice::Nvcc : CompilerChoice::Nvrtc;
+  }
+  /// "NVRTC 13.0" or "nvcc 13.0".
+  QString compilerText() const;
   QByteArray image() const { return loadable == ImageKind::Cubin ? cubin : ptx; }
   bool ok() const { return !problem && !hasErrors(diagnostics); }
   KERNELPAD_FIELDS(problem, target, compilerVersion, milliseconds, diagnostics, kernels, ptx, cubin,
                    setAside, dependencies, terms, loadable, launches, launchesPending, program,
-                   proposal, whyNotRunnable, bare, headers)
+                   proposal, whyNotRunnable, bare, headers, nvccVersion, needsNvcc)
 };
 
 Problem whyNoProgram(const Compilation& compilation);

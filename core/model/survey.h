@@ -52,8 +52,13 @@ struct CompilerSurvey {
   QString nsightCompute;
   /// Every nvdisasm, if a compiler targets GPUs that the newest cannot read.
   QList<FoundLibrary> disassemblers;
+  /// Every usable nvcc, best first.
+  QList<FoundLibrary> nvccs;
+  /// The path of the compiler that nvcc preprocesses with, or empty.
+  QString hostCompiler;
 
-  KERNELPAD_FIELDS(compilers, skipped, nvdisasm, computeSanitizer, nsightCompute, disassemblers)
+  KERNELPAD_FIELDS(compilers, skipped, nvdisasm, computeSanitizer, nsightCompute, disassemblers,
+                   nvccs, hostCompiler)
 };
 
 /// What a device worker finds.

@@ -42,6 +42,21 @@ QList<Finding> compilerFindings(const Result<CompilerSurvey>& survey,
   return findings;
 }
 
+Finding nvccFinding(const CompilerSurvey& tools) {
+  const QString loss =
+      "Files that NVRTC cannot compile, such as those with Thrust, stay uncompiled.";
+  if (tools.nvccs.isEmpty()) {
+    return missing(
+        "nvcc", loss,
+        nvccRemedy(tools.compilers.isEmpty() ? 13000 : tools.compilers[0].library.version));
+  }
+  if (tools.hostCompiler.isEmpty())
+    return missing("nvcc", "It is there, but needs g++. " + loss, kHostCompilerRemedy);
+  return {State::Found, "nvcc",
+          "Compiles the files that NVRTC cannot, with " + tools.hostCompiler + '.',
+          versionText(tools.nvccs[0].version), tools.nvccs[0].path};
+}
+
 Finding gpuFinding(const DeviceInfo& gpu, const QList<CompilerInfo>& compilers) {
   const QString subject = "GPU " + gpu.id;
   const QString name = gpu.name + ", compute capability " + capabilityText(gpu.capability);
@@ -131,7 +146,7 @@ MachineReport examineMachine(const DriverSurvey& driver, const Result<CompilerSu
                                 "Monitors " + units::counted(nvml->gpus.size(), "GPU") + '.',
                                 nvml->driverVersion, nvml->libraryPath});
   }
-  report.findings.append(disassemblerFinding(tools, driver.gpus));
+  report.findings << nvccFinding(tools) << disassemblerFinding(tools, driver.gpus);
   if (firstGpu) {
     for (const auto& [name, path, job] :
          {std::tuple{"Sanitizer", tools.computeSanitizer, "a GPU's faults on their source lines."},

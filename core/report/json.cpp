@@ -214,6 +214,7 @@ QJsonObject sourceObject(const RunReport& report) {
           {"arch", orNull(report.source.target)},
           {"definitions", arrayOf(report.source.definitions)},
           {"set", arrayOf(report.source.assignments)},
+          {"compiler", compilerKey(report.source.compiler)},
           {"code_sha256", plain ? QString(codeDigestOf(report.source.text)) : QJsonValue()}};
 }
 
@@ -277,6 +278,9 @@ QJsonObject compilation(const Compilation& compilation) {
       {{"target", orNull(compilation.target)},
        {"nvrtc",
         compilation.compilerVersion > 0 ? versionText(compilation.compilerVersion) : QJsonValue()},
+       {"nvcc", compilation.nvccVersion > 0 ? versionText(compilation.nvccVersion) : QJsonValue()},
+       {"compiler",
+        compilation.compilerVersion > 0 ? compilerKey(compilation.compiler()) : QJsonValue()},
        {"diagnostics", arrayOf(compilation.diagnostics, diagnosticObject)},
        {"kernels", arrayOf(compilation.kernels, kernelObject)}});
 }

@@ -17,6 +17,7 @@ CompileRequest sourceIn(const QJsonValue& source) {
                          .target = source["arch"].toString(),
                          .definitions = source["definitions"].toVariant().toStringList(),
                          .assignments = source["set"].toVariant().toStringList()};
+  request.compiler = compilerOfKey(source["compiler"].toString()).value_or(CompilerChoice::Auto);
   for (const QJsonValue header : source["headers"].toArray())
     request.headers.append({header["path"].toString(), header["text"].toString()});
   return request;

@@ -3,8 +3,10 @@
 #pragma once
 
 // nvcc knows these with no header, and NVRTC does not. libcu++ defines macros of these names.
+#ifdef __CUDACC_RTC__
 __attribute__((unused)) constexpr float INFINITY = 1.0f / 0.0f;
 __attribute__((unused)) constexpr float NAN = 0.0f / 0.0f;
+#endif
 
 namespace __kp {
 

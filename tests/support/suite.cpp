@@ -26,6 +26,8 @@ int runSuites(QStringList arguments) {
     }
     chosen = {arguments.takeAt(1)};
   }
+  // Or each test of an error would wait a second for nvcc to agree. Tests of that route undo it.
+  qputenv("KERNELPAD_COMPILER", "nvrtc");
   int failures = 0;
   for (const QString& name : chosen) failures += QTest::qExec(suites()[name]().get(), arguments);
   return failures == 0 ? 0 : 1;

@@ -9,10 +9,14 @@ QString summaryOf(const Compilation& compilation) {
   if (compilation.problem) return "Not compiled";
   const auto errors = std::ranges::count(compilation.diagnostics, Diagnostic::Severity::Error,
                                          &Diagnostic::severity);
-  if (errors > 0) return units::counted(errors, "error");
-  return QString("Compiled for %1 in %2 by NVRTC %3")
+  if (errors > 0) {
+    const QString count = units::counted(errors, "error");
+    if (compilation.needsNvcc) return count + ", asking nvcc…";
+    return compilation.nvccVersion > 0 ? count + ", says " + compilation.compilerText() : count;
+  }
+  return QString("Compiled for %1 in %2 by %3")
       .arg(compilation.target, units::duration(compilation.milliseconds * 1000),
-           versionText(compilation.compilerVersion));
+           compilation.compilerText());
 }
 
 }  // namespace

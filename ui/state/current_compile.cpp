@@ -50,17 +50,17 @@ void CurrentCompile::schedule() {
 
 void CurrentCompile::compile() {
   if (documents_.all().isEmpty() || !hardware_.report()) return;
-  compiler_.compile(request(CompileGoal::Diagnostics),
-                    [this, asked = generation_](const Compilation& compilation) {
-                      if (asked != generation_) return;
-                      take(compilation);
-                      emit caughtUp();
-                    });
+  const auto show = [this, asked = generation_](const Compilation& compilation) {
+    if (asked != generation_) return;
+    take(compilation);
+    emit caughtUp();
+  };
+  compiler_.compile(request(CompileGoal::Diagnostics), show, show);
 }
 
 void CurrentCompile::take(Compilation compilation) {
   compilation.milliseconds = milliseconds_.value_or(compilation.milliseconds);
-  if (!compilation.problem) milliseconds_ = compilation.milliseconds;
+  if (!compilation.problem && !compilation.needsNvcc) milliseconds_ = compilation.milliseconds;
   if (compilation.launchesPending) followUp_.start();
   compiling_ = false;
   document().setCompilation(compilation, device());

@@ -3,7 +3,8 @@
 namespace kernelpad {
 
 bool CachedCompile::holds(const CompileJob& job) const {
-  return job.nvrtc == job_.nvrtc && job.repeatable && job.input == job_.input;
+  return job.nvrtc == job_.nvrtc && job.nvcc == job_.nvcc && job.repeatable &&
+         job.input == job_.input;
 }
 
 bool CachedCompile::busy() const {
@@ -12,7 +13,14 @@ bool CachedCompile::busy() const {
 }
 
 CachedCompile::Output CachedCompile::launch(const CompileJob& job, std::launch policy) {
-  if (holds(job)) return output_;
+  // What failed under nvcc may have done so for want of a header, or of room on the disk.
+  if (holds(job) && (job.nvcc == nullptr || busy() || !output_.get().failure)) return output_;
+  if (job.nvcc != nullptr) {
+    job_ = job;
+    preamble_ = {};
+    compilesOfPreamble_ = 0;
+    return output_ = std::async(policy, &CompileJob::compile, job);
+  }
   cuda::NvrtcInput preamble = PrecompiledHeaders::preambleOf(job.input, job.leadingIncludes);
   if (job.nvrtc != job_.nvrtc || preamble != preamble_) {
     preamble_ = std::move(preamble);

@@ -3,6 +3,7 @@
 #include <future>
 
 #include "core/engine/compile/precompiled_headers.h"
+#include "core/engine/cuda/nvcc.h"
 
 namespace kernelpad {
 
@@ -15,6 +16,12 @@ struct CompileJob {
   bool repeatable = true;
   /// As DeviceCode has them.
   QByteArray leadingIncludes;
+  /// Unless it is null, it does the compile. Not owned.
+  const cuda::Nvcc* nvcc = nullptr;
+
+  cuda::NvrtcOutput compile() const {
+    return nvcc != nullptr ? nvcc->compile(input) : nvrtc->compile(input);
+  }
 };
 
 /// The last compile of one unit. A new one runs on a thread of its own.

@@ -4,6 +4,7 @@
 
 #include "core/base/cbor.h"
 #include "core/base/compiled_name.h"
+#include "core/engine/compile/compiler_log.h"
 #include "core/engine/compile/hints.h"
 #include "core/engine/compile/kernel_list.h"
 #include "core/engine/compile/log_mapper.h"
@@ -16,12 +17,15 @@
 #include "core/hardware/toolchain.h"
 #include "core/source/input_files.h"
 #include "core/source/launch_sites.h"
+#include "core/source/nvcc_code.h"
 #include "core/source/pasted_characters.h"
 #include "core/source/text_file.h"
 #include "core/source/vocabulary.h"
 
 namespace kernelpad {
 namespace {
+
+constexpr const char* kAskDoctorForNvcc = "kpad doctor says how to get an nvcc that works.";
 
 bool hasDirectivesToEvaluate(const Experiment& experiment) {
   return !experiment.lets.isEmpty() || !experiment.storage.isEmpty() ||
@@ -87,15 +91,15 @@ Result<ImageKind> imageToRun(const UnitBuilder& units, const DeviceInfo& device)
 
 CompileJob jobOf(const cuda::Nvrtc& nvrtc, const UnitBuilder& units,
                  const cuda::NvrtcInput& input) {
-  return {&nvrtc, input, !units.readsFromDisk(), units.code.leadingIncludes};
+  return {&nvrtc, input, !units.readsFromDisk(), units.code.leadingIncludes, units.nvcc};
 }
 
 cuda::NvrtcOutput compileKernels(CachedCompile& cache, CompileJob job) {
   const cuda::NvrtcOutput& output = cache.run(job);
-  if (!output.failure || output.ptx.isEmpty()) return output;
+  if (!output.failure || output.ptx.isEmpty() || job.nvcc != nullptr) return output;
   // ptxas failed, and when it is verbose its figures take the place of its errors.
   job.input.options.removeAll(kVerbosePtxas);
-  return job.nvrtc->compile(job.input);
+  return job.compile();
 }
 
 /// Gives the compilation all that a compile of the user's own unit shows.
@@ -128,7 +132,7 @@ QList<bool> admitCombinations(const QList<QStringList>& assignments, const cuda:
   }
   if (combinations.isEmpty()) return {};
   const cuda::NvrtcOutput output =
-      nvrtc.compile(units.conditions(combinations, combinations.size() == 1).input);
+      jobOf(nvrtc, units, units.conditions(combinations, combinations.size() == 1).input).compile();
   if (output.failure) return {};
   return evaluateConditions(output.ptx, combinations.size()).value_or(QList<bool>());
 }
@@ -161,12 +165,22 @@ void addImages(Program program, const cuda::NvrtcOutput& harness, const cuda::Nv
   compilation.program = program;
 }
 
+bool mentionsKernel(const SourceSet& sources) {
+  return std::ranges::any_of(sources.sources(), [](const Source& source) {
+    return mentions(source.code, {"__global__"}) ||
+           std::ranges::any_of(source.hashLines, [&](const std::vector<Token>& line) {
+             return mentions(line, {"__global__"});
+           });
+  });
+}
+
 void prepareSecondPass(CompileRequest request, Compilation& compilation) {
   if (request.secondPass)
     compilation.ptx += secondPassAnnotations(compilation.diagnostics,
                                              {request.name, bytesToCompile(request.text)});
   if (!compilation.program || !request.device.simulated) return;
   request.headers = compilation.headers;
+  request.compiler = compilation.compiler();
   compilation.program->source = cbor::write(request).toCbor();
 }
 
@@ -265,20 +279,89 @@ Result<Compilation> Compiler::tryCompile(const Task& request) {
                           nvrtc.info(),
                           toolchain->target,
                           request.device.simulated && request.exported == nullptr};
-  if (request.instead) {
-    if (compilation.ok()) request.instead(nvrtc, units);
-  } else if (bare) {
-    buildBare(request, nvrtc, units, instances, compilation);
+  if (request.compiler == CompilerChoice::Nvcc) {
+    const Result<const cuda::Nvcc*> nvcc = chooseNvcc(*toolchain, request.device);
+    KERNELPAD_TRY(nvcc);
+    compileWithNvcc(request, nvrtc, units, **nvcc, instances, compilation);
+    if (compilation.problem) return tl::unexpected(*compilation.problem);
   } else {
-    build(request, nvrtc, units, compilation);
+    compileUnits(request, nvrtc, units, instances, compilation);
+    compilation.diagnostics += remarksOn(sources, code);
+    compilation.needsNvcc |=
+        compilation.ok() && compilation.kernels.isEmpty() && mentionsKernel(sources);
+    // nvcc has no such option.
+    if (experiment.options.flags.contains("--device-as-default-execution-space"))
+      compilation.needsNvcc = false;
   }
-  addHints(compilation.diagnostics, units);
-  compilation.diagnostics += remarksOn(sources, code);
   compilation.setAside = rangesOf(code.setAside, file);
   compilation.dependencies = sources.dependencies() + loaded;
   if (compilation.program) compilation.headers = sources.headerTexts();
   if (request.goal == CompileGoal::Diagnostics) compilation.terms = termsOf(sources, experiment);
   return compilation;
+}
+
+Result<const cuda::Nvcc*> Compiler::chooseNvcc(const Toolchain& toolchain,
+                                               const DeviceInfo& device) {
+  const CompilerInfo& nvrtc = survey_.compilers.at(toolchain.compiler);
+  QList<SkippedLibrary> skipped;
+  if (nvccs_.isEmpty()) nvccs_ = cuda::Nvcc::findAll(skipped);
+  if (nvccs_.isEmpty()) return machineProblem("nvcc was not found.", kAskDoctorForNvcc);
+  if (cuda::Nvcc::findHostCompiler().isEmpty())
+    return machineProblem("nvcc needs g++, which was not found.", kHostCompilerRemedy);
+  for (const cuda::Nvcc& nvcc : std::as_const(nvccs_)) {
+    if (canStandIn(nvcc.info(), nvrtc, toolchain.target, device)) return &nvcc;
+  }
+  return machineProblem(
+      QString("No nvcc on this machine makes code for %1 that the device can load.")
+          .arg(toolchain.target.name()),
+      nvccRemedy(nvrtc.library.version));
+}
+
+void Compiler::compileUnits(const Task& request, const cuda::Nvrtc& nvrtc, const UnitBuilder& units,
+                            const QByteArrayList& instances, Compilation& compilation) {
+  if (request.instead) {
+    if (compilation.ok()) request.instead(nvrtc, units);
+  } else if (compilation.ok() && !hasDirectivesToEvaluate(units.experiment)) {
+    buildBare(request, nvrtc, units, instances, compilation);
+  } else {
+    build(request, nvrtc, units, compilation);
+  }
+  addHints(compilation.diagnostics, units);
+}
+
+void Compiler::compileWithNvcc(const Task& request, const cuda::Nvrtc& nvrtc,
+                               const UnitBuilder& forNvrtc, const cuda::Nvcc& nvcc,
+                               const QByteArrayList& instances, Compilation& compilation) {
+  compilation.nvccVersion = nvcc.info().library.version;
+  const auto attempt = [&](HostCode hostCode) {
+    const bool whole = hostCode == HostCode::Kept;
+    const DeviceCode code =
+        codeForNvcc(forNvrtc.sources, forNvrtc.experiment, forNvrtc.code, hostCode);
+    const SourceRewrite rewrite({forNvrtc.file().name(), code.text}, forNvrtc.experiment);
+    Compilation result = compilation;
+    // Host code that is kept makes its own instances.
+    compileUnits(request, nvrtc,
+                 {forNvrtc.sources, forNvrtc.experiment, code, rewrite, forNvrtc.compiler,
+                  forNvrtc.target, forNvrtc.simulated, &nvcc},
+                 whole ? QByteArrayList() : instances, result);
+    result.diagnostics +=
+        whole ? remarksOnWhole(forNvrtc.file(), code) : remarksOn(forNvrtc.sources, code);
+    result.needsNvcc = false;
+    return result;
+  };
+  nvccLackedHeader_ = false;
+  const Compilation whole = attempt(HostCode::Kept);
+  compilation = nvccLackedHeader_ ? attempt(HostCode::SetAside) : whole;
+}
+
+void Compiler::noteFailure(const cuda::NvrtcOutput& output, Compilation& compilation) {
+  if (!output.failure) return;
+  if (output.failure->code == cuda::Nvcc::kCannotWork) {
+    compilation.problem = {Problem::Cause::Machine, output.failure->meaning, kAskDoctorForNvcc};
+  }
+  nvccLackedHeader_ |= lacksHeader(output.log);
+  // A sweep meets this limit at many points, and it is the same under both compilers.
+  compilation.needsNvcc |= !output.log.contains("uses too much shared data");
 }
 
 void Compiler::buildBare(const Task& request, const cuda::Nvrtc& nvrtc, const UnitBuilder& units,
@@ -291,6 +374,7 @@ void Compiler::buildBare(const Task& request, const cuda::Nvrtc& nvrtc, const Un
     output = compileKernels(uninstantiated_, jobOf(nvrtc, units, unit.input));
   }
   takeKernels(output, unit, units, request.device, compilation);
+  noteFailure(output, compilation);
   if (!compilation.ok() || !request.asksWhetherItRuns()) return;
   if (const Result<ImageKind> image = imageToRun(units, request.device); !image) {
     compilation.whyNotRunnable = image.error();
@@ -315,8 +399,8 @@ void Compiler::build(const Task& request, const cuda::Nvrtc& nvrtc, const UnitBu
 
   const TranslationUnit harnessUnit = evaluates ? units.harness() : TranslationUnit();
   const CompileJob harnessJob = jobOf(nvrtc, units, harnessUnit.input);
-  const bool checksOnly =
-      request.goal == CompileGoal::Diagnostics && !harness_.hasFinished(harnessJob);
+  const bool checksOnly = request.goal == CompileGoal::Diagnostics && units.nvcc == nullptr &&
+                          !harness_.hasFinished(harnessJob);
   CachedCompile::Output harness;
   if (evaluates) {
     harness = checksOnly
@@ -336,7 +420,9 @@ void Compiler::build(const Task& request, const cuda::Nvrtc& nvrtc, const UnitBu
     output = compileKernels(kernels_, jobOf(nvrtc, units, unit.input));
   }
   const PtxOutline outline = takeKernels(output, unit, units, request.device, compilation);
+  noteFailure(output, compilation);
   if (evaluates) {
+    noteFailure(harness.get(), compilation);
     compilation.diagnostics +=
         mapHarnessLog(harness.get(), harnessUnit, file, output.failure.has_value());
   }

@@ -6,10 +6,11 @@
 
 namespace kernelpad {
 
+struct Toolchain;
 struct UnitBuilder;
 
-/// Compiles files with the NVRTCs on this machine. It may hang or crash with them, so only a
-/// worker or a test has one.
+/// Compiles files with the NVRTCs on this machine, or with nvcc where a request names it. It may
+/// hang or crash with them, so only a worker or a test has one.
 class Compiler {
  public:
   Compiler();
@@ -33,12 +34,23 @@ class Compiler {
 
   Compilation carryOut(const Task& request);
   Result<Compilation> tryCompile(const Task& request);
+  Result<const cuda::Nvcc*> chooseNvcc(const Toolchain& toolchain, const DeviceInfo& device);
+  void compileUnits(const Task& request, const cuda::Nvrtc& nvrtc, const UnitBuilder& units,
+                    const QByteArrayList& instances, Compilation& compilation);
+  void compileWithNvcc(const Task& request, const cuda::Nvrtc& nvrtc, const UnitBuilder& forNvrtc,
+                       const cuda::Nvcc& nvcc, const QByteArrayList& instances,
+                       Compilation& compilation);
+  void noteFailure(const cuda::NvrtcOutput& output, Compilation& compilation);
   void build(const Task& request, const cuda::Nvrtc& nvrtc, const UnitBuilder& units,
              Compilation& compilation);
   void buildBare(const Task& request, const cuda::Nvrtc& nvrtc, const UnitBuilder& units,
                  const QByteArrayList& instances, Compilation& compilation);
 
   QList<cuda::Nvrtc> compilers_;
+  /// Found when one is first wanted.
+  QList<cuda::Nvcc> nvccs_;
+  /// Set when nvcc stops for want of a header.
+  bool nvccLackedHeader_ = false;
   CompilerSurvey survey_;
   CachedCompile kernels_;
   /// Of the file alone, when its template kernels cannot be instantiated as it launches them.

@@ -18,6 +18,10 @@ std::optional<LogEntry> parseHeading(const QString& line) {
   static const QRegularExpression ptxas(
       R"(^ptxas (?:.*?, line (\d+); )?(error|warning|fatal) *: (.*)$)");
 
+  // That of nvcc's host compiler.
+  static const QRegularExpression preprocessor(
+      R"(^(\S.*?):(\d+)(?::\d+)?: (?:fatal )?(error|warning|note): (.*)$)");
+
   LogEntry entry;
   if (const auto assembler = ptxas.match(line); assembler.hasMatch()) {
     entry.severity = severityOf(assembler.captured(2));
@@ -26,7 +30,14 @@ std::optional<LogEntry> parseHeading(const QString& line) {
     return entry;
   }
   const auto match = frontEnd.match(line);
-  if (!match.hasMatch()) return std::nullopt;
+  if (!match.hasMatch()) {
+    const auto early = preprocessor.match(line);
+    if (!early.hasMatch()) return std::nullopt;
+    entry.severity = severityOf(early.captured(3));
+    entry.message = early.captured(4).replace(QRegularExpression("^#error "), "#error directive: ");
+    entry.place = {early.captured(1), early.captured(2).toInt()};
+    return entry;
+  }
   entry.severity = severityOf(match.captured(4));
   entry.message = match.captured(5);
   entry.atEndOfSource = match.hasCaptured(3);
@@ -36,6 +47,8 @@ std::optional<LogEntry> parseHeading(const QString& line) {
 
 void addDetail(LogEntry& entry, const QString& text) {
   static const QRegularExpression link(R"( at line (\d+)(?: of (.+))?$|^(.+)\((\d+)\): here$)");
+  static const QRegularExpression excerpt(R"(^\d* *\|)");  // of the host compiler's
+  if (text.contains(excerpt)) return;
   entry.details.append(text);
   const auto match = link.match(text);
   if (!match.hasMatch() || !entry.place) return;
@@ -83,6 +96,12 @@ QList<LogEntry> parseLog(const QByteArray& log) {
       "^Ptx assembly aborted|^incompatible redefinition of macro .*kernelpad/prelude");
   entries.removeIf([](const LogEntry& entry) { return entry.message.contains(noise); });
   return entries;
+}
+
+bool lacksHeader(const QByteArray& log) {
+  static const QRegularExpression words(
+      R"((?m)^\S.*: fatal error: .*(?:: No such file or directory|' file not found)$)");
+  return QString::fromUtf8(log).contains(words);
 }
 
 QHash<QByteArray, KernelResources> parseResources(const QByteArray& log) {

@@ -12,7 +12,7 @@ struct LogPlace {
   int line = 0;
 };
 
-/// One message of NVRTC's log, in the compiler's own terms.
+/// One message of a compiler's log, in the compiler's own terms.
 struct LogEntry {
   Diagnostic::Severity severity = Diagnostic::Severity::Error;
   QString message;
@@ -30,6 +30,8 @@ struct LogEntry {
 };
 
 QList<LogEntry> parseLog(const QByteArray& log);
+/// Whether nvcc stopped because it could not find a header.
+bool lacksHeader(const QByteArray& log);
 
 /// What `ptxas -v` says of each kernel, by its symbol.
 QHash<QByteArray, KernelResources> parseResources(const QByteArray& log);

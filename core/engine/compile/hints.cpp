@@ -103,7 +103,7 @@ void addHints(QList<Diagnostic>& diagnostics, const UnitBuilder& units) {
   for (Diagnostic& diagnostic : diagnostics) {
     if (!diagnostic.hint.isEmpty() || diagnostic.severity == Diagnostic::Severity::Note) continue;
     nameDeviceSynchronize(diagnostic, units);
-    nameHostCode(diagnostic, units.code);
+    if (units.nvcc == nullptr) nameHostCode(diagnostic, units.code);
     diagnostic.hint = hintFor(diagnostic, units);
   }
 }

@@ -2,6 +2,7 @@
 
 #include "core/assembly/symbols.h"
 #include "core/engine/compile/compiler_log.h"
+#include "core/engine/cuda/nvcc.h"
 #include "core/source/launch_sites.h"
 
 namespace kernelpad {
@@ -79,6 +80,10 @@ QList<KernelInfo> listKernels(const PtxOutline& outline, const QByteArray& log,
   QSet<const ScannedKernel*> compiled;
   for (const PtxEntry& entry : outline.entries()) {
     const Signature signature = demangleFunction(entry.symbol);
+    // nvcc makes CUB's for every file that includes it.
+    if (entry.symbol.startsWith(cuda::Nvcc::kProbePrefix) ||
+        (signature.name.startsWith("cub::") && signature.bareName == "EmptyKernel"))
+      continue;
     const KernelDefinition found =
         definitionOf(signature.name, entry.parameterTypes.size(), entry.line, sources);
     KernelInfo kernel{signature.name, entry.symbol, entry.line,

@@ -59,6 +59,22 @@ QList<LogEntry> entriesOf(const cuda::NvrtcOutput& output) {
   return entries;
 }
 
+/// The token of `text` that the caret points at in a preprocessed line, if no macro hides which.
+std::optional<SourceSpan> tokenAtCaret(const LogEntry& entry, const QByteArray& text,
+                                       qsizetype offset) {
+  if (!entry.caret) return std::nullopt;
+  std::vector<Token> logged = tokenize(entry.sourceLine);
+  const auto pointed = std::ranges::find(logged, *entry.caret, &Token::offset);
+  if (pointed == logged.end()) return std::nullopt;
+  const auto differs = [word = pointed->text](const Token& token) { return token.text != word; };
+  std::vector<Token> written = tokenize(text, offset);
+  std::erase_if(written, differs);
+  std::erase_if(logged, differs);
+  if (written.size() != logged.size()) return std::nullopt;
+  const auto index = std::ranges::find(logged, *entry.caret, &Token::offset) - logged.begin();
+  return spanOf(Tokens(written).subspan(static_cast<size_t>(index), 1));
+}
+
 class LogMapper {
  public:
   LogMapper(const TranslationUnit& unit, const SourceFile& file, const PtxOutline& outline)
@@ -136,7 +152,9 @@ class LogMapper {
   /// The part of `span` that the entry is about. With no caret, that is the name which the message
   /// quotes, if it stands there once.
   std::optional<SourceSpan> pinpoint(const LogEntry& entry, SourceSpan span) const {
-    if (entry.caret) return file_.tokenSpanAt(span.offset + std::min(*entry.caret, span.length));
+    if (entry.caret && !unit_.preprocessed)
+      return file_.tokenSpanAt(span.offset + std::min(*entry.caret, span.length));
+    if (const auto token = tokenAtCaret(entry, file_.textOf(span), span.offset)) return token;
     static const QRegularExpression quoted(R"re("(\w+)")re");
     const QByteArray name = quoted.match(entry.message).captured(1).toUtf8();
     const QByteArray text = file_.textOf(span);
@@ -179,7 +197,8 @@ class LogMapper {
     if (entry.place->line == 0) return {.file = entry.place->file};
     if (entry.place->file == file_.name()) return onLine(entry.place->line, entry);
     Diagnostic inHeader{.file = entry.place->file, .line = entry.place->line};
-    if (entry.caret) inHeader.column = characterCount(entry.sourceLine.left(*entry.caret)) + 1;
+    if (entry.caret && !unit_.preprocessed)
+      inHeader.column = characterCount(entry.sourceLine.left(*entry.caret)) + 1;
     return inHeader;
   }
 

@@ -76,6 +76,13 @@ QList<Diagnostic> remarksOn(const SourceSet& sources, const DeviceCode& code) {
   return notes;
 }
 
+QList<Diagnostic> remarksOnWhole(const SourceFile& file, const DeviceCode& code) {
+  if (code.setAside.isEmpty()) return {};
+  return {file.diagnostic({code.firstHostCode, 1},
+                          "host code is set aside: nvcc reads it, but only device code is run",
+                          Diagnostic::Severity::Note)};
+}
+
 QList<Diagnostic> findAccidentalDoubles(const QByteArray& ptx, const PtxOutline& outline,
                                         const SourceFile& file) {
   if (!ptx.contains("cvt.f64.f32")) return {};

@@ -9,6 +9,8 @@ namespace kernelpad {
 
 /// Notes on what was left out: the host code, and each header that was not found.
 QList<Diagnostic> remarksOn(const SourceSet& sources, const DeviceCode& code);
+/// Likewise where nvcc has read the host code too.
+QList<Diagnostic> remarksOnWhole(const SourceFile& file, const DeviceCode& code);
 
 /// A warning, with its fix, for each line on which a literal such as 0.5 takes floats to double
 /// precision and back.

@@ -1,5 +1,7 @@
 #include "core/engine/compile/translation_units.h"
 
+#include <QRegularExpression>
+
 #include <algorithm>
 
 #include "core/base/files.h"
@@ -38,21 +40,34 @@ cuda::NvrtcInput startInput(const UnitBuilder& builder, bool ptxOnly, int standa
   return input;
 }
 
+/// The names that //> lines have from NVRTC's prelude. They follow the user's text, which may
+/// have its own.
+QByteArray namesForLines(const UnitBuilder& builder) {
+  if (builder.nvcc == nullptr) return {};
+  static const QRegularExpression sized(R"(//>.*\b(?:u?int\d+_t|U?INT\d+_M|SIZE_MAX))");
+  const bool needsSized = QString(builder.file().text()).contains(sized);
+  return QByteArray("\n\n#include <float.h>\n") + (needsSized ? "#include <stdint.h>\n" : "");
+}
+
 TranslationUnit startUnit(const UnitBuilder& builder, bool ptxOnly, int standard) {
-  const bool minimal = !mayNeedFullBuiltins(builder.rewrite.file()) &&
+  const bool forNvcc = builder.nvcc != nullptr;
+  const bool minimal = !forNvcc && !mayNeedFullBuiltins(builder.rewrite.file()) &&
                        !builder.code.standIns.contains("#include") &&
                        !builder.code.launchesFromDevice();
   TranslationUnit unit{startInput(builder, ptxOnly, standard, minimal)};
   unit.input.name = builder.file().name();
   unit.input.options += builder.code.flags;
   unit.input.headers = builder.code.headers;
-  // Some of CUDA's headers include these, for what the prelude has.
-  for (const char* name : {"stdint.h", "stdlib.h"}) unit.input.headers.insert(name, "");
-  const QStringList ownFolders =
-      builder.readsFromDisk() ? builder.sources.folders().user : QStringList();
-  for (const QString& folder : ownFolders + builder.compiler.includeFolders) {
-    unit.input.options.append("--include-path=" + folder);
+  unit.preprocessed = forNvcc;
+  QStringList folders;
+  if (forNvcc || builder.readsFromDisk()) folders = builder.sources.folders().user;
+  if (!forNvcc) {
+    // Some of CUDA's headers include these, for what the prelude has.
+    for (const char* name : {"stdint.h", "stdlib.h"}) unit.input.headers.insert(name, "");
+    folders += builder.compiler.includeFolders;
   }
+  for (const QString& folder : std::as_const(folders))
+    unit.input.options.append("--include-path=" + folder);
   // NVRTC defines assert() before any header of ours is read.
   for (const Macro& macro : builder.experiment.options.macros) {
     if (macro.name != "NDEBUG") continue;
@@ -60,7 +75,7 @@ TranslationUnit startUnit(const UnitBuilder& builder, bool ptxOnly, int standard
     if (macro.value) unit.input.options.append("-DNDEBUG");
   }
   preincludeResource(unit.input, "binding.cuh");
-  preincludeResource(unit.input, "prelude.cuh");
+  if (!forNvcc) preincludeResource(unit.input, "prelude.cuh");
   preinclude(unit.input, "stand_ins.h", builder.code.standIns);
   return unit;
 }
@@ -93,6 +108,7 @@ TranslationUnit UnitBuilder::kernels(bool withBindings) const {
   GeneratedText text(unit.origins);
   text << rewrite.whole(withBindings);
   if (withBindings) {
+    text << namesForLines(*this);
     writeKernelBindings(text, experiment, rewrite, simulated);
     addNames(unit, experiment);
   }
@@ -115,7 +131,7 @@ TranslationUnit UnitBuilder::harness() const {
   addMacros(unit, *this);
 
   GeneratedText text(unit.origins);
-  text << rewrite.skeleton();
+  text << rewrite.skeleton() << namesForLines(*this);
   writeHarness(text, experiment, rewrite, simulated);
   addNames(unit, experiment);
   unit.input.source = text.text();

@@ -1,17 +1,19 @@
 #pragma once
 
 #include "core/engine/compile/directive_code.h"
-#include "core/engine/cuda/nvrtc.h"
+#include "core/engine/cuda/nvcc.h"
 #include "core/hardware/toolchain.h"
 #include "core/source/device_code.h"
 
 namespace kernelpad {
 
-/// One input for NVRTC, with the way back from its diagnostics to the user's file.
+/// One input for a compiler, with the way back from its diagnostics to the user's file.
 struct TranslationUnit {
   cuda::NvrtcInput input;
   QList<Origin> origins;
   QList<NameExpression> names;
+  /// The log repeats lines as the preprocessor left them, so its carets are not the file's.
+  bool preprocessed = false;
 };
 
 /// Makes the units of one compile. It keeps references to all that it is given.
@@ -23,6 +25,9 @@ struct UnitBuilder {
   const CompilerInfo& compiler;
   const Target& target;
   bool simulated;
+  /// Unless it is null, the units are for it, and `code` is codeForNvcc()'s. Support is always
+  /// NVRTC's.
+  const cuda::Nvcc* nvcc = nullptr;
 
   const SourceFile& file() const { return sources.sources()[0].file; }
   /// The compiler has to read a header of the user's itself.

@@ -23,6 +23,9 @@ class CompileServer {
     // Asking them takes time, and otherwise any of them will do.
     if (std::ranges::any_of(survey.compilers, targetsOldGpus))
       survey.disassemblers = findDisassemblers();
+    for (const cuda::Nvcc& nvcc : cuda::Nvcc::findAll(survey.skipped))
+      survey.nvccs.append(nvcc.info().library);
+    survey.hostCompiler = cuda::Nvcc::findHostCompiler();
     return {survey};
   }
 

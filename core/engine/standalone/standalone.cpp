@@ -103,11 +103,17 @@ class StandaloneWriter {
     return {};
   }
 
+  static QString architectureFlag(const QString& target) {
+    // For sm_90a, -arch also builds plain compute_90, which lacks the instructions.
+    if (!target.startsWith("sm_") || target.back().isDigit()) return "-arch=" + target;
+    return QString("-gencode=arch=compute_%1,code=sm_%1").arg(target.mid(3));
+  }
+
   void writeOpening() {
     const CompilerOptions& options = experiment_.options;
     QStringList flags{
         QString("-std=c++%1").arg(std::max(17, subject_.code.standard)),
-        "-arch=" + (options.target.isEmpty() ? "native" : subject_.compilation.target),
+        architectureFlag(options.target.isEmpty() ? "native" : subject_.compilation.target),
         "--expt-relaxed-constexpr"};
     flags += options.flags.filter(QRegularExpression("^--(?!device-int128|device-as-default)"));
     const QString name = QFileInfo(subject_.program.sourceName).fileName().simplified();

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/engine/cuda/nvrtc.h"
+
+namespace kernelpad::cuda {
+
+/// One nvcc, which takes and gives what NVRTC does. It makes only device code, so no host code is
+/// built or run. Any thread may compile with it.
+///
+/// nvcc pastes its arguments into shell commands. So the source and its headers get names of
+/// Kernelpad's own, and include folders reach the preprocessor in a file.
+class Nvcc {
+ public:
+  /// Every nvcc that answers, best first.
+  static QList<Nvcc> findAll(QList<SkippedLibrary>& skipped);
+  /// The path of the compiler that nvcc preprocesses with, or empty.
+  static QString findHostCompiler();
+
+  /// It has no include folders: nvcc knows its own.
+  const CompilerInfo& info() const { return info_; }
+  /// The options are in NVRTC's long spelling. A failure that says nothing of the input has the
+  /// code kCannotWork.
+  NvrtcOutput compile(const NvrtcInput& input) const;
+
+  static constexpr int kCannotWork = -1;
+  /// Starts the names of the kernels that stand for name expressions. Only -G leaves them in.
+  static constexpr const char* kProbePrefix = "__kp_name_";
+
+ private:
+  Result<NvrtcOutput> tryCompile(const NvrtcInput& input) const;
+
+  CompilerInfo info_;
+};
+
+}  // namespace kernelpad::cuda

@@ -1,0 +1,114 @@
+#include "core/ipc/compile_route.h"
+
+#include <QHash>
+#include <QSet>
+
+namespace kernelpad::compile_route {
+namespace {
+
+struct NvccFile {
+  size_t sourceHash = 0;
+  /// The messages of NVRTC's errors.
+  QSet<QString> overruled;
+};
+
+/// By the file's name.
+QHash<QString, NvccFile>& nvccFiles() {
+  static QHash<QString, NvccFile> files;
+  return files;
+}
+
+size_t hashOfSource(const CompileRequest& request) {
+  return qHashMulti(0, request.text, request.target, request.device.capability,
+                    request.includeFolders, request.definitions, request.assignments);
+}
+
+bool isError(const Diagnostic& diagnostic) {
+  return diagnostic.severity == Diagnostic::Severity::Error;
+}
+
+/// nvcc's errors on the lines that NVRTC faults too. Whichever compiler the file ends up with,
+/// those have to be mended, and the others may not.
+QList<Diagnostic> errorsOfBoth(const Compilation& byNvrtc, const Compilation& byNvcc) {
+  QList<Diagnostic> agreed;
+  for (const Diagnostic& error : byNvcc.diagnostics) {
+    QList<Diagnostic> there = byNvrtc.diagnostics;
+    there.removeIf([&](const Diagnostic& other) {
+      return !isError(other) || other.file != error.file || other.line != error.line;
+    });
+    if (!isError(error) || there.isEmpty()) continue;
+    // NVRTC's has the exact column, and plainer words for a use of host code.
+    const auto twin = std::ranges::find_if(there, [&](const Diagnostic& other) {
+      return !agreed.contains(other) &&
+             (other.message == error.message ||
+              (other.message.contains("is a host ") &&
+               error.message.contains(other.message.section('"', 1, 1))));
+    });
+    if (twin != there.end()) {
+      agreed.append(*twin);
+    } else if (!agreed.contains(error)) {
+      agreed.append(error);
+    }
+  }
+  return agreed;
+}
+
+void mergeErrors(const Compilation& byNvrtc, Compilation& byNvcc) {
+  if (const QList<Diagnostic> agreed = errorsOfBoth(byNvrtc, byNvcc); !agreed.isEmpty()) {
+    QList<Diagnostic> remarks = byNvrtc.diagnostics;
+    remarks.removeIf(isError);
+    byNvcc.diagnostics = agreed + remarks;
+    return;
+  }
+  const auto first = std::ranges::find_if(byNvrtc.diagnostics, isError);
+  if (first == byNvrtc.diagnostics.end()) return;
+  Diagnostic& note = byNvcc.diagnostics.emplace_back(*first);
+  note.severity = Diagnostic::Severity::Note;
+  note.message.prepend("NVRTC, which was tried first, stopped here: ");
+}
+
+}  // namespace
+
+CompilerChoice choiceFor(const CompileRequest& request) {
+  if (request.compiler != CompilerChoice::Auto) return request.compiler;
+  const CompilerChoice usual =
+      compilerOfKey(qEnvironmentVariable("KERNELPAD_COMPILER")).value_or(CompilerChoice::Auto);
+  const auto known = nvccFiles().constFind(request.name);
+  const bool settled = known != nvccFiles().cend() && known->sourceHash == hashOfSource(request);
+  return usual == CompilerChoice::Auto && settled ? CompilerChoice::Nvcc : usual;
+}
+
+std::optional<Compilation> worthShowing(const CompileRequest& request, Compilation byNvrtc) {
+  const QSet<QString> overruled = nvccFiles().value(request.name).overruled;
+  byNvrtc.diagnostics.removeIf([&](const Diagnostic& diagnostic) {
+    return isError(diagnostic) && overruled.contains(diagnostic.message);
+  });
+  return hasErrors(byNvrtc.diagnostics) ? std::optional(byNvrtc) : std::nullopt;
+}
+
+Compilation verdict(const CompileRequest& request, Compilation byNvrtc, Compilation byNvcc) {
+  byNvrtc.needsNvcc = false;
+  if (byNvcc.problem) {
+    byNvrtc.diagnostics.append(
+        {.severity = Diagnostic::Severity::Note,
+         .message =
+             "only NVRTC has judged this file, and nvcc accepts more. " + byNvcc.problem->message,
+         .file = request.name,
+         .hint = byNvcc.problem->remedy});
+    return byNvrtc;
+  }
+  if (byNvrtc.ok() && byNvcc.ok() && byNvcc.kernels.isEmpty()) return byNvrtc;
+  if (!byNvcc.ok()) {
+    mergeErrors(byNvrtc, byNvcc);
+    return byNvcc;
+  }
+  NvccFile& file = nvccFiles()[request.name] = {hashOfSource(request)};
+  for (const Diagnostic& diagnostic : std::as_const(byNvrtc.diagnostics)) {
+    if (isError(diagnostic)) file.overruled.insert(diagnostic.message);
+  }
+  return byNvcc;
+}
+
+void forget(const CompileRequest& request) { nvccFiles().remove(request.name); }
+
+}  // namespace kernelpad::compile_route
