@@ -223,7 +223,7 @@ void SweepJob::compile(CompileClient& compiler) {
       return;
     }
     // An edit to a header must not change the points that are still to come.
-    if (request_.source.headers.isEmpty()) request_.source.headers = compilation.headers;
+    if (!compilation.headers.isEmpty()) request_.source.headers = compilation.headers;
     if (compilation.program) {
       compiled_.push_back({combination, compilation});
     } else {

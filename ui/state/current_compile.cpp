@@ -15,6 +15,10 @@ CurrentCompile::CurrentCompile(Context& context)
   constexpr auto kSchedule = &CurrentCompile::schedule;
   connectAll(&documents_, {&Documents::currentChanged, &Documents::edited}, this, kSchedule);
   connect(&documents_, &Documents::renamed, this, kSchedule);
+  // Its unsaved text may have been a header of the current one.
+  connect(&documents_, &Documents::closed, this, [this](const Document* closed) {
+    if (closed->isModified()) schedule();
+  });
   connectAll(&hardware_, {&Hardware::surveyStarted, &Hardware::surveyed}, this, kSchedule);
   connectAll(&chosen_, {&ChosenDevice::deviceChanged, &ChosenDevice::targetChanged}, this,
              kSchedule);
@@ -30,13 +34,19 @@ Document& CurrentCompile::document() const { return documents_.current(); }
 const DeviceInfo& CurrentCompile::device() const { return chosen_.device(); }
 
 CompileRequest CurrentCompile::request(CompileGoal goal) const {
+  QList<HeaderText> unsaved;
+  for (const Document* other : documents_.all()) {
+    if (other != &document() && other->hasFile() && other->isModified())
+      unsaved.append({other->name(), other->text()});
+  }
   return {.name = document().name(),
           .text = document().text(),
           .device = device(),
           .target = chosen_.target(),
           .includeFolders = document().includeFolders(),
           .goal = goal,
-          .line = document().caret().line};
+          .line = document().caret().line,
+          .headers = unsaved};
 }
 
 void CurrentCompile::schedule() {
