@@ -4,6 +4,7 @@
 
 #include "core/base/compiled_name.h"
 #include "core/source/reachability.h"
+#include "core/source/tuned_macros.h"
 
 namespace kernelpad {
 namespace {
@@ -58,10 +59,11 @@ class Blanker {
     if (last || words.size() <= room) words_[span.offset] = {std::min(room, words.size()), words};
   }
 
-  /// Code that asks for GCC must get what it would from nvcc, such as an alignment.
+  /// Code that asks for GCC or nvcc must get what it would from nvcc, such as an alignment.
   void renameCompilerMacro(Tokens hashLine) {
     for (const Token& token : hashLine) {
-      if (token.text == "__GNUC__" && text_[token.offset] == '_') text_[token.offset + 1] = 'K';
+      if (token.isAnyOf({"__GNUC__", "__NVCC__"}) && text_[token.offset] == '_')
+        text_[token.offset + 1] = 'K';
     }
   }
 
@@ -92,6 +94,7 @@ class Extractor {
         reach_(set, roots_, everythingIsDevice_) {}
 
   DeviceCode extract() {
+    code_.lateTunes = findLateTunes(set_, experiment_);
     code_.text = textOf(0);
     // A header may include the file back, behind its guard.
     for (const Source& source : set_.sources()) {
@@ -106,9 +109,11 @@ class Extractor {
     code_.standIns = standInsFor(
         reach_.used(), set_.included(Include::Kind::Host) + set_.included(Include::Kind::Missing),
         set_.folders().cuda);
+    code_.standIns += stampOfLibraries(set_.libraryFolders());
     collectLeadingIncludes(0, 0);
     // Safe only because the host's functions and variables are gone: it would take them in too.
-    if (reach_.hasUnmarkedFunction() || everythingIsDevice_) code_.flags << kDefaultDevice;
+    if (reach_.hasUnmarkedFunction() || everythingIsDevice_ || !set_.libraryFolders().isEmpty())
+      code_.flags << kDefaultDevice;
     const NameSet& used = reach_.used().all;
     if (used.contains("__int128") || used.contains("__int128_t") || used.contains("__uint128_t") ||
         experiment_.options.flags.contains("--device-int128"))
@@ -225,11 +230,11 @@ class Extractor {
     };
     for (const std::vector<Token>& line : source.hashLines) {
       if (line.size() < 3) continue;
-      const bool tuned =
-          line[1].isAnyOf({"define", "undef"}) && experiment_.hasTune(line[2].bytes());
+      const std::optional<QByteArray> tuned = tunedLineFor(line, experiment_, code_.lateTunes);
       const bool hosts = line[1].text == "pragma" &&
                          (isSetAside(line[0].offset) || line[2].isAnyOf({"comment", "warning"}));
       if (tuned || hosts) text.blank(spanOf(line));
+      if (tuned) text.put(spanOf(line), *tuned);
       if (line[1].text == "define" && mentions(line, {"__global__"})) blankLaunchersIn(line, text);
       text.renameCompilerMacro(line);
     }

@@ -4,6 +4,7 @@
 #include <QSet>
 
 #include "core/source/experiment.h"
+#include "core/source/library_headers.h"
 #include "core/source/source_set.h"
 
 namespace kernelpad {
@@ -18,6 +19,8 @@ struct DeviceCode {
   QByteArray standIns;
   /// The #include lines for CUDA's headers that nothing of the user's comes before.
   QByteArray leadingIncludes;
+  /// As findLateTunes() gives them.
+  QByteArrayList lateTunes;
   /// Compiler flags that the code needs, and nvcc would not.
   QStringList flags;
   /// The file's own, or 20 where it uses a part of C++20 that nvcc takes in any.
@@ -33,6 +36,8 @@ struct DeviceCode {
   QSet<QString> hostVariables;
 
   bool launchesFromDevice() const { return flags.contains(kRelocatable); }
+
+  bool usesTorchStandIn() const { return standIns.contains(kTorchStandIn); }
 
   static constexpr const char* kLocalHeaderPrefix = "kernelpad-local/";
   static constexpr const char* kRelocatable = "--relocatable-device-code=true";

@@ -1,6 +1,8 @@
 #include "core/source/library_headers.h"
 
+#include <QDateTime>
 #include <QDir>
+#include <QDirIterator>
 #include <QRegularExpression>
 
 #include <set>
@@ -112,6 +114,13 @@ void includeTypesOfLibraries(const UsedNames& used, StandIns& standIns) {
   }
 }
 
+bool namesTorch(const UsedNames& used) {
+  static const QRegularExpression pattern(
+      "^(?:(?:at|c10|torch)$|gpuAtomic|C10_|CUDA_KERNEL_(?:ASSERT|LOOP))");
+  return std::ranges::any_of(used.all,
+                             [&](std::string_view name) { return textOf(name).contains(pattern); });
+}
+
 }  // namespace
 
 bool isSystemHeader(const QString& name) {
@@ -121,7 +130,31 @@ bool isSystemHeader(const QString& name) {
       R"(memory|omp|pthread|signal|std(?:arg|bool|def|int|io|lib)|strings?|time|unistd|wchar|[wW]indows|[a-z]*intrin|)"
       R"(cuda|cuda_(?:runtime|runtime_api|profiler_api|gl_interop)|cublas\w*|cudnn|cufft\w*|curand|cusolver\w*|cusparse\w*|)"
       R"(device_(?:functions|launch_parameters|atomic_functions)|vector_(?:types|functions)|nvToolsExt\w*)\.h)$)");
-  return pattern.match(name).hasMatch();
+  return pattern.match(name).hasMatch() || isTorchHeader(name);
+}
+
+bool isTorchHeader(const QString& name) {
+  static const QRegularExpression pattern("^(?:torch|ATen|c10|THC)/");
+  return name.contains(pattern);
+}
+
+bool isLibraryHeader(const QString& folder, const QString& name) {
+  static const QRegularExpression pattern("^(?:cute/|cutlass/(?!util/))");
+  return name.contains(pattern) && QDir(folder).exists("cutlass/cutlass.h");
+}
+
+QByteArray stampOfLibraries(const QStringList& folders) {
+  size_t stamp = 0;
+  for (const QString& folder : folders) {
+    for (const char* part : {"/cute", "/cutlass"}) {
+      for (QDirIterator files(folder + part, QDir::Files, QDirIterator::Subdirectories);
+           files.hasNext();) {
+        const QFileInfo file = files.nextFileInfo();
+        stamp += qHashMulti(0, file.size(), file.lastModified().toMSecsSinceEpoch());
+      }
+    }
+  }
+  return folders.isEmpty() ? QByteArray() : "// " + QByteArray::number(quint64{stamp}) + '\n';
 }
 
 bool isDeviceHeader(const QString& name) {
@@ -145,8 +178,8 @@ QByteArray standInsFor(const UsedNames& used, const QStringList& leftOut,
       standIns.include(header);
   }
   for (const std::string_view name : used.all) {
-    if (used.declared.contains(name)) continue;
     if (cub) standIns.includeCubHeaderOf(textOf(name));
+    if (used.declared.contains(name)) continue;
     // A short word is far likelier to be a variable of the user's.
     if (used.usesNamespaceStd && (name.find('_') != std::string_view::npos || name == "swap" ||
                                   name == "pair" || name == "complex"))
@@ -159,7 +192,9 @@ QByteArray standInsFor(const UsedNames& used, const QStringList& leftOut,
   };
   if (std::ranges::any_of(leftOut, isLibrary)) includeTypesOfLibraries(used, standIns);
   defineNamesOfHostHeaders(used, standIns);
-  return standIns.text();
+  const bool torch = std::ranges::any_of(leftOut, isTorchHeader) && namesTorch(used);
+  return standIns.text() +
+         (torch ? QByteArray("#include \"") + kTorchStandIn + "\"\n" : QByteArray());
 }
 
 }  // namespace kernelpad

@@ -12,6 +12,16 @@ bool isSystemHeader(const QString& name);
 /// One of CUDA's that NVRTC can compile.
 bool isDeviceHeader(const QString& name);
 
+/// One of PyTorch's, for all of which one header of Kernelpad's stands in.
+bool isTorchHeader(const QString& name);
+constexpr const char* kTorchStandIn = "kernelpad/torch.cuh";
+
+/// Whether `folder` holds a library that is written for NVRTC too, as CUTLASS is, and `name` is
+/// one of its headers for device code. Such headers are compiled as they are.
+bool isLibraryHeader(const QString& folder, const QString& name);
+/// A comment that differs once any header in these folders has changed.
+QByteArray stampOfLibraries(const QStringList& folders);
+
 /// The words of a file's device code.
 struct UsedNames {
   NameSet all;

@@ -5,13 +5,23 @@
 
 #include "core/base/compiled_name.h"
 #include "core/source/text_file.h"
+#include "core/source/tuned_macros.h"
 
 namespace kernelpad {
 namespace {
 
-bool setsTune(Tokens hashLine, const Experiment& experiment) {
-  return hashLine.size() > 2 && hashLine[1].isAnyOf({"define", "undef"}) &&
-         experiment.hasTune(hashLine[2].bytes());
+/// Such a kernel may need a selector put after it.
+bool hasLaunchedKernel(const Source& source, const Experiment& experiment) {
+  for (const Variant& variant : experiment.variants) {
+    for (const LaunchLine& launch : variant.launches) {
+      const std::vector<Token> callee = tokenize(launch.kernel.text);
+      const auto named = [&](const ScannedKernel& kernel) {
+        return mentions(callee, {viewOf(kernel.name)});
+      };
+      if (std::ranges::any_of(source.kernels, named)) return true;
+    }
+  }
+  return false;
 }
 
 /// False if nvcc would not read from the disk what the set holds of a header, or must not.
@@ -24,8 +34,11 @@ bool servesFromDisk(const SourceSet& set, const Experiment& experiment) {
     if (std::ranges::any_of(source.includes, isOdd)) return false;
     if (&source == &set.sources()[0]) continue;
     const QString& path = source.file.name();
-    const auto tunes = [&](const std::vector<Token>& line) { return setsTune(line, experiment); };
-    if (compiledNameOf(path) != path || std::ranges::any_of(source.hashLines, tunes) ||
+    const auto tunes = [&](const std::vector<Token>& line) {
+      return tunedLineFor(line, experiment, {}).has_value();
+    };
+    if (compiledNameOf(path) != path || hasLaunchedKernel(source, experiment) ||
+        std::ranges::any_of(source.hashLines, tunes) ||
         readFile(path, kMaxSourceBytes).value_or(QByteArray()) != source.file.text())
       return false;
   }
@@ -59,7 +72,8 @@ class NvccWriter {
                                                 "\"\n" + textOf(index) + '\n');
     }
     // So that the code differs when a header does.
-    code_.standIns += "// " + onDisk.result().toHex() + '\n';
+    code_.standIns +=
+        "// " + onDisk.result().toHex() + '\n' + stampOfLibraries(set_.libraryFolders());
     return code_;
   }
 
@@ -93,7 +107,8 @@ class NvccWriter {
       }
     }
     for (const std::vector<Token>& line : source.hashLines) {
-      if (setsTune(line, experiment_)) replace(spanOf(line), {});
+      if (const auto tuned = tunedLineFor(line, experiment_, code_.lateTunes))
+        replace(spanOf(line), *tuned);
     }
     for (const Include& include : source.includes) {
       const auto holds = [&](SourceSpan span) { return span.contains(include.span.offset); };
@@ -116,6 +131,7 @@ class NvccWriter {
     if (include.kind == Include::Kind::Unreadable)
       return "#error \"" + compiledNameOf(include.name).toUtf8() + '"';
     if (include.kind != Include::Kind::Missing && include.kind != Include::Kind::Host) return {};
+    if (!whole_ && isTorchHeader(include.name)) return QByteArray();
     // From the folder that nvcc works in, it would lead among other people's files.
     const bool climbs = include.name.contains("../");
     const QByteArray name =

@@ -34,8 +34,11 @@ class MacroTable {
 
  private:
   std::unordered_map<std::string_view, Definition> definitions_;
-  NameSet deviceMarks_{"__global__",  "__device__",   "__constant__",     "__shared__",
-                       "__managed__", "_CCCL_DEVICE", "_CCCL_HOST_DEVICE"};
+  NameSet deviceMarks_{"__global__",        "__device__",          "__constant__",
+                       "__shared__",        "__managed__",         "_CCCL_DEVICE",
+                       "_CCCL_HOST_DEVICE", "CUTE_DEVICE",         "CUTE_HOST_DEVICE",
+                       "CUTLASS_DEVICE",    "CUTLASS_HOST_DEVICE", "CUTLASS_GLOBAL",
+                       "C10_DEVICE",        "C10_HOST_DEVICE"};
 };
 
 }  // namespace kernelpad

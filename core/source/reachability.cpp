@@ -111,6 +111,8 @@ bool Reachability::isWanted(const Declaration& declaration) const {
       return std::ranges::none_of(declaration.tokens.subspan(1), isSetAside);
     case Kind::UsingNamespace:
       return mentions(declaration.tokens, {"cuda", "nvcuda"}) ||
+             (mentions(declaration.tokens, {"cute", "cutlass"}) &&
+              !set_.libraryFolders().isEmpty()) ||
              std::ranges::all_of(declaration.tokens.subspan(2), [&](const Token& token) {
                return !token.isIdentifier() || namespaces_.contains(token.text);
              });

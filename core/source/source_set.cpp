@@ -99,7 +99,13 @@ Include SourceSet::resolve(const std::vector<Token>& line, const QString& folder
     const QFileInfo header(QDir(place), include.name);
     const bool isKept = kept_.contains(QDir::cleanPath(header.absoluteFilePath()));
     if (!isKept && (!header.exists() || header.isDir())) continue;
-    load(header, include);
+    if (header.isFile() && isLibraryHeader(place, include.name)) {
+      include.kind = Include::Kind::Device;
+      if (!libraryFolders_.contains(place)) libraryFolders_.append(place);
+      dependencies_.append(FileStamp::of(QDir::cleanPath(header.absoluteFilePath())));
+    } else {
+      load(header, include);
+    }
     return include;
   }
   if (isDeviceHeader(include.name)) {

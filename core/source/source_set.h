@@ -17,7 +17,7 @@ struct Include {
   enum class Kind {
     /// The user's own, which is one of the set's sources.
     Local,
-    /// One of CUDA's that NVRTC can compile.
+    /// One of CUDA's or a library's that NVRTC can compile.
     Device,
     /// The standard library's, the system's, or one of CUDA's for host code.
     Host,
@@ -80,6 +80,8 @@ class SourceSet {
   const std::deque<Source>& sources() const { return sources_; }
   const MacroTable& macros() const { return macros_; }
   const IncludeFolders& folders() const { return folders_; }
+  /// Those of the user's folders that a library's headers were found in.
+  const QStringList& libraryFolders() const { return libraryFolders_; }
   /// The headers that were read, and the places where missing ones would be found.
   const QList<FileStamp>& dependencies() const { return dependencies_; }
   QList<HeaderText> headerTexts() const;
@@ -92,6 +94,7 @@ class SourceSet {
   void load(const QFileInfo& header, Include& include);
 
   IncludeFolders folders_;
+  QStringList libraryFolders_;
   /// By clean, absolute path.
   QHash<QString, QString> kept_;
   std::deque<Source> sources_;

@@ -6,8 +6,10 @@
 #ifndef CUDART_VERSION
 #define CUDART_VERSION CUDA_VERSION
 #endif
-// What the user's __GNUC__ is changed to. CUDA's own headers must not see that one defined.
+// What the user's __GNUC__ and __NVCC__ are changed to. CUDA's own headers must not see those.
 #define _KGNUC__ 12
+#define _KNVCC__ 1
+#define __extension__
 
 // These stand in the place of host functions, and are short so that they fit there: one that device
 // code may not call, a constructor that does nothing, and a method that gives a class its vtable.

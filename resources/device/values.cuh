@@ -7,6 +7,10 @@ struct __half;
 struct __half2;
 struct __nv_bfloat16;
 struct __nv_bfloat162;
+namespace c10 {
+struct Half;
+struct BFloat16;
+}  // namespace c10
 
 namespace __kp {
 
@@ -63,6 +67,8 @@ KERNELPAD_ELEMENT(__half, Float, 2, 1)
 KERNELPAD_ELEMENT(__half2, Float, 2, 2)
 KERNELPAD_ELEMENT(__nv_bfloat16, BrainFloat, 2, 1)
 KERNELPAD_ELEMENT(__nv_bfloat162, BrainFloat, 2, 2)
+KERNELPAD_ELEMENT(c10::Half, Float, 2, 1)
+KERNELPAD_ELEMENT(c10::BFloat16, BrainFloat, 2, 1)
 #if __CUDACC_VER_MAJOR__ >= 13
 KERNELPAD_ALIGNED(long, Signed)
 KERNELPAD_ALIGNED(ulong, Unsigned)

@@ -3,4 +3,4 @@ kernelpad_folder(
     core/engine/device core/engine/sim core/engine/sim/ptx
     core/engine/execute core/engine/standalone
   RESOURCES device/binding.cuh device/harness.cuh device/judging.h device/layout.h
-    device/prelude.cuh device/support.cu device/timing.cuh device/values.cuh)
+    device/prelude.cuh device/support.cu device/timing.cuh device/torch.cuh device/values.cuh)

@@ -271,7 +271,7 @@ Result<Compilation> Compiler::tryCompile(const Task& request) {
     // The compiler then points at each designated initialiser, and the hint says why.
     code.standard = experiment.options.standard;
   }
-  const SourceRewrite rewrite({file.name(), code.text}, experiment);
+  const SourceRewrite rewrite(file.name(), code, experiment);
   const UnitBuilder units{sources,
                           experiment,
                           code,
@@ -289,6 +289,8 @@ Result<Compilation> Compiler::tryCompile(const Task& request) {
     compilation.diagnostics += remarksOn(sources, code);
     compilation.needsNvcc |=
         compilation.ok() && compilation.kernels.isEmpty() && mentionsKernel(sources);
+    if (compilation.ok() && compilation.kernels.isEmpty())
+      compilation.diagnostics += remarkOnNoKernel(sources);
     // nvcc has no such option.
     if (experiment.options.flags.contains("--device-as-default-execution-space"))
       compilation.needsNvcc = false;
@@ -337,7 +339,7 @@ void Compiler::compileWithNvcc(const Task& request, const cuda::Nvrtc& nvrtc,
     const bool whole = hostCode == HostCode::Kept;
     const DeviceCode code =
         codeForNvcc(forNvrtc.sources, forNvrtc.experiment, forNvrtc.code, hostCode);
-    const SourceRewrite rewrite({forNvrtc.file().name(), code.text}, forNvrtc.experiment);
+    const SourceRewrite rewrite(forNvrtc.file().name(), code, forNvrtc.experiment);
     Compilation result = compilation;
     // Host code that is kept makes its own instances.
     compileUnits(request, nvrtc,

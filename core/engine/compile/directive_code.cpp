@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/model/program.h"
+#include "core/source/tuned_macros.h"
 
 namespace kernelpad {
 namespace {
@@ -48,7 +49,7 @@ class DirectiveWriter {
       }
       out_.at(launch.kernel.span) << "return ";
       writeCallee(launch);
-      out_ << launch.arguments << "; }";
+      out_ << rewrite_.argumentsOf(launch, experiment_) << "; }";
     }
   }
 
@@ -259,8 +260,10 @@ QList<NameExpression> nameExpressions(const Experiment& experiment) {
   return names;
 }
 
-void writeMacros(GeneratedText& out, const Experiment& experiment, bool simulated) {
+void writeMacros(GeneratedText& out, const Experiment& experiment, bool simulated,
+                 const QByteArrayList& lateTunes) {
   for (const Macro& macro : experiment.options.macros) {
+    if (lateTunes.contains(macro.name.toUtf8())) continue;
     if (macro.span) out.at(*macro.span);
     out << "\n#undef " << macro.name.section('(', 0, 0).toUtf8() << "\n";
     if (macro.value)
@@ -278,8 +281,8 @@ void writeMacros(GeneratedText& out, const Experiment& experiment, bool simulate
         text += value[at].text == "ceil_div" ? "::__kp::ceil_div" : value[at].bytes();
       }
     }
-    out.at(tune.name.span) << "#undef " << tune.name.text << "\n#define " << tune.name.text << " "
-                           << text << "\n";
+    const QByteArray holder = holderOfTune(tune.name.text, lateTunes);
+    out.at(tune.name.span) << "#undef " << holder << "\n#define " << holder << " " << text << "\n";
   }
 }
 

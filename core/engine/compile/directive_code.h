@@ -15,8 +15,10 @@ struct NameExpression {
 /// Each launch's kernel in order, and then each filled variable.
 QList<NameExpression> nameExpressions(const Experiment& experiment);
 
-/// The -D and -U options and the tuned values, to stand before the user's text.
-void writeMacros(GeneratedText& out, const Experiment& experiment, bool simulated);
+/// The -D and -U options and the tuned values, to stand before the user's text. That text
+/// defines the macros of `lateTunes` itself.
+void writeMacros(GeneratedText& out, const Experiment& experiment, bool simulated,
+                 const QByteArrayList& lateTunes = {});
 
 /// Follows the user's text in their own unit, and only gives the name expressions a meaning.
 void writeKernelBindings(GeneratedText& out, const Experiment& experiment,

@@ -83,6 +83,20 @@ QList<Diagnostic> remarksOnWhole(const SourceFile& file, const DeviceCode& code)
                           Diagnostic::Severity::Note)};
 }
 
+QList<Diagnostic> remarkOnNoKernel(const SourceSet& sources) {
+  const Source& source = sources.sources()[0];
+  for (const Declaration& function : source.outline.declarations) {
+    if (function.kind != Declaration::Kind::Device || function.body.empty()) continue;
+    Diagnostic note = source.file.diagnostic(
+        spanOf(function.tokens.first(1)),
+        "a file with no kernel gives no code: a device function is compiled into its callers",
+        Diagnostic::Severity::Note);
+    note.hint = "To see its code, call it from a __global__ function.";
+    return {note};
+  }
+  return {};
+}
+
 QList<Diagnostic> findAccidentalDoubles(const QByteArray& ptx, const PtxOutline& outline,
                                         const SourceFile& file) {
   if (!ptx.contains("cvt.f64.f32")) return {};

@@ -11,6 +11,8 @@ namespace kernelpad {
 QList<Diagnostic> remarksOn(const SourceSet& sources, const DeviceCode& code);
 /// Likewise where nvcc has read the host code too.
 QList<Diagnostic> remarksOnWhole(const SourceFile& file, const DeviceCode& code);
+/// For a file with no kernel: why its device functions show no code.
+QList<Diagnostic> remarkOnNoKernel(const SourceSet& sources);
 
 /// A warning, with its fix, for each line on which a literal such as 0.5 takes floats to double
 /// precision and back.

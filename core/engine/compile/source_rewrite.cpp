@@ -41,13 +41,22 @@ QByteArray listOf(const QList<ScannedParameter>& parameters, const char* before 
 
 }  // namespace
 
-SourceRewrite::SourceRewrite(SourceFile file, const Experiment& experiment)
-    : file_(std::move(file)), kernels_(scanKernels(file_)) {
+SourceRewrite::SourceRewrite(const QString& name, const DeviceCode& code,
+                             const Experiment& experiment)
+    : file_(name, code.text),
+      kernels_(scanKernels(file_)),
+      allKernels_(kernels_),
+      makesAccessors_(code.usesTorchStandIn()) {
   for (const Variant& variant : experiment.variants) {
     for (const LaunchLine& launch : variant.launches) {
       const SourceSpan span = unqualifiedName(launch.kernel.text);
-      const QByteArray name = launch.kernel.text.mid(span.offset, span.length);
-      if (takesSelector(name, kernels_)) selected_.append(name);
+      const QByteArray kernel = launch.kernel.text.mid(span.offset, span.length);
+      for (const auto& [key, text] : code.headers.asKeyValueRange()) {
+        if (headers_.contains(key) || !text.contains("__global__") || !text.contains(kernel))
+          continue;
+        allKernels_ += headers_.insert(key, {text, scanKernels({{}, text})})->kernels;
+      }
+      if (takesSelector(kernel, allKernels_)) selected_.append(kernel);
     }
   }
 }
@@ -70,12 +79,46 @@ std::optional<QByteArray> SourceRewrite::selectorFor(const LaunchLine& launch) c
   return QByteArray(launch.kernel.text).insert(name.offset, kSelectorPrefix);
 }
 
-QByteArray SourceRewrite::whole(bool withSelectors) const {
-  QByteArray text = file_.text();
-  for (auto kernel = kernels_.rbegin(); withSelectors && kernel != kernels_.rend(); ++kernel) {
+QByteArray SourceRewrite::withSelectors(QByteArray text,
+                                        const QList<ScannedKernel>& kernels) const {
+  for (auto kernel = kernels.rbegin(); kernel != kernels.rend(); ++kernel)
     text.insert(kernel->body.end(), selectorAfter(*kernel));
-  }
   return text;
+}
+
+QByteArray SourceRewrite::whole(bool selects) const {
+  return selects ? withSelectors(file_.text(), kernels_) : file_.text();
+}
+
+QMap<QByteArray, QByteArray> SourceRewrite::headersWithSelectors() const {
+  QMap<QByteArray, QByteArray> texts;
+  for (const auto& [name, header] : headers_.asKeyValueRange())
+    texts.insert(name, withSelectors(header.text, header.kernels));
+  return texts;
+}
+
+Fragment SourceRewrite::argumentsOf(const LaunchLine& launch, const Experiment& experiment) const {
+  const SourceSpan name = unqualifiedName(launch.kernel.text);
+  const auto kernel = std::ranges::find(
+      allKernels_, launch.kernel.text.mid(name.offset, name.length), &ScannedKernel::name);
+  const std::vector<Token> tokens = tokenize(launch.arguments.text);
+  if (!makesAccessors_ || kernel == allKernels_.end() || tokens.size() < 3) return launch.arguments;
+  Splices splices;
+  qsizetype index = 0;
+  for (const Tokens argument : splitAtCommas(Tokens(tokens).subspan(1, tokens.size() - 2))) {
+    const QByteArray type = kernel->parameters.value(index++).type;
+    if (argument.size() != 1 || !type.toLower().contains("accessor")) continue;
+    for (const Storage& buffer : experiment.storage) {
+      if (!buffer.isBuffer() || buffer.name.text != argument[0].bytes()) continue;
+      QByteArray call = "::__kp::accessorOf(" + buffer.name.text;
+      for (const Fragment& size : buffer.dimensions) call += ", (" + size.text + ')';
+      splices[argument[0].offset] = {buffer.name.text.size(), call + ')'};
+    }
+  }
+  Fragment arguments = launch.arguments;
+  arguments.text = spliced(arguments.text, splices);
+  arguments.verbatim = arguments.verbatim && splices.empty();
+  return arguments;
 }
 
 QByteArray SourceRewrite::skeleton() const {

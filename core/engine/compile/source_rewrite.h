@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/source/device_code.h"
 #include "core/source/experiment.h"
 #include "core/source/kernel_scanner.h"
 
@@ -13,25 +14,41 @@ namespace kernelpad {
 /// it.
 class SourceRewrite {
  public:
-  /// `file` holds only device code.
-  SourceRewrite(SourceFile file, const Experiment& experiment);
+  SourceRewrite(const QString& name, const DeviceCode& code, const Experiment& experiment);
 
   const SourceFile& file() const { return file_; }
 
   /// The file with every line and column in place.
-  QByteArray whole(bool withSelectors) const;
+  QByteArray whole(bool selects) const;
 
   /// The file without comments, layout or kernel bodies: the same while only those are edited.
   QByteArray skeleton() const;
+
+  /// Those of the code's headers that get selectors.
+  QMap<QByteArray, QByteArray> headersWithSelectors() const;
+
+  /// The launch's arguments, with a buffer made into a PyTorch accessor where the kernel takes one.
+  Fragment argumentsOf(const LaunchLine& launch, const Experiment& experiment) const;
 
   /// The launch's kernel with its selector's name put in, if it has one.
   std::optional<QByteArray> selectorFor(const LaunchLine& launch) const;
 
  private:
+  struct Header {
+    QByteArray text;
+    QList<ScannedKernel> kernels;
+  };
+
   QByteArray selectorAfter(const ScannedKernel& kernel) const;
+  QByteArray withSelectors(QByteArray text, const QList<ScannedKernel>& kernels) const;
 
   SourceFile file_;
   QList<ScannedKernel> kernels_;
+  /// Those that may define a kernel that is launched, by the names that include them.
+  QMap<QByteArray, Header> headers_;
+  /// The file's and theirs.
+  QList<ScannedKernel> allKernels_;
+  bool makesAccessors_;
   /// The names of the kernels that get selectors.
   QByteArrayList selected_;
 };

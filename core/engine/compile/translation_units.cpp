@@ -64,8 +64,10 @@ TranslationUnit startUnit(const UnitBuilder& builder, bool ptxOnly, int standard
   if (!forNvcc) {
     // Some of CUDA's headers include these, for what the prelude has.
     for (const char* name : {"stdint.h", "stdlib.h"}) unit.input.headers.insert(name, "");
-    folders += builder.compiler.includeFolders;
+    folders += builder.sources.libraryFolders() + builder.compiler.includeFolders;
   }
+  if (builder.code.usesTorchStandIn())
+    unit.input.headers.insert(kTorchStandIn, resource("device/torch.cuh"));
   for (const QString& folder : std::as_const(folders))
     unit.input.options.append("--include-path=" + folder);
   // NVRTC defines assert() before any header of ours is read.
@@ -83,7 +85,7 @@ TranslationUnit startUnit(const UnitBuilder& builder, bool ptxOnly, int standard
 // After Kernelpad's headers, which a macro named T or N would otherwise rewrite.
 void addMacros(TranslationUnit& unit, const UnitBuilder& builder) {
   GeneratedText macros(unit.origins);
-  writeMacros(macros, builder.experiment, builder.simulated);
+  writeMacros(macros, builder.experiment, builder.simulated, builder.code.lateTunes);
   preinclude(unit.input, "macros.h", macros.text());
 }
 
@@ -108,6 +110,7 @@ TranslationUnit UnitBuilder::kernels(bool withBindings) const {
   GeneratedText text(unit.origins);
   text << rewrite.whole(withBindings);
   if (withBindings) {
+    unit.input.headers.insert(rewrite.headersWithSelectors());
     text << namesForLines(*this);
     writeKernelBindings(text, experiment, rewrite, simulated);
     addNames(unit, experiment);
@@ -131,6 +134,7 @@ TranslationUnit UnitBuilder::harness() const {
   addMacros(unit, *this);
 
   GeneratedText text(unit.origins);
+  unit.input.headers.insert(rewrite.headersWithSelectors());
   text << rewrite.skeleton() << namesForLines(*this);
   writeHarness(text, experiment, rewrite, simulated);
   addNames(unit, experiment);
@@ -143,7 +147,7 @@ TranslationUnit UnitBuilder::conditions(const QList<Experiment>& combinations,
   TranslationUnit unit = startUnit(*this, true, std::max(17, code.standard));
   GeneratedText text(unit.origins);
   if (withCode) {
-    writeMacros(text, combinations.first(), simulated);
+    writeMacros(text, combinations.first(), simulated, code.lateTunes);
     // A `where` line is often there to keep out what an assertion refuses.
     text << "\n#define static_assert(...)\n" << rewrite.skeleton();
   }

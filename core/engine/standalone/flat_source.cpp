@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/source/directive_lines.h"
+#include "core/source/tuned_macros.h"
 
 namespace kernelpad {
 namespace {
@@ -49,8 +50,7 @@ class Flattener {
     bool once = false;
     for (const std::vector<Token>& line : sources_.sources()[index].hashLines) {
       if (line.size() < 3) continue;
-      const bool tuned =
-          line[1].isAnyOf({"define", "undef"}) && experiment_.hasTune(line[2].bytes());
+      const std::optional<QByteArray> tuned = tunedLineFor(line, experiment_, code_.lateTunes);
       const bool pragma = line[1].text == "pragma";
       once = once || (pragma && line[2].text == "once");
       const bool hosts =
@@ -58,7 +58,7 @@ class Flattener {
             return line[0].offset > span.offset && line[0].offset < span.end();
           });
       if (tuned || hosts || (pragma && line[2].text == "once"))
-        cuts[line[0].offset] = {spanOf(line).length, {}};
+        cuts[line[0].offset] = {spanOf(line).length, tuned.value_or(QByteArray())};
     }
     return once;
   }

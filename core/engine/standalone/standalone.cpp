@@ -1,6 +1,6 @@
 #include "core/engine/standalone/standalone.h"
 
-#include <QFileInfo>
+#include <QDir>
 #include <QRegularExpression>
 
 #include "core/assembly/symbols.h"
@@ -9,6 +9,7 @@
 #include "core/data/data_file.h"
 #include "core/engine/execute/random_key.h"
 #include "core/engine/standalone/flat_source.h"
+#include "core/source/tuned_macros.h"
 
 namespace kernelpad {
 namespace {
@@ -72,6 +73,8 @@ class StandaloneWriter {
 
   /// In Kernelpad every line is device code, and here sizes and launches are the host's.
   Result<void> checkHostCanEvaluate() const {
+    if (subject_.code.usesTorchStandIn())
+      return codeProblem("The kernels use PyTorch's types, which a program of its own lacks.");
     QByteArray onHost;
     for (const Let& let : experiment_.lets) onHost += let.value.text + ' ';
     for (const Storage& storage : experiment_.storage) {
@@ -119,6 +122,8 @@ class StandaloneWriter {
     const QString name = QFileInfo(subject_.program.sourceName).fileName().simplified();
     line(QString("// %1 as a program of its own, exported by Kernelpad. Its main() is at the end.")
              .arg(name));
+    for (const QString& folder : subject_.sources.libraryFolders())
+      flags << "-I'" + QDir::cleanPath(folder).simplified().replace('\'', R"('\'')") + '\'';
     // Unoptimised, the host takes many seconds to check a large buffer.
     flags << "-O2";
     line("// It exits with 1 if a check fails. Build it with:\n//\n//   nvcc " + flags.join(' ') +
@@ -135,13 +140,15 @@ class StandaloneWriter {
 
   void writeMacros() {
     for (const Macro& macro : experiment_.options.macros) {
+      if (subject_.code.lateTunes.contains(macro.name.toUtf8())) continue;
       line("#undef " + macro.name.section('(', 0, 0));
       if (macro.value) line("#define " + macro.name + ' ' + *macro.value);
     }
     static const QRegularExpression provided(R"(\b(simulated|ceil_div)\b)");
     for (const Tune& tune : experiment_.tunes) {
-      line("#undef " + tune.name.text);
-      line("#define " + tune.name.text + ' ' +
+      const QByteArray holder = holderOfTune(tune.name.text, subject_.code.lateTunes);
+      line("#undef " + holder);
+      line("#define " + holder + ' ' +
            wordsOf(tune.values.first()).replace(provided, "::kernelpad::\\1"));
     }
     line({});

@@ -57,7 +57,7 @@ class CompilerTest : public QObject {
                             {{}, nvrtc.info().includeFolders});
     const Experiment experiment;
     const DeviceCode code = extractDeviceCode(sources, experiment);
-    const SourceRewrite rewrite({"a.cu", code.text}, experiment);
+    const SourceRewrite rewrite("a.cu", code, experiment);
     const Target target{80};
     const UnitBuilder units{sources, experiment, code, rewrite, nvrtc.info(), target, false};
     QVERIFY(PrecompiledHeaders::make(

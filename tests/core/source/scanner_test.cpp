@@ -9,7 +9,7 @@ class ScannerTest : public QObject {
 
   static QByteArray skeletonOf(const QByteArray& text) {
     const SourceFile file("a.cu", text);
-    return SourceRewrite(file, {}).skeleton();
+    return SourceRewrite(file.name(), {file.text()}, {}).skeleton();
   }
 
  private slots:
@@ -62,7 +62,7 @@ class ScannerTest : public QObject {
                    }
                    const Experiment experiment{.tunes = {{{"T"}, {{"2"}}}},
                                                .variants = {{{"v"}, {{{"k"}}}}}};
-                   const SourceRewrite rewrite(file, experiment);
+                   const SourceRewrite rewrite(file.name(), {file.text()}, experiment);
                    const QByteArray whole = rewrite.whole(false);
                    return whole.size() == text.size() && whole.count('\n') == text.count('\n') &&
                           rewrite.skeleton().size() <= 40 * (text.size() + 1);
