@@ -3,6 +3,7 @@ kernelpad_tests(kpad_tests
     ../support/core_main.cpp
     checks_test.cpp
     commands_test.cpp
+    compilers_test.cpp
     data_files_test.cpp
     hand_offs_test.cpp
     hardware_test.cpp
@@ -18,7 +19,8 @@ kernelpad_tests(kpad_tests
   LIBRARIES kp_test_support)
 target_precompile_headers(kpad_tests REUSE_FROM kp_test_headers)
 qt_add_resources(kpad_tests app_test_data PREFIX /app FILES numpy_files.py)
-file(GLOB checks CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/data/checks/*.cu)
+file(GLOB checks CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/data/checks/*.cu
+  ${PROJECT_SOURCE_DIR}/tests/data/compiling/*.cu)
 qt_add_resources(kpad_tests app_checks
   PREFIX /data BASE ${PROJECT_SOURCE_DIR}/tests/data FILES ${checks})
 

@@ -3,6 +3,7 @@
 #include <QLabel>
 #include <QPlainTextEdit>
 
+#include "core/jobs/await.h"
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
 #include "ui/editor/diagnostic_marks.h"
@@ -129,6 +130,38 @@ class WindowTest : public QObject {
     QVERIFY(driver.runAndWait());
     QVERIFY(driver.document().resultIsCurrent());
     QCOMPARE(driver.label("Verdict"), "Correct");
+  }
+
+  void showsThatNvccHadTheLastWord() {
+    const ScopedVariable bothCompilers("KERNELPAD_COMPILER", "auto");
+    CompileClient client;
+    if (awaitSurvey(client).value_or(CompilerSurvey()).nvccs.isEmpty())
+      QSKIP("nvcc is not installed.");
+    WindowDriver driver({folder_.put("nvcc.cu",
+                                     "const float gain = 1.25f;\nconst float loss = 1.0 / gain;\n"
+                                     "__global__ void k(float* o) { *o = loss; }\n")});
+    QVERIFY(driver.waitFor([&] { return driver.visibleText().contains(" by nvcc "); }));
+    QVERIFY(driver.rows("Problems").isEmpty());
+    driver.select("= loss");
+    driver.type("= lose");
+    QVERIFY(driver.waitFor([&] { return driver.visibleText().contains("1 error, asking nvcc"); }));
+    QVERIFY(driver.waitFor([&] { return driver.visibleText().contains("1 error, says nvcc"); }));
+  }
+
+  void compilesAHeaderAsItsTabHasIt() {
+    const QString header = folder_.put("value.h", "#define VALUE 1234\n");
+    WindowDriver driver({folder_.put(
+        "user.cu", "#include \"value.h\"\n__global__ void k(int* o) { *o = VALUE; }\n")});
+    auto& documents = driver.state<ui::Documents>();
+    ui::Document& user = driver.document();
+    ui::Document* tab = documents.open(header).value();
+    tab->setText("#define VALUE 5678\n");
+    documents.setCurrent(user);
+    QVERIFY(driver.waitUntilIdle());
+    VERIFY_CONTAINS(user.compilation().value_or(Compilation()).ptx, ", 5678;");
+    documents.close(*tab);
+    QVERIFY(driver.waitUntilIdle());
+    VERIFY_CONTAINS(user.compilation().value_or(Compilation()).ptx, ", 1234;");
   }
 
   void compilesForAChosenTarget() {
