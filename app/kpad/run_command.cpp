@@ -52,7 +52,7 @@ class RunCommand {
     }
     KERNELPAD_TRY(checkRunOutputs(options_, *request, stored_));
     // Now, so that it loads NVRTC while the driver starts.
-    compiler_.survey([](const Result<CompilerSurvey>& /*survey*/) {});
+    compiler_.prepare();
     const Result<DeviceInfo> device =
         pickDevice(needsSurvey(machine_, options_.device) ? awaitSurvey(lease_.client(), machine_)
                                                           : DriverSurvey(),

@@ -61,6 +61,11 @@ void CompileClient::survey(std::function<void(const Result<CompilerSurvey>&)> do
   ask(requests::SurveyCompilers(), std::move(done), machine);
 }
 
+void CompileClient::prepare() {
+  ask(requests::SurveyCompilers{.withNvcc = false},
+      [](const Result<CompilerSurvey>& /*survey*/) {});
+}
+
 template <class Request>
 void CompileClient::askNvcc(Request request,
                             std::function<void(const Result<typename Request::Answer>&)> done) {

@@ -17,6 +17,8 @@ class CompileClient {
 
   /// Of a remote machine, only the tools are of use.
   void survey(std::function<void(const Result<CompilerSurvey>&)> done, const QString& machine = {});
+  /// Starts the worker, which loads NVRTC meanwhile.
+  void prepare();
   /// Always on this machine. A compiler that hangs or crashes gives a Compilation with a problem.
   /// Unless it is null, `early` may first get NVRTC's errors, while nvcc's verdict is awaited.
   void compile(const CompileRequest& request, const Done& done, const Done& early = {});

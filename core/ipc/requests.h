@@ -39,7 +39,10 @@ struct Reply {
 // To a compile worker. Only the first is ever sent to another machine.
 
 struct SurveyCompilers {
-  KERNELPAD_REQUEST(SurveyCompilers, CompilerSurvey, Nothing, )
+  /// Asking nvcc for its version takes milliseconds that a run should not wait for.
+  bool withNvcc = true;
+
+  KERNELPAD_REQUEST(SurveyCompilers, CompilerSurvey, Nothing, withNvcc)
 };
 
 struct Compile {

@@ -24,8 +24,10 @@ bool lacksNeededCeiling(const Ceilings& stored, const RunResult& run) {
 
 void compileCeilingKernels(CompileClient& compiler, const DeviceInfo& gpu,
                            const std::function<void(const Compilation&)>& done) {
-  const CompileRequest plain{
-      .name = "ceilings.cu", .text = resource("device/ceilings.cu"), .device = gpu};
+  const CompileRequest plain{.name = "ceilings.cu",
+                             .text = resource("device/ceilings.cu"),
+                             .device = gpu,
+                             .compiler = CompilerChoice::Nvrtc};
   if (gpu.capability != kHopper) {
     compiler.compile(plain, done);
     return;

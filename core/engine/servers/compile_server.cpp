@@ -15,7 +15,7 @@ namespace {
 
 class CompileServer {
  public:
-  requests::Reply<CompilerSurvey> answer(const requests::SurveyCompilers& /*request*/) const {
+  requests::Reply<CompilerSurvey> answer(const requests::SurveyCompilers& request) const {
     CompilerSurvey survey = compiler_.survey();
     const auto targetsOldGpus = [](const CompilerInfo& compiler) {
       return compiler.capabilities.value(0) < kOldestCapabilityOfCuda13;
@@ -23,6 +23,7 @@ class CompileServer {
     // Asking them takes time, and otherwise any of them will do.
     if (std::ranges::any_of(survey.compilers, targetsOldGpus))
       survey.disassemblers = findDisassemblers();
+    if (!request.withNvcc) return {survey};
     for (const cuda::Nvcc& nvcc : cuda::Nvcc::findAll(survey.skipped))
       survey.nvccs.append(nvcc.info().library);
     survey.hostCompiler = cuda::Nvcc::findHostCompiler();
