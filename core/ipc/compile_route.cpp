@@ -38,16 +38,14 @@ QList<Diagnostic> errorsOfBoth(const Compilation& byNvrtc, const Compilation& by
     });
     if (!isError(error) || there.isEmpty()) continue;
     // NVRTC's has the exact column, and plainer words for a use of host code.
-    const auto twin = std::ranges::find_if(there, [&](const Diagnostic& other) {
-      return !agreed.contains(other) &&
-             (other.message == error.message ||
-              (other.message.contains("is a host ") &&
-               error.message.contains(other.message.section('"', 1, 1))));
+    there.removeIf([&](const Diagnostic& other) {
+      const bool ofHost = other.message.contains("is a host ") &&
+                          error.message.contains(other.message.section('"', 1, 1));
+      return other.message != error.message && !ofHost;
     });
-    if (twin != there.end()) {
-      agreed.append(*twin);
-    } else if (!agreed.contains(error)) {
-      agreed.append(error);
+    if (there.isEmpty()) there.append(error);
+    for (const Diagnostic& each : std::as_const(there)) {
+      if (!agreed.contains(each)) agreed.append(each);
     }
   }
   return agreed;

@@ -176,6 +176,14 @@ __global__ void j(float* o) {
              QStringList{"2:23 identifier \"oops\" is undefined"});
   }
 
+  void nvccKeepsThePlainWordsAndThePlacesOfErrors() {
+    QCOMPARE(errorsOf(compile(folder_.put("host.cu", "int h();\n__global__ void k() { h(); }"))),
+             QStringList{"2:23 \"h\" is a host function, which device code cannot call"});
+    const QString path = folder_.put("asm.cu", "__global__ void k() {\nasm(\"bogus;\"); }");
+    QCOMPARE(errorsOf(compile(path, {"--compiler", "nvcc"})),
+             QStringList{"2:0 Not a name of any known instruction: 'bogus'"});
+  }
+
   void nvccDoesWithoutAHeaderThatOnlyTheHostNeeds() {
     const KpadOutcome compiled =
         compile(folder_.put("absent.cu", "#include <no/such.h>\n" + QByteArray(kForNvccOnly) +

@@ -170,13 +170,14 @@ Result<NvrtcOutput> Nvcc::tryCompile(const NvrtcInput& input) const {
     if (const QString line = machineFailureIn(outcome->output); !line.isEmpty())
       return machineProblem("nvcc does not work: " + line);
     output.failure = Status{"nvcc", 1, {}, "the compile failed"};
-    return QByteArray();
+    // nvcc has ptxas check the PTX, and those errors give lines of it.
+    return readFile(folder.path() + '/' + product, kMostProductBytes).value_or(QByteArray());
   };
   const Result<QByteArray> ptx =
       step(arguments->forPtx + QStringList{"kernelpad-unit.cu"}, "unit.ptx");
   KERNELPAD_TRY(ptx);
-  if (output.failure) return output;
   output.ptx = QByteArray(*ptx).replace(folder.path().toUtf8(), "");
+  if (output.failure) return output;
   for (qsizetype index = 0; index < input.nameExpressions.size(); ++index) {
     if (!output.symbols.emplace_back(takeProbe(output.ptx, index)).isEmpty()) continue;
     // In NVRTC's words.
@@ -188,7 +189,7 @@ Result<NvrtcOutput> Nvcc::tryCompile(const NvrtcInput& input) const {
   KERNELPAD_TRY(folder.put("unit.ptx", output.ptx));
   const Result<QByteArray> cubin = step({"--cubin", "unit.ptx"}, "unit.cubin");
   KERNELPAD_TRY(cubin);
-  output.cubin = *cubin;
+  if (!output.failure) output.cubin = *cubin;
   return output;
 }
 
