@@ -2,6 +2,7 @@
 
 #include <QCryptographicHash>
 #include <QDir>
+#include <QRegularExpression>
 
 #include "core/base/compiled_name.h"
 #include "core/source/text_file.h"
@@ -45,6 +46,34 @@ bool servesFromDisk(const SourceSet& set, const Experiment& experiment) {
   return true;
 }
 
+/// NVRTC's prelude gives these names with no header, so a file may have come to rely on that.
+QByteArray includesForPrelude(const SourceSet& set) {
+  static const std::pair<QRegularExpression, const char*> kHeaders[] = {
+      {QRegularExpression(R"(\b(?:u?int(?:\d+|ptr|max)_t|U?INT\d+_(?:MAX|MIN|C)|SIZE_MAX)\b)"),
+       "#include <stdint.h>\n"},
+      {QRegularExpression(R"(\b(?:FLT|DBL)_(?:MAX|MIN|EPSILON|MANT_DIG)\b)"),
+       "#include <float.h>\n"}};
+  NameSet declared;
+  for (const Source& source : set.sources()) {
+    for (const Declaration& declaration : source.outline.declarations)
+      declared.insert(declaration.names.begin(), declaration.names.end());
+  }
+  QByteArray includes;
+  for (const auto& [pattern, line] : kHeaders) {
+    bool used = false;
+    bool own = false;
+    for (const Source& source : set.sources()) {
+      for (const auto& match : pattern.globalMatch(QString::fromLatin1(source.file.text()))) {
+        const QByteArray name = match.captured().toLatin1();
+        used = true;
+        own = own || declared.contains(viewOf(name)) || set.macros().find(viewOf(name)) != nullptr;
+      }
+    }
+    if (used && !own) includes += line;
+  }
+  return includes;
+}
+
 class NvccWriter {
  public:
   NvccWriter(const SourceSet& set, const Experiment& experiment, DeviceCode code, HostCode hostCode)
@@ -61,7 +90,7 @@ class NvccWriter {
     // The host's own headers have the rest.
     QByteArrayList standIns = whole_ ? QByteArrayList() : code_.standIns.split('\n');
     standIns.removeIf([](const QByteArray& line) { return !line.startsWith("#include"); });
-    code_.standIns = standIns.join('\n') + '\n';
+    code_.standIns = includesForPrelude(set_) + standIns.join('\n') + '\n';
     code_.text = textOf(0);
     QCryptographicHash onDisk(QCryptographicHash::Sha1);
     for (size_t index = 0; index < set_.sources().size(); ++index) {

@@ -103,7 +103,8 @@ class CompilersTest : public QObject {
   }
 
   void nvccRunsThrust() {
-    QCOMPARE(verdictOf(simulate(caseFile("thrust_complex"))), "correct by nvcc");
+    const VariantResult ran = Lab("sim").runOne(resource("data/compiling/thrust_complex.cu"));
+    VERIFY_VERDICT(ran, Verdict::Correct);
   }
 
   void nvccFindsAKernelThatNvrtcSkips() {
@@ -170,7 +171,7 @@ __global__ void j(float* o) {
     const KpadOutcome alone = compile(path, {"--compiler", "nvrtc"});
     QCOMPARE(alone.json()["compiler"], "nvrtc");
     QCOMPARE(errorsOf(alone).size(), 2);
-    // nvcc would want a header for uint8_t, but with the typo mended NVRTC has the file.
+    // NVRTC's prelude has uint8_t, so a typo must not bring errors about that.
     QCOMPARE(errorsOf(compile(folder_.put(
                  "lax.cu", "__global__ void k(uint8_t* o) {}\n__global__ void j() { oops; }"))),
              QStringList{"2:23 identifier \"oops\" is undefined"});
@@ -373,9 +374,11 @@ __global__ void k(int* o) { *o = kValue + kNamed + sizeof(TEXT); })");
   }
 
   void tunesAMacroWhereTheFileDefinesIt() {
-    QCOMPARE(
-        verdictOf(simulate(caseFile("tune_define_after_include"), {"--set", "BLOCK_THREADS=128"})),
-        "correct by nvrtc");
+    const VariantResult afterCub =
+        Lab("sim").runOne(resource("data/compiling/tune_define_after_include.cu")
+                              .replace("= 64, 128", "= 128")
+                              .replace("o = BLOCK_THREADS", "o = 128"));
+    VERIFY_VERDICT(afterCub, Verdict::Correct);
     folder_.put("above.h", "template <int LATE> constexpr int kTwice = 2 * LATE;\n");
     folder_.put("asks.h",
                 "#ifndef ASKED\n#define ASKED 0\n#endif\nconstexpr int kAsked = ASKED;\n");

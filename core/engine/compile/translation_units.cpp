@@ -1,7 +1,5 @@
 #include "core/engine/compile/translation_units.h"
 
-#include <QRegularExpression>
-
 #include <algorithm>
 
 #include "core/base/files.h"
@@ -38,15 +36,6 @@ cuda::NvrtcInput startInput(const UnitBuilder& builder, bool ptxOnly, int standa
   input.options = {"--gpu-architecture=" + target.name(), QString("--std=c++%1").arg(standard)};
   if (minimal && builder.compiler.library.version >= 12040) input.options.append("--minimal");
   return input;
-}
-
-/// The names that //> lines have from NVRTC's prelude. They follow the user's text, which may
-/// have its own.
-QByteArray namesForLines(const UnitBuilder& builder) {
-  if (builder.nvcc == nullptr) return {};
-  static const QRegularExpression sized(R"(//>.*\b(?:u?int\d+_t|U?INT\d+_M|SIZE_MAX))");
-  const bool needsSized = QString(builder.file().text()).contains(sized);
-  return QByteArray("\n\n#include <float.h>\n") + (needsSized ? "#include <stdint.h>\n" : "");
 }
 
 TranslationUnit startUnit(const UnitBuilder& builder, bool ptxOnly, int standard) {
@@ -111,7 +100,6 @@ TranslationUnit UnitBuilder::kernels(bool withBindings) const {
   text << rewrite.whole(withBindings);
   if (withBindings) {
     unit.input.headers.insert(rewrite.headersWithSelectors());
-    text << namesForLines(*this);
     writeKernelBindings(text, experiment, rewrite, simulated);
     addNames(unit, experiment);
   }
@@ -135,7 +123,7 @@ TranslationUnit UnitBuilder::harness() const {
 
   GeneratedText text(unit.origins);
   unit.input.headers.insert(rewrite.headersWithSelectors());
-  text << rewrite.skeleton() << namesForLines(*this);
+  text << rewrite.skeleton();
   writeHarness(text, experiment, rewrite, simulated);
   addNames(unit, experiment);
   unit.input.source = text.text();
