@@ -40,6 +40,15 @@ class CompilersTest : public QObject {
     return kpad(QStringList{"run", path, "--device", "sim", "--json"} + flags);
   }
 
+  /// Without the second pass, which would compile a heavy header twice more.
+  static VariantResult simulateOnce(const QString& text) {
+    Lab lab("sim");
+    const Compilation compiled = lab.compile(text);
+    if (!compiled.program) return {.faults = {{.message = whyNoProgram(compiled).message}}};
+    return awaitRun(lab.devices, lab.device, {.program = *compiled.program, .secondPass = false})
+        .variants.value(0);
+  }
+
   static QString verdictOf(const KpadOutcome& ran) {
     const QJsonValue json = ran.json();
     if (ran.exitCode != 0) return ran.out + ran.err;
@@ -103,7 +112,7 @@ class CompilersTest : public QObject {
   }
 
   void nvccRunsThrust() {
-    const VariantResult ran = Lab("sim").runOne(resource("data/compiling/thrust_complex.cu"));
+    const VariantResult ran = simulateOnce(resource("data/compiling/thrust_complex.cu"));
     VERIFY_VERDICT(ran, Verdict::Correct);
   }
 
@@ -375,9 +384,9 @@ __global__ void k(int* o) { *o = kValue + kNamed + sizeof(TEXT); })");
 
   void tunesAMacroWhereTheFileDefinesIt() {
     const VariantResult afterCub =
-        Lab("sim").runOne(resource("data/compiling/tune_define_after_include.cu")
-                              .replace("= 64, 128", "= 128")
-                              .replace("o = BLOCK_THREADS", "o = 128"));
+        simulateOnce(resource("data/compiling/tune_define_after_include.cu")
+                         .replace("= 64, 128", "= 128")
+                         .replace("o = BLOCK_THREADS", "o = 128"));
     VERIFY_VERDICT(afterCub, Verdict::Correct);
     folder_.put("above.h", "template <int LATE> constexpr int kTwice = 2 * LATE;\n");
     folder_.put("asks.h",
