@@ -99,13 +99,7 @@ Include SourceSet::resolve(const std::vector<Token>& line, const QString& folder
     const QFileInfo header(QDir(place), include.name);
     const bool isKept = kept_.contains(QDir::cleanPath(header.absoluteFilePath()));
     if (!isKept && (!header.exists() || header.isDir())) continue;
-    if (header.isFile() && isLibraryHeader(place, include.name)) {
-      include.kind = Include::Kind::Device;
-      if (!libraryFolders_.contains(place)) libraryFolders_.append(place);
-      dependencies_.append(FileStamp::of(QDir::cleanPath(header.absoluteFilePath())));
-    } else {
-      load(header, include);
-    }
+    load(header, place, include);
     return include;
   }
   if (isDeviceHeader(include.name)) {
@@ -122,8 +116,14 @@ Include SourceSet::resolve(const std::vector<Token>& line, const QString& folder
   return include;
 }
 
-void SourceSet::load(const QFileInfo& header, Include& include) {
+void SourceSet::load(const QFileInfo& header, const QString& folder, Include& include) {
   const QString path = QDir::cleanPath(header.absoluteFilePath());
+  if (header.isFile() && isLibraryHeader(folder, include.name)) {
+    include.kind = Include::Kind::Device;
+    if (!libraryFolders_.contains(folder)) libraryFolders_.append(folder);
+    dependencies_.append(FileStamp::of(path));
+    return;
+  }
   const QString identity = header.exists() ? header.canonicalFilePath() : path;
   if (!indexOfPath_.contains(identity)) {
     dependencies_.append(FileStamp::of(path));

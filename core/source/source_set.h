@@ -91,7 +91,7 @@ class SourceSet {
  private:
   void read(size_t index);
   Include resolve(const std::vector<Token>& line, const QString& folder);
-  void load(const QFileInfo& header, Include& include);
+  void load(const QFileInfo& header, const QString& folder, Include& include);
 
   IncludeFolders folders_;
   QStringList libraryFolders_;

@@ -79,11 +79,12 @@ std::optional<QByteArray> SourceRewrite::selectorFor(const LaunchLine& launch) c
   return QByteArray(launch.kernel.text).insert(name.offset, kSelectorPrefix);
 }
 
-QByteArray SourceRewrite::withSelectors(QByteArray text,
+QByteArray SourceRewrite::withSelectors(const QByteArray& text,
                                         const QList<ScannedKernel>& kernels) const {
-  for (auto kernel = kernels.rbegin(); kernel != kernels.rend(); ++kernel)
-    text.insert(kernel->body.end(), selectorAfter(*kernel));
-  return text;
+  Splices selectors;
+  for (const ScannedKernel& kernel : kernels)
+    selectors[kernel.body.end()] = {0, selectorAfter(kernel)};
+  return spliced(text, selectors);
 }
 
 QByteArray SourceRewrite::whole(bool selects) const {

@@ -40,7 +40,7 @@ class SourceRewrite {
   };
 
   QByteArray selectorAfter(const ScannedKernel& kernel) const;
-  QByteArray withSelectors(QByteArray text, const QList<ScannedKernel>& kernels) const;
+  QByteArray withSelectors(const QByteArray& text, const QList<ScannedKernel>& kernels) const;
 
   SourceFile file_;
   QList<ScannedKernel> kernels_;
