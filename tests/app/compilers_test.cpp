@@ -91,7 +91,7 @@ class CompilersTest : public QObject {
 
   void cleanupTestCase() { bothCompilers_.reset(); }
 
-  void init() {
+  void init() const {
     if (!hasNvcc_ && QByteArray(QTest::currentTestFunction()).startsWith("nvcc"))
       QSKIP("nvcc is not installed.");
   }
@@ -204,7 +204,7 @@ __global__ void j(float* o) {
 
   void nvccGivesNoShellAUsersWords() {
     // A shell would turn each of these into something else, and the result would be wrong.
-    const QString odd = "a $HOME `echo b` $(echo c); 'd', \"e\" \\f";
+    const QString odd = QString("a $HOME `echo b` $(echo c); 'd', ") + '"' + "e" + '"' + " \\f";
     folder_.put(odd + "/include/value.h", "#pragma once\nconstexpr int kValue = 5;\n");
     folder_.put(odd + "/named.h", "constexpr int kNamed = 2;\n");
     const QString path = folder_.put(odd + '/' + odd + ".cu", R"(#include <value.h>

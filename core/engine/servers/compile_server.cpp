@@ -73,6 +73,9 @@ void serveCompiles() {
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
 #endif
+  // CuTe's headers do not fit the 256 MiB in which NVRTC would precompile them.
+  if (!qEnvironmentVariableIsSet("NVRTC_PCH_HEAP_SIZE"))
+    qputenv("NVRTC_PCH_HEAP_SIZE", QByteArray::number(1 << 30));
   Channel channel;
   CompileServer server;
   channel.serve(server);
