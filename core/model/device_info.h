@@ -14,6 +14,8 @@ struct Extent {
   qint64 y = 1;
   qint64 z = 1;
 
+  qint64 volume() const { return x * y * z; }
+  bool operator==(const Extent&) const = default;
   KERNELPAD_FIELDS(x, y, z)
 };
 
@@ -42,6 +44,9 @@ enum class Attribute {
   BlocksPerSm = 106,
   ReservedSharedBytesPerBlock = 111
 };
+
+/// What `sm_count` is in the simulator: few, so that a grid that it sizes is quick to run.
+constexpr qint64 kSimulatedMultiprocessors = 4;
 
 struct DeviceInfo {
   /// What --device takes: the CUDA ordinal, or "sim".

@@ -6,8 +6,18 @@
 
 namespace kernelpad {
 
+QList<qint64> sizesOf(const layout::Extents& extents) {
+  return {std::begin(extents.sizes), std::begin(extents.sizes) + extents.rank};
+}
+
+layout::Extents extentsOf(const QList<qint64>& sizes) {
+  layout::Extents extents{sizes.size(), {}};
+  std::ranges::copy(sizes, std::begin(extents.sizes));
+  return extents;
+}
+
 QList<qint64> dimensionsOf(const layout::Shape& shape) {
-  QList<qint64> dimensions{shape.planes, shape.rows, shape.columns};
+  QList<qint64> dimensions = sizesOf(shape.extents);
   while (dimensions.size() > 1 && dimensions.first() == 1) dimensions.removeFirst();
   return dimensions;
 }

@@ -12,6 +12,10 @@ namespace kernelpad {
 
 namespace layout = kernelpad_layout;
 
+/// As they are declared.
+QList<qint64> sizesOf(const layout::Extents& extents);
+/// It takes layout::kMostDimensions at most.
+layout::Extents extentsOf(const QList<qint64>& sizes);
 /// As many as the buffer has beyond leading ones of 1.
 QList<qint64> dimensionsOf(const layout::Shape& shape);
 /// The same, and then the components of a vector type.

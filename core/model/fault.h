@@ -25,6 +25,15 @@ struct Instant {
   KERNELPAD_FIELDS(launch, block, instructions, warp)
 };
 
+struct PlaceInHeader {
+  /// As the compiler names it.
+  QString file;
+  int line = 0;
+
+  bool operator==(const PlaceInHeader&) const = default;
+  KERNELPAD_FIELDS(file, line)
+};
+
 /// Something that went wrong on a device.
 struct Fault {
   enum class Kind {
@@ -59,9 +68,11 @@ struct Fault {
   /// The source is wrong here whatever the optimiser makes of it, so the simulator's second pass
   /// may report it.
   bool asWritten = false;
+  /// Set if it happened in a header. `line` is then the file's line that led there, if any did.
+  std::optional<PlaceInHeader> inHeader;
 
   KERNELPAD_FIELDS(kind, message, line, otherLine, warning, timeout, tooLarge, instant, machine,
-                   asWritten)
+                   asWritten, inHeader)
 };
 
 template <class T>

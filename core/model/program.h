@@ -8,6 +8,7 @@
 
 #include "core/model/counters.h"
 #include "core/model/kernel_traits.h"
+#include "core/model/view_options.h"
 #include "resources/device/layout.h"
 
 namespace kernelpad {
@@ -40,11 +41,13 @@ struct ProgramStorage {
   std::optional<QString> view;
   /// A `scratch` line names it.
   bool scratch = false;
+  /// The places in Program::storage of the buffers with which swaps may exchange its memory.
+  QList<qint64> swapsWith;
 
   bool isBuffer() const { return symbol.isEmpty(); }
   bool hasTolerance() const { return toleranceForm != kernelpad_layout::ToleranceForm::Usual; }
   KERNELPAD_FIELDS(name, line, initialised, expectLine, toleranceForm, symbol, harnessSymbol,
-                   initialFile, wantedFile, view, scratch)
+                   initialFile, wantedFile, view, scratch, swapsWith)
 };
 
 struct ProgramLaunch {
@@ -54,8 +57,31 @@ struct ProgramLaunch {
   /// The lets to reduce for less work: those behind its grid, or else behind its arguments.
   QStringList sizedBy;
   KernelTraits traits;
+  bool cooperative = false;
+  /// Whether the line gives a cluster's size.
+  bool clustered = false;
+  /// The places in Program::views of those that it may use.
+  QList<qint64> views;
 
-  KERNELPAD_FIELDS(kernel, symbol, line, sizedBy, traits)
+  KERNELPAD_FIELDS(kernel, symbol, line, sizedBy, traits, cooperative, clustered, views)
+};
+
+/// A `texture`, `surface` or `tensormap` line.
+struct ProgramView {
+  QString name;
+  int line = 0;
+  ViewKind kind = ViewKind::Texture;
+  /// Its buffer's place in Program::storage.
+  qint64 buffer = 0;
+  TextureOptions texture;
+  /// How many sizes a tensor map's box has.
+  qint64 boxRank = 0;
+  /// A `swap` line names it. Otherwise it shows whatever memory its buffer's name means.
+  bool swappedItself = false;
+  /// The places in Program::storage of all the buffers that swaps may make it show.
+  QList<qint64> mayShow;
+
+  KERNELPAD_FIELDS(name, line, kind, buffer, texture, boxRank, swappedItself, mayShow)
 };
 
 struct ProgramRequirement {
@@ -89,9 +115,14 @@ struct ProgramSetting {
 
 struct ProgramVariant {
   QString name;
+  /// One for each line, however often it runs.
   QList<ProgramLaunch> launches;
+  /// It is timed as one CUDA graph.
+  bool graph = false;
+  /// Whether it has a `repeat` line.
+  bool loops = false;
 
-  KERNELPAD_FIELDS(name, launches)
+  KERNELPAD_FIELDS(name, launches, graph, loops)
 };
 
 /// An experiment compiled for one device: all that a device worker needs to run it.
@@ -119,6 +150,11 @@ struct Program {
   bool callsPrintf = false;
   /// Programs with the same key start their buffers alike, and expect the same of them.
   QByteArray contentsKey;
+  QList<ProgramView> views;
+  /// The file again for each value on its `cases` lines, to be checked and not timed.
+  QList<Program> cases;
+  /// Of one of those: "n = 33".
+  QString caseName;
 
   bool hasExpectations() const {
     return std::ranges::any_of(storage, &std::optional<int>::has_value,
@@ -144,7 +180,7 @@ struct Program {
     return listed;
   }
   KERNELPAD_FIELDS(sourceName, kernels, harness, support, source, storage, variants, requirements,
-                   amounts, names, variables, callsPrintf, contentsKey)
+                   amounts, names, variables, callsPrintf, contentsKey, views, cases, caseName)
 };
 
 }  // namespace kernelpad

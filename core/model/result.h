@@ -148,6 +148,9 @@ struct VariantResult {
   std::optional<Sustained> sustained;
   /// A client works it out, so no worker sends it.
   std::optional<Diagnosis> diagnosis;
+  /// The case that its verdict, checks and faults come from, as "n = 33". Empty for the file's own
+  /// values, and so for any variant that passes.
+  QString failedCase;
 
   bool ranToItsEnd() const { return verdict != Verdict::Fault && verdict != Verdict::Timeout; }
   bool failed() const {
@@ -165,7 +168,7 @@ struct VariantResult {
   /// They come before its own faults, which name no line in the kernel.
   void takeSanitizerFindings(const QList<Fault>& findings);
   KERNELPAD_FIELDS(name, verdict, faults, checks, output, notes, timing, profile, workBytes,
-                   workFlops, comparison, unmet, unchecked, strict, sustained)
+                   workFlops, comparison, unmet, unchecked, strict, sustained, failedCase)
 };
 
 /// The names of those that passed and have a time, the fastest first.

@@ -48,7 +48,8 @@ __device__ void describeBuffer(long long planes, long long rows, long long colum
   // cuda_fp16.h and cuda_bf16.h give their pairs copy constructors that only copy the bits.
   static_assert(__is_trivially_copyable(T) || E::scalar != Scalar::Opaque,
                 "the element type must be trivially copyable");
-  putRecord(Shape{{E::scalar, E::scalarBytes, E::components, sizeof(T)}, planes, rows, columns});
+  putRecord(
+      Shape{{E::scalar, E::scalarBytes, E::components, sizeof(T)}, {3, {planes, rows, columns}}});
 }
 
 template <class T>

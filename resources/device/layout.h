@@ -5,7 +5,7 @@
 
 namespace kernelpad_layout {
 
-enum class Scalar : long long { Opaque, Signed, Unsigned, Float, BrainFloat };
+enum class Scalar : long long { Opaque, Signed, Unsigned, Float, BrainFloat, FloatE4M3, FloatE5M2 };
 
 /// A buffer's element: `components` scalars at its start, and perhaps padding after them.
 struct ElementType {
@@ -15,28 +15,50 @@ struct ElementType {
   long long bytes;
 };
 
-/// A buffer with fewer than three dimensions has 1 for the leading ones.
+constexpr int kMostDimensions = 6;
+
+/// A buffer's dimensions as they are declared, outermost first.
+struct Extents {
+  long long rank;
+  long long sizes[kMostDimensions];
+};
+
 struct Shape {
   ElementType element;
-  long long planes;
-  long long rows;
-  long long columns;
+  Extents extents;
 };
 
 struct LaunchShape {
   long long grid[3];
   long long block[3];
   long long sharedBytes;
+  long long cluster[3];
 };
+
+/// What the lines of the variants come to, step by step.
+struct PlannedStep {
+  enum class Kind : long long { Launch, Swap, EndOfVariant, NegativeCount, TooMany };
+
+  Kind kind;
+  /// A launch's place among its variant's lines, the two names of a swap, or a `repeat` line's
+  /// number and count.
+  long long first;
+  long long second;
+};
+
+/// In one run of a variant, with loops unrolled. Each turn of a loop counts towards another such
+/// limit, so that one with no launch ends too.
+constexpr long long kMostLaunches = 100000;
 
 /// The argument of the kernels that evaluate a `buffer`, `fill` or `expect` expression.
 struct FillJob {
   unsigned long long out;
   /// The address of an array with each buffer's address.
   unsigned long long buffers;
+  /// The elements from `first` up to `count` are worked out.
+  long long first;
   long long count;
-  long long rows;
-  long long columns;
+  Extents extents;
   /// Stands for the seed and the buffer's name.
   unsigned long long randomKey;
 };

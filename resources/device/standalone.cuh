@@ -52,7 +52,8 @@ class Bench {
   T* buffer(const char* name, unsigned long long randomKey, long long planes, long long rows,
             long long columns) {
     using E = Element<T>;
-    const Shape shape{{E::scalar, E::scalarBytes, E::components, sizeof(T)}, planes, rows, columns};
+    const Shape shape{{E::scalar, E::scalarBytes, E::components, sizeof(T)},
+                      {3, {planes, rows, columns}}};
     Buffer added{name, randomKey, shape, planes * rows * columns};
     require(cudaMalloc(&added.live, added.bytes()));
     require(cudaMemset(added.live, kPoison, added.bytes()));
@@ -196,9 +197,9 @@ class Bench {
     void* table = copyOf(addresses.data(), addresses.size() * sizeof(void*));
     FillJob job{reinterpret_cast<unsigned long long>(out),
                 reinterpret_cast<unsigned long long>(table) + sizeof(void*),
+                0,
                 target.count,
-                target.shape.rows,
-                target.shape.columns,
+                target.shape.extents,
                 target.randomKey};
     void* arguments[] = {&job};
     require(cudaLaunchKernel(kernel, 1024, 256, arguments));

@@ -105,11 +105,23 @@ __device__ inline long long firstIndex() {
 __device__ inline long long gridStride() { return static_cast<long long>(gridDim.x) * blockDim.x; }
 
 __device__ inline long long countOf(const FillJob& job) { return job.count; }
+/// The element's index in one dimension, or 0 in one that the buffer lacks.
+__device__ inline long long indexOf(const FillJob& job, long long index, long long dimension) {
+  long long within = 0;
+  // Unrolled, so that the job stays in registers.
+#pragma unroll
+  for (int at = kMostDimensions - 1; at >= 0; --at) {
+    if (at >= job.extents.rank || at < dimension) continue;
+    if (at == dimension) within = index % job.extents.sizes[at];
+    index /= job.extents.sizes[at];
+  }
+  return within;
+}
 __device__ inline long long rowOf(const FillJob& job, long long index) {
-  return index / job.columns % job.rows;
+  return indexOf(job, index, job.extents.rank - 2);
 }
 __device__ inline long long columnOf(const FillJob& job, long long index) {
-  return index % job.columns;
+  return indexOf(job, index, job.extents.rank - 1);
 }
 __device__ inline void* const* buffersOf(const FillJob& job) {
   return reinterpret_cast<void* const*>(job.buffers);

@@ -15,7 +15,8 @@ layout::Shape shapeChosenBy(const QByteArray& choice) {
       {Float, 4, 2, 8},    {Signed, 4, 3, 12},    {Unsigned, 1, 1, 1},
       {Unsigned, 2, 4, 8}, {BrainFloat, 2, 1, 2}, {Opaque, 0, 0, 6}};
   const auto pick = [&](int at, int count) { return static_cast<quint8>(choice[at]) % count; };
-  return {kElements[pick(0, std::size(kElements))], 1 + pick(1, 3), 1 + pick(2, 3), 1 + pick(3, 6)};
+  return {kElements[pick(0, std::size(kElements))],
+          {3, {1 + pick(1, 3), 1 + pick(2, 3), 1 + pick(3, 6)}}};
 }
 
 Result<QByteArray> readArray(QByteArray bytes, const layout::Shape& shape) {

@@ -7,7 +7,7 @@
 #include <functional>
 #include <memory>
 
-#include "core/engine/device/workload.h"
+#include "core/engine/device/view.h"
 #include "core/model/counts.h"
 #include "core/model/device_info.h"
 #include "core/model/fault.h"
@@ -42,6 +42,14 @@ struct KernelLimits {
   qint64 threadsPerBlock = 0;
   qint64 staticSharedBytes = 0;
   std::optional<qint64> registers;
+  /// From its __cluster_dims__.
+  std::optional<Extent> requiredCluster;
+  /// It cannot run without a cluster's size.
+  bool needsCluster = false;
+  /// The most blocks in one of its clusters, or 0 if the device or the target has no clusters.
+  qint64 blocksPerCluster = 0;
+  /// Static and dynamic together, if its target allows more than the device's limits say.
+  std::optional<qint64> sharedBytesPerBlock;
 };
 
 /// Loaded code with its variables, unloaded with the object. It must not outlive its device.
@@ -50,6 +58,10 @@ class Module {
   virtual ~Module() = default;
   /// Symbols are the mangled names that stand in the PTX.
   virtual Attempt<KernelLimits> kernel(const QByteArray& symbol) = 0;
+  /// How many of the launch's blocks can run at once, as a cooperative launch needs all of them to.
+  virtual Attempt<qint64> residentBlocks(const Launch& /*launch*/) {
+    return fault(Fault::Kind::Unsupported, "This device has no cooperative launches.");
+  }
   /// A __device__ or __constant__ variable. The span serves the device's copying functions.
   virtual Attempt<DeviceSpan> variable(const QByteArray& symbol) = 0;
 };
@@ -97,6 +109,10 @@ class Device {
   virtual Attempt<void> copy(DeviceAddress to, DeviceSpan from) = 0;
   /// Repeats `pattern`, low byte first, over an allocation, which then counts as never written.
   virtual Attempt<void> poison(DeviceSpan span, quint16 pattern) = 0;
+
+  virtual Attempt<std::unique_ptr<View>> makeView(const ViewRequest& /*request*/) {
+    return fault(Fault::Kind::Unsupported, "This device has no textures, surfaces or tensor maps.");
+  }
 
   /// Runs one of Kernelpad's own kernels: nothing is counted, and only a fatal fault is reported.
   virtual Attempt<void> execute(const Launch& launch, const Pacing& pacing) = 0;

@@ -15,6 +15,7 @@ namespace kernelpad {
 using DeviceAddress = quint64;
 
 class Module;
+class View;
 
 /// The value that one parameter of a kernel gets.
 struct Argument {
@@ -59,6 +60,12 @@ struct Launch {
   qint64 stackBytes = 0;
   /// The `launch` line that it comes from, which the Program owns. Null for Kernelpad's own.
   const ProgramLaunch* declared = nullptr;
+  /// The blocks of each cluster, if the line or the kernel's __cluster_dims__ gives them.
+  std::optional<Extent> cluster;
+  /// All its blocks run at once, and may wait for each other.
+  bool cooperative = false;
+  /// The textures, surfaces and tensor maps that it may use. The workspace owns them.
+  QList<const View*> views;
 };
 
 /// A new kind of step gets its place here, and the compiler then names the code that must know it.
@@ -67,6 +74,8 @@ using WorkloadStep = std::variant<Launch>;
 /// What one variant does on a device, with every size and argument worked out.
 struct Workload {
   QList<WorkloadStep> steps;
+  /// A GPU times the steps as one CUDA graph.
+  bool graph = false;
 
   /// All that the steps launch, in order.
   QList<Launch> launches() const;

@@ -23,7 +23,7 @@ Attempt<T> onLine(Attempt<T> attempt, int line, const QString& doing) {
 Attempt<qint64> elementCount(const layout::Shape& shape) {
   constexpr double kMostBytes = 0x1p60;
   auto bytes = static_cast<double>(shape.element.bytes);
-  for (const qint64 size : {shape.planes, shape.rows, shape.columns}) {
+  for (const qint64 size : sizesOf(shape.extents)) {
     if (size < 1) {
       return fault(Fault::Kind::Launch,
                    QString("A size is %1; it must be at least 1.").arg(units::count(size)));
@@ -31,7 +31,7 @@ Attempt<qint64> elementCount(const layout::Shape& shape) {
     bytes *= static_cast<double>(size);
   }
   if (bytes > kMostBytes) return fault(Fault::Kind::Launch, "Its size is beyond any memory.");
-  return shape.planes * shape.rows * shape.columns;
+  return productOf(sizesOf(shape.extents));
 }
 
 Attempt<double> soundAmount(double amount, const QString& what) {
@@ -208,12 +208,9 @@ Attempt<void> Workspace::provideCopy(const Buffer& buffer, std::shared_ptr<Alloc
 
 Attempt<void> Workspace::evaluate(const QByteArray& symbol, const Buffer& buffer,
                                   DeviceAddress out) {
-  const layout::FillJob job{out,
-                            addressTable_->span().address,
-                            buffer.count,
-                            buffer.shape.rows,
-                            buffer.shape.columns,
-                            randomKey(seed_, buffer.declared.name)};
+  const layout::FillJob job{
+      out,          addressTable_->span().address, 0,
+      buffer.count, buffer.shape.extents,          randomKey(seed_, buffer.declared.name)};
   Launch launch = ownLaunch(device_.info(), *harness_, symbol, buffer.count, job);
   launch.stackBytes = stackBytes();  // an expression may recurse as deeply as a kernel
   // The limit is there for an expression that never ends, and a large buffer is no such thing.

@@ -228,8 +228,9 @@ class StandaloneWriter {
   }
 
   Result<void> writeLoaded(const QString& name, const QString& file, const layout::Shape& shape) {
-    embeddedBytes_ += static_cast<double>(shape.planes) * static_cast<double>(shape.rows) *
-                      static_cast<double>(shape.columns) * static_cast<double>(shape.element.bytes);
+    auto fileBytes = static_cast<double>(shape.element.bytes);
+    for (const qint64 size : sizesOf(shape.extents)) fileBytes *= static_cast<double>(size);
+    embeddedBytes_ += fileBytes;
     if (embeddedBytes_ > kMostEmbeddedBytes)
       return usageProblem("An exported file can hold " + units::bytes(kMostEmbeddedBytes) +
                           " of loaded data at most.");

@@ -12,7 +12,7 @@ namespace kernelpad {
 class NpyTest : public QObject {
   Q_OBJECT
 
-  static constexpr layout::Shape kShorts{{layout::Scalar::Signed, 2, 1, 2}, 1, 2, 3};
+  static constexpr layout::Shape kShorts{{layout::Scalar::Signed, 2, 1, 2}, {2, {2, 3}}};
 
   static Result<QByteArray> read(const QByteArray& header, const QByteArray& data,
                                  const layout::Shape& shape = kShorts) {
@@ -55,7 +55,7 @@ class NpyTest : public QObject {
   }
 
   void givesTheBuffersBytesOrAProblem() {
-    const layout::Shape flat{kShorts.element, 1, 1, 6};
+    const layout::Shape flat{kShorts.element, {1, {6}}};
     QCOMPARE(test::checkOnJoinedTexts(
                  {"'descr':'<i2',", "'descr':'>c4',", "'fortran_order':True,", "'shape':(2,3),",
                   "'shape':(", "6", ",", ")", "999999999999999999,", "0"},
