@@ -29,9 +29,7 @@ template <class T>
 T fromSample(stbi_us sample) {
   constexpr float kWhite = 65535;
   const float share = static_cast<float>(sample) / kWhite;
-  if constexpr (std::is_same_v<T, BrainFloat>) {
-    return {static_cast<quint16>((std::bit_cast<quint32>(share) + 0x8000) >> 16)};
-  } else if constexpr (std::is_same_v<T, quint16>) {
+  if constexpr (std::is_same_v<T, quint16>) {
     return sample;
   } else if constexpr (std::is_integral_v<T>) {
     return static_cast<T>(sample >> 8);
@@ -69,6 +67,24 @@ QByteArray uprightScalarsOf(const StoredImage& image, const ImageOrientation& or
   return bytes;
 }
 
+tl::unexpected<Problem> undecodable() {
+  if (QByteArrayView(stbi_failure_reason()) == "outofmem")
+    return machineProblem("needs more memory than this machine has free");
+  return usageProblem(QString("cannot be decoded (%1)").arg(stbi_failure_reason()));
+}
+
+/// Its rows and columns, once it is upright.
+Result<QList<qint64>> dimensionsOfImage(const QByteArray& encoded) {
+  int width = 0;
+  int height = 0;
+  if (stbi_info_from_memory(reinterpret_cast<const stbi_uc*>(encoded.constData()),
+                            static_cast<int>(encoded.size()), &width, &height, nullptr) == 0 ||
+      width < 1 || height < 1)
+    return undecodable();
+  if (exifOrientationOf(encoded).transposed) std::swap(width, height);
+  return QList<qint64>{height, width};
+}
+
 /// Like a problem's message here, each of `changes` lacks the file's name at its start.
 Result<QByteArray> readImage(QFile& file, const layout::Shape& shape, QStringList& changes) {
   if (file.size() > kMostImageFileBytes)
@@ -76,19 +92,11 @@ Result<QByteArray> readImage(QFile& file, const layout::Shape& shape, QStringLis
   const QByteArray encoded = file.readAll();
   const auto* bytes = reinterpret_cast<const stbi_uc*>(encoded.constData());
   const auto size = static_cast<int>(encoded.size());
-  const auto damaged = [] {
-    if (QByteArrayView(stbi_failure_reason()) == "outofmem")
-      return machineProblem("needs more memory than this machine has free");
-    return usageProblem(QString("cannot be decoded (%1)").arg(stbi_failure_reason()));
-  };
-  int width = 0;
-  int height = 0;
-  int own = 0;
-  if (stbi_info_from_memory(bytes, size, &width, &height, &own) == 0 || width < 1 || height < 1)
-    return damaged();
+  const Result<QList<qint64>> dimensions = dimensionsOfImage(encoded);
+  KERNELPAD_TRY(dimensions);
   const ImageOrientation orientation = exifOrientationOf(encoded);
-  const int rows = orientation.transposed ? width : height;
-  const int columns = orientation.transposed ? height : width;
+  const qint64 rows = dimensions->first();
+  const qint64 columns = dimensions->last();
   const auto channels = static_cast<int>(channelsFor(shape, rows, columns));
   if (channels == 0 || shape.element.scalar == layout::Scalar::Opaque) {
     return usageProblem(
@@ -98,12 +106,15 @@ Result<QByteArray> readImage(QFile& file, const layout::Shape& shape, QStringLis
             .arg(orientation.transposed ? " once it is upright" : ""),
         QString("Declare it as uchar4 NAME[%1][%2], or as float for grey.").arg(rows).arg(columns));
   }
+  int width = 0;
+  int height = 0;
+  int own = 0;
   const StoredImage image{
       {stbi_load_16_from_memory(bytes, size, &width, &height, &own, channels), stbi_image_free},
       height,
       width,
       channels};
-  if (!image.samples) return damaged();
+  if (!image.samples) return undecodable();
   if (orientation != ImageOrientation())
     changes.append("was turned upright, as its EXIF data asks.");
   return withScalarType(shape.element, [&]<class T>(T /*type*/) {
@@ -128,6 +139,18 @@ Result<QByteArray> readByKind(QFile& file, const layout::Shape& shape, QStringLi
 }
 
 }  // namespace
+
+Result<QList<qint64>> dimensionsOfDataFile(const QString& path, const QString& /*bufferName*/) {
+  QFile file;
+  KERNELPAD_TRY(openToRead(file, path));
+  Result<QList<qint64>> dimensions = file.peek(8).startsWith(npy::kMagic)
+                                         ? npy::dimensionsIn(file)
+                                         : dimensionsOfImage(file.read(kMostImageFileBytes));
+  if (!dimensions)
+    dimensions.error().message =
+        QFileInfo(path).fileName() + ' ' + dimensions.error().message + '.';
+  return dimensions;
+}
 
 Result<QByteArray> loadDataFile(const QString& path, const layout::Shape& shape,
                                 QStringList* notes) {

@@ -5,6 +5,10 @@
 
 namespace kernelpad {
 
+/// The dimensions of the array that a buffer of this name would load, outermost first. An image has
+/// its rows and columns, and a complex number or a record counts as one element.
+Result<QList<qint64>> dimensionsOfDataFile(const QString& path, const QString& bufferName);
+
 /// A .npy, PNG or JPEG file as the bytes of a buffer of this shape.
 ///
 /// An image is converted to the buffer's channels: 1 is grey, 3 RGB and 4 RGBA. Floats get 0 to 1,

@@ -144,6 +144,10 @@ Result<QByteArray> read(QIODevice& file, const layout::Shape& shape) {
   return shape.element.scalar == Scalar::BrainFloat ? asBrainFloats(bytes) : bytes;
 }
 
+Result<QList<qint64>> dimensionsIn(QIODevice& file) {
+  return readArrayHeader(file).map([](const ArrayHeader& header) { return header.dimensions; });
+}
+
 QByteArray headerFor(const layout::Shape& shape) {
   const auto [scalar, bytes] = storedTypeOf(shape.element);
   QByteArray text =

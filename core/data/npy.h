@@ -14,6 +14,9 @@ constexpr const char* kMagic = "\x93NUMPY";
 /// the file, such as "holds float64, and the buffer holds float32".
 Result<QByteArray> read(QIODevice& file, const layout::Shape& shape);
 
+/// It reads only the header.
+Result<QList<qint64>> dimensionsIn(QIODevice& file);
+
 /// What a file of a buffer starts with. A vector type adds a last dimension.
 QByteArray headerFor(const layout::Shape& shape);
 /// Some of the buffer's elements as they follow it. NumPy has no bfloat16, so that becomes float32.

@@ -7,6 +7,7 @@
 
 #include "core/base/fields.h"
 #include "core/model/elements.h"
+#include "core/model/members.h"
 
 /// Buffers stay in the device worker. These are the questions that it answers about them.
 namespace kernelpad {
@@ -20,9 +21,12 @@ struct BufferInfo {
   qint64 components = 0;
   qint64 elementBytes = 0;
   quint64 address = 0;
+  Members members;
 
+  /// The numbers in each element.
+  qint64 scalars() const { return components + scalarsOf(members); }
   qint64 elements() const { return productOf(dimensions); }
-  KERNELPAD_FIELDS(name, dimensions, scalar, components, elementBytes, address)
+  KERNELPAD_FIELDS(name, dimensions, scalar, components, elementBytes, address, members)
 };
 
 enum class Layer { Got, Wanted, Difference };

@@ -28,11 +28,20 @@ inline bool isInteger(layout::Scalar scalar) {
 /// As NumPy names it: "float32", "uint8".
 QString scalarName(layout::Scalar scalar, qint64 bytes);
 
-/// The upper half of a float.
-struct BrainFloat {
-  quint16 bits = 0;
+/// Exact.
+double realValue(quint64 bits, layout::Scalar scalar, qint64 bytes);
+/// Rounds to the nearest, and to even. An fp8 type takes its largest value for any beyond that.
+quint64 realBits(double value, layout::Scalar scalar, qint64 bytes);
 
-  explicit operator double() const { return std::bit_cast<float>(quint32{bits} << 16); }
+/// A floating-point type that C++ lacks.
+template <layout::Scalar scalar, class Bits>
+struct PackedReal {
+  Bits bits = 0;
+
+  PackedReal() = default;
+  explicit PackedReal(double value)
+      : bits(static_cast<Bits>(realBits(value, scalar, sizeof(Bits)))) {}
+  explicit operator double() const { return realValue(bits, scalar, sizeof(Bits)); }
 };
 
 /// Calls `use` with a value of the C++ type of the element's scalars. A struct's are its bytes.
@@ -43,10 +52,13 @@ auto withScalarType(const layout::ElementType& type, const Use& use) {
     if (type.scalarBytes == 4) return use(four);
     return type.scalarBytes == 2 ? use(two) : use(one);
   };
-  if (type.scalar == layout::Scalar::BrainFloat) return use(BrainFloat());
-  if (type.scalar == layout::Scalar::Float)
-    return bySize(qfloat16(), qfloat16(), float(), double());
-  if (type.scalar == layout::Scalar::Signed) return bySize(qint8(), qint16(), qint32(), qint64());
+  using enum layout::Scalar;
+  if (type.scalar == BrainFloat) return use(PackedReal<BrainFloat, quint16>());
+  if (type.scalar == TensorFloat) return use(PackedReal<TensorFloat, quint32>());
+  if (type.scalar == FloatE4M3) return use(PackedReal<FloatE4M3, quint8>());
+  if (type.scalar == FloatE5M2) return use(PackedReal<FloatE5M2, quint8>());
+  if (type.scalar == Float) return bySize(qfloat16(), qfloat16(), float(), double());
+  if (type.scalar == Signed) return bySize(qint8(), qint16(), qint32(), qint64());
   return bySize(quint8(), quint16(), quint32(), quint64());
 }
 

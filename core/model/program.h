@@ -8,6 +8,7 @@
 
 #include "core/model/counters.h"
 #include "core/model/kernel_traits.h"
+#include "core/model/members.h"
 #include "core/model/view_options.h"
 #include "resources/device/layout.h"
 
@@ -43,11 +44,12 @@ struct ProgramStorage {
   bool scratch = false;
   /// The places in Program::storage of the buffers with which swaps may exchange its memory.
   QList<qint64> swapsWith;
+  Members members;
 
   bool isBuffer() const { return symbol.isEmpty(); }
   bool hasTolerance() const { return toleranceForm != kernelpad_layout::ToleranceForm::Usual; }
   KERNELPAD_FIELDS(name, line, initialised, expectLine, toleranceForm, symbol, harnessSymbol,
-                   initialFile, wantedFile, view, scratch, swapsWith)
+                   initialFile, wantedFile, view, scratch, swapsWith, members)
 };
 
 struct ProgramLaunch {

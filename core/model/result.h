@@ -20,8 +20,10 @@ struct WrongElement {
   /// With every digit that tells two values apart; a vector is "(1, 2)".
   QString got;
   QString wanted;
+  /// Of a struct: the members that are wrong.
+  QStringList members;
 
-  KERNELPAD_FIELDS(index, got, wanted)
+  KERNELPAD_FIELDS(index, got, wanted, members)
 };
 
 /// The element that is furthest from what is wanted.
@@ -34,8 +36,10 @@ struct LargestError {
   std::optional<double> absolute;
   /// Absent then too, and where 0 is wanted and not got.
   std::optional<double> relative;
+  /// Of a struct: the number in it that `got` and `wanted` are, as "position.y".
+  QString member;
 
-  KERNELPAD_FIELDS(index, got, wanted, absolute, relative)
+  KERNELPAD_FIELDS(index, got, wanted, absolute, relative, member)
 };
 
 /// What a variant left in one buffer.
@@ -60,16 +64,23 @@ struct BufferCheck {
   QList<qint64> firstUnwritten;
 
   std::optional<double> ulps;
-  /// Absent if nothing was compared, and for structs.
+  /// Absent if nothing was compared.
   std::optional<LargestError> largestError;
   /// Elements beyond the allowance that passed, since their terms cancel.
   qint64 cancellingCount = 0;
+  /// What is missing of the first unwritten element, if the rest of it was written.
+  QStringList unwrittenMembers;
 
   qint64 elements() const;
   /// "c[3][17]"
   QString elementName(qint64 index) const;
+  /// "p[3].mass", or the element's name if `member` is empty.
+  QString memberName(qint64 index, const QString& member) const {
+    return elementName(index) + (member.isEmpty() || member.startsWith('.') ? "" : ".") + member;
+  }
   KERNELPAD_FIELDS(name, dimensions, compared, reference, tolerance, allowance, passed, wrongCount,
-                   firstWrong, unwrittenCount, firstUnwritten, ulps, largestError, cancellingCount)
+                   firstWrong, unwrittenCount, firstUnwritten, ulps, largestError, cancellingCount,
+                   unwrittenMembers)
 };
 
 /// What else bore on a time. Each is absent where NVML could not say.

@@ -35,8 +35,18 @@ KERNELPAD_ANYWHERE Bits loadBits(Bits address, long long bytes) {
   return *reinterpret_cast<const unsigned char*>(address);
 }
 
-KERNELPAD_ANYWHERE bool isReal(const ElementType& type) {
-  return type.scalar == Scalar::Float || type.scalar == Scalar::BrainFloat;
+KERNELPAD_ANYWHERE bool isReal(const ElementType& type) { return type.scalar >= Scalar::Float; }
+
+KERNELPAD_ANYWHERE int fractionBitsOf(const ElementType& type) {
+  if (type.scalarBytes == 1) return type.scalar == Scalar::FloatE4M3 ? 3 : 2;
+  if (type.scalar == Scalar::BrainFloat) return 7;
+  if (type.scalarBytes == 2 || type.scalar == Scalar::TensorFloat) return 10;
+  return type.scalarBytes == 4 ? 23 : 52;
+}
+
+/// Those below the fraction, which may hold anything.
+KERNELPAD_ANYWHERE int unusedBitsOf(const ElementType& type) {
+  return type.scalar == Scalar::TensorFloat ? 13 : 0;
 }
 
 KERNELPAD_ANYWHERE bool mayHoldPointers(const ElementType& type) {
@@ -57,9 +67,17 @@ KERNELPAD_ANYWHERE double valueOf(Bits bits, const ElementType& type) {
   if (type.scalar == Scalar::Unsigned) return static_cast<double>(bits);
   if (type.scalar == Scalar::Signed)
     return static_cast<double>(static_cast<long long>((bits ^ signBitOf(type)) - signBitOf(type)));
-  if (type.scalarBytes == 4) return fromBits<float>(static_cast<unsigned>(bits));
+  if (type.scalarBytes == 4)
+    return fromBits<float>(static_cast<unsigned>(bits >> unusedBitsOf(type) << unusedBitsOf(type)));
   if (type.scalarBytes == 8) return fromBits<double>(bits);
   if (type.scalar == Scalar::BrainFloat) return fromBits<float>(static_cast<unsigned>(bits) << 16);
+  if (type.scalar == Scalar::FloatE4M3) {
+    // It has no infinity, and only the last of its values is a NaN.
+    const Bits moved = (bits & 0x80) << 56 | (bits & 0x7F) << 49;
+    return (bits & 0x7F) == 0x7F ? fromBits<double>(moved | kInfinityBits)
+                                 : fromBits<double>(moved) * 0x1p1016;
+  }
+  if (type.scalar == Scalar::FloatE5M2) bits <<= 8;
   // A half's exponent and fraction move to a double's places, and the product mends the bias.
   const Bits moved = (bits & 0x8000) << 48 | (bits & 0x7FFF) << 42;
   return (bits & 0x7C00) == 0x7C00 ? fromBits<double>(moved | kInfinityBits)
@@ -68,7 +86,9 @@ KERNELPAD_ANYWHERE double valueOf(Bits bits, const ElementType& type) {
 
 /// How many steps of the type lie between two finite values.
 KERNELPAD_ANYWHERE Bits stepsBetween(Bits one, Bits other, const ElementType& type) {
-  const Bits sign = type.scalar == Scalar::Unsigned ? 0 : signBitOf(type);
+  const Bits sign = type.scalar == Scalar::Unsigned ? 0 : signBitOf(type) >> unusedBitsOf(type);
+  one >>= unusedBitsOf(type);
+  other >>= unusedBitsOf(type);
   if (!isReal(type)) {
     one ^= sign;
     other ^= sign;

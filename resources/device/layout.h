@@ -5,14 +5,25 @@
 
 namespace kernelpad_layout {
 
-enum class Scalar : long long { Opaque, Signed, Unsigned, Float, BrainFloat, FloatE4M3, FloatE5M2 };
+enum class Scalar : long long {
+  Opaque,
+  Signed,
+  Unsigned,
+  Float,
+  BrainFloat,
+  FloatE4M3,
+  FloatE5M2,
+  TensorFloat
+};
 
-/// A buffer's element: `components` scalars at its start, and perhaps padding after them.
+/// A buffer's element, or one member of it: `components` scalars, `offset` bytes into its `bytes`.
+/// A whole struct is Opaque.
 struct ElementType {
   Scalar scalar;
   long long scalarBytes;
   long long components;
   long long bytes;
+  long long offset = 0;
 };
 
 constexpr int kMostDimensions = 6;
@@ -83,7 +94,12 @@ enum class Test : long long {
   MarkedAndDifferent,
   /// Neither marked nor excused, and beyond the allowance.
   Wrong,
-  NotWrong
+  NotWrong,
+  /// Marked as a search for wrong elements marks them.
+  MarkedWrong,
+  /// Marked, or one of its scalars is poisoned. With `want`, that scalar must hold `earlierPoison`
+  /// there too.
+  MarkedOrPartlyPoisoned
 };
 
 struct Search {
@@ -97,6 +113,7 @@ struct Search {
   long long first;
   long long count;
   unsigned long long poison;
+  unsigned long long earlierPoison;
   Allowance allowance;
   /// As `marks`, for elements that are known not to be wrong.
   unsigned long long excused;

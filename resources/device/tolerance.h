@@ -24,11 +24,6 @@ struct Survey {
   double rootMeanSquare = 0;
 };
 
-inline int fractionBitsOf(const ElementType& type) {
-  if (type.scalarBytes == 2) return type.scalar == Scalar::BrainFloat ? 7 : 10;
-  return type.scalarBytes == 4 ? 23 : 52;
-}
-
 inline double usualTolerance(const ElementType& type) {
   if (type.scalarBytes == 2) return 1e-2;
   return type.scalarBytes == 4 ? 1e-5 : 1e-12;

@@ -6,6 +6,7 @@
 
 #include "core/engine/sim/launch/grid_run.h"
 #include "core/engine/sim/launch/writable_regions.h"
+#include "core/engine/sim/plan/image.h"
 #include "core/engine/sim/sim_module.h"
 #include "core/engine/sim/watch/warp_recorder.h"
 
@@ -78,6 +79,11 @@ class Simulator final : public Device {
         target.data[index] = static_cast<u8>(pattern >> (index % 2 * 8));
       std::fill_n(target.states, span.bytes, Unwritten);
     });
+  }
+
+  Attempt<std::unique_ptr<View>> makeView(const ViewRequest& request) override {
+    if (request.kind == ViewKind::TensorMap) return Device::makeView(request);
+    return std::make_unique<Image>(request);
   }
 
   Attempt<void> execute(const Launch& launch, const Pacing& pacing) override {
@@ -169,6 +175,7 @@ class Simulator final : public Device {
     return module->plan(launch, checked).map([&](Plan plan) {
       plan.seed = launch.seed;
       plan.allowedRaces = launch.allowedRaces;
+      plan.views = launch.views;
       plan.writable = writableRegions(launch, plan);
       return plan;
     });

@@ -128,7 +128,15 @@ Attempt<void> SimModule::placeVariables() {
   }
   for (const auto& [variable, region] : placed)
     if (auto done = initialise(*variable, *region); !done) return done;
-  return {};
+  return program_.symbols().function("malloc") ? placeHeap() : Attempt<void>();
+}
+
+Attempt<void> SimModule::placeHeap() {
+  return SimAllocation::make(*memory_, Space::Global, {Heap::kRegionBytes, "heap", 0})
+      .map([this](std::unique_ptr<SimAllocation> made) {
+        heap_ = std::move(made);
+        heap_->region().heap = std::make_unique<Heap>();
+      });
 }
 
 Attempt<void> SimModule::initialise(const ptx::Variable& variable, Region& region) const {
@@ -184,15 +192,20 @@ Attempt<Plan> SimModule::plan(const Launch& launch, bool checked) {
                           units::bytes(layout::kMostStackBytes)));
   auto arguments = packArguments(launch, *chosen.entry);
   if (!arguments) return tl::unexpected(arguments.error());
-  return Plan{&program_,
-              &chosen,
-              memory_,
-              launch.grid,
-              launch.block,
-              static_cast<u64>(launch.dynamicSharedBytes),
-              std::move(*arguments),
-              checked,
-              launch.stackBytes > 0 ? static_cast<u64>(launch.stackBytes) : kDefaultStackBytes};
+  Plan made{&program_,
+            &chosen,
+            memory_,
+            launch.grid,
+            launch.block,
+            static_cast<u64>(launch.dynamicSharedBytes),
+            std::move(*arguments),
+            checked,
+            launch.stackBytes > 0 ? static_cast<u64>(launch.stackBytes) : kDefaultStackBytes};
+  if (heap_) {
+    made.heap = &heap_->region();
+    made.heap->heap->reclaim();
+  }
+  return made;
 }
 
 }  // namespace kernelpad::sim

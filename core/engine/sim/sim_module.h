@@ -40,12 +40,14 @@ class SimModule final : public Module {
 
  private:
   Attempt<void> placeVariables();
+  Attempt<void> placeHeap();
   Attempt<void> initialise(const ptx::Variable& variable, Region& region) const;
   Attempt<const Kernel*> find(const QByteArray& symbol);
 
   GlobalMemory* memory_;
   Program program_;
   std::map<std::string, std::unique_ptr<SimAllocation>> variables_;
+  std::unique_ptr<SimAllocation> heap_;
 };
 
 }  // namespace kernelpad::sim

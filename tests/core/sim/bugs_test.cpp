@@ -124,8 +124,8 @@ class BugsTest : public QObject {
         "never leaves the loop on line 3");
     row("lock that is never released", "\nwhile (atomicCAS(out, 0, 1) != 0) {}", Kind::Other, 3,
         "never leaves the loop");
-    row("texture", "\nout[i] = tex1Dfetch<int>(in[0], i);", Kind::Unsupported, 3, "textures");
-    row("malloc", "\n((void**)out)[0] = malloc(t);", Kind::Unsupported, 3, "malloc");
+    row("layered texture", "\nout[i] = tex1DLayered<int>(in[0], i, 0);", Kind::Unsupported, 3,
+        "layered");
   }
   void explainsAnError() { checkFirstFault(false); }
 

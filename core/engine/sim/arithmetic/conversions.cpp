@@ -60,14 +60,17 @@ u64 floatToFloat(Operands x, Mode m) {
 }
 
 u64 floatsToPair(Operands x, Mode m) {
-  return (floatToFloat({x.a}, m) << 16) | floatToFloat({x.b}, m);
+  return (floatToFloat({x.a}, m) << m.type.bits) | floatToFloat({x.b}, m);
 }
+
+u64 pairToPair(Operands x, Mode m) { return floatsToPair({x.a >> m.from.bits, x.a}, m); }
 
 }  // namespace
 
 Arithmetic conversion(Mode mode) {
   if (mode.from.isFloat()) {
     if (!mode.type.isFloat()) return {activeLanes<floatToInteger>};
+    if (mode.from.count == 2) return {activeLanes<pairToPair>};
     return {mode.type.count == 2 ? activeLanes<floatsToPair> : activeLanes<floatToFloat>};
   }
   if (mode.type == kF32 && mode.from.bits <= 32 && mode.rounding == Rounding::Nearest &&

@@ -12,14 +12,20 @@ struct Format {
   int fractionBits;
   /// Unused bits below the fraction.
   int padding = 0;
+  /// Without one, the last exponent holds numbers too, and only its last value is a NaN.
+  bool hasInfinity = true;
 
   int bias() const { return (1 << (exponentBits - 1)) - 1; }
-  u64 infinity() const { return lowBits(exponentBits) << fractionBits; }
+  u64 exponentMask() const { return lowBits(exponentBits) << fractionBits; }
+  /// The bits after those of the largest number.
+  u64 infinity() const { return exponentMask() | (hasInfinity ? 0 : lowBits(fractionBits)); }
 };
 
 Format formatOf(Type type) {
   if (type.kind == Type::Kind::BrainFloat) return {8, 7};
   if (type.kind == Type::Kind::TensorFloat) return {8, 10, 13};
+  if (type.kind == Type::Kind::E4M3) return {4, 3, 0, false};
+  if (type.kind == Type::Kind::E5M2) return {5, 2};
   if (type.bits == 16) return {5, 10};
   return type.bits == 32 ? Format{8, 23} : Format{11, 52};
 }
@@ -69,6 +75,11 @@ double halfValue(u64 bits) {
 
 double floatValue(u64 bits, Type type) {
   if (type.bits == 64) return std::bit_cast<double>(bits);
+  if (type.kind == Type::Kind::E5M2) return halfValue(bits << 8);
+  // With its fields in a half's places, only the bias differs.
+  if (type.kind == Type::Kind::E4M3)
+    return (bits & 0x7fU) == 0x7f ? NAN
+                                  : 256 * halfValue((bits & 0x80U) << 8 | (bits & 0x7fU) << 7);
   if (type.kind == Type::Kind::BrainFloat)
     bits <<= 16;
   else if (type.kind == Type::Kind::TensorFloat)
@@ -99,12 +110,17 @@ u64 integerAsFloat(u64 magnitude, bool negative, Type type, Rounding rounding) {
 
 u64 flushed(u64 bits, Type type) {
   const Format format = formatOf(type);
-  return (bits & (format.infinity() << format.padding)) == 0 ? bits & type.topBit() : bits;
+  return (bits & (format.exponentMask() << format.padding)) == 0 ? bits & type.topBit() : bits;
 }
 
 u64 resultBits(double value, Mode mode) {
   if (mode.saturate) value = value > 0 ? std::min(value, 1.0) : 0;
   if (mode.relu && value <= 0) value = 0;
+  if (mode.finite) {
+    const Format format = formatOf(mode.type);
+    const double largest = floatValue((format.infinity() - 1) << format.padding, mode.type);
+    if (std::fabs(value) > largest) value = std::copysign(largest, value);
+  }
   const u64 bits = floatBits(value, mode.type, mode.rounding);
   if (!mode.flushSubnormals) return bits;
   // A GPU rounds as if the exponent had no floor, and flushes what is then below the least normal

@@ -19,7 +19,7 @@ inline double operandValue(u64 bits, Type type, Mode mode) {
   return floatValue(mode.flushSubnormals ? flushed(bits, type) : bits, type);
 }
 
-/// A result's bits, after .sat, .relu, rounding and .ftz.
+/// A result's bits, after .sat, .relu, .satfinite, rounding and .ftz.
 u64 resultBits(double value, Mode mode);
 
 /// a * b + c for an exact product, such that rounding it to a narrower format rounds only once.

@@ -15,6 +15,8 @@ struct Mode {
   bool flushSubnormals = false;
   bool saturate = false;
   bool relu = false;
+  /// What would be infinite becomes the largest number.
+  bool finite = false;
   /// What each operation makes of it is said beside the operation.
   u32 variant = 0;
 };

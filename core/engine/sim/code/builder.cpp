@@ -13,7 +13,7 @@ using TermKind = ptx::Term::Kind;
 
 u64 literalBits(const ptx::Term& term, Type type) {
   if (term.kind == TermKind::Integer) {
-    require(!type.isFloat() || type.bits == 16 || term.value == 0);
+    require(!type.isFloat() || type.bits <= 16 || term.value == 0);
     return type == kPredicate ? static_cast<u64>(term.value != 0) : term.value;
   }
   require(term.kind == TermKind::Single || term.kind == TermKind::Double);

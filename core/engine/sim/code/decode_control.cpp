@@ -26,8 +26,8 @@ void decodeBare(Opcode& opcode, Builder& builder) {
 Action builtIn(const std::string& name, const CallSite& call) {
   if (name == "vprintf" && call.arguments.size() == 2) return Action::Print;
   if (name == "__assertfail" && call.arguments.size() == 5) return Action::FailAssertion;
-  if (name == "malloc" || name == "free")
-    throw Unsupported{"memory allocation on the device (" + name + ")"};
+  if (name == "malloc" && call.arguments.size() == 1) return Action::Allocate;
+  if (name == "free" && call.arguments.size() == 1) return Action::Free;
   if (name.starts_with("cuda") || name.starts_with("__cuda"))
     throw Unsupported{"device-side launches and runtime calls (" + name + ")"};
   throw Unsupported{"calls to functions that are not defined (" + name + ")"};

@@ -46,6 +46,7 @@ void decodeConversion(Opcode& opcode, Builder& builder) {
     decodePackedConversion(builder, mode);
     return;
   }
+  mode.finite = mode.from.isFloat() && mode.type.isFloat() && opcode.take("satfinite");
   mode.relu = mode.from.isFloat() && mode.type.isFloat() && opcode.take("relu");
   mode.rounding = opcode.take("rna") ? Rounding::NearestAway
                                      : opcode.takeRounding().value_or(Rounding::Nearest);
@@ -53,9 +54,11 @@ void decodeConversion(Opcode& opcode, Builder& builder) {
     mode.rounding = static_cast<Rounding>(*whole);
     mode.variant = 1;
   }
-  require(mode.from.count == 1 && builder.termCount() == 1U + mode.type.count);
+  // A pair comes of a pair, or of two values.
+  const size_t values = mode.type.count / mode.from.count;
+  require(values > 0 && builder.termCount() == 1 + values);
   std::vector<Operand> sources{builder.source(1, mode.from)};
-  if (mode.type.count == 2) sources.push_back(builder.source(2, mode.from));
+  if (values == 2) sources.push_back(builder.source(2, mode.from));
   builder.compute(builder.result(0), conversion(mode), mode, sources);
 }
 

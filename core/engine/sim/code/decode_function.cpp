@@ -10,13 +10,6 @@ namespace {
 /// What a refused instruction is a part of, by a fragment of its opcode.
 std::string featureOf(const std::string& opcode) {
   static constexpr std::pair<std::string_view, std::string_view> kFeatures[] = {
-      {".tex.", "textures"},
-      {".tld4.", "textures"},
-      {".txq.", "textures"},
-      {".suld.", "surfaces"},
-      {".sust.", "surfaces"},
-      {".sured.", "surfaces"},
-      {".suq.", "surfaces"},
       {".wgmma.", "warpgroup matrix products (wgmma)"},
       {".tcgen05.", "fifth-generation tensor cores"},
       {".bulk.", "bulk copies (TMA)"},
@@ -47,7 +40,7 @@ void decodeStatement(const ptx::Statement& statement, Builder& builder, Variable
   Opcode opcode(statement.opcode);
   require(decodeMemory(opcode, builder) || decodeData(opcode, builder) ||
           decodeControl(opcode, builder) || decodeMatrix(opcode, builder) ||
-          decodeArithmetic(opcode, builder));
+          decodeImage(opcode, builder) || decodeArithmetic(opcode, builder));
   require(opcode.exhausted());
   markCounted(builder.function().code.back(), statement.opcode);
   if (checks != nullptr) checks->after(statement);

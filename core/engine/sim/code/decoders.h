@@ -24,6 +24,8 @@ bool decodeMemory(Opcode& opcode, Builder& builder);
 /// Branches, calls, barriers and warp collectives.
 bool decodeControl(Opcode& opcode, Builder& builder);
 bool decodeMatrix(Opcode& opcode, Builder& builder);
+/// Textures and surfaces.
+bool decodeImage(Opcode& opcode, Builder& builder);
 
 /// `place` is its index among the module's functions.
 Function decodeFunction(const ptx::Function& syntax, u32 place, const Symbols& symbols);

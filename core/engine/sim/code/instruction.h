@@ -46,6 +46,8 @@ enum class Action : u8 {
   Store,
   /// It has no result if nothing reads it. A variant of 1 is an exchange.
   Atomic,
+  /// Sources: a texture or surface object, and three coordinates. See image_access.h.
+  Image,
   /// Sources: shared address, global address, bytes to read.
   AsyncCopy,
   AsyncCommit,
@@ -54,6 +56,8 @@ enum class Action : u8 {
   Fence,
   Print,
   FailAssertion,
+  Allocate,
+  Free,
   /// A check of its own: see inspection.h.
   Inspect,
   Trap,
@@ -102,6 +106,8 @@ struct Access {
   bool matrixRows = false;
   /// A load in a loop that stores nothing, and so may be waiting for a flag.
   bool waits = false;
+  /// It is to a texture or a surface. A GPU keeps those in tiles, so its sectors are not counted.
+  bool inImage = false;
   /// For one lane, all components together.
   u32 bytes = 0;
   Mask lanes = kAllLanes;

@@ -21,7 +21,22 @@ struct Window {
   const QString* name = nullptr;
   u64 elementBytes = 0;
   const Region* region = nullptr;
+  /// It was a block of the heap.
+  bool freed = false;
 };
+
+Window heapWindow(const Region& region, u64 address) {
+  const Heap::Block* block = region.heap->near(address - region.base);
+  if (block == nullptr) return {};
+  return {.space = Space::Global,
+          .base = region.base + block->offset,
+          .bytes = block->freed ? 0 : block->bytes,
+          .storage = {region.data.data(), region.states.data()},
+          .start = static_cast<u32>(block->offset),
+          .name = &block->name,
+          .region = &region,
+          .freed = block->freed};
+}
 
 Window sharedWindow(const Step& step, u64 address) {
   const Plan& plan = step.plan();
@@ -57,6 +72,7 @@ Window windowAt(const Step& step, u64 address) {
   }
   const Region* region = step.plan().memory->near(address);
   if (region == nullptr || address - region->base + layout::kReach > 2 * layout::kReach) return {};
+  if (region->heap) return heapWindow(*region, address);
   return {.space = slot % 2 == 0 ? Space::Global : Space::Constant,
           .base = region->base,
           .bytes = region->bytes,
@@ -87,6 +103,7 @@ bool isDynamicShared(const Step& step, const Window& window) {
 
 QString strayText(const Step& step, const Window& window, u64 address, const Reach& reach) {
   const auto offset = static_cast<i64>(address - window.base);
+  if (window.freed) return elementName(*window.name, offset, reach.unit) + " after it was freed.";
   if (window.name != nullptr) {
     const u64 unit = window.elementBytes != 0 ? window.elementBytes : reach.unit;
     // A wide access may start inside: name its first element that is outside.

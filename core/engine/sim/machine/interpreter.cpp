@@ -7,6 +7,8 @@
 #include "core/engine/sim/machine/control.h"
 #include "core/engine/sim/machine/definedness.h"
 #include "core/engine/sim/machine/handover.h"
+#include "core/engine/sim/machine/heap_calls.h"
+#include "core/engine/sim/machine/images.h"
 #include "core/engine/sim/machine/inspections.h"
 #include "core/engine/sim/machine/printing.h"
 #include "core/engine/sim/machine/synchronisation.h"
@@ -51,6 +53,15 @@ void perform(const Step& step) {
       break;
     case Action::Atomic:
       updateAtomically(step);
+      break;
+    case Action::Image:
+      accessImage(step);
+      break;
+    case Action::Allocate:
+      allocateFromHeap(step);
+      break;
+    case Action::Free:
+      returnToHeap(step);
       break;
     case Action::ActiveMask:
       step.write(step.instruction.results[0], broadcast(step.lanes));

@@ -95,6 +95,7 @@ void countRead(const Step& step, const Located& located, u32 bytes) {
   if (!step.plan().checked) return;
   if (step.block.watcher != nullptr)
     step.block.watcher->onAccess(step, located, bytes, WarpAccess::Kind::Load);
+  if (step.instruction.access.inImage) return;
   SiteCounts& counts = step.counts();
   if ((located.global | located.shared) != step.lanes) countLocal(step, located, bytes);
   if (located.global != 0) {
@@ -113,6 +114,7 @@ void countWrite(const Step& step, const Located& located, u32 bytes) {
   if (!step.plan().checked) return;
   if (step.block.watcher != nullptr)
     step.block.watcher->onAccess(step, located, bytes, WarpAccess::Kind::Store);
+  if (step.instruction.access.inImage) return;
   SiteCounts& counts = step.counts();
   if ((located.global | located.shared) != step.lanes) countLocal(step, located, bytes);
   if (located.global != 0) {

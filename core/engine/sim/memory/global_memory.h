@@ -3,6 +3,7 @@
 #include <QString>
 
 #include "core/engine/sim/memory/bytes.h"
+#include "core/engine/sim/memory/heap.h"
 #include "core/engine/sim/memory/layout.h"
 #include "core/engine/sim/ptx/type.h"
 
@@ -19,6 +20,8 @@ struct Region {
   ZeroedArray<u8> states;
   /// Each element is one number, and so has no padding.
   bool numeric = false;
+  /// Set if malloc deals it out.
+  std::unique_ptr<Heap> heap;
 
   bool holds(u64 address, u64 count) const {
     return count <= bytes && address - base <= bytes - count;

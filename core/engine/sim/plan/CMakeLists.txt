@@ -1,1 +1,2 @@
-kernelpad_folder(USES core/model core/engine/sim/memory core/engine/sim/code)
+kernelpad_folder(
+  USES core/model core/engine/device core/engine/sim/arithmetic core/engine/sim/memory core/engine/sim/code)

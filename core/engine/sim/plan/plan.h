@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/device/view.h"
 #include "core/engine/sim/code/program.h"
 #include "core/engine/sim/memory/global_memory.h"
 #include "core/model/device_info.h"
@@ -28,6 +29,10 @@ struct Plan {
   QStringList allowedRaces;
   /// Where the kernel is expected to write. Only accesses to these can race.
   std::vector<const Region*> writable;
+  /// As in Launch.
+  QList<const View*> views;
+  /// Null if the module never calls malloc.
+  const Region* heap = nullptr;
 
   u64 blockCount() const { return grid.x * grid.y * grid.z; }
   int threadCount() const { return static_cast<int>(block.x * block.y * block.z); }

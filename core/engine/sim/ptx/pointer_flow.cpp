@@ -149,7 +149,9 @@ class PointerFlow {
     const Mnemonic op(statement.opcode);
     const std::span<const Term> operands = statement.operands;
     const auto isAddress = [](const Term& term) { return term.kind == Term::Kind::Address; };
-    if (statement.unreadable) {
+    if (op.is({"txq", "suq"}) && !operands.empty()) {
+      assign(operands[0], Kind::Choice, {Number});
+    } else if (statement.unreadable || op.is({"tex", "tld4", "suld", "sust", "sured"})) {
       readUnknown(op, operands);
     } else if (op.name == "call") {
       readCall(operands);
@@ -162,7 +164,7 @@ class PointerFlow {
     }
   }
 
-  /// Textures, surfaces and tensor copies have operands that the parser does not read.
+  /// The PTX does not show which buffer a texture or a surface stands for.
   void readUnknown(const Mnemonic& op, std::span<const Term> operands) {
     reads_.push_back(Untraced);
     if (!op.is({"tex", "tld4", "suld"}) && mayBeGlobal(op.space())) writes_.push_back(Untraced);

@@ -24,6 +24,7 @@ struct Term {
   bool generic = false;
   /// Written `0xff00(name)`: the byte of the address that is wanted.
   u64 byteMask = 0;
+  /// Of an address: the coordinates in `[object, {x, y}]`.
   std::vector<Term> items;
 };
 

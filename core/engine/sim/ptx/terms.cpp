@@ -98,6 +98,10 @@ Term readOperand(Lexer& lexer) {
     Term address = readAtom(lexer);
     address.kind = Term::Kind::Address;
     address.value += readOffset(lexer);
+    if (lexer.accept(",")) {
+      address.items = lexer.accept("{") ? readList(lexer, Term::Kind::Vector, "}").items
+                                        : std::vector{readAtom(lexer)};
+    }
     lexer.expect("]");
     return address;
   }

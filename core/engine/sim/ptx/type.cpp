@@ -27,7 +27,11 @@ std::optional<Type> typeNamed(std::string_view name) {
                                                                  {"f16x2", {Float, 16, 2}},
                                                                  {"bf16", {BrainFloat, 16}},
                                                                  {"tf32", {TensorFloat, 32}},
-                                                                 {"bf16x2", {BrainFloat, 16, 2}}};
+                                                                 {"bf16x2", {BrainFloat, 16, 2}},
+                                                                 {"e4m3", {E4M3, 8}},
+                                                                 {"e5m2", {E5M2, 8}},
+                                                                 {"e4m3x2", {E4M3, 8, 2}},
+                                                                 {"e5m2x2", {E5M2, 8, 2}}};
   for (const auto& [known, type] : kTypes)
     if (known == name) return type;
   return std::nullopt;

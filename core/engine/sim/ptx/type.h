@@ -9,7 +9,17 @@ namespace kernelpad::sim {
 
 /// A PTX type such as .s32 or .bf16x2.
 struct Type {
-  enum class Kind : u8 { Bits, Unsigned, Signed, Predicate, Float, BrainFloat, TensorFloat };
+  enum class Kind : u8 {
+    Bits,
+    Unsigned,
+    Signed,
+    Predicate,
+    Float,
+    BrainFloat,
+    TensorFloat,
+    E4M3,
+    E5M2
+  };
 
   Kind kind = Kind::Bits;
   /// Of one value.

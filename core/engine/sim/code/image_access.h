@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/engine/sim/ptx/type.h"
+
+namespace kernelpad::sim {
+
+/// What an Action::Image step does, packed into its mode's variant. The mode's type is that of the
+/// results, and its `from` that of the coordinates.
+struct ImageAccess {
+  enum class Kind : u8 {
+    Fetch,
+    Gather,
+    Query,
+    /// Its results are an address in a surface, and whether the plain access that follows is made.
+    Locate,
+  };
+  /// What becomes of coordinates outside a surface.
+  enum Outside : u8 { Trap, Clamp, Zero };
+
+  Kind kind = Kind::Fetch;
+  bool surface = false;
+  /// How many coordinates it has.
+  u8 rank = 0;
+  /// The component that is gathered, the axis whose size is asked for, or an Outside.
+  u8 detail = 0;
+
+  u32 packed() const { return std::bit_cast<u32>(*this); }
+};
+
+}  // namespace kernelpad::sim

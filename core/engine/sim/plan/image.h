@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/engine/device/view.h"
+#include "core/engine/sim/memory/layout.h"
+
+namespace kernelpad::sim {
+
+/// A texture or a surface. Kernels reach its buffer's own memory through it.
+class Image final : public View {
+ public:
+  explicit Image(ViewRequest request) : request_(std::move(request)) {
+    const QList<qint64> dimensions = sizesOf(request_.shape.extents);
+    rank_ = static_cast<int>(dimensions.size());
+    std::copy_n(dimensions.rbegin(), std::min(rank_, 3), sizes_.begin());
+  }
+
+  QByteArray handle() const override { return bytesOf(object()); }
+  const ViewRequest& request() const override { return request_; }
+
+  /// The same in every run, and neither an address nor a small number.
+  u64 object() const {
+    const TextureOptions& options = request_.texture;
+    u64 bits = layout::slotOf(request_.address) + 0x7e000;
+    for (const bool flag : {isSurface(), options.linear, options.normalized, options.scaled})
+      bits = 2 * bits + (flag ? 1 : 0);
+    return 4 * bits + static_cast<u64>(options.addressing);
+  }
+  bool isSurface() const { return request_.kind == ViewKind::Surface; }
+  int rank() const { return rank_; }
+  /// Its width, height and depth, in elements.
+  const std::array<i64, 3>& sizes() const { return sizes_; }
+  /// Where a row starts.
+  u64 rowAddress(i64 y, i64 z) const {
+    return request_.address + (z * sizes_[1] + y) * sizes_[0] * request_.shape.element.bytes;
+  }
+
+ private:
+  ViewRequest request_;
+  int rank_ = 0;
+  std::array<i64, 3> sizes_{1, 1, 1};
+};
+
+}  // namespace kernelpad::sim

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/engine/sim/plan/image.h"
+
+/// Which elements a texture fetch reads, and what it makes of them, as a GPU's texture unit does.
+namespace kernelpad::sim {
+
+/// One of the elements of a fetch.
+struct Tap {
+  /// 0 for one in the border, or one that has no weight.
+  u64 address = 0;
+  /// Out of 256.
+  int weight = 0;
+};
+
+struct Taps {
+  std::array<Tap, 8> all;
+  int count = 0;
+};
+
+Taps tapsAt(const Image& image, const std::array<float, 3>& coordinates);
+/// For integer coordinates, to which no option applies.
+Taps tapsAt(const Image& image, const std::array<i64, 3>& coordinates);
+/// The four around a point, in the order of tld4's results.
+Taps gatheredTaps(const Image& image, const std::array<float, 3>& coordinates);
+
+/// Whether a fetch gives floats, and not integers.
+bool yieldsFloats(const Image& image);
+/// One scalar of an element, as a fetch without filtering returns it.
+u32 fetchedValue(const Image& image, u64 bits);
+/// The same of all the taps, filtered.
+u32 filteredValue(const Image& image, const Taps& taps, const std::array<u64, 8>& bits);
+
+}  // namespace kernelpad::sim
