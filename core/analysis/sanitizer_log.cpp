@@ -3,8 +3,10 @@
 #include <QFileInfo>
 #include <QRegularExpression>
 
-#include <set>
+#include <algorithm>
 
+#include "core/assembly/ptx_outline.h"
+#include "core/base/compiled_name.h"
 #include "core/base/units.h"
 
 namespace kernelpad {
@@ -23,26 +25,34 @@ QList<QStringList> findingsIn(const QString& log) {
   return findings;
 }
 
-/// PTX escapes each byte beyond ASCII in octal, and the sanitizer takes that backslash for the end
-/// of a folder's name.
-QString nameInLog(const QString& sourceName) {
-  QString name;
-  for (const char byte : QFileInfo(sourceName).fileName().toUtf8()) {
-    const auto code = static_cast<unsigned char>(byte);
-    name = code < 0x80 ? name + byte : QString::number(code, 8);
-  }
-  return name;
+/// The file and the line that end a frame, if any do.
+std::optional<PlaceInHeader> placeOfFrame(const QString& frame) {
+  static const QRegularExpression place(
+      R"((?:^Device Frame:(?=/)| in )(.+?):([1-9]\d{0,8})(?::.*| \[\d+ hazards?\])?$)");
+  const QRegularExpressionMatch match = place.match(frame);
+  if (!match.hasMatch()) return std::nullopt;
+  return PlaceInHeader{pathInPtx(match.captured(1)), match.captured(2).toInt()};
 }
 
 /// The line of the user's file that ends a frame, if one does.
 std::optional<int> lineOfFrame(const QString& frame, const QString& sourceName) {
-  static const QRegularExpression place(R"(:([1-9]\d{0,8})(?::.*| \[\d+ hazards?\])?$)");
-  const QRegularExpressionMatch match = place.match(frame);
-  const QString before = frame.left(match.capturedStart());
-  const QString name = nameInLog(sourceName);
-  const bool own =
-      match.hasMatch() && (before.endsWith('/' + name) || before.endsWith(" in " + name));
-  return own ? std::optional(match.captured(1).toInt()) : std::nullopt;
+  const std::optional<PlaceInHeader> place = placeOfFrame(frame);
+  const QString name = pathOfCompiledName(sourceName);
+  // Either may lack its folders.
+  const bool own = place && (('/' + place->file).endsWith('/' + name) ||
+                             ('/' + name).endsWith('/' + place->file));
+  return own ? std::optional(place->line) : std::nullopt;
+}
+
+/// Absent for Kernelpad's own headers, which are on no disk, and for the toolkit's: a fault in
+/// atomicAdd() is its caller's.
+std::optional<PlaceInHeader> headerOfFrame(const QString& frame, const QString& sourceName) {
+  std::optional<PlaceInHeader> place = placeOfFrame(frame);
+  if (!place || lineOfFrame(frame, sourceName) || !QFileInfo(place->file).isFile() ||
+      QFileInfo::exists(place->file.section("/include/", 0, 0) + "/include/cuda_runtime.h"))
+    return std::nullopt;
+  place->file = compiledNameOf(place->file);
+  return place;
 }
 
 /// " That is c[1000], and c has 1,000 elements.", or empty if it is far from every buffer.
@@ -72,10 +82,15 @@ Fault raceOf(const QStringList& finding, const QString& sourceName) {
              lineOfFrame(finding[0], sourceName),
              lineOfFrame(finding.value(1), sourceName)};
   race.warning = finding[0].startsWith("Warning");
+  race.inHeader = headerOfFrame(finding[0], sourceName);
+  QString where;
+  if (const std::optional<PlaceInHeader> other = placeOfFrame(finding.value(1))) {
+    where = QString(" on line %1").arg(other->line);
+    if (!race.otherLine || race.inHeader) where += " of " + QFileInfo(other->file).fileName();
+  }
   race.message = QString("A race in shared memory, between this %1 and a %2%3.")
                      .arg(access.match(finding[0]).captured(1).toLower(),
-                          access.match(finding.value(1)).captured(1).toLower(),
-                          race.otherLine ? QString(" on line %1").arg(*race.otherLine) : QString());
+                          access.match(finding.value(1)).captured(1).toLower(), where);
   return race;
 }
 
@@ -97,7 +112,9 @@ Fault faultOf(const QStringList& finding, const QString& sourceName,
   if (whole.contains("misaligned", Qt::CaseInsensitive)) found.kind = Fault::Kind::Misaligned;
   if (finding[0].startsWith("Barrier")) found.kind = Fault::Kind::Barrier;
   for (const QString& frame : finding) {
-    if (!found.line) found.line = lineOfFrame(frame, sourceName);
+    if (!found.inHeader) found.inHeader = headerOfFrame(frame, sourceName);
+    found.line = lineOfFrame(frame, sourceName);
+    if (found.line) break;
   }
   return found;
 }
@@ -107,16 +124,18 @@ Fault faultOf(const QStringList& finding, const QString& sourceName,
 QList<Fault> parseSanitizerLog(const QString& log, const QString& sourceName,
                                const QList<BufferInfo>& buffers) {
   QList<Fault> faults;
-  std::set<std::tuple<Fault::Kind, std::optional<int>, std::optional<int>, QString>> known;
   for (const QStringList& finding : findingsIn(log)) {
     const bool isRace = finding[0].contains("Race reported between");
     // The others are the log's frame, and errors of the calls that followed a fault.
     if (!isRace && !finding.value(1).startsWith("at ")) continue;
     const Fault found =
         isRace ? raceOf(finding, sourceName) : faultOf(finding, sourceName, buffers);
-    if (known.emplace(found.kind, found.line, found.otherLine, found.message.section(',', 0, 0))
-            .second)
-      faults.append(found);
+    const auto isSame = [&](const Fault& known) {
+      return known.kind == found.kind && known.line == found.line &&
+             known.otherLine == found.otherLine && known.inHeader == found.inHeader &&
+             known.message.section(',', 0, 0) == found.message.section(',', 0, 0);
+    };
+    if (std::ranges::none_of(faults, isSame)) faults.append(found);
   }
   return faults;
 }

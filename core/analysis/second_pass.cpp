@@ -31,6 +31,7 @@ void takeFaultAsWritten(VariantResult& variant, const Fault& found) {
     if (!fault.asWritten) continue;
     // Only the second pass knows the names of local variables, and its lines are exact.
     fault.line = found.line;
+    fault.inHeader = found.inHeader;
     fault.message = found.message;
     return;
   }

@@ -29,8 +29,12 @@ QString fileNumberOf(const QString& ptx, const QString& sourceName) {
 
 }  // namespace
 
+QString pathInPtx(const QString& written) {
+  return pathOfCompiledName(unescape(written.toLatin1()));
+}
+
 bool isPathOf(const QString& written, const QString& sourceName) {
-  const QString path = pathOfCompiledName(unescape(written.toLatin1()));
+  const QString path = pathInPtx(written);
   return path == sourceName || path.endsWith('/' + sourceName);
 }
 

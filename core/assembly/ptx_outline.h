@@ -18,7 +18,9 @@ struct PtxEntry {
   std::optional<qint64> mostThreads;
 };
 
-/// Whether a quoted path in PTX or SASS, without its quotes, is that of the file.
+/// What a quoted path in PTX or SASS, without its quotes, is on disk.
+QString pathInPtx(const QString& written);
+/// Whether such a path is that of the file.
 bool isPathOf(const QString& written, const QString& sourceName);
 
 /// Absent for 0, which marks code that the compiler could give no one line, and beyond an int.

@@ -139,6 +139,7 @@ void ToolJob::sanitizeWith(const QString& program, QStringList checks, const Run
   const QString check = checks.takeFirst();
   QStringList command{program,  "--tool",       check,           "--show-backtrace",
                       "device", exclusionFlag_, "kns=kernelpad_"};
+  command << "--strip-paths" << "no";
   // Without padding, an overrun of one buffer may be a valid access to the next.
   if (check == "memcheck") command << "--padding" << "16384" << "--report-api-errors" << "no";
   watch(command, run, variant, [=, this](const Watched& watched) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/base/compiled_name.h"
 #include "core/base/json_values.h"
 #include "core/model/statistics.h"
 #include "core/report/hardware_json.h"
@@ -51,9 +52,13 @@ QJsonObject faultObject(const Fault& fault) {
                                             {Kind::Assert, "assert"},
                                             {Kind::Unsupported, "unsupported"},
                                             {Kind::Launch, "launch"}};
+  QJsonValue header;
+  if (const std::optional<PlaceInHeader>& place = fault.inHeader)
+    header = QJsonObject{{"file", pathOfCompiledName(place->file)}, {"line", place->line}};
   return {{"kind", kinds.value(fault.kind, "other")},
           {"line", orNull(fault.line)},
           {"other_line", orNull(fault.otherLine)},
+          {"header", header},
           {"message", fault.message}};
 }
 

@@ -1,7 +1,9 @@
 #include "core/report/phrases.h"
 
+#include <QFileInfo>
 #include <QMap>
 
+#include "core/base/compiled_name.h"
 #include "core/base/units.h"
 #include "core/model/statistics.h"
 #include "core/report/reading_text.h"
@@ -53,9 +55,19 @@ QString diagnostic(const Diagnostic& diagnostic) {
   return place + ": " + severityName(diagnostic.severity) + ": " + diagnostic.message;
 }
 
-Diagnostic asDiagnostic(const Fault& fault, const QString& file) {
-  return {fault.warning ? Diagnostic::Severity::Warning : Diagnostic::Severity::Error,
-          fault.message, file, fault.line};
+QList<Diagnostic> asDiagnostics(const Fault& fault, const QString& file) {
+  using enum Diagnostic::Severity;
+  const Diagnostic::Severity severity = fault.warning ? Warning : Error;
+  if (!fault.inHeader) return {{severity, fault.message, file, fault.line}};
+  const QString header = pathOfCompiledName(fault.inHeader->file);
+  QList<Diagnostic> messages{{severity, fault.message, header, fault.inHeader->line}};
+  if (fault.line) {
+    messages.append({Note,
+                     QString("line %1 of %2 is reached from here")
+                         .arg(QString::number(fault.inHeader->line), QFileInfo(header).fileName()),
+                     file, fault.line});
+  }
+  return messages;
 }
 
 QString problem(const Problem& problem) {

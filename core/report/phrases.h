@@ -13,8 +13,9 @@ QString verdictWithWarnings(const VariantResult& variant);
 
 /// "file:line:column: error: message"
 QString diagnostic(const Diagnostic& diagnostic);
-/// A fault as a message at its line of `file`.
-Diagnostic asDiagnostic(const Fault& fault, const QString& file);
+/// A fault as a message at its line of `file`. For one in a header the message is there, and a note
+/// follows at the line that led to it.
+QList<Diagnostic> asDiagnostics(const Fault& fault, const QString& file);
 QString problem(const Problem& problem);
 
 /// "add(const float* a, int n)"

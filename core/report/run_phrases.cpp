@@ -52,8 +52,9 @@ QStringList details(const RunResult& run, const VariantResult& variant,
   if (assessment != nullptr && !(variant.diagnosis && variant.diagnosis->judged()))
     lines << assessment->findings;
   if (variant.diagnosis) lines << diagnosis(*variant.diagnosis);
-  for (const Fault& fault : variant.faults + variant.unmet)
-    lines << diagnostic(asDiagnostic(fault, path));
+  for (const Fault& fault : variant.faults + variant.unmet) {
+    for (const Diagnostic& message : asDiagnostics(fault, path)) lines << diagnostic(message);
+  }
   for (const BufferCheck& check : variant.checks) {
     if (check.compared) lines << comparison(check);
     for (const WrongElement& wrong : check.firstWrong)

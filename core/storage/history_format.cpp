@@ -187,6 +187,11 @@ void describe(Fields& field, Instant& instant) {
   field("warp", instant.warp);
 }
 
+void describe(Fields& field, PlaceInHeader& place) {
+  field("file", place.file);
+  field("line", place.line);
+}
+
 void describe(Fields& field, Fault& fault) {
   field("kind", fault.kind);
   field("message", fault.message);
@@ -198,6 +203,7 @@ void describe(Fields& field, Fault& fault) {
   field("instant", fault.instant);
   field("machine", fault.machine);
   field("asWritten", fault.asWritten);
+  field("inHeader", fault.inHeader);
 }
 
 void describe(Fields& field, WrongElement& element) {

@@ -76,7 +76,7 @@ QList<Diagnostic> Document::problems() const {
   };
   for (const VariantResult& variant : result_->variants) {
     for (const Fault& fault : variant.faults + variant.unmet) {
-      add(phrases::asDiagnostic(fault, name()));
+      std::ranges::for_each(phrases::asDiagnostics(fault, name()), add);
       if (!fault.otherLine || fault.otherLine == fault.line) continue;
       add({Diagnostic::Severity::Note,
            QString("the other %1 on line %2")

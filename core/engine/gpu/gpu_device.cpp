@@ -31,11 +31,13 @@ void explainAssert(Fault& fault, const QByteArray& errors, const QString& source
   }
   if (!first) return;
   const QStringList part = first->capturedTexts();
-  const bool own = part[1] == sourceName;
-  if (own) fault.line = part[2].toInt();
-  fault.message = QString("assert(%1) failed in block (%2), thread (%3)%4.")
-                      .arg(part[9], part.mid(3, 3).join(", "), part.mid(6, 3).join(", "),
-                           own ? QString() : ", at " + part[1] + ':' + part[2]);
+  if (part[1] == sourceName) {
+    fault.line = part[2].toInt();
+  } else {
+    fault.inHeader = {part[1], part[2].toInt()};
+  }
+  fault.message = QString("assert(%1) failed in block (%2), thread (%3).")
+                      .arg(part[9], part.mid(3, 3).join(", "), part.mid(6, 3).join(", "));
 }
 
 /// The output still has its marks.

@@ -1,5 +1,7 @@
 #include "ui/panes/result/variant_details.h"
 
+#include <QFileInfo>
+
 #include "core/report/phrases.h"
 #include "core/report/sustained_text.h"
 
@@ -10,8 +12,13 @@ QString faultText(const VariantResult& variant, bool warnings) {
   QStringList paragraphs;
   for (const Fault& fault : variant.faults + variant.unmet) {
     if (fault.warning != warnings) continue;
-    paragraphs.append(fault.line ? QString("Line %1. ").arg(*fault.line) + fault.message
-                                 : fault.message);
+    const Diagnostic message = phrases::asDiagnostics(fault, {}).first();
+    QString place;
+    if (message.line) {
+      const QString header = fault.inHeader ? " of " + QFileInfo(message.file).fileName() : "";
+      place = "Line " + QString::number(*message.line) + header + ". ";
+    }
+    paragraphs.append(place + fault.message);
   }
   return paragraphs.join("\n\n");
 }
