@@ -52,6 +52,8 @@ void CompileClient::ask(const Request& request,
   worker_.call(request, {timeLimit_, kSupersededCompileGrace},
                [this, done = std::move(done)](const Outcome<typename Request::Answer>& outcome) {
                  lostItsWorker_ = !outcome && outcome.error().kind == WorkerFailure::Kind::Ended;
+                 gaveNoAnswer_ =
+                     !outcome && outcome.error().kind != WorkerFailure::Kind::NotStarted;
                  done(answerIn(outcome, std::bind_front(problemOf, timeLimit_)));
                });
 }
@@ -97,7 +99,7 @@ void CompileClient::route(Request request,
     Compilation& first = compilationIn(answer);
     if (request.source.compiler == CompilerChoice::Nvrtc) {
       first.needsNvcc = false;
-    } else if (first.needsNvcc || lostItsWorker_) {
+    } else if (first.needsNvcc || gaveNoAnswer_) {
       const auto conclude = [this, request, first, done](const Result<Answer>& second) {
         Answer last = answerOrWhyNot(second);
         Compilation& compilation = compilationIn(last);

@@ -54,6 +54,8 @@ class CompileClient {
   QTimer pause_;
   std::function<void()> afterPause_;
   bool lostItsWorker_ = false;
+  /// That, or the last request ran out of time.
+  bool gaveNoAnswer_ = false;
 };
 
 }  // namespace kernelpad

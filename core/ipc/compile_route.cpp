@@ -65,6 +65,17 @@ void mergeErrors(const Compilation& byNvrtc, Compilation& byNvcc) {
   note.message.prepend("NVRTC, which was tried first, stopped here: ");
 }
 
+/// NVRTC's code is still worth running, as when only the host code or a //> line is beyond nvcc.
+Compilation withNvccsObjections(Compilation byNvrtc, const Compilation& byNvcc) {
+  for (Diagnostic objection : byNvcc.diagnostics) {
+    if (!isError(objection)) continue;
+    objection.severity = Diagnostic::Severity::Warning;
+    objection.message.prepend("nvcc refuses this: ");
+    byNvrtc.diagnostics.append(objection);
+  }
+  return byNvrtc;
+}
+
 }  // namespace
 
 CompilerChoice choiceFor(const CompileRequest& request) {
@@ -97,6 +108,7 @@ Compilation verdict(const CompileRequest& request, Compilation byNvrtc, Compilat
   }
   if (byNvrtc.ok() && byNvcc.ok() && byNvcc.kernels.isEmpty()) return byNvrtc;
   if (!byNvcc.ok()) {
+    if (byNvrtc.ok() && !byNvrtc.kernels.isEmpty()) return withNvccsObjections(byNvrtc, byNvcc);
     mergeErrors(byNvrtc, byNvcc);
     return byNvcc;
   }

@@ -119,6 +119,7 @@ class Splitter {
       }
       std::optional<Declaration> declaration = macroStatement(at);
       declarations.push_back(declaration ? *declaration : readDeclaration(at, end, classDepth));
+      if (at < spaceEnd_) declarations.back().space = space_;
       at += declarations.back().tokens.size();
     }
     return declarations;
@@ -135,7 +136,13 @@ class Splitter {
     for (++next; next < code_.size() && (code_[next].isIdentifier() || code_[next].text == ":");
          ++next)
       outline_.namespaces.insert(code_[next].text);
-    return textAt(next) == "{" ? next + 1 : at;
+    if (textAt(next) != "{") return at;
+    if (at >= spaceEnd_ && token.text == "namespace" && code_[at + 1].isIdentifier() &&
+        macros_.find(textAt(at + 1)) == nullptr) {
+      space_ = textAt(at + 1);
+      spaceEnd_ = partners_[next];
+    }
+    return next + 1;
   }
 
   /// A macro that expands to whole declarations needs no semicolon.
@@ -147,8 +154,11 @@ class Splitter {
     const Tokens body = macro->body;
     if (!body.back().isAnyOf({";", "{", "}"}) && textAt(end) != ";") return std::nullopt;
     const size_t first = body[0].text == "template" ? matchingAngle(body, 1) + 1 : 0;
+    // Without a linkage, "extern" starts a variable or the instantiation of a template.
+    const bool instantiates = body.size() > 1 && body[0].text == "extern" &&
+                              body[1].kind != Token::Kind::Literal && mentions(body, {"("});
     const bool neutral =
-        first < body.size() &&
+        first < body.size() && !instantiates &&
         (isClassKey(body[first]) || body[first].isAnyOf({"typedef", "using", "namespace", "const",
                                                          "constexpr", "extern", "}"}));
     const bool kept =
@@ -192,7 +202,8 @@ class Splitter {
       shape.marked = true;
       shape.words.insert(token.text);
     }
-    if (token.text == "<" && !shape.assigned && at > start) ++shape.angles;
+    if (token.text == "<" && shape.assigned) return endOfArguments(at);
+    if (token.text == "<" && at > start) ++shape.angles;
     if (token.text == ">" && shape.angles > 0) --shape.angles;
     if (shape.angles > 0) return at;
     if (token.isAnyOf({"=", ","})) shape.assigned = token.text == "=";
@@ -213,6 +224,15 @@ class Splitter {
       declaration.names.push_back(token.text);
     }
     return at;
+  }
+
+  /// In an initialiser, the ">" of "f<A, B>()", whose comma starts no new variable. Otherwise `at`.
+  size_t endOfArguments(size_t at) const {
+    constexpr size_t kLongestArguments = 64;  // in tokens
+    const Tokens rest = between(at, at + kLongestArguments);
+    const size_t close = matchingAngle(rest, 0);
+    const bool found = close < rest.size() && !mentions(rest.first(close), {";", "{", "}"});
+    return found ? at + close : at;
   }
 
   bool declaresName(size_t at, const Shape& shape) const {
@@ -327,6 +347,9 @@ class Splitter {
   const MacroTable& macros_;
   std::vector<size_t> partners_;
   Outline outline_;
+  /// The last outermost namespace, and the index of its closing brace.
+  std::string_view space_;
+  size_t spaceEnd_ = 0;
 };
 
 }  // namespace

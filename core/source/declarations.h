@@ -31,6 +31,8 @@ struct Declaration {
   std::vector<Declaration> hostMembers;
   /// It is or holds a function with no execution space that device code may still call.
   bool hasUnmarkedFunction = false;
+  /// The outermost namespace around it whose name must be written to reach it, or empty.
+  std::string_view space;
 
   bool isHost() const { return kind == Kind::HostFunction || kind == Kind::HostVariable; }
 };

@@ -76,6 +76,33 @@ class Blanker {
     }
   }
 
+  /// NVRTC takes "const float b = 1 / a" for the host's work, where nvcc folds it. The macro is as
+  /// long as "const".
+  void makeConstexpr(const Declaration& constant) {
+    const Tokens head = constant.tokens.first(findOutsideBrackets(constant.tokens, "="));
+    if (constant.kind != Declaration::Kind::Neutral || head.size() == constant.tokens.size() ||
+        mentions(head, {"constexpr", "using", "typedef", "*", "&", "(", "[", "{"}))
+      return;
+    const auto word = std::ranges::find(head, "const", &Token::text);
+    if (word != head.end()) text_.replace(word->offset, 5, "_KCE_");
+  }
+
+  /// NVRTC lacks GNU's "({ a; b; })", which macros such as max() use. It becomes a lambda's call.
+  void replaceStatementExpression(Tokens body) {
+    if (body.size() < 6 || body[0].text != "(" || body[1].text != "{" ||
+        closingBracket(body, 1) != body.size() - 2 ||
+        mentions(body, {"return", "break", "continue", "goto"}))
+      return;
+    const Tokens statements = body.subspan(2, body.size() - 4);
+    size_t last = 0;
+    for (size_t end = 0;
+         (end = findOutsideBrackets(statements, ";", last)) + 1 < statements.size();)
+      last = end + 1;
+    words_[body[1].offset] = {0, "[&] "};
+    words_[statements[last].offset] = {0, "return "};
+    words_[body.back().offset] = {0, "()"};
+  }
+
   QByteArray text() const { return spliced(text_, words_); }
 
  private:
@@ -142,8 +169,13 @@ class Extractor {
       if (reach_.isFragment(index)) break;
       if (!reach_.keeps(declaration)) {
         setAside(declaration, nullptr);
+        if (index == 0) doubtLambdaIn(declaration, source.file);
       } else if (!everythingIsDevice_) {
-        for (const Declaration& member : declaration.hostMembers) setAside(member, &declaration);
+        text.makeConstexpr(declaration);
+        for (const Declaration& member : declaration.hostMembers) {
+          setAside(member, &declaration);
+          doubtMember(member, declaration, source.file);
+        }
       }
     }
     rewriteHashLines(source, spans, text);
@@ -151,6 +183,45 @@ class Extractor {
     if (index == 0 && anyHost) code_.setAside = spans;
     code_.blanked[index] = spans;
     return text.text();
+  }
+
+  void doubtLambdaIn(const Declaration& function, const SourceFile& file) {
+    const auto mark = std::ranges::find(function.body, "__device__", &Token::text);
+    if (!function.isHost() || mark == function.body.end()) return;
+    code_.doubts.append(file.diagnostic(spanOf({&*mark, 1}),
+                                        "this lambda is set aside with the host function around it",
+                                        Diagnostic::Severity::Note));
+    code_.doubts.last().hint = "To run it, make it a struct with a __device__ operator().";
+  }
+
+  /// These members take effect without being named.
+  void doubtMember(const Declaration& member, const Declaration& owner, const SourceFile& file) {
+    const Tokens head = member.tokens.first(findOutsideBrackets(member.tokens, "("));
+    if (head.size() < 2 || owner.names.empty()) return;
+    const bool data =
+        !member.parameters && mentions(head, {"std", "thrust"}) && !mentions(head, {"static"});
+    const bool assigns = head.back().text == "=" && head[head.size() - 2].text == "operator";
+    const bool destroys = mentions(head, {"~"}) && !mentions(head, {"operator"});
+    if ((!data && !assigns && !destroys) || !isUsed(owner, destroys)) return;
+    code_.doubts.append(
+        file.diagnostic(spanOf(head.first(1)),
+                        data ? "this member is set aside, so its class is smaller than under nvcc"
+                             : "this host method is set aside, so device code would do without it",
+                        Diagnostic::Severity::Note));
+  }
+
+  /// Whether other device code names the class, or with `asLocal` declares a variable of it.
+  bool isUsed(const Declaration& type, bool asLocal) const {
+    const auto uses = [&](const Token& token, const Token& next) {
+      return token.text == type.names[0] && (!asLocal || next.isIdentifier() || next.text == "<");
+    };
+    return std::ranges::any_of(set_.sources(), [&](const Source& source) {
+      return std::ranges::any_of(source.outline.declarations, [&](const Declaration& other) {
+        const Tokens tokens = asLocal ? other.body : other.tokens;
+        return &other != &type && other.parameters && reach_.keeps(other) &&
+               std::ranges::adjacent_find(tokens, uses) != tokens.end();
+      });
+    });
   }
 
   void noteHostNames(const Declaration& declaration) {
@@ -210,10 +281,7 @@ class Extractor {
   }
 
   /// A macro may write a kernel together with the host function that launches it.
-  void blankLaunchersIn(Tokens define, Blanker& text) const {
-    const bool takesArguments = define.size() > 3 && define[3].text == "(";
-    const Tokens body =
-        define.subspan(std::min(takesArguments ? closingBracket(define, 3) + 1 : 3, define.size()));
+  void blankLaunchersIn(Tokens body, Blanker& text) const {
     for (const Declaration& function : splitDeclarations(body, set_.macros()).declarations) {
       if (function.kind != Declaration::Kind::HostFunction || function.body.empty() ||
           function.body.back().text != "}")
@@ -235,7 +303,10 @@ class Extractor {
                          (isSetAside(line[0].offset) || line[2].isAnyOf({"comment", "warning"}));
       if (tuned || hosts) text.blank(spanOf(line));
       if (tuned) text.put(spanOf(line), *tuned);
-      if (line[1].text == "define" && mentions(line, {"__global__"})) blankLaunchersIn(line, text);
+      if (line[1].text == "define" && !tuned) {
+        if (mentions(line, {"__global__"})) blankLaunchersIn(macroBody(line), text);
+        text.replaceStatementExpression(macroBody(line));
+      }
       text.renameCompilerMacro(line);
     }
     for (const Include& include : source.includes) {

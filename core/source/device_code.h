@@ -34,6 +34,8 @@ struct DeviceCode {
   qsizetype firstHostCode = 0;
   QSet<QString> hostFunctions;
   QSet<QString> hostVariables;
+  /// Notes on what was set aside and may yet matter to device code. Only nvcc can settle them.
+  QList<Diagnostic> doubts;
 
   bool launchesFromDevice() const { return flags.contains(kRelocatable); }
 

@@ -46,6 +46,8 @@ class StandIns {
     if (header == known.end()) return;
     const bool own = *header == "kernelpad";
     if (!own && !header->isEmpty() && !include(*header)) return;
+    // libcu++ has put these into std, for structured bindings.
+    if (QByteArray(space) == "std" && (name == "tuple_size" || name == "tuple_element")) return;
     const QString home = own ? "::__kp_std" : QString(header->isEmpty() ? "" : "::cuda::std");
     aliases_.insert(QString("namespace %1 { using %2::%3; }\n").arg(space, home, name));
   }
@@ -59,6 +61,16 @@ class StandIns {
     while (words.size() > 1 &&
            !include(QString("cub/%1/%2.cuh").arg(words[0], words.join('_')).toLower()))
       words.removeLast();
+  }
+
+  /// The functions that nvcc gives device code with no header, such as for dependent launches.
+  void includeDeviceRuntimeFor(const QString& name) {
+    static const QRegularExpression pattern(
+        "^cuda(?:GridDependencySynchronize|TriggerProgrammaticLaunchCompletion|GetError(?:Name|"
+        "String)|(?:Get|PeekAt)LastError)$");
+    // Without the macro, it warns of the internal header that it includes.
+    if (name.contains(pattern) && include("cuda_device_runtime_api.h"))
+      includes_.insert("#define __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__\n");
   }
 
   void define(const char* declaration) { aliases_.insert(declaration); }
@@ -116,7 +128,7 @@ void includeTypesOfLibraries(const UsedNames& used, StandIns& standIns) {
 
 bool namesTorch(const UsedNames& used) {
   static const QRegularExpression pattern(
-      "^(?:(?:at|c10|torch)$|gpuAtomic|C10_|CUDA_KERNEL_(?:ASSERT|LOOP))");
+      "^(?:(?:at|c10|torch)$|gpuAtomic|C10_|WARP_(?:SHFL|BALLOT)|CUDA_KERNEL_(?:ASSERT|LOOP))");
   return std::ranges::any_of(used.all,
                              [&](std::string_view name) { return textOf(name).contains(pattern); });
 }
@@ -139,7 +151,9 @@ bool isTorchHeader(const QString& name) {
 }
 
 bool isLibraryHeader(const QString& folder, const QString& name) {
-  static const QRegularExpression pattern("^(?:cute/|cutlass/(?!util/))");
+  // The exceptions have host functions.
+  static const QRegularExpression pattern(
+      "^(?:cute/(?!arch/cluster_sm100)|cutlass/(?!util/|cluster_launch))");
   return name.contains(pattern) && QDir(folder).exists("cutlass/cutlass.h");
 }
 
@@ -180,6 +194,7 @@ QByteArray standInsFor(const UsedNames& used, const QStringList& leftOut,
   for (const std::string_view name : used.all) {
     if (cub) standIns.includeCubHeaderOf(textOf(name));
     if (used.declared.contains(name)) continue;
+    if (name.starts_with("cuda")) standIns.includeDeviceRuntimeFor(textOf(name));
     // A short word is far likelier to be a variable of the user's.
     if (used.usesNamespaceStd && (name.find('_') != std::string_view::npos || name == "swap" ||
                                   name == "pair" || name == "complex"))

@@ -63,14 +63,17 @@ std::vector<Token> codeTokens(Tokens tokens) {
   return code;
 }
 
+Tokens macroBody(Tokens define) {
+  const Tokens rest = define.subspan(3);
+  if (rest.empty() || rest[0].text != "(" || rest[0].offset != define[2].end()) return rest;
+  return rest.subspan(std::min(closingBracket(rest, 0) + 1, rest.size()));
+}
+
 void MacroTable::add(const std::vector<Token>& hashLine) {
   if (hashLine.size() < 3 || hashLine[1].text != "define") return;
   Definition& definition = definitions_[hashLine[2].text];
-  Tokens body = Tokens(hashLine).subspan(3);
-  if (!body.empty() && body[0].text == "(" && body[0].offset == hashLine[2].end()) {
-    definition.takesArguments = true;
-    body = body.subspan(std::min(closingBracket(body, 0) + 1, body.size()));
-  }
+  const Tokens body = macroBody(hashLine);
+  definition.takesArguments |= body.size() + 3 < hashLine.size();
   definition.body.insert(definition.body.end(), body.begin(), body.end());
 }
 

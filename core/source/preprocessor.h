@@ -14,6 +14,9 @@ std::vector<Token> liveTokens(Tokens tokens);
 /// leaves a bracket open: the others would open it again.
 std::vector<Token> codeTokens(Tokens tokens);
 
+/// What follows the name and the parameters in a #define line of three tokens or more.
+Tokens macroBody(Tokens define);
+
 /// The macros of some files, whose text must outlive it.
 class MacroTable {
  public:

@@ -67,6 +67,9 @@ void Reachability::index(const Source& source) {
   for (const Declaration& declaration : source.outline.declarations) {
     const bool borrowed =
         declaration.tokens[0].text == "using" && !mentions(declaration.tokens, {"="});
+    if (declaration.kind == Kind::UsingNamespace) {
+      for (const Token& token : declaration.tokens) entered_.insert(token.text);
+    }
     for (const std::string_view name : declaration.names) {
       byName_.emplace(name, &declaration);
       if (!borrowed && !declaration.isHost()) used_.declared.insert(name);
@@ -123,6 +126,7 @@ bool Reachability::isWanted(const Declaration& declaration) const {
 
 void Reachability::keep(const Declaration& declaration) {
   if (!kept_.insert(&declaration).second) return;
+  enter(declaration.space);
   hasUnmarkedFunction_ |= declaration.hasUnmarkedFunction;
   if (declaration.kind == Kind::UsingNamespace && declaration.tokens.size() == 4)
     used_.usesNamespaceStd |= declaration.tokens[2].text == "std";
@@ -151,10 +155,16 @@ void Reachability::use(Tokens tokens, const NameSet& hidden) {
   }
 }
 
+void Reachability::enter(std::string_view space) {
+  if (!entered_.insert(space).second) return;
+  for (auto [each, end] = waiting_.equal_range(space); each != end; ++each) keep(*each->second);
+}
+
 void Reachability::spread() {
   while (!pending_.empty()) {
     const std::string_view name = pending_.back();
     pending_.pop_back();
+    enter(name);
     if (const MacroTable::Definition* macro = set_.macros().find(name)) {
       // The launch in a macro that writes a kernel is its host function's.
       const bool before = launchesFromDevice_;
@@ -163,9 +173,12 @@ void Reachability::spread() {
     }
     for (auto [named, end] = byName_.equal_range(name); named != end; ++named) {
       const Declaration& declaration = *named->second;
-      if (declaration.kind == Kind::Neutral || declaration.kind == Kind::Device ||
-          (everythingIsDevice_ && declaration.isHost()))
+      if (declaration.kind == Kind::Neutral && !entered_.contains(declaration.space)) {
+        waiting_.emplace(declaration.space, &declaration);
+      } else if (declaration.kind == Kind::Neutral || declaration.kind == Kind::Device ||
+                 (everythingIsDevice_ && declaration.isHost())) {
         keep(declaration);
+      }
     }
   }
 }

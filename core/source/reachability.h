@@ -29,6 +29,7 @@ class Reachability {
   void keep(const Declaration& declaration);
   void use(Tokens tokens, const NameSet& hidden = {});
   void spread();
+  void enter(std::string_view space);
   bool isWanted(const Declaration& declaration) const;
   bool servesTheHost(const Declaration& function) const;
 
@@ -38,6 +39,10 @@ class Reachability {
   std::unordered_set<const Declaration*> kept_;
   std::unordered_set<size_t> fragments_;
   std::vector<std::string_view> pending_;
+  /// The namespaces that device code is in or names, and by their namespaces the declarations
+  /// whose names it uses, but cannot mean until then.
+  NameSet entered_{""};
+  std::unordered_multimap<std::string_view, const Declaration*> waiting_;
   UsedNames used_;
   NameSet deviceFunctions_;
   NameSet namespaces_{"std", "cuda", "cub", "nvcuda", "thrust", "cooperative_groups", "wmma"};

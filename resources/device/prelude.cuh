@@ -17,6 +17,10 @@
 #define _J(name) name() = default;
 #define _KV(number) \
   __device__ virtual void __kp_virtual##number() {}
+// In the place of a constant's "const".
+#define _KCE_ constexpr
+#define __typeof__(...) ::__kp_std::Unreferenced<decltype(__VA_ARGS__)>
+#define __typeof __typeof__
 // nvcc only warns of it in C++17.
 #define register
 #define offsetof(type, member) ((size_t)__INTADDR__(&((type*)0)->member))
@@ -117,6 +121,15 @@ namespace cub {}
 namespace __kp_std {
 
 using nullptr_t = decltype(nullptr);
+
+template <class T>
+struct Referred {
+  using type = T;
+};
+template <class T>
+struct Referred<T&> : Referred<T> {};
+template <class T>
+using Unreferenced = typename Referred<T>::type;
 
 template <class T>
 __device__ constexpr const T& min(const T& a, const T& b) {

@@ -5,6 +5,8 @@
 #ifndef __CUDACC_RTC__
 #include <assert.h>
 #include <stdint.h>
+
+#include <limits>
 #endif
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
@@ -85,9 +87,44 @@ KERNELPAD_SHORT_FLOAT(BFloat16, __nv_bfloat16, __float2bfloat16, __bfloat162floa
                       __bfloat16_as_ushort, __ushort_as_bfloat16)
 }  // namespace c10
 
+// Without these, the limits of the two types would be zeros. NVRTC has the template only where the
+// file names it.
+#define KERNELPAD_LIMIT(name, bits) \
+  __device__ static constexpr Type name() { return {bits, Type::from_bits()}; }
+#define KERNELPAD_LIMITS(Name, precision, smallest, largest, step) \
+  template <>                                                      \
+  class KERNELPAD_STD::numeric_limits<c10::Name> {                 \
+    using Type = c10::Name;                                        \
+                                                                   \
+   public:                                                         \
+    static constexpr bool is_specialized = true, is_signed = true; \
+    static constexpr bool is_integer = false, has_infinity = true; \
+    static constexpr int digits = precision;                       \
+    KERNELPAD_LIMIT(min, smallest)                                 \
+    KERNELPAD_LIMIT(max, largest)                                  \
+    KERNELPAD_LIMIT(lowest, 0x8000 | largest)                      \
+    KERNELPAD_LIMIT(epsilon, step)                                 \
+    KERNELPAD_LIMIT(infinity, largest + 1)                         \
+    KERNELPAD_LIMIT(quiet_NaN, 0x7FFF)                             \
+  };
+#ifndef __CUDACC_RTC__
+#define KERNELPAD_STD std
+#elif defined(_CUDA_STD_LIMITS) || defined(_CUDA_LIMITS)
+#define KERNELPAD_STD cuda::std
+#endif
+#ifdef KERNELPAD_STD
+KERNELPAD_LIMITS(Half, 11, 0x0400, 0x7BFF, 0x1400)
+KERNELPAD_LIMITS(BFloat16, 8, 0x0080, 0x7F7F, 0x3C00)
+#endif
+
 namespace at {
 
 using namespace c10;
+
+template <class T>
+__device__ constexpr T ceil_div(T a, T b) {
+  return (a + b - 1) / b;
+}
 
 template <class T, bool onCuda>
 struct AccumulateType {
@@ -182,6 +219,32 @@ template <class T, size_t N, template <class> class Traits = DefaultPtrTraits,
           class Index = int64_t>
 using PackedTensorAccessor = GenericPackedTensorAccessor<T, N, Traits, Index>;
 
+namespace cuda {
+namespace detail {
+
+template <class T, class Index>
+struct TensorInfo {
+  T* data;
+  Index sizes[25];
+  Index strides[25];
+  int dims;
+
+  __device__ bool isContiguous() const { return dims == 1 && strides[0] == 1; }
+};
+
+/// A `rank` of -1 stands for the tensor's own.
+template <class T, class Index, int rank>
+struct IndexToOffset {
+  __device__ static Index get(Index flat, const TensorInfo<T, Index>& info) {
+    Index offset = 0;
+    for (int axis = (rank < 0 ? info.dims : rank) - 1; axis > 0; flat /= info.sizes[axis--])
+      offset += flat % info.sizes[axis] * info.strides[axis];
+    return offset + flat * info.strides[0];
+  }
+};
+
+}  // namespace detail
+}  // namespace cuda
 }  // namespace at
 
 namespace torch {
@@ -310,15 +373,48 @@ __device__ T gpuAtomicMin(T* address, typename __kp::Undeduced<T>::type value) {
       address, [value](T old) { return value != value || value < old ? value : old; });
 }
 
-__device__ inline c10::Half atomicAdd(c10::Half* address, c10::Half value) {
+namespace at {
+namespace native {
+template <class T, class Index>
+__device__ void fastAtomicAdd(T* tensor, Index index, Index /*size*/, T value, bool /*fast*/) {
+  gpuAtomicAdd(tensor + index, value);
+}
+}  // namespace native
+}  // namespace at
+
+// A file that does not include PyTorch's header for these may have its own. As templates with a
+// pack, they give way to it.
+template <class... None>
+__device__ c10::Half atomicAdd(c10::Half* address, c10::Half value, None...) {
   return gpuAtomicAdd(address, value);
 }
-__device__ inline c10::BFloat16 atomicAdd(c10::BFloat16* address, c10::BFloat16 value) {
+template <class... None>
+__device__ c10::BFloat16 atomicAdd(c10::BFloat16* address, c10::BFloat16 value, None...) {
   return gpuAtomicAdd(address, value);
 }
+template <class... Mask>
+__device__ unsigned WARP_BALLOT(int predicate, Mask... given) {
+  const unsigned masks[] = {given..., ~0u};
+  return __ballot_sync(masks[0], predicate);
+}
+#define KERNELPAD_SHUFFLE(name, intrinsic)                            \
+  template <class T, class... Rest>                                   \
+  __device__ T name(T value, Rest... rest) {                          \
+    return [value](int lane, int width = 32, unsigned mask = ~0u) {   \
+      return intrinsic(mask, at::opmath_type<T>(value), lane, width); \
+    }(rest...);                                                       \
+  }
+KERNELPAD_SHUFFLE(WARP_SHFL, __shfl_sync)
+KERNELPAD_SHUFFLE(WARP_SHFL_UP, __shfl_up_sync)
+KERNELPAD_SHUFFLE(WARP_SHFL_DOWN, __shfl_down_sync)
+KERNELPAD_SHUFFLE(WARP_SHFL_XOR, __shfl_xor_sync)
 
 #undef KERNELPAD_COMPARISON
+#undef KERNELPAD_LIMIT
+#undef KERNELPAD_LIMITS
 #undef KERNELPAD_MIXED
 #undef KERNELPAD_OPERATOR
 #undef KERNELPAD_SHORT_FLOAT
+#undef KERNELPAD_SHUFFLE
+#undef KERNELPAD_STD
 #undef KERNELPAD_TO_NATIVE

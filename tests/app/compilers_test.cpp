@@ -12,9 +12,9 @@
 namespace kernelpad::test {
 namespace {
 
-/// NVRTC refuses a host call in a function that nothing calls, and nvcc does not.
+/// NVRTC refuses this call even in a function that nothing calls, and nvcc does not.
 constexpr const char* kForNvccOnly =
-    "const float loss = 0.5f;\n__device__ inline void explain() { cudaGetErrorString({}); }\n"
+    "const float loss = 0.5f;\n__device__ inline void explain() { cudaGetDeviceCount({}); }\n"
     "__global__ void k(float* o) { *o = loss; }\n";
 
 }  // namespace
@@ -96,24 +96,61 @@ class CompilersTest : public QObject {
       QSKIP("nvcc is not installed.");
   }
 
-  void nvccCompilesWhatNvrtcCannot_data() {
-    QTest::addColumn<QString>("name");
-    for (const char* name : {"const_float_from_const", "constant_named_smem", "device_error_string",
-                             "host_template_by_name", "variable_template"})
-      QTest::newRow(name) << name;
-  }
-
-  void nvccCompilesWhatNvrtcCannot() {
-    QFETCH(QString, name);
-    const KpadOutcome compiled = compile(caseFile(name));
+  void nvccCompilesWhatTheSourcePassBreaks() {
+    const KpadOutcome compiled = compile(folder_.put("breaks.cu", R"(#include <cstdlib>
+const int kSize = 4, kDrawn = rand();
+int fallback();
+struct Options { int level = fallback(); };
+#ifdef WIDE
+typedef double real;
+__global__ void k(real* o, Options options) {
+#else
+typedef float real;
+__global__ void k(real* o, Options options) {
+#endif
+  *o = kSize + options.level;
+})"));
     QVERIFY2(compiled.exitCode == 0, qPrintable(compiled.out));
+    QCOMPARE(compiled.json()["compiler"], "nvcc");
     QCOMPARE(compiled.json()["kernels"][0]["name"], "k");
     QVERIFY(compiled.json()["kernels"][0]["registers"].toInt() > 0);
   }
 
-  void nvccRunsThrust() {
-    const VariantResult ran = simulateOnce(resource("data/compiling/thrust_complex.cu"));
+  void nvccRuns_data() {
+    QTest::addColumn<QString>("name");
+    for (const char* name : {"thrust_complex", "thrust_seq"}) QTest::newRow(name) << name;
+  }
+
+  void nvccRuns() {
+    QFETCH(QString, name);
+    const VariantResult ran = simulateOnce(resource("data/compiling/" + name + ".cu"));
     VERIFY_VERDICT(ran, Verdict::Correct);
+  }
+
+  void nvccTakesOverFromACrash() {
+    const KpadOutcome compiled = compile(caseFile("constant_named_smem"));
+    QVERIFY2(compiled.exitCode == 0, qPrintable(compiled.out));
+    QCOMPARE(compiled.json()["kernels"].toArray().size(), 2);
+  }
+
+  void nvccSettlesWhatWasSetAsideAndMayMatter() {
+    const KpadOutcome member = compile(folder_.put("member.cu", R"(#include <vector>
+struct Grid { std::vector<int> onHost; int* cells; };
+__global__ void k(Grid* grid) { *grid->cells = 1000 + sizeof(Grid); })"),
+                                       {"--emit", "ptx"});
+    VERIFY_CONTAINS(member.json()["ptx"].toString(), ", 1032;");
+
+    const KpadOutcome refused = compile(folder_.put("method.cu", R"(struct Guard { ~Guard(); };
+struct Cell { void operator=(const Cell&); };
+__global__ void k(Cell* cells) { Guard guard; cells[0] = cells[1]; }
+void launch() { auto step = [] __device__(int) { return oops; }; })"));
+    QCOMPARE(refused.exitCode, 0);
+    QStringList said;
+    for (const QJsonValue each : refused.json()["diagnostics"].toArray())
+      said.append(QString::number(each["line"].toInt()) + ' ' + each["message"].toString());
+    for (const char* words : {"1 this host method is set aside", "2 this host method is set aside",
+                              "4 nvcc refuses this: identifier \"oops\" is undefined"})
+      VERIFY_CONTAINS(said.join('\n'), words);
   }
 
   void nvccFindsAKernelThatNvrtcSkips() {
@@ -189,6 +226,10 @@ __global__ void j(float* o) {
   void nvccKeepsThePlainWordsAndThePlacesOfErrors() {
     QCOMPARE(errorsOf(compile(folder_.put("host.cu", "int h();\n__global__ void k() { h(); }"))),
              QStringList{"2:23 \"h\" is a host function, which device code cannot call"});
+    const QString hinted = folder_.put("hinted.cu", "__global__ void k() { syncthreads(); }");
+    const QJsonValue alone = compile(hinted, {"--compiler", "nvrtc"}).json()["diagnostics"];
+    QVERIFY(!alone[0]["hint"].toString().isEmpty());
+    QCOMPARE(compile(hinted).json()["diagnostics"], alone);
     const QString path = folder_.put("asm.cu", "__global__ void k() {\nasm(\"bogus;\"); }");
     QCOMPARE(errorsOf(compile(path, {"--compiler", "nvcc"})),
              QStringList{"2:0 Not a name of any known instruction: 'bogus'"});
@@ -207,23 +248,32 @@ __global__ void j(float* o) {
     const QString odd = QString("a $HOME `echo b` $(echo c); 'd', ") + '"' + "e" + '"' + " \\f";
     folder_.put(odd + "/include/value.h", "#pragma once\nconstexpr int kValue = 5;\n");
     folder_.put(odd + "/named.h", "constexpr int kNamed = 2;\n");
+    folder_.put(odd + "/time.h", "#error this is not the C library's\n");
     const QString path = folder_.put(odd + '/' + odd + ".cu", R"(#include <value.h>
 #define NAMED "named.h"
 #include NAMED
+//> tune WORD = "$(echo a) ", "`b`"
 //> buffer int o[1]
 //> launch k<<<1, 1>>>(o)
-//> expect o = 7 + 16
+//> expect o = 7 + 16 + 11
 #ifdef INJECTED
 #error an option came from the environment
 #endif
-__global__ void k(int* o) { *o = kValue + kNamed + sizeof(TEXT); })");
+__global__ void k(int* o) { *o = kValue + kNamed + sizeof(TEXT) + sizeof(WORD); })");
     const QString temporary = folder_.filePath("tmp $HOME");
     QVERIFY(QDir().mkpath(temporary));
     const ScopedVariable where("TMPDIR", temporary);
     const ScopedVariable injected("NVCC_APPEND_FLAGS", "-DINJECTED");
+    const ScopedVariable pasted("NVVM_FLAGS", "; exit 1;");
     QCOMPARE(verdictOf(simulate(path, {"--compiler", "nvcc", "-D", "TEXT=\"$(echo a) `b` c\"", "-I",
                                        folder_.filePath(odd + "/include")})),
              "correct by nvcc");
+    folder_.put(odd + "/gcc", "");
+    QFile::setPermissions(folder_.filePath(odd + "/gcc"), QFile::ReadOwner | QFile::ExeOwner);
+    VERIFY_CONTAINS(compile(folder_.put("plain.cu", "__global__ void k() {}"),
+                            {"--compiler", "nvcc"}, {"NVCC_CCBIN=" + folder_.filePath(odd)})
+                        .out,
+                    "would let a shell read");
     VERIFY_CONTAINS(
         compile(folder_.put("option.cu", "//> options -Xcompiler -v\n"), {"--compiler", "nvcc"})
             .out,
@@ -344,8 +394,9 @@ __global__ void k(int* o) { *o = kValue + kNamed + sizeof(TEXT); })");
 
   void staysOnTheFastPath_data() {
     QTest::addColumn<QString>("name");
-    for (const char* name : {"cub_name_reused", "gnu_extension", "nvcc_macro_hides_kernel",
-                             "std_traits", "torch_accessor"})
+    for (const char* name : {"const_float_from_const", "cub_name_reused", "device_error_string",
+                             "gnu_extension", "host_template_by_name", "nvcc_macro_hides_kernel",
+                             "std_traits", "torch_accessor", "variable_template"})
       QTest::newRow(name) << name;
   }
 
@@ -354,6 +405,25 @@ __global__ void k(int* o) { *o = kValue + kNamed + sizeof(TEXT); })");
     const KpadOutcome compiled = compile(caseFile(name), {"--compiler", "nvrtc"});
     QVERIFY2(compiled.exitCode == 0, qPrintable(compiled.out));
     QCOMPARE(compiled.json()["kernels"].toArray().size(), 1);
+  }
+
+  void keepsTheHabitsOfNvccsUsersOnTheFastPath() {
+    QCOMPARE(verdictOf(simulate(folder_.put("habits.cu", R"(//> buffer float o[1] = 3
+//> launch k<<<1, 1>>>(o)
+//> expect o = 4 + 0.5 + 20 + 100
+#define LARGER(a, b) ({ __typeof__(a) x = (a); __typeof__(b) y = (b); x > y ? x : y; })
+template <int> void onHost();
+#define CASE(n) template void onHost<n>();
+#define DECLARE(n) extern CASE(n)
+DECLARE(1);
+namespace unit { const float two = 2, half = 1 / two; }
+namespace outer { namespace inner { constexpr int twenty = 20; } }
+namespace used { enum { hundred = 100 }; }
+namespace alias = outer::inner;
+using namespace used;
+__device__ inline void waitForThePredecessor() { cudaGridDependencySynchronize(); }
+__global__ void k(float* o) { *o = LARGER(*o, 4) + unit::half + alias::twenty + hundred; })"))),
+             "correct by nvrtc");
   }
 
   void saysThatOnlyKernelsGiveCode() {
@@ -444,6 +514,19 @@ __global__ void k(int* o) { *o = 50000 + kTwice<LATE> + kAsked + kEarly + HIDDEN
 //> expect most = 2 * (i + 3) + 1
 //> expect counts = i < 3 ? i + 4 : i
 //> expect product = 16
+//> buffer at::Half lanes[4] = i
+//> launch helpers<<<1, 4>>>(lanes)
+//> expect lanes = i == 3 ? -65504 : (i ^ 1) + 5
+#include <limits>
+#define CUDA_KERNEL_ASSERT(ignored)
+__device__ void atomicAdd(at::Half* to, at::Half value) { *to += value; }
+__global__ void helpers(at::Half* lanes) {
+  const at::cuda::detail::TensorInfo<at::Half, int> transposed{lanes, {2, 3}, {1, 2}, 2};
+  at::Half& own = lanes[threadIdx.x];
+  own = WARP_SHFL_XOR(own, 1, 32, 0xF);
+  atomicAdd(&own, at::cuda::detail::IndexToOffset<at::Half, int, -1>::get(5, transposed));
+  if (threadIdx.x == 3) own = std::numeric_limits<at::Half>::lowest();
+}
 __global__ void others(at::PackedTensorAccessor64<at::Half, 2> x, c10::BFloat16* most,
                        int8_t* counts, double* product) {
   CUDA_KERNEL_LOOP(at, x.size(0) * x.stride(0)) {
@@ -454,6 +537,17 @@ __global__ void others(at::PackedTensorAccessor64<at::Half, 2> x, c10::BFloat16*
   gpuAtomicMul(product, 2);
 })");
     QCOMPARE(verdictOf(simulate(path)), "correct by nvrtc");
+  }
+
+  void nvccTakesPyTorchsOwnHeadersOnlyForWhatTheStandInLacks() {
+    folder_.put("installed/ATen/ATen.h", "namespace at { constexpr int kRare = 1234; }\n");
+    const QStringList flags{"-I", folder_.filePath("installed"), "--compiler", "nvcc"};
+    const QByteArray head = "#include <ATen/ATen.h>\n__global__ void k(float* o) { *o = ";
+    const QString half = folder_.put("half.cu", head + "std::numeric_limits<at::Half>::max(); }");
+    QCOMPARE(errorsOf(compile(half, flags)), QStringList());
+    const QString rare = folder_.put("rare.cu", head + "at::kRare; }");
+    QCOMPARE(errorsOf(compile(rare, flags)), QStringList());
+    VERIFY_CONTAINS(compile(rare, {"--compiler", "nvrtc"}).out, "only part of PyTorch");
   }
 };
 

@@ -7,9 +7,11 @@ endforeach()
 
 target_link_libraries(editing_bench PRIVATE kp_engine_cuda)
 
-add_executable(causes_bench causes_bench.cpp)
-target_link_libraries(causes_bench PRIVATE kp_test_support)
-set_property(GLOBAL APPEND PROPERTY KERNELPAD_TEST_PROGRAMS causes_bench)
+foreach(program causes_bench compilers_bench)
+  add_executable(${program} ${program}.cpp)
+  target_link_libraries(${program} PRIVATE kp_test_support)
+  set_property(GLOBAL APPEND PROPERTY KERNELPAD_TEST_PROGRAMS ${program})
+endforeach()
 
 add_executable(simulator_bench simulator_bench.cpp)
 # It times scalar C++ of its own.

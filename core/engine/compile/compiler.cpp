@@ -288,7 +288,8 @@ Result<Compilation> Compiler::tryCompile(const Task& request) {
     compileUnits(request, nvrtc, units, instances, compilation);
     compilation.diagnostics += remarksOn(sources, code);
     compilation.needsNvcc |=
-        compilation.ok() && compilation.kernels.isEmpty() && mentionsKernel(sources);
+        compilation.ok() &&
+        (compilation.kernels.isEmpty() ? mentionsKernel(sources) : !code.doubts.isEmpty());
     if (compilation.ok() && compilation.kernels.isEmpty())
       compilation.diagnostics += remarkOnNoKernel(sources);
     // nvcc has no such option.
@@ -351,9 +352,18 @@ void Compiler::compileWithNvcc(const Task& request, const cuda::Nvrtc& nvrtc,
     result.needsNvcc = false;
     return result;
   };
-  nvccLackedHeader_ = false;
-  const Compilation whole = attempt(HostCode::Kept);
-  compilation = nvccLackedHeader_ ? attempt(HostCode::SetAside) : whole;
+  // PyTorch's own headers take a minute, so they are only for what their stand-in lacks.
+  std::optional<Compilation> deviceCode;
+  if (forNvrtc.code.usesTorchStandIn()) deviceCode = attempt(HostCode::SetAside);
+  if (!deviceCode || !deviceCode->ok()) {
+    nvccLackedHeader_ = false;
+    const Compilation whole = attempt(HostCode::Kept);
+    if (!nvccLackedHeader_) {
+      compilation = whole;
+      return;
+    }
+  }
+  compilation = deviceCode ? *deviceCode : attempt(HostCode::SetAside);
 }
 
 void Compiler::noteFailure(const cuda::NvrtcOutput& output, Compilation& compilation) {

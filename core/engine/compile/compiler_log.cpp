@@ -93,7 +93,7 @@ QList<LogEntry> parseLog(const QByteArray& log) {
   }
   // A header may define what the prelude has, as it would have after the C library's headers.
   static const QRegularExpression noise(
-      "^Ptx assembly aborted|^incompatible redefinition of macro .*kernelpad/prelude");
+      "^Ptx assembly aborted|^incompatible redefinition of macro .*kernelpad/(?:prelude|torch)");
   entries.removeIf([](const LogEntry& entry) { return entry.message.contains(noise); });
   return entries;
 }

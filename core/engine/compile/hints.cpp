@@ -90,6 +90,11 @@ QString hintFor(const Diagnostic& diagnostic, const UnitBuilder& units) {
     return QString("%1 The target is %2; choose a newer one, as with //> options -arch=sm_%3")
         .arg(hint.text, units.target.name(), QString::number(hint.below));
   }
+  static const QRegularExpression ofTorch(R"(^namespace "(?:at|c10|torch)\b.* has no member)");
+  if (units.code.usesTorchStandIn() && diagnostic.message.contains(ofTorch)) {
+    return "Kernelpad supplies only part of PyTorch. For the rest, name its include folders and "
+           "Python's with -I.";
+  }
   static const QRegularExpression unknown(
       R"(" is undefined$|must be a class or namespace name|is not a template$)");
   const QStringList missing = units.sources.included(Include::Kind::Missing);

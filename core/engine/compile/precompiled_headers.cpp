@@ -1,26 +1,10 @@
 #include "core/engine/compile/precompiled_headers.h"
 
-#include <QDateTime>
-#include <QTemporaryDir>
-
 #include "core/engine/compile/compiler_log.h"
+#include "core/engine/cuda/scratch_folder.h"
 #include "core/source/device_code.h"
 
 namespace kernelpad {
-namespace {
-
-constexpr const char* kFolderPrefix = "kernelpad-headers-";
-
-/// A worker that is ended while it makes the file leaves its folder behind.
-void removeAbandonedFolders() {
-  const QDateTime old = QDateTime::currentDateTime().addSecs(-600);
-  for (const QFileInfo& folder :
-       QDir::temp().entryInfoList({QString(kFolderPrefix) + '*'}, QDir::Dirs | QDir::NoSymLinks)) {
-    if (folder.lastModified() < old) QDir(folder.filePath()).removeRecursively();
-  }
-}
-
-}  // namespace
 
 cuda::NvrtcInput PrecompiledHeaders::preambleOf(const cuda::NvrtcInput& unit,
                                                 const QByteArray& includes) {
@@ -37,12 +21,11 @@ cuda::NvrtcInput PrecompiledHeaders::preambleOf(const cuda::NvrtcInput& unit,
 std::shared_ptr<const PrecompiledHeaders> PrecompiledHeaders::make(
     const cuda::Nvrtc& nvrtc, const cuda::NvrtcInput& preamble) {
   if (nvrtc.info().library.version < 12080) return nullptr;
-  removeAbandonedFolders();
-  const QTemporaryDir folder(QDir::temp().filePath(kFolderPrefix));
-  if (!folder.isValid()) return nullptr;
+  const cuda::ScratchFolder folder("headers");
+  if (!folder.checkUsable()) return nullptr;
   auto headers = std::make_shared<PrecompiledHeaders>();
   headers->preamble_ = preamble;
-  headers->file_.setFileName(folder.filePath("unit.pch"));
+  headers->file_.setFileName(folder.path() + "/unit.pch");
   cuda::NvrtcInput input = preamble;
   input.options << "--create-pch=" + headers->file_.fileName();
   const cuda::NvrtcOutput output = nvrtc.compile(input);

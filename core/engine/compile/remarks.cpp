@@ -60,14 +60,7 @@ QList<Diagnostic> remarksOn(const SourceSet& sources, const DeviceCode& code) {
     }
   }
   const SourceFile& file = sources.sources()[0].file;
-  for (const Declaration& function : sources.sources()[0].outline.declarations) {
-    const auto mark = std::ranges::find(function.body, "__device__", &Token::text);
-    if (!function.isHost() || mark == function.body.end()) continue;
-    notes.append(file.diagnostic(
-        spanOf({&*mark, 1}),
-        "this lambda is set aside with the host function around it, and is not checked", kNote));
-    notes.last().hint = "To compile and run it, make it a struct with a __device__ operator().";
-  }
+  notes += code.doubts;
   if (!code.setAside.isEmpty()) {
     notes.append(file.diagnostic({code.firstHostCode, 1},
                                  "host code is set aside: only device code is compiled and run",

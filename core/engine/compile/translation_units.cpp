@@ -50,7 +50,10 @@ TranslationUnit startUnit(const UnitBuilder& builder, bool ptxOnly, int standard
   unit.preprocessed = forNvcc;
   QStringList folders;
   if (forNvcc || builder.readsFromDisk()) folders = builder.sources.folders().user;
-  if (!forNvcc) {
+  if (forNvcc) {
+    // As an -I, it would put a user's time.h in the place of the C library's.
+    unit.input.options.append(cuda::Nvcc::kOwnFolder + folders.takeFirst());
+  } else {
     // Some of CUDA's headers include these, for what the prelude has.
     for (const char* name : {"stdint.h", "stdlib.h"}) unit.input.headers.insert(name, "");
     folders += builder.sources.libraryFolders() + builder.compiler.includeFolders;

@@ -15,13 +15,15 @@ namespace {
 
 constexpr qint64 kMostProductBytes = qint64{1} << 30;
 
+/// Only what finds the host compiler and its headers. nvcc and gcc take options from many other
+/// variables, and nvcc pastes those into its commands.
 QProcessEnvironment nvccEnvironment() {
+  static const QRegularExpression needed(
+      R"(\A(?:PATH|HOME|LD_LIBRARY_PATH|CPATH|CPLUS_INCLUDE_PATH|COMPILER_PATH|GCC_EXEC_PREFIX|NVCC_CCBIN|NIX_\w+)\z)");
   QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-  // Each would add options that the list of allowed ones has not seen, or have a file written.
-  for (const char* name :
-       {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "INCLUDES", "SYSTEM_INCLUDES", "CUDAFE_FLAGS",
-        "PTXAS_FLAGS", "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"})
-    environment.remove(name);
+  for (const QString& name : environment.keys()) {
+    if (!name.contains(needed)) environment.remove(name);
+  }
   environment.insert("LC_ALL", "C");
   return environment;
 }
@@ -39,9 +41,11 @@ Result<NvccArguments> nvccArgumentsFor(const QStringList& options) {
   static const QRegularExpression plain(R"(\A-[\w=,./+-]+\z)");
   NvccArguments arguments;
   for (const QString& option : options) {
-    if (option.startsWith("--include-path=")) {
+    if (const bool own = option.startsWith(Nvcc::kOwnFolder);
+        own || option.startsWith("--include-path=")) {
       QByteArray folder = QFile::encodeName(option.section('=', 1));
-      arguments.folders += "\"-I" + folder.replace('\\', "\\\\").replace('"', "\\\"") + "\"\n";
+      arguments.folders +=
+          (own ? "\"-iquote" : "\"-I") + folder.replace('\\', "\\\\").replace('"', "\\\"") + "\"\n";
     } else if (!option.contains(plain)) {
       return machineProblem(QString("The option \"%1\" cannot be given to nvcc.").arg(option));
     } else if (option.startsWith("--pre-include=") || option.startsWith("-D")) {
@@ -152,7 +156,9 @@ NvrtcOutput Nvcc::compile(const NvrtcInput& input) const {
 Result<NvrtcOutput> Nvcc::tryCompile(const NvrtcInput& input) const {
   const Result<NvccArguments> arguments = nvccArgumentsFor(input.options);
   KERNELPAD_TRY(arguments);
-  const ScratchFolder folder;
+  if (!isSafeInQuotes(qEnvironmentVariable("NVCC_CCBIN")))
+    return machineProblem("nvcc would let a shell read a $, a quote or a backslash in NVCC_CCBIN.");
+  const ScratchFolder folder("nvcc");
   KERNELPAD_TRY(folder.put("kernelpad-unit.cu", withProbes(input)));
   KERNELPAD_TRY(folder.put("kernelpad-folders", arguments->folders));
   for (const auto& [name, text] : input.headers.asKeyValueRange())

@@ -23,6 +23,8 @@ class Nvcc {
   NvrtcOutput compile(const NvrtcInput& input) const;
 
   static constexpr int kCannotWork = -1;
+  /// The option for the file's own folder, which only an #include with quotes searches.
+  static constexpr const char* kOwnFolder = "--own-folder=";
   /// Starts the names of the kernels that stand for name expressions. Only -G leaves them in.
   static constexpr const char* kProbePrefix = "__kp_name_";
 

@@ -14,12 +14,12 @@ namespace {
 constexpr const char* kJanitorScript =
     R"(read -r nothing; command -p rm -rf -- "$1" || command -p rm -rf -- "$1"; kill -s KILL 0)";
 
-QString newScratchPath() {
+QString newScratchPath(const QString& purpose) {
   // nvcc does not quote the paths of all its temporary files.
   static const QRegularExpression plain(R"(\A/[\w./+-]*\z)");
   const QString temporary = QDir::temp().canonicalPath();
   return QDir(temporary.contains(plain) ? temporary : "/tmp")
-      .filePath("kernelpad-nvcc-" + QUuid::createUuid().toString(QUuid::Id128));
+      .filePath("kernelpad-" + purpose + '-' + QUuid::createUuid().toString(QUuid::Id128));
 }
 
 }  // namespace
@@ -29,7 +29,7 @@ bool isSafeInQuotes(const QString& text) {
   return !text.contains(special);
 }
 
-ScratchFolder::ScratchFolder() : path_(newScratchPath()) {
+ScratchFolder::ScratchFolder(const QString& purpose) : path_(newScratchPath(purpose)) {
   janitor_.setChildProcessModifier([] { setpgid(0, 0); });
   // Were they pipes, a word from rm would end it once this process has gone.
   janitor_.setStandardOutputFile(QProcess::nullDevice());

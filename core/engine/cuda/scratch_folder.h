@@ -16,11 +16,14 @@ class ScratchFolder {
     QByteArray output;
   };
 
-  ScratchFolder();
+  /// `purpose` is a word for the folder's name.
+  explicit ScratchFolder(const QString& purpose);
   ~ScratchFolder();
   Q_DISABLE_COPY_MOVE(ScratchFolder)
 
   const QString& path() const { return path_; }
+  /// Fails if the folder could not be made.
+  Result<void> checkUsable() const;
   /// `name` is relative, and may have folders.
   Result<void> put(const QString& name, const QByteArray& bytes) const;
   /// Waits for as long as the program takes.
@@ -28,8 +31,6 @@ class ScratchFolder {
                       QProcessEnvironment environment) const;
 
  private:
-  Result<void> checkUsable() const;
-
   QString path_;
   /// Leads the programs' process group, and clears up when its input ends.
   QProcess janitor_;
