@@ -208,6 +208,8 @@ QByteArray standInsFor(const UsedNames& used, const QStringList& leftOut,
   if (std::ranges::any_of(leftOut, isLibrary)) includeTypesOfLibraries(used, standIns);
   defineNamesOfHostHeaders(used, standIns);
   const bool torch = std::ranges::any_of(leftOut, isTorchHeader) && namesTorch(used);
+  if (torch && used.all.contains("numeric_limits"))
+    standIns.define("#define KERNELPAD_NAMES_LIMITS\n");
   return standIns.text() +
          (torch ? QByteArray("#include \"") + kTorchStandIn + "\"\n" : QByteArray());
 }

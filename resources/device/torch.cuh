@@ -109,7 +109,8 @@ KERNELPAD_SHORT_FLOAT(BFloat16, __nv_bfloat16, __float2bfloat16, __bfloat162floa
   };
 #ifndef __CUDACC_RTC__
 #define KERNELPAD_STD std
-#elif defined(_CUDA_STD_LIMITS) || defined(_CUDA_LIMITS)
+#elif defined(KERNELPAD_NAMES_LIMITS)
+#include <cuda/std/limits>
 #define KERNELPAD_STD cuda::std
 #endif
 #ifdef KERNELPAD_STD

@@ -36,7 +36,7 @@ class RunChecks : public QObject {
     const BufferCheck& check = result.checks.first();
     QCOMPARE(check.wrongCount, 11);
     QCOMPARE(check.firstWrong.size(), 8);
-    QCOMPARE(check.firstWrong[1].fields(), std::tuple(700, "-700", "700"));
+    QCOMPARE(check.firstWrong[1].fields(), std::tuple(700, "-700", "700", QStringList()));
     QCOMPARE(check.firstWrong[7].index, 996);
   }
 
@@ -151,7 +151,8 @@ class RunChecks : public QObject {
     VERIFY_VERDICT(all.variants[0], Verdict::Unchecked);
     VERIFY_VERDICT(all.variants[1], Verdict::Correct);
     VERIFY_VERDICT(all.variants[2], Verdict::Wrong);
-    QCOMPARE(all.variants[2].checks.first().firstWrong.first().fields(), std::tuple(0, "7", "6"));
+    QCOMPARE(all.variants[2].checks.first().firstWrong.first().fields(),
+             std::tuple(0, "7", "6", QStringList()));
 
     const RunResult one = lab_.run(text, {}, {"different"});
     QCOMPARE(one.variants.size(), 1);
