@@ -2,6 +2,6 @@ find_package(CLI11 REQUIRED)
 set(KERNELPAD_PRECOMPILED kp_core_headers)
 kernelpad_folder(
   PROGRAM kpad
-  USES core/base core/model core/source core/hardware core/storage
+  USES core/base core/model core/source core/hardware core/analysis core/storage
     core/report core/ipc core/jobs core/engine/servers
   LIBRARIES CLI11::CLI11)

@@ -29,6 +29,7 @@ struct ExperimentOptions {
   QStringList variants;
   RunSettings settings;
   QString csvPath;
+  QString againstPath;
 };
 
 struct SweepOptions : ExperimentOptions {
@@ -36,7 +37,13 @@ struct SweepOptions : ExperimentOptions {
   QStringList devices;
   /// Each is "NAME=V,V,...".
   QStringList over;
+  /// Each is a list with commas.
+  QStringList sizes;
   bool counters = false;
+  /// A budget asks for a search too. 0 stands for none.
+  bool search = false;
+  qint64 tries = 0;
+  double seconds = 0;
 };
 
 struct RunOptions : ExperimentOptions {
@@ -45,7 +52,6 @@ struct RunOptions : ExperimentOptions {
   QString kernel;
   /// Each is "BUFFER=PATH".
   QStringList saves;
-  QString againstPath;
   QString htmlPath;
   QString profilePath;
   bool sanitize = false;

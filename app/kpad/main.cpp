@@ -80,7 +80,7 @@ void addExperimentOptions(CLI::App& command, ExperimentOptions& options) {
   command.add_option_function<std::string>("--timer", setTimer, "CUPTI by default, where it works")
       ->check(CLI::IsMember({"cupti", "events"}));
   command.add_option("--seed", settings.seed,
-                     "For random values, and the simulator's order; 0 by default");
+                     "For random values, the simulator's order and a search; 0 by default");
   command
       .add_option("--timeout", settings.timeLimitSeconds,
                   "Seconds that one run may take; 10 by default")
@@ -204,6 +204,21 @@ class CommandLine {
         ->type_name("N|UUID|sim|all,...");
     addRepeated(command, "--over", sweep_.over, "Sweep this let or tune over these values")
         ->type_name("NAME=V,V,...");
+    addRepeated(
+        command, "--per", sweep_.sizes,
+        "Name a best for each value of these; by default, of those that set the problem's size")
+        ->type_name("NAME,...|none");
+    command.add_flag("--search", sweep_.search,
+                     "Search for the best in a tenth of the combinations");
+    command.add_option("--tries", sweep_.tries, "Search with this many tries for each size")
+        ->type_name("N")
+        ->check(CLI::Range(1, 100'000));
+    command.add_option("--seconds", sweep_.seconds, "Search for this long")
+        ->type_name("SECONDS")
+        ->check(whyNoTimeLimit);
+    addText(command, "--against", sweep_.againstPath,
+            "Exit with 1 if a best point is clearly slower than in this sweep")
+        ->type_name("OLD.json");
   }
 
   void addHistory() {

@@ -1,16 +1,19 @@
 #include <csignal>
 
 #include "app/kpad/commands.h"
+#include "app/kpad/sweep_against.h"
 #include "app/kpad/sweep_devices.h"
 #include "app/kpad/terminal.h"
 #include "core/base/units.h"
 #include "core/jobs/await.h"
+#include "core/jobs/baselines.h"
 #include "core/jobs/sweep_job.h"
 #include "core/report/counter_text.h"
 #include "core/report/exports.h"
 #include "core/report/json.h"
 #include "core/report/phrases.h"
 #include "core/report/sweep_text.h"
+#include "core/source/input_files.h"
 
 namespace kernelpad::cli {
 namespace {
@@ -44,19 +47,49 @@ Sweep awaitSweep(SweepJob& client, const SweepRequest& request) {
   return sweep;
 }
 
-Result<Sweep> sweepFile(const SweepOptions& options, const QStringList& machines) {
+std::optional<SearchBudget> budgetOf(const SweepOptions& options) {
+  SearchBudget budget;
+  if (options.tries > 0) budget.tries = options.tries;
+  if (options.seconds > 0) budget.seconds = options.seconds;
+  return options.search || budget.tries || budget.seconds ? std::optional(budget) : std::nullopt;
+}
+
+/// What --against names, once it is sure that no output would replace that or another input.
+Result<QList<StoredWinner>> readBaselines(const SweepOptions& options,
+                                          const CompileRequest& source) {
+  Result<QList<StoredWinner>> stored;
+  ProtectedFiles files;
+  if (!options.againstPath.isEmpty()) {
+    stored = readStoredSweep(options.againstPath, Blocking::Allowed);
+    KERNELPAD_TRY(stored);
+    files.add(options.againstPath, "the sweep that --against names");
+    if (const std::optional<CompileRequest>& old = stored->first().run.source)
+      protectInputs(files, source.name, old->text, source.includeFolders);
+  }
+  KERNELPAD_TRY(checkOutputPaths(source, {options.csvPath}, files));
+  return stored;
+}
+
+/// It fills in `sweep` as far as it comes.
+Result<void> sweepFile(const SweepOptions& options, const QStringList& machines, Sweep& sweep) {
   const Result<CompileRequest> source = makeRequest(options.source);
   KERNELPAD_TRY(source);
-  KERNELPAD_TRY(checkOutputPaths(*source, {options.csvPath}));
+  const Result<QList<StoredWinner>> stored = readBaselines(options, *source);
+  KERNELPAD_TRY(stored);
   SweepJob client;
   SweepDevices found(machines, options.devices.join(','));
   const Result<QList<DeviceInfo>> devices = found.awaitFirst();
   KERNELPAD_TRY(devices);
+  if (!stored->isEmpty() && devices->first().simulated)
+    return judgeAgainstStored({.device = devices->first()}, options.againstPath);
   found.onLate = [&client](const DeviceInfo& device) { client.addDevice(device); };
-  Sweep sweep = awaitSweep(client, {*source, *devices, options.settings, options.over,
-                                    options.variants, options.counters});
+  sweep = awaitSweep(
+      client,
+      {*source, *devices, options.settings, options.over, options.variants, options.counters,
+       options.sizes.join(',').remove(' ').split(',', Qt::SkipEmptyParts), budgetOf(options)});
   sweep.losses = found.leftOut() + sweep.losses;
-  return sweep;
+  if (stored->isEmpty() || sweep.problem || sweep.best() == nullptr) return {};
+  return compareWinners(sweep, options.settings, *stored, options.againstPath);
 }
 
 void printPoints(const Sweep& sweep) {
@@ -90,8 +123,13 @@ void printPoints(const Sweep& sweep) {
 }  // namespace
 
 Result<int> sweepCommand(const SweepOptions& options, const CommonOptions& common) {
-  const Result<Sweep> swept = sweepFile(options, common.machines);
-  Sweep sweep = swept ? *swept : Sweep{.stage = Sweep::Stage::Finished, .problem = swept.error()};
+  Sweep sweep{.stage = Sweep::Stage::Finished};
+  const Result<void> swept = sweepFile(options, common.machines, sweep);
+  showProgress({});
+  // A slowdown takes nothing from the winners.
+  const QStringList conclusions =
+      sweep.problem || sweep.points.isEmpty() ? QStringList() : phrases::conclusions(sweep);
+  if (!swept) sweep.problem = swept.error();
   if (!options.csvPath.isEmpty() && !sweep.points.isEmpty()) {
     if (const Result<void> written =
             writeFile(options.csvPath, csvOf(sweep).toUtf8(), Blocking::Allowed);
@@ -103,11 +141,8 @@ Result<int> sweepCommand(const SweepOptions& options, const CommonOptions& commo
   } else {
     if (!sweep.points.isEmpty()) printPoints(sweep);
     for (const QString& loss : std::as_const(sweep.losses)) printLine("kpad: " + loss, stderr);
-    if (sweep.problem) {
-      printProblem(*sweep.problem);
-    } else {
-      printLine(toned(phrases::conclusion(sweep), Tone::Strong));
-    }
+    for (const QString& line : conclusions) printLine(toned(line, Tone::Strong));
+    if (sweep.problem) printProblem(*sweep.problem);
   }
   return sweep.ok() ? 0 : static_cast<int>(sweep.cause());
 }

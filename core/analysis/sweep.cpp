@@ -1,5 +1,7 @@
 #include "core/analysis/sweep.h"
 
+#include <map>
+
 namespace kernelpad {
 namespace {
 
@@ -7,13 +9,22 @@ double workOf(const SweepPoint& point) {
   return point.result.workFlops.value_or(point.result.workBytes.value_or(1));
 }
 
-bool isRanked(const SweepPoint& point) { return !point.failed() && point.result.timing; }
-
-double costOf(const SweepPoint& point) {
-  return point.result.timing->median() / (workOf(point) > 0 ? workOf(point) : 1);
+/// Whether any two ranked points for which `groupOf` gives the same differ in their work.
+template <class GroupOf>
+bool worksDifferWithin(const QList<SweepPoint>& points, GroupOf groupOf) {
+  std::map<qsizetype, double> works;
+  return std::ranges::any_of(points, [&](const SweepPoint& point) {
+    return !point.failed() && point.result.timing &&
+           works.try_emplace(groupOf(point), workOf(point)).first->second != workOf(point);
+  });
 }
 
 }  // namespace
+
+std::optional<double> SweepPoint::cost() const {
+  if (failed() || !result.timing) return std::nullopt;
+  return result.timing->median() / (workOf(*this) > 0 ? workOf(*this) : 1);
+}
 
 bool Sweep::ok() const {
   return stage == Stage::Finished && !problem && std::ranges::none_of(points, &SweepPoint::failed);
@@ -33,40 +44,58 @@ QList<SweepPoint> Sweep::pointsInOrder() const {
   return sorted;
 }
 
-bool Sweep::ranksByRate() const {
-  const auto first = std::ranges::find_if(points, isRanked);
-  return std::ranges::any_of(points, [&](const SweepPoint& point) {
-    return isRanked(point) && workOf(point) != workOf(*first);
-  });
+bool Sweep::worksDiffer() const {
+  return worksDifferWithin(points, [](const SweepPoint& /*point*/) { return 0; });
 }
 
-QList<qsizetype> Sweep::ranking() const {
-  QList<std::pair<double, qsizetype>> costs;
+bool Sweep::ranksByRate() const {
+  return worksDifferWithin(
+      points, [this](const SweepPoint& point) { return space.problemOf(point.combination); });
+}
+
+QList<QList<qsizetype>> Sweep::rankings() const {
+  std::map<qsizetype, QList<std::pair<double, qsizetype>>> bySize;
   for (qsizetype index = 0; index < points.size(); ++index) {
-    if (isRanked(points[index])) costs.append({costOf(points[index]), index});
+    if (const std::optional<double> cost = points[index].cost())
+      bySize[space.problemOf(points[index].combination)].append({*cost, index});
   }
-  std::ranges::sort(costs);
-  QList<qsizetype> indices;
-  for (const auto& [cost, index] : std::as_const(costs)) indices.append(index);
-  return indices;
+  QList<QList<qsizetype>> all;
+  for (auto& [problem, costs] : bySize) {
+    std::ranges::sort(costs);
+    QList<qsizetype>& indices = all.emplace_back();
+    for (const auto& [cost, index] : std::as_const(costs)) indices.append(index);
+  }
+  return all;
 }
 
 QList<qsizetype> Sweep::leaders() const {
   constexpr qsizetype kFewestLeaders = 2;
   constexpr double kReach = 1.05;
-  QList<qsizetype> indices = ranking().mid(0, kMostLeaders);
-  while (indices.size() > kFewestLeaders &&
-         costOf(points[indices.last()]) > kReach * costOf(points[indices.first()]))
-    indices.removeLast();
+  QList<qsizetype> all;
+  for (const QList<qsizetype>& ranking : rankings()) {
+    QList<qsizetype> indices = ranking.mid(0, kMostLeaders);
+    while (indices.size() > kFewestLeaders &&
+           points[indices.last()].cost() > kReach * points[indices.first()].cost().value_or(0))
+      indices.removeLast();
+    all += indices;
+  }
+  return all;
+}
+
+QList<qsizetype> Sweep::winners() const {
+  if (stage != Stage::Finished) return {};
+  QList<qsizetype> indices;
+  for (const QList<qsizetype>& ranking : rankings()) {
+    const auto best =
+        std::ranges::find_if(ranking, [this](qsizetype index) { return points[index].remeasured; });
+    if (best != ranking.end()) indices.append(*best);
+  }
   return indices;
 }
 
 const SweepPoint* Sweep::best() const {
-  if (stage != Stage::Finished) return nullptr;
-  for (const qsizetype index : ranking()) {
-    if (points[index].remeasured) return &points[index];
-  }
-  return nullptr;
+  const QList<qsizetype> indices = winners();
+  return indices.isEmpty() ? nullptr : &points[indices.first()];
 }
 
 bool isSameModel(const DeviceInfo& one, const DeviceInfo& other) {

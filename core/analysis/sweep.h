@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/compilation.h"
 #include "core/model/result.h"
 #include "core/source/sweep_space.h"
 
@@ -24,6 +25,22 @@ struct SweepPoint {
   /// A GPU's totals. All are absent unless they were read.
   Counts counters() const { return result.diagnosis ? result.diagnosis->metrics.total : Counts(); }
   bool failed() const { return !error.isEmpty() || result.failed(); }
+  /// What it is ranked by: its time for each unit of work. Absent unless it passed and was timed.
+  std::optional<double> cost() const;
+};
+
+/// How much of its space a search sets out to try.
+struct SearchExtent {
+  /// The `where` lines may be too slow to put to every combination, or those too many to count.
+  enum class Count { Exact, AtMost, Estimated };
+
+  /// How many combinations the `where` lines allow.
+  qsizetype allowed = 0;
+  Count count = Count::Exact;
+  /// The most that it tries.
+  qsizetype planned = 0;
+  std::optional<double> seconds;
+  quint64 seed = 0;
 };
 
 /// A sweep as far as it has come.
@@ -45,6 +62,10 @@ struct Sweep {
   /// All that it is spread over, and a sentence for each that was lost.
   QList<DeviceInfo> devices;
   QStringList losses;
+  /// Absent if every combination is tried.
+  std::optional<SearchExtent> search;
+  /// What each point's values are added to, with its headers.
+  CompileRequest source;
 
   bool busy() const { return stage < Stage::Finished; }
   bool ok() const;
@@ -63,13 +84,17 @@ struct Sweep {
   }
   /// By combination, and then by variant.
   QList<SweepPoint> pointsInOrder() const;
-  /// The points differ in their work, as over a size, so they rank by time for each unit of it.
+  /// Some points differ in their work.
+  bool worksDiffer() const;
+  /// Even points of one size do, so they rank by time for each unit of it.
   bool ranksByRate() const;
-  /// The indices of the points that passed and have a time, the best first.
-  QList<qsizetype> ranking() const;
-  /// Those that are near enough to the first for a rough time to have misplaced them.
+  /// For each size, the indices of the points that passed and have a time, the best first.
+  QList<QList<qsizetype>> rankings() const;
+  /// Those that are near enough to their size's first for a rough time to have misplaced them.
   QList<qsizetype> leaders() const;
-  /// Null until the leaders have been measured again.
+  /// The best of each size that has one. There are none until the leaders have been measured again.
+  QList<qsizetype> winners() const;
+  /// The first of those, or null.
   const SweepPoint* best() const;
 
   static constexpr qsizetype kMostLeaders = 6;

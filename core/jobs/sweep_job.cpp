@@ -2,7 +2,7 @@
 
 #include <QThread>
 
-#include "core/source/sweep_search.h"
+#include "core/source/sweep_sizes.h"
 #include "core/source/text_file.h"
 
 namespace kernelpad {
@@ -10,6 +10,8 @@ namespace {
 
 constexpr int kMostCompilers = 32;
 constexpr qsizetype kCombinationsPerFilter = 256;
+/// A search puts all combinations to the compiler first only if that takes few compiles.
+constexpr qsizetype kMostFiltersBeforeASearch = 100;
 
 }  // namespace
 
@@ -40,7 +42,7 @@ Result<void> SweepJob::plan() {
   KERNELPAD_TRY(devices);
   sweep_.devices = *devices;
   sweep_.device = request_.source.device = devices->first();
-  const CompileRequest& source = request_.source;
+  const CompileRequest& source = sweep_.source = request_.source;
   Compilation parsed;
   const SourceFile file(source.name, bytesToCompile(source.text));
   Experiment experiment = parseExperiment(file, parsed.diagnostics);
@@ -56,6 +58,7 @@ Result<void> SweepJob::plan() {
       sweepSpaceOf(experiment, request_.over, source.assignments + source.definitions);
   KERNELPAD_TRY(space);
   sweep_.space = *space;
+  KERNELPAD_TRY(markSizes(sweep_.space, request_.sizes, experiment, file));
   for (const Variant& variant : std::as_const(experiment.variants))
     sweep_.variants.append(variant.name.text);
   if (sweep_.variants.isEmpty()) return codeProblem("The file has no launch line to sweep.");
@@ -63,25 +66,67 @@ Result<void> SweepJob::plan() {
   if (!request_.variants.isEmpty())
     sweep_.variants.removeIf(
         [&](const QString& name) { return !request_.variants.contains(name); });
+  return queueCandidates(experiment, file);
+}
 
-  filterBatch_ = conditionsStandAlone(experiment, *space, file) ? kCombinationsPerFilter : 1;
+Result<void> SweepJob::queueCandidates(const Experiment& experiment, const SourceFile& file) {
+  const SweepSpace& space = sweep_.space;
+  const bool simulated = sweep_.device.simulated;
+  filterBatch_ = conditionsStandAlone(experiment, space, file) ? kCombinationsPerFilter : 1;
   const Result<SweepCandidates> candidates =
-      findCandidates(experiment, *space, sweep_.device.simulated);
+      request_.search ? findCandidatesToSearch(experiment, space, simulated, request_.settings.seed)
+                      : findCandidates(experiment, space, simulated);
   KERNELPAD_TRY(candidates);
-  (candidates->certain ? admitted_ : unfiltered_)
-      .assign(candidates->combinations.begin(), candidates->combinations.end());
-  admittedCount_ = std::ssize(admitted_);
-  sweep_.skipped = space->size() - candidates->combinations.size();
+  const QList<qsizetype>& all = candidates->combinations;
+  if (!candidates->mayAllowOthers) sweep_.skipped = space.size() - all.size();
+  if (request_.search && (candidates->certain || candidates->mayAllowOthers ||
+                          all.size() > kMostFiltersBeforeASearch * filterBatch_)) {
+    startSearch(*candidates);
+  } else {
+    (candidates->certain ? admitted_ : unfiltered_).assign(all.begin(), all.end());
+  }
   return {};
 }
 
-void SweepJob::advance() {
-  while (!idle_.empty() && sweep_.stage <= Sweep::Stage::Measuring) {
+/// Once the `where` lines have been put to every combination.
+void SweepJob::startMeasuring() {
+  sweep_.stage = Sweep::Stage::Measuring;
+  std::ranges::sort(admitted_);
+  if (request_.search) {
+    startSearch({QList<qsizetype>(admitted_.begin(), admitted_.end())});
+    admitted_.clear();
+  }
+  // Points of one size can share their buffers.
+  std::ranges::stable_sort(admitted_, {}, std::bind_front(&SweepSpace::problemOf, &sweep_.space));
+}
+
+void SweepJob::startSearch(const SweepCandidates& candidates) {
+  using enum SearchExtent::Count;
+  const SearchBudget budget = request_.search.value_or(SearchBudget());
+  sweep_.stage = Sweep::Stage::Measuring;
+  search_.emplace(sweep_.space, candidates, budget, request_.settings.seed);
+  searchTime_.start();
+  sweep_.search = {qRound64(static_cast<double>(candidates.combinations.size()) / candidates.share),
+                   candidates.certain ? Exact : AtMost, search_->planned(), budget.seconds,
+                   request_.settings.seed};
+  // A sample tells nothing of lines that only the compiler can work out.
+  if (candidates.mayAllowOthers && !candidates.certain)
+    sweep_.search->allowed = sweep_.space.size();
+  if (candidates.mayAllowOthers && candidates.certain &&
+      sweep_.search->allowed < sweep_.space.size())
+    sweep_.search->count = Estimated;
+}
+
+void SweepJob::feedCompilers() {
+  // Programs that wait for the device take memory.
+  while (!idle_.empty() && compiled_.size() < 2 * (compilers_.size() + workers_.size())) {
+    if (search_ && sweep_.search && unfiltered_.empty() && admitted_.empty()) {
+      const bool unsure = sweep_.search->count == SearchExtent::Count::AtMost;
+      if (const auto chosen = search_->next(static_cast<double>(searchTime_.elapsed()) / 1000))
+        (unsure ? unfiltered_ : admitted_).push_back(*chosen);
+    }
     const bool filters = !unfiltered_.empty();
-    // Programs that wait for the device take memory.
-    if (!filters &&
-        (admitted_.empty() || compiled_.size() >= 2 * (compilers_.size() + workers_.size())))
-      break;
+    if (!filters && (admitted_.empty() || sweep_.stage != Sweep::Stage::Measuring)) return;
     CompileClient& compiler = *idle_.back();
     idle_.pop_back();
     if (filters) {
@@ -90,9 +135,15 @@ void SweepJob::advance() {
       compile(compiler);
     }
   }
-  if (unfiltered_.empty()) sweep_.stage = std::max(sweep_.stage, Sweep::Stage::Measuring);
+}
+
+void SweepJob::advance() {
+  if (sweep_.stage == Sweep::Stage::Filtering && unfiltered_.empty() &&
+      idle_.size() == compilers_.size())
+    startMeasuring();
+  if (sweep_.stage <= Sweep::Stage::Measuring) feedCompilers();
   if (sweep_.stage == Sweep::Stage::Measuring &&
-      sweep_.done + sweep_.skipped == sweep_.space.size()) {
+      (search_ ? search_->finished() : sweep_.done + sweep_.skipped == sweep_.space.size())) {
     for (CompileClient& compiler : compilers_) compiler.stop();
     sweep_.stage = Sweep::Stage::Remeasuring;
     leaders_ = sweep_.leaders();
@@ -182,7 +233,7 @@ void SweepJob::filter(CompileClient& compiler) {
                    } else {
                      admit(batch, admitted.value_or(QList<bool>()));
                    }
-                   if (admittedCount_ > kMostSweptCombinations) {
+                   if (std::ssize(admitted_) > kMostSweptCombinations) {
                      finish(Sweep::Stage::Finished, tooManyCombinations());
                    } else {
                      advance();
@@ -195,10 +246,12 @@ void SweepJob::admit(const QList<qsizetype>& combinations, const QList<bool>& al
     // Where the lines cannot be worked out, the combination's own compile says why.
     if (allowed.value(at, true)) {
       admitted_.push_back(combinations[at]);
-      ++admittedCount_;
-    } else {
-      ++sweep_.skipped;
+      continue;
     }
+    ++sweep_.skipped;
+    if (!search_ || !sweep_.search) continue;
+    search_->refuse(combinations[at]);
+    --sweep_.search->allowed;
   }
 }
 
@@ -223,7 +276,8 @@ void SweepJob::compile(CompileClient& compiler) {
       return;
     }
     // An edit to a header must not change the points that are still to come.
-    if (!compilation.headers.isEmpty()) request_.source.headers = compilation.headers;
+    if (!compilation.headers.isEmpty())
+      sweep_.source.headers = request_.source.headers = compilation.headers;
     if (compilation.program) {
       compiled_.push_back({combination, compilation});
     } else {
@@ -233,12 +287,26 @@ void SweepJob::compile(CompileClient& compiler) {
   });
 }
 
+/// Its points are the last ones.
+void SweepJob::countTry(qsizetype combination, qsizetype newPoints) {
+  ++sweep_.done;
+  if (!search_) return;
+  std::optional<double> least;
+  for (const SweepPoint& point : sweep_.points.last(newPoints)) {
+    // With no times, the search can only learn what fails.
+    const std::optional<double> cost =
+        sweep_.device.simulated && !point.failed() ? std::optional(1.0) : point.cost();
+    if (cost && (!least || cost < least)) least = cost;
+  }
+  search_->record(combination, least);
+}
+
 void SweepJob::addFailure(qsizetype combination, const Problem& problem) {
   for (const QString& variant : std::as_const(sweep_.variants)) {
     sweep_.points.emplace_back(SweepPoint{combination, {variant}, problem.message}).machine =
         problem.cause == Problem::Cause::Machine;
   }
-  ++sweep_.done;
+  countTry(combination, sweep_.variants.size());
 }
 
 void SweepJob::measure(DeviceWorker& worker) {
@@ -272,6 +340,7 @@ void SweepJob::measure(DeviceWorker& worker) {
 void SweepJob::addPoints(const Compiled& compiled, const RunResult& run,
                          const DeviceWorker& worker) {
   const Program& program = run.request.program;
+  const qsizetype before = sweep_.points.size();
   for (const VariantResult& result : run.variants) {
     if (!sweep_.variants.contains(result.name)) continue;
     SweepPoint& point = sweep_.points.emplace_back(SweepPoint{compiled.combination, result});
@@ -287,13 +356,16 @@ void SweepJob::addPoints(const Compiled& compiled, const RunResult& run,
       point.spillBytes = std::max(point.spillBytes.value_or(0), kernel->resources->spillStoreBytes);
     }
   }
-  ++sweep_.done;
+  countTry(compiled.combination, sweep_.points.size() - before);
   programs_[compiled.combination] = program;
-  if (std::ssize(programs_) < 16 * Sweep::kMostLeaders) return;
+  if (std::ssize(programs_) < 2 * keptPrograms_ + 16 * Sweep::kMostLeaders) return;
   std::map<qsizetype, Program> leading;
-  for (const qsizetype index : sweep_.ranking().mid(0, Sweep::kMostLeaders))
-    leading.insert(programs_.extract(sweep_.points[index].combination));
+  for (const QList<qsizetype>& ranking : sweep_.rankings()) {
+    for (const qsizetype index : ranking.mid(0, Sweep::kMostLeaders))
+      leading.insert(programs_.extract(sweep_.points[index].combination));
+  }
   programs_ = std::move(leading);
+  keptPrograms_ = std::ssize(programs_);
 }
 
 void SweepJob::remeasure(DeviceWorker& worker, bool retried) {
@@ -332,6 +404,8 @@ void SweepJob::finish(Sweep::Stage stage, const std::optional<Problem>& problem)
   recompiled_.clear();
   compiled_.clear();
   programs_.clear();
+  keptPrograms_ = 0;
+  search_.reset();
   leaders_.clear();
   sweep_.stage = stage;
   sweep_.problem = problem;

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <QElapsedTimer>
 #include <QSet>
 
 #include <deque>
 #include <map>
 
 #include "core/analysis/sweep.h"
+#include "core/analysis/sweep_search.h"
 #include "core/ipc/compile_client.h"
 #include "core/jobs/device_lease.h"
 
@@ -23,6 +25,10 @@ struct SweepRequest {
   QStringList variants;
   /// A GPU's totals are read at each point, even if no `require` line needs them.
   bool counters = false;
+  /// The axes that are problem sizes, as markSizes() takes them.
+  QStringList sizes;
+  /// Absent to try every combination.
+  std::optional<SearchBudget> search;
 };
 
 /// Sweeps a file in workers of its own: one that compiles for each core, and one that measures on
@@ -61,7 +67,11 @@ class SweepJob {
   };
 
   Result<void> plan();
+  Result<void> queueCandidates(const Experiment& experiment, const SourceFile& file);
+  void startMeasuring();
+  void startSearch(const SweepCandidates& candidates);
   void advance();
+  void feedCompilers();
   void filter(CompileClient& compiler);
   void admit(const QList<qsizetype>& combinations, const QList<bool>& allowed);
   void compile(CompileClient& compiler);
@@ -70,6 +80,7 @@ class SweepJob {
   void measure(DeviceWorker& worker);
   void remeasure(DeviceWorker& worker, bool retried = false);
   void lose(DeviceWorker& worker, const Problem& problem);
+  void countTry(qsizetype combination, qsizetype newPoints);
   void addFailure(qsizetype combination, const Problem& problem);
   void addPoints(const Compiled& compiled, const RunResult& run, const DeviceWorker& worker);
   void finish(Sweep::Stage stage, const std::optional<Problem>& problem = std::nullopt);
@@ -91,13 +102,16 @@ class SweepJob {
   std::deque<qsizetype> unfiltered_;
   qsizetype filterBatch_ = 1;
   std::deque<qsizetype> admitted_;
-  /// How many have ever been in that queue.
-  qsizetype admittedCount_ = 0;
+  /// It fills one of those two queues, a try at a time.
+  std::optional<SweepSearch> search_;
+  QElapsedTimer searchTime_;
   /// The combinations whose compiler was lost once.
   QSet<qsizetype> recompiled_;
   std::deque<Compiled> compiled_;
   /// Those of the leading points, by combination.
   std::map<qsizetype, Program> programs_;
+  /// How many were left when those that do not lead were last dropped.
+  qsizetype keptPrograms_ = 0;
   /// The indices of the points that are still to be measured again.
   QList<qsizetype> leaders_;
 };

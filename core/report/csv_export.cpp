@@ -1,3 +1,5 @@
+#include <QSet>
+
 #include "core/base/csv.h"
 #include "core/model/statistics.h"
 #include "core/report/exports.h"
@@ -128,7 +130,10 @@ QString csvOf(const Sweep& sweep) {
   for (const SweepAxis& axis : sweep.space.axes) headings.append(axis.name);
   QString text = csv::line(headings + QStringList{"variant", "verdict"} + figureHeadings() +
                            QStringList{"registers", "spill_bytes", "remeasured", "failure"} +
-                           closingHeadings() + counterHeadings(counters));
+                           closingHeadings() + counterHeadings(counters) + QStringList{"best"});
+  QSet<std::pair<qsizetype, QString>> winners;
+  for (const qsizetype index : sweep.winners())
+    winners.insert({sweep.points[index].combination, sweep.points[index].result.name});
   for (const SweepPoint& point : sweep.pointsInOrder()) {
     QStringList cells;
     for (const QString& value : sweep.space.valuesAt(point.combination)) {
@@ -141,7 +146,8 @@ QString csvOf(const Sweep& sweep) {
         figureCells(point.result) +
         QStringList{numberCell(point.registers), numberCell(point.spillBytes),
                     point.remeasured ? "true" : "false", csv::guarded(phrases::failure(point))} +
-        closingCells(point.result) + counterCells(counters, point.result));
+        closingCells(point.result) + counterCells(counters, point.result) +
+        QStringList{winners.contains({point.combination, point.result.name}) ? "true" : "false"});
   }
   return text;
 }

@@ -208,19 +208,19 @@ QJsonObject limitObject(const Assessment& assessment) {
 }
 
 /// What `--against` needs to compile the run again.
-QJsonObject sourceObject(const RunReport& report) {
+QJsonObject sourceObject(const CompileRequest& source, const QList<HeaderText>& headers) {
   const auto headerObject = [](const HeaderText& header) {
     return QJsonObject{{"path", header.path}, {"text", header.text}};
   };
-  const bool plain = report.compilation.headers.isEmpty() && report.source.definitions.isEmpty() &&
-                     report.source.assignments.isEmpty();
-  return {{"text", report.source.text},
-          {"headers", arrayOf(report.compilation.headers, headerObject)},
-          {"arch", orNull(report.source.target)},
-          {"definitions", arrayOf(report.source.definitions)},
-          {"set", arrayOf(report.source.assignments)},
-          {"compiler", compilerKey(report.source.compiler)},
-          {"code_sha256", plain ? QString(codeDigestOf(report.source.text)) : QJsonValue()}};
+  const bool plain =
+      headers.isEmpty() && source.definitions.isEmpty() && source.assignments.isEmpty();
+  return {{"text", source.text},
+          {"headers", arrayOf(headers, headerObject)},
+          {"arch", orNull(source.target)},
+          {"definitions", arrayOf(source.definitions)},
+          {"set", arrayOf(source.assignments)},
+          {"compiler", compilerKey(source.compiler)},
+          {"code_sha256", plain ? QString(codeDigestOf(source.text)) : QJsonValue()}};
 }
 
 QJsonObject variantObject(const VariantResult& variant) {
@@ -254,17 +254,31 @@ QJsonObject variantObject(const VariantResult& variant) {
       {"counts", orNull(variant.profile, simulatedCounts)}};
 }
 
-QJsonObject pointObject(const Sweep& sweep, const SweepPoint& point) {
+/// Each of `assignments` is "NAME=VALUE".
+QJsonObject valuesObject(const QStringList& assignments) {
   QJsonObject values;
-  const QStringList texts = sweep.space.valuesAt(point.combination);
-  for (qsizetype at = 0; at < texts.size(); ++at) {
+  for (const QString& assignment : assignments) {
+    const QString text = assignment.section('=', 1);
     // C++ reads 010 as 8.
-    const bool octal = texts[at].size() > 1 && texts[at].startsWith('0') && texts[at][1].isDigit();
-    values[sweep.space.axes[at].name] = octal ? texts[at] : elementValue(texts[at]);
+    const bool octal = text.size() > 1 && text.startsWith('0') && text[1].isDigit();
+    values[assignment.section('=', 0, 0)] = octal ? text : elementValue(text);
   }
+  return values;
+}
+
+QJsonObject searchObject(const SearchExtent& search) {
+  constexpr std::array kCounts{"exact", "at_most", "estimated"};
+  return {{"allowed", search.allowed},
+          {"allowed_is", kCounts.at(static_cast<size_t>(search.count))},
+          {"planned", search.planned},
+          {"seconds", orNull(search.seconds)},
+          {"seed", QString::number(search.seed)}};
+}
+
+QJsonObject pointObject(const Sweep& sweep, const SweepPoint& point) {
   QJsonObject object = variantObject(point.result);
   for (const char* key : {"name", "output", "baseline", "sustained"}) object.remove(key);
-  object["values"] = values;
+  object["values"] = valuesObject(sweep.space.assignmentsAt(point.combination));
   object["variant"] = point.result.name;
   object["verdict"] = phrases::verdict(point);
   object["failure"] = orNull(phrases::failure(point));
@@ -292,6 +306,18 @@ QJsonObject compilation(const Compilation& compilation) {
 
 QJsonObject sweep(const Sweep& sweep) {
   const auto describe = [&](const SweepPoint& point) { return pointObject(sweep, point); };
+  const auto winnerObject = [&](qsizetype index) {
+    const SweepPoint& point = sweep.points[index];
+    return QJsonObject{{"size", valuesObject(sweep.space.sizeAt(point.combination))},
+                       {"set", arrayOf(sweep.space.assignmentsAt(point.combination))},
+                       {"best", describe(point)},
+                       {"baseline", orNull(point.result.comparison, comparisonObject)}};
+  };
+  QJsonArray sizes;
+  for (const SweepAxis& axis : sweep.space.axes) {
+    if (axis.isSize) sizes.append(axis.name);
+  }
+  const bool uncounted = sweep.search && sweep.search->count != SearchExtent::Count::Exact;
   const SweepPoint* best = sweep.best();
   return document(
       sweep.ok(), sweep.problem,
@@ -299,7 +325,13 @@ QJsonObject sweep(const Sweep& sweep) {
        {"devices", arrayOf(sweep.devices, deviceObject)},
        {"losses", arrayOf(sweep.losses)},
        {"points", arrayOf(sweep.pointsInOrder(), describe)},
-       {"skipped", sweep.skipped},
+       {"tried", sweep.done},
+       {"skipped", uncounted ? QJsonValue() : sweep.skipped},
+       {"search", orNull(sweep.search, searchObject)},
+       {"sizes", sizes},
+       {"winners", arrayOf(sweep.winners(), winnerObject)},
+       {"source",
+        sweep.points.isEmpty() ? QJsonValue() : sourceObject(sweep.source, sweep.source.headers)},
        {"stopped", sweep.stage == Sweep::Stage::Stopped},
        {"best", best != nullptr ? describe(*best) : QJsonValue()}});
 }
@@ -320,7 +352,7 @@ QJsonObject run(const RunReport& report) {
       compilation.proposal, [](const Proposal& proposal) { return arrayOf(proposal.lines); });
   object["device"] =
       report.source.device.id.isEmpty() ? QJsonValue() : deviceObject(report.source.device);
-  object["source"] = run ? sourceObject(report) : QJsonValue();
+  object["source"] = run ? sourceObject(report.source, compilation.headers) : QJsonValue();
   object["variants"] = run ? arrayOf(run->variants, describe) : QJsonArray();
   object["unfinished"] = arrayOf(run ? run->unfinished() : QStringList());
   return document(run && run->ok(), run ? run->problem : compilation.problem, object);

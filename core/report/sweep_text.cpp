@@ -1,10 +1,57 @@
 #include "core/report/sweep_text.h"
 
+#include <QSet>
+
 #include "core/base/units.h"
 #include "core/report/counter_text.h"
 #include "core/report/phrases.h"
 
 namespace kernelpad::phrases {
+namespace {
+
+/// "40 of 108 combinations"
+QString shareTried(const Sweep& sweep) {
+  const QString tried = units::count(sweep.done) + " of ";
+  if (!sweep.search)
+    return tried + units::counted(sweep.space.size() - sweep.skipped, "combination");
+  const auto allowed = static_cast<double>(std::max<qsizetype>(1, sweep.search->allowed));
+  if (sweep.search->count == SearchExtent::Count::AtMost)
+    return tried + "at most " + units::counted(sweep.search->allowed, "combination");
+  const bool exact = sweep.search->count == SearchExtent::Count::Exact;
+  const qint64 rounded = qRound64(QString::number(allowed, 'g', 2).toDouble());
+  const double share = static_cast<double>(sweep.done) / allowed;
+  return tried +
+         (exact ? units::counted(sweep.search->allowed, "combination")
+                : "about " + units::counted(rounded, "combination")) +
+         " (" + (share > 0 && share < 0.001 ? "under 0.1 %" : units::percent(share)) + ')';
+}
+
+bool leftSomeUntried(const Sweep& sweep) {
+  return sweep.search && sweep.done < sweep.search->allowed;
+}
+
+QString winnerSentence(const Sweep& sweep, const SweepPoint& best, bool byRate) {
+  const QStringList size =
+      sweep.space.hasSeveralSizes() ? sweep.space.sizeAt(best.combination) : QStringList();
+  QStringList values = sweep.space.assignmentsAt(best.combination);
+  values.removeIf([&](const QString& value) { return size.contains(value); });
+  QStringList choice{sweep.variants.size() > 1 ? best.result.name : QString(), values.join(", ")};
+  choice.removeAll(QString());
+  const QString time = units::duration(best.result.timing ? best.result.timing->median() : 0);
+  QString text =
+      choice.isEmpty()
+          ? QString("With %1 it takes %2.").arg(size.join(", "), time)
+          : QString("Best%1%2%3: %4, at %5.")
+                .arg(leftSomeUntried(sweep) ? " found" : "", byRate ? " for its work" : "",
+                     size.isEmpty() ? QString() : " with " + size.join(", "), choice.join(" with "),
+                     time);
+  if (best.result.comparison)
+    text += ' ' + againstBaseline(*best.result.comparison, best.result.name);
+  if (best.result.hasWarnings()) text += " It has a warning: " + best.result.faults.first().message;
+  return text;
+}
+
+}  // namespace
 
 QString verdict(const SweepPoint& point) {
   return point.error.isEmpty() ? verdict(point.result.verdict) : "compile_error";
@@ -32,10 +79,9 @@ QString point(const Sweep& sweep, const SweepPoint& point) {
 QString progress(const Sweep& sweep) {
   if (sweep.stage == Sweep::Stage::Filtering) return "Applying the where lines…";
   if (sweep.stage == Sweep::Stage::Remeasuring) return "Measuring the leaders again…";
-  QString text = QString("%1 %2 of %3")
-                     .arg(sweep.stage == Sweep::Stage::Stopped ? "Stopped after" : "Tried",
-                          units::count(sweep.done),
-                          units::counted(sweep.space.size() - sweep.skipped, "combination"));
+  const char* tried = sweep.search ? "The search tried " : "Tried ";
+  QString text =
+      (sweep.stage == Sweep::Stage::Stopped ? "Stopped after " : tried) + shareTried(sweep);
   if (sweep.devices.size() > 1) text += " on " + units::counted(sweep.devices.size(), "device");
   if (sweep.skipped > 0)
     text += QString(", leaving out %1 by where").arg(units::count(sweep.skipped));
@@ -52,22 +98,33 @@ QString progress(const Sweep& sweep) {
          (refused == sweep.points.end() ? QString() : ' ' + refusal({refused->result}));
 }
 
-QString conclusion(const Sweep& sweep) {
-  if (sweep.problem) return problem(*sweep.problem);
+QStringList conclusions(const Sweep& sweep) {
+  if (sweep.problem) return {problem(*sweep.problem)};
   if (sweep.stage != Sweep::Stage::Finished) return {};
-  const SweepPoint* best = sweep.best();
-  if (std::ranges::all_of(sweep.points, &SweepPoint::failed)) return "No point passed.";
-  if (best == nullptr)
-    return sweep.device.simulated ? "The simulator gives counts and no times, so it names no best."
-                                  : "The leaders failed when they were run again.";
-  QString text = QString("Best%1: %2, at %3.")
-                     .arg(sweep.ranksByRate() ? " for its work" : "", point(sweep, *best),
-                          units::duration(best->result.timing->median()));
-  if (best->result.verdict == Verdict::Unchecked)
-    text += " Nothing checked its results: add an expect line.";
-  if (best->result.hasWarnings())
-    text += " It has a warning: " + best->result.faults.first().message;
-  return text;
+  if (std::ranges::all_of(sweep.points, &SweepPoint::failed)) return {"No point passed."};
+  if (sweep.device.simulated)
+    return {"The simulator gives counts and no times, so it names no best."};
+  QMap<qsizetype, const SweepPoint*> winners;
+  QSet<qsizetype> passed;
+  for (const SweepPoint& point : sweep.points) {
+    winners.insert(sweep.space.problemOf(point.combination), nullptr);
+    if (!point.failed()) passed.insert(sweep.space.problemOf(point.combination));
+  }
+  bool unchecked = false;
+  for (const qsizetype index : sweep.winners()) {
+    winners[sweep.space.problemOf(sweep.points[index].combination)] = &sweep.points[index];
+    unchecked = unchecked || sweep.points[index].result.verdict == Verdict::Unchecked;
+  }
+  const bool byRate = sweep.ranksByRate();
+  QStringList lines;
+  for (const auto& [size, best] : winners.asKeyValueRange()) {
+    const QString where = winners.size() > 1 ? " with " + sweep.space.sizeAt(size).join(", ") : "";
+    const QString whyNone = passed.contains(size) ? "The leaders%1 failed when they were run again."
+                                                  : "No point%1 passed.";
+    lines.append(best != nullptr ? winnerSentence(sweep, *best, byRate) : whyNone.arg(where));
+  }
+  if (unchecked) lines.last() += " Nothing checked its results: add an expect line.";
+  return lines;
 }
 
 }  // namespace kernelpad::phrases

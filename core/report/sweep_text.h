@@ -15,7 +15,7 @@ QString trouble(const SweepPoint& point);
 QString point(const Sweep& sweep, const SweepPoint& point);
 /// "Measured 40 of 108, 2 failed"
 QString progress(const Sweep& sweep);
-/// Which point is the best or why none is, in sentences. Empty while it is busy.
-QString conclusion(const Sweep& sweep);
+/// Which point is the best of each size or why none is: a line for each. None while it is busy.
+QStringList conclusions(const Sweep& sweep);
 
 }  // namespace kernelpad::phrases

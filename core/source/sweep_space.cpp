@@ -1,7 +1,9 @@
 #include "core/source/sweep_space.h"
 
+#include <QRegularExpression>
 #include <QSet>
 
+#include <cmath>
 #include <ranges>
 
 #include "core/base/units.h"
@@ -57,6 +59,37 @@ QStringList SweepSpace::assignmentsAt(qsizetype combination) const {
   QStringList assignments = valuesAt(combination);
   for (qsizetype at = 0; at < axes.size(); ++at) assignments[at].prepend(axes[at].name + '=');
   return assignments;
+}
+
+QStringList SweepSpace::sizeAt(qsizetype combination) const {
+  QStringList assignments = assignmentsAt(combination);
+  for (qsizetype at = axes.size(); at-- > 0;) {
+    if (!axes[at].isSize) assignments.removeAt(at);
+  }
+  return assignments;
+}
+
+qsizetype SweepSpace::problemOf(qsizetype combination) const {
+  qsizetype problem = 0;
+  qsizetype stride = 1;
+  for (const SweepAxis& axis : std::views::reverse(axes)) {
+    if (axis.isSize) problem += combination / stride % axis.values.size() * stride;
+    stride *= axis.values.size();
+  }
+  return problem;
+}
+
+bool SweepSpace::hasSeveralSizes() const {
+  return std::ranges::any_of(
+      axes, [](const SweepAxis& axis) { return axis.isSize && axis.values.size() > 1; });
+}
+
+double magnitudeOf(const QString& value) {
+  static const QRegularExpression decoration("[fFuUlL' ()]");
+  const auto number = [](QString text) { return text.remove(decoration).toDouble(); };
+  const double magnitude =
+      number(value.section("<<", 0, 0)) * std::exp2(number(value.section("<<", 1, 1)));
+  return std::isnan(magnitude) ? 0 : magnitude;
 }
 
 Result<SweepSpace> sweepSpaceOf(const Experiment& experiment, const QStringList& over,

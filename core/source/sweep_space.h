@@ -11,6 +11,8 @@ constexpr qsizetype kMostCombinations = 1'000'000'000'000'000;
 struct SweepAxis {
   QString name;
   QStringList values;
+  /// It sets the size of the problem, so points that differ in it are never ranked together.
+  bool isSize = false;
 };
 
 /// Every combination of some axes' values. The last axis changes fastest.
@@ -22,7 +24,15 @@ struct SweepSpace {
   QStringList valuesAt(qsizetype combination) const;
   /// The same, each as "NAME=VALUE".
   QStringList assignmentsAt(qsizetype combination) const;
+  /// Those of them that are sizes.
+  QStringList sizeAt(qsizetype combination) const;
+  /// Stands for a problem size: the first combination that has the same.
+  qsizetype problemOf(qsizetype combination) const;
+  bool hasSeveralSizes() const;
 };
+
+/// For putting values in order: of a C++ number, or of a shift such as 1<<10. Any other gives 0.
+double magnitudeOf(const QString& value);
 
 /// Each of `over` is "NAME=V,V,...", and each of `fixed` is "NAME=VALUE", which is no axis then.
 Result<SweepSpace> sweepSpaceOf(const Experiment& experiment, const QStringList& over,

@@ -37,23 +37,25 @@ QStringList StoredRun::variantNames() const {
   return names;
 }
 
-Result<StoredRun> readStoredRun(const QString& path, Blocking blocking) {
-  const Result<QByteArray> bytes = readFile(path, kMostStoredRunBytes, blocking);
+Result<QJsonObject> readStoredResult(const QString& path, qint64 mostBytes, const QString& remedy,
+                                     Blocking blocking) {
+  const Result<QByteArray> bytes = readFile(path, mostBytes, blocking);
   KERNELPAD_TRY(bytes);
   // PowerShell redirects to UTF-16.
   const QString text = QStringDecoder(
       QStringConverter::encodingForData(*bytes).value_or(QStringConverter::Utf8))(*bytes);
   QJsonParseError error;
   const QJsonDocument stored = QJsonDocument::fromJson(text.toUtf8(), &error);
-  const QString remedy = "Make it with: kpad run FILE --json";
   if (stored.isNull())
     return usageProblem(QString("%1 is not JSON: %2.").arg(path, error.errorString()), remedy);
-  if (stored["format"] != json::kFormat || !stored["variants"].isArray())
-    return usageProblem(path + " is not the result of a run.", remedy);
+  return stored["format"] == json::kFormat ? stored.object() : QJsonObject();
+}
+
+StoredRun storedRunOf(const QJsonValue& stored, const QJsonArray& variants) {
   StoredRun run{stored["device"]["name"].toString()};
   run.codeDigest = stored["source"]["code_sha256"].toString().toLatin1();
   if (stored["source"]["text"].isString()) run.source = sourceIn(stored["source"]);
-  for (const QJsonValue variant : stored["variants"].toArray()) {
+  for (const QJsonValue variant : variants) {
     if (variant["verdict"] != "correct" && variant["verdict"] != "unchecked") continue;
     const QJsonValue time = variant["time_us"];
     const Distribution times{time["median"].toDouble(), time["p05"].toDouble(),
@@ -63,11 +65,21 @@ Result<StoredRun> readStoredRun(const QString& path, Blocking blocking) {
       run.variants.append({variant["name"].toString(), timed ? std::optional(times) : std::nullopt,
                            time["cache"].toString()});
   }
-  if (run.variants.isEmpty())
-    return usageProblem(path + " has no variant that passed and can be timed.", remedy);
   std::ranges::stable_sort(run.variants, {}, [](const StoredRun::Variant& variant) {
     return variant.microseconds.value_or(Distribution()).median;
   });
+  return run;
+}
+
+Result<StoredRun> readStoredRun(const QString& path, Blocking blocking) {
+  const QString remedy = "Make it with: kpad run FILE --json";
+  const Result<QJsonObject> stored = readStoredResult(path, kMostStoredRunBytes, remedy, blocking);
+  KERNELPAD_TRY(stored);
+  const QJsonValue variants = stored->value("variants");
+  if (!variants.isArray()) return usageProblem(path + " is not the result of a run.", remedy);
+  StoredRun run = storedRunOf(*stored, variants.toArray());
+  if (run.variants.isEmpty())
+    return usageProblem(path + " has no variant that passed and can be timed.", remedy);
   return run;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QJsonObject>
+
 #include "core/model/compilation.h"
 #include "core/model/result.h"
 #include "core/model/statistics.h"
@@ -26,6 +28,11 @@ struct StoredRun {
   QStringList variantNames() const;
 };
 
+/// Any JSON that kpad wrote. Other JSON gives an empty object.
+Result<QJsonObject> readStoredResult(const QString& path, qint64 mostBytes, const QString& remedy,
+                                     Blocking blocking);
+/// With the device and the source of `stored`, and those of `variants` that can be a baseline.
+StoredRun storedRunOf(const QJsonValue& stored, const QJsonArray& variants);
 Result<StoredRun> readStoredRun(const QString& path, Blocking blocking = Blocking::Refused);
 
 /// For a run with no source, which cannot be timed in turn with this one. Absent if it has no such

@@ -95,6 +95,60 @@ __global__ void k(int* a) { a[threadIdx.x] = threadIdx.x + T0 - T0; }
     QCOMPARE(sweep({}).exitCode, 2);
   }
 
+  void searchesWithinABudget() {
+    const auto search = [&](const QByteArray& lines, const QStringList& flags) {
+      return test::kpad(
+          QStringList{"sweep", folder_.put("s.cu", test::kSweptPlainly + lines), "--device=sim"} +
+          flags);
+    };
+    VERIFY_CONTAINS(search("//> where A != 6", {"--tries=2"}).out,
+                    "The search tried 2 of 20 combinations (10 %), leaving out 4 by where.");
+    const QJsonValue sized =
+        search("//> where A * sizeof(int) > 20", {"--tries=1", "--per=B", "--json"}).json();
+    QVERIFY(sized["tried"] == 4 && sized["search"]["allowed"] == 4 && sized["skipped"] == 20);
+    QCOMPARE(sized["sizes"], QJsonArray{"B"});
+    // Each try takes a compile for this line, so it is put only to those that are chosen.
+    const QJsonValue lazy =
+        search("//> tune C = 1, 2, 3, 4, 5\n//> where C > kTwo\nconstexpr int kTwo = 2;",
+               {"--tries=3", "--json"})
+            .json();
+    QCOMPARE(verdictsOf(lazy), "correct correct correct");
+    QVERIFY(lazy["search"]["allowed_is"] == "at_most" && lazy["skipped"].isNull());
+    for (const QJsonValue point : lazy["points"].toArray())
+      QVERIFY(point["values"]["C"].toInt() > 2);
+  }
+
+  void comparesEachSizesWinnerWithAnEarlierSweeps() {
+    const QByteArray text = R"(//> let n = 64
+//> tune SLOW = 2, 1
+//> buffer float x[n] = 1
+//> launch k<<<1, n>>>(x)
+__global__ void k(float* x) { for (int i = 0; i < SLOW * STEPS; ++i) x[threadIdx.x] = sinf(x[threadIdx.x]); }
+)";
+    const QString old = folder_.filePath("old.json");
+    const auto sweep = [&](const char* steps, const QStringList& flags) {
+      return test::kpad(QStringList{"sweep",
+                                    folder_.put("t.cu", QByteArray(text).replace("STEPS", steps)),
+                                    "--json"} +
+                        flags);
+    };
+    const test::KpadOutcome first = sweep("200", {"--over=n=32,64"});
+    folder_.put("old.json", first.out.toUtf8());
+    if (first.json()["device"]["simulated"].toBool()) {
+      VERIFY_CONTAINS(sweep("200", {"--against", old}).out, "names no best point");
+      folder_.put("old.json",
+                  R"({"format": 1, "source": {"text": ""}, "best": {"verdict": "correct"}})");
+      QCOMPARE(sweep("200", {"--against", old}).exitCode, 3);
+      QCOMPARE(sweep("200", {"--against", old, "--csv", old}).exitCode, 2);
+      return;
+    }
+    QCOMPARE(first.json()["winners"][1]["set"], (QJsonArray{"SLOW=1", "n=64"}));
+    const test::KpadOutcome slower = sweep("400", {"--over=n=64,96", "--against", old});
+    QVERIFY(slower.exitCode == 1 && slower.json()["winners"][1]["baseline"].isNull());
+    QCOMPARE(slower.json()["winners"][0]["baseline"]["change"], "slower");
+    QCOMPARE(sweep("100", {"--over=n=32", "--against", old}).exitCode, 0);
+  }
+
   void refusesWhatCannotBeSwept() {
     const test::KpadOutcome none =
         test::kpad({"sweep", folder_.put("d.cu", test::kBuggyGrid), "--json"});

@@ -1,4 +1,5 @@
 #include <QLineEdit>
+#include <QMenu>
 #include <QPlainTextEdit>
 #include <QTest>
 
@@ -85,6 +86,20 @@ class ExperimentPanesTest : public QObject {
     WindowDriver::chooseNextFile(folder_.filePath("s.csv"));
     driver.command("exportSweep").trigger();
     QCOMPARE(folder_.get("s.csv").count('\n'), 1 + driver.rows("Points").size());
+
+    // With the sizes taken for a choice, there are enough to search.
+    const auto& budget = driver.named<QComboBox>("Budget");
+    auto& sizesButton = driver.named<QToolButton>("Problem sizes");
+    QVERIFY(sizesButton.text() == "A best for each n…" && !budget.isVisible());
+    sizesButton.click();
+    sizesButton.findChild<QMenu*>()->actions().last()->toggle();
+    sizesButton.findChild<QMenu*>()->close();
+    QVERIFY(budget.isVisible());
+    driver.press(Qt::Key_F6, Qt::ShiftModifier);
+    QVERIFY(WindowDriver::waitFor(
+        [&] { return driver.label("State of the sweep").contains("The search tried"); }));
+    driver.press(Qt::Key_Escape);
+    VERIFY_CONTAINS(driver.label("State of the sweep"), "of 998 combinations (");
   }
 
   void exportsTheProgramAndTheResult() {

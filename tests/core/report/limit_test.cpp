@@ -1,4 +1,5 @@
 #include <QJsonDocument>
+#include <QRegularExpression>
 #include <QTest>
 
 #include "core/analysis/executed_arithmetic.h"
@@ -6,6 +7,7 @@
 #include "core/report/json.h"
 #include "core/report/sweep_text.h"
 #include "core/storage/history_format.h"
+#include "core/storage/stored_sweep.h"
 #include "tests/support/lab.h"
 #include "tests/support/recorded_counters.h"
 #include "tests/support/suite.h"
@@ -181,9 +183,48 @@ class LimitTest : public QObject {
     QCOMPARE(sweep.leaders(), (QList<qsizetype>{0, 3}));
     QCOMPARE(sweep.best(), nullptr);
     sweep.points[3].remeasured = true;
-    QCOMPARE(phrases::conclusion(sweep), "Best: B=4, at 10.2 µs.");
+    QCOMPARE(phrases::conclusions(sweep), QStringList{"Best: B=4, at 10.2 µs."});
     sweep.points[2].result.workFlops = 4;
-    QVERIFY(sweep.ranksByRate() && sweep.ranking().first() == 2);
+    QVERIFY(sweep.ranksByRate() && sweep.rankings()[0].first() == 2);
+  }
+
+  void namesAWinnerForEachSize() {
+    Sweep sweep{.space = {{{"B", {"1", "2", "3"}}, {"n", {"10", "1 << 10", "7"}, true}}},
+                .stage = Sweep::Stage::Finished};
+    for (const double time : {3.0, 100.0, 1.0, 2.0, 200.0, 1.0, 4.0, 150.0, 1.0}) {
+      SweepPoint& point =
+          sweep.points.emplace_back(SweepPoint{sweep.points.size(), runOf(1, 1, time).variants[0]});
+      point.result.workFlops = point.combination % 3 == 1 ? 1024 : 10;
+      if (point.combination % 3 == 2) point.result.verdict = Verdict::Wrong;
+    }
+    QVERIFY(sweep.worksDiffer() && !sweep.ranksByRate());
+    QCOMPARE(sweep.leaders(), (QList<qsizetype>{3, 0, 1, 7}));
+    for (const qsizetype leader : sweep.leaders()) sweep.points[leader].remeasured = true;
+    QCOMPARE(phrases::conclusions(sweep).join('\n'),
+             "Best with n=10: B=2, at 2.00 µs.\nBest with n=1 << 10: B=1, at 100 µs.\nNo point "
+             "with n=7 passed.");
+    QCOMPARE(csvOf(sweep).count(QRegularExpression("(?m),true\r?$")), 2);
+
+    sweep.source = {.text = "text", .assignments = {"m=5"}};
+    QJsonObject stored = json::sweep(sweep);
+    QCOMPARE(stored["best"].toObject()["values"], (QJsonObject{{"B", 2}, {"n", 10}}));
+    const test::Folder folder;
+    const auto read = [&] {
+      return readStoredSweep(folder.put("old.json", QJsonDocument(stored).toJson()),
+                             Blocking::Refused);
+    };
+    const StoredWinner large = read().value().at(1);
+    QCOMPARE(large.run.source.value().assignments, (QStringList{"m=5", "B=1", "n=1 << 10"}));
+    QVERIFY(large.hasSizeOf({"n=1<<10"}, {"B=3", "n=1<<10"}) &&
+            large.hasSizeOf({"m=5"}, {"m=5", "n=1<<10"}));
+    QVERIFY(!large.hasSizeOf({"n=10"}, {"n=10"}) && !large.hasSizeOf({}, {"B=1"}));
+    // As earlier releases wrote it.
+    for (const char* key : {"winners", "source"}) stored.remove(key);
+    const StoredWinner only = read().value().at(0);
+    QVERIFY(only.hasSizeOf({"n=10"}, {"n=10"}) && !only.run.source);
+    QCOMPARE(only.run.variants[0].microseconds.value().median, 2);
+    stored.remove("best");
+    VERIFY_CONTAINS(read().error().message, "names no best");
   }
 };
 

@@ -1,17 +1,18 @@
-#include "core/source/sweep_search.h"
+#include "core/analysis/sweep_search.h"
 
 #include <QRandomGenerator>
 
 #include "core/engine/compile/compiler.h"
 #include "core/hardware/sim_info.h"
 #include "core/source/bounds.h"
+#include "core/source/sweep_sizes.h"
 #include "tests/support/lab.h"
 #include "tests/support/property.h"
 #include "tests/support/suite.h"
 
 namespace kernelpad::test {
 
-/// Leaving out combinations by `where` lines, without the compiler.
+/// Which combinations a sweep tries: by its `where` lines, its sizes and its budget.
 class SweepSearchTest : public QObject {
   Q_OBJECT
 
@@ -25,6 +26,22 @@ class SweepSearchTest : public QObject {
     return sweepSpaceOf(experiment, over, {}).and_then([&](const SweepSpace& space) {
       return findCandidates(experiment, space, true);
     });
+  }
+
+  using Costs = std::function<std::optional<double>(qsizetype)>;
+
+  /// Its tries in order. It hears of them only when it waits if `late`, and else at once.
+  static QList<qsizetype> triesOf(SweepSearch search, const Costs& costOf, bool late = false) {
+    QList<qsizetype> tries;
+    for (qsizetype told = 0; !search.finished(); told = tries.size()) {
+      // Each try takes a second.
+      while (const auto next = search.next(static_cast<double>(tries.size()))) {
+        tries.append(*next);
+        if (!late) break;
+      }
+      for (qsizetype at = tries.size(); at-- > told;) search.record(tries[at], costOf(tries[at]));
+    }
+    return tries;
   }
 
   /// T0, T1 and so on, each from 1 to 10.
@@ -107,6 +124,67 @@ class SweepSearchTest : public QObject {
       pruned += found.combinations.size() < space.size() ? 1 : 0;
     }
     QVERIFY(certain > 10 && pruned > 10);
+  }
+
+  void knowsWhichAxesAreSizes() {
+    const auto sizes = [](const QString& lines, const QStringList& named = {}) {
+      const SourceFile file(
+          "a.cu",
+          "//> tune B = 32, 64\n//> tune N = 8, 16\n//> let m = 4\n//> let cells = m * m\n" +
+              lines.toUtf8());
+      const Experiment experiment = experimentOf(file.text());
+      SweepSpace space = sweepSpaceOf(experiment, {"m=1,2"}, {}).value();
+      const Result<void> marked = markSizes(space, named, experiment, file);
+      return marked ? space.sizeAt(0).join(' ') : marked.error().message;
+    };
+    const QString sum = "//> buffer int x[cells] = i\n//> buffer int sums[cells / B] = 0\n";
+    QCOMPARE(sizes(sum), "m=1");
+    QCOMPARE(sizes(sum + "//> work flops = N"), "N=8");
+    QCOMPARE(sizes("//> buffer int y[N]\n//> buffer int t[B] = 1\n//> scratch t"), "N=8");
+    QCOMPARE(sizes("//> buffer int y[kAll]\n#define SIDE (N + 1)\nconstexpr int kAll = max(1, "
+                   "SIDE), kOther = B;"),
+             "N=8");
+    QCOMPARE(sizes(sum, {"N", "B"}), "B=32 N=8");
+    QCOMPARE(sizes(sum, {"none"}), "");
+    VERIFY_CONTAINS(sizes(sum, {"cells"}), "is not swept");
+  }
+
+  void aSearchKeepsToItsBudgetAndRepeats() {
+    const Experiment experiment = experimentOf(tunes(4) + "//> where T0 + T1 < 12");
+    SweepSpace space = sweepSpaceOf(experiment, {"T2=1,2"}, {}).value();
+    space.axes[2].isSize = true;
+    const SweepCandidates allowed = findCandidates(experiment, space, true).value();
+    // Each size has its best elsewhere, and a fifth of the points fail.
+    const Costs costOf = [](qsizetype at) {
+      return at % 5 == 4
+                 ? std::nullopt
+                 : std::optional<double>(1 + std::abs(at - (at / 10 % 2 == 0 ? 642 : 1217)));
+    };
+    const QList<qsizetype> tries = triesOf({space, allowed, {.tries = 100}, 1}, costOf);
+    QVERIFY(tries.size() == 200 && QSet<qsizetype>(tries.begin(), tries.end()).size() == 200);
+    QVERIFY(std::ranges::all_of(tries, [&](qsizetype at) { return allowed.mayAllow(at); }));
+    QVERIFY(tries.first(100).contains(642) && tries.last(100).contains(1217));
+    QCOMPARE(triesOf({space, allowed, {.tries = 100}, 1}, costOf, true), tries);
+    QVERIFY(triesOf({space, allowed, {.tries = 20}, 2}, costOf).first(20) != tries.first(20));
+    QCOMPARE(SweepSearch(space, allowed, {}, 0).planned(), 2 * 55);
+    const QList<qsizetype> timed = triesOf({space, allowed, {.seconds = 30}, 1}, costOf);
+    QVERIFY(timed.size() == 30 && space.problemOf(timed[14]) != space.problemOf(timed[15]));
+    const SweepCandidates few{allowed.combinations.first(90)};
+    QCOMPARE(triesOf({space, few, {.tries = 100}, 1}, costOf).size(), 90);
+  }
+
+  void aSearchTakesASpaceTooLargeToList() {
+    const Experiment experiment = experimentOf(tunes(9) + "//> where T8 % 2 == 0");
+    const SweepSpace space = sweepSpaceOf(experiment, {}, {}).value();
+    const SweepCandidates sample = findCandidatesToSearch(experiment, space, true, 0).value();
+    QVERIFY(std::abs(static_cast<double>(sample.combinations.size()) / sample.share - 5e8) < 1e7);
+    const QList<qsizetype> tries =
+        triesOf({space, sample, {.tries = 64}, 0}, [](qsizetype at) { return 1 + at; });
+    QVERIFY(tries.size() == 64 &&
+            std::ranges::all_of(tries, [](qsizetype at) { return at % 2 == 1; }));
+    // The neighbours of its best are not in the sample.
+    QVERIFY(!std::ranges::all_of(tries,
+                                 [&](qsizetype at) { return sample.combinations.contains(at); }));
   }
 
   void aRangeHoldsTheValueOfEachOfItsPoints() {

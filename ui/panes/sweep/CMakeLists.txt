@@ -1,1 +1,1 @@
-kernelpad_folder(USES core/base core/analysis core/report core/jobs ui/kit ui/state ui/views)
+kernelpad_folder(USES core/base core/source core/analysis core/report core/jobs ui/kit ui/state ui/views)

@@ -1,7 +1,5 @@
 #include "ui/panes/sweep/sweep_picture.h"
 
-#include <QRegularExpression>
-
 #include <cmath>
 
 #include "core/analysis/roofline.h"
@@ -23,19 +21,13 @@ QStringList risingValues(const SweepAxis& axis) {
 
 }  // namespace
 
-double magnitudeOf(const QString& value) {
-  const auto number = [](const QString& text) {
-    return QString(text).remove(QRegularExpression("[fFuUlL' ()]")).toDouble();
-  };
-  return number(value.section("<<", 0, 0)) * std::exp2(number(value.section("<<", 1, 1)));
-}
-
 SweepPicture::SweepPicture() {
   auto* bar = new QHBoxLayout;
   bar->setContentsMargins(kGrid, 0, kGrid, kGrid / 2);
   bar->setSpacing(kGrid / 2);
   across_ = addChooser(*bar, "Across", "The parameter along the bottom");
   down_ = addChooser(*bar, "Down", "A second parameter, which makes it a heat map");
+  sizes_ = addChooser(*bar, "Size", "The problem size to picture, and to use the best of");
   counts_ = addChooser(*bar, "Count", "Which of the simulator's counts");
   counts_->addItems(
       {"Sectors", "Conflicts", "Divergent", "Instructions", "Atomics", "Collisions", "Barriers"});
@@ -50,33 +42,58 @@ SweepPicture::SweepPicture() {
   column->addLayout(bar);
   column->addWidget(pictures_, 1);
   column->addWidget(caption_);
-  for (const QComboBox* box : {across_, down_, counts_})
+  for (const QComboBox* box : {across_, down_, sizes_, counts_})
     connect(box, &QComboBox::activated, this, &SweepPicture::draw);
+  connect(sizes_, &QComboBox::activated, this, [this] { onSizeChosen(); });
 }
 
 void SweepPicture::present(const Sweep& sweep) {
   const auto shapeOf = [](const SweepAxis& axis) {
-    return std::pair(axis.name, axis.values.size());
+    return std::tuple(axis.name, axis.values.size(), axis.isSize);
   };
   if (!std::ranges::equal(sweep.space.axes, sweep_.space.axes, {}, shapeOf, shapeOf)) {
+    sizes_->clear();
     across_->clear();
     down_->clear();
     down_->addItem("Lines", -1);
-    for (qsizetype axis = 0; axis < sweep.space.axes.size(); ++axis) {
-      if (sweep.space.axes[axis].values.size() < 2 && sweep.space.size() > 1) continue;
-      across_->addItem(sweep.space.axes[axis].name, axis);
-      down_->addItem("by " + sweep.space.axes[axis].name, axis);
+    for (const bool sizes : {false, true}) {
+      for (qsizetype at = 0; at < sweep.space.axes.size(); ++at) {
+        const SweepAxis& axis = sweep.space.axes[at];
+        if (axis.isSize != sizes || (axis.values.size() < 2 && sweep.space.size() > 1)) continue;
+        across_->addItem(axis.name, at);
+        down_->addItem("by " + axis.name, at);
+      }
     }
     down_->setCurrentIndex(across_->count() > 1 ? 2 : 0);
   }
   sweep_ = sweep;
+  listSizes();
   across_->setVisible(across_->count() > 1);
   down_->setVisible(across_->count() > 1);
   counts_->setVisible(sweep.device.simulated);
   draw();
 }
 
-SweepPicture::Measure SweepPicture::measure() const {
+void SweepPicture::listSizes() {
+  sizes_->setVisible(sweep_.space.hasSeveralSizes());
+  QMap<qsizetype, QString> sizes;
+  for (const SweepPoint& point : std::as_const(sweep_.points)) {
+    const qsizetype size = sweep_.space.problemOf(point.combination);
+    if (!sizes.contains(size)) sizes.insert(size, sweep_.space.sizeAt(size).join(", "));
+  }
+  const qsizetype chosen = problem();
+  // An open list must not be emptied under the pointer.
+  int row = 0;
+  for (const auto& [size, text] : sizes.asKeyValueRange()) {
+    if (row == sizes_->count()) sizes_->addItem({});
+    sizes_->setItemText(row, text);
+    sizes_->setItemData(row++, size);
+  }
+  sizes_->model()->removeRows(row, sizes_->count() - row);
+  sizes_->setCurrentIndex(std::max(0, sizes_->findData(chosen)));
+}
+
+SweepPicture::Measure SweepPicture::measure(bool acrossSizes) const {
   if (sweep_.device.simulated) {
     const auto count =
         [chosen = counts_->currentIndex()](const VariantResult& result) -> std::optional<double> {
@@ -90,7 +107,7 @@ SweepPicture::Measure SweepPicture::measure() const {
     return {counts_->currentText(), count,
             [](double value) { return units::count(qRound64(value)); }};
   }
-  if (!sweep_.ranksByRate())
+  if (!(acrossSizes ? sweep_.worksDiffer() : sweep_.ranksByRate()))
     return {"Time",
             [](const VariantResult& result) {
               return result.timing ? std::optional(result.timing->median()) : std::nullopt;
@@ -108,9 +125,13 @@ QMap<std::pair<qsizetype, qsizetype>, double> SweepPicture::bestOfEach(const Mea
   const QStringList columns = risingValues(sweep_.space.axes[across]);
   const QStringList rows = down < 0 ? sweep_.variants : risingValues(sweep_.space.axes[down]);
   QMap<std::pair<qsizetype, qsizetype>, double> best;
+  SweepSpace unpictured = sweep_.space;
+  unpictured.axes[across].isSize = false;
+  if (down >= 0) unpictured.axes[down].isSize = false;
   for (const SweepPoint& point : sweep_.points) {
     const std::optional<double> value = point.failed() ? std::nullopt : measure.of(point.result);
-    if (!value) continue;
+    if (!value || unpictured.problemOf(point.combination) != unpictured.problemOf(problem()))
+      continue;
     const QStringList values = sweep_.space.valuesAt(point.combination);
     const std::pair place(columns.indexOf(values[across]),
                           rows.indexOf(down < 0 ? point.result.name : values[down]));
@@ -126,13 +147,15 @@ void SweepPicture::draw() {
   const qsizetype down = down_->currentData().toLongLong();
   const bool asLines = down < 0 || down == across;
   pictures_->setCurrentIndex(asLines ? 0 : 1);
+  const auto isSize = [this](qsizetype axis) { return sweep_.space.axes[axis].isSize; };
   if (asLines) {
-    drawLines(measure(), across);
+    drawLines(measure(isSize(across)), across);
   } else {
-    drawHeatMap(measure(), across, down);
+    drawHeatMap(measure(isSize(across) || isSize(down)), across, down);
   }
-  const bool others =
-      across_->count() > (asLines ? 1 : 2) || (!asLines && sweep_.variants.size() > 1);
+  bool others = !asLines && sweep_.variants.size() > 1;
+  for (qsizetype at = 0; at < sweep_.space.axes.size(); ++at)
+    others |= at != across && at != down && !isSize(at) && sweep_.space.axes[at].values.size() > 1;
   caption_->present(others ? "Each is the best of the points with these values." : QString());
 }
 
@@ -161,8 +184,16 @@ void SweepPicture::drawLines(const Measure& measure, qsizetype across) {
 
 void SweepPicture::drawHeatMap(const Measure& measure, qsizetype across, qsizetype down) {
   const auto best = bestOfEach(measure, across, down);
-  const auto [low, high] =
-      best.isEmpty() ? std::ranges::minmax_result<double>() : std::ranges::minmax(best.values());
+  // Each size has its own scale of colours, and its own best.
+  const auto sizeAt = [&](const std::pair<qsizetype, qsizetype>& place) {
+    return std::pair(sweep_.space.axes[across].isSize ? place.first : 0,
+                     sweep_.space.axes[down].isSize ? place.second : 0);
+  };
+  QMap<std::pair<qsizetype, qsizetype>, std::pair<double, double>> ranges;
+  for (const auto& [place, value] : best.asKeyValueRange()) {
+    const auto [low, high] = ranges.value(sizeAt(place), {value, value});
+    ranges[sizeAt(place)] = {std::min(low, value), std::max(high, value)};
+  }
   QList<Column> columns{
       {sweep_.space.axes[down].name + " \\ " + sweep_.space.axes[across].name, Column::Number}};
   const QStringList headings = risingValues(sweep_.space.axes[across]);
@@ -177,6 +208,7 @@ void SweepPicture::drawHeatMap(const Measure& measure, qsizetype across, qsizety
         row.append(absentCell("No point with these values has passed"));
         continue;
       }
+      const auto [low, high] = ranges.value(sizeAt(found.key()));
       // By ratio, so that one very slow point does not make the rest look alike.
       const double share =
           low < high ? std::log((*found + 1) / (low + 1)) / std::log((high + 1) / (low + 1)) : 0;

@@ -10,15 +10,16 @@
 
 namespace kernelpad::ui {
 
-/// For putting values in order: of a C++ number, or of a shift such as 1<<10. Any other gives 0.
-double magnitudeOf(const QString& value);
-
 /// Lines against one parameter, or a heat map of two. Each shows the best over the other
-/// parameters.
+/// parameters, at one problem size unless the size is pictured.
 class SweepPicture : public QWidget {
  public:
   SweepPicture();
   void present(const Sweep& sweep);
+  /// The size that is chosen, as SweepSpace::problemOf() gives it.
+  qsizetype problem() const { return sizes_->currentData().toLongLong(); }
+
+  std::function<void()> onSizeChosen;
 
  private:
   /// What is compared: times, rates where the work differs, or one of the simulator's counts.
@@ -29,7 +30,9 @@ class SweepPicture : public QWidget {
     bool higherIsBetter = false;
   };
 
-  Measure measure() const;
+  void listSizes();
+  /// `acrossSizes` if several are pictured.
+  Measure measure(bool acrossSizes) const;
   /// By the index of the value across, and then of the one down or of the variant.
   QMap<std::pair<qsizetype, qsizetype>, double> bestOfEach(const Measure& measure, qsizetype across,
                                                            qsizetype down) const;
@@ -39,6 +42,7 @@ class SweepPicture : public QWidget {
 
   QComboBox* across_;
   QComboBox* down_;
+  QComboBox* sizes_;
   QComboBox* counts_;
   QStackedWidget* pictures_ = new QStackedWidget;
   Chart* lines_ = new Chart("Sweep as lines");

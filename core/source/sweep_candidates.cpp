@@ -1,12 +1,17 @@
-#include "core/source/sweep_search.h"
+#include "core/source/sweep_candidates.h"
 
 #include <QHash>
+
+#include <random>
 
 #include "core/base/units.h"
 #include "core/source/bounds.h"
 
 namespace kernelpad {
 namespace {
+
+/// The window waits for the `where` lines, and this many steps take about a second.
+constexpr qint64 kMostJudgingSteps = 150'000'000;
 
 /// A tune is a macro, so the operators around its name could take a longer value apart.
 bool isOneOperand(const QString& value) {
@@ -30,9 +35,42 @@ class CandidateSearch {
       conditions_.push_back(parse(condition.text, condition.span.offset));
   }
 
-  Result<SweepCandidates> run() {
+  Result<SweepCandidates> run(qsizetype mostAllowed) {
+    mostAllowed_ = mostAllowed;
     KERNELPAD_TRY(visit(0, 0, space_.size()));
     return found_;
+  }
+
+  /// Draws combinations at random, and keeps those that the lines may allow.
+  SweepCandidates sample(quint64 seed) {
+    constexpr qsizetype kEnough = 100'000;
+    std::mt19937_64 random(seed);
+    SweepCandidates drawn;
+    QList<qsizetype>& kept = drawn.combinations;
+    const auto size = static_cast<quint64>(space_.size());
+    double draws = 0;
+    for (stepsLeft_ = kMostJudgingSteps; stepsLeft_ > 0 && kept.size() < kEnough; ++draws) {
+      const auto combination = static_cast<qsizetype>(random() % size);
+      const Bounds holds = judgeOne(combination);
+      if (holds.isFalse()) continue;
+      kept.append(combination);
+      drawn.certain = drawn.certain && holds.isTrue();
+    }
+    const double allowed = static_cast<double>(kept.size()) / draws * static_cast<double>(size);
+    std::ranges::sort(kept);
+    kept.erase(std::unique(kept.begin(), kept.end()), kept.end());
+    drawn.share = static_cast<double>(kept.size()) / std::max(1.0, allowed);
+    return drawn;
+  }
+
+  Bounds judgeOne(qsizetype combination) {
+    for (size_t at = axes_.size(); at-- > 0;) {
+      const qsizetype count = space_.axes.at(static_cast<qsizetype>(at)).values.size();
+      if (!axes_[at].values.empty())
+        expressions_.setInput(axes_[at].input, axes_[at].values[combination % count]);
+      combination /= count;
+    }
+    return judge();
   }
 
  private:
@@ -125,7 +163,7 @@ class CandidateSearch {
 
   Result<void> keep(qsizetype first, qsizetype count, bool certain) {
     allowed_ += certain ? count : 0;
-    if (allowed_ > kMostSweptCombinations) return tl::unexpected(tooManyCombinations());
+    if (allowed_ > mostAllowed_) return tl::unexpected(tooManyCombinations());
     if (found_.combinations.size() + count > kMostCandidates) {
       return usageProblem("The where lines would have to be tried on more than " +
                               units::count(kMostCandidates) + " combinations, one by one.",
@@ -137,15 +175,15 @@ class CandidateSearch {
     return {};
   }
 
-  const SweepSpace& space_;
+  const SweepSpace space_;
   BoundedExpressions expressions_;
   Id simulated_ = 0;
   QHash<QByteArray, Name> names_;
   std::vector<Axis> axes_;
   /// Absent for a line that only the compiler can work out.
   std::vector<std::optional<Id>> conditions_;
-  /// The window waits for the search, and this many take about a second.
-  qint64 stepsLeft_ = 150'000'000;
+  qint64 stepsLeft_ = kMostJudgingSteps;
+  qsizetype mostAllowed_ = 0;
   qsizetype allowed_ = 0;
   SweepCandidates found_;
 };
@@ -154,13 +192,34 @@ class CandidateSearch {
 
 Result<SweepCandidates> findCandidates(const Experiment& experiment, const SweepSpace& space,
                                        bool simulated) {
-  return CandidateSearch(experiment, space, simulated).run();
+  return CandidateSearch(experiment, space, simulated).run(kMostSweptCombinations);
+}
+
+Result<SweepCandidates> findCandidatesToSearch(const Experiment& experiment,
+                                               const SweepSpace& space, bool simulated,
+                                               quint64 seed) {
+  // Fewer would give no useful estimate of how many there are.
+  constexpr qsizetype kSmallestSample = 1000;
+  const auto lines = std::make_shared<CandidateSearch>(experiment, space, simulated);
+  Result<SweepCandidates> all = lines->run(kMostCandidates);
+  if (all) return all;
+  SweepCandidates sample = lines->sample(seed);
+  if (sample.combinations.size() < kSmallestSample)
+    return usageProblem(
+        "The where lines allow too many combinations to list, and too small a share of them all to "
+        "find by chance.",
+        "Take out the values that the where lines always refuse.");
+  sample.mayAllowOthers = [lines, certain = sample.certain](qsizetype combination) {
+    const Bounds holds = lines->judgeOne(combination);
+    return certain ? holds.isTrue() : !holds.isFalse();
+  };
+  return sample;
 }
 
 Problem tooManyCombinations() {
   return {Problem::Cause::Usage,
           "A sweep may have " + units::count(kMostSweptCombinations) + " combinations at most.",
-          "Take some values out, or leave combinations out with a where line."};
+          "Search it with a budget, take some values out, or add a where line."};
 }
 
 }  // namespace kernelpad
