@@ -7,6 +7,7 @@
 #include "core/engine/sim/launch/grid_run.h"
 #include "core/engine/sim/launch/writable_regions.h"
 #include "core/engine/sim/plan/image.h"
+#include "core/engine/sim/plan/tensor_map_view.h"
 #include "core/engine/sim/sim_module.h"
 #include "core/engine/sim/watch/warp_recorder.h"
 
@@ -24,7 +25,8 @@ void addFaults(QList<Fault>& all, const QList<Fault>& more) {
   for (const Fault& found : more) {
     const bool known = found.warning && std::ranges::any_of(all, [&](const Fault& other) {
                          return other.kind == found.kind && other.line == found.line &&
-                                other.otherLine == found.otherLine;
+                                other.otherLine == found.otherLine &&
+                                other.inHeader == found.inHeader;
                        });
     if (!known) all.insert(found.warning ? all.size() : std::ranges::count_if(all, isError), found);
   }
@@ -82,7 +84,7 @@ class Simulator final : public Device {
   }
 
   Attempt<std::unique_ptr<View>> makeView(const ViewRequest& request) override {
-    if (request.kind == ViewKind::TensorMap) return Device::makeView(request);
+    if (request.kind == ViewKind::TensorMap) return std::make_unique<TensorMapView>(request);
     return std::make_unique<Image>(request);
   }
 
@@ -113,8 +115,9 @@ class Simulator final : public Device {
       addFaults(observation.faults, outcome.faults);
       for (u32 site = 0; site < outcome.counts.size(); ++site) {
         total += outcome.counts[site];
-        if (site != 0 && outcome.counts[site][Counter::Instructions] != 0)
-          lines[*plan->lineOf(site)] += outcome.counts[site];
+        const std::optional<int> line = plan->lineOf(site);
+        if (line && outcome.counts[site][Counter::Instructions] != 0)
+          lines[*line] += outcome.counts[site];
       }
       const bool failed = std::ranges::any_of(outcome.faults, isError);
       complete = outcome.complete && (!failed || &launch == &launches.back());

@@ -12,6 +12,9 @@ namespace {
 constexpr u64 kMostArgumentBytes = 32764;
 /// CUDA's, for each thread.
 constexpr u64 kDefaultStackBytes = 1024;
+/// From this compute capability on, a target has clusters, and this much shared memory for a block.
+constexpr int kHopper = 90;
+constexpr qint64 kHopperSharedBytes = qint64{227} * 1024;
 
 bool fits(const Extent& extent, const Extent& limit) {
   return extent.x >= 1 && extent.y >= 1 && extent.z >= 1 && extent.x <= limit.x &&
@@ -25,24 +28,40 @@ u64 threadsByRegisters(u64 registers) {
          kRegisterBanks * kLanes;
 }
 
-KernelLimits limitsOf(const Kernel& kernel) {
+KernelLimits limitsOf(const Kernel& kernel, int capability) {
   auto most = static_cast<u64>(simulatorInfo().limits.threadsPerBlock);
   const u64 registers = kernel.resources.registers;
   if (registers != 0) most = std::min(most, threadsByRegisters(registers));
-  return {static_cast<qint64>(std::min(kernel.maxThreads.value_or(most), most)),
-          static_cast<qint64>(kernel.staticSharedBytes),
-          registers != 0 ? std::optional(static_cast<qint64>(registers)) : std::nullopt};
+  KernelLimits limits{static_cast<qint64>(std::min(kernel.maxThreads.value_or(most), most)),
+                      static_cast<qint64>(kernel.staticSharedBytes)};
+  if (registers != 0) limits.registers = static_cast<qint64>(registers);
+  if (capability < kHopper) return limits;
+  if (const auto& size = kernel.clusters.size)
+    limits.requiredCluster =
+        Extent{static_cast<qint64>((*size)[0]), static_cast<qint64>((*size)[1]),
+               static_cast<qint64>((*size)[2])};
+  limits.needsCluster = kernel.clusters.needed;
+  limits.blocksPerCluster = static_cast<qint64>(std::min<u64>(
+      kernel.clusters.mostBlocks.value_or(kMostBlocksInCluster), kMostBlocksInCluster));
+  limits.sharedBytesPerBlock = kHopperSharedBytes;
+  return limits;
+}
+
+bool dividesGrid(const Extent& cluster, const Extent& grid) {
+  return fits(cluster, {kMostBlocksInCluster, kMostBlocksInCluster, kMostBlocksInCluster}) &&
+         cluster.volume() <= kMostBlocksInCluster && grid.x % cluster.x == 0 &&
+         grid.y % cluster.y == 0 && grid.z % cluster.z == 0;
 }
 
 /// The simulator's own memory safety rests on these, so it does not take them on trust.
-bool withinLimits(const Launch& launch, const Kernel& kernel) {
+bool withinLimits(const Launch& launch, const Kernel& kernel, const KernelLimits& own) {
   const LaunchLimits device = simulatorInfo().limits;
-  const KernelLimits own = limitsOf(kernel);
+  const qint64 shared = own.sharedBytesPerBlock.value_or(device.sharedBytesPerBlock);
+  const u64 mostShared = kernel.asynchronous ? u64{1} << layout::kSharedOffsetBits : 3 * shared;
   return fits(launch.grid, device.grid) && fits(launch.block, device.block) &&
-         launch.block.x * launch.block.y * launch.block.z <= own.threadsPerBlock &&
-         launch.dynamicSharedBytes >= 0 &&
-         launch.dynamicSharedBytes <= device.sharedBytesPerBlock - own.staticSharedBytes &&
-         kernel.dynamicSharedOffset <= 2 * static_cast<u64>(device.sharedBytesPerBlock);
+         launch.block.volume() <= own.threadsPerBlock && launch.dynamicSharedBytes >= 0 &&
+         launch.dynamicSharedBytes <= shared - own.staticSharedBytes &&
+         kernel.dynamicSharedOffset + launch.dynamicSharedBytes <= mostShared;
 }
 
 Attempt<std::vector<u8>> packArguments(const Launch& launch, const Function& entry) {
@@ -168,7 +187,32 @@ Attempt<const Kernel*> SimModule::find(const QByteArray& symbol) {
 }
 
 Attempt<KernelLimits> SimModule::kernel(const QByteArray& symbol) {
-  return find(symbol).map([](const Kernel* found) { return limitsOf(*found); });
+  return find(symbol).map(
+      [this](const Kernel* found) { return limitsOf(*found, program_.syntax().capability); });
+}
+
+Attempt<qint64> SimModule::residentBlocks(const Launch& launch) {
+  // Those of an H100. Its kernel may have other registers than this target's, so they do not count.
+  constexpr qint64 kMultiprocessors = 132;
+  constexpr qint64 kBlocks = 32;
+  constexpr qint64 kWarps = 64;
+  constexpr qint64 kReservedBytes = 1024;
+  return kernel(launch.symbol).map([&](const KernelLimits& limits) {
+    const qint64 warps = std::max<qint64>((launch.block.volume() + kLanes - 1) / kLanes, 1);
+    const qint64 shared = limits.staticSharedBytes + std::max<qint64>(launch.dynamicSharedBytes, 0);
+    return kMultiprocessors *
+           std::min({kBlocks, kWarps / warps,
+                     (kHopperSharedBytes + kReservedBytes) / (shared + kReservedBytes)});
+  });
+}
+
+Attempt<std::shared_ptr<const Region>> SimModule::makeWorkspace() {
+  return SimAllocation::make(*memory_, Space::Global, {8, "grid.sync()", 4})
+      .map([](std::shared_ptr<SimAllocation> made) {
+        Region& region = made->region();
+        std::fill_n(region.states.data(), region.bytes, Written);
+        return std::shared_ptr<const Region>(made, &region);
+      });
 }
 
 Attempt<DeviceSpan> SimModule::variable(const QByteArray& symbol) {
@@ -183,7 +227,9 @@ Attempt<Plan> SimModule::plan(const Launch& launch, bool checked) {
   if (!found) return tl::unexpected(found.error());
   const Kernel& chosen = **found;
   if (chosen.refusal) return tl::unexpected(*chosen.refusal);
-  if (!withinLimits(launch, chosen))
+  const KernelLimits limits = limitsOf(chosen, program_.syntax().capability);
+  const std::optional<Extent> cluster = launch.cluster ? launch.cluster : limits.requiredCluster;
+  if (!withinLimits(launch, chosen, limits) || (cluster && !dividesGrid(*cluster, launch.grid)))
     return fault(Fault::Kind::Launch, "The launch is beyond the simulator's limits.");
   if (chosen.entry->stackBytes > layout::kMostStackBytes)
     return fault(Fault::Kind::Launch,
@@ -201,6 +247,13 @@ Attempt<Plan> SimModule::plan(const Launch& launch, bool checked) {
             std::move(*arguments),
             checked,
             launch.stackBytes > 0 ? static_cast<u64>(launch.stackBytes) : kDefaultStackBytes};
+  made.cluster = cluster.value_or(made.cluster);
+  made.explicitCluster = cluster.has_value();
+  if (launch.cooperative) {
+    const auto workspace = makeWorkspace();
+    if (!workspace) return tl::unexpected(workspace.error());
+    made.workspace = *workspace;
+  }
   if (heap_) {
     made.heap = &heap_->region();
     made.heap->heap->reclaim();

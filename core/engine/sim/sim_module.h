@@ -34,6 +34,7 @@ class SimModule final : public Module {
       : memory_(&memory), program_(text, sourceName) {}
 
   Attempt<KernelLimits> kernel(const QByteArray& symbol) override;
+  Attempt<qint64> residentBlocks(const Launch& launch) override;
   Attempt<DeviceSpan> variable(const QByteArray& symbol) override;
   /// Refuses a launch that cannot be simulated, or that no GPU would take.
   Attempt<Plan> plan(const Launch& launch, bool checked);
@@ -41,6 +42,7 @@ class SimModule final : public Module {
  private:
   Attempt<void> placeVariables();
   Attempt<void> placeHeap();
+  Attempt<std::shared_ptr<const Region>> makeWorkspace();
   Attempt<void> initialise(const ptx::Variable& variable, Region& region) const;
   Attempt<const Kernel*> find(const QByteArray& symbol);
 

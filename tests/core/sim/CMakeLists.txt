@@ -6,6 +6,8 @@ kernelpad_tests(sim_tests
     corpus.cpp
     direct_run.cpp
     hardware_rules_test.cpp
+    hopper_forms.cpp
+    hopper_test.cpp
     instruction_forms.cpp
     instruction_test.cpp
     limits_test.cpp
@@ -18,7 +20,7 @@ kernelpad_tests(sim_tests
 target_precompile_headers(sim_tests REUSE_FROM kp_test_headers)
 
 set(folder ${PROJECT_SOURCE_DIR}/tests/data)
-file(GLOB data CONFIGURE_DEPENDS ${folder}/*.txt ${folder}/kernels/* ${folder}/recorded/*)
+file(GLOB data CONFIGURE_DEPENDS ${folder}/*.txt ${folder}/hopper/* ${folder}/kernels/* ${folder}/recorded/*)
 qt_add_resources(sim_tests sim_test_data PREFIX /data BASE ${folder} BIG_RESOURCES FILES ${data})
 
 # Processors without AVX2 run other code, which must give the same bits.

@@ -170,15 +170,15 @@ class BugsTest : public QObject {
     const auto add = [](const char* code, const char* words) {
       QTest::newRow(words) << code << words;
     };
-    add("asm volatile(\"wgmma.fence.sync.aligned;\");", "wgmma");
-    add("asm volatile(\"cp.async.bulk.commit_group;\");", "TMA");
-    add("asm volatile(\"barrier.cluster.arrive;\");", "clusters");
+    add("asm volatile(\"tcgen05.fence::before_thread_sync;\");", "fifth-generation tensor cores");
+    add("asm volatile(\"multimem.st.b32 [%0], 0;\" :: \"l\"(0ll + threadIdx.x));",
+        "memory shared among GPUs");
   }
   void refusesNewerHardwareByName() {
     QFETCH(QString, code);
     QFETCH(QString, words);
     const VariantResult result = lab_.runOne(
-        "//> options -arch=sm_90a\n//> launch k<<<1, 128>>>()\n__global__ void k() {\n" + code +
+        "//> options -arch=sm_100a\n//> launch k<<<1, 128>>>()\n__global__ void k() {\n" + code +
         "}");
     VERIFY_VERDICT(result, Verdict::Fault);
     VERIFY_CONTAINS(result.faults.first().message, words);

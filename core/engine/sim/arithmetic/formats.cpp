@@ -108,6 +108,8 @@ u64 integerAsFloat(u64 magnitude, bool negative, Type type, Rounding rounding) {
   return encode(negative, magnitude, 0, type, rounding);
 }
 
+double leastNormalOf(Type type) { return std::ldexp(1.0, 1 - formatOf(type).bias()); }
+
 u64 flushed(u64 bits, Type type) {
   const Format format = formatOf(type);
   return (bits & (format.exponentMask() << format.padding)) == 0 ? bits & type.topBit() : bits;
@@ -125,7 +127,7 @@ u64 resultBits(double value, Mode mode) {
   if (!mode.flushSubnormals) return bits;
   // A GPU rounds as if the exponent had no floor, and flushes what is then below the least normal
   // number. Twice such a value is normal, so it rounds with every digit.
-  const double leastNormal = std::ldexp(1.0, 1 - formatOf(mode.type).bias());
+  const double leastNormal = leastNormalOf(mode.type);
   const double doubled = floatValue(floatBits(2 * value, mode.type, mode.rounding), mode.type);
   return std::fabs(doubled) < 2 * leastNormal ? bits & mode.type.topBit() : bits;
 }

@@ -11,6 +11,7 @@ double floatValue(u64 bits, Type type);
 u64 floatBits(double value, Type type, Rounding rounding = Rounding::Nearest);
 u64 integerAsFloat(u64 magnitude, bool negative, Type type, Rounding rounding);
 
+double leastNormalOf(Type type);
 /// A subnormal becomes a zero of the same sign.
 u64 flushed(u64 bits, Type type);
 

@@ -26,7 +26,8 @@ void Causality::Heard::join(const Heard& other) {
   toDevice.join(other.toDevice);
 }
 
-void Causality::start(u64 block, size_t warps) {
+void Causality::start(u64 block, size_t warps, bool exact) {
+  exact_ = exact;
   block_ = static_cast<u32>(block);
   now_ = 1;
   barrier_ = 0;
@@ -45,9 +46,17 @@ Past Causality::pastOf(int warp) const {
 void Causality::share(Mask from, Mask to) {
   if (quiet_) return;
   Heard joint;
-  for (const int warp : Lanes(from)) joint.join(warps_[warp].heard);
+  const Heard* last = nullptr;
+  for (const int warp : Lanes(from)) {
+    // Most warps have heard nothing since they last met.
+    if (last == nullptr || warps_[warp].heard != *last) joint.join(warps_[warp].heard);
+    last = &warps_[warp].heard;
+  }
   for (const int warp : Lanes(to)) {
-    warps_[warp].heard.join(joint);
+    if (hasLane(from, warp))
+      warps_[warp].heard = joint;
+    else
+      warps_[warp].heard.join(joint);
     // A lock that is held across a barrier is the block's, and the barrier orders its use.
     warps_[warp].holders = 0;
   }
@@ -60,9 +69,25 @@ void Causality::syncBlock() {
 }
 
 void Causality::syncWarps(Mask arrived, Mask waiting) {
+  VectorClock joint;
+  for (const int warp : Lanes(exact_ ? arrived : 0)) joint.join({clockKey(block_, warp), now_ + 1});
   ++now_;
-  for (const int warp : Lanes(waiting)) warps_[warp].blockHorizon = now_;
+  for (const int warp : Lanes(waiting)) {
+    if (exact_)
+      acquire(warp, joint);
+    else
+      warps_[warp].blockHorizon = now_;
+  }
   share(arrived, waiting);
+}
+
+VectorClock Causality::pastUpToNow(int warp) const {
+  const WarpState& state = warps_[warp];
+  VectorClock past(clockKey(block_, warp), now_ + 1);
+  if (const u32 horizon = std::max(barrier_, state.blockHorizon); horizon != 0)
+    past.join({clockKey(block_, kWholeBlock), horizon});
+  past.join(state.heard.known);
+  return past;
 }
 
 void Causality::syncLanes(int warp, Mask lanes, bool wholeWarp) {
@@ -86,11 +111,7 @@ void Causality::fence(int warp, bool blockScope) {
   Heard& heard = state.heard;
   if (!blockScope) heard.known.join(heard.pending);
   state.hold = std::max(state.hold, blockScope ? LockState::BlockFenced : LockState::DeviceFenced);
-  VectorClock own(clockKey(block_, warp), ++now_);
-  if (const u32 horizon = std::max(barrier_, state.blockHorizon); horizon != 0)
-    own.join({clockKey(block_, kWholeBlock), horizon});
-  own.join(heard.known);
-  heard.toBlock.join(own);
+  heard.toBlock.join(release(warp));
   if (!blockScope) heard.toDevice = heard.toBlock;
 }
 

@@ -64,7 +64,8 @@ bool hasHeardOf(const VectorClock& clock, const AccessStamp& earlier);
 /// threads counts for all before it. So a race around such code can be missed, but is not made up.
 class Causality {
  public:
-  void start(u64 block, size_t warps);
+  /// If it is `exact`, a barrier of some warps counts only for what lies in their past.
+  void start(u64 block, size_t warps, bool exact = false);
 
   u32 now() const { return now_; }
   Past pastOf(int warp) const;
@@ -77,6 +78,20 @@ class Causality {
   void syncWarps(Mask arrived, Mask waiting);
   void syncLanes(int warp, Mask lanes, bool wholeWarp);
   void fence(int warp, bool blockScope);
+
+  /// Lets time pass, and returns the new time.
+  u32 tick() { return ++now_; }
+  /// The warp's past with all that it does until time passes.
+  VectorClock pastUpToNow(int warp) const;
+  VectorClock release(int warp) {
+    VectorClock past = pastUpToNow(warp);
+    tick();
+    return past;
+  }
+  void acquire(int warp, const VectorClock& past) {
+    quiet_ = false;
+    warps_[warp].heard.known.join(past);
+  }
 
   bool hasReleased(int warp) const { return !warps_[warp].heard.toBlock.empty(); }
   /// Whether a read could learn anything. Throughout, `launch` is null for shared memory.
@@ -105,6 +120,7 @@ class Causality {
     VectorClock toDevice;
 
     void join(const Heard& other);
+    bool operator==(const Heard&) const = default;
   };
 
   struct WarpState {
@@ -123,6 +139,7 @@ class Causality {
   u32 barrier_ = 0;
   /// No warp has fenced, locked or heard anything yet, which is so of most kernels.
   bool quiet_ = true;
+  bool exact_ = false;
   std::vector<WarpState> warps_;
   /// By thread, the address of the last lock that it took. Empty until one does.
   std::vector<u64> locks_;

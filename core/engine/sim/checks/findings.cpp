@@ -28,6 +28,9 @@ QList<Fault> Findings::sorted() const {
     if (missed && (topic.check == Check::SharedRace || topic.check == Check::AbandonedBarrier))
       continue;
     if (topic.check == Check::BypassedBarrier && split) continue;
+    // A copy that is read too early has mostly not been waited for at all.
+    if (topic.check == Check::LateVisit && racing.contains(topic.site) && finding.second.warning)
+      continue;
     // A read that comes too early finds nothing written, but the missing barrier is the cause.
     if (topic.check == Check::UndefinedUse && racing.contains(topic.site)) continue;
     order.emplace(std::pair(finding.second.warning, finding.first), &finding.second);

@@ -12,6 +12,8 @@ namespace kernelpad::sim {
 /// Thrown when a launch cannot go on.
 struct Fatal {
   Fault fault;
+  /// What was found before it may only follow from it.
+  bool explainsAll = false;
 };
 
 /// When something happened, in an order that does not depend on the host's threads.
@@ -43,7 +45,12 @@ class Findings {
     GlobalRace,
     SplitBarrier,
     BypassedBarrier,
-    AbandonedBarrier
+    AbandonedBarrier,
+    EarlyBarrier,
+    EarlySums,
+    MissingProxyFence,
+    EarlyVisit,
+    LateVisit
   };
 
   struct Topic {

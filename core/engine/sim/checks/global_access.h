@@ -18,11 +18,15 @@ struct GlobalAccess {
   bool observes = false;
   /// Its block has read a flag or a counter, which may be meant to order it.
   bool followsAPoll = false;
+  /// Its lanes are the pieces of one thread's copy.
+  bool oneThread = false;
   /// For lane 0.
   AccessStamp step;
   Moment moment;
   Past past;
   Offsets offsets;
+
+  AccessStamp stepOf(int lane) const { return step.movedBy(oneThread ? 0 : lane); }
 };
 
 }  // namespace kernelpad::sim

@@ -46,7 +46,7 @@ class RaceFinder {
   void run() {
     const u64 runLanes = layout::kSectorBytes >> shift_;
     const auto runMask = static_cast<Mask>(lowBits(runLanes));
-    const Mask following = followingLanes() & access_.lanes;
+    const Mask following = access_.oneThread ? 0 : followingLanes() & access_.lanes;
     for (Mask left = access_.lanes; left != 0;) {
       const int lane = firstLane(left);
       const u32 sector = access_.offsets[lane] / layout::kSectorBytes;
@@ -60,7 +60,7 @@ class RaceFinder {
       }
       const int shift = finestShift(sector);
       for (u32 cell = byte; cell < byte + access_.bytes; cell += 1U << shift)
-        visit({sector, cell, shift, false, access_.step.movedBy(lane), !hasLane(changed_, lane)});
+        visit({sector, cell, shift, false, access_.stepOf(lane), !hasLane(changed_, lane)});
       left &= left - 1;
     }
   }

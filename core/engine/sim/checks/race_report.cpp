@@ -12,7 +12,7 @@ QString deedOf(const RacingAccess& party, const QString& object) {
   return (party.writes ? "writes " : "reads ") + object;
 }
 
-QString remedyForUnordered(const GlobalRace& race) {
+QString remedyForUnordered(const GlobalRace& race, const Plan& plan) {
   const RacingAccess& earlier = race.earlier;
   const RacingAccess& later = race.later;
   const AccessStamp& first = earlier.step;
@@ -22,6 +22,8 @@ QString remedyForUnordered(const GlobalRace& race) {
   QString text;
   if (first.who.sync == SyncKind::Volatile || second.who.sync == SyncKind::Volatile)
     text = "Volatile does not make them wait for each other. ";
+  if (plan.workspace && !sameBlock && !(earlier.writes && later.writes))
+    return text + "Put grid.sync() between the two.";
   if (race.followsAPoll && !sameBlock && !isAtomicWrite(later))
     return text +
            "If a flag or a counter is meant to order them, call __threadfence() before setting "
@@ -44,7 +46,7 @@ QString remedyForUnordered(const GlobalRace& race) {
   return text + "Put " + barrier + " between the two, use an atomic, or write to a second buffer.";
 }
 
-QString explanationOf(const GlobalRace& race) {
+QString explanationOf(const GlobalRace& race, const Plan& plan) {
   const bool sameBlock = race.earlier.step.when.block == race.later.step.when.block;
   switch (race.cause) {
     case RaceCause::AtomicScope:
@@ -68,7 +70,7 @@ QString explanationOf(const GlobalRace& race) {
   return ", with nothing to order them. " +
          (locked ? "Both hold a lock: it must be the same one, with __threadfence() before it is "
                    "given back."
-                 : remedyForUnordered(race));
+                 : remedyForUnordered(race, plan));
 }
 
 }  // namespace
@@ -83,10 +85,10 @@ Fault describeRace(const GlobalRace& race, const Plan& plan) {
            plan.onLine(party.step.who.site);
   };
   const QString text = clause(race.later, element) + ", and " + clause(race.earlier, "it") +
-                       explanationOf(race) + " If the race is meant, add: //> allow race in " +
-                       region.name;
-  return {Fault::Kind::Race, sentence(text), plan.lineOf(race.later.step.who.site),
-          plan.lineOf(race.earlier.step.who.site), true};
+                       explanationOf(race, plan) +
+                       " If the race is meant, add: //> allow race in " + region.name;
+  return plan.warningAt(Fault::Kind::Race, text, race.later.step.who.site,
+                        race.earlier.step.who.site);
 }
 
 }  // namespace kernelpad::sim

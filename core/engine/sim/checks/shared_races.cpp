@@ -13,11 +13,9 @@ constexpr size_t kMostLoggedReads = 4096;
 /// Keeps the race between two unordered accesses, if they make one and it is the worst so far.
 void weigh(std::optional<Race>& worst, AccessRecord earlier, bool earlierWrote, AccessRecord later,
            bool laterWrites) {
-  const auto [weaker, stronger] = std::minmax({earlier.strength(), later.strength()});
-  if (weaker != Strength::Plain && stronger != Strength::Volatile) return;
-  // A compare-and-swap loop starts from a plain read, whose value it then verifies.
-  if (stronger == Strength::CompareAndSwap && !(earlierWrote && laterWrites)) return;
-  const bool mild = weaker == Strength::Volatile;
+  const Clash clash = clashOf(earlier.strength(), later.strength(), earlierWrote && laterWrites);
+  if (clash == Clash::None) return;
+  const bool mild = clash == Clash::Mild;
   if (!worst || (worst->mild && !mild))
     worst = Race{earlier, earlierWrote, later.thread() % kLanes, mild};
 }

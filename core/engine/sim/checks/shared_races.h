@@ -4,6 +4,17 @@
 
 namespace kernelpad::sim {
 
+/// How bad it is for two accesses to shared memory to be unordered, if at least one writes.
+enum class Clash : u8 { None, Mild, Race };
+
+inline Clash clashOf(Strength first, Strength second, bool bothWrite) {
+  const auto [weaker, stronger] = std::minmax(first, second);
+  if (weaker != Strength::Plain && stronger != Strength::Volatile) return Clash::None;
+  // A compare-and-swap loop starts from a plain read, whose value it then verifies.
+  if (stronger == Strength::CompareAndSwap && !bothWrite) return Clash::None;
+  return weaker == Strength::Volatile ? Clash::Mild : Clash::Race;
+}
+
 /// Remembers the last accesses to each part of a block's shared memory, to find those that race.
 ///
 /// Between two barriers most kernels only read, or only write, each part. So reads wait in a log,

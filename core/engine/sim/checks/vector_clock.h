@@ -16,6 +16,8 @@ class VectorClock {
   VectorClock(u64 key, u32 time);
 
   bool empty() const { return root_ == nullptr; }
+  /// Copies are equal, but clocks that only have the same times need not be.
+  bool operator==(const VectorClock&) const = default;
   u32 at(u64 key) const;
   /// Takes the later time for each key.
   void join(const VectorClock& other) {

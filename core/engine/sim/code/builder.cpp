@@ -4,6 +4,7 @@
 
 #include "core/engine/sim/arithmetic/catalogue.h"
 #include "core/engine/sim/arithmetic/formats.h"
+#include "core/engine/sim/code/async_operation.h"
 #include "core/engine/sim/code/inspection.h"
 
 namespace kernelpad::sim {
@@ -85,6 +86,7 @@ void Builder::layOutStack() {
 void Builder::begin(const ptx::Statement& statement) {
   statement_ = &statement;
   site_ = symbols_->siteOf(statement.location);
+  siteInHeader_ = !syntax_->kernel && !symbols_->lineOf(site_) ? std::exchange(site_, 0) : 0;
   guard_.reset();
   if (statement.guard) guard_ = named(statement.guard->name).base;
 }
@@ -146,6 +148,24 @@ Builder::Address Builder::named(const std::string& name) {
   return {special(name)};
 }
 
+std::optional<Operand> Builder::launchRegister(std::string_view name) {
+  static constexpr std::string_view kNames[] = {
+      "%clusterid.x",     "%clusterid.y",      "%clusterid.z",         "%nclusterid.x",
+      "%nclusterid.y",    "%nclusterid.z",     "%cluster_ctaid.x",     "%cluster_ctaid.y",
+      "%cluster_ctaid.z", "%cluster_nctaid.x", "%cluster_nctaid.y",    "%cluster_nctaid.z",
+      "%cluster_ctarank", "%cluster_nctarank", "%is_explicit_cluster", "%envreg1",
+      "%envreg2"};
+  const auto* found = std::ranges::find(kNames, name);
+  if (found == std::end(kNames)) return std::nullopt;
+  const Operand value = temporary(32);
+  Instruction read = asyncStep(AsyncOperation::ReadLaunchRegister);
+  read.results = {value};
+  read.access.offset = found - kNames;
+  if (read.access.offset >= WorkspaceHigh) function_->syncsGrid = true;
+  append(std::move(read));
+  return value;
+}
+
 Operand Builder::special(std::string_view name) {
   const auto bank = [](int index) {
     return Operand{Operand::Bank::Special, 32, static_cast<u32>(index)};
@@ -160,15 +180,13 @@ Operand Builder::special(std::string_view name) {
   if (name == "%dynamic_smem_size") return bank(DynamicSharedSize);
   if (name == "%total_smem_size") return bank(TotalSharedSize);
   if (name == "%reserved_smem_offset_1") return sharedAddress(Symbols::kReservedShared);
-  // These hold the workspace of a cooperative launch, and are zero in any other.
-  if (name == "%envreg1" || name == "%envreg2") return constant(0);
+  if (const auto value = launchRegister(name)) return *value;
   if (const auto row = laneConstant(name)) return constant(*row);
   if (name == "%clock" || name == "%clock64" || name == "%globaltimer") {
     const Operand time = temporary();
     append({.action = Action::Clock, .results = {time}});
     return time;
   }
-  if (name.find("cluster") != std::string_view::npos) throw Unsupported{"clusters"};
   throw Unsupported{std::string(name)};
 }
 
@@ -275,6 +293,7 @@ void Builder::append(Instruction instruction) {
   instruction.guard = guard_;
   instruction.guardNegated = guard_ && statement_->guard->negated;
   instruction.site = site_;
+  instruction.siteInHeader = siteInHeader_;
   function_->code.push_back(std::move(instruction));
 }
 

@@ -51,6 +51,8 @@ class Builder {
   Operand constant(const Row& row);
   Operand temporary(int bits = 64);
   Operand carryFlag();
+  /// A register such as "%laneid".
+  Operand special(std::string_view name);
 
   /// Adds the statement's guard and site.
   void append(Instruction instruction);
@@ -72,13 +74,14 @@ class Builder {
   Operand registerFor(const ptx::Variable& variable, const std::string& name);
   Address named(const std::string& name);
   Operand sharedAddress(u32 index);
-  Operand special(std::string_view name);
+  std::optional<Operand> launchRegister(std::string_view name);
 
   const ptx::Function* syntax_;
   const Symbols* symbols_;
   Function* function_;
   const ptx::Statement* statement_ = nullptr;
   u32 site_ = 0;
+  u32 siteInHeader_ = 0;
   std::optional<Operand> guard_;
   std::optional<Operand> carry_;
   std::map<std::pair<const ptx::Variable*, std::string>, Operand> registers_;

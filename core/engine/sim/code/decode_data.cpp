@@ -75,21 +75,25 @@ void decodeAddressConversion(Opcode& opcode, Builder& builder) {
                     {address, builder.constant(layout::kSharedWindow)});
 }
 
+/// The second operand says whether other blocks' shared memory counts as shared.
 u64 isInSpace(Operands x, Mode m) {
   const u64 slot = layout::slotOf(tag::removed(x.a));
   Space space =
       slot % 2 == 0 || slot < layout::kFirstAllocationSlot ? Space::Global : Space::Constant;
-  if (slot == layout::kSharedSlot) space = Space::Shared;
+  if (slot == layout::kSharedSlot)
+    space = layout::rankIn(x.a) && x.b == 0 ? Space::Other : Space::Shared;
   if (slot == layout::kLocalSlot) space = Space::Local;
   if (slot == layout::kParameterSlot && m.variant == static_cast<u32>(Space::Parameter)) return 1;
   return m.variant == static_cast<u32>(space) ? 1 : 0;
 }
 
 void decodeSpaceTest(Opcode& opcode, Builder& builder) {
-  const auto space = opcode.takeSpace();
+  const bool anyBlock = opcode.take("shared::cluster");
+  const auto space = anyBlock ? Space::Shared : opcode.takeSpace();
   require(space.has_value());
   builder.compute(builder.result(0), {activeLanes<isInSpace>},
-                  {.variant = static_cast<u32>(*space)}, {builder.source(1, kU64)});
+                  {.variant = static_cast<u32>(*space)},
+                  {builder.source(1, kU64), builder.constant(anyBlock ? 1 : 0)});
 }
 
 Arithmetic comparison(Type type) {

@@ -10,13 +10,10 @@ namespace {
 /// What a refused instruction is a part of, by a fragment of its opcode.
 std::string featureOf(const std::string& opcode) {
   static constexpr std::pair<std::string_view, std::string_view> kFeatures[] = {
-      {".wgmma.", "warpgroup matrix products (wgmma)"},
       {".tcgen05.", "fifth-generation tensor cores"},
-      {".bulk.", "bulk copies (TMA)"},
-      {".tensormap.", "bulk copies (TMA)"},
-      {"cluster", "clusters"},
-      {".mapa.", "clusters"},
-      {".mbarrier.", "asynchronous barriers (mbarrier)"},
+      {".im2col", "tensor copies in im2col mode"},
+      {".clusterlaunchcontrol.", "cluster launch control"},
+      {".multimem.", "memory shared among GPUs"},
       {".alloca.", "alloca"}};
   for (const auto& [fragment, feature] : kFeatures)
     if (('.' + opcode + '.').find(fragment) != std::string::npos) return std::string(feature);
@@ -38,9 +35,10 @@ void decodeStatement(const ptx::Statement& statement, Builder& builder, Variable
   require(!statement.unreadable);
   if (checks != nullptr) checks->before(statement);
   Opcode opcode(statement.opcode);
-  require(decodeMemory(opcode, builder) || decodeData(opcode, builder) ||
-          decodeControl(opcode, builder) || decodeMatrix(opcode, builder) ||
-          decodeImage(opcode, builder) || decodeArithmetic(opcode, builder));
+  require(decodeAsync(opcode, builder) || decodeMemory(opcode, builder) ||
+          decodeData(opcode, builder) || decodeControl(opcode, builder) ||
+          decodeMatrix(opcode, builder) || decodeImage(opcode, builder) ||
+          decodeArithmetic(opcode, builder));
   require(opcode.exhausted());
   markCounted(builder.function().code.back(), statement.opcode);
   if (checks != nullptr) checks->after(statement);
@@ -95,6 +93,8 @@ Function decodeFunction(const ptx::Function& syntax, u32 place, const Symbols& s
     for (Edge& edge : instruction.edges) edge.target = starts[edge.target];
   if (symbols.fusesProducts()) fuseProducts(builder);
   if (checks) checks->markUnsetRegisters();
+  // Unoptimised code keeps its sums in memory.
+  if (function.asynchronous && !checks) addChecksOfSums(function, syntax.kernel);
   if (!rankEdges(code)) function.refusal = {"bra", "functions with so many branches", 0};
   compactRegisters(function);
   return function;

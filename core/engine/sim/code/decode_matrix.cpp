@@ -179,35 +179,67 @@ void decodeWarpMatrix(Opcode& opcode, Builder& builder) {
   }
 }
 
-void decodeLoadMatrix(Opcode& opcode, Builder& builder) {
-  const auto count = opcode.takeOne({"x1", "x2", "x4"});
-  require(count && opcode.take("sync") && opcode.take("aligned") && opcode.take("m8n8") &&
+u32 takeDealing(Opcode& opcode, u32 direction) {
+  require(opcode.take("sync") && opcode.take("aligned") && opcode.take("m8n8") &&
           opcode.take("b16"));
+  return direction | (opcode.take("trans") ? Transposes : 0);
+}
+
+/// The access to the rows of so many matrices, whose addresses are the term at `index`.
+Instruction rowAccess(Action action, Opcode& opcode, Builder& builder, size_t index, size_t count) {
+  const auto stated = opcode.takeOne({"x1", "x2", "x4"});
+  require(stated && count == 1U << *stated);
+  const auto [base, offset] = builder.address(index);
+  return {.action = action,
+          .mode = {kU64},
+          .sources = {base},
+          .access = {.space = opcode.takeSpace().value_or(Space::Generic),
+                     .matrixRows = true,
+                     .bytes = 16,
+                     .lanes = static_cast<Mask>(lowBits(8 * count)),
+                     .offset = offset}};
+}
+
+void decodeLoadMatrix(Opcode& opcode, Builder& builder) {
   const std::vector<Operand> results = builder.results(0);
-  require(results.size() == 1U << *count);
   const std::vector<Operand> row{builder.temporary(), builder.temporary()};
-  const auto [base, offset] = builder.address(1);
-  builder.append({.action = Action::Load,
-                  .mode = {kU64},
-                  .sources = {base},
-                  .results = row,
-                  .access = {.space = opcode.takeSpace().value_or(Space::Generic),
-                             .matrixRows = true,
-                             .bytes = 16,
-                             .lanes = static_cast<Mask>(lowBits(8 * results.size())),
-                             .offset = offset}});
+  Instruction load = rowAccess(Action::Load, opcode, builder, 1, results.size());
+  load.results = row;
+  builder.append(std::move(load));
   builder.append({.action = Action::DealMatrices,
-                  .mode = {.variant = opcode.take("trans") ? 1U : 0U},
+                  .mode = {.variant = takeDealing(opcode, FromRows)},
                   .sources = row,
                   .results = results});
+}
+
+void decodeStoreMatrix(Opcode& opcode, Builder& builder) {
+  const std::vector<Operand> values = builder.sources(1, kU32);
+  const std::vector<Operand> row{builder.temporary(), builder.temporary()};
+  builder.append({.action = Action::DealMatrices,
+                  .mode = {.variant = takeDealing(opcode, ToRows)},
+                  .sources = values,
+                  .results = row});
+  Instruction store = rowAccess(Action::Store, opcode, builder, 0, values.size());
+  store.sources.insert(store.sources.end(), row.begin(), row.end());
+  builder.append(std::move(store));
+}
+
+void decodeMoveMatrix(Opcode& opcode, Builder& builder) {
+  builder.append({.action = Action::DealMatrices,
+                  .mode = {.variant = takeDealing(opcode, 0)},
+                  .sources = {builder.source(1, kU32)},
+                  .results = {builder.result(0)}});
 }
 
 }  // namespace
 
 bool decodeMatrix(Opcode& opcode, Builder& builder) {
-  return decodeByName(
-      {{"wmma", decodeWarpMatrix}, {"mma", decodeProduct}, {"ldmatrix", decodeLoadMatrix}}, opcode,
-      builder);
+  return decodeByName({{"wmma", decodeWarpMatrix},
+                       {"mma", decodeProduct},
+                       {"ldmatrix", decodeLoadMatrix},
+                       {"stmatrix", decodeStoreMatrix},
+                       {"movmatrix", decodeMoveMatrix}},
+                      opcode, builder);
 }
 
 }  // namespace kernelpad::sim

@@ -17,7 +17,7 @@ Access takeOrdering(Opcode& opcode) {
   Access access{.space = opcode.takeSpace().value_or(Space::Generic)};
   require(access.space != Space::Register);
   opcode.take("weak");
-  access.blockScope = opcode.takeOne({"cta", "gpu", "sys"}) == 0;
+  access.blockScope = opcode.takeOne({"cta", "cluster", "gpu", "sys"}) == 0;
   if (const auto stated = opcode.takeOne({"relaxed", "acquire", "release", "acq_rel"})) {
     access.semantics = static_cast<Semantics>(*stated + 1);
     access.strength = Strength::Atomic;
@@ -58,9 +58,25 @@ void decodeStore(Opcode& opcode, Builder& builder) {
   builder.append(std::move(store));
 }
 
+/// It is atomic only for each component.
+void emitVectorAtomic(Builder& builder, Instruction atomic, size_t addressTerm) {
+  const std::vector<Operand> values = builder.sources(addressTerm + 1, atomic.mode.type);
+  const std::vector<Operand> results =
+      addressTerm == 1 ? builder.results(0) : std::vector<Operand>();
+  require(results.empty() || results.size() == values.size());
+  atomic.sources.resize(3);
+  for (size_t index = 0; index < values.size(); ++index) {
+    atomic.sources[1] = values[index];
+    if (!results.empty()) atomic.results = {results[index]};
+    builder.append(atomic);
+    atomic.access.offset += atomic.access.bytes;
+  }
+}
+
 void decodeAtomic(Opcode& opcode, Builder& builder) {
   const size_t address = opcode.name() == "atom" ? 1 : 0;
   const size_t hints = takeCacheHints(opcode);
+  const bool vector = opcode.takeOne({"v2", "v4", "v8"}).has_value();
   Instruction atomic = accessAt(address, Action::Atomic, opcode, builder);
   opcode.take("noftz");
   const std::string whole = opcode.takeRest();
@@ -68,14 +84,18 @@ void decodeAtomic(Opcode& opcode, Builder& builder) {
   atomic.update = atomicUpdate(name, atomic.mode.type);
   const size_t values = name == "cas" ? 2 : 1;
   require(atomic.update != nullptr && builder.termCount() == address + 1 + values + hints);
-  for (size_t index = 1; index <= values; ++index)
-    atomic.sources.push_back(builder.source(address + index, atomic.mode.type));
-  atomic.sources.resize(3);
-  if (address == 1) atomic.results = {builder.result(0)};
   atomic.access.strength = name == "cas" ? Strength::CompareAndSwap : Strength::Atomic;
   // Locks are made of these two, and are commonly written without a fence.
   atomic.access.releases = atomic.access.releases || name == "exch" || name == "cas";
   atomic.mode.variant = name == "exch" ? 1 : 0;
+  if (vector) {
+    emitVectorAtomic(builder, std::move(atomic), address);
+    return;
+  }
+  for (size_t index = 1; index <= values; ++index)
+    atomic.sources.push_back(builder.source(address + index, atomic.mode.type));
+  atomic.sources.resize(3);
+  if (address == 1) atomic.results = {builder.result(0)};
   builder.append(std::move(atomic));
 }
 
@@ -107,7 +127,10 @@ void decodeAsyncCopy(Opcode& opcode, Builder& builder) {
 
 void decodeFence(Opcode& opcode, Builder& builder) {
   opcode.takeOne({"sc", "acq_rel", "acquire", "release"});
-  const auto scope = opcode.takeOne({"cta", "gl", "gpu", "sys"});
+  // These restrict what it orders, but here it orders everything.
+  opcode.take("mbarrier_init");
+  opcode.takeStartingWith("sync_restrict");
+  const auto scope = opcode.takeOne({"cta", "cluster", "gl", "gpu", "sys"});
   require(scope.has_value());
   builder.append({.action = Action::Fence, .access = {.blockScope = scope == 0}});
 }

@@ -24,6 +24,12 @@ bool decodeMemory(Opcode& opcode, Builder& builder);
 /// Branches, calls, barriers and warp collectives.
 bool decodeControl(Opcode& opcode, Builder& builder);
 bool decodeMatrix(Opcode& opcode, Builder& builder);
+/// Clusters, mbarriers, bulk copies and wgmma. Some have older instructions' names, so try it
+/// first.
+bool decodeAsync(Opcode& opcode, Builder& builder);
+void decodeWarpgroupProduct(Opcode& opcode, Builder& builder);
+/// Adds a check before each read of what a wgmma may have written. Edges must count instructions.
+void addChecksOfSums(Function& function, bool isKernel);
 /// Textures and surfaces.
 bool decodeImage(Opcode& opcode, Builder& builder);
 

@@ -41,6 +41,10 @@ struct Fragment {
   }
 };
 
+/// In memory, lane 8m + r has row r of matrix m, as eight halves in two registers. As a fragment,
+/// each matrix is one register.
+enum Dealing : u8 { Transposes = 1, FromRows = 2, ToRows = 4 };
+
 /// The instruction's sources are the registers of a, b and c, and its results those of d.
 struct MatrixProduct {
   Fragment a;

@@ -43,6 +43,10 @@ struct Function {
 
   std::vector<Callee> callees;
   bool callsIndirectly = false;
+  /// It uses clusters, mbarriers, bulk copies or wgmma.
+  bool asynchronous = false;
+  /// It asks for the workspace of a cooperative launch.
+  bool syncsGrid = false;
   /// By their indices in the program: the constants that hold their addresses.
   std::map<u32, Operand> sharedVariables;
   /// With one, the code is incomplete.

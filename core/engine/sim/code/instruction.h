@@ -53,6 +53,8 @@ enum class Action : u8 {
   AsyncCommit,
   /// Its source is how many groups may stay pending.
   AsyncWait,
+  /// Of a cluster, an mbarrier or a bulk copy: see async_operation.h.
+  Async,
   Fence,
   Print,
   FailAssertion,
@@ -70,7 +72,9 @@ enum class Action : u8 {
   Barrier,
   /// Sources: member mask, then as in PTX.
   Collective,
-  /// The second half of ldmatrix: deals out the rows that the lanes have loaded.
+  /// One of those in async_operation.h that may have to wait.
+  AsyncMeeting,
+  /// Moves the halves of 8 by 8 matrices between lanes. Its variant is a Dealing.
   DealMatrices,
   MultiplyMatrices,
 };
@@ -102,7 +106,7 @@ struct Access {
   u8 unusedParts = 0;
   /// The check of shared memory takes it to publish the thread's earlier accesses.
   bool releases = false;
-  /// Each lane reads one row of a matrix.
+  /// Each lane has one row of a matrix.
   bool matrixRows = false;
   /// A load in a loop that stores nothing, and so may be waiting for a flag.
   bool waits = false;
@@ -170,6 +174,8 @@ struct Instruction {
   Collective collective = Collective::Sync;
   /// The user's line, as an index into the program's sites. With 0 it is the caller's.
   u32 site = 0;
+  /// Where that is the caller's: the site of its own place in a header of the user's, if any.
+  u32 siteInHeader = 0;
   /// Of its basic block.
   u32 rank = 0;
   std::optional<Operand> guard;

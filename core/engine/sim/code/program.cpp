@@ -3,19 +3,20 @@
 #include <algorithm>
 
 #include "core/engine/sim/code/decoders.h"
+#include "core/engine/sim/memory/layout.h"
 #include "core/engine/sim/ptx/parser.h"
 
 namespace kernelpad::sim {
 namespace {
 
-Fault refusalFault(const Refusal& refusal, std::optional<int> line) {
+Fault refusalFault(const Refusal& refusal) {
   const QString opcode = QString::fromStdString(refusal.opcode);
   const QString feature = QString::fromStdString(refusal.feature);
   QString what = "the instruction " + opcode;
   if (!feature.isEmpty())
     what = opcode.startsWith("call") ? feature : feature + ", which " + opcode + " needs";
   return {Fault::Kind::Unsupported,
-          "The simulator does not support " + what + ". Run this kernel on a GPU.", line};
+          "The simulator does not support " + what + ". Run this kernel on a GPU."};
 }
 
 }  // namespace
@@ -59,17 +60,20 @@ std::map<u32, u64> Program::layOutShared(const std::set<u32>& variables, const p
                       variable.owner != &entry, variable.owner != nullptr, variable.order);
   });
   // The second pass has arrays that the real kernel lacks, so it cannot judge alignment.
-  const u64 leastAlignment = symbols_.secondPass() ? 16 : 1;
+  u64 leastAlignment = 1;
+  if (symbols_.secondPass()) leastAlignment = kernel.asynchronous ? 128 : 16;
   std::map<u32, u64> addresses;
   const auto place = [&](const SharedVariable& variable, u64 offset) {
     SharedVariable& own = kernel.ownVariables.emplace_back(variable);
+    if (kernel.asynchronous)
+      own.address = (kernel.shared.size() % 3 + 1) << layout::kSharedOffsetBits;
     own.address += offset;
     kernel.shared.push_back({&own, offset});
     return own.address;
   };
   u64 end = 0;
   u64 reserved = 0;
-  u64 dynamicAlignment = 16;
+  u64 dynamicAlignment = std::max<u64>(16, leastAlignment);
   std::vector<u32> dynamic;
   for (const u32 index : order) {
     const SharedVariable& variable = symbols_.shared(index);
@@ -116,9 +120,9 @@ const Kernel* Program::kernel(const std::string& name) {
   if (const auto known = kernels_.find(*entry); known != kernels_.end()) return &known->second;
 
   const ptx::Function& syntax = syntax_.functions[*entry];
-  Kernel kernel{.maxThreads = syntax.maxThreads, .resources = symbols_.resourcesOf(syntax)};
-  if (!syntax.launchDirective.empty())
-    kernel.refusal = refusalFault({syntax.launchDirective, "clusters"}, {});
+  Kernel kernel{.maxThreads = syntax.maxThreads,
+                .clusters = syntax.clusters,
+                .resources = symbols_.resourcesOf(syntax)};
   std::set<u32> reached;
   std::vector<Function::Callee> pending{{*entry, 0}};
   bool indirect = false;
@@ -130,7 +134,9 @@ const Kernel* Program::kernel(const std::string& name) {
     const auto orCaller = [from = caller](u32 site) { return site != 0 ? site : from; };
     if (function.refusal && !kernel.refusal)
       kernel.refusal =
-          refusalFault(*function.refusal, symbols_.lineOf(orCaller(function.refusal->site)));
+          symbols_.placed(refusalFault(*function.refusal), orCaller(function.refusal->site));
+    kernel.asynchronous = kernel.asynchronous || function.asynchronous;
+    kernel.syncsGrid = kernel.syncsGrid || function.syncsGrid;
     for (const Function::Callee& callee : function.callees)
       pending.push_back({callee.index, orCaller(callee.site)});
     if (function.callsIndirectly && !std::exchange(indirect, true))

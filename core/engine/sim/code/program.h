@@ -20,7 +20,11 @@ struct SharedPlacement {
 struct Kernel {
   const Function* entry = nullptr;
   std::optional<u64> maxThreads;
+  ptx::ClusterRules clusters;
   ptx::Annotations::Resources resources;
+  /// As in Function, of any that it can reach.
+  bool asynchronous = false;
+  bool syncsGrid = false;
   /// A dynamic array is the last.
   std::vector<SharedPlacement> shared;
   /// As CUDA reports it, without what is reserved.

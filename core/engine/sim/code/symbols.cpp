@@ -2,6 +2,8 @@
 
 #include <cxxabi.h>
 
+#include <QFileInfo>
+
 #include <algorithm>
 #include <climits>
 #include <memory>
@@ -20,6 +22,12 @@ constexpr int kFewestSharedSlotBits = 19;
 bool namesSource(const std::string& file, const QString& sourceName) {
   const QString path = QString::fromStdString(file);
   return path == sourceName || path.endsWith('/' + sourceName);
+}
+
+/// Kernelpad's own headers are on no disk, and a fault in one of the toolkit's is its caller's.
+bool isUsersFile(const QString& path) {
+  return QFileInfo(path).isFile() &&
+         !QFileInfo::exists(path.section("/include/", 0, 0) + "/include/cuda_runtime.h");
 }
 
 }  // namespace
@@ -74,7 +82,19 @@ std::optional<u64> Symbols::address(std::string_view name) const {
 }
 
 std::optional<int> Symbols::lineOf(u32 site) const {
-  return site == 0 ? std::nullopt : std::optional(lines_[site]);
+  return places_[site].line == 0 ? std::nullopt : std::optional(places_[site].line);
+}
+
+std::optional<PlaceInHeader> Symbols::headerOf(u32 site) const {
+  const Place& place = places_[site];
+  if (place.headerLine == 0) return std::nullopt;
+  return PlaceInHeader{QString::fromStdString(module_->files.at(place.header)), place.headerLine};
+}
+
+Fault Symbols::placed(Fault fault, u32 site) const {
+  fault.line = lineOf(site);
+  fault.inHeader = headerOf(site);
+  return fault;
 }
 
 ptx::Annotations::Resources Symbols::resourcesOf(const ptx::Function& function) const {
@@ -103,7 +123,7 @@ void Symbols::addShared(const ptx::Variable& variable, const ptx::Function* owne
 
 void Symbols::placeShared() {
   // Slot 0 stays empty, for null pointers, and all dynamic arrays have slot 1.
-  sharedSlotBits_ = 32 - static_cast<int>(std::bit_width(shared_.size() + 1));
+  sharedSlotBits_ = 31 - static_cast<int>(std::bit_width(shared_.size() + 1));
   if (sharedSlotBits_ < kFewestSharedSlotBits)
     throw ptx::SyntaxError("it has too many shared variables");
   u64 nextSlot = 2;
@@ -115,28 +135,35 @@ void Symbols::placeShared() {
 
 void Symbols::findSites(const QString& sourceName) {
   std::map<u64, bool> isSource;
-  for (const auto& [number, file] : module_->files)
+  std::map<u64, bool> isHeader;
+  for (const auto& [number, file] : module_->files) {
     isSource[number] = namesSource(file, sourceName);
-  std::vector<int> lines;
+    isHeader[number] = !isSource[number] && isUsersFile(QString::fromStdString(file));
+  }
+  std::vector<Place> places;
   bool inOwnFunction = false;
   for (const ptx::Location& location : module_->locations) {
     inSource_.push_back(isSource[location.file]);
     if (location.startsFunction) inOwnFunction = inSource_.back();
     // With -G, inlined code does not say where it was called, but follows that line.
     const bool follows = module_->debug && inOwnFunction && !location.startsFunction;
-    if (isSource[location.file] && location.line > 0 && location.line <= INT_MAX)
-      lines.push_back(static_cast<int>(location.line));
+    const int line = location.line <= INT_MAX ? static_cast<int>(location.line) : 0;
+    Place place;
+    if (isSource[location.file] && line > 0)
+      place.line = line;
     else if (location.caller >= 0 && !isSource[location.file])
-      lines.push_back(lines[location.caller]);
-    else
-      lines.push_back(location.caller >= 0 || follows ? lines.back() : 0);
+      place = places[location.caller];
+    else if (location.caller >= 0 || follows)
+      place = places.back();
+    if (isHeader[location.file] && line > 0) place = {place.line, line, location.file};
+    places.push_back(place);
   }
-  lines_ = lines;
-  lines_.push_back(0);
-  std::ranges::sort(lines_);
-  lines_.erase(std::ranges::unique(lines_).begin(), lines_.end());
-  for (const int line : lines)
-    sites_.push_back(static_cast<u32>(std::ranges::lower_bound(lines_, line) - lines_.begin()));
+  places_ = places;
+  places_.emplace_back();
+  std::ranges::sort(places_);
+  places_.erase(std::ranges::unique(places_).begin(), places_.end());
+  for (const Place& place : places)
+    sites_.push_back(static_cast<u32>(std::ranges::lower_bound(places_, place) - places_.begin()));
 }
 
 }  // namespace kernelpad::sim

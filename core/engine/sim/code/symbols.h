@@ -4,6 +4,7 @@
 
 #include "core/engine/sim/ptx/annotations.h"
 #include "core/engine/sim/ptx/debug_info.h"
+#include "core/model/fault.h"
 
 namespace kernelpad::sim {
 
@@ -12,8 +13,8 @@ struct SharedVariable {
 
   Kind kind = Kind::Static;
   QString name;
-  /// In the 32-bit shared space, where variables lie as far apart as they can. A kernel's own copy
-  /// adds its offset in the block's memory, and so is aligned as on a GPU.
+  /// In the lower half of the 32-bit shared space, where variables lie as far apart as they can. A
+  /// kernel's own copy adds its offset in the block's memory, and so is aligned as on a GPU.
   u64 address = 0;
   u64 bytes = 0;
   u64 alignment = 1;
@@ -48,10 +49,14 @@ class Symbols {
   /// Shared addresses that agree above this many bits belong to one variable.
   int sharedSlotBits() const { return sharedSlotBits_; }
 
-  /// Sites number the user's lines that have code, from 1 and in order.
+  /// Sites number the user's lines that have code, from 1 and in order. A line has one more for
+  /// each line of the user's headers that is inlined there, and a header's own kernel has no line.
   u32 siteOf(int location) const { return location < 0 ? 0 : sites_[location]; }
-  size_t siteCount() const { return lines_.size(); }
+  size_t siteCount() const { return places_.size(); }
   std::optional<int> lineOf(u32 site) const;
+  std::optional<PlaceInHeader> headerOf(u32 site) const;
+  /// Gives the fault the site's line and header.
+  Fault placed(Fault fault, u32 site) const;
   /// Whether the code stands in the user's file itself, and not in a header.
   bool isInSource(int location) const { return location >= 0 && inSource_[location]; }
 
@@ -68,6 +73,15 @@ class Symbols {
   u32 variableNamed(const std::string& name, u64 line, u32 function) const;
 
  private:
+  struct Place {
+    int line = 0;
+    /// The line in a header and that file's number, or zeros.
+    int headerLine = 0;
+    u64 header = 0;
+
+    auto operator<=>(const Place&) const = default;
+  };
+
   void addShared(const ptx::Variable& variable, const ptx::Function* owner);
   void placeShared();
   void findSites(const QString& sourceName);
@@ -84,7 +98,8 @@ class Symbols {
   int sharedSlotBits_ = 0;
   std::vector<u32> sites_;
   std::vector<bool> inSource_;
-  std::vector<int> lines_;
+  /// By site.
+  std::vector<Place> places_;
 };
 
 }  // namespace kernelpad::sim

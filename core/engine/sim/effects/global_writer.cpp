@@ -23,14 +23,14 @@ Mask storeLanes(const GlobalAccess& access, const Payload& payload) {
 }
 
 void reportUnwritten(const GlobalAccess& access, int lane, const Plan& plan, Findings& findings) {
-  const AccessStamp step = access.step.movedBy(lane);
+  const AccessStamp step = access.stepOf(lane);
   findings.add({Findings::Check::UndefinedAtomic, step.who.site}, access.moment, [&] {
     const Region& region = *access.region;
     const QString text =
         QString("%1 updates %2 atomically, but nothing has given it a first value.")
             .arg(plan.who(step.thread(), access.moment.block),
                  elementName(region, region.base + access.offsets[lane], access.bytes));
-    return Fault{Fault::Kind::Uninitialised, sentence(text), plan.lineOf(step.who.site)};
+    return plan.faultAt(Fault::Kind::Uninitialised, text, step.who.site);
   });
 }
 

@@ -13,10 +13,11 @@ class GridRun {
       : plan_(&plan),
         pace_(&pace),
         order_(plan),
-        threads_(plan.watcher != nullptr ? 1 : hostThreads.pool.size()),
+        threads_(plan.watcher != nullptr || plan.workspace ? 1 : hostThreads.pool.size()),
         ahead_(plan, order_, pace, hostThreads, total_) {
     total_.counts.resize(plan.program->symbols().siteCount());
-    pace.beginLaunch(plan.blockCount(), threads_);
+    pace.beginLaunch(plan.blockCount(),
+                     plan.workspace ? plan.blockCount() : u64{plan.blocksTogether()} * threads_);
   }
 
   GridOutcome run() {
@@ -25,6 +26,7 @@ class GridRun {
       runAll();
     } catch (const Fatal& caught) {
       fatal = caught.fault;
+      if (caught.explainsAll) total_.findings = {};
     } catch (const std::bad_alloc&) {
       fatal = machineFault("This machine has too little free memory for the simulator.").value();
     }
@@ -35,13 +37,13 @@ class GridRun {
 
  private:
   void runAll() {
-    const u64 count = plan_->blockCount();
+    const u64 count = plan_->clusterCount();
     total_.global = &global_.emplace(*plan_, threads_);
     u64 inTurnAfterFailure = u64{4} * threads_;
     while (next_ < count) {
       // A block that waits may need those after it.
       if (plan_->watcher != nullptr && waiting_.empty() &&
-          plan_->watcher->isDoneAt(order_.firstUnstartedAt(next_)))
+          plan_->watcher->isDoneAt(plan_->blockOf(order_.firstUnstartedAt(next_), 0)))
         return;
       if (threads_ == 1 || count - next_ == 1) {
         runInTurn(next_++);
@@ -55,50 +57,43 @@ class GridRun {
     while (!waiting_.empty()) resumeWaiting();
   }
 
-  BlockStatus advance(Block& block) {
+  BlockStatus advance(Cluster& cluster) {
     const auto start = Pace::Clock::now();
     BlockStatus status = BlockStatus::Running;
     while (status == BlockStatus::Running) {
-      pace_->check(block, start);
+      pace_->check(cluster, start);
       pace_->report();
-      status = runRound(block);
+      status = runRound(cluster);
     }
-    if (status == BlockStatus::Finished) pace_->countBlocks(1);
-    if (status == BlockStatus::Stuck && !block.polledGlobal)
-      throw Fatal{loopFault(block, "never leaves",
-                            ": it comes round to exactly the same state again and again.")};
+    if (status == BlockStatus::Finished) pace_->countBlocks(plan_->blocksTogether());
+    if (status == BlockStatus::Stuck && !cluster.polledGlobal())
+      throw Fatal{stuckFault(cluster, true)};
     return status;
   }
 
   void runInTurn(u64 turn) {
-    if (!block_) block_ = std::make_unique<Block>(*plan_);
-    block_->start(order_.blockAt(turn), total_);
-    if (advance(*block_) == BlockStatus::Finished) return;
+    if (!cluster_) cluster_ = std::make_unique<Cluster>(*plan_);
+    cluster_->start(order_.blockAt(turn), total_);
+    if (advance(*cluster_) == BlockStatus::Finished) return;
     // Blocks mostly wait for those before them, so in this order one pass lets all go on.
-    const auto place = std::ranges::upper_bound(waiting_, block_->index, {}, &Block::index);
-    waiting_.insert(place, std::move(block_));
-    while (!waiting_.empty() &&
-           waiting_.size() * waiting_.front()->warps.size() >= kMostWaitingWarps)
-      resumeWaiting();
+    const auto place = std::ranges::upper_bound(waiting_, cluster_->index, {}, &Cluster::index);
+    waiting_.insert(place, std::move(cluster_));
+    const size_t warps = plan_->warpCount() * plan_->blocksTogether();
+    while (!plan_->workspace && waiting_.size() * warps >= kMostWaitingWarps) resumeWaiting();
   }
 
   void resumeWaiting() {
     const auto start = waitStart_.value_or(Pace::Clock::now());
     bool hopeless = true;
-    for (std::unique_ptr<Block>& block : waiting_) {
-      block->changedGlobal = false;
-      pace_->check(*block, start);
-      const BlockStatus status = advance(*block);
-      hopeless = hopeless && status == BlockStatus::Stuck && !block->changedGlobal;
-      if (status == BlockStatus::Finished) block.reset();
+    for (std::unique_ptr<Cluster>& cluster : waiting_) {
+      for (Block& block : cluster->blocks) block.changedGlobal = false;
+      pace_->check(*cluster, start);
+      const BlockStatus status = advance(*cluster);
+      hopeless = hopeless && status == BlockStatus::Stuck && !cluster->changedGlobal();
+      if (status == BlockStatus::Finished) cluster.reset();
     }
     waitStart_ = std::erase(waiting_, nullptr) == 0 ? std::optional(start) : std::nullopt;
-    if (!hopeless) return;
-    throw Fatal{loopFault(*waiting_.front(), "never leaves",
-                          next_ == plan_->blockCount()
-                              ? ": it waits for a value that no thread will write."
-                              : ": it waits for blocks that cannot start until it ends, as a GPU "
-                                "holds only so many at once.")};
+    if (hopeless) throw Fatal{stuckFault(*waiting_.front(), next_ == plan_->clusterCount())};
   }
 
   /// Returns whether most of the work could be done ahead.
@@ -116,7 +111,7 @@ class GridRun {
         ++kept;
         continue;
       }
-      pace_->countBlocks(-static_cast<i64>(task.finished));
+      pace_->countBlocks(-static_cast<i64>(task.finished * plan_->blocksTogether()));
       while (next_ < task.end) runInTurn(next_++);
     }
     total_.keepsFootprint = false;
@@ -144,9 +139,9 @@ class GridRun {
   /// The first turn that no block has had.
   u64 next_ = 0;
   /// Used again for each block that runs in its turn.
-  std::unique_ptr<Block> block_;
+  std::unique_ptr<Cluster> cluster_;
   /// In order of index.
-  std::vector<std::unique_ptr<Block>> waiting_;
+  std::vector<std::unique_ptr<Cluster>> waiting_;
   /// Since when no waiting block has finished.
   std::optional<Pace::Clock::time_point> waitStart_;
 };

@@ -18,15 +18,15 @@ double Pace::secondsSince(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-void Pace::beginLaunch(u64 blocks, int threads) {
+void Pace::beginLaunch(u64 blocks, u64 atOnce) {
   ++launch_;
   blocks_ = blocks;
-  threads_ = threads;
+  atOnce_ = atOnce;
   done_ = 0;
   launchStart_ = Clock::now();
 }
 
-void Pace::check(const Block& block, Clock::time_point blockStart) const {
+void Pace::check(const Cluster& cluster, Clock::time_point blockStart) const {
   const double limit = pacing_->limitSeconds;
   const double spent = secondsSince(start_);
   if (spent < std::min(limit / 4, 0.5)) return;
@@ -37,11 +37,11 @@ void Pace::check(const Block& block, Clock::time_point blockStart) const {
 
   // One block that takes much of the time says nothing of the others, unless none has finished.
   if (inBlock > here / 4 && inBlock > limit / 20) {
-    const bool hopeless =
-        done == 0 && here > limit / 4 && here * blocks / threads_ > 2 * kClearlyOver * limit;
+    const bool hopeless = done == 0 && here > limit / 4 &&
+                          here * blocks / static_cast<double>(atOnce_) > 2 * kClearlyOver * limit;
     if (spent <= limit && !hopeless) return;
     Fault fault =
-        loopFault(block, "is still in",
+        loopFault(cluster.busiest(), "is still in",
                   " after " + secondsText(inBlock) +
                       ". It may never end, or the work may be too large for the simulator.");
     fault.tooLarge = true;

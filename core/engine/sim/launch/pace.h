@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "core/engine/device/device.h"
-#include "core/engine/sim/machine/block.h"
+#include "core/engine/sim/machine/cluster.h"
 
 namespace kernelpad::sim {
 
@@ -15,11 +15,12 @@ class Pace {
 
   Pace(const Pacing& pacing, qsizetype launches) : pacing_(&pacing), launches_(launches) {}
 
-  void beginLaunch(u64 blocks, int threads);
+  /// `atOnce` is how many blocks may be under way before the first finishes.
+  void beginLaunch(u64 blocks, u64 atOnce);
   /// Any thread may call these three.
   void countBlocks(i64 change) { done_ += change; }
-  /// Throws Fatal if time is up, or clearly will be. The block is unfinished.
-  void check(const Block& block, Clock::time_point blockStart) const;
+  /// Throws Fatal if time is up, or clearly will be. The cluster is unfinished.
+  void check(const Cluster& cluster, Clock::time_point blockStart) const;
   static double secondsSince(Clock::time_point start);
 
   /// On the thread that asked for the launches.
@@ -30,7 +31,7 @@ class Pace {
   qsizetype launches_;
   qsizetype launch_ = -1;
   u64 blocks_ = 1;
-  int threads_ = 1;
+  u64 atOnce_ = 1;
   std::atomic<i64> done_ = 0;
   Clock::time_point start_ = Clock::now();
   Clock::time_point launchStart_ = start_;

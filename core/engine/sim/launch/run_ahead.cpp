@@ -25,8 +25,8 @@ RunAhead::RunAhead(const Plan& plan, const BlockOrder& order, Pace& pace, HostTh
       pace_(pace),
       hostThreads_(hostThreads),
       total_(total),
-      blocks_(hostThreads.pool.size()) {
-  hostThreads.journals.resize(kMostTasksPerThread * blocks_.size());
+      clusters_(hostThreads.pool.size()) {
+  hostThreads.journals.resize(kMostTasksPerThread * clusters_.size());
 }
 
 RunAhead::~RunAhead() {
@@ -38,7 +38,7 @@ RunAhead::~RunAhead() {
 
 std::span<Task> RunAhead::runBatch(u64 first) {
   prepare(first);
-  const auto workers = static_cast<int>(std::min(blocks_.size(), tasks_.size()));
+  const auto workers = static_cast<int>(std::min(clusters_.size(), tasks_.size()));
   const auto start = Pace::Clock::now();
   nextTask_ = 0;
   firstFailure_ = tasks_.size();
@@ -51,8 +51,8 @@ std::span<Task> RunAhead::runBatch(u64 first) {
 }
 
 void RunAhead::prepare(u64 first) {
-  const u64 threads = blocks_.size();
-  const u64 turns = std::min(plan_.blockCount() - first, blocksPerThread_ * threads);
+  const u64 threads = clusters_.size();
+  const u64 turns = std::min(plan_.clusterCount() - first, blocksPerThread_ * threads);
   const u64 tasksPerThread = std::min(blocksPerThread_, kMostTasksPerThread);
   mostJournalBytes_ = kMostJournalBytesPerThread / tasksPerThread;
   tasks_.resize(std::min(turns, tasksPerThread * threads));
@@ -91,18 +91,18 @@ bool RunAhead::runTask(int worker, size_t index) {
                   .mostJournalBytes = mostJournalBytes_,
                   .keepsFootprint = true};
   task.effects.journal->clear();
-  std::unique_ptr<Block>& block = blocks_[worker];
-  if (!block) block = std::make_unique<Block>(plan_);
+  std::unique_ptr<Cluster>& cluster = clusters_[worker];
+  if (!cluster) cluster = std::make_unique<Cluster>(plan_);
   for (; !task.isComplete(); ++task.finished) {
-    block->start(order_.blockAt(task.first + task.finished), task.effects);
+    cluster->start(order_.blockAt(task.first + task.finished), task.effects);
     const auto start = Pace::Clock::now();
     for (BlockStatus status = BlockStatus::Running; status != BlockStatus::Finished;
-         status = runRound(*block)) {
+         status = runRound(*cluster)) {
       if (status != BlockStatus::Running || index > firstFailure_) return false;
-      pace_.check(*block, start);
+      pace_.check(*cluster, start);
       if (worker == 0) pace_.report();
     }
-    pace_.countBlocks(1);
+    pace_.countBlocks(plan_.blocksTogether());
   }
   return true;
 }
@@ -112,7 +112,8 @@ void RunAhead::commitApart(int workers) {
     if (!task.isComplete()) break;
     const Footprint::Overlap overlap = total_.footprint.add(task.effects.footprint);
     if (overlap.stale) {
-      pace_.countBlocks(-static_cast<i64>(std::exchange(task.finished, 0)));
+      pace_.countBlocks(
+          -static_cast<i64>(std::exchange(task.finished, 0) * plan_.blocksTogether()));
       break;
     }
     task.stands = true;

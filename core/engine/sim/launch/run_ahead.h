@@ -59,8 +59,8 @@ class RunAhead {
   Pace& pace_;
   HostThreads& hostThreads_;
   Effects& total_;
-  /// Each thread's block, which it reuses.
-  std::vector<std::unique_ptr<Block>> blocks_;
+  /// Each thread's own, which it reuses.
+  std::vector<std::unique_ptr<Cluster>> clusters_;
   std::vector<Task> tasks_;
   /// For one thread in one batch.
   u64 blocksPerThread_ = 4;

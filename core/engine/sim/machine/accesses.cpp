@@ -250,6 +250,10 @@ void load(const Step& step) {
 
 void store(const Step& step) {
   const Instruction& instruction = step.instruction;
+  if (const Mask lanes = step.lanes & instruction.access.lanes; lanes != step.lanes) {
+    if (lanes != 0) store(step.with(lanes));
+    return;
+  }
   Located located;
   locateAccess(step, true, located);
   if (instruction.access.strength != Strength::Plain) beginSignal(step, located);
@@ -261,8 +265,8 @@ void store(const Step& step) {
   const Mask changed = storeScratch(step.with(step.lanes & ~located.global), located);
   // Each call passes its parameters afresh, which gets a loop nowhere.
   if (changed != 0 && instruction.access.space != Space::Parameter) step.block.progressed = true;
-  checkSharedWrite(step, located, instruction.access.bytes, instruction.mode.type.bytes(),
-                   ~changed);
+  checkSharedWrite(step, located, instruction.access.bytes,
+                   instruction.access.matrixRows ? 2 : instruction.mode.type.bytes(), ~changed);
 }
 
 void updateAtomically(const Step& step) {

@@ -1,6 +1,7 @@
 #include "core/engine/sim/machine/addresses.h"
 
 #include "core/base/units.h"
+#include "core/engine/sim/machine/cluster.h"
 #include "core/engine/sim/machine/definedness.h"
 
 namespace kernelpad::sim {
@@ -38,19 +39,42 @@ Window heapWindow(const Region& region, u64 address) {
           .freed = block->freed};
 }
 
+Window windowOfShared(const Plan& plan, Block& owner, const SharedPlacement& placed, u64 address) {
+  const SharedVariable& variable = *placed.variable;
+  return {.space = Space::Shared,
+          .base = layout::kSharedWindow + address,
+          .bytes = variable.kind == SharedVariable::Kind::Dynamic ? plan.dynamicSharedBytes
+                                                                  : variable.bytes,
+          .storage = owner.shared.from(0),
+          .start = static_cast<u32>(placed.offset),
+          .name = &variable.name};
+}
+
+/// In an asynchronous kernel, where variables lie closer together: that of the nearest.
+[[gnu::noinline]] Window clusterWindow(const Step& step, u64 address) {
+  const Plan& plan = step.plan();
+  const std::optional<u32> rank = layout::rankIn(address);
+  if (rank >= plan.blocksTogether() || (address - layout::kSharedWindow) >> 32 != 0) return {};
+  const u64 own = (rank ? layout::inOwnBlock(address) : address) - layout::kSharedWindow;
+  Window nearest;
+  u64 least = u64{1} << layout::kSharedOffsetBits;
+  for (const SharedPlacement& placed : plan.kernel->shared) {
+    const u64 start = placed.variable->address;
+    const Window window = windowOfShared(plan, ownerOf(step, address), placed,
+                                         rank ? layout::inBlock(start, *rank) : start);
+    const u64 distance = own < start ? start - own : own - std::min(own, start + window.bytes);
+    if (distance < least) std::tie(nearest, least) = std::pair(window, distance);
+  }
+  return nearest;
+}
+
 Window sharedWindow(const Step& step, u64 address) {
+  if (step.block.async != nullptr) return clusterWindow(step, address);
   const Plan& plan = step.plan();
   const int slotBits = plan.program->symbols().sharedSlotBits();
-  for (const auto& [variable, offset] : plan.kernel->shared) {
-    if ((address - layout::kSharedWindow) >> slotBits != variable->address >> slotBits) continue;
-    const bool dynamic = variable->kind == SharedVariable::Kind::Dynamic;
-    return {.space = Space::Shared,
-            .base = layout::kSharedWindow + variable->address,
-            .bytes = dynamic ? plan.dynamicSharedBytes : variable->bytes,
-            .storage = step.block.shared.from(0),
-            .start = static_cast<u32>(offset),
-            .name = &variable->name};
-  }
+  for (const SharedPlacement& placed : plan.kernel->shared)
+    if ((address - layout::kSharedWindow) >> slotBits == placed.variable->address >> slotBits)
+      return windowOfShared(plan, step.block, placed, placed.variable->address);
   return {};
 }
 
@@ -101,6 +125,17 @@ bool isDynamicShared(const Step& step, const Window& window) {
          window.name == &shared.back().variable->name;
 }
 
+QString farSharedText(const Step& step, u64 address) {
+  const std::optional<u32> rank = layout::rankIn(address);
+  if (step.block.async == nullptr || !rank ||
+      windowAt(step, layout::inOwnBlock(address)).name == nullptr)
+    return "far outside the block's shared arrays.";
+  return QString("the shared memory of the block of rank %1%2, but its cluster has %3.")
+      .arg(*rank)
+      .arg(rank == layout::kLargestRank ? " or more" : "",
+           units::counted(step.plan().blocksTogether(), "block"));
+}
+
 QString strayText(const Step& step, const Window& window, u64 address, const Reach& reach) {
   const auto offset = static_cast<i64>(address - window.base);
   if (window.freed) return elementName(*window.name, offset, reach.unit) + " after it was freed.";
@@ -129,8 +164,7 @@ QString strayText(const Step& step, const Window& window, u64 address, const Rea
     return QString("outside the kernel's parameters: at byte %1 of their %2.")
         .arg(offset)
         .arg(units::counted(static_cast<i64>(window.bytes), "byte"));
-  if (layout::slotOf(address) == layout::kSharedSlot)
-    return "far outside the block's shared arrays.";
+  if (layout::slotOf(address) == layout::kSharedSlot) return farSharedText(step, address);
   if (address < kNearNull)
     return QString("through a null pointer, at address 0x%1.").arg(address, 0, 16);
   return QString("address 0x%1, which is in no buffer.").arg(address, 0, 16);
@@ -303,9 +337,13 @@ QString placeName(const Step& step, u64 address, u32 unit) {
   if (window.name == nullptr)
     return window.space == Space::Local ? "a local variable" : "a parameter";
   const QString shared = window.space == Space::Shared ? "shared " : "";
-  if (window.elementBytes == 0 && window.bytes == unit) return shared + *window.name;
-  return shared + elementName(*window.name, static_cast<i64>(address - window.base),
-                              window.elementBytes != 0 ? window.elementBytes : unit);
+  const Block& owner = ownerOf(step, address);
+  const QString where = &owner == &step.block ? "" : " of " + step.plan().blockName(owner.index);
+  if (window.elementBytes == 0 && window.bytes == unit) return shared + *window.name + where;
+  return shared +
+         elementName(*window.name, static_cast<i64>(address - window.base),
+                     window.elementBytes != 0 ? window.elementBytes : unit) +
+         where;
 }
 
 }  // namespace kernelpad::sim

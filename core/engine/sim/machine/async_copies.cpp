@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/engine/sim/machine/accesses.h"
+#include "core/engine/sim/machine/cluster_traffic.h"
 #include "core/engine/sim/machine/definedness.h"
 #include "core/engine/sim/machine/global_traffic.h"
 #include "core/engine/sim/machine/traffic.h"
@@ -44,7 +45,8 @@ void readCopies(const Step& step, std::array<PendingCopy, kLanes>& copies) {
   countRead(step, all, bytes);
 }
 
-void land(const Step& waiting, int lane, const PendingCopy& copy) {
+void land(const Step& waiting, int lane, const PendingCopy& copy,
+          std::optional<SharedStamp> agent = {}) {
   Step step = waiting.with(laneBit(lane));
   step.site = copy.site;
   if (copy.readBytes != 0) {
@@ -63,8 +65,15 @@ void land(const Step& waiting, int lane, const PendingCopy& copy) {
         loadedTaint(step, lane, copy.globalAddress + offset, &copy.states[offset], kCopyUnit);
     storeTaint(step, lane, copy.sharedAddress + offset, to.states(lane) + offset, kCopyUnit, taint);
   }
-  checkSharedWrite(step, to, copy.bytes, kCopyUnit, 0);
   step.block.progressed = true;
+  if (!agent) {
+    checkSharedWrite(step, to, copy.bytes, kCopyUnit, 0);
+    return;
+  }
+  agent->site = threadStamp(step, lane).site;
+  AgentAccess access(step, ownerOf(step, copy.sharedAddress), *agent, true, kCopyUnit);
+  access.add(to.offsets[lane], copy.bytes);
+  access.report();
 }
 
 }  // namespace
@@ -110,6 +119,12 @@ void awaitAsyncCopies(const Step& step) {
       land(step, lane, *copy);
     copies.erase(copies.begin(), copy);
   }
+}
+
+void landAsyncCopies(const Step& step, const SharedStamp& stamp) {
+  const int lane = firstLane(step.lanes);
+  for (const PendingCopy& copy : step.warp.copies[lane]) land(step, lane, copy, stamp);
+  step.warp.copies[lane].clear();
 }
 
 }  // namespace kernelpad::sim

@@ -1,7 +1,9 @@
 #include <algorithm>
 
 #include "core/base/units.h"
+#include "core/engine/sim/code/async_operation.h"
 #include "core/engine/sim/code/flow.h"
+#include "core/engine/sim/machine/asynchronous.h"
 #include "core/engine/sim/machine/definedness.h"
 #include "core/engine/sim/machine/synchronisation.h"
 
@@ -38,21 +40,23 @@ void checkAbsentees(Block& block, const Barrier& barrier) {
   for (const auto& departure : block.departures) {
     if (waiter == nullptr || !liesBeyond(plan, *waiter, departure.first.instruction)) continue;
     findings.add({Check::BypassedBarrier, barrier.site}, block.moment(), [&] {
-      return Fault{Fault::Kind::Barrier,
-                   QString("%1 %2 goes round it and does the work%3. All threads of a block must "
-                           "reach the same __syncthreads().")
-                       .arg(attendance(), sentence(plan.threadName(departure.second)),
-                            plan.onLine(departure.first.site)),
-                   plan.lineOf(barrier.site)};
+      return plan.faultAt(
+          Fault::Kind::Barrier,
+          QString("%1 %2 goes round it and does the work%3. All threads of a block must "
+                  "reach the same __syncthreads().")
+              .arg(attendance(), sentence(plan.threadName(departure.second)),
+                   plan.onLine(departure.first.site)),
+          barrier.site);
     });
     return;
   }
   findings.add({Check::AbandonedBarrier, barrier.site}, block.moment(), [&] {
-    return Fault{Fault::Kind::Barrier,
-                 QString("%1 %2 has already left the kernel. GPUs do not wait for such threads, "
-                         "but any share of the work that was theirs is not done.")
-                     .arg(attendance(), sentence(plan.threadName(*absentee))),
-                 plan.lineOf(barrier.site), std::nullopt, true};
+    return plan.warningAt(
+        Fault::Kind::Barrier,
+        QString("%1 %2 has already left the kernel. GPUs do not wait for such threads, "
+                "but any share of the work that was theirs is not done.")
+            .arg(attendance(), sentence(plan.threadName(*absentee))),
+        barrier.site);
   });
 }
 
@@ -70,8 +74,7 @@ void checkSameBarrier(const Step& step, const Barrier& barrier) {
                                  "threads of a block must reach the same __syncthreads().")
                                  .arg(step.who(firstLane(step.lanes)), plan.onLine(step.site),
                                       plan.threadName(barrier.thread), plan.onLine(barrier.site));
-        return Fault{Fault::Kind::Barrier, sentence(text), plan.lineOf(step.site),
-                     plan.lineOf(barrier.site)};
+        return plan.faultAt(Fault::Kind::Barrier, text, step.site, barrier.site);
       });
 }
 
@@ -146,9 +149,22 @@ void settleBarrier(Block& block, int id) {
   if (std::ranges::all_of(barrier.arrived, [](Mask lanes) { return lanes == 0; })) barrier = {};
 }
 
+bool awaits(const Path& path, AsyncOperation what) {
+  return path.state == Path::State::AtMeeting && asyncOperationOf(*path.next) == what;
+}
+
+/// A warp function is the likeliest culprit, as a barrier only waits for whoever is stuck in it.
+int suspicionOf(const Path& path) {
+  if (path.state < Path::State::AtBarrier) return 2;
+  return awaits(path, AsyncOperation::AwaitPhase) ? 1 : 0;
+}
+
 QString waitText(const Step& step, const Path& path) {
   const QString where = step.plan().onLine(step.site);
   if (path.state == Path::State::AtBarrier) return "at the barrier" + where;
+  if (awaits(path, AsyncOperation::AwaitPhase)) return phaseWaitText(step);
+  if (awaits(path, AsyncOperation::AwaitCluster)) return "at the cluster's barrier" + where;
+  if (path.state == Path::State::AtMeeting) return "for the rest of its warpgroup" + where;
   if (path.state == Path::State::Converging)
     return "for all 32 lanes of its warp at the matrix instruction" + where;
   return QString("for the lanes of mask %1 at the warp function%2")
@@ -167,14 +183,11 @@ std::optional<Fault> unequalMasksFault(Block& block, Warp& warp) {
           mine.first->next != theirs.first->next)
         continue;
       const Step step = stepAt(block, warp, *mine.first);
-      return Fault{.kind = Fault::Kind::Barrier,
-                   .message = QString("%1 calls a warp function with the mask %2, which names lane "
-                                      "%3, but that lane gives the mask %4. All lanes that a mask "
-                                      "names must give that same mask.")
-                                  .arg(sentence(step.who(lane)), maskText(mine.second),
-                                       QString::number(other), maskText(theirs.second)),
-                   .line = step.plan().lineOf(step.site),
-                   .instant = block.moment().instant(warp.index)};
+      return step.faultOf(
+          Fault::Kind::Barrier, lane,
+          QString("calls a warp function with the mask %1, which names lane %2, but that lane "
+                  "gives the mask %3. All lanes that a mask names must give that same mask.")
+              .arg(maskText(mine.second), QString::number(other), maskText(theirs.second)));
     }
   }
   return std::nullopt;
@@ -228,34 +241,38 @@ void settleBarriers(Block& block) {
     if (block.barriers[id].instruction != nullptr) settleBarrier(block, id);
 }
 
-Fault deadlockFault(Block& block) {
-  std::vector<std::pair<Warp*, const Path*>> waits;
-  for (Warp& warp : block.warps)
-    for (const Path& path : warp.paths) waits.emplace_back(&warp, &path);
-  // A warp function is the likelier culprit, as a barrier only waits for whoever is stuck in it.
-  auto first = std::ranges::find_if(
-      waits, [](const auto& wait) { return wait.second->state != Path::State::AtBarrier; });
-  if (first == waits.end()) first = waits.begin();
-  const Step step = stepAt(block, *first->first, *first->second);
-  if (std::optional<Fault> masks = unequalMasksFault(block, step.warp)) return *masks;
-  Fault fault{
-      Fault::Kind::Barrier,
-      sentence(step.who(firstLane(step.lanes))) + " waits " + waitText(step, *first->second),
-      step.plan().lineOf(step.site)};
-  fault.instant = block.moment().instant(step.warp.index);
-  const std::pair<Warp*, const Path*>* other = nullptr;
+Fault deadlockFault(Cluster& cluster) {
+  std::vector<std::pair<Step, const Path*>> waits;
+  for (Block& block : cluster.blocks)
+    for (Warp& warp : block.warps)
+      for (const Path& path : warp.paths)
+        if (path.state > Path::State::Yielded) waits.emplace_back(stepAt(block, warp, path), &path);
+  for (const auto& [step, path] : waits) {
+    if (!awaits(*path, AsyncOperation::AwaitPhase)) continue;
+    if (std::optional<Fault> bytes = missingBytesFault(step)) return *bytes;
+  }
+  const auto& [step, path] = *std::ranges::max_element(
+      waits, {}, [](const auto& wait) { return suspicionOf(*wait.second); });
+  if (std::optional<Fault> masks = unequalMasksFault(step.block, step.warp)) return *masks;
+  Fault fault =
+      step.faultOf(Fault::Kind::Barrier, firstLane(step.lanes), "waits " + waitText(step, *path));
+  const std::pair<Step, const Path*>* other = nullptr;
   for (const auto& wait : waits)
-    if (wait.second->next != first->second->next &&
-        (other == nullptr || wait.first == first->first))
+    if (wait.second->next != path->next && (other == nullptr || &wait.first.warp == &step.warp))
       other = &wait;
   if (other == nullptr) {
-    fault.message += ", but not all of the threads that it waits for can ever come.";
+    fault.message += awaits(*path, AsyncOperation::AwaitPhase)
+                         ? ". No thread is left to make the rest, so the wait can never end."
+                         : ", but not all of the threads that it waits for can ever come.";
     return fault;
   }
-  const Step elsewhere = stepAt(block, *other->first, *other->second);
-  fault.message += QString(", while %1 waits %2. Neither can ever go on.")
-                       .arg(step.plan().threadName(elsewhere.thread(firstLane(elsewhere.lanes))),
-                            waitText(elsewhere, *other->second));
+  const Step& elsewhere = other->first;
+  const int lane = firstLane(elsewhere.lanes);
+  fault.message +=
+      QString(", while %1 waits %2. Neither can ever go on.")
+          .arg(&elsewhere.block == &step.block ? step.plan().threadName(elsewhere.thread(lane))
+                                               : elsewhere.who(lane),
+               waitText(elsewhere, *other->second));
   fault.otherLine = step.plan().lineOf(elsewhere.site);
   return fault;
 }

@@ -19,10 +19,6 @@ void setSpecials(Warp& warp, Special first, const std::array<u64, 3>& values) {
   for (int axis = 0; axis < 3; ++axis) fillLanes(warp.specials[first + axis], values[axis]);
 }
 
-std::array<u64, 3> axesOf(const Extent& extent) {
-  return {static_cast<u64>(extent.x), static_cast<u64>(extent.y), static_cast<u64>(extent.z)};
-}
-
 }  // namespace
 
 void Warp::add(Path path) {
@@ -53,7 +49,8 @@ Block::Block(const Plan& launch)
     : plan(&launch),
       warps(launch.warpCount()),
       warpOrder(warps.size()),
-      races(launch.checked ? launch.sharedBytes() : 0, launch.program->symbols().secondPass()) {
+      races(launch.checked && !launch.kernel->asynchronous ? launch.sharedBytes() : 0,
+            launch.program->symbols().secondPass()) {
   arguments = {plan->arguments, std::vector<u8>(plan->arguments.size(), Written)};
   int count = 0;
   for (Warp& warp : warps) {
@@ -101,7 +98,7 @@ void Block::start(u64 blockIndex, Effects& sink) {
     std::fill_n(&shared.states[offset], variable->bytes, Written);
   }
   shuffle(warpOrder, plan->seed == 0 ? 0 : mix(plan->seed, index));
-  ordering.causality().start(index, warps.size());
+  ordering.causality().start(index, warps.size(), async != nullptr);
   // This puts the accesses of the block that was here before out of the race check's sight.
   ordering.syncBlock();
   const auto position = coordinates(index, plan->grid);

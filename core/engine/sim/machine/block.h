@@ -9,6 +9,9 @@
 
 namespace kernelpad::sim {
 
+struct AsyncBlock;
+struct Cluster;
+
 struct Barrier {
   /// By warp.
   std::array<Mask, kMaxWarps> arrived{};
@@ -30,8 +33,8 @@ struct CycleSearch {
   int spinningRounds = 0;
 };
 
-/// The whole state of one running block. Its course depends only on this and on global memory,
-/// so a block can be paused, or run again to the same step.
+/// The whole state of one running block. Its course depends only on its cluster and on global
+/// memory, so a block can be paused, or run again to the same step.
 struct Block {
   explicit Block(const Plan& launch);
 
@@ -74,6 +77,11 @@ struct Block {
   std::map<std::pair<u64, int>, Origin> origins;
   /// The last stores of threads that have exited since the last barrier, with one such thread each.
   std::vector<std::pair<Visit, int>> departures;
+
+  /// The cluster owns it, and its asynchronous part, which is null unless the kernel is so.
+  Cluster* cluster = nullptr;
+  AsyncBlock* async = nullptr;
+  u32 rank = 0;
 };
 
 }  // namespace kernelpad::sim

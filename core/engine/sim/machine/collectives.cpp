@@ -148,16 +148,17 @@ void checkAbsentLanes(const Step& step, const Path& path, Mask members) {
       continue;
     step.block.effects->findings.add(
         {Findings::Check::BypassedWarpFunction, step.site}, step.block.moment(), [&] {
-          return Fault{.kind = Fault::Kind::Barrier,
-                       .message = QString("%1 calls a warp function with the mask %2, but lane %3 "
-                                          "does not, and does the work%4. A mask must name only "
-                                          "lanes that make the call with that same mask.")
-                                      .arg(sentence(step.who(firstLane(step.lanes))),
-                                           maskText(members), QString::number(thread % kLanes),
-                                           plan.onLine(departure.first.site)),
-                       .line = plan.lineOf(step.site),
-                       .warning = true,
-                       .asWritten = true};
+          return plan.program->symbols().placed(
+              {.kind = Fault::Kind::Barrier,
+               .message =
+                   QString("%1 calls a warp function with the mask %2, but lane %3 "
+                           "does not, and does the work%4. A mask must name only "
+                           "lanes that make the call with that same mask.")
+                       .arg(sentence(step.who(firstLane(step.lanes))), maskText(members),
+                            QString::number(thread % kLanes), plan.onLine(departure.first.site)),
+               .warning = true,
+               .asWritten = true},
+              step.site);
         });
     return;
   }

@@ -21,6 +21,7 @@ bool yields(const Step& step, Mask lanes) {
   const bool overdue = step.block.steps >= warp.turnEnd;
   if (!spins && !(overdue && (warp.polledThisTurn || step.block.cycle.loopsYield))) return false;
   step.block.yielded = true;
+  warp.awaitsGrid = spins && warp.polledGrid;
   return true;
 }
 
@@ -110,12 +111,12 @@ void checkStack(const Step& step, const Frame& frame) {
   if (used <= limit || used - own > limit || !plan.checked || !hasUnforeseenCall(frame)) return;
   step.block.effects->findings.add({Findings::Check::StackLimit}, step.block.moment(), [&] {
     const auto bytes = [](u64 count) { return units::counted(static_cast<i64>(count), "byte"); };
-    return Fault{.message = QString("%1 outgrows a GPU's stack of %2, %3 deep, and would fault "
-                                    "there. This call takes %4 each time. Call less deeply, or %5")
-                                .arg(sentence(step.who(lane)), bytes(limit),
-                                     units::counted(frame.depth, "call"), bytes(own), remedy),
-                 .line = plan.lineOf(step.site),
-                 .warning = true};
+    return plan.warningAt(Fault::Kind::Other,
+                          QString("%1 outgrows a GPU's stack of %2, %3 deep, and would fault "
+                                  "there. This call takes %4 each time. Call less deeply, or %5")
+                              .arg(sentence(step.who(lane)), bytes(limit),
+                                   units::counted(frame.depth, "call"), bytes(own), remedy),
+                          step.site);
   });
 }
 

@@ -3,6 +3,7 @@
 #include "core/engine/sim/arithmetic/catalogue.h"
 #include "core/engine/sim/code/inspection.h"
 #include "core/engine/sim/machine/addresses.h"
+#include "core/engine/sim/machine/cluster.h"
 #include "core/engine/sim/machine/synchronisation.h"
 
 namespace kernelpad::sim {
@@ -11,8 +12,11 @@ namespace {
 constexpr u64 kEveryBit = ~u64{0};
 
 /// A stack address names a different byte in each thread.
-std::pair<u64, int> originKey(const Step& step, int lane, u64 address) {
-  return {address, layout::slotOf(address) == layout::kLocalSlot ? step.thread(lane) : -1};
+Origin& originAt(const Step& step, int lane, u64 address) {
+  if (layout::slotOf(address) == layout::kLocalSlot)
+    return step.block.origins[{address, step.thread(lane)}];
+  Block& owner = ownerOf(step, address);
+  return owner.origins[{&owner == &step.block ? address : layout::inOwnBlock(address), -1}];
 }
 
 /// Runs the operation on the undefined bits in place of the values that it moves.
@@ -137,11 +141,11 @@ void reportUnset(const Step& step, u32 variable, u32 site,
              static_cast<u32>(mix(declared.line, std::hash<std::string>()(declared.name)))};
   }
   step.block.effects->findings.add(topic, step.block.moment(), [&] {
-    return Fault{.kind = Fault::Kind::Uninitialised,
-                 .message = sentence(describe()),
-                 .line = symbols.lineOf(site),
-                 .warning = true,
-                 .asWritten = true};
+    return symbols.placed({.kind = Fault::Kind::Uninitialised,
+                           .message = sentence(describe()),
+                           .warning = true,
+                           .asWritten = true},
+                          site);
   });
 }
 
@@ -161,11 +165,11 @@ void reportUndefined(const Step& step, int lane, const Origin& origin, const cha
   step.block.effects->findings.add(
       {Findings::Check::UndefinedUse, origin.site}, step.block.moment(), [&] {
         const bool shuffled = origin.cause == Origin::Cause::Shuffle;
-        return Fault{
-            .kind = shuffled ? Fault::Kind::Barrier : Fault::Kind::Uninitialised,
-            .message = sentence(describe()),
-            .line = plan.lineOf(site),
-            .asWritten = !shuffled && layout::slotOf(origin.address) == layout::kLocalSlot};
+        return plan.program->symbols().placed(
+            {.kind = shuffled ? Fault::Kind::Barrier : Fault::Kind::Uninitialised,
+             .message = sentence(describe()),
+             .asWritten = !shuffled && layout::slotOf(origin.address) == layout::kLocalSlot},
+            site);
       });
 }
 
@@ -179,7 +183,7 @@ Taint loadedTaint(const Step& step, int lane, u64 address, const u8* states, u32
   }
   if (!first) return taint;
   if (states[*first] == Copied) {
-    taint.origin = step.block.origins[originKey(step, lane, address + *first)];
+    taint.origin = originAt(step, lane, address + *first);
     return taint;
   }
   taint.origin = {
@@ -198,7 +202,7 @@ void storeTaint(const Step& step, int lane, u64 address, u8* states, u32 bytes,
   if (origin.site == 0) origin.site = step.site;
   for (const int byte : Lanes(undefinedBytes(taint, bytes))) {
     states[byte] = Copied;
-    step.block.origins[originKey(step, lane, address + byte)] = origin;
+    originAt(step, lane, address + byte) = origin;
   }
 }
 

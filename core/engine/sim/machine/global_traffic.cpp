@@ -39,6 +39,7 @@ AccessStamp stampOf(const Step& step, Mask lanes, u32 bytes) {
 
 GlobalAccess accessOf(const Step& step, const Located& located, const Piece& piece, u32 bytes,
                       bool writes) {
+  const bool oneThread = step.instruction.action == Action::Async;
   return {.instruction = &step.instruction,
           .region = piece.region,
           .lanes = piece.lanes,
@@ -46,7 +47,8 @@ GlobalAccess accessOf(const Step& step, const Located& located, const Piece& pie
           .writes = writes,
           .observes = observes(step.instruction),
           .followsAPoll = step.block.polledGlobal,
-          .step = stampOf(step, piece.lanes, bytes),
+          .oneThread = oneThread,
+          .step = stampOf(step, piece.lanes, bytes).movedBy(oneThread ? firstLane(step.lanes) : 0),
           .moment = step.block.moment(),
           .past = step.block.ordering.causality().pastOf(step.warp.index),
           .offsets = located.offsets};

@@ -11,12 +11,11 @@ namespace {
 void reportZeroDivisor(const Step& step, int lane) {
   step.block.effects->findings.add(
       {Findings::Check::DivisionByZero, step.site}, step.block.moment(), [&] {
-        return Fault{.message = sentence(step.who(lane)) +
-                                " divides an integer by zero. The result is undefined, and a GPU "
-                                "carries on with it.",
-                     .line = step.plan().lineOf(step.site),
-                     .warning = true,
-                     .asWritten = true};
+        Fault fault = step.faultOf(
+            Fault::Kind::Other, lane,
+            "divides an integer by zero. The result is undefined, and a GPU carries on with it.");
+        fault.warning = fault.asWritten = true;
+        return fault;
       });
 }
 

@@ -4,6 +4,8 @@
 
 #include "core/engine/sim/arithmetic/formats.h"
 #include "core/engine/sim/machine/accesses.h"
+#include "core/engine/sim/machine/asynchronous.h"
+#include "core/engine/sim/machine/cluster_traffic.h"
 #include "core/engine/sim/machine/control.h"
 #include "core/engine/sim/machine/definedness.h"
 #include "core/engine/sim/machine/handover.h"
@@ -20,6 +22,8 @@ constexpr u64 kStepsPerTurn = 8192;
 /// Rounds that change no memory before the block's state is searched for a cycle.
 constexpr u64 kQuietRoundsBeforeSearch = 4;
 constexpr int kSpinningRoundsBeforeWaiting = 64;
+/// How often waits at mbarriers may fail in a row, in case a loop gives up after some tries.
+constexpr int kMostStalls = 1024;
 
 void compute(const Step& step) {
   const Instruction& instruction = step.instruction;
@@ -38,6 +42,15 @@ void compute(const Step& step) {
     writeWithTaints(step, result);
   else if (!inPlace)
     step.write(instruction.results[0], result);
+}
+
+[[noreturn]] void failAtTrap(const Step& step) {
+  const bool lacksGrid = step.plan().kernel->syncsGrid && !step.plan().workspace;
+  step.fail(Fault::Kind::Other, firstLane(step.lanes),
+            lacksGrid
+                ? "runs into a trap, as grid.sync() does unless the launch is cooperative. End "
+                  "the launch line with the word: cooperative"
+                : "runs into a trap, such as __trap() makes.");
 }
 
 void perform(const Step& step) {
@@ -79,6 +92,9 @@ void perform(const Step& step) {
     case Action::AsyncWait:
       awaitAsyncCopies(step);
       break;
+    case Action::Async:
+      performAsync(step);
+      break;
     case Action::Fence:
       fence(step);
       break;
@@ -91,9 +107,7 @@ void perform(const Step& step) {
     case Action::FailAssertion:
       failAssertion(step);
     case Action::Trap:
-      step.fail(Fault::Kind::Other, firstLane(step.lanes),
-                "runs into a trap. __trap() makes one, and so does a grid-wide sync outside a "
-                "cooperative launch.");
+      failAtTrap(step);
     default:
       break;
   }
@@ -124,6 +138,9 @@ void transfer(const Step& step, Path path) {
       break;
     case Action::Collective:
       arriveAtCollective(step, std::move(path));
+      break;
+    case Action::AsyncMeeting:
+      arriveAtMeeting(step, std::move(path));
       break;
     default:
       arriveAtMatrixStep(step, std::move(path));
@@ -179,8 +196,7 @@ void runTurn(Block& block, Warp& warp) {
   }
 }
 
-u64 stateHash(const Block& block) {
-  u64 hash = 0;
+u64 stateHash(const Block& block, u64 hash) {
   for (const Warp& warp : block.warps) {
     for (const Path& path : warp.paths) {
       hash = mix(mix(hash, std::bit_cast<u64>(path.next)), path.lanes);
@@ -194,11 +210,57 @@ u64 stateHash(const Block& block) {
   return hash;
 }
 
-bool repeatsItself(Block& block) {
-  CycleSearch& cycle = block.cycle;
-  cycle.quietRounds = block.progressed ? 0 : cycle.quietRounds + 1;
+/// What the blocks of a cluster did in one round.
+struct Round {
+  bool ran = false;
+  bool finished = true;
+  bool progressed = false;
+  bool yielded = false;
+};
+
+Round giveTurns(Cluster& cluster) {
+  Round round;
+  for (Block& block : cluster.blocks) {
+    const u64 stepsBefore = block.steps;
+    block.progressed = block.yielded = false;
+    block.cycle.loopsYield = cluster.blocks.front().cycle.loopsYield;
+    for (const u32 warp : block.warpOrder) runTurn(block, block.warps[warp]);
+    round.ran |= block.steps != stepsBefore;
+    round.finished &=
+        std::ranges::all_of(block.warps, [](const Warp& warp) { return warp.live == 0; });
+    round.progressed |= block.progressed;
+    round.yielded |= block.yielded;
+  }
+  return round;
+}
+
+/// A wait at an mbarrier fails only when nothing else happens, so it need not spin.
+Round runAsyncRound(Cluster& cluster) {
+  if (std::exchange(cluster.stirred, false)) {
+    cluster.stalls = 0;
+    cluster.spun = cluster.timeUp = false;
+  }
+  wakeWaiters(cluster, cluster.timeUp);
+  Round round = giveTurns(cluster);
+  landCopies(cluster);
+  // Threads that have exited may be all that a wait was for.
+  if (round.ran) wakeWaiters(cluster, false);
+  if (round.finished) checkVisitors(cluster);
+  const bool stalled = !round.ran && !cluster.stirred;
+  cluster.timeUp = stalled || round.yielded;
+  cluster.spun |= round.yielded;
+  round.progressed |= cluster.stirred;
+  round.ran = !stalled || (hasWaiters(cluster, true) && ++cluster.stalls < kMostStalls);
+  return round;
+}
+
+/// The first block keeps the search for all of them.
+bool repeatsItself(Cluster& cluster, bool progressed) {
+  CycleSearch& cycle = cluster.blocks.front().cycle;
+  cycle.quietRounds = progressed ? 0 : cycle.quietRounds + 1;
   if (cycle.quietRounds < kQuietRoundsBeforeSearch) return false;
-  const u64 hash = stateHash(block);
+  u64 hash = cluster.timeUp ? 1 : 0;
+  for (const Block& block : cluster.blocks) hash = stateHash(block, hash);
   const bool repeats = cycle.quietRounds > kQuietRoundsBeforeSearch && hash == cycle.remembered;
   if (std::has_single_bit(cycle.quietRounds)) cycle.remembered = hash;
   if (!repeats) return false;
@@ -206,21 +268,54 @@ bool repeatsItself(Block& block) {
   return std::exchange(cycle.loopsYield, true);
 }
 
+/// Whether nothing can run but the loops in which grid.sync() waits.
+bool onlyAwaitsGrid(const Cluster& cluster) {
+  for (const Block& block : cluster.blocks)
+    for (const Warp& warp : block.warps)
+      for (const Path& path : warp.paths)
+        if (path.state == Path::State::Ready ||
+            (path.state == Path::State::Yielded && !warp.awaitsGrid))
+          return false;
+  return !cluster.stirred;
+}
+
 }  // namespace
 
-BlockStatus runRound(Block& block) {
-  const u64 stepsBefore = block.steps;
-  block.progressed = block.yielded = false;
-  for (const u32 warp : block.warpOrder) runTurn(block, block.warps[warp]);
-  if (std::ranges::all_of(block.warps, [](const Warp& warp) { return warp.live == 0; }))
-    return BlockStatus::Finished;
-  if (block.steps == stepsBefore) throw Fatal{deadlockFault(block)};
-  int& spinning = block.cycle.spinningRounds;
-  spinning = block.yielded && block.polledGlobal ? spinning + 1 : 0;
-  const bool stuck = repeatsItself(block);
-  if (!stuck && spinning < kSpinningRoundsBeforeWaiting) return BlockStatus::Running;
-  block.cycle = {};
+BlockStatus runRound(Cluster& cluster) {
+  const Round round = cluster.async.empty() ? giveTurns(cluster) : runAsyncRound(cluster);
+  if (round.finished) return BlockStatus::Finished;
+  if (!round.ran) throw Fatal{deadlockFault(cluster)};
+  CycleSearch& cycle = cluster.blocks.front().cycle;
+  const bool polls = round.yielded && cluster.polledGlobal();
+  cycle.spinningRounds = polls ? cycle.spinningRounds + 1 : 0;
+  const bool stuck = (polls && cluster.plan->workspace && onlyAwaitsGrid(cluster)) ||
+                     repeatsItself(cluster, round.progressed);
+  if (!stuck && cycle.spinningRounds < kSpinningRoundsBeforeWaiting) return BlockStatus::Running;
+  cycle = {};
+  if (stuck && !(cluster.spun && cluster.polledGlobal()) && hasWaiters(cluster, true))
+    throw Fatal{deadlockFault(cluster)};
   return stuck ? BlockStatus::Stuck : BlockStatus::Waiting;
+}
+
+Fault stuckFault(const Cluster& cluster, bool allStarted) {
+  const Block& block = cluster.busiest();
+  if (!cluster.polledGlobal())
+    return loopFault(block, "never leaves",
+                     ": it comes round to exactly the same state again and again.");
+  const Plan& plan = *cluster.plan;
+  for (const Warp& warp : block.warps) {
+    if (!plan.workspace || !warp.awaitsGrid || !warp.polledGrid) continue;
+    return plan.faultAt(
+        Fault::Kind::Barrier,
+        QString("%1 waits at the grid.sync()%2, which some other block never reaches. "
+                "All threads of the grid must call it equally often.")
+            .arg(plan.blockName(block.index), plan.onLine(warp.lastLoop.site)),
+        warp.lastLoop.site);
+  }
+  return loopFault(block, "never leaves",
+                   allStarted ? ": it waits for a value that no thread will write."
+                              : ": it waits for blocks that cannot start until it ends, as a GPU "
+                                "holds only so many at once.");
 }
 
 Fault loopFault(const Block& block, const QString& what, const QString& rest) {
@@ -235,9 +330,11 @@ Fault loopFault(const Block& block, const QString& what, const QString& rest) {
   const Mask looping = warp.lastLoop.lanes & warp.live;
   const int thread = warp.index * kLanes + firstLane(looping != 0 ? looping : warp.live);
   const QString place = looping != 0 ? " the loop" + plan.onLine(warp.lastLoop.site) : " its calls";
-  return {.message = sentence(plan.who(thread, block.index)) + ' ' + what + place + rest,
-          .line = looping != 0 ? plan.lineOf(warp.lastLoop.site) : std::nullopt,
-          .timeout = true};
+  Fault fault =
+      plan.faultAt(Fault::Kind::Other, plan.who(thread, block.index) + ' ' + what + place + rest,
+                   looping != 0 ? warp.lastLoop.site : 0);
+  fault.timeout = true;
+  return fault;
 }
 
 }  // namespace kernelpad::sim

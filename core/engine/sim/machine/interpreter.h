@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/sim/machine/block.h"
+#include "core/engine/sim/machine/cluster.h"
 
 namespace kernelpad::sim {
 
@@ -14,10 +14,13 @@ enum class BlockStatus : u8 {
 };
 
 /// Gives each warp one turn, of some milliseconds at most. Throws Fatal and NeedsTurn.
-BlockStatus runRound(Block& block);
+BlockStatus runRound(Cluster& cluster);
 
 /// The time-out fault of an unfinished block: "Thread 3 of block 0 <what> the loop on line
 /// 7<rest>".
 Fault loopFault(const Block& block, const QString& what, const QString& rest);
+
+/// For a cluster that is Stuck when no other can help it.
+Fault stuckFault(const Cluster& cluster, bool allStarted);
 
 }  // namespace kernelpad::sim

@@ -85,24 +85,40 @@ void multiplyMatrices(const Step& step) {
   }
 }
 
-/// Lane 8m + r holds row r of matrix m, as eight halves in two registers.
+/// One half of one lane of an instruction's sources or results.
+struct HalfPlace {
+  size_t operand = 0;
+  int lane = 0;
+  int half = 0;
+};
+
+HalfPlace dealtFrom(u32 dealing, HalfPlace to) {
+  const bool toRows = (dealing & ToRows) != 0;
+  const int matrix = toRows ? to.lane / 8 : static_cast<int>(to.operand);
+  int row = toRows ? to.lane % 8 : to.lane / 4;
+  int column = (toRows ? static_cast<int>(to.operand) * 4 : to.lane % 4 * 2) + to.half;
+  if ((dealing & Transposes) != 0) std::swap(row, column);
+  if ((dealing & FromRows) != 0)
+    return {static_cast<size_t>(column / 4), matrix * 8 + row, column % 4};
+  return {static_cast<size_t>(matrix), row * 4 + column / 2, column % 2};
+}
+
 void dealMatrices(const Step& step) {
   const Instruction& instruction = step.instruction;
+  const int halves = (instruction.mode.variant & ToRows) != 0 ? 4 : 2;
   for (size_t matrix = 0; matrix < instruction.results.size(); ++matrix) {
     Row values{};
     TaintRow taints;
     for (int lane = 0; lane < kLanes; ++lane) {
-      for (const int half : {0, 1}) {
-        int row = lane / 4;
-        int column = lane % 4 * 2 + half;
-        if (instruction.mode.variant == 1) std::swap(row, column);
-        const Operand source = instruction.sources[column / 4];
-        const int holder = static_cast<int>(matrix) * 8 + row;
+      for (int half = 0; half < halves; ++half) {
+        const HalfPlace from = dealtFrom(instruction.mode.variant, {matrix, lane, half});
+        if (from.operand >= instruction.sources.size()) continue;
+        const Operand source = instruction.sources[from.operand];
         const auto moved = [&](u64 bits) {
-          return ((bits >> (column % 4 * 16)) & 0xffffU) << (16 * half);
+          return ((bits >> (from.half * 16)) & 0xffffU) << (16 * half);
         };
-        values[lane] |= moved(step.read(source)[holder]);
-        const Taint taint = step.frame.taints.of(source, holder);
+        values[lane] |= moved(step.read(source)[from.lane]);
+        const Taint taint = step.frame.taints.of(source, from.lane);
         if (moved(taint.bits) != 0)
           taints[lane] = {taints[lane].bits | moved(taint.bits), taint.origin};
       }

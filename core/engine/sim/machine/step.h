@@ -41,10 +41,11 @@ struct Step {
 
   /// The message is the thread's name, then `what`.
   Fault faultOf(Fault::Kind kind, int lane, const QString& what) const {
-    return {.kind = kind,
-            .message = sentence(who(lane) + ' ' + what),
-            .line = plan().lineOf(site),
-            .instant = block.moment().instant(warp.index)};
+    Fault fault = plan().faultAt(kind, who(lane) + ' ' + what, site);
+    if (instruction.siteInHeader != 0)
+      fault.inHeader = plan().program->symbols().headerOf(instruction.siteInHeader);
+    fault.instant = block.moment().instant(warp.index);
+    return fault;
   }
 
   /// Ends the launch.

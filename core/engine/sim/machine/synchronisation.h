@@ -23,7 +23,7 @@ void settleBarriers(Block& block);
 /// Runs the matrix instruction once all 32 lanes are at it.
 void arriveAtMatrixStep(const Step& step, Path path);
 
-/// For a block in which every thread waits.
-Fault deadlockFault(Block& block);
+/// For a cluster in which no wait can end.
+Fault deadlockFault(Cluster& cluster);
 
 }  // namespace kernelpad::sim

@@ -3,6 +3,7 @@
 #include <QVarLengthArray>
 
 #include "core/engine/sim/checks/access_costs.h"
+#include "core/engine/sim/machine/cluster_traffic.h"
 #include "core/engine/sim/memory/layout.h"
 
 namespace kernelpad::sim {
@@ -84,8 +85,9 @@ void reportRace(const Step& step, const Located& located, u32 unit, const Shared
                      plan.onLine(race.earlier.site()));
         if (race.mild) text += " Volatile does not make them wait for each other.";
         if (sameWarp) text += " Even threads of one warp need not run in step.";
-        return Fault{Fault::Kind::Race, sentence(text), plan.lineOf(step.site),
-                     plan.lineOf(race.earlier.site()), race.mild};
+        Fault fault = plan.faultAt(Fault::Kind::Race, text, step.site, race.earlier.site());
+        fault.warning = race.mild;
+        return fault;
       });
 }
 
@@ -143,6 +145,10 @@ void countAtomic(const Step& step, const Located& located) {
 
 void checkSharedRead(const Step& step, const Located& located, u32 bytes, u32 unit) {
   if (located.shared == 0 || !step.plan().checked) return;
+  if (step.block.async != nullptr) {
+    checkClusterAccess(step, located, {Space::Shared, bytes, unit}, 0);
+    return;
+  }
   const auto race = step.block.races.read({located.offsets, located.shared, bytes, recordOf(step)},
                                           step.block.ordering);
   if (race) reportRace(step, located, unit, *race, false);
@@ -151,6 +157,10 @@ void checkSharedRead(const Step& step, const Located& located, u32 bytes, u32 un
 void checkSharedWrite(const Step& step, const Located& located, u32 bytes, u32 unit,
                       Mask unchanged) {
   if (located.shared == 0 || !step.plan().checked) return;
+  if (step.block.async != nullptr) {
+    checkClusterAccess(step, located, {Space::Shared, bytes, unit, true}, unchanged);
+    return;
+  }
   const auto race = step.block.races.write({located.offsets, located.shared, bytes, recordOf(step)},
                                            unchanged, step.block.ordering);
   if (race) reportRace(step, located, unit, *race, true);

@@ -39,6 +39,8 @@ struct Path {
     Converging,
     AtCollective,
     AtBarrier,
+    /// At an Action::AsyncMeeting.
+    AtMeeting,
   };
 
   std::shared_ptr<Frame> frame;
@@ -91,6 +93,9 @@ struct Warp {
   u64 polled = 0;
   u64 polledBefore = 0;
   bool polledThisTurn = false;
+  /// Its last poll was that of grid.sync(), and it has yielded there.
+  bool polledGrid = false;
+  bool awaitsGrid = false;
   /// The block's step at which its turn is over.
   u64 turnEnd = 0;
   Visit lastLoop;

@@ -22,6 +22,8 @@ class Watcher {
   /// Before the memory changes.
   virtual void onAccess(const Step& step, const Located& located, u32 bytes,
                         WarpAccess::Kind kind) = 0;
+  /// Of each piece that a bulk copy writes to global memory.
+  virtual void onBulkWrite(const Step& /*step*/, u64 /*address*/, u32 /*bytes*/) {}
   /// Of one that moves no lanes elsewhere.
   virtual void afterInstruction(const Step& step) = 0;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "core/engine/sim/base/lanes.h"
 
 /// The simulated address space. No simulated address is ever used as a host address.
@@ -30,6 +32,29 @@ constexpr u64 kSharedWindow = baseOf(kSharedSlot);
 constexpr u64 kStackBase = baseOf(kLocalSlot);
 constexpr u64 kParameterBase = baseOf(kParameterSlot);
 constexpr u64 kFunctionBase = baseOf(kFunctionSlot);
+
+/// A shared address of another block of the cluster has this bit, and that block's rank below it.
+constexpr u64 kOtherBlock = u64{1} << 31;
+constexpr int kRankShift = 24;
+constexpr u32 kLargestRank = 127;
+
+constexpr u64 inOwnBlock(u64 address) { return address & ~(u64{0xff} << kRankShift); }
+constexpr u64 inBlock(u64 address, u32 rank) {
+  return inOwnBlock(address) | kOtherBlock |
+         (u64{rank < kLargestRank ? rank : kLargestRank} << kRankShift);
+}
+constexpr std::optional<u32> rankIn(u64 address) {
+  if ((address & kOtherBlock) == 0) return std::nullopt;
+  return static_cast<u32>(address >> kRankShift) & kLargestRank;
+}
+
+/// In an asynchronous kernel, so many low bits of a shared address are its offset in the block's
+/// memory, as matrix descriptors need. The two above them tell neighbouring variables apart.
+constexpr int kSharedOffsetBits = 18;
+
+constexpr u32 offsetIn(u64 address) {
+  return static_cast<u32>(address & lowBits(kSharedOffsetBits));
+}
 
 constexpr u64 kSectorBytes = 32;
 /// A GPU's limit on a thread's local memory.

@@ -15,8 +15,8 @@ void shuffle(std::span<u32> numbers, u64 key) {
   }
 }
 
-BlockOrder::BlockOrder(const Plan& plan) : count_(plan.blockCount()) {
-  const size_t resident = kMostWaitingWarps / plan.warpCount();
+BlockOrder::BlockOrder(const Plan& plan) : count_(plan.clusterCount()) {
+  const size_t resident = kMostWaitingWarps / (plan.warpCount() * plan.blocksTogether());
   group_.resize(plan.seed == 0 ? 1 : std::min({count_, u64{resident / 2}, u64{1024}}));
   rest_.resize(count_ % group_.size());
   shuffle(group_, plan.seed);

@@ -14,7 +14,7 @@ constexpr size_t kMostWaitingWarps = 8192;
 /// Key 0 leaves them in order.
 void shuffle(std::span<u32> numbers, u64 key);
 
-/// Which block runs at each turn. With seed 0 they run in order.
+/// Which block, or Cluster of them, runs at each turn. With seed 0 they run in order.
 ///
 /// A GPU starts blocks roughly in order, and scans that wait for earlier blocks count on it. So a
 /// seed shuffles them only within groups that a GPU could hold at once.

@@ -20,7 +20,39 @@ QString Plan::who(int thread, u64 blockIndex) const {
 
 QString Plan::onLine(u32 site) const {
   const auto line = lineOf(site);
-  return line ? QString(" on line %1").arg(*line) : QString();
+  const auto header = program->symbols().headerOf(site);
+  if (!header) return line ? QString(" on line %1").arg(*line) : QString();
+  const QString name = header->file.section('/', -1);
+  if (!line) return QString(" on line %1 of %2").arg(header->line).arg(name);
+  return QString(" on line %1 (%2:%3)")
+      .arg(QString::number(*line), name, QString::number(header->line));
+}
+
+Fault Plan::faultAt(Fault::Kind kind, const QString& text, u32 site, u32 otherSite) const {
+  return program->symbols().placed({kind, sentence(text), {}, lineOf(otherSite)}, site);
+}
+
+Fault Plan::warningAt(Fault::Kind kind, const QString& text, u32 site, u32 otherSite) const {
+  Fault fault = faultAt(kind, text, site, otherSite);
+  fault.warning = true;
+  return fault;
+}
+
+const SharedPlacement& Plan::sharedAt(u64 offset) const {
+  auto after = std::ranges::upper_bound(kernel->shared, offset, {}, &SharedPlacement::offset);
+  return after == kernel->shared.begin() ? *after : *--after;
+}
+
+u64 Plan::blockOf(u64 clusterIndex, u32 rank) const {
+  if (blocksTogether() == 1) return clusterIndex;
+  const auto [x, y, z] =
+      coordinates(clusterIndex, {grid.x / cluster.x, grid.y / cluster.y, grid.z / cluster.z});
+  const auto [dx, dy, dz] = coordinates(rank, cluster);
+  return ((z * cluster.z + dz) * grid.y + y * cluster.y + dy) * grid.x + x * cluster.x + dx;
+}
+
+std::array<u64, 3> axesOf(const Extent& extent) {
+  return {static_cast<u64>(extent.x), static_cast<u64>(extent.y), static_cast<u64>(extent.z)};
 }
 
 std::array<u64, 3> coordinates(u64 index, const Extent& extent) {

@@ -33,8 +33,20 @@ struct Plan {
   QList<const View*> views;
   /// Null if the module never calls malloc.
   const Region* heap = nullptr;
+  /// It divides the grid.
+  Extent cluster{1, 1, 1};
+  bool explicitCluster = false;
+  /// Only a cooperative launch has one. grid.sync() counts its blocks there.
+  std::shared_ptr<const Region> workspace;
 
   u64 blockCount() const { return grid.x * grid.y * grid.z; }
+  /// How many blocks make a Cluster.
+  u32 blocksTogether() const {
+    return kernel->asynchronous ? static_cast<u32>(cluster.volume()) : 1;
+  }
+  u64 clusterCount() const { return blockCount() / blocksTogether(); }
+  /// The index of a block of a Cluster. It rises with both.
+  u64 blockOf(u64 clusterIndex, u32 rank) const;
   int threadCount() const { return static_cast<int>(block.x * block.y * block.z); }
   size_t warpCount() const { return (threadCount() + kLanes - 1) / kLanes; }
   u64 sharedBytes() const { return kernel->dynamicSharedOffset + dynamicSharedBytes; }
@@ -45,10 +57,16 @@ struct Plan {
   QString blockName(u64 index) const;
   /// "thread 5 of block 2".
   QString who(int thread, u64 blockIndex) const;
-  /// " on line 12", or nothing if the line is unknown.
+  /// " on line 12", " on line 12 (tile.cuh:3)", " on line 3 of tile.cuh", or nothing.
   QString onLine(u32 site) const;
+  /// The text becomes a sentence.
+  Fault faultAt(Fault::Kind kind, const QString& text, u32 site, u32 otherSite = 0) const;
+  Fault warningAt(Fault::Kind kind, const QString& text, u32 site, u32 otherSite = 0) const;
+  /// The last that starts at or before an offset in a block's shared memory. There must be one.
+  const SharedPlacement& sharedAt(u64 offset) const;
 };
 
+std::array<u64, 3> axesOf(const Extent& extent);
 /// The x, y and z of the item at `index`, with x running fastest.
 std::array<u64, 3> coordinates(u64 index, const Extent& extent);
 

@@ -1,6 +1,8 @@
 #include "core/engine/sim/ptx/parser.h"
 
 #include <algorithm>
+#include <charconv>
+#include <utility>
 
 #include "core/engine/sim/ptx/terms.h"
 
@@ -38,7 +40,10 @@ class Parser {
       lexer_.take();
     } else if (lexer_.accept(".target")) {
       do {
-        if (word() == "debug") module_.debug = true;
+        const std::string target = word();
+        if (target == "debug") module_.debug = true;
+        if (target.starts_with("sm_"))
+          std::from_chars(target.data() + 3, target.data() + target.size(), module_.capability);
       } while (lexer_.accept(","));
     } else if (lexer_.accept(".address_size")) {
       lexer_.expect("64");
@@ -214,9 +219,15 @@ class Parser {
       return;
     }
     u64 product = 1;
-    while (lexer_.at(Token::Kind::Number) || lexer_.accept(",")) product = size(product);
+    std::array<u64, 3> sizes{1, 1, 1};
+    for (size_t axis = 0; lexer_.at(Token::Kind::Number) || lexer_.accept(","); ++axis) {
+      const u64 before = std::exchange(product, size(product));
+      if (axis < sizes.size() && before != 0) sizes[axis] = product / before;
+    }
     if (name == ".maxntid" || name == ".reqntid") function.maxThreads = product;
-    if (name.find("cluster") != std::string_view::npos) function.launchDirective = name;
+    if (name == ".reqnctapercluster") function.clusters.size = sizes;
+    if (name == ".maxclusterrank") function.clusters.mostBlocks = product;
+    if (name == ".explicitcluster") function.clusters.needed = true;
   }
 
   void readBody(Function& function) {

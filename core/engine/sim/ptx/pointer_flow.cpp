@@ -151,7 +151,8 @@ class PointerFlow {
     const auto isAddress = [](const Term& term) { return term.kind == Term::Kind::Address; };
     if (op.is({"txq", "suq"}) && !operands.empty()) {
       assign(operands[0], Kind::Choice, {Number});
-    } else if (statement.unreadable || op.is({"tex", "tld4", "suld", "sust", "sured"})) {
+    } else if (statement.unreadable || op.is({"tex", "tld4", "suld", "sust", "sured"}) ||
+               (op.has("tensor") && !op.has("prefetch"))) {
       readUnknown(op, operands);
     } else if (op.name == "call") {
       readCall(operands);
@@ -164,7 +165,7 @@ class PointerFlow {
     }
   }
 
-  /// The PTX does not show which buffer a texture or a surface stands for.
+  /// The PTX does not show which buffer a texture, a surface or a tensor map stands for.
   void readUnknown(const Mnemonic& op, std::span<const Term> operands) {
     reads_.push_back(Untraced);
     if (!op.is({"tex", "tld4", "suld"}) && mayBeGlobal(op.space())) writes_.push_back(Untraced);

@@ -63,6 +63,13 @@ struct Statement {
   int location = -1;
 };
 
+/// From .reqnctapercluster, .maxclusterrank and .explicitcluster.
+struct ClusterRules {
+  std::optional<std::array<u64, 3>> size;
+  std::optional<u64> mostBlocks;
+  bool needed = false;
+};
+
 struct Function {
   std::string name;
   bool kernel = false;
@@ -71,8 +78,7 @@ struct Function {
   std::vector<Variable> parameters;
   /// From .maxntid or .reqntid.
   std::optional<u64> maxThreads;
-  /// A directive that changes how the kernel is launched, such as .explicitcluster.
-  std::string launchDirective;
+  ClusterRules clusters;
   std::vector<Scope> scopes;
   std::vector<Statement> statements;
 };
@@ -97,6 +103,8 @@ struct Module {
   std::vector<Function> functions;
   std::vector<Location> locations;
   std::map<u64, std::string> files;
+  /// Of its target, such as 90.
+  int capability = 0;
   /// It was compiled with -G.
   bool debug = false;
   /// Only those that describe variables, by their names.

@@ -42,7 +42,8 @@ std::optional<Space> spaceNamed(std::string_view name) {
   static constexpr std::pair<std::string_view, Space> kSpaces[] = {
       {"global", Global},          {"const", Constant},        {"shared", Shared},
       {"shared::cta", Shared},     {"local", Local},           {"param", Parameter},
-      {"param::entry", Parameter}, {"param::func", Parameter}, {"reg", Register}};
+      {"param::entry", Parameter}, {"param::func", Parameter}, {"reg", Register},
+      {"shared::cluster", Shared}};
   for (const auto& [known, space] : kSpaces)
     if (known == name) return space;
   return std::nullopt;

@@ -1,1 +1,1 @@
-kernelpad_folder(USES core/engine/sim/memory core/engine/sim/checks core/engine/sim/machine)
+kernelpad_folder(USES core/engine/sim/code core/engine/sim/memory core/engine/sim/checks core/engine/sim/machine)

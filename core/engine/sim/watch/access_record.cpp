@@ -1,6 +1,7 @@
 #include "core/engine/sim/watch/access_record.h"
 
 #include "core/engine/sim/checks/access_costs.h"
+#include "core/engine/sim/machine/cluster.h"
 #include "core/engine/sim/memory/layout.h"
 
 namespace kernelpad::sim {
@@ -37,12 +38,10 @@ std::pair<QString, u64> holderOf(const Step& step, const Located& located, int l
     const Region& region = *step.plan().memory->near(located.addresses[lane]);
     return {region.name, located.addresses[lane] - region.base};
   }
-  const auto offset = u64{located.offsets[lane]};
-  const auto& placed = step.plan().kernel->shared;
-  const auto last = std::ranges::max_element(placed, {}, [&](const SharedPlacement& each) {
-    return std::pair(each.offset <= offset, each.offset);
-  });
-  return {last->variable->name, offset - last->offset};
+  const auto& [variable, start] = step.plan().sharedAt(located.offsets[lane]);
+  const Block& owner = ownerOf(step, located.addresses[lane]);
+  const QString where = &owner == &step.block ? "" : " of " + step.plan().blockName(owner.index);
+  return {variable->name + where, located.offsets[lane] - start};
 }
 
 }  // namespace

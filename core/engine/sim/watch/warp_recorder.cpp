@@ -1,5 +1,6 @@
 #include "core/engine/sim/watch/warp_recorder.h"
 
+#include "core/engine/sim/code/async_operation.h"
 #include "core/engine/sim/watch/access_record.h"
 
 namespace kernelpad::sim {
@@ -11,9 +12,15 @@ constexpr qint64 kMostSharedBytesEachSide = qint64{4} << 20;
 WarpState stateOf(const Warp& warp) {
   if (warp.live == 0) return WarpState::Exited;
   const bool waits = !warp.paths.empty() && std::ranges::all_of(warp.paths, [](const Path& path) {
-    return path.state == Path::State::AtBarrier;
+    return path.state >= Path::State::AtBarrier;
   });
   return waits ? WarpState::AtBarrier : WarpState::Running;
+}
+
+bool waitsAtBarrier(const Instruction& instruction) {
+  if (instruction.action == Action::AsyncMeeting)
+    return asyncOperationOf(instruction) <= AsyncOperation::AwaitCluster;
+  return instruction.action == Action::Barrier && instruction.collective != Collective::Arrive;
 }
 
 /// The line of the first instruction from here on that has one.
@@ -107,7 +114,7 @@ void WarpRecorder::beforeInstruction(const Step& step) {
     if (!open_ || ended_ || line != open_->line || step.lanes != open_->active ||
         (touches && open_->access))
       open(step, line);
-    if (instruction.action == Action::Barrier && instruction.collective != Collective::Arrive) {
+    if (waitsAtBarrier(instruction)) {
       ended_ = open_->barrier = true;
       open_->warps[step.warp.index] = WarpState::AtBarrier;
     }
@@ -133,8 +140,7 @@ void WarpRecorder::onAccess(const Step& step, const Located& located, u32 bytes,
 
 void WarpRecorder::afterInstruction(const Step& step) {
   const Action action = step.instruction.action;
-  if (follows(step) && action >= Action::Store && action <= Action::AsyncWait)
-    copyShared(step.block);
+  if (follows(step) && action >= Action::Store && action <= Action::Async) copyShared(step.block);
 }
 
 WarpTrace WarpRecorder::finish() {
@@ -156,6 +162,11 @@ void WriterSearch::onAccess(const Step& step, const Located& located, u32 bytes,
     if (located.addresses[lane] < address_ + bytes_ && address_ < located.addresses[lane] + bytes)
       last_ = {step.block.moment().instant(step.warp.index), lane};
   }
+}
+
+void WriterSearch::onBulkWrite(const Step& step, u64 address, u32 bytes) {
+  if (address < address_ + bytes_ && address_ < address + bytes)
+    last_ = {step.block.moment().instant(step.warp.index), firstLane(step.lanes)};
 }
 
 }  // namespace kernelpad::sim

@@ -56,6 +56,7 @@ class WriterSearch final : public Watcher {
   void beforeInstruction(const Step& /*step*/) override {}
   void onAccess(const Step& step, const Located& located, u32 bytes,
                 WarpAccess::Kind kind) override;
+  void onBulkWrite(const Step& step, u64 address, u32 bytes) override;
   void afterInstruction(const Step& /*step*/) override {}
 
   /// With the lane. Its launch is left at 0.

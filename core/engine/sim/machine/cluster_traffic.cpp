@@ -1,0 +1,220 @@
+#include "core/engine/sim/machine/cluster_traffic.h"
+
+namespace kernelpad::sim {
+namespace {
+
+using By = SharedStamp::By;
+
+/// One side of a race.
+struct Party {
+  SharedStamp stamp;
+  bool writes = false;
+};
+
+QString doerOf(const Cluster& cluster, const SharedStamp& stamp) {
+  if (stamp.by == By::Thread) return threadOf(cluster, stamp);
+  return (stamp.by == By::Product ? "the wgmma of " : "the copy of ") + threadOf(cluster, stamp);
+}
+
+QString overwriteRemedy(const Party& earlier) {
+  if (earlier.stamp.by == By::Product)
+    return "Release a tile only after wgmma.wait_group, and wait for that before filling it again.";
+  if (earlier.stamp.by == By::GroupCopy)
+    return "That thread must commit the copy and wait with cp.async.bulk.wait_group.read, and a "
+           "barrier must follow before another thread writes.";
+  if (earlier.stamp.by == By::BarrierCopy && !earlier.writes)
+    return "Wait until that copy's barrier has completed.";
+  return "Wait until the tile has come and its readers have released it, before filling it again.";
+}
+
+Fault clusterRaceFault(const Block& owner, Party later, const SharedHistory::Race& race, u32 unit) {
+  const Cluster& cluster = *owner.cluster;
+  const Plan& plan = *cluster.plan;
+  Party earlier{race.earlier, race.earlierWrote};
+  // A reader that does not wait may even come before the copy has started.
+  if (later.writes && later.stamp.by == By::BarrierCopy && race.fresh) std::swap(earlier, later);
+  const QString other = doerOf(cluster, earlier.stamp);
+  const QString otherLine = plan.onLine(earlier.stamp.site);
+  const auto deed = [&](const char* verb) {
+    return QString("%1 %2 shared %3%4")
+        .arg(doerOf(cluster, later.stamp), verb,
+             sharedPlace(owner, race.offset, unit, later.stamp.rank),
+             plan.onLine(later.stamp.site));
+  };
+  QString text;
+  if (!later.writes && earlier.stamp.by == By::BarrierCopy) {
+    text = QString(
+               "%1 before waiting for the barrier of the copy that fills it%2. Wait for that "
+               "mbarrier first, with the parity of this phase.")
+               .arg(deed("reads"), otherLine);
+  } else if (later.writes && !race.fresh &&
+             (earlier.stamp.by != By::Thread ||
+              (later.stamp.by != By::Thread && !earlier.writes))) {
+    text = QString("%1 while %2 may still be %3 it%4. %5")
+               .arg(deed("overwrites"), other, earlier.writes ? "filling" : "reading", otherLine,
+                    overwriteRemedy(earlier));
+  } else {
+    text = QString("%1, and %2 %3 it%4, with no barrier between them.")
+               .arg(deed(later.writes ? "writes" : "reads"), other,
+                    earlier.writes ? "writes" : "reads", otherLine);
+    if (race.mild) text += " Volatile does not make them wait for each other.";
+    if (earlier.stamp.rank != later.stamp.rank)
+      text += " __syncthreads() does not reach from one block to another, as cluster.sync() does.";
+  }
+  Fault fault = plan.faultAt(Fault::Kind::Race, text, later.stamp.site, earlier.stamp.site);
+  fault.warning = race.mild;
+  return fault;
+}
+
+void reportClusterRace(const Step& step, const Block& owner, const Party& later,
+                       const SharedHistory::Race& race, u32 unit) {
+  if (step.plan().allowedRaces.contains(step.plan().sharedAt(race.offset).variable->name)) return;
+  const auto check = race.mild ? Findings::Check::VolatileRace : Findings::Check::SharedRace;
+  step.block.effects->findings.add({check, later.stamp.site, race.earlier.site},
+                                   step.block.moment(),
+                                   [&] { return clusterRaceFault(owner, later, race, unit); });
+}
+
+void checkStarted(const Step& step, const Block& owner, Viewpoint& view, const Visitor& visitor) {
+  if (view.sees({.actor = static_cast<u32>(owner.index), .time = 1, .by = By::Thread})) return;
+  step.block.effects->findings.add({Findings::Check::EarlyVisit}, step.block.moment(), [&] {
+    Fault fault = step.faultOf(
+        Fault::Kind::Race, visitor.stamp.thread % kLanes,
+        QString("accesses shared %1, which may not have started yet. Call cluster.sync() first.")
+            .arg(sharedPlace(owner, visitor.offset, visitor.unit, step.block.rank)));
+    fault.warning = true;
+    return fault;
+  });
+}
+
+Fault lateVisitFault(const Block& owner, const Visitor& visitor) {
+  const Plan& plan = *owner.plan;
+  static constexpr std::array kVerbs{"accesses shared", "arrives at the mbarrier", "uses shared"};
+  const QString text =
+      QString("%1 %2 %3%4, but %5 may have exited by then, and its shared memory goes with it. %6")
+          .arg(doerOf(*owner.cluster, visitor.stamp), kVerbs[static_cast<int>(visitor.kind)],
+               sharedPlace(owner, visitor.offset, visitor.unit, visitor.stamp.rank),
+               plan.onLine(visitor.stamp.site), plan.blockName(owner.index),
+               visitor.kind == Visitor::Kind::Copy
+                   ? "Wait for the copy's barrier before the block ends."
+                   : "Call cluster.sync() before any block of the cluster ends.");
+  Fault fault = plan.faultAt(Fault::Kind::Race, text, visitor.stamp.site);
+  // Kernels commonly get away with these, as their last stores take longer.
+  fault.warning = visitor.kind != Visitor::Kind::Access;
+  return fault;
+}
+
+}  // namespace
+
+SharedStamp threadStamp(const Step& step, int lane) {
+  const Access& access = step.instruction.access;
+  const bool waits = access.waits && access.strength == Strength::Volatile;
+  return {static_cast<u32>(step.block.index),
+          step.block.ordering.causality().now(),
+          static_cast<u16>(step.site <= UINT16_MAX ? step.site : 0),
+          static_cast<u16>(step.thread(lane)),
+          static_cast<u8>(step.block.rank),
+          By::Thread,
+          waits ? Strength::Atomic : access.strength};
+}
+
+SharedStamp agentStamp(const Step& step, By by, u32 agent, u32 time) {
+  SharedStamp stamp = threadStamp(step, firstLane(step.lanes));
+  stamp.by = by;
+  stamp.actor = agent;
+  stamp.time = time;
+  return stamp;
+}
+
+Viewpoint viewpointOf(const Step& step, int lane) {
+  return {step.block.ordering.causality().pastOf(step.warp.index), step.block.cluster->index,
+          step.block.index, step.thread(lane)};
+}
+
+QString threadOf(const Cluster& cluster, const SharedStamp& stamp) {
+  return cluster.plan->who(stamp.thread, cluster.blocks[stamp.rank].index);
+}
+
+QString sharedPlace(const Block& owner, u32 offset, u32 unit, u32 reader) {
+  const auto& [variable, start] = owner.plan->sharedAt(offset);
+  const QString name = variable->bytes == unit
+                           ? variable->name
+                           : elementName(variable->name, static_cast<i64>(offset - start), unit);
+  return name + (owner.rank == reader ? "" : " of " + owner.plan->blockName(owner.index));
+}
+
+bool AgentAccess::report() const {
+  if (outcome_.race) {
+    reportClusterRace(step_, owner_, {request_.stamp, request_.writes}, *outcome_.race, unit_);
+    return true;
+  }
+  // Any proxy fence of the block since the store is taken to serve.
+  if (!outcome_.lastStore || outcome_.lastStore->earlier.time < owner_.async->lastProxyFence)
+    return false;
+  const SharedHistory::Race& store = *outcome_.lastStore;
+  const Plan& plan = step_.plan();
+  step_.block.effects->findings.add(
+      {Findings::Check::MissingProxyFence, store.earlier.site}, step_.block.moment(), [&] {
+        const QString text =
+            QString(
+                "%1 reads shared %2%3, which %4 stored%5 with no proxy fence after it. On a GPU it "
+                "may "
+                "find what was there before. Put fence.proxy.async between the stores and the "
+                "barrier that follows them.")
+                .arg(doerOf(*owner_.cluster, request_.stamp),
+                     sharedPlace(owner_, store.offset, unit_, owner_.rank), plan.onLine(step_.site),
+                     plan.threadName(store.earlier.thread), plan.onLine(store.earlier.site));
+        return plan.warningAt(Fault::Kind::Race, text, step_.site, store.earlier.site);
+      });
+  return false;
+}
+
+void checkClusterAccess(const Step& step, const Located& located, const Reach& reach,
+                        Mask unchanged) {
+  Viewpoint view = viewpointOf(step, 0);
+  SharedStamp stamp = threadStamp(step, 0);
+  stamp.needsFence = reach.writes && step.instruction.action == Action::Store;
+  for (const Piece& piece : located.pieces()) {
+    if (piece.space != Space::Shared) continue;
+    Block& owner = ownerOf(step, located.addresses[firstLane(piece.lanes)]);
+    for (const int lane : Lanes(piece.lanes)) {
+      SharedHistory::Outcome outcome;
+      stamp.thread = static_cast<u16>(step.thread(lane));
+      view.moveTo(stamp.thread);
+      owner.async->history.add(
+          {located.offsets[lane], reach.bytes, stamp, reach.writes, hasLane(unchanged, lane)}, view,
+          outcome);
+      if (outcome.race)
+        reportClusterRace(step, owner, {stamp, reach.writes}, *outcome.race, reach.unit);
+    }
+    if (&owner == &step.block) continue;
+    const Visitor visitor{Visitor::Kind::Access, stamp, located.offsets[stamp.thread % kLanes],
+                          reach.unit};
+    checkStarted(step, owner, view, visitor);
+    noteVisitor(step, owner, visitor);
+  }
+}
+
+void noteVisitor(const Step& step, Block& owner, Visitor visitor) {
+  const SharedStamp& stamp = visitor.stamp;
+  visitor.moment = step.block.moment();
+  owner.async->visitors[{stamp.by, stamp.actor, stamp.thread / kLanes, stamp.site}] = visitor;
+}
+
+void checkVisitors(Cluster& cluster) {
+  for (Block& block : cluster.blocks) {
+    if (block.async->visitors.empty()) continue;
+    Past past;
+    for (const Warp& warp : block.warps)
+      past.known.join(block.ordering.causality().pastOf(warp.index).known);
+    Viewpoint atExit(past, cluster.index, block.index, 0);
+    for (const auto& entry : block.async->visitors) {
+      const Visitor& visitor = entry.second;
+      if (atExit.sees(visitor.stamp)) continue;
+      block.effects->findings.add({Findings::Check::LateVisit, visitor.stamp.site}, visitor.moment,
+                                  [&] { return lateVisitFault(block, visitor); });
+    }
+  }
+}
+
+}  // namespace kernelpad::sim
