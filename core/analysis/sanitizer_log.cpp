@@ -7,6 +7,7 @@
 
 #include "core/assembly/ptx_outline.h"
 #include "core/base/compiled_name.h"
+#include "core/base/replacing.h"
 #include "core/base/units.h"
 
 namespace kernelpad {
@@ -25,22 +26,33 @@ QList<QStringList> findingsIn(const QString& log) {
   return findings;
 }
 
+/// PTX escapes each byte beyond ASCII in octal, and the sanitizer takes that backslash for the end
+/// of a folder's name.
+QString pathInLog(const QString& written) {
+  static const QRegularExpression letter("/3[0-7]{2}(?:/2[0-7]{2})+");
+  return pathInPtx(replacedEach(written, letter, [](const QRegularExpressionMatch& match) {
+    return match.captured().replace('/', '\\');
+  }));
+}
+
 /// The file and the line that end a frame, if any do.
 std::optional<PlaceInHeader> placeOfFrame(const QString& frame) {
   static const QRegularExpression place(
       R"((?:^Device Frame:(?=/)| in )(.+?):([1-9]\d{0,8})(?::.*| \[\d+ hazards?\])?$)");
   const QRegularExpressionMatch match = place.match(frame);
   if (!match.hasMatch()) return std::nullopt;
-  return PlaceInHeader{pathInPtx(match.captured(1)), match.captured(2).toInt()};
+  return PlaceInHeader{pathInLog(match.captured(1)), match.captured(2).toInt()};
 }
 
 /// The line of the user's file that ends a frame, if one does.
 std::optional<int> lineOfFrame(const QString& frame, const QString& sourceName) {
   const std::optional<PlaceInHeader> place = placeOfFrame(frame);
-  const QString name = pathOfCompiledName(sourceName);
-  // Either may lack its folders.
-  const bool own = place && (('/' + place->file).endsWith('/' + name) ||
-                             ('/' + name).endsWith('/' + place->file));
+  if (!place) return std::nullopt;
+  // Either may lack its folders. A slash before such a letter may have been merged with its own.
+  const QString name = pathOfCompiledName(sourceName).remove('/');
+  const QString logged = QString(place->file).remove('/');
+  const bool own = logged == name || place->file.endsWith('/' + pathOfCompiledName(sourceName)) ||
+                   place->file == QFileInfo(sourceName).fileName();
   return own ? std::optional(place->line) : std::nullopt;
 }
 

@@ -97,7 +97,8 @@ void CompileClient::route(Request request,
   ask(request, [this, request, done, early](const Result<Answer>& reply) {
     Answer answer = answerOrWhyNot(reply);
     Compilation& first = compilationIn(answer);
-    if (request.source.compiler == CompilerChoice::Nvrtc) {
+    if (request.source.compiler == CompilerChoice::Nvrtc ||
+        compile_route::refusesItsValues(request.source, first)) {
       first.needsNvcc = false;
     } else if (first.needsNvcc || gaveNoAnswer_) {
       const auto conclude = [this, request, first, done](const Result<Answer>& second) {
@@ -113,7 +114,7 @@ void CompileClient::route(Request request,
       if (early && shown) early(*shown);
       return;
     } else if (first.ok()) {
-      compile_route::forget(request.source);
+      compile_route::noteFastPath(request.source);
     }
     done(answer);
   });

@@ -18,6 +18,12 @@ QHash<QString, NvccFile>& nvccFiles() {
   return files;
 }
 
+/// By the file's name, a hash of the text that NVRTC compiled last.
+QHash<QString, size_t>& fastTexts() {
+  static QHash<QString, size_t> texts;
+  return texts;
+}
+
 size_t hashOfSource(const CompileRequest& request) {
   return qHashMulti(0, request.text, request.target, request.device.capability,
                     request.includeFolders, request.definitions, request.assignments);
@@ -119,6 +125,17 @@ Compilation verdict(const CompileRequest& request, Compilation byNvrtc, Compilat
   return byNvcc;
 }
 
-void forget(const CompileRequest& request) { nvccFiles().remove(request.name); }
+bool refusesItsValues(const CompileRequest& request, const Compilation& byNvrtc) {
+  const auto first = std::ranges::find_if(byNvrtc.diagnostics, isError);
+  return first != byNvrtc.diagnostics.end() && !request.assignments.isEmpty() &&
+         fastTexts().value(request.name) == qHash(request.text) &&
+         (first->message.startsWith("static assertion failed") ||
+          first->message.startsWith("#error"));
+}
+
+void noteFastPath(const CompileRequest& request) {
+  nvccFiles().remove(request.name);
+  fastTexts()[request.name] = qHash(request.text);
+}
 
 }  // namespace kernelpad::compile_route

@@ -17,7 +17,11 @@ std::optional<Compilation> worthShowing(const CompileRequest& request, Compilati
 /// The last word on a file that NVRTC could not compile.
 Compilation verdict(const CompileRequest& request, Compilation byNvrtc, Compilation byNvcc);
 
+/// Whether the file's own assertion refuses the request's values, where NVRTC has compiled the same
+/// text with others. A sweep meets that at many points, and nvcc would only agree.
+bool refusesItsValues(const CompileRequest& request, const Compilation& byNvrtc);
+
 /// NVRTC has compiled the file.
-void forget(const CompileRequest& request);
+void noteFastPath(const CompileRequest& request);
 
 }  // namespace kernelpad::compile_route

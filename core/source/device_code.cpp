@@ -172,6 +172,7 @@ class Extractor {
         if (index == 0) doubtLambdaIn(declaration, source.file);
       } else if (!everythingIsDevice_) {
         text.makeConstexpr(declaration);
+        if (experiment_.variants.isEmpty()) doubtMacroIn(declaration, source.file);
         for (const Declaration& member : declaration.hostMembers) {
           setAside(member, &declaration);
           doubtMember(member, declaration, source.file);
@@ -192,6 +193,21 @@ class Extractor {
                                         "this lambda is set aside with the host function around it",
                                         Diagnostic::Severity::Note));
     code_.doubts.last().hint = "To run it, make it a struct with a __device__ operator().";
+  }
+
+  /// Kernels are found by the word __global__, and in the code of those that are instantiated.
+  void doubtMacroIn(const Declaration& declaration, const SourceFile& file) {
+    for (const Token& word :
+         declaration.tokens.first(findOutsideBrackets(declaration.tokens, "{"))) {
+      const MacroTable::Definition* macro = set_.macros().find(word.text);
+      if (macro == nullptr || !mentions(macro->body, {"__global__"}) ||
+          (declaration.templateParameters.empty() && !mentions(macro->body, {"template"})))
+        continue;
+      code_.doubts.append(file.diagnostic(
+          spanOf({&word, 1}), "a template kernel in a macro is listed only once it is instantiated",
+          Diagnostic::Severity::Note));
+      return;
+    }
   }
 
   /// These members take effect without being named.

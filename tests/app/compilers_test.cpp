@@ -128,9 +128,8 @@ __global__ void k(real* o, Options options) {
   }
 
   void nvccTakesOverFromACrash() {
-    const KpadOutcome compiled = compile(caseFile("constant_named_smem"));
-    QVERIFY2(compiled.exitCode == 0, qPrintable(compiled.out));
-    QCOMPARE(compiled.json()["kernels"].toArray().size(), 2);
+    const VariantResult ran = simulateOnce(resource("data/compiling/constant_named_smem.cu"));
+    VERIFY_VERDICT(ran, Verdict::Unchecked);
   }
 
   void nvccSettlesWhatWasSetAsideAndMayMatter() {
@@ -139,6 +138,12 @@ struct Grid { std::vector<int> onHost; int* cells; };
 __global__ void k(Grid* grid) { *grid->cells = 1000 + sizeof(Grid); })"),
                                        {"--emit", "ptx"});
     VERIFY_CONTAINS(member.json()["ptx"].toString(), ", 1032;");
+
+    const KpadOutcome marked = compile(folder_.put("marked.cu", R"(#define KERNEL __global__
+template <class T> KERNEL void fill(T* to) {}
+__global__ void plain() {}
+void launch(int* to) { fill<<<1, 1>>>(to); })"));
+    QCOMPARE(marked.json()["kernels"][0]["name"], "fill<int>");
 
     const KpadOutcome refused = compile(folder_.put("method.cu", R"(struct Guard { ~Guard(); };
 struct Cell { void operator=(const Cell&); };
@@ -326,6 +331,18 @@ __global__ void k(int* o) { *o = kValue + kNamed + sizeof(TEXT) + sizeof(WORD); 
     QVERIFY(!stale);
   }
 
+  void nvccIsNotAskedAboutValuesThatTheFileRefuses() {
+    CompileClient client;
+    CompileRequest request{
+        .name = "swept.cu",
+        .text = "//> tune N = 1, 2\nstatic_assert(N == 1);\n__global__ void k() {}",
+        .target = "compute_90"};
+    QVERIFY(awaitCompile(client, request).ok());
+    request.assignments = {"N=2"};
+    const Compilation refused = awaitCompile(client, request);
+    QVERIFY(!refused.ok() && !refused.needsNvcc && refused.compiler() == CompilerChoice::Nvrtc);
+  }
+
   void nvccLeavesNothingBehind_data() {
     QTest::addColumn<QString>("ending");
     for (const char* ending : {"stopped", "replaced", "timed out"}) QTest::newRow(ending) << ending;
@@ -495,6 +512,20 @@ __global__ void k(int* o) { *o = 50000 + kTwice<LATE> + kAsked + kEarly + HIDDEN
                     "#include \"scale.cuh\"\n//> buffer short x[4] = i\n//> launch "
                     "ops::scale<<<1, 4>>>(x)\n//> expect x = 3 * i\n");
     QCOMPARE(verdictOf(simulate(path)), "correct by nvrtc");
+  }
+
+  void givesAFaultInAHeaderItsPlace() {
+    const QString header = folder_.put("clés.cuh", "\n__device__ void put(int* x) { x[1] = 1; }\n");
+    const QString path = folder_.put("overruns.cu", R"(#include "clés.cuh"
+//> buffer int x[1]
+//> launch k<<<1, 1>>>(x)
+__global__ void k(int* x) { put(x); })");
+    const QJsonValue fault = simulate(path).json()["variants"][0]["faults"][0];
+    QCOMPARE(fault["header"], QJsonObject({{"file", header}, {"line", 2}}));
+    QCOMPARE(fault["line"], 4);
+    const QString text = kpad({"run", path, "--device", "sim"}).out;
+    VERIFY_CONTAINS(text, header + ":2: error: ");
+    VERIFY_CONTAINS(text, path + ":4: note: line 2 of clés.cuh is reached from here");
   }
 
   void runsThePyTorchKernelsWithoutPyTorch() {

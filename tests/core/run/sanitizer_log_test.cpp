@@ -23,12 +23,12 @@ class SanitizerLogTest : public QObject {
     QVERIFY(faults[1].kind == Fault::Kind::Race && faults[1].line == 12 &&
             faults[1].otherLine == 13);
     QCOMPARE(faults[2].line, 17);
-    QCOMPARE(parseSanitizerLog(
-                 resource("data/sanitizer.log").replace("bugs.cu", R"(/tmp/cl\303\251s.cu)"),
-                 "/tmp/clés.cu", {})
-                 .first()
-                 .line,
-             9);
+    QCOMPARE(
+        parseSanitizerLog(resource("data/sanitizer.log").replace("bugs.cu", "/tmp/cl/303/251s.cu"),
+                          "/tmp/clés.cu", {})
+            .first()
+            .line,
+        9);
     QVERIFY(!parseSanitizerLog(resource("data/sanitizer.log"), "gs.cu", {}).first().line);
   }
 
