@@ -69,6 +69,9 @@ void addTensorCases(QList<HopperCase>& cases) {
     form.numbers[0] += 8 * place;
     form.numbers[4] = 2;
   }
+  HopperCase& reshaped = cases.emplace_back(plain);
+  reshaped.name = "map with another box";
+  reshaped.numbers = {8 * 4 + 2, 5 * 64, 0, 12, 2};
   HopperCase& multicast = cases.emplace_back(plain);
   multicast.name = "multicast";
   multicast.cluster = multicast.grid = {2, 1, 1};

@@ -92,6 +92,7 @@ KERNEL(barrier_states) {
     ARRIVE(&bar);
     note();
   }
+  *out++ = ASK("mbarrier.try_wait.parity.acquire.cluster.shared.b64", "r"(S(&bar)), "r"(1));
   PTX("mbarrier.inval.shared.b64 [%0];" :: "r"(S(&bar)));
   INIT(&bar, 1);
   note();
@@ -178,18 +179,23 @@ __constant__ Map constantMap;
 #define MAX(rank) "cp.reduce.async.bulk.tensor." rank ".global.shared::cta.max.tile.bulk_group"
 
 // N(0) / 8 says where the map is: 0 in the parameter, 1 in constant memory, 2 in global memory with
-// changes, and 3 in bytes that hold none.
+// changes, 3 in bytes that hold none, and 4 in global memory with other changes.
 KERNEL(tensor_load) {
   __shared__ Map changed;
   __shared__ u64 bar;
   unsigned* tile = alignedShared();
   for (int k = T; k < 1024; k += 32) tile[k] = 0x01010101;
   const void* used = N(0) / 8 == 0 ? &map : N(0) / 8 == 1 ? &constantMap : (const Map*)in;
-  if (N(0) / 8 == 2) {
+  if (N(0) / 8 == 2 || N(0) / 8 == 4) {
     used = out + 4096;
     ((unsigned*)&changed)[T] = ((const unsigned*)&map)[T];
     __syncwarp();
-    if (T == 0) {
+    if (T == 0 && N(0) / 8 == 4) {
+      PTX("tensormap.replace.tile.box_dim.shared::cta.b1024.b32 [%0], 1, 5;" :: "r"(S(&changed)));
+      PTX("tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [%0], 2;" :: "r"(S(&changed)));
+      PTX("tensormap.replace.tile.elemtype.b1024.b32 [%0], 2;" :: "l"(&changed));
+      PTX("tensormap.replace.tile.rank.shared::cta.b1024.b32 [%0], 1;" :: "r"(S(&changed)));
+    } else if (T == 0) {
       PTX("tensormap.replace.tile.global_address.shared::cta.b1024.b64 [%0], %1;" :: "r"(S(&changed)), "l"(in + 64));
       PTX("tensormap.replace.tile.global_dim.shared::cta.b1024.b32 [%0], 1, 7;" :: "r"(S(&changed)));
       PTX("tensormap.replace.tile.global_stride.shared::cta.b1024.b64 [%0], 0, %1;" :: "r"(S(&changed)), "l"(512ull));
@@ -204,6 +210,7 @@ KERNEL(tensor_load) {
   SYNC_CLUSTER();
   if (T == 0) {
     if (N(0) / 8 != 3) PTX("prefetch.tensormap [%0];" :: "l"(used));
+    if (N(0) == 2) PTX("cp.async.bulk.prefetch.tensor.2d.L2.global [%0, {0, 0}];" :: "l"(used));
     EXPECT(&bar, N(1));
     if (gridDim.x == 1) {
       TENSOR(LOAD, " [%6], ", ", [%7];", "r"(S(tile) + N(2)), "r"(S(&bar)))  // loads
@@ -214,7 +221,7 @@ KERNEL(tensor_load) {
   WAIT(&bar, 0);
   for (int k = T; k < 1024; k += 32) out[1024 * blockIdx.x + k] = tile[k];
   SYNC_CLUSTER();
-  if (N(0) / 8 == 2) out[4096 + T] = 0;
+  if (used == out + 4096) out[4096 + T] = 0;
 }
 
 // N(1) is 0 to store, 1 to add and 2 to keep the larger.
@@ -289,6 +296,7 @@ KERNEL(warp_forms) {
 #define ELECT(result, mask) PTX("{ .reg .pred p; elect.sync %0|p, %1; @p add.u32 %0, %0, 100; }" : "=r"(result) : "r"(mask))
   ELECT(out[800 + T], 0xffffffff);
   if (T >= 12 && T < 20) ELECT(out[832 + T], 0xff000);
+  BARE("fence.proxy.async.shared::cta; fence.proxy.async.global; fence.proxy.alias; fence.proxy.tensormap::generic.release.gpu;");
   BARE("griddepcontrol.wait; griddepcontrol.launch_dependents;");
   const float4 old = atomicAdd((float4*)(out + 896) + T, make_float4(T, 1, 2, a % 8));
   atomicAdd((float2*)(out + 864), make_float2(T + old.w, 1));

@@ -30,7 +30,7 @@ extern "C" __global__ void __launch_bounds__(384, 1) pipeline(PARAMETERS) {
     for (int turn = 0; turn < 6; ++turn) {
       const int stage = turn % 2;
       if (WRONG(7)) peeked += tiles[stage][T];  // peeks
-      if (!WRONG(8)) WAIT(full + stage, turn / 2 % 2);  // waits
+      if (!WRONG(8) && (!WRONG(15) || T % 128 < 32)) WAIT(full + stage, turn / 2 % 2);  // waits
       const u64 tile = (S(tiles[stage]) & 0x3ffff) >> 4 | (WRONG(13) ? 8192ull : 32ull) << 32 | 2ull << 62;
       BARE("wgmma.fence.sync.aligned;");
       for (int k = 0; k < 2; ++k)

@@ -16,6 +16,7 @@ using i64 = std::int64_t;
 
 constexpr int kLanes = 32;
 constexpr int kMaxWarps = 32;
+constexpr int kWarpsInGroup = 4;
 constexpr int kMostBlocksInCluster = 16;
 
 /// One bit a lane.

@@ -16,16 +16,10 @@ void weighStamps(const SharedHistory::Race& race, const SharedHistory::Request& 
   outcome.race->mild = clash == Clash::Mild;
 }
 
-bool isSameWarpOrAgent(const SharedStamp& a, const SharedStamp& b) {
-  return a.by == b.by && a.actor == b.actor && a.thread / kLanes == b.thread / kLanes;
-}
-
-/// Waiting for one warp's products waits for those of its whole warpgroup.
-bool standsFor(const SharedStamp& later, const SharedStamp& earlier) {
-  constexpr int kWarpgroup = 4 * kLanes;
-  if (later.by != SharedStamp::By::Product || earlier.by != later.by)
-    return isSameWarpOrAgent(later, earlier);
-  return later.thread / kWarpgroup == earlier.thread / kWarpgroup;
+/// Whether they are of one agent, or of one warp.
+bool standsFor(const SharedStamp& a, const SharedStamp& b) {
+  return a.by == b.by && a.actor == b.actor &&
+         (a.by != SharedStamp::By::Thread || a.thread / kLanes == b.thread / kLanes);
 }
 
 }  // namespace

@@ -48,6 +48,7 @@ class Findings {
     AbandonedBarrier,
     EarlyBarrier,
     EarlySums,
+    Lockstep,
     MissingProxyFence,
     EarlyVisit,
     LateVisit

@@ -12,13 +12,13 @@ bool passMeeting(const Step& step, bool timeUp) {
     case AsyncOperation::AwaitCluster:
       return passCluster(step);
     case AsyncOperation::Multiply:
-      multiplyInWarpgroup(step);
-      return true;
+      return false;
     case AsyncOperation::CommitProducts:
       commitProducts(step);
       return true;
     case AsyncOperation::AwaitProducts:
-      return passProducts(step);
+      awaitProducts(step);
+      return true;
     default:
       return true;
   }
@@ -85,6 +85,7 @@ void arriveAtMeeting(const Step& step, Path path) {
   }
   path.state = Path::State::AtMeeting;
   step.warp.add(passMeeting(step, false) ? path.onwards(path.lanes) : path);
+  if (asyncOperationOf(step.instruction) == AsyncOperation::Multiply) multiplyInWarpgroup(step);
 }
 
 void wakeWaiters(Cluster& cluster, bool timeUp) {
@@ -93,11 +94,8 @@ void wakeWaiters(Cluster& cluster, bool timeUp) {
     for (Warp& warp : block.warps) wakeWarp(block, warp, timeUp);
 }
 
-bool hasWaiters(const Cluster& cluster, bool timed) {
-  const auto waits = [timed](const Path& path) {
-    return path.state == Path::State::AtMeeting &&
-           (!timed || asyncOperationOf(*path.next) == AsyncOperation::AwaitPhase);
-  };
+bool waitsAtMbarrier(const Cluster& cluster) {
+  const auto waits = [](const Path& path) { return awaits(path, AsyncOperation::AwaitPhase); };
   for (const Block& block : cluster.blocks)
     for (const Warp& warp : block.warps)
       if (std::ranges::any_of(warp.paths, waits)) return true;

@@ -13,8 +13,7 @@ void arriveAtMeeting(const Step& step, Path path);
 /// Call it before each round. It ends the waits that are over, and with `timeUp` lets those at
 /// mbarriers fail, as they may on a GPU.
 void wakeWaiters(Cluster& cluster, bool timeUp);
-/// Whether any path waits at an AsyncMeeting, or with `timed` at an mbarrier.
-bool hasWaiters(const Cluster& cluster, bool timed);
+bool waitsAtMbarrier(const Cluster& cluster);
 
 void readLaunchRegister(const Step& step);
 void arriveAtCluster(const Step& step);
@@ -22,7 +21,6 @@ void settleClusterBarrier(Cluster& cluster);
 /// Each of these returns whether the step's wait is over.
 bool passCluster(const Step& step);
 bool passPhase(const Step& step, bool timeUp);
-bool passProducts(const Step& step);
 
 /// All the operations on an mbarrier but the wait.
 void changeBarrier(const Step& step);
@@ -41,8 +39,10 @@ void storeToBlock(const Step& step);
 void commitBulkCopies(const Step& step);
 void awaitBulkCopies(const Step& step);
 
+/// Call it when the step's warp waits at a wgmma. If it is the last of the four, all go on.
 void multiplyInWarpgroup(const Step& step);
 void commitProducts(const Step& step);
+void awaitProducts(const Step& step);
 void checkSums(const Step& step);
 
 }  // namespace kernelpad::sim

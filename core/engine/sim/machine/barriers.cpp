@@ -149,10 +149,6 @@ void settleBarrier(Block& block, int id) {
   if (std::ranges::all_of(barrier.arrived, [](Mask lanes) { return lanes == 0; })) barrier = {};
 }
 
-bool awaits(const Path& path, AsyncOperation what) {
-  return path.state == Path::State::AtMeeting && asyncOperationOf(*path.next) == what;
-}
-
 /// A warp function is the likeliest culprit, as a barrier only waits for whoever is stuck in it.
 int suspicionOf(const Path& path) {
   if (path.state < Path::State::AtBarrier) return 2;

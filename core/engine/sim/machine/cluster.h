@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "core/engine/sim/checks/cluster_races.h"
+#include "core/engine/sim/code/async_operation.h"
 #include "core/engine/sim/machine/step.h"
 
 namespace kernelpad::sim {
@@ -50,7 +51,7 @@ struct Visitor {
 };
 
 struct ProductGroup {
-  /// The warp's past when it committed the group, with the group in it.
+  /// That of the whole warpgroup at its last wgmma. Once it is committed, it is in that too.
   VectorClock past;
   /// Of its last wgmma.
   u32 site = 0;
@@ -67,8 +68,7 @@ struct AsyncWarp {
   u32 awaited = 0;
   /// The last few that it has committed.
   std::deque<ProductGroup> groups;
-  u64 products = 0;
-  u32 productSite = 0;
+  ProductGroup open;
 };
 
 /// What only a block of an asynchronous kernel has.
@@ -119,17 +119,21 @@ struct Cluster {
   bool timeUp = false;
 };
 
-/// Agents are numbered with the threads' bulk copies first, then the warps' products, and then the
+/// Agents are numbered with the threads' bulk copies first, then the warpgroups' products, and then the
 /// mbarriers.
 namespace agents {
 
 constexpr u32 kThreads = kMostBlocksInCluster * kMaxWarps * kLanes;
 
 constexpr u32 ofBulkCopies(u32 rank, int thread) { return rank * kMaxWarps * kLanes + thread; }
-constexpr u32 ofProducts(u32 rank, int warp) { return kThreads + rank * kMaxWarps + warp; }
+constexpr u32 ofProducts(u32 rank, int warpgroup) { return kThreads + rank * kMaxWarps + warpgroup; }
 constexpr u32 ofBarrier(u32 number) { return 2 * kThreads + number; }
 
 }  // namespace agents
+
+inline bool awaits(const Path& path, AsyncOperation what) {
+  return path.state == Path::State::AtMeeting && asyncOperationOf(*path.next) == what;
+}
 
 inline AsyncWarp& asyncWarpOf(const Step& step) { return step.block.async->warps[step.warp.index]; }
 

@@ -126,8 +126,10 @@ SharedStamp agentStamp(const Step& step, By by, u32 agent, u32 time) {
   return stamp;
 }
 
-Viewpoint viewpointOf(const Step& step, int lane) {
-  return {step.block.ordering.causality().pastOf(step.warp.index), step.block.cluster->index,
+Viewpoint viewpointOf(const Step& step, int lane, const VectorClock& others) {
+  Past past = step.block.ordering.causality().pastOf(step.warp.index);
+  past.known.join(others);
+  return {std::move(past), step.block.cluster->index,
           step.block.index, step.thread(lane)};
 }
 
@@ -143,14 +145,25 @@ QString sharedPlace(const Block& owner, u32 offset, u32 unit, u32 reader) {
   return name + (owner.rank == reader ? "" : " of " + owner.plan->blockName(owner.index));
 }
 
-bool AgentAccess::report() const {
+void AgentAccess::reportAsLockstep() const {
+  if (!outcome_.race) return;
+  const SharedHistory::Race& race = *outcome_.race;
+  step_.block.effects->findings.add({Findings::Check::Lockstep, step_.site}, step_.block.moment(), [&] {
+    Fault fault = clusterRaceFault(owner_, {request_.stamp}, race, unit_);
+    fault.message += " It works only while the four warps start a wgmma together, which PTX does not promise.";
+    fault.warning = true;
+    return fault;
+  });
+}
+
+void AgentAccess::report() const {
   if (outcome_.race) {
     reportClusterRace(step_, owner_, {request_.stamp, request_.writes}, *outcome_.race, unit_);
-    return true;
+    return;
   }
   // Any proxy fence of the block since the store is taken to serve.
   if (!outcome_.lastStore || outcome_.lastStore->earlier.time < owner_.async->lastProxyFence)
-    return false;
+    return;
   const SharedHistory::Race& store = *outcome_.lastStore;
   const Plan& plan = step_.plan();
   step_.block.effects->findings.add(
@@ -166,7 +179,6 @@ bool AgentAccess::report() const {
                      plan.threadName(store.earlier.thread), plan.onLine(store.earlier.site));
         return plan.warningAt(Fault::Kind::Race, text, step_.site, store.earlier.site);
       });
-  return false;
 }
 
 void checkClusterAccess(const Step& step, const Located& located, const Reach& reach,

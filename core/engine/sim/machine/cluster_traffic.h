@@ -9,7 +9,8 @@ namespace kernelpad::sim {
 SharedStamp threadStamp(const Step& step, int lane);
 /// For a copy or a product that the step's first lane starts.
 SharedStamp agentStamp(const Step& step, SharedStamp::By by, u32 agent, u32 time);
-Viewpoint viewpointOf(const Step& step, int lane);
+/// `others` is a past to take for the lane's as well.
+Viewpoint viewpointOf(const Step& step, int lane, const VectorClock& others = {});
 /// "thread 5 of block 2".
 QString threadOf(const Cluster& cluster, const SharedStamp& stamp);
 /// "tile[8]", and " of block 1" if that is not the block of rank `reader`.
@@ -19,10 +20,10 @@ QString sharedPlace(const Block& owner, u32 offset, u32 unit, u32 reader);
 /// first lane.
 class AgentAccess {
  public:
-  AgentAccess(const Step& step, Block& owner, const SharedStamp& stamp, bool writes, u32 unit)
+  AgentAccess(const Step& step, Block& owner, const SharedStamp& stamp, bool writes, u32 unit, const VectorClock& others = {})
       : step_(step),
         owner_(owner),
-        view_(viewpointOf(step, firstLane(step.lanes))),
+        view_(viewpointOf(step, firstLane(step.lanes), others)),
         request_{.stamp = stamp, .writes = writes},
         unit_(unit) {}
 
@@ -32,8 +33,11 @@ class AgentAccess {
     owner_.async->history.add(request_, view_, outcome_);
   }
 
-  /// Returns whether there was a race.
-  bool report() const;
+  bool races() const { return outcome_.race.has_value(); }
+  /// Of a race, or else of a missing proxy fence.
+  void report() const;
+  /// Warns of a race that only the warps of a warpgroup running a wgmma in step prevents.
+  void reportAsLockstep() const;
 
  private:
   const Step& step_;

@@ -250,7 +250,7 @@ Round runAsyncRound(Cluster& cluster) {
   cluster.timeUp = stalled || round.yielded;
   cluster.spun |= round.yielded;
   round.progressed |= cluster.stirred;
-  round.ran = !stalled || (hasWaiters(cluster, true) && ++cluster.stalls < kMostStalls);
+  round.ran = !stalled || (waitsAtMbarrier(cluster) && ++cluster.stalls < kMostStalls);
   return round;
 }
 
@@ -292,7 +292,7 @@ BlockStatus runRound(Cluster& cluster) {
                      repeatsItself(cluster, round.progressed);
   if (!stuck && cycle.spinningRounds < kSpinningRoundsBeforeWaiting) return BlockStatus::Running;
   cycle = {};
-  if (stuck && !(cluster.spun && cluster.polledGlobal()) && hasWaiters(cluster, true))
+  if (stuck && !(cluster.spun && cluster.polledGlobal()) && waitsAtMbarrier(cluster))
     throw Fatal{deadlockFault(cluster)};
   return stuck ? BlockStatus::Stuck : BlockStatus::Waiting;
 }

@@ -9,8 +9,7 @@
 namespace kernelpad::sim {
 namespace {
 
-constexpr int kWarpsInGroup = 4;
-/// A warp that commits more without a wait gives the others a later past than they need.
+/// A warp that commits more without a wait gets a later past than is due.
 constexpr size_t kMostKeptGroups = 32;
 /// A register has 32 spare bits, which copies of it keep. Those of a sum hold this plus the number
 /// of its group, to tell whether it has been waited for.
@@ -21,6 +20,8 @@ struct Elements {
   std::vector<u32> bits;
   /// Empty if all are defined.
   std::vector<std::optional<Origin>> undefined;
+  /// The offsets of the pieces of shared memory that they come from.
+  std::vector<u32> pieces;
 
   void spoil(size_t index, const Origin& origin) {
     undefined.resize(bits.size());
@@ -94,10 +95,6 @@ Elements readTile(const Step& step, const Fragment& fragment, const TileLayout& 
   const u32 firstRow = isA ? step.warp.index % kWarpsInGroup * rows : 0;
   const u32 rowStep = isA ? depth : 1;
   const u32 kStep = isA ? 1 : rows;
-  const SharedStamp stamp =
-      agentStamp(step, SharedStamp::By::Product,
-                 agents::ofProducts(step.block.rank, step.warp.index), asyncWarpOf(step).committed);
-  AgentAccess access(step, step.block, stamp, false, unit);
   if (step.plan().kernel->shared.empty())
     step.fail(Fault::Kind::OutOfBounds, 0, "runs a wgmma, but the kernel has no shared memory.");
   Elements elements{std::vector<u32>(size_t{rows} * depth)};
@@ -106,7 +103,7 @@ Elements readTile(const Step& step, const Fragment& fragment, const TileLayout& 
     const u32 k = layout.transposed() ? piece % depth : piece % 2 * perPiece;
     const u32 offset = layout.pieceAt(firstRow + row, k, unit);
     const u64 address = describedAddress(step, offset, isA ? "A" : "B");
-    access.add(offset, 16);
+    elements.pieces.push_back(offset);
     const ByteView bytes = step.block.shared.from(offset);
     const bool defined =
         readBytes(bytes.states, 8) == kAllWritten && readBytes(bytes.states + 8, 8) == kAllWritten;
@@ -118,7 +115,6 @@ Elements readTile(const Step& step, const Fragment& fragment, const TileLayout& 
       if (taint.bits != 0) elements.spoil(index, taint.origin);
     }
   }
-  access.report();
   return elements;
 }
 
@@ -185,88 +181,129 @@ void writeSums(const Step& step, const Elements& sums) {
   });
 }
 
-/// The warps of the step's warpgroup that the block has.
-std::span<Warp> warpgroupOf(const Step& step) {
-  const auto first = static_cast<size_t>(step.warp.index / kWarpsInGroup) * kWarpsInGroup;
-  return std::span(step.block.warps)
-      .subspan(first, std::min<size_t>(kWarpsInGroup, step.block.warps.size() - first));
-}
-
 /// Or the oldest that is kept. The warp must have committed it.
 const ProductGroup& groupOf(const AsyncWarp& warp, u32 number) {
   const size_t later = warp.committed - number;
   return warp.groups[warp.groups.size() - std::min(later, warp.groups.size())];
 }
 
-[[noreturn]] void failForWarpgroup(const Step& step, u32 site) {
-  Step product = step;
-  product.site = site;
-  product.fail(Fault::Kind::Barrier, 0,
-               "runs a wgmma without the rest of its warpgroup. All 128 threads must run it, from "
-               "one whose index is a multiple of 128.");
+int productOption(const Step& step, ProductSource index) {
+  return static_cast<int>(step.source(index)[0]);
+}
+
+TileLayout tileLayoutOf(const Step& step, ProductSource descriptor, ProductSource transposes) {
+  return {step.source(descriptor)[0],
+          productOption(step, transposes) != 0 && step.instruction.product->a.type.bits == 16};
+}
+
+/// A or B, as one warp has it.
+struct Factor {
+  Elements elements;
+  Terms terms;
+
+  Factor(Elements read, Type type, int sign)
+      : elements(std::move(read)), terms(elements.bits, type, sign < 0 ? -1 : 1) {}
+};
+
+Factor factorA(const Step& step) {
+  const Fragment& a = step.instruction.product->a;
+  const size_t first = FirstSum + step.instruction.results.size();
+  return {step.instruction.sources.size() > first
+              ? readRegisters(step, a, first)
+              : readTile(step, a, tileLayoutOf(step, DescriptorOfA, TransposesA)),
+          a.type, productOption(step, SignOfA)};
+}
+
+Factor factorB(const Step& step) {
+  const Fragment& b = step.instruction.product->b;
+  return {readTile(step, b, tileLayoutOf(step, DescriptorOfB, TransposesB)), b.type,
+          productOption(step, SignOfB)};
+}
+
+/// `joint` is the past of all four warps.
+void checkFactors(const Step& step, const Factor& a, const Factor& b, const VectorClock& joint) {
+  const SharedStamp stamp = agentStamp(
+      step, SharedStamp::By::Product,
+      agents::ofProducts(step.block.rank, step.warp.index / kWarpsInGroup), asyncWarpOf(step).committed);
+  const auto accessFrom = [&](const VectorClock& others) {
+    AgentAccess access(step, step.block, stamp, false, step.instruction.product->a.type.bytes(), others);
+    for (const Factor* factor : {&a, &b})
+      for (const u32 offset : factor->elements.pieces) access.add(offset, 16);
+    return access;
+  };
+  const AgentAccess alone = accessFrom({});
+  if (!alone.races()) {
+    alone.report();
+  } else if (const AgentAccess together = accessFrom(joint); together.races()) {
+    together.report();
+  } else {
+    alone.reportAsLockstep();
+  }
+}
+
+void multiplyRows(const Step& step, const Factor& a, const Factor& b) {
+  const MatrixProduct& product = *step.instruction.product;
+  Elements sums{std::vector<u32>(static_cast<size_t>(product.d.rows) * product.d.columns)};
+  if ((productOption(step, KeepsSums) & 1) != 0) sums = readRegisters(step, product.c, FirstSum);
+  sums.bits = tensorSums(product, a.terms, b.terms, {sums.bits, product.c.type});
+  spoilSums(product, a.elements, b.elements, sums);
+  writeSums(step, sums);
+}
+
+/// Those of the four warps, or none until all have come. A warp that has come has a single path.
+std::vector<Step> warpgroupSteps(const Step& step) {
+  const auto first = static_cast<size_t>(step.warp.index / kWarpsInGroup) * kWarpsInGroup;
+  if (first + kWarpsInGroup > step.block.warps.size())
+    step.fail(Fault::Kind::Barrier, 0,
+              "runs a wgmma without a whole warpgroup. All 128 threads must run it, from one whose "
+              "index is a multiple of 128.");
+  std::vector<Step> steps;
+  for (Warp& warp : std::span(step.block.warps).subspan(first, kWarpsInGroup)) {
+    if (warp.paths.empty() || !awaits(warp.paths.front(), AsyncOperation::Multiply)) return {};
+    steps.push_back(stepAt(step.block, warp, warp.paths.front()));
+  }
+  return steps;
 }
 
 }  // namespace
 
 void multiplyInWarpgroup(const Step& step) {
-  const Instruction& instruction = step.instruction;
-  const MatrixProduct& product = *instruction.product;
-  if (warpgroupOf(step).size() < kWarpsInGroup) failForWarpgroup(step, step.site);
   for (const size_t index : {DescriptorOfA, DescriptorOfB, KeepsSums})
-    requireDefined(step, instruction.sources[index], "in a wgmma");
-  const auto option = [&](ProductSource index) { return static_cast<int>(step.source(index)[0]); };
-  const auto layoutOf = [&](ProductSource descriptor, ProductSource transposes) {
-    return TileLayout(step.source(descriptor)[0],
-                      option(transposes) != 0 && product.a.type.bits == 16);
-  };
-  const size_t firstOfA = FirstSum + instruction.results.size();
-  const Elements a = instruction.sources.size() > firstOfA
-                         ? readRegisters(step, product.a, firstOfA)
-                         : readTile(step, product.a, layoutOf(DescriptorOfA, TransposesA));
-  const Elements b = readTile(step, product.b, layoutOf(DescriptorOfB, TransposesB));
-  Elements sums{std::vector<u32>(static_cast<size_t>(product.d.rows) * product.d.columns)};
-  if ((option(KeepsSums) & 1) != 0) sums = readRegisters(step, product.c, FirstSum);
-  sums.bits = tensorSums(product, {a.bits, product.a.type, option(SignOfA) < 0 ? -1.0 : 1.0},
-                         {b.bits, product.b.type, option(SignOfB) < 0 ? -1.0 : 1.0},
-                         {sums.bits, product.c.type});
-  spoilSums(product, a, b, sums);
-  writeSums(step, sums);
-  ++asyncWarpOf(step).products;
-  asyncWarpOf(step).productSite = step.site;
-  // So that a turn takes about as long as one of other instructions.
-  step.warp.turnEnd -= std::min<u64>(step.warp.turnEnd, product.d.columns);
-  step.block.progressed = true;
+    requireDefined(step, step.instruction.sources[index], "in a wgmma");
+  const std::vector<Step> steps = warpgroupSteps(step);
+  if (steps.empty()) return;
+  VectorClock joint;
+  for (const Step& each : steps) joint.join(step.block.ordering.causality().release(each.warp.index));
+  const Factor common = factorB(steps.front());
+  for (const Step& each : steps) {
+    std::optional<Factor> own;
+    if (&each.instruction != &steps.front().instruction ||
+        each.source(DescriptorOfB)[0] != steps.front().source(DescriptorOfB)[0])
+      own = factorB(each);
+    const Factor a = factorA(each);
+    checkFactors(each, a, own ? *own : common, joint);
+    multiplyRows(each, a, own ? *own : common);
+    asyncWarpOf(each).open = {joint, each.site};
+    each.warp.paths.front() = each.warp.paths.front().onwards(kAllLanes);
+  }
+  step.block.progressed = step.block.cluster->stirred = true;
 }
 
 void commitProducts(const Step& step) {
   AsyncWarp& warp = asyncWarpOf(step);
-  VectorClock past = step.block.ordering.causality().release(step.warp.index);
-  const u32 agent = agents::ofProducts(step.block.rank, step.warp.index);
-  past.join({agentKey(step.block.cluster->index, agent), ++warp.committed});
-  warp.groups.push_back({std::move(past), warp.productSite});
+  const u32 agent = agents::ofProducts(step.block.rank, step.warp.index / kWarpsInGroup);
+  warp.groups.push_back(warp.open);
+  warp.groups.back().past.join({agentKey(step.block.cluster->index, agent), ++warp.committed});
   if (warp.groups.size() > kMostKeptGroups) warp.groups.pop_front();
-  step.block.cluster->stirred = true;
 }
 
-bool passProducts(const Step& step) {
-  AsyncWarp& own = asyncWarpOf(step);
-  const u32 done = own.committed - std::min(own.committed, static_cast<u32>(step.source(0)[0]));
-  if (done <= own.awaited) return true;
-  // A product is over only when all four warps have done their part. Kernels count on that when
-  // one thread releases a tile for its warpgroup.
-  VectorClock past;
-  for (const Warp& warp : warpgroupOf(step)) {
-    const AsyncWarp& other = step.block.async->warps[warp.index];
-    if (other.committed >= done) {
-      past.join(groupOf(other, done - 1).past);
-    } else if (own.products != 0) {
-      if (warp.live == 0) failForWarpgroup(step, own.productSite);
-      return false;
-    }
-  }
-  step.block.ordering.causality().acquire(step.warp.index, past);
-  own.awaited = done;
-  return true;
+void awaitProducts(const Step& step) {
+  AsyncWarp& warp = asyncWarpOf(step);
+  const u32 done = warp.committed - std::min(warp.committed, static_cast<u32>(step.source(0)[0]));
+  if (done <= warp.awaited) return;
+  // Kernels count on one warp's wait standing for all four, when one thread releases their tile.
+  step.block.ordering.causality().acquire(step.warp.index, groupOf(warp, done - 1).past);
+  warp.awaited = done;
 }
 
 void checkSums(const Step& step) {
@@ -276,7 +313,7 @@ void checkSums(const Step& step) {
     const u32 group = static_cast<u32>(step.read(source)[lane] >> 32) - kFirstGroupTag;
     if (group < warp.awaited || group > warp.committed) continue;
     const bool committed = group < warp.committed;
-    const u32 site = committed ? groupOf(warp, group).site : warp.productSite;
+    const u32 site = committed ? groupOf(warp, group).site : warp.open.site;
     const Plan& plan = step.plan();
     step.block.effects->findings.add({Findings::Check::EarlySums, site}, step.block.moment(), [&] {
       return plan.faultAt(
