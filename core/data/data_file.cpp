@@ -6,8 +6,11 @@
 #include <QFileInfo>
 
 #include "core/base/files.h"
+#include "core/base/units.h"
+#include "core/data/archive.h"
 #include "core/data/exif.h"
 #include "core/data/npy.h"
+#include "core/model/data_path.h"
 
 namespace kernelpad {
 namespace {
@@ -128,42 +131,97 @@ Result<QByteArray> readImage(QFile& file, const layout::Shape& shape, QStringLis
   });
 }
 
-Result<QByteArray> readByKind(QFile& file, const layout::Shape& shape, QStringList& changes) {
-  const QByteArray start = file.peek(8);
-  if (start.startsWith(npy::kMagic)) return npy::read(file, shape);
-  if (start.startsWith("\x89PNG") || start.startsWith("\xFF\xD8"))
-    return readImage(file, shape, changes);
-  if (start.startsWith("PK"))
-    return usageProblem("is an archive, as .npz files are", "Save the one array with numpy.save.");
-  return usageProblem(start.isEmpty() ? "is empty" : "is not a .npy, PNG or JPEG file");
+/// The one that the path names, or else the buffer's namesake, or else the only one.
+Result<QString> chooseArray(const Archive& archive, const DataPath& path, const QString& buffer) {
+  constexpr qsizetype kMostListed = 12;
+  const QString wanted = path.array.isEmpty() ? buffer : path.array;
+  if (archive.contains(wanted)) return wanted;
+  if (archive.isEmpty()) return usageProblem("holds no array");
+  if (archive.size() == 1 && path.array.isEmpty()) return archive.firstKey();
+  QStringList names = archive.keys();
+  // Among a model's many tensors, the likely ones come first.
+  std::ranges::stable_partition(
+      names, [&](const QString& name) { return name.contains(wanted, Qt::CaseInsensitive); });
+  QString list = names.mid(0, kMostListed).join(", ");
+  if (names.size() > kMostListed)
+    list += " and " + units::count(names.size() - kMostListed) + " more";
+  return usageProblem(QString("has no array named %1. It has %2").arg(wanted, list),
+                      QString("Choose one as in load(\"%1:%2\").")
+                          .arg(QFileInfo(path.file).fileName(), names.first()));
 }
+
+/// An open file, with the array that was chosen of it.
+class DataReader {
+ public:
+  Result<void> open(const QString& written, const QString& buffer) {
+    const DataPath path(written);
+    KERNELPAD_TRY(openToRead(file_, path.file));
+    subject_ = QFileInfo(path.file).fileName();
+    return inSentence(openArray(path, buffer));
+  }
+
+  Result<QList<qint64>> dimensions() {
+    if (array_) return array_->dimensions;
+    return inSentence(dimensionsOfImage(file_.read(kMostImageFileBytes)));
+  }
+
+  Result<QByteArray> read(const layout::Shape& shape, const Members& members, QStringList* notes) {
+    QStringList changes;
+    Result<QByteArray> bytes = array_ ? bytesForBuffer(*array_, shape, members, changes)
+                                      : readImage(file_, shape, changes);
+    for (const QString& change : std::as_const(changes)) {
+      const QString note = subject_ + ' ' + change;
+      if (notes != nullptr && !notes->contains(note)) notes->append(note);
+    }
+    return inSentence(std::move(bytes));
+  }
+
+ private:
+  template <class T>
+  Result<T> inSentence(Result<T> result) const {
+    if (!result) result.error().message = subject_ + ' ' + result.error().message + '.';
+    return result;
+  }
+
+  Result<void> openArray(const DataPath& path, const QString& buffer) {
+    const QByteArray start = file_.peek(9);
+    const auto keep = [this](StoredArray array) { array_ = std::move(array); };
+    if (start.startsWith(npy::kMagic)) return npy::open(file_).map(keep);
+    // The length that safetensors starts with can look like any other file's first bytes.
+    const bool tensors =
+        start.sliced(std::min<qsizetype>(4, start.size())) == QByteArray("\0\0\0\0{", 5);
+    if (!tensors && (start.startsWith("\x89PNG") || start.startsWith("\xFF\xD8"))) return {};
+    if (!tensors && !start.startsWith("PK"))
+      return usageProblem(start.isEmpty() ? "is empty"
+                                          : "is not a .npy, .npz, safetensors, PNG or JPEG file");
+    const Result<Archive> archive = tensors ? openSafetensors(file_) : openNpz(file_);
+    KERNELPAD_TRY(archive);
+    const Result<QString> name = chooseArray(*archive, path, buffer);
+    KERNELPAD_TRY(name);
+    subject_ += ':' + *name;
+    return archive->value(*name)().map(keep);
+  }
+
+  QFile file_;
+  QString subject_;
+  /// Absent for an image.
+  std::optional<StoredArray> array_;
+};
 
 }  // namespace
 
-Result<QList<qint64>> dimensionsOfDataFile(const QString& path, const QString& /*bufferName*/) {
-  QFile file;
-  KERNELPAD_TRY(openToRead(file, path));
-  Result<QList<qint64>> dimensions = file.peek(8).startsWith(npy::kMagic)
-                                         ? npy::dimensionsIn(file)
-                                         : dimensionsOfImage(file.read(kMostImageFileBytes));
-  if (!dimensions)
-    dimensions.error().message =
-        QFileInfo(path).fileName() + ' ' + dimensions.error().message + '.';
-  return dimensions;
+Result<QList<qint64>> dimensionsOfDataFile(const QString& path, const QString& bufferName) {
+  DataReader reader;
+  KERNELPAD_TRY(reader.open(path, bufferName));
+  return reader.dimensions();
 }
 
-Result<QByteArray> loadDataFile(const QString& path, const layout::Shape& shape,
-                                QStringList* notes) {
-  QFile file;
-  KERNELPAD_TRY(openToRead(file, path));
-  const QString subject = QFileInfo(path).fileName() + ' ';
-  QStringList changes;
-  Result<QByteArray> bytes = readByKind(file, shape, changes);
-  if (!bytes) bytes.error().message = subject + bytes.error().message + '.';
-  for (const QString& change : std::as_const(changes)) {
-    if (notes != nullptr && !notes->contains(subject + change)) notes->append(subject + change);
-  }
-  return bytes;
+Result<QByteArray> loadDataFile(const QString& path, const ProgramStorage& storage,
+                                const layout::Shape& shape, QStringList* notes) {
+  DataReader reader;
+  // A variable's name may have its namespaces.
+  KERNELPAD_TRY(reader.open(path, storage.name.section(':', -1)));
+  return reader.read(shape, storage.members, notes);
 }
 
 }  // namespace kernelpad

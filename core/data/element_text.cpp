@@ -1,13 +1,12 @@
 #include "core/data/element_text.h"
 
-#include <QFloat16>
 #include <QStringList>
 
-#include <bit>
 #include <charconv>
 #include <cmath>
 
 #include "core/base/bytes.h"
+#include "core/model/elements.h"
 
 namespace kernelpad {
 namespace {
@@ -22,31 +21,56 @@ QString shortest(Real value) {
                              std::to_chars(std::begin(text), std::end(text), value).ptr - text);
 }
 
-QString scalarText(QByteArrayView bytes, Scalar scalar) {
-  const auto bits = fromBytes<quint64>(bytes);
-  const qsizetype unused = 64 - 8 * bytes.size();
-  if (scalar == Scalar::Unsigned) return QString::number(bits);
-  if (scalar == Scalar::Signed)
-    return QString::number(static_cast<qint64>(bits << unused) >> unused);
-  if (scalar == Scalar::BrainFloat)
-    return shortest(std::bit_cast<float>(static_cast<quint32>(bits << 16)));
-  if (bytes.size() == 2)
-    return shortest<float>(std::bit_cast<qfloat16>(static_cast<quint16>(bits)));
-  return bytes.size() == 4 ? shortest(fromBytes<float>(bytes)) : shortest(fromBytes<double>(bytes));
+QString listText(const QStringList& parts) {
+  return parts.size() == 1 ? parts.first() : '(' + parts.join(", ") + ')';
 }
 
 }  // namespace
 
-QString elementText(QByteArrayView bytes, const kernelpad_layout::ElementType& type) {
+QString scalarText(QByteArrayView element, const Member& member, qint64 index) {
+  const qint64 bytes = member.scalarBytes;
+  const auto bits = fromBytes<quint64>(element.sliced(member.offset + index * bytes, bytes));
+  const qsizetype unused = 64 - 8 * bytes;
+  if (member.scalar == Scalar::Unsigned) return QString::number(bits);
+  if (member.scalar == Scalar::Signed)
+    return QString::number(static_cast<qint64>(bits << unused) >> unused);
+  const double value = realValue(bits, member.scalar, bytes);
+  return bytes == 8 ? shortest(value) : shortest(static_cast<float>(value));
+}
+
+QString structText(const Members& members, const ScalarFunction& textOf,
+                   const ScalarTest& matters) {
+  constexpr qint64 kMostListed = 9;
+  constexpr qsizetype kListedOfMore = 4;
+  QStringList parts;
+  for (const Member& member : members) {
+    const qint64 count = member.scalars();
+    QStringList values;
+    for (qint64 at = 0;
+         matters && count > kMostListed && at < count && values.size() < kListedOfMore; ++at) {
+      if (matters(member, at)) values.append(member.nameOfScalar(at) + " = " + textOf(member, at));
+    }
+    parts += values;
+    if (!values.isEmpty()) continue;
+    for (qint64 at = 0; at < (count > kMostListed ? kListedOfMore : count); ++at)
+      values.append(textOf(member, at));
+    if (count > kMostListed) values.append("…");
+    parts.append(member.name + " = " + listText(values));
+  }
+  return '{' + parts.join(", ") + '}';
+}
+
+QString elementText(QByteArrayView bytes, const kernelpad_layout::ElementType& type,
+                    const Members& members) {
+  if (!members.isEmpty()) return structText(members, std::bind_front(scalarText, bytes));
   if (type.scalar == Scalar::Opaque)
     return bytes.first(std::min<qsizetype>(type.bytes, 32)).toByteArray().toHex(' ') +
            (type.bytes > 32 ? " …" : "");
+  const Member whole{{}, 0, type.scalar, type.scalarBytes};
   QStringList components;
-  for (qsizetype index = 0; index < type.components; ++index) {
-    components.append(
-        scalarText(bytes.sliced(index * type.scalarBytes, type.scalarBytes), type.scalar));
-  }
-  return components.size() == 1 ? components.first() : '(' + components.join(", ") + ')';
+  for (qsizetype index = 0; index < type.components; ++index)
+    components.append(scalarText(bytes, whole, index));
+  return listText(components);
 }
 
 }  // namespace kernelpad

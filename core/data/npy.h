@@ -1,25 +1,23 @@
 #pragma once
 
-#include <QIODevice>
-
-#include "core/base/problem.h"
-#include "core/model/elements.h"
+#include "core/data/stored_array.h"
 
 /// NumPy's .npy files, versions 1.0 to 3.0.
 namespace kernelpad::npy {
 
 constexpr const char* kMagic = "\x93NUMPY";
+/// With the magic and the length before it.
+constexpr qint64 kMostHeaderBytes = 1 << 18;
 
-/// The file's array as the bytes of a buffer of this shape. A problem's message is a clause about
-/// the file, such as "holds float64, and the buffer holds float32".
-Result<QByteArray> read(QIODevice& file, const layout::Shape& shape);
+/// It reads the header, and leaves the file where the data start. The array keeps a reference to
+/// the file.
+Result<StoredArray> open(QIODevice& file);
 
-/// It reads only the header.
-Result<QList<qint64>> dimensionsIn(QIODevice& file);
-
-/// What a file of a buffer starts with. A vector type adds a last dimension.
-QByteArray headerFor(const layout::Shape& shape);
-/// Some of the buffer's elements as they follow it. NumPy has no bfloat16, so that becomes float32.
-QByteArray stored(const QByteArray& elements, const layout::ElementType& type);
+/// What a file of a buffer starts with. A vector type adds a last dimension, and a struct with
+/// members is a record with no padding.
+QByteArray headerFor(const layout::Shape& shape, const Members& members = {});
+/// Some of the buffer's elements as they follow it. Floats that NumPy lacks become float32.
+QByteArray stored(const QByteArray& elements, const layout::ElementType& type,
+                  const Members& members = {});
 
 }  // namespace kernelpad::npy

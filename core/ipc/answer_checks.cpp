@@ -117,6 +117,16 @@ bool keepsPromises(const VariantResult& variant) {
   return variant.ranToItsEnd() == std::ranges::all_of(variant.faults, &Fault::warning);
 }
 
+bool keepsPromises(const Member& member) {
+  constexpr qint64 kMostScalars = qint64{1} << 31;
+  qint64 scalars = 1;
+  for (const qint64 size : member.dimensions) {
+    if (!isWithin(size, 1, kMostScalars / scalars)) return false;
+    scalars *= size;
+  }
+  return isWithin(member.components, 1, 4) && isElement(member.scalar, member.scalarBytes);
+}
+
 bool keepsPromises(const BufferInfo& buffer) {
   return areDimensions(buffer.dimensions) && isWithin(buffer.components, 0, 4) &&
          isWithin(buffer.elementBytes, std::max<qint64>(1, buffer.components),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/ipc/protocol.h"
+#include "core/model/data_path.h"
 #include "core/model/device_info.h"
 #include "core/model/request.h"
 
@@ -14,7 +15,10 @@ inline QStringList shareFiles(RunRequest& request, const DeviceInfo& device) {
   const auto redirect = [&](Program& program) {
     for (ProgramStorage& storage : program.storage) {
       for (QString* path : {&storage.initialFile, &storage.wantedFile}) {
-        if (!path->isEmpty()) paths.append(std::exchange(*path, protocol::sharedName(*path)));
+        if (path->isEmpty()) continue;
+        const DataPath data(*path);
+        if (!paths.contains(data.file)) paths.append(data.file);
+        *path = data.movedTo(protocol::sharedName(data.file));
       }
     }
   };

@@ -21,7 +21,9 @@ layout::Extents extentsOf(const QList<qint64>& sizes) {
 
 QList<qint64> dimensionsOf(const layout::Shape& shape) {
   QList<qint64> dimensions = sizesOf(shape.extents);
-  while (dimensions.size() > 1 && dimensions.first() == 1) dimensions.removeFirst();
+  // Those of a batch of one tensor are kept, as PyTorch keeps them.
+  while (dimensions.size() > 1 && shape.extents.rank <= 3 && dimensions.first() == 1)
+    dimensions.removeFirst();
   return dimensions;
 }
 
@@ -51,6 +53,8 @@ double realValue(quint64 bits, layout::Scalar scalar, qint64 bytes) {
 
 quint64 realBits(double value, layout::Scalar scalar, qint64 bytes) {
   if (bytes == 8) return std::bit_cast<quint64>(value);
+  if (bytes == 4 && scalar == layout::Scalar::Float)
+    return std::bit_cast<quint32>(static_cast<float>(value));
   const layout::ElementType type{scalar, bytes, 1, bytes};
   const int fractionBits = layout::fractionBitsOf(type);
   const int unused = layout::unusedBitsOf(type);

@@ -72,16 +72,20 @@ QJsonValue elementValue(const QString& text) {
 
 QJsonObject checkObject(const BufferCheck& check) {
   const auto wrongObject = [](const WrongElement& wrong) {
-    return QJsonObject{{"index", wrong.index},
+    QJsonObject object{{"index", wrong.index},
                        {"got", elementValue(wrong.got)},
                        {"wanted", elementValue(wrong.wanted)}};
+    if (!wrong.members.isEmpty()) object["members"] = arrayOf(wrong.members);
+    return object;
   };
   const auto largestObject = [](const LargestError& largest) {
-    return QJsonObject{{"index", largest.index},
+    QJsonObject object{{"index", largest.index},
                        {"got", elementValue(largest.got)},
                        {"wanted", elementValue(largest.wanted)},
                        {"absolute", orNull(largest.absolute)},
                        {"relative", orNull(largest.relative)}};
+    if (!largest.member.isEmpty()) object["member"] = largest.member;
+    return object;
   };
   return {{"buffer", check.name},
           {"dimensions", arrayOf(check.dimensions)},

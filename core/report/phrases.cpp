@@ -20,6 +20,9 @@ QString share(qint64 part, const BufferCheck& check) {
 
 /// How far off an element may be; empty if not at all.
 QString roomIn(const BufferCheck& check) {
+  // The check has the figures of one member only.
+  if (check.largestError && !check.largestError->member.isEmpty())
+    return check.largestError->absolute == 0 ? "" : "each member's tolerance";
   if (check.ulps > 0) return QString::number(*check.ulps) + (check.ulps == 1 ? " ulp" : " ulps");
   QStringList parts;
   if (check.tolerance > 0) parts << QString::number(*check.tolerance) + " of the value";
@@ -122,8 +125,8 @@ QString largestError(const BufferCheck& check) {
   if (largest.absolute) size = QString::number(*largest.absolute, 'g', 3);
   if (largest.relative) size += QString(" (relative %1)").arg(*largest.relative, 0, 'g', 2);
   return QString("The largest error is %1at %2: got %3, wanted %4.")
-      .arg(size.isEmpty() ? size : size + ", ", check.elementName(largest.index), largest.got,
-           largest.wanted);
+      .arg(size.isEmpty() ? size : size + ", ", check.memberName(largest.index, largest.member),
+           largest.got, largest.wanted);
 }
 
 QString uncheckedBuffers(const VariantResult& variant) {
@@ -134,7 +137,23 @@ QString uncheckedBuffers(const VariantResult& variant) {
          ". Add an expect line, or a scratch line for work space.";
 }
 
+QString wrongElement(const BufferCheck& check, const WrongElement& wrong) {
+  constexpr qsizetype kNamed = 4;
+  if (wrong.members.size() <= 1) return check.memberName(wrong.index, wrong.members.value(0));
+  return QString("%1 (%2%3)")
+      .arg(check.elementName(wrong.index), wrong.members.mid(0, kNamed).join(", "),
+           wrong.members.size() > kNamed ? ", …" : "");
+}
+
 QString unwritten(const BufferCheck& check) {
+  if (!check.unwrittenMembers.isEmpty()) {
+    QStringList missing;
+    for (const QString& member : check.unwrittenMembers)
+      missing.append(check.memberName(check.firstUnwritten.value(0), member));
+    return QString("%1 %2 not written in full. Nothing wrote %3.")
+        .arg(share(check.unwrittenCount, check), check.unwrittenCount == 1 ? "was" : "were",
+             missing.join(", "));
+  }
   const QString sentence = share(check.unwrittenCount, check) +
                            (check.unwrittenCount == 1 ? " was" : " were") + " never written";
   if (check.unwrittenCount == check.elements()) return sentence + '.';

@@ -27,6 +27,8 @@ QString resources(const KernelResources& resources);
 QString comparison(const BufferCheck& check);
 /// Its size and place. Empty if comparison() leaves nothing to add.
 QString largestError(const BufferCheck& check);
+/// "c[3][17]", or of a struct "p[3].mass" or "p[3] (mass, id)".
+QString wrongElement(const BufferCheck& check, const WrongElement& wrong);
 /// The buffers that it changed, and that had no say in its verdict; empty if there are none.
 QString uncheckedBuffers(const VariantResult& variant);
 /// Which elements nothing wrote.

@@ -59,7 +59,7 @@ QStringList details(const RunResult& run, const VariantResult& variant,
     if (check.compared) lines << comparison(check);
     for (const WrongElement& wrong : check.firstWrong)
       lines << QString("  %1: got %2, wanted %3")
-                   .arg(check.elementName(wrong.index), wrong.got, wrong.wanted);
+                   .arg(wrongElement(check, wrong), wrong.got, wrong.wanted);
     lines << largestError(check);
     if (check.unwrittenCount > 0) lines << unwritten(check);
   }

@@ -2,6 +2,7 @@
 
 #include <QDir>
 
+#include "core/model/data_path.h"
 #include "core/source/text_file.h"
 
 namespace kernelpad {
@@ -19,11 +20,13 @@ QStringList inputFoldersOf(const QString& name, const Experiment& experiment,
 QString fileLoadedBy(const Fragment& value, const SourceSet& sources) {
   const std::optional<QString> path = loadedPath(value);
   if (!path) return {};
+  const DataPath data(*path);
   // The first is the file's own.
   const QStringList& folders = sources.folders().user;
   const auto holder = std::ranges::find_if(
-      folders, [&](const QString& folder) { return QDir(folder).exists(*path); });
-  return QDir(holder != folders.end() ? *holder : folders.first()).filePath(*path);
+      folders, [&](const QString& folder) { return QDir(folder).exists(data.file); });
+  return data.movedTo(
+      QDir(holder != folders.end() ? *holder : folders.first()).filePath(data.file));
 }
 
 void protectInputs(ProtectedFiles& files, const QString& name, const QString& text,
@@ -42,7 +45,7 @@ void protectInputs(ProtectedFiles& files, const QString& name, const QString& te
                       "perhaps the header that a macro names in " + title);
   }
   for (const Fragment& value : experiment.loads()) {
-    if (const QString path = fileLoadedBy(value, sources); QFileInfo::exists(path))
+    if (const QString path = DataPath(fileLoadedBy(value, sources)).file; QFileInfo::exists(path))
       files.add(path, "data that " + title + " loads");
   }
 }

@@ -12,7 +12,7 @@ namespace kernelpad {
 QStringList inputFoldersOf(const QString& name, const Experiment& experiment,
                            const QStringList& given);
 
-/// The path that a load("FILE") leads to. Empty if the value loads none.
+/// The path that a load("FILE") leads to, as DataPath takes it. Empty if the value loads none.
 QString fileLoadedBy(const Fragment& value, const SourceSet& sources);
 
 /// Adds the file, its local headers and its data. This needs no compiler, and the text may have

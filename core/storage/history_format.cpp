@@ -210,6 +210,7 @@ void describe(Fields& field, WrongElement& element) {
   field("index", element.index);
   field("got", element.got);
   field("wanted", element.wanted);
+  field("members", element.members);
 }
 
 void describe(Fields& field, LargestError& error) {
@@ -218,6 +219,7 @@ void describe(Fields& field, LargestError& error) {
   field("wanted", error.wanted);
   field("absolute", error.absolute);
   field("relative", error.relative);
+  field("member", error.member);
 }
 
 void describe(Fields& field, BufferCheck& check) {
@@ -235,6 +237,7 @@ void describe(Fields& field, BufferCheck& check) {
   field("ulps", check.ulps);
   field("largestError", check.largestError);
   field("cancellingCount", check.cancellingCount);
+  field("unwrittenMembers", check.unwrittenMembers);
 }
 
 void describe(Fields& field, TimingConditions& conditions) {

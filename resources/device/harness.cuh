@@ -45,9 +45,8 @@ __device__ inline void configureLaunch(Extent grid, Extent block, long long shar
 template <class T>
 __device__ void describeBuffer(long long planes, long long rows, long long columns) {
   using E = Element<T>;
-  // cuda_fp16.h and cuda_bf16.h give their pairs copy constructors that only copy the bits.
-  static_assert(__is_trivially_copyable(T) || E::scalar != Scalar::Opaque,
-                "the element type must be trivially copyable");
+  static_assert(canBeElement<T>, "the element type must be trivially copyable");
+  noteElement<T>();
   putRecord(
       Shape{{E::scalar, E::scalarBytes, E::components, sizeof(T)}, {3, {planes, rows, columns}}});
 }
@@ -63,9 +62,8 @@ __device__ void describeVariable() {
 
 template <class T>
 __device__ void requireComparable() {
-  static_assert(Element<T>::scalar != Scalar::Opaque,
-                "only numbers and vector types such as float4 can be compared, not structs; "
-                "check the members through a buffer of their own type");
+  static_assert(Element<T>::scalar != Scalar::Opaque || isStruct<T>,
+                "only numbers, vector types such as float4 and structs of those can be compared");
 }
 
 }  // namespace __kp

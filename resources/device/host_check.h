@@ -19,6 +19,23 @@ inline Tolerance ulps(double steps) { return {ToleranceForm::Ulps, {0, 0, steps}
 
 inline Bits addressOf(const Bytes& bytes) { return reinterpret_cast<Bits>(bytes.data()); }
 
+/// Numbers of one type in a struct, or the whole of any other element, which has no name.
+struct Part {
+  std::string name;
+  ElementType type;
+
+  Tolerance toleranceBy(const Tolerance& line) const {
+    return name.empty() ? line : toleranceOfMember(line, type);
+  }
+  /// As " (mass)", to follow a buffer's name.
+  std::string label() const { return name.empty() ? name : " (" + name + ')'; }
+};
+
+inline std::vector<Part> partsOf(const ElementType& element) {
+  if (element.scalar == Scalar::Opaque) return {};
+  return {{"", element}};
+}
+
 class HostCheck {
  public:
   /// It keeps the addresses of both contents.
@@ -82,18 +99,19 @@ class HostCheck {
   }
 
   /// Whole lines, on the first wrong element and the largest error.
-  std::string describe(const std::string& name) const {
+  std::string describe(const std::string& name, const std::string& label) const {
     std::ostringstream text;
     const Search wrong = beyond(doubtsPass_ ? allowances_.wide : allowances_.narrow);
     for (long long index = 0; wrongCount() > 0 && index < wrong.count; ++index) {
       if (!isWrong(wrong, index)) continue;
-      text << "  " << name << '[' << index << "] is the first wrong element of it.\n";
+      text << "  " << name << '[' << index << ']' << label
+           << " is the first wrong element of it.\n";
       break;
     }
     const Summary& summary = survey_.summary;
     if (summary.compared > 0) {
       text << "  The largest error is " << summary.largestError << ", at " << name << '['
-           << summary.largestErrorAt / search_.element.components << "].\n";
+           << summary.largestErrorAt / search_.element.components << ']' << label << ".\n";
     }
     return text.str();
   }

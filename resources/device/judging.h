@@ -28,7 +28,14 @@ KERNELPAD_ANYWHERE To fromBits(From from) {
   return to;
 }
 
+/// A member of a packed struct may lie at any address.
 KERNELPAD_ANYWHERE Bits loadBits(Bits address, long long bytes) {
+  if ((address & (bytes - 1)) != 0) {
+    Bits bits = 0;
+    KERNELPAD_SHORT_LOOP
+    while (bytes-- > 0) bits = bits << 8 | *reinterpret_cast<const unsigned char*>(address + bytes);
+    return bits;
+  }
   if (bytes == 4) return *reinterpret_cast<const unsigned*>(address);
   if (bytes == 8) return *reinterpret_cast<const Bits*>(address);
   if (bytes == 2) return *reinterpret_cast<const unsigned short*>(address);
@@ -118,9 +125,14 @@ KERNELPAD_ANYWHERE bool allows(const Allowance& allowance, Bits got, Bits want,
          static_cast<double>(stepsBetween(got, want, type)) <= allowance.ulps;
 }
 
+KERNELPAD_ANYWHERE long long offsetOf(const ElementType& type, long long index,
+                                      long long component) {
+  return index * type.bytes + type.offset + component * type.scalarBytes;
+}
+
 KERNELPAD_ANYWHERE Bits scalarAt(Bits address, const ElementType& type, long long index,
                                  long long component) {
-  return loadBits(address + index * type.bytes + component * type.scalarBytes, type.scalarBytes);
+  return loadBits(address + offsetOf(type, index, component), type.scalarBytes);
 }
 
 KERNELPAD_ANYWHERE bool isSet(Bits flags, long long index) {
@@ -143,6 +155,25 @@ KERNELPAD_ANYWHERE bool isPoisoned(const Search& search, long long index) {
     if (loadBits(search.got + at, step) != poison) return false;
   }
   return true;
+}
+
+/// What a scalar that nothing has written holds.
+KERNELPAD_ANYWHERE Bits poisonAt(Bits poison, const ElementType& type, long long offset) {
+  if ((offset & 1) != 0) poison = poison >> 8 | (poison & 0xFF) << 8;
+  return poison * 0x1000100010001 & ~0ull >> (64 - 8 * type.scalarBytes);
+}
+
+KERNELPAD_ANYWHERE bool isPartlyPoisoned(const Search& search, long long index) {
+  const ElementType& type = search.element;
+  KERNELPAD_SHORT_LOOP
+  for (long long component = 0; component < type.components; ++component) {
+    const long long at = offsetOf(type, index, component);
+    if (loadBits(search.got + at, type.scalarBytes) == poisonAt(search.poison, type, at) &&
+        (search.want == 0 ||
+         loadBits(search.want + at, type.scalarBytes) == poisonAt(search.earlierPoison, type, at)))
+      return true;
+  }
+  return false;
 }
 
 KERNELPAD_ANYWHERE bool isDifferent(const Search& search, long long index) {
@@ -183,6 +214,9 @@ KERNELPAD_ANYWHERE bool isFound(const Search& search, long long index) {
   const Test test = search.test;
   if (test == Test::Wrong || test == Test::NotWrong)
     return isWrong(search, index) == (test == Test::Wrong);
+  if (test == Test::MarkedWrong) return loadBits(search.marks + index, 1) == 2;
+  if (test == Test::MarkedOrPartlyPoisoned)
+    return isSet(search.marks, index) || isPartlyPoisoned(search, index);
   if (test != Test::Poisoned && test != Test::Different && !isSet(search.marks, index))
     return false;
   if (test == Test::Poisoned || test == Test::MarkedAndPoisoned) return isPoisoned(search, index);
@@ -198,10 +232,11 @@ KERNELPAD_ANYWHERE void notePointer(Bits word, Pointee* pointees, long long coun
   }
 }
 
-/// 1 for an element that is found. A search for wrong ones gives those 2, and the marked ones 1.
+/// 1 for an element that is found. A search for wrong ones gives those 2, and keeps the marks.
 KERNELPAD_ANYWHERE unsigned char markOf(const Search& search, long long index) {
   if (search.test != Test::Wrong) return isFound(search, index) ? 1 : 0;
-  if (isSet(search.marks, index)) return 1;
+  if (isSet(search.marks, index))
+    return static_cast<unsigned char>(loadBits(search.marks + index, 1));
   return isWrong(search, index) ? 2 : 0;
 }
 
@@ -287,8 +322,8 @@ KERNELPAD_ANYWHERE void survey(const Search& search, long long index, Summary& s
 /// often flags, and stay as they are.
 KERNELPAD_ANYWHERE void perturbScalar(const Perturbation& perturbation, long long scalar) {
   const ElementType& type = perturbation.element;
-  const Bits address = perturbation.address + scalar / type.components * type.bytes +
-                       scalar % type.components * type.scalarBytes;
+  const Bits address =
+      perturbation.address + offsetOf(type, scalar / type.components, scalar % type.components);
   const Bits bits = loadBits(address, type.scalarBytes);
   const double size = sizeOf(valueOf(bits, type));
   if (!isFinite(size) || size == 1 || (bits & ~signBitOf(type)) <= perturbation.mostSteps) return;
@@ -296,10 +331,9 @@ KERNELPAD_ANYWHERE void perturbScalar(const Perturbation& perturbation, long lon
   random = (random ^ (random >> 30)) * 0xBF58476D1CE4E5B9ull;
   random = (random ^ (random >> 27)) * 0x94D049BB133111EBull;
   const Bits moved = bits - ((random >> 32) * (perturbation.mostSteps + 1) >> 32);
-  if (type.scalarBytes == 8) *reinterpret_cast<Bits*>(address) = moved;
-  if (type.scalarBytes == 4) *reinterpret_cast<unsigned*>(address) = static_cast<unsigned>(moved);
-  if (type.scalarBytes == 2)
-    *reinterpret_cast<unsigned short*>(address) = static_cast<unsigned short>(moved);
+  KERNELPAD_SHORT_LOOP
+  for (long long at = 0; at < type.scalarBytes; ++at)
+    *reinterpret_cast<unsigned char*>(address + at) = static_cast<unsigned char>(moved >> 8 * at);
 }
 
 }  // namespace kernelpad_layout

@@ -57,9 +57,13 @@ class Bench {
     Buffer added{name, randomKey, shape, planes * rows * columns};
     require(cudaMalloc(&added.live, added.bytes()));
     require(cudaMemset(added.live, kPoison, added.bytes()));
+    added.parts = partsOf(shape.element);
     buffers_.push_back(added);
     return static_cast<T*>(added.live);
   }
+
+  /// Of the struct in the buffer or the variable that was added last.
+  void members(std::vector<Part> parts) { buffers_.back().parts = std::move(parts); }
 
   /// `values` is a kernel that works them out, or their bytes.
   template <class Values>
@@ -149,17 +153,24 @@ class Bench {
     Bytes got = {};
     bool changed = false;
     bool reached = false;
+    /// Empty if it can be compared only as bytes.
+    std::vector<Part> parts = {};
 
     size_t bytes() const { return static_cast<size_t>(count * shape.element.bytes); }
   };
 
   struct Findings {
     bool compared = false;
-    /// Structs differ, which no tolerance can judge.
+    /// Structs that are more than numbers differ, which no tolerance can judge.
     bool incomplete = false;
     bool wrong = false;
     bool warned = false;
     std::string details;
+
+    void warn(const std::string& name, const std::string& text) {
+      warned = true;
+      details += "  Warning: in " + name + ", " + text + ".\n";
+    }
   };
 
   struct Restore {
@@ -262,35 +273,44 @@ class Bench {
     }
   }
 
+  static std::vector<ElementType> perturbable(const Buffer& input) {
+    std::vector<ElementType> types;
+    for (const Part& part : input.parts) {
+      if (input.initial != nullptr && canBePerturbed(part.type)) types.push_back(part.type);
+    }
+    return types;
+  }
+
   bool hasInputs() const {
-    return std::any_of(buffers_.begin(), buffers_.end(), [](const Buffer& input) {
-      return input.initial != nullptr && isReal(input.shape.element);
-    });
+    return std::any_of(buffers_.begin(), buffers_.end(),
+                       [](const Buffer& input) { return !perturbable(input).empty(); });
   }
 
   /// The largest typical size of any buffer that starts with floating-point values.
   double inputSize() const {
     double size = 0;
     for (const Buffer& input : buffers_) {
-      if (input.initial == nullptr || input.publish || !isReal(input.shape.element)) continue;
+      if (input.publish || perturbable(input).empty()) continue;
       const Bytes values = startOf(input);
-      size = std::max(size, HostCheck(input.shape.element, values, values, {}).typicalWanted());
+      for (const ElementType& type : perturbable(input))
+        size = std::max(size, HostCheck(type, values, values, {}).typicalWanted());
     }
     return size;
   }
 
   /// What `output` holds after a run with the last digits of the inputs changed.
   template <class Launches>
-  Bytes runPerturbed(const Buffer& output, const Launches& launches) {
+  Bytes runPerturbed(const Buffer& output, const ElementType& part, const Launches& launches) {
     reset();
     for (const Buffer& input : buffers_) {
-      const ElementType& type = input.shape.element;
-      if (input.initial == nullptr || !isReal(type)) continue;
+      if (perturbable(input).empty()) continue;
       Bytes values = startOf(input);
-      const Perturbation perturbation{type, addressOf(values), input.count,
-                                      stepsToPerturb(type, output.shape.element), ++perturbations_};
-      for (long long scalar = 0; scalar < input.count * type.components; ++scalar)
-        perturbScalar(perturbation, scalar);
+      for (const ElementType& type : perturbable(input)) {
+        const Perturbation perturbation{type, addressOf(values), input.count,
+                                        stepsToPerturb(type, part), ++perturbations_};
+        for (long long scalar = 0; scalar < input.count * type.components; ++scalar)
+          perturbScalar(perturbation, scalar);
+      }
       require(cudaMemcpy(input.live, values.data(), values.size(), cudaMemcpyHostToDevice));
       if (input.publish) input.publish();
     }
@@ -301,34 +321,38 @@ class Bench {
   template <class Launches>
   void judge(const Buffer& buffer, const Launches& launches, Findings& findings) {
     const std::string name = buffer.name;
-    const auto warn = [&](const std::string& text) {
-      findings.warned = true;
-      findings.details += "  Warning: in " + name + ", " + text + ".\n";
-    };
     const bool decidesVerdict = buffer.expected || !hasExpectations_;
     bool comparable = buffer.expected || (buffer.reached && !buffer.want.empty() &&
                                           (buffer.changed || buffer.got != buffer.want));
-    if (comparable && buffer.shape.element.scalar == Scalar::Opaque && buffer.got != buffer.want) {
-      warn(std::string("the bytes differ from those of variant ") + reference_);
+    if (comparable && buffer.parts.empty() && buffer.got != buffer.want) {
+      findings.warn(name, std::string("the bytes differ from those of variant ") + reference_);
       findings.incomplete = findings.incomplete || decidesVerdict;
       comparable = false;
     }
     if (buffer.changed && !(comparable && decidesVerdict))
       findings.details += "  " + name + " changed, and is unchecked.\n";
     if (!comparable) return;
+    findings.compared = findings.compared || decidesVerdict;
+    for (const Part& part : buffer.parts) compare(buffer, part, launches, findings);
+  }
 
-    HostCheck check(buffer.shape.element, buffer.got, buffer.want, buffer.tolerance);
+  template <class Launches>
+  void compare(const Buffer& buffer, const Part& part, const Launches& launches,
+               Findings& findings) {
+    const auto warn = [&](const std::string& text) {
+      findings.warn(buffer.name + part.label(), text);
+    };
+    HostCheck check(part.type, buffer.got, buffer.want, part.toleranceBy(buffer.tolerance));
     if (check.hasDoubts() && !hasInputs()) check.weighDoubts();
     if (check.hasDoubts() && hasInputs())
-      check.settleDoubts([&] { return runPerturbed(buffer, launches); }, inputSize());
-    if (!decidesVerdict) {
+      check.settleDoubts([&] { return runPerturbed(buffer, part.type, launches); }, inputSize());
+    if (!buffer.expected && hasExpectations_) {
       if (check.wrongCount() > 0)
         warn(std::string("the values differ from those of variant ") + reference_);
       return;
     }
-    findings.compared = true;
     findings.wrong = findings.wrong || check.wrongCount() > 0;
-    findings.details += check.describe(name);
+    findings.details += check.describe(buffer.name, part.label());
     if (check.wrongCount() > 0) return;
     const bool updated = buffer.expected && buffer.initial != nullptr;
     if (const char* doubt = check.warning(updated ? startOf(buffer) : Bytes())) warn(doubt);

@@ -24,8 +24,22 @@ struct Survey {
   double rootMeanSquare = 0;
 };
 
+/// No more precise than a half.
+inline bool isCoarse(const ElementType& type) { return fractionBitsOf(type) <= 10; }
+inline bool isFp8(const ElementType& type) { return isReal(type) && type.scalarBytes == 1; }
+/// One step of an fp8 type is too much for a change of the last digits.
+inline bool canBePerturbed(const ElementType& type) { return isReal(type) && !isFp8(type); }
+
+/// A line's tolerance is for a struct's floats. Its integers are mostly indices and flags, and may
+/// be off only by `atol`.
+inline Tolerance toleranceOfMember(const Tolerance& tolerance, const ElementType& member) {
+  if (isReal(member)) return tolerance;
+  if (tolerance.given.absolute < 1) return {};
+  return {ToleranceForm::Close, {0, tolerance.given.absolute, 0}};
+}
+
 inline double usualTolerance(const ElementType& type) {
-  if (type.scalarBytes == 2) return 1e-2;
+  if (isCoarse(type)) return 1e-2;
   return type.scalarBytes == 4 ? 1e-5 : 1e-12;
 }
 
@@ -114,13 +128,20 @@ inline Allowances allowancesFor(const Tolerance& tolerance, const ElementType& t
                                 const Survey& survey) {
   if (!goesBySize(tolerance)) return {tolerance.given, tolerance.given, tolerance.given};
   if (!isReal(type)) return {};
+  if (isFp8(type) && tolerance.form == ToleranceForm::Usual) {
+    // A step is 6 to 25 % of a value, which would hide a wrong scale or rounding. But a few right
+    // results lie so near the middle between two values that they fall on the other side.
+    const bool few = 32 * survey.summary.differing <= SizeCounts(survey.sizes.counts).upTo();
+    const Allowance steps{0, 0, few ? 1.0 : 0.0};
+    return {steps, steps, steps};
+  }
   const double relative = relativePartOf(tolerance, type);
   // Small results of ordinary terms, such as 1 - cos(x), carry the rounding of those terms, and no
   // change of the inputs shows that.
   const double ordinary = ordinarySize(survey);
-  const double least = type.scalarBytes == 2 ? relative * std::min(ordinary, 1.0) / 4
-                                             : std::max(relative * std::min(ordinary, 1.0),
-                                                        usualTolerance(type) * ordinary / 16);
+  const double least = isCoarse(type) ? relative * std::min(ordinary, 1.0) / 4
+                                      : std::max(relative * std::min(ordinary, 1.0),
+                                                 usualTolerance(type) * ordinary / 16);
   const double wide = relative * survey.rootMeanSquare;
   const double narrow = std::min(wide, std::max(relative * typicalSize(survey), least));
   return {{relative, narrow, 0}, {relative, wide, 0}, {relative, std::min(wide, least), 0}};
@@ -146,7 +167,7 @@ inline Allowances narrowed(Allowances allowances, const Survey& beyondLeast) {
 /// or of terms near 1 that cancel throughout the buffer.
 inline bool mayBeRounding(const Tolerance& tolerance, const ElementType& type,
                           const Survey& survey) {
-  return tolerance.form == ToleranceForm::Usual && isReal(type) && type.scalarBytes > 2 &&
+  return tolerance.form == ToleranceForm::Usual && isReal(type) && !isCoarse(type) &&
          survey.summary.largestError <=
              100 * usualTolerance(type) * std::max(survey.rootMeanSquare, 0.01);
 }
@@ -155,8 +176,8 @@ inline bool mayBeRounding(const Tolerance& tolerance, const ElementType& type,
 /// a hundred times the usual tolerance, or what a 16-bit type can bear.
 inline Bits stepsToPerturb(const ElementType& input, const ElementType& output) {
   int keptBits = output.scalarBytes == 4 ? 10 : 33;
-  if (output.scalarBytes == 2) keptBits = output.scalar == Scalar::BrainFloat ? 3 : 5;
-  return Bits{1} << std::clamp(fractionBitsOf(input) - keptBits, 0, 31);
+  if (isCoarse(output)) keptBits = fractionBitsOf(output) < 10 ? 3 : 5;
+  return Bits{1} << (std::clamp(fractionBitsOf(input) - keptBits, 0, 31) + unusedBitsOf(input));
 }
 
 /// Makes a search for wrong elements pass over those that moved far more than their error in a
@@ -218,7 +239,7 @@ inline Allowance notableLean(const Tolerance& tolerance, const ElementType& type
   const double step = std::ldexp(1.0, -fractionBitsOf(type));
   const double allowed = relativePartOf(tolerance, type) + tolerance.given.ulps * step;
   const double flushedToZero = type.scalarBytes == 8 ? 0 : 0x1p-126;
-  return {std::max(allowed / 10, type.scalarBytes == 2 ? step / 4 : 16 * step),
+  return {std::max(allowed / 10, isCoarse(type) ? step / 4 : 16 * step),
           std::max(tolerance.given.absolute / 10, flushedToZero), 0};
 }
 
@@ -233,7 +254,7 @@ inline Lean leanOf(const Survey& survey, const ElementType& type) {
   const Summary& summary = survey.summary;
   const Bits values = SizeCounts(survey.sizes.counts).upTo();
   // Copies of one long sum all round alike.
-  const bool oneValue = (summary.wantedOnes & summary.wantedZeros) == 0 && type.scalarBytes > 2;
+  const bool oneValue = (summary.wantedOnes & summary.wantedZeros) == 0 && !isCoarse(type);
   if (!isReal(type) || oneValue || summary.lean < static_cast<double>(values)) return {};
   for (const Lean& lean :
        {Lean{"too high", summary.tooHigh}, Lean{"too low", summary.slightlyOff - summary.tooHigh},
@@ -261,7 +282,9 @@ inline bool letsZerosPass(const Allowance& allowance, const Survey& survey,
       allowance.relative < 0.5 && largest < 1 && SizeCounts(survey.sizes.counts).upTo() < 8;
   if (largest == 0 || (residual && allowance.ulps == 0)) return false;
   const double zerosSteps =
-      isReal(type) ? std::ldexp(1.0, static_cast<int>(8 * type.scalarBytes - 2)) : largest;
+      isReal(type)
+          ? std::ldexp(1.0, static_cast<int>(8 * type.scalarBytes - 2) - unusedBitsOf(type))
+          : largest;
   return largest <= allowance.relative * largest + allowance.absolute ||
          allowance.ulps >= zerosSteps;
 }

@@ -7,10 +7,25 @@ struct __half;
 struct __half2;
 struct __nv_bfloat16;
 struct __nv_bfloat162;
+struct __nv_fp8_e4m3;
+struct __nv_fp8x2_e4m3;
+struct __nv_fp8x4_e4m3;
+struct __nv_fp8_e5m2;
+struct __nv_fp8x2_e5m2;
+struct __nv_fp8x4_e5m2;
 namespace c10 {
 struct Half;
 struct BFloat16;
+struct Float8_e4m3fn;
+struct Float8_e5m2;
 }  // namespace c10
+namespace cutlass {
+struct half_t;
+struct bfloat16_t;
+struct tfloat32_t;
+struct float_e4m3_t;
+struct float_e5m2_t;
+}  // namespace cutlass
 
 namespace __kp {
 
@@ -23,10 +38,22 @@ struct Scalars {
   static constexpr int components = count;
 };
 
+template <class T, class = void>
+struct Complex : Scalars<Scalar::Opaque, 0, 0> {};
+
 template <class T, bool isEnum = __is_enum(T)>
-struct Element : Scalars<Scalar::Opaque, 0, 0> {};
+struct Element : Complex<T> {};
 template <class T>
 struct Element<T, true> : Element<__underlying_type(T)> {};
+
+/// The complex numbers of Thrust, libcu++, CUTLASS and PyTorch count as vectors, as cuComplex is.
+template <template <class> class Number, class Part>
+struct Complex<Number<Part>, decltype(static_cast<const Number<Part>*>(nullptr)->imag(),
+                                      void(sizeof(char[sizeof(Number<Part>) == 2 * sizeof(Part) &&
+                                                               Element<Part>::components == 1
+                                                           ? 1
+                                                           : -1])))>
+    : Scalars<Element<Part>::scalar, sizeof(Part), 2> {};
 
 #define KERNELPAD_ELEMENT(Type, kind, bytes, count) \
   template <>                                       \
@@ -69,6 +96,19 @@ KERNELPAD_ELEMENT(__nv_bfloat16, BrainFloat, 2, 1)
 KERNELPAD_ELEMENT(__nv_bfloat162, BrainFloat, 2, 2)
 KERNELPAD_ELEMENT(c10::Half, Float, 2, 1)
 KERNELPAD_ELEMENT(c10::BFloat16, BrainFloat, 2, 1)
+KERNELPAD_ELEMENT(c10::Float8_e4m3fn, FloatE4M3, 1, 1)
+KERNELPAD_ELEMENT(c10::Float8_e5m2, FloatE5M2, 1, 1)
+KERNELPAD_ELEMENT(__nv_fp8_e4m3, FloatE4M3, 1, 1)
+KERNELPAD_ELEMENT(__nv_fp8x2_e4m3, FloatE4M3, 1, 2)
+KERNELPAD_ELEMENT(__nv_fp8x4_e4m3, FloatE4M3, 1, 4)
+KERNELPAD_ELEMENT(__nv_fp8_e5m2, FloatE5M2, 1, 1)
+KERNELPAD_ELEMENT(__nv_fp8x2_e5m2, FloatE5M2, 1, 2)
+KERNELPAD_ELEMENT(__nv_fp8x4_e5m2, FloatE5M2, 1, 4)
+KERNELPAD_ELEMENT(cutlass::half_t, Float, 2, 1)
+KERNELPAD_ELEMENT(cutlass::bfloat16_t, BrainFloat, 2, 1)
+KERNELPAD_ELEMENT(cutlass::tfloat32_t, TensorFloat, 4, 1)
+KERNELPAD_ELEMENT(cutlass::float_e4m3_t, FloatE4M3, 1, 1)
+KERNELPAD_ELEMENT(cutlass::float_e5m2_t, FloatE5M2, 1, 1)
 #if __CUDACC_VER_MAJOR__ >= 13
 KERNELPAD_ALIGNED(long, Signed)
 KERNELPAD_ALIGNED(ulong, Unsigned)
@@ -76,6 +116,31 @@ KERNELPAD_ALIGNED(longlong, Signed)
 KERNELPAD_ALIGNED(ulonglong, Unsigned)
 KERNELPAD_ALIGNED(double, Float)
 #endif
+
+template <class T>
+constexpr bool isStruct = Element<T>::scalar == Scalar::Opaque && (__is_class(T) || __is_union(T));
+
+/// cuda_fp16.h and cuda_bf16.h give their pairs copy constructors that only copy the bits, and so
+/// pass them on to any plain struct that has one.
+template <class T>
+constexpr bool canBeElement =
+    __is_trivially_copyable(T) || __is_aggregate(T) || Element<T>::scalar != Scalar::Opaque;
+
+/// Tells the compile worker, through the PTX, that it has a struct's members to find.
+template <class T>
+__device__ void noteElement() {
+  if constexpr (isStruct<T>) asm volatile("// kernelpad has a struct of %0." ::"n"(sizeof(T)));
+}
+
+/// The debug information of this describes them.
+template <class T, bool = isStruct<T>>
+struct StructHolder {
+  T element;
+};
+template <class T>
+struct StructHolder<T, false> {
+  int element;
+};
 
 /// The element type of a variable, and its last two dimensions.
 template <class T>
@@ -126,9 +191,24 @@ __device__ inline long long columnOf(const FillJob& job, long long index) {
 __device__ inline void* const* buffersOf(const FillJob& job) {
   return reinterpret_cast<void* const*>(job.buffers);
 }
+/// A struct that has a half2 in a union, as ggml's blocks have, cannot be assigned.
 template <class T>
-__device__ T* outputOf(const FillJob& job) {
-  return reinterpret_cast<T*>(job.out);
+struct BitsOf {
+  alignas(T) char bytes[sizeof(T)];
+
+  // Not byte by byte: ptxas 13.0 turns the low byte of a freshly rounded half into its whole part.
+  __device__ void operator=(const T& value) {
+    memcpy(__builtin_assume_aligned(bytes, alignof(T)),
+           __builtin_assume_aligned(&value, alignof(T)), sizeof bytes);
+  }
+};
+template <class T>
+__device__ auto* outputOf(const FillJob& job) {
+  if constexpr (isStruct<T> && !__is_trivially_copyable(T)) {
+    return reinterpret_cast<BitsOf<T>*>(job.out);
+  } else {
+    return reinterpret_cast<T*>(job.out);
+  }
 }
 
 /// The random numbers of one element: SplitMix64, started from a hash of the key and the index.
@@ -217,6 +297,9 @@ __device__ V operator,(RangeWatch<T> watch, const V& value) {
     const double size = number < 0 ? -number : number;
     bool fits = size < (To::scalar == Scalar::Float && To::scalarBytes == 2 ? 65520 : 0x1p128) ||
                 !(size <= 0x1.fffffffffffffp1023);
+    // Beyond these, an fp8 type no longer rounds but saturates.
+    if (To::scalar == Scalar::FloatE4M3) fits = !(size > 464);
+    if (To::scalar == Scalar::FloatE5M2) fits = !(size >= 61440);
     if (To::scalar == Scalar::Signed) fits = number < half && (number >= -half || size < half + 1);
     if (To::scalar == Scalar::Unsigned) fits = number > -1 && number < 2 * half;
     if (!fits)

@@ -63,8 +63,8 @@ class ChecksTest : public QObject {
     VERIFY_CONTAINS(folder_.get("r.html"), R"(<td class="warned">correct, with warnings</td>)");
     const QStringList rows = QString(folder_.get("r.csv")).trimmed().split('\n');
     QVERIFY(rows.first().trimmed().endsWith(
-        ",atomics,atomic_collisions,barriers,largest_error,warnings,unchecked"));
-    QVERIFY(rows.last().endsWith(",0,1,arg"));
+        ",atomics,atomic_collisions,barriers,largest_error,warnings,unchecked,texture_requests"));
+    QVERIFY(rows.last().endsWith(",0,1,arg,0"));
   }
 
   void givesTheLargestErrorInJson() {

@@ -44,15 +44,18 @@ class DataFilesTest : public QObject {
     QCOMPARE(checked.out + checked.err, "same\n");
     VERIFY_CONTAINS(failureOf("//> buffer float x[16][8] = load(\"grey.png\")"),
                     "grey.png is an image of 8 rows and 16 columns");
-    VERIFY_CONTAINS(failureOf("//> buffer float x[24] = load(\"big.npy\")"),
+    VERIFY_CONTAINS(failureOf("//> buffer int x[24] = load(\"big.npy\")"),
                     "bad.cu:1: error: Filling x: big.npy holds float64");
+    VERIFY_CONTAINS(run.out, "big.npy was rounded from float64 to float32.");
+    VERIFY_CONTAINS(failureOf("//> buffer int x[24] = load(\"both.npz\")"),
+                    "both.npz has no array named x. It has deep6, layer.0/bodies.");
   }
 
   void namesTheCause() {
     folder_.put("notes.npy", "1, 2, 3");
     folder_.put("cut.png", "\x89PNG\r\n\x1a\n");
     VERIFY_CONTAINS(failureOf("//> buffer float x[3] = load(\"notes.npy\")"),
-                    "is not a .npy, PNG or JPEG file");
+                    "is not a .npy, .npz, safetensors, PNG or JPEG file");
     VERIFY_CONTAINS(failureOf("//> buffer float x[3] = load(\"cut.png\")"), "cannot be decoded");
     VERIFY_CONTAINS(failureOf("//> buffer float x[3] = load(\"gone.npy\")"),
                     "1:25: error: there is no file");

@@ -29,6 +29,23 @@ PHOTOS = {f"png{tag}": (f"turned{tag}.png", tag) for tag in range(1, 9)}
 PHOTOS["jpeg6"] = ("turned6.jpg", 6)
 DEEP = np.arange(8 * 16, dtype=np.uint16).reshape(8, 16) * 511
 
+SIX = np.arange(48).reshape(1, 2, 3, 2, 2, 2)
+BODIES = np.zeros(5, np.dtype([("id", "i8"), ("at", "f8", 3), ("mass", "f2")], align=True))
+BODIES["id"], BODIES["at"], BODIES["mass"] = range(5), GRID.reshape(8, 3)[:5], 1.5
+
+
+def write_archives(folder: Path) -> list[str]:
+    np.savez_compressed(folder / "both.npz", **{"deep6": SIX, "layer.0/bodies": BODIES})
+    np.savez(folder / "one.npz", GRID / 4)
+    return [
+        "#include <cuda_fp8.h>",
+        "struct Body { float3 at; __nv_fp8_e4m3 mass; short id; };",
+        '//> buffer Body bodies[5] = load("both.npz:layer.0/bodies")',
+        '//> buffer int deep6[1][2][3][2][2][2] = load("both.npz")',
+        '//> buffer __nv_fp8x4_e4m3 small[2][3] = load("one.npz")',
+        '//> buffer float rounded[24] = load("big.npy")',
+    ]
+
 
 def write_photos(folder: Path) -> list[str]:
     lines = []
@@ -57,6 +74,7 @@ def write(folder: Path) -> None:
     Image.new("RGB", (16, 8), (200, 100, 50)).save(
         folder / "flat.jpg", progressive=True
     )
+    lines += write_archives(folder)
     lines += write_photos(folder) + [
         '//> buffer uchar4 rgba[8][16] = load("rgba.png")',
         '//> buffer float grey[8][16] = load("grey.png")',
@@ -69,7 +87,8 @@ def write(folder: Path) -> None:
         "__global__ void copy(float* out) { out[threadIdx.x] = table[threadIdx.x]; }",
     ]
     (folder / "load.cu").write_text("\n".join(lines))
-    print(*ARRAYS, *PHOTOS, "rgba", "grey", "photo", "deep", "cut")
+    print(*ARRAYS, *PHOTOS, "rgba", "grey", "photo", "deep", "cut", end=" ")
+    print("bodies", "deep6", "small")
 
 
 def check(folder: Path) -> None:
@@ -88,6 +107,10 @@ def check(folder: Path) -> None:
         assert np.abs(saved(name) - upright).max() <= (3 if "jpeg" in name else 0), name
     assert np.array_equal(saved("deep"), DEEP)
     assert np.array_equal(saved("cut"), DEEP >> 8)
+    assert np.array_equal(saved("deep6"), SIX)
+    assert np.allclose(saved("small"), GRID / 4, rtol=1 / 16, atol=0)
+    for field in ("id", "at", "mass"):
+        assert np.array_equal(saved("bodies")[field], BODIES[field]), field
     print("same")
 
 

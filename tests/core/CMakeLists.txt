@@ -32,6 +32,7 @@ kernelpad_tests(core_tests
     run/buffer_test.cpp
     run/comparison_test.cpp
     run/coverage_test.cpp
+    run/elements_test.cpp
     run/gpu_test.cpp
     run/run_test.cpp
     run/sanitizer_log_test.cpp
@@ -55,7 +56,7 @@ kernelpad_tests(core_tests
 target_precompile_headers(core_tests REUSE_FROM kp_test_headers)
 
 set(folder ${PROJECT_SOURCE_DIR}/tests/data)
-file(GLOB data CONFIGURE_DEPENDS ${folder}/*.csv ${folder}/*.log
+file(GLOB data CONFIGURE_DEPENDS ${folder}/*.csv ${folder}/*.log ${folder}/archives/*
   ${folder}/timing/* ${folder}/checks/*.cu)
 qt_add_resources(core_tests core_test_data PREFIX /data BASE ${folder} FILES ${data})
 

@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 
 #include <QSlider>
+#include <QSpinBox>
 #include <QTest>
 
 #include "tests/support/suite.h"
@@ -25,6 +26,17 @@ constexpr const char* kGigabyte = R"(//> buffer int y[16384][16384]
 __global__ void k(int* y) {
   int i = blockIdx.x * 256 + threadIdx.x;
   if (i % 16384 != 12000) y[i] = i == 8192 * 16385 ? 0 : i;
+})";
+
+constexpr const char* kUnusualElements = R"(#include <cuda_fp8.h>
+struct Particle { float2 at; double mass; int id; };
+//> buffer Particle p[64]
+//> buffer __nv_fp8_e4m3 q[1][2][3][2][4][5] = i
+//> launch k<<<1, 64>>>(p)
+//> expect p = {{1.0f * i, 2.0f * i}, 0.5, int(i)}
+__global__ void k(Particle* p) {
+  int i = threadIdx.x;
+  p[i] = {{1.0f * i, 2.0f * i}, i == 2 ? 9 : 0.5, i};
 })";
 
 class BuffersPaneTest : public QObject {
@@ -116,6 +128,31 @@ class BuffersPaneTest : public QObject {
     const QImage saved(folder_.filePath("p.png"));
     QCOMPARE(saved.size(), QSize(250, 120));
     QCOMPARE(saved.pixel(200, 100), qRgb(100, 200, 7));
+  }
+
+  void showsStructsFp8AndSixDimensions() {
+    WindowDriver driver({folder_.put("e.cu", kUnusualElements)});
+    driver.choose("Device", "Simulator");
+    driver.showPane("Buffers");
+    QVERIFY(driver.runAndWait());
+    auto& table = driver.named<ui::TableView>("Buffer as a table");
+    QTRY_COMPARE(table.textAt(2, 0), "!{at = (2, 4), mass = 9, id = 2}");
+    driver.takePicture("buffer-structs");
+    driver.choose("View", "Heat map");
+    driver.choose("Component", "at.y");
+    auto& map = driver.named<ui::PictureView>("Buffer as a heat map");
+    QTRY_VERIFY(map.colours() != nullptr && map.colours()->high == 126);
+    QCOMPARE(readingAt(driver, map, map.placeOf(1, 0).center(), "p[8]"),
+             "p[8].at.y = 16, wanted 16");
+    driver.takePicture("buffer-member");
+
+    driver.choose("Buffer", "q[1][2][3][2][4][5]");
+    driver.named<QSpinBox>("Index 2").setValue(1);
+    driver.named<QSpinBox>("Index 4").setValue(1);
+    QTRY_COMPARE(table.textAt(0, 0), "144");
+    QTest::keyClick(&table, Qt::Key_Right);
+    QTRY_COMPARE(driver.label("Value under the pointer"), "q[0][1][0][1][0][1] = 144");
+    driver.takePicture("buffer-six-dimensions");
   }
 
   void browsesAGigabyteOnAGpu() {

@@ -12,6 +12,7 @@
 #include "core/engine/compile/program_builder.h"
 #include "core/engine/compile/remarks.h"
 #include "core/engine/compile/simulator_annotations.h"
+#include "core/engine/compile/struct_members.h"
 #include "core/engine/cuda/search_paths.h"
 #include "core/engine/standalone/standalone.h"
 #include "core/hardware/toolchain.h"
@@ -451,6 +452,9 @@ void Compiler::build(const Task& request, const cuda::Nvrtc& nvrtc, const UnitBu
   }
   Program program =
       describeProgram(units.sources, units.experiment, output.symbols, harness.get().symbols);
+  compilation.diagnostics +=
+      describeStructs(program, units, harnessJob, harness.get().ptx, structs_);
+  if (!compilation.ok()) return;
   program.sourceName = compiledNameOf(file.name());
   compilation.launches = preview_.launchesOf(program, harness.get().ptx);
   program.variables = outline.variables();

@@ -58,6 +58,7 @@ class Compiler {
   CachedCompile harness_;
   CachedCompile harnessCheck_;
   CachedCompile support_;
+  CachedCompile structs_;
   LaunchPreview preview_;
 };
 

@@ -7,6 +7,7 @@
 #include "core/assembly/symbols.h"
 #include "core/base/cbor.h"
 #include "core/engine/compile/trait_finder.h"
+#include "core/model/data_path.h"
 #include "core/source/input_files.h"
 
 namespace kernelpad {
@@ -63,9 +64,9 @@ void describeCode(Program& program, const QByteArray& kernelsPtx, const QByteArr
       withoutUnusedVariables(QString::fromLatin1(harnessPtx).remove(irrelevant)).toLatin1());
   for (const ProgramStorage& storage : std::as_const(program.storage)) {
     hash.addData(storage.name.toUtf8());
-    hash.addData(
-        cbor::write(QList{FileStamp::of(storage.initialFile), FileStamp::of(storage.wantedFile)})
-            .toCbor());
+    hash.addData(cbor::write(storage.members).toCbor());
+    for (const DataPath& data : {DataPath(storage.initialFile), DataPath(storage.wantedFile)})
+      hash.addData(cbor::write(FileStamp::of(data.file)).toCbor() + data.array.toUtf8());
   }
   program.contentsKey = hash.result();
 }
@@ -75,7 +76,7 @@ QList<FileStamp> findLoadedFiles(const SourceSet& sources, const Experiment& exp
   const SourceFile& file = sources.sources()[0].file;
   QList<FileStamp> stamps;
   for (const Fragment& value : experiment.loads()) {
-    const QString path = fileLoadedBy(value, sources);
+    const QString path = DataPath(fileLoadedBy(value, sources)).file;
     if (stamps.emplace_back(FileStamp::of(path)).exists()) continue;
     diagnostics.append(file.diagnostic(
         value.span, QFileInfo::exists(path)

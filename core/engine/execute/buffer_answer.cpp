@@ -20,6 +20,13 @@ struct ValueSummary {
   qint64 finite = 0;
 };
 
+/// The member that has the element's scalar of this number, and its index there.
+std::pair<const Member*, qint64> scalarIn(const Members& members, qint64 number) {
+  const Member* member = members.constData();
+  for (; number >= member->scalars(); ++member) number -= member->scalars();
+  return {member, number};
+}
+
 QByteArray bytesOfAll(const std::vector<double>& values) {
   return {reinterpret_cast<const char*>(values.data()),
           static_cast<qsizetype>(values.size() * sizeof(double))};
@@ -32,7 +39,10 @@ class Answerer {
         query_(query),
         region_(query.region),
         type_(source.buffer.shape.element),
-        scalarsPerPoint_(type_.components * region_.elementsPerPoint),
+        ofStruct_(source.buffer.declared.members),
+        members_(membersOf(type_, ofStruct_)),
+        scalars_(scalarsOf(members_)),
+        scalarsPerPoint_(scalars_ * region_.elementsPerPoint),
         firstChannel_(query.channel.value_or(0)),
         channels_(query.channel ? 1 : scalarsPerPoint_) {}
 
@@ -54,18 +64,42 @@ class Answerer {
   }
 
  private:
-  QString textOf(const BufferPiece& piece, qint64 at, Layer layer) const {
+  /// Gives the text of each number of an element. Empty where nothing was written.
+  ScalarFunction scalarTexts(const BufferPiece& piece, qint64 at, Layer layer) const {
     const QByteArrayView bytes = QByteArrayView(layer == Layer::Got ? piece.got : piece.wanted)
                                      .sliced(at * type_.bytes, type_.bytes);
     const bool unwritten = layer != Layer::Wanted && piece.marks.at(at) == Mark::Unwritten;
     if (unwritten || (layer != Layer::Got && bytes == source_.buffer.unwrittenByReference()))
       return {};
-    if (layer != Layer::Difference) return elementText(bytes, type_);
+    if (layer != Layer::Difference) return std::bind_front(scalarText, bytes);
+    return [this, &piece, at](const Member& member, qint64 index) {
+      for (const Member* before = members_.constData(); before != &member; ++before)
+        index += before->scalars();
+      return QString::number(piece.values[at * scalars_ + index], 'g',
+                             isInteger(member.scalar) ? 15 : 6);
+    };
+  }
 
-    QStringList parts;
-    for (qint64 component = 0; component < type_.components; ++component)
-      parts.append(QString::number(piece.values[at * type_.components + component], 'g',
-                                   isInteger(type_.scalar) ? 15 : 6));
+  QStringList listOf(const ScalarFunction& textOf) const {
+    QStringList texts;
+    for (const Member& member : members_) {
+      for (qint64 index = 0; index < member.scalars(); ++index) texts.append(textOf(member, index));
+    }
+    return texts;
+  }
+
+  QString textOf(const BufferPiece& piece, qint64 at, Layer layer) const {
+    const ScalarFunction texts = scalarTexts(piece, at, layer);
+    if (!texts) return {};
+    if (members_.isEmpty())
+      return elementText(
+          (layer == Layer::Got ? piece.got : piece.wanted).sliced(at * type_.bytes, type_.bytes),
+          type_);
+    if (!ofStruct_.isEmpty()) {
+      const auto [member, index] = scalarIn(members_, firstChannel_);
+      return query_.channel ? texts(*member, index) : structText(members_, texts);
+    }
+    const QStringList parts = listOf(texts);
     return parts.size() == 1 ? parts.first() : '(' + parts.join(", ") + ')';
   }
 
@@ -107,14 +141,14 @@ class Answerer {
     char marks = marksAt(piece, at, points);
     for (qint64 channel = 0; channel < channels_; ++channel) {
       ValueSummary summary = summaries[channel];
-      const qint64 start = at * type_.components + firstChannel_ + channel;
+      const qint64 start = at * scalars_ + firstChannel_ + channel;
       for (qint64 index = start; index < start + points * scalarsPerPoint_;
            index += scalarsPerPoint_) {
         const double value = piece.values[index];
         if (std::isfinite(value)) {
           summary = {summary.sum + value, std::min(summary.low, value),
                      std::max(summary.high, value), summary.finite + 1};
-        } else if (piece.marks.at(index / type_.components) != Mark::Unwritten) {
+        } else if (piece.marks.at(index / scalars_) != Mark::Unwritten) {
           marks |= Mark::NotFinite;
         }
       }
@@ -168,7 +202,7 @@ class Answerer {
     double low = whole->low.value_or(0);
     double high = whole->high.value_or(0);
     auto bins = static_cast<double>(query_.cellColumns);
-    if (isInteger(type_.scalar)) {
+    if (isInteger(scalarIn(members_, firstChannel_ % scalars_).first->scalar)) {
       // Bins of as many whole numbers each, or some would be taller only for holding one more.
       low = std::ceil(low);
       const double numbers = std::max(1.0, std::floor(high) - low + 1);
@@ -185,7 +219,7 @@ class Answerer {
     KERNELPAD_TRY(BufferReader(source_, query_.layer)
                       .visit(region_, [&](qint64 /*row*/, qint64 /*column*/, qint64 count,
                                           const BufferPiece& piece, qint64 at) {
-                        const qint64 start = at * type_.components;
+                        const qint64 start = at * scalars_;
                         for (qint64 index = start + firstChannel_;
                              index < start + count * scalarsPerPoint_;
                              index += query_.channel ? scalarsPerPoint_ : 1) {
@@ -201,14 +235,19 @@ class Answerer {
     return answer;
   }
 
-  /// A line for each row of `stride` elements, and a cell for each scalar.
+  /// A line for each row of `stride` elements, and a cell for each scalar. Structs that have a line
+  /// each get a heading.
   QByteArray csvOf(const BufferPiece& piece) const {
     QByteArray text;
+    if (!ofStruct_.isEmpty() && piece.first == 0 && region_.stride == 1)
+      text = listOf(&Member::nameOfScalar).join(',').toUtf8() + '\n';
     for (qint64 at = 0; at < piece.count; ++at) {
-      const QString element =
-          textOf(piece, at, query_.layer).remove('(').remove(')').replace(", ", ",");
-      text += element.isEmpty() ? QByteArray(std::max<qint64>(0, type_.components - 1), ',')
-                                : element.toUtf8();
+      const ScalarFunction texts = scalarTexts(piece, at, query_.layer);
+      if (members_.isEmpty()) {
+        text += textOf(piece, at, query_.layer).toUtf8();
+      } else {
+        text += texts ? listOf(texts).join(',').toUtf8() : QByteArray(scalars_ - 1, ',');
+      }
       const qint64 next = piece.first + at + 1;
       text += next % region_.stride == 0 || next == source_.buffer.count ? '\n' : ',';
     }
@@ -233,12 +272,17 @@ class Answerer {
     }
     const bool differences = query_.layer == Layer::Difference;
     layout::Shape shape = buffer.shape;
-    if (differences)
-      shape.element = {layout::Scalar::Float, 8, type_.components, 8 * type_.components};
-    if (region_.first == 0) answer.bytes = npy::headerFor(shape);
+    Members members = ofStruct_;
+    if (differences) {
+      shape.element = {layout::Scalar::Float, 8, type_.components, 8 * scalars_};
+      for (Member& member : members)
+        std::tie(member.scalar, member.scalarBytes) = std::pair(layout::Scalar::Float, 8);
+    }
+    if (region_.first == 0) answer.bytes = npy::headerFor(shape, members);
     answer.bytes +=
-        differences ? bytesOfAll(piece->values)
-                    : npy::stored(query_.layer == Layer::Got ? piece->got : piece->wanted, type_);
+        differences
+            ? bytesOfAll(piece->values)
+            : npy::stored(query_.layer == Layer::Got ? piece->got : piece->wanted, type_, members);
     return answer;
   }
 
@@ -246,6 +290,10 @@ class Answerer {
   const BufferQuery& query_;
   const BufferRegion& region_;
   const layout::ElementType& type_;
+  const Members& ofStruct_;
+  /// Those, or else the element itself. Empty for a struct that is only bytes.
+  const Members members_;
+  qint64 scalars_;
   qint64 scalarsPerPoint_;
   qint64 firstChannel_;
   qint64 channels_;

@@ -23,16 +23,24 @@ double differenceOf(T got, T wanted) {
   }
 }
 
+/// Fills in one member's values, which start at `first` among each element's.
 template <class T>
-void decode(BufferPiece& piece, Layer layer) {
-  const auto* got = reinterpret_cast<const T*>(piece.got.constData());
-  const auto* wanted = reinterpret_cast<const T*>(piece.wanted.constData());
-  const T* values = layer == Layer::Wanted ? wanted : got;
-  if (layer == Layer::Difference) {
-    std::transform(got, got + piece.values.size(), wanted, piece.values.begin(), differenceOf<T>);
-  } else {
-    std::transform(values, values + piece.values.size(), piece.values.begin(),
-                   [](T value) { return static_cast<double>(value); });
+void decode(BufferPiece& piece, Layer layer, const layout::ElementType& type, qint64 first) {
+  const qint64 scalars = std::ssize(piece.values) / piece.count;
+  const auto at = [&](const QByteArray& bytes, qint64 index, qint64 component) {
+    T value{};
+    std::memcpy(static_cast<void*>(&value), bytes.constData() + offsetOf(type, index, component),
+                sizeof value);
+    return value;
+  };
+  const QByteArray& bytes = layer == Layer::Wanted ? piece.wanted : piece.got;
+  for (qint64 index = 0; index < piece.count; ++index) {
+    for (qint64 component = 0; component < type.components; ++component) {
+      const T value = at(bytes, index, component);
+      piece.values[index * scalars + first + component] =
+          layer == Layer::Difference ? differenceOf(value, at(piece.wanted, index, component))
+                                     : static_cast<double>(value);
+    }
   }
 }
 
@@ -55,8 +63,15 @@ Attempt<BufferPiece> BufferReader::fetch(qint64 first, qint64 count) const {
     KERNELPAD_TRY(fetched);
     *bytes = *fetched;
   }
-  piece.values.resize(count * type.components);
-  withScalarType(type, [&]<class T>(T /*type*/) { decode<T>(piece, layer_); });
+  const Members members = membersOf(type, buffer.declared.members);
+  const qint64 scalars = scalarsOf(members);
+  piece.values.resize(count * scalars);
+  qint64 decoded = 0;
+  for (const Member& member : members) {
+    const layout::ElementType part = typeOf(member, type.bytes);
+    withScalarType(part, [&]<class T>(T /*type*/) { decode<T>(piece, layer_, part, decoded); });
+    decoded += part.components;
+  }
 
   const QByteArray nothing = layer_ != Layer::Got ? buffer.unwrittenByReference() : QByteArray();
   const bool marked = source_.marks != nullptr && layer_ != Layer::Wanted;
@@ -64,7 +79,7 @@ Attempt<BufferPiece> BufferReader::fetch(qint64 first, qint64 count) const {
     if ((marked && piece.marks.at(at) == Mark::Unwritten) ||
         (!nothing.isEmpty() &&
          QByteArrayView(piece.wanted).sliced(at * type.bytes, type.bytes) == nothing))
-      std::fill_n(piece.values.begin() + at * type.components, type.components, std::nan(""));
+      std::fill_n(piece.values.begin() + at * scalars, scalars, std::nan(""));
   }
   return piece;
 }

@@ -11,6 +11,11 @@ struct Matches {
   QList<qint64> first;
 };
 
+/// Empty if its elements cannot be compared.
+inline Members membersOf(const Buffer& buffer) {
+  return membersOf(buffer.shape.element, buffer.declared.members);
+}
+
 /// Searches buffers: on a GPU where they are, with Kernelpad's own kernels.
 class BufferSearch {
  public:

@@ -3,30 +3,38 @@
 #include <QSet>
 
 #include <cmath>
-#include <cstring>
 
 #include "core/engine/execute/host_search.h"
 
 namespace kernelpad {
 namespace {
 
-bool isPerturbable(const Buffer& input) {
-  return input.declared.initialised && isReal(input.shape.element);
+/// The floating-point members of its elements, if it starts with values.
+QList<layout::ElementType> perturbableParts(const Buffer& input) {
+  QList<layout::ElementType> parts;
+  for (const Member& member : membersOf(input)) {
+    const layout::ElementType type = typeOf(member, input.shape.element.bytes);
+    if (input.declared.initialised && canBePerturbed(type)) parts.append(type);
+  }
+  return parts;
 }
 
+bool isPerturbable(const Buffer& input) { return !perturbableParts(input).isEmpty(); }
+
 /// Judges by its first values: they are whole, none is negative, and they vary.
-Attempt<bool> looksLikeIndices(Device& device, const Buffer& input) {
-  constexpr qint64 kSampledBytes = 16 << 10;
+Attempt<bool> looksLikeIndices(Device& device, const Buffer& input,
+                               const layout::ElementType& type) {
+  constexpr qint64 kSampledScalars = 4096;
   constexpr qsizetype kFewestDifferent = 8;
-  const layout::ElementType& type = input.shape.element;
+  const qint64 count = std::clamp<qint64>(kSampledScalars / type.components, 1, input.count);
   const Attempt<QByteArray> bytes =
-      device.download({input.initial->span().address, std::min(input.bytes(), kSampledBytes)});
+      device.download({input.initial->span().address, count * type.bytes});
   KERNELPAD_TRY(bytes);
   QSet<double> values;
-  for (qsizetype at = 0; at + type.scalarBytes <= bytes->size(); at += type.scalarBytes) {
-    layout::Bits bits = 0;
-    std::memcpy(&bits, bytes->constData() + at, type.scalarBytes);
-    const double value = layout::valueOf(bits, type);
+  for (qint64 at = 0; at < count * type.components; ++at) {
+    const double value = valueOf(scalarAt(reinterpret_cast<quintptr>(bytes->constData()), type,
+                                          at / type.components, at % type.components),
+                                 type);
     if (value < 0 || value != std::floor(value)) return false;
     values.insert(value);
   }
@@ -57,15 +65,17 @@ Attempt<void> PerturbedRuns::save(const QList<const Buffer*>& outputs) {
         [this](DeviceSpan span) { return keep(span, filledVariables_); }));
   }
   for (const Buffer& input : workspace_.buffers()) {
-    if (!isPerturbable(input)) continue;
-    layout::Search itself = BufferSearch::describe(input, layout::Test::Marked);
-    itself.got = itself.want = input.initial->span().address;
-    const Attempt<layout::Survey> survey = search_.survey(itself);
-    KERNELPAD_TRY(survey);
-    inputSize_ = std::max(inputSize_, typicalSize(*survey));
-    const Attempt<bool> indices = looksLikeIndices(workspace_.device(), input);
-    KERNELPAD_TRY(indices);
-    if (*indices) likeIndices_ = input.declared.name;
+    for (const layout::ElementType& part : perturbableParts(input)) {
+      layout::Search itself = BufferSearch::describe(input, layout::Test::Marked);
+      itself.element = part;
+      itself.got = itself.want = input.initial->span().address;
+      const Attempt<layout::Survey> survey = search_.survey(itself);
+      KERNELPAD_TRY(survey);
+      inputSize_ = std::max(inputSize_, typicalSize(*survey));
+      const Attempt<bool> indices = looksLikeIndices(workspace_.device(), input, part);
+      KERNELPAD_TRY(indices);
+      if (*indices) likeIndices_ = input.declared.name;
+    }
   }
   return {};
 }
@@ -83,25 +93,25 @@ Attempt<void> PerturbedRuns::reset(bool secondPoison) {
   return workspace_.reset(secondPoison);
 }
 
-Attempt<void> PerturbedRuns::run(const Buffer& output) {
-  const auto perturbationOf = [&](const Buffer& input, DeviceSpan span) {
-    const layout::ElementType& type = input.shape.element;
+Attempt<void> PerturbedRuns::run(const layout::ElementType& output) {
+  const auto perturbationOf = [&](const Buffer& input, const layout::ElementType& type,
+                                  DeviceSpan span) {
     return layout::Perturbation{type, span.address,
                                 std::min<qint64>(input.count, span.bytes / type.bytes),
-                                stepsToPerturb(type, output.shape.element), ++perturbations_};
+                                stepsToPerturb(type, output), ++perturbations_};
   };
   KERNELPAD_TRY(reset(false));
   for (const Buffer& input : workspace_.buffers()) {
-    if (isPerturbable(input))
-      KERNELPAD_TRY(search_.perturb(perturbationOf(input, input.live->span())));
+    for (const layout::ElementType& part : perturbableParts(input))
+      KERNELPAD_TRY(search_.perturb(perturbationOf(input, part, input.live->span())));
   }
   for (const Buffer& input : workspace_.filledVariables()) {
-    if (!isPerturbable(input)) continue;
     // A kernel cannot write constant memory.
-    KERNELPAD_TRY(workspace_.spanOf(input).and_then([&](DeviceSpan span) {
-      return HostSearch(workspace_.device(), workspace_.pacing())
-          .perturb(perturbationOf(input, span));
-    }));
+    for (const layout::ElementType& part : perturbableParts(input))
+      KERNELPAD_TRY(workspace_.spanOf(input).and_then([&](DeviceSpan span) {
+        return HostSearch(workspace_.device(), workspace_.pacing())
+            .perturb(perturbationOf(input, part, span));
+      }));
   }
   return launcher_();
 }

@@ -27,7 +27,7 @@ class PerturbedRuns {
   /// Where save() put one of those.
   DeviceAddress savedCopyOf(const Buffer& output) const;
   /// Each run perturbs the inputs in another way, and by as much as suits the type of `output`.
-  Attempt<void> run(const Buffer& output);
+  Attempt<void> run(const layout::ElementType& output);
   /// After the last run: everything is again as save() found it.
   Attempt<void> restore(bool secondPoison);
 

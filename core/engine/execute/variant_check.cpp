@@ -24,7 +24,7 @@ QString disagreementIn(const BufferCheck& check) {
 }  // namespace
 
 VariantCheck::VariantCheck(Workspace& workspace, BufferSearch& search, const Workload& workload)
-    : workspace_(workspace), search_(search), workload_(workload) {}
+    : workspace_(workspace), search_(search), workload_(workload), parts_(workspace, search) {}
 
 layout::Search VariantCheck::describe(const Buffer& buffer, layout::Test test) const {
   layout::Search search = BufferSearch::describe(buffer, test);
@@ -53,7 +53,10 @@ Attempt<bool> VariantCheck::markPoisoned() {
     KERNELPAD_TRY(poisoned);
     // A kernel may come by a pointer in a way that no search shows.
     if (poisoned->count < buffer.count) reached_.insert(buffer.index);
-    if (poisoned->count == 0 || !(buffer.declared.expectLine || reached_.contains(buffer.index)))
+    const Attempt<bool> inPart = parts_.suspects(buffer);
+    KERNELPAD_TRY(inPart);
+    if ((poisoned->count == 0 && !*inPart) ||
+        !(buffer.declared.expectLine || reached_.contains(buffer.index)))
       continue;
     KERNELPAD_TRY(marksFor(buffer).and_then(
         [&](DeviceAddress marks) { return search_.mark(search, marks); }));
@@ -67,7 +70,8 @@ Attempt<void> VariantCheck::confirmPoisoned() {
     if (!marks_.contains(buffer.index)) continue;
     layout::Search search = describe(buffer, layout::Test::MarkedAndPoisoned);
     search.poison = buffer.poison(true);
-    KERNELPAD_TRY(search_.mark(search, search.marks));
+    KERNELPAD_TRY(parts_.isSuspect(buffer) ? parts_.mark(buffer, search.marks)
+                                           : search_.mark(search, search.marks));
   }
   return {};
 }
@@ -77,7 +81,7 @@ Attempt<void> VariantCheck::confirmPoisoned() {
 Attempt<bool> VariantCheck::isComparable(Buffer& buffer, Examined& examined) {
   if (examined.changed && buffer.leftAloneByReference) buffer.want = buffer.initial;
   if (!buffer.want || !reached_.contains(buffer.index)) return false;
-  const bool structs = buffer.shape.element.scalar == layout::Scalar::Opaque;
+  const bool structs = membersOf(buffer).isEmpty();
   if (examined.changed && !structs) return true;
   const Attempt<Matches> different = search_.find(describe(buffer, layout::Test::Different));
   KERNELPAD_TRY(different);
@@ -94,6 +98,7 @@ Attempt<void> VariantCheck::examine(Buffer& buffer, const QString& reference) {
     KERNELPAD_TRY(unwritten);
     check.unwrittenCount = unwritten->count;
     check.firstUnwritten = unwritten->first;
+    KERNELPAD_TRY(parts_.nameMissing(buffer, check));
   }
   examined.changed = true;
   if (!buffer.declared.expectLine) {
@@ -179,7 +184,8 @@ void VariantCheck::report(const Buffer& buffer, VariantResult& result) const {
   if (check.compared && decidesVerdict(buffer)) {
     result.checks.append(check);
     std::ranges::for_each(examined.warnings, warn);
-    if (buffer.tolerance.form == layout::ToleranceForm::Within && !check.tolerance)
+    if (buffer.tolerance.form == layout::ToleranceForm::Within &&
+        isInteger(buffer.shape.element.scalar))
       result.notes.append(check.name +
                           " holds integers, which must match exactly whatever follows within. Use "
                           "atol to allow more.");
@@ -196,8 +202,8 @@ void VariantCheck::report(const Buffer& buffer, VariantResult& result) const {
                           .firstUnwritten = check.firstUnwritten});
   }
   if (examined.bytesDiffer) {
-    warn(QString("%1 differs from variant %2's in its bytes, and structs cannot be compared within "
-                 "a tolerance.")
+    warn(QString("%1 differs from variant %2's in its bytes, and only structs of numbers can be "
+                 "compared within a tolerance.")
              .arg(check.name, check.reference));
   } else if (!check.passed) {
     warn(disagreementIn(check));
@@ -240,9 +246,8 @@ Attempt<const Allocation*> VariantCheck::marksOf(const Buffer& buffer) {
   const auto examined = examined_.find(buffer.index);
   if (examined != examined_.end() && examined->second.check.wrongCount > 0 &&
       !std::exchange(examined->second.wrongElementsMarked, true)) {
-    KERNELPAD_TRY(marksFor(buffer).and_then([&](DeviceAddress marks) {
-      return search_.mark(examined->second.comparison->wrongElements(), marks);
-    }));
+    KERNELPAD_TRY(marksFor(buffer).and_then(
+        [&](DeviceAddress marks) { return examined->second.comparison->markWrong(marks); }));
   }
   return marks_.contains(buffer.index) ? marks_[buffer.index].get() : nullptr;
 }

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/engine/execute/buffer_comparison.h"
+#include "core/engine/execute/unwritten_members.h"
 
 namespace kernelpad {
 
@@ -60,6 +61,7 @@ class VariantCheck {
   Workspace& workspace_;
   BufferSearch& search_;
   const Workload& workload_;
+  UnwrittenMembers parts_;
   // These three go by the buffer's index.
   QSet<qsizetype> reached_;
   std::map<qsizetype, Examined> examined_;

@@ -76,8 +76,8 @@ QByteArray Buffer::unwrittenByReference() const {
 }
 
 BufferInfo Buffer::info() const {
-  return {declared.name,       dimensionsOf(shape), shape.element.scalar, shape.element.components,
-          shape.element.bytes, live->span().address};
+  return {declared.name,       dimensionsOf(shape),  shape.element.scalar, shape.element.components,
+          shape.element.bytes, live->span().address, declared.members};
 }
 
 Workspace::Workspace(Device& device, const Program& program, const Pacing& pacing, quint64 seed)
@@ -221,7 +221,8 @@ Attempt<void> Workspace::evaluate(const QByteArray& symbol, const Buffer& buffer
 }
 
 Attempt<void> Workspace::load(const QString& file, const Buffer& buffer, DeviceAddress out) {
-  const Result<QByteArray> bytes = loadDataFile(file, buffer.shape, &loadingNotes_);
+  const Result<QByteArray> bytes =
+      loadDataFile(file, buffer.declared, buffer.shape, &loadingNotes_);
   if (!bytes && bytes.error().cause == Problem::Cause::Machine)
     return machineFault(bytes.error().message);
   if (!bytes)

@@ -4,6 +4,7 @@
 #include <QRegularExpression>
 
 #include "core/assembly/symbols.h"
+#include "core/base/enum_names.h"
 #include "core/base/files.h"
 #include "core/base/units.h"
 #include "core/data/data_file.h"
@@ -174,7 +175,7 @@ class StandaloneWriter {
                            const QString& file) {
     const Storage& storage = experiment_.storage[index];
     line("// " + storage.name.text + " = " + wordsOf(value));
-    if (!file.isEmpty()) return writeLoaded(valuesName(role, index), file, subject_.shapes[index]);
+    if (!file.isEmpty()) return writeLoaded(valuesName(role, index), file, index);
     line("__global__ void " + valuesName(role, index) + "(kernelpad::FillJob kernelpad_job) {");
     const bool expected = role == QByteArrayView("want");
     Fragment needed = value;
@@ -227,14 +228,15 @@ class StandaloneWriter {
     }
   }
 
-  Result<void> writeLoaded(const QString& name, const QString& file, const layout::Shape& shape) {
+  Result<void> writeLoaded(const QString& name, const QString& file, qsizetype index) {
+    const layout::Shape& shape = subject_.shapes[index];
     auto fileBytes = static_cast<double>(shape.element.bytes);
     for (const qint64 size : sizesOf(shape.extents)) fileBytes *= static_cast<double>(size);
     embeddedBytes_ += fileBytes;
     if (embeddedBytes_ > kMostEmbeddedBytes)
       return usageProblem("An exported file can hold " + units::bytes(kMostEmbeddedBytes) +
                           " of loaded data at most.");
-    const Result<QByteArray> bytes = loadDataFile(file, shape);
+    const Result<QByteArray> bytes = loadDataFile(file, subject_.program.storage[index], shape);
     KERNELPAD_TRY(bytes);
     line("const char " + name + "[] =");
     constexpr qsizetype kBytesPerLine = 1024;
@@ -251,7 +253,10 @@ class StandaloneWriter {
       line("  kernelpad::require(cudaDeviceSetLimit(cudaLimitStackSize, " + wordsOf(*stack) +
            "));");
     line("  kernelpad::Bench kernelpad_bench;\n");
-    for (qsizetype index = 0; index < experiment_.storage.size(); ++index) writeStorage(index);
+    for (qsizetype index = 0; index < experiment_.storage.size(); ++index) {
+      writeStorage(index);
+      writeMembers(index);
+    }
     for (qsizetype index = 0; index < experiment_.storage.size(); ++index) {
       const Expectation* expectation = experiment_.expectationFor(experiment_.storage[index]);
       if (expectation == nullptr) continue;
@@ -266,6 +271,21 @@ class StandaloneWriter {
     auto described = subject_.program.variants.begin();
     for (const Variant& variant : experiment_.variants) writeVariant(variant, *described++);
     line("  return kernelpad_bench.passed() ? 0 : 1;\n}");
+  }
+
+  void writeMembers(qsizetype index) {
+    const Members& members = subject_.program.storage[index].members;
+    if (members.isEmpty()) return;
+    line("  kernelpad_bench.members({");
+    for (const Member& member : members) {
+      line(QString("      {%1, {kernelpad::Scalar::%2, %3, %4, %5, %6}},")
+               .arg(stringLiteralOf(member.name.toUtf8()), enumName(member.scalar))
+               .arg(member.scalarBytes)
+               .arg(member.scalars())
+               .arg(subject_.shapes[index].element.bytes)
+               .arg(member.offset));
+    }
+    line("  });");
   }
 
   void writeStorage(qsizetype index) {

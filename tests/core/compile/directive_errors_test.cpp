@@ -50,7 +50,7 @@ class DirectiveErrorsTest : public QObject {
     row("//> buffer float4 a[4] = 1", "1:26", "float4");
     row("//> buffer float a[4] = uniform(1)", "1:25", "uniform");
     row("//> buffer Owner a[4]", "1:12", "trivially copyable");
-    row("//> buffer Point a[4]\n//> expect a = {1, 2}", "2:12", "not structs");
+    row("//> buffer Point* a[4]\n//> expect a = nullptr", "2:12", "only numbers");
     row("//> fill fixed = 1", "1:10", "const variable");
     row("//> fill nothing = 1", "1:10", "\"nothing\"");
     row("//> launch nope<<<1, 1>>>()", "1:12", "the file declares no \"nope\"");

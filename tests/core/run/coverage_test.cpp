@@ -132,8 +132,8 @@ class CoverageChecks : public QObject {
       //> launch k<<<1, 1>>>(p, y, 1)
       //> variant other
       //> launch k<<<1, 1>>>(p, y, 2)
-      struct Pair { float a, b; };
-      __global__ void k(Pair* p, int* y, float b) { *p = {1, b}; *y = 1; })");
+      struct Pair { int* a; double b; };
+      __global__ void k(Pair* p, int* y, float b) { *p = {y, b}; *y = 1; })");
     QCOMPARE(run.variants.size(), 3);
     VERIFY_VERDICT(run.variants[1], Verdict::Correct);
     VERIFY_VERDICT(run.variants[2], Verdict::Unchecked);

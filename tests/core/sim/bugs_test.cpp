@@ -124,6 +124,14 @@ class BugsTest : public QObject {
         "never leaves the loop on line 3");
     row("lock that is never released", "\nwhile (atomicCAS(out, 0, 1) != 0) {}", Kind::Other, 3,
         "never leaves the loop");
+    row("null texture", "\nout[i] = tex1Dfetch<int>(in[0], i);", Kind::Other, 3,
+        "Thread 0 of block 0 uses a null texture object");
+    row("past a block of the heap", "int* p = (int*)malloc(8);\np[in[2]] = 1; free(p);",
+        Kind::OutOfBounds, 3, "writes (malloc on line 2)[2], but (malloc on line 2) has 8 bytes");
+    row("use after free", "volatile int* p = new int(t); delete p;\nout[i] = *p;",
+        Kind::OutOfBounds, 3, "after it was freed");
+    row("second free", "void* volatile p = malloc(8); free(p);\nfree(p);", Kind::OutOfBounds, 3,
+        "a second time");
     row("layered texture", "\nout[i] = tex1DLayered<int>(in[0], i, 0);", Kind::Unsupported, 3,
         "layered");
   }

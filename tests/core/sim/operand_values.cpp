@@ -38,7 +38,7 @@ QList<quint64> edgeValues(sim::Type type) {
     const QList<quint64> halves = floatEdges({type.kind, type.bits});
     QList<quint64> values = halves;
     for (qsizetype at = 0; type.count == 2 && at < values.size(); ++at)
-      values[at] |= halves[(at + 7) % halves.size()] << 16;
+      values[at] |= halves[(at + 7) % halves.size()] << type.bits;
     return values;
   }
   const quint64 top = type.topBit();
@@ -53,7 +53,7 @@ QList<quint64> edgeValues(sim::Type type) {
 quint64 randomValue(sim::Type type, std::mt19937_64& random) {
   if (type.count == 2) {
     const quint64 low = randomValue({type.kind, type.bits}, random);
-    return low | randomValue({type.kind, type.bits}, random) << 16;
+    return low | randomValue({type.kind, type.bits}, random) << type.bits;
   }
   const quint64 bits = random();
   const quint64 choice = random();

@@ -28,8 +28,19 @@ void allowLater(QComboBox& box, bool allowed) {
 }
 
 bool hasChannelsLast(const BufferInfo& buffer) {
-  return buffer.components == 1 && buffer.dimensions.size() == 3 &&
+  return buffer.components == 1 && buffer.dimensions.size() >= 3 &&
          (buffer.dimensions.last() == 3 || buffer.dimensions.last() == 4);
+}
+
+/// Each number of an element that a picture can be made of, with its type.
+QList<std::pair<QString, layout::Scalar>> channelsOf(const BufferInfo& buffer) {
+  constexpr qsizetype kMostChannels = 4096;
+  QList<std::pair<QString, layout::Scalar>> channels;
+  for (const Member& member : membersOf({buffer.scalar, 0, buffer.components, 0}, buffer.members)) {
+    for (qint64 index = 0; index < member.scalars() && channels.size() < kMostChannels; ++index)
+      channels.append({member.nameOfScalar(index), member.scalar});
+  }
+  return channels;
 }
 
 /// Its side if it is a square, and else a power of two, which block sizes mostly divide.
@@ -50,8 +61,11 @@ BufferChooser::BufferChooser() {
                        "What the variant left, what it should have, or the first less the second");
   layers_->addItems({"Got", "Wanted", "Difference"});
 
-  channels_ = addChooser(*row, "Component", "Which component of the vector type");
-  plane_ = addNumber(*row, "Plane", "The first of the three indices");
+  channels_ = addChooser(*row, "Component", "Which number of each vector or struct");
+  for (int index = 0; index < layout::kMostDimensions - 2; ++index) {
+    planes_.append(addNumber(*row, index == 0 ? "Plane" : QString("Index %1").arg(index + 1),
+                             QString("Index number %1 of the plane that is shown").arg(index + 1)));
+  }
   width_ = addNumber(*row, "Width", "The elements in each row of this flat buffer");
   marks_->setText("Marks");
   marks_->setToolTip("Mark the elements that are wrong, never written or not finite");
@@ -62,7 +76,9 @@ BufferChooser::BufferChooser() {
   const auto fitToType = [this] {
     const int unit = qRound(kGrid * Theme::instance().scale());
     buffers_->setMaximumWidth(22 * unit);
-    for (QSpinBox* box : {plane_, width_}) box->setFixedWidth(13 * unit);
+    channels_->setMaximumWidth(18 * unit);
+    for (QSpinBox* box : planes_) box->setFixedWidth((box == planes_.first() ? 13 : 9) * unit);
+    width_->setFixedWidth(13 * unit);
   };
   connect(&Theme::instance(), &Theme::changed, this, fitToType);
   fitToType();
@@ -79,7 +95,8 @@ BufferChooser::BufferChooser() {
   });
   for (const QComboBox* box : {buffers_, views_, layers_, channels_})
     connect(box, &QComboBox::activated, this, choose);
-  for (const QSpinBox* box : {plane_, width_}) connect(box, &QSpinBox::valueChanged, this, choose);
+  for (const QSpinBox* box : planes_ + QList{width_})
+    connect(box, &QSpinBox::valueChanged, this, choose);
   connect(marks_, &QToolButton::toggled, this, choose);
 }
 
@@ -125,32 +142,69 @@ ViewKind BufferChooser::likeliestView(const BufferInfo& buffer) const {
     if (name == buffer.name && !word.isEmpty())
       return static_cast<ViewKind>(std::ranges::find(kViews, word) - kViews.begin());
   }
-  if (buffer.elements() <= kMostForTable) return ViewKind::Table;
+  if (buffer.elements() <= kMostForTable || !buffer.members.isEmpty()) return ViewKind::Table;
   const bool bytes =
       buffer.scalar == layout::Scalar::Unsigned && buffer.elementBytes == buffer.components;
   return bytes && buffer.dimensions.size() > 1 ? ViewKind::Image : ViewKind::HeatMap;
+}
+
+qint64 BufferChooser::offerPlanes(const QList<qint64>& sizes) {
+  qint64 plane = 0;
+  for (qsizetype index = 0; index < planes_.size(); ++index) {
+    QSpinBox& box = *planes_[index];
+    box.setVisible(index < sizes.size());
+    if (index >= sizes.size()) continue;
+    const QSignalBlocker quiet(box);
+    box.setPrefix(QString(index == 0 ? "Plane " : "") + (sizes.size() > 1 ? "[" : ""));
+    box.setSuffix(sizes.size() > 1 ? "]" : "");
+    box.setMaximum(static_cast<int>(std::min<qint64>(sizes[index] - 1, INT_MAX)));
+    plane = plane * sizes[index] + box.value();
+  }
+  return plane;
+}
+
+std::optional<qint64> BufferChooser::offerChannels(BufferInfo& buffer) {
+  const bool structs = !buffer.members.isEmpty();
+  const bool table = view() == ViewKind::Table;
+  const auto channels = channelsOf(buffer);
+  QStringList names;
+  for (const auto& [name, scalar] : channels) names.append(name);
+  if (structs && table) names.prepend("All members");
+  if (std::exchange(channelNames_, names) != names) {
+    const QString chosen = channels_->currentText();
+    channels_->clear();
+    channels_->addItems(names);
+    channels_->setCurrentIndex(table ? 0 : std::max(0, channels_->findText(chosen)));
+  }
+  const bool chooses = structs || (buffer.components > 1 &&
+                                   (view() == ViewKind::HeatMap || view() == ViewKind::Histogram));
+  channels_->setVisible(chooses);
+  const qint64 channel = channels_->currentIndex() - (structs && table ? 1 : 0);
+  if (!chooses || channel < 0) return std::nullopt;
+  buffer.scalar = channels[channel].second;
+  return channel;
 }
 
 BufferRegion BufferChooser::layOut(const BufferInfo& buffer) {
   const QList<qint64>& sizes = buffer.dimensions;
   const bool chart = view() == ViewKind::Plot || view() == ViewKind::Histogram;
   const bool pixels = view() == ViewKind::Image && hasChannelsLast(buffer);
-  plane_->setVisible(!chart && !pixels && sizes.size() == 3);
+  const qint64 plane =
+      offerPlanes(sizes.first(chart ? 0 : std::max<qsizetype>(0, sizes.size() - (pixels ? 3 : 2))));
   width_->setVisible(!chart && sizes.size() == 1);
   if (chart) return {0, buffer.elements(), 1, buffer.elements()};
-  if (pixels) return {0, sizes[1], sizes[0], sizes[1], sizes[2]};
-  const QSignalBlocker quietPlane(plane_);
-  const QSignalBlocker quietWidth(width_);
   if (sizes.size() > 1) {
-    const qint64 rows = sizes[sizes.size() - 2];
-    plane_->setMaximum(sizes.size() == 3 ? static_cast<int>(std::min<qint64>(sizes[0] - 1, INT_MAX))
-                                         : 0);
-    return {plane_->value() * rows * sizes.last(), sizes.last(), rows, sizes.last()};
+    const qint64 channels = pixels ? sizes.last() : 1;
+    const qint64 columns = sizes[sizes.size() - (pixels ? 2 : 1)];
+    const qint64 rows = sizes[sizes.size() - (pixels ? 3 : 2)];
+    return {plane * rows * columns, columns, rows, columns, channels};
   }
+  const QSignalBlocker quietWidth(width_);
   const bool table = view() == ViewKind::Table;
   width_->setRange(1, static_cast<int>(std::min<qint64>(sizes[0], INT_MAX)));
-  width_->setValue(chosenWidths_.value({buffer.name, table},
-                                       table ? 8 : static_cast<int>(squareWidth(sizes[0]))));
+  const int tableWidth = buffer.members.isEmpty() ? 8 : 1;
+  width_->setValue(chosenWidths_.value(
+      {buffer.name, table}, table ? tableWidth : static_cast<int>(squareWidth(sizes[0]))));
   return {0, width_->value(), (sizes[0] - 1) / width_->value() + 1, width_->value()};
 }
 
@@ -161,22 +215,14 @@ void BufferChooser::settle() {
   subject_.compared = check != checks_.end() && check->compared;
   subject_.marked = marks_->isChecked();
   views_->setCurrentIndex(static_cast<int>(likeliestView(buffer)));
-  allowLater(*views_, buffer.components > 0);
+  allowLater(*views_, buffer.scalars() > 0);
   allowLater(*layers_, subject_.compared);
-  const bool oneChannel =
-      buffer.components > 1 && (view() == ViewKind::HeatMap || view() == ViewKind::Histogram);
-  if (channels_->count() != buffer.components) {
-    channels_->clear();
-    channels_->addItems(QStringList{".x", ".y", ".z", ".w"}.first(buffer.components));
-  }
-  channels_->setVisible(oneChannel);
   marks_->setVisible(view() != ViewKind::Histogram);
-  subject_.query = {
-      .variant = subject_.query.variant,
-      .buffer = buffer.name,
-      .layer = static_cast<Layer>(layers_->currentIndex()),
-      .region = layOut(buffer),
-      .channel = oneChannel ? std::optional<qint64>(channels_->currentIndex()) : std::nullopt};
+  subject_.query = {.variant = subject_.query.variant,
+                    .buffer = buffer.name,
+                    .layer = static_cast<Layer>(layers_->currentIndex()),
+                    .region = layOut(buffer),
+                    .channel = offerChannels(subject_.buffer)};
 }
 
 }  // namespace kernelpad::ui

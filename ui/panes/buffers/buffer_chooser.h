@@ -33,13 +33,19 @@ class BufferChooser : public QWidget {
   QString likeliestBuffer() const;
   ViewKind likeliestView(const BufferInfo& buffer) const;
   void settle();
+  /// Shows a box for each of these sizes, and returns the flat index that they choose.
+  qint64 offerPlanes(const QList<qint64>& sizes);
+  /// Returns the number of each element that is shown, if not all. The buffer takes on its type.
+  std::optional<qint64> offerChannels(BufferInfo& buffer);
   BufferRegion layOut(const BufferInfo& buffer);
 
   QComboBox* buffers_;
   QComboBox* views_;
   QComboBox* layers_;
   QComboBox* channels_;
-  QSpinBox* plane_;
+  QStringList channelNames_;
+  /// One for each index but the last two.
+  QList<QSpinBox*> planes_;
   QSpinBox* width_;
   QToolButton* marks_ = new QToolButton;
   QList<BufferInfo> infos_;

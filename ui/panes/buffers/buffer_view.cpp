@@ -17,9 +17,15 @@ BufferQuery BufferSubject::about(BufferQuery::Form form, qint64 row, qint64 colu
 
 QString BufferSubject::nameOf(qint64 point) const {
   const bool pixels = query.region.elementsPerPoint > 1;
+  QString member;
+  qint64 index = query.channel.value_or(-1);
+  for (const Member& each : buffer.members) {
+    if (index >= 0 && index < each.scalars()) member = each.nameOfScalar(index);
+    index -= each.scalars();
+  }
   return BufferCheck{buffer.name,
                      buffer.dimensions.first(buffer.dimensions.size() - (pixels ? 1 : 0))}
-      .elementName(point);
+      .memberName(point, member);
 }
 
 void BufferView::present(const BufferSubject& subject) {

@@ -23,7 +23,7 @@ struct BufferSubject {
   /// A query about a part of the region, in rows and columns from its corner.
   BufferQuery about(BufferQuery::Form form, qint64 row, qint64 column, qint64 rows,
                     qint64 columns) const;
-  /// "c[3][17]"
+  /// "c[3][17]", or "p[3].mass" if one member is shown.
   QString nameOf(qint64 point) const;
 };
 

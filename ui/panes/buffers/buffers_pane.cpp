@@ -23,12 +23,16 @@ namespace {
 
 QString readingOf(const BufferSubject& subject, qint64 point, const BufferAnswer& answer) {
   const bool unwritten = (answer.marks.at(0) & Mark::Unwritten) != 0;
+  // The marks are those of the whole struct.
+  const bool structs = !subject.buffer.members.isEmpty();
   QString text = subject.nameOf(point) + (unwritten ? " was never written" : " = " + answer.got[0]);
+  if (unwritten && structs) text = subject.nameOf(point) + ": the struct was not written in full";
   if (!subject.compared || answer.wanted.value(0).isEmpty()) return text;
   text += ", wanted " + answer.wanted[0];
   if (!unwritten && answer.got[0] != answer.wanted[0])
     text += ", difference " + answer.difference[0];
-  return (answer.marks.at(0) & Mark::Wrong) != 0 ? text + ": wrong" : text;
+  if ((answer.marks.at(0) & Mark::Wrong) == 0) return text;
+  return text + (structs ? ": the struct is wrong" : ": wrong");
 }
 
 /// What the shown variant left in a buffer, with the file's sliders beside it.

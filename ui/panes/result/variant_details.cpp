@@ -44,7 +44,7 @@ void VariantDetails::present(const RunResult& run, const VariantResult& variant)
     if (check.unwrittenCount > 0) sentences.append(phrases::unwritten(check));
     for (const WrongElement& element : check.firstWrong) {
       wrong.append(
-          {{check.elementName(element.index)}, {element.got, Colour::Bad}, {element.wanted}});
+          {{phrases::wrongElement(check, element)}, {element.got, Colour::Bad}, {element.wanted}});
     }
   }
   if (variant.verdict == Verdict::Unchecked) sentences.append(phrases::whyUnchecked(run, variant));

@@ -21,7 +21,7 @@ void claimHeap(const Step& step) {
 
 u64 newHeapBlock(const Step& step, int lane, u64 bytes, const QString& name) {
   const Region& region = *step.plan().heap;
-  if (bytes == 0 || !region.heap->hasRoomFor(bytes)) return 0;
+  if (!region.heap->hasRoomFor(bytes)) return 0;
   const std::optional<u64> offset = region.heap->allocate(bytes, name);
   if (!offset) {
     Fault fault = step.faultOf(Fault::Kind::Unsupported, lane,

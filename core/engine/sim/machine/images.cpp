@@ -201,7 +201,9 @@ void accessImage(const Step& step) {
     const Step some = step.with(alike);
     const Image& image = imageOf(some, object, access);
     if (access.kind == ImageAccess::Kind::Query)
-      some.write(instruction.results[0], broadcast(image.sizes()[access.detail]));
+      some.write(
+          instruction.results[0],
+          broadcast(access.detail == 2 && image.rank() < 3 ? 0 : image.sizes()[access.detail]));
     else if (access.kind == ImageAccess::Kind::Locate)
       locateInSurface(some, image, access);
     else

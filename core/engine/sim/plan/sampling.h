@@ -3,14 +3,17 @@
 #include "core/engine/sim/plan/image.h"
 
 /// Which elements a texture fetch reads, and what it makes of them, as a GPU's texture unit does.
+/// NVIDIA documents only that weights have 8 bits. The rest follows what an H200 returned.
 namespace kernelpad::sim {
 
 /// One of the elements of a fetch.
 struct Tap {
-  /// 0 for one in the border, or one that has no weight.
+  /// 0 for one in the border, or one that is not used.
   u64 address = 0;
-  /// Out of 256.
+  /// Out of 256. A small one may have been rounded to 0.
   int weight = 0;
+  /// False if the coordinates lie exactly on its neighbour.
+  bool used = true;
 };
 
 struct Taps {

@@ -11,10 +11,17 @@ namespace {
 // The numbers are those of the DWARF standard.
 enum Tag : u8 {
   ArrayType = 0x01,
+  ClassType = 0x02,
+  EnumerationType = 0x04,
   FormalParameter = 0x05,
+  MemberTag = 0x0d,
   PointerType = 0x0f,
   ReferenceType = 0x10,
+  StructureType = 0x13,
+  UnionType = 0x17,
+  Inheritance = 0x1c,
   SubrangeType = 0x21,
+  BaseType = 0x24,
   Subprogram = 0x2e,
   LocalVariable = 0x34,
   RvalueReferenceType = 0x42,
@@ -24,11 +31,14 @@ enum Attribute : u8 {
   Place = 0x02,
   Name = 0x03,
   ByteSize = 0x0b,
+  BitSize = 0x0d,
   LowAddress = 0x11,
   UpperBound = 0x2f,
   AbstractOrigin = 0x31,
   Count = 0x37,
+  MemberPlace = 0x38,
   DeclarationLine = 0x3b,
+  Encoding = 0x3e,
   TypeOf = 0x49,
 };
 
@@ -36,6 +46,7 @@ enum Operation : u8 { Address = 0x03, PlusConstant = 0x23, Register = 0x90 };
 
 /// Types refer to each other, and damaged ones might do so in a circle.
 constexpr int kDeepestType = 64;
+constexpr int kMostTypeParts = 8192;
 constexpr u64 kLargestType = u64{1} << 31;
 
 [[noreturn]] void failToRead() { throw SyntaxError("its debug information is damaged"); }
@@ -98,10 +109,18 @@ struct Entry {
   std::map<u64, Value> values;
   /// Of an array: the product of its extents.
   u64 elements = 1;
+  /// Their positions.
+  std::vector<u64> children;
 
   const Value* find(Attribute attribute) const {
     const auto found = values.find(attribute);
     return found != values.end() ? &found->second : nullptr;
+  }
+  u64 number(Attribute attribute) const {
+    return find(attribute) != nullptr ? find(attribute)->number : 0;
+  }
+  std::string text(Attribute attribute) const {
+    return find(attribute) != nullptr ? find(attribute)->text : std::string();
   }
 };
 
@@ -200,7 +219,58 @@ class Reader {
     return all;
   }
 
+  std::map<std::string, SourceType> pointeeTypes(std::string_view prefix) const {
+    std::map<std::string, SourceType> types;
+    for (const auto& [position, entry] : entries_) {
+      const Value* name = entry.find(Name);
+      if (entry.tag != LocalVariable || name == nullptr || !name->text.starts_with(prefix))
+        continue;
+      int budget = kMostTypeParts;
+      if (const Entry* pointer = follow(entry, TypeOf))
+        types[name->text] = typeOf(follow(*pointer, TypeOf), 0, budget);
+    }
+    return types;
+  }
+
  private:
+  static SourceType::Kind kindOf(const Entry& type) {
+    using enum SourceType::Kind;
+    if (type.tag == ArrayType) return Array;
+    if (type.tag == UnionType) return Union;
+    if (type.tag == StructureType || type.tag == ClassType) return Struct;
+    if (type.tag == PointerType || type.tag == ReferenceType) return Pointer;
+    // The type behind an enumeration is not given.
+    if (type.tag == EnumerationType) return type.number(ByteSize) < 4 ? Unsigned : Signed;
+    if (type.tag != BaseType) return Unknown;
+    const u64 encoding = type.number(Encoding);
+    if (encoding == 4) return Float;
+    return encoding == 5 || encoding == 6 ? Signed : Unsigned;
+  }
+
+  SourceType typeOf(const Entry* entry, int depth, int& budget) const {
+    if (entry == nullptr || depth > kDeepestType || --budget < 0) return {};
+    const Entry* inner = follow(*entry, TypeOf);
+    SourceType type{kindOf(*entry), entry->text(Name), sizesOf(entry, 0).first};
+    if (type.kind == SourceType::Kind::Unknown) return typeOf(inner, depth + 1, budget);
+    if (type.kind == SourceType::Kind::Array) type.parts = {typeOf(inner, depth + 1, budget)};
+    for (const u64 position : entry->children) {
+      const Entry& child = entries_.at(position);
+      if (child.tag == SubrangeType) type.extents.push_back(bounded(extentOf(child)));
+      // A static member has no place.
+      const Value* place = child.find(MemberPlace);
+      if ((child.tag != MemberTag && child.tag != Inheritance) || place == nullptr) continue;
+      SourceType& part = type.parts.emplace_back(typeOf(follow(child, TypeOf), depth + 1, budget));
+      if (child.find(BitSize) != nullptr) part.kind = SourceType::Kind::BitField;
+      part.member = child.text(Name);
+      part.offset = place->number;
+      if (!place->block) continue;
+      Cursor expression = *place->block;
+      if (expression.number(1) != PlusConstant) part.kind = SourceType::Kind::Unknown;
+      part.offset = expression.varying();
+    }
+    return type;
+  }
+
   Cursor whole(const char* name) const {
     const auto found = module_->sections.find(name);
     if (found == module_->sections.end()) return {};
@@ -225,6 +295,7 @@ class Reader {
         u64& elements = entries_[parent].elements;
         elements = bounded(elements * bounded(extentOf(entry)));
       }
+      if (parent != 0) entries_[parent].children.push_back(position);
       if (abbreviation->second.hasChildren) parent = position;
     }
   }
@@ -311,6 +382,10 @@ class Reader {
 
 std::vector<SourceVariable> readSourceVariables(const Module& module) {
   return dwarf::Reader(module).variables();
+}
+
+std::map<std::string, SourceType> readPointeeTypes(const Module& module, std::string_view prefix) {
+  return dwarf::Reader(module).pointeeTypes(prefix);
 }
 
 }  // namespace kernelpad::sim::ptx

@@ -27,4 +27,35 @@ struct SourceVariable {
 /// Throws SyntaxError.
 std::vector<SourceVariable> readSourceVariables(const Module& module);
 
+/// A type of the source, without its aliases and qualifiers.
+struct SourceType {
+  enum class Kind : u8 {
+    Unknown,
+    Signed,
+    Unsigned,
+    Float,
+    Pointer,
+    BitField,
+    Struct,
+    Union,
+    Array
+  };
+
+  Kind kind = Kind::Unknown;
+  /// Without its namespaces.
+  std::string name;
+  u64 bytes = 0;
+  /// The members of a struct or a union, or an array's element.
+  std::vector<SourceType> parts;
+  std::vector<u64> extents;
+  /// Set if it is a member. A base class is named "__b_" and more, and a nested union may have no
+  /// name.
+  std::string member;
+  u64 offset = 0;
+};
+
+/// What each of the local pointers whose names start with `prefix` points to, by their names. Parts
+/// beyond the first few thousand are Unknown. Throws SyntaxError.
+std::map<std::string, SourceType> readPointeeTypes(const Module& module, std::string_view prefix);
+
 }  // namespace kernelpad::sim::ptx
