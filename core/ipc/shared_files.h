@@ -23,6 +23,7 @@ inline QStringList shareFiles(RunRequest& request, const DeviceInfo& device) {
     }
   };
   redirect(request.program);
+  std::ranges::for_each(request.program.cases, redirect);
   if (request.baseline) redirect(request.baseline->program);
   return paths;
 }

@@ -269,6 +269,7 @@ void DeviceClient::blame(const WorkerFailure& failure) {
   }
   for (const QString& name : preparing ? request_.variants : QStringList{result_.currentVariant}) {
     result_.variant(name).add(fault);
+    if (!result_.currentCase.isEmpty()) result_.variant(name).blameCase(result_.currentCase);
   }
 }
 

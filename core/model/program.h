@@ -121,18 +121,22 @@ struct ProgramVariant {
   QList<ProgramLaunch> launches;
   /// It is timed as one CUDA graph.
   bool graph = false;
-  /// Whether it has a `repeat` line.
-  bool loops = false;
+  /// The number of each of its `launch`, `swap`, `repeat` and `end` lines.
+  QList<qint64> stepLines;
 
-  KERNELPAD_FIELDS(name, launches, graph, loops)
+  KERNELPAD_FIELDS(name, launches, graph, stepLines)
 };
 
 /// An experiment compiled for one device: all that a device worker needs to run it.
 ///
 /// The shapes kernel records, for each storage in order, its Shape and then the three parts of its
-/// Allowance if it has one, then each of `amounts`, and last each requirement's limit. The
-/// launches kernel records, for each launch in order, its LaunchShape, a letter for each argument's
-/// type, and each argument.
+/// Allowance if it has one, then each of `amounts`, each requirement's limit, and last each tensor
+/// map's box and swizzle. The launches kernel records each variant's PlannedSteps. That of a launch
+/// is followed by its LaunchShape, a letter for each argument's type, and each argument.
+///
+/// The harness finds memory in a table of words: the address of each storage, a word for a
+/// RangeWatch, and then for each view its handle over each storage, or a tensor map's address. A
+/// swap names a storage by its place, and a view by its place plus the number of storages.
 struct Program {
   QString sourceName;
   /// Each a cubin or PTX: the user's kernels, the //> lines as code, and Kernelpad's own kernels.
@@ -153,12 +157,16 @@ struct Program {
   /// Programs with the same key start their buffers alike, and expect the same of them.
   QByteArray contentsKey;
   QList<ProgramView> views;
-  /// The file again for each value on its `cases` lines, to be checked and not timed.
+  /// The file again for each value on its `cases` lines, to be checked and not timed. Their
+  /// `kernels` and `support` are empty where they would be the same as these.
   QList<Program> cases;
   /// Of one of those: "n = 33".
   QString caseName;
+  /// Some kernel reads what only a cooperative launch provides.
+  bool syncsGrid = false;
 
-  bool hasExpectations() const {
+  qsizetype tableWords() const { return (views.size() + 1) * storage.size() + 1; }
+bool hasExpectations() const {
     return std::ranges::any_of(storage, &std::optional<int>::has_value,
                                &ProgramStorage::expectLine);
   }
@@ -182,7 +190,7 @@ struct Program {
     return listed;
   }
   KERNELPAD_FIELDS(sourceName, kernels, harness, support, source, storage, variants, requirements,
-                   amounts, names, variables, callsPrintf, contentsKey, views, cases, caseName)
+                   amounts, names, variables, callsPrintf, contentsKey, views, cases, caseName, syncsGrid)
 };
 
 }  // namespace kernelpad

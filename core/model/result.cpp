@@ -45,6 +45,13 @@ void VariantResult::add(const Fault& fault) {
   sustained.reset();
 }
 
+void VariantResult::blameCase(const QString& caseName) {
+  failedCase = caseName;
+  notes.prepend(QString("It fails with %1, from a cases line. To look into that, give the let this "
+                        "value.")
+                    .arg(caseName));
+}
+
 void VariantResult::takeSanitizerFindings(const QList<Fault>& findings) {
   const QList<Fault> own = std::exchange(faults, {});
   for (const Fault& finding : findings) add(finding);
@@ -76,6 +83,7 @@ VariantResult& RunResult::variant(const QString& name) {
 void RunResult::apply(const RunUpdate& update) {
   stage = update.stage;
   currentVariant = update.variant;
+  currentCase = update.caseName;
   progress = update.progress;
   if (update.result) variant(update.variant) = *update.result;
   if (update.timing) variant(update.variant).timing = update.timing;

@@ -176,7 +176,9 @@ struct VariantResult {
   bool counted(Counter id) const { return profile && profile->total[id] > 0; }
   /// Takes on the fault, and the verdict that goes with it.
   void add(const Fault& fault);
-  /// They come before its own faults, which name no line in the kernel.
+  /// Says that its verdict comes from this case.
+  void blameCase(const QString& caseName);
+/// They come before its own faults, which name no line in the kernel.
   void takeSanitizerFindings(const QList<Fault>& findings);
   KERNELPAD_FIELDS(name, verdict, faults, checks, output, notes, timing, profile, workBytes,
                    workFlops, comparison, unmet, unchecked, strict, sustained, failedCase)
@@ -216,9 +218,10 @@ struct RunUpdate {
   /// Only the totals of each launch, and the `require` lines that they do not meet.
   std::optional<VariantReadings> readings;
   QList<Fault> unmet;
+  /// Of the case that is being checked, or empty.
+  QString caseName;
 
-  KERNELPAD_FIELDS(stage, variant, progress, result, timing, comparison, buffers, sustained,
-                   readings, unmet)
+  KERNELPAD_FIELDS(stage, variant, progress, result, timing, comparison, buffers, sustained, readings, unmet, caseName)
 };
 
 /// A run as far as it has come.
@@ -226,6 +229,7 @@ struct RunResult {
   DeviceInfo device;
   RunStage stage = RunStage::Starting;
   QString currentVariant;
+  QString currentCase;
   std::optional<double> progress;
   /// Those that have a verdict, in the file's order.
   QList<VariantResult> variants;

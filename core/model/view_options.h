@@ -17,8 +17,10 @@ struct TextureOptions {
   bool normalized = false;
   /// Integers of 8 or 16 bits are read as floats from 0, or -1, to 1. Filtering them needs this.
   bool scaled = false;
+  /// The file's code calls tex1Dfetch, and never tex1D.
+  bool onlyFetched = false;
 
-  KERNELPAD_FIELDS(linear, addressing, normalized, scaled)
+  KERNELPAD_FIELDS(linear, addressing, normalized, scaled, onlyFetched)
 };
 
 }  // namespace kernelpad

@@ -253,6 +253,7 @@ QJsonObject variantObject(const VariantResult& variant) {
       {"unmet", arrayOf(variant.unmet, faultObject)},
       {"checks", arrayOf(variant.checks, checkObject)},
       {"unchecked", arrayOf(variant.unchecked)},
+      {"failed_case", variant.failedCase.isEmpty() ? QJsonValue() : variant.failedCase},
       {"notes", arrayOf(variant.notes)},
       {"baseline", orNull(variant.comparison, comparisonObject)},
       {"counts", orNull(variant.profile, simulatedCounts)}};

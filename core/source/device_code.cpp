@@ -24,7 +24,8 @@ QByteArrayList rootsOf(const SourceFile& file, const Experiment& experiment) {
   for (const Token& token : file.tokens()) {
     if (token.text.starts_with("//>")) roots.append(token.bytes().mid(3));
   }
-  for (const Let& let : experiment.lets) roots.append(let.value.text);
+  for (const ViewLine& view : experiment.views) roots.append(view.type());
+for (const Let& let : experiment.lets) roots.append(let.value.text);
   for (const Tune& tune : experiment.tunes) roots.append(tune.values.first().text);
   for (const Macro& macro : experiment.options.macros)
     roots.append(macro.value.value_or("").toUtf8());

@@ -24,11 +24,11 @@ DirectiveField requiredField(const QString& label, Tokens value) {
 
 QList<DirectiveField> fieldsOf(const Storage& storage, qsizetype sizesEnd) {
   QList<DirectiveField> fields{required("type", *storage.type)};
-  const QStringList labels =
-      storage.dimensions.size() == 1
-          ? QStringList{"size"}
-          : QStringList{"planes", "rows", "columns"}.last(storage.dimensions.size());
-  for (qsizetype at = 0; at < labels.size(); ++at)
+  const qsizetype rank = storage.dimensions.size();
+  QStringList labels = QStringList{"planes", "rows", "columns"}.last(std::min<qsizetype>(rank, 3));
+  while (labels.size() < rank) labels.prepend(QString("size %1").arg(rank - labels.size() - 1));
+  if (rank == 1) labels = QStringList{"size"};
+for (qsizetype at = 0; at < labels.size(); ++at)
     fields.append(required(labels[at], storage.dimensions[at]));
   return fields << optionalPart("value", " = ", sizesEnd, storage.initial);
 }
@@ -41,11 +41,13 @@ QList<DirectiveField> fieldsOf(const LaunchLine& launch) {
     return {required("configuration", launch.configuration)};
   const SourceSpan call = launch.arguments.span;
   const QByteArray arguments = launch.arguments.text.mid(1).chopped(1);
-  return {required("kernel", launch.kernel), requiredField("grid", parts[0]),
+  QList<DirectiveField> fields{required("kernel", launch.kernel), requiredField("grid", parts[0]),
           requiredField("block", parts[1]),
           optionalPart("shared", ", ", parts[1].back().end(),
                        parts.size() > 2 ? std::optional(fragmentOf(parts[2])) : std::nullopt),
           required("arguments", {arguments, {call.offset + 1, call.length - 2}})};
+  if (launch.cluster) fields.append(required("cluster", *launch.cluster));
+  return fields;
 }
 
 QList<DirectiveField> fieldsOf(const Expectation& expectation) {

@@ -5,7 +5,9 @@
 #include "core/model/counters.h"
 #include "core/model/program.h"
 #include "core/source/line_parser.h"
+#include "core/source/step_lines.h"
 #include "core/source/tolerance_words.h"
+#include "core/source/view_lines.h"
 
 namespace kernelpad {
 namespace {
@@ -26,11 +28,6 @@ Tokens withoutLastComma(Tokens tokens) {
   return !tokens.empty() && tokens.back().text == "," ? tokens.first(tokens.size() - 1) : tokens;
 }
 
-Parsed checkOneValue(Tokens value) {
-  const std::optional<Mistake> mistake = findStrayComma(value);
-  return mistake ? tl::unexpected(*mistake) : Parsed();
-}
-
 Parsed checkElementValue(const LineParser& line, Tokens value) {
   for (size_t at = 0; at + 2 < value.size(); ++at) {
     if (value[at].text == "load" && value[at + 2].text.starts_with('"') &&
@@ -39,31 +36,46 @@ Parsed checkElementValue(const LineParser& line, Tokens value) {
   }
   // A call before a comma, such as of printf, is there for what it does.
   const size_t comma = findOutsideBrackets(value, ",");
-  return comma > 0 && value[comma - 1].text == ")" ? Parsed() : checkOneValue(value);
+  return comma > 0 && value[comma - 1].text == ")" ? Parsed() : line.checkOneValue(value);
 }
 
 Parsed parseLet(LineParser& line, Tokens tokens) {
   KERNELPAD_TRY(line.checkAssignment(tokens));
-  KERNELPAD_TRY(checkOneValue(tokens.subspan(2)));
+  KERNELPAD_TRY(line.checkOneValue(tokens.subspan(2)));
   KERNELPAD_TRY(line.declare(tokens.first(1)));
   line.experiment().lets.append({line.fragment(tokens.first(1)), line.fragment(tokens.subspan(2))});
   line.addRow(tokens[0].bytes(), {requiredField("value", tokens.subspan(2))});
   return {};
 }
 
-Parsed parseTune(LineParser& line, Tokens tokens) {
+/// Reads "NAME = V, V, ...".
+tl::expected<Tune, Mistake> parseValues(const LineParser& line, Tokens tokens) {
   KERNELPAD_TRY(line.checkAssignment(tokens));
-  Tune tune{line.fragment(tokens.first(1))};
-  DirectiveField field = requiredField("value", tokens.subspan(2));
+  Tune listed{line.fragment(tokens.first(1))};
   for (const Tokens value : splitAtCommas(tokens.subspan(2))) {
     if (value.empty()) return line.wrong(tokens.subspan(2), "one of these values is empty");
-    tune.values.append(line.fragment(value));
-    field.choices.append(spell(value));
+    listed.values.append(line.fragment(value));
   }
+  return listed;
+}
+
+Parsed parseTune(LineParser& line, Tokens tokens) {
+  const auto tune = parseValues(line, tokens);
+  KERNELPAD_TRY(tune);
   KERNELPAD_TRY(line.declare(tokens.first(1)));
-  line.experiment().tunes.append(tune);
+  line.experiment().tunes.append(*tune);
+  DirectiveField field = requiredField("value", tokens.subspan(2));
+  for (const Fragment& value : tune->values) field.choices.append(spell(tokenize(value.text)));
   field.text = field.choices.first();
-  line.addRow(tune.name.text, {field});
+  line.addRow(tune->name.text, {field});
+  return {};
+}
+
+Parsed parseCases(LineParser& line, Tokens tokens) {
+  const auto cases = parseValues(line, tokens);
+  KERNELPAD_TRY(cases);
+  line.experiment().cases.append(*cases);
+  line.addRow(cases->name.text, {requiredField("values", tokens.subspan(2))});
   return {};
 }
 
@@ -74,13 +86,17 @@ Parsed parseBuffer(LineParser& line, Tokens tokens) {
   }
   const Tokens name = tokens.subspan(at - 1, 1);
   Storage buffer{line.fragment(name), line.fragment(tokens.first(at - 1))};
+  const bool sizedByFile = closingBracket(tokens, at) == at + 1 && at + 3 < tokens.size() &&
+                           loadedPath(line.fragment(tokens.subspan(at + 3)));
+  if (sizedByFile) at += 2;
   while (at < tokens.size() && tokens[at].text == "[") {
     const size_t close = closingBracket(tokens, at);
     const Tokens brackets = tokens.subspan(at, close + 1 - at);
-    if (brackets.size() == 2) return line.wrong(brackets, "expected a size");
-    if (buffer.dimensions.size() == 3)
-      return line.wrong(brackets, "a buffer has 3 dimensions at most");
-    KERNELPAD_TRY(checkOneValue(brackets.subspan(1, brackets.size() - 2)));
+    if (brackets.size() == 2)
+      return line.wrong(brackets, R"(expected a size, unless the line ends in [] = load("FILE"))");
+    if (buffer.dimensions.size() == kernelpad_layout::kMostDimensions)
+      return line.wrong(brackets, "a buffer has 6 dimensions at most");
+KERNELPAD_TRY(line.checkOneValue(brackets.subspan(1, brackets.size() - 2)));
     buffer.dimensions.append(line.fragment(brackets.subspan(1, brackets.size() - 2)));
     at = close + 1;
   }
@@ -109,43 +125,6 @@ Parsed parseFill(LineParser& line, Tokens tokens) {
   return {};
 }
 
-Parsed parseLaunch(LineParser& line, Tokens tokens) {
-  const size_t open = findTriple(tokens, "<", 0);
-  if (open == 0) return line.wrong(tokens.first(3), "expected a kernel's name before <<<");
-  const size_t close = findTriple(tokens, ">", open);
-  if (close == tokens.size())
-    return line.wrong(tokens, "expected <<<GRID, BLOCK>>> after the kernel");
-  const Tokens configuration = tokens.subspan(open + 3, close - open - 3);
-  if (splitAtCommas(configuration).size() < 2) {
-    return line.wrong(tokens.subspan(open, close + 3 - open), "expected a grid and a block");
-  }
-  const Tokens call = tokens.subspan(close + 3);
-  if (call.empty() || call[0].text != "(") {
-    return line.wrong(tokens.subspan(close), "expected the arguments in ( ) after >>>");
-  }
-  if (const size_t end = closingBracket(call, 0) + 1; end < call.size()) {
-    return line.wrong(call.subspan(end), "expected the end of the line");
-  }
-  if (line.experiment().variants.isEmpty()) {
-    line.experiment().variants.append(Variant{{"default", spanOf({&line.word(), 1}), false}});
-  }
-  const LaunchLine launch{line.fragment(tokens.first(open)), line.fragment(configuration),
-                          line.fragment(call)};
-  line.experiment().variants.last().launches.append(launch);
-  line.addRow({}, fieldsOf(launch));
-  return {};
-}
-
-Parsed parseVariant(LineParser& line, Tokens tokens) {
-  const Fragment name{spell(tokens), spanOf(tokens)};
-  for (const Variant& earlier : std::as_const(line.experiment().variants)) {
-    if (earlier.name.text == name.text) return line.wrong(tokens, "another variant has this name");
-  }
-  line.experiment().variants.append(Variant{name});
-  line.addRow({}, {requiredField("name", tokens)});
-  return {};
-}
-
 /// The tokens start with one of kToleranceWords.
 Parsed parseTolerances(const LineParser& line, Tokens tokens, Expectation& expectation) {
   const Tokens word = tokens.first(1);
@@ -154,7 +133,7 @@ Parsed parseTolerances(const LineParser& line, Tokens tokens, Expectation& expec
   const size_t end = findToleranceWord(tokens, start);
   const Tokens amount = withoutLastComma(tokens.subspan(start, end - start));
   if (amount.empty()) return line.wrong(word, "expected a tolerance after this");
-  KERNELPAD_TRY(checkOneValue(amount));
+  KERNELPAD_TRY(line.checkOneValue(amount));
   const bool first = expectation.toleranceForm() == kernelpad_layout::ToleranceForm::Usual;
   const bool joins =
       word[0].isAnyOf({"rtol", "atol"}) && (expectation.relative || expectation.absolute);
@@ -190,7 +169,7 @@ Parsed parseExpect(LineParser& line, Tokens tokens) {
 Parsed addAmount(LineParser& line, const QByteArray& key, Tokens name, Tokens value) {
   if (line.experiment().amount(key))
     return line.wrong(name, "this is already given, for every variant");
-  KERNELPAD_TRY(checkOneValue(value));
+  KERNELPAD_TRY(line.checkOneValue(value));
   line.experiment().amounts.append({key, line.fragment(value)});
   return {};
 }
@@ -237,7 +216,7 @@ Parsed parseRequire(LineParser& line, Tokens tokens) {
   const QByteArray relation = tokens.size() < 4 ? QByteArray() : spell(tokens.subspan(1, 2));
   if (relation != "<=" && relation != ">=" && relation != "==")
     return line.wrong(tokens, R"(expected "<=", ">=" or "==", and then a number)");
-  KERNELPAD_TRY(checkOneValue(tokens.subspan(3)));
+  KERNELPAD_TRY(line.checkOneValue(tokens.subspan(3)));
   line.experiment().requirements.append(
       {line.fragment(tokens.first(1)), relation, line.fragment(tokens.subspan(3))});
   return {};
@@ -305,19 +284,40 @@ constexpr Directive kDirectives[] = {
      "buffer float x[n] = uniform(0, 1)", parseBuffer},
     {"fill", "fill NAME = EXPR", "Fills a __constant__ or __device__ variable of the file.",
      "fill factor = 2", parseFill},
-    {"variant", "variant NAME",
+    {"texture", "texture NAME = BUFFER, OPTION, ...",
+     "A cudaTextureObject_t of a buffer. The options are point or linear; clamp, wrap, mirror or "
+     "border; normalized; and scaled.",
+     "texture smooth = x, linear, clamp", parseTexture},
+    {"surface", "surface NAME = BUFFER", "A cudaSurfaceObject_t, which is checked as that buffer.",
+     "surface canvas = x", parseSurface},
+    {"tensormap", "tensormap NAME = BUFFER, box(D, ...), swizzle(BYTES)",
+     "A CUtensorMap for TMA. The box is in the buffer's order, outermost first, and the swizzle is "
+     "optional.",
+     "tensormap tiles = x, box(32)", parseTensorMap},
+{"variant", "variant NAME",
      "The launches that follow are one alternative, which starts from the same buffers as the "
      "others.",
      "variant plain", parseVariant, false},
-    {"launch", "launch KERNEL<<<GRID, BLOCK, SHARED>>>(ARGS)",
+    {"graph", "graph", "This variant is timed as one CUDA graph.", "graph", parseGraph},
+    {"repeat", "repeat COUNT with NAME",
+     "The lines up to end run COUNT times, with NAME counting from 0. The name is optional, and "
+     "loops nest.",
+     "repeat 1 with step", parseRepeat},
+{"launch", "launch KERNEL<<<GRID, BLOCK, SHARED>>>(ARGS)",
      "Launches a kernel as in C++, where SHARED is optional. Several run in order and are timed as "
-     "one.",
+     "one. The line may end in cooperative, or in cluster(X, Y, Z).",
      "launch scale<<<ceil_div(n, BLOCK), BLOCK>>>(x, n)", parseLaunch},
-    {"expect", "expect NAME = EXPR rtol R atol A",
+    {"swap", "swap A, B", "From here on each name means the other's memory, in expect too.",
+     "swap partial, spare", parseSwap},
+    {"end", "end", "Closes the loop of a repeat line.", "end", parseEnd},
+{"expect", "expect NAME = EXPR rtol R atol A",
      "What each element must hold afterwards, where a buffer's name means its initial contents. "
      "The tolerances are optional, and ulps N or within TOL may stand for them.",
      "expect x = 2 * x[i] rtol 1e-6", parseExpect},
-    {setting_key::kScratch, "scratch NAME, ...",
+    {"cases", "cases NAME = V, V, ...",
+     "The file is also checked, but not timed, with each of these values of a let.",
+     "cases n = 32, 100", parseCases},
+{setting_key::kScratch, "scratch NAME, ...",
      "These buffers are work space: never compared, and never reported as unchecked or unwritten.",
      "scratch partial", parseBufferNames},
     {"work", "work bytes = EXPR, flops = EXPR",

@@ -72,6 +72,88 @@ kernelpad_layout::ToleranceForm Expectation::toleranceForm() const {
   return relative || absolute ? Close : Usual;
 }
 
+QList<Step> Variant::loopsAround(qsizetype offset) const {
+  QList<Step> open;
+  for (const Step& step : steps) {
+    if (step.first.span.offset >= offset) break;
+    if (step.kind == Step::Kind::Repeat) open.append(step);
+    if (step.kind == Step::Kind::End && !open.isEmpty()) open.removeLast();
+  }
+  return open;
+}
+
+const char* ViewLine::type() const {
+  return kind == ViewKind::TensorMap ? "CUtensorMap" : "unsigned long long";
+}
+
+std::optional<qsizetype> Experiment::placeOfBuffer(const QByteArray& name) const {
+  const auto found = std::ranges::find_if(
+      storage, [&](const Storage& each) { return each.isBuffer() && each.name.text == name; });
+  return found == storage.end() ? std::nullopt : std::optional(found - storage.begin());
+}
+
+std::optional<qsizetype> Experiment::slotOf(const QByteArray& name) const {
+  const auto view =
+      std::ranges::find_if(views, [&](const ViewLine& each) { return each.name.text == name; });
+  return view == views.end() ? placeOfBuffer(name) : storage.size() + (view - views.begin());
+}
+
+QList<qint64> Experiment::slotsSwappedWith(const QByteArray& name) const {
+  QByteArrayList joined{name};
+  QList<qint64> slotsFound;
+  for (qsizetype next = 0; next < joined.size(); ++next) {
+    const QByteArray own = joined[next];
+    if (const std::optional<qsizetype> slot = slotOf(own)) slotsFound.append(*slot);
+    for (const Variant& variant : variants) {
+      for (const Step& step : variant.steps) {
+        if (step.kind != Step::Kind::Swap || !step.second) continue;
+        if (step.first.text != own && step.second->text != own) continue;
+        const QByteArray& other = step.first.text == own ? step.second->text : step.first.text;
+        if (!joined.contains(other)) joined.append(other);
+      }
+    }
+  }
+  std::ranges::sort(slotsFound);
+  return slotsFound;
+}
+
+qsizetype Experiment::slotShownBy(const ViewLine& view) const {
+  const bool swappedItself = slotsSwappedWith(view.name.text).size() > 1;
+  return slotOf(swappedItself ? view.name.text : view.buffer.text).value_or(0);
+}
+
+QList<Fragment*> Experiment::plainValues() {
+  QList<Fragment*> values;
+  const auto add = [&](std::optional<Fragment>& value) {
+    if (value) values << &*value;
+  };
+  const auto addAll = [&](QList<Fragment>& list) {
+    for (Fragment& value : list) values << &value;
+  };
+  for (Let& let : lets) values << &let.value;
+  for (Tune& each : cases) addAll(each.values);
+  addAll(conditions);
+  for (ViewLine& view : views) {
+    addAll(view.box);
+    add(view.swizzle);
+  }
+  for (Variant& variant : variants) {
+    for (LaunchLine& launch : variant.launches) {
+      values << &launch.kernel << &launch.configuration << &launch.arguments;
+      add(launch.cluster);
+    }
+    for (Step& step : variant.steps) {
+      if (step.kind == Step::Kind::Repeat) values << &step.first;
+    }
+  }
+  for (Expectation& expectation : expectations) {
+    for (const auto& [word, part] : kToleranceWords) add(expectation.*part);
+  }
+  for (Requirement& requirement : requirements) values << &requirement.limit;
+  for (Setting& each : amounts) values << &each.value;
+  return values;
+}
+
 std::optional<Fragment> Experiment::amount(const QByteArray& key) const {
   const auto found = std::ranges::find(amounts, key, &Setting::key);
   return found == amounts.end() ? std::nullopt : std::optional(found->value);
@@ -101,7 +183,7 @@ QList<Let> Experiment::letsBehind(const Fragment& value) const {
   note(value);
   QList<Let> needed;
   for (const Let& let : std::views::reverse(lets)) {
-    if (let.name.span.offset >= value.span.offset || !words.contains(let.name.text)) continue;
+    if (!let.isVisibleAt(value.span.offset) || !words.contains(let.name.text)) continue;
     needed.prepend(let);
     note(let.value);
   }
@@ -116,6 +198,21 @@ QList<Fragment> Experiment::loads() const {
   for (const Expectation& expectation : expectations) values.append(expectation.value);
   values.removeIf(std::not_fn(loadedPath));
   return values;
+}
+
+QList<Case> casesOf(const Experiment& experiment) {
+  QList<Case> cases;
+  for (const Tune& line : experiment.cases) {
+    for (const Fragment& value : line.values) {
+      Case each{line.name.text + " = " + spell(tokenize(value.text)), experiment};
+      each.experiment.cases.clear();
+      for (Let& let : each.experiment.lets) {
+        if (let.name.text == line.name.text) let.value = {value.text, let.value.span, false};
+      }
+      cases.append(each);
+    }
+  }
+  return cases;
 }
 
 std::optional<QString> loadedPath(const Fragment& value) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <limits>
 
 #include "core/base/problem.h"
+#include "core/model/view_options.h"
 #include "core/source/options.h"
 #include "core/source/source_file.h"
 #include "resources/device/layout.h"
@@ -20,8 +22,15 @@ struct Fragment {
 struct Let {
   Fragment name;
   Fragment value;
+  /// The offset of the `end` of the loop that it is in.
+  qsizetype scopeEnd = std::numeric_limits<qsizetype>::max();
+
+  bool isVisibleAt(qsizetype offset) const {
+    return name.span.offset < offset && offset <= scopeEnd;
+  }
 };
 
+/// A `tune` line, or a `cases` line.
 struct Tune {
   Fragment name;
   QList<Fragment> values;
@@ -31,6 +40,7 @@ struct Tune {
 struct Storage {
   Fragment name;
   std::optional<Fragment> type;
+  /// Of a buffer that takes them from a file, empty until that is read.
   QList<Fragment> dimensions;
   std::optional<Fragment> initial;
 
@@ -42,11 +52,41 @@ struct LaunchLine {
   /// What stands between <<< and >>>.
   Fragment configuration;
   Fragment arguments;
+  bool cooperative = false;
+  /// What stands between the brackets of `cluster`.
+  std::optional<Fragment> cluster;
+};
+
+struct Step {
+  enum class Kind { Launch, Swap, Repeat, End };
+
+  Kind kind = Kind::Launch;
+  /// A swap's names, or a loop's count and counter. Otherwise `first` only shows where the line is.
+  Fragment first;
+  std::optional<Fragment> second;
 };
 
 struct Variant {
   Fragment name;
   QList<LaunchLine> launches;
+  /// Its launches again, with the lines between them.
+  QList<Step> steps;
+  bool graph = false;
+
+  /// The `repeat` lines whose loops hold this offset, the outermost first.
+  QList<Step> loopsAround(qsizetype offset) const;
+};
+
+/// A `texture`, `surface` or `tensormap` line.
+struct ViewLine {
+  ViewKind kind = ViewKind::Texture;
+  Fragment name;
+  Fragment buffer;
+  TextureOptions texture;
+  QList<Fragment> box;
+  std::optional<Fragment> swizzle;
+
+  const char* type() const;
 };
 
 struct Expectation {
@@ -107,6 +147,23 @@ struct Experiment {
   /// What "scratch" and "allow" lines list. A run finds them in Program::namesOn().
   QList<Setting> names;
   CompilerOptions options;
+  QList<ViewLine> views;
+  /// Further values of lets.
+  QList<Tune> cases;
+  /// What `sm_count` is, once resolveBuiltInNames() has found the name free.
+  std::optional<qint64> smCount;
+
+  /// In `storage`.
+  std::optional<qsizetype> placeOfBuffer(const QByteArray& name) const;
+  /// The place of a buffer, or of a view after all of `storage`.
+  std::optional<qsizetype> slotOf(const QByteArray& name) const;
+  /// The slots that swaps join to this name's, in any variant, and its own. They are in order.
+  QList<qint64> slotsSwappedWith(const QByteArray& name) const;
+  /// The slot that says which buffer's memory the view shows.
+  qsizetype slotShownBy(const ViewLine& view) const;
+  /// Every expression but those that give a buffer's dimensions or elements, and the tuned values.
+  QList<Fragment*> plainValues();
+
 
   /// Null if the buffer has no `expect`.
   const Expectation* expectationFor(const Storage& buffer) const;
@@ -118,6 +175,16 @@ struct Experiment {
   /// The values that are a load("PATH").
   QList<Fragment> loads() const;
 };
+
+/// An experiment with one of the values on its `cases` lines.
+struct Case {
+  /// "n = 33".
+  QString name;
+  Experiment experiment;
+};
+
+/// Each line varies its let alone.
+QList<Case> casesOf(const Experiment& experiment);
 
 /// The path as written, if the whole of `value` is load("PATH").
 std::optional<QString> loadedPath(const Fragment& value);

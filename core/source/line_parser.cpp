@@ -8,6 +8,9 @@ namespace {
 
 // Each let is compiled again for every later line, so the work grows with the square.
 constexpr qsizetype kMaxDirectives = 500;
+// Each is compiled and run apart.
+constexpr qsizetype kMostCases = 32;
+constexpr qsizetype kDeepestLoops = 8;
 
 qsizetype editDistance(std::string_view a, std::string_view b) {
   std::vector<qsizetype> row(b.size() + 1);
@@ -35,6 +38,8 @@ LineParser::LineParser(const SourceFile& file, QList<Diagnostic>& diagnostics)
   for (const DirectiveLine& line : lines) {
     if (const Parsed parsed = parseLine(line); !parsed) report(parsed.error());
   }
+  if (!loops_.isEmpty() && !hasErrors(diagnostics_))
+    report({loops_.last().span, "this loop is never closed", "Close it with: //> end"});
   // What a broken line left out would only be reported a second time.
   if (!hasErrors(diagnostics_)) checkWhole();
 }
@@ -63,7 +68,14 @@ Parsed LineParser::parseLine(const DirectiveLine& line) {
                          .arg(QString(word_.bytes()), directive_->word));
   }
   const Tokens rest = Tokens(tokens).subspan(1);
-  if (rest.empty()) return wrong({}, "this line is not finished");
+  if (rest.empty() != directive_->standsAlone())
+    return wrong(rest, rest.empty() ? "this line is not finished" : "expected the end of the line");
+  if (!loops_.isEmpty() && !word_.isAnyOf({"launch", "swap", "let", "repeat", "end"})) {
+    return tl::unexpected(Mistake{spanOf({&word_, 1}),
+                                  QString("this line is inside the loop of line %1")
+                                      .arg(file_.lineAt(loops_.last().span.offset)),
+                                  "A loop holds only launch, swap, let and repeat lines. Close it with: //> end"});
+  }
   if (directive_->isCode) {
     if (const auto mistake = findUnbalanced(rest)) return tl::unexpected(*mistake);
   }
@@ -103,17 +115,33 @@ Parsed LineParser::declare(Tokens name) {
                            .arg(QString(text), QString::number(*earlier)));
   }
   declared_.insert(text, file_.lineAt(name[0].offset));
+  if (!loops_.isEmpty()) loops_.last().names.append(text);
   return {};
 }
 
-bool LineParser::isBuffer(const Fragment& name) const {
-  return std::ranges::any_of(experiment_.storage, [&](const Storage& storage) {
-    return storage.isBuffer() && storage.name.text == name.text;
-  });
+Parsed LineParser::checkOneValue(Tokens value) const {
+  const std::optional<Mistake> mistake = findStrayComma(value);
+  return mistake ? tl::unexpected(*mistake) : Parsed();
+}
+
+Parsed LineParser::openLoop() {
+  loops_.append({spanOf({&word_, 1}), {}});
+  if (loops_.size() <= kDeepestLoops) return {};
+  return wrong({}, QString("loops may nest %1 deep at most").arg(kDeepestLoops));
+}
+
+Parsed LineParser::closeLoop() {
+  if (loops_.isEmpty()) return wrong({}, "no repeat line comes before this");
+  const OpenLoop loop = loops_.takeLast();
+  for (const QByteArray& name : loop.names) declared_.remove(name);
+  for (Let& let : experiment_.lets) {
+    if (let.name.span.offset > loop.span.offset) let.scopeEnd = std::min(let.scopeEnd, word_.offset);
+  }
+  return {};
 }
 
 void LineParser::checkBuffer(const Fragment& name) {
-  if (!isBuffer(name))
+  if (!experiment_.placeOfBuffer(name.text))
     report({name.span, QString("no buffer is named \"%1\"").arg(QString(name.text))});
 }
 
@@ -123,17 +151,50 @@ void LineParser::checkMemory(const Fragment& name) {
   const auto mayDeclare = [&](const Token& token) {
     return token.text == viewOf(bare) || (token.preprocessor && token.text.starts_with('"'));
   };
-  if (isBuffer(name) || std::ranges::any_of(file_.tokens(), mayDeclare) ||
+  if (experiment_.placeOfBuffer(name.text) || std::ranges::any_of(file_.tokens(), mayDeclare) ||
       !experiment_.options.includeFolders.isEmpty())
     return;
   report({name.span,
           QString("no buffer, variable or shared array is named \"%1\"").arg(QString(bare))});
 }
 
+void LineParser::checkSwap(const Fragment& one, const Fragment& other) {
+  QList<std::optional<ViewKind>> kinds;
+  for (const Fragment& name : {one, other}) {
+    const std::optional<qsizetype> slot = experiment_.slotOf(name.text);
+    if (!slot) return checkBuffer(name);
+    const qsizetype view = *slot - experiment_.storage.size();
+    kinds.append(view < 0 ? std::nullopt : std::optional(experiment_.views[view].kind));
+  }
+  if (kinds[0] != kinds[1])
+    report({other.span, "these two are not of one kind", "Swap the buffers, and their textures follow."});
+}
+
+void LineParser::checkCases() {
+  qsizetype count = 0;
+  for (const Tune& each : std::as_const(experiment_.cases)) {
+    if (std::ranges::none_of(experiment_.lets, [&](const Let& let) { return let.name.text == each.name.text; })) {
+      report({each.name.span, QString("no let is named \"%1\"").arg(QString(each.name.text)),
+              experiment_.hasTune(each.name.text) ? "A sweep checks every value of a tune." : ""});
+    }
+    count += each.values.size();
+    if (count > kMostCases)
+      return report({each.name.span, QString("a file may have %1 cases at most").arg(kMostCases)});
+  }
+}
+
 void LineParser::checkWhole() {
   for (const Variant& variant : std::as_const(experiment_.variants)) {
-    if (variant.launches.isEmpty()) report({variant.name.span, "no launch follows this variant"});
+    if (variant.launches.isEmpty()) {
+      report({variant.name.span, variant.name.verbatim
+                                     ? "no launch follows this variant"
+                                     : "this line is for a variant, and no launch goes with it"});
+    }
+    for (const Step& step : variant.steps) {
+      if (step.kind == Step::Kind::Swap && step.second) checkSwap(step.first, *step.second);
+    }
   }
+  checkCases();
   for (const Expectation& expectation : std::as_const(experiment_.expectations)) {
     checkBuffer(expectation.name);
     if (experiment_.isScratch(expectation.name))

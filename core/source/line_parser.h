@@ -28,7 +28,14 @@ class LineParser {
   /// Checks that they start with "NAME = EXPR".
   Parsed checkAssignment(Tokens tokens) const;
 
-  /// Refuses a name that is taken.
+  /// Refuses a comma in what should be one value.
+  Parsed checkOneValue(Tokens value) const;
+
+  /// Names that are declared between these two hold only there.
+  Parsed openLoop();
+  Parsed closeLoop();
+
+/// Refuses a name that is taken.
   Parsed declare(Tokens name);
   /// Some line, earlier or later, must declare a buffer of this name.
   void requireBuffer(const Fragment& name) { bufferNames_.append(name); }
@@ -40,9 +47,11 @@ class LineParser {
  private:
   Parsed parseLine(const DirectiveLine& line);
   void report(const Mistake& mistake);
-  bool isBuffer(const Fragment& name) const;
+  
   void checkBuffer(const Fragment& name);
   void checkMemory(const Fragment& name);
+  void checkSwap(const Fragment& one, const Fragment& other);
+  void checkCases();
   void checkWhole();
 
   const SourceFile& file_;
@@ -53,6 +62,13 @@ class LineParser {
   QHash<QByteArray, int> declared_;
   QList<Fragment> bufferNames_;
   QList<Fragment> memoryNames_;
+  struct OpenLoop {
+    /// Of the word `repeat`.
+    SourceSpan span;
+    QByteArrayList names;
+  };
+  /// The outermost first.
+  QList<OpenLoop> loops_;
   // Of the line in hand:
   const DirectiveLine* line_ = nullptr;
   const Directive* directive_ = nullptr;

@@ -87,7 +87,8 @@ QList<Term> termsOf(const SourceSet& sources, const Experiment& experiment) {
   for (const Storage& storage : experiment.storage) {
     if (storage.isBuffer()) addLine(storage.name);
   }
-  for (const Source& source : sources.sources()) addTermsOf(source, terms);
+  for (const ViewLine& view : experiment.views) addLine(view.name);
+for (const Source& source : sources.sources()) addTermsOf(source, terms);
   return terms;
 }
 

@@ -355,6 +355,7 @@ void describe(Fields& field, VariantResult& variant) {
   field("comparison", variant.comparison);
   field("unmet", variant.unmet);
   field("unchecked", variant.unchecked);
+  field("failedCase", variant.failedCase);
   field("strict", variant.strict);
 }
 

@@ -15,6 +15,12 @@ __device__ constexpr auto ceil_div(A a, B b) {
   return a / b + (a % b != 0 && (a > 0) == (b > 0) ? 1 : 0);
 }
 
+/// What size(NAME, K) becomes. A dimension that the buffer lacks has size 1.
+template <unsigned long long rank>
+__device__ constexpr long long extentAt(const long long (&sizes)[rank], long long dimension) {
+  return dimension >= 0 && dimension < static_cast<long long>(rank) ? sizes[dimension] : 1;
+}
+
 /// Only the harness defines it, and only the harness runs the code that calls it.
 __device__ void record(const void* bytes, unsigned long long count);
 

@@ -37,27 +37,77 @@ struct Extent {
       : x(static_cast<long long>(x)), y(static_cast<long long>(y)), z(static_cast<long long>(z)) {}
 };
 
-__device__ inline void configureLaunch(Extent grid, Extent block, long long sharedBytes = 0,
+__device__ inline void configureLaunch(Extent cluster, Extent grid, Extent block,
+                                       long long sharedBytes = 0,
                                        decltype(nullptr) /*stream*/ = nullptr) {
-  putRecord(LaunchShape{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, sharedBytes});
+  putRecord(LaunchShape{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, sharedBytes,
+                        {cluster.x, cluster.y, cluster.z}});
+}
+
+__device__ inline long long firstOf(const FillJob& job) { return job.first + firstIndex(); }
+
+/// Records one variant's steps. After a function of it has returned false, the variant must end.
+struct Steps {
+  using Kind = PlannedStep::Kind;
+
+  /// Every loop takes one turn, so that each launch line is recorded once.
+  bool previews;
+  long long launches = 0;
+  long long turns = 0;
+
+  __device__ static bool refuse(Kind kind, long long loop = -1, long long count = 0) {
+    putRecord(PlannedStep{kind, loop, count});
+    return false;
+  }
+
+  __device__ bool launch(long long line) {
+    if (++launches > kMostLaunches) return refuse(Kind::TooMany);
+    putRecord(PlannedStep{Kind::Launch, line, 0});
+    return true;
+  }
+
+  __device__ static void swap(int* state, int one, int other) {
+    const int memory = state[one];
+    state[one] = state[other];
+    state[other] = memory;
+    putRecord(PlannedStep{Kind::Swap, one, other});
+  }
+
+  __device__ bool repeat(long long loop, long long& count) {
+    if (previews) count = 1;
+    if (count < 0) return refuse(Kind::NegativeCount, loop, count);
+    if (count > kMostLaunches || (turns += count) > 8 * kMostLaunches)
+      return refuse(Kind::TooMany, loop, count);
+    return true;
+  }
+
+  __device__ static void end() { putRecord(PlannedStep{Kind::EndOfVariant, 0, 0}); }
+};
+
+template <class A, class B>
+constexpr bool isSame = false;
+template <class T>
+inline constexpr bool isSame<T, T> = true;
+
+template <class A, class B>
+__device__ void requireSwappable(A* /*one*/, B* /*other*/) {
+  static_assert(isSame<A, B>, "only buffers of one type can be swapped");
 }
 
 template <class T>
-__device__ void describeBuffer(long long planes, long long rows, long long columns) {
+__device__ void describeBuffer(Extents extents) {
   using E = Element<T>;
   static_assert(canBeElement<T>, "the element type must be trivially copyable");
   noteElement<T>();
   putRecord(
-      Shape{{E::scalar, E::scalarBytes, E::components, sizeof(T)}, {3, {planes, rows, columns}}});
+      Shape{{E::scalar, E::scalarBytes, E::components, sizeof(T)}, extents});
 }
 
 template <class T>
 __device__ void describeVariable() {
   using V = VariableLayout<T>;
   static_assert(V::writable, "a const variable cannot be filled");
-  describeBuffer<typename V::ElementOfVariable>(
-      sizeof(T) / sizeof(typename V::ElementOfVariable) / V::rows / V::columns, V::rows,
-      V::columns);
+  describeBuffer<typename V::ElementOfVariable>({3, {sizeof(T) / sizeof(typename V::ElementOfVariable) / V::rows / V::columns, V::rows, V::columns}});
 }
 
 template <class T>

@@ -16,6 +16,7 @@
 #include "core/engine/cuda/search_paths.h"
 #include "core/engine/standalone/standalone.h"
 #include "core/hardware/toolchain.h"
+#include "core/source/built_in_names.h"
 #include "core/source/input_files.h"
 #include "core/source/launch_sites.h"
 #include "core/source/nvcc_code.h"
@@ -264,6 +265,11 @@ Result<Compilation> Compiler::tryCompile(const Task& request) {
                            nvrtc.info().includeFolders},
                           request.headers);
   const QList<FileStamp> loaded = findLoadedFiles(sources, experiment, compilation.diagnostics);
+  if (compilation.ok()) {
+    resolveBuiltInNames(experiment, sources,
+                        request.device.multiprocessors.value_or(kSimulatedMultiprocessors),
+                        compilation.diagnostics);
+  }
   const bool bare = compilation.ok() && !hasDirectivesToEvaluate(experiment);
   const QByteArrayList instances = bare ? instancesLaunched(sources) : QByteArrayList();
   DeviceCode code = extractDeviceCode(sources, experiment, instances);
@@ -463,8 +469,12 @@ void Compiler::build(const Task& request, const cuda::Nvrtc& nvrtc, const UnitBu
   if (!support.valid()) return;
 
   addImages(program, harness.get(), support.get(), compilation);
-  if (compilation.program && request.device.simulated)
+  if (!compilation.program) return;
+  if (request.device.simulated)
     compilation.program->kernels += firstPassAnnotations(output.log, units.experiment);
+  if (request.secondPass) return;
+  cases_.addTo(compilation, units, harness.get().symbols,
+               [&](const cuda::NvrtcInput& input) { return jobOf(nvrtc, units, input); });
 }
 
 }  // namespace kernelpad

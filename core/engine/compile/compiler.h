@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/compile/cached_compile.h"
+#include "core/engine/compile/case_builder.h"
 #include "core/engine/compile/launch_preview.h"
 #include "core/model/compilation.h"
 
@@ -59,6 +60,7 @@ class Compiler {
   CachedCompile harnessCheck_;
   CachedCompile support_;
   CachedCompile structs_;
+  CaseBuilder cases_;
   LaunchPreview preview_;
 };
 

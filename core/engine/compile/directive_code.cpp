@@ -19,6 +19,8 @@ QList<LaunchLine> allLaunches(const Experiment& experiment) {
 
 QByteArray launchFunction(qsizetype index) { return "__kp_launch_" + QByteArray::number(index); }
 
+QByteArray stateAt(qsizetype slot) { return "__kp_state[" + QByteArray::number(slot) + ']'; }
+
 // A buffer may share its name with a kernel, so the file's names are looked up from the top.
 const char* globalScopeFor(const QByteArray& name) { return name.startsWith("::") ? "" : " ::"; }
 
@@ -33,27 +35,32 @@ class DirectiveWriter {
     out_ << "\n\n#line 1 \"kernelpad/lines\"\n#pragma nv_diag_suppress 177, 550\n"
          << "namespace __kp_lines {\nusing ::__kp::ceil_div;\nconstexpr bool simulated = "
          << (simulated ? "true" : "false") << ";\n";
+    if (experiment_.smCount)
+      out_ << "constexpr int sm_count = " << QByteArray::number(*experiment_.smCount) << ";\n";
   }
 
+  /// Their `__kp_state` has, for each slot, the storage whose memory it means, and then the
+  /// counters of the loops.
   void writeLaunchFunctions(bool withConfiguration) {
-    const QList<LaunchLine> launches = allLaunches(experiment_);
-    for (qsizetype index = 0; index < launches.size(); ++index) {
-      const LaunchLine& launch = launches[index];
-      out_.at(launch.kernel.span) << "__device__ inline auto " << launchFunction(index)
-                                  << "(void* const* __kp_buffers) {";
-      declareLets(launch.kernel.span.offset);
-      declareBuffers(kEndOfFile, "");
-      if (withConfiguration) {
-        out_.at(launch.configuration.span)
-            << "::__kp::configureLaunch(" << launch.configuration << ");";
+    qsizetype index = 0;
+    for (const Variant& variant : experiment_.variants) {
+      for (const LaunchLine& launch : variant.launches) {
+        out_.at(launch.kernel.span) << "__device__ inline auto " << launchFunction(index++)
+                                    << "(void* const* __kp_buffers, const int* __kp_state) {";
+        declareForStep(variant, launch.kernel.span.offset);
+        if (withConfiguration) {
+          out_.at(launch.configuration.span) << "::__kp::configureLaunch(::__kp::Extent(";
+          out_ << launch.cluster.value_or(Fragment{"1", launch.configuration.span, false}) << "), ";
+          out_ << launch.configuration << ");";
+        }
+        out_.at(launch.kernel.span) << "return ";
+        writeCallee(launch);
+        out_ << rewrite_.argumentsOf(launch, experiment_) << "; }";
       }
-      out_.at(launch.kernel.span) << "return ";
-      writeCallee(launch);
-      out_ << rewrite_.argumentsOf(launch, experiment_) << "; }";
     }
   }
 
-  /// A name that is also a macro would turn its declaration into nonsense.
+/// A name that is also a macro would turn its declaration into nonsense.
   void refuseMacroNames() {
     const auto refuse = [&](const Fragment& name) {
       out_.at(name.span)
@@ -61,6 +68,12 @@ class DirectiveWriter {
           << "\" is a macro here; choose another name, or set the macro with tune\n#endif";
     };
     for (const Let& let : experiment_.lets) refuse(let.name);
+    for (const ViewLine& view : experiment_.views) refuse(view.name);
+    for (const Variant& variant : experiment_.variants) {
+      for (const Step& step : variant.steps) {
+        if (step.kind == Step::Kind::Repeat && step.second) refuse(*step.second);
+      }
+    }
     for (const Storage& storage : experiment_.storage) {
       if (storage.isBuffer()) refuse(storage.name);
     }
@@ -68,13 +81,15 @@ class DirectiveWriter {
 
   void writeLaunchesKernel() {
     openPlanKernel(harness_symbol::kLaunches);
-    for (qsizetype index = 0; index < allLaunches(experiment_).size(); ++index) {
-      out_ << launchFunction(index) << "(__kp_buffers);";
+    qsizetype firstLaunch = 0;
+    for (const Variant& variant : experiment_.variants) {
+      writeSteps(variant, firstLaunch);
+      firstLaunch += variant.launches.size();
     }
     out_ << "}";
   }
 
-  void writeShapesKernel() {
+void writeShapesKernel() {
     openPlanKernel(harness_symbol::kShapes);
     out_ << "{";
     declareLets(kEndOfFile);  // so that one that no line uses is still checked
@@ -96,6 +111,11 @@ class DirectiveWriter {
     }
     for (const Setting& amount : experiment_.amounts) writeAmount(amount.value);
     for (const Requirement& requirement : experiment_.requirements) writeAmount(requirement.limit);
+    for (const ViewLine& view : experiment_.views) {
+      for (const Fragment& size : view.box) writeAmount(size);
+      if (view.kind == ViewKind::TensorMap)
+        writeAmount(view.swizzle.value_or(Fragment{"0", view.name.span, false}));
+    }
     out_ << "}";
   }
 
@@ -111,13 +131,13 @@ class DirectiveWriter {
       const Storage& storage = experiment_.storage[index];
       if (storage.initial && !loadedPath(*storage.initial)) {
         openFillKernel(harness_symbol::fill(index), storage, *storage.initial);
-        declareBuffers(storage.name.span.offset, " const");
+        declareMemory(storage.name.span.offset, false);
         closeFillKernel(storage, *storage.initial, false);
       }
       const Expectation* expectation = experiment_.expectationFor(storage);
       if (expectation != nullptr && !loadedPath(expectation->value)) {
         openFillKernel(harness_symbol::want(index), storage, expectation->value);
-        declareBuffers(kEndOfFile, " const");
+        declareMemory(kEndOfFile, false);
         closeFillKernel(storage, expectation->value, true);
       }
     }
@@ -128,22 +148,94 @@ class DirectiveWriter {
   // that is constant still serves as a template argument.
   void declareLets(qsizetype before) {
     for (const Let& let : experiment_.lets) {
-      if (let.name.span.offset >= before) break;
-      out_ << "const auto " << let.name << " = (" << let.value << ");";
+      if (let.isVisibleAt(before)) out_ << "const auto " << let.name << " = (" << let.value << ");";
     }
   }
 
-  void declareBuffers(qsizetype before, const char* qualifier) {
-    for (qsizetype index = 0; index < experiment_.storage.size(); ++index) {
+  /// A step may write the buffers, and sees them as the swaps before it have left them.
+  void declareMemory(qsizetype before, bool forStep) {
+    const auto memoryOf = [&](qsizetype slot, qsizetype own) {
+      return forStep ? stateAt(slot) : QByteArray::number(own);
+    };
+    const qsizetype storages = experiment_.storage.size();
+    for (qsizetype index = 0; index < storages; ++index) {
       const Storage& buffer = experiment_.storage[index];
       if (!buffer.isBuffer() || buffer.name.span.offset >= before) continue;
       out_.at(buffer.type->span) << "auto* const " << buffer.name << " = static_cast<"
-                                 << *buffer.type << qualifier << "*>(__kp_buffers["
-                                 << QByteArray::number(index) << "]);";
+                                 << *buffer.type << (forStep ? "" : " const") << "*>(__kp_buffers["
+                                 << memoryOf(index, index) << "]);";
+    }
+    qsizetype row = 1;
+    for (const ViewLine& view : experiment_.views) {
+      row += storages;
+      if (view.name.span.offset >= before) break;
+      const QByteArray word =
+          "(__kp_buffers[" + QByteArray::number(row) + " + " +
+          memoryOf(experiment_.slotShownBy(view), experiment_.slotOf(view.buffer.text).value_or(0)) + "]);";
+      out_.at(view.name.span);
+      if (view.kind == ViewKind::TensorMap) {
+        out_ << "CUtensorMap& " << view.name << " = *static_cast<CUtensorMap*>" << word;
+      } else {
+        out_ << "const auto " << view.name << " = reinterpret_cast<unsigned long long>" << word;
+      }
     }
   }
 
-  void writeCallee(const LaunchLine& launch) {
+  qsizetype slotCount() const { return experiment_.storage.size() + experiment_.views.size(); }
+
+  void declareForStep(const Variant& variant, qsizetype offset) {
+    qsizetype slot = slotCount();
+    for (const Step& loop : variant.loopsAround(offset)) {
+      if (loop.second) out_ << "const int " << *loop.second << " = " << stateAt(slot) << ";";
+      ++slot;
+    }
+    declareLets(offset);
+    declareMemory(kEndOfFile, true);
+  }
+
+  void writeSteps(const Variant& variant, qsizetype firstLaunch) {
+    const auto number = [](qsizetype value) { return QByteArray::number(value); };
+    const auto slotOf = [&](const Fragment& name) { return experiment_.slotOf(name.text).value_or(0); };
+    const auto loops = std::ranges::count(variant.steps, Step::Kind::Repeat, &Step::kind);
+    out_ << "[&] { ::__kp::Steps __kp_steps{__kp_previews != 0}; int __kp_state["
+         << number(slotCount() + loops + 1) << "] = {";
+    for (qsizetype index = 0; index < experiment_.storage.size(); ++index) out_ << number(index) << ",";
+    for (const ViewLine& view : experiment_.views) out_ << number(slotOf(view.buffer)) << ",";
+    out_ << "};";
+    qsizetype launch = 0;
+    for (const Step& step : variant.steps) {
+      const qsizetype offset = step.first.span.offset;
+      const qsizetype depth = variant.loopsAround(offset).size();
+      out_.at(step.first.span);
+      if (step.kind == Step::Kind::Launch) {
+        out_ << "if (!__kp_steps.launch(" << number(launch) << ")) return; "
+             << launchFunction(firstLaunch + launch) << "(__kp_buffers, __kp_state);";
+        ++launch;
+      } else if (step.kind == Step::Kind::Swap && step.second) {
+        if (experiment_.placeOfBuffer(step.first.text)) {
+          out_ << "{";
+          declareForStep(variant, kEndOfFile);
+          out_ << "::__kp::requireSwappable(" << step.first << ", " << *step.second << "); }";
+        }
+        out_ << "__kp_steps.swap(__kp_state, " << number(slotOf(step.first)) << ", "
+             << number(slotOf(*step.second)) << ");";
+      } else if (step.kind == Step::Kind::Repeat) {
+        const QByteArray count = "__kp_count_" + number(depth);
+        const QByteArray counter = stateAt(slotCount() + depth);
+        out_ << "{ long long " << count << "; {";
+        declareForStep(variant, offset);
+        out_ << count << " = static_cast<long long>(" << step.first << "); }"
+             << "if (!__kp_steps.repeat(" << number(&step - variant.steps.constData()) << ", " << count
+             << ")) return;\n#pragma unroll 1\nfor (" << counter << " = 0; " << counter << " < "
+             << count << "; ++" << counter << ") {";
+      } else {
+        out_ << "} }";
+      }
+    }
+    out_ << "__kp_steps.end(); }();";
+  }
+
+void writeCallee(const LaunchLine& launch) {
     const char* scope = globalScopeFor(launch.kernel.text);
     if (const std::optional<QByteArray> selector = rewrite_.selectorFor(launch)) {
       out_ << scope << *selector;
@@ -156,7 +248,7 @@ class DirectiveWriter {
   void openPlanKernel(const char* name) {
     out_ << "\nextern \"C\" __global__ void " << name
          << "(unsigned long long* __kp_plan, unsigned long long __kp_capacity, "
-            "void* const* __kp_buffers) { ::__kp::startPlan(__kp_plan, __kp_capacity);";
+            "void* const* __kp_buffers, int __kp_previews) { ::__kp::startPlan(__kp_plan, __kp_capacity);";
   }
 
   void writeShape(const Storage& storage) {
@@ -167,11 +259,10 @@ class DirectiveWriter {
                                  << globalScopeFor(storage.name.text) << storage.name << ")>(); }";
       return;
     }
-    out_.at(storage.type->span) << "::__kp::describeBuffer<" << *storage.type << " >("
-                                << QByteArray("1, ").repeated(3 - storage.dimensions.size());
+    out_.at(storage.type->span) << "::__kp::describeBuffer<" << *storage.type << " >({" << QByteArray::number(storage.dimensions.size()) << ", {";
     for (const Fragment& dimension : storage.dimensions) {
       out_ << "static_cast<long long>(" << dimension
-           << (&dimension == &storage.dimensions.last() ? ")); }" : "), ");
+           << (&dimension == &storage.dimensions.last() ? ")}}); }" : "), ");
     }
   }
 
@@ -195,9 +286,9 @@ class DirectiveWriter {
   /// Declares one of the names that expressions get, unless a let or a buffer has taken it.
   void provide(const QByteArray& name, const char* type, const char* initialiser) {
     const auto named = [&](const auto& line) { return line.name.text == name; };
-    if (std::ranges::any_of(experiment_.lets, named) ||
-        std::ranges::any_of(experiment_.storage, named))
-      return;
+    const auto namedOutsideLoops = [&](const Let& let) { return named(let) && let.isVisibleAt(kEndOfFile); };
+    if (std::ranges::any_of(experiment_.lets, namedOutsideLoops) ||
+        std::ranges::any_of(experiment_.storage, named) || std::ranges::any_of(experiment_.views, named)) return;
     out_ << "\n#ifndef " << name << "\nconst " << type << " " << name << initialiser
          << ";\n#endif\n";
   }
@@ -215,7 +306,7 @@ class DirectiveWriter {
     }
     out_.at(value.span)
         << "void* const* __kp_buffers = ::__kp::buffersOf(__kp_job);"
-           "for (long long __kp_at = ::__kp::firstIndex(); __kp_at < ::__kp::countOf(__kp_job); "
+           "for (long long __kp_at = ::__kp::firstOf(__kp_job); __kp_at < ::__kp::countOf(__kp_job); "
            "__kp_at += ::__kp::gridStride()) {"
            "::__kp::RandomStream __kp_random(__kp_job, __kp_at);";
     provide("i", "long long", " = __kp_at");
@@ -251,7 +342,7 @@ class DirectiveWriter {
 QList<NameExpression> nameExpressions(const Experiment& experiment) {
   QList<NameExpression> names;
   for (const LaunchLine& launch : allLaunches(experiment)) {
-    names.append({"decltype(__kp_lines::" + launchFunction(names.size()) + "(0))::kernelAddress",
+    names.append({"decltype(__kp_lines::" + launchFunction(names.size()) + "(0, 0))::kernelAddress",
                   launch.kernel.span});
   }
   for (const Storage& storage : experiment.storage) {
@@ -277,6 +368,8 @@ void writeMacros(GeneratedText& out, const Experiment& experiment, bool simulate
       if (at > 0 && value[at].offset != value[at - 1].end()) text += ' ';
       if (value[at].text == "simulated") {
         text += simulated ? "true" : "false";
+      } else if (value[at].text == "sm_count" && experiment.smCount) {
+        text += QByteArray::number(*experiment.smCount);
       } else {
         text += value[at].text == "ceil_div" ? "::__kp::ceil_div" : value[at].bytes();
       }

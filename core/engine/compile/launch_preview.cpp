@@ -18,19 +18,24 @@ Attempt<QList<Launch>> evaluate(const Program& program, const QByteArray& harnes
     }));
   }
   // Every buffer is null, so a line that reads one faults instead of giving a wrong size.
-  const QByteArray nulls((program.storage.size() + 1) * 8, '\0');
-  const auto table = simulator->allocate({nulls.size()});
+  QByteArray words(program.tableWords() * 8, '\0');
+  const auto table = simulator->allocate({words.size()});
   KERNELPAD_TRY(table);
-  KERNELPAD_TRY(simulator->upload((*table)->span().address, nulls));
+  // Any bytes will do for a view.
+  constexpr qint64 kTensorMapBytes = 128;
+  const auto map = simulator->allocate({kTensorMapBytes});
+  KERNELPAD_TRY(map);
+  for (qsizetype word = program.storage.size() + 1; word < program.tableWords(); ++word)
+    words.replace(word * 8, 8, bytesOf((*map)->span().address));
+  KERNELPAD_TRY(simulator->upload((*table)->span().address, words));
   Attempt<Plan> plan = Plan::evaluate(*simulator, **harness, harness_symbol::kLaunches,
-                                      (*table)->span().address, {.limitSeconds = 0.2});
+                                      (*table)->span().address, {.limitSeconds = 0.2}, Plan::Loops::FirstTurn);
   KERNELPAD_TRY(plan);
   QList<Launch> shapes;
-  for (const ProgramVariant& variant : program.variants) {
-    for (qsizetype left = variant.launches.size(); left > 0; --left)
-      shapes.append(plan->takeLaunch());
+  while (!plan->atEnd()) {
+    if (plan->takeStep().kind == layout::PlannedStep::Kind::Launch) shapes.append(plan->takeLaunch());
   }
-  return shapes;
+return shapes;
 }
 
 /// 0 for an extent that no device takes.

@@ -51,10 +51,60 @@ QString withoutUnusedVariables(const QString& ptx) {
   return kept;
 }
 
+/// A variable or a buffer may hold a view's handle, and then any launch may use it.
+QList<qint64> viewsUsedBy(const LaunchLine& launch, const Experiment& experiment) {
+  QByteArray text = launch.arguments.text;
+  for (const Storage& storage : experiment.storage) {
+    if (storage.initial) text += ' ' + storage.initial->text;
+  }
+  const std::vector<Token> tokens = tokenize(text);
+  QList<qint64> used;
+  for (qsizetype at = 0; at < experiment.views.size(); ++at) {
+    if (mentions(tokens, {viewOf(experiment.views[at].name.text)})) used.append(at);
+  }
+  return used;
+}
+
+ProgramView describeView(const ViewLine& view, const Experiment& experiment, int line) {
+  const qsizetype storages = experiment.storage.size();
+  const auto bufferOf = [&](const ViewLine& each) {
+    return experiment.placeOfBuffer(each.buffer.text).value_or(0);
+  };
+  ProgramView described{view.name.text, line, view.kind, bufferOf(view), view.texture,
+                        view.box.size(), experiment.slotShownBy(view) >= storages};
+  described.mayShow =
+      experiment.slotsSwappedWith(described.swappedItself ? view.name.text : view.buffer.text);
+  for (qint64& slot : described.mayShow) {
+    if (slot >= storages) slot = bufferOf(experiment.views[slot - storages]);
+  }
+  return described;
+}
+
+ProgramVariant describeVariant(const Variant& variant, const Experiment& experiment,
+                               const SourceFile& file, const QByteArrayList& symbols) {
+  ProgramVariant described{variant.name.text, {}, variant.graph};
+  for (const LaunchLine& launch : variant.launches) {
+    const QByteArray& symbol = symbols[described.launches.size()];
+    described.launches.append({demangleFunction(symbol).name, symbol,
+                               file.lineAt(launch.kernel.span.offset), sizingLets(launch, experiment),
+                               {}, launch.cooperative, launch.cluster.has_value(),
+                               viewsUsedBy(launch, experiment)});
+  }
+  for (const Step& step : variant.steps) described.stepLines.append(file.lineAt(step.first.span.offset));
+  return described;
+}
+
 }  // namespace
 
 void describeCode(Program& program, const QByteArray& kernelsPtx, const QByteArray& harnessPtx) {
   program.callsPrintf = kernelsPtx.contains("vprintf");
+  program.syncsGrid = kernelsPtx.contains("%envreg");
+  static const QRegularExpression fetch(R"(\btex\.1d\.v\d\.\w+\.s32\b)");
+  static const QRegularExpression sample(R"(\btex\.(?:level\.|grad\.)?1d\.v\d\.\w+\.f32\b)");
+  for (ProgramView& view : program.views) {
+    const QString code = QString::fromLatin1(kernelsPtx + harnessPtx);
+    view.texture.onlyFetched = code.contains(fetch) && !code.contains(sample);
+  }
   findTraits(program, kernelsPtx);
   // Comments, and the kernels that have no part in sizing and filling buffers.
   static const QRegularExpression irrelevant(
@@ -68,7 +118,9 @@ void describeCode(Program& program, const QByteArray& kernelsPtx, const QByteArr
     for (const DataPath& data : {DataPath(storage.initialFile), DataPath(storage.wantedFile)})
       hash.addData(cbor::write(FileStamp::of(data.file)).toCbor() + data.array.toUtf8());
   }
-  program.contentsKey = hash.result();
+  for (const ProgramView& view : std::as_const(program.views))
+    hash.addData(cbor::write(view.texture).toCbor() + QByteArray::number(view.buffer));
+program.contentsKey = hash.result();
 }
 
 QList<FileStamp> findLoadedFiles(const SourceSet& sources, const Experiment& experiment,
@@ -103,15 +155,12 @@ Program describeProgram(const SourceSet& sources, const Experiment& experiment,
                           value.text.mid(value.text.lastIndexOf(':') + 1).trimmed()});
   qsizetype name = 0;
   for (const Variant& variant : experiment.variants) {
-    ProgramVariant& described = program.variants.emplace_back(ProgramVariant{variant.name.text});
-    for (const LaunchLine& launch : variant.launches) {
-      const QByteArray& symbol = symbols[name++];
-      described.launches.append({demangleFunction(symbol).name, symbol,
-                                 file.lineAt(launch.kernel.span.offset),
-                                 sizingLets(launch, experiment)});
-    }
+    program.variants.append(describeVariant(variant, experiment, file, symbols.mid(name)));
+    name += variant.launches.size();
   }
-  for (const Storage& storage : experiment.storage) {
+  for (const ViewLine& view : experiment.views)
+    program.views.append(describeView(view, experiment, file.lineAt(view.name.span.offset)));
+for (const Storage& storage : experiment.storage) {
     ProgramStorage described{storage.name.text, file.lineAt(storage.name.span.offset),
                              storage.initial.has_value()};
     if (storage.initial) described.initialFile = fileLoadedBy(*storage.initial, sources);
@@ -121,6 +170,8 @@ Program describeProgram(const SourceSet& sources, const Experiment& experiment,
       described.wantedFile = fileLoadedBy(expectation->value, sources);
     }
     described.scratch = experiment.isScratch(storage.name);
+    described.swapsWith = experiment.slotsSwappedWith(storage.name.text);
+    described.swapsWith.removeAll(program.storage.size());
     for (const Show& show : experiment.shows) {
       if (show.name.text == storage.name.text) described.view = show.view;
     }

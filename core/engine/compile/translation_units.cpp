@@ -25,7 +25,8 @@ bool mayNeedFullBuiltins(const SourceFile& file) {
                                     starts("tex") || starts("surf"));
   };
   return std::ranges::any_of(file.tokens(), [&](const Token& token) {
-    return code(token) || (token.text.starts_with("//>") && token.bytes().contains("cuda"));
+    const auto has = [&](const char* word) { return token.bytes().contains(word); };
+    return code(token) || (token.text.starts_with("//>") && (has("cuda") || has("tex") || has("surf")));
   });
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "core/engine/device/device.h"
 #include "core/model/result.h"
 
@@ -24,6 +26,8 @@ struct Trial {
   QString whyEvents;
   /// For Timing::notes.
   QStringList notes;
+  /// The variant's `launch` lines, which the Program owns.
+  std::span<const ProgramLaunch> lines;
 
   qint64 restoredBytes() const {
     qint64 bytes = 0;

@@ -21,6 +21,19 @@ struct ViewRequest {
   qint64 swizzleBytes = 0;
 };
 
+/// Whether a texture can have such elements.
+inline bool hasTexelFormat(const layout::ElementType& element) {
+  const bool real = element.scalar == layout::Scalar::Float;
+  return (real || isInteger(element.scalar)) && element.scalarBytes <= 4 && element.components != 3 &&
+         element.bytes == element.components * element.scalarBytes;
+}
+
+/// On a GPU it reads the buffer itself, as tex1Dfetch expects. Other textures read a CUDA array.
+inline bool readsLinearMemory(const ViewRequest& view) {
+  return view.kind == ViewKind::Texture && view.shape.extents.rank == 1 &&
+         view.texture.onlyFetched && !view.texture.linear && !view.texture.normalized;
+}
+
 /// It lasts as long as the object, which must outlive neither its device nor its buffer. To the
 /// launches of a workload it always shows what the buffer holds.
 class View {

@@ -21,6 +21,22 @@ bool fitsBudget(double microseconds, const QString& what, VariantReadings& readi
   return false;
 }
 
+/// Adds up what the turns of a loop counted.
+QList<Counts> byLine(const QList<Counts>& counted, const Trial& trial) {
+  if (counted.size() != trial.workload.kernelCount() || trial.lines.empty()) return counted;
+  QList<Counts> lines(std::ssize(trial.lines));
+  QSet<qsizetype> seen;
+  qsizetype next = 0;
+  for (const Launch& launch : trial.workload.launches()) {
+    const qsizetype line = launch.declared - trial.lines.data();
+    if (seen.contains(line)) lines[line].add(counted[next]);
+    if (!seen.contains(line)) lines[line] = counted[next];
+    seen.insert(line);
+    ++next;
+  }
+  return lines;
+}
+
 /// Why the samples cannot be trusted to show where warps wait; else empty.
 QString doubtOnSamples(const QList<InstructionReadings>& stalls, const Trial& trial,
                        const VariantReadings& readings) {
@@ -66,7 +82,7 @@ VariantReadings CounterCollection::readTotals(const Trial& trial) const {
     return reader.totals(trial, [this] { return !superseded(); });
   });
   if (launches) {
-    readings.launches = *launches;
+    readings.launches = byLine(*launches, trial);
   } else {
     readings.refusal = launches.error();
   }

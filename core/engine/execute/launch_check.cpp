@@ -22,6 +22,40 @@ Attempt<void> checkExtent(const QString& what, const Extent& extent, const Exten
   return {};
 }
 
+QString extentText(const Extent& extent) {
+  return QString("(%1, %2, %3)").arg(extent.x).arg(extent.y).arg(extent.z);
+}
+
+Attempt<void> checkCluster(const Launch& launch, const KernelLimits& kernel) {
+  const std::optional<Extent> cluster = launch.cluster ? launch.cluster : kernel.requiredCluster;
+  if (!cluster && kernel.needsCluster)
+    return refused("The kernel needs a cluster's size. End the line with cluster(X, Y, Z).");
+  if (!cluster) return {};
+  const qint64 most = kernel.blocksPerCluster;
+  if (most == 0)
+    return refused("Clusters need compute capability 9.0 or later. For the simulator, add: //> options -arch=sm_90");
+  KERNELPAD_TRY(checkExtent("cluster", *cluster, {most, most, most}));
+  if (kernel.requiredCluster && *cluster != *kernel.requiredCluster) {
+    return refused(QString("The cluster is %1, and the kernel's __cluster_dims__ say %2.")
+                       .arg(extentText(*cluster), extentText(*kernel.requiredCluster)));
+  }
+  if (cluster->volume() > most)
+    return refused(QString("The cluster has %1 blocks; the limit is %2.").arg(cluster->volume()).arg(most));
+  const Extent& grid = launch.grid;
+  if (grid.x % cluster->x == 0 && grid.y % cluster->y == 0 && grid.z % cluster->z == 0) return {};
+  return refused(QString("The grid is %1, which is no multiple of the cluster, %2.")
+                     .arg(extentText(grid), extentText(*cluster)));
+}
+
+Attempt<void> checkResidence(const Launch& launch) {
+  const Attempt<qint64> resident = launch.module->residentBlocks(launch);
+  KERNELPAD_TRY(resident);
+  if (launch.grid.volume() <= *resident) return {};
+  return refused(QString("The grid has %1 blocks. A cooperative launch needs all to run at once, "
+                         "and this device holds %2. Size the grid by sm_count.")
+                     .arg(units::count(launch.grid.volume()), units::count(*resident)));
+}
+
 }  // namespace
 
 Attempt<void> checkLaunch(const Launch& launch, const KernelLimits& kernel,
@@ -46,14 +80,16 @@ Attempt<void> checkLaunch(const Launch& launch, const KernelLimits& kernel,
     return refused(QString("The shared memory size is %1 bytes; it cannot be negative.")
                        .arg(units::count(launch.dynamicSharedBytes)));
   }
-  if (launch.dynamicSharedBytes > limits.sharedBytesPerBlock - kernel.staticSharedBytes) {
+  const qint64 mostShared = kernel.sharedBytesPerBlock.value_or(limits.sharedBytesPerBlock);
+  if (launch.dynamicSharedBytes > mostShared - kernel.staticSharedBytes) {
     return refused(
         QString("The block asks for %1 bytes of dynamic shared memory, beside %2 static; "
                 "this device's limit is %3 bytes per block.")
             .arg(units::count(launch.dynamicSharedBytes), units::count(kernel.staticSharedBytes),
-                 units::count(limits.sharedBytesPerBlock)));
+                 units::count(mostShared)));
   }
-  return {};
+  KERNELPAD_TRY(checkCluster(launch, kernel));
+  return launch.cooperative ? checkResidence(launch) : Attempt<void>();
 }
 
 }  // namespace kernelpad

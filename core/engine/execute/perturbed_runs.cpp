@@ -103,7 +103,7 @@ Attempt<void> PerturbedRuns::run(const layout::ElementType& output) {
   KERNELPAD_TRY(reset(false));
   for (const Buffer& input : workspace_.buffers()) {
     for (const layout::ElementType& part : perturbableParts(input))
-      KERNELPAD_TRY(search_.perturb(perturbationOf(input, part, input.live->span())));
+      KERNELPAD_TRY(search_.perturb(perturbationOf(input, part, input.home->span())));
   }
   for (const Buffer& input : workspace_.filledVariables()) {
     // A kernel cannot write constant memory.

@@ -8,11 +8,11 @@ namespace {
 constexpr qsizetype kWordBytes = 8;
 
 Attempt<QByteArray> runPlanKernel(Device& device, Launch launch, DeviceAddress buffers,
-                                  qint64 capacity, const Pacing& pacing) {
+                                  qint64 capacity, const Pacing& pacing, Plan::Loops loops) {
   const auto memory = device.allocate({capacity});
   KERNELPAD_TRY(memory);
   const DeviceSpan span = (*memory)->span();
-  launch.arguments = argumentsOf(span.address, capacity, buffers);
+  launch.arguments = argumentsOf(span.address, capacity, buffers, loops == Plan::Loops::FirstTurn ? 1 : 0);
   KERNELPAD_TRY(device.execute(launch, pacing));
   return device.download(span);
 }
@@ -20,17 +20,17 @@ Attempt<QByteArray> runPlanKernel(Device& device, Launch launch, DeviceAddress b
 }  // namespace
 
 Attempt<Plan> Plan::evaluate(Device& device, Module& harness, const QByteArray& symbol,
-                             DeviceAddress buffers, const Pacing& pacing) {
-  constexpr qint64 kUsualBytes = 8 << 10;
+                             DeviceAddress buffers, const Pacing& pacing, Loops loops) {
+ constexpr qint64 kUsualBytes = 8 << 10;
   const Launch launch{&harness, symbol};
-  Attempt<QByteArray> bytes = runPlanKernel(device, launch, buffers, kUsualBytes, pacing);
+  Attempt<QByteArray> bytes = runPlanKernel(device, launch, buffers, kUsualBytes, pacing, loops);
   KERNELPAD_TRY(bytes);
   if (const auto needed = fromBytes<qint64>(*bytes); needed > kUsualBytes) {
-    bytes = runPlanKernel(device, launch, buffers, needed, pacing);
+    bytes = runPlanKernel(device, launch, buffers, needed, pacing, loops);
     KERNELPAD_TRY(bytes);
   }
   Plan plan;
-  plan.bytes_ = *bytes;
+  plan.bytes_ = bytes->left(fromBytes<qint64>(*bytes));
   plan.position_ = kWordBytes;
   return plan;
 }
@@ -42,16 +42,18 @@ QByteArray Plan::take() {
   return record;
 }
 
+layout::PlannedStep Plan::takeStep() { return fromBytes<layout::PlannedStep>(take()); }
+
 layout::Shape Plan::takeShape() { return fromBytes<layout::Shape>(take()); }
 
 double Plan::takeAmount() { return fromBytes<double>(take()); }
 
-Launch Plan::takeLaunch() {
+Launch Plan::takeLaunch(Launch launch) {
   const auto shape = fromBytes<layout::LaunchShape>(take());
-  Launch launch;
   launch.grid = {shape.grid[0], shape.grid[1], shape.grid[2]};
   launch.block = {shape.block[0], shape.block[1], shape.block[2]};
   launch.dynamicSharedBytes = shape.sharedBytes;
+  launch.cluster = {shape.cluster[0], shape.cluster[1], shape.cluster[2]};
   const QByteArray types = take();
   for (const char type : types)
     launch.arguments.append({static_cast<Argument::Type>(type), take()});

@@ -3,11 +3,12 @@
 namespace kernelpad {
 namespace {
 
-/// What the workload is given: its arguments, and the filled variables.
+/// What the workload is given: its arguments and views, and the filled variables.
 Attempt<QList<DeviceAddress>> addressesGivenTo(const Workload& workload, Workspace& workspace) {
   QList<DeviceAddress> addresses;
   for (const Launch& launch : workload.launches()) {
     for (const Argument& argument : launch.arguments) addresses += argument.addresses();
+    for (const View* view : launch.views) addresses += view->request().address;
   }
   for (const Buffer& variable : workspace.filledVariables()) {
     if (!layout::mayHoldPointers(variable.shape.element)) continue;

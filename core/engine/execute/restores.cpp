@@ -17,6 +17,7 @@ class StartingPoints {
  public:
   void add(const Launch& launch, const PointerSources& sources) {
     unknown_ = unknown_ || sources.unknown;
+    for (const View* view : launch.views) addresses_.insert(view->request().address);
     for (const qint64 position : sources.parameters) {
       for (const DeviceAddress address : launch.arguments.value(position).addresses())
         addresses_.insert(address);
@@ -71,7 +72,7 @@ Attempt<QList<Restore>> restoresFor(Workspace& workspace, qsizetype variant, Cac
   }
   QList<Restore> candidates = workspace.variableRestores();
   for (const Buffer& buffer : workspace.buffers()) {
-    if (buffer.initial) candidates.append({buffer.live->span().address, buffer.initial->span()});
+    if (buffer.initial) candidates.append({buffer.home->span().address, buffer.initial->span()});
   }
   const auto scratch = workspace.device().allocate({8});
   KERNELPAD_TRY(scratch);

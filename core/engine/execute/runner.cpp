@@ -2,6 +2,7 @@
 
 #include "core/base/units.h"
 #include "core/engine/execute/buffer_answer.h"
+#include "core/engine/execute/cases.h"
 #include "core/engine/execute/counter_collection.h"
 #include "core/engine/execute/launch_check.h"
 #include "core/engine/execute/requirements.h"
@@ -44,14 +45,15 @@ Workspace::Reusable Runner::takeOver(Runner& earlier) const {
   Workspace::Reusable reusable;
   if (!earlier.prepared_ || !device_.usable()) return reusable;
   const bool onGpu = !device_.info().simulated;
+  const bool sameContents = before.program.contentsKey == request_.program.contentsKey;
+  const bool sameSeed = before.settings.seed == request_.settings.seed;
+  if (sameContents && sameSeed) reusable.references = earlier.workspace_.keptReferences();
   if (onGpu && before.program.support == request_.program.support)
     reusable.support = earlier.workspace_.takeSupport();
   // Only the buffers of a checked run have guard bands.
-  if (before.depth == RunDepth::Launched || request_.depth == RunDepth::Launched ||
-      before.program.contentsKey != request_.program.contentsKey)
-    return reusable;
-  reusable.filled = request_.reusesContents && !earlier.anyFailed_ &&
-                    before.settings.seed == request_.settings.seed;
+  if (before.depth == RunDepth::Launched || request_.depth == RunDepth::Launched || !sameContents)
+ return reusable;
+  reusable.filled = request_.reusesContents && !earlier.anyFailed_ && sameSeed;
   if (onGpu || reusable.filled) reusable.buffers = std::move(earlier.workspace_.buffers());
   return reusable;
 }
@@ -74,6 +76,7 @@ void Runner::run(std::unique_ptr<Runner> earlier) {
     if (requested || (index == 0 && needsReference())) runVariant(index, requested);
   }
   baseline_.reset();
+  cases_.clear();
   for (const auto& [result, trial] : std::exchange(toSustain_, {})) sustain(result, trial);
   if (!request_.wantsTotals()) return;
   for (const auto& [index, microseconds] : timed_.toStdMap()) {
@@ -131,7 +134,7 @@ void Runner::runVariant(qsizetype index, bool requested) {
       request_.settings.sustainedSeconds > 0 && request_.depth < RunDepth::Checked;
   if (sustains && device_.sampler() == nullptr)
     result.notes.append("The simulator has no times, so nothing was run back to back.");
-  report(check(index, result));
+  report(check(index, result).map([&] { checkCases(index, result); }));
   const bool ran = result.ranToItsEnd() && device_.usable();
   if (!requested || !ran || device_.sampler() == nullptr || request_.depth >= RunDepth::Checked)
     return;
@@ -174,6 +177,13 @@ Fault Runner::withAdvice(Fault fault) const {
     for (const ProgramLaunch& launch : variant.launches) lets += launch.sizedBy;
   }
   lets.removeDuplicates();
+  const auto cooperates = [](const ProgramVariant& variant) {
+    return std::ranges::any_of(variant.launches, &ProgramLaunch::cooperative);
+  };
+  // A GPU only says that the kernel trapped.
+  if (fault.kind == Fault::Kind::Other && !device_.usable() && request_.program.syncsGrid &&
+      std::ranges::none_of(request_.program.variants, cooperates))
+    fault.message += " A kernel that calls grid.sync() needs cooperative at the end of its launch line.";
   if (fault.tooLarge && !lets.isEmpty()) {
     fault.message += QString(" Reduce \"let %1\", as in: let %2 = simulated ? SMALL : LARGE")
                          .arg(lets.join("\" or \"let "), lets.first());
@@ -181,13 +191,22 @@ Fault Runner::withAdvice(Fault fault) const {
   return fault;
 }
 
-Attempt<void> Runner::checkLimits(const Workspace& workspace, qsizetype index) const {
+Attempt<void> Runner::admit(Workspace& workspace, qsizetype index) const {
+  KERNELPAD_TRY(workspace.takeInHand(index));
+  const auto sizesOfLaunch = [](const Launch& launch) {
+    return std::tuple(launch.grid, launch.block, launch.dynamicSharedBytes, launch.cluster);
+  };
+  // The last launch of each line, as most turns of a loop are alike.
+  QHash<const ProgramLaunch*, Launch> passed;
   for (const Launch& launch : workspace.workloadOf(index).launches()) {
+    const auto earlier = passed.constFind(launch.declared);
+    if (earlier != passed.constEnd() && sizesOfLaunch(*earlier) == sizesOfLaunch(launch)) continue;
     const auto checked =
         launch.module->kernel(launch.symbol).and_then([&](const KernelLimits& kernel) {
           return checkLaunch(launch, kernel, device_.info());
         });
     if (!checked) return tl::unexpected(atLaunch(checked.error(), *launch.declared));
+    passed[launch.declared] = launch;
   }
   return {};
 }
@@ -219,7 +238,7 @@ Attempt<void> Runner::launchAgain(qsizetype index) {
 
 Attempt<void> Runner::check(qsizetype index, VariantResult& result, bool despiteFaults) {
   held_.reset();
-  KERNELPAD_TRY(checkLimits(workspace_, index));
+  KERNELPAD_TRY(admit(workspace_, index));
   const Attempt<Observation> observation = observe(index, false, result);
   KERNELPAD_TRY(observation);
   result.notes += workspace_.loadingNotes();
@@ -256,6 +275,35 @@ Attempt<void> Runner::check(qsizetype index, VariantResult& result, bool despite
   return {};
 }
 
+VariantResult Runner::checkAsCase(qsizetype index) {
+  VariantResult result{variant_ = request_.program.variants[index].name};
+  const Attempt<void> ready = prepared_ ? Attempt<void>() : prepare({});
+  const Attempt<void> checked = ready.and_then([&] { return check(index, result); });
+  if (!checked) result.add(withAdvice(checked.error()));
+  return result;
+}
+
+void Runner::checkCases(qsizetype index, VariantResult& result) {
+  if (result.failed() || request_.depth == RunDepth::Launched) return;
+  CaseTally tally(result);
+  for (qsizetype at = 0; at < request_.program.cases.size() && !result.failed(); ++at) {
+    if (superseded_() || !device_.usable()) {
+      result.add({.message = "The run ended before every case was checked.", .machine = true});
+      return;
+    }
+    const RunRequest request = requestForCase(request_, at);
+    const QString name = request.program.caseName;
+    const auto forward = [this, name](const RunUpdate& update) {
+      listener_({.stage = update.stage, .variant = variant_, .progress = update.progress, .caseName = name});
+    };
+    if (std::ssize(cases_) == at)
+      cases_.push_back(std::make_unique<Runner>(device_, request, forward, superseded_));
+    tally.add(name, cases_[at]->checkAsCase(index));
+    if (!cases_[at]->prepared()) cases_.resize(at);
+  }
+  tally.finish();
+}
+
 Attempt<void> Runner::time(const Trial& trial) {
   const TimingLoop loop{*device_.sampler(), runMilliseconds_, superseded_,
                         [this](const std::optional<Timing>& timing) {
@@ -280,7 +328,7 @@ Attempt<Trial> Runner::baselineTrial(const QString& variant) {
 Attempt<Trial> Runner::freshTrial(Workspace& workspace, qsizetype index) {
   held_.reset();
   buffersUsed_ = true;
-  KERNELPAD_TRY(checkLimits(workspace, index));
+  KERNELPAD_TRY(admit(workspace, index));
   KERNELPAD_TRY(workspace.reset(false));
   const Observation observation = device_.observe(workspace.workloadOf(index), pacing_);
   if (!observation.faults.isEmpty()) return tl::unexpected(observation.faults.first());
@@ -342,7 +390,7 @@ Attempt<WarpTrace> Runner::trace(TraceQuery query) {
   const Attempt<qsizetype> index = indexOfVariant(request_.program, query.variant);
   KERNELPAD_TRY(index);
   if (!prepared_) KERNELPAD_TRY(prepare({}));
-  KERNELPAD_TRY(checkLimits(workspace_, *index));
+  KERNELPAD_TRY(admit(workspace_, *index));
   held_.reset();
   buffersUsed_ = true;
   DeviceSpan written;

@@ -42,11 +42,15 @@ class Runner {
   bool isReference(qsizetype index, const VariantResult& result) const;
   void runVariant(qsizetype index, bool requested);
   Fault withAdvice(Fault fault) const;
-  Attempt<void> checkLimits(const Workspace& workspace, qsizetype index) const;
+  /// Takes the variant in hand, if the device can launch it.
+  Attempt<void> admit(Workspace& workspace, qsizetype index) const;
   Attempt<Observation> observe(qsizetype index, bool secondPoison, VariantResult& result);
   Attempt<void> launchAgain(qsizetype index);
   Attempt<void> check(qsizetype index, VariantResult& result, bool despiteFaults = false);
-  Attempt<void> time(const Trial& trial);
+  void checkCases(qsizetype index, VariantResult& result);
+  /// Of a Runner for a case. The result has the variant's verdict there.
+  VariantResult checkAsCase(qsizetype index);
+Attempt<void> time(const Trial& trial);
   void compare(const Trial& trial);
   void sustain(VariantResult result, const Trial& trial);
   /// Leaves the buffers as the variant does, but unchecked.
@@ -65,7 +69,9 @@ class Runner {
   BufferSearch search_{workspace_};
   /// Null until a variant is compared.
   std::unique_ptr<Workspace> baseline_;
-  /// Of the variant whose outputs the buffers hold, which is `variant_`. Null if they hold none's.
+  /// One for each of Program::cases that a variant has come to.
+  std::vector<std::unique_ptr<Runner>> cases_;
+/// Of the variant whose outputs the buffers hold, which is `variant_`. Null if they hold none's.
   std::unique_ptr<VariantCheck> held_;
   /// The variants to run back to back. That waits until all are timed, since it heats the GPU.
   QList<std::pair<VariantResult, Trial>> toSustain_;

@@ -12,7 +12,7 @@ constexpr double kRoughMilliseconds = 6;
 Attempt<Timing> takeBatch(Sampler& sampler, const Trial& trial, int count) {
   return sampler.sample(trial, count).map([&](Timing timing) {
     if (timing.fallbackReason.isEmpty()) timing.fallbackReason = trial.whyEvents;
-    timing.notes = trial.notes;
+    timing.notes = trial.notes + timing.notes;
     return timing;
   });
 }

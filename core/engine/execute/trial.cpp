@@ -29,7 +29,13 @@ Attempt<Trial> trialOf(Workspace& workspace, qsizetype variant, const RunSetting
   KERNELPAD_TRY(restores);
   Trial trial{*restores, workspace.workloadOf(variant), settings.cache, settings.method,
               &workspace.support()};
-  if (const qsizetype kernels = trial.workload.kernelCount(); kernels > 1) {
+  trial.lines = workspace.program().variants[variant].launches;
+  const qsizetype kernels = trial.workload.kernelCount();
+  if (trial.workload.graph) {
+    if (std::exchange(trial.method, TimingMethod::Events) == TimingMethod::Cupti)
+      trial.whyEvents = "CUPTI slows a graph";
+    trial.notes << "The time is that of one CUDA graph of " + units::counted(kernels, "kernel") + '.';
+  } else if (kernels > 1) {
     if (std::exchange(trial.method, TimingMethod::Events) == TimingMethod::Cupti)
       trial.whyEvents = "CUPTI slows a sequence of launches";
     trial.notes << QString("The time spans %1 launches, with the gaps between them.")

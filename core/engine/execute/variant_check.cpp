@@ -47,7 +47,7 @@ Attempt<bool> VariantCheck::markPoisoned() {
   KERNELPAD_TRY(reached);
   reached_ = *reached;
   for (const Buffer& buffer : workspace_.buffers()) {
-    if (buffer.initial || buffer.declared.scratch) continue;
+    if (!buffer.livePoisoned || buffer.declared.scratch) continue;
     const layout::Search search = describe(buffer, layout::Test::Poisoned);
     const Attempt<Matches> poisoned = search_.find(search);
     KERNELPAD_TRY(poisoned);

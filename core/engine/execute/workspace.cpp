@@ -1,24 +1,16 @@
 #include "core/engine/execute/workspace.h"
 
+#include <QElapsedTimer>
+
 #include <cmath>
 
 #include "core/base/units.h"
 #include "core/data/data_file.h"
-#include "core/engine/device/own_launch.h"
+#include "core/engine/execute/expression_run.h"
 #include "core/engine/execute/random_key.h"
 
 namespace kernelpad {
 namespace {
-
-/// Says which //> line a fault in setting up belongs to.
-template <class T>
-Attempt<T> onLine(Attempt<T> attempt, int line, const QString& doing) {
-  return std::move(attempt).map_error([&](Fault fault) {
-    fault.message = doing + ": " + fault.message;
-    fault.line = line;
-    return fault;
-  });
-}
 
 Attempt<qint64> elementCount(const layout::Shape& shape) {
   constexpr double kMostBytes = 0x1p60;
@@ -62,23 +54,15 @@ Attempt<double> soundSetting(double value, const ProgramSetting& setting) {
   return soundAmount(value, "An amount on the " + setting.key.section(' ', 0, 0) + " line");
 }
 
+bool isWorthKeeping(qint64 referenceBytes, qint64 milliseconds) {
+  constexpr qint64 kLeastMilliseconds = 100;
+  constexpr qint64 kCopiedInAMillisecond = 2 << 20;
+  constexpr qint64 kMostBytes = qint64{4} << 30;
+  return referenceBytes <= kMostBytes &&
+         milliseconds >= kLeastMilliseconds + referenceBytes / kCopiedInAMillisecond;
+}
+
 }  // namespace
-
-quint16 Buffer::poison(bool second) const {
-  // As doubles these seven are signalling NaNs, so arithmetic on one counts as a write. Neighbours
-  // differ, so that copying poison from one to another does too.
-  return static_cast<quint16>(second ? 0xFFF1 + (index + 1) % 7 : 0x7FF1 + index % 7);
-}
-
-QByteArray Buffer::unwrittenByReference() const {
-  const bool known = !declared.expectLine && !initial && shape.element.bytes > 1;
-  return known ? bytesOf(poison(true)).repeated(shape.element.bytes / 2) : QByteArray();
-}
-
-BufferInfo Buffer::info() const {
-  return {declared.name,       dimensionsOf(shape),  shape.element.scalar, shape.element.components,
-          shape.element.bytes, live->span().address, declared.members};
-}
 
 Workspace::Workspace(Device& device, const Program& program, const Pacing& pacing, quint64 seed)
     : device_(device), program_(program), pacing_(pacing), seed_(seed) {}
@@ -86,15 +70,18 @@ Workspace::Workspace(Device& device, const Program& program, const Pacing& pacin
 Attempt<void> Workspace::prepare(Preparation preparation) {
   const bool filled = preparation.reused.filled;
   support_ = std::move(preparation.reused.support);
+  references_ = std::move(preparation.reused.references);
   KERNELPAD_TRY(loadModules());
   KERNELPAD_TRY(readShapes());
+  KERNELPAD_TRY(checkSwaps());
   KERNELPAD_TRY(allocateBuffers(preparation));
-  // In the file's order, as each expression sees what the lines before it made.
+  // In the file's order, as each expression sees what the lines before it made. One may take a
+  // view's handle, which is new each time.
   auto buffer = buffers_.begin();
   auto variable = filledVariables_.begin();
   for (const ProgramStorage& storage : program_.storage) {
     KERNELPAD_TRY(
-        onLine(storage.isBuffer() ? fillBuffer(*buffer++, filled) : fillVariable(*variable++),
+        onLine(storage.isBuffer() ? fillBuffer(*buffer++, filled && program_.views.isEmpty()) : fillVariable(*variable++),
                storage.line, "Filling " + storage.name));
   }
   for (Buffer& expected : buffers_) {
@@ -148,15 +135,43 @@ Attempt<void> Workspace::readShapes() {
     KERNELPAD_TRY(limit);
     requiredCounts_.append(*limit);
   }
+  views_.readSizes(program_, *plan);
   return {};
 }
 
-qint64 Workspace::stackBytes() const {
-  return static_cast<qint64>(std::ceil(amount(setting_key::kStack).value_or(0)));
+Attempt<void> Workspace::checkSwaps() const {
+  for (const Buffer& buffer : buffers_) {
+    for (const Buffer& other : buffers_) {
+      if (other.count == buffer.count || !buffer.declared.swapsWith.contains(other.index)) continue;
+      return tl::unexpected(
+          Fault{Fault::Kind::Launch,
+                QString("%1 has %2 and %3 has %4, so they cannot be swapped.")
+                    .arg(buffer.declared.name, units::counted(buffer.count, "element"),
+                         other.declared.name, units::count(other.count)),
+                other.declared.line});
+    }
+  }
+  return {};
+}
+
+Launch Workspace::commonLaunch(Module& module) const {
+  // An expression may recurse as deeply as a kernel.
+  return {.module = &module,
+          .stackBytes = static_cast<qint64>(std::ceil(amount(setting_key::kStack).value_or(0)))};
+}
+
+/// The simulator knows memory by the name that it starts with.
+QStringList Workspace::allowedRaces() const {
+  QStringList names = program_.namesOn(setting_key::kAllow);
+  for (const ProgramStorage& storage : program_.storage) {
+    if (!names.contains(storage.name)) continue;
+    for (const qint64 other : storage.swapsWith) names.append(program_.storage[other].name);
+  }
+  return names;
 }
 
 Attempt<void> Workspace::allocateBuffers(Preparation& preparation) {
-  QByteArray table((program_.storage.size() + 1) * 8, '\0');
+  QByteArray table(program_.tableWords() * 8, '\0');
   for (Buffer& buffer : buffers_) {
     const QString& name = buffer.declared.name;
     const auto matches = [&](const Buffer& each) {
@@ -164,15 +179,15 @@ Attempt<void> Workspace::allocateBuffers(Preparation& preparation) {
     };
     if (const auto earlier = std::ranges::find_if(preparation.reused.buffers, matches);
         earlier != preparation.reused.buffers.end()) {
-      buffer.live = std::move(earlier->live);
+      buffer.home = std::move(earlier->home);
       buffer.initial = std::move(earlier->initial);
       if (buffer.declared.expectLine) buffer.want = std::move(earlier->want);
       buffer.firstUnfit = earlier->firstUnfit;
     } else if (preparation.sharedWith != nullptr) {
       const auto other = std::ranges::find_if(preparation.sharedWith->buffers_, matches);
-      if (other != preparation.sharedWith->buffers_.end()) buffer.live = other->live;
+      if (other != preparation.sharedWith->buffers_.end()) buffer.home = other->home;
     }
-    if (!buffer.live) {
+    if (!buffer.home) {
       // On a GPU, a name brings guard bands.
       const bool named = preparation.checked || device_.info().simulated;
       const layout::ElementType& element = buffer.shape.element;
@@ -181,11 +196,13 @@ Attempt<void> Workspace::allocateBuffers(Preparation& preparation) {
           device_.allocate({buffer.bytes(), named ? name : QString(), element.bytes, numeric}),
           buffer.declared.line, "Buffer " + name);
       KERNELPAD_TRY(live);
-      buffer.live = std::move(*live);
+      buffer.home = std::move(*live);
     }
-    table.replace(buffer.index * 8, 8, bytesOf(buffer.live->span().address));
+    buffer.liveIn(buffer);
+    table.replace(buffer.index * 8, 8, bytesOf(buffer.home->span().address));
   }
   preparation.reused.buffers.clear();
+  KERNELPAD_TRY(views_.make(device_, program_, buffers_, table));
   auto memory = device_.allocate({table.size()});
   KERNELPAD_TRY(memory);
   addressTable_ = std::move(*memory);
@@ -211,13 +228,10 @@ Attempt<void> Workspace::evaluate(const QByteArray& symbol, const Buffer& buffer
   const layout::FillJob job{
       out,          addressTable_->span().address, 0,
       buffer.count, buffer.shape.extents,          randomKey(seed_, buffer.declared.name)};
-  Launch launch = ownLaunch(device_.info(), *harness_, symbol, buffer.count, job);
-  launch.stackBytes = stackBytes();  // an expression may recurse as deeply as a kernel
-  // The limit is there for an expression that never ends, and a large buffer is no such thing.
-  constexpr double kSecondsForAnElement = 0.25e-6;
-  return device_.execute(
-      launch, {pacing_.progress,
-               pacing_.limitSeconds + kSecondsForAnElement * static_cast<double>(buffer.count)});
+  Launch launch = commonLaunch(*harness_);
+  launch.symbol = symbol;
+  launch.views = views_.all();
+  return runExpression(device_, launch, job, pacing_);
 }
 
 Attempt<void> Workspace::load(const QString& file, const Buffer& buffer, DeviceAddress out) {
@@ -266,14 +280,22 @@ Attempt<void> Workspace::evaluateExpectation(Buffer& buffer) {
   const DeviceAddress out = buffer.want->span().address;
   const QString& file = buffer.declared.wantedFile;
   if (!file.isEmpty()) return load(file, buffer, out);
+  if (const auto kept = references_.constFind(buffer.index); kept != references_.constEnd()) {
+    buffer.firstUnfit = kept->firstUnfit;
+    return device_.upload(out, kept->bytes);
+  }
+  QElapsedTimer timer;
+  timer.start();
   KERNELPAD_TRY(evaluate(harness_symbol::want(buffer.index), buffer, out));
   const DeviceSpan word{addressTable_->span().address + program_.storage.size() * 8, 8};
   const Attempt<quint64> noted = device_.download(word).map(fromBytes<quint64>);
   KERNELPAD_TRY(noted);
-  buffer.firstUnfit.reset();
-  if (*noted == 0) return {};
-  buffer.firstUnfit = static_cast<qint64>(~*noted);
-  return device_.upload(word.address, bytesOf(quint64{0}));
+  buffer.firstUnfit = *noted == 0 ? std::nullopt : std::optional(static_cast<qint64>(~*noted));
+  if (*noted != 0) KERNELPAD_TRY(device_.upload(word.address, bytesOf(quint64{0})));
+  if (!isWorthKeeping(buffer.bytes(), timer.elapsed())) return {};
+  return device_.download(buffer.want->span()).map([&](const QByteArray& bytes) {
+    references_[buffer.index] = {bytes, buffer.firstUnfit};
+  });
 }
 
 Attempt<void> Workspace::rememberVariables() {
@@ -293,30 +315,30 @@ Attempt<void> Workspace::readWorkloads() {
   Attempt<Plan> plan = Plan::evaluate(device_, *harness_, harness_symbol::kLaunches,
                                       addressTable_->span().address, pacing_);
   KERNELPAD_TRY(plan);
-  for (const ProgramVariant& variant : program_.variants) {
-    Workload& workload = workloads_.emplace_back();
-    for (const ProgramLaunch& declared : variant.launches) {
-      Launch launch = plan->takeLaunch();
-      launch.declared = &declared;
-      launch.module = kernels_.get();
-      launch.symbol = declared.symbol;
-      launch.seed = seed_;
-      launch.allowedRaces = program_.namesOn(setting_key::kAllow);
-      launch.stackBytes = stackBytes();
-      if (program_.callsPrintf) launch.outputWatch = support_.get();
-      workload.steps.append(launch);
-    }
-  }
+  Launch common = commonLaunch(*kernels_);
+  common.seed = seed_;
+  common.allowedRaces = allowedRaces();
+  if (program_.callsPrintf) common.outputWatch = support_.get();
+  for (const ProgramVariant& variant : program_.variants)
+    variants_.append(PlannedVariant::take(*plan, program_, variant, views_, common));
+  return {};
+}
+
+Attempt<void> Workspace::takeInHand(qsizetype variant) {
+  const PlannedVariant& planned = variants_[variant];
+  if (planned.refusal) return tl::unexpected(*planned.refusal);
+  for (Buffer& buffer : buffers_)
+    buffer.liveIn(*std::ranges::find(buffers_, planned.memoryOf[buffer.index], &Buffer::index));
   return {};
 }
 
 Attempt<void> Workspace::reset(bool secondPoison) {
   for (const Buffer& buffer : buffers_) {
-    const DeviceSpan live = buffer.live->span();
-    KERNELPAD_TRY(buffer.initial ? device_.copy(live.address, buffer.initial->span())
-                                 : device_.poison(live, buffer.poison(secondPoison)));
+    const DeviceSpan home = buffer.home->span();
+    KERNELPAD_TRY(buffer.initial ? device_.copy(home.address, buffer.initial->span())
+                                 : device_.poison(home, Buffer::poisonOf(buffer.index, secondPoison)));
   }
-  for (const Restore& restore : std::as_const(variableRestores_)) {
+for (const Restore& restore : std::as_const(variableRestores_)) {
     KERNELPAD_TRY(device_.copy(restore.to, restore.from));
   }
   return {};

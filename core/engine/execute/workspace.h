@@ -5,38 +5,11 @@
 #include <vector>
 
 #include "core/engine/device/sampler.h"
-#include "core/engine/execute/plan.h"
+#include "core/engine/execute/planned_variant.h"
 #include "core/model/request.h"
-#include "resources/device/tolerance.h"
+
 
 namespace kernelpad {
-
-/// A buffer on the device, with the copies that checking it takes.
-struct Buffer {
-  ProgramStorage declared;
-  /// Its place in Program::storage.
-  qsizetype index = 0;
-  layout::Shape shape{};
-  qint64 count = 0;
-  layout::Tolerance tolerance;
-  /// A baseline shares it, so that where it lies in memory favours neither side.
-  std::shared_ptr<Allocation> live;
-  /// Null for one that starts poisoned.
-  std::shared_ptr<Allocation> initial;
-  /// What its `expect` gives, or what the reference variant left; else null.
-  std::shared_ptr<Allocation> want;
-  /// The reference variant could reach it, and left it as it started.
-  bool leftAloneByReference = false;
-  /// The first element for which its `expect` gives a value beyond the range of its type.
-  std::optional<qint64> firstUnfit;
-
-  qint64 bytes() const { return count * shape.element.bytes; }
-  /// Two patterns for each buffer, which differ in every byte and are NaN as any float.
-  quint16 poison(bool second) const;
-  /// What an element of `want` holds if the first variant never wrote it; empty if that is unknown.
-  QByteArray unwrittenByReference() const;
-  BufferInfo info() const;
-};
 
 /// An experiment set up on a device: modules loaded, buffers filled, launches worked out.
 class Workspace {
@@ -44,7 +17,16 @@ class Workspace {
   /// It keeps references to the first three. `pacing` is for Kernelpad's own kernels.
   Workspace(Device& device, const Program& program, const Pacing& pacing, quint64 seed);
 
-  /// What a finished workspace hands to the next on its device.
+  /// What an `expect` line gave that was slow to work out. The host keeps it, where no kernel can
+  /// spoil it.
+  struct KeptReference {
+    QByteArray bytes;
+    std::optional<qint64> firstUnfit;
+  };
+  /// By the buffer's index.
+  using KeptReferences = QHash<qsizetype, KeptReference>;
+
+/// What a finished workspace hands to the next on its device.
   struct Reusable {
     /// For a program with the same contents key.
     std::vector<Buffer> buffers;
@@ -52,6 +34,8 @@ class Workspace {
     bool filled = false;
     /// Null, or loaded from the same image. It has no variables, and so no state.
     std::unique_ptr<Module> support;
+    /// For the same contents key and seed.
+    KeptReferences references;
   };
   struct Preparation {
     /// Without checks there are no expectations and no guard bands.
@@ -78,7 +62,11 @@ class Workspace {
   Attempt<DeviceSpan> spanOf(const Buffer& variable) const {
     return kernels_->variable(variable.declared.symbol);
   }
-  const Workload& workloadOf(qsizetype variant) const { return workloads_[variant]; }
+  const KeptReferences& keptReferences() const { return references_; }
+  const Workload& workloadOf(qsizetype variant) const { return variants_[variant].workload; }
+  /// Makes it the variant in hand: each buffer's `live` is then as its swaps leave the names. It
+  /// fails if the variant cannot run.
+  Attempt<void> takeInHand(qsizetype variant);
   /// Copies that put the file's __device__ variables back.
   const QList<Restore>& variableRestores() const { return variableRestores_; }
   /// The value of one of Program::amounts, which is finite and 0 or more.
@@ -93,6 +81,7 @@ class Workspace {
  private:
   Attempt<void> loadModules();
   Attempt<void> readShapes();
+  Attempt<void> checkSwaps() const;
   Attempt<void> allocateBuffers(Preparation& preparation);
   /// Does nothing if `copy` has memory already.
   Attempt<void> provideCopy(const Buffer& buffer, std::shared_ptr<Allocation>& copy);
@@ -104,8 +93,9 @@ class Workspace {
   Attempt<void> evaluateExpectation(Buffer& buffer);
   Attempt<void> rememberVariables();
   Attempt<void> readWorkloads();
-  /// 0 if the file sets none.
-  qint64 stackBytes() const;
+  /// A launch of one of the module's kernels, with what the file sets for all.
+  Launch commonLaunch(Module& module) const;
+  QStringList allowedRaces() const;
 
   Device& device_;
   const Program& program_;
@@ -117,11 +107,13 @@ class Workspace {
   std::vector<Buffer> buffers_;
   QStringList loadingNotes_;
   std::vector<Buffer> filledVariables_;
-  /// Each buffer's address, by its place in Program::storage, and then a word for a RangeWatch.
+  BufferViews views_;
+  KeptReferences references_;
+  /// As program.h describes it.
   std::unique_ptr<Allocation> addressTable_;
   std::vector<std::unique_ptr<Allocation>> variableCopies_;
   QList<Restore> variableRestores_;
-  QList<Workload> workloads_;
+  QList<PlannedVariant> variants_;
   QHash<QString, double> amounts_;
   QList<double> requiredCounts_;
 };

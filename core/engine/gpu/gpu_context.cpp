@@ -21,7 +21,9 @@ Fault faultFor(const cuda::Status& status) {
       return said(Fault::Kind::Assert, "An assert failed");
     case CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES:
       return said(Fault::Kind::Launch, "The block needs more registers or memory than the GPU has");
-    case CUDA_ERROR_LAUNCH_TIMEOUT: {
+    case CUDA_ERROR_INVALID_CLUSTER_SIZE:
+      return said(Fault::Kind::Launch, "This GPU cannot hold a cluster of so many such blocks");
+case CUDA_ERROR_LAUNCH_TIMEOUT: {
       Fault fault =
           said(Fault::Kind::Other, "This GPU drives a display, and its watchdog ended the kernel");
       fault.timeout = true;
@@ -34,11 +36,11 @@ Fault faultFor(const cuda::Status& status) {
 
 }  // namespace
 
-Result<GpuContext> GpuContext::open(const cuda::Driver& driver, int ordinal) {
-  CUdevice device = 0;
+Result<GpuContext> GpuContext::open(const cuda::Driver& driver, const DeviceInfo& device) {
+  CUdevice handle = 0;
   CUcontext context = nullptr;
-  int code = driver.deviceGet(&device, ordinal);
-  if (code == CUDA_SUCCESS) code = driver.primaryCtxRetain(&context, device);
+  int code = driver.deviceGet(&handle, device.id.toInt());
+  if (code == CUDA_SUCCESS) code = driver.primaryCtxRetain(&context, handle);
   if (code == CUDA_SUCCESS) code = driver.ctxSetCurrent(context);
   if (code == CUDA_SUCCESS)
     code = driver.ctxSetLimit(CU_LIMIT_PRINTF_FIFO_SIZE, kPrintfBufferBytes);
@@ -46,7 +48,7 @@ Result<GpuContext> GpuContext::open(const cuda::Driver& driver, int ordinal) {
     return machineProblem("The GPU could not be opened: " + driver.status(code).text() + '.',
                           "Another program may hold its memory, or have it to itself.");
   }
-  return GpuContext(driver, context);
+  return GpuContext(driver, context, device);
 }
 
 Attempt<void> GpuContext::limitStack(qint64 bytes) {

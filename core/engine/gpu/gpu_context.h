@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/cuda/driver.h"
+#include "core/model/device_info.h"
 #include "core/model/fault.h"
 
 namespace kernelpad {
@@ -14,10 +15,12 @@ constexpr qint64 kMostPrintfCalls = kPrintfBufferBytes / 256;
 /// ends.
 class GpuContext {
  public:
-  static Result<GpuContext> open(const cuda::Driver& driver, int ordinal);
+  static Result<GpuContext> open(const cuda::Driver& driver, const DeviceInfo& device);
 
   const cuda::Driver& api() const { return api_; }
   CUcontext handle() const { return handle_; }
+  qint64 multiprocessors() const { return device_.multiprocessors.value_or(1); }
+  bool hasClusters() const { return device_.capability >= 90; }
   /// Only a new process gives back what pinned modules hold.
   bool usable() const { return usable_ && (pinsModules_ || pinnedBytes_ < kMostPinnedBytes); }
 
@@ -40,10 +43,11 @@ class GpuContext {
  private:
   static constexpr qint64 kMostPinnedBytes = qint64{256} << 20;
 
-  GpuContext(cuda::Driver driver, CUcontext handle) : api_(std::move(driver)), handle_(handle) {}
+  GpuContext(cuda::Driver driver, CUcontext handle, DeviceInfo device) : api_(std::move(driver)), handle_(handle), device_(std::move(device)) {}
 
   cuda::Driver api_;
   CUcontext handle_;
+  DeviceInfo device_;
   bool usable_ = true;
   qint64 stackBytes_ = 0;
   bool pinsModules_ = false;

@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "core/engine/gpu/gpu_module.h"
+
 #include "core/engine/gpu/stream_capture.h"
 
 namespace kernelpad {
@@ -55,8 +55,7 @@ Result<void> GpuCounterReader::prepare(const Trial& trial) {
 
 Result<void> GpuCounterReader::launch(const Trial& trial) {
   const StreamCapture droppedOutput(stdout);
-  for (const Launch& each : trial.workload.launches())
-    KERNELPAD_TRY(GpuModule::enqueue(each).map_error(failedReplay));
+  KERNELPAD_TRY(enqueue(Schedule::of(trial.workload.launches()).commands).map_error(failedReplay));
   return context_.synchronise().map_error(failedReplay);
 }
 

@@ -1,6 +1,7 @@
 #include "core/engine/gpu/gpu_device.h"
 
 #include <QRegularExpression>
+#include <QSet>
 
 #include "core/engine/gpu/ceiling_meter.h"
 #include "core/engine/gpu/gpu_counter_reader.h"
@@ -110,10 +111,16 @@ class GpuDevice final : public Gpu {
     return finish(context_.api().memsetD16(span.address, pattern, bytes / 2));
   }
 
+  Attempt<std::unique_ptr<View>> makeView(const ViewRequest& request) override {
+    return views_.make(request);
+  }
+
   Attempt<void> execute(const Launch& launch, const Pacing& /*pacing*/) override {
     // The user's expressions run in these kernels, and may print or assert.
     const StreamCapture droppedOutput(stdout);
-    return run(launch);
+    KERNELPAD_TRY(enqueue(Schedule::of({launch}).loads));
+    StreamCapture errors(stderr);
+    return run(launch, errors);
   }
 
   Observation observe(const Workload& workload, const Pacing& /*pacing*/) override {
@@ -121,15 +128,17 @@ class GpuDevice final : public Gpu {
     Observation observation;
     StreamCapture output(stdout);
     // Set each time, because the driver raises the limit for a large frame and leaves it there.
-    const Attempt<void> ready =
-        context_.limitStack(workload.stackBytes()).and_then([&] { return memory_.armGuards(); });
-    if (!ready) observation.faults.append(ready.error());
-    for (qsizetype index = 0; index < launches.size() && observation.faults.isEmpty(); ++index) {
-      const auto strays = run(launches[index]).and_then([&] { return memory_.strayWrites(); });
-      observation.faults = strays ? *strays : QList{strays.error()};
-      if (!observation.faults.isEmpty()) observation.failedLaunch = launches[index].declared;
+    const Schedule schedule = Schedule::of(launches);
+    const Attempt<void> ran = context_.limitStack(workload.stackBytes())
+                                  .and_then([&] { return memory_.armGuards(); })
+                                  .and_then([&] { return enqueue(schedule.loads); })
+                                  .and_then([&] { return runWatched(schedule.commands, observation); });
+    if (!ran) observation.faults.append(ran.error());
+    if (usable() && !schedule.stores.empty()) {
+      const Attempt<void> stored = enqueue(schedule.stores).and_then([&] { return context_.synchronise(); });
+      if (!stored) observation.faults.append(stored.error());
     }
-    observation.output = output.text(kCapturedBytes);
+observation.output = output.text(kCapturedBytes);
     observation.outputLost = mayHaveLostOutput(launches, observation);
     observation.output.replace(KERNELPAD_OUTPUT_MARK, "");
     return observation;
@@ -166,8 +175,41 @@ class GpuDevice final : public Gpu {
     });
   }
 
-  Attempt<void> run(const Launch& launch) {
+  /// Stops at the first fault, and names its launch. Stray writes go into the observation.
+  Attempt<void> runWatched(const std::vector<GpuCommand>& commands, Observation& observation) {
+    // Reading the guard bands takes longer than a small kernel. So in a long loop they are read
+    // after a line's first turns, and then only now and then.
+    constexpr qsizetype kAlwaysWatched = 16;
+    constexpr qsizetype kMostUnwatched = 256;
+    QHash<const ProgramLaunch*, qsizetype> turns;
+    QSet<const ProgramLaunch*> suspects;
+    qsizetype unwatched = 0;
     StreamCapture errors(stderr);
+    for (const GpuCommand& command : commands) {
+      const auto* launch = std::get_if<Launch>(&command);
+      if (launch == nullptr) {
+        KERNELPAD_TRY(enqueue({&command, 1}));
+        continue;
+      }
+      observation.failedLaunch = launch->declared;
+      KERNELPAD_TRY(run(*launch, errors));
+      suspects.insert(launch->declared);
+      if (++turns[launch->declared] > kAlwaysWatched && ++unwatched < kMostUnwatched && &command != &commands.back())
+        continue;
+      const Attempt<QList<Fault>> strays = memory_.strayWrites();
+      KERNELPAD_TRY(strays);
+      observation.faults = *strays;
+      if (!strays->isEmpty() && suspects.size() == 1) return {};
+      if (!strays->isEmpty()) break;
+      suspects.clear();
+      unwatched = 0;
+    }
+    observation.failedLaunch = nullptr;
+    for (Fault& stray : observation.faults) stray.message.prepend("A launch of the loop went astray. ");
+    return {};
+  }
+
+  Attempt<void> run(const Launch& launch, StreamCapture& errors) {
     Attempt<void> ran =
         launch.outputWatch != nullptr ? enqueueBetweenMarks(launch) : GpuModule::enqueue(launch);
     if (ran) ran = context_.synchronise();
@@ -180,6 +222,7 @@ class GpuDevice final : public Gpu {
   GpuContext context_;
   DeviceInfo info_;
   GpuMemory memory_{context_};
+  GpuViewMaker views_{context_};
   Gate gate_{context_};
   GpuSampler sampler_{context_, memory_, gate_, info_};
   GpuCounterReader counters_{context_, sampler_, info_};
@@ -194,7 +237,7 @@ Result<std::unique_ptr<Gpu>> openGpu(const StartedDriver& driver, const QString&
   const auto info = std::ranges::find(driver.survey.gpus, id, &DeviceInfo::id);
   if (info == driver.survey.gpus.end())
     return machineProblem(QString("GPU %1 is no longer there.").arg(id));
-  const Result<GpuContext> context = GpuContext::open(*driver.api, id.toInt());
+  const Result<GpuContext> context = GpuContext::open(*driver.api, *info);
   KERNELPAD_TRY(context);
   return std::make_unique<GpuDevice>(*context, *info);
 }

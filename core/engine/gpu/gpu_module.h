@@ -18,25 +18,29 @@ class GpuModule final : public Module {
   Q_DISABLE_COPY_MOVE(GpuModule)
 
   Attempt<KernelLimits> kernel(const QByteArray& symbol) override;
+  Attempt<qint64> residentBlocks(const Launch& launch) override;
   Attempt<DeviceSpan> variable(const QByteArray& symbol) override;
 
   Attempt<DriverOccupancy> occupancy(const QByteArray& symbol, qint64 dynamicSharedBytes,
                                      const LaunchLimits& limits);
 
   /// Queues a launch of a GpuModule's kernel, and does not wait for it.
-  static Attempt<void> enqueue(const Launch& launch);
+  static Attempt<void> enqueue(const Launch& launch, CUstream stream = nullptr);
 
  private:
   struct Function {
     CUfunction handle = nullptr;
     /// The dynamic shared memory that it has been allowed.
     qint64 allowedSharedBytes = 0;
+    bool allowsLargeClusters = false;
   };
 
   /// The pointer lasts until the next call.
   Attempt<Function*> function(const QByteArray& symbol);
 
   Attempt<void> allowShared(Function& kernel, qint64 dynamicBytes);
+  /// The launch's kernel, with every opt-in made that the launch needs.
+  Attempt<CUfunction> readyFor(const Launch& launch);
 
   GpuContext& context_;
   CUmodule module_;

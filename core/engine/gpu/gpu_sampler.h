@@ -1,9 +1,12 @@
 #pragma once
 
+#include <deque>
+
 #include "core/engine/cuda/cupti.h"
 #include "core/engine/device/sampler.h"
 #include "core/engine/gpu/gate.h"
 #include "core/engine/gpu/gpu_memory.h"
+#include "core/engine/gpu/timed_work.h"
 
 namespace kernelpad {
 
@@ -23,13 +26,15 @@ class GpuSampler final : public Sampler {
   const std::optional<cuda::Cupti>& cupti();
 
  private:
-  /// The launches that come before each sample's timed span.
-  QList<Launch> preambleOf(const Trial& trial) const;
+  /// The pointer lasts until the next call.
+  Attempt<const TimedWork*> workFor(const Workload& workload);
+  /// What comes before each sample's timed span.
+  std::vector<GpuCommand> preambleOf(const Trial& trial, const TimedWork& work) const;
   Attempt<void> prepareFlush();
   Attempt<void> prepareEvents(qsizetype spans);
   /// Empty if CUPTI cannot measure here, and `cuptiFailure_` then says why.
-  Attempt<QList<double>> sampleWithCupti(const Trial& trial, int count);
-  Attempt<QList<double>> sampleWithEvents(const Trial& trial, int count);
+  Attempt<QList<double>> sampleWithCupti(const Trial& trial, const TimedWork& work, int count);
+  Attempt<QList<double>> sampleWithEvents(const Trial& trial, const TimedWork& work, int count);
 
   GpuContext& context_;
   GpuMemory& memory_;
@@ -41,6 +46,8 @@ class GpuSampler final : public Sampler {
   std::unique_ptr<Allocation> flushBuffer_;
   /// Owned: a start and a stop for each span of a batch.
   std::vector<CUevent> events_;
+  /// The newest last. There are two, for the sides of a comparison.
+  std::deque<TimedWork> works_;
 };
 
 }  // namespace kernelpad

@@ -1,0 +1,77 @@
+#include "core/engine/compile/case_builder.h"
+
+#include "core/assembly/ptx_outline.h"
+#include "core/engine/compile/log_mapper.h"
+#include "core/engine/compile/program_builder.h"
+#include "core/engine/compile/simulator_annotations.h"
+#include "core/engine/compile/translation_units.h"
+
+namespace kernelpad {
+namespace {
+
+void refuseCase(Compilation& compilation, const QString& name, QList<Diagnostic> diagnostics) {
+  for (Diagnostic& diagnostic : diagnostics)
+    diagnostic.message.prepend("with " + name + " from a cases line: ");
+  compilation.diagnostics += diagnostics;
+  compilation.program.reset();
+}
+
+}  // namespace
+
+void CaseBuilder::addTo(Compilation& compilation, const UnitBuilder& units,
+                        const QByteArrayList& symbols, const JobMaker& jobFor) {
+  const QList<Case> cases = casesOf(units.experiment);
+  if (cases.isEmpty() || !compilation.program) return;
+  const auto unitsFor = [&](const Case& each) {
+    return UnitBuilder{units.sources,  each.experiment, units.code,      units.rewrite,
+                       units.compiler, units.target,    units.simulated, units.nvcc};
+  };
+  while (std::ssize(caches_) < cases.size()) caches_.emplace_back();
+  QList<std::pair<TranslationUnit, CachedCompile::Output>> harnesses;
+  for (const Case& each : cases) {
+    const TranslationUnit unit = unitsFor(each).harness();
+    harnesses.append({unit, caches_[harnesses.size()].harness.start(jobFor(unit.input))});
+  }
+
+  const Program whole = *compilation.program;
+  const bool cubins = compilation.loadable == ImageKind::Cubin;
+  for (qsizetype at = 0; at < cases.size(); ++at) {
+    const Case& each = cases[at];
+    const cuda::NvrtcOutput& harness = harnesses[at].second.get();
+    if (harness.failure) {
+      refuseCase(compilation, each.name,
+                 mapHarnessLog(harness, harnesses[at].first, units.file(), false));
+      return;
+    }
+    cuda::NvrtcOutput kernels{.ptx = compilation.ptx};
+    for (const ProgramVariant& variant : whole.variants) {
+      for (const ProgramLaunch& launch : variant.launches) kernels.symbols.append(launch.symbol);
+    }
+    for (const ProgramStorage& storage : whole.storage) {
+      if (!storage.isBuffer()) kernels.symbols.append(storage.symbol);
+    }
+    const bool sameKernels = harness.symbols == symbols;
+    if (!sameKernels) {
+      const TranslationUnit unit = unitsFor(each).kernels(true);
+      kernels = caches_[at].kernels.run(jobFor(unit.input));
+      if (kernels.failure) {
+        refuseCase(compilation, each.name,
+                   mapKernelLog(kernels, unit, units.file(), {kernels.ptx, units.file().name()}));
+        return;
+      }
+    }
+    Program program =
+        describeProgram(units.sources, each.experiment, kernels.symbols, harness.symbols);
+    program.caseName = each.name;
+    program.sourceName = whole.sourceName;
+    program.harness = cubins ? harness.cubin : harness.ptx;
+    program.variables = PtxOutline(kernels.ptx, units.file().name()).variables();
+    if (!sameKernels) program.kernels = cubins ? kernels.cubin : kernels.ptx;
+    if (!sameKernels && units.simulated)
+      program.kernels += firstPassAnnotations(kernels.log, each.experiment);
+    describeCode(program, kernels.ptx, harness.ptx);
+    compilation.program->cases.append(program);
+  }
+}
+
+}  // namespace kernelpad

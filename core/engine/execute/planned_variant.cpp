@@ -1,0 +1,60 @@
+#include "core/engine/execute/planned_variant.h"
+
+#include "core/base/units.h"
+
+namespace kernelpad {
+namespace {
+
+using StepKind = layout::PlannedStep::Kind;
+
+Fault refusalFor(const layout::PlannedStep& step, const ProgramVariant& variant) {
+  const QString message =
+      step.kind == StepKind::NegativeCount
+          ? QString("The loop's count is %1; it must be 0 or more.").arg(units::count(step.second))
+          : QString("A variant may make %1 launches at most, and its loops go beyond that.")
+                .arg(units::count(layout::kMostLaunches));
+  return {Fault::Kind::Launch, message,
+          static_cast<int>(variant.stepLines.value(step.first, variant.stepLines.first()))};
+}
+
+}  // namespace
+
+PlannedVariant PlannedVariant::take(Plan& plan, const Program& program,
+                                    const ProgramVariant& variant, const BufferViews& views,
+                                    const Launch& common) {
+  PlannedVariant planned{.workload = {.graph = variant.graph}};
+  QList<qint64>& memoryOf = planned.memoryOf;
+  const qsizetype storages = program.storage.size();
+  for (qsizetype slot = 0; slot < storages; ++slot) memoryOf.append(slot);
+  for (const ProgramView& view : program.views) memoryOf.append(view.buffer);
+
+  for (layout::PlannedStep step = plan.takeStep(); step.kind != StepKind::EndOfVariant;
+       step = plan.takeStep()) {
+    if (step.kind == StepKind::Swap) {
+      memoryOf.swapItemsAt(step.first, step.second);
+      continue;
+    }
+    if (step.kind != StepKind::Launch) {
+      planned.refusal = refusalFor(step, variant);
+      return planned;
+    }
+    const ProgramLaunch& declared = variant.launches[step.first];
+    Launch launch = plan.takeLaunch(common);
+    launch.declared = &declared;
+    launch.symbol = declared.symbol;
+    launch.cooperative = declared.cooperative;
+    if (!declared.clustered) launch.cluster.reset();
+    for (const qint64 at : declared.views) {
+      const ProgramView& view = program.views[at];
+      launch.views.append(views.over(at, memoryOf[view.swappedItself ? storages + at : view.buffer]));
+    }
+    planned.workload.steps.append(launch);
+  }
+  if (planned.workload.steps.isEmpty()) {
+    planned.refusal = {Fault::Kind::Launch, "The loops take no turn, so nothing is launched.",
+                       static_cast<int>(variant.stepLines.first())};
+  }
+  return planned;
+}
+
+}  // namespace kernelpad
