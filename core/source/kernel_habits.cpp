@@ -1,5 +1,9 @@
 #include "core/source/kernel_habits.h"
 
+#include <QRegularExpression>
+
+#include "core/source/host_code.h"
+
 namespace kernelpad {
 namespace {
 
@@ -17,6 +21,7 @@ KernelHabits::KernelHabits(const SourceSet& set, KernelDefinition definition) : 
           : definition.source->declarationAt(definition.kernel->nameSpan.offset);
   if (whole == nullptr) return;
   body_ = whole->body;
+  if (!body_.empty()) head_ = {whole->tokens.data(), body_.data()};
   reached_.assign(body_.begin(), body_.end());
   std::unordered_multimap<std::string_view, Tokens> functions;
   for (const Source& source : set.sources()) {
@@ -159,6 +164,136 @@ bool KernelHabits::hasDynamicShared() const {
              mentions(type.tokens, {"__shared__"});
     });
   });
+}
+
+std::pair<QByteArray, QByteArrayList> KernelHabits::sharedTile() const {
+  for (size_t at = 0; at < body_.size(); ++at) {
+    if (body_[at].text != "__shared__") continue;
+    const Tokens declaration = body_.first(findOutsideBrackets(body_, ";", at));
+    const size_t first = findOutsideBrackets(declaration, "[", at);
+    QByteArrayList extents;
+    for (size_t open = first; follows(declaration, open, {"["});
+         open = closingBracket(declaration, open) + 1)
+      extents.append(spell(insideBrackets(declaration, open)));
+    if (first > at + 2 && !extents.isEmpty() && !extents[0].isEmpty())
+      return {declaration[first - 2].bytes(), extents};
+  }
+  return {};
+}
+
+bool KernelHabits::comparesWith(const QByteArray& name) const {
+  for (size_t at = 2; at < body_.size(); ++at) {
+    if (body_[at].text == viewOf(name) &&
+        body_[at - (body_[at - 1].text == "=" ? 2 : 1)].isAnyOf({"<", ">"}) &&
+        // The bound of a loop over tiles guards no thread.
+        !(follows(body_, at + 1, {";"}) && uses("__shared__") && axesOf("threadIdx") > 1))
+      return true;
+  }
+  return false;
+}
+
+bool KernelHabits::stridesOverGrid() const {
+  return uses("gridDim") ||
+         (uses("this_grid") && (uses("size") || uses("num_threads") || uses("num_blocks")));
+}
+
+bool KernelHabits::synchronisesGrid() const {
+  NameSet grids{"this_grid"};
+  std::string_view assigned;
+  for (size_t at = 1; at + 2 < reached_.size(); ++at) {
+    if (reached_[at].text == "=") assigned = reached_[at - 1].text;
+    if (reached_[at].text == ";") assigned = {};
+    if (follows(reached_, at, {"this_grid", "(", ")", ";"})) grids.insert(assigned);
+    if (reached_[at].text == "grid_group") grids.insert(reached_[at + 1].text);
+  }
+  for (size_t at = 2; at + 4 < reached_.size(); ++at) {
+    if (!reached_[at].isAnyOf({"sync", "synchronize", "barrier_arrive"})) continue;
+    const size_t object = follows(reached_, at - 2, {")", "."}) && at > 3 ? at - 4 : at - 2;
+    const Tokens involved = reached_[at - 1].text == "." ? Tokens(&reached_[object], 1)
+                                                         : insideBrackets(reached_, at + 1);
+    if (std::ranges::any_of(involved,
+                            [&](const Token& token) { return grids.contains(token.text); }))
+      return true;
+  }
+  return false;
+}
+
+bool KernelHabits::usesClusters() const {
+  static const QRegularExpression use(
+      R"(^this_cluster$|^__cluster|^".*(barrier\.cluster|%cluster|mapa\.|multicast::cluster))");
+  return !clusterDimensions().isEmpty() || std::ranges::any_of(reached_, [](const Token& token) {
+    return (token.kind == Token::Kind::Literal ||
+            token.text.find("cluster") != std::string_view::npos) &&
+           use.match(token.bytes()).hasMatch();
+  });
+}
+
+QByteArrayList KernelHabits::clusterDimensions() const {
+  std::vector<Token> head(head_.begin(), head_.end());
+  for (const Token& token : head_) {
+    if (const MacroTable::Definition* macro = set_.macros().find(token.text);
+        macro != nullptr && !macro->takesArguments)
+      head.insert(head.end(), macro->body.begin(), macro->body.end());
+  }
+  QByteArrayList sizes;
+  const size_t at = findOutsideBrackets(head, "__cluster_dims__");
+  if (!follows(head, at + 1, {"("})) return sizes;
+  for (const Tokens size : splitAtCommas(insideBrackets(head, at + 1))) sizes.append(spell(size));
+  while (sizes.size() > 1 && sizes.last() == "1") sizes.removeLast();
+  return sizes;
+}
+
+int KernelHabits::tensorRank() const {
+  static const QRegularExpression copy("bulk[._]tensor[._]([1-5])d");
+  for (const Token& token : reached_) {
+    if (token.text.find("tensor") == std::string_view::npos) continue;
+    if (const auto match = copy.match(token.bytes()); match.hasMatch())
+      return match.captured(1).toInt();
+  }
+  return 2;
+}
+
+KernelHabits::Fetch KernelHabits::fetchThrough(const QByteArray& handle,
+                                               std::string_view kind) const {
+  static const QRegularExpression function(
+      "^(?:tex|surf)(?:([123])D|Cubemap)(fetch|Lod|Grad|gather|Layered|read|write)*$");
+  Fetch found;
+  for (size_t at = 0; at + 2 < reached_.size() && !found.direct; ++at) {
+    if (!reached_[at].text.starts_with(kind)) continue;
+    const QRegularExpressionMatch match = function.match(reached_[at].bytes());
+    const size_t open = reached_[at + 1].text == "<" ? matchingAngle(reached_, at + 1) + 1 : at + 1;
+    if (!match.hasMatch() || !follows(reached_, open, {"("})) continue;
+    const std::vector<Tokens> arguments = splitAtCommas(insideBrackets(reached_, open));
+    // A value comes first in the forms that write one, or take its address.
+    const size_t place =
+        match.captured().endsWith("write") || follows(reached_, open + 1, {"&"}) ? 1 : 0;
+    const bool direct = at < body_.size() && place < arguments.size() && !handle.isEmpty() &&
+                        spell(arguments[place]) == handle;
+    if (!direct && !found.function.isEmpty()) continue;
+    found = {reached_[at].bytes(),
+             open > at + 1 ? spell(Tokens(reached_).subspan(at + 2, open - at - 3))
+                           : typeOf(arguments.empty() ? Tokens() : arguments[0]),
+             match.captured(1).isEmpty() ? 2 : match.captured(1).toInt(), direct};
+  }
+  return found;
+}
+
+/// Of a value such as "make_float4(...)", "&v" or "p[i]", where its type is a vector or a number.
+QByteArray KernelHabits::typeOf(Tokens value) const {
+  static const QRegularExpression type("^(?:make_)?((float|u?(char|short|int))[24]?)$");
+  if (!value.empty() && value[0].text == "&") value = value.subspan(1);
+  if (value.empty()) return {};
+  if (value[0].text.starts_with("make_")) return type.match(value[0].bytes()).captured(1).toUtf8();
+  for (const Tokens code : {head_, Tokens(reached_)}) {
+    for (size_t at = 3; at < code.size(); ++at) {
+      if (code[at].text != value[0].text) continue;
+      const size_t named = at - (code[at - 1].text == "*" ? 2 : 1);
+      const QByteArray written = type.match(code[named].bytes()).captured(1).toUtf8();
+      if (!written.isEmpty())
+        return (code[named - 1].text == "unsigned" ? "unsigned " : "") + written;
+    }
+  }
+  return {};
 }
 
 }  // namespace kernelpad

@@ -29,11 +29,39 @@ class KernelHabits {
   /// The sizes of the first __shared__ array that has a cell for each thread, in the order x, y.
   QByteArrayList tileSizes() const;
   bool hasDynamicShared() const;
+  /// The type and the extents of its first __shared__ array that has extents, or nothing.
+  std::pair<QByteArray, QByteArrayList> sharedTile() const;
+  /// As in "i < n".
+  bool comparesWith(const QByteArray& name) const;
+  /// Whether any number of blocks would do.
+  bool stridesOverGrid() const;
+  bool synchronisesGrid() const;
+  bool usesClusters() const;
+  /// Those of its __cluster_dims__, or none.
+  QByteArrayList clusterDimensions() const;
+  /// That of its first tensor copy, or 2.
+  int tensorRank() const;
+
+  struct Fetch {
+    /// Such as "tex2D". Empty if there is none.
+    QByteArray function;
+    /// What it gives or takes, or empty.
+    QByteArray type;
+    int rank = 0;
+    /// It names the handle.
+    bool direct = false;
+  };
+
+  /// A call that names the handle, or else any. `kind` is "tex" or "surf".
+  Fetch fetchThrough(const QByteArray& handle, std::string_view kind) const;
 
  private:
   bool isConstant(const Token& token) const;
+  QByteArray typeOf(Tokens value) const;
 
   const SourceSet& set_;
+  /// What stands before the body.
+  Tokens head_;
   Tokens body_;
   /// The body, and then what it names.
   std::vector<Token> reached_;

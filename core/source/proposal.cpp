@@ -1,464 +1,299 @@
 #include "core/source/proposal.h"
 
-#include <QRegularExpression>
+#include <map>
 
-#include "core/source/kernel_habits.h"
-#include "core/source/launch_sites.h"
+#include "core/source/host_loops.h"
+#include "core/source/proposed_launch.h"
 
 namespace kernelpad {
 namespace {
 
-/// A template's default may name other parameters, and putting each in could double a type.
-constexpr qsizetype kLongestType = 1000;
+/// With the rounds of loops as they are limited below, a variant stays under its 100,000 launches.
+constexpr size_t kMostProposedLaunches = 32;
+/// The most rounds of each loop, by how deep its loops nest.
+constexpr std::array kMostRounds{1000, 50, 14, 4, 2};
 
-/// `pattern` is a literal.
-bool matches(const QString& text, const char* pattern) {
-  thread_local std::unordered_map<const char*, QRegularExpression> compiled;
-  return text.contains(
-      compiled.try_emplace(pattern, pattern, QRegularExpression::CaseInsensitiveOption)
-          .first->second);
+size_t nestingOf(const HostStep& step) {
+  size_t inner = 0;
+  for (const HostStep& each : step.body) inner = std::max(inner, nestingOf(each));
+  return step.kind == HostStep::Kind::Loop ? inner + 1 : 0;
 }
 
-bool namesWord(const QString& text, const QString& word) {
-  return text.contains(QRegularExpression("\\b" + QRegularExpression::escape(word) + "\\b"));
+/// Whether the instance's name ends in these template arguments.
+bool isInstance(const ProposalSubject& subject, const QByteArrayList& arguments) {
+  return QByteArray(subject.name)
+      .replace(' ', "")
+      .endsWith('<' + arguments.join(',').replace(' ', "") + '>');
 }
 
-QString unqualified(QString type) {
-  static const QRegularExpression qualifiers(
-      R"(\b(const|volatile|__restrict(__)?|__grid_constant__|struct)\b)");
-  return type.remove(qualifiers).simplified();
+/// Null if no host code launches it.
+const LaunchSite* siteOf(const SourceSet& set, const std::vector<LaunchSite>& sites,
+                         const ProposalSubject& subject) {
+  constexpr int kMostSitesTried = 64;
+  const ScannedKernel* kernel = subject.definition.kernel;
+  const LaunchSite* first = nullptr;
+  int tried = 0;
+  for (const LaunchSite& site : sites) {
+    if (kernel == nullptr || !site.fits(*kernel) || ++tried > kMostSitesTried) continue;
+    if (isInstance(subject, templateArgumentsAt(set, site, *kernel))) return &site;
+    if (first == nullptr) first = &site;
+  }
+  return first;
 }
 
-bool isInteger(const QString& type) {
-  return matches(
-      type,
-      R"(^((un)?signed|char|short|int|long|u(int|char|short|long)|(std::)?(s?size|ptrdiff|u?int\d+)_t| )+$)");
-}
-
-bool isReal(const QString& type) {
-  return matches(type, "^(float|double|(__)?half|(__)?nv_bfloat16)$");
-}
-
-/// For an integer whose name says that it is not the size of anything; else empty.
-QString valueByName(const QString& name) {
-  if (matches(name,
-              "offset|start|begin|^base|^first|idx|index|shift|^id$|^pad|dir$|layer|mode|flag"))
-    return "0";
-  return matches(name,
-                 "step|^inc|iter|rep(eat|s)|loops?|round|radius|seed|val(ue)?$|scal|factor|(?-i:^["
-                 "abrsxv]$)")
-             ? "1"
-             : "";
-}
-
-QString randomValue(const QString& type) {
-  if (isReal(type)) return "uniform(0, 1)";
-  // Small, since they may be indices.
-  if (isInteger(type)) return "randint(0, 16)";
-  static const QRegularExpression vector("^(float|double|u?(?:char|short|int|long))([234])$");
-  const QRegularExpressionMatch match = vector.match(type);
-  if (!match.hasMatch()) return type == "bool" ? "randint(0, 2)" : "{}";
-  return "make_" + type + '(' +
-         QStringList(match.captured(2).toInt(), randomValue(match.captured(1))).join(", ") + ')';
-}
-
-/// "n" for "n * sizeof(float)".
-QString elementsIn(QString bytes, const QString& type) {
-  if (bytes == "sizeof(" + type + ')') return "1";
-  const QString size = "sizeof ?\\( ?" + QRegularExpression::escape(type) + " ?\\)";
-  const QRegularExpression factor("^" + size + " ?\\* ?| ?\\* ?" + size + '$');
-  const bool product = !bytes.contains(QRegularExpression("[-+<]"));
-  return product && bytes.contains(factor) ? bytes.remove(factor)
-                                           : '(' + bytes + ") / sizeof(" + type + ')';
-}
-
-QString asDim3(const QString& extent) {
-  return extent.startsWith("dim3") ? extent : "dim3(" + extent + ')';
-}
-
-QString threadsAlong(char axis, const QString& grid, const QString& block, bool blockIsDim3) {
-  const auto factor = [](const QString& value) {
-    return matches(value, R"(^\w+$)") ? value : '(' + value + ')';
-  };
-  QString threads = blockIsDim3 ? block + '.' + axis : factor(block);
-  if (grid == "1") return threads;
-  return (axis != 'x' || grid.contains("dim3") ? asDim3(grid) + '.' + axis : factor(grid)) + " * " +
-         threads;
-}
-
-class Proposer {
+/// Turns the steps of the host code into lines.
+class ProgramProposer {
  public:
-  Proposer(const SourceSet& set, ProposalSubject subject)
-      : set_(set), subject_(std::move(subject)), habits_(set, subject_.definition) {}
+  ProgramProposer(const SourceSet& set, const HostSteps& host, const ProposalSubject& subject,
+                  const LaunchSite& wanted, const QList<ProposalSubject>& kernels)
+      : host_(host),
+        subject_(subject),
+        wanted_(wanted),
+        kernels_(kernels),
+        lines_(set, host.calls, host.steps.size() > 1 || host.steps[0].body.size() > 1) {}
 
   QStringList propose() {
-    findSite();
-    if (!subject_.instantiated) instantiate();
-    declareSizes();
-    const QString configuration = configure();
-    QStringList arguments;
-    for (const ScannedParameter& parameter : std::as_const(subject_.parameters)) {
-      const size_t index = arguments.size();
-      arguments.append(argumentFor(parameter, site_ && index < site_->arguments.size()
-                                                  ? site_->arguments[index]
-                                                  : Tokens()));
-    }
-    lines_.append(QString("//> launch %1<<<%2>>>(%3)")
-                      .arg(subject_.name, configuration, arguments.join(", ")));
-    return lines_;
+    collect(host_.steps);
+    std::vector<ProposedLaunch*> byRank;
+    for (const HostStep* step : order_) byRank.push_back(&launches_.at(step));
+    // A size that one kernel squares must be small for all.
+    std::ranges::stable_sort(byRank, std::greater(), &ProposedLaunch::rank);
+    QByteArrayList sizes;
+    for (const ProposedLaunch* launch : byRank) sizes += launch->sizeVariables();
+    std::ranges::sort(sizes);
+    sizes.erase(std::unique(sizes.begin(), sizes.end()), sizes.end());
+    for (ProposedLaunch* launch : byRank) launch->declareSizes(sizes);
+    add(host_.steps, 0);
+    for (const auto& [place, swap] : swaps_) completeSwap(place, *swap);
+    lines_.steps.removeIf([](const auto& step) { return step.first.isEmpty(); });
+    leftOut_.removeDuplicates();
+    if (!leftOut_.isEmpty())
+      lines_.steps.last().second.append(
+          "left out: " + leftOut_.first(std::min<qsizetype>(leftOut_.size(), 8)).join(", "));
+    return lines_.lines();
   }
 
  private:
-  void findSite() {
-    const ScannedKernel* kernel = subject_.definition.kernel;
-    if (kernel == nullptr) return;
-    for (const LaunchSite& site : findLaunchSites(set_)) {
-      const qsizetype given = std::ssize(site.arguments);
-      const bool fits =
-          given == kernel->parameters.size() ||
-          (given < kernel->parameters.size() && kernel->parameters[given].hasDefault());
-      if (site.name->text != viewOf(kernel->name) || !fits) continue;
-      const bool sameInstance =
-          subject_.name.endsWith('<' + templateArgumentsAt(set_, site, *kernel).join(", ") + '>');
-      if (!site_ || sameInstance) site_ = site;
-      if (sameInstance) return;
-    }
+  /// The compiler's own account of a kernel is surer than its text, so it is used where it fits.
+  std::optional<ProposalSubject> subjectAt(const LaunchSite& site) {
+    QList<ProposalSubject> fitting = kernels_;
+    fitting.removeIf([&](const ProposalSubject& kernel) {
+      return kernel.definition.kernel == nullptr || !site.fits(*kernel.definition.kernel);
+    });
+    if (fitting.isEmpty())
+      return site.place.token == wanted_.place.token ? std::optional(subject_) : std::nullopt;
+    const ScannedKernel& kernel = *fitting[0].definition.kernel;
+    if (kernel.templateParameters.isEmpty())
+      return site.place.token == wanted_.place.token ? subject_ : fitting[0];
+    const QByteArrayList arguments = templateArgumentsAt(lines_.set, site, kernel);
+    const auto same = std::ranges::find_if(
+        fitting, [&](const ProposalSubject& each) { return isInstance(each, arguments); });
+    if (same != fitting.end()) return *same;
+    const bool first = firstArguments_.try_emplace(&kernel, arguments).first->second == arguments;
+    if (arguments.contains(QByteArray()) || (fitting.size() == 1 && first)) return fitting[0];
+    return ProposalSubject{fitting[0].definition, {}, false, kernel.parameters};
   }
 
-  void instantiate() {
-    const ScannedKernel& kernel = *subject_.definition.kernel;
-    const QByteArrayList known =
-        site_ ? templateArgumentsAt(set_, *site_, kernel) : QByteArrayList();
-    QByteArrayList arguments;
-    for (const ScannedParameter& parameter : kernel.templateParameters) {
-      if (parameter.pack) break;
-      QByteArray value = known.value(arguments.size());
-      if (value.isEmpty()) value = parameter.defaultValue;
-      if (value.isEmpty() && matches(parameter.type, "^(class|typename)")) value = "float";
-      if (value.isEmpty() && parameter.type.contains("bool")) value = "true";
-      const Declaration* whole = subject_.definition.source->declarationAt(kernel.nameSpan.offset);
-      const bool countsThreads =
-          matches(parameter.name, "thread|block") ||
-          (whole != nullptr &&
-           spell(whole->tokens).contains("__launch_bounds__(" + parameter.name));
-      if (value.isEmpty()) value = habits_.axesOf("threadIdx") == 1 && countsThreads ? "256" : "16";
-      if (countsThreads && value.toInt() > 0) threadsByTemplate_ = value;
-      arguments.append(value);
-      putInTypes(parameter.name, value);
-    }
-    subject_.name = kernel.scope + kernel.name + '<' + arguments.join(", ") + '>';
-  }
-
-  void putInTypes(const QByteArray& name, const QByteArray& value) {
-    if (name.isEmpty()) return;
-    const QRegularExpression word("\\b" + QRegularExpression::escape(name) + "\\b");
-    for (ScannedParameter& each : subject_.parameters) {
-      if (each.type.size() < kLongestType)
-        each.type = QString(each.type).split(word).join(value).toUtf8();
-    }
-  }
-
-  QString freeName(const QString& wanted) {
-    const auto taken = [&](const QString& name) {
-      const QByteArray bytes = name.toUtf8();
-      return taken_.contains(name) || set_.macros().find(viewOf(bytes)) != nullptr;
-    };
-    QString name = wanted.isEmpty() ? "x" : wanted;
-    while (taken(name)) name += '_';
-    taken_.insert(name);
-    return name;
-  }
-
-  QString declare(const QString& wanted, const QString& value) {
-    QString name = freeName(wanted);
-    lines_.append("//> let " + name + " = " + value);
-    return name;
-  }
-
-  std::optional<QString> hostValue(Tokens expression) const {
-    return site_ && !expression.empty()
-               ? std::optional<QString>(HostValues(set_, *site_, renamed_).valueOf(expression))
-               : std::nullopt;
-  }
-
-  std::optional<QString> hostConfiguration(size_t index) const {
-    return site_ && index < site_->configuration.size() ? hostValue(site_->configuration[index])
-                                                        : std::nullopt;
-  }
-
-  /// To the compiler a texture is a number.
-  bool isHandle(const ScannedParameter& parameter) const {
-    const ScannedKernel* kernel = subject_.definition.kernel;
-    return kernel != nullptr &&
-           std::ranges::any_of(kernel->parameters, [&](const ScannedParameter& written) {
-             return written.name == parameter.name && matches(written.type, "(tex|surf)\\w*Object");
-           });
-  }
-
-  int axes() const {
-    return std::max({1, habits_.axesOf("threadIdx"), habits_.axesOf("blockIdx")});
-  }
-
-  /// Whether a smaller value for the host's `variable` would take the whole launch with it.
-  bool scalesWith(const Token& variable) const {
-    const auto grid =
-        HostValues(set_, *site_, {{variable.bytes(), "__size"}}).valueOf(site_->configuration[0]);
-    const bool fixedInKernel =
-        habits_.uses(variable.text) && set_.macros().find(variable.text) != nullptr;
-    return !fixedInKernel && (!grid || grid->contains("__size") || habits_.uses("gridDim"));
-  }
-
-  void declareSizes() {
-    QList<qsizetype> indices;
-    for (qsizetype index = 0; index < subject_.parameters.size(); ++index) {
-      const ScannedParameter& parameter = subject_.parameters[index];
-      if (isInteger(unqualified(parameter.type)) && !isHandle(parameter) &&
-          valueByName(parameter.name).isEmpty())
-        indices.append(index);
-    }
-    const auto isStride = [&](qsizetype index) {
-      return habits_.multipliesBy(subject_.parameters[index].name);
-    };
-    const auto ofProduct = [&](qsizetype index) {
-      return matches(subject_.parameters[index].name, "^([mnk]|ld.|.*(rows|col(umn)?s))$");
-    };
-    rank_ = std::max<qsizetype>(axes(), std::ranges::any_of(indices, isStride) ? 2 : 1);
-    if (rank_ > 1 && !std::ranges::all_of(indices, ofProduct))
-      rank_ = std::clamp<qsizetype>(indices.size(), rank_, 4);
-    for (const qsizetype index : std::as_const(indices)) {
-      const auto at = static_cast<size_t>(index);
-      const QByteArray& name = subject_.parameters[index].name;
-      const QString let = declareSize(
-          name, site_ && at < site_->arguments.size() ? site_->arguments[at] : Tokens());
-      sizeOf_.insert(name, let);
-      if (!sizes_.contains(let)) sizes_.append(let);
-    }
-  }
-
-  /// A size for the simulator and one for a GPU, which give buffers of a like size at every rank.
-  std::pair<QString, QString> usualSizes() const {
-    constexpr std::pair<const char*, const char*> kByRank[] = {
-        {"4096", "1 << 20"}, {"128", "1024"}, {"32", "128"}, {"16", "64"}};
-    return kByRank[rank_ - 1];
-  }
-
-  QString usualSize() const {
-    return QString("simulated ? %1 : %2").arg(usualSizes().first, usualSizes().second);
-  }
-
-  QString declareSize(const QString& name, Tokens given) {
-    const bool variable = given.size() == 1 && given[0].isIdentifier();
-    if (variable && renamed_.contains(given[0].bytes())) return renamed_[given[0].bytes()];
-    const std::optional<QString> host = hostValue(given);
-    const QString small = usualSizes().first;
-    QString value = host.value_or(usualSize());
-    if (host && variable && scalesWith(given[0])) {
-      if (host->toLongLong() > small.toLongLong() ||
-          matches(*host, R"(^\(?1\w* ?<< ?(1[2-9]|[23]\d)\)?$)")) {
-        value = QString("simulated ? %1 : %2").arg(small, *host);
-      } else if (host->toLongLong() == 0) {
-        value = QString("simulated && (%2) > %1 ? %1 : %2").arg(small, *host);
+  void collect(const std::vector<HostStep>& steps) {
+    for (const HostStep& step : steps) {
+      if (step.kind == HostStep::Kind::Loop) {
+        const std::optional<HostCounter> counter = HostCounter::of(step, lines_.host);
+        // One that shrinks starts as the size of the problem.
+        if (counter && counter->change != HostCounter::Change::Shrinks)
+          counters_.append(counter->variable.key);
+        collect(step.body);
+      }
+      if (step.kind != HostStep::Kind::Launch) continue;
+      const bool isWanted = step.site.place.token == wanted_.place.token;
+      const bool room = launches_.size() + 1 < kMostProposedLaunches || (isWanted && !hasWanted_);
+      if (const std::optional<ProposalSubject> subject =
+              room ? subjectAt(step.site) : std::nullopt) {
+        launches_.try_emplace(&step, lines_, *subject, step.site, counters_);
+        order_.push_back(&step);
+        hasWanted_ = hasWanted_ || isWanted;
+      } else {
+        leftOut_.append(room ? step.site.name->bytes() : "later launches");
       }
     }
-    // The host's constant may have the parameter's name, and a let cannot name itself.
-    QString let = declare(namesWord(value, name) ? name + '_' : name, value);
-    if (variable) renamed_.insert(given[0].bytes(), let.toUtf8());
-    return let;
   }
 
-  QString blockByHabit() const {
-    const int threadAxes = habits_.axesOf("threadIdx");
-    const QByteArrayList tile = habits_.tileSizes();
-    if (threadAxes == 0 && habits_.uses("blockIdx")) return "1";
-    if (threadAxes == 3) return "dim3(8, 8, 4)";
-    if (threadAxes == 2) return "dim3(" + (tile.isEmpty() ? "16, 16" : tile.join(", ")) + ')';
-    if (!threadsByTemplate_.isEmpty()) return threadsByTemplate_;
-    // An array of 32 has a cell for each warp.
-    if (tile.size() == 1 && tile[0] != "32" && tile[0].toInt() <= 1024) return tile[0];
-    return QString::number(
-        subject_.mostThreads.value_or(threadAxes == 0 && sizes_.isEmpty() ? 32 : 256));
+  bool launchesAny(const HostStep& step) const {
+    return launches_.contains(&step) ||
+           std::ranges::any_of(step.body,
+                               [this](const HostStep& each) { return launchesAny(each); });
   }
 
-  /// For a kernel with no size among its parameters.
-  void declareImpliedSize(const std::optional<QString>& grid, const QString& block, bool isDim3) {
-    const bool takesData =
-        std::ranges::any_of(subject_.parameters, [](const ScannedParameter& parameter) {
-          return !isInteger(parameter.type) && !isReal(parameter.type);
+  /// `nesting` is that of the outermost loop around them, or 0.
+  void add(const std::vector<HostStep>& steps, size_t nesting) {
+    for (const HostStep& step : steps) {
+      if (step.kind == HostStep::Kind::Swap && swaps_.size() < kMostProposedLaunches)
+        swaps_.emplace_back(lines_.addStep({}), &step);
+      if (!launchesAny(step)) continue;
+      if (step.kind == HostStep::Kind::Launch) launches_.at(&step).add(step.remark);
+      if (step.kind == HostStep::Kind::Loop) addLoop(step, std::max(nesting, nestingOf(step)));
+    }
+  }
+
+  /// The simulator takes a few rounds. A GPU takes the host's, up to a limit.
+  QString limited(const QString& rounds, size_t nesting, QStringList& remarks) {
+    const int most = kMostRounds.at(std::min(nesting, kMostRounds.size()) - 1);
+    const QByteArray name = rounds.toUtf8();
+    const MacroTable::Definition* macro = lines_.set.macros().find(viewOf(name));
+    const qint64 known = (macro != nullptr ? spell(macro->body) : name).toLongLong();
+    if (guessedRounds_.contains(rounds)) return rounds;
+    if (known > 0 && known <= std::min(10, most)) return rounds;
+    if (known > most) remarks.append(QString("the host has %1 rounds").arg(known));
+    if (known > 0)
+      return QString("simulated ? %1 : %2")
+          .arg(std::min(4, most))
+          .arg(known > most ? QString::number(most) : rounds);
+    return QString("min(int(%2), simulated ? %3 : %1)")
+        .arg(most)
+        .arg(rounds, QString::number(std::min(10, most)));
+  }
+
+  QString roundsOf(const std::optional<HostCounter>& counter, size_t nesting,
+                   QStringList& remarks) {
+    if (counter && counter->end)
+      return counter->change == HostCounter::Change::Adds
+                 ? limited(counter->rounds(), nesting, remarks)
+                 : counter->rounds();
+    remarks.prepend("the count is a guess");
+    QString rounds = nesting > 2 ? "2" : "simulated ? 2 : 10";
+    // The launches may be given the bound too.
+    if (counter && counter->isPlain() && !counter->bound.key.isEmpty()) {
+      rounds =
+          lines_.declare(counter->bound.name == "repeat" ? "rounds" : counter->bound.name, rounds);
+      guessedRounds_.append(rounds);
+      lines_.host.renamed.insert(counter->bound.key, rounds.toUtf8());
+    }
+    return rounds;
+  }
+
+  void addLoop(const HostStep& loop, size_t nesting) {
+    const std::optional<HostCounter> counter = HostCounter::of(loop, lines_.host);
+    const HostVariable variable = counter ? counter->variable : HostVariable();
+    QStringList remarks{loop.remark};
+    const QString rounds = roundsOf(counter, nesting, remarks);
+    const qsizetype place = lines_.addStep("repeat " + rounds);
+    const qsizetype names = lines_.loopNames.size();
+    const qsizetype pickedBefore = lines_.picked.size();
+    const size_t swapsBefore = swaps_.size();
+    const bool ownName = counter && counter->isPlain() && variable.name != "i";
+    const QString name = lines_.freeName(ownName ? variable.name : "turn");
+    lines_.loopNames.append(name);
+    if (counter) lines_.host.renamed.insert(variable.key, counter->valueAfter(name).toUtf8());
+    const NameSet followedBefore = std::exchange(lines_.host.followed, {});
+    add(loop.body, nesting);
+    addAlternation(pickedBefore);
+    lines_.steps[place].second = remarks + remarksOnCarried(loop, variable.name, swapsBefore);
+    lines_.host.followed.insert(followedBefore.begin(), followedBefore.end());
+    const auto namesIt = [&](const auto& step) { return namesWord(step.first, name); };
+    if (std::any_of(lines_.steps.cbegin() + place + 1, lines_.steps.cend(), namesIt))
+      lines_.steps[place].first += " with " + name;
+    lines_.addStep("end");
+    lines_.loopNames.resize(names);
+    lines_.host.renamed.remove(variable.key);
+    if (!counter || !counter->outlivesLoop) return;
+    // The host's allocations, before the loop, are still read with its first value.
+    const bool shrinks = counter->change == HostCounter::Change::Shrinks;
+    const QString last = shrinks ? counter->start : counter->valueAfter(rounds);
+    if (!lines_.varies(last)) lines_.host.renamed.insert(variable.key, last.toUtf8());
+  }
+
+  QStringList remarksOnCarried(const HostStep& loop, const QByteArray& counter,
+                               size_t swapsBefore) const {
+    QStringList names;
+    for (const std::string_view name : carriedBy(loop)) {
+      const auto swapsIt = [&](const auto& swap) {
+        return mentions(swap.second->first, {name}) || mentions(swap.second->second, {name});
+      };
+      const bool passed = std::ranges::any_of(loop.body, [&](const HostStep& step) {
+        return std::ranges::any_of(step.site.arguments, [&](Tokens each) {
+          return each.size() == 1 && each[0].text == name;
         });
-    if (!takesData) return;
-    const QString bound = habits_.constantBound();
-    const QString blocks = grid.value_or(habits_.uses("blockIdx") ? "" : "1");
-    if (!bound.isEmpty() || blocks.isEmpty()) {
-      sizes_.append(declare("n", bound.isEmpty() ? usualSize() : bound));
-    } else {
-      for (const char axis : QByteArray("xyz").left(axes()))
-        sizes_.append(declare(axes() == 1 ? "n" : QString("n") + axis,
-                              threadsAlong(axis, blocks, block, isDim3)));
+      });
+      if (name != viewOf(counter) && (passed || lines_.host.followed.contains(name)) &&
+          std::ranges::none_of(std::span(swaps_).subspan(swapsBefore), swapsIt))
+        names.append(bytesOf(name));
     }
+    names.sort();
+    return names.isEmpty() ? names
+                           : QStringList{"the host changes " + names.join(", ") +
+                                         " in each round, and these lines do not"};
   }
 
-  QString sizeAlong(int axis) const {
-    constexpr const char* kNames[] = {"width|col|^n?x$|^[nw]$", "height|row|^n?y$|^[mh]$",
-                                      "depth|^n?z$|batch|chan"};
-    const QByteArray bound = habits_.boundAlong(std::string_view("xyz").substr(axis, 1));
-    if (sizeOf_.contains(bound)) return sizeOf_[bound];
-    const auto named = std::ranges::find_if(
-        sizes_, [&](const QString& size) { return matches(size, kNames[axis]); });
-    return named != sizes_.end() ? *named : sizes_[std::min<qsizetype>(axis, sizes_.size() - 1)];
+  /// A swap needs buffers of one type and size. Empty if they cannot be made so.
+  static QString swapOf(ProposedBuffer& one, ProposedBuffer& other) {
+    if (&one == &other || one.element != other.element) return {};
+    if (one.extents.size() == 1 && other.extents.size() == 1 && one.extents != other.extents)
+      one.extents[0] = QString("max(size_t(%1), size_t(%2))").arg(one.extents[0], other.extents[0]);
+    if (one.extents.size() < other.extents.size()) one.extents = other.extents;
+    other.extents = one.extents;
+    return "swap " + one.name + ", " + other.name;
   }
 
-  QString rowCount() const {
-    const auto rows = std::ranges::find_if(
-        sizes_, [this](const QString& size) { return !habits_.multipliesBy(sizeOf_.key(size)); });
-    return rows == sizes_.end() ? sizes_[0] : *rows;
-  }
-
-  QString gridByHabit(const QString& block, bool isDim3) {
-    const int blockAxes = habits_.axesOf("blockIdx");
-    if (blockAxes == 0) return "1";
-    if (sizes_.isEmpty()) return "2";
-    if (!isDim3 && rank_ > 1 && !habits_.numbersThreadsAcrossBlocks()) return rowCount();
-    if (!isDim3)
-      return block == "1" ? sizeAlong(0) : QString("ceil_div(%1, %2)").arg(sizeAlong(0), block);
-    QStringList parts;
-    for (int axis = 0; axis < std::max(1, blockAxes); ++axis)
-      parts.append(QString("ceil_div(%1, %2.%3)").arg(sizeAlong(axis), block, QChar("xyz"[axis])));
-    return "dim3(" + parts.join(", ") + ')';
-  }
-
-  QString configure() {
-    const std::optional<QString> hostBlock = hostConfiguration(1);
-    QString block = hostBlock.value_or(blockByHabit());
-    const bool isDim3 = block.contains("dim3") || axes() > 1;
-    if (isDim3) block = declare("block", asDim3(block));
-    if (isDim3 && hostBlock && hostBlock->startsWith("dim3") && site_->configuration[1].size() == 1)
-      renamed_.insert(site_->configuration[1][0].bytes(), block.toUtf8());
-    const std::optional<QString> hostGrid = hostConfiguration(0);
-    if (hostGrid &&
-        std::ranges::none_of(sizes_,
-                             [&](const QString& size) { return namesWord(*hostGrid, size); }) &&
-        !sizes_.isEmpty() && axes() == 1) {
-      fixedThreads_ = threadsAlong('x', *hostGrid, block, isDim3);
+  /// Host code that picks one of two buffers in each round, as with "grid[step % 2]", swaps them.
+  void addAlternation(qsizetype pickedBefore) {
+    std::map<QByteArray, std::vector<ProposedBuffer*>> groups;
+    for (const auto& [group, buffer] : lines_.picked.mid(pickedBefore)) {
+      if (std::ranges::count(groups[group], buffer) == 0) groups[group].push_back(buffer);
     }
-    if (sizes_.isEmpty()) declareImpliedSize(hostGrid, block, isDim3);
-    const QString grid = hostGrid ? *hostGrid : gridByHabit(block, isDim3);
-    const bool hostShares =
-        site_ && site_->configuration.size() > 2 && spell(site_->configuration[2]) != "0";
-    const QString shared = hostShares || habits_.hasDynamicShared()
-                               ? ", " + hostConfiguration(2).value_or("16 << 10")
-                               : "";
-    return grid + ", " + block + shared;
-  }
-
-  /// Room for any index that the sizes could make together.
-  QString usualCount() {
-    if (!count_.isEmpty()) return count_;
-    if (sizes_.isEmpty()) sizes_.append(declare("n", usualSize()));
-    if (rank_ == 1 && !fixedThreads_.isEmpty()) sizes_.append(fixedThreads_);
-    if (sizes_.size() == 1) return count_ = QStringList(rank_, sizes_[0]).join(" * ");
-    if (sizes_.size() == rank_) return count_ = sizes_.join(" * ");
-    QString largest = "size_t(" + sizes_[0] + ')';
-    for (const QString& size : sizes_.mid(1))
-      largest = "max(" + largest + ", size_t(" + size + "))";
-    return count_ = QStringList(rank_, declare("largest", largest)).join(" * ");
-  }
-
-  QString declareBuffer(const ScannedParameter& parameter, Tokens given) {
-    const QString type = unqualified(parameter.type);
-    QString element =
-        type.left(type.contains('(') ? type.indexOf('(')
-                                     : std::max(type.lastIndexOf('*'), type.lastIndexOf('[')))
-            .trimmed();
-    if (element == "void") element = "float";
-    const std::optional<QByteArray> bytes =
-        site_ && !given.empty() ? HostValues(set_, *site_, renamed_).bytesOf(given) : std::nullopt;
-    QString count = bytes ? elementsIn(*bytes, element) : usualCount();
-    if (const int each = habits_.elementsPerIndex(); !bytes && each > 1)
-      count += " * " + QString::number(each);
-    // A sparse matrix's row offsets have an entry for the end of the last row.
-    if (!bytes && isInteger(element) && matches(parameter.name, "ptr|offset")) count += " + 1";
-    const bool input = parameter.type.startsWith("const") || habits_.reads(parameter.name);
-    const QString zero = isInteger(element) || isReal(element) ? "0" : "{}";
-    const QString name =
-        freeName(namesWord(count, parameter.name) ? parameter.name + '_' : parameter.name);
-    lines_.append(QString("//> buffer %1 %2[%3] = %4")
-                      .arg(element, name, count, input ? randomValue(element) : zero));
-    return type.contains('(') ? '(' + type + ')' + name : name;
-  }
-
-  /// The data members of a plain struct of the file's, or none.
-  QList<ScannedParameter> membersOf(const QString& type) const {
-    const QByteArray name = type.toUtf8();
-    for (const Source& source : set_.sources()) {
-      for (const Declaration& declaration : source.outline.declarations) {
-        const size_t open = findOutsideBrackets(declaration.tokens, "{");
-        if (std::ranges::count(declaration.names, viewOf(name)) == 0 ||
-            open == declaration.tokens.size())
-          continue;
-        const Tokens body = declaration.tokens.subspan(
-            open + 1, closingBracket(declaration.tokens, open) - open - 1);
-        if (mentions(body, {"(", "{", "[", ",", ":", "static"}) ||
-            mentions(declaration.tokens, {"enum", "union"}))
-          return {};
-        QList<ScannedParameter> members;
-        for (size_t at = 0; at < body.size(); at = findOutsideBrackets(body, ";", at) + 1)
-          members += scanParameters(body.subspan(at, findOutsideBrackets(body, ";", at) - at));
-        return members;
-      }
+    for (const auto& [key, group] : groups) {
+      if (group.size() == 2) lines_.addStep(swapOf(*group[0], *group[1]));
     }
-    return {};
+    lines_.picked.resize(pickedBefore);
   }
 
-  QString structOf(const ScannedParameter& parameter, const QString& type) {
-    QStringList values;
-    for (ScannedParameter member : membersOf(type)) {
-      const bool pointer = member.type.contains('*');
-      if (pointer) member = {parameter.name + '_' + member.name, "const " + member.type};
-      const bool plain =
-          pointer || isInteger(unqualified(member.type)) || isReal(unqualified(member.type));
-      if (isInteger(unqualified(member.type)) && sizes_.isEmpty())
-        sizes_.append(declare("n", usualSize()));
-      values.append(plain ? argumentFor(member, {}) : "{}");
-    }
-    return type + '{' + values.join(", ") + '}';
+  /// Only once all launches are added is it known which variables are buffers.
+  void completeSwap(qsizetype place, const HostStep& swap) {
+    const HostVariable first = lines_.host.originOf({swap.first, swap.site.place});
+    const HostVariable second = lines_.host.originOf({swap.second, swap.site.place});
+    auto& [text, remarks] = lines_.steps[place];
+    ProposedBuffer* one = lines_.bufferOf(first);
+    ProposedBuffer* other = lines_.bufferOf(second);
+    if (one != nullptr && other != nullptr) text = swapOf(*one, *other);
+    if (lines_.viewOfHandle.contains(first.key) && lines_.viewOfHandle.contains(second.key) &&
+        first.key != second.key)
+      text = "swap " + lines_.viewOfHandle[first.key] + ", " + lines_.viewOfHandle[second.key];
+    remarks.append(swap.remark);
+    if (text.isEmpty() && (one != nullptr || other != nullptr))
+      leftOut_.append("the swap of " + first.name + " and " + second.name);
   }
 
-  QString argumentFor(const ScannedParameter& parameter, Tokens given) {
-    const QString type = unqualified(parameter.type);
-    if (type.contains(")(")) return "nullptr";
-    if (type.contains('*') || type.contains('[')) return declareBuffer(parameter, given);
-    if (isHandle(parameter)) return "0";
-    if (sizeOf_.contains(parameter.name)) return sizeOf_[parameter.name];
-    if (const std::optional<QString> host = hostValue(given)) return *host;
-    if (isInteger(type))
-      return valueByName(parameter.name).isEmpty() ? sizes_.value(0, "1")
-                                                   : valueByName(parameter.name);
-    if (type == "bool") return "true";
-    return isReal(type) ? "1.0f" : structOf(parameter, type);
-  }
-
-  const SourceSet& set_;
-  ProposalSubject subject_;
-  KernelHabits habits_;
-  std::optional<LaunchSite> site_;
-  QString threadsByTemplate_;
-  /// How many sizes multiply to make an index.
-  qsizetype rank_ = 1;
-  /// The lets that are sizes, and the one for each parameter and host variable that has one.
-  QStringList sizes_;
-  QHash<QByteArray, QString> sizeOf_;
-  QHash<QByteArray, QByteArray> renamed_;
-  /// How many threads a launch has whose grid does not follow from its sizes, or empty.
-  QString fixedThreads_;
-  QString count_;
-  QSet<QString> taken_{"i", "simulated", "ceil_div", "max", "uniform", "randint"};
-  QStringList lines_;
+  const HostSteps& host_;
+  const ProposalSubject& subject_;
+  const LaunchSite& wanted_;
+  const QList<ProposalSubject>& kernels_;
+  ProposedLines lines_;
+  std::map<const HostStep*, ProposedLaunch> launches_;
+  std::vector<const HostStep*> order_;
+  bool hasWanted_ = false;
+  /// Of each template, those of its first launch.
+  std::map<const ScannedKernel*, QByteArrayList> firstArguments_;
+  /// The keys of the loops' variables.
+  QByteArrayList counters_;
+  /// Each with the place of its line, which is still empty.
+  std::vector<std::pair<qsizetype, const HostStep*>> swaps_;
+  /// The lets that stand for bounds which the host code does not show.
+  QStringList guessedRounds_;
+  QStringList leftOut_;
 };
 
 }  // namespace
 
-QStringList proposeLines(const SourceSet& set, const ProposalSubject& subject) {
-  return Proposer(set, subject).propose();
+QStringList proposeLines(const SourceSet& set, const ProposalSubject& subject,
+                         const QList<ProposalSubject>& kernels) {
+  const std::vector<LaunchSite> sites = findLaunchSites(set);
+  if (const LaunchSite* site = siteOf(set, sites, subject)) {
+    const HostSteps host = followHostCode(set, sites, *site, kernels.isEmpty());
+    return ProgramProposer(set, host, subject, *site, kernels).propose();
+  }
+  ProposedLines lines(set, {}, false);
+  ProposedLaunch launch(lines, subject, std::nullopt);
+  launch.declareSizes({});
+  launch.add({});
+  return lines.lines();
 }
 
 }  // namespace kernelpad

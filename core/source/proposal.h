@@ -14,8 +14,10 @@ struct ProposalSubject {
   std::optional<qint64> mostThreads;
 };
 
-/// The //> lines that would launch the kernel: as its host code does where that can be read, and by
-/// its signature and its habits elsewhere.
-QStringList proposeLines(const SourceSet& set, const ProposalSubject& subject);
+/// The //> lines that would run a kernel: as its host code does where that can be read, and by its
+/// signature and its habits elsewhere. They have the program's other launches too, of any of
+/// `kernels`. With none of those, they have only one.
+QStringList proposeLines(const SourceSet& set, const ProposalSubject& subject,
+                         const QList<ProposalSubject>& kernels = {});
 
 }  // namespace kernelpad

@@ -77,12 +77,14 @@ void checkDeviceCode(const DeviceCode& code, const Source& source) {
 
 void checkProposals(const SourceSet& set) {
   const Source& source = set.sources()[0];
+  QList<ProposalSubject> kernels;
+  for (const ScannedKernel& kernel : source.kernels)
+    kernels.append(
+        {{&source, &kernel}, kernel.name, kernel.templateHead.isEmpty(), kernel.parameters});
   // The product proposes lines for one kernel at a time.
-  if (source.kernels.isEmpty()) return;
-  const ScannedKernel& kernel = source.kernels.last();
-  const QStringList lines = proposeLines(
-      set, {{&source, &kernel}, kernel.name, kernel.templateHead.isEmpty(), kernel.parameters});
-  ensure(lines.last().startsWith("//> launch "), "a proposal ends in a launch");
+  if (kernels.isEmpty()) return;
+  const QStringList lines = proposeLines(set, kernels.last(), kernels);
+  ensure(lines.join('\n').contains("//> launch "), "a proposal has a launch");
   for (const QString& line : lines)
     ensure(line.startsWith("//> ") && !line.contains('\n'), "a proposal has only //> lines");
 }

@@ -71,6 +71,16 @@ const KernelInfo& likeliest(const QList<KernelInfo>& kernels, const SourceSet& s
   });
 }
 
+ProposalSubject subjectOf(const KernelInfo& kernel, const SourceSet& sources) {
+  ProposalSubject subject{definitionOf(kernel.name, kernel.parameters.size(), kernel.line, sources),
+                          kernel.name.toUtf8()};
+  subject.instantiated = !kernel.symbol.isEmpty();
+  subject.mostThreads = kernel.mostThreads;
+  for (const KernelParameter& parameter : kernel.parameters)
+    subject.parameters.append({parameter.name.toUtf8(), parameter.type.toUtf8()});
+  return subject;
+}
+
 }  // namespace
 
 QList<KernelInfo> listKernels(const PtxOutline& outline, const QByteArray& log,
@@ -123,14 +133,13 @@ Result<Proposal> proposeFor(const QList<KernelInfo>& kernels, const SourceSet& s
                         "It has: " + names.join(", ") + '.');
   }
   const KernelInfo& chosen = likeliest(named, sources, request.line);
-  ProposalSubject subject{definitionOf(chosen.name, chosen.parameters.size(), chosen.line, sources),
-                          chosen.name.toUtf8()};
-  subject.instantiated = !chosen.symbol.isEmpty();
-  subject.mostThreads = chosen.mostThreads;
-  for (const KernelParameter& parameter : chosen.parameters)
-    subject.parameters.append({parameter.name.toUtf8(), parameter.type.toUtf8()});
+  const ProposalSubject subject = subjectOf(chosen, sources);
+  // A kernel that is asked for by name is run without the program's others.
+  QList<ProposalSubject> all;
+  for (const KernelInfo& kernel : request.kernel.isEmpty() ? kernels : QList<KernelInfo>())
+    all.append(subjectOf(kernel, sources));
   const bool written = chosen.line && subject.definition.kernel != nullptr;
-  return Proposal{chosen.name, proposeLines(sources, subject),
+  return Proposal{chosen.name, proposeLines(sources, subject, all),
                   written ? subject.definition.firstLine() : 1};
 }
 

@@ -72,16 +72,16 @@ class DeviceCodeTest : public QObject {
                  [](const QByteArray& text) {
                    const SourceSet set({"/no such folder/a.cu", text}, {});
                    const Source& source = set.sources()[0];
-                   const auto endsInALaunch = [&](const ScannedKernel& kernel) {
+                   const auto getsALaunch = [&](const ScannedKernel& kernel) {
                      return proposeLines(set, {{&source, &kernel},
                                                kernel.name,
                                                kernel.templateParameters.isEmpty(),
                                                kernel.parameters})
-                         .last()
-                         .startsWith("//> launch ");
+                         .join('\n')
+                         .contains("//> launch ");
                    };
                    const std::optional<Diagnostic> pasted = findPastedCharacters(source.file);
-                   return std::ranges::all_of(source.kernels, endsInALaunch) &&
+                   return std::ranges::all_of(source.kernels, getsALaunch) &&
                           instancesLaunched(set).size() <= text.count("<<<") &&
                           termsOf(set, {}).size() <= text.size() &&
                           (!pasted || !pasted->fix.isEmpty()) &&
