@@ -60,10 +60,10 @@ QList<QList<qsizetype>> Sweep::rankings() const {
       bySize[space.problemOf(points[index].combination)].append({*cost, index});
   }
   QList<QList<qsizetype>> all;
-  for (auto& [problem, costs] : bySize) {
+  for (auto& [size, costs] : bySize) {
     std::ranges::sort(costs);
     QList<qsizetype>& indices = all.emplace_back();
-    for (const auto& [cost, index] : std::as_const(costs)) indices.append(index);
+    for (const auto& ranked : std::as_const(costs)) indices.append(ranked.second);
   }
   return all;
 }

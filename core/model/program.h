@@ -166,7 +166,7 @@ struct Program {
   bool syncsGrid = false;
 
   qsizetype tableWords() const { return (views.size() + 1) * storage.size() + 1; }
-bool hasExpectations() const {
+  bool hasExpectations() const {
     return std::ranges::any_of(storage, &std::optional<int>::has_value,
                                &ProgramStorage::expectLine);
   }
@@ -190,7 +190,8 @@ bool hasExpectations() const {
     return listed;
   }
   KERNELPAD_FIELDS(sourceName, kernels, harness, support, source, storage, variants, requirements,
-                   amounts, names, variables, callsPrintf, contentsKey, views, cases, caseName, syncsGrid)
+                   amounts, names, variables, callsPrintf, contentsKey, views, cases, caseName,
+                   syncsGrid)
 };
 
 }  // namespace kernelpad

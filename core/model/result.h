@@ -178,7 +178,7 @@ struct VariantResult {
   void add(const Fault& fault);
   /// Says that its verdict comes from this case.
   void blameCase(const QString& caseName);
-/// They come before its own faults, which name no line in the kernel.
+  /// They come before its own faults, which name no line in the kernel.
   void takeSanitizerFindings(const QList<Fault>& findings);
   KERNELPAD_FIELDS(name, verdict, faults, checks, output, notes, timing, profile, workBytes,
                    workFlops, comparison, unmet, unchecked, strict, sustained, failedCase)
@@ -221,7 +221,8 @@ struct RunUpdate {
   /// Of the case that is being checked, or empty.
   QString caseName;
 
-  KERNELPAD_FIELDS(stage, variant, progress, result, timing, comparison, buffers, sustained, readings, unmet, caseName)
+  KERNELPAD_FIELDS(stage, variant, progress, result, timing, comparison, buffers, sustained,
+                   readings, unmet, caseName)
 };
 
 /// A run as far as it has come.

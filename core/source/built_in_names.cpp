@@ -11,8 +11,9 @@ bool isTakenByFile(const QByteArray& name, bool called, const Experiment& experi
                    const SourceSet& sources) {
   if (!called && experiment.hasTune(name)) return true;
   if (sources.macros().find(viewOf(name)) != nullptr ||
-      std::ranges::any_of(experiment.options.macros,
-                          [&](const Macro& macro) { return macro.name.section('(', 0, 0) == name; }) ||
+      std::ranges::any_of(
+          experiment.options.macros,
+          [&](const Macro& macro) { return macro.name.section('(', 0, 0) == name; }) ||
       std::ranges::any_of(experiment.lets, [&](const Let& let) {
         return called && let.name.text == name && let.value.text.startsWith('[');
       }))
@@ -59,7 +60,7 @@ class NameResolver {
     Splices splices;
     for (size_t at = 0; at + 3 < tokens.size(); ++at) {
       if (tokens[at + 1].text != "(" || isMemberAccess(tokens, at)) continue;
-const Tokens call = Tokens(tokens).subspan(at, closingBracket(tokens, at + 1) + 1 - at);
+      const Tokens call = Tokens(tokens).subspan(at, closingBracket(tokens, at + 1) + 1 - at);
       if (hasSize_ && tokens[at].text == "size") {
         resolveSize(call, fragment, splices);
       } else if (hasIndex_ && tokens[at].text == "index" && filled != nullptr) {
@@ -82,7 +83,7 @@ const Tokens call = Tokens(tokens).subspan(at, closingBracket(tokens, at + 1) + 
     return before.endsWith('.') || before == "::" || before == "->";
   }
 
-void resolveSize(Tokens call, const Fragment& fragment, Splices& splices) {
+  void resolveSize(Tokens call, const Fragment& fragment, Splices& splices) {
     const std::optional<qsizetype> place = experiment_.placeOfBuffer(call[2].bytes());
     if (!place || call.size() < 4 || !call[3].isAnyOf({",", ")"})) return;
     const Storage& buffer = experiment_.storage[*place];

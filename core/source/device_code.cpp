@@ -25,7 +25,7 @@ QByteArrayList rootsOf(const SourceFile& file, const Experiment& experiment) {
     if (token.text.starts_with("//>")) roots.append(token.bytes().mid(3));
   }
   for (const ViewLine& view : experiment.views) roots.append(view.type());
-for (const Let& let : experiment.lets) roots.append(let.value.text);
+  for (const Let& let : experiment.lets) roots.append(let.value.text);
   for (const Tune& tune : experiment.tunes) roots.append(tune.values.first().text);
   for (const Macro& macro : experiment.options.macros)
     roots.append(macro.value.value_or("").toUtf8());

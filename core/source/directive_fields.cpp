@@ -28,7 +28,7 @@ QList<DirectiveField> fieldsOf(const Storage& storage, qsizetype sizesEnd) {
   QStringList labels = QStringList{"planes", "rows", "columns"}.last(std::min<qsizetype>(rank, 3));
   while (labels.size() < rank) labels.prepend(QString("size %1").arg(rank - labels.size() - 1));
   if (rank == 1) labels = QStringList{"size"};
-for (qsizetype at = 0; at < labels.size(); ++at)
+  for (qsizetype at = 0; at < labels.size(); ++at)
     fields.append(required(labels[at], storage.dimensions[at]));
   return fields << optionalPart("value", " = ", sizesEnd, storage.initial);
 }
@@ -41,11 +41,12 @@ QList<DirectiveField> fieldsOf(const LaunchLine& launch) {
     return {required("configuration", launch.configuration)};
   const SourceSpan call = launch.arguments.span;
   const QByteArray arguments = launch.arguments.text.mid(1).chopped(1);
-  QList<DirectiveField> fields{required("kernel", launch.kernel), requiredField("grid", parts[0]),
-          requiredField("block", parts[1]),
-          optionalPart("shared", ", ", parts[1].back().end(),
-                       parts.size() > 2 ? std::optional(fragmentOf(parts[2])) : std::nullopt),
-          required("arguments", {arguments, {call.offset + 1, call.length - 2}})};
+  QList<DirectiveField> fields{
+      required("kernel", launch.kernel), requiredField("grid", parts[0]),
+      requiredField("block", parts[1]),
+      optionalPart("shared", ", ", parts[1].back().end(),
+                   parts.size() > 2 ? std::optional(fragmentOf(parts[2])) : std::nullopt),
+      required("arguments", {arguments, {call.offset + 1, call.length - 2}})};
   if (launch.cluster) fields.append(required("cluster", *launch.cluster));
   return fields;
 }

@@ -96,7 +96,7 @@ Parsed parseBuffer(LineParser& line, Tokens tokens) {
       return line.wrong(brackets, R"(expected a size, unless the line ends in [] = load("FILE"))");
     if (buffer.dimensions.size() == kernelpad_layout::kMostDimensions)
       return line.wrong(brackets, "a buffer has 6 dimensions at most");
-KERNELPAD_TRY(line.checkOneValue(brackets.subspan(1, brackets.size() - 2)));
+    KERNELPAD_TRY(line.checkOneValue(brackets.subspan(1, brackets.size() - 2)));
     buffer.dimensions.append(line.fragment(brackets.subspan(1, brackets.size() - 2)));
     at = close + 1;
   }
@@ -294,7 +294,7 @@ constexpr Directive kDirectives[] = {
      "A CUtensorMap for TMA. The box is in the buffer's order, outermost first, and the swizzle is "
      "optional.",
      "tensormap tiles = x, box(32)", parseTensorMap},
-{"variant", "variant NAME",
+    {"variant", "variant NAME",
      "The launches that follow are one alternative, which starts from the same buffers as the "
      "others.",
      "variant plain", parseVariant, false},
@@ -303,21 +303,21 @@ constexpr Directive kDirectives[] = {
      "The lines up to end run COUNT times, with NAME counting from 0. The name is optional, and "
      "loops nest.",
      "repeat 1 with step", parseRepeat},
-{"launch", "launch KERNEL<<<GRID, BLOCK, SHARED>>>(ARGS)",
+    {"launch", "launch KERNEL<<<GRID, BLOCK, SHARED>>>(ARGS)",
      "Launches a kernel as in C++, where SHARED is optional. Several run in order and are timed as "
      "one. The line may end in cooperative, or in cluster(X, Y, Z).",
      "launch scale<<<ceil_div(n, BLOCK), BLOCK>>>(x, n)", parseLaunch},
     {"swap", "swap A, B", "From here on each name means the other's memory, in expect too.",
      "swap partial, spare", parseSwap},
     {"end", "end", "Closes the loop of a repeat line.", "end", parseEnd},
-{"expect", "expect NAME = EXPR rtol R atol A",
+    {"expect", "expect NAME = EXPR rtol R atol A",
      "What each element must hold afterwards, where a buffer's name means its initial contents. "
      "The tolerances are optional, and ulps N or within TOL may stand for them.",
      "expect x = 2 * x[i] rtol 1e-6", parseExpect},
     {"cases", "cases NAME = V, V, ...",
      "The file is also checked, but not timed, with each of these values of a let.",
      "cases n = 32, 100", parseCases},
-{setting_key::kScratch, "scratch NAME, ...",
+    {setting_key::kScratch, "scratch NAME, ...",
      "These buffers are work space: never compared, and never reported as unchecked or unwritten.",
      "scratch partial", parseBufferNames},
     {"work", "work bytes = EXPR, flops = EXPR",

@@ -17,8 +17,8 @@ struct Directive {
   /// A sentence or two.
   const char* meaning;
   const char* example;
-  /// Takes the tokens after the word, of which there is at least one unless `form` is only the word. It adds them to the
-  /// experiment, and says which parts the Launch pane may edit.
+  /// Takes the tokens after the word, of which there is at least one unless `form` is only the
+  /// word. It adds them to the experiment, and says which parts the Launch pane may edit.
   Parsed (*parse)(LineParser&, Tokens);
   /// The line goes into generated C++, so its brackets and quotes must match.
   bool isCode = true;

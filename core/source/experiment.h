@@ -164,7 +164,6 @@ struct Experiment {
   /// Every expression but those that give a buffer's dimensions or elements, and the tuned values.
   QList<Fragment*> plainValues();
 
-
   /// Null if the buffer has no `expect`.
   const Expectation* expectationFor(const Storage& buffer) const;
   std::optional<Fragment> amount(const QByteArray& key) const;

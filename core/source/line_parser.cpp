@@ -71,10 +71,11 @@ Parsed LineParser::parseLine(const DirectiveLine& line) {
   if (rest.empty() != directive_->standsAlone())
     return wrong(rest, rest.empty() ? "this line is not finished" : "expected the end of the line");
   if (!loops_.isEmpty() && !word_.isAnyOf({"launch", "swap", "let", "repeat", "end"})) {
-    return tl::unexpected(Mistake{spanOf({&word_, 1}),
-                                  QString("this line is inside the loop of line %1")
-                                      .arg(file_.lineAt(loops_.last().span.offset)),
-                                  "A loop holds only launch, swap, let and repeat lines. Close it with: //> end"});
+    return tl::unexpected(
+        Mistake{spanOf({&word_, 1}),
+                QString("this line is inside the loop of line %1")
+                    .arg(file_.lineAt(loops_.last().span.offset)),
+                "A loop holds only launch, swap, let and repeat lines. Close it with: //> end"});
   }
   if (directive_->isCode) {
     if (const auto mistake = findUnbalanced(rest)) return tl::unexpected(*mistake);
@@ -135,7 +136,8 @@ Parsed LineParser::closeLoop() {
   const OpenLoop loop = loops_.takeLast();
   for (const QByteArray& name : loop.names) declared_.remove(name);
   for (Let& let : experiment_.lets) {
-    if (let.name.span.offset > loop.span.offset) let.scopeEnd = std::min(let.scopeEnd, word_.offset);
+    if (let.name.span.offset > loop.span.offset)
+      let.scopeEnd = std::min(let.scopeEnd, word_.offset);
   }
   return {};
 }
@@ -167,13 +169,15 @@ void LineParser::checkSwap(const Fragment& one, const Fragment& other) {
     kinds.append(view < 0 ? std::nullopt : std::optional(experiment_.views[view].kind));
   }
   if (kinds[0] != kinds[1])
-    report({other.span, "these two are not of one kind", "Swap the buffers, and their textures follow."});
+    report({other.span, "these two are not of one kind",
+            "Swap the buffers, and their textures follow."});
 }
 
 void LineParser::checkCases() {
   qsizetype count = 0;
   for (const Tune& each : std::as_const(experiment_.cases)) {
-    if (std::ranges::none_of(experiment_.lets, [&](const Let& let) { return let.name.text == each.name.text; })) {
+    if (std::ranges::none_of(experiment_.lets,
+                             [&](const Let& let) { return let.name.text == each.name.text; })) {
       report({each.name.span, QString("no let is named \"%1\"").arg(QString(each.name.text)),
               experiment_.hasTune(each.name.text) ? "A sweep checks every value of a tune." : ""});
     }

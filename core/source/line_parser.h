@@ -35,7 +35,7 @@ class LineParser {
   Parsed openLoop();
   Parsed closeLoop();
 
-/// Refuses a name that is taken.
+  /// Refuses a name that is taken.
   Parsed declare(Tokens name);
   /// Some line, earlier or later, must declare a buffer of this name.
   void requireBuffer(const Fragment& name) { bufferNames_.append(name); }
@@ -47,7 +47,7 @@ class LineParser {
  private:
   Parsed parseLine(const DirectiveLine& line);
   void report(const Mistake& mistake);
-  
+
   void checkBuffer(const Fragment& name);
   void checkMemory(const Fragment& name);
   void checkSwap(const Fragment& one, const Fragment& other);

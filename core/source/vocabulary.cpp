@@ -88,7 +88,7 @@ QList<Term> termsOf(const SourceSet& sources, const Experiment& experiment) {
     if (storage.isBuffer()) addLine(storage.name);
   }
   for (const ViewLine& view : experiment.views) addLine(view.name);
-for (const Source& source : sources.sources()) addTermsOf(source, terms);
+  for (const Source& source : sources.sources()) addTermsOf(source, terms);
   return terms;
 }
 

@@ -27,9 +27,9 @@ bool StoredWinner::hasSizeOf(const QStringList& otherSize, const QStringList& ot
 
 Result<QList<StoredWinner>> readStoredSweep(const QString& path, Blocking blocking) {
   // A point takes about 2 KiB.
-  constexpr qint64 kMostBytes = qint64{512} << 20;
+  constexpr qint64 kMostSweepBytes = qint64{512} << 20;
   const QString remedy = "Make it on a GPU with: kpad sweep FILE --json";
-  const Result<QJsonObject> read = readStoredResult(path, kMostBytes, remedy, blocking);
+  const Result<QJsonObject> read = readStoredResult(path, kMostSweepBytes, remedy, blocking);
   KERNELPAD_TRY(read);
   const QJsonValue stored = *read;
   const QJsonArray listed = stored["winners"].toArray(QJsonArray{earlierWinner(stored["best"])});

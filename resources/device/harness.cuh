@@ -40,7 +40,9 @@ struct Extent {
 __device__ inline void configureLaunch(Extent cluster, Extent grid, Extent block,
                                        long long sharedBytes = 0,
                                        decltype(nullptr) /*stream*/ = nullptr) {
-  putRecord(LaunchShape{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, sharedBytes,
+  putRecord(LaunchShape{{grid.x, grid.y, grid.z},
+                        {block.x, block.y, block.z},
+                        sharedBytes,
                         {cluster.x, cluster.y, cluster.z}});
 }
 
@@ -99,15 +101,17 @@ __device__ void describeBuffer(Extents extents) {
   using E = Element<T>;
   static_assert(canBeElement<T>, "the element type must be trivially copyable");
   noteElement<T>();
-  putRecord(
-      Shape{{E::scalar, E::scalarBytes, E::components, sizeof(T)}, extents});
+  putRecord(Shape{{E::scalar, E::scalarBytes, E::components, sizeof(T)}, extents});
 }
 
 template <class T>
 __device__ void describeVariable() {
   using V = VariableLayout<T>;
   static_assert(V::writable, "a const variable cannot be filled");
-  describeBuffer<typename V::ElementOfVariable>({3, {sizeof(T) / sizeof(typename V::ElementOfVariable) / V::rows / V::columns, V::rows, V::columns}});
+  describeBuffer<typename V::ElementOfVariable>(
+      {3,
+       {sizeof(T) / sizeof(typename V::ElementOfVariable) / V::rows / V::columns, V::rows,
+        V::columns}});
 }
 
 template <class T>

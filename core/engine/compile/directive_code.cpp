@@ -60,7 +60,7 @@ class DirectiveWriter {
     }
   }
 
-/// A name that is also a macro would turn its declaration into nonsense.
+  /// A name that is also a macro would turn its declaration into nonsense.
   void refuseMacroNames() {
     const auto refuse = [&](const Fragment& name) {
       out_.at(name.span)
@@ -89,7 +89,7 @@ class DirectiveWriter {
     out_ << "}";
   }
 
-void writeShapesKernel() {
+  void writeShapesKernel() {
     openPlanKernel(harness_symbol::kShapes);
     out_ << "{";
     declareLets(kEndOfFile);  // so that one that no line uses is still checked
@@ -169,9 +169,10 @@ void writeShapesKernel() {
     for (const ViewLine& view : experiment_.views) {
       row += storages;
       if (view.name.span.offset >= before) break;
-      const QByteArray word =
-          "(__kp_buffers[" + QByteArray::number(row) + " + " +
-          memoryOf(experiment_.slotShownBy(view), experiment_.slotOf(view.buffer.text).value_or(0)) + "]);";
+      const QByteArray word = "(__kp_buffers[" + QByteArray::number(row) + " + " +
+                              memoryOf(experiment_.slotShownBy(view),
+                                       experiment_.slotOf(view.buffer.text).value_or(0)) +
+                              "]);";
       out_.at(view.name.span);
       if (view.kind == ViewKind::TensorMap) {
         out_ << "CUtensorMap& " << view.name << " = *static_cast<CUtensorMap*>" << word;
@@ -195,11 +196,14 @@ void writeShapesKernel() {
 
   void writeSteps(const Variant& variant, qsizetype firstLaunch) {
     const auto number = [](qsizetype value) { return QByteArray::number(value); };
-    const auto slotOf = [&](const Fragment& name) { return experiment_.slotOf(name.text).value_or(0); };
+    const auto slotOf = [&](const Fragment& name) {
+      return experiment_.slotOf(name.text).value_or(0);
+    };
     const auto loops = std::ranges::count(variant.steps, Step::Kind::Repeat, &Step::kind);
     out_ << "[&] { ::__kp::Steps __kp_steps{__kp_previews != 0}; int __kp_state["
          << number(slotCount() + loops + 1) << "] = {";
-    for (qsizetype index = 0; index < experiment_.storage.size(); ++index) out_ << number(index) << ",";
+    for (qsizetype index = 0; index < experiment_.storage.size(); ++index)
+      out_ << number(index) << ",";
     for (const ViewLine& view : experiment_.views) out_ << number(slotOf(view.buffer)) << ",";
     out_ << "};";
     qsizetype launch = 0;
@@ -225,9 +229,9 @@ void writeShapesKernel() {
         out_ << "{ long long " << count << "; {";
         declareForStep(variant, offset);
         out_ << count << " = static_cast<long long>(" << step.first << "); }"
-             << "if (!__kp_steps.repeat(" << number(&step - variant.steps.constData()) << ", " << count
-             << ")) return;\n#pragma unroll 1\nfor (" << counter << " = 0; " << counter << " < "
-             << count << "; ++" << counter << ") {";
+             << "if (!__kp_steps.repeat(" << number(&step - variant.steps.constData()) << ", "
+             << count << ")) return;\n#pragma unroll 1\nfor (" << counter << " = 0; " << counter
+             << " < " << count << "; ++" << counter << ") {";
       } else {
         out_ << "} }";
       }
@@ -235,7 +239,7 @@ void writeShapesKernel() {
     out_ << "__kp_steps.end(); }();";
   }
 
-void writeCallee(const LaunchLine& launch) {
+  void writeCallee(const LaunchLine& launch) {
     const char* scope = globalScopeFor(launch.kernel.text);
     if (const std::optional<QByteArray> selector = rewrite_.selectorFor(launch)) {
       out_ << scope << *selector;
@@ -248,7 +252,8 @@ void writeCallee(const LaunchLine& launch) {
   void openPlanKernel(const char* name) {
     out_ << "\nextern \"C\" __global__ void " << name
          << "(unsigned long long* __kp_plan, unsigned long long __kp_capacity, "
-            "void* const* __kp_buffers, int __kp_previews) { ::__kp::startPlan(__kp_plan, __kp_capacity);";
+            "void* const* __kp_buffers, int __kp_previews) { ::__kp::startPlan(__kp_plan, "
+            "__kp_capacity);";
   }
 
   void writeShape(const Storage& storage) {
@@ -259,7 +264,8 @@ void writeCallee(const LaunchLine& launch) {
                                  << globalScopeFor(storage.name.text) << storage.name << ")>(); }";
       return;
     }
-    out_.at(storage.type->span) << "::__kp::describeBuffer<" << *storage.type << " >({" << QByteArray::number(storage.dimensions.size()) << ", {";
+    out_.at(storage.type->span) << "::__kp::describeBuffer<" << *storage.type << " >({"
+                                << QByteArray::number(storage.dimensions.size()) << ", {";
     for (const Fragment& dimension : storage.dimensions) {
       out_ << "static_cast<long long>(" << dimension
            << (&dimension == &storage.dimensions.last() ? ")}}); }" : "), ");
@@ -286,9 +292,13 @@ void writeCallee(const LaunchLine& launch) {
   /// Declares one of the names that expressions get, unless a let or a buffer has taken it.
   void provide(const QByteArray& name, const char* type, const char* initialiser) {
     const auto named = [&](const auto& line) { return line.name.text == name; };
-    const auto namedOutsideLoops = [&](const Let& let) { return named(let) && let.isVisibleAt(kEndOfFile); };
+    const auto namedOutsideLoops = [&](const Let& let) {
+      return named(let) && let.isVisibleAt(kEndOfFile);
+    };
     if (std::ranges::any_of(experiment_.lets, namedOutsideLoops) ||
-        std::ranges::any_of(experiment_.storage, named) || std::ranges::any_of(experiment_.views, named)) return;
+        std::ranges::any_of(experiment_.storage, named) ||
+        std::ranges::any_of(experiment_.views, named))
+      return;
     out_ << "\n#ifndef " << name << "\nconst " << type << " " << name << initialiser
          << ";\n#endif\n";
   }
@@ -304,11 +314,11 @@ void writeCallee(const LaunchLine& launch) {
                                  << globalScopeFor(storage.name.text) << storage.name
                                  << ")>::ElementOfVariable;";
     }
-    out_.at(value.span)
-        << "void* const* __kp_buffers = ::__kp::buffersOf(__kp_job);"
-           "for (long long __kp_at = ::__kp::firstOf(__kp_job); __kp_at < ::__kp::countOf(__kp_job); "
-           "__kp_at += ::__kp::gridStride()) {"
-           "::__kp::RandomStream __kp_random(__kp_job, __kp_at);";
+    out_.at(value.span) << "void* const* __kp_buffers = ::__kp::buffersOf(__kp_job);"
+                           "for (long long __kp_at = ::__kp::firstOf(__kp_job); __kp_at < "
+                           "::__kp::countOf(__kp_job); "
+                           "__kp_at += ::__kp::gridStride()) {"
+                           "::__kp::RandomStream __kp_random(__kp_job, __kp_at);";
     provide("i", "long long", " = __kp_at");
     provide("row", "long long", " = ::__kp::rowOf(__kp_job, __kp_at)");
     provide("col", "long long", " = ::__kp::columnOf(__kp_job, __kp_at)");

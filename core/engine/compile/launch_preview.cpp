@@ -28,14 +28,16 @@ Attempt<QList<Launch>> evaluate(const Program& program, const QByteArray& harnes
   for (qsizetype word = program.storage.size() + 1; word < program.tableWords(); ++word)
     words.replace(word * 8, 8, bytesOf((*map)->span().address));
   KERNELPAD_TRY(simulator->upload((*table)->span().address, words));
-  Attempt<Plan> plan = Plan::evaluate(*simulator, **harness, harness_symbol::kLaunches,
-                                      (*table)->span().address, {.limitSeconds = 0.2}, Plan::Loops::FirstTurn);
+  Attempt<Plan> plan =
+      Plan::evaluate(*simulator, **harness, harness_symbol::kLaunches, (*table)->span().address,
+                     {.limitSeconds = 0.2}, Plan::Loops::FirstTurn);
   KERNELPAD_TRY(plan);
   QList<Launch> shapes;
   while (!plan->atEnd()) {
-    if (plan->takeStep().kind == layout::PlannedStep::Kind::Launch) shapes.append(plan->takeLaunch());
+    if (plan->takeStep().kind == layout::PlannedStep::Kind::Launch)
+      shapes.append(plan->takeLaunch());
   }
-return shapes;
+  return shapes;
 }
 
 /// 0 for an extent that no device takes.

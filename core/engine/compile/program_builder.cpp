@@ -70,8 +70,13 @@ ProgramView describeView(const ViewLine& view, const Experiment& experiment, int
   const auto bufferOf = [&](const ViewLine& each) {
     return experiment.placeOfBuffer(each.buffer.text).value_or(0);
   };
-  ProgramView described{view.name.text, line, view.kind, bufferOf(view), view.texture,
-                        view.box.size(), experiment.slotShownBy(view) >= storages};
+  ProgramView described{view.name.text,
+                        line,
+                        view.kind,
+                        bufferOf(view),
+                        view.texture,
+                        view.box.size(),
+                        experiment.slotShownBy(view) >= storages};
   described.mayShow =
       experiment.slotsSwappedWith(described.swappedItself ? view.name.text : view.buffer.text);
   for (qint64& slot : described.mayShow) {
@@ -85,12 +90,17 @@ ProgramVariant describeVariant(const Variant& variant, const Experiment& experim
   ProgramVariant described{variant.name.text, {}, variant.graph};
   for (const LaunchLine& launch : variant.launches) {
     const QByteArray& symbol = symbols[described.launches.size()];
-    described.launches.append({demangleFunction(symbol).name, symbol,
-                               file.lineAt(launch.kernel.span.offset), sizingLets(launch, experiment),
-                               {}, launch.cooperative, launch.cluster.has_value(),
+    described.launches.append({demangleFunction(symbol).name,
+                               symbol,
+                               file.lineAt(launch.kernel.span.offset),
+                               sizingLets(launch, experiment),
+                               {},
+                               launch.cooperative,
+                               launch.cluster.has_value(),
                                viewsUsedBy(launch, experiment)});
   }
-  for (const Step& step : variant.steps) described.stepLines.append(file.lineAt(step.first.span.offset));
+  for (const Step& step : variant.steps)
+    described.stepLines.append(file.lineAt(step.first.span.offset));
   return described;
 }
 
@@ -120,7 +130,7 @@ void describeCode(Program& program, const QByteArray& kernelsPtx, const QByteArr
   }
   for (const ProgramView& view : std::as_const(program.views))
     hash.addData(cbor::write(view.texture).toCbor() + QByteArray::number(view.buffer));
-program.contentsKey = hash.result();
+  program.contentsKey = hash.result();
 }
 
 QList<FileStamp> findLoadedFiles(const SourceSet& sources, const Experiment& experiment,
@@ -160,7 +170,7 @@ Program describeProgram(const SourceSet& sources, const Experiment& experiment,
   }
   for (const ViewLine& view : experiment.views)
     program.views.append(describeView(view, experiment, file.lineAt(view.name.span.offset)));
-for (const Storage& storage : experiment.storage) {
+  for (const Storage& storage : experiment.storage) {
     ProgramStorage described{storage.name.text, file.lineAt(storage.name.span.offset),
                              storage.initial.has_value()};
     if (storage.initial) described.initialFile = fileLoadedBy(*storage.initial, sources);

@@ -26,7 +26,8 @@ bool mayNeedFullBuiltins(const SourceFile& file) {
   };
   return std::ranges::any_of(file.tokens(), [&](const Token& token) {
     const auto has = [&](const char* word) { return token.bytes().contains(word); };
-    return code(token) || (token.text.starts_with("//>") && (has("cuda") || has("tex") || has("surf")));
+    return code(token) ||
+           (token.text.starts_with("//>") && (has("cuda") || has("tex") || has("surf")));
   });
 }
 

@@ -63,35 +63,46 @@ struct Driver {
   int (*eventCreate)(CUevent*, unsigned) = file.required("cuEventCreate");
   int (*eventDestroy)(CUevent) = file.required("cuEventDestroy_v2");
   int (*eventRecord)(CUevent, CUstream) = file.required("cuEventRecord");
-  int (*array3DCreate)(CUarray*, const CUDA_ARRAY3D_DESCRIPTOR*) = file.required("cuArray3DCreate_v2");
+  int (*array3DCreate)(CUarray*,
+                       const CUDA_ARRAY3D_DESCRIPTOR*) = file.required("cuArray3DCreate_v2");
   int (*arrayDestroy)(CUarray) = file.required("cuArrayDestroy");
   int (*memcpy3DAsync)(const CUDA_MEMCPY3D*, CUstream) = file.required("cuMemcpy3DAsync_v2");
-  int (*texObjectCreate)(CUtexObject*, const CUDA_RESOURCE_DESC*, const CUDA_TEXTURE_DESC*, const CUDA_RESOURCE_VIEW_DESC*) = file.required("cuTexObjectCreate");
+  int (*texObjectCreate)(CUtexObject*, const CUDA_RESOURCE_DESC*, const CUDA_TEXTURE_DESC*,
+                         const CUDA_RESOURCE_VIEW_DESC*) = file.required("cuTexObjectCreate");
   int (*texObjectDestroy)(CUtexObject) = file.required("cuTexObjectDestroy");
-  int (*surfObjectCreate)(CUsurfObject*, const CUDA_RESOURCE_DESC*) = file.required("cuSurfObjectCreate");
+  int (*surfObjectCreate)(CUsurfObject*,
+                          const CUDA_RESOURCE_DESC*) = file.required("cuSurfObjectCreate");
   int (*surfObjectDestroy)(CUsurfObject) = file.required("cuSurfObjectDestroy");
-/// The newer name tells MIG instances apart, and came in 11.4.
+  /// The newer name tells MIG instances apart, and came in 11.4.
   int (*deviceGetUuid)(CUuuid*, CUdevice) = file.required("cuDeviceGetUuid", "cuDeviceGetUuid_v2");
   /// The newer name came in 12.8.
   int (*eventElapsedTime)(float*, CUevent, CUevent) = file.required("cuEventElapsedTime",
                                                                     "cuEventElapsedTime_v2");
 
   /// Optional: the rest are there wherever the first is, which came in 11.4.
-  int (*graphInstantiate)(CUgraphExec*, CUgraph, unsigned long long) = file.optional("cuGraphInstantiateWithFlags");
+  int (*graphInstantiate)(CUgraphExec*, CUgraph,
+                          unsigned long long) = file.optional("cuGraphInstantiateWithFlags");
   int (*graphUpload)(CUgraphExec, CUstream) = file.optional("cuGraphUpload");
   int (*graphLaunch)(CUgraphExec, CUstream) = file.optional("cuGraphLaunch");
   int (*graphDestroy)(CUgraph) = file.optional("cuGraphDestroy");
   int (*graphExecDestroy)(CUgraphExec) = file.optional("cuGraphExecDestroy");
   int (*streamCreate)(CUstream*, unsigned) = file.optional("cuStreamCreate");
   int (*streamDestroy)(CUstream) = file.optional("cuStreamDestroy_v2");
-  int (*streamBeginCapture)(CUstream, CUstreamCaptureMode) = file.optional("cuStreamBeginCapture_v2");
+  int (*streamBeginCapture)(CUstream,
+                            CUstreamCaptureMode) = file.optional("cuStreamBeginCapture_v2");
   int (*streamEndCapture)(CUstream, CUgraph*) = file.optional("cuStreamEndCapture");
   /// Optional: these came in 11.8 and 12.0.
-  int (*launchKernelEx)(const CUlaunchConfig*, CUfunction, void**, void**) = file.optional("cuLaunchKernelEx");
-  int (*occupancyClusters)(int*, CUfunction, const CUlaunchConfig*) = file.optional("cuOccupancyMaxActiveClusters");
-  int (*tensorMapEncodeTiled)(CUtensorMap*, CUtensorMapDataType, cuuint32_t, void*, const cuuint64_t*, const cuuint64_t*, const cuuint32_t*, const cuuint32_t*, CUtensorMapInterleave, CUtensorMapSwizzle, CUtensorMapL2promotion, CUtensorMapFloatOOBfill) = file.optional("cuTensorMapEncodeTiled");
+  int (*launchKernelEx)(const CUlaunchConfig*, CUfunction, void**,
+                        void**) = file.optional("cuLaunchKernelEx");
+  int (*occupancyClusters)(int*, CUfunction,
+                           const CUlaunchConfig*) = file.optional("cuOccupancyMaxActiveClusters");
+  int (*tensorMapEncodeTiled)(CUtensorMap*, CUtensorMapDataType, cuuint32_t, void*,
+                              const cuuint64_t*, const cuuint64_t*, const cuuint32_t*,
+                              const cuuint32_t*, CUtensorMapInterleave, CUtensorMapSwizzle,
+                              CUtensorMapL2promotion,
+                              CUtensorMapFloatOOBfill) = file.optional("cuTensorMapEncodeTiled");
 
-/// Optional: status() falls back on Kernelpad's own table.
+  /// Optional: status() falls back on Kernelpad's own table.
   int (*getErrorName)(int, const char**) = file.optional("cuGetErrorName");
   int (*getErrorString)(int, const char**) = file.optional("cuGetErrorString");
 };

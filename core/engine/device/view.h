@@ -24,8 +24,8 @@ struct ViewRequest {
 /// Whether a texture can have such elements.
 inline bool hasTexelFormat(const layout::ElementType& element) {
   const bool real = element.scalar == layout::Scalar::Float;
-  return (real || isInteger(element.scalar)) && element.scalarBytes <= 4 && element.components != 3 &&
-         element.bytes == element.components * element.scalarBytes;
+  return (real || isInteger(element.scalar)) && element.scalarBytes <= 4 &&
+         element.components != 3 && element.bytes == element.components * element.scalarBytes;
 }
 
 /// On a GPU it reads the buffer itself, as tex1Dfetch expects. Other textures read a CUDA array.

@@ -14,7 +14,7 @@ QByteArray Buffer::unwrittenByReference() const {
 }
 
 BufferInfo Buffer::info() const {
-  return {declared.name,       dimensionsOf(shape), shape.element.scalar, shape.element.components,
+  return {declared.name,       dimensionsOf(shape),  shape.element.scalar, shape.element.components,
           shape.element.bytes, home->span().address, declared.members};
 }
 

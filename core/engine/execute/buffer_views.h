@@ -21,7 +21,8 @@ class BufferViews {
   QList<const View*> all() const;
 
  private:
-  Attempt<QByteArray> wordFor(Device& device, const ViewRequest& request, std::unique_ptr<View>& view);
+  Attempt<QByteArray> wordFor(Device& device, const ViewRequest& request,
+                              std::unique_ptr<View>& view);
 
   /// One for each of Program::views, with no buffer yet.
   QList<ViewRequest> requests_;

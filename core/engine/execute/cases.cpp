@@ -17,7 +17,9 @@ void CaseTally::add(const QString& caseName, VariantResult inCase) {
     found.message.prepend("With " + caseName + ": ");
     // The Warps pane follows the run with the file's own values.
     found.instant.reset();
-    const auto same = [&](const Fault& known) { return known.kind == found.kind && known.line == found.line; };
+    const auto same = [&](const Fault& known) {
+      return known.kind == found.kind && known.line == found.line;
+    };
     if (!found.warning || std::ranges::none_of(result_.faults, same)) result_.add(found);
   }
   if (!inCase.failed()) {
@@ -33,7 +35,9 @@ void CaseTally::add(const QString& caseName, VariantResult inCase) {
 
 void CaseTally::finish() {
   if (!passed_.isEmpty()) {
-    result_.notes.append((result_.verdict == Verdict::Unchecked ? "It also ran with " : "It passed with ") + passed_.join(", ") + '.');
+    result_.notes.append(
+        (result_.verdict == Verdict::Unchecked ? "It also ran with " : "It passed with ") +
+        passed_.join(", ") + '.');
   }
   if (!unchecked_.isEmpty())
     result_.notes.append("Nothing could be compared with " + unchecked_.join(", ") + '.');

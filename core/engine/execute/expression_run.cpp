@@ -18,7 +18,8 @@ Attempt<void> runExpression(Device& device, const Launch& common, layout::FillJo
     constexpr double kSecondsForAnElement = 0.25e-6;
     launch.arguments = argumentsOf(job);
     return device.execute(
-        launch, {pacing.progress, pacing.limitSeconds + kSecondsForAnElement * static_cast<double>(count)});
+        launch,
+        {pacing.progress, pacing.limitSeconds + kSecondsForAnElement * static_cast<double>(count)});
   }
   constexpr double kSecondsForAPiece = 0.25;
   // Later elements may cost more than the first, as those of a triangular matrix do.

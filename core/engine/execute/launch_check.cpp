@@ -33,14 +33,17 @@ Attempt<void> checkCluster(const Launch& launch, const KernelLimits& kernel) {
   if (!cluster) return {};
   const qint64 most = kernel.blocksPerCluster;
   if (most == 0)
-    return refused("Clusters need compute capability 9.0 or later. For the simulator, add: //> options -arch=sm_90");
+    return refused(
+        "Clusters need compute capability 9.0 or later. For the simulator, add: //> options "
+        "-arch=sm_90");
   KERNELPAD_TRY(checkExtent("cluster", *cluster, {most, most, most}));
   if (kernel.requiredCluster && *cluster != *kernel.requiredCluster) {
     return refused(QString("The cluster is %1, and the kernel's __cluster_dims__ say %2.")
                        .arg(extentText(*cluster), extentText(*kernel.requiredCluster)));
   }
   if (cluster->volume() > most)
-    return refused(QString("The cluster has %1 blocks; the limit is %2.").arg(cluster->volume()).arg(most));
+    return refused(
+        QString("The cluster has %1 blocks; the limit is %2.").arg(cluster->volume()).arg(most));
   const Extent& grid = launch.grid;
   if (grid.x % cluster->x == 0 && grid.y % cluster->y == 0 && grid.z % cluster->z == 0) return {};
   return refused(QString("The grid is %1, which is no multiple of the cluster, %2.")

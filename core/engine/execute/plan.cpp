@@ -12,7 +12,8 @@ Attempt<QByteArray> runPlanKernel(Device& device, Launch launch, DeviceAddress b
   const auto memory = device.allocate({capacity});
   KERNELPAD_TRY(memory);
   const DeviceSpan span = (*memory)->span();
-  launch.arguments = argumentsOf(span.address, capacity, buffers, loops == Plan::Loops::FirstTurn ? 1 : 0);
+  launch.arguments =
+      argumentsOf(span.address, capacity, buffers, loops == Plan::Loops::FirstTurn ? 1 : 0);
   KERNELPAD_TRY(device.execute(launch, pacing));
   return device.download(span);
 }
@@ -21,7 +22,7 @@ Attempt<QByteArray> runPlanKernel(Device& device, Launch launch, DeviceAddress b
 
 Attempt<Plan> Plan::evaluate(Device& device, Module& harness, const QByteArray& symbol,
                              DeviceAddress buffers, const Pacing& pacing, Loops loops) {
- constexpr qint64 kUsualBytes = 8 << 10;
+  constexpr qint64 kUsualBytes = 8 << 10;
   const Launch launch{&harness, symbol};
   Attempt<QByteArray> bytes = runPlanKernel(device, launch, buffers, kUsualBytes, pacing, loops);
   KERNELPAD_TRY(bytes);

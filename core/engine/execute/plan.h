@@ -23,11 +23,12 @@ class Plan {
 
   /// `buffers` is the address of the table of buffer addresses.
   static Attempt<Plan> evaluate(Device& device, Module& harness, const QByteArray& symbol,
-                                DeviceAddress buffers, const Pacing& pacing, Loops loops = Loops::Whole);
+                                DeviceAddress buffers, const Pacing& pacing,
+                                Loops loops = Loops::Whole);
 
   bool atEnd() const { return position_ >= bytes_.size(); }
   layout::PlannedStep takeStep();
-layout::Shape takeShape();
+  layout::Shape takeShape();
   double takeAmount();
   layout::Allowance takeAllowance() { return {takeAmount(), takeAmount(), takeAmount()}; }
   /// Gives `launch` its sizes and arguments. It gets a cluster even if the line gives none.

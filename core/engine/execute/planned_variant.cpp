@@ -46,7 +46,8 @@ PlannedVariant PlannedVariant::take(Plan& plan, const Program& program,
     if (!declared.clustered) launch.cluster.reset();
     for (const qint64 at : declared.views) {
       const ProgramView& view = program.views[at];
-      launch.views.append(views.over(at, memoryOf[view.swappedItself ? storages + at : view.buffer]));
+      launch.views.append(
+          views.over(at, memoryOf[view.swappedItself ? storages + at : view.buffer]));
     }
     planned.workload.steps.append(launch);
   }

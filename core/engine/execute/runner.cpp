@@ -52,7 +52,7 @@ Workspace::Reusable Runner::takeOver(Runner& earlier) const {
     reusable.support = earlier.workspace_.takeSupport();
   // Only the buffers of a checked run have guard bands.
   if (before.depth == RunDepth::Launched || request_.depth == RunDepth::Launched || !sameContents)
- return reusable;
+    return reusable;
   reusable.filled = request_.reusesContents && !earlier.anyFailed_ && sameSeed;
   if (onGpu || reusable.filled) reusable.buffers = std::move(earlier.workspace_.buffers());
   return reusable;
@@ -183,7 +183,8 @@ Fault Runner::withAdvice(Fault fault) const {
   // A GPU only says that the kernel trapped.
   if (fault.kind == Fault::Kind::Other && !device_.usable() && request_.program.syncsGrid &&
       std::ranges::none_of(request_.program.variants, cooperates))
-    fault.message += " A kernel that calls grid.sync() needs cooperative at the end of its launch line.";
+    fault.message +=
+        " A kernel that calls grid.sync() needs cooperative at the end of its launch line.";
   if (fault.tooLarge && !lets.isEmpty()) {
     fault.message += QString(" Reduce \"let %1\", as in: let %2 = simulated ? SMALL : LARGE")
                          .arg(lets.join("\" or \"let "), lets.first());
@@ -294,7 +295,10 @@ void Runner::checkCases(qsizetype index, VariantResult& result) {
     const RunRequest request = requestForCase(request_, at);
     const QString name = request.program.caseName;
     const auto forward = [this, name](const RunUpdate& update) {
-      listener_({.stage = update.stage, .variant = variant_, .progress = update.progress, .caseName = name});
+      listener_({.stage = update.stage,
+                 .variant = variant_,
+                 .progress = update.progress,
+                 .caseName = name});
     };
     if (std::ssize(cases_) == at)
       cases_.push_back(std::make_unique<Runner>(device_, request, forward, superseded_));

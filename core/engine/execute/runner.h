@@ -50,7 +50,7 @@ class Runner {
   void checkCases(qsizetype index, VariantResult& result);
   /// Of a Runner for a case. The result has the variant's verdict there.
   VariantResult checkAsCase(qsizetype index);
-Attempt<void> time(const Trial& trial);
+  Attempt<void> time(const Trial& trial);
   void compare(const Trial& trial);
   void sustain(VariantResult result, const Trial& trial);
   /// Leaves the buffers as the variant does, but unchecked.
@@ -71,7 +71,7 @@ Attempt<void> time(const Trial& trial);
   std::unique_ptr<Workspace> baseline_;
   /// One for each of Program::cases that a variant has come to.
   std::vector<std::unique_ptr<Runner>> cases_;
-/// Of the variant whose outputs the buffers hold, which is `variant_`. Null if they hold none's.
+  /// Of the variant whose outputs the buffers hold, which is `variant_`. Null if they hold none's.
   std::unique_ptr<VariantCheck> held_;
   /// The variants to run back to back. That waits until all are timed, since it heats the GPU.
   QList<std::pair<VariantResult, Trial>> toSustain_;

@@ -34,7 +34,8 @@ Attempt<Trial> trialOf(Workspace& workspace, qsizetype variant, const RunSetting
   if (trial.workload.graph) {
     if (std::exchange(trial.method, TimingMethod::Events) == TimingMethod::Cupti)
       trial.whyEvents = "CUPTI slows a graph";
-    trial.notes << "The time is that of one CUDA graph of " + units::counted(kernels, "kernel") + '.';
+    trial.notes << "The time is that of one CUDA graph of " + units::counted(kernels, "kernel") +
+                       '.';
   } else if (kernels > 1) {
     if (std::exchange(trial.method, TimingMethod::Events) == TimingMethod::Cupti)
       trial.whyEvents = "CUPTI slows a sequence of launches";

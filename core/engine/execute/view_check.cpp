@@ -42,9 +42,10 @@ Attempt<void> checkTexture(const ViewRequest& view) {
   if (view.texture.scaled && (!integers || element.scalarBytes > 2))
     return refusedView("Only integers of 8 or 16 bits can be scaled.");
   if (view.texture.linear && integers && !view.texture.scaled) {
-    return refusedView(element.scalarBytes > 2
-                           ? "Integers of 32 bits cannot be filtered. Use point, or floats."
-                           : "Integers are filtered only as floats from 0 to 1. Add the option scaled.");
+    return refusedView(
+        element.scalarBytes > 2
+            ? "Integers of 32 bits cannot be filtered. Use point, or floats."
+            : "Integers are filtered only as floats from 0 to 1. Add the option scaled.");
   }
   const qint64 longest = readsLinearMemory(view) ? 1 << 27 : 1 << 17;
   return checkImageSize(view, {{longest}, {65536, 131072}, {16384, 16384, 16384}});
@@ -53,7 +54,8 @@ Attempt<void> checkTexture(const ViewRequest& view) {
 Attempt<void> checkSurface(const ViewRequest& view) {
   const qint64 bytes = view.shape.element.bytes;
   if (bytes > 16 || !std::has_single_bit(static_cast<quint64>(bytes)))
-    return refusedView(QString("Its elements have %1 bytes, and must have 1, 2, 4, 8 or 16.").arg(bytes));
+    return refusedView(
+        QString("Its elements have %1 bytes, and must have 1, 2, 4, 8 or 16.").arg(bytes));
   return checkImageSize(view, {{32768}, {65536, 131072}, {16384, 16384, 16384}});
 }
 
@@ -63,7 +65,8 @@ Attempt<void> checkTensorMap(const ViewRequest& view) {
   const QList<qint64> sizes = sizesOf(view.shape.extents);
   const qint64 bytes = view.shape.element.bytes;
   if (bytes > 8 || !std::has_single_bit(static_cast<quint64>(bytes)))
-    return refusedView(QString("Its elements have %1 bytes, and must have 1, 2, 4 or 8.").arg(bytes));
+    return refusedView(
+        QString("Its elements have %1 bytes, and must have 1, 2, 4 or 8.").arg(bytes));
   if (view.box.size() != sizes.size()) {
     return refusedView(QString("The box has %1, and the buffer has %2.")
                            .arg(units::counted(view.box.size(), "dimension"))
@@ -79,13 +82,16 @@ Attempt<void> checkTensorMap(const ViewRequest& view) {
   }
   const qint64 rowBytes = view.box.last() * bytes;
   if (rowBytes % kUnitBytes != 0)
-    return refusedView(QString("A row of the box has %1 bytes; TMA needs a multiple of 16.").arg(rowBytes));
+    return refusedView(
+        QString("A row of the box has %1 bytes; TMA needs a multiple of 16.").arg(rowBytes));
   if (!QList<qint64>{0, 32, 64, 128}.contains(view.swizzleBytes))
-    return refusedView(QString("The swizzle is %1 bytes; it must be 32, 64 or 128, or 0 for none.").arg(view.swizzleBytes));
-  if (view.swizzleBytes > 0 && rowBytes > view.swizzleBytes) {
-    return refusedView(QString("A row of the box has %1 bytes, which is more than the swizzle's %2.")
-                           .arg(rowBytes)
+    return refusedView(QString("The swizzle is %1 bytes; it must be 32, 64 or 128, or 0 for none.")
                            .arg(view.swizzleBytes));
+  if (view.swizzleBytes > 0 && rowBytes > view.swizzleBytes) {
+    return refusedView(
+        QString("A row of the box has %1 bytes, which is more than the swizzle's %2.")
+            .arg(rowBytes)
+            .arg(view.swizzleBytes));
   }
   return {};
 }

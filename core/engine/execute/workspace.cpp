@@ -80,9 +80,10 @@ Attempt<void> Workspace::prepare(Preparation preparation) {
   auto buffer = buffers_.begin();
   auto variable = filledVariables_.begin();
   for (const ProgramStorage& storage : program_.storage) {
-    KERNELPAD_TRY(
-        onLine(storage.isBuffer() ? fillBuffer(*buffer++, filled && program_.views.isEmpty()) : fillVariable(*variable++),
-               storage.line, "Filling " + storage.name));
+    KERNELPAD_TRY(onLine(storage.isBuffer()
+                             ? fillBuffer(*buffer++, filled && program_.views.isEmpty())
+                             : fillVariable(*variable++),
+                         storage.line, "Filling " + storage.name));
   }
   for (Buffer& expected : buffers_) {
     if (!expected.declared.expectLine || (expected.want && filled) || !preparation.checked)
@@ -335,10 +336,11 @@ Attempt<void> Workspace::takeInHand(qsizetype variant) {
 Attempt<void> Workspace::reset(bool secondPoison) {
   for (const Buffer& buffer : buffers_) {
     const DeviceSpan home = buffer.home->span();
-    KERNELPAD_TRY(buffer.initial ? device_.copy(home.address, buffer.initial->span())
-                                 : device_.poison(home, Buffer::poisonOf(buffer.index, secondPoison)));
+    KERNELPAD_TRY(buffer.initial
+                      ? device_.copy(home.address, buffer.initial->span())
+                      : device_.poison(home, Buffer::poisonOf(buffer.index, secondPoison)));
   }
-for (const Restore& restore : std::as_const(variableRestores_)) {
+  for (const Restore& restore : std::as_const(variableRestores_)) {
     KERNELPAD_TRY(device_.copy(restore.to, restore.from));
   }
   return {};

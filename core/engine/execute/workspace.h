@@ -8,7 +8,6 @@
 #include "core/engine/execute/planned_variant.h"
 #include "core/model/request.h"
 
-
 namespace kernelpad {
 
 /// An experiment set up on a device: modules loaded, buffers filled, launches worked out.
@@ -26,7 +25,7 @@ class Workspace {
   /// By the buffer's index.
   using KeptReferences = QHash<qsizetype, KeptReference>;
 
-/// What a finished workspace hands to the next on its device.
+  /// What a finished workspace hands to the next on its device.
   struct Reusable {
     /// For a program with the same contents key.
     std::vector<Buffer> buffers;

@@ -23,7 +23,7 @@ Fault faultFor(const cuda::Status& status) {
       return said(Fault::Kind::Launch, "The block needs more registers or memory than the GPU has");
     case CUDA_ERROR_INVALID_CLUSTER_SIZE:
       return said(Fault::Kind::Launch, "This GPU cannot hold a cluster of so many such blocks");
-case CUDA_ERROR_LAUNCH_TIMEOUT: {
+    case CUDA_ERROR_LAUNCH_TIMEOUT: {
       Fault fault =
           said(Fault::Kind::Other, "This GPU drives a display, and its watchdog ended the kernel");
       fault.timeout = true;

@@ -43,7 +43,8 @@ class GpuContext {
  private:
   static constexpr qint64 kMostPinnedBytes = qint64{256} << 20;
 
-  GpuContext(cuda::Driver driver, CUcontext handle, DeviceInfo device) : api_(std::move(driver)), handle_(handle), device_(std::move(device)) {}
+  GpuContext(cuda::Driver driver, CUcontext handle, DeviceInfo device)
+      : api_(std::move(driver)), handle_(handle), device_(std::move(device)) {}
 
   cuda::Driver api_;
   CUcontext handle_;

@@ -5,7 +5,6 @@
 
 #include <cmath>
 
-
 #include "core/engine/gpu/stream_capture.h"
 
 namespace kernelpad {

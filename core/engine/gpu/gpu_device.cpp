@@ -129,16 +129,18 @@ class GpuDevice final : public Gpu {
     StreamCapture output(stdout);
     // Set each time, because the driver raises the limit for a large frame and leaves it there.
     const Schedule schedule = Schedule::of(launches);
-    const Attempt<void> ran = context_.limitStack(workload.stackBytes())
-                                  .and_then([&] { return memory_.armGuards(); })
-                                  .and_then([&] { return enqueue(schedule.loads); })
-                                  .and_then([&] { return runWatched(schedule.commands, observation); });
+    const Attempt<void> ran =
+        context_.limitStack(workload.stackBytes())
+            .and_then([&] { return memory_.armGuards(); })
+            .and_then([&] { return enqueue(schedule.loads); })
+            .and_then([&] { return runWatched(schedule.commands, observation); });
     if (!ran) observation.faults.append(ran.error());
     if (usable() && !schedule.stores.empty()) {
-      const Attempt<void> stored = enqueue(schedule.stores).and_then([&] { return context_.synchronise(); });
+      const Attempt<void> stored =
+          enqueue(schedule.stores).and_then([&] { return context_.synchronise(); });
       if (!stored) observation.faults.append(stored.error());
     }
-observation.output = output.text(kCapturedBytes);
+    observation.output = output.text(kCapturedBytes);
     observation.outputLost = mayHaveLostOutput(launches, observation);
     observation.output.replace(KERNELPAD_OUTPUT_MARK, "");
     return observation;
@@ -194,7 +196,8 @@ observation.output = output.text(kCapturedBytes);
       observation.failedLaunch = launch->declared;
       KERNELPAD_TRY(run(*launch, errors));
       suspects.insert(launch->declared);
-      if (++turns[launch->declared] > kAlwaysWatched && ++unwatched < kMostUnwatched && &command != &commands.back())
+      if (++turns[launch->declared] > kAlwaysWatched && ++unwatched < kMostUnwatched &&
+          &command != &commands.back())
         continue;
       const Attempt<QList<Fault>> strays = memory_.strayWrites();
       KERNELPAD_TRY(strays);
@@ -205,7 +208,8 @@ observation.output = output.text(kCapturedBytes);
       unwatched = 0;
     }
     observation.failedLaunch = nullptr;
-    for (Fault& stray : observation.faults) stray.message.prepend("A launch of the loop went astray. ");
+    for (Fault& stray : observation.faults)
+      stray.message.prepend("A launch of the loop went astray. ");
     return {};
   }
 

@@ -11,12 +11,20 @@ unsigned narrowed(qint64 size) { return static_cast<unsigned>(size); }
 /// A launch's sizes and forms, for cuLaunchKernelEx.
 struct LaunchConfiguration : CUlaunchConfig {
   LaunchConfiguration(const Launch& launch, CUstream stream)
-      : CUlaunchConfig{narrowed(launch.grid.x), narrowed(launch.grid.y), narrowed(launch.grid.z),
-                       narrowed(launch.block.x), narrowed(launch.block.y), narrowed(launch.block.z),
-                       narrowed(launch.dynamicSharedBytes), stream, nullptr, 0} {
+      : CUlaunchConfig{narrowed(launch.grid.x),
+                       narrowed(launch.grid.y),
+                       narrowed(launch.grid.z),
+                       narrowed(launch.block.x),
+                       narrowed(launch.block.y),
+                       narrowed(launch.block.z),
+                       narrowed(launch.dynamicSharedBytes),
+                       stream,
+                       nullptr,
+                       0} {
     attrs = forms.data();
     if (const std::optional<Extent>& cluster = launch.cluster) {
-      add(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim = {narrowed(cluster->x), narrowed(cluster->y), narrowed(cluster->z)};
+      add(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim = {
+          narrowed(cluster->x), narrowed(cluster->y), narrowed(cluster->z)};
     }
     if (launch.cooperative) add(CU_LAUNCH_ATTRIBUTE_COOPERATIVE).cooperative = 1;
   }
@@ -100,15 +108,18 @@ Attempt<qint64> GpuModule::residentBlocks(const Launch& launch) {
   const Attempt<CUfunction> handle = readyFor(launch);
   KERNELPAD_TRY(handle);
   Launch sized = launch;
-  if (!sized.cluster) sized.cluster = kernel(launch.symbol).value_or(KernelLimits()).requiredCluster;
+  if (!sized.cluster)
+    sized.cluster = kernel(launch.symbol).value_or(KernelLimits()).requiredCluster;
   int count = 0;
   if (const std::optional<Extent> cluster = sized.cluster) {
     const LaunchConfiguration configuration(sized, nullptr);
-    KERNELPAD_TRY(context_.check(context_.api().occupancyClusters(&count, *handle, &configuration)));
+    KERNELPAD_TRY(
+        context_.check(context_.api().occupancyClusters(&count, *handle, &configuration)));
     return count * cluster->volume();
   }
-  KERNELPAD_TRY(context_.check(context_.api().occupancyBlocks(
-      &count, *handle, static_cast<int>(launch.block.volume()), static_cast<size_t>(launch.dynamicSharedBytes))));
+  KERNELPAD_TRY(context_.check(
+      context_.api().occupancyBlocks(&count, *handle, static_cast<int>(launch.block.volume()),
+                                     static_cast<size_t>(launch.dynamicSharedBytes))));
   return count * context_.multiprocessors();
 }
 
@@ -168,7 +179,8 @@ Attempt<CUfunction> GpuModule::readyFor(const Launch& launch) {
   Function& kernel = **found;
   KERNELPAD_TRY(allowShared(kernel, launch.dynamicSharedBytes));
   // A kernel's own __cluster_dims__ may need it too.
-  if (launch.declared != nullptr && context_.hasClusters() && !std::exchange(kernel.allowsLargeClusters, true)) {
+  if (launch.declared != nullptr && context_.hasClusters() &&
+      !std::exchange(kernel.allowsLargeClusters, true)) {
     KERNELPAD_TRY(context_.check(context_.api().funcSetAttribute(
         kernel.handle, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1)));
   }
@@ -191,7 +203,8 @@ Attempt<void> GpuModule::enqueue(const Launch& launch, CUstream stream) {
         sizes.blockDimZ, sizes.sharedMemBytes, stream, arguments.data(), nullptr));
   }
   if (context.api().launchKernelEx == nullptr)
-    return fault(Fault::Kind::Unsupported, "This form of launch needs a driver for CUDA 11.8 or later.");
+    return fault(Fault::Kind::Unsupported,
+                 "This form of launch needs a driver for CUDA 11.8 or later.");
   return context.check(context.api().launchKernelEx(&sizes, *kernel, arguments.data(), nullptr));
 }
 

@@ -4,7 +4,6 @@
 
 #include "core/base/units.h"
 #include "core/engine/device/own_launch.h"
-
 #include "core/engine/gpu/kernel_spans.h"
 #include "core/engine/gpu/stream_capture.h"
 
@@ -14,7 +13,8 @@ namespace {
 constexpr qint64 kCacheLineBytes = 128;
 
 qsizetype copiesAmong(const std::vector<GpuCommand>& commands) {
-  return std::ranges::count_if(commands, [](const GpuCommand& each) { return std::holds_alternative<ArrayCopy>(each); });
+  return std::ranges::count_if(
+      commands, [](const GpuCommand& each) { return std::holds_alternative<ArrayCopy>(each); });
 }
 
 }  // namespace
@@ -27,7 +27,8 @@ GpuSampler::~GpuSampler() {
 }
 
 Attempt<const TimedWork*> GpuSampler::workFor(const Workload& workload) {
-  auto work = std::ranges::find_if(works_, [&](const TimedWork& each) { return each.isFor(workload); });
+  auto work =
+      std::ranges::find_if(works_, [&](const TimedWork& each) { return each.isFor(workload); });
   if (work == works_.end()) {
     if (works_.size() == 2) works_.pop_front();
     const Attempt<void> prepared = works_.emplace_back(context_, workload).prepare();
@@ -46,7 +47,9 @@ Attempt<Timing> GpuSampler::sample(const Trial& trial, int count) {
   KERNELPAD_TRY(work);
   Timing timing{{}, trial.method, trial.cache};
   if (const qsizetype copies = copiesAmong((*work)->schedule().commands); copies > 0) {
-    timing.notes << QString("The time includes copying between buffers and the CUDA arrays of their textures or surfaces, %1.")
+    timing.notes << QString(
+                        "The time includes copying between buffers and the CUDA arrays of their "
+                        "textures or surfaces, %1.")
                         .arg(units::counted(copies, "time"));
   }
   if (trial.method == TimingMethod::Cupti) {
@@ -134,7 +137,8 @@ std::vector<GpuCommand> GpuSampler::preambleOf(const Trial& trial, const TimedWo
   return commands;
 }
 
-Attempt<QList<double>> GpuSampler::sampleWithCupti(const Trial& trial, const TimedWork& work, int count) {
+Attempt<QList<double>> GpuSampler::sampleWithCupti(const Trial& trial, const TimedWork& work,
+                                                   int count) {
   const auto giveUp = [&](const QString& reason) {
     cuptiFailure_ = reason;
     return QList<double>();
@@ -157,14 +161,16 @@ Attempt<QList<double>> GpuSampler::sampleWithCupti(const Trial& trial, const Tim
   const auto intervals = cupti_->collect();
   if (!intervals) return giveUp(intervals.error().text());
   const std::optional<QList<double>> spans =
-      timedSpans(*intervals, count, std::ssize(preamble) - copiesAmong(preamble), trial.workload.kernelCount());
+      timedSpans(*intervals, count, std::ssize(preamble) - copiesAmong(preamble),
+                 trial.workload.kernelCount());
   return spans ? *spans : giveUp("CUPTI did not record every kernel");
 }
 
-Attempt<QList<double>> GpuSampler::sampleWithEvents(const Trial& trial, const TimedWork& work, int count) {
+Attempt<QList<double>> GpuSampler::sampleWithEvents(const Trial& trial, const TimedWork& work,
+                                                    int count) {
   const cuda::Driver& api = context_.api();
   const qsizetype parts = work.parts();
-const qsizetype spans = parts * count;
+  const qsizetype spans = parts * count;
   KERNELPAD_TRY(prepareEvents(spans));
 
   const std::vector<GpuCommand> preamble = preambleOf(trial, work);

@@ -22,7 +22,8 @@ TexelFormat texelFormatOf(const layout::ElementType& element) {
                                CU_AD_FORMAT_SIGNED_INT32};
   constexpr std::array kUnsigned{CU_AD_FORMAT_UNSIGNED_INT8, CU_AD_FORMAT_UNSIGNED_INT16,
                                  CU_AD_FORMAT_UNSIGNED_INT32};
-  return {(natural && element.scalar == layout::Scalar::Signed ? kSigned : kUnsigned).at(size), channels};
+  return {(natural && element.scalar == layout::Scalar::Signed ? kSigned : kUnsigned).at(size),
+          channels};
 }
 
 /// Width, height and depth, with `absent` for those that the buffer lacks.
@@ -53,9 +54,12 @@ CUtensorMapDataType tensorTypeOf(const layout::ElementType& element) {
   const bool negative = scalar == layout::Scalar::Signed;
   if (element.bytes == 1) return CU_TENSOR_MAP_DATA_TYPE_UINT8;
   if (scalar == layout::Scalar::BrainFloat) return CU_TENSOR_MAP_DATA_TYPE_BFLOAT16;
-  if (element.bytes == 2) return real ? CU_TENSOR_MAP_DATA_TYPE_FLOAT16 : CU_TENSOR_MAP_DATA_TYPE_UINT16;
-  if (real) return element.bytes == 4 ? CU_TENSOR_MAP_DATA_TYPE_FLOAT32 : CU_TENSOR_MAP_DATA_TYPE_FLOAT64;
-  if (element.bytes == 4) return negative ? CU_TENSOR_MAP_DATA_TYPE_INT32 : CU_TENSOR_MAP_DATA_TYPE_UINT32;
+  if (element.bytes == 2)
+    return real ? CU_TENSOR_MAP_DATA_TYPE_FLOAT16 : CU_TENSOR_MAP_DATA_TYPE_UINT16;
+  if (real)
+    return element.bytes == 4 ? CU_TENSOR_MAP_DATA_TYPE_FLOAT32 : CU_TENSOR_MAP_DATA_TYPE_FLOAT64;
+  if (element.bytes == 4)
+    return negative ? CU_TENSOR_MAP_DATA_TYPE_INT32 : CU_TENSOR_MAP_DATA_TYPE_UINT32;
   return negative ? CU_TENSOR_MAP_DATA_TYPE_INT64 : CU_TENSOR_MAP_DATA_TYPE_UINT64;
 }
 
@@ -112,7 +116,8 @@ Attempt<QByteArray> GpuViewMaker::tensorMapFor(const ViewRequest& view) {
   strides.reserve(sizes.size());
   for (const cuuint64_t size : sizes)
     strides.push_back(size * (strides.empty() ? view.shape.element.bytes : strides.back()));
-  const auto swizzle = static_cast<CUtensorMapSwizzle>(std::bit_width(static_cast<quint64>(view.swizzleBytes) / 32));
+  const auto swizzle =
+      static_cast<CUtensorMapSwizzle>(std::bit_width(static_cast<quint64>(view.swizzleBytes) / 32));
   CUtensorMap map{};
   KERNELPAD_TRY(context_.check(context_.api().tensorMapEncodeTiled(
       &map, tensorTypeOf(view.shape.element), static_cast<cuuint32_t>(sizes.size()),
@@ -132,8 +137,9 @@ Attempt<std::unique_ptr<View>> GpuViewMaker::make(const ViewRequest& view) {
   if (readsLinearMemory(view)) {
     const auto [format, channels] = texelFormatOf(view.shape.element);
     resource.resType = CU_RESOURCE_TYPE_LINEAR;
-    resource.res.linear = {view.address, format, channels,
-                           static_cast<size_t>(view.shape.extents.sizes[0] * view.shape.element.bytes)};
+    resource.res.linear = {
+        view.address, format, channels,
+        static_cast<size_t>(view.shape.extents.sizes[0] * view.shape.element.bytes)};
   } else {
     const auto made = arrayFor(view);
     KERNELPAD_TRY(made);
@@ -143,10 +149,10 @@ Attempt<std::unique_ptr<View>> GpuViewMaker::make(const ViewRequest& view) {
   }
   const CUDA_TEXTURE_DESC sampling = samplingOf(view);
   unsigned long long object = 0;
-  KERNELPAD_TRY(context_.check(
-      view.kind == ViewKind::Surface
-          ? context_.api().surfObjectCreate(&object, &resource)
-          : context_.api().texObjectCreate(&object, &resource, &sampling, nullptr)));
+  KERNELPAD_TRY(
+      context_.check(view.kind == ViewKind::Surface
+                         ? context_.api().surfObjectCreate(&object, &resource)
+                         : context_.api().texObjectCreate(&object, &resource, &sampling, nullptr)));
   return wrap(bytesOf(object));
 }
 

@@ -24,12 +24,14 @@ BufferUse useOf(DeviceSpan buffer, const Launch& launch) {
   for (const View* view : launch.views) {
     const ViewRequest& request = view->request();
     if (!within(request.address) || static_cast<const GpuView*>(view)->array() != nullptr) continue;
-    use = std::max(use, request.kind == ViewKind::TensorMap ? BufferUse::MayWrite : BufferUse::Reads);
+    use =
+        std::max(use, request.kind == ViewKind::TensorMap ? BufferUse::MayWrite : BufferUse::Reads);
   }
   for (qsizetype at = 0; at < launch.arguments.size(); ++at) {
     if (std::ranges::none_of(launch.arguments[at].addresses(), within)) continue;
     const PointerSources& writes = launch.declared->traits.writes;
-    use = std::max(use, writes.unknown || writes.parameters.contains(at) ? BufferUse::MayWrite : BufferUse::Reads);
+    use = std::max(use, writes.unknown || writes.parameters.contains(at) ? BufferUse::MayWrite
+                                                                         : BufferUse::Reads);
   }
   return use;
 }

@@ -19,7 +19,9 @@ class TimedWork {
   Attempt<void> prepare();
 
   /// True of the workload that it was made from, and of copies of that.
-  bool isFor(const Workload& workload) const { return workload.steps.isSharedWith(workload_.steps); }
+  bool isFor(const Workload& workload) const {
+    return workload.steps.isSharedWith(workload_.steps);
+  }
   const Schedule& schedule() const { return schedule_; }
   /// The driver queues about a thousand launches, and then makes the host wait. So a longer
   /// sequence comes in parts, each of which can stand behind a gate.

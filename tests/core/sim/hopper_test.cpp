@@ -20,7 +20,7 @@ class HopperTest : public QObject {
 
   /// Random numbers do not compress, so the recording has only this of each output.
   static QByteArray digest(const QByteArray& output) {
-    if (qEnvironmentVariableIsSet("RAW")) return output; // TEMP
+    if (qEnvironmentVariableIsSet("RAW")) return output;  // TEMP
     return QCryptographicHash::hash(output, QCryptographicHash::Sha1);
   }
 
@@ -63,7 +63,11 @@ class HopperTest : public QObject {
     if (compiledHopperSource().compilerVersion < 12030)
       QSKIP("This NVRTC lacks some of Hopper's PTX.");
     auto loaded = simulator_->load(compiledHopperSource().ptx, "hopper.cu");
-    if (qEnvironmentVariableIsSet("DUMP")) { QFile f(qgetenv("DUMP")); f.open(QFile::WriteOnly); f.write(compiledHopperSource().ptx); } // TEMP
+    if (qEnvironmentVariableIsSet("DUMP")) {
+      QFile f(qgetenv("DUMP"));
+      f.open(QFile::WriteOnly);
+      f.write(compiledHopperSource().ptx);
+    }  // TEMP
     QVERIFY2(loaded, qPrintable(loaded.error().message));
     module_ = std::move(*loaded);
   }
@@ -72,7 +76,7 @@ class HopperTest : public QObject {
   void runsEveryForm() {
     QFETCH(int, index);
     const DirectOutcome outcome = simulate(cases_[index]);
-    fresh_[cases_[index].name] = digest(outcome.memory); // TEMP
+    fresh_[cases_[index].name] = digest(outcome.memory);  // TEMP
     QCOMPARE(outcome.faults(), "");
     QVERIFY(!outcome.memory.isEmpty());
   }
@@ -150,7 +154,8 @@ class HopperTest : public QObject {
           "while the copy of thread 128 of block 0 may still be reading it");
       row(form, {0, 13}, Kind::OutOfBounds, "multiplies", "descriptor of A leads to byte 131,072");
     }
-    row("pipeline", {0, 15}, Kind::Race, "multiplies fills", "the four warps start a wgmma together");
+    row("pipeline", {0, 15}, Kind::Race, "multiplies fills",
+        "the four warps start a wgmma together");
     row("pipeline", {0, 1}, Kind::Barrier, "waits inits",
         "perhaps before thread 0 of block 0 has initialised it");
     row("pipeline of two", {0, 1}, Kind::Barrier, "fills",

@@ -119,14 +119,16 @@ struct Cluster {
   bool timeUp = false;
 };
 
-/// Agents are numbered with the threads' bulk copies first, then the warpgroups' products, and then the
-/// mbarriers.
+/// Agents are numbered with the threads' bulk copies first, then the warpgroups' products, and then
+/// the mbarriers.
 namespace agents {
 
 constexpr u32 kThreads = kMostBlocksInCluster * kMaxWarps * kLanes;
 
 constexpr u32 ofBulkCopies(u32 rank, int thread) { return rank * kMaxWarps * kLanes + thread; }
-constexpr u32 ofProducts(u32 rank, int warpgroup) { return kThreads + rank * kMaxWarps + warpgroup; }
+constexpr u32 ofProducts(u32 rank, int warpgroup) {
+  return kThreads + rank * kMaxWarps + warpgroup;
+}
 constexpr u32 ofBarrier(u32 number) { return 2 * kThreads + number; }
 
 }  // namespace agents

@@ -129,8 +129,7 @@ SharedStamp agentStamp(const Step& step, By by, u32 agent, u32 time) {
 Viewpoint viewpointOf(const Step& step, int lane, const VectorClock& others) {
   Past past = step.block.ordering.causality().pastOf(step.warp.index);
   past.known.join(others);
-  return {std::move(past), step.block.cluster->index,
-          step.block.index, step.thread(lane)};
+  return {std::move(past), step.block.cluster->index, step.block.index, step.thread(lane)};
 }
 
 QString threadOf(const Cluster& cluster, const SharedStamp& stamp) {
@@ -148,12 +147,15 @@ QString sharedPlace(const Block& owner, u32 offset, u32 unit, u32 reader) {
 void AgentAccess::reportAsLockstep() const {
   if (!outcome_.race) return;
   const SharedHistory::Race& race = *outcome_.race;
-  step_.block.effects->findings.add({Findings::Check::Lockstep, step_.site}, step_.block.moment(), [&] {
-    Fault fault = clusterRaceFault(owner_, {request_.stamp}, race, unit_);
-    fault.message += " It works only while the four warps start a wgmma together, which PTX does not promise.";
-    fault.warning = true;
-    return fault;
-  });
+  step_.block.effects->findings.add(
+      {Findings::Check::Lockstep, step_.site}, step_.block.moment(), [&] {
+        Fault fault = clusterRaceFault(owner_, {request_.stamp}, race, unit_);
+        fault.message +=
+            " It works only while the four warps start a wgmma together, which PTX does not "
+            "promise.";
+        fault.warning = true;
+        return fault;
+      });
 }
 
 void AgentAccess::report() const {

@@ -20,7 +20,8 @@ QString sharedPlace(const Block& owner, u32 offset, u32 unit, u32 reader);
 /// first lane.
 class AgentAccess {
  public:
-  AgentAccess(const Step& step, Block& owner, const SharedStamp& stamp, bool writes, u32 unit, const VectorClock& others = {})
+  AgentAccess(const Step& step, Block& owner, const SharedStamp& stamp, bool writes, u32 unit,
+              const VectorClock& others = {})
       : step_(step),
         owner_(owner),
         view_(viewpointOf(step, firstLane(step.lanes), others)),

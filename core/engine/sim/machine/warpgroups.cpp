@@ -222,11 +222,13 @@ Factor factorB(const Step& step) {
 
 /// `joint` is the past of all four warps.
 void checkFactors(const Step& step, const Factor& a, const Factor& b, const VectorClock& joint) {
-  const SharedStamp stamp = agentStamp(
-      step, SharedStamp::By::Product,
-      agents::ofProducts(step.block.rank, step.warp.index / kWarpsInGroup), asyncWarpOf(step).committed);
+  const SharedStamp stamp =
+      agentStamp(step, SharedStamp::By::Product,
+                 agents::ofProducts(step.block.rank, step.warp.index / kWarpsInGroup),
+                 asyncWarpOf(step).committed);
   const auto accessFrom = [&](const VectorClock& others) {
-    AgentAccess access(step, step.block, stamp, false, step.instruction.product->a.type.bytes(), others);
+    AgentAccess access(step, step.block, stamp, false, step.instruction.product->a.type.bytes(),
+                       others);
     for (const Factor* factor : {&a, &b})
       for (const u32 offset : factor->elements.pieces) access.add(offset, 16);
     return access;
@@ -273,7 +275,8 @@ void multiplyInWarpgroup(const Step& step) {
   const std::vector<Step> steps = warpgroupSteps(step);
   if (steps.empty()) return;
   VectorClock joint;
-  for (const Step& each : steps) joint.join(step.block.ordering.causality().release(each.warp.index));
+  for (const Step& each : steps)
+    joint.join(step.block.ordering.causality().release(each.warp.index));
   const Factor common = factorB(steps.front());
   for (const Step& each : steps) {
     std::optional<Factor> own;
