@@ -346,19 +346,6 @@ void SweepJob::addPoints(const Compiled& compiled, const RunResult& run,
     SweepPoint& point = sweep_.points.emplace_back(SweepPoint{compiled.combination, result});
     point.device = worker.index;
     point.result.output.clear();
-    if (qEnvironmentVariableIsSet("FAKE")) {
-      sweep_.device.simulated = false;
-      auto v = sweep_.space.valuesAt(compiled.combination);
-      double n = v.last().toDouble();
-      point.result.timing = Timing();
-      point.result.timing->microseconds = {
-          n / 9 * (1 + std::abs(std::log2(v[0].toDouble() * 4 / n)) / 5 + v[1].toDouble() / 11)};
-      point.result.diagnosis.emplace();
-      for (int c = 0; c < int(std::size(kCounters)); ++c)
-        if (!kCounters[c].simulated)
-          point.result.diagnosis->metrics.total[kCounters[c].id] =
-              0.3 + 0.01 * compiled.combination;
-    }
     if (point.result.profile) point.result.profile->lines.clear();
     for (const ProgramLaunch& launch :
          std::ranges::find(program.variants, result.name, &ProgramVariant::name)->launches) {
@@ -397,8 +384,8 @@ void SweepJob::remeasure(DeviceWorker& worker, bool retried) {
                         lose(worker, *run.problem);
                       } else {
                         SweepPoint& point = sweep_.points[leaders_.takeFirst()];
-                        if (!qEnvironmentVariableIsSet("FAKE"))
-                          point.result = run.variant(point.result.name);
+
+                        point.result = run.variant(point.result.name);
                         point.remeasured = true;
                         point.device = worker.index;
                         advance();
