@@ -23,13 +23,17 @@ QByteArrayList measuresOfTheProblem(const Experiment& experiment) {
   return inputs.isEmpty() ? outputs : inputs;
 }
 
-/// What each let, tune, macro and constant outside functions stands for.
+/// What each let, tune, macro and constant outside functions stands for. A buffer stands for its
+/// dimensions, as in size(x).
 QMultiHash<QByteArray, QByteArray> meaningsIn(const Experiment& experiment,
                                               const SourceFile& file) {
   QMultiHash<QByteArray, QByteArray> meanings;
   for (const Let& let : experiment.lets) meanings.insert(let.name.text, let.value.text);
   for (const Tune& tune : experiment.tunes)
     meanings.insert(tune.name.text, tune.values.first().text);
+  for (const Storage& buffer : experiment.storage) {
+    for (const Fragment& extent : buffer.dimensions) meanings.insert(buffer.name.text, extent.text);
+  }
   for (const std::vector<Token>& line : preprocessorLines(file.tokens())) {
     if (line.size() > 3 && line[1].text == "define")
       meanings.insert(line[2].bytes(), spell(Tokens(line).subspan(3)));
@@ -69,6 +73,19 @@ QStringList axesBehind(QByteArrayList texts, const SweepSpace& space,
   return axes;
 }
 
+/// Fewer rounds are always quicker. But a count such as "steps / FUSED" is the same work done in
+/// another way, so only a let that is the whole count is a size.
+QStringList letsThatCountRounds(const Experiment& experiment) {
+  QStringList names;
+  for (const Variant& variant : experiment.variants) {
+    for (const Step& step : variant.steps) {
+      if (step.kind == Step::Kind::Repeat && !experiment.hasTune(step.first.text))
+        names.append(step.first.text);
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 Result<void> markSizes(SweepSpace& space, const QStringList& named, const Experiment& experiment,
@@ -78,9 +95,10 @@ Result<void> markSizes(SweepSpace& space, const QStringList& named, const Experi
       return usageProblem(QString("\"%1\" is not swept, so it cannot be a size.").arg(name),
                           "Name a tune, or a let that is swept over.");
   }
-  const QStringList sizes = named.isEmpty() ? axesBehind(measuresOfTheProblem(experiment), space,
-                                                         meaningsIn(experiment, file))
-                                            : named;
+  QStringList sizes = named;
+  if (named.isEmpty())
+    sizes = axesBehind(measuresOfTheProblem(experiment), space, meaningsIn(experiment, file)) +
+            letsThatCountRounds(experiment);
   for (SweepAxis& axis : space.axes) axis.isSize = sizes.contains(axis.name);
   return {};
 }

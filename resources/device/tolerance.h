@@ -255,7 +255,9 @@ inline Lean leanOf(const Survey& survey, const ElementType& type) {
   const Bits values = SizeCounts(survey.sizes.counts).upTo();
   // Copies of one long sum all round alike.
   const bool oneValue = (summary.wantedOnes & summary.wantedZeros) == 0 && !isCoarse(type);
-  if (!isReal(type) || oneValue || summary.lean < static_cast<double>(values)) return {};
+  // A step of fp8 is so large that a few of them count, as when one row has a wrong scale.
+  const bool slight = !isFp8(type) && summary.lean < static_cast<double>(values);
+  if (!isReal(type) || oneValue || slight) return {};
   for (const Lean& lean :
        {Lean{"too high", summary.tooHigh}, Lean{"too low", summary.slightlyOff - summary.tooHigh},
         Lean{"too far from 0", summary.tooLarge},

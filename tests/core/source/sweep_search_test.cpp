@@ -144,6 +144,11 @@ class SweepSearchTest : public QObject {
     QCOMPARE(sizes("//> buffer int y[kAll]\n#define SIDE (N + 1)\nconstexpr int kAll = max(1, "
                    "SIDE), kOther = B;"),
              "N=8");
+    QCOMPARE(sizes("//> buffer int y[N]\n//> buffer int t[B] = 1\n//> work bytes = size(y)"),
+             "N=8");
+    const QString loop = "//> repeat %1\n//> launch k<<<1, 1>>>()\n//> end";
+    QCOMPARE(sizes(loop.arg("m")), "m=1");
+    QCOMPARE(sizes(loop.arg("64 / m")), "");
     QCOMPARE(sizes(sum, {"N", "B"}), "B=32 N=8");
     QCOMPARE(sizes(sum, {"none"}), "");
     VERIFY_CONTAINS(sizes(sum, {"cells"}), "is not swept");
