@@ -50,7 +50,7 @@ bool areDimensions(const QList<qint64>& sizes) {
     if (!isWithin(size, 1, kMostOfAnything / product)) return false;
     product *= size;
   }
-  return isWithin(sizes.size(), 1, 3);
+  return isWithin(sizes.size(), 1, layout::kMostDimensions);
 }
 
 bool isElement(layout::Scalar scalar, qint64 scalarBytes) {
