@@ -160,9 +160,11 @@ class DataReader {
     return inSentence(openArray(path, buffer));
   }
 
-  Result<QList<qint64>> dimensions() {
-    if (array_) return array_->dimensions;
-    return inSentence(dimensionsOfImage(file_.read(kMostImageFileBytes)));
+  Result<QList<qint64>> dimensions(qint64 components) {
+    if (!array_) return inSentence(dimensionsOfImage(file_.read(kMostImageFileBytes)));
+    QList<qint64> sizes = array_->dimensions;
+    if (components > 1 && sizes.endsWith(components)) sizes.removeLast();
+    return sizes;
   }
 
   Result<QByteArray> read(const layout::Shape& shape, const Members& members, QStringList* notes) {
@@ -210,10 +212,11 @@ class DataReader {
 
 }  // namespace
 
-Result<QList<qint64>> dimensionsOfDataFile(const QString& path, const QString& bufferName) {
+Result<QList<qint64>> dimensionsOfDataFile(const QString& path, const QString& bufferName,
+                                           qint64 components) {
   DataReader reader;
   KERNELPAD_TRY(reader.open(path, bufferName));
-  return reader.dimensions();
+  return reader.dimensions(components);
 }
 
 Result<QByteArray> loadDataFile(const QString& path, const ProgramStorage& storage,

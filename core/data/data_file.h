@@ -7,8 +7,10 @@
 namespace kernelpad {
 
 /// The dimensions of the array that a buffer of this name would load, outermost first. An image has
-/// its rows and columns, and a complex number or a record counts as one element.
-Result<QList<qint64>> dimensionsOfDataFile(const QString& path, const QString& bufferName);
+/// its rows and columns, and a complex number or a record counts as one element. A last
+/// dimension of `components`, those of a vector type, is left out.
+Result<QList<qint64>> dimensionsOfDataFile(const QString& path, const QString& bufferName,
+                                           qint64 components = 1);
 
 /// An array or an image as the bytes of a buffer of this shape. `path` is as DataPath takes it. If
 /// it names none of an archive's arrays, that with the storage's name is taken, or the only one.

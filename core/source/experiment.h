@@ -25,6 +25,7 @@ struct Let {
   /// The offset of the `end` of the loop that it is in.
   qsizetype scopeEnd = std::numeric_limits<qsizetype>::max();
 
+  bool isInLoop() const { return scopeEnd != std::numeric_limits<qsizetype>::max(); }
   bool isVisibleAt(qsizetype offset) const {
     return name.span.offset < offset && offset <= scopeEnd;
   }

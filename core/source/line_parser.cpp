@@ -164,7 +164,10 @@ void LineParser::checkSwap(const Fragment& one, const Fragment& other) {
   QList<std::optional<ViewKind>> kinds;
   for (const Fragment& name : {one, other}) {
     const std::optional<qsizetype> slot = experiment_.slotOf(name.text);
-    if (!slot) return checkBuffer(name);
+    if (!slot) {
+      checkBuffer(name);
+      return;
+    }
     const qsizetype view = *slot - experiment_.storage.size();
     kinds.append(view < 0 ? std::nullopt : std::optional(experiment_.views[view].kind));
   }
@@ -182,8 +185,9 @@ void LineParser::checkCases() {
               experiment_.hasTune(each.name.text) ? "A sweep checks every value of a tune." : ""});
     }
     count += each.values.size();
-    if (count > kMostCases)
-      return report({each.name.span, QString("a file may have %1 cases at most").arg(kMostCases)});
+    if (count <= kMostCases) continue;
+    report({each.name.span, QString("a file may have %1 cases at most").arg(kMostCases)});
+    return;
   }
 }
 

@@ -16,6 +16,7 @@
 #include <string>
 #include <vector>
 
+#include "kernelpad/standalone_launches.cuh"
 #include "kernelpad/values.cuh"
 #include "resources/device/host_check.h"
 
@@ -24,38 +25,34 @@
 
 namespace __kp {
 
-[[maybe_unused]] constexpr bool simulated = false;
+__device__ inline void* viewOf(const FillJob& job, int view) { return buffersOf(job)[-2 - view]; }
 
-template <class A, class B>
-__host__ __device__ constexpr auto ceil_div(A a, B b) {
-  return a / b + (a % b != 0 && (a > 0) == (b > 0) ? 1 : 0);
-}
-
-inline void require(cudaError_t status) {
-  if (status == cudaSuccess) return;
-  std::fprintf(stderr, "CUDA error: %s\n", cudaGetErrorString(status));
-  std::exit(1);
-}
-
-template <class... Parameters>
-void allowShared(void (*kernel)(Parameters...), long long bytes) {
-  cudaFuncAttributes attributes{};
-  require(cudaFuncGetAttributes(&attributes, kernel));
-  if (bytes <= attributes.maxDynamicSharedSizeBytes) return;
-  require(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(bytes)));
-}
+enum class TimedAs { Launches, Graph };
 
 class Bench {
  public:
+  /// A case, such as "n = 33", is checked but not timed.
+  explicit Bench(std::string caseName = {}) : caseName_(std::move(caseName)) {}
+  Bench(const Bench&) = delete;
+  ~Bench() {
+    for (const Buffer& each : buffers_) {
+      cudaFree(each.home);
+      cudaFree(each.initial);
+    }
+  }
+
+  /// These keep other copies of the buffers in step, outside the timed span.
+  std::function<void()> beforeLaunches = [] {};
+  std::function<void()> afterLaunches = [] {};
+
   template <class T>
-  T* buffer(const char* name, unsigned long long randomKey, long long planes, long long rows,
-            long long columns) {
+  T* buffer(const char* name, unsigned long long randomKey, Extents extents) {
     using E = Element<T>;
-    const Shape shape{{E::scalar, E::scalarBytes, E::components, sizeof(T)},
-                      {3, {planes, rows, columns}}};
-    Buffer added{name, randomKey, shape, planes * rows * columns};
-    require(cudaMalloc(&added.live, added.bytes()));
+    const Shape shape{{E::scalar, E::scalarBytes, E::components, sizeof(T)}, extents};
+    Buffer added{name, randomKey, shape, 1};
+    for (long long at = 0; at < extents.rank; ++at) added.count *= extents.sizes[at];
+    require(cudaMalloc(&added.home, added.bytes()));
+    added.live = added.home;
     require(cudaMemset(added.live, kPoison, added.bytes()));
     added.parts = partsOf(shape.element);
     buffers_.push_back(added);
@@ -67,18 +64,20 @@ class Bench {
 
   /// `values` is a kernel that works them out, or their bytes.
   template <class Values>
-  void fill(const void* address, Values values) {
+  void fill(const void* address, const Values& values) {
     Buffer& filled = at(address);
     write(filled, filled.live, values);
     filled.initial = copyOf(filled.live, filled.bytes());
   }
 
   template <class Variable, class Values>
-  void variable(const char* name, unsigned long long randomKey, Variable& symbol, Values values) {
+  void variable(const char* name, unsigned long long randomKey, Variable& symbol,
+                const Values& values) {
     using V = VariableLayout<Variable>;
     using T = typename V::ElementOfVariable;
-    T* staging = buffer<T>(name, randomKey, sizeof symbol / sizeof(T) / V::rows / V::columns,
-                           V::rows, V::columns);
+    T* staging =
+        buffer<T>(name, randomKey,
+                  {3, {sizeof symbol / sizeof(T) / V::rows / V::columns, V::rows, V::columns}});
     fill(staging, values);
     at(staging).publish = [address = &symbol, staging] {
       require(cudaMemcpyToSymbol(*address, staging, sizeof(Variable), 0, cudaMemcpyDeviceToDevice));
@@ -97,7 +96,7 @@ class Bench {
   }
 
   template <class Values>
-  void expect(const void* address, Values values, const Tolerance& tolerance = {}) {
+  void expect(const void* address, const Values& values, const Tolerance& tolerance = {}) {
     Buffer& expected = at(address);
     void* wanted = copyOf(expected.live, expected.bytes());
     write(expected, wanted, values);
@@ -109,10 +108,32 @@ class Bench {
 
   void scratch(const void* address) { at(address).scratch = true; }
 
+  Shape shapeOf(const void* address) { return at(address).shape; }
+
+  /// Later expressions get the word that `handle` gives, which viewOf() finds by its number.
+  void offerView(std::function<void*()> handle) { views_.push_back(std::move(handle)); }
+
+  template <class T>
+  void swapUntilReset(T& one, T& other) {
+    std::swap(one, other);
+    swapsBack_.push_back([&one, &other] { std::swap(one, other); });
+  }
+
+  template <class T>
+  void swapBuffers(T*& one, T*& other) {
+    if (at(one).count != at(other).count) stop("Only buffers of one size can be swapped.");
+    swapUntilReset(at(one).live, at(other).live);
+    swapUntilReset(one, other);
+  }
+
+  /// The default stream cannot be captured into a graph.
+  cudaStream_t stream() const { return timedAs_ == TimedAs::Graph ? cudaStreamPerThread : nullptr; }
+
   /// `given` are the buffers that the launches name.
   template <class Launches>
-  void variant(const char* name, std::initializer_list<const void*> given,
+  void variant(const char* name, std::initializer_list<const void*> given, TimedAs timedAs,
                const Launches& launches) {
+    timedAs_ = timedAs;
     reset();
     run(launches);
     takeResults(given);
@@ -123,9 +144,12 @@ class Bench {
     if (reference_ == nullptr && !(findings.wrong && hasExpectations_)) keepAsReference(name);
     passed_ = passed_ && !findings.wrong;
     const char* verdict = findings.compared && !findings.incomplete ? "correct" : "unchecked";
-    std::printf("%s: %s%s, %.1f us\n%s", name, findings.wrong ? "wrong" : verdict,
-                findings.warned && !findings.wrong ? " this time, with warnings" : "",
-                medianMicroseconds(launches), findings.details.c_str());
+    std::printf("%s%s: %s%s", name, caseName_.empty() ? "" : (" with " + caseName_).c_str(),
+                findings.wrong ? "wrong" : verdict,
+                findings.warned && !findings.wrong ? " this time, with warnings" : "");
+    if (caseName_.empty()) std::printf(", %.1f us", medianMicroseconds(launches));
+    std::printf("\n%s", findings.details.c_str());
+    reset();
   }
 
   bool passed() const { return passed_; }
@@ -139,6 +163,8 @@ class Bench {
     unsigned long long randomKey;
     Shape shape;
     long long count;
+    /// The memory that it starts in, and that which its name means after the swaps so far.
+    void* home = nullptr;
     void* live = nullptr;
     void* initial = nullptr;
     Bytes want = {};
@@ -197,17 +223,23 @@ class Bench {
     return copy;
   }
 
-  static void write(const Buffer& target, void* out, const char* bytes) {
+  template <size_t size>
+  static void write(const Buffer& target, void* out, const char (&bytes)[size]) {
+    if (size - 1 != target.bytes()) stop(std::string(target.name) + " no longer fits its data.");
     require(cudaMemcpy(out, bytes, target.bytes(), cudaMemcpyHostToDevice));
   }
 
   void write(Buffer& target, void* out, void (*kernel)(FillJob)) {
-    // The word before the addresses is for RangeWatch.
+    // The word before the addresses is for RangeWatch, and the views count down from there.
     std::vector<void*> addresses{nullptr};
+    beforeLaunches();
+    for (const auto& handle : views_) addresses.insert(addresses.begin(), handle());
     for (const Buffer& each : buffers_) addresses.push_back(each.live);
-    void* table = copyOf(addresses.data(), addresses.size() * sizeof(void*));
+    auto* const table =
+        static_cast<void**>(copyOf(addresses.data(), addresses.size() * sizeof(void*)));
+    void** const watch = table + views_.size();
     FillJob job{reinterpret_cast<unsigned long long>(out),
-                reinterpret_cast<unsigned long long>(table) + sizeof(void*),
+                reinterpret_cast<unsigned long long>(watch + 1),
                 0,
                 target.count,
                 target.shape.extents,
@@ -215,11 +247,12 @@ class Bench {
     void* arguments[] = {&job};
     require(cudaLaunchKernel(kernel, 1024, 256, arguments));
     require(cudaDeviceSynchronize());
-    require(cudaMemcpy(&target.unfit, table, sizeof target.unfit, cudaMemcpyDeviceToHost));
+    require(cudaMemcpy(&target.unfit, watch, sizeof target.unfit, cudaMemcpyDeviceToHost));
     require(cudaFree(table));
   }
 
   void reset() {
+    for (; !swapsBack_.empty(); swapsBack_.pop_back()) swapsBack_.back()();
     for (const Buffer& each : buffers_) {
       require(each.initial != nullptr
                   ? cudaMemcpyAsync(each.live, each.initial, each.bytes(), cudaMemcpyDeviceToDevice)
@@ -231,8 +264,10 @@ class Bench {
   }
 
   template <class Launches>
-  static void run(const Launches& launches) {
+  void run(const Launches& launches) {
+    beforeLaunches();
     launches();
+    afterLaunches();
     require(cudaGetLastError());
     require(cudaDeviceSynchronize());
   }
@@ -261,7 +296,10 @@ class Bench {
       each.reached = false;
     }
     for (Buffer& each : buffers_) {
-      if (each.changed || each.publish || std::count(given.begin(), given.end(), each.live) > 0)
+      if (each.changed || each.publish ||
+          std::count(given.begin(), given.end(), each.live) +
+                  std::count(given.begin(), given.end(), each.home) >
+              0)
         reach(each);
     }
   }
@@ -361,6 +399,20 @@ class Bench {
            " does not fit the type");
   }
 
+  template <class Launches>
+  cudaGraphExec_t graphOf(const Launches& launches) {
+    reset();
+    beforeLaunches();
+    cudaGraph_t captured = nullptr;
+    cudaGraphExec_t graph = nullptr;
+    require(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeRelaxed));
+    launches();
+    require(cudaStreamEndCapture(stream(), &captured));
+    require(cudaGraphInstantiateWithFlags(&graph, captured, 0));
+    require(cudaGraphDestroy(captured));
+    return graph;
+  }
+
   /// Between two events, with whatever L2 holds after the buffers are restored.
   template <class Launches>
   double medianMicroseconds(const Launches& launches) {
@@ -368,22 +420,33 @@ class Bench {
     cudaEvent_t stop = nullptr;
     require(cudaEventCreate(&start));
     require(cudaEventCreate(&stop));
+    const cudaGraphExec_t graph = timedAs_ == TimedAs::Graph ? graphOf(launches) : nullptr;
     std::vector<float> milliseconds(9);
     for (float& sample : milliseconds) {
       reset();
-      require(cudaEventRecord(start));
-      launches();
-      require(cudaEventRecord(stop));
+      beforeLaunches();
+      require(cudaEventRecord(start, stream()));
+      if (graph != nullptr) {
+        require(cudaGraphLaunch(graph, stream()));
+      } else {
+        launches();
+      }
+      require(cudaEventRecord(stop, stream()));
       require(cudaEventSynchronize(stop));
       require(cudaEventElapsedTime(&sample, start, stop));
     }
+    if (graph != nullptr) require(cudaGraphExecDestroy(graph));
     require(cudaEventDestroy(start));
     require(cudaEventDestroy(stop));
     std::sort(milliseconds.begin(), milliseconds.end());
     return 1000.0 * milliseconds[milliseconds.size() / 2];
   }
 
+  std::string caseName_;
+  TimedAs timedAs_ = TimedAs::Launches;
   std::vector<Buffer> buffers_;
+  std::vector<std::function<void*()>> views_;
+  std::vector<std::function<void()>> swapsBack_;
   std::vector<Restore> variables_;
   /// The variant that buffers with no expectation are compared with, once it has run.
   const char* reference_ = nullptr;

@@ -1,5 +1,5 @@
 kernelpad_folder(
-  USES core/base core/model core/source core/assembly core/hardware core/engine/cuda
+  USES core/base core/model core/source core/assembly core/data core/hardware core/engine/cuda
     core/engine/device core/engine/sim core/engine/sim/ptx
     core/engine/execute core/engine/standalone
   RESOURCES device/binding.cuh device/harness.cuh device/judging.h device/layout.h

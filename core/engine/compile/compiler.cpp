@@ -139,8 +139,9 @@ QList<bool> admitCombinations(const QList<QStringList>& assignments, const cuda:
   return evaluateConditions(output.ptx, combinations.size()).value_or(QList<bool>());
 }
 
-QString standaloneText(const Program& program, const QByteArray& harnessPtx,
-                       const UnitBuilder& units, Compilation& compilation) {
+QString standaloneText(Program program, const QByteArray& harnessPtx, const UnitBuilder& units,
+                       Compilation& compilation) {
+  describeCode(program, compilation.ptx, harnessPtx);
   const auto shapes = previewShapes(program, harnessPtx);
   const Result<QString> text = shapes ? writeStandalone({units.sources, units.experiment,
                                                          units.code, program, *shapes, compilation})
@@ -265,6 +266,7 @@ Result<Compilation> Compiler::tryCompile(const Task& request) {
                            nvrtc.info().includeFolders},
                           request.headers);
   const QList<FileStamp> loaded = findLoadedFiles(sources, experiment, compilation.diagnostics);
+  if (compilation.ok()) takeSizesFromFiles(experiment, sources, compilation.diagnostics);
   if (compilation.ok()) {
     resolveBuiltInNames(experiment, sources,
                         request.device.multiprocessors.value_or(kSimulatedMultiprocessors),

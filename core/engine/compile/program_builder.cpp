@@ -6,6 +6,7 @@
 
 #include "core/assembly/symbols.h"
 #include "core/base/cbor.h"
+#include "core/data/data_file.h"
 #include "core/engine/compile/trait_finder.h"
 #include "core/model/data_path.h"
 #include "core/source/input_files.h"
@@ -148,6 +149,34 @@ QList<FileStamp> findLoadedFiles(const SourceSet& sources, const Experiment& exp
       diagnostics.last().hint = "Save this file in the folder that has the data.";
   }
   return stamps;
+}
+
+void takeSizesFromFiles(Experiment& experiment, const SourceSet& sources,
+                        QList<Diagnostic>& diagnostics) {
+  static const QRegularExpression vector(
+      R"((?:char|short|int|long|float|double|half|bfloat16|fp8x)([234])(?:_\w+)?\s*$)");
+  for (Storage& buffer : experiment.storage) {
+    if (!buffer.type || !buffer.initial || !buffer.dimensions.isEmpty()) continue;
+    const SourceSpan span = buffer.initial->span;
+    const auto report = [&](const Problem& problem) {
+      diagnostics.append(sources.sources()[0].file.diagnostic(span, problem.message));
+      diagnostics.last().hint = problem.remedy;
+    };
+    const Result<QList<qint64>> sizes =
+        dimensionsOfDataFile(fileLoadedBy(*buffer.initial, sources), buffer.name.text,
+                             vector.match(buffer.type->text).captured(1).toInt());
+    if (!sizes) {
+      report(sizes.error());
+      continue;
+    }
+    if (sizes->size() > layout::kMostDimensions) {
+      report({.message = QString("the array has %1 dimensions, and a buffer has 6 at most")
+                             .arg(sizes->size()),
+              .remedy = "Give the buffer one size, which is the number of elements."});
+    }
+    for (const qint64 size : sizes->isEmpty() ? QList<qint64>{1} : *sizes)
+      buffer.dimensions.append({QByteArray::number(size), span, false});
+  }
 }
 
 Program describeProgram(const SourceSet& sources, const Experiment& experiment,

@@ -19,4 +19,8 @@ void describeCode(Program& program, const QByteArray& kernelsPtx, const QByteArr
 QList<FileStamp> findLoadedFiles(const SourceSet& sources, const Experiment& experiment,
                                  QList<Diagnostic>& diagnostics);
 
+/// Gives each `buffer TYPE NAME[]` the dimensions of the file that it loads.
+void takeSizesFromFiles(Experiment& experiment, const SourceSet& sources,
+                        QList<Diagnostic>& diagnostics);
+
 }  // namespace kernelpad

@@ -23,7 +23,7 @@ Attempt<QByteArray> BufferViews::wordFor(Device& device, const ViewRequest& requ
   auto made = device.makeView(request);
   KERNELPAD_TRY(made);
   view = std::move(*made);
-  const QByteArray handle = view->handle();
+  QByteArray handle = view->handle();
   if (request.kind != ViewKind::TensorMap) return handle;
   auto memory = device.allocate({handle.size()});
   KERNELPAD_TRY(memory);

@@ -10,28 +10,15 @@
 #include "core/data/data_file.h"
 #include "core/engine/execute/random_key.h"
 #include "core/engine/standalone/flat_source.h"
+#include "core/engine/standalone/standalone_text.h"
+#include "core/engine/standalone/variant_code.h"
+#include "core/source/directive_lines.h"
 #include "core/source/tuned_macros.h"
 
 namespace kernelpad {
 namespace {
 
 constexpr qint64 kMostEmbeddedBytes = qint64{16} << 20;
-constexpr qint64 kSharedBytesWithoutOptIn = 48 << 10;
-
-QString wordsOf(const Fragment& fragment) { return spell(tokenize(fragment.text)); }
-
-QString stringLiteralOf(QByteArrayView bytes) {
-  QString text = "\"";
-  for (const char byte : bytes) {
-    const bool plain = byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\' && byte != '?';
-    text +=
-        plain ? QString(byte) : QString("\\%1").arg(static_cast<quint8>(byte), 3, 8, QChar('0'));
-  }
-  return text + '"';
-}
-
-/// Names in the file's scope are reached from the top, because a buffer may have the same one.
-QString fromTop(const QString& name) { return name.startsWith("::") ? name : "::" + name; }
 
 /// With the comma before it, or empty for the usual tolerance.
 QString toleranceArgument(const Expectation& expectation) {
@@ -56,6 +43,40 @@ class StandaloneWriter {
     line("// The experiment's own code.\n");
     writeMacros();
     line(flatSourceOf(subject_.sources, experiment_, subject_.code));
+    KERNELPAD_TRY(writeAllValues());
+    const QList<Case> cases = casesOf(experiment_);
+    for (qsizetype at = 0; at < cases.size(); ++at) {
+      const StandaloneSubject ofCase{subject_.sources, cases[at].experiment, subject_.code,
+                                     subject_.program, subject_.shapes,      subject_.compilation,
+                                     cases[at].name};
+      const Result<QString> text = StandaloneWriter(ofCase).writeCase(at);
+      KERNELPAD_TRY(text);
+      line(*text);
+    }
+    line("int main() {");
+    if (usesSmCount()) line("  kernelpad::requireMultiprocessors(kernelpad::sm_count);");
+    writeBench();
+    line("  bool kernelpad_passed = kernelpad_bench.passed();");
+    for (qsizetype at = 0; at < cases.size(); ++at)
+      line(QString("  kernelpad_passed &= kernelpad_case_%1::passes();").arg(at));
+    line("  return kernelpad_passed ? 0 : 1;\n}");
+    return text_;
+  }
+
+ private:
+  void line(const QString& text) { text_ += text + '\n'; }
+
+  Result<QString> writeCase(qsizetype place) {
+    line(QString("// With %1.\nnamespace kernelpad_case_%2 {")
+             .arg(subject_.caseName, QString::number(place)));
+    KERNELPAD_TRY(writeAllValues());
+    line("bool passes() {");
+    writeBench();
+    line("  return kernelpad_bench.passed();\n}\n\n}");
+    return text_;
+  }
+
+  Result<void> writeAllValues() {
     line("\n// What the buffers start with, and what they must hold afterwards.\n");
     for (qsizetype index = 0; index < experiment_.storage.size(); ++index) {
       const Storage& storage = experiment_.storage[index];
@@ -65,29 +86,32 @@ class StandaloneWriter {
       if (const Expectation* expectation = experiment_.expectationFor(storage))
         KERNELPAD_TRY(writeValues("want", index, expectation->value, described.wantedFile));
     }
-    writeMain();
-    return text_;
+    return {};
   }
 
- private:
-  void line(const QString& text) { text_ += text + '\n'; }
+  bool usesSmCount() const {
+    const SourceFile& file = subject_.sources.sources()[0].file;
+    QList<Diagnostic> ignored;
+    return experiment_.smCount &&
+           std::ranges::any_of(findDirectiveLines(file, ignored), [](const DirectiveLine& each) {
+             return mentions(tokenize(each.text), {"sm_count"});
+           });
+  }
 
   /// In Kernelpad every line is device code, and here sizes and launches are the host's.
   Result<void> checkHostCanEvaluate() const {
     if (subject_.code.usesTorchStandIn())
       return codeProblem("The kernels use PyTorch's types, which a program of its own lacks.");
     QByteArray onHost;
-    for (const Let& let : experiment_.lets) onHost += let.value.text + ' ';
+    Experiment evaluated = experiment_;
+    // The program has no use for these.
+    evaluated.conditions.clear();
+    evaluated.requirements.clear();
+    evaluated.amounts.removeIf([](const Setting& each) { return each.key != setting_key::kStack; });
+    for (const Fragment* value : evaluated.plainValues()) onHost += value->text + " , ";
     for (const Storage& storage : experiment_.storage) {
       for (const Fragment& dimension : storage.dimensions) onHost += dimension.text + ' ';
     }
-    for (const Variant& variant : experiment_.variants) {
-      for (const LaunchLine& launch : variant.launches)
-        onHost += launch.configuration.text + ' ' + launch.arguments.text;
-    }
-    if (const auto stack = experiment_.amount(setting_key::kStack)) onHost += ' ' + stack->text;
-    for (const Expectation& expectation : experiment_.expectations)
-      onHost += toleranceArgument(expectation).toUtf8();
     const std::vector<Token> tokens = tokenize(onHost);
     for (const Source& source : subject_.sources.sources()) {
       for (const Declaration& declaration : source.outline.declarations) {
@@ -127,16 +151,25 @@ class StandaloneWriter {
       flags << "-I'" + QDir::cleanPath(folder).simplified().replace('\'', R"('\'')") + '\'';
     // Unoptimised, the host takes many seconds to check a large buffer.
     flags << "-O2";
+    const bool hasViews = !experiment_.views.isEmpty();
+    if (hasViews) flags << "-lcuda";
     line("// It exits with 1 if a check fails. Build it with:\n//\n//   nvcc " + flags.join(' ') +
          " THIS_FILE.cu\n");
     // NVRTC finds these by name, and here they stand in the one file.
     static const QRegularExpression linking(
         R"((?m)^#(pragma once|include "(kernelpad|resources)/.*)\n)");
-    for (const char* part :
-         {"layout.h", "values.cuh", "judging.h", "tolerance.h", "host_check.h", "standalone.cuh"})
+    QStringList parts{"layout.h",      "values.cuh",   "judging.h",
+                      "tolerance.h",   "host_check.h", "standalone_launches.cuh",
+                      "standalone.cuh"};
+    if (hasViews) parts << "view_descriptions.h" << "standalone_views.cuh";
+    for (const QString& part : std::as_const(parts))
       line(QString(resource(QString("device/") + part))
                .remove(linking)
                .replace("__kp", "kernelpad"));
+    if (!usesSmCount()) return;
+    line(QString("#ifndef KERNELPAD_SM_COUNT\n#define KERNELPAD_SM_COUNT %1\n#endif")
+             .arg(experiment_.smCount.value_or(0)));
+    line("namespace kernelpad {\nconstexpr int sm_count = KERNELPAD_SM_COUNT;\n}\n");
   }
 
   void writeMacros() {
@@ -145,7 +178,8 @@ class StandaloneWriter {
       line("#undef " + macro.name.section('(', 0, 0));
       if (macro.value) line("#define " + macro.name + ' ' + *macro.value);
     }
-    static const QRegularExpression provided(R"(\b(simulated|ceil_div)\b)");
+    const QRegularExpression provided(
+        QString(R"(\b(simulated|ceil_div%1)\b)").arg(usesSmCount() ? "|sm_count" : ""));
     for (const Tune& tune : experiment_.tunes) {
       const QByteArray holder = holderOfTune(tune.name.text, subject_.code.lateTunes);
       line("#undef " + holder);
@@ -157,8 +191,10 @@ class StandaloneWriter {
 
   void declareLets(const QList<Let>& lets) {
     line("  using kernelpad::ceil_div, kernelpad::simulated;");
-    for (const Let& let : lets)
-      line("  [[maybe_unused]] const auto " + let.name.text + " = " + wordsOf(let.value) + ';');
+    if (usesSmCount()) line("  using kernelpad::sm_count;");
+    for (const Let& let : lets) {
+      if (!let.isInLoop()) line("  " + declarationOf(let));
+    }
   }
 
   static QString typeOf(const Storage& storage) {
@@ -175,6 +211,8 @@ class StandaloneWriter {
                            const QString& file) {
     const Storage& storage = experiment_.storage[index];
     line("// " + storage.name.text + " = " + wordsOf(value));
+    // A case takes the same data.
+    if (!file.isEmpty() && subject_.isCase()) return {};
     if (!file.isEmpty()) return writeLoaded(valuesName(role, index), file, index);
     line("__global__ void " + valuesName(role, index) + "(kernelpad::FillJob kernelpad_job) {");
     const bool expected = role == QByteArrayView("want");
@@ -191,6 +229,7 @@ class StandaloneWriter {
               "  const auto* %1 = static_cast<%2 const*>(kernelpad::buffersOf(kernelpad_job)[%3]);")
               .arg(QString(buffer.name.text), typeOf(buffer), QString::number(other)));
     }
+    declareViews(tokens);
     line("  using kernelpad_type = " + typeOf(storage) + ';');
     line("  KERNELPAD_FOR_EACH(kernelpad_at, kernelpad_job) {");
     declareProvided(tokens);
@@ -208,6 +247,18 @@ class StandaloneWriter {
     return {};
   }
 
+  void declareViews(Tokens value) {
+    for (qsizetype at = 0; at < experiment_.views.size(); ++at) {
+      const ViewLine& view = experiment_.views[at];
+      if (!mentions(value, {viewOf(view.name.text)})) continue;
+      const QString form = view.kind == ViewKind::TensorMap
+                               ? "  CUtensorMap& %1 = *static_cast<CUtensorMap*>"
+                               : "  const auto %1 = reinterpret_cast<unsigned long long>";
+      line(form.arg(QString(view.name.text)) +
+           QString("(kernelpad::viewOf(kernelpad_job, %1));").arg(at));
+    }
+  }
+
   /// The names that expressions get, unless the file has taken them.
   void declareProvided(Tokens value) {
     if (mentions(value, {"uniform", "normal", "randint"}))
@@ -220,10 +271,13 @@ class StandaloneWriter {
           {"normal", "kernelpad::NormalDraw<kernelpad_type> normal{kernelpad_random}"},
           {"randint", "kernelpad::IntegerDraw randint{kernelpad_random}"}}) {
       const auto named = [word = name](const auto& declared) { return declared.name.text == word; };
-      const bool taken = std::ranges::any_of(experiment_.lets, named) ||
-                         std::ranges::any_of(experiment_.storage, named) ||
-                         std::ranges::any_of(experiment_.tunes, named) ||
-                         subject_.sources.macros().find(name) != nullptr;
+      const bool taken =
+          std::ranges::any_of(experiment_.lets,
+                              [&](const Let& let) { return named(let) && !let.isInLoop(); }) ||
+          std::ranges::any_of(experiment_.views, named) ||
+          std::ranges::any_of(experiment_.storage, named) ||
+          std::ranges::any_of(experiment_.tunes, named) ||
+          subject_.sources.macros().find(name) != nullptr;
       if (!taken && mentions(value, {name})) line(QString("    const %1;").arg(declaration));
     }
   }
@@ -246,17 +300,28 @@ class StandaloneWriter {
     return {};
   }
 
-  void writeMain() {
-    line("int main() {");
+  void writeBench() {
     declareLets(experiment_.lets);
     if (const auto stack = experiment_.amount(setting_key::kStack))
       line("  kernelpad::require(cudaDeviceSetLimit(cudaLimitStackSize, " + wordsOf(*stack) +
            "));");
-    line("  kernelpad::Bench kernelpad_bench;\n");
+    line("  kernelpad::Bench kernelpad_bench(" + stringLiteralOf(subject_.caseName.toUtf8()) +
+         ");");
+    if (!experiment_.views.isEmpty())
+      line("  kernelpad::Arrays kernelpad_arrays(kernelpad_bench);");
+    line({});
+    qsizetype view = 0;
+    const auto writeViewsBefore = [&](qsizetype offset) {
+      for (; view < experiment_.views.size() && experiment_.views[view].name.span.offset < offset;
+           ++view)
+        line(codeOfView(subject_, view).join('\n'));
+    };
     for (qsizetype index = 0; index < experiment_.storage.size(); ++index) {
+      writeViewsBefore(experiment_.storage[index].name.span.offset);
       writeStorage(index);
       writeMembers(index);
     }
+    writeViewsBefore(std::numeric_limits<qsizetype>::max());
     for (qsizetype index = 0; index < experiment_.storage.size(); ++index) {
       const Expectation* expectation = experiment_.expectationFor(experiment_.storage[index]);
       if (expectation == nullptr) continue;
@@ -268,9 +333,8 @@ class StandaloneWriter {
       if (key == setting_key::kScratch) line("  kernelpad_bench.scratch(" + name.text + ");");
     }
     writeVariables();
-    auto described = subject_.program.variants.begin();
-    for (const Variant& variant : experiment_.variants) writeVariant(variant, *described++);
-    line("  return kernelpad_bench.passed() ? 0 : 1;\n}");
+    for (qsizetype at = 0; at < experiment_.variants.size(); ++at)
+      line('\n' + codeOfVariant(subject_, at).join('\n'));
   }
 
   void writeMembers(qsizetype index) {
@@ -299,10 +363,12 @@ class StandaloneWriter {
                .arg(arguments, fromTop(name), valuesName("fill", index)));
       return;
     }
-    QStringList sizes(3 - storage.dimensions.size(), "1");
-    for (const Fragment& dimension : storage.dimensions) sizes.append(wordsOf(dimension));
-    line(QString("  auto* const %1 = kernelpad_bench.buffer<%2>(%3, %4);")
-             .arg(name, typeOf(storage), arguments, sizes.join(", ")));
+    QStringList sizes;
+    for (const Fragment& dimension : storage.dimensions)
+      sizes << "static_cast<long long>(" + wordsOf(dimension) + ')';
+    line(QString("  auto* %1 = kernelpad_bench.buffer<%2>(%3,\n      {%4, {%5}});")
+             .arg(name, typeOf(storage), arguments, QString::number(sizes.size()),
+                  sizes.join(", ")));
     if (storage.initial)
       line(QString("  kernelpad_bench.fill(%1, %2);").arg(name, valuesName("fill", index)));
   }
@@ -327,45 +393,6 @@ class StandaloneWriter {
       if (nameable.match(name).hasMatch() && isChangeable(bareNameOf(name).toUtf8()))
         line("  kernelpad_bench.restoreEachTime(" + fromTop(name) + ");");
     }
-  }
-
-  void writeVariant(const Variant& variant, const ProgramVariant& described) {
-    QStringList passed;
-    for (const Storage& storage : experiment_.storage) {
-      const auto names = [&](const LaunchLine& launch) {
-        return mentions(tokenize(launch.arguments.text), {viewOf(storage.name.text)});
-      };
-      if (storage.isBuffer() && std::ranges::any_of(variant.launches, names))
-        passed.append(storage.name.text);
-    }
-    line({});
-    for (qsizetype at = 0; at < variant.launches.size(); ++at)
-      writeOptIn(variant.launches[at], described.launches[at]);
-    line(QString("  kernelpad_bench.variant(%1, {%2}, [&] {")
-             .arg(stringLiteralOf(variant.name.text), passed.join(", ")));
-    for (const LaunchLine& launch : variant.launches)
-      line("    " + fromTop(wordsOf(launch.kernel)) + "<<<" + wordsOf(launch.configuration) +
-           ">>>" + wordsOf(launch.arguments) + ';');
-    line("  });");
-  }
-
-  void writeOptIn(const LaunchLine& launch, const ProgramLaunch& described) {
-    const std::vector<Token> configuration = tokenize(launch.configuration.text);
-    const std::vector<Tokens> parts = splitAtCommas(configuration);
-    const Compilation& compilation = subject_.compilation;
-    const auto kernel =
-        std::ranges::find(compilation.kernels, described.symbol, &KernelInfo::symbol);
-    const auto known = std::ranges::find(compilation.launches, described.line, &LaunchInfo::line);
-    if (parts.size() < 3 || kernel == compilation.kernels.end()) return;
-    const qint64 staticBytes = kernel->resources.value_or(KernelResources()).staticSharedBytes;
-    if (known != compilation.launches.end() &&
-        known->dynamicSharedBytes + staticBytes <= kSharedBytesWithoutOptIn)
-      return;
-    // The compiler's name for it has the template arguments that the launch left out.
-    const QString name = launch.kernel.text.contains('<') || !described.kernel.contains('<')
-                             ? wordsOf(launch.kernel)
-                             : described.kernel;
-    line("  kernelpad::allowShared(" + fromTop(name) + ", " + spell(parts[2]) + ");");
   }
 
   const StandaloneSubject& subject_;

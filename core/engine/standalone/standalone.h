@@ -15,6 +15,10 @@ struct StandaloneSubject {
   /// For each of the program's buffers and variables.
   const QList<layout::Shape>& shapes;
   const Compilation& compilation;
+  /// Which of the file's cases the experiment is, such as "n = 33"; else empty.
+  QString caseName;
+
+  bool isCase() const { return !caseName.isEmpty(); }
 };
 
 /// One .cu file for nvcc, whose main() fills the buffers, and runs, checks and times each variant.

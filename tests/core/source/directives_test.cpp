@@ -15,6 +15,7 @@ class DirectivesTest : public QObject {
     QString text;
     for (const Directive& each : directives()) text += QString("//> %1\n").arg(each.example);
     return text + R"(//> buffer float partial[4]
+      //> buffer float spare[4]
       __constant__ float factor;
       __global__ void scale(float* x, int n) {
         const int at = blockIdx.x * BLOCK + threadIdx.x;
@@ -33,7 +34,7 @@ class DirectivesTest : public QObject {
   void everyLineIsDescribedAndCompleted() {
     const QList<Term>& terms = builtInTerms(TermPlace::DirectiveWord);
     for (const Directive& each : directives()) {
-      const QString start = each.word + QString(' ');
+      const QString start = each.word + QString(each.standsAlone() ? "" : " ");
       QVERIFY2(QString(each.form).startsWith(start) && QString(each.example).startsWith(start) &&
                    QString(each.meaning).endsWith('.'),
                each.word);
