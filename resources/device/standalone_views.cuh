@@ -45,12 +45,15 @@ class Arrays {
   }
 
   /// For a launch that reaches this memory in another way.
-  void reach(const void* memory, bool mayWrite) {
+  void reach(const void* memory) {
     const auto found = arrays_.find(memory);
-    if (found == arrays_.end()) return;
-    Array& each = found->second;
-    if (each.bufferStale) copy(memory, each, false);
-    each.arrayStale = each.arrayStale || mayWrite;
+    if (found != arrays_.end() && found->second.bufferStale) copy(memory, found->second, false);
+  }
+
+  /// After the launch's views are made. If one is a surface, the array counts as the newer.
+  void mayChange(const void* memory) {
+    const auto found = arrays_.find(memory);
+    if (found != arrays_.end()) found->second.arrayStale = !found->second.bufferStale;
   }
 
  private:
@@ -79,7 +82,7 @@ class Texture {
       : arrays_(arrays), reading_(reading), fetched_(fetched) {}
 
   cudaTextureObject_t of(const void* memory) {
-    if (fetched_) arrays_.reach(memory, false);
+    if (fetched_) arrays_.reach(memory);
     const CUarray array = fetched_ ? nullptr : arrays_.view(memory, false);
     CUtexObject& handle = handles_[memory];
     if (handle != 0) return handle;
@@ -128,7 +131,8 @@ class TensorMap {
   };
 
   const Made& madeFor(void* memory) {
-    arrays_.reach(memory, true);
+    arrays_.reach(memory);
+    arrays_.mayChange(memory);
     Made& made = made_[memory];
     if (made.copy != nullptr) return made;
     const Shape shape = arrays_.bench().shapeOf(memory);

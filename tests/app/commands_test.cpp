@@ -89,9 +89,9 @@ class CommandsTest : public QObject {
     VERIFY_CONTAINS(variant["notes"][0].toString(), "The simulator has no times");
   }
 
-  void runsEveryExampleInTheSimulatorWhereThereIsNoGpu() {
-    QVERIFY(exampleNames().size() >= 4);
-    for (const QString& name : exampleNames()) {
+  void runsExamplesInTheSimulatorWhereThereIsNoGpu() {
+    // RunTest runs the others, which need no file beside them.
+    for (const QString name : {"hello.cu", "vector_add.cu", "with_data/sparse_product.cu"}) {
       const KpadOutcome outcome = kpad({"run", examplePath(name)}, {"KERNELPAD_DRIVER_PATH="});
       QVERIFY2(outcome.exitCode == 0, qPrintable(name + outcome.out + outcome.err));
       VERIFY_CONTAINS(outcome.err, "running in the simulator");

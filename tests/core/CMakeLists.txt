@@ -33,6 +33,7 @@ kernelpad_tests(core_tests
     run/comparison_test.cpp
     run/coverage_test.cpp
     run/elements_test.cpp
+    run/forms_test.cpp
     run/gpu_test.cpp
     run/run_test.cpp
     run/sanitizer_log_test.cpp

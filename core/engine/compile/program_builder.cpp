@@ -54,9 +54,12 @@ QString withoutUnusedVariables(const QString& ptx) {
 
 /// A variable or a buffer may hold a view's handle, and then any launch may use it.
 QList<qint64> viewsUsedBy(const LaunchLine& launch, const Experiment& experiment) {
+  static const QRegularExpression tooPlain(
+      R"(^(unsigned\s*)?(__|__nv_|u)?(float|double|half|bfloat16|char|short|int(8_t|16_t|32_t)?)?[1-4]?$)");
   QByteArray text = launch.arguments.text;
   for (const Storage& storage : experiment.storage) {
-    if (storage.initial) text += ' ' + storage.initial->text;
+    if (storage.initial && !(storage.type && tooPlain.match(storage.type->text).hasMatch()))
+      text += ' ' + storage.initial->text;
   }
   const std::vector<Token> tokens = tokenize(text);
   QList<qint64> used;

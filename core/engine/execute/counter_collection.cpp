@@ -25,15 +25,9 @@ bool fitsBudget(double microseconds, const QString& what, VariantReadings& readi
 QList<Counts> byLine(const QList<Counts>& counted, const Trial& trial) {
   if (counted.size() != trial.workload.kernelCount() || trial.lines.empty()) return counted;
   QList<Counts> lines(std::ssize(trial.lines));
-  QSet<qsizetype> seen;
   qsizetype next = 0;
-  for (const Launch& launch : trial.workload.launches()) {
-    const qsizetype line = launch.declared - trial.lines.data();
-    if (seen.contains(line)) lines[line].add(counted[next]);
-    if (!seen.contains(line)) lines[line] = counted[next];
-    seen.insert(line);
-    ++next;
-  }
+  for (const Launch& launch : trial.workload.launches())
+    lines[launch.declared - trial.lines.data()].add(counted[next++]);
   return lines;
 }
 

@@ -125,6 +125,7 @@ class VariantWriter {
   }
 
   void declareViews(const LaunchLine& launch, const ProgramLaunch& described) {
+    QStringList changed;
     const PointerSources& writes = described.traits.writes;
     const std::vector<Token> tokens = tokenize(launch.arguments.text);
     const std::vector<Tokens> arguments =
@@ -133,7 +134,8 @@ class VariantWriter {
       const bool mayWrite =
           writes.unknown || writes.parameters.contains(at) || mentions(tokens, {"<"});
       for (const Storage* buffer : buffersNamedIn(spell(arguments[at]))) {
-        add("kernelpad_arrays.reach(" + buffer->name.text + (mayWrite ? ", true);" : ", false);"));
+        add("kernelpad_arrays.reach(" + buffer->name.text + ");");
+        if (mayWrite) changed << buffer->name.text;
       }
     }
     for (const qint64 at : described.views) {
@@ -141,6 +143,8 @@ class VariantWriter {
       add(QString("[[maybe_unused]] const auto& %1 = %2.of(%3);")
               .arg(QString(view.name.text), makerOf(view), shownBy(experiment_, view)));
     }
+    for (const QString& name : std::as_const(changed))
+      add("kernelpad_arrays.mayChange(" + name + ");");
   }
 
   /// A kernel needs the address of a tensor map's copy on the device.

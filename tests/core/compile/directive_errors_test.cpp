@@ -51,6 +51,12 @@ class DirectiveErrorsTest : public QObject {
     row("//> buffer float a[4] = uniform(1)", "1:25", "uniform");
     row("//> buffer Owner a[4]", "1:12", "trivially copyable");
     row("//> buffer Point* a[4]\n//> expect a = nullptr", "2:12", "only numbers");
+    row("//> buffer int a[4]\n//> swap a, x\n//> launch k<<<1, 1>>>(x, 1)", "2:10", "of one type");
+    row("//> buffer int a[size(x, 1)]", "1:18", "earlier buffers");
+    row("//> buffer int a[2][2] = index(2)", "1:26", "no dimension 2");
+    row("//> repeat 2 with at\n//> launch k<<<1, 1>>>(x, at)\n//> end\n//> launch k<<<1, 1>>>(x, "
+        "at)",
+        "4:27", "\"at\" is undefined");
     row("//> fill fixed = 1", "1:10", "const variable");
     row("//> fill nothing = 1", "1:10", "\"nothing\"");
     row("//> launch nope<<<1, 1>>>()", "1:12", "the file declares no \"nope\"");

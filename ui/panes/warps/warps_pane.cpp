@@ -215,8 +215,11 @@ void WarpsPane::take(const WarpTrace& trace) {
   types_ = {tracer_.run()->buffers, {source.name, source.text.toUtf8()}};
   const TracedLaunch& launch = trace.launches[trace.place.launch];
   launches_->clear();
+  // All at once, since a loop may make very many.
+  QStringList names;
   for (const TracedLaunch& each : trace.launches)
-    launches_->addItem(QString("%1. %2").arg(QString::number(launches_->count() + 1), each.kernel));
+    names << QString("%1. %2").arg(QString::number(names.size() + 1), each.kernel);
+  launches_->addItems(names);
   launches_->setCurrentIndex(static_cast<int>(trace.place.launch));
   launches_->setVisible(launches_->count() > 1);
   const qint64 warps = (volume(launch.block) - 1) / kLanesInWarp + 1;
