@@ -96,12 +96,13 @@ __device__ void requireSwappable(A* /*one*/, B* /*other*/) {
   static_assert(isSame<A, B>, "only buffers of one type can be swapped");
 }
 
-template <class T>
-__device__ void describeBuffer(Extents extents) {
+template <class T, class... Sizes>
+__device__ void describeBuffer(Sizes... sizes) {
   using E = Element<T>;
   static_assert(canBeElement<T>, "the element type must be trivially copyable");
   noteElement<T>();
-  putRecord(Shape{{E::scalar, E::scalarBytes, E::components, sizeof(T)}, extents});
+  putRecord(Shape{{E::scalar, E::scalarBytes, E::components, sizeof(T)},
+                  {sizeof...(sizes), {static_cast<long long>(sizes)...}}});
 }
 
 template <class T>
@@ -109,9 +110,8 @@ __device__ void describeVariable() {
   using V = VariableLayout<T>;
   static_assert(V::writable, "a const variable cannot be filled");
   describeBuffer<typename V::ElementOfVariable>(
-      {3,
-       {sizeof(T) / sizeof(typename V::ElementOfVariable) / V::rows / V::columns, V::rows,
-        V::columns}});
+      sizeof(T) / sizeof(typename V::ElementOfVariable) / V::rows / V::columns, V::rows,
+      V::columns);
 }
 
 template <class T>

@@ -219,7 +219,8 @@ class DirectiveWriter {
         if (experiment_.placeOfBuffer(step.first.text)) {
           out_ << "{";
           declareForStep(variant, kEndOfFile);
-          out_ << "::__kp::requireSwappable(" << step.first << ", " << *step.second << "); }";
+          out_.at(step.first.span)
+              << "::__kp::requireSwappable(" << step.first << ", " << *step.second << "); }";
         }
         out_ << "__kp_steps.swap(__kp_state, " << number(slotOf(step.first)) << ", "
              << number(slotOf(*step.second)) << ");";
@@ -264,11 +265,10 @@ class DirectiveWriter {
                                  << globalScopeFor(storage.name.text) << storage.name << ")>(); }";
       return;
     }
-    out_.at(storage.type->span) << "::__kp::describeBuffer<" << *storage.type << " >({"
-                                << QByteArray::number(storage.dimensions.size()) << ", {";
+    out_.at(storage.type->span) << "::__kp::describeBuffer<" << *storage.type << " >(";
     for (const Fragment& dimension : storage.dimensions) {
       out_ << "static_cast<long long>(" << dimension
-           << (&dimension == &storage.dimensions.last() ? ")}}); }" : "), ");
+           << (&dimension == &storage.dimensions.last() ? ")); }" : "), ");
     }
   }
 
