@@ -46,9 +46,9 @@ bool looksLikeDeviceCode(Tokens body) {
   if (mentions(body, {"__global__"})) return true;
   if (mentions(body, {"__device__"})) return false;
   for (size_t at = 1; at < body.size(); ++at) {
-    if (body[at].isAnyOf({"__syncthreads", "__shared__", "threadIdx"}))
-      return !body[at - 1].isAnyOf({"dim3", "uint3", ","}) ||
-             (at + 1 < body.size() && body[at + 1].text == ".");
+    if (body[at].isAnyOf({"__syncthreads", "__shared__"})) return true;
+    // A kernel's copy for the host may have a variable of this name.
+    if (body[at].text == "threadIdx") return at + 1 < body.size() && body[at + 1].text == ".";
   }
   return false;
 }

@@ -32,6 +32,27 @@ QByteArrayList rootsOf(const SourceFile& file, const Experiment& experiment) {
   return roots;
 }
 
+/// Each branch of an #if may end a declaration in its own way. It is read by the first alone.
+SourceSpan spanWithOtherEndings(const Declaration& declaration, const Source& source) {
+  SourceSpan span = spanOf(declaration.tokens);
+  const Tokens all = source.file.tokens();
+  const auto from = [&](qsizetype offset) {
+    return std::ranges::lower_bound(all, offset, {}, &Token::offset);
+  };
+  const auto next = std::ranges::lower_bound(source.code, span.end(), {}, &Token::offset);
+  const Tokens between(from(span.end()),
+                       next == source.code.end() ? all.end() : from(next->offset));
+  if (std::none_of(from(span.offset), from(span.end()), std::mem_fn(&Token::preprocessor)) ||
+      mentions(between, {"__global__", "__device__"}))
+    return span;
+  for (const Token& token : between) {
+    if (token.preprocessor && token.isAnyOf({"endif", "include"})) break;
+    if (!token.preprocessor && token.kind != Token::Kind::Comment)
+      span.length = token.end() - span.offset;
+  }
+  return span;
+}
+
 /// A file's text, in which spans are blanked and then given other words.
 class Blanker {
  public:
@@ -137,6 +158,7 @@ class Extractor {
     code_.standIns = standInsFor(
         reach_.used(), set_.included(Include::Kind::Host) + set_.included(Include::Kind::Missing),
         set_.folders().cuda);
+    code_.namesTorch = code_.usesTorchStandIn();
     code_.standIns += stampOfLibraries(set_.libraryFolders());
     collectLeadingIncludes(0, 0);
     // Safe only because the host's functions and variables are gone: it would take them in too.
@@ -158,7 +180,7 @@ class Extractor {
     QList<SourceSpan> spans;
     bool anyHost = false;
     const auto setAside = [&](const Declaration& declaration, const Declaration* owner) {
-      const SourceSpan span = spans.emplace_back(spanOf(declaration.tokens));
+      const SourceSpan span = spans.emplace_back(spanWithOtherEndings(declaration, source));
       text.blankCode(span);
       if (!declaration.isHost()) return;
       if (!std::exchange(anyHost, true) && index == 0) code_.firstHostCode = span.offset;
@@ -229,14 +251,18 @@ class Extractor {
 
   /// Whether other device code names the class, or with `asLocal` declares a variable of it.
   bool isUsed(const Declaration& type, bool asLocal) const {
-    const auto uses = [&](const Token& token, const Token& next) {
-      return token.text == type.names[0] && (!asLocal || next.isIdentifier() || next.text == "<");
+    const auto usesIt = [&](Tokens tokens) {
+      for (size_t at = 0; at + 1 < tokens.size(); ++at) {
+        if (tokens[at].text != type.names[0]) continue;
+        const size_t next = tokens[at + 1].text == "<" ? matchingAngle(tokens, at + 1) + 1 : at + 1;
+        if (!asLocal || (next < tokens.size() && tokens[next].isIdentifier())) return true;
+      }
+      return false;
     };
     return std::ranges::any_of(set_.sources(), [&](const Source& source) {
       return std::ranges::any_of(source.outline.declarations, [&](const Declaration& other) {
-        const Tokens tokens = asLocal ? other.body : other.tokens;
         return &other != &type && other.parameters && reach_.keeps(other) &&
-               std::ranges::adjacent_find(tokens, uses) != tokens.end();
+               usesIt(asLocal ? other.body : other.tokens);
       });
     });
   }

@@ -25,6 +25,8 @@ struct DeviceCode {
   QStringList flags;
   /// The file's own, or 20 where it uses a part of C++20 that nvcc takes in any.
   int standard = 17;
+  /// It names PyTorch's types, whether they come from the stand-in or from PyTorch.
+  bool namesTorch = false;
 
   /// Of the file itself, in order. Empty if nothing of it is really the host's.
   QList<SourceSpan> setAside;

@@ -73,6 +73,17 @@ class StandIns {
       includes_.insert("#define __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__\n");
   }
 
+  /// The rarer names of <stdint.h> and <float.h>, which the prelude leaves out.
+  void includeLimitsFor(const QString& name) {
+    static const QRegularExpression integer(
+        "^(?:u?int_(?:fast|least)\\d+_t|U?INT(?:8|16|MAX)_C|INT32_C|"
+        "(?:U?INT(?:PTR|MAX|_FAST\\d+|_LEAST\\d+)|PTRDIFF)_M(?:AX|IN))$");
+    static const QRegularExpression real(
+        "^(?:FLT|DBL)_(?:RADIX|DIG|TRUE_MIN|M(?:AX|IN)(?:_10)?_EXP)$");
+    if (name.contains(integer)) include("cuda/std/cstdint");
+    if (name.contains(real)) include("cuda/std/cfloat");
+  }
+
   void define(const char* declaration) { aliases_.insert(declaration); }
 
   QByteArray text() const {
@@ -97,6 +108,20 @@ void defineNamesOfHostHeaders(const UsedNames& used, StandIns& standIns) {
       {"CUdeviceptr", "typedef unsigned long long CUdeviceptr;\n"},
       {"cudaGraphSetConditional",
        "extern \"C\" __device__ void cudaGraphSetConditional(unsigned long long, unsigned);\n"},
+      {"cuuint32_t", "typedef unsigned cuuint32_t;\n"},
+      {"cuuint64_t", "typedef unsigned long cuuint64_t;\n"},
+      {"u_int8_t", "typedef uint8_t u_int8_t;\n"},
+      {"u_int16_t", "typedef uint16_t u_int16_t;\n"},
+      {"u_int64_t", "typedef uint64_t u_int64_t;\n"},
+      {"u_short", "typedef unsigned short u_short;\n"},
+      {"u_long", "typedef unsigned long u_long;\n"},
+      {"off_t", "typedef long off_t;\n"},
+      {"float_t", "typedef float float_t;\n"},
+      {"double_t", "typedef double double_t;\n"},
+      {"__builtin_inff", "#define __builtin_inff() INFINITY\n"},
+      {"__builtin_huge_valf", "#define __builtin_huge_valf() INFINITY\n"},
+      {"__builtin_memcpy", "#define __builtin_memcpy memcpy\n"},
+      {"__builtin_memset", "#define __builtin_memset memset\n"},
       {"FILE", "struct FILE;\n"},
       {"time_t", "typedef long time_t;\n"},
       {"timeval", "struct timeval { long tv_sec, tv_usec; };\n"},
@@ -195,6 +220,7 @@ QByteArray standInsFor(const UsedNames& used, const QStringList& leftOut,
     if (cub) standIns.includeCubHeaderOf(textOf(name));
     if (used.declared.contains(name)) continue;
     if (name.starts_with("cuda")) standIns.includeDeviceRuntimeFor(textOf(name));
+    standIns.includeLimitsFor(textOf(name));
     // A short word is far likelier to be a variable of the user's.
     if (used.usesNamespaceStd && (name.find('_') != std::string_view::npos || name == "swap" ||
                                   name == "pair" || name == "complex"))
@@ -210,6 +236,7 @@ QByteArray standInsFor(const UsedNames& used, const QStringList& leftOut,
   const bool torch = std::ranges::any_of(leftOut, isTorchHeader) && namesTorch(used);
   if (torch && used.all.contains("numeric_limits"))
     standIns.define("#define KERNELPAD_NAMES_LIMITS\n");
+  if (torch && used.all.contains("philox")) standIns.define("#define KERNELPAD_NAMES_PHILOX\n");
   return standIns.text() +
          (torch ? QByteArray("#include \"") + kTorchStandIn + "\"\n" : QByteArray());
 }

@@ -57,7 +57,8 @@ Reachability::Reachability(const SourceSet& set, const QByteArrayList& roots,
     spread();
   };
   keepWhere([this](const Declaration& declaration) {
-    return declaration.kind == Kind::Device && !servesTheHost(declaration);
+    return declaration.kind == Kind::Device && !servesTheHost(declaration) &&
+           !writesHostTypes(declaration);
   });
   keepWhere([this](const Declaration& declaration) { return isWanted(declaration); });
 }
@@ -70,6 +71,7 @@ void Reachability::index(const Source& source) {
     if (declaration.kind == Kind::UsingNamespace) {
       for (const Token& token : declaration.tokens) entered_.insert(token.text);
     }
+    if (writesHostTypes(declaration)) waiting_.emplace(declaration.space, &declaration);
     for (const std::string_view name : declaration.names) {
       byName_.emplace(name, &declaration);
       if (!borrowed && !declaration.isHost()) used_.declared.insert(name);
@@ -95,6 +97,16 @@ bool Reachability::servesTheHost(const Declaration& function) const {
   });
 }
 
+/// A macro that writes types in a namespace does not show that device code uses that namespace.
+bool Reachability::writesHostTypes(const Declaration& declaration) const {
+  const MacroTable::Definition* macro = set_.macros().find(declaration.tokens[0].text);
+  const auto marks = [this](const Token& token) { return set_.macros().marksDevice(token.text); };
+  return declaration.kind == Kind::Device && !declaration.space.empty() && macro != nullptr &&
+         !macro->body.empty() &&
+         macro->body[0].isAnyOf({"template", "struct", "class", "typedef", "using"}) &&
+         std::ranges::none_of(declaration.tokens, marks);
+}
+
 /// For the declarations that declare no name of their own, once the others are settled.
 bool Reachability::isWanted(const Declaration& declaration) const {
   const auto isSetAside = [this](const Token& token) {
@@ -116,6 +128,9 @@ bool Reachability::isWanted(const Declaration& declaration) const {
       return mentions(declaration.tokens, {"cuda", "nvcuda"}) ||
              (mentions(declaration.tokens, {"cute", "cutlass"}) &&
               !set_.libraryFolders().isEmpty()) ||
+             (declaration.tokens.size() == 4 &&
+              mentions(declaration.tokens, {"at", "c10", "torch"}) &&
+              std::ranges::any_of(set_.included(Include::Kind::Host), isTorchHeader)) ||
              std::ranges::all_of(declaration.tokens.subspan(2), [&](const Token& token) {
                return !token.isIdentifier() || namespaces_.contains(token.text);
              });

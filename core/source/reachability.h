@@ -32,6 +32,7 @@ class Reachability {
   void enter(std::string_view space);
   bool isWanted(const Declaration& declaration) const;
   bool servesTheHost(const Declaration& function) const;
+  bool writesHostTypes(const Declaration& declaration) const;
 
   const SourceSet& set_;
   bool everythingIsDevice_;

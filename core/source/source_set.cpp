@@ -99,6 +99,7 @@ Include SourceSet::resolve(const std::vector<Token>& line, const QString& folder
     const QFileInfo header(QDir(place), include.name);
     const bool isKept = kept_.contains(QDir::cleanPath(header.absoluteFilePath()));
     if (!isKept && (!header.exists() || header.isDir())) continue;
+    needsOwnFolderAsInclude_ |= !quoted && place == folders_.user.value(0);
     load(header, place, include);
     return include;
   }

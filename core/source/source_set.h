@@ -82,6 +82,8 @@ class SourceSet {
   const IncludeFolders& folders() const { return folders_; }
   /// Those of the user's folders that a library's headers were found in.
   const QStringList& libraryFolders() const { return libraryFolders_; }
+  /// Whether an #include <...> was found in the file's own folder, where only -I. has nvcc look.
+  bool needsOwnFolderAsInclude() const { return needsOwnFolderAsInclude_; }
   /// The headers that were read, and the places where missing ones would be found.
   const QList<FileStamp>& dependencies() const { return dependencies_; }
   QList<HeaderText> headerTexts() const;
@@ -95,6 +97,7 @@ class SourceSet {
 
   IncludeFolders folders_;
   QStringList libraryFolders_;
+  bool needsOwnFolderAsInclude_ = false;
   /// By clean, absolute path.
   QHash<QString, QString> kept_;
   std::deque<Source> sources_;

@@ -10,6 +10,26 @@
 #define _KGNUC__ 12
 #define _KNVCC__ 1
 #define __extension__
+#define __asm__ asm
+#define __asm asm
+#define __volatile__ volatile
+#define __signed__ signed
+#define __const const
+#define _Static_assert static_assert
+// Were these missing, a test for the big-endian order would compare two zeros, and pass.
+#define __ORDER_LITTLE_ENDIAN__ 1234
+#define __ORDER_BIG_ENDIAN__ 4321
+#define __BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__
+#define __LITTLE_ENDIAN 1234
+#define __BIG_ENDIAN 4321
+#define __BYTE_ORDER __LITTLE_ENDIAN
+#define LITTLE_ENDIAN __LITTLE_ENDIAN
+#define BIG_ENDIAN __BIG_ENDIAN
+#define BYTE_ORDER __BYTE_ORDER
+#define __WORDSIZE 64
+#define __SIZEOF_POINTER__ 8
+#define __SIZEOF_LONG__ 8
+#define __unix__ 1
 
 // These stand in the place of host functions, and are short so that they fit there: one that device
 // code may not call, a constructor that does nothing, and a method that gives a class its vtable.
@@ -21,6 +41,7 @@
 #define _KCE_ constexpr
 #define __typeof__(...) ::__kp_std::Unreferenced<decltype(__VA_ARGS__)>
 #define __typeof __typeof__
+#define typeof(...) __typeof__(__VA_ARGS__)
 // nvcc only warns of it in C++17.
 #define register
 #define offsetof(type, member) ((size_t)__INTADDR__(&((type*)0)->member))
@@ -153,4 +174,21 @@ __device__ constexpr void swap(T& a, T& b) {
   b = static_cast<T&&>(kept);
 }
 
+template <class Base, class Exponent, bool plain = !__is_class(Base) && !__is_class(Exponent)>
+struct Power {};
+template <class Base, class Exponent>
+struct Power<Base, Exponent, true> {
+  using type = double;
+};
+template <>
+struct Power<float, int> {};
+
 }  // namespace __kp_std
+
+// nvcc takes pow(2, n) and pow(x, 0.5). With its pack, this gives way to any other that fits as
+// well.
+template <class Base, class Exponent, class... None>
+__device__ typename __kp_std::Power<Base, Exponent>::type pow(Base base, Exponent exponent,
+                                                              None...) {
+  return pow(static_cast<double>(base), static_cast<double>(exponent));
+}

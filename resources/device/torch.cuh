@@ -7,6 +7,11 @@
 #include <stdint.h>
 
 #include <limits>
+#include <tuple>
+#define KERNELPAD_TUPLE ::std::tuple
+#elif defined(KERNELPAD_NAMES_PHILOX)
+#include <cuda/std/tuple>
+#define KERNELPAD_TUPLE ::cuda::std::tuple
 #endif
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
@@ -220,6 +225,19 @@ template <class T, size_t N, template <class> class Traits = DefaultPtrTraits,
           class Index = int64_t>
 using PackedTensorAccessor = GenericPackedTensorAccessor<T, N, Traits, Index>;
 
+struct PhiloxCudaState {
+  union Payload {
+    uint64_t val;
+    int64_t* ptr;
+  };
+  Payload seed_{}, offset_{};
+  uint64_t offset_intragraph_ = 0;
+  bool captured_ = false;
+
+  PhiloxCudaState() = default;
+  __device__ PhiloxCudaState(uint64_t seed, uint64_t offset) : seed_{seed}, offset_{offset} {}
+};
+
 namespace cuda {
 namespace detail {
 
@@ -245,6 +263,16 @@ struct IndexToOffset {
 };
 
 }  // namespace detail
+
+#ifdef KERNELPAD_TUPLE
+namespace philox {
+/// Only a graph that PyTorch captures has these two in memory.
+__device__ inline KERNELPAD_TUPLE<uint64_t, uint64_t> unpack(PhiloxCudaState state) {
+  return {state.seed_.val, state.offset_.val};
+}
+}  // namespace philox
+#endif
+
 }  // namespace cuda
 }  // namespace at
 
@@ -293,36 +321,6 @@ template <class T>
 struct Undeduced {
   using type = T;
 };
-
-/// A buffer as every kind of packed accessor, so that a kernel's template can deduce from it.
-template <class T, size_t N>
-struct AnyAccessor : at::PackedTensorAccessor32<T, N>,
-                     at::PackedTensorAccessor64<T, N>,
-                     at::PackedTensorAccessor32<T, N, at::RestrictPtrTraits>,
-                     at::PackedTensorAccessor64<T, N, at::RestrictPtrTraits> {};
-
-template <class Accessor, class T, size_t N>
-__device__ void packAccessor(Accessor& accessor, T* data, const long long (&sizes)[N]) {
-  accessor.data_ = data;
-  long long stride = 1;
-  for (size_t axis = N; axis-- > 0; stride *= sizes[axis]) {
-    accessor.sizes_[axis] = sizes[axis];
-    accessor.strides_[axis] = stride;
-  }
-}
-
-/// `launch` lines pass this for a buffer, where the kernel takes an accessor.
-template <class T, class... Sizes>
-__device__ AnyAccessor<T, sizeof...(Sizes)> accessorOf(T* data, Sizes... each) {
-  constexpr size_t N = sizeof...(Sizes);
-  const long long sizes[] = {static_cast<long long>(each)...};
-  AnyAccessor<T, N> all;
-  packAccessor<at::PackedTensorAccessor32<T, N>>(all, data, sizes);
-  packAccessor<at::PackedTensorAccessor64<T, N>>(all, data, sizes);
-  packAccessor<at::PackedTensorAccessor32<T, N, at::RestrictPtrTraits>>(all, data, sizes);
-  packAccessor<at::PackedTensorAccessor64<T, N, at::RestrictPtrTraits>>(all, data, sizes);
-  return all;
-}
 
 }  // namespace __kp
 
@@ -419,3 +417,4 @@ KERNELPAD_SHUFFLE(WARP_SHFL_XOR, __shfl_xor_sync)
 #undef KERNELPAD_SHUFFLE
 #undef KERNELPAD_STD
 #undef KERNELPAD_TO_NATIVE
+#undef KERNELPAD_TUPLE

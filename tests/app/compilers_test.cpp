@@ -285,6 +285,14 @@ __global__ void k(int* o) { *o = kValue + kNamed + sizeof(TEXT) + sizeof(WORD); 
         "is not among the options");
   }
 
+  void nvccLooksBesideTheFileWhereItsProjectDoes() {
+    folder_.put("project/lib/config.h", "#define PLATFORM <lib/linux.h>\n#include PLATFORM\n");
+    folder_.put("project/lib/linux.h", "constexpr int kValue = 5;\n");
+    const QString path = folder_.put(
+        "project/a.cu", "#include <lib/config.h>\n__global__ void k(int* o) { *o = kValue; }");
+    QCOMPARE(errorsOf(compile(path, {"--compiler", "nvcc"})), QStringList());
+  }
+
   void nvccSeesAChangedHeaderAndAnUnsavedOne() {
     CompileClient client;
     const QString header = folder_.put("own/value.h", "#define VALUE 1234\n");
@@ -443,6 +451,35 @@ __global__ void k(float* o) { *o = LARGER(*o, 4) + unit::half + alias::twenty + 
              "correct by nvrtc");
   }
 
+  void keepsTheHabitsOfGccsUsersOnTheFastPath() {
+    const ScopedVariable only("KERNELPAD_COMPILER", "nvrtc");
+    const VariantResult ran = simulateOnce(R"(//> buffer float o[1] = 4
+//> launch k<<<1, 1>>>(o)
+//> expect o = 8 + 2 + 16 + 30 + 128 + 1000
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ || BYTE_ORDER == BIG_ENDIAN || __WORDSIZE != 64
+#error not as under nvcc
+#endif
+void multiply(int rows,
+#ifdef OTHER
+              other::Algorithm algorithm = other::kFirst);
+#else
+              cublasGemmAlgo_t algorithm = CUBLAS_GEMM_DEFAULT);
+#endif
+void onHost() { for (unsigned threadIdx = 0; threadIdx < 4; ++threadIdx) multiply(threadIdx); }
+#define HASHED(T) template <> struct hash<T> {}
+#define KIND(name, number) struct name { enum { value = number }; }
+namespace tables { template <class T> struct hash : std::hash<T> {}; HASHED(int); }
+namespace kinds { KIND(Large, 1000); }
+__device__ uint_fast8_t hash() { return UINT8_C(3); }
+__global__ void k(float* o) {
+  typeof(*o) sum;
+  __asm__ __volatile__("mov.f32 %0, 30.0;" : "=f"(sum));
+  static_assert(sizeof(pow(*o, 2)) == 4 && sizeof(pow(*o, 0.5)) == 8, "");
+  *o = pow(2, hash()) + pow(*o, 0.5) + pow(*o, 2) + sum + FLT_MAX_EXP + kinds::Large::value;
+})");
+    VERIFY_VERDICT(ran, Verdict::Correct);
+  }
+
   void saysThatOnlyKernelsGiveCode() {
     VERIFY_CONTAINS(compile(caseFile("device_fn_only")).out, "a file with no kernel gives no code");
   }
@@ -546,16 +583,18 @@ __global__ void k(int* x) { put(x); })");
 //> expect counts = i < 3 ? i + 4 : i
 //> expect product = 16
 //> buffer at::Half lanes[4] = i
-//> launch helpers<<<1, 4>>>(lanes)
+//> launch helpers<<<1, 4>>>(lanes, at::PhiloxCudaState(7, 5))
 //> expect lanes = i == 3 ? -65504 : (i ^ 1) + 5
 #include <limits>
 #define CUDA_KERNEL_ASSERT(ignored)
+using namespace torch;
 __device__ void atomicAdd(at::Half* to, at::Half value) { *to += value; }
-__global__ void helpers(at::Half* lanes) {
+__global__ void helpers(Half* lanes, at::PhiloxCudaState random) {
+  const int offset = std::get<1>(at::cuda::philox::unpack(random));
   const at::cuda::detail::TensorInfo<at::Half, int> transposed{lanes, {2, 3}, {1, 2}, 2};
   at::Half& own = lanes[threadIdx.x];
   own = WARP_SHFL_XOR(own, 1, 32, 0xF);
-  atomicAdd(&own, at::cuda::detail::IndexToOffset<at::Half, int, -1>::get(5, transposed));
+  atomicAdd(&own, at::cuda::detail::IndexToOffset<at::Half, int, -1>::get(offset, transposed));
   if (threadIdx.x == 3) own = std::numeric_limits<at::Half>::lowest();
 }
 __global__ void others(at::PackedTensorAccessor64<at::Half, 2> x, c10::BFloat16* most,
@@ -571,13 +610,31 @@ __global__ void others(at::PackedTensorAccessor64<at::Half, 2> x, c10::BFloat16*
   }
 
   void nvccTakesPyTorchsOwnHeadersOnlyForWhatTheStandInLacks() {
-    folder_.put("installed/ATen/ATen.h", "namespace at { constexpr int kRare = 1234; }\n");
+    folder_.put("installed/ATen/ATen.h", R"(namespace at {
+constexpr int kRare = 1234;
+template <class> struct DefaultPtrTraits;
+template <class> struct RestrictPtrTraits;
+template <class T, size_t N, template <class> class, class Index> class Packed {
+  T* data; Index sizes[N], strides[N];
+ public:
+  Packed(T*, const Index*, const Index*);
+  __device__ T& at(int row) { return data[row * strides[0] + sizes[1] - 1]; }
+};
+template <class T, size_t N, template <class> class P = DefaultPtrTraits>
+using PackedTensorAccessor32 = Packed<T, N, P, int>;
+template <class T, size_t N, template <class> class P = DefaultPtrTraits>
+using PackedTensorAccessor64 = Packed<T, N, P, long>;
+})");
     const QStringList flags{"-I", folder_.filePath("installed"), "--compiler", "nvcc"};
     const QByteArray head = "#include <ATen/ATen.h>\n__global__ void k(float* o) { *o = ";
     const QString half = folder_.put("half.cu", head + "std::numeric_limits<at::Half>::max(); }");
     QCOMPARE(errorsOf(compile(half, flags)), QStringList());
-    const QString rare = folder_.put("rare.cu", head + "at::kRare; }");
-    QCOMPARE(errorsOf(compile(rare, flags)), QStringList());
+    const QString rare = folder_.put("rare.cu", head + R"(at::kRare; }
+//> buffer int x[2][3] = 0
+//> launch j<<<1, 2>>>(x)
+//> expect x = col == 2
+template <class T> __global__ void j(at::PackedTensorAccessor64<T, 2> x) { x.at(threadIdx.x) = 1; })");
+    QCOMPARE(verdictOf(simulate(rare, flags)), "correct by nvcc");
     VERIFY_CONTAINS(compile(rare, {"--compiler", "nvrtc"}).out, "only part of PyTorch");
   }
 };

@@ -46,7 +46,7 @@ SourceRewrite::SourceRewrite(const QString& name, const DeviceCode& code,
     : file_(name, code.text),
       kernels_(scanKernels(file_)),
       allKernels_(kernels_),
-      makesAccessors_(code.usesTorchStandIn()) {
+      makesAccessors_(code.namesTorch) {
   for (const Variant& variant : experiment.variants) {
     for (const LaunchLine& launch : variant.launches) {
       const SourceSpan span = unqualifiedName(launch.kernel.text);
@@ -111,7 +111,7 @@ Fragment SourceRewrite::argumentsOf(const LaunchLine& launch, const Experiment& 
     if (argument.size() != 1 || !type.toLower().contains("accessor")) continue;
     for (const Storage& buffer : experiment.storage) {
       if (!buffer.isBuffer() || buffer.name.text != argument[0].bytes()) continue;
-      QByteArray call = "::__kp::accessorOf(" + buffer.name.text;
+      QByteArray call = "__kp_accessor_of(" + buffer.name.text;
       for (const Fragment& size : buffer.dimensions) call += ", (" + size.text + ')';
       splices[argument[0].offset] = {buffer.name.text.size(), call + ')'};
     }

@@ -54,7 +54,8 @@ TranslationUnit startUnit(const UnitBuilder& builder, bool ptxOnly, int standard
   if (forNvcc || builder.readsFromDisk()) folders = builder.sources.folders().user;
   if (forNvcc) {
     // As an -I, it would put a user's time.h in the place of the C library's.
-    unit.input.options.append(cuda::Nvcc::kOwnFolder + folders.takeFirst());
+    unit.input.options.append(cuda::Nvcc::kOwnFolder + folders.first());
+    if (!builder.sources.needsOwnFolderAsInclude()) folders.removeFirst();
   } else {
     // Some of CUDA's headers include these, for what the prelude has.
     for (const char* name : {"stdint.h", "stdlib.h"}) unit.input.headers.insert(name, "");
@@ -71,6 +72,7 @@ TranslationUnit startUnit(const UnitBuilder& builder, bool ptxOnly, int standard
     if (macro.value) unit.input.options.append("-DNDEBUG");
   }
   preincludeResource(unit.input, "binding.cuh");
+  if (builder.code.namesTorch) preincludeResource(unit.input, "accessors.cuh");
   if (!forNvcc) preincludeResource(unit.input, "prelude.cuh");
   preinclude(unit.input, "stand_ins.h", builder.code.standIns);
   return unit;
