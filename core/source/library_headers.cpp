@@ -73,15 +73,12 @@ class StandIns {
       includes_.insert("#define __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__\n");
   }
 
-  /// The rarer names of <stdint.h> and <float.h>, which the prelude leaves out.
-  void includeLimitsFor(const QString& name) {
+  /// The rarer names of <stdint.h>, which the prelude leaves out.
+  void includeIntegersFor(const QString& name) {
     static const QRegularExpression integer(
         "^(?:u?int_(?:fast|least)\\d+_t|U?INT(?:8|16|MAX)_C|INT32_C|"
         "(?:U?INT(?:PTR|MAX|_FAST\\d+|_LEAST\\d+)|PTRDIFF)_M(?:AX|IN))$");
-    static const QRegularExpression real(
-        "^(?:FLT|DBL)_(?:RADIX|DIG|TRUE_MIN|M(?:AX|IN)(?:_10)?_EXP)$");
     if (name.contains(integer)) include("cuda/std/cstdint");
-    if (name.contains(real)) include("cuda/std/cfloat");
   }
 
   void define(const char* declaration) { aliases_.insert(declaration); }
@@ -220,7 +217,7 @@ QByteArray standInsFor(const UsedNames& used, const QStringList& leftOut,
     if (cub) standIns.includeCubHeaderOf(textOf(name));
     if (used.declared.contains(name)) continue;
     if (name.starts_with("cuda")) standIns.includeDeviceRuntimeFor(textOf(name));
-    standIns.includeLimitsFor(textOf(name));
+    standIns.includeIntegersFor(textOf(name));
     // A short word is far likelier to be a variable of the user's.
     if (used.usesNamespaceStd && (name.find('_') != std::string_view::npos || name == "swap" ||
                                   name == "pair" || name == "complex"))

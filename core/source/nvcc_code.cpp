@@ -51,7 +51,8 @@ QByteArray includesForPrelude(const SourceSet& set) {
   static const std::pair<QRegularExpression, const char*> kHeaders[] = {
       {QRegularExpression(R"(\b(?:u?int(?:\d+|ptr|max)_t|U?INT\d+_(?:MAX|MIN|C)|SIZE_MAX)\b)"),
        "#include <stdint.h>\n"},
-      {QRegularExpression(R"(\b(?:FLT|DBL)_(?:MAX|MIN|EPSILON|MANT_DIG)\b)"),
+      {QRegularExpression(
+           R"(\b(?:FLT|DBL)_(?:(?:MAX|MIN)(?:_EXP)?|EPSILON|(?:MANT_)?DIG|RADIX)\b)"),
        "#include <float.h>\n"}};
   NameSet declared;
   for (const Source& source : set.sources()) {
