@@ -3,8 +3,11 @@
 namespace kernelpad {
 
 Tokens HostPlace::codeBefore() const {
+  // Every look at a variable reads all of this.
+  constexpr size_t kFarthest = 8000;
   const Declaration* whole = function();
-  return whole == nullptr ? Tokens() : Tokens(whole->tokens.data(), token);
+  const Tokens all = whole == nullptr ? Tokens() : Tokens(whole->tokens.data(), token);
+  return all.last(std::min(all.size(), kFarthest));
 }
 
 std::optional<HostCall> callAt(const HostPlace& place) {
@@ -59,6 +62,14 @@ Tokens argumentFor(const Token& name, const Declaration& function, const HostCal
     }
   }
   return {};
+}
+
+bool isBuiltByHost(const Declaration& type) {
+  return std::ranges::any_of(type.hostMembers, [&](const Declaration& member) {
+    const size_t open = findOutsideBrackets(member.tokens, "(");
+    return open > 0 && open < member.tokens.size() && member.tokens[0].text != "~" &&
+           std::ranges::count(type.names, member.tokens[open - 1].text) > 0;
+  });
 }
 
 Tokens insideBrackets(Tokens tokens, size_t open) {

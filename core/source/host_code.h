@@ -17,7 +17,7 @@ struct HostPlace {
   /// Another token of the same function.
   HostPlace at(const Token& other) const { return {source, &other, caller}; }
   const Declaration* function() const { return source->declarationAt(token->offset); }
-  /// From the start of its function.
+  /// From the start of its function, unless that is very far.
   Tokens codeBefore() const;
 };
 
@@ -47,6 +47,9 @@ std::optional<HostPlace> enter(const SourceSet& set, const HostCall& call);
 std::vector<HostCall> callsOf(const SourceSet& set, const Declaration& function);
 /// What a call gives for a parameter or a template parameter of its function; else empty.
 Tokens argumentFor(const Token& name, const Declaration& function, const HostCall& call);
+
+/// Whether it is a class with a constructor that only host code can call.
+bool isBuiltByHost(const Declaration& type);
 
 /// What stands within the brackets that open at `open`.
 Tokens insideBrackets(Tokens tokens, size_t open);

@@ -14,6 +14,13 @@ bool holdsLaunch(const HostStepList& steps, const Token* wanted = nullptr) {
   });
 }
 
+bool launchesKernel(const HostStepList& steps, std::string_view name) {
+  return std::ranges::any_of(steps, [&](const HostStep& step) {
+    return step.kind == HostStep::Kind::Launch ? step.site.name->text == name
+                                               : launchesKernel(step.body, name);
+  });
+}
+
 bool allocates(const HostCall& call) { return call.place.token->text.starts_with("cudaMalloc"); }
 
 /// For "if (odd) k(a, b); else k(b, a);", the swap that does the same in a loop.
@@ -34,13 +41,13 @@ std::optional<HostStep> swapBetween(const HostStepList& one, const HostStepList&
       HostStep::Kind::Swap, {a.place}, a.arguments[differing[0]], a.arguments[differing[1]]};
 }
 
-/// Reads statements. Of several branches it takes the one with the wanted launch, or else the first
-/// that has any.
+/// Reads statements. Of several branches it takes one that launches the wanted kernel, or else one
+/// that launches any.
 class HostWalker {
  public:
   HostWalker(const SourceSet& set, const std::vector<LaunchSite>& sites, const LaunchSite& wanted,
              bool alone)
-      : set_(set), wanted_(wanted.place.token) {
+      : set_(set), wanted_(wanted.place.token), kernel_(wanted.name->text) {
     for (const LaunchSite& site : sites) {
       if (!alone || site.place.token == wanted_) sites_.emplace(site.place.token, &site);
     }
@@ -150,10 +157,11 @@ class HostWalker {
     if ((holds || fails) && !holdsLaunch(branches[holds ? 1 : 0], wanted_)) {
       std::ranges::move(branches[holds ? 0 : 1], std::back_inserter(steps));
     } else {
+      const std::optional<qint64> number = numberOf(value, set_.macros());
       const QString text = QString(spell(condition)).left(kLongestCondition);
       takeBranch(branches,
-                 {"the host does this only if " + text, "the host does this unless " + text},
-                 steps);
+                 {"the host does this only if " + text, "the host does this unless " + text}, steps,
+                 number ? &branches[*number != 0 ? 0 : 1] : nullptr);
     }
     return rest;
   }
@@ -177,11 +185,13 @@ class HostWalker {
     return after(code, closingBracket(code, 0));
   }
 
-  /// The last of `remarks` serves for all later branches.
+  /// The last of `remarks` serves for all later branches. `likely` is the one that the host's
+  /// values point to, or null.
   void takeBranch(std::vector<HostStepList>& branches, const QStringList& remarks,
-                  HostStepList& steps) const {
-    const auto taken = std::ranges::max_element(branches, {}, [this](const HostStepList& branch) {
-      return std::tuple(holdsLaunch(branch, wanted_), holdsLaunch(branch), !branch.empty());
+                  HostStepList& steps, const HostStepList* likely = nullptr) const {
+    const auto taken = std::ranges::max_element(branches, {}, [&](const HostStepList& branch) {
+      return std::tuple(launchesKernel(branch, kernel_), holdsLaunch(branch), &branch == likely,
+                        holdsLaunch(branch, wanted_), !branch.empty());
     });
     if (!taken->empty() && taken->front().remark.isEmpty())
       taken->front().remark = remarks.value(taken - branches.begin(), remarks.last());
@@ -249,6 +259,7 @@ class HostWalker {
 
   const SourceSet& set_;
   const Token* wanted_;
+  std::string_view kernel_;
   std::unordered_map<const Token*, const LaunchSite*> sites_;
   std::vector<HostCall> calls_;
   qsizetype tokensLeft_ = 0;
@@ -277,7 +288,7 @@ HostSteps followHostCode(const SourceSet& set, const std::vector<LaunchSite>& si
   for (; !chain.empty(); chain.pop_back()) {
     if (chain.back().function() == nullptr) continue;
     HostSteps found = walker.walkFrom(*chain.back().source, *chain.back().function());
-    if (holdsLaunch(found.steps, wanted.place.token)) return found;
+    if (launchesKernel(found.steps, wanted.name->text)) return found;
   }
   return {{{HostStep::Kind::Launch, wanted}}};
 }

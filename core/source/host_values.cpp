@@ -2,6 +2,8 @@
 
 #include <QRegularExpression>
 
+#include "core/source/bounds.h"
+
 namespace kernelpad {
 namespace {
 
@@ -21,10 +23,21 @@ bool needsNoLookUp(const Token& token, const HostPlace& place) {
   return builtIn.match(token.bytes()).hasMatch();
 }
 
+/// Whether the name at `at` is one that a statement such as "dim3 a(1), b(2);" declares.
+bool declaresDim3(Tokens code, size_t at) {
+  if (code[at - 1].text != ",") return code[at - 1].text == "dim3";
+  int depth = 0;
+  while (at-- > 0 && code[at].text != ";" && depth >= 0) {
+    depth += static_cast<int>(code[at].closes()) - static_cast<int>(code[at].opens());
+    if (depth == 0 && code[at].text == "dim3") return true;
+  }
+  return false;
+}
+
 /// What the name at `at` is set to there, or empty. `construct` is set for "dim3 name(x, y)".
 Tokens initialiserAt(Tokens code, size_t at, bool& construct) {
   if (at == 0 || at + 2 >= code.size() || code[at - 1].isAnyOf({".", ">"})) return {};
-  construct = code[at + 1].isAnyOf({"(", "{"}) && code[at - 1].isAnyOf({"dim3", ","});
+  construct = code[at + 1].isAnyOf({"(", "{"}) && declaresDim3(code, at);
   if (construct) return insideBrackets(code, at + 1);
   if (code[at - 1].text == "using")
     return code.first(findOutsideBrackets(code, ";", at + 2)).subspan(at + 2);
@@ -89,6 +102,23 @@ Tokens typeTokensOf(const HostExpression& variable) {
 }
 
 }  // namespace
+
+std::optional<qint64> numberOf(const QString& expression, const MacroTable& macros) {
+  const QByteArray text = expression.toUtf8();
+  BoundedExpressions expressions;
+  int steps = kMostSteps;
+  const BoundedExpressions::Names names = [&](const Token& name) {
+    const MacroTable::Definition* macro = macros.find(name.text);
+    return macro == nullptr || macro->takesArguments || --steps < 0
+               ? std::nullopt
+               : expressions.add(macro->body, names);
+  };
+  const std::optional<BoundedExpressions::Id> id = expressions.add(tokenize(text), names);
+  if (!id) return std::nullopt;
+  expressions.evaluate();
+  const BoundedExpressions::Value& value = expressions.valueOf(*id);
+  return value && value->low == value->high ? std::optional(value->low) : std::nullopt;
+}
 
 QByteArray bracketed(const QByteArray& value) {
   const std::vector<Token> tokens = tokenize(value);
@@ -209,7 +239,7 @@ std::optional<QByteArray> HostValues::valueSetAt(const HostPlace& place, bool& k
   known = !initialiser.empty() && (construct || code[at - 1].isIdentifier());
   const std::optional<QByteArray> value = evaluate(initialiser, place);
   if (!value || !construct) return value;
-  return code[at - 1].isAnyOf({"dim3", ","}) ? std::optional("dim3(" + *value + ')') : std::nullopt;
+  return declaresDim3(code, at) ? std::optional("dim3(" + *value + ')') : std::nullopt;
 }
 
 /// `place` is that of the last of some assignments such as "grid.x = 4".
@@ -269,6 +299,8 @@ std::optional<QByteArray> HostValues::fromFile(const Token& name) {
   for (const Source& source : set_.sources()) {
     for (const Declaration& declaration : source.outline.declarations) {
       if (std::ranges::find(declaration.names, name.text) == declaration.names.end()) continue;
+      // A line cannot call a constructor of the host's.
+      if (isBuiltByHost(declaration)) return std::nullopt;
       if (!declaration.isHost()) return name.bytes();
       bool construct = false;
       const size_t at = findOutsideBrackets(declaration.tokens, name.text);

@@ -52,6 +52,9 @@ class HostValues {
   int steps_ = 0;
 };
 
+/// The value of an expression of ints and of macros that stand for such; else absent.
+std::optional<qint64> numberOf(const QString& expression, const MacroTable& macros);
+
 /// In brackets, unless it is one operand as it stands.
 QByteArray bracketed(const QByteArray& value);
 

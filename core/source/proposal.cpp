@@ -66,6 +66,11 @@ class ProgramProposer {
     add(host_.steps, 0);
     for (const auto& [place, swap] : swaps_) completeSwap(place, *swap);
     lines_.steps.removeIf([](const auto& step) { return step.first.isEmpty(); });
+    for (const HostCall& call : host_.calls) {
+      const Tokens variable = withoutCasts(call.argument(0).tokens);
+      if (call.place.token->text.starts_with("cudaMemcpyToSymbol") && !variable.empty())
+        leftOut_.append("a fill line for " + spell(variable).left(40));
+    }
     leftOut_.removeDuplicates();
     if (!leftOut_.isEmpty())
       lines_.steps.last().second.append(
@@ -86,10 +91,11 @@ class ProgramProposer {
     if (kernel.templateParameters.isEmpty())
       return site.place.token == wanted_.place.token ? subject_ : fitting[0];
     const QByteArrayList arguments = templateArgumentsAt(lines_.set, site, kernel);
+    const bool first = firstArguments_.try_emplace(&kernel, arguments).first->second == arguments;
     const auto same = std::ranges::find_if(
         fitting, [&](const ProposalSubject& each) { return isInstance(each, arguments); });
     if (same != fitting.end()) return *same;
-    const bool first = firstArguments_.try_emplace(&kernel, arguments).first->second == arguments;
+
     if (arguments.contains(QByteArray()) || (fitting.size() == 1 && first)) return fitting[0];
     return ProposalSubject{fitting[0].definition, {}, false, kernel.parameters};
   }
@@ -104,7 +110,7 @@ class ProgramProposer {
         collect(step.body);
       }
       if (step.kind != HostStep::Kind::Launch) continue;
-      const bool isWanted = step.site.place.token == wanted_.place.token;
+      const bool isWanted = step.site.name->text == wanted_.name->text;
       const bool room = launches_.size() + 1 < kMostProposedLaunches || (isWanted && !hasWanted_);
       if (const std::optional<ProposalSubject> subject =
               room ? subjectAt(step.site) : std::nullopt) {
@@ -137,19 +143,17 @@ class ProgramProposer {
   /// The simulator takes a few rounds. A GPU takes the host's, up to a limit.
   QString limited(const QString& rounds, size_t nesting, QStringList& remarks) {
     const int most = kMostRounds.at(std::min(nesting, kMostRounds.size()) - 1);
-    const QByteArray name = rounds.toUtf8();
-    const MacroTable::Definition* macro = lines_.set.macros().find(viewOf(name));
-    const qint64 known = (macro != nullptr ? spell(macro->body) : name).toLongLong();
+    const qint64 known = numberOf(rounds, lines_.set.macros()).value_or(0);
     if (guessedRounds_.contains(rounds)) return rounds;
     if (known > 0 && known <= std::min(10, most)) return rounds;
     if (known > most) remarks.append(QString("the host has %1 rounds").arg(known));
-    if (known > 0)
-      return QString("simulated ? %1 : %2")
-          .arg(std::min(4, most))
-          .arg(known > most ? QString::number(most) : rounds);
-    return QString("min(int(%2), simulated ? %3 : %1)")
-        .arg(most)
-        .arg(rounds, QString::number(std::min(10, most)));
+    const auto choice = [](int few, const QString& many) {
+      return QString::number(few) == many ? many
+                                          : QString("simulated ? %1 : %2").arg(few).arg(many);
+    };
+    if (known > 0) return choice(std::min(4, most), known > most ? QString::number(most) : rounds);
+    return QString("min(int(%1), %2)")
+        .arg(rounds, choice(std::min(10, most), QString::number(most)));
   }
 
   QString roundsOf(const std::optional<HostCounter>& counter, size_t nesting,

@@ -88,8 +88,13 @@ ProposedLaunch::ProposedLaunch(ProposedLines& lines, ProposalSubject subject,
     return matchesPattern(subject_.parameters[index].name, "^([mnk]|ld.|.*(rows|col(umn)?s))$");
   };
   rank_ = std::max<qsizetype>(axes(), std::ranges::any_of(sizeParameters_, isStride) ? 2 : 1);
+  // Such as a stride of 2 or a window of 5.
+  const auto isSmall = [&](qsizetype index) {
+    return numberOf(lines.valueOf(given(index)).value_or(""), lines.set.macros()).value_or(9) < 9;
+  };
   if (rank_ > 1 && !std::ranges::all_of(sizeParameters_, ofProduct))
-    rank_ = std::clamp<qsizetype>(sizeParameters_.size(), rank_, 4);
+    rank_ = std::clamp<qsizetype>(
+        sizeParameters_.size() - std::ranges::count_if(sizeParameters_, isSmall), rank_, 4);
 }
 
 void ProposedLaunch::instantiate() {
@@ -203,19 +208,24 @@ QByteArrayList ProposedLaunch::sizeVariables() const {
   return keys;
 }
 
+/// The host's grid with "__size" for each size, or empty.
+QString ProposedLaunch::gridOfSizes() const {
+  if (!site_) return {};
+  HostValues sizes(lines_.set);
+  for (const QByteArray& key : sizeVariables()) sizes.renamed.insert(key, "__size");
+  return sizes.valueOf({site_->configuration[0], site_->place}).value_or("");
+}
+
 /// Whether the code is plainly written for sizes that are multiples of its blocks.
 bool ProposedLaunch::needsWholeBlocks() const {
   const bool bounded = std::ranges::any_of(sizeParameters_, [this](qsizetype index) {
     return habits_.comparesWith(subject_.parameters[index].name);
   });
   if (!bounded && habits_.uses("^")) return true;  // it pairs elements up, as a bitonic sort does
-  if (site_) {
-    HostValues sizes(lines_.set);
-    for (const QByteArray& key : sizeVariables()) sizes.renamed.insert(key, "__size");
-    const QString grid = sizes.valueOf({site_->configuration[0], site_->place}).value_or("");
-    if (grid.contains("__size") && matchesPattern(grid, "/|>>"))
-      return !matchesPattern(grid, "[+%]|ceil");
-  }
+  // The ceil() of a quotient of integers rounds nothing up.
+  const QString grid = gridOfSizes().remove("ceil(0.0 + ");
+  if (grid.contains("__size") && matchesPattern(grid, "/|>>"))
+    return !matchesPattern(grid, R"([+%]|ceil|\d\.|float|double)");
   if (sizeParameters_.isEmpty()) return habits_.constantBound().isEmpty();
   return (rank_ > 1 || habits_.usesClusters()) && !bounded;
 }
@@ -232,9 +242,17 @@ std::pair<QString, QString> ProposedLaunch::usualSizes() const {
     return handleKind(each) == ViewKind::TensorMap;
   };
   const Sizes* odd = std::ranges::any_of(subject_.parameters, isMap) ? kForMaps : kOdd;
-  const auto [small, large] = (needsWholeBlocks() ? kWhole : odd)[rank_ - 1];
+  const bool whole = needsWholeBlocks();
+  const auto [small, large] = (whole ? kWhole : odd)[rank_ - 1];
+  static const QRegularExpression quotient(R"(__size ?/ ?(\w+)\b(?![.(]))");
+  const QString block = whole ? quotient.match(gridOfSizes()).captured(1) : QString();
+  const auto inBlocks = [&](const QString& size) {
+    const qint64 known = numberOf(block, lines_.set.macros()).value_or(0);
+    const bool fits = block.isEmpty() || (known > 0 && numberOf(size, {}).value_or(0) % known == 0);
+    return fits ? size : QString("ceil_div(%1, %2) * %2").arg(size, block);
+  };
   // All the blocks of a cooperative launch must fit on the device at once.
-  return {small, isCooperative() && !habits_.stridesOverGrid() ? small : large};
+  return {inBlocks(small), inBlocks(isCooperative() && !habits_.stridesOverGrid() ? small : large)};
 }
 
 QString ProposedLaunch::declareUsualSize(const QString& name) {
@@ -259,10 +277,11 @@ QString ProposedLaunch::declareSize(const QString& name, const HostExpression& v
   std::optional<QString> host = lines_.valueOf(value);
   const QString small = usualSizes().first;
   if (host && !variable.key.isEmpty() && scalesWith(variable)) {
-    if (host->toLongLong() > small.toLongLong() ||
-        matchesPattern(*host, R"(^\(?1\w* ?<< ?(1[2-9]|[23]\d)\)?$)")) {
-      host = QString("simulated ? %1 : %2").arg(small, *host);
-    } else if (host->toLongLong() == 0) {
+    const std::optional<qint64> known = numberOf(*host, lines_.set.macros());
+    const std::optional<qint64> least = numberOf(small, lines_.set.macros());
+    if (known && least) {
+      if (*known > *least) host = QString("simulated ? %1 : %2").arg(small, *host);
+    } else {
       host = QString("simulated && (%2) > %1 ? %1 : %2").arg(small, *host);
     }
   }
@@ -392,6 +411,9 @@ QString ProposedLaunch::configure(const QStringList& cluster) {
       site_->configuration[1].size() == 1)
     lines_.host.renamed.insert(lines_.host.variableOf({site_->configuration[1], site_->place}).key,
                                block.toUtf8());
+  if (site_ && !hostBlock && site_->configuration[1].size() == 1)
+    lines_.host.renamed.insert(lines_.host.variableOf({site_->configuration[1], site_->place}).key,
+                               block.toUtf8());
   const std::optional<QString> hostGrid = hostConfiguration(0);
   lines_.host.renamed = renamed;
   if (hostGrid && !lines_.varies(*hostGrid + ' ' + block) &&
@@ -402,6 +424,8 @@ QString ProposedLaunch::configure(const QStringList& cluster) {
   }
   if (sizes_.isEmpty()) declareImpliedSize(hostGrid, block, isDim3);
   const QString grid = hostGrid ? *hostGrid : gridByHabit(block, isDim3);
+  if (site_ && (!hostGrid || !hostBlock))
+    remarks_.append(hostBlock ? "the grid is a guess" : "the block is a guess");
   const bool hostShares = site_ && site_->configuration.size() > 2 &&
                           !site_->configuration[2].empty() && hostConfiguration(2) != "0";
   const QString shared = hostShares || habits_.hasDynamicShared()
@@ -446,11 +470,14 @@ QString ProposedLaunch::bufferFor(const ScannedParameter& parameter, const HostE
   std::optional<QString> offset;
   if (!origin.offset.tokens.empty()) {
     // Only with the whole size known is there sure to be room after it.
-    const bool sameType =
-        lines_.host.typeOf({withoutCasts(value.tokens), value.place}).value_or(element.toUtf8()) ==
-            element &&
-        !mentions(value.tokens, {"char"});
-    if (count && sameType) offset = lines_.valueOf(origin.offset);
+    const auto isOfElement = [&](const HostExpression& pointer) {
+      return lines_.host.typeOf({withoutCasts(pointer.tokens), pointer.place})
+                 .value_or(element.toUtf8()) == element;
+    };
+    const bool sameType = count && isOfElement(value) &&
+                          isOfElement(lines_.allocationOf(origin)->argument(0)) &&
+                          !mentions(value.tokens, {"char"});
+    if (sameType) offset = lines_.valueOf(origin.offset);
     if (!offset) origin.key += '+' + spell(origin.offset.tokens);
   }
   ProposedBuffer wanted{parameter.name, element, {count.value_or(QString())}, !count};
@@ -506,6 +533,7 @@ QString ProposedLaunch::structOf(const ScannedParameter& parameter, const QStrin
                       ? argumentFor(member, {})
                       : "{}");
   }
+  if (values.isEmpty() || values.contains("{}")) remarks_.append("fill in " + parameter.name);
   return type + '{' + values.join(", ") + '}';
 }
 
@@ -517,7 +545,9 @@ QString ProposedLaunch::argumentFor(const ScannedParameter& parameter,
   const bool pointer = type.contains('*') || type.contains('[');
   const bool null = spell(value.tokens) == "0" ||
                     matchesPattern(lines_.host.variableOf(value).name, "^(nullptr|(?-i:NULL))$");
+  if (type.contains(")(")) remarks_.append("fill in " + parameter.name);
   if (type.contains(")(") || (pointer && null)) return "nullptr";
+  if (type.count('*') > 1) remarks_.append("fill in the pointers of " + parameter.name);
   if (pointer) return bufferFor(parameter, value);
   if (sizeOf_.contains(parameter.name)) return sizeOf_[parameter.name];
   if (const std::optional<QString> host = lines_.valueOf(value)) return *host;

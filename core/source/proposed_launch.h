@@ -36,6 +36,7 @@ class ProposedLaunch {
   int axes() const;
   bool isCooperative() const;
 
+  QString gridOfSizes() const;
   bool needsWholeBlocks() const;
   std::pair<QString, QString> usualSizes() const;
   QString declareUsualSize(const QString& name);

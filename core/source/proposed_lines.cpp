@@ -2,6 +2,8 @@
 
 #include <QRegularExpression>
 
+#include <ranges>
+
 namespace kernelpad {
 namespace {
 
@@ -70,7 +72,10 @@ ProposedLines::ProposedLines(const SourceSet& sources, std::vector<HostCall> hos
   for (const Source& source : set.sources()) {
     for (const Declaration& declaration : source.outline.declarations) {
       if (declaration.isHost()) continue;
-      for (const std::string_view name : declaration.names) taken_.insert(bytesOf(name));
+      for (const std::string_view name : declaration.names) {
+        taken_.insert(bytesOf(name));
+        if (isBuiltByHost(declaration)) builtByHost_.insert(bytesOf(name));
+      }
     }
   }
 }
@@ -97,17 +102,17 @@ bool ProposedLines::varies(const QString& value) const {
                              [&](const QString& name) { return namesWord(value, name); });
 }
 
-QString ProposedLines::declare(const QString& wanted, const QString& value, const QString& remark) {
+QString ProposedLines::declare(const QString& wanted, const QString& value) {
   if (varies(value)) {
     loopNames.append(freeName(wanted));
-    addStep("let " + loopNames.last() + " = " + value, {remark});
+    addStep("let " + loopNames.last() + " = " + value);
     return loopNames.last();
   }
   QString& name = declared_[wanted + '=' + value];
   if (name.isEmpty()) {
     // A let cannot name itself.
     name = freeName(namesWord(value, wanted) ? wanted + '_' : wanted);
-    lets_.append(proposedLine("let " + name + " = " + value, {remark}));
+    lets_.append({name, value});
   }
   return name;
 }
@@ -130,6 +135,7 @@ ProposedBuffer& ProposedLines::addBuffer(ProposedBuffer buffer) {
     // A texture or a tensor map needs its rows.
     known->extents = buffer.extents;
     known->element = buffer.element;
+    known->input = known->input || buffer.input;
   } else if (known->guessed && known->extents.size() == 1 &&
              !known->extents[0].contains(buffer.extents[0])) {
     known->extents[0] =
@@ -167,16 +173,24 @@ qsizetype ProposedLines::addStep(const QString& text, const QStringList& remarks
 }
 
 QStringList ProposedLines::lines() const {
-  QStringList all = lets_;
+  QStringList all;
   for (const ProposedBuffer& buffer : buffers_) {
     const QString zero = isIntegerType(buffer.element) || isRealType(buffer.element) ? "0" : "{}";
-    all.append(proposedLine(QString("buffer %1 %2[%3] = %4")
-                                .arg(buffer.element, buffer.name, buffer.extents.join("]["),
-                                     buffer.input ? randomValue(buffer.element) : zero),
-                            {buffer.remark}));
+    const QString start =
+        QString("buffer %1 %2[%3]").arg(buffer.element, buffer.name, buffer.extents.join("]["));
+    if (builtByHost_.contains(buffer.element)) {
+      all.append(proposedLine(start, {"give it values, since only the host can construct these"}));
+    } else {
+      all.append(
+          proposedLine(start + " = " + (buffer.input ? randomValue(buffer.element) : zero), {}));
+    }
   }
   all += views_;
   for (const auto& [text, remarks] : steps) all.append(proposedLine(text, remarks));
+  for (const auto& let : std::views::reverse(lets_)) {
+    if (namesWord(all.join('\n'), let.first))
+      all.prepend(proposedLine("let " + let.first + " = " + let.second, {}));
+  }
   return all;
 }
 

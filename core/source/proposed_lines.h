@@ -21,7 +21,6 @@ struct ProposedBuffer {
   bool guessed = false;
   /// It starts with random values, and not with zeros.
   bool input = false;
-  QString remark;
   HostVariable origin;
 };
 
@@ -35,7 +34,7 @@ class ProposedLines {
   /// The name, or one like it that nothing else has.
   QString freeName(const QString& wanted);
   /// Adds a let, unless there is one like it. Returns its name.
-  QString declare(const QString& wanted, const QString& value, const QString& remark = {});
+  QString declare(const QString& wanted, const QString& value);
   /// Whether it names a loop's counter, or a let that was made from one.
   bool varies(const QString& value) const;
 
@@ -51,6 +50,7 @@ class ProposedLines {
   /// Adds a line after the declarations. Returns its place.
   qsizetype addStep(const QString& text, const QStringList& remarks = {});
 
+  /// Without the lets that nothing names.
   QStringList lines() const;
 
   const SourceSet& set;
@@ -71,7 +71,10 @@ class ProposedLines {
                        "uniform", "randint",   "sm_count", "with", "half"};
   /// By what was asked for.
   QHash<QString, QString> declared_;
-  QStringList lets_;
+  /// The classes that no line can construct.
+  QSet<QString> builtByHost_;
+  /// Each a name and its value.
+  QList<std::pair<QString, QString>> lets_;
   std::deque<ProposedBuffer> buffers_;
   QStringList views_;
 };

@@ -102,31 +102,6 @@ class ExperimentPanesTest : public QObject {
     VERIFY_CONTAINS(driver.label("State of the sweep"), "of 998 combinations (");
   }
 
-  void look() {
-    WindowDriver driver({folder_.put(
-        "b.cu",
-        "//> let n = 128\n//> tune BLOCK = 32, 64, 128\n//> tune U = 1, 2\n//> buffer int x[n] = "
-        "i\n//> launch k<<<n / BLOCK, BLOCK>>>(x)\n//> expect x = i + 1\n//> work bytes = 8 * "
-        "n\n__global__ void k(int* x) { x[blockIdx.x * BLOCK + threadIdx.x] += 1; }")});
-    driver.window.resize(1366, 768);
-    driver.press(Qt::Key_3, Qt::ControlModifier | Qt::AltModifier);
-    driver.showPane("Sweep");
-    driver.named<QLineEdit>("Sweep over")
-        .setText(
-            "U=1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20; "
-            "BLOCK=1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26");
-    driver.showPane("History");
-    driver.showPane("Sweep");
-    driver.takePicture("offer");
-    driver.named<QLineEdit>("Sweep over").setText("n=128,512");
-    driver.press(Qt::Key_F6);
-    QVERIFY(waitForDevice(driver));
-    driver.takePicture("sizes");
-    driver.choose("Down", "by n");
-    driver.choose("Size", "n=512");
-    driver.takePicture("sizes2");
-  }
-
   void exportsTheProgramAndTheResult() {
     WindowDriver driver({folder_.put("c.cu", kBuggyGrid)});
     QVERIFY(driver.runAndWait());

@@ -1,6 +1,10 @@
+#include "core/source/proposal.h"
+
 #include <QTest>
 
+#include "core/source/experiment.h"
 #include "tests/support/lab.h"
+#include "tests/support/property.h"
 #include "tests/support/suite.h"
 
 namespace kernelpad {
@@ -18,6 +22,21 @@ class ProposalTest : public QObject {
   }
 
   test::Lab lab_{"sim"};
+
+  /// With no compiler, so by the kernels as they are written.
+  static QString proposalOfText(const QByteArray& text) {
+    const SourceSet set({"a.cu", text}, {});
+    const Source& source = set.sources()[0];
+    QList<ProposalSubject> kernels;
+    for (const ScannedKernel& kernel : source.kernels)
+      kernels.append(
+          {{&source, &kernel}, kernel.name, kernel.templateHead.isEmpty(), kernel.parameters});
+    return proposeLines(set, kernels.at(0), kernels).join('\n');
+  }
+
+  static constexpr const char* kCopyKernel =
+      "__global__ void k(const float* a, float* b, int n) { int i = blockIdx.x * blockDim.x + "
+      "threadIdx.x; if (i < n) b[i] = a[i]; }\n";
 
  private slots:
   void runs_data() {
@@ -86,6 +105,157 @@ class ProposalTest : public QObject {
     QTest::newRow("no parameters") << "__global__ void hello() { printf(\"%d\", threadIdx.x); "
                                       "}\nint main() { hello<<<2, 3>>>(); }"
                                    << "//> launch hello<<<2, 3>>>()";
+  }
+
+  void followsTheHost_data() {
+    QTest::addColumn<QString>("text");
+    QTest::addColumn<QStringList>("parts");
+    const auto program = [](const QString& kernels, const QString& host) {
+      return kCopyKernel + kernels +
+             "\nint main() { int n = 1 << 20; float *x, *y; cudaMalloc(&x, n * sizeof(float)); "
+             "cudaMalloc(&y, n * sizeof(float)); " +
+             host + " }";
+    };
+    QTest::newRow("loops and swaps")
+        << program(
+               "__constant__ float scale; __global__ void last(float* a, int pass) { a[pass] = "
+               "scale; }",
+               R"(cudaMemcpyToSymbol(scale, &n, 4);
+      for (int t = 0; t < 500; ++t) { k<<<(n + 255) / 256, 256>>>(x, y, n); std::swap(x, y); }
+      for (int pass = 0; pass < 3; pass++) last<<<1, 1>>>(x, pass);)")
+        << QStringList{"n = simulated ? 4004 : 1 << 20",
+                       "repeat simulated ? 4 : 500\n//> launch k<<<(n + 255) / 256, 256>>>(x, y, "
+                       "n)\n//> swap x, y\n//> end",
+                       "repeat 3 with pass\n//> launch last<<<1, 1>>>(x, pass)",
+                       "left out: a fill line for scale"};
+    QTest::newRow("whole blocks") << program("#define B 192", "k<<<n / B, B>>>(x, y, n);")
+                                  << QStringList{"simulated ? ceil_div(4096, B) * B :"};
+    QTest::newRow("instances")
+        << R"(template <class T, int B> __global__ void t(T* a) { __shared__ T s[B]; s[threadIdx.x] = 1; a[threadIdx.x] = s[threadIdx.x]; }
+      template <class T> void run(int block) { T* a; cudaMalloc(&a, 64 * sizeof(T)); clear(a, T(0));
+        if (block == 16) t<T, 16><<<1, block>>>(a); else t<T, 64><<<1, block>>>(a); }
+      int main() { run<int>(64); run<double>(16); })"
+        << QStringList{"t<int, 64><<<1, 64>>>", "t<double, 16><<<1, 16>>>"};
+    QTest::newRow("what only the host can make")
+        << R"(struct Layer { int size; Layer(int s) : size(s) {} }; struct View { float* p; int sizes[2]; };
+      __global__ void k(Layer* all, View view, int n) { if (threadIdx.x < n) all[threadIdx.x].size = 1; }
+      int main() { Layer l = Layer(5); k<<<1, 32>>>(all, view(), l.size); })"
+        << QStringList{"// give it values", "// fill in view"};
+    QTest::newRow("cooperative") << R"(#include <cooperative_groups.h>
+      __global__ void k(int* a, int n) { auto grid = cooperative_groups::this_grid();
+        for (int i = grid.thread_rank(); i < n; i += grid.size()) a[i] = i; grid.sync(); }
+      int main() { int n = 99; int* a; void* all[] = {&a, &n}; cudaLaunchCooperativeKernel((void*)k, 3, 64, all); })"
+                                 << QStringList{"n = 99", "k<<<3, 64>>>(a, n) cooperative"};
+    const QString clustered = R"(#include <cooperative_groups.h>
+      __global__ void k(int* a) { cooperative_groups::this_cluster().sync(); a[blockIdx.x * 32 + threadIdx.x] = 1; })";
+    QTest::newRow("cluster")
+        << clustered + R"(int main() { cudaLaunchConfig_t c = {}; c.gridDim = 8; c.blockDim = 32;
+      cudaLaunchAttribute at[1]; at[0].id = cudaLaunchAttributeClusterDimension; at[0].val.clusterDim.x = 4;
+      at[0].val.clusterDim.y = 1; c.attrs = at; c.numAttrs = 1; int* a; cudaLaunchKernelEx(&c, k, a); })"
+        << QStringList{"k<<<8, 32>>>(a) cluster(4)"};
+    QTest::newRow("cluster with no host")
+        << clustered << QStringList{"cluster(2)  // the cluster's size is a guess"};
+    QTest::newRow("texture and surface")
+        << R"(__global__ void k(cudaTextureObject_t in, cudaSurfaceObject_t out, int w, int h) {
+        int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+        if (x < w && y < h) surf2Dwrite(tex2D<float4>(in, x, y), out, x * 16, y); }
+      int main() { int w = 40, h = 24; cudaArray_t array; auto format = cudaCreateChannelDesc<uchar4>();
+        cudaMallocArray(&array, &format, w, h); cudaResourceDesc r = {}; r.res.array.array = array;
+        cudaTextureDesc d = {}; d.filterMode = cudaFilterModeLinear; d.readMode = cudaReadModeNormalizedFloat;
+        d.addressMode[0] = cudaAddressModeBorder; cudaTextureObject_t t; cudaCreateTextureObject(&t, &r, &d, 0);
+        k<<<dim3(5, 3), dim3(8, 8)>>>(t, surface(), w, h); })"
+        << QStringList{"uchar4 in_data[h][w]", "texture in = in_data, linear, border, scaled\n",
+                       "surface out = out_data  // a guess"};
+    QTest::newRow("tensor map") << R"(#include <cuda.h>
+      __global__ void k(const __grid_constant__ CUtensorMap map) {}
+      int main() { CUtensorMap map; float* x; uint64_t sizes[] = {256, 96}, strides[] = {1024}; uint32_t box[] = {32, 8}, steps[] = {1, 1};
+        encode(&map, CU_TENSOR_MAP_DATA_TYPE_FLOAT32, 2, x, sizes, strides, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B, 0, 0);
+        k<<<1, 32>>>(map); })"
+                                << QStringList{
+                                       "float map_data[96][256]",
+                                       "tensormap map = map_data, box(8, 32), swizzle(128)\n"};
+  }
+
+  void followsTheHost() {
+    QFETCH(QString, text);
+    QFETCH(QStringList, parts);
+    const QString lines = propose(text).lines.join('\n');
+    for (const QString& part : parts) VERIFY_CONTAINS(lines, part);
+    const VariantResult result = lab_.runOne(text + '\n' + lines);
+    VERIFY_VERDICT(result, Verdict::Unchecked);
+  }
+
+  void anyHostCodeGivesLinesThatParse() {
+    const QByteArrayList pieces{"k<<<n / 64, 64>>>(x, y, n);",
+                                "k<<<grid, t>>>(x + t, p[t % 2], n - t);",
+                                "for (int t = 0; t < n; t++)",
+                                "for (t = n; t > 1; t >>= 1)",
+                                "while (n > 1)",
+                                "do",
+                                "if (t & 1)",
+                                "else",
+                                "switch (n) { case 1:",
+                                "{",
+                                "}",
+                                "(",
+                                ")",
+                                ";",
+                                ",",
+                                "=",
+                                "n",
+                                "t",
+                                "int n = 70000;",
+                                "n = (n + 63) / 64;",
+                                "dim3 grid(n, 2);",
+                                "grid.y = n;",
+                                "std::swap(x, y);",
+                                "z = x; x = y; y = z;",
+                                "cudaMalloc(&x, n * 4);",
+                                "main();",
+                                "f(n);",
+                                "} void f(int n) {",
+                                "void* all[] = {&x, &y, &n};",
+                                "cudaLaunchKernel(k, grid, 32, all);",
+                                "cudaLaunchKernelEx(&c, k, x, y, n);",
+                                "c.gridDim = n;"};
+    const auto parses = [](const QByteArray& host) {
+      const SourceFile file("a.cu", QString(kCopyKernel + ("int main() {" + host) + '}').toUtf8());
+      QList<Diagnostic> diagnostics;
+      const Experiment experiment =
+          parseExperiment({"a.cu", proposalOfText(file.text()).toUtf8()}, diagnostics);
+      return diagnostics.isEmpty() && experiment.variants.size() == 1;
+    };
+    QCOMPARE(test::checkOnJoinedTexts(pieces, parses), "");
+  }
+
+  void endlessHostCodeComesToAnEnd_data() {
+    QTest::addColumn<QByteArray>("host");
+    const QByteArray launch = "k<<<1, 32>>>(x, y, n);";
+    const auto inMain = [&](const QByteArray& code) {
+      return "int main() {" + code + launch + '}';
+    };
+    QByteArray doubling = "void f0() {" + launch + '}';
+    for (int at = 1; at < 60; ++at)
+      doubling += QString("void f%1() { f%2(); f%2(); }").arg(at).arg(at - 1).toUtf8();
+    QTest::newRow("calls that double") << doubling + inMain("f59();");
+    QTest::newRow("nested loops") << inMain(
+        QByteArray("for (int t = 0; t < n; ++t)").repeated(3000));
+    QTest::newRow("loops") << inMain(("for (int t = 0; t < n; ++t)" + launch).repeated(3000));
+    QTest::newRow("conditions") << inMain(
+        ("if (n > 1) { n = n + n;" + launch + '}').repeated(3000));
+    QTest::newRow("blocks") << inMain(QByteArray("{}").repeated(30'000));
+    QTest::newRow("brackets") << inMain(QByteArray("f(").repeated(20'000) +
+                                        QByteArray(20'000, ')') + ';');
+    QTest::newRow("allocations") << inMain(QByteArray("cudaMalloc(&z, n);").repeated(3000) +
+                                           launch.repeated(30));
+    QTest::newRow("configurations")
+        << inMain(QByteArray("cudaLaunchKernelEx(&c, k, x, y, n);").repeated(3000));
+  }
+
+  void endlessHostCodeComesToAnEnd() {
+    QFETCH(QByteArray, host);
+    const QString lines = proposalOfText(kCopyKernel + host);
+    QVERIFY(lines.contains("//> launch k<<<") && lines.count('\n') < 200);
   }
 
   void runs() {

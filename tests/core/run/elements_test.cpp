@@ -147,6 +147,20 @@ class ElementsTest : public QObject {
     }
   }
 
+  void warnsOfOneFp8RowWithAWrongScale() {
+    const RunResult run = lab_.run(withMistakes(R"(#include <cuda_fp8.h>
+      //> buffer float x[2][2][2][2][2][64] = normal(0, 30)
+      //> buffer __nv_fp8_e4m3 q[2][2][2][2][2][64]
+      //> expect q = x[i]
+      __global__ void k(const float* x, __nv_fp8_e4m3* q, int m) {
+        const int i = blockIdx.x * 64 + threadIdx.x;
+        q[i] = __nv_fp8_e4m3(x[i] * (m == 1 && blockIdx.x == 9 ? 1.05f : 1)); })",
+                                                "k<<<32, 64>>>(x, q, %1)", 1));
+    QCOMPARE(run.variants.size(), 2);
+    QVERIFY(run.variants[0].faults.isEmpty());
+    VERIFY_CONTAINS(run.variants[1].faults.value(0).message, "lean one way");
+  }
+
   void letsFewFp8ValuesBeAStepOff() {
     const RunResult run =
         lab_.run(withMistakes(kFp8Kernels, "narrow<<<1, 512>>>(x, a, b, all, %1)", 3));
