@@ -55,7 +55,8 @@ class HostWalker {
 
   HostSteps walkFrom(const Source& source, const Declaration& function) {
     HostSteps found;
-    tokensLeft_ = kMostTokens;
+    // Each try after the first is of a smaller part.
+    tokensLeft_ = kMostTokens / ++tries_;
     walkAll(function.body, {&source, function.body.data()}, found.steps);
     found.calls = std::exchange(calls_, {});
     return found;
@@ -71,8 +72,7 @@ class HostWalker {
     if (code.empty() || depth_ > kDeepest) return {};
     --tokensLeft_;
     ++depth_;
-    const size_t end = findOutsideBrackets(code, ";");
-    Tokens rest = after(code, end);
+    Tokens rest;
     if (code[0].text == "{") {
       walkAll(insideBrackets(code, 0), frame, steps);
       rest = after(code, closingBracket(code, 0));
@@ -87,8 +87,10 @@ class HostWalker {
     } else if (code[0].text == "catch") {
       rest = after(code, closingBracket(code, findOutsideBrackets(code, "{")));
     } else {
+      const size_t end = findOutsideBrackets(code, ";");
       findSwap(code, frame, steps);
       walkCalls(code.first(end), frame, steps);
+      rest = after(code, end);
     }
     --depth_;
     return rest;
@@ -151,6 +153,7 @@ class HostWalker {
       return rest;
     }
     if (branches[0].empty() && branches[1].empty()) return rest;
+    tokensLeft_ -= kCostOfAValue;
     const QByteArray value = HostValues(set_).valueOf({condition, place}).value_or("");
     const bool holds = value == "true" || value == "1";
     const bool fails = value == "false" || value == "0";
@@ -227,8 +230,10 @@ class HostWalker {
         steps.push_back({HostStep::Kind::Launch, *site->second});
         steps.back().site.place = place;
       } else if (const std::optional<HostCall> call = callAt(place)) {
-        tokensLeft_ -= std::ssize(call->arguments);
+        for (const Tokens argument : call->arguments) tokensLeft_ -= std::ssize(argument);
         walkCall(*call, at > 0 && code[at - 1].text == ".", steps);
+      } else if (code[at].text == "<") {
+        tokensLeft_ -= std::ssize(code) / 16;  // its match was looked for
       }
     }
   }
@@ -243,7 +248,7 @@ class HostWalker {
     } else if (allocates(call) || name.startsWith("cudaMemcpy") || name.startsWith("cudaMemset") ||
                (name.startsWith("cudaCreate") && name.endsWith("Object")) ||
                encodesTensorMap(call)) {
-      calls_.push_back(call);
+      if (calls_.size() < kMostCalls) calls_.push_back(call);
     } else if (const std::optional<HostPlace> body = enter(set_, call)) {
       for (const HostPlace* open = &call.place; open != nullptr; open = open->caller.get()) {
         if (open->function() == body->function()) return;
@@ -254,6 +259,8 @@ class HostWalker {
 
   /// Calls can double the work at each level, and the stack is finite.
   static constexpr qsizetype kMostTokens = 200'000;
+  static constexpr qsizetype kCostOfAValue = 200;
+  static constexpr size_t kMostCalls = 500;
   static constexpr int kDeepest = 100;
   static constexpr qsizetype kLongestCondition = 60;
 
@@ -263,6 +270,7 @@ class HostWalker {
   std::unordered_map<const Token*, const LaunchSite*> sites_;
   std::vector<HostCall> calls_;
   qsizetype tokensLeft_ = 0;
+  int tries_ = 0;
   int depth_ = 0;
   int loops_ = 0;
 };

@@ -7,6 +7,8 @@ namespace {
 
 constexpr qsizetype kMostInstancesOfAKernel = 4;
 constexpr int kMostSitesOfAKernel = 16;
+/// Each has the code before it searched.
+constexpr int kMostLaunchCalls = 100;
 
 /// Reads the name and the template arguments that end `kernel`.
 bool nameKernel(LaunchSite& site, Tokens kernel) {
@@ -117,6 +119,7 @@ std::vector<LaunchSite> findLaunchSites(const SourceSet& set) {
     for (const ScannedKernel& kernel : source.kernels) kernels.insert(viewOf(kernel.name));
   }
   std::vector<LaunchSite> sites;
+  int callsLeft = kMostLaunchCalls;
   for (const Source& source : set.sources()) {
     for (size_t at = 0; at < source.code.size(); ++at) {
       const Token& token = source.code[at];
@@ -124,7 +127,7 @@ std::vector<LaunchSite> findLaunchSites(const SourceSet& set) {
       if (opensLaunch(source.code, at)) site = siteAt(source, at);
       if (token.isAnyOf({"cudaLaunchKernel", "cudaLaunchCooperativeKernel", "cudaLaunchKernelEx",
                          "cudaLaunchKernelExC"})) {
-        if (const std::optional<HostCall> call = callAt({&source, &token}))
+        if (const auto call = --callsLeft >= 0 ? callAt({&source, &token}) : std::nullopt)
           site = siteOfCall(*call);
       }
       if (site && !kernels.contains(site->name->text)) followKernelVariable(*site);

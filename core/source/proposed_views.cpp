@@ -81,10 +81,12 @@ class ViewProposer {
       madeForIt_ = true;
       return;
     }
+    int triesLeft = 200;
     for (const Source& source : lines_.set.sources()) {
       for (const Token& token : source.code) {
-        const std::optional<HostCall> call =
-            token.isIdentifier() ? callAt({&source, &token}) : std::nullopt;
+        const bool mayCreate = token.text.starts_with("cudaCreate") ||
+                               token.text.find("ncode") != std::string_view::npos;
+        const auto call = mayCreate && --triesLeft >= 0 ? callAt({&source, &token}) : std::nullopt;
         if (!call || !isCreation(*call)) continue;
         const bool same = keys.contains(lines_.host.variableOf(call->argument(0)).key);
         if (!creation_ || (same && !madeForIt_)) creation_ = call;

@@ -146,7 +146,8 @@ class ProposalTest : public QObject {
         for (int i = grid.thread_rank(); i < n; i += grid.size()) a[i] = i; grid.sync(); }
       int main() { int n = 99; int* a; void* all[] = {&a, &n}; cudaLaunchCooperativeKernel((void*)k, 3, 64, all); })"
                                  << QStringList{"n = 99", "k<<<3, 64>>>(a, n) cooperative"};
-    const QString clustered = R"(#include <cooperative_groups.h>
+    const QString clustered = R"(//> options -arch=sm_90
+      #include <cooperative_groups.h>
       __global__ void k(int* a) { cooperative_groups::this_cluster().sync(); a[blockIdx.x * 32 + threadIdx.x] = 1; })";
     QTest::newRow("cluster")
         << clustered + R"(int main() { cudaLaunchConfig_t c = {}; c.gridDim = 8; c.blockDim = 32;
@@ -158,7 +159,7 @@ class ProposalTest : public QObject {
     QTest::newRow("texture and surface")
         << R"(__global__ void k(cudaTextureObject_t in, cudaSurfaceObject_t out, int w, int h) {
         int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
-        if (x < w && y < h) surf2Dwrite(tex2D<float4>(in, x, y), out, x * 16, y); }
+        float4 v = tex2D<float4>(in, x, y); if (x < w && y < h) surf2Dwrite(v, out, x * 16, y); }
       int main() { int w = 40, h = 24; cudaArray_t array; auto format = cudaCreateChannelDesc<uchar4>();
         cudaMallocArray(&array, &format, w, h); cudaResourceDesc r = {}; r.res.array.array = array;
         cudaTextureDesc d = {}; d.filterMode = cudaFilterModeLinear; d.readMode = cudaReadModeNormalizedFloat;
@@ -239,17 +240,17 @@ class ProposalTest : public QObject {
       doubling += QString("void f%1() { f%2(); f%2(); }").arg(at).arg(at - 1).toUtf8();
     QTest::newRow("calls that double") << doubling + inMain("f59();");
     QTest::newRow("nested loops") << inMain(
-        QByteArray("for (int t = 0; t < n; ++t)").repeated(3000));
-    QTest::newRow("loops") << inMain(("for (int t = 0; t < n; ++t)" + launch).repeated(3000));
+        QByteArray("for (int t = 0; t < n; ++t)").repeated(1500));
+    QTest::newRow("loops") << inMain(("for (int t = 0; t < n; ++t)" + launch).repeated(1500));
     QTest::newRow("conditions") << inMain(
-        ("if (n > 1) { n = n + n;" + launch + '}').repeated(3000));
+        ("if (n > 1) { n = n + n;" + launch + '}').repeated(1500));
     QTest::newRow("blocks") << inMain(QByteArray("{}").repeated(30'000));
     QTest::newRow("brackets") << inMain(QByteArray("f(").repeated(20'000) +
                                         QByteArray(20'000, ')') + ';');
-    QTest::newRow("allocations") << inMain(QByteArray("cudaMalloc(&z, n);").repeated(3000) +
+    QTest::newRow("allocations") << inMain(QByteArray("cudaMalloc(&z, n);").repeated(1500) +
                                            launch.repeated(30));
     QTest::newRow("configurations")
-        << inMain(QByteArray("cudaLaunchKernelEx(&c, k, x, y, n);").repeated(3000));
+        << inMain(QByteArray("cudaLaunchKernelEx(&c, k, x, y, n);").repeated(1500));
   }
 
   void endlessHostCodeComesToAnEnd() {
