@@ -46,17 +46,16 @@ QString structText(const Members& members, const ScalarFunction& textOf,
   for (const Member& member : members) {
     const qint64 count = member.scalars();
     QStringList values;
-    for (qint64 at = 0;
-         matters && count > kMostListed && at < count && values.size() < kListedOfMore; ++at) {
-      if (matters(member, at)) values.append(member.nameOfScalar(at) + " = " + textOf(member, at));
+    for (qint64 at = 0; matters && at < count && parts.size() < kListedOfMore; ++at) {
+      if (matters(member, at)) parts.append(member.nameOfScalar(at) + " = " + textOf(member, at));
     }
-    parts += values;
-    if (!values.isEmpty()) continue;
+    if (matters) continue;
     for (qint64 at = 0; at < (count > kMostListed ? kListedOfMore : count); ++at)
       values.append(textOf(member, at));
     if (count > kMostListed) values.append("…");
     parts.append(member.name + " = " + listText(values));
   }
+  if (matters && parts.size() < scalarsOf(members)) parts.append("…");
   return '{' + parts.join(", ") + '}';
 }
 

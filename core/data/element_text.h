@@ -17,8 +17,8 @@ QString scalarText(QByteArrayView element, const Member& member, qint64 index);
 using ScalarFunction = std::function<QString(const Member&, qint64 index)>;
 using ScalarTest = std::function<bool(const Member&, qint64 index)>;
 
-/// The text of a struct, of which `textOf` gives each number. Of a long array it has only a few:
-/// those for which `matters` holds, or else the first.
+/// The text of a struct, of which `textOf` gives each number. It has the first few of a long
+/// array. With `matters`, it has only the first few numbers for which that holds.
 QString structText(const Members& members, const ScalarFunction& textOf,
                    const ScalarTest& matters = {});
 

@@ -61,10 +61,13 @@ QString failure(const SweepPoint& point) {
   if (!point.error.isEmpty() || !point.failed()) return point.error;
   if (point.result.verdict != Verdict::Wrong)
     return std::ranges::min_element(point.result.faults, {}, &Fault::warning)->message;
+  // A fault's message names its case already.
+  const QString& failedCase = point.result.failedCase;
+  const QString start = failedCase.isEmpty() ? QString() : "With " + failedCase + ": ";
   for (const BufferCheck& check : point.result.checks) {
-    if (!check.passed) return check.wrongCount > 0 ? comparison(check) : unwritten(check);
+    if (!check.passed) return start + (check.wrongCount > 0 ? comparison(check) : unwritten(check));
   }
-  return point.result.unmet.value(0).message;
+  return start + point.result.unmet.value(0).message;
 }
 
 QString trouble(const SweepPoint& point) {

@@ -96,7 +96,7 @@ class ElementsTest : public QObject {
     QCOMPARE(wrong[0].wrongCount, 2);
     QCOMPARE(phrases::wrongElement(wrong[0], wrong[0].firstWrong[0]), "b[0][3] (ends[1].y, mass)");
     QCOMPARE(phrases::wrongElement(wrong[0], wrong[0].firstWrong[1]), "b[1][1].id");
-    QCOMPARE(wrong[1].firstWrong[0].got, "{d = 0.5, low = 1, q[10] = 11, e = 3}");
+    QCOMPARE(wrong[1].firstWrong[0].got, "{q[10] = 11, …}");
     VERIFY_CONTAINS(phrases::largestError(wrong[1]), "at k[0].q[10]: got 11, wanted 10");
 
     // The poison that is left in q[11] is the wanted value, and rtol is not for the integer.

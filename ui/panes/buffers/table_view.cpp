@@ -115,7 +115,11 @@ void TableView::paintEvent(QPaintEvent* /*event*/) {
   const BufferRegion& whole = subject().query.region;
   const auto write = [&](const QRect& place, const QString& text, Colour meaning) {
     painter.setPen(colour(meaning));
-    painter.drawText(place.adjusted(0, 0, -kGrid, 0), Qt::AlignRight | Qt::AlignVCenter, text);
+    // Structs line up by their first member.
+    const bool isStruct = text.endsWith('}');
+    painter.drawText(place.adjusted(0, 0, -kGrid, 0),
+                     (isStruct ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter,
+                     isStruct && text.startsWith('{') ? ' ' + text : text);
   };
   painter.fillRect(0, 0, width(), cells.top(), colour(Colour::Window));
   painter.fillRect(0, 0, cells.left(), height(), colour(Colour::Window));
