@@ -126,7 +126,10 @@ void defineNamesOfHostHeaders(const UsedNames& used, StandIns& standIns) {
       {"cudnnHandle_t", "typedef struct cudnnContext* cudnnHandle_t;\n"},
       {"cusparseHandle_t", "typedef struct cusparseContext* cusparseHandle_t;\n"},
       {"cufftHandle", "typedef int cufftHandle;\n"},
-      {"CUtensorMap", "struct alignas(64) CUtensorMap { unsigned long long opaque[16]; };\n"}};
+      // <cuda/barrier> declares it by these two names.
+      {"CUtensorMap",
+       "typedef struct alignas(64) CUtensorMap_st { unsigned long long opaque[16]; } "
+       "CUtensorMap;\n"}};
   for (const auto& [name, declaration] : kNames) {
     if (used.all.contains(name) && !used.declared.contains(name)) standIns.define(declaration);
   }

@@ -480,6 +480,13 @@ __global__ void k(float* o) {
     VERIFY_VERDICT(ran, Verdict::Correct);
   }
 
+  void suppliesTheTensorMapThatCudasBarrierDeclares() {
+    const QString path = folder_.put("map.cu", R"(#include <cuda.h>
+#include <cuda/barrier>
+__global__ void k(const __grid_constant__ CUtensorMap map) { static_assert(sizeof(map) == 128); })");
+    QCOMPARE(errorsOf(compile(path, {"--compiler", "nvrtc"})), QStringList());
+  }
+
   void saysThatOnlyKernelsGiveCode() {
     VERIFY_CONTAINS(compile(caseFile("device_fn_only")).out, "a file with no kernel gives no code");
   }
