@@ -131,7 +131,7 @@ void SourceSet::load(const QFileInfo& header, const QString& folder, Include& in
     Result<TextFile> file =
         usageProblem(QString("A file may include %1 local headers at most.").arg(kMostHeaders));
     if (sources_.size() <= kMostHeaders)
-      file = kept_.contains(path) ? TextFile{kept_[path]} : readTextFile(header.filePath());
+      file = kept_.contains(path) ? TextFile{kept_[path]} : readHeaderFile(header.filePath());
     if (!file) {
       include.kind = Include::Kind::Unreadable;
       include.name = file.error().message;

@@ -15,6 +15,25 @@ QString commonestLineEnd(const QString& text) {
   return both >= returns ? "\r\n" : "\r";
 }
 
+Result<void> checkIsText(const QString& text, const QString& name) {
+  if (!text.contains(QChar::Null)) return {};
+  return usageProblem(name + " holds NUL bytes, so it is not text that Kernelpad reads.",
+                      "Save it as UTF-8, or as UTF-16 with a byte-order mark.");
+}
+
+Result<TextFile> readAnyText(const QString& path, Blocking blocking) {
+  const Result<QByteArray> bytes = readFile(path, kMaxSourceBytes, blocking);
+  KERNELPAD_TRY(bytes);
+  const auto marked = QStringConverter::encodingForData(*bytes);
+  TextForm form{marked.value_or(QStringConverter::Utf8), marked.has_value()};
+  // Stateless, so that a character cut off by the end of the file counts as damage too.
+  QStringDecoder decoder(form.encoding, QStringConverter::Flag::Stateless);
+  const QString decoded = decoder(*bytes);
+  form.damaged = decoder.hasError();
+  form.lineEnd = commonestLineEnd(decoded);
+  return TextFile{withPlainLineEnds(decoded), form};
+}
+
 }  // namespace
 
 QString withPlainLineEnds(QString text) { return text.replace("\r\n", "\n").replace('\r', '\n'); }
@@ -32,10 +51,7 @@ Result<void> checkTextLimits(const QString& text, const QString& name) {
     return usageProblem(
         QString("%1 is larger than the limit of %2.").arg(name, units::bytes(kMaxSourceBytes)));
   }
-  if (text.contains(QChar::Null)) {
-    return usageProblem(name + " holds NUL bytes, so it is not text that Kernelpad reads.",
-                        "Save it as UTF-8, or as UTF-16 with a byte-order mark.");
-  }
+  KERNELPAD_TRY(checkIsText(text, name));
   int number = 0;
   for (const QStringView line : text.tokenize(u'\n')) {
     ++number;
@@ -49,18 +65,15 @@ Result<void> checkTextLimits(const QString& text, const QString& name) {
 }
 
 Result<TextFile> readTextFile(const QString& path, Blocking blocking) {
-  const Result<QByteArray> bytes = readFile(path, kMaxSourceBytes, blocking);
-  KERNELPAD_TRY(bytes);
-  const auto marked = QStringConverter::encodingForData(*bytes);
-  TextForm form{marked.value_or(QStringConverter::Utf8), marked.has_value()};
-  // Stateless, so that a character cut off by the end of the file counts as damage too.
-  QStringDecoder decoder(form.encoding, QStringConverter::Flag::Stateless);
-  const QString decoded = decoder(*bytes);
-  form.damaged = decoder.hasError();
-  form.lineEnd = commonestLineEnd(decoded);
-  const QString text = withPlainLineEnds(decoded);
-  KERNELPAD_TRY(checkTextLimits(text, path));
-  return TextFile{text, form};
+  Result<TextFile> file = readAnyText(path, blocking);
+  if (file) KERNELPAD_TRY(checkTextLimits(file->text, path));
+  return file;
+}
+
+Result<TextFile> readHeaderFile(const QString& path) {
+  Result<TextFile> file = readAnyText(path, Blocking::Refused);
+  if (file) KERNELPAD_TRY(checkIsText(file->text, path));
+  return file;
 }
 
 Result<void> writeTextFile(const QString& path, const TextFile& file) {

@@ -25,6 +25,8 @@ struct TextFile {
 };
 
 Result<TextFile> readTextFile(const QString& path, Blocking blocking = Blocking::Refused);
+/// Its lines may be of any length, as those of a generated table are, since no editor shows it.
+Result<TextFile> readHeaderFile(const QString& path);
 Result<void> writeTextFile(const QString& path, const TextFile& file);
 
 QString withPlainLineEnds(QString text);

@@ -15,6 +15,7 @@
 #define __volatile__ volatile
 #define __signed__ signed
 #define __const const
+#define __const__ const
 #define _Static_assert static_assert
 // Were these missing, a test for the big-endian order would compare two zeros, and pass.
 #define __ORDER_LITTLE_ENDIAN__ 1234

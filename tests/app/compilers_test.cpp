@@ -470,7 +470,7 @@ void onHost() { for (unsigned threadIdx = 0; threadIdx < 4; ++threadIdx) multipl
 #define KIND(name, number) struct name { enum { value = number }; }
 namespace tables { template <class T> struct hash : std::hash<T> {}; HASHED(int); }
 namespace kinds { KIND(Large, 1000); }
-__device__ uint_fast8_t hash() { return UINT8_C(3); }
+__device__ uint_fast8_t hash(__const__ int = 0) { return UINT8_C(3); }
 __global__ void k(float* o) {
   typeof(*o) sum;
   __asm__ __volatile__("mov.f32 %0, 30.0;" : "=f"(sum));
@@ -484,6 +484,14 @@ __global__ void k(float* o) {
     const QString path = folder_.put("map.cu", R"(#include <cuda.h>
 #include <cuda/barrier>
 __global__ void k(const __grid_constant__ CUtensorMap map) { static_assert(sizeof(map) == 128); })");
+    QCOMPARE(errorsOf(compile(path, {"--compiler", "nvrtc"})), QStringList());
+  }
+
+  void readsAHeaderWithLinesTooLongToEdit() {
+    folder_.put("table.inc",
+                "__device__ const char kTable[] = {" + QByteArray("1, ").repeated(9000) + "};\n");
+    const QString path =
+        folder_.put("table.cu", "#include \"table.inc\"\nstatic_assert(sizeof(kTable) == 9000);");
     QCOMPARE(errorsOf(compile(path, {"--compiler", "nvrtc"})), QStringList());
   }
 

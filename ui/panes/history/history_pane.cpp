@@ -248,7 +248,7 @@ class HistoryPane : public PlaceholderStack, private WindowPart {
     for (const HeaderText& header : earlier.source.headers)
       now.source.headers.append(
           {header.path,
-           bytesToCompile(readTextFile(folder.filePath(header.path)).value_or(TextFile()).text)});
+           bytesToCompile(readHeaderFile(folder.filePath(header.path)).value_or(TextFile()).text)});
     return now;
   }
 
