@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Records what a GPU and Nsight Compute give, for the tests that compare the simulator with them.
 
-Usage: record.py BIN FOLDER, where BIN holds sim_tests and kpad. FOLDER is normally
-tests/data/recorded. Its origin.json says which GPU and driver made the other files.
+Usage: record.py BIN FOLDER [FILE...], where BIN holds sim_tests and kpad. FOLDER is normally
+tests/data/recorded. It records the FILEs named, or else all. FOLDER's origin.json says which GPU and
+driver made each.
 """
 
 import csv
@@ -19,6 +20,12 @@ METRICS = {
     "global_store_sectors": "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum",
     "shared_load_wavefronts": "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum",
     "shared_store_wavefronts": "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_st.sum",
+}
+RECORDERS = {
+    "instructions.z": ["InstructionTest", "agreesWithTheGpu"],
+    "kernels.z": ["AgreementTest", "agreesWithTheGpu"],
+    "hopper.z": ["HopperTest", "agreesWithTheGpu"],
+    "textures_and_fp8.z": ["TextureAndFp8Test"],
 }
 
 
@@ -47,14 +54,19 @@ def record_counts(tests, path):
 def main():
     tests, folder = Path(sys.argv[1]) / "sim_tests", Path(sys.argv[2])
     origin = origin_of_first_gpu(tests.with_name("kpad"))
-    (folder / "origin.json").write_text(json.dumps(origin) + "\n")
-    for suite in ("InstructionTest", "AgreementTest"):
-        subprocess.run(
-            [tests, suite, "agreesWithTheGpu", "-silent"],
-            check=False,
-            env={**os.environ, "KERNELPAD_RECORD_INTO": str(folder)},
-        )
-    record_counts(tests, folder / "counts.csv")
+    listing = folder / "origin.json"
+    origins = json.loads(listing.read_text()) if listing.exists() else {}
+    for name in sys.argv[3:] or [*RECORDERS, "counts.csv"]:
+        if name == "counts.csv":
+            record_counts(tests, folder / name)
+        else:
+            subprocess.run(
+                [tests, *RECORDERS[name], "-silent"],
+                check=False,
+                env={**os.environ, "KERNELPAD_RECORD_INTO": str(folder)},
+            )
+        origins[name] = origin
+        listing.write_text(json.dumps(origins, indent=2, sort_keys=True) + "\n")
 
 
 if __name__ == "__main__":

@@ -36,16 +36,15 @@ void addTensorCases(QList<HopperCase>& cases) {
     cases.append(form);
     if (std::ranges::min(at) < 0) return;
     form.symbol = "tensor_store";
-    const bool narrow = map.shape.element.bytes == 1;
-    const bool wideFloat = map.shape.element.scalar == Scalar::Float && map.shape.element.bytes > 2;
-    for (int kind = 0; kind < (narrow ? 1 : wideFloat ? 2 : 3); ++kind) {
-      form.name = std::array{"store ", "add ", "max "}[kind] + name;
-      form.numbers[1] = kind;
+    for (int adds = 0; adds < (map.shape.element.bytes == 1 ? 1 : 2); ++adds) {
+      form.name = (adds == 0 ? "store " : "add ") + name;
+      form.numbers[1] = adds;
       cases.append(form);
     }
   };
   add("1d", mapOf(Scalar::Unsigned, 4, {200}, {64}), {160});
   add("1d ragged", mapOf(Scalar::Unsigned, 1, {203}, {64}), {160});
+  add("1d ragged words", mapOf(Scalar::Unsigned, 4, {201}, {64}), {160});
   add("2d", mapOf(Scalar::Float, 4, {20, 24}, {8, 16}), {12, 15});
   add("2d before the start", mapOf(Scalar::Float, 4, {20, 24}, {8, 16}), {-4, -3});
   add("2d wholly outside", mapOf(Scalar::Float, 4, {20, 24}, {8, 16}), {0, -30});
@@ -75,6 +74,33 @@ void addTensorCases(QList<HopperCase>& cases) {
   HopperCase& multicast = cases.emplace_back(plain);
   multicast.name = "multicast";
   multicast.cluster = multicast.grid = {2, 1, 1};
+}
+
+void addTensorReductions(QList<HopperCase>& cases) {
+  const QStringList all{"store", "add", "min", "max", "inc", "dec", "and", "or", "xor"};
+  for (const auto& [scalar, bytes, names] :
+       {std::tuple{Scalar::Unsigned, 4, "add min max inc dec and or xor"},
+        {Scalar::Signed, 4, "add min max and or xor"},
+        {Scalar::Unsigned, 8, "add min max and or xor"},
+        {Scalar::Signed, 8, "min max"},
+        {Scalar::Float, 2, "add min max"},
+        {Scalar::BrainFloat, 2, "add min max"},
+        {Scalar::Float, 4, "add"},
+        {Scalar::Float, 8, "add"}}) {
+    for (const QString& name : QString(names).split(' ')) {
+      for (const auto& [numbers, kept, set] : {std::tuple{"any bits", ~0U, 0U},
+                                               {"tiny", 0x80838403U, 0U},
+                                               {"huge", 0xfff0fc00U, 0x7fe07800U},
+                                               {"NaNs", ~0U, 0x7fe07800U}}) {
+        const int kind = static_cast<int>(all.indexOf(name));
+        cases.append(
+            {.name = QString("%1 %2, %3").arg(name, scalarName(scalar, bytes), numbers),
+             .symbol = "tensor_store",
+             .numbers = {2, kind, 0, 0, 0, 0, static_cast<int>(set), static_cast<int>(kept)},
+             .map = mapOf(scalar, bytes, {32, 128 / bytes}, {32, 128 / bytes})});
+      }
+    }
+  }
 }
 
 /// One wgmma, as a kernel of its own.
@@ -186,6 +212,12 @@ struct ProductCases {
       add({"s32." + types + ".satfinite", 16, true}, {~0U, 0, ~0U, 0x7fff0000}, {}, {128});
     }
     const Masks masks{0xbfffbfff, 0, 0x83ffffff, 0x3e000000};
+    add({"s32.s8.s8.satfinite", 48}, {~0U, 0, 0x8000ffff, 0}, {}, {32});
+    add({"s32.s8.u8.satfinite", 8}, {~0U, 0, 0x8000ffff, 0x80000000}, "near the least", {64});
+    add({"s32.u8.u8.satfinite", 8}, {~0U, 0, 0x7fffffff, 0x7ff80000}, "near the most", {64});
+    add({"f32.bf16.bf16", 64, false, ", 1, 1, 1, 1"}, {0x83ff83ff, 0x3c003c00, masks[2], masks[3]},
+        {}, {128});
+    add({"f16.f16.f16", 64, false, ", 1, 1, 1, 0"}, {masks[0], 0, masks[0], 0}, {}, {64});
     for (int n = 16; n <= 256; n += 8)
       add({"f32.f16.f16", n, false, ", 1, 1, 0, 0"}, masks, {}, {128});
     for (const int swizzle : {0, 32, 64, 128}) {
@@ -271,19 +303,24 @@ QList<HopperCase> hopperCases() {
       {"distributed memory", "distributed_memory", {8, 1, 1}, 128},
       {"barrier states", "barrier_states", {1, 1, 1}, 1},
       {"copies between blocks", "copies_between_blocks", {4, 1, 1}, 128, {}, pair},
-      {"bulk reductions", "bulk_reductions", {1, 1, 1}, 64, {static_cast<int>(0xbfffbfff)}},
-      {"bulk reductions of tiny numbers",
-       "bulk_reductions",
-       {1, 1, 1},
-       64,
-       {static_cast<int>(0x80838403)}},
+      {"updates between blocks", "updates_between_blocks", pair, 32, {}, pair},
       {"cuda::barrier", "library_barrier", {3, 1, 1}, 128},
       {"cuda::pipeline", "library_pipeline", {3, 1, 1}, 128},
       {"warp forms", "warp_forms"},
       {"exchange", "exchange", {4, 1, 1}, 64, {}, pair},
       {"pipeline", "pipeline", {2, 1, 1}, 384, {}, {}, false, tiles},
       {"pipeline of two", "pipeline", {6, 1, 1}, 384, {}, pair, false, tiles}};
+  for (const auto& [numbers, mask] : {std::pair{"finite numbers", 0xbfffbfffU},
+                                      {"tiny numbers", 0x80838403U},
+                                      {"any bits", ~0U}}) {
+    const QString of = QString(" of ") + numbers;
+    cases.append(
+        {"bulk reductions" + of, "bulk_reductions", {1, 1, 1}, 64, {static_cast<int>(mask)}});
+    cases.append(
+        {"vector atomics" + of, "vector_atomics", {1, 1, 1}, 32, {static_cast<int>(mask)}});
+  }
   addTensorCases(cases);
+  addTensorReductions(cases);
   return cases + productCases().cases;
 }
 

@@ -20,7 +20,6 @@ class HopperTest : public QObject {
 
   /// Random numbers do not compress, so the recording has only this of each output.
   static QByteArray digest(const QByteArray& output) {
-    if (qEnvironmentVariableIsSet("RAW")) return output;  // TEMP
     return QCryptographicHash::hash(output, QCryptographicHash::Sha1);
   }
 
@@ -56,6 +55,7 @@ class HopperTest : public QObject {
   std::unique_ptr<Device> simulator_ = makeSimulator(3);
   std::unique_ptr<Module> module_;
   std::unique_ptr<Module> onGpu_;
+  QCborMap recorded_ = readRecordedOutputs(kRecording);
   QCborMap fresh_;
 
  private slots:
@@ -63,28 +63,23 @@ class HopperTest : public QObject {
     if (compiledHopperSource().compilerVersion < 12030)
       QSKIP("This NVRTC lacks some of Hopper's PTX.");
     auto loaded = simulator_->load(compiledHopperSource().ptx, "hopper.cu");
-    if (qEnvironmentVariableIsSet("DUMP")) {
-      QFile f(qgetenv("DUMP"));
-      f.open(QFile::WriteOnly);
-      f.write(compiledHopperSource().ptx);
-    }  // TEMP
-    QVERIFY2(loaded, qPrintable(loaded.error().message));
+    QVERIFY2(loaded, loaded ? "" : qPrintable(loaded.error().message));
     module_ = std::move(*loaded);
   }
 
-  void runsEveryForm_data() { addCases(); }
-  void runsEveryForm() {
+  void agreesWithTheRecording_data() { addCases(); }
+  void agreesWithTheRecording() {
     QFETCH(int, index);
     const DirectOutcome outcome = simulate(cases_[index]);
-    fresh_[cases_[index].name] = digest(outcome.memory);  // TEMP
     QCOMPARE(outcome.faults(), "");
     QVERIFY(!outcome.memory.isEmpty());
+    QCOMPARE(digest(outcome.memory), recorded_.value(cases_[index].name).toByteArray());
   }
 
   void agreesWithTheGpu_data() {
     if (gpuFrom(90) == nullptr || gpuFrom(91) != nullptr) QSKIP("This machine has no Hopper GPU.");
     auto loaded = gpuFrom(90)->load(compiledHopperSource().ptx, "hopper.cu");
-    QVERIFY2(loaded, qPrintable(loaded.error().message));
+    QVERIFY2(loaded, loaded ? "" : qPrintable(loaded.error().message));
     onGpu_ = std::move(*loaded);
     addCases();
   }
@@ -148,14 +143,23 @@ class HopperTest : public QObject {
           "reads an accumulator on line # before waiting for the wgmma");
       row(form, {0, 10}, Kind::Race, "fills multiplies",
           "while the wgmma of thread 256 of block 0 may still be reading it");
-      row(form, {0, 11}, Kind::Race, "drains stages",
-          "Warning: The copy of thread 128 of block 0 reads shared results");
+      row(form, {0, 11}, Kind::Race, "drains stages", "with no proxy fence after it");
       row(form, {0, 12}, Kind::Race, "stages drains",
           "while the copy of thread 128 of block 0 may still be reading it");
       row(form, {0, 13}, Kind::OutOfBounds, "multiplies", "descriptor of A leads to byte 131,072");
     }
     row("pipeline", {0, 15}, Kind::Race, "multiplies fills",
         "the four warps start a wgmma together");
+    row("pipeline", {0, 16}, Kind::Race, "multiplies fills", "may give up: repeat it");
+    row("exchange", {0, 7}, Kind::Barrier, "counts counted",
+        "more threads arrive than the 63 that it is initialised for");
+    row("pipeline", {0, 17}, Kind::Race, "multiplies", "with no wgmma.fence before it");
+    row("pipeline", {0, 18}, Kind::Race, "drains",
+        "wait with cp.async.bulk.wait_group before the block ends");
+    row("store 1d ragged", {1, 1}, Kind::Other, "adds",
+        "the reduction .add, which elements of this type lack");
+    row("vector atomics of any bits", {1, 1}, Kind::Misaligned, "updates",
+        "4 bytes past a multiple of 8");
     row("pipeline", {0, 1}, Kind::Barrier, "waits inits",
         "perhaps before thread 0 of block 0 has initialised it");
     row("pipeline of two", {0, 1}, Kind::Barrier, "fills",
@@ -203,6 +207,13 @@ class HopperTest : public QObject {
     QTEST(first.kind, "kind");
     QCOMPARE(first.line.value_or(0), lineMarked(marks.section(' ', 0, 0)));
     QCOMPARE(first.otherLine.value_or(0), lineMarked(marks.section(' ', 1)));
+  }
+
+  void namesTheCallerOfAWrapper() {
+    VERIFY_CONTAINS(simulate({.symbol = "wrapped", .threads = 1, .numbers = {16}}).faults(),
+                    QString("expect 16 bytes on line %1 (called from line %2)")
+                        .arg(lineMarked("wrapped"))
+                        .arg(lineMarked("wraps")));
   }
 
   void asksForACooperativeLaunch() {

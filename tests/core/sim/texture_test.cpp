@@ -1,9 +1,12 @@
+#include <QRegularExpression>
 #include <QTest>
 
 #include <random>
 
 #include "core/engine/sim/sim_device.h"
+#include "core/model/program.h"
 #include "tests/core/sim/instruction_forms.h"
+#include "tests/support/lab.h"
 #include "tests/support/suite.h"
 
 namespace kernelpad::test {
@@ -19,22 +22,29 @@ struct ImageTrial {
   int rank = 2;
   layout::ElementType element{Scalar::Float, 4, 4, 16};
   TextureOptions options;
+  /// Width, height and depth.
+  std::array<qint64, 3> sizes{13, 6, 5};
+
+  /// Of a surface's access, which need not be of one element.
+  qint64 accessBytes() const {
+    const auto type = QRegularExpression(R"(d(?:\.v(\d))?\.[bus](\d+))").match(instruction);
+    return std::max(type.captured(1).toInt(), 1) * std::max(type.captured(2).toInt() / 8, 1);
+  }
 
   QString name() const {
     return QString("%1 of %2 x%3, options %4%5%6%7, rank %8")
-        .arg(instruction.section(' ', 0, 0), scalarName(element.scalar, element.scalarBytes))
-        .arg(element.components)
-        .arg(options.linear)
-        .arg(static_cast<int>(options.addressing))
-        .arg(options.normalized)
-        .arg(options.scaled)
-        .arg(rank);
+               .arg(instruction.section(' ', 0, 0), scalarName(element.scalar, element.scalarBytes))
+               .arg(element.components)
+               .arg(options.linear)
+               .arg(static_cast<int>(options.addressing))
+               .arg(options.normalized)
+               .arg(options.scaled)
+               .arg(rank) +
+           (options.onlyFetched ? ", in linear memory" : "");
   }
 };
 
 constexpr qint64 kTrialThreads = 128;
-/// Width, height and depth.
-constexpr std::array<qint64, 3> kTrialSizes{13, 6, 5};
 
 layout::ElementType vectorOf(Scalar scalar, qint64 bytes, qint64 components) {
   return {scalar, bytes, components, bytes * components};
@@ -81,15 +91,51 @@ void addTextureTrials(QList<ImageTrial>& trials, int rank) {
     add(fetchOf(rank, "s32.f32"), vectorOf(Scalar::Signed, bytes, bytes), {});
     add(fetchOf(rank, "u32.f32"), vectorOf(Scalar::Unsigned, bytes, 4 / bytes), {false, Border});
   }
-  add(fetchOf(rank, "f32.s32"), floats, {});
-  add(fetchOf(rank, "f32.s32"), floats, {false, Border});
-  add(fetchOf(rank, "u32.s32"), vectorOf(Scalar::Unsigned, 1, 2), {});
+
   add(fetchOf(rank, "f32.f32", "tex.level") + ", 0f00000000", floats, {true});
   add("txq.width.b32 %a, [%t]; txq.height.b32 %b, [%t]; txq.depth.b32 %c, [%t]", floats, {});
-  if (rank != 2) return;
-  add(fetchOf(2, "f32.f32", "tex.grad") + ", {%w, %w}, {%w, %w}", floats, {true});
-  add(fetchOf(2, "u32.f32", "tld4.g"), vectorOf(Scalar::Unsigned, 1, 4), {});
-  add(fetchOf(2, "f32.f32", "tld4.a"), vectorOf(Scalar::Float, 2, 4), {});
+  add(fetchOf(rank, "f32.f32", "tex.base"), floats, {true});
+  const QString slope = QStringList{", {%w}", ", {%w, %w}", ", {%w, %w, %w, %w}"}[rank - 1];
+  add(fetchOf(rank, "f32.f32", "tex.grad") + slope + slope, floats, {true});
+  for (const Addressing addressing : {Border, Wrap, Mirror}) {
+    add(plain, vectorOf(Scalar::Unsigned, 1, 4), {true, addressing, true, true});
+    add(plain, vectorOf(Scalar::Float, 2, 2), {true, addressing, true});
+  }
+}
+
+/// With whole coordinates. In one dimension that is tex1Dfetch, which needs linear memory.
+void addWholeFetchTrials(QList<ImageTrial>& trials, int rank) {
+  using enum Addressing;
+  const auto add = [&](const char* types, layout::ElementType element, TextureOptions options) {
+    options.onlyFetched = rank == 1;
+    trials.append({fetchOf(rank, types), ViewKind::Texture, rank, element, options});
+  };
+  for (const qint64 components : {1, 2, 4}) {
+    add("f32.s32", vectorOf(Scalar::Float, 4, components), {});
+    add("f32.s32", vectorOf(Scalar::Float, 2, components), {false, Border});
+    add("s32.s32", vectorOf(Scalar::Signed, components, components), {});
+    add("u32.s32", vectorOf(Scalar::Unsigned, components, 2), {});
+    for (const Scalar scalar : {Scalar::Signed, Scalar::Unsigned})
+      add("f32.s32", vectorOf(scalar, 1 + components % 2, components), {.scaled = true});
+  }
+  if (rank == 1) return;
+  add("f32.s32", vectorOf(Scalar::Float, 4, 4), {true});
+  add("f32.s32", vectorOf(Scalar::Signed, 1, 4), {.linear = true, .scaled = true});
+  for (const Addressing addressing : {Border, Wrap, Mirror})
+    add("f32.s32", vectorOf(Scalar::Float, 4, 4), {true, addressing, true});
+}
+
+void addGatherTrials(QList<ImageTrial>& trials) {
+  const auto add = [&](const char* types, const char* form, layout::ElementType element,
+                       bool scaled = false) {
+    trials.append({fetchOf(2, types, form), ViewKind::Texture, 2, element, {.scaled = scaled}});
+  };
+  add("s32.f32", "tld4.r", vectorOf(Scalar::Signed, 2, 2));
+  add("u32.f32", "tld4.g", vectorOf(Scalar::Unsigned, 1, 4));
+  add("f32.f32", "tld4.a", vectorOf(Scalar::Float, 2, 4));
+  add("f32.f32", "tld4.a", vectorOf(Scalar::Float, 4, 1));
+  for (const Scalar scalar : {Scalar::Signed, Scalar::Unsigned})
+    for (const qint64 bytes : {1, 2}) add("f32.f32", "tld4.g", vectorOf(scalar, bytes, 2), true);
 }
 
 void addSurfaceTrials(QList<ImageTrial>& trials, int rank) {
@@ -99,36 +145,55 @@ void addSurfaceTrials(QList<ImageTrial>& trials, int rank) {
                          layout::ElementType element) {
       trials.append({QString("%1.%2d.%3.%4 ").arg(opcode).arg(rank).arg(type, outside) + operands,
                      ViewKind::Surface, rank, element});
+      if (rank > 1 && trials.last().accessBytes() > element.bytes) trials.last().sizes[0] = 14;
     };
     for (const auto& [type, values, element] :
          {std::tuple{"b8", "{%h}", vectorOf(Scalar::Unsigned, 1, 1)},
           {"b16", "{%h}", vectorOf(Scalar::Float, 2, 1)},
           {"v4.b8", "{%h, %i, %j, %k}", vectorOf(Scalar::Unsigned, 1, 4)},
+          {"v2.b8", "{%h, %i}", vectorOf(Scalar::Unsigned, 1, 2)},
+          {"v2.b16", "{%h, %i}", vectorOf(Scalar::Signed, 2, 2)},
+          {"v4.b16", "{%h, %i, %j, %k}", vectorOf(Scalar::Float, 2, 4)},
+          {"b64", "{%l}", vectorOf(Scalar::Signed, 4, 2)},
+          {"v2.b64", "{%l, %m}", vectorOf(Scalar::Signed, 4, 4)},
+          {"b32", "{%a}", vectorOf(Scalar::Float, 4, 4)},
+          {"v2.b32", "{%a, %b}", vectorOf(Scalar::Float, 4, 1)},
           {"b32", "{%a}", vectorOf(Scalar::Float, 4, 1)},
           {"v2.b32", "{%a, %b}", vectorOf(Scalar::Signed, 4, 2)},
           {"v4.b32", "{%a, %b, %c, %d}", vectorOf(Scalar::Float, 4, 4)}}) {
       add("suld.b", type, values + (", " + place), element);
       add("sust.b", type, place + ", " + values, element);
     }
-    for (const auto& [update, type] :
-         {std::pair{"add", "u32"}, {"min", "s32"}, {"max", "u32"}, {"and", "b32"}, {"or", "b32"}})
+    for (const auto& [update, type] : {std::pair{"add", "u32"},
+                                       {"min", "s32"},
+                                       {"max", "u32"},
+                                       {"and", "b32"},
+                                       {"or", "b32"},
+                                       {"add", "s32"},
+                                       {"min", "u32"},
+                                       {"max", "s32"}})
       add(QString("sured.b.") + update, type, place + ", %a", vectorOf(Scalar::Unsigned, 4, 1));
+    for (const auto& [update, type] :
+         {std::pair{"add", "u64"}, {"min", "u64"}, {"max", "u64"}, {"min", "s64"}, {"max", "s64"}})
+      add(QString("sured.b.") + update, type, place + ", %l", vectorOf(Scalar::Unsigned, 4, 2));
   }
   trials.append({"suq.width.b32 %a, [%t]; suq.height.b32 %b, [%t]; suq.depth.b32 %c, [%t]",
                  ViewKind::Surface, rank});
 }
 
 QByteArray kernelAround(const QString& instruction) {
+  const bool wide = instruction.contains("%l");
   return R"(.version 8.4
 .target sm_90
 .address_size 64
 .visible .entry k(.param .u64 in, .param .u64 out, .param .u64 object) {
-.reg .b64 from, to, %t; .reg .b32 index, %x, %y, %z, %w, %a, %b, %c, %d; .reg .b16 %h, %i, %j, %k;
+.reg .b64 from, to, %t, %l, %m; .reg .b32 index, %x, %y, %z, %w, %a, %b, %c, %d; .reg .b16 %h, %i, %j, %k;
 ld.param.u64 from, [in]; ld.param.u64 to, [out]; ld.param.u64 %t, [object];
 mov.u32 index, %tid.x; mad.wide.u32 from, index, 32, from; mad.wide.u32 to, index, 32, to;
 ld.v4.b32 {%x, %y, %z, %w}, [from]; ld.v4.b32 {%a, %b, %c, %d}, [from + 16];
-mov.b32 {%h, %i}, %a; mov.b32 {%j, %k}, %b;
+mov.b32 {%h, %i}, %a; mov.b32 {%j, %k}, %b; mov.b64 %l, {%a, %b}; mov.b64 %m, {%c, %d};
 )" + instruction.toLatin1() +
+         (wide ? "; mov.b64 {%a, %b}, %l; mov.b64 {%c, %d}, %m" : "") +
          ";\nst.v4.b32 [to], {%a, %b, %c, %d}; st.v4.b16 [to + 16], {%h, %i, %j, %k};\n}\n";
 }
 
@@ -149,6 +214,7 @@ QByteArray randomElements(const layout::Shape& shape, std::mt19937_64& random) {
 QByteArray randomOperands(const ImageTrial& trial, std::mt19937_64& random) {
   const bool surface = trial.kind == ViewKind::Surface;
   const bool whole = surface || trial.instruction.contains(".s32 {");
+  const qint64 width = trial.accessBytes();
   const bool inside = trial.instruction.contains(".trap");
   QByteArray bytes;
   for (qint64 thread = 0; thread < kTrialThreads; ++thread) {
@@ -157,15 +223,18 @@ QByteArray randomOperands(const ImageTrial& trial, std::mt19937_64& random) {
       // A quarter lie on the edges and the middles of elements.
       const double fraction = static_cast<double>(random() >> (thread % 4 == 0 ? 63 : 40)) *
                               (thread % 4 == 0 ? 0.5 : 0x1p-24);
-      const auto size = static_cast<double>(kTrialSizes[axis]);
+      const auto size = static_cast<double>(trial.sizes[axis]);
       const qint64 margin = inside ? 0 : thread % 3 * thread % 5 * 2;
       const qint64 index =
-          static_cast<qint64>(random() % (kTrialSizes[axis] + 2 * margin)) - margin;
+          static_cast<qint64>(random() % (trial.sizes[axis] + 2 * margin)) - margin;
       const double real =
           (static_cast<double>(index) + fraction) / (trial.options.normalized ? size : 1);
-      words[axis] =
-          whole ? static_cast<quint32>(index * (surface && axis == 0 ? trial.element.bytes : 1))
-                : std::bit_cast<quint32>(static_cast<float>(real));
+      const qint64 column = index * trial.element.bytes / width * width;
+      // A wide access must not straddle the end of a row.
+      const qint64 last = trial.sizes[0] * trial.element.bytes - width;
+      const qint64 byte = inside && column > last ? 0 : column;
+      words[axis] = whole ? static_cast<quint32>(surface && axis == 0 ? byte : index)
+                          : std::bit_cast<quint32>(static_cast<float>(real));
     }
     // Stores that meet write the same, so that their order does not matter.
     std::mt19937_64 same(1);
@@ -180,7 +249,7 @@ QByteArray randomOperands(const ImageTrial& trial, std::mt19937_64& random) {
 Attempt<QByteArray> runTrial(Device& device, const ImageTrial& trial) {
   std::mt19937_64 random(7);
   const layout::Shape shape{trial.element,
-                            extentsOf({kTrialSizes.rend() - trial.rank, kTrialSizes.rend()})};
+                            extentsOf({trial.sizes.rend() - trial.rank, trial.sizes.rend()})};
   const QByteArray elements = randomElements(shape, random);
   const QByteArray operands = randomOperands(trial, random);
   const auto module = device.load(kernelAround(trial.instruction), {});
@@ -202,6 +271,10 @@ Attempt<QByteArray> runTrial(Device& device, const ImageTrial& trial) {
                 0,
                 argumentsOf(memory[1]->span().address, memory[2]->span().address,
                             fromBytes<quint64>((*view)->handle()))};
+  // Only for a launch of the user's does a GPU copy a surface back to its buffer.
+  ProgramLaunch line;
+  line.traits.writes.unknown = true;
+  launch.declared = &line;
   launch.views = {view->get()};
   launch.allowedRaces = {"image"};
   const Observation observation = device.observe({{launch}}, {});
@@ -277,25 +350,29 @@ class TextureAndFp8Test : public QObject {
         gpu != nullptr ? trial(*gpu) : recorded_.value(name).toByteArray();
     if (gpu != nullptr && real) fresh_[name] = *real;
     const Attempt<QByteArray> simulated = trial(*simulator_);
-    QString found = real && simulated ? difference(*real, *simulated)
-                                      : (real ? simulated : real).error().message;
-    if (!found.isEmpty()) differences_.append(name + ": " + found);
+    const QString found = real && simulated ? difference(*real, *simulated)
+                                            : (real ? simulated : real).error().message;
+    if (found.isEmpty()) return;
+    qWarning("%s: %s", qPrintable(name), qPrintable(found));
+    ++differences_;
   }
 
   std::unique_ptr<Device> simulator_ = makeSimulator();
   QCborMap recorded_ = readRecordedOutputs(kRecording);
   QCborMap fresh_;
-  QStringList differences_;
+  int differences_ = 0;
 
  private slots:
-  void init() { differences_.clear(); }
+  void init() { differences_ = 0; }
 
   void convertsFp8() {
     for (const char* line :
          {"cvt.rn.satfinite{,.relu}.{e4m3x2,e5m2x2}.f32 D T T",
           "cvt.rn.satfinite{,.relu}.{e4m3x2,e5m2x2}.f16x2 D T",
           "cvt.rn{,.relu}.f16x2.{e4m3x2,e5m2x2} D T", "cvt.{rn,rz}.satfinite.{f16,bf16}.f32 D T",
-          "cvt.rn.satfinite.{f16x2,bf16x2}.f32 D T T"}) {
+          "cvt.{rn,rz}{,.relu}.satfinite.{f16x2,bf16x2}.f32 D T T",
+          "cvt.{rn,rz}.relu.satfinite.{f16,bf16}.f32 D T", "cvt.rna.satfinite.tf32.f32 D T",
+          "cvt.{rn,rz}.relu.tf32.f32 D T"}) {
       for (const InstructionForm& form : InstructionForm::expand(line)) {
         const DirectLaunch launch = form.launch(1024);
         const QByteArray text = InstructionForm::moduleOf({form}).replace("7.8", "8.4");
@@ -308,7 +385,7 @@ class TextureAndFp8Test : public QObject {
             std::bind_front(&InstructionForm::difference, &form, launch.input));
       }
     }
-    QVERIFY2(differences_.isEmpty(), qPrintable(differences_.join('\n')));
+    QCOMPARE(differences_, 0);
   }
 
   void multipliesFp8() {
@@ -319,16 +396,32 @@ class TextureAndFp8Test : public QObject {
               QString("mma.sync.aligned.m16n8k%1.row.col.%2.%3.%2").arg(depth, sum, factors);
           compare(opcode, [&](Device& device) { return runFp8Product(device, opcode); });
         }
-    QVERIFY2(differences_.isEmpty(), qPrintable(differences_.join('\n')));
+    QCOMPARE(differences_, 0);
   }
 
   void fetchesAndStores() {
     QList<ImageTrial> trials;
-    for (const auto add : {addTextureTrials, addSurfaceTrials})
+    for (const auto add : {addTextureTrials, addWholeFetchTrials, addSurfaceTrials})
       for (const int rank : {1, 2, 3}) add(trials, rank);
+    addGatherTrials(trials);
     for (const ImageTrial& trial : std::as_const(trials))
       compare(trial.name(), [&](Device& device) { return runTrial(device, trial); });
-    QVERIFY2(differences_.isEmpty(), qPrintable(differences_.join('\n')));
+    QCOMPARE(differences_, 0);
+  }
+
+  void refusesWhatAGpuWouldGetWrong() {
+    const auto faultOf = [&](const ImageTrial& trial) {
+      const Attempt<QByteArray> result = runTrial(*simulator_, trial);
+      return result ? QString() : result.error().message;
+    };
+    VERIFY_CONTAINS(faultOf({fetchOf(1, "f32.s32"), ViewKind::Texture, 1}), "gives only zeros");
+    VERIFY_CONTAINS(
+        faultOf(
+            {.instruction = fetchOf(1, "f32.f32"), .rank = 1, .options = {.onlyFetched = true}}),
+        "is made for tex1Dfetch");
+    VERIFY_CONTAINS(faultOf({"suld.b.2d.v2.b32.zero {%a, %b}, " + placeInImage(2),
+                             ViewKind::Surface, 2, vectorOf(Scalar::Float, 4, 1)}),
+                    "does not support accesses of 8 bytes to the surface t");
   }
 
   void cleanupTestCase() { writeRecording(kRecording, fresh_); }

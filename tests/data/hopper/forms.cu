@@ -94,7 +94,19 @@ KERNEL(barrier_states) {
   }
   *out++ = ASK("mbarrier.try_wait.parity.acquire.cluster.shared.b64", "r"(S(&bar)), "r"(1));
   PTX("mbarrier.inval.shared.b64 [%0];" :: "r"(S(&bar)));
-  INIT(&bar, 1);
+  INIT(&bar, 3);
+  note();
+  PTX("mbarrier.arrive_drop.expect_tx.shared.b64 _, [%0], 8;" :: "r"(S(&bar)));
+  PTX("mbarrier.arrive_drop.release.cluster.shared::cluster.b64 _, [%0], 1;" :: "r"(inBlock(&bar, 0)));
+  PTX("mbarrier.arrive.expect_tx.b64 %0, [%1], 4;" : "=l"(token) : "l"(&bar));
+  note();
+  PTX("mbarrier.complete_tx.b64 [%0], 12;" :: "l"(&bar));
+  PTX("{ .reg .pred p; mbarrier.try_wait.b64 p, [%1], %2, 1000; selp.u32 %0, 1, 0, p; }" : "=r"(*out++) : "l"(&bar), "l"(token));
+  PTX("cp.async.mbarrier.arrive.shared.b64 [%0]; cp.async.wait_all;" :: "r"(S(&bar)));
+  note();
+  PTX("mbarrier.arrive" NEWER(".relaxed.cta", "") ".shared.b64 _, [%0];" :: "r"(S(&bar)));
+  WAIT(&bar, 1);
+  PTX("mbarrier.inval.b64 [%0]; mbarrier.init.b64 [%0], 1;" :: "l"(&bar));
   note();
 }
 
@@ -131,17 +143,78 @@ KERNEL(copies_between_blocks) {
   WAIT(&back, 0);
 }
 
+// Each form has 512 bytes of the other block, which start as other numbers.
+KERNEL(updates_between_blocks) {
+  __shared__ alignas(16) unsigned from[128], to[40][128];
+  __shared__ u64 bar;
+  for (int k = T; k < 40 * 128; k += 32) to[k / 128][k % 128] = in[k];
+  for (int k = T; k < 128; k += 32) from[k] = in[8192 + 128 * blockIdx.x + k];
+  if (T == 0) INIT(&bar, 32);
+  FENCE_PROXY();
+  SYNC_CLUSTER();
+  const unsigned other = SPECIAL("cluster_ctarank") ^ 1, theirs = inBlock(&bar, other), word = from[T];
+  const u64 wide = ((const u64*)from)[T];
+  unsigned place = inBlock(to, other) + 16 * T;
+#define SEND(bytes, text, ...) \
+  PTX("mbarrier.expect_tx.relaxed.cluster.shared::cluster.b64 [%0], %1;" :: "r"(theirs), "n"(bytes)); \
+  PTX(text :: "r"(place += 512), "r"(theirs), __VA_ARGS__);
+#define REPORTS ".mbarrier::complete_tx::bytes."
+#define BULK(form) SEND(16, "cp.reduce.async.bulk.shared::cluster.shared::cta" REPORTS form " [%0], [%2], 16, [%1];", "r"(S(from + 4 * T)))
+#define RED(form) SEND(4, "red.async.relaxed.cluster.shared::cluster" REPORTS form " [%0], %2, [%1];", "r"(word))
+#define PUT(bytes, form, values, ...) SEND(bytes, "st.async.shared::cluster" REPORTS form " [%0], " values ", [%1];", __VA_ARGS__)
+#define SHARED_REDUCTIONS(DO) DO("add.u32") DO("add.s32") DO("min.u32") DO("min.s32") DO("max.u32") DO("max.s32") \
+  DO("inc.u32") DO("dec.u32") DO("and.b32") DO("or.b32") DO("xor.b32")
+  SHARED_REDUCTIONS(BULK) BULK("add.u64") SHARED_REDUCTIONS(RED)
+  SEND(8, "red.async.relaxed.cluster.shared::cluster" REPORTS "add.u64 [%0], %2, [%1];", "l"(wide))
+  PUT(4, "b32", "%2", "r"(word)) PUT(4, "u32", "%2", "r"(word)) PUT(4, "s32", "%2", "r"(word))
+  PUT(8, "b64", "%2", "l"(wide)) PUT(8, "u64", "%2", "l"(wide)) PUT(8, "s64", "%2", "l"(wide))
+  PUT(4, "f32", "%2", "f"(float(T))) PUT(8, "f64", "%2", "d"(double(T)))
+  PUT(8, "v2.u32", "{%2, %3}", "r"(word), "r"(T)) PUT(16, "v2.b64", "{%2, %3}", "l"(wide), "l"(~wide))
+  PUT(16, "v4.f32", "{%2, %3, %3, %2}", "f"(float(T)), "f"(float(word)))
+  u64 generic, mapped;
+  unsigned owner;
+  asm("cvta.shared::cluster.u64 %0, %1;" : "=l"(generic) : "l"(u64(place += 512)));
+  asm("mapa.u64 %0, %1, %2;" : "=l"(mapped) : "l"(&bar), "r"(other));
+  asm("getctarank.u64 %0, %1;" : "=r"(owner) : "l"(generic));
+  PTX("mbarrier.expect_tx.relaxed.cluster.shared::cluster.b64 [%0], 4;" :: "r"(theirs));
+  PTX("st.async" REPORTS "b32 [%0], %1, [%2];" :: "l"(generic), "r"(owner), "l"(mapped));
+  asm("cvta.to.shared::cluster.u64 %0, %0;" : "+l"(mapped));
+  PTX("mbarrier.arrive.release.cluster.shared::cluster.b64 _, [%0];" :: "l"(mapped));
+  WAIT(&bar, 0);
+  for (int k = T; k < 40 * 128; k += 32) out[40 * 128 * blockIdx.x + k] = to[k / 128][k % 128];
+  SYNC_CLUSTER();
+}
+
+// Each form has 512 bytes of the output, which start as other numbers. N(0) is a mask for all of them.
+KERNEL(vector_atomics) {
+  for (int k = 0; k < 40 * 4; ++k) out[k / 4 * 128 + 4 * T + k % 4] = in[32 * k + T] & N(0);
+  const unsigned a = in[8192 + T] & N(0), b = in[8224 + T] & N(0), c = in[8256 + T] & N(0), d = in[8288 + T] & N(0);
+  unsigned* mine = out + 4 * T + N(1);
+#define UPDATE(text) PTX("{ .reg .b16 h<8>; .reg .b32 w<4>; mov.b32 w0, %1; mov.b32 w1, %2; mov.b32 w2, %3; mov.b32 w3, %4;" \
+  "mov.b32 {h0, h1}, w0; mov.b32 {h2, h3}, w1; mov.b32 {h4, h5}, w2; mov.b32 {h6, h7}, w3;" text "}" :: "l"(mine += 128), "r"(a), "r"(b), "r"(c), "r"(d));
+#define HALVES(type) UPDATE("red.global.add.noftz.v2." type " [%0], {h0, h1};") UPDATE("red.global.add.noftz.v4." type " [%0], {h0, h1, h2, h3};") \
+  UPDATE("red.global.add.noftz.v8." type " [%0], {h0, h1, h2, h3, h4, h5, h6, h7};") \
+  UPDATE("red.global.add.noftz.v2." type "x2 [%0], {w0, w1};") UPDATE("red.global.add.noftz.v4." type "x2 [%0], {w0, w1, w2, w3};") \
+  UPDATE("red.global.min.noftz.v4." type " [%0], {h0, h1, h2, h3};") UPDATE("red.global.max.noftz.v2." type " [%0], {h0, h1};") \
+  UPDATE("red.global.min.noftz.v2." type "x2 [%0], {w0, w1};") UPDATE("red.global.max.noftz.v4." type "x2 [%0], {w0, w1, w2, w3};") \
+  UPDATE("atom.global.add.noftz.v2." type " {h2, h3}, [%0], {h0, h1}; st.v2.b16 [%0 + 8], {h2, h3};")
+  UPDATE("red.global.add.v2.f32 [%0], {w0, w1};")  // updates
+  UPDATE("red.global.add.v4.f32 [%0], {w0, w1, w2, w3};")
+  UPDATE("atom.global.add.v2.f32 {w0, w1}, [%0], {w1, w0}; st.v2.b32 [%0 + 8], {w0, w1};")
+  HALVES("f16") HALVES("bf16")
+}
+
 // Each reduction has 256 bytes of the output, which start as other numbers. N(0) makes them finite.
 KERNEL(bulk_reductions) {
   __shared__ alignas(16) unsigned tile[64];
   __shared__ u64 bar;
-  for (int k = T; k < 20 * 64; k += 64) out[k] = in[k] & N(0);
+  for (int k = T; k < 28 * 64; k += 64) out[k] = in[k] & N(0);
   if (T == 0) {
     INIT(&bar, 1);
     FENCE_PROXY();
     PTX("cp.async.bulk.prefetch.L2.global [%0], 256;" :: "l"(in + 4096));
-    PTX("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], 256, [%2];"
-        :: "r"(S(tile)), "l"(in + 4096), "r"(S(&bar)));
+    PTX("cp.async.bulk." NEWER("shared::cta", "shared::cluster") ".global.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1], 256, [%2], %3;"
+        :: "r"(S(tile)), "l"(in + 4096), "r"(S(&bar)), "l"(0x1000000000000000ull));
     EXPECT(&bar, 256);
   }
   __syncthreads();
@@ -153,10 +226,12 @@ KERNEL(bulk_reductions) {
   if (T != 0) return;
 #define REDUCE(form) PTX("cp.reduce.async.bulk.global.shared::cta.bulk_group." form " [%0], [%1], 256;" :: "l"(out += 64), "r"(S(tile)));
   PTX("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], 240;" :: "l"(out), "r"(S(tile)));
+#define EXTREMES(type) REDUCE("min." type) REDUCE("max." type)
+#define BITWISE(type) REDUCE("and." type) REDUCE("or." type) REDUCE("xor." type)
   REDUCE("add.u32") REDUCE("add.s32") REDUCE("add.u64") REDUCE("add.f32") REDUCE("add.f64")
-  REDUCE("add.noftz.f16") REDUCE("add.noftz.bf16") REDUCE("min.s32") REDUCE("max.u32") REDUCE("min.u64")
-  REDUCE("max.s64") REDUCE("min.f16") REDUCE("max.bf16") REDUCE("inc.u32") REDUCE("dec.u32")
-  REDUCE("and.b32") REDUCE("or.b64") REDUCE("xor.b32")
+  REDUCE("add.noftz.f16") REDUCE("add.noftz.bf16") REDUCE("inc.u32") REDUCE("dec.u32")
+  EXTREMES("u32") EXTREMES("s32") EXTREMES("u64") EXTREMES("s64") EXTREMES("f16") EXTREMES("bf16")
+  BITWISE("b32") BITWISE("b64")
   FINISH_STORES();
 }
 
@@ -175,8 +250,8 @@ __constant__ Map constantMap;
 #define LOAD(rank) "cp.async.bulk.tensor." rank ".shared::cluster.global.tile.mbarrier::complete_tx::bytes"
 #define MULTICAST(rank) LOAD(rank) ".multicast::cluster.L2::cache_hint"
 #define STORE(rank) "cp.async.bulk.tensor." rank ".global.shared::cta.bulk_group"
+#define OWN(rank) "cp.async.bulk.tensor." rank "." NEWER("shared::cta", "shared::cluster") ".global.mbarrier::complete_tx::bytes"
 #define ADD(rank) "cp.reduce.async.bulk.tensor." rank ".global.shared::cta.add.tile.bulk_group"
-#define MAX(rank) "cp.reduce.async.bulk.tensor." rank ".global.shared::cta.max.tile.bulk_group"
 
 // N(0) / 8 says where the map is: 0 in the parameter, 1 in constant memory, 2 in global memory with
 // changes, 3 in bytes that hold none, and 4 in global memory with other changes.
@@ -212,7 +287,9 @@ KERNEL(tensor_load) {
     if (N(0) / 8 != 3) PTX("prefetch.tensormap [%0];" :: "l"(used));
     if (N(0) == 2) PTX("cp.async.bulk.prefetch.tensor.2d.L2.global [%0, {0, 0}];" :: "l"(used));
     EXPECT(&bar, N(1));
-    if (gridDim.x == 1) {
+    if (N(0) / 8 == 1) {
+      TENSOR(OWN, " [%6], ", ", [%7];", "r"(S(tile) + N(2)), "r"(S(&bar)))
+    } else if (gridDim.x == 1) {
       TENSOR(LOAD, " [%6], ", ", [%7];", "r"(S(tile) + N(2)), "r"(S(&bar)))  // loads
     } else if (blockIdx.x == 1) {
       TENSOR(MULTICAST, " [%6], ", ", [%7], %8, %9;", "r"(S(tile) + N(2)), "r"(S(&bar)), "h"((unsigned short)3), "l"(0x1000000000000000ull))
@@ -224,19 +301,23 @@ KERNEL(tensor_load) {
   if (used == out + 4096) out[4096 + T] = 0;
 }
 
-// N(1) is 0 to store, 1 to add and 2 to keep the larger.
+// N(1) is 0 to store, and else picks a reduction. All but add take two dimensions, and N(7) and N(6)
+// then clear and set bits of the numbers.
 KERNEL(tensor_store) {
   unsigned* tile = alignedShared();
-  for (int k = T; k < 1024; k += 32) tile[k] = in[k] & 0xbfffbfff;
-  for (int k = T; k < 1024 && N(1) != 0; k += 32) out[k] = in[1024 + k] & 0xbfffbfff;
+  const unsigned mask = N(0) == 2 && N(7) != 0 ? N(7) : 0xbfffbfff, set = N(0) == 2 ? N(6) : 0;
+  for (int k = T; k < 1024; k += 32) tile[k] = in[k] & mask | set;
+  for (int k = T; k < 1024 && N(1) != 0; k += 32) out[k] = in[1024 + k] & mask | set;
   __threadfence();
   FENCE_PROXY();
   __syncwarp();
   if (T != 0) return;
   const void* used = &map;
   if (N(1) == 0) TENSOR(STORE, " ", ", [%6];", "r"(S(tile) + N(2)))  // stores
-  if (N(1) == 1) TENSOR(ADD, " ", ", [%6];", "r"(S(tile) + N(2)))
-  if (N(1) == 2) TENSOR(MAX, " ", ", [%6];", "r"(S(tile) + N(2)))
+  if (N(1) == 1) TENSOR(ADD, " ", ", [%6];", "r"(S(tile) + N(2)))  // adds
+#define COMBINE(number, name) if (N(1) == number) \
+  PTX("cp.reduce.async.bulk.tensor.2d.global.shared::cta." name ".bulk_group [%0, {%1, %2}], [%6];" :: COORDINATES, "r"(S(tile)));
+  COMBINE(2, "min") COMBINE(3, "max") COMBINE(4, "inc") COMBINE(5, "dec") COMBINE(6, "and") COMBINE(7, "or") COMBINE(8, "xor")
   FINISH_STORES();
 }
 

@@ -17,6 +17,13 @@ typedef unsigned long long u64;
 #define BARE(text) asm volatile(text ::: "memory")
 #define S(pointer) unsigned(__cvta_generic_to_shared(pointer))
 
+// Spellings of PTX 8.6, and older ones that do the same.
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+#define NEWER(spelling, older) spelling
+#else
+#define NEWER(spelling, older) older
+#endif
+
 // Macros, so that faults have the line of the caller in unoptimised code too.
 #define INIT(barrier, count) PTX("mbarrier.init.shared::cta.b64 [%0], %1;" :: "r"(S(barrier)), "r"(count))
 #define ARRIVE(barrier) PTX("mbarrier.arrive.shared::cta.b64 _, [%0];" :: "r"(S(barrier)))

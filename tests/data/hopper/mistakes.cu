@@ -30,9 +30,10 @@ extern "C" __global__ void __launch_bounds__(384, 1) pipeline(PARAMETERS) {
     for (int turn = 0; turn < 6; ++turn) {
       const int stage = turn % 2;
       if (WRONG(7)) peeked += tiles[stage][T];  // peeks
-      if (!WRONG(8) && (!WRONG(15) || T % 128 < 32)) WAIT(full + stage, turn / 2 % 2);  // waits
+      if (WRONG(16)) PTX("{ .reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%0], %1; }" :: "r"(S(full + stage)), "r"(turn / 2 % 2));
+      if (!WRONG(8) && !WRONG(16) && (!WRONG(15) || T % 128 < 32)) WAIT(full + stage, turn / 2 % 2);  // waits
       const u64 tile = (S(tiles[stage]) & 0x3ffff) >> 4 | (WRONG(13) ? 8192ull : 32ull) << 32 | 2ull << 62;
-      BARE("wgmma.fence.sync.aligned;");
+      if (!WRONG(17)) BARE("wgmma.fence.sync.aligned;");
       for (int k = 0; k < 2; ++k)
         PTX("wgmma.mma_async.sync.aligned.m64n8k32.s32.s8.s8 {%0, %1, %2, %3}, %4, %5, 1;" : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]) : "l"(tile + 2 * k), "l"(tile + 32 * group + 2 * k));  // multiplies
       BARE("wgmma.commit_group.sync.aligned;");
@@ -50,7 +51,7 @@ extern "C" __global__ void __launch_bounds__(384, 1) pipeline(PARAMETERS) {
       if (T % 128 == 0) {
         PTX("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], 2048;" :: "l"(out + 2048 * blockIdx.x + 1024 * part + 512 * (group - 1)), "r"(S(results[group - 1])));  // drains
         BARE("cp.async.bulk.commit_group;");
-        if (!WRONG(12)) BARE("cp.async.bulk.wait_group.read 0;");
+        if (!WRONG(12) && (!WRONG(18) || part == 0)) BARE("cp.async.bulk.wait_group.read 0;");
       }
       PTX("bar.sync %0, 128;" :: "r"(group));
     }
@@ -58,10 +59,24 @@ extern "C" __global__ void __launch_bounds__(384, 1) pipeline(PARAMETERS) {
   if (!WRONG(14)) SYNC_CLUSTER();  // ends
 }
 
+__device__ void expectTile(u64* barrier, int bytes) {
+  EXPECT(barrier, bytes);  // wrapped
+}
+
+KERNEL(wrapped) {
+  __shared__ u64 bar;
+  INIT(&bar, 1);
+  expectTile(&bar, N(0));  // wraps
+  WAIT(&bar, 0);
+}
+
 KERNEL(exchange) {
   __shared__ unsigned box[64];
   const unsigned other = SPECIAL("cluster_ctarank") ^ (WRONG(1) ? 2 : 1);
+  __shared__ u64 bar;
+  if (T == 0) INIT(&bar, 63);  // counted
   if (!WRONG(2)) SYNC_CLUSTER();
+  if (WRONG(7)) ARRIVE(&bar);  // counts
   if (!WRONG(3) || T != 9) PTX("st.shared::cluster.u32 [%0], %1;" :: "r"(inBlock(box + T + WRONG(4), other)), "r"(in[I]));  // sends
   if (WRONG(5)) __syncthreads(); else SYNC_CLUSTER();
   unsigned value = box[T];  // receives

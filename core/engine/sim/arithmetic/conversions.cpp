@@ -52,9 +52,10 @@ u64 floatToInteger(Operands x, Mode m) {
 
 u64 floatToFloat(Operands x, Mode m) {
   const double value = convertedValue(x.a, m);
-  // cvt.rna cuts a NaN's low bits off, even where that leaves an infinity.
+  // cvt.rna cuts a NaN's low bits off, even where that leaves an infinity. With .satfinite it
+  // then takes one step down, as from an infinity.
   if (std::isnan(value) && m.rounding == Rounding::NearestAway)
-    return x.a & m.type.mask() & ~lowBits(13);
+    return (x.a & m.type.mask() & ~lowBits(13)) - (m.finite ? u64{1} << 13 : 0);
   m.flushSubnormals = m.flushSubnormals && m.type == kF32;
   return resultBits(m.variant == 1 ? wholeNumber(value, m.rounding) : value, m);
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "core/engine/sim/arithmetic/catalogue.h"
 #include "core/engine/sim/arithmetic/formats.h"
@@ -123,6 +124,20 @@ u64 addFloats(Operands x, Mode m) {
   return result;
 }
 
+/// A NaN loses to a number, and -0 is less than 0.
+template <bool largest>
+u64 extremeHalves(Operands x, Mode m) {
+  u64 result = 0;
+  for (int shift = 0; shift < m.type.width(); shift += m.type.bits) {
+    const double a = operandValue(x.a >> shift, m.type, m);
+    const double b = operandValue(x.b >> shift, m.type, m);
+    const bool below = a < b || (a == b && std::signbit(a));
+    const bool second = std::isnan(a) || (!std::isnan(b) && below == largest);
+    result |= resultBits(second ? b : a, m) << shift;
+  }
+  return result;
+}
+
 constexpr NamedArithmetic kTable[] = {
     {"add", {everyLane<add>, Spread::Upwards}},
     {"sub", {everyLane<subtract>, Spread::Upwards}},
@@ -175,6 +190,8 @@ Arithmetic integerArithmetic(std::string_view name) {
 }
 
 Scalar atomicUpdate(std::string_view name, Type type) {
+  if (type.isFloat() && type.bits == 16 && name == "min") return integers::extremeHalves<false>;
+  if (type.isFloat() && type.bits == 16 && name == "max") return integers::extremeHalves<true>;
   if (type.isFloat()) return name == "add" ? integers::addFloats : nullptr;
   for (const auto& [known, update] : integers::kAtomics)
     if (known == name) return update;

@@ -24,6 +24,8 @@ QString remedyForUnordered(const GlobalRace& race, const Plan& plan) {
     text = "Volatile does not make them wait for each other. ";
   if (plan.workspace && !sameBlock && !(earlier.writes && later.writes))
     return text + "Put grid.sync() between the two.";
+  if (plan.blocksTogether() > 1 && !sameBlock && !(earlier.writes && later.writes))
+    text += "Within a cluster, cluster.sync() can order them. ";
   if (race.followsAPoll && !sameBlock && !isAtomicWrite(later))
     return text +
            "If a flag or a counter is meant to order them, call __threadfence() before setting "

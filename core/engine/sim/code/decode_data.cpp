@@ -50,6 +50,9 @@ void decodeConversion(Opcode& opcode, Builder& builder) {
   mode.relu = mode.from.isFloat() && mode.type.isFloat() && opcode.take("relu");
   mode.rounding = opcode.take("rna") ? Rounding::NearestAway
                                      : opcode.takeRounding().value_or(Rounding::Nearest);
+  // These are newer than any GPU that the simulator has been compared with.
+  require(!mode.finite || mode.type.kind != Type::Kind::TensorFloat ||
+          mode.rounding == Rounding::NearestAway);
   if (const auto whole = opcode.takeOne({"rni", "rzi", "rmi", "rpi"})) {
     mode.rounding = static_cast<Rounding>(*whole);
     mode.variant = 1;

@@ -60,16 +60,21 @@ void decodeStore(Opcode& opcode, Builder& builder) {
 
 /// It is atomic only for each component.
 void emitVectorAtomic(Builder& builder, Instruction atomic, size_t addressTerm) {
-  const std::vector<Operand> values = builder.sources(addressTerm + 1, atomic.mode.type);
+  std::vector<Operand> values = builder.sources(addressTerm + 1, atomic.mode.type);
   const std::vector<Operand> results =
       addressTerm == 1 ? builder.results(0) : std::vector<Operand>();
   require(results.empty() || results.size() == values.size());
+  require(values.size() * atomic.access.bytes <= 16);
   atomic.sources.resize(3);
+  atomic.access.alignment = static_cast<u8>(values.size() * atomic.access.bytes);
+  // A result may be a later component's source.
+  for (Operand& value : values) value = builder.computed("mov", {}, {value});
   for (size_t index = 0; index < values.size(); ++index) {
     atomic.sources[1] = values[index];
     if (!results.empty()) atomic.results = {results[index]};
     builder.append(atomic);
     atomic.access.offset += atomic.access.bytes;
+    atomic.access.alignment = 0;
   }
 }
 

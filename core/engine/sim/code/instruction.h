@@ -100,7 +100,7 @@ struct Access {
   Semantics semantics = Semantics::Unstated;
   /// Of a fence too: it is ordered only with threads of its own block.
   bool blockScope = false;
-  /// Known only of volatile loads and of atomics.
+  /// Known only of volatile loads, atomics and waits at mbarriers.
   Use use = Use::Data;
   /// Of a vector load, a bit for each component that nothing reads.
   u8 unusedParts = 0;
@@ -112,6 +112,8 @@ struct Access {
   bool waits = false;
   /// It is to a texture or a surface. A GPU keeps those in tiles, so its sectors are not counted.
   bool inImage = false;
+  /// What the address must be a multiple of, if that is not its bytes.
+  u8 alignment = 0;
   /// For one lane, all components together.
   u32 bytes = 0;
   Mask lanes = kAllLanes;

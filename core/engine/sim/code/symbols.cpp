@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <climits>
 #include <memory>
+#include <set>
 
 #include "core/engine/sim/code/inspection.h"
 #include "core/engine/sim/ptx/lexer.h"
@@ -28,6 +29,16 @@ bool namesSource(const std::string& file, const QString& sourceName) {
 bool isUsersFile(const QString& path) {
   return QFileInfo(path).isFile() &&
          !QFileInfo::exists(path.section("/include/", 0, 0) + "/include/cuda_runtime.h");
+}
+
+std::set<int> locationsOfAsyncWork(const ptx::Module& module) {
+  std::set<int> locations;
+  for (const ptx::Function& function : module.functions)
+    for (const ptx::Statement& statement : function.statements)
+      for (const char* start : {"mbarrier.", "cp.async.bulk.", "cp.reduce.", "wgmma.mma"})
+        if (statement.opcode.starts_with(start)) locations.insert(statement.location);
+  locations.erase(-1);
+  return locations;
 }
 
 }  // namespace
@@ -157,6 +168,12 @@ void Symbols::findSites(const QString& sourceName) {
       place = places.back();
     if (isHeader[location.file] && line > 0) place = {place.line, line, location.file};
     places.push_back(place);
+  }
+  for (const int index : locationsOfAsyncWork(*module_)) {
+    int caller = index;
+    while (caller >= 0 && (!inSource_[caller] || places[caller].line == places[index].line))
+      caller = module_->locations[caller].caller;
+    if (caller >= 0) places[index].callerLine = places[caller].line;
   }
   places_ = places;
   places_.emplace_back();

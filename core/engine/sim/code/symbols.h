@@ -55,6 +55,9 @@ class Symbols {
   size_t siteCount() const { return places_.size(); }
   std::optional<int> lineOf(u32 site) const;
   std::optional<PlaceInHeader> headerOf(u32 site) const;
+  /// The line that calls the user's function in which the site stands, or 0. Only mbarriers, bulk
+  /// copies and wgmma have one, as kernels wrap these in small functions that serve many lines.
+  int callerOf(u32 site) const { return places_[site].callerLine; }
   /// Gives the fault the site's line and header.
   Fault placed(Fault fault, u32 site) const;
   /// Whether the code stands in the user's file itself, and not in a header.
@@ -78,6 +81,8 @@ class Symbols {
     /// The line in a header and that file's number, or zeros.
     int headerLine = 0;
     u64 header = 0;
+    /// See callerOf.
+    int callerLine = 0;
 
     auto operator<=>(const Place&) const = default;
   };

@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "core/engine/sim/code/async_operation.h"
+
 namespace kernelpad::sim {
 namespace {
 
@@ -92,6 +94,8 @@ class UseSearch {
 };
 
 bool mayPoll(const Instruction& instruction) {
+  if (instruction.action == Action::AsyncMeeting)
+    return asyncOperationOf(instruction) == AsyncOperation::AwaitPhase;
   return instruction.access.strength != Strength::Plain && !instruction.results.empty();
 }
 

@@ -48,8 +48,8 @@ Mask applyUpdate(const GlobalAccess& access, const Payload& payload, const Excha
   const u32 bytes = access.bytes;
   const u64 mask = lowBits(u64{8} * bytes);
   Mode mode = instruction.mode;
-  // In global memory, and only there, a float atomic flushes subnormals.
-  mode.flushSubnormals = mode.type == kF32;
+  // In global memory, and only there, a float atomic flushes subnormals. A bulk copy does not.
+  mode.flushSubnormals = mode.type == kF32 && instruction.action == Action::Atomic;
   const bool usesOld = mode.variant != 1 || exchange.previous != nullptr;
   Mask changed = 0;
   for (const int lane : Lanes(access.lanes)) {

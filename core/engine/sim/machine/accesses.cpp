@@ -13,7 +13,7 @@ void locateAccess(const Step& step, bool writes, Located& located) {
   const Access& access = instruction.access;
   const auto unit = static_cast<u32>(access.matrixRows ? 2 : instruction.mode.type.bytes());
   // A parameter is aligned only as its type is, however widely it is copied.
-  const u32 alignment = access.space == Space::Parameter ? 1 : 0;
+  const u32 alignment = access.space == Space::Parameter ? 1 : access.alignment;
   locate(step, instruction.sources[0], access.offset,
          {access.space, access.bytes, unit, writes, alignment}, located);
 }

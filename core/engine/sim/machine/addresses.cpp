@@ -207,7 +207,7 @@ Window checkedWindow(const Step& step, int lane, u64 address, const Reach& reach
         Fault::Kind::Misaligned, lane,
         verbOf(reach) + QString("%1 bytes at %2, an address that is %3 past a multiple of %4. Such "
                                 "an access must be aligned to its size.%5")
-                            .arg(reach.bytes)
+                            .arg(std::max<u64>(reach.bytes, alignment))
                             .arg(placeName(step, address, reach.unit),
                                  units::counted(static_cast<i64>(address % alignment), "byte"))
                             .arg(alignment)

@@ -11,6 +11,9 @@ bool passMeeting(const Step& step, bool timeUp) {
       return passPhase(step, timeUp);
     case AsyncOperation::AwaitCluster:
       return passCluster(step);
+    case AsyncOperation::FenceProducts:
+      asyncWarpOf(step).fenced = true;
+      return true;
     case AsyncOperation::Multiply:
       return false;
     case AsyncOperation::CommitProducts:

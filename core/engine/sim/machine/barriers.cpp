@@ -258,7 +258,8 @@ Fault deadlockFault(Cluster& cluster) {
       other = &wait;
   if (other == nullptr) {
     fault.message += awaits(*path, AsyncOperation::AwaitPhase)
-                         ? ". No thread is left to make the rest, so the wait can never end."
+                         ? ". No thread is left to make the rest. Check the count that the "
+                           "mbarrier is initialised with, and the parity that the wait gives."
                          : ", but not all of the threads that it waits for can ever come.";
     return fault;
   }

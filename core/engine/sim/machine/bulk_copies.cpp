@@ -3,7 +3,6 @@
 
 #include "core/base/units.h"
 #include "core/engine/sim/arithmetic/catalogue.h"
-#include "core/engine/sim/arithmetic/formats.h"
 #include "core/engine/sim/checks/access_costs.h"
 #include "core/engine/sim/code/async_operation.h"
 #include "core/engine/sim/code/inspection.h"
@@ -22,26 +21,34 @@ constexpr u32 kTileAlignment = 128;
 /// More than any block has, and little enough that no size overflows.
 constexpr u64 kLargestCopy = u64{1} << 20;
 
-template <bool larger>
-u64 extremeFloat(Operands x, Mode m) {
-  const double a = floatValue(x.a, m.type);
-  const double b = floatValue(x.b, m.type);
-  return floatBits(larger ? std::fmax(a, b) : std::fmin(a, b), m.type);
+/// A tensor map's elements are of any type, but the hardware reduces only some.
+bool hasReduction(Type type, Reduction reduction) {
+  using enum Reduction;
+  if (type.isFloat()) return reduction == Add || (type.bits == 16 && reduction <= Max);
+  if (type.bits < 32) return false;
+  if (reduction == Min || reduction == Max) return true;
+  if (reduction == Inc || reduction == Dec) return type == kU32;
+  return !type.isSigned() || type.bits == 32;
+}
+
+/// A NaN stays as it is, even one that signals.
+u64 addKeepingNans(Operands x, Mode /*m*/) {
+  const auto old = std::bit_cast<double>(x.a);
+  const auto added = std::bit_cast<double>(x.b);
+  if (std::isnan(added)) return x.b;
+  return std::isnan(old) ? x.a : std::bit_cast<u64>(old + added);
 }
 
 Scalar reductionUpdate(const Step& step, Type type) {
   static constexpr std::array kNames{"", "add", "min", "max", "inc", "dec", "and", "or", "xor"};
   const auto reduction = static_cast<Reduction>(step.instruction.access.offset);
   if (reduction == Reduction::None) return nullptr;
-  if (type.isFloat() && type.bits == 16 && reduction == Reduction::Min) return extremeFloat<false>;
-  if (type.isFloat() && type.bits == 16 && reduction == Reduction::Max) return extremeFloat<true>;
   const char* name = kNames[step.instruction.access.offset];
-  const Scalar update = atomicUpdate(name, type);
-  if (update == nullptr)
+  if (!hasReduction(type, reduction))
     step.fail(
         Fault::Kind::Other, firstLane(step.lanes),
         QString("asks a copy for the reduction .%1, which elements of this type lack.").arg(name));
-  return update;
+  return type == kF64 ? addKeepingNans : atomicUpdate(name, type);
 }
 
 /// The access that a copy makes of global memory with each piece. Journals point to it.
@@ -204,7 +211,10 @@ class BulkCopy {
       fail(Fault::Kind::OutOfBounds, "copies a box that is larger than shared memory.");
     shape.rowCount = static_cast<u32>(rows);
     const i64 first = std::max<i64>(coordinate(0), 0);
-    const i64 end = std::min<i64>(coordinate(0) + map.box[0], map.sizes[0]);
+    // A store writes whole pieces, even past the end of a row.
+    const u64 grain = what_ == AsyncOperation::TensorStore ? kBulkPiece / shape.unit() : 1;
+    const i64 end =
+        std::min(coordinate(0) + map.box[0], static_cast<i64>(alignUp(map.sizes[0], grain)));
     for (u32 row = 0; row < rows && first < end; ++row) {
       u64 address = map.address + first * shape.unit();
       bool inside = true;
@@ -246,8 +256,7 @@ class BulkCopy {
     AgentAccess access(step_, tile.owner, stamp, writes, shape_.unit());
     forEachPiece([&](u32 offset) { access.add(placeOf(tile, offset), kBulkPiece); });
     access.report();
-    if (stamp.by == SharedStamp::By::BarrierCopy)
-      noteVisitor(step_, tile.owner, {Visitor::Kind::Copy, stamp, tile.offset, shape_.unit()});
+    noteVisitor(step_, tile.owner, {Visitor::Kind::Copy, stamp, tile.offset, shape_.unit()});
   }
 
   /// Visits the global side in batches, as if each lane of a warp had one piece of `width` bytes.

@@ -30,6 +30,9 @@ struct PhaseBarrier {
   u32 phase = 0;
   Bytes bytes;
   Bytes lastBytes;
+  /// The last arrival of this phase, and that of the one before. Nobody if it also dropped out.
+  SharedStamp lastArrival;
+  SharedStamp closingArrival;
   /// Copies land when the round ends, so that one too many is seen as that.
   bool copying = false;
   /// A copy came from a thread that cannot know that the last phase is over.
@@ -69,6 +72,8 @@ struct AsyncWarp {
   /// The last few that it has committed.
   std::deque<ProductGroup> groups;
   ProductGroup open;
+  /// It has run a wgmma.fence.
+  bool fenced = false;
 };
 
 /// What only a block of an asynchronous kernel has.
@@ -81,6 +86,8 @@ struct AsyncBlock {
   std::map<std::tuple<SharedStamp::By, u32, int, u32>, Visitor> visitors;
   /// By the block's own Causality.
   u32 lastProxyFence = 0;
+  /// The site of a wait at an mbarrier whose result decides no branch, or 0.
+  u32 untestedWait = 0;
 };
 
 /// Blocks that run side by side, and are paused together. Unless the kernel is asynchronous, blocks

@@ -1,5 +1,7 @@
 #include "core/engine/sim/machine/cluster_traffic.h"
 
+#include "core/base/units.h"
+
 namespace kernelpad::sim {
 namespace {
 
@@ -58,17 +60,27 @@ Fault clusterRaceFault(const Block& owner, Party later, const SharedHistory::Rac
                .arg(deed(later.writes ? "writes" : "reads"), other,
                     earlier.writes ? "writes" : "reads", otherLine);
     if (race.mild) text += " Volatile does not make them wait for each other.";
-    if (earlier.stamp.rank != later.stamp.rank)
+    if (later.stamp.by == By::BarrierCopy && later.writes)
+      text +=
+          " Wait for the copy's mbarrier before using the tile, and start the copy only after a "
+          "barrier that ends all earlier uses.";
+    else if (earlier.stamp.rank != later.stamp.rank)
       text += " __syncthreads() does not reach from one block to another, as cluster.sync() does.";
   }
+  if (const u32 wait = cluster.async[later.stamp.rank].untestedWait; wait != 0)
+    text += " The wait" + plan.onLine(wait) + " may give up: repeat it until its result is true.";
   Fault fault = plan.faultAt(Fault::Kind::Race, text, later.stamp.site, earlier.stamp.site);
   fault.warning = race.mild;
   return fault;
 }
 
+bool allowsRaceAt(const Plan& plan, u32 offset) {
+  return plan.allowedRaces.contains(plan.sharedAt(offset).variable->name);
+}
+
 void reportClusterRace(const Step& step, const Block& owner, const Party& later,
                        const SharedHistory::Race& race, u32 unit) {
-  if (step.plan().allowedRaces.contains(step.plan().sharedAt(race.offset).variable->name)) return;
+  if (allowsRaceAt(step.plan(), race.offset)) return;
   const auto check = race.mild ? Findings::Check::VolatileRace : Findings::Check::SharedRace;
   step.block.effects->findings.add({check, later.stamp.site, race.earlier.site},
                                    step.block.moment(),
@@ -87,6 +99,14 @@ void checkStarted(const Step& step, const Block& owner, Viewpoint& view, const V
   });
 }
 
+const char* lateVisitRemedy(const Visitor& visitor) {
+  if (visitor.kind != Visitor::Kind::Copy)
+    return "Call cluster.sync() before any block of the cluster ends.";
+  return visitor.stamp.by == By::GroupCopy
+             ? "Commit the copy, and wait with cp.async.bulk.wait_group before the block ends."
+             : "Wait for the copy's barrier before the block ends.";
+}
+
 Fault lateVisitFault(const Block& owner, const Visitor& visitor) {
   const Plan& plan = *owner.plan;
   static constexpr std::array kVerbs{"accesses shared", "arrives at the mbarrier", "uses shared"};
@@ -95,9 +115,7 @@ Fault lateVisitFault(const Block& owner, const Visitor& visitor) {
           .arg(doerOf(*owner.cluster, visitor.stamp), kVerbs[static_cast<int>(visitor.kind)],
                sharedPlace(owner, visitor.offset, visitor.unit, visitor.stamp.rank),
                plan.onLine(visitor.stamp.site), plan.blockName(owner.index),
-               visitor.kind == Visitor::Kind::Copy
-                   ? "Wait for the copy's barrier before the block ends."
-                   : "Call cluster.sync() before any block of the cluster ends.");
+               lateVisitRemedy(visitor));
   Fault fault = plan.faultAt(Fault::Kind::Race, text, visitor.stamp.site);
   // Kernels commonly get away with these, as their last stores take longer.
   fault.warning = visitor.kind != Visitor::Kind::Access;
@@ -138,9 +156,12 @@ QString threadOf(const Cluster& cluster, const SharedStamp& stamp) {
 
 QString sharedPlace(const Block& owner, u32 offset, u32 unit, u32 reader) {
   const auto& [variable, start] = owner.plan->sharedAt(offset);
-  const QString name = variable->bytes == unit
-                           ? variable->name
-                           : elementName(variable->name, static_cast<i64>(offset - start), unit);
+  QString name = variable->name;
+  // Such kernels carve things of many types out of it, so an index would mislead.
+  if (variable->kind == SharedVariable::Kind::Dynamic)
+    name += QString(" (at byte %1)").arg(units::count(static_cast<i64>(offset - start)));
+  else if (variable->bytes != unit)
+    name = elementName(name, static_cast<i64>(offset - start), unit);
   return name + (owner.rank == reader ? "" : " of " + owner.plan->blockName(owner.index));
 }
 
@@ -152,7 +173,7 @@ void AgentAccess::reportAsLockstep() const {
         Fault fault = clusterRaceFault(owner_, {request_.stamp}, race, unit_);
         fault.message +=
             " It works only while the four warps start a wgmma together, which PTX does not "
-            "promise.";
+            "promise. Put a barrier of the warpgroup before the wgmma.";
         fault.warning = true;
         return fault;
       });
@@ -168,18 +189,18 @@ void AgentAccess::report() const {
     return;
   const SharedHistory::Race& store = *outcome_.lastStore;
   const Plan& plan = step_.plan();
+  if (allowsRaceAt(plan, store.offset)) return;
   step_.block.effects->findings.add(
       {Findings::Check::MissingProxyFence, store.earlier.site}, step_.block.moment(), [&] {
         const QString text =
             QString(
                 "%1 reads shared %2%3, which %4 stored%5 with no proxy fence after it. On a GPU it "
-                "may "
-                "find what was there before. Put fence.proxy.async between the stores and the "
+                "may find what was there before. Put fence.proxy.async between the stores and the "
                 "barrier that follows them.")
                 .arg(doerOf(*owner_.cluster, request_.stamp),
                      sharedPlace(owner_, store.offset, unit_, owner_.rank), plan.onLine(step_.site),
                      plan.threadName(store.earlier.thread), plan.onLine(store.earlier.site));
-        return plan.warningAt(Fault::Kind::Race, text, step_.site, store.earlier.site);
+        return plan.faultAt(Fault::Kind::Race, text, step_.site, store.earlier.site);
       });
 }
 

@@ -58,6 +58,7 @@ class TextureFetch {
 
   void run() {
     requireType();
+    requireLinearMemory();
     for (const int lane : Lanes(step_.lanes)) taps_[lane] = tapsOf(lane);
     for (int tap = 0; tap < taps_[firstLane(step_.lanes)].count; ++tap) read(tap);
     for (int index = 0; index < 4; ++index) {
@@ -81,6 +82,20 @@ class TextureFetch {
                       : "fetches floats from " + imageTitle(image_) +
                             ", which gives integers. The option scaled turns those of 8 or 16 "
                             "bits into floats.");
+  }
+
+  void requireLinearMemory() const {
+    const bool whole = !step_.instruction.mode.from.isFloat();
+    if (access_.rank != 1 || whole == readsLinearMemory(image_.request())) return;
+    if (!whole)
+      step_.fail(
+          Fault::Kind::Other, firstLane(step_.lanes),
+          "calls tex1D on " + imageTitle(image_) +
+              ", which is made for tex1Dfetch. Give its texture line an option, such as clamp.");
+    step_.fail(Fault::Kind::Other, firstLane(step_.lanes),
+               "calls tex1Dfetch on " + imageTitle(image_) +
+                   ", where a GPU gives only zeros. It needs a texture of its own, from a texture "
+                   "line with no options.");
   }
 
   Taps tapsOf(int lane) const {
@@ -125,8 +140,8 @@ class TextureFetch {
     const int component = gathers() ? access_.detail : index;
     if (component >= element_.components) return 0;
     const Taps& taps = taps_[lane];
-    if (gathers() || taps.count == 1)
-      return fetchedValue(image_, scalarOf(lane, gathers() ? index : 0, component, taint));
+    if (gathers()) return gatheredValue(image_, scalarOf(lane, index, component, taint));
+    if (taps.count == 1) return fetchedValue(image_, scalarOf(lane, 0, component, taint));
     std::array<u64, 8> bits{};
     for (int tap = 0; tap < taps.count; ++tap) bits[tap] = scalarOf(lane, tap, component, taint);
     taint.origin.computed = true;
@@ -161,6 +176,13 @@ void locateInSurface(const Step& step, const Image& image, ImageAccess access) {
   const i64 rowBytes = image.sizes()[0] * image.request().shape.element.bytes;
   const std::array<i64, 3> last{(rowBytes / bytes - 1) * bytes, image.sizes()[1] - 1,
                                 image.sizes()[2] - 1};
+  if (image.rank() > 1 && rowBytes % bytes != 0)
+    throw Fatal{step.plan().faultAt(
+        Fault::Kind::Unsupported,
+        QString("The simulator does not support accesses of %1 bytes to %2, whose rows are no "
+                "multiple of that. Run this kernel on a GPU.")
+            .arg(QString::number(bytes), imageTitle(image)),
+        step.site)};
   Row addresses{};
   Row inside{};
   for (const int lane : Lanes(step.lanes)) {
@@ -184,6 +206,11 @@ void locateInSurface(const Step& step, const Image& image, ImageAccess access) {
   step.write(step.instruction.results[1], inside);
 }
 
+/// An axis that it lacks has the size 0, except that a texture of one dimension is a single row.
+i64 sizeOfImage(const Image& image, int axis) {
+  return axis < std::max(image.rank(), image.isSurface() ? 1 : 2) ? image.sizes()[axis] : 0;
+}
+
 }  // namespace
 
 void accessImage(const Step& step) {
@@ -201,9 +228,7 @@ void accessImage(const Step& step) {
     const Step some = step.with(alike);
     const Image& image = imageOf(some, object, access);
     if (access.kind == ImageAccess::Kind::Query)
-      some.write(
-          instruction.results[0],
-          broadcast(access.detail == 2 && image.rank() < 3 ? 0 : image.sizes()[access.detail]));
+      some.write(instruction.results[0], broadcast(sizeOfImage(image, access.detail)));
     else if (access.kind == ImageAccess::Kind::Locate)
       locateInSurface(some, image, access);
     else

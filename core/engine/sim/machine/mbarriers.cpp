@@ -47,6 +47,26 @@ class BarrierUse {
         });
   }
 
+  /// An arrival that might as well have come in the phase before shows that the count is too low.
+  void checkArrivalsPhase() const {
+    const SharedStamp& closing = barrier_.closingArrival;
+    if (viewpointOf(step_, lane_).sees(closing)) return;
+    const Plan& plan = step_.plan();
+    step_.block.effects->findings.add(
+        {Findings::Check::EarlyArrival, closing.site}, step_.block.moment(), [&] {
+          return plan.faultAt(
+              Fault::Kind::Barrier,
+              QString("%1 arrives at %2%3 after %4 has completed its phase%5, but nothing keeps "
+                      "that order. Either more threads arrive than the %6 that it is initialised "
+                      "for%7, or a wait is missing.")
+                  .arg(step_.who(lane_), name(), plan.onLine(step_.site),
+                       threadOf(*owner_.cluster, closing), plan.onLine(closing.site),
+                       units::count(barrier_.arrivalsPerPhase),
+                       plan.onLine(barrier_.initialiser.site)),
+              step_.site, barrier_.initialiser.site);
+        });
+  }
+
   void noteVisit(Visitor::Kind kind, const SharedStamp& stamp) const {
     noteVisitor(step_, owner_, {kind, stamp, offset_, kBarrierBytes});
   }
@@ -130,6 +150,7 @@ void settlePhase(const Block& owner, PhaseBarrier& barrier) {
     return;
   barrier.lacking = barrier.arrivalsPerPhase;
   barrier.lastBytes = std::exchange(barrier.bytes, {});
+  barrier.closingArrival = barrier.lastArrival;
   barrier.arrived.join({agentKey(owner.cluster->index, barrier.agent), ++barrier.phase});
   barrier.completed = barrier.arrived;
 }
@@ -144,8 +165,9 @@ void landCopiesOf(const Block& owner, PhaseBarrier& barrier) {
     bytes.brought += barrier.bytes.brought;
     bytes.copier = barrier.bytes.copier;
   }
+  // Only a phase that has completed too early can be the cause of what was found before.
   if (late || (barrier.lacking == 0 && bytes.brought > bytes.expected))
-    throw Fatal{wrongBytesFault(owner, barrier, bytes), true};
+    throw Fatal{wrongBytesFault(owner, barrier, bytes), late};
   settlePhase(owner, barrier);
 }
 
@@ -191,6 +213,12 @@ void changeBarrierFor(const Step& step, const BarrierUse& use, Row& states) {
   // What comes after the last arrival belongs to the next phase.
   if (barrier.lacking == 0 && arrivals != 0) landCopiesOf(use.owner(), barrier);
   if (arrivals > barrier.lacking) use.fail(surplusText(use));
+  if (what == ArriveAndDrop) {
+    barrier.lastArrival = {};
+  } else if (arrivals != 0) {
+    use.checkArrivalsPhase();
+    barrier.lastArrival = threadStamp(step, lane);
+  }
   if (what == CompleteBytes) {
     barrier.bytes.brought += bytes;
     barrier.bytes.copier = threadStamp(step, lane);
@@ -284,7 +312,11 @@ bool passPhase(const Step& step, bool timeUp) {
     if ((trueLanes(over) & some.lanes) != 0) past.join(use.barrier().completed);
     left &= ~some.lanes;
   }
-  step.block.ordering.causality().acquire(step.warp.index, past);
+  // On a GPU the wait may give up, so a thread that does not test its result learns nothing.
+  if (step.instruction.access.use == Use::Data)
+    step.block.async->untestedWait = step.site;
+  else
+    step.block.ordering.causality().acquire(step.warp.index, past);
   step.write(step.instruction.results[0], over);
   return true;
 }

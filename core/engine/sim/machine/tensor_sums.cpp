@@ -60,11 +60,15 @@ u32 sumBits(double sum, const MatrixProduct& product) {
     return static_cast<u32>(product.saturate ? std::clamp<i64>(whole, INT32_MIN, INT32_MAX)
                                              : whole);
   }
-  if (type != kF32) return static_cast<u32>(floatBits(sum, type));
+  // What is too small for the type becomes +0, whatever its sign.
+  const auto positiveZero = [type](u64 bits) {
+    return static_cast<u32>(bits == type.topBit() ? 0 : bits);
+  };
+  if (type != kF32) return positiveZero(floatBits(sum, type));
   // A float is cut off too, and after fp8 even to the bits that the terms kept.
   const int kept = std::min(alignedBits(product.a.type), 23);
   const auto cut = std::bit_cast<double>(std::bit_cast<u64>(sum) & ~lowBits(52 - kept));
-  if (std::abs(cut) < 0x1p-126) return static_cast<u32>(floatBits(cut, type, Rounding::Zero));
+  if (std::abs(cut) < 0x1p-126) return positiveZero(floatBits(cut, type, Rounding::Zero));
   return static_cast<u32>(floatBits(cut, type));
 }
 

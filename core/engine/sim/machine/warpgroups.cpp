@@ -252,6 +252,14 @@ void multiplyRows(const Step& step, const Factor& a, const Factor& b) {
   writeSums(step, sums);
 }
 
+void reportUnfenced(const Step& step) {
+  step.block.effects->findings.add({Findings::Check::UnfencedSums}, step.block.moment(), [&] {
+    return step.faultOf(Fault::Kind::Race, 0,
+                        "runs its first wgmma with no wgmma.fence before it, so the wgmma may find "
+                        "old values in its registers. Put wgmma.fence after setting them.");
+  });
+}
+
 /// Those of the four warps, or none until all have come. A warp that has come has a single path.
 std::vector<Step> warpgroupSteps(const Step& step) {
   const auto first = static_cast<size_t>(step.warp.index / kWarpsInGroup) * kWarpsInGroup;
@@ -272,6 +280,7 @@ std::vector<Step> warpgroupSteps(const Step& step) {
 void multiplyInWarpgroup(const Step& step) {
   for (const size_t index : {DescriptorOfA, DescriptorOfB, KeepsSums})
     requireDefined(step, step.instruction.sources[index], "in a wgmma");
+  if (!asyncWarpOf(step).fenced) reportUnfenced(step);
   const std::vector<Step> steps = warpgroupSteps(step);
   if (steps.empty()) return;
   VectorClock joint;

@@ -9,7 +9,8 @@ namespace kernelpad::sim {
 class Image final : public View {
  public:
   explicit Image(ViewRequest request) : request_(std::move(request)) {
-    const QList<qint64> dimensions = sizesOf(request_.shape.extents);
+    QList<qint64> dimensions = sizesOf(request_.shape.extents);
+    if (readsLinearMemory(request_)) dimensions = {productOf(dimensions)};
     rank_ = static_cast<int>(dimensions.size());
     std::copy_n(dimensions.rbegin(), std::min(rank_, 3), sizes_.begin());
   }

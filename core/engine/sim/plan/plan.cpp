@@ -21,11 +21,14 @@ QString Plan::who(int thread, u64 blockIndex) const {
 QString Plan::onLine(u32 site) const {
   const auto line = lineOf(site);
   const auto header = program->symbols().headerOf(site);
-  if (!header) return line ? QString(" on line %1").arg(*line) : QString();
-  const QString name = header->file.section('/', -1);
-  if (!line) return QString(" on line %1 of %2").arg(header->line).arg(name);
-  return QString(" on line %1 (%2:%3)")
-      .arg(QString::number(*line), name, QString::number(header->line));
+  const QString name = header ? header->file.section('/', -1) : QString();
+  if (!line) return header ? QString(" on line %1 of %2").arg(header->line).arg(name) : QString();
+  QStringList remarks;
+  if (header) remarks.append(name + ':' + QString::number(header->line));
+  if (const int caller = program->symbols().callerOf(site); caller != 0)
+    remarks.append(QString("called from line %1").arg(caller));
+  return QString(" on line %1").arg(*line) +
+         (remarks.isEmpty() ? QString() : " (" + remarks.join(", ") + ')');
 }
 
 Fault Plan::faultAt(Fault::Kind kind, const QString& text, u32 site, u32 otherSite) const {

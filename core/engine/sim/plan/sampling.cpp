@@ -175,6 +175,11 @@ u32 fetchedValue(const Image& image, u64 bits) {
   return scaledToOne(static_cast<i64>(type.extend(bits)), type);
 }
 
+u32 gatheredValue(const Image& image, u64 bits) {
+  if (!image.request().texture.scaled) return fetchedValue(image, bits);
+  return filteredIntegers(typeOfTexel(image), {{Tap{0, kWhole}}, 1}, {bits});
+}
+
 u32 filteredValue(const Image& image, const Taps& taps, const std::array<u64, 8>& bits) {
   const Type type = typeOfTexel(image);
   return type.isFloat() ? filteredFloats(type, taps, bits) : filteredIntegers(type, taps, bits);

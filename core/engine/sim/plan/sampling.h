@@ -31,6 +31,8 @@ Taps gatheredTaps(const Image& image, const std::array<float, 3>& coordinates);
 bool yieldsFloats(const Image& image);
 /// One scalar of an element, as a fetch without filtering returns it.
 u32 fetchedValue(const Image& image, u64 bits);
+/// The same for tld4, whose scaled integers pass through the filter.
+u32 gatheredValue(const Image& image, u64 bits);
 /// The same of all the taps, filtered.
 u32 filteredValue(const Image& image, const Taps& taps, const std::array<u64, 8>& bits);
 
