@@ -26,7 +26,7 @@ struct Window {
   bool freed = false;
 };
 
-Window heapWindow(const Region& region, u64 address) {
+[[gnu::noinline]] Window heapWindow(const Region& region, u64 address) {
   const Heap::Block* block = region.heap->near(address - region.base);
   if (block == nullptr) return {};
   return {.space = Space::Global,

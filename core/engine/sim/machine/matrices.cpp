@@ -103,15 +103,16 @@ HalfPlace dealtFrom(u32 dealing, HalfPlace to) {
   return {static_cast<size_t>(matrix), row * 4 + column / 2, column % 2};
 }
 
-void dealMatrices(const Step& step) {
+template <u32 dealing>
+void dealMatricesAs(const Step& step) {
   const Instruction& instruction = step.instruction;
-  const int halves = (instruction.mode.variant & ToRows) != 0 ? 4 : 2;
+  constexpr int kHalves = (dealing & ToRows) != 0 ? 4 : 2;
   for (size_t matrix = 0; matrix < instruction.results.size(); ++matrix) {
     Row values{};
     TaintRow taints;
     for (int lane = 0; lane < kLanes; ++lane) {
-      for (int half = 0; half < halves; ++half) {
-        const HalfPlace from = dealtFrom(instruction.mode.variant, {matrix, lane, half});
+      for (int half = 0; half < kHalves; ++half) {
+        const HalfPlace from = dealtFrom(dealing, {matrix, lane, half});
         if (from.operand >= instruction.sources.size()) continue;
         const Operand source = instruction.sources[from.operand];
         const auto moved = [&](u64 bits) {
@@ -127,6 +128,12 @@ void dealMatrices(const Step& step) {
     for (int lane = 0; lane < kLanes; ++lane)
       step.frame.taints.set(instruction.results[matrix], lane, taints[lane]);
   }
+}
+
+void dealMatrices(const Step& step) {
+  static constexpr std::array kByDealing{dealMatricesAs<0>, dealMatricesAs<1>, dealMatricesAs<2>,
+                                         dealMatricesAs<3>, dealMatricesAs<4>, dealMatricesAs<5>};
+  kByDealing[step.instruction.mode.variant](step);
 }
 
 }  // namespace

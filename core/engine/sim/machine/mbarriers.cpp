@@ -313,7 +313,8 @@ bool passPhase(const Step& step, bool timeUp) {
     left &= ~some.lanes;
   }
   // On a GPU the wait may give up, so a thread that does not test its result learns nothing.
-  if (step.instruction.access.use == Use::Data)
+  // Unoptimised code passes the result through memory, where its use cannot be followed.
+  if (step.instruction.access.use == Use::Data && !step.plan().program->symbols().secondPass())
     step.block.async->untestedWait = step.site;
   else
     step.block.ordering.causality().acquire(step.warp.index, past);
