@@ -222,13 +222,13 @@ Window checkedWindow(const Step& step, int lane, u64 address, const Reach& reach
 }
 
 /// How a register's value becomes a generic address.
-struct Addressing {
+struct AddressRule {
   u64 baseMask;
   u64 offset;
   u64 spaceMask;
   u64 spaceBase;
 
-  Addressing(int bits, u64 added, Space space)
+  AddressRule(int bits, u64 added, Space space)
       : baseMask(lowBits(bits)),
         offset(added),
         spaceMask(lowBits(space == Space::Shared ? 32 : 64)),
@@ -238,12 +238,12 @@ struct Addressing {
 };
 
 /// Fills in every lane's address and offset, and returns whether all are sound in this window.
-bool placeInWindow(const Row& bases, const Addressing& addressing, const Window& window, u32 bytes,
+bool placeInWindow(const Row& bases, const AddressRule& addressing, const Window& window, u32 bytes,
                    u64 alignment, Located& located) {
   return vectorised(
-      [](const u64* from, const Addressing* rule, const Window* within, u64 last, u64 lowMask,
+      [](const u64* from, const AddressRule* rule, const Window* within, u64 last, u64 lowMask,
          Located* __restrict to) {
-        const Addressing how = *rule;
+        const AddressRule how = *rule;
         const u64 base = within->base;
         const u32 stride = within->stride;
         u32 start = within->start;
@@ -274,8 +274,8 @@ bool placeInWindow(const Row& bases, const Addressing& addressing, const Window&
   }
 }
 
-void locateAll(const Step& step, const Row& bases, const Addressing& addressing, const Reach& reach,
-               Located& located) {
+void locateAll(const Step& step, const Row& bases, const AddressRule& addressing,
+               const Reach& reach, Located& located) {
   const u64 alignment = reach.alignment != 0 ? reach.alignment : reach.bytes;
   const u64 first = bases[firstLane(step.lanes)];
   // Idle lanes follow the first, so that no loop need ask which lanes take part.

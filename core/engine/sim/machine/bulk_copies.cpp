@@ -418,11 +418,11 @@ class BulkCopy {
     if (update != nullptr) stamp.strength = Strength::Atomic;
     checkTile(to, stamp, true);
     const u32 width = update != nullptr ? shape_.unit() : kBulkPiece;
-    for (u32 byte = 0; byte < shape_.rowBytes; byte += width) {
-      const ByteView source = from.owner.shared.from(from.offset + byte);
-      u8* target = &to.owner.shared.data[to.offset + byte];
+    for (u32 offset = 0; offset < shape_.rowBytes; offset += width) {
+      const ByteView source = from.owner.shared.from(from.offset + offset);
+      u8* target = &to.owner.shared.data[to.offset + offset];
       if (update == nullptr)
-        put(to, byte, source, from.address + byte, width);
+        put(to, offset, source, from.address + offset, width);
       else
         writeBytes(target,
                    update({readBytes(target, width), readBytes(source.data, width)}, {shape_.type}),

@@ -59,9 +59,9 @@ void beginSignal(const Step& step, const Located& located) {
   const int warp = step.warp.index;
   Causality& causality = step.block.ordering.causality();
   if (access.releases) step.block.ordering.release(warp);
-  if (access.semantics >= Semantics::Release) causality.fence(warp, access.blockScope);
   // An asynchronous kernel's shared memory is judged by causality too.
-  else if (access.releases && located.shared != 0 && step.block.async != nullptr)
+  if (access.semantics >= Semantics::Release ||
+      (access.releases && located.shared != 0 && step.block.async != nullptr))
     causality.fence(warp, access.blockScope);
   causality.dropLocks(warp, step.lanes, located.addresses);
   if (!causality.hasReleased(warp)) return;
