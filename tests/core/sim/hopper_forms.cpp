@@ -123,7 +123,7 @@ struct ProductForm {
 
   QString code() const {
     const int count = types.startsWith("f16") ? n / 4 : n / 2;
-    const int k = types.contains("tf32") ? 8 : types.endsWith("f16") ? 16 : 32;
+    const int k = 32 / (types.contains("tf32") ? 4 : 1) / (types.endsWith("f16") ? 2 : 1);
     QStringList sums;
     QString loads;
     QString stores;

@@ -10,7 +10,6 @@
 #include "tests/support/suite.h"
 
 namespace kernelpad::test {
-namespace {
 
 using layout::Scalar;
 
@@ -27,8 +26,10 @@ struct ImageTrial {
 
   /// Of a surface's access, which need not be of one element.
   qint64 accessBytes() const {
-    const auto type = QRegularExpression(R"(d(?:\.v(\d))?\.[bus](\d+))").match(instruction);
-    return std::max(type.captured(1).toInt(), 1) * std::max(type.captured(2).toInt() / 8, 1);
+    static const QRegularExpression kType(R"(d(?:\.v(\d))?\.[bus](\d+))");
+    const auto type = kType.match(instruction);
+    return qint64{std::max(type.captured(1).toInt(), 1)} *
+           std::max(type.captured(2).toInt() / 8, 1);
   }
 
   QString name() const {
@@ -43,6 +44,8 @@ struct ImageTrial {
            (options.onlyFetched ? ", in linear memory" : "");
   }
 };
+
+namespace {
 
 constexpr qint64 kTrialThreads = 128;
 
@@ -211,31 +214,34 @@ QByteArray randomElements(const layout::Shape& shape, std::mt19937_64& random) {
   return bytes;
 }
 
-QByteArray randomOperands(const ImageTrial& trial, std::mt19937_64& random) {
-  const bool surface = trial.kind == ViewKind::Surface;
-  const bool whole = surface || trial.instruction.contains(".s32 {");
-  const qint64 width = trial.accessBytes();
+quint32 randomCoordinate(const ImageTrial& trial, qint64 thread, int axis,
+                         std::mt19937_64& random) {
   const bool inside = trial.instruction.contains(".trap");
+  // A quarter lie on the edges and the middles of elements.
+  const double fraction = static_cast<double>(random() >> (thread % 4 == 0 ? 63 : 40)) *
+                          (thread % 4 == 0 ? 0.5 : 0x1p-24);
+  const qint64 size = trial.sizes[axis];
+  const qint64 margin = inside ? 0 : thread % 3 * thread % 5 * 2;
+  const qint64 index = static_cast<qint64>(random() % (size + 2 * margin)) - margin;
+  if (trial.kind == ViewKind::Surface && axis == 0) {
+    const qint64 width = trial.accessBytes();
+    const qint64 byte = index * trial.element.bytes / width * width;
+    // A wide access must not straddle the end of a row.
+    return static_cast<quint32>(inside && byte + width > size * trial.element.bytes ? 0 : byte);
+  }
+  if (trial.kind == ViewKind::Surface || trial.instruction.contains(".s32 {"))
+    return static_cast<quint32>(index);
+  const double scale = trial.options.normalized ? static_cast<double>(size) : 1;
+  return std::bit_cast<quint32>(
+      static_cast<float>((static_cast<double>(index) + fraction) / scale));
+}
+
+QByteArray randomOperands(const ImageTrial& trial, std::mt19937_64& random) {
   QByteArray bytes;
   for (qint64 thread = 0; thread < kTrialThreads; ++thread) {
     std::array<quint32, 8> words{};
-    for (int axis = 0; axis < trial.rank; ++axis) {
-      // A quarter lie on the edges and the middles of elements.
-      const double fraction = static_cast<double>(random() >> (thread % 4 == 0 ? 63 : 40)) *
-                              (thread % 4 == 0 ? 0.5 : 0x1p-24);
-      const auto size = static_cast<double>(trial.sizes[axis]);
-      const qint64 margin = inside ? 0 : thread % 3 * thread % 5 * 2;
-      const qint64 index =
-          static_cast<qint64>(random() % (trial.sizes[axis] + 2 * margin)) - margin;
-      const double real =
-          (static_cast<double>(index) + fraction) / (trial.options.normalized ? size : 1);
-      const qint64 column = index * trial.element.bytes / width * width;
-      // A wide access must not straddle the end of a row.
-      const qint64 last = trial.sizes[0] * trial.element.bytes - width;
-      const qint64 byte = inside && column > last ? 0 : column;
-      words[axis] = whole ? static_cast<quint32>(surface && axis == 0 ? byte : index)
-                          : std::bit_cast<quint32>(static_cast<float>(real));
-    }
+    for (int axis = 0; axis < trial.rank; ++axis)
+      words[axis] = randomCoordinate(trial, thread, axis, random);
     // Stores that meet write the same, so that their order does not matter.
     std::mt19937_64 same(1);
     for (int at = 4; at < 8; ++at)
