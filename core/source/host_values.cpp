@@ -104,7 +104,8 @@ Tokens typeTokensOf(const HostExpression& variable) {
 }  // namespace
 
 std::optional<qint64> numberOf(const QString& expression, const MacroTable& macros) {
-  const QByteArray text = expression.toUtf8();
+  static const QRegularExpression widening(R"(\((size_t|long|int|u?int64_t)\))");
+  const QByteArray text = QString(expression).remove(widening).toUtf8();
   BoundedExpressions expressions;
   int steps = kMostSteps;
   const BoundedExpressions::Names names = [&](const Token& name) {
@@ -185,6 +186,7 @@ std::optional<QByteArray> HostValues::evaluateName(Tokens rest, const HostPlace&
   if (const Tokens path = rest.first(pathLength(rest)); path.size() > 1) {
     length = path.size();
     if (path.back().text == "multiProcessorCount") return "sm_count";
+    if (path.back().text == "warpSize") return "32";
     const auto known = renamed.constFind(variableOf({path, place}).key);
     if (known != renamed.constEnd()) return *known;
     const Tokens value = path.size() == 3

@@ -231,7 +231,7 @@ class ProgramProposer {
   static QString swapOf(ProposedBuffer& one, ProposedBuffer& other) {
     if (&one == &other || one.element != other.element) return {};
     if (one.extents.size() == 1 && other.extents.size() == 1 && one.extents != other.extents)
-      one.extents[0] = QString("max(size_t(%1), size_t(%2))").arg(one.extents[0], other.extents[0]);
+      one.extents[0] = largerOf(one.extents[0], other.extents[0]);
     if (one.extents.size() < other.extents.size()) one.extents = other.extents;
     other.extents = one.extents;
     return "swap " + one.name + ", " + other.name;

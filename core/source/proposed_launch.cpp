@@ -9,6 +9,8 @@ namespace {
 
 /// A template's default may name other parameters, and putting each in could double a type.
 constexpr qsizetype kLongestType = 1000;
+/// More would only keep the simulator busy, in a kernel that works with any number.
+constexpr qint64 kMostFixedBlocks = 64;
 
 QString unqualified(QString type) {
   static const QRegularExpression qualifiers(
@@ -88,13 +90,11 @@ ProposedLaunch::ProposedLaunch(ProposedLines& lines, ProposalSubject subject,
     return matchesPattern(subject_.parameters[index].name, "^([mnk]|ld.|.*(rows|col(umn)?s))$");
   };
   rank_ = std::max<qsizetype>(axes(), std::ranges::any_of(sizeParameters_, isStride) ? 2 : 1);
-  // Such as a stride of 2 or a window of 5.
-  const auto isSmall = [&](qsizetype index) {
-    return numberOf(lines.valueOf(given(index)).value_or(""), lines.set.macros()).value_or(9) < 9;
-  };
+  const auto small =
+      std::ranges::count_if(sizeParameters_, std::bind_front(&ProposedLaunch::isSmall, this));
   if (rank_ > 1 && !std::ranges::all_of(sizeParameters_, ofProduct))
-    rank_ = std::clamp<qsizetype>(
-        sizeParameters_.size() - std::ranges::count_if(sizeParameters_, isSmall), rank_, 4);
+    rank_ = std::clamp<qsizetype>(sizeParameters_.size() - small, rank_, 4);
+  if (site_ && axes() == 1 && small == sizeParameters_.size()) sharedSize_ = findSharedSize();
 }
 
 void ProposedLaunch::instantiate() {
@@ -106,7 +106,9 @@ void ProposedLaunch::instantiate() {
     if (parameter.pack) break;
     QByteArray value = known.value(arguments.size());
     if (value.isEmpty()) value = parameter.defaultValue;
-    if (value.isEmpty() && matchesPattern(parameter.type, "^(class|typename)")) value = "float";
+    if (value.isEmpty()) remarks_.append("the template's " + parameter.name + " is a guess");
+    if (value.isEmpty() && matchesPattern(parameter.type, "^(class|typename)"))
+      value = matchesPattern(parameter.name, "idx|index|size|offset|^int") ? "int" : "float";
     if (value.isEmpty() && parameter.type.contains("bool")) value = "true";
     const Declaration* whole = subject_.definition.source->declarationAt(kernel.nameSpan.offset);
     const bool countsThreads =
@@ -193,6 +195,35 @@ std::optional<ViewKind> ProposedLaunch::handleKind(const ScannedParameter& param
   return std::nullopt;
 }
 
+/// Such as a stride of 2 or a window of 5, which says nothing of how large the problem is.
+bool ProposedLaunch::isSmall(qsizetype parameter) const {
+  constexpr qint64 kSmallestSize = 9;
+  return numberOf(lines_.valueOf(given(parameter)).value_or(""), lines_.set.macros())
+             .value_or(kSmallestSize) < kSmallestSize;
+}
+
+HostExpression ProposedLaunch::findSharedSize() const {
+  constexpr qint64 kMostLeftAlone = 1 << 14;
+  const auto namesBehind = [this](const HostExpression& value) {
+    HostValues host(lines_.set);
+    return host.valueOf(value) ? host.followed : NameSet();
+  };
+  const NameSet ofGrid = namesBehind({site_->configuration[0], site_->place});
+  NameSet ofBuffers;
+  for (qsizetype index = 0; index < subject_.parameters.size(); ++index) {
+    if (const HostCall* made = lines_.allocationOf(lines_.host.originOf(given(index))))
+      ofBuffers.merge(namesBehind(made->argument(1)));
+  }
+  for (const Token& name : site_->place.codeBefore()) {
+    if (!ofGrid.contains(name.text) || ofBuffers.erase(name.text) == 0) continue;
+    const HostExpression variable{{&name, 1}, site_->place};
+    if (numberOf(HostValues(lines_.set).valueOf(variable).value_or(""), lines_.set.macros()) >
+        kMostLeftAlone)
+      return variable;
+  }
+  return {};
+}
+
 int ProposedLaunch::axes() const {
   return std::max({1, habits_.axesOf("threadIdx"), habits_.axesOf("blockIdx")});
 }
@@ -204,6 +235,7 @@ bool ProposedLaunch::isCooperative() const {
 QByteArrayList ProposedLaunch::sizeVariables() const {
   QByteArrayList keys;
   for (const qsizetype index : sizeParameters_) keys.append(sizeVariable(given(index)).key);
+  keys.append(sizeVariable(sharedSize_).key);
   keys.removeAll(QByteArray());
   return keys;
 }
@@ -221,6 +253,7 @@ bool ProposedLaunch::needsWholeBlocks() const {
   const bool bounded = std::ranges::any_of(sizeParameters_, [this](qsizetype index) {
     return habits_.comparesWith(subject_.parameters[index].name);
   });
+  if (habits_.uses("load_matrix_sync")) return true;
   if (!bounded && habits_.uses("^")) return true;  // it pairs elements up, as a bitonic sort does
   // The ceil() of a quotient of integers rounds nothing up.
   const QString grid = gridOfSizes().remove("ceil(0.0 + ");
@@ -291,6 +324,8 @@ QString ProposedLaunch::declareSize(const QString& name, const HostExpression& v
 }
 
 void ProposedLaunch::declareSizes(const QByteArrayList& others) {
+  if (!sharedSize_.tokens.empty())
+    sizes_.append(declareSize(sharedSize_.tokens[0].bytes(), sharedSize_));
   for (const qsizetype index : std::as_const(sizeParameters_)) {
     const HostExpression value = given(index);
     QByteArrayList keys = others;
@@ -309,7 +344,8 @@ QString ProposedLaunch::blockByHabit() const {
   if (threadAxes == 2) return "dim3(" + (tile.isEmpty() ? "16, 16" : tile.join(", ")) + ')';
   if (!threadsByTemplate_.isEmpty()) return threadsByTemplate_;
   // An array of 32 has a cell for each warp.
-  if (tile.size() == 1 && tile[0] != "32" && tile[0].toInt() <= 1024) return tile[0];
+  if (tile.size() == 1 && tile[0] != "32" && numberOf(tile[0], lines_.set.macros()) <= 1024)
+    return tile[0];
   return QString::number(
       subject_.mostThreads.value_or(threadAxes == 0 && sizes_.isEmpty() ? 32 : 256));
 }
@@ -423,7 +459,9 @@ QString ProposedLaunch::configure(const QStringList& cluster) {
     fixedThreads_ = threadsAlong('x', *hostGrid, block, isDim3);
   }
   if (sizes_.isEmpty()) declareImpliedSize(hostGrid, block, isDim3);
-  const QString grid = hostGrid ? *hostGrid : gridByHabit(block, isDim3);
+  QString grid = hostGrid ? *hostGrid : gridByHabit(block, isDim3);
+  if (habits_.stridesOverGrid() && numberOf(grid, lines_.set.macros()) > kMostFixedBlocks)
+    grid = "simulated ? 8 : " + grid;
   if (site_ && (!hostGrid || !hostBlock))
     remarks_.append(hostBlock ? "the grid is a guess" : "the block is a guess");
   const bool hostShares = site_ && site_->configuration.size() > 2 &&
@@ -442,8 +480,8 @@ QString ProposedLaunch::usualCount() {
   if (rank_ == 1 && !fixedThreads_.isEmpty()) sizes_.append(fixedThreads_);
   if (sizes_.size() == 1) return count_ = QStringList(rank_, sizes_[0]).join(" * ");
   if (sizes_.size() == rank_) return count_ = sizes_.join(" * ");
-  QString largest = "size_t(" + sizes_[0] + ')';
-  for (const QString& size : sizes_.mid(1)) largest = "max(" + largest + ", size_t(" + size + "))";
+  QString largest = sizes_[0];
+  for (const QString& size : sizes_.mid(1)) largest = largerOf(largest, size);
   return count_ = QStringList(rank_, lines_.declare("largest", largest)).join(" * ");
 }
 
@@ -567,7 +605,7 @@ void ProposedLaunch::add(const QString& remark) {
       if (derived && !matchesPattern(*derived, R"(^\w+$)"))
         sizeOf_[name] = lines_.declare(name, *derived);
     }
-    if (!sizes_.contains(sizeOf_[name])) sizes_.append(sizeOf_[name]);
+    if (!sizes_.contains(sizeOf_[name]) && !isSmall(index)) sizes_.append(sizeOf_[name]);
   }
   const QStringList cluster = clusterSize();
   const QString configuration = configure(cluster);

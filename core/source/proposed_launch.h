@@ -33,6 +33,8 @@ class ProposedLaunch {
   bool dependsOn(const HostExpression& value, const QByteArrayList& keys) const;
   std::optional<QString> hostConfiguration(size_t index) const;
   std::optional<ViewKind> handleKind(const ScannedParameter& parameter) const;
+  bool isSmall(qsizetype parameter) const;
+  HostExpression findSharedSize() const;
   int axes() const;
   bool isCooperative() const;
 
@@ -67,6 +69,8 @@ class ProposedLaunch {
   qsizetype rank_ = 1;
   /// The places of the parameters that are sizes.
   QList<qsizetype> sizeParameters_;
+  /// Without those, a variable that sizes both the grid and a buffer; or no tokens.
+  HostExpression sharedSize_;
   /// The values that are sizes, and the one for each parameter that has one.
   QStringList sizes_;
   QHash<QByteArray, QString> sizeOf_;

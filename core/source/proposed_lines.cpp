@@ -50,6 +50,15 @@ bool isRealType(const QString& type) {
   return matchesPattern(type, "^(float|double|(__)?half|(__)?nv_bfloat16)$");
 }
 
+QString largerOf(const QString& one, const QString& other) {
+  const auto widened = [](const QString& size) {
+    const bool wide =
+        matchesPattern(size, R"(^(max\()+size_t\()") && bracketed(size.toUtf8()) == size;
+    return wide ? size : "size_t(" + size + ')';
+  };
+  return "max(" + widened(one) + ", " + widened(other) + ')';
+}
+
 QString elementsIn(QString bytes, const QString& type) {
   if (bytes == "sizeof(" + type + ')') return "1";
   const QString size = "sizeof ?\\( ?" + QRegularExpression::escape(type) + " ?\\)";
@@ -138,8 +147,7 @@ ProposedBuffer& ProposedLines::addBuffer(ProposedBuffer buffer) {
     known->input = known->input || buffer.input;
   } else if (known->guessed && known->extents.size() == 1 &&
              !known->extents[0].contains(buffer.extents[0])) {
-    known->extents[0] =
-        QString("max(size_t(%1), size_t(%2))").arg(known->extents[0], buffer.extents[0]);
+    known->extents[0] = largerOf(known->extents[0], buffer.extents[0]);
   }
   if (!buffer.origin.group.isEmpty() && !matchesPattern(buffer.origin.key, R"(\[\d+\]$)"))
     picked.append({buffer.origin.group, known});

@@ -9,6 +9,8 @@ bool matchesPattern(const QString& text, const char* pattern);
 bool namesWord(const QString& text, const QString& word);
 bool isIntegerType(const QString& type);
 bool isRealType(const QString& type);
+/// An expression for the larger of two sizes of any types.
+QString largerOf(const QString& one, const QString& other);
 /// "n" for "n * sizeof(float)".
 QString elementsIn(QString bytes, const QString& type);
 
