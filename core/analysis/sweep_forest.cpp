@@ -48,11 +48,10 @@ size_t SweepForest::grow(std::span<Example> examples, std::mt19937_64& random) {
   const auto isAlike = [&](const Example& each) { return each.merit == examples[0].merit; };
   if (!std::ranges::all_of(examples, isAlike)) node.split = findSplit(examples, total, random);
   if (const std::optional<Split> split = node.split) {
-    const auto others = std::partition(examples.begin(), examples.end(), [&](const Example& each) {
-      return split->holds(each.place);
-    });
-    node.yes = grow({examples.begin(), others}, random);
-    node.no = grow({others, examples.end()}, random);
+    const auto others = std::ranges::partition(
+        examples, [&](const Example& each) { return split->holds(each.place); });
+    node.yes = grow({examples.begin(), others.begin()}, random);
+    node.no = grow({others.begin(), others.end()}, random);
   }
   nodes_.push_back(node);
   return nodes_.size() - 1;

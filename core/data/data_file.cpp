@@ -134,7 +134,7 @@ Result<QByteArray> readImage(QFile& file, const layout::Shape& shape, QStringLis
 /// The one that the path names, or else the buffer's namesake, or else the only one.
 Result<QString> chooseArray(const Archive& archive, const DataPath& path, const QString& buffer) {
   constexpr qsizetype kMostListed = 12;
-  const QString wanted = path.array.isEmpty() ? buffer : path.array;
+  QString wanted = path.array.isEmpty() ? buffer : path.array;
   if (archive.contains(wanted)) return wanted;
   if (archive.isEmpty()) return usageProblem("holds no array");
   if (archive.size() == 1 && path.array.isEmpty()) return archive.firstKey();

@@ -94,7 +94,7 @@ class ZipEntry {
 
   /// Enough for any header.
   QByteArray beginning(qint64 start) const {
-    const QByteArray packed =
+    QByteArray packed =
         partOfFile(*file_, start, std::min(packedBytes_, 2 * npy::kMostHeaderBytes));
     if (method_ == 0) return packed;
     QByteArray out(std::min(bytes_, 2 * npy::kMostHeaderBytes), '\0');
@@ -140,7 +140,7 @@ Result<QByteArray> zipDirectory(QIODevice& file) {
     size = zipNumber(record, 40, 8);
     offset = zipNumber(record, 48, 8);
   }
-  const QByteArray directory = partOfFile(file, offset, std::min(size, kMostDirectoryBytes));
+  QByteArray directory = partOfFile(file, offset, std::min(size, kMostDirectoryBytes));
   if (directory.size() != size) return damagedZip();
   return directory;
 }

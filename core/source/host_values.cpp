@@ -23,6 +23,13 @@ bool needsNoLookUp(const Token& token, const HostPlace& place) {
   return builtIn.match(token.bytes()).hasMatch();
 }
 
+/// As a subscript, a list, a string or an address does.
+bool reachesHostMemory(Tokens expression, size_t at) {
+  const Token& token = expression[at];
+  return token.isAnyOf({"[", "{"}) || token.kind == Token::Kind::Literal ||
+         (token.text == "&" && (at == 0 || expression[at - 1].isAnyOf({"(", ","})));
+}
+
 /// Whether the name at `at` is one that a statement such as "dim3 a(1), b(2);" declares.
 bool declaresDim3(Tokens code, size_t at) {
   if (code[at - 1].text != ",") return code[at - 1].text == "dim3";
@@ -37,7 +44,8 @@ bool declaresDim3(Tokens code, size_t at) {
 /// What the name at `at` is set to there, or empty. `construct` is set for "dim3 name(x, y)".
 Tokens initialiserAt(Tokens code, size_t at, bool& construct) {
   if (at == 0 || at + 2 >= code.size() || code[at - 1].isAnyOf({".", ">"})) return {};
-  construct = code[at + 1].isAnyOf({"(", "{"}) && declaresDim3(code, at);
+  construct = (code[at + 1].text == "{" && code[at - 1].isIdentifier()) ||
+              (code[at + 1].isAnyOf({"(", "{"}) && declaresDim3(code, at));
   if (construct) return insideBrackets(code, at + 1);
   if (code[at - 1].text == "using")
     return code.first(findOutsideBrackets(code, ";", at + 2)).subspan(at + 2);
@@ -143,9 +151,7 @@ std::optional<QByteArray> HostValues::evaluate(Tokens expression, const HostPlac
   for (size_t at = 0; at < expression.size() && text.size() < kLongestHostValue; ++at) {
     const Token& token = expression[at];
     if (at > 0 && token.offset != expression[at - 1].end()) text += ' ';
-    if (token.isAnyOf({"[", "{"}) || token.kind == Token::Kind::Literal ||
-        (token.text == "&" && (at == 0 || expression[at - 1].isAnyOf({"(", ","}))))
-      return std::nullopt;
+    if (reachesHostMemory(expression, at)) return std::nullopt;
     size_t length = 1;
     if (token.text == "std" && at + 3 < expression.size()) {
       length = 3;
@@ -210,7 +216,7 @@ std::optional<QByteArray> HostValues::lookUp(const Token& name, const HostPlace&
   for (size_t at = code.size(); at-- > 0 && steps_ > 0;) {
     if (code[at].text != name.text) continue;
     bool known = false;
-    const std::optional<QByteArray> value = valueSetAt(place.at(code[at]), known);
+    std::optional<QByteArray> value = valueSetAt(place.at(code[at]), known);
     // A zero that is used again was most likely there for a call to overwrite.
     if (value == "0" && mentioned > 0) return std::nullopt;
     // An assignment from the command line often follows a declaration with the default.
@@ -239,7 +245,7 @@ std::optional<QByteArray> HostValues::valueSetAt(const HostPlace& place, bool& k
   bool construct = false;
   const Tokens initialiser = initialiserAt(code, at, construct);
   known = !initialiser.empty() && (construct || code[at - 1].isIdentifier());
-  const std::optional<QByteArray> value = evaluate(initialiser, place);
+  std::optional<QByteArray> value = evaluate(initialiser, place);
   if (!value || !construct) return value;
   return declaresDim3(code, at) ? std::optional("dim3(" + *value + ')') : std::nullopt;
 }

@@ -186,7 +186,7 @@ bool KernelHabits::comparesWith(const QByteArray& name) const {
     if (body_[at].text == viewOf(name) &&
         body_[at - (body_[at - 1].text == "=" ? 2 : 1)].isAnyOf({"<", ">"}) &&
         // The bound of a loop over tiles guards no thread.
-        !(follows(body_, at + 1, {";"}) && uses("__shared__") && axesOf("threadIdx") > 1))
+        (!follows(body_, at + 1, {";"}) || !uses("__shared__") || axesOf("threadIdx") < 2))
       return true;
   }
   return false;

@@ -55,13 +55,14 @@ class ProgramProposer {
   QStringList propose() {
     collect(host_.steps);
     std::vector<ProposedLaunch*> byRank;
+    byRank.reserve(order_.size());
     for (const HostStep* step : order_) byRank.push_back(&launches_.at(step));
     // A size that one kernel squares must be small for all.
     std::ranges::stable_sort(byRank, std::greater(), &ProposedLaunch::rank);
     QByteArrayList sizes;
     for (const ProposedLaunch* launch : byRank) sizes += launch->sizeVariables();
     std::ranges::sort(sizes);
-    sizes.erase(std::unique(sizes.begin(), sizes.end()), sizes.end());
+    sizes.erase(std::ranges::unique(sizes).begin(), sizes.end());
     for (ProposedLaunch* launch : byRank) launch->declareSizes(sizes);
     add(host_.steps, 0);
     for (const auto& [place, swap] : swaps_) completeSwap(place, *swap);

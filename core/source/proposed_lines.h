@@ -30,7 +30,7 @@ struct ProposedBuffer {
 class ProposedLines {
  public:
   /// It views the set. `hostNames` has buffers named as the host code names them.
-  ProposedLines(const SourceSet& set, std::vector<HostCall> calls, bool hostNames);
+  ProposedLines(const SourceSet& sources, std::vector<HostCall> hostCalls, bool hostNames);
 
   std::optional<QString> valueOf(const HostExpression& expression);
   /// The name, or one like it that nothing else has.

@@ -58,7 +58,7 @@ class CandidateSearch {
     }
     const double allowed = static_cast<double>(kept.size()) / draws * static_cast<double>(size);
     std::ranges::sort(kept);
-    kept.erase(std::unique(kept.begin(), kept.end()), kept.end());
+    kept.erase(std::ranges::unique(kept).begin(), kept.end());
     drawn.share = static_cast<double>(kept.size()) / std::max(1.0, allowed);
     return drawn;
   }

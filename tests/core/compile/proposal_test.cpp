@@ -132,11 +132,11 @@ class ProposalTest : public QObject {
                                   << QStringList{"simulated ? ceil_div(4096, B) * B :"};
     QTest::newRow("a size that no kernel is given")
         << program(
-               "__global__ void all(float* a) { a[blockIdx.x * blockDim.x + threadIdx.x] = "
+               "__global__ void each(float* a) { a[blockIdx.x * blockDim.x + threadIdx.x] = "
                "gridDim.x; }",
-               "all<<<n / 512, 512>>>(x); all<<<1024, 4>>>(y);")
-        << QStringList{"n = simulated ? 4096 : 1 << 20", "all<<<n / 512, 512>>>",
-                       "all<<<simulated ? 8 : 1024, 4>>>"};
+               "each<<<n / 512, 512>>>(x); each<<<1024, 4>>>(y);")
+        << QStringList{"n = simulated ? 4096 : 1 << 20", "each<<<n / 512, 512>>>",
+                       "each<<<simulated ? 8 : 1024, 4>>>"};
     QTest::newRow("instances")
         << R"(template <class T, int B> __global__ void t(T* a) { __shared__ T s[B]; s[threadIdx.x] = 1; a[threadIdx.x] = s[threadIdx.x]; }
       template <class T> void run(int block) { T* a; cudaMalloc(&a, 64 * sizeof(T)); clear(a, T(0));
