@@ -136,6 +136,10 @@ Fault wrongBytesFault(const Block& owner, const PhaseBarrier& barrier,
   text +=
       " expect_tx must give the bytes of all the copies of a phase, with whole boxes even at a "
       "tensor's edge.";
+  if (bytes.brought > bytes.expected && bytes.copier.rank != owner.rank)
+    text +=
+        " If it does, another block's copy for the next phase has come too early, because a wait "
+        "is missing.";
   Fault fault =
       told ? plan.faultAt(Fault::Kind::Barrier, text, bytes.expecter.site, bytes.copier.site)
            : plan.faultAt(Fault::Kind::Barrier, text, bytes.copier.site);
