@@ -11,7 +11,7 @@ namespace {
 /// The old winner may be another variant, so the new one is compared with it whatever its name.
 Result<VariantResult> runAgainst(RunJob& job, const RunOrder& order, const QString& path) {
   std::optional<Problem> uncompiled;
-  const auto result = await<Result<VariantResult>>([&](const auto& done) {
+  auto result = await<Result<VariantResult>>([&](const auto& done) {
     const auto ran = [&order, done](const RunReport& report) {
       if (report.run->busy()) return;
       done(report.run->problem

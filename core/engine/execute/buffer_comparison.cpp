@@ -92,6 +92,16 @@ Attempt<QStringList> BufferComparison::warningsOn(const BufferCheck& check) {
 }
 
 Attempt<QStringList> BufferComparison::describe(BufferCheck& check) {
+  // Such as a struct with a pointer, of which only the bytes can be compared.
+  if (members_.empty()) {
+    const Attempt<Matches> different =
+        search_.find(BufferSearch::describe(buffer_, layout::Test::Different));
+    KERNELPAD_TRY(different);
+    check.compared = true;
+    check.wrongCount = different->count;
+    check.passed = different->count == 0;
+    return QStringList();
+  }
   MemberComparison& worst =
       *std::ranges::max_element(members_, {}, [](const MemberComparison& each) {
         return std::pair(each.wrongCount() > 0, each.errorSize());

@@ -109,9 +109,13 @@ class NpyTest : public QObject {
         QVERIFY(format == "npz" || readArchived(whole, format, array).value_or("") == wanted);
       std::mt19937 random(1);
       for (int trial = 0; trial < 600; ++trial) {
-        QByteArray damaged = trial % 8 == 0 ? whole.first(1 + random() % whole.size()) : whole;
+        QByteArray damaged =
+            trial % 8 == 0
+                ? whole.first(1 +
+                              static_cast<qsizetype>(random() % static_cast<quint64>(whole.size())))
+                : whole;
         for (int count = trial % 4; count > 0; --count)
-          damaged[random() % damaged.size()] =
+          damaged[static_cast<qsizetype>(random() % static_cast<quint64>(damaged.size()))] =
               static_cast<char>(random() % 2 == 0 ? 0xFF : random());
         // Only a zip file has a checksum.
         const QByteArray bytes = readArchived(damaged, format, "single").value_or(wanted);

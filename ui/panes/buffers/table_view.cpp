@@ -20,6 +20,13 @@ const QStringList& textsOf(const BufferAnswer& answer, Layer layer) {
   return layer == Layer::Wanted ? answer.wanted : answer.difference;
 }
 
+/// Numbers line up at their ends, and structs at their first member, after room for a mark.
+void writeInCell(QPainter& painter, const QRect& cell, const QString& text) {
+  const Qt::Alignment side = text.endsWith('}') ? Qt::AlignLeft : Qt::AlignRight;
+  painter.drawText(cell.adjusted(0, 0, -kGrid, 0), static_cast<int>(side | Qt::AlignVCenter),
+                   text.startsWith('{') ? ' ' + text : text);
+}
+
 }  // namespace
 
 TableView::TableView(Asker ask) : BufferView(std::move(ask)) {
@@ -115,11 +122,7 @@ void TableView::paintEvent(QPaintEvent* /*event*/) {
   const BufferRegion& whole = subject().query.region;
   const auto write = [&](const QRect& place, const QString& text, Colour meaning) {
     painter.setPen(colour(meaning));
-    // Structs line up by their first member.
-    const bool isStruct = text.endsWith('}');
-    painter.drawText(place.adjusted(0, 0, -kGrid, 0),
-                     (isStruct ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter,
-                     isStruct && text.startsWith('{') ? ' ' + text : text);
+    writeInCell(painter, place, text);
   };
   painter.fillRect(0, 0, width(), cells.top(), colour(Colour::Window));
   painter.fillRect(0, 0, cells.left(), height(), colour(Colour::Window));

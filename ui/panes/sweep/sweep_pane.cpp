@@ -27,7 +27,7 @@ namespace {
 /// In a sentence or a few. The table has the rest.
 QStringList briefConclusions(const Sweep& sweep) {
   constexpr qsizetype kMostSentences = 3;
-  const QStringList all = phrases::conclusions(sweep);
+  QStringList all = phrases::conclusions(sweep);
   if (all.size() <= kMostSentences) return all;
   return {QString("The table starts with the best point for each of %1.")
               .arg(units::counted(sweep.winners().size(), "size"))};
