@@ -82,8 +82,10 @@ struct ProgramView {
   bool swappedItself = false;
   /// The places in Program::storage of all the buffers that swaps may make it show.
   QList<qint64> mayShow;
+  /// How many dimensions its buffer has.
+  qint64 rank = 0;
 
-  KERNELPAD_FIELDS(name, line, kind, buffer, texture, boxRank, swappedItself, mayShow)
+  KERNELPAD_FIELDS(name, line, kind, buffer, texture, boxRank, swappedItself, mayShow, rank)
 };
 
 struct ProgramRequirement {

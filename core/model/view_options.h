@@ -17,10 +17,12 @@ struct TextureOptions {
   bool normalized = false;
   /// Integers of 8 or 16 bits are read as floats from 0, or -1, to 1. Filtering them needs this.
   bool scaled = false;
-  /// The file's code calls tex1Dfetch, and never tex1D.
+  /// It is for tex1Dfetch, which needs another kind of memory than the other reads.
   bool onlyFetched = false;
+  /// Its line has no options.
+  bool plain = false;
 
-  KERNELPAD_FIELDS(linear, addressing, normalized, scaled, onlyFetched)
+  KERNELPAD_FIELDS(linear, addressing, normalized, scaled, onlyFetched, plain)
 };
 
 }  // namespace kernelpad

@@ -31,6 +31,7 @@ Parsed parseTextureOptions(const LineParser& line, std::span<const Tokens> optio
                                                                 {"mirror", Addressing::Mirror},
                                                                 {"border", Addressing::Border}};
   TextureOptions& texture = view.texture;
+  texture.plain = options.empty();
   Tokens filter;
   Tokens mode;
   for (const Tokens option : options) {

@@ -59,7 +59,7 @@ struct PlannedStep {
 
 /// In one run of a variant, with loops unrolled. Each turn of a loop counts towards another such
 /// limit, so that one with no launch ends too.
-constexpr long long kMostLaunches = 100000;
+inline constexpr long long kMostLaunches = 100000;
 
 /// The argument of the kernels that evaluate a `buffer`, `fill` or `expect` expression.
 struct FillJob {

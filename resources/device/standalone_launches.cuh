@@ -30,12 +30,26 @@ inline void require(cudaError_t status) {
   if (status != cudaSuccess) stop(std::string("CUDA error: ") + cudaGetErrorString(status));
 }
 
-inline void requireMultiprocessors(int assumed) {
-  int count = 0;
-  require(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, 0));
-  if (count != assumed)
-    stop("sm_count is not this GPU's. Build with -DKERNELPAD_SM_COUNT=" + std::to_string(count));
+#ifdef KERNELPAD_SM_COUNT
+__host__ __device__ constexpr int multiprocessors() { return KERNELPAD_SM_COUNT; }
+inline void findMultiprocessors() {}
+#else
+__constant__ int multiprocessorsOnDevice;
+inline int multiprocessorsOnHost = 0;
+
+__host__ __device__ inline int multiprocessors() {
+#ifdef __CUDA_ARCH__
+  return multiprocessorsOnDevice;
+#else
+  return multiprocessorsOnHost;
+#endif
 }
+
+inline void findMultiprocessors() {
+  require(cudaDeviceGetAttribute(&multiprocessorsOnHost, cudaDevAttrMultiProcessorCount, 0));
+  require(cudaMemcpyToSymbol(multiprocessorsOnDevice, &multiprocessorsOnHost, sizeof(int)));
+}
+#endif
 
 template <class... Parameters>
 void allowShared(void (*kernel)(Parameters...), long long bytes) {

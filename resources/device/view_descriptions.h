@@ -76,8 +76,9 @@ inline CUDA_RESOURCE_DESC describeResource(const Shape& shape, CUdeviceptr buffe
   }
   const TexelFormat texel = texelFormatOf(shape.element);
   resource.resType = CU_RESOURCE_TYPE_LINEAR;
-  resource.res.linear = {buffer, texel.format, texel.channels,
-                         static_cast<size_t>(sideOf(shape, 0, 1) * shape.element.bytes)};
+  size_t bytes = shape.element.bytes;
+  for (long long at = 0; at < shape.extents.rank; ++at) bytes *= sideOf(shape, at, 1);
+  resource.res.linear = {buffer, texel.format, texel.channels, bytes};
   return resource;
 }
 

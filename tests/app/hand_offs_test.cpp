@@ -34,7 +34,7 @@ class HandOffsTest : public QObject {
     folder_.put("step.h",
                 "#pragma once\nstruct Step { int index; float size; };\ninline void helper() { "
                 "undefined(); }\n");
-    folder_.put("values.npy", npy::headerFor({{layout::Scalar::Float, 4, 1, 4}, 1, 1, 64}) +
+    folder_.put("values.npy", npy::headerFor({{layout::Scalar::Float, 4, 1, 4}, {1, {64}}}) +
                                   QByteArray("\"?\\?\0\0\0\0", 8).repeated(32));
     QTest::newRow("awkward") << folder_.put("awkward.cu", test::kAwkwardToExport);
     QTest::newRow("wrong") << folder_.put("wrong.cu", test::kBuggyGrid);

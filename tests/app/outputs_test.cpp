@@ -14,7 +14,7 @@ class OutputsTest : public QObject {
   Folder folder_;
   const QByteArray header_ = "constexpr int kStep = 1;\n";
   const QByteArray data_ =
-      npy::headerFor({{layout::Scalar::Float, 4, 1, 4}, 1, 1, 64}) + QByteArray(256, '\0');
+      npy::headerFor({{layout::Scalar::Float, 4, 1, 4}, {1, {64}}}) + QByteArray(256, '\0');
   const QByteArray text_ = R"(#include "step.h"
 //> tune BLOCK = 32, 64
 //> buffer float x[64] = load("zeros.npy")

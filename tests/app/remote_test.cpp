@@ -184,7 +184,7 @@ class RemoteTest : public QObject {
     constexpr qint64 kCount = 300'000;  // several pieces
     const auto sumOf = [&](char fill) {
       const QString path = folder_.put(
-          "dätä.npy", npy::headerFor({{layout::Scalar::Unsigned, 1, 1, 1}, 1, 1, kCount}) +
+          "dätä.npy", npy::headerFor({{layout::Scalar::Unsigned, 1, 1, 1}, {1, {kCount}}}) +
                           QByteArray(kCount, fill));
       return lab
           .runOne(

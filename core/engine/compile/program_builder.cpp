@@ -81,12 +81,24 @@ ProgramView describeView(const ViewLine& view, const Experiment& experiment, int
                         view.texture,
                         view.box.size(),
                         experiment.slotShownBy(view) >= storages};
+  described.rank = experiment.storage[described.buffer].dimensions.size();
   described.mayShow =
       experiment.slotsSwappedWith(described.swappedItself ? view.name.text : view.buffer.text);
   for (qint64& slot : described.mayShow) {
     if (slot >= storages) slot = bufferOf(experiment.views[slot - storages]);
   }
   return described;
+}
+
+/// The code does not show which texture a read is of. So where it has both kinds of read, a line
+/// with options is taken to be for tex1D.
+bool isForFetching(const ProgramView& view, const QString& ptx) {
+  static const QRegularExpression fetch(R"(\btex\.1d\.v\d\.\w+\.s32\b)");
+  const QRegularExpression otherRead(QString(R"(\b(?:tex|tld4)\.(?:\w+\.)?%1d\.v\d\.\w+\.%2\b)")
+                                         .arg(view.rank)
+                                         .arg(view.rank == 1 ? "f32" : "[fs]32"));
+  return ptx.contains(fetch) &&
+         (!ptx.contains(otherRead) || (view.rank == 1 && view.texture.plain));
 }
 
 ProgramVariant describeVariant(const Variant& variant, const Experiment& experiment,
@@ -113,12 +125,8 @@ ProgramVariant describeVariant(const Variant& variant, const Experiment& experim
 void describeCode(Program& program, const QByteArray& kernelsPtx, const QByteArray& harnessPtx) {
   program.callsPrintf = kernelsPtx.contains("vprintf");
   program.syncsGrid = kernelsPtx.contains("%envreg");
-  static const QRegularExpression fetch(R"(\btex\.1d\.v\d\.\w+\.s32\b)");
-  static const QRegularExpression sample(R"(\btex\.(?:level\.|grad\.)?1d\.v\d\.\w+\.f32\b)");
-  for (ProgramView& view : program.views) {
-    const QString code = QString::fromLatin1(kernelsPtx + harnessPtx);
-    view.texture.onlyFetched = code.contains(fetch) && !code.contains(sample);
-  }
+  for (ProgramView& view : program.views)
+    view.texture.onlyFetched = isForFetching(view, kernelsPtx + harnessPtx);
   findTraits(program, kernelsPtx);
   // Comments, and the kernels that have no part in sizing and filling buffers.
   static const QRegularExpression irrelevant(

@@ -30,8 +30,8 @@ inline bool hasTexelFormat(const layout::ElementType& element) {
 
 /// On a GPU it reads the buffer itself, as tex1Dfetch expects. Other textures read a CUDA array.
 inline bool readsLinearMemory(const ViewRequest& view) {
-  return view.kind == ViewKind::Texture && view.shape.extents.rank == 1 &&
-         view.texture.onlyFetched && !view.texture.linear && !view.texture.normalized;
+  return view.kind == ViewKind::Texture && view.texture.onlyFetched && !view.texture.linear &&
+         !view.texture.normalized;
 }
 
 /// It lasts as long as the object, which must outlive neither its device nor its buffer. To the

@@ -47,8 +47,11 @@ Attempt<void> checkTexture(const ViewRequest& view) {
             ? "Integers of 32 bits cannot be filtered. Use point, or floats."
             : "Integers are filtered only as floats from 0 to 1. Add the option scaled.");
   }
-  const qint64 longest = readsLinearMemory(view) ? 1 << 27 : 1 << 17;
-  return checkImageSize(view, {{longest}, {65536, 131072}, {16384, 16384, 16384}});
+  if (!readsLinearMemory(view))
+    return checkImageSize(view, {{131072}, {65536, 131072}, {16384, 16384, 16384}});
+  ViewRequest flat = view;
+  flat.shape.extents = {1, {productOf(sizesOf(view.shape.extents))}};
+  return checkImageSize(flat, {{1 << 27}});
 }
 
 Attempt<void> checkSurface(const ViewRequest& view) {

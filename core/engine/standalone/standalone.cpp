@@ -54,7 +54,7 @@ class StandaloneWriter {
       line(*text);
     }
     line("int main() {");
-    if (usesSmCount()) line("  kernelpad::requireMultiprocessors(kernelpad::sm_count);");
+    if (usesSmCount()) line("  kernelpad::findMultiprocessors();");
     writeBench();
     line("  bool kernelpad_passed = kernelpad_bench.passed();");
     for (qsizetype at = 0; at < cases.size(); ++at)
@@ -155,6 +155,8 @@ class StandaloneWriter {
     if (hasViews) flags << "-lcuda";
     line("// It exits with 1 if a check fails. Build it with:\n//\n//   nvcc " + flags.join(' ') +
          " THIS_FILE.cu\n");
+    if (usesSmCount())
+      line("// If the code needs sm_count as a constant, add -DKERNELPAD_SM_COUNT=N.\n");
     // NVRTC finds these by name, and here they stand in the one file.
     static const QRegularExpression linking(
         R"((?m)^#(pragma once|include "(kernelpad|resources)/.*)\n)");
@@ -166,10 +168,6 @@ class StandaloneWriter {
       line(QString(resource(QString("device/") + part))
                .remove(linking)
                .replace("__kp", "kernelpad"));
-    if (!usesSmCount()) return;
-    line(QString("#ifndef KERNELPAD_SM_COUNT\n#define KERNELPAD_SM_COUNT %1\n#endif")
-             .arg(experiment_.smCount.value_or(0)));
-    line("namespace kernelpad {\nconstexpr int sm_count = KERNELPAD_SM_COUNT;\n}\n");
   }
 
   void writeMacros() {
@@ -178,20 +176,23 @@ class StandaloneWriter {
       line("#undef " + macro.name.section('(', 0, 0));
       if (macro.value) line("#define " + macro.name + ' ' + *macro.value);
     }
-    const QRegularExpression provided(
-        QString(R"(\b(simulated|ceil_div%1)\b)").arg(usesSmCount() ? "|sm_count" : ""));
+    static const QRegularExpression provided(R"(\b(simulated|ceil_div)\b)");
+    static const QRegularExpression smCount(R"(\bsm_count\b)");
     for (const Tune& tune : experiment_.tunes) {
       const QByteArray holder = holderOfTune(tune.name.text, subject_.code.lateTunes);
       line("#undef " + holder);
       line("#define " + holder + ' ' +
-           wordsOf(tune.values.first()).replace(provided, "::kernelpad::\\1"));
+           wordsOf(tune.values.first())
+               .replace(provided, "::kernelpad::\\1")
+               .replace(smCount, usesSmCount() ? "::kernelpad::multiprocessors()" : "sm_count"));
     }
     line({});
   }
 
   void declareLets(const QList<Let>& lets) {
     line("  using kernelpad::ceil_div, kernelpad::simulated;");
-    if (usesSmCount()) line("  using kernelpad::sm_count;");
+    if (usesSmCount())
+      line("  [[maybe_unused]] const int sm_count = kernelpad::multiprocessors();");
     for (const Let& let : lets) {
       if (!let.isInLoop()) line("  " + declarationOf(let));
     }
