@@ -41,8 +41,11 @@ struct PointerSources {
   QByteArrayList variables;
   /// Some could not be traced.
   bool unknown = true;
+  /// Why that is: they come from memory, as from a table, or they are textures or surfaces.
+  bool fromTables = true;
+  bool images = true;
 
-  KERNELPAD_FIELDS(parameters, variables, unknown)
+  KERNELPAD_FIELDS(parameters, variables, unknown, fromTables, images)
 };
 
 /// What a kernel's code shows without being run. The defaults claim nothing.

@@ -78,14 +78,12 @@ struct ProgramView {
   TextureOptions texture;
   /// How many sizes a tensor map's box has.
   qint64 boxRank = 0;
-  /// A `swap` line names it. Otherwise it shows whatever memory its buffer's name means.
-  bool swappedItself = false;
   /// The places in Program::storage of all the buffers that swaps may make it show.
   QList<qint64> mayShow;
   /// How many dimensions its buffer has.
   qint64 rank = 0;
 
-  KERNELPAD_FIELDS(name, line, kind, buffer, texture, boxRank, swappedItself, mayShow, rank)
+  KERNELPAD_FIELDS(name, line, kind, buffer, texture, boxRank, mayShow, rank)
 };
 
 struct ProgramRequirement {

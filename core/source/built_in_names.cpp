@@ -9,7 +9,10 @@ constexpr qsizetype kLongestResolvedBytes = 100'000;
 /// A kernel is no rival, as no expression can call it. Of a name that is `called`, nor is a number.
 bool isTakenByFile(const QByteArray& name, bool called, const Experiment& experiment,
                    const SourceSet& sources) {
-  if (!called && experiment.hasTune(name)) return true;
+  const auto hasName = [&](const auto& line) { return line.name.text == name; };
+  if (!called && (experiment.hasTune(name) || experiment.slotOf(name) ||
+                  std::ranges::any_of(experiment.lets, hasName)))
+    return true;
   if (sources.macros().find(viewOf(name)) != nullptr ||
       std::ranges::any_of(
           experiment.options.macros,

@@ -117,11 +117,6 @@ QList<qint64> Experiment::slotsSwappedWith(const QByteArray& name) const {
   return slotsFound;
 }
 
-qsizetype Experiment::slotShownBy(const ViewLine& view) const {
-  const bool swappedItself = slotsSwappedWith(view.name.text).size() > 1;
-  return slotOf(swappedItself ? view.name.text : view.buffer.text).value_or(0);
-}
-
 QList<Fragment*> Experiment::plainValues() {
   QList<Fragment*> values;
   const auto add = [&](std::optional<Fragment>& value) {

@@ -160,8 +160,6 @@ struct Experiment {
   std::optional<qsizetype> slotOf(const QByteArray& name) const;
   /// The slots that swaps join to this name's, in any variant, and its own. They are in order.
   QList<qint64> slotsSwappedWith(const QByteArray& name) const;
-  /// The slot that says which buffer's memory the view shows.
-  qsizetype slotShownBy(const ViewLine& view) const;
   /// Every expression but those that give a buffer's dimensions or elements, and the tuned values.
   QList<Fragment*> plainValues();
 

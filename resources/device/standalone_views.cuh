@@ -33,14 +33,14 @@ class Arrays {
   Bench& bench() const { return bench_; }
 
   /// For a launch that is given a texture of this memory, or a surface.
-  CUarray view(const void* memory, bool surface) {
+  CUarray view(const void* memory, bool written) {
     Array& each = arrays_[memory];
     if (each.handle == nullptr) {
       const CUDA_ARRAY3D_DESCRIPTOR description = describeArray(bench_.shapeOf(memory));
       require(cuArray3DCreate(&each.handle, &description));
     }
     if (each.arrayStale) copy(memory, each, true);
-    each.bufferStale = each.bufferStale || surface;
+    each.bufferStale = each.bufferStale || written;
     return each.handle;
   }
 
@@ -50,7 +50,7 @@ class Arrays {
     if (found != arrays_.end() && found->second.bufferStale) copy(memory, found->second, false);
   }
 
-  /// After the launch's views are made. If one is a surface, the array counts as the newer.
+  /// After the launch's views are made. If it writes through one, the array counts as the newer.
   void mayChange(const void* memory) {
     const auto found = arrays_.find(memory);
     if (found != arrays_.end()) found->second.arrayStale = !found->second.bufferStale;
@@ -104,8 +104,8 @@ class Surface {
  public:
   explicit Surface(Arrays& arrays) : arrays_(arrays) {}
 
-  cudaSurfaceObject_t of(const void* memory) {
-    const auto resource = describeResource({}, 0, arrays_.view(memory, true));
+  cudaSurfaceObject_t of(const void* memory, bool written = true) {
+    const auto resource = describeResource({}, 0, arrays_.view(memory, written));
     CUsurfObject& handle = handles_[memory];
     if (handle == 0) require(cuSurfObjectCreate(&handle, &resource));
     return handle;

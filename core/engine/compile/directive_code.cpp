@@ -39,8 +39,7 @@ class DirectiveWriter {
       out_ << "constexpr int sm_count = " << QByteArray::number(*experiment_.smCount) << ";\n";
   }
 
-  /// Their `__kp_state` has, for each slot, the storage whose memory it means, and then the
-  /// counters of the loops.
+  /// Their `__kp_state` is as PlannedVariant::memoryOf, followed by the counters of the loops.
   void writeLaunchFunctions(bool withConfiguration) {
     qsizetype index = 0;
     for (const Variant& variant : experiment_.variants) {
@@ -154,25 +153,22 @@ class DirectiveWriter {
 
   /// A step may write the buffers, and sees them as the swaps before it have left them.
   void declareMemory(qsizetype before, bool forStep) {
-    const auto memoryOf = [&](qsizetype slot, qsizetype own) {
-      return forStep ? stateAt(slot) : QByteArray::number(own);
-    };
     const qsizetype storages = experiment_.storage.size();
     for (qsizetype index = 0; index < storages; ++index) {
       const Storage& buffer = experiment_.storage[index];
       if (!buffer.isBuffer() || buffer.name.span.offset >= before) continue;
       out_.at(buffer.type->span) << "auto* const " << buffer.name << " = static_cast<"
                                  << *buffer.type << (forStep ? "" : " const") << "*>(__kp_buffers["
-                                 << memoryOf(index, index) << "]);";
+                                 << (forStep ? stateAt(index) : QByteArray::number(index)) << "]);";
     }
     qsizetype row = 1;
     for (const ViewLine& view : experiment_.views) {
       row += storages;
       if (view.name.span.offset >= before) break;
-      const QByteArray word = "(__kp_buffers[" + QByteArray::number(row) + " + " +
-                              memoryOf(experiment_.slotShownBy(view),
-                                       experiment_.slotOf(view.buffer.text).value_or(0)) +
-                              "]);";
+      const QByteArray shown =
+          forStep ? "__kp_state[" + stateAt(experiment_.slotOf(view.name.text).value_or(0)) + ']'
+                  : QByteArray::number(experiment_.slotOf(view.buffer.text).value_or(0));
+      const QByteArray word = "(__kp_buffers[" + QByteArray::number(row) + " + " + shown + "]);";
       out_.at(view.name.span);
       if (view.kind == ViewKind::TensorMap) {
         out_ << "CUtensorMap& " << view.name << " = *static_cast<CUtensorMap*>" << word;
@@ -229,10 +225,11 @@ class DirectiveWriter {
         const QByteArray counter = stateAt(slotCount() + depth);
         out_ << "{ long long " << count << "; {";
         declareForStep(variant, offset);
-        out_ << count << " = static_cast<long long>(" << step.first << "); }"
-             << "if (!__kp_steps.repeat(" << number(&step - variant.steps.constData()) << ", "
-             << count << ")) return;\n#pragma unroll 1\nfor (" << counter << " = 0; " << counter
-             << " < " << count << "; ++" << counter << ") {";
+        out_.at(step.first.span) << count << " = static_cast<long long>(" << step.first << "); }"
+                                 << "if (!__kp_steps.repeat("
+                                 << number(&step - variant.steps.constData()) << ", " << count
+                                 << ")) return;\n#pragma unroll 1\nfor (" << counter << " = 0; "
+                                 << counter << " < " << count << "; ++" << counter << ") {";
       } else {
         out_ << "} }";
       }

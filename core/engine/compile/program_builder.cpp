@@ -53,7 +53,8 @@ QString withoutUnusedVariables(const QString& ptx) {
 }
 
 /// A variable or a buffer may hold a view's handle, and then any launch may use it.
-QList<qint64> viewsUsedBy(const LaunchLine& launch, const Experiment& experiment) {
+QList<qint64> viewsUsedBy(const LaunchLine& launch, const Experiment& experiment,
+                          const MacroTable& macros) {
   static const QRegularExpression tooPlain(
       R"(^(unsigned\s*)?(__|__nv_|u)?(float|double|half|bfloat16|char|short|int(8_t|16_t|32_t)?)?[1-4]?$)");
   QByteArray text = launch.arguments.text;
@@ -61,7 +62,13 @@ QList<qint64> viewsUsedBy(const LaunchLine& launch, const Experiment& experiment
     if (storage.initial && !(storage.type && tooPlain.match(storage.type->text).hasMatch()))
       text += ' ' + storage.initial->text;
   }
-  const std::vector<Token> tokens = tokenize(text);
+  std::vector<Token> tokens = tokenize(text);
+  NameSet expanded;
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    const MacroTable::Definition* macro = macros.find(tokens[at].text);
+    if (macro != nullptr && expanded.insert(tokens[at].text).second)
+      tokens.insert(tokens.end(), macro->body.begin(), macro->body.end());
+  }
   QList<qint64> used;
   for (qsizetype at = 0; at < experiment.views.size(); ++at) {
     if (mentions(tokens, {viewOf(experiment.views[at].name.text)})) used.append(at);
@@ -74,19 +81,11 @@ ProgramView describeView(const ViewLine& view, const Experiment& experiment, int
   const auto bufferOf = [&](const ViewLine& each) {
     return experiment.placeOfBuffer(each.buffer.text).value_or(0);
   };
-  ProgramView described{view.name.text,
-                        line,
-                        view.kind,
-                        bufferOf(view),
-                        view.texture,
-                        view.box.size(),
-                        experiment.slotShownBy(view) >= storages};
+  ProgramView described{view.name.text, line,         view.kind,
+                        bufferOf(view), view.texture, view.box.size()};
   described.rank = experiment.storage[described.buffer].dimensions.size();
-  described.mayShow =
-      experiment.slotsSwappedWith(described.swappedItself ? view.name.text : view.buffer.text);
-  for (qint64& slot : described.mayShow) {
-    if (slot >= storages) slot = bufferOf(experiment.views[slot - storages]);
-  }
+  for (const qint64 slot : experiment.slotsSwappedWith(view.name.text))
+    described.mayShow += experiment.slotsSwappedWith(experiment.views[slot - storages].buffer.text);
   return described;
 }
 
@@ -102,7 +101,8 @@ bool isForFetching(const ProgramView& view, const QString& ptx) {
 }
 
 ProgramVariant describeVariant(const Variant& variant, const Experiment& experiment,
-                               const SourceFile& file, const QByteArrayList& symbols) {
+                               const SourceSet& sources, const QByteArrayList& symbols) {
+  const SourceFile& file = sources.sources()[0].file;
   ProgramVariant described{variant.name.text, {}, variant.graph};
   for (const LaunchLine& launch : variant.launches) {
     const QByteArray& symbol = symbols[described.launches.size()];
@@ -113,7 +113,7 @@ ProgramVariant describeVariant(const Variant& variant, const Experiment& experim
                                {},
                                launch.cooperative,
                                launch.cluster.has_value(),
-                               viewsUsedBy(launch, experiment)});
+                               viewsUsedBy(launch, experiment, sources.macros())});
   }
   for (const Step& step : variant.steps)
     described.stepLines.append(file.lineAt(step.first.span.offset));
@@ -205,7 +205,7 @@ Program describeProgram(const SourceSet& sources, const Experiment& experiment,
                           value.text.mid(value.text.lastIndexOf(':') + 1).trimmed()});
   qsizetype name = 0;
   for (const Variant& variant : experiment.variants) {
-    program.variants.append(describeVariant(variant, experiment, file, symbols.mid(name)));
+    program.variants.append(describeVariant(variant, experiment, sources, symbols.mid(name)));
     name += variant.launches.size();
   }
   for (const ViewLine& view : experiment.views)

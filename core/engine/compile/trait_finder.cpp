@@ -187,7 +187,9 @@ class ArithmeticFinder {
 };
 
 PointerSources pointerSourcesOf(const ptx::Reached& reached) {
-  PointerSources sources{.unknown = reached.anywhere};
+  PointerSources sources{.unknown = reached.anywhere || reached.images,
+                         .fromTables = reached.anywhere,
+                         .images = reached.images};
   for (const size_t position : reached.parameters)
     sources.parameters.append(static_cast<qint64>(position));
   for (const std::string& symbol : reached.variables)

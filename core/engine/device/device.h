@@ -15,11 +15,6 @@
 
 namespace kernelpad {
 
-struct DeviceSpan {
-  DeviceAddress address = 0;
-  qint64 bytes = 0;
-};
-
 /// Device memory, freed with the object. It must not outlive its device.
 class Allocation {
  public:

@@ -19,6 +19,10 @@ struct ViewRequest {
   QList<qint64> box;
   /// 0, 32, 64 or 128.
   qint64 swizzleBytes = 0;
+
+  DeviceSpan span() const {
+    return {address, productOf(sizesOf(shape.extents)) * shape.element.bytes};
+  }
 };
 
 /// Whether a texture can have such elements.
@@ -32,6 +36,16 @@ inline bool hasTexelFormat(const layout::ElementType& element) {
 inline bool readsLinearMemory(const ViewRequest& view) {
   return view.kind == ViewKind::Texture && view.texture.onlyFetched && !view.texture.linear &&
          !view.texture.normalized;
+}
+
+/// Whether an argument that is one of `sources` points into the span.
+inline bool pointsInto(DeviceSpan span, const Launch& launch, const PointerSources& sources) {
+  return std::ranges::any_of(sources.parameters, [&](qint64 position) {
+    return std::ranges::any_of(launch.arguments.value(position).addresses(),
+                               [&](DeviceAddress address) {
+                                 return address - span.address < static_cast<quint64>(span.bytes);
+                               });
+  });
 }
 
 /// It lasts as long as the object, which must outlive neither its device nor its buffer. To the

@@ -14,6 +14,11 @@ namespace kernelpad {
 
 using DeviceAddress = quint64;
 
+struct DeviceSpan {
+  DeviceAddress address = 0;
+  qint64 bytes = 0;
+};
+
 class Module;
 class View;
 

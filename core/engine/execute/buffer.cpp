@@ -2,10 +2,11 @@
 
 namespace kernelpad {
 
-quint16 Buffer::poisonOf(qsizetype index, bool second) {
+quint16 Buffer::poison(bool second) const {
+  const qint64 first = std::min<qint64>(index, declared.swapsWith.value(0, index));
   // As doubles these seven are signalling NaNs, so arithmetic on one counts as a write. Neighbours
   // differ, so that copying poison from one to another does too.
-  return static_cast<quint16>(second ? 0xFFF1 + (index + 1) % 7 : 0x7FF1 + index % 7);
+  return static_cast<quint16>(second ? 0xFFF1 + (first + 1) % 7 : 0x7FF1 + first % 7);
 }
 
 QByteArray Buffer::unwrittenByReference() const {
@@ -20,7 +21,7 @@ BufferInfo Buffer::info() const {
 
 void Buffer::liveIn(const Buffer& other) {
   live = other.home;
-  liveIndex = other.index;
+
   livePoisoned = !other.declared.initialised;
 }
 

@@ -20,8 +20,7 @@ struct Buffer {
   /// The memory that its name means when the variant in hand has run: its home, unless it is
   /// swapped.
   std::shared_ptr<Allocation> live;
-  /// Of the buffer whose home that is: its index, and whether it starts poisoned.
-  qsizetype liveIndex = 0;
+  /// Whether that memory starts poisoned.
   bool livePoisoned = false;
   /// Null for one that starts poisoned.
   std::shared_ptr<Allocation> initial;
@@ -34,9 +33,8 @@ struct Buffer {
 
   qint64 bytes() const { return count * shape.element.bytes; }
   /// Two patterns for each buffer, which differ in every byte and are NaN as any float.
-  static quint16 poisonOf(qsizetype index, bool second);
-  /// What `live` held before the run.
-  quint16 poison(bool second) const { return poisonOf(liveIndex, second); }
+  /// Buffers that may be swapped share theirs.
+  quint16 poison(bool second) const;
   /// What an element of `want` holds if the first variant never wrote it; empty if that is unknown.
   QByteArray unwrittenByReference() const;
   BufferInfo info() const;

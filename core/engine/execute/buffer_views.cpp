@@ -37,6 +37,15 @@ Attempt<void> BufferViews::make(Device& device, const Program& program,
     const ProgramView& declared = program.views[at];
     for (const Buffer& buffer : buffers) {
       if (!declared.mayShow.contains(buffer.index)) continue;
+      const Buffer& own = *std::ranges::find(buffers, declared.buffer, &Buffer::index);
+      if (bytesOf(buffer.shape.element) != bytesOf(own.shape.element) ||
+          sizesOf(buffer.shape.extents) != sizesOf(own.shape.extents)) {
+        return tl::unexpected(
+            Fault{Fault::Kind::Launch,
+                  QString("A swap would make %1 show %2, which has another shape or type than %3.")
+                      .arg(declared.name, buffer.declared.name, own.declared.name),
+                  declared.line});
+      }
       ViewRequest request = requests_[at];
       request.address = buffer.home->span().address;
       request.shape = buffer.shape;

@@ -40,7 +40,9 @@ void CaseTally::finish() {
         passed_.join(", ") + '.');
   }
   if (!unchecked_.isEmpty())
-    result_.notes.append("Nothing could be compared with " + unchecked_.join(", ") + '.');
+    result_.add({.message = "It is unchecked with " + unchecked_.join(", ") +
+                            ", since there was nothing to compare it with.",
+                 .warning = true});
 }
 
 }  // namespace kernelpad

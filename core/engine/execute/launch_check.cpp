@@ -55,7 +55,7 @@ Attempt<void> checkResidence(const Launch& launch) {
   KERNELPAD_TRY(resident);
   if (launch.grid.volume() <= *resident) return {};
   return refused(QString("The grid has %1 blocks. A cooperative launch needs all to run at once, "
-                         "and this device holds %2. Size the grid by sm_count.")
+                         "and this device holds %2. A grid of sm_count blocks always fits.")
                      .arg(units::count(launch.grid.volume()), units::count(*resident)));
 }
 

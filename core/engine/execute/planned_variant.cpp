@@ -19,6 +19,16 @@ Fault refusalFor(const layout::PlannedStep& step, const ProgramVariant& variant)
 
 }  // namespace
 
+QString PlannedVariant::placeOf(qint64 launch) const {
+  QString text;
+  if (loops)
+    text = QString(" This is launch %1 of %2.")
+               .arg(units::count(launch + 1), units::count(workload.kernelCount()));
+  if (firstSwap && launch >= *firstSwap)
+    text += " Buffers are named here as they were before any swap.";
+  return text;
+}
+
 PlannedVariant PlannedVariant::take(Plan& plan, const Program& program,
                                     const ProgramVariant& variant, const BufferViews& views,
                                     const Launch& common) {
@@ -32,6 +42,7 @@ PlannedVariant PlannedVariant::take(Plan& plan, const Program& program,
        step = plan.takeStep()) {
     if (step.kind == StepKind::Swap) {
       memoryOf.swapItemsAt(step.first, step.second);
+      if (!planned.firstSwap) planned.firstSwap = planned.workload.steps.size();
       continue;
     }
     if (step.kind != StepKind::Launch) {
@@ -45,12 +56,11 @@ PlannedVariant PlannedVariant::take(Plan& plan, const Program& program,
     launch.cooperative = declared.cooperative;
     if (!declared.clustered) launch.cluster.reset();
     for (const qint64 at : declared.views) {
-      const ProgramView& view = program.views[at];
-      launch.views.append(
-          views.over(at, memoryOf[view.swappedItself ? storages + at : view.buffer]));
+      launch.views.append(views.over(at, memoryOf[memoryOf[storages + at]]));
     }
     planned.workload.steps.append(launch);
   }
+  planned.loops = planned.workload.steps.size() > variant.launches.size();
   if (planned.workload.steps.isEmpty()) {
     planned.refusal = {Fault::Kind::Launch, "The loops take no turn, so nothing is launched.",
                        static_cast<int>(variant.stepLines.first())};

@@ -46,7 +46,13 @@ Attempt<QSet<qsizetype>> reachedBuffers(Workspace& workspace, BufferSearch& sear
     KERNELPAD_TRY(search.followPointers(buffer, pointees));
     at = 0;
   }
-  return reached;
+  // A name that was given to a launch counts, though a swap has since given it other memory.
+  QSet<qsizetype> swappedAway;
+  for (const Buffer& buffer : buffers) {
+    if (reached.contains(std::ranges::find(buffers, buffer.home, &Buffer::live)->index))
+      swappedAway.insert(buffer.index);
+  }
+  return reached + swappedAway;
 }
 
 }  // namespace kernelpad

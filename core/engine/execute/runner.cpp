@@ -9,6 +9,7 @@
 #include "core/engine/execute/sustained_loop.h"
 #include "core/engine/execute/timing_loop.h"
 #include "core/engine/execute/trial.h"
+#include "core/engine/execute/view_check.h"
 
 namespace kernelpad {
 namespace {
@@ -221,8 +222,9 @@ Attempt<Observation> Runner::observe(qsizetype index, bool secondPoison, Variant
   Observation observation = device_.observe(workspace_.workloadOf(index), pacing_);
   runMilliseconds_ = millisecondsOn(timer);
   enter(RunStage::Checking);
-  for (const Fault& found : std::as_const(observation.faults)) {
+  for (Fault found : std::as_const(observation.faults)) {
     if (found.warning && secondPoison) continue;  // the first run has told of it
+    if (found.instant) found.message += workspace_.plannedOf(index).placeOf(found.instant->launch);
     result.add(withAdvice(
         observation.failedLaunch != nullptr ? atLaunch(found, *observation.failedLaunch) : found));
   }
@@ -240,6 +242,8 @@ Attempt<void> Runner::launchAgain(qsizetype index) {
 Attempt<void> Runner::check(qsizetype index, VariantResult& result, bool despiteFaults) {
   held_.reset();
   KERNELPAD_TRY(admit(workspace_, index));
+  checkUseOfViews(workspace_.workloadOf(index), result);
+  if (result.failed()) return {};
   const Attempt<Observation> observation = observe(index, false, result);
   KERNELPAD_TRY(observation);
   result.notes += workspace_.loadingNotes();
@@ -300,10 +304,14 @@ void Runner::checkCases(qsizetype index, VariantResult& result) {
                  .progress = update.progress,
                  .caseName = name});
     };
-    if (std::ssize(cases_) == at)
-      cases_.push_back(std::make_unique<Runner>(device_, request, forward, superseded_));
-    tally.add(name, cases_[at]->checkAsCase(index));
-    if (!cases_[at]->prepared()) cases_.resize(at);
+    std::unique_ptr<Runner>& runner = cases_[at];
+    if (!runner) runner = std::make_unique<Runner>(device_, request, forward, superseded_);
+    tally.add(name, runner->checkAsCase(index));
+    // Many large cases would not fit at once. One that holds a reference must stay, though.
+    constexpr qint64 kMostKeptBytes = 64 << 20;
+    qint64 bytes = 0;
+    for (const Buffer& buffer : runner->workspace_.buffers()) bytes += buffer.bytes();
+    if (!runner->prepared() || (bytes > kMostKeptBytes && !needsReference())) runner.reset();
   }
   tally.finish();
 }

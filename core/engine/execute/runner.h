@@ -69,8 +69,8 @@ class Runner {
   BufferSearch search_{workspace_};
   /// Null until a variant is compared.
   std::unique_ptr<Workspace> baseline_;
-  /// One for each of Program::cases that a variant has come to.
-  std::vector<std::unique_ptr<Runner>> cases_;
+  /// By their places in Program::cases.
+  std::map<qsizetype, std::unique_ptr<Runner>> cases_;
   /// Of the variant whose outputs the buffers hold, which is `variant_`. Null if they hold none's.
   std::unique_ptr<VariantCheck> held_;
   /// The variants to run back to back. That waits until all are timed, since it heats the GPU.

@@ -106,4 +106,30 @@ Attempt<void> checkView(const ViewRequest& view) {
   return view.kind == ViewKind::Surface ? checkSurface(view) : checkTensorMap(view);
 }
 
+void checkUseOfViews(const Workload& workload, VariantResult& result) {
+  QSet<const ProgramLaunch*> told;
+  for (const Launch& launch : workload.launches()) {
+    const ProgramLaunch& declared = *launch.declared;
+    for (const View* view : launch.views) {
+      const ViewRequest& request = view->request();
+      if (told.contains(&declared) || !pointsInto(request.span(), launch, declared.traits.writes))
+        continue;
+      if (request.kind == ViewKind::Surface && declared.traits.writes.images) {
+        result.add({Fault::Kind::Launch,
+                    QString("%1 may write one buffer both through the surface %2 and through a "
+                            "pointer. On a GPU those are two copies, so use only one of them.")
+                        .arg(declared.kernel, request.name),
+                    declared.line});
+        told.insert(&declared);
+      } else if (request.kind == ViewKind::Texture && declared.traits.reads.images) {
+        result.notes << QString(
+                            "%1 is given the texture %2, and writes its buffer. On a GPU, a "
+                            "texture need not show what the same launch has written.")
+                            .arg(declared.kernel, request.name);
+        told.insert(&declared);
+      }
+    }
+  }
+}
+
 }  // namespace kernelpad

@@ -336,9 +336,8 @@ Attempt<void> Workspace::takeInHand(qsizetype variant) {
 Attempt<void> Workspace::reset(bool secondPoison) {
   for (const Buffer& buffer : buffers_) {
     const DeviceSpan home = buffer.home->span();
-    KERNELPAD_TRY(buffer.initial
-                      ? device_.copy(home.address, buffer.initial->span())
-                      : device_.poison(home, Buffer::poisonOf(buffer.index, secondPoison)));
+    KERNELPAD_TRY(buffer.initial ? device_.copy(home.address, buffer.initial->span())
+                                 : device_.poison(home, buffer.poison(secondPoison)));
   }
   for (const Restore& restore : std::as_const(variableRestores_)) {
     KERNELPAD_TRY(device_.copy(restore.to, restore.from));

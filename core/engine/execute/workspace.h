@@ -62,6 +62,7 @@ class Workspace {
     return kernels_->variable(variable.declared.symbol);
   }
   const KeptReferences& keptReferences() const { return references_; }
+  const PlannedVariant& plannedOf(qsizetype variant) const { return variants_[variant]; }
   const Workload& workloadOf(qsizetype variant) const { return variants_[variant].workload; }
   /// Makes it the variant in hand: each buffer's `live` is then as its swaps leave the names. It
   /// fails if the variant cannot run.

@@ -7,7 +7,7 @@
 namespace kernelpad {
 
 Attempt<void> GpuArray::enqueueCopy(bool fromBuffer, CUstream stream) const {
-  const CUDA_MEMCPY3D copy = layout::describeCopy(shape_, address_, array_, fromBuffer);
+  const CUDA_MEMCPY3D copy = layout::describeCopy(shape_, buffer_.address, array_, fromBuffer);
   return context_.check(context_.api().memcpy3DAsync(&copy, stream));
 }
 

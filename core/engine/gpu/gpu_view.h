@@ -12,21 +12,19 @@ class GpuArray {
  public:
   /// It takes ownership of `array`.
   GpuArray(GpuContext& context, CUarray array, const ViewRequest& view)
-      : context_(context), array_(array), address_(view.address), shape_(view.shape) {}
+      : context_(context), array_(array), buffer_(view.span()), shape_(view.shape) {}
   ~GpuArray() { context_.api().arrayDestroy(array_); }
   Q_DISABLE_COPY_MOVE(GpuArray)
 
   CUarray handle() const { return array_; }
-  DeviceSpan buffer() const {
-    return {address_, productOf(sizesOf(shape_.extents)) * shape_.element.bytes};
-  }
+  DeviceSpan buffer() const { return buffer_; }
   /// Queues a copy from the buffer, or else to it.
   Attempt<void> enqueueCopy(bool fromBuffer, CUstream stream) const;
 
  private:
   GpuContext& context_;
   CUarray array_;
-  DeviceAddress address_;
+  DeviceSpan buffer_;
   layout::Shape shape_;
 };
 

@@ -11,47 +11,41 @@ struct ArrayState {
   bool arrayStale = false;
   bool bufferStale = false;
   bool changed = false;
+  bool read = false;
 };
 
-enum class BufferUse { None, Reads, MayWrite };
-
-/// Other than through the array.
-BufferUse useOf(DeviceSpan buffer, const Launch& launch) {
-  const auto within = [&](DeviceAddress address) {
-    return address - buffer.address < static_cast<quint64>(buffer.bytes);
-  };
-  BufferUse use = BufferUse::None;
-  for (const View* view : launch.views) {
-    const ViewRequest& request = view->request();
-    if (!within(request.address) || static_cast<const GpuView*>(view)->array() != nullptr) continue;
-    use =
-        std::max(use, request.kind == ViewKind::TensorMap ? BufferUse::MayWrite : BufferUse::Reads);
-  }
-  for (qsizetype at = 0; at < launch.arguments.size(); ++at) {
-    if (std::ranges::none_of(launch.arguments[at].addresses(), within)) continue;
-    const PointerSources& writes = launch.declared->traits.writes;
-    use = std::max(use, writes.unknown || writes.parameters.contains(at) ? BufferUse::MayWrite
-                                                                         : BufferUse::Reads);
-  }
-  return use;
+/// Whether it is given a view of the array's buffer that is not the array's own.
+bool viewsBufferItself(const Launch& launch, const GpuArray& array) {
+  return std::ranges::any_of(launch.views, [&](const View* view) {
+    return view->request().address == array.buffer().address &&
+           static_cast<const GpuView*>(view)->array() == nullptr;
+  });
 }
 
 void prepareArray(ArrayState& state, const Launch& launch, std::vector<GpuCommand>& commands) {
-  bool viewed = false;
-  bool surface = false;
+  const KernelTraits& traits = launch.declared->traits;
+  const GpuArray& array = *state.array;
+  bool readsArray = false;
+  bool writesArray = false;
   for (const View* view : launch.views) {
-    if (static_cast<const GpuView*>(view)->array() != state.array) continue;
-    viewed = true;
-    surface = surface || view->request().kind == ViewKind::Surface;
+    if (static_cast<const GpuView*>(view)->array() != &array) continue;
+    readsArray = readsArray || traits.reads.images;
+    writesArray =
+        writesArray || (traits.writes.images && view->request().kind == ViewKind::Surface);
   }
-  const BufferUse use = useOf(state.array->buffer(), launch);
-  if (viewed && std::exchange(state.arrayStale, false))
-    commands.emplace_back(ArrayCopy{state.array, true});
-  if (use != BufferUse::None && std::exchange(state.bufferStale, false))
-    commands.emplace_back(ArrayCopy{state.array, false});
-  if (surface) {
+  const bool writesBuffer =
+      traits.writes.fromTables || pointsInto(array.buffer(), launch, traits.writes);
+  const bool readsBuffer = traits.reads.fromTables ||
+                           pointsInto(array.buffer(), launch, traits.reads) ||
+                           viewsBufferItself(launch, array);
+  if ((readsArray || writesArray) && std::exchange(state.arrayStale, false))
+    commands.emplace_back(ArrayCopy{&array, true});
+  if ((readsBuffer || writesBuffer) && std::exchange(state.bufferStale, false))
+    commands.emplace_back(ArrayCopy{&array, false});
+  state.read = state.read || readsArray;
+  if (writesArray) {
     state.bufferStale = state.changed = true;
-  } else if (use == BufferUse::MayWrite) {
+  } else if (writesBuffer) {
     state.arrayStale = state.changed = true;
   }
 }
@@ -77,7 +71,8 @@ Schedule Schedule::of(const QList<Launch>& launches) {
   }
   for (const ArrayState& state : states) {
     schedule.loads.emplace_back(ArrayCopy{state.array, true});
-    if (state.changed) schedule.reloads.push_back(schedule.loads.back());
+    // Loading an output again would only push other data out of L2.
+    if (state.changed && state.read) schedule.reloads.push_back(schedule.loads.back());
     if (state.bufferStale) schedule.stores.emplace_back(ArrayCopy{state.array, false});
   }
   return schedule;

@@ -10,11 +10,14 @@ constexpr qint64 kSharedBytesWithoutOptIn = 48 << 10;
 
 QString makerOf(const ViewLine& view) { return "kernelpad_view_" + view.name.text; }
 
-/// The pointer that says which memory it shows.
+bool isSwappedItself(const Experiment& experiment, const ViewLine& view) {
+  return experiment.slotsSwappedWith(view.name.text).size() > 1;
+}
+
+/// The memory that it shows, as an expression.
 QString shownBy(const Experiment& experiment, const ViewLine& view) {
-  return experiment.slotShownBy(view) < experiment.storage.size()
-             ? QString(view.buffer.text)
-             : "kernelpad_shown_" + view.name.text;
+  return isSwappedItself(experiment, view) ? "kernelpad_shown_" + view.name.text + "()"
+                                           : view.buffer.text;
 }
 
 class VariantWriter {
@@ -125,26 +128,33 @@ class VariantWriter {
   }
 
   void declareViews(const LaunchLine& launch, const ProgramLaunch& described) {
-    QStringList changed;
-    const PointerSources& writes = described.traits.writes;
+    const KernelTraits& traits = described.traits;
     const std::vector<Token> tokens = tokenize(launch.arguments.text);
     const std::vector<Tokens> arguments =
         splitAtCommas(Tokens(tokens).subspan(1, tokens.size() - 2));
-    for (qsizetype at = 0; at < std::ssize(arguments); ++at) {
-      const bool mayWrite =
-          writes.unknown || writes.parameters.contains(at) || mentions(tokens, {"<"});
-      for (const Storage* buffer : buffersNamedIn(spell(arguments[at]))) {
-        add("kernelpad_arrays.reach(" + buffer->name.text + ");");
-        if (mayWrite) changed << buffer->name.text;
-      }
+    // Template arguments or a macro may hide which argument is which.
+    const bool unclear = std::ranges::any_of(tokens, [&](const Token& token) {
+      return token.text == "<" || subject_.sources.macros().find(token.text) != nullptr;
+    });
+    QByteArray written = unclear ? launch.arguments.text : QByteArray();
+    for (const qint64 at : traits.writes.parameters) {
+      if (at < std::ssize(arguments)) written += ' ' + spell(arguments[at]);
     }
+    QByteArray everyBuffer;
+    for (const ViewLine& view : experiment_.views) everyBuffer += view.buffer.text + ' ';
+    const bool anyReached = traits.reads.fromTables || traits.writes.fromTables;
+    for (const Storage* buffer :
+         buffersNamedIn(launch.arguments.text + (anyReached ? everyBuffer : "")))
+      add("kernelpad_arrays.reach(" + buffer->name.text + ");");
     for (const qint64 at : described.views) {
       const ViewLine& view = experiment_.views[at];
-      add(QString("[[maybe_unused]] const auto& %1 = %2.of(%3);")
-              .arg(QString(view.name.text), makerOf(view), shownBy(experiment_, view)));
+      const bool onlyRead = view.kind == ViewKind::Surface && !traits.writes.images;
+      add(QString("[[maybe_unused]] const auto& %1 = %2.of(%3%4);")
+              .arg(QString(view.name.text), makerOf(view), shownBy(experiment_, view),
+                   onlyRead ? ", false" : ""));
     }
-    for (const QString& name : std::as_const(changed))
-      add("kernelpad_arrays.mayChange(" + name + ");");
+    for (const Storage* buffer : buffersNamedIn(traits.writes.fromTables ? everyBuffer : written))
+      add("kernelpad_arrays.mayChange(" + buffer->name.text + ");");
   }
 
   /// A kernel needs the address of a tensor map's copy on the device.
@@ -229,8 +239,9 @@ QStringList codeOfView(const StandaloneSubject& subject, qsizetype view) {
     lines << QString("  kernelpad::TensorMap %1(kernelpad_arrays, std::vector<long long>{%2}, %3);")
                  .arg(maker, box.join(", "), line.swizzle ? wordsOf(*line.swizzle) : "0");
   }
-  if (described.swappedItself)
-    lines << "  void* " + shownBy(subject.experiment, line) + " = " + buffer + ';';
+  if (isSwappedItself(subject.experiment, line))
+    lines << "  std::function<void*()> kernelpad_shown_" + line.name.text + " = [&] { return " +
+                 buffer + "; };";
   lines << QString(
                "  kernelpad_bench.offerView([&] { return reinterpret_cast<void*>(%1.%2(%3)); });")
                .arg(maker, line.kind == ViewKind::TensorMap ? "onDevice" : "of", buffer);

@@ -73,6 +73,8 @@ class FormsTest : public QObject {
     row("repeat 3 with at; launch none<<<2 - at, 1>>>(); end", "grid", 2);
     row("buffer int a[4]; buffer int b[5]; swap a, b; launch none<<<1, 1>>>()", "cannot be swapped",
         2);
+    row("buffer int a[2][8]; buffer int b[8][2]; surface s = a; swap a, b; launch none<<<1, 1>>>()",
+        "another shape", 3);
     row("launch none<<<1 << 20, 1024>>>() cooperative", "cooperative", 1);
     row("options -arch=sm_90; launch none<<<3, 1>>>() cluster(2)", "multiple", 2);
     row("options -arch=sm_90; launch none<<<32, 1>>>() cluster(32)", "16", 2);
@@ -137,6 +139,62 @@ class FormsTest : public QObject {
     QCOMPARE(run.variants[3].checks.first().dimensions, QList<qint64>{40});
     VERIFY_VERDICT(run.variants[4], Verdict::Fault);
     VERIFY_CONTAINS(run.variants[4].faults.first().message, "cooperative");
+  }
+
+  void compareVariantsAcrossSwaps() {
+    const RunResult run = lab().run(QString(R"(
+      //> buffer int a[8] = 0
+      //> buffer int b[8] = 0
+      //> buffer int part[8]
+      //> buffer int spare[8]
+      //> scratch b, spare
+      //> variant first
+      //> launch copy<<<1, 4>>>(a, part)
+      //> launch add<<<1, 8>>>(a, 8)
+      //> variant leaves the same half unwritten
+      //> launch copy<<<1, 4>>>(a, spare)
+      //> swap part, spare
+      //> launch add<<<1, 8>>>(a, 8)
+      //> variant swaps its result away
+      //> launch copy<<<1, 4>>>(a, part)
+      //> launch add<<<1, 8>>>(a, 8)
+      //> swap a, b)") + kKernels);
+    QCOMPARE(run.variants.size(), 3);
+    VERIFY_VERDICT(run.variants[1], Verdict::Correct);
+    VERIFY_VERDICT(run.variants[2], Verdict::Wrong);
+  }
+
+  void warnOfACaseThatHasNoReference() {
+    const RunResult run = lab().run(QString(R"(
+      //> let n = 8
+      //> buffer int a[n] = 0
+      //> variant first
+      //> launch add<<<n / 8, 8>>>(a, n)
+      //> variant second
+      //> launch add<<<1, 8>>>(a, n)
+      //> cases n = 5)") + kKernels);
+    VERIFY_VERDICT(run.variants.value(0), Verdict::Fault);
+    VERIFY_CONTAINS(run.variants.value(1).faults.value(0).message, "unchecked with n = 5");
+  }
+
+  void refuseTwoWaysOfWritingOneBuffer() {
+    const VariantResult result = lab().runOne(R"(
+      //> buffer int a[2]
+      //> surface s = a
+      //> launch both<<<1, 1>>>(s, a)
+      __global__ void both(cudaSurfaceObject_t s, int* a) { surf1Dwrite(1, s, 0); a[1] = 1; })");
+    VERIFY_VERDICT(result, Verdict::Fault);
+    VERIFY_CONTAINS(result.faults.first().message, "two copies");
+  }
+
+  void sayWhichTurnOfALoopFaults() {
+    if (!lab().device.simulated) QSKIP("Only the simulator knows.");
+    const VariantResult result = lab().runOne(QString(R"(
+      //> buffer int a[4] = 0
+      //> repeat 9 with turn
+      //> launch whole<<<1, turn + 1>>>(a)
+      //> end)") + kKernels);
+    VERIFY_CONTAINS(result.faults.value(0).message, "This is launch 5 of 9.");
   }
 
   void aCaseMayLaunchAnotherInstance() {

@@ -1,4 +1,4 @@
-// The views swap, and the buffers keep their names. One texture is fetched, and one sampled.
+// Either the views swap, or their buffers. One texture is fetched, and one sampled.
 //> buffer float a[32] = i
 //> buffer float b[32] = 0
 //> texture from = a
@@ -7,11 +7,17 @@
 //> texture smooth_spare = b, clamp
 //> surface to = b
 //> surface back = a
+//> variant views
 //> repeat 2
 //>   launch reverse<<<1, 32>>>(from, smooth, to)
 //>   swap from, spare
 //>   swap smooth, smooth_spare
 //>   swap to, back
+//> end
+//> variant buffers
+//> repeat 2
+//>   launch reverse<<<1, 32>>>(from, smooth, to)
+//>   swap a, b
 //> end
 //> expect b = 2 * (31 - i)
 //> expect a = 4 * i

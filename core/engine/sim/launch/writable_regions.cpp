@@ -5,7 +5,7 @@ namespace kernelpad::sim {
 std::vector<const Region*> writableRegions(const Launch& launch, const Plan& plan) {
   const Symbols& symbols = plan.program->symbols();
   const ptx::Reached& written = plan.kernel->written;
-  if (written.anywhere) return plan.memory->globalRegions();
+  if (written.anywhere || written.images) return plan.memory->globalRegions();
   std::vector<const Region*> regions;
   const auto add = [&](u64 address) {
     if (const Region* region = plan.memory->near(address)) regions.push_back(region);

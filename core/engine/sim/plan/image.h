@@ -22,7 +22,8 @@ class Image final : public View {
   u64 object() const {
     const TextureOptions& options = request_.texture;
     u64 bits = layout::slotOf(request_.address) + 0x7e000;
-    for (const bool flag : {isSurface(), options.linear, options.normalized, options.scaled})
+    for (const bool flag :
+         {isSurface(), options.linear, options.normalized, options.scaled, options.onlyFetched})
       bits = 2 * bits + (flag ? 1 : 0);
     return 4 * bits + static_cast<u64>(options.addressing);
   }

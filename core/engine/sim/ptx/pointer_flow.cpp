@@ -82,7 +82,10 @@ class PointerFlow {
       for (const Statement& statement : function_->statements) read(statement);
     }
     propagate();
-    return {reachedBy(reads_), reachedBy(writes_)};
+    PointerUse use{reachedBy(reads_), reachedBy(writes_)};
+    use.read.images = readsImages_;
+    use.written.images = writesImages_;
+    return use;
   }
 
  private:
@@ -167,8 +170,13 @@ class PointerFlow {
 
   /// The PTX does not show which buffer a texture, a surface or a tensor map stands for.
   void readUnknown(const Mnemonic& op, std::span<const Term> operands) {
-    reads_.push_back(Untraced);
-    if (!op.is({"tex", "tld4", "suld"}) && mayBeGlobal(op.space())) writes_.push_back(Untraced);
+    if (op.is({"tex", "tld4", "suld", "sust", "sured"})) {
+      readsImages_ = readsImages_ || op.name != "sust";
+      writesImages_ = writesImages_ || op.is({"sust", "sured"});
+    } else {
+      reads_.push_back(Untraced);
+      if (mayBeGlobal(op.space())) writes_.push_back(Untraced);
+    }
     if (!operands.empty() && operands[0].kind != Term::Kind::Address)
       assign(operands[0], Kind::Choice, {Untraced});
   }
@@ -296,6 +304,8 @@ class PointerFlow {
   }
 
   const Function& kernel_;
+  bool readsImages_ = false;
+  bool writesImages_ = false;
   std::unordered_map<std::string_view, const Variable*> variables_;
   std::unordered_map<std::string_view, const Function*> functions_;
   std::vector<const Function*> waiting_;

@@ -16,6 +16,8 @@ struct Reached {
   std::set<std::string> variables;
   /// Some address could not be traced, such as one loaded from a table of pointers.
   bool anywhere = false;
+  /// Through a texture or a surface, whose buffer the PTX does not show.
+  bool images = false;
 };
 
 struct PointerUse {
