@@ -51,8 +51,10 @@ std::optional<int> lineOfFrame(const QString& frame, const QString& sourceName) 
   // Either may lack its folders. A slash before such a letter may have been merged with its own.
   const QString name = pathOfCompiledName(sourceName).remove('/');
   const QString logged = QString(place->file).remove('/');
+  const QFileInfo found(place->file);
   const bool own = logged == name || place->file.endsWith('/' + pathOfCompiledName(sourceName)) ||
-                   place->file == QFileInfo(sourceName).fileName();
+                   (found.fileName() == QFileInfo(sourceName).fileName() &&
+                    (found.isRelative() || !found.exists()));
   return own ? std::optional(place->line) : std::nullopt;
 }
 

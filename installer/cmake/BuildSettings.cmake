@@ -21,12 +21,13 @@ include_directories(${PROJECT_SOURCE_DIR})
 
 set(KERNELPAD_SANITIZERS "" CACHE STRING "The value for -fsanitize=")
 if(KERNELPAD_SANITIZERS)
-  add_compile_options(-O1 -g1 -fsanitize=${KERNELPAD_SANITIZERS} -fno-sanitize-recover=all)
+  # Optimising would take far longer than it saves in the tests.
+  add_compile_options(-O0 -g1 -fsanitize=${KERNELPAD_SANITIZERS} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${KERNELPAD_SANITIZERS})
 endif()
 if(KERNELPAD_SANITIZERS MATCHES fuzzer)
   # Most comparisons are UBSan's own, and tracing them takes half of the time.
-  add_compile_options(-fno-sanitize-coverage=trace-cmp)
+  add_compile_options(-O1 -fno-sanitize-coverage=trace-cmp)
   add_compile_definitions(_GLIBCXX_ASSERTIONS QT_FORCE_ASSERTS)
 endif()
 

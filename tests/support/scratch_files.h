@@ -51,9 +51,10 @@ class Pipe {
     struct stat status{};
     return lstat(path_.constData(), &status) == 0 && S_ISFIFO(status.st_mode);
   }
-  /// A writer can then put in 64 KiB without waiting.
+  /// A writer can then put in 1 MiB without waiting.
   void listen() {
     reader_ = Descriptor(open(path_.constData(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    fcntl(reader_.number(), F_SETPIPE_SZ, 1 << 20);
   }
   QByteArray take() const {
     QByteArray bytes(1 << 20, '\0');

@@ -56,7 +56,9 @@ class HelpTest : public QObject {
   void theReferenceHasEveryKindOfLine() {
     const QString reference = ui::manual::markdownOf("docs/kernel-files.md");
     for (const Directive& directive : directives())
-      VERIFY_CONTAINS(reference, QString("\n| `%1 ").arg(directive.word));
+      VERIFY_CONTAINS(
+          reference,
+          QString(directive.standsAlone() ? "\n| `%1`" : "\n| `%1 ").arg(directive.word));
   }
 
   void everyLinkAndImageLeadsSomewhere() {

@@ -137,9 +137,10 @@ class WindowTest : public QObject {
     CompileClient client;
     if (awaitSurvey(client).value_or(CompilerSurvey()).nvccs.isEmpty())
       QSKIP("nvcc is not installed.");
-    WindowDriver driver({folder_.put("nvcc.cu",
-                                     "const float gain = 1.25f;\nconst float loss = 1.0 / gain;\n"
-                                     "__global__ void k(float* o) { *o = loss; }\n")});
+    WindowDriver driver({folder_.put(
+        "nvcc.cu",
+        "const float loss = 0.5f;\n__device__ inline void ask() { cudaGetDeviceCount({}); }\n"
+        "__global__ void k(float* o) { *o = loss; }\n")});
     QVERIFY(driver.waitFor([&] { return driver.visibleText().contains(" by nvcc "); }));
     QVERIFY(driver.rows("Problems").isEmpty());
     driver.select("= loss");

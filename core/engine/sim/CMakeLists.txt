@@ -1,7 +1,9 @@
 # A product and a sum must round twice where PTX says so, also on hosts that could fuse them.
 add_compile_options(-ffp-contract=off -fno-math-errno)
 # Loops over lanes are vectorised only at this level.
-if(NOT KERNELPAD_SANITIZERS)
+if(KERNELPAD_SANITIZERS)
+  add_compile_options(-O1)
+else()
   add_compile_options($<$<CONFIG:Release>:-O3>)
 endif()
 # Precompiled headers serve only code with the same options.
