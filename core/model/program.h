@@ -162,7 +162,7 @@ struct Program {
   QList<Program> cases;
   /// Of one of those: "n = 33".
   QString caseName;
-  /// Some kernel reads what only a cooperative launch provides.
+  /// A kernel calls grid.sync(), and a line launches it without `cooperative`.
   bool syncsGrid = false;
 
   qsizetype tableWords() const { return (views.size() + 1) * storage.size() + 1; }

@@ -30,7 +30,9 @@ PHOTOS["jpeg6"] = ("turned6.jpg", 6)
 DEEP = np.arange(8 * 16, dtype=np.uint16).reshape(8, 16) * 511
 
 SIX = np.arange(48).reshape(1, 2, 3, 2, 2, 2)
-BODIES = np.zeros(5, np.dtype([("id", "i8"), ("at", "f8", 3), ("mass", "f2")], align=True))
+BODIES = np.zeros(
+    5, np.dtype([("id", "i8"), ("at", "f8", 3), ("mass", "f2")], align=True)
+)
 BODIES["id"], BODIES["at"], BODIES["mass"] = range(5), GRID.reshape(8, 3)[:5], 1.5
 
 

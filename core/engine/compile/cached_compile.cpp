@@ -42,6 +42,12 @@ void CachedCompile::prepareForMore(bool eagerly) {
   headers_ = std::async(std::launch::async, PrecompiledHeaders::make, *job_.nvrtc, preamble_);
 }
 
+void CachedCompile::shareHeadersOf(const CachedCompile& other) {
+  if (job_.nvrtc != other.job_.nvrtc) job_ = {other.job_.nvrtc};
+  preamble_ = other.preamble_;
+  headers_ = other.headers_;
+}
+
 const cuda::NvrtcOutput& CachedCompile::run(const CompileJob& job) {
   launch(job, std::launch::deferred);
   return output_.get();

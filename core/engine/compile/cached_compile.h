@@ -36,6 +36,8 @@ class CachedCompile {
   bool busy() const;
   /// Starts to precompile the last job's headers, if they have been compiled twice or `eagerly`.
   void prepareForMore(bool eagerly);
+  /// From now on it uses the other's precompiled headers, wherever they fit.
+  void shareHeadersOf(const CachedCompile& other);
 
  private:
   bool holds(const CompileJob& job) const;

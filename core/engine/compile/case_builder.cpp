@@ -18,7 +18,7 @@ void refuseCase(Compilation& compilation, const QString& name, QList<Diagnostic>
 
 }  // namespace
 
-void CaseBuilder::addTo(Compilation& compilation, const UnitBuilder& units,
+void CaseBuilder::addTo(Compilation& compilation, const UnitBuilder& units, CachedCompile& own,
                         const QByteArrayList& symbols, const JobMaker& jobFor) {
   const QList<Case> cases = casesOf(units.experiment);
   if (cases.isEmpty() || !compilation.program) return;
@@ -27,9 +27,12 @@ void CaseBuilder::addTo(Compilation& compilation, const UnitBuilder& units,
                        units.compiler, units.target,    units.simulated, units.nvcc};
   };
   while (std::ssize(caches_) < cases.size()) caches_.emplace_back();
+  // Else each case would read CUDA's headers again, which can take seconds.
+  if (cases.size() > 1 && !units.code.leadingIncludes.isEmpty()) own.prepareForMore(true);
   QList<std::pair<TranslationUnit, CachedCompile::Output>> harnesses;
   for (const Case& each : cases) {
     const TranslationUnit unit = unitsFor(each).harness();
+    caches_[harnesses.size()].harness.shareHeadersOf(own);
     harnesses.append({unit, caches_[harnesses.size()].harness.start(jobFor(unit.input))});
   }
 

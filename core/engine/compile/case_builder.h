@@ -14,10 +14,10 @@ class CaseBuilder {
  public:
   using JobMaker = std::function<CompileJob(const cuda::NvrtcInput&)>;
 
-  /// The compilation has its program, whose harness gave `symbols`. If a case does not compile, it
-  /// gets the errors and loses the program.
-  void addTo(Compilation& compilation, const UnitBuilder& units, const QByteArrayList& symbols,
-             const JobMaker& jobFor);
+  /// The compilation has its program, whose harness `own` compiled, and gave `symbols`. If a case
+  /// does not compile, it gets the errors and loses the program.
+  void addTo(Compilation& compilation, const UnitBuilder& units, CachedCompile& own,
+             const QByteArrayList& symbols, const JobMaker& jobFor);
 
  private:
   struct Caches {

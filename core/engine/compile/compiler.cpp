@@ -475,7 +475,7 @@ void Compiler::build(const Task& request, const cuda::Nvrtc& nvrtc, const UnitBu
   if (request.device.simulated)
     compilation.program->kernels += firstPassAnnotations(output.log, units.experiment);
   if (request.secondPass) return;
-  cases_.addTo(compilation, units, harness.get().symbols,
+  cases_.addTo(compilation, units, harness_, harness.get().symbols,
                [&](const cuda::NvrtcInput& input) { return jobOf(nvrtc, units, input); });
 }
 

@@ -124,7 +124,7 @@ ProgramVariant describeVariant(const Variant& variant, const Experiment& experim
 
 void describeCode(Program& program, const QByteArray& kernelsPtx, const QByteArray& harnessPtx) {
   program.callsPrintf = kernelsPtx.contains("vprintf");
-  program.syncsGrid = kernelsPtx.contains("%envreg");
+
   for (ProgramView& view : program.views)
     view.texture.onlyFetched = isForFetching(view, kernelsPtx + harnessPtx);
   findTraits(program, kernelsPtx);

@@ -186,6 +186,20 @@ class ArithmeticFinder {
   std::map<const ptx::Function*, FunctionArithmetic> known_;
 };
 
+/// A grid's barrier is an atomic on memory whose address the driver puts in special registers.
+bool hasGridBarrier(const ptx::Function& kernel) {
+  const auto findsBarrier = [](const ptx::Statement& statement) {
+    return std::ranges::any_of(statement.operands, [](const ptx::Term& term) {
+      return term.name.find("envreg") != std::string::npos;
+    });
+  };
+  const auto isAtomic = [](const ptx::Statement& statement) {
+    return statement.opcode.starts_with("atom.add.release.gpu");
+  };
+  return std::ranges::any_of(kernel.statements, findsBarrier) &&
+         std::ranges::any_of(kernel.statements, isAtomic);
+}
+
 PointerSources pointerSourcesOf(const ptx::Reached& reached) {
   PointerSources sources{.unknown = reached.anywhere || reached.images,
                          .fromTables = reached.anywhere,
@@ -221,6 +235,8 @@ void findTraits(Program& program, const QByteArray& ptx) {
     for (ProgramLaunch& launch : variant.launches) {
       if (!known.contains(launch.symbol)) known.insert(launch.symbol, traitsOf(launch.symbol));
       launch.traits = known[launch.symbol];
+      const ptx::Function* kernel = finder.function(launch.symbol.toStdString());
+      program.syncsGrid |= !launch.cooperative && kernel != nullptr && hasGridBarrier(*kernel);
     }
   }
 }

@@ -14,6 +14,9 @@
 namespace kernelpad {
 namespace {
 
+constexpr const char* kLacksCooperative =
+    "A kernel of this file calls grid.sync(), so its launch line must end in cooperative.";
+
 Fault atLaunch(Fault fault, const ProgramLaunch& declared) {
   if (fault.line) return fault;
   fault.line = declared.line;
@@ -178,14 +181,9 @@ Fault Runner::withAdvice(Fault fault) const {
     for (const ProgramLaunch& launch : variant.launches) lets += launch.sizedBy;
   }
   lets.removeDuplicates();
-  const auto cooperates = [](const ProgramVariant& variant) {
-    return std::ranges::any_of(variant.launches, &ProgramLaunch::cooperative);
-  };
   // A GPU only says that the kernel trapped.
-  if (fault.kind == Fault::Kind::Other && !device_.usable() && request_.program.syncsGrid &&
-      std::ranges::none_of(request_.program.variants, cooperates))
-    fault.message +=
-        " A kernel that calls grid.sync() needs cooperative at the end of its launch line.";
+  if (fault.kind == Fault::Kind::Other && !device_.usable() && request_.program.syncsGrid)
+    fault.message += QString(' ') + kLacksCooperative;
   if (fault.tooLarge && !lets.isEmpty()) {
     fault.message += QString(" Reduce \"let %1\", as in: let %2 = simulated ? SMALL : LARGE")
                          .arg(lets.join("\" or \"let "), lets.first());
@@ -246,6 +244,10 @@ Attempt<void> Runner::check(qsizetype index, VariantResult& result, bool despite
   if (result.failed()) return {};
   const Attempt<Observation> observation = observe(index, false, result);
   KERNELPAD_TRY(observation);
+  // After any cooperative launch in the same process, a GPU no longer traps.
+  if (request_.program.syncsGrid && result.ranToItsEnd() &&
+      !std::ranges::all_of(request_.program.variants[index].launches, &ProgramLaunch::cooperative))
+    result.add({.message = kLacksCooperative, .warning = true});
   result.notes += workspace_.loadingNotes();
   result.output = QString::fromUtf8(observation->output.left(kMostOutputBytes));
   if (observation->output.size() > kMostOutputBytes)

@@ -15,11 +15,10 @@ class FormsTest : public QObject {
   test::Lab gpu_{"0"};
 
   static constexpr const char* kKernels = R"(
-    #include <cooperative_groups.h>
     __global__ void add(int* x, int n) { if (threadIdx.x < n) x[threadIdx.x] += 1; }
     __global__ void whole(int* x) { x[blockIdx.x * blockDim.x + threadIdx.x] += 1; }
     __global__ void copy(const int* from, int* to) { to[threadIdx.x] = from[threadIdx.x]; }
-    __global__ void meet(int* x) { cooperative_groups::this_grid().sync(); *x = 1; }
+    
     __global__ void none() {})";
 
   test::Lab& lab() {
@@ -123,12 +122,10 @@ class FormsTest : public QObject {
       //> repeat 2
       //> launch whole<<<n / 16, 16>>>(a)
       //> end
-      //> variant no cooperative launch
-      //> launch meet<<<2, 1>>>(a)
       //> scratch b
       //> expect a = a[i] + 2
       //> cases n = 16, 40, 64)") + kKernels);
-    QCOMPARE(run.variants.size(), 5);
+    QCOMPARE(run.variants.size(), 4);
     VERIFY_VERDICT(run.variants[0], Verdict::Correct);
     QVERIFY(run.variants[0].notes.contains("It passed with n = 16, n = 40, n = 64."));
     VERIFY_VERDICT(run.variants[1], Verdict::Wrong);
@@ -137,8 +134,27 @@ class FormsTest : public QObject {
     VERIFY_VERDICT(run.variants[3], Verdict::Wrong);
     QCOMPARE(run.variants[3].failedCase, "n = 40");
     QCOMPARE(run.variants[3].checks.first().dimensions, QList<qint64>{40});
-    VERIFY_VERDICT(run.variants[4], Verdict::Fault);
-    VERIFY_CONTAINS(run.variants[4].faults.first().message, "cooperative");
+  }
+
+  void neverPassAGridBarrierWithoutCooperativeInSilence() {
+    const RunResult run = lab().run(R"(#include <cooperative_groups.h>
+      //> buffer int a[1]
+      //> variant cooperative
+      //> launch meet<<<2, 1>>>(a, true) cooperative
+      //> variant reaches it
+      //> launch meet<<<2, 1>>>(a, true)
+      //> variant passes it by
+      //> launch meet<<<2, 1>>>(a, false)
+      //> expect a = 1
+      __global__ void meet(int* x, bool waits) {
+        if (waits) cooperative_groups::this_grid().sync();
+        if (blockIdx.x == 0) *x = 1;
+      })");
+    QCOMPARE(run.variants.size(), 3);
+    VERIFY_VERDICT(run.variants[0], Verdict::Correct);
+    QVERIFY(run.variants[0].faults.isEmpty());
+    for (const VariantResult& variant : run.variants.mid(1))
+      VERIFY_CONTAINS(variant.faults.value(0).message, "cooperative");
   }
 
   void compareVariantsAcrossSwaps() {
