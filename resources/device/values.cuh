@@ -191,20 +191,22 @@ __device__ inline long long columnOf(const FillJob& job, long long index) {
 __device__ inline void* const* buffersOf(const FillJob& job) {
   return reinterpret_cast<void* const*>(job.buffers);
 }
-/// A struct that has a half2 in a union, as ggml's blocks have, cannot be assigned.
+/// Stores a struct without assigning it. One that has a half2 in a union, as ggml's blocks have,
+/// cannot be assigned. And some are assigned byte by byte, where ptxas 13.0 turns the low byte of a
+/// freshly rounded half into its whole part.
 template <class T>
 struct BitsOf {
   alignas(T) char bytes[sizeof(T)];
 
-  // Not byte by byte: ptxas 13.0 turns the low byte of a freshly rounded half into its whole part.
-  __device__ void operator=(const T& value) {
+  // Not inlined, so that the value is first made in memory, member by member.
+  __device__ __noinline__ void operator=(const T& value) {
     memcpy(__builtin_assume_aligned(bytes, alignof(T)),
            __builtin_assume_aligned(&value, alignof(T)), sizeof bytes);
   }
 };
 template <class T>
 __device__ auto* outputOf(const FillJob& job) {
-  if constexpr (isStruct<T> && !__is_trivially_copyable(T)) {
+  if constexpr (isStruct<T>) {
     return reinterpret_cast<BitsOf<T>*>(job.out);
   } else {
     return reinterpret_cast<T*>(job.out);

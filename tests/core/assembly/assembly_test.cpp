@@ -82,6 +82,26 @@ __global__ void k(float* x, half* h, int n) {
       QVERIFY(each.group != "Other");
   }
 
+  /// ptxas 13.0 converts a half where it should take its low byte, which would spoil the reference.
+  void wantedStructsKeepTheBitsOfTheirHalves() {
+    if (compiler_.survey().nvdisasm.isEmpty()) QSKIP("This machine has no nvdisasm.");
+    CompileRequest request{.name = "a.cu",
+                           .text = R"(#include <cuda_fp16.h>
+      struct Empty {};
+      struct Item : Empty { bool ok; half h[2]; char last; };
+      __device__ Item item(int i) { Item made{}; made.h[0] = i; made.h[1] = i + 1; return made; }
+      //> buffer Item items[8]
+      //> launch k<<<1, 1>>>()
+      //> expect items = item(i)
+      __global__ void k() {})",
+                           .goal = CompileGoal::Program};
+    request.device.capability = 90;
+    request.device.simulated = false;
+    const QString sass =
+        disassemble(compiler_.compile(request).program.value().harness, 90, false).value();
+    QVERIFY(sass.contains("I2F") && !sass.contains("F2I.U8"));
+  }
+
   void groupsOpcodes() {
     const auto group = [](const char* opcode) {
       return factsOf(opcode,
