@@ -73,9 +73,7 @@ def compiler_in(build: Path) -> list[str]:
     words = shlex.split(
         next(u["command"] for u in units if "lint_window.dir" in u["file"])
     )
-    flags = [word for word in words[1 : words.index("-o")] if word != "-g"]
-    # Clang reads only the parts of a precompiled header that are used, and g++ reads it whole.
-    return ["clang++-19", "-fpch-instantiate-templates", "-w", *flags]
+    return [word for word in words[: words.index("-o")] if word != "-g"]
 
 
 def main() -> int:
