@@ -181,7 +181,7 @@ class BugsTest : public QObject {
     add(R"(asm volatile("{ .reg .b32 a; cvt.rn.satfinite.tf32.f32 a, 0f00000000; }");)",
         "cvt.rn.satfinite.tf32.f32");
     add("asm volatile(\"tcgen05.fence::before_thread_sync;\");", "fifth-generation tensor cores");
-    add("asm volatile(\"multimem.st.b32 [%0], 0;\" :: \"l\"(0ll + threadIdx.x));",
+    add(R"(asm volatile("multimem.st.b32 [%0], 0;" :: "l"(0ll + threadIdx.x));)",
         "memory shared among GPUs");
   }
   void refusesNewerHardwareByName() {
