@@ -1,5 +1,7 @@
 #include "core/model/members.h"
 
+#include <ranges>
+
 #include "core/model/elements.h"
 
 namespace kernelpad {
@@ -9,9 +11,9 @@ qint64 Member::scalars() const { return components * productOf(dimensions); }
 QString Member::nameOfScalar(qint64 index) const {
   QString path = components > 1 ? QString('.') + "xyzw"[index % components] : QString();
   index /= components;
-  for (auto size = dimensions.rbegin(); size != dimensions.rend(); ++size) {
-    path.prepend(QString("[%1]").arg(index % *size));
-    index /= *size;
+  for (const qint64 size : std::views::reverse(dimensions)) {
+    path.prepend(QString("[%1]").arg(index % size));
+    index /= size;
   }
   return name + path;
 }

@@ -11,7 +11,7 @@ namespace {
 /// With the rounds of loops as they are limited below, a variant stays under its 100,000 launches.
 constexpr size_t kMostProposedLaunches = 32;
 /// The most rounds of each loop, by how deep its loops nest.
-constexpr std::array kMostRounds{1000, 50, 14, 4, 2};
+constexpr std::array kMostProposedRounds{1000, 50, 14, 4, 2};
 
 size_t nestingOf(const HostStep& step) {
   size_t inner = 0;
@@ -143,7 +143,7 @@ class ProgramProposer {
 
   /// The simulator takes a few rounds. A GPU takes the host's, up to a limit.
   QString limited(const QString& rounds, size_t nesting, QStringList& remarks) {
-    const int most = kMostRounds.at(std::min(nesting, kMostRounds.size()) - 1);
+    const int most = kMostProposedRounds.at(std::min(nesting, kMostProposedRounds.size()) - 1);
     const qint64 known = numberOf(rounds, lines_.set.macros()).value_or(0);
     if (guessedRounds_.contains(rounds)) return rounds;
     if (known > 0 && known <= std::min(10, most)) return rounds;

@@ -9,6 +9,18 @@
 namespace kernelpad {
 namespace {
 
+/// In the order that describeProgram() takes them.
+QByteArrayList symbolsOf(const Program& program) {
+  QByteArrayList symbols;
+  for (const ProgramVariant& variant : program.variants) {
+    for (const ProgramLaunch& launch : variant.launches) symbols.append(launch.symbol);
+  }
+  for (const ProgramStorage& storage : program.storage) {
+    if (!storage.isBuffer()) symbols.append(storage.symbol);
+  }
+  return symbols;
+}
+
 void refuseCase(Compilation& compilation, const QString& name, QList<Diagnostic> diagnostics) {
   for (Diagnostic& diagnostic : diagnostics)
     diagnostic.message.prepend("with " + name + " from a cases line: ");
@@ -47,12 +59,7 @@ void CaseBuilder::addTo(Compilation& compilation, const UnitBuilder& units, Cach
       return;
     }
     cuda::NvrtcOutput kernels{.ptx = compilation.ptx};
-    for (const ProgramVariant& variant : whole.variants) {
-      for (const ProgramLaunch& launch : variant.launches) kernels.symbols.append(launch.symbol);
-    }
-    for (const ProgramStorage& storage : whole.storage) {
-      if (!storage.isBuffer()) kernels.symbols.append(storage.symbol);
-    }
+    kernels.symbols = symbolsOf(whole);
     const bool sameKernels = harness.symbols == symbols;
     if (!sameKernels) {
       const TranslationUnit unit = unitsFor(each).kernels(true);
