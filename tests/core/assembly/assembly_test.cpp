@@ -96,7 +96,7 @@ __global__ void k(float* x, half* h, int n) {
       __global__ void k() {})",
                            .goal = CompileGoal::Program};
     request.device.capability = 90;
-    request.device.simulated = false;
+    request.device.driverVersion = 99000;
     const QString sass =
         disassemble(compiler_.compile(request).program.value().harness, 90, false).value();
     QVERIFY(sass.contains("I2F") && !sass.contains("F2I.U8"));

@@ -98,7 +98,7 @@ class SweepPane : public QWidget, private WindowPart {
               "Check and time every combination of the tune lines"},
              [this] { start(false); });
     menu.add("search",
-             {"Search &for the Best",
+             {"S&earch for the Best",
               {{"Shift+F6"}},
               "Search",
               "Look for the best in a part of the combinations, led by their times"},
