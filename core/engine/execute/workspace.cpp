@@ -55,11 +55,11 @@ Attempt<double> soundSetting(double value, const ProgramSetting& setting) {
 }
 
 bool isWorthKeeping(qint64 referenceBytes, qint64 milliseconds) {
-  constexpr qint64 kLeastMilliseconds = 100;
+  constexpr qint64 kLeastSavedMilliseconds = 100;
   constexpr qint64 kCopiedInAMillisecond = 2 << 20;
   constexpr qint64 kMostKeptBytes = qint64{4} << 30;
   return referenceBytes <= kMostKeptBytes &&
-         milliseconds >= kLeastMilliseconds + referenceBytes / kCopiedInAMillisecond;
+         milliseconds >= kLeastSavedMilliseconds + referenceBytes / kCopiedInAMillisecond;
 }
 
 }  // namespace
