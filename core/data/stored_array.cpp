@@ -152,7 +152,9 @@ Result<void> checkShape(const StoredArray& array, const ItemMapping& mapping,
   if (count != static_cast<double>(productOf(wanted))) return mismatch;
   const bool rowsFit =
       mapping.perElement == 1 || given.size() == 1 || given.endsWith(mapping.perElement);
-  if (given == wanted || (given == merged && shape.element.components > 1) || mapping.bytewise ||
+  // QList's == would hand memcmp the null pointer of an empty list.
+  if (std::ranges::equal(given, wanted) ||
+      (std::ranges::equal(given, merged) && shape.element.components > 1) || mapping.bytewise ||
       (flat && rowsFit))
     return {};
   return mismatch;
