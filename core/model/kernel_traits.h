@@ -39,13 +39,13 @@ struct PointerSources {
   QList<qint64> parameters;
   /// The symbols of __device__ variables.
   QByteArrayList variables;
-  /// Some could not be traced.
-  bool unknown = true;
-  /// Why that is: they come from memory, as from a table, or they are textures or surfaces.
+  /// Some come from memory, as from a table.
   bool fromTables = true;
+  /// Some are textures or surfaces.
   bool images = true;
 
-  KERNELPAD_FIELDS(parameters, variables, unknown, fromTables, images)
+  bool anyUntraced() const { return fromTables || images; }
+  KERNELPAD_FIELDS(parameters, variables, fromTables, images)
 };
 
 /// What a kernel's code shows without being run. The defaults claim nothing.
@@ -57,8 +57,10 @@ struct KernelTraits {
   /// Of its accesses to global memory.
   PointerSources reads;
   PointerSources writes;
+  /// It calls grid.sync().
+  bool syncsGrid = false;
 
-  KERNELPAD_FIELDS(inLoops, outsideLoops, flopsOutsideLoops, reads, writes)
+  KERNELPAD_FIELDS(inLoops, outsideLoops, flopsOutsideLoops, reads, writes, syncsGrid)
 };
 
 }  // namespace kernelpad

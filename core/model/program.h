@@ -65,6 +65,7 @@ struct ProgramLaunch {
   /// The places in Program::views of those that it may use.
   QList<qint64> views;
 
+  bool lacksCooperative() const { return traits.syncsGrid && !cooperative; }
   KERNELPAD_FIELDS(kernel, symbol, line, sizedBy, traits, cooperative, clustered, views)
 };
 
@@ -162,8 +163,6 @@ struct Program {
   QList<Program> cases;
   /// Of one of those: "n = 33".
   QString caseName;
-  /// A kernel calls grid.sync(), and a line launches it without `cooperative`.
-  bool syncsGrid = false;
 
   qsizetype tableWords() const { return (views.size() + 1) * storage.size() + 1; }
   bool hasExpectations() const {
@@ -190,8 +189,7 @@ struct Program {
     return listed;
   }
   KERNELPAD_FIELDS(sourceName, kernels, harness, support, source, storage, variants, requirements,
-                   amounts, names, variables, callsPrintf, contentsKey, views, cases, caseName,
-                   syncsGrid)
+                   amounts, names, variables, callsPrintf, contentsKey, views, cases, caseName)
 };
 
 }  // namespace kernelpad

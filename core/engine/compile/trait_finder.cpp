@@ -201,9 +201,7 @@ bool hasGridBarrier(const ptx::Function& kernel) {
 }
 
 PointerSources pointerSourcesOf(const ptx::Reached& reached) {
-  PointerSources sources{.unknown = reached.anywhere || reached.images,
-                         .fromTables = reached.anywhere,
-                         .images = reached.images};
+  PointerSources sources{.fromTables = reached.anywhere, .images = reached.images};
   for (const size_t position : reached.parameters)
     sources.parameters.append(static_cast<qint64>(position));
   for (const std::string& symbol : reached.variables)
@@ -226,17 +224,18 @@ void findTraits(Program& program, const QByteArray& ptx) {
     if (kernel == nullptr) return KernelTraits();
     const FunctionArithmetic arithmetic = finder.of(*kernel);
     const ptx::PointerUse use = ptx::pointerUseOf(module, *kernel);
-    return KernelTraits{arithmetic.inLoops, arithmetic.dominantOutsideLoops(),
-                        arithmetic.outsideLoops.total(), pointerSourcesOf(use.read),
-                        pointerSourcesOf(use.written)};
+    return KernelTraits{arithmetic.inLoops,
+                        arithmetic.dominantOutsideLoops(),
+                        arithmetic.outsideLoops.total(),
+                        pointerSourcesOf(use.read),
+                        pointerSourcesOf(use.written),
+                        hasGridBarrier(*kernel)};
   };
   QHash<QByteArray, KernelTraits> known;
   for (ProgramVariant& variant : program.variants) {
     for (ProgramLaunch& launch : variant.launches) {
       if (!known.contains(launch.symbol)) known.insert(launch.symbol, traitsOf(launch.symbol));
       launch.traits = known[launch.symbol];
-      const ptx::Function* kernel = finder.function(launch.symbol.toStdString());
-      program.syncsGrid |= !launch.cooperative && kernel != nullptr && hasGridBarrier(*kernel);
     }
   }
 }

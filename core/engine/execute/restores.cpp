@@ -16,7 +16,7 @@ constexpr DeviceAddress kPointerSlackBytes = 4096;
 class StartingPoints {
  public:
   void add(const Launch& launch, const PointerSources& sources) {
-    unknown_ = unknown_ || sources.unknown;
+    unknown_ = unknown_ || sources.anyUntraced();
     for (const View* view : launch.views) addresses_.insert(view->request().address);
     for (const qint64 position : sources.parameters) {
       for (const DeviceAddress address : launch.arguments.value(position).addresses())

@@ -15,7 +15,7 @@ namespace kernelpad {
 namespace {
 
 constexpr const char* kLacksCooperative =
-    "A kernel of this file calls grid.sync(), so its launch line must end in cooperative.";
+    "A kernel of this variant calls grid.sync(), so its launch line must end in cooperative.";
 
 Fault atLaunch(Fault fault, const ProgramLaunch& declared) {
   if (fault.line) return fault;
@@ -176,13 +176,17 @@ void Runner::sustain(VariantResult result, const Trial& trial) {
 /// A simulated launch that is too large is told which size to reduce.
 Fault Runner::withAdvice(Fault fault) const {
   QStringList lets;
+  bool lacksCooperative = false;
   for (const ProgramVariant& variant : request_.program.variants) {
     if (!variant_.isEmpty() && variant.name != variant_) continue;
-    for (const ProgramLaunch& launch : variant.launches) lets += launch.sizedBy;
+    for (const ProgramLaunch& launch : variant.launches) {
+      lets += launch.sizedBy;
+      lacksCooperative = lacksCooperative || launch.lacksCooperative();
+    }
   }
   lets.removeDuplicates();
   // A GPU only says that the kernel trapped.
-  if (fault.kind == Fault::Kind::Other && !device_.usable() && request_.program.syncsGrid)
+  if (fault.kind == Fault::Kind::Other && !device_.usable() && lacksCooperative)
     fault.message += QString(' ') + kLacksCooperative;
   if (fault.tooLarge && !lets.isEmpty()) {
     fault.message += QString(" Reduce \"let %1\", as in: let %2 = simulated ? SMALL : LARGE")
@@ -245,8 +249,8 @@ Attempt<void> Runner::check(qsizetype index, VariantResult& result, bool despite
   const Attempt<Observation> observation = observe(index, false, result);
   KERNELPAD_TRY(observation);
   // After any cooperative launch in the same process, a GPU no longer traps.
-  if (request_.program.syncsGrid && result.ranToItsEnd() &&
-      !std::ranges::all_of(request_.program.variants[index].launches, &ProgramLaunch::cooperative))
+  if (result.ranToItsEnd() && std::ranges::any_of(request_.program.variants[index].launches,
+                                                  &ProgramLaunch::lacksCooperative))
     result.add({.message = kLacksCooperative, .warning = true});
   result.notes += workspace_.loadingNotes();
   result.output = QString::fromUtf8(observation->output.left(kMostOutputBytes));

@@ -17,7 +17,7 @@ class TraitsTest : public QObject {
     QStringList words;
     for (const qint64 position : sources.parameters) words << QString(QChar('a' + int(position)));
     for (const QByteArray& symbol : sources.variables) words << symbol;
-    return sources.unknown ? "anywhere" : words.join(' ');
+    return sources.anyUntraced() ? "anywhere" : words.join(' ');
   }
 
   static KernelTraits traitsOfPtx(const QByteArray& body) {

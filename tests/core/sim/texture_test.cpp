@@ -278,8 +278,7 @@ Attempt<QByteArray> runTrial(Device& device, const ImageTrial& trial) {
                 argumentsOf(memory[1]->span().address, memory[2]->span().address,
                             fromBytes<quint64>((*view)->handle()))};
   // Only for a launch of the user's does a GPU copy a surface back to its buffer.
-  ProgramLaunch line;
-  line.traits.writes.unknown = true;
+  const ProgramLaunch line;
   launch.declared = &line;
   launch.views = {view->get()};
   launch.allowedRaces = {"image"};
