@@ -98,6 +98,17 @@ struct Run {
   KERNELPAD_REQUEST(Run, Nothing, RunUpdate, run)
 };
 
+/// Fills the buffers and runs nothing. The answer has an entry for each of Program::storage.
+struct ReadInputs {
+  RunRequest run;
+  /// A place in Program::cases. Absent for the file's own values.
+  std::optional<qint64> inCase;
+  /// Whether the buffers that Python takes come too, as updates.
+  bool withContents = false;
+
+  KERNELPAD_REQUEST(ReadInputs, QList<InputDigest>, InputPiece, run, inCase, withContents)
+};
+
 struct ExamineBuffer {
   /// A worker that no longer holds it runs it again.
   RunRequest run;
@@ -154,7 +165,7 @@ struct Sample {
 
 using Any = std::variant<SurveyCompilers, Compile, AdmitCombinations, ExportProgram, Disassemble,
                          SurveyDriver, OpenDevice, Run, ExamineBuffer, TraceWarp, AskOccupancy,
-                         MeasureCeilings, SurveyMonitor, Sample, ReadCounters>;
+                         MeasureCeilings, SurveyMonitor, Sample, ReadCounters, ReadInputs>;
 
 QString nameOf(const Any& request);
 /// As the body of a message.

@@ -9,6 +9,7 @@
 #include "core/model/counters.h"
 #include "core/model/kernel_traits.h"
 #include "core/model/members.h"
+#include "core/model/python_call.h"
 #include "core/model/view_options.h"
 #include "resources/device/layout.h"
 
@@ -45,11 +46,13 @@ struct ProgramStorage {
   /// The places in Program::storage of the buffers with which swaps may exchange its memory.
   QList<qint64> swapsWith;
   Members members;
+  /// Set if its `expect` is a python(...).
+  std::optional<PythonCall> python;
 
   bool isBuffer() const { return symbol.isEmpty(); }
   bool hasTolerance() const { return toleranceForm != kernelpad_layout::ToleranceForm::Usual; }
   KERNELPAD_FIELDS(name, line, initialised, expectLine, toleranceForm, symbol, harnessSymbol,
-                   initialFile, wantedFile, view, scratch, swapsWith, members)
+                   initialFile, wantedFile, view, scratch, swapsWith, members, python)
 };
 
 struct ProgramLaunch {

@@ -20,11 +20,13 @@ struct RunSettings {
   bool strict = false;
   /// For how long each variant is also run back to back. 0 for not at all.
   double sustainedSeconds = 0;
+  /// The user lets the file's host code run. It is never stored with a run.
+  bool hostCode = false;
 
   /// For each step of filling and checking the buffers, which a short limit must not cut off.
   double ownLimitSeconds() const { return std::max(timeLimitSeconds, 20.0); }
 
-  KERNELPAD_FIELDS(cache, method, seed, timeLimitSeconds, strict, sustainedSeconds)
+  KERNELPAD_FIELDS(cache, method, seed, timeLimitSeconds, strict, sustainedSeconds, hostCode)
 };
 
 enum class RunDepth {

@@ -190,6 +190,8 @@ QStringList timedVariants(QList<VariantResult> variants);
 enum class RunStage {
   Starting,
   Preparing,
+  /// The client runs a function that an `expect` line names.
+  Python,
   Running,
   Checking,
   Timing,
@@ -234,6 +236,9 @@ struct RunResult {
   std::optional<double> progress;
   /// Those that have a verdict, in the file's order.
   QList<VariantResult> variants;
+  /// In the Python stage, the function as PythonCall::name() gives it, and its time so far.
+  QString currentFunction;
+  qint64 functionSeconds = 0;
   /// Set if the device could not be put to work at all.
   std::optional<Problem> problem;
   QList<BufferInfo> buffers;
