@@ -202,7 +202,7 @@ QList<Case> casesOf(const Experiment& experiment) {
       Case each{line.name.text + " = " + spell(tokenize(value.text)), experiment};
       each.experiment.cases.clear();
       for (Let& let : each.experiment.lets) {
-        if (let.name.text == line.name.text) let.value = {value.text, let.value.span, false};
+        if (let.name.text == line.name.text) let.value = value;
       }
       cases.append(each);
     }

@@ -21,18 +21,49 @@ bool isTypeKeyword(const Token& token) {
                         "signed", "unsigned", "typename", "class"});
 }
 
-/// The index of the name in a declaration such as "const float* a", or the size.
-size_t declaredName(Tokens tokens) {
+/// The first of these tokens that is no part of a type's own brackets or an attribute, or the size.
+size_t findAfterType(Tokens tokens, std::initializer_list<std::string_view> texts) {
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    const std::string_view next = at + 1 < tokens.size() ? tokens[at + 1].text : "";
+    if (tokens[at].isAnyOf({"decltype", "typeof", "__typeof__"}) && next == "(") {
+      at = closingBracket(tokens, at + 1);
+    } else if (tokens[at].isAnyOf(texts) && (tokens[at].text != "[" || next != "[")) {
+      return at;
+    } else if (tokens[at].opens()) {
+      at = closingBracket(tokens, at);
+    } else if (tokens[at].text == "<" && matchingAngle(tokens, at) < tokens.size()) {
+      at = matchingAngle(tokens, at);
+    }
+  }
+  return tokens.size();
+}
+
+/// An operator among a template's arguments, as in "If<N >= 4, int>", is taken for a bracket.
+bool hasPairedAngles(Tokens tokens) {
+  int depth = 0;
+  for (size_t at = 0; at < tokens.size() && depth >= 0; ++at) {
+    depth += tokens[at].text == "<" ? 1 : tokens[at].text == ">" ? -1 : 0;
+    if (tokens[at].opens()) at = closingBracket(tokens, at);
+  }
+  return depth == 0;
+}
+
+/// Of a declaration such as "const float* a", without its default value.
+ScannedParameter scanDeclaration(Tokens tokens) {
   // "float (*rows)[4]" and "int (*f)(int)" have the name inside their first parentheses.
-  size_t end = findOutsideBrackets(tokens, "(");
-  const bool nested = end + 1 < tokens.size() && tokens[end + 1].text == "*";
-  end = nested ? closingBracket(tokens, end) : findOutsideBrackets(tokens, "[");
-  if (end < 2) return tokens.size();
-  const Token& last = tokens[end - 1];
-  const bool named = last.isIdentifier() && !isQualifier(last) && !isTypeKeyword(last) &&
-                     tokens[end - 2].text != ":" &&
+  size_t end = findAfterType(tokens, {"(", "["});
+  if (end + 1 < tokens.size() && tokens[end].text == "(" && tokens[end + 1].text == "*")
+    end = closingBracket(tokens, end);
+  const bool named = end >= 2 && tokens[end - 1].isIdentifier() && !isQualifier(tokens[end - 1]) &&
+                     !isTypeKeyword(tokens[end - 1]) && tokens[end - 2].text != ":" &&
                      !std::ranges::all_of(tokens.first(end - 1), isQualifier);
-  return named ? end - 1 : tokens.size();
+  ScannedParameter parameter{named ? tokens[end - 1].bytes() : QByteArray(),
+                             spell(tokens.first(named ? end - 1 : end))};
+  parameter.pack = parameter.type.endsWith("...");
+  if (named || (hasPairedAngles(tokens) && (end == tokens.size() || tokens[end].text != "(")))
+    parameter.namePlace = parameter.type.size();
+  parameter.type = named ? parameter.type + spell(tokens.subspan(end)) : spell(tokens);
+  return parameter;
 }
 
 void scanTemplateHead(Tokens head, ScannedKernel& kernel) {
@@ -66,35 +97,15 @@ std::optional<ScannedKernel> scanHead(Tokens head) {
   ScannedKernel kernel;
   kernel.name = head[name].bytes();
   kernel.nameSpan = {head[name].offset, kernel.name.size()};
-  kernel.parameterList = spell(list);
+
   kernel.parameters = scanParameters(list);
   kernel.redeclares = head[name - 1].text == ":";
   scanTemplateHead(head.first(name), kernel);
   return kernel;
 }
 
-}  // namespace
-
-QList<ScannedParameter> scanParameters(Tokens list) {
-  QList<ScannedParameter> parameters;
-  if (list.size() == 1 && list[0].text == "void") return parameters;
-  for (const Tokens whole : splitAtCommas(list, true)) {
-    const Tokens tokens = whole.first(findOutsideBrackets(whole, "="));
-    const size_t name = declaredName(tokens);
-    ScannedParameter parameter{{}, spell(tokens.first(name))};
-    if (name < tokens.size()) {
-      parameter.name = tokens[name].bytes();
-      parameter.pack = parameter.type.endsWith("...");
-      parameter.type += spell(tokens.subspan(name + 1));
-    }
-    if (tokens.size() < whole.size())
-      parameter.defaultValue = spell(whole.subspan(tokens.size() + 1));
-    parameters.append(parameter);
-  }
-  return parameters;
-}
-
-QList<ScannedKernel> scanKernels(const SourceFile& file) {
+/// Those whose heads end in `ending`: "{" for definitions, and ";" for prototypes.
+QList<ScannedKernel> scanHeads(const SourceFile& file, std::string_view ending) {
   const std::vector<Token> code = codeTokens(file.tokens());
   const Tokens tokens(code);
 
@@ -107,11 +118,12 @@ QList<ScannedKernel> scanKernels(const SourceFile& file) {
     const Token& token = tokens[at];
     global = global || token.text == "__global__";
     if (token.text == "(") at = closingBracket(tokens, at);
-    if (token.text == "{" && global) {
-      std::optional<ScannedKernel> kernel = scanHead(tokens.subspan(start, at - start));
-      at = closingBracket(tokens, at);
+    if (token.isAnyOf({"{", ";"}) && global) {
+      std::optional<ScannedKernel> kernel;
+      if (token.text == ending) kernel = scanHead(tokens.subspan(start, at - start));
+      if (token.opens()) at = closingBracket(tokens, at);
       if (kernel && at < tokens.size() && scope.size() <= kLongestScope) {
-        kernel->body = {token.offset, tokens[at].end() - token.offset};
+        if (token.opens()) kernel->body = {token.offset, tokens[at].end() - token.offset};
         kernel->scope = scope;
         kernels.append(*kernel);
       }
@@ -121,12 +133,31 @@ QList<ScannedKernel> scanKernels(const SourceFile& file) {
     } else if (token.text == "}" && !outerLengths.isEmpty()) {
       scope.truncate(outerLengths.takeLast());
     }
-    if (token.text == ";" || token.text == "{" || token.text == "}") {
+    if (token.isAnyOf({";", "{", "}"})) {
       start = at + 1;
       global = false;
     }
   }
   return kernels;
 }
+
+}  // namespace
+
+QList<ScannedParameter> scanParameters(Tokens list) {
+  QList<ScannedParameter> parameters;
+  if (list.size() == 1 && list[0].text == "void") return parameters;
+  for (const Tokens whole : splitAtCommas(list, true)) {
+    const Tokens tokens = whole.first(findAfterType(whole, {"="}));
+    ScannedParameter parameter = scanDeclaration(tokens);
+    if (tokens.size() < whole.size())
+      parameter.defaultValue = spell(whole.subspan(tokens.size() + 1));
+    parameters.append(parameter);
+  }
+  return parameters;
+}
+
+QList<ScannedKernel> scanKernels(const SourceFile& file) { return scanHeads(file, "{"); }
+
+QList<ScannedKernel> scanKernelPrototypes(const SourceFile& file) { return scanHeads(file, ";"); }
 
 }  // namespace kernelpad

@@ -13,6 +13,8 @@ struct ScannedParameter {
   bool pack = false;
   /// Empty if it has none.
   QByteArray defaultValue;
+  /// Where in `type` its name stands or could stand. Absent if tokens do not show that.
+  std::optional<qsizetype> namePlace;
 
   bool hasDefault() const { return !defaultValue.isEmpty(); }
 };
@@ -27,10 +29,9 @@ struct ScannedKernel {
   /// "template <...>" on one line, or empty.
   QByteArray templateHead;
   QList<ScannedParameter> templateParameters;
-  /// What stands between the parentheses, on one line.
-  QByteArray parameterList;
+
   QList<ScannedParameter> parameters;
-  /// With its braces.
+  /// With its braces. A prototype has none.
   SourceSpan body;
   /// It specialises a template or defines a qualified name, so it is declared elsewhere.
   bool redeclares = false;
@@ -40,5 +41,7 @@ struct ScannedKernel {
 QList<ScannedParameter> scanParameters(Tokens list);
 
 QList<ScannedKernel> scanKernels(const SourceFile& file);
+/// The declarations of kernels that have no body.
+QList<ScannedKernel> scanKernelPrototypes(const SourceFile& file);
 
 }  // namespace kernelpad

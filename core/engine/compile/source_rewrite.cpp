@@ -1,5 +1,7 @@
 #include "core/engine/compile/source_rewrite.h"
 
+#include <QRegularExpression>
+
 #include <algorithm>
 
 namespace kernelpad {
@@ -14,20 +16,46 @@ SourceSpan unqualifiedName(const QByteArray& kernel) {
   return end == 0 ? SourceSpan() : spanOf(Tokens(tokens).subspan(end - 1, 1));
 }
 
-bool allNamed(const QList<ScannedParameter>& parameters) {
-  return std::ranges::none_of(parameters, &QByteArray::isEmpty, &ScannedParameter::name);
+/// A parameter's own qualifiers are no part of a signature.
+bool haveSameTypes(const QList<ScannedParameter>& one, const QList<ScannedParameter>& other) {
+  const auto plain = [](const ScannedParameter& parameter) {
+    static const QRegularExpression ignored(
+        R"(\b__restrict(__)?\b|\b__grid_constant__\b|\bconst\b(?![^*&[]*[*&[])|\s)");
+    return QString(parameter.type).remove(ignored);
+  };
+  return std::ranges::equal(one, other, {}, plain, plain);
 }
 
-bool takesSelector(const QByteArray& name, const QList<ScannedKernel>& kernels) {
-  int definitions = 0;
-  bool open = false;
-  for (const ScannedKernel& kernel : kernels) {
-    if (kernel.name != name || kernel.redeclares) continue;
-    if (!allNamed(kernel.parameters) || !allNamed(kernel.templateParameters)) return false;
-    open = open || ++definitions > 1 || !kernel.templateHead.isEmpty() ||
-           std::ranges::any_of(kernel.parameters, &ScannedParameter::hasDefault);
+bool isPrototypeOf(const ScannedKernel& prototype, const ScannedKernel& kernel) {
+  return prototype.name == kernel.name && prototype.scope == kernel.scope &&
+         prototype.templateParameters.size() == kernel.templateParameters.size() &&
+         haveSameTypes(prototype.parameters, kernel.parameters);
+}
+
+void takeDefaults(QList<ScannedParameter>& parameters, const QList<ScannedParameter>& earlier) {
+  for (qsizetype at = 0; at < parameters.size(); ++at) {
+    if (!parameters[at].hasDefault()) parameters[at].defaultValue = earlier[at].defaultValue;
   }
-  return open;
+}
+
+/// A macro may stand for several parameters, with names of their own.
+bool mayBeMacro(const ScannedParameter& parameter, const QByteArrayList& texts) {
+  const std::vector<Token> words = tokenize(parameter.type);
+  if (words.empty()) return true;
+  const QRegularExpression definition(R"(#\s*define\s+)" +
+                                      QRegularExpression::escape(words.back().bytes()) + R"(\b)");
+  return std::ranges::any_of(
+      texts, [&](const QByteArray& text) { return QString(text).contains(definition); });
+}
+
+QByteArray declarationsOf(const QList<ScannedParameter>& parameters) {
+  QByteArrayList items;
+  for (const ScannedParameter& parameter : parameters) {
+    items.append(QByteArray(parameter.type)
+                     .insert(parameter.namePlace.value_or(0), ' ' + parameter.name + ' ') +
+                 (parameter.hasDefault() ? "= " + parameter.defaultValue : QByteArray()));
+  }
+  return items.join(", ");
 }
 
 QByteArray listOf(const QList<ScannedParameter>& parameters, const char* before = "",
@@ -46,6 +74,8 @@ SourceRewrite::SourceRewrite(const QString& name, const DeviceCode& code,
     : file_(name, code.text),
       kernels_(scanKernels(file_)),
       allKernels_(kernels_),
+      prototypes_(scanKernelPrototypes(file_)),
+      texts_(code.headers.values() << code.text),
       makesAccessors_(code.namesTorch) {
   for (const Variant& variant : experiment.variants) {
     for (const LaunchLine& launch : variant.launches) {
@@ -54,22 +84,64 @@ SourceRewrite::SourceRewrite(const QString& name, const DeviceCode& code,
       for (const auto& [key, text] : code.headers.asKeyValueRange()) {
         if (headers_.contains(key) || !text.contains("__global__") || !text.contains(kernel))
           continue;
-        allKernels_ += headers_.insert(key, {text, scanKernels({{}, text})})->kernels;
+        const SourceFile header({}, text);
+        allKernels_ += headers_.insert(key, {text, scanKernels(header)})->kernels;
+        prototypes_ += scanKernelPrototypes(header);
       }
-      if (takesSelector(kernel, allKernels_)) selected_.append(kernel);
+      if (!selected_.contains(kernel) && takesSelector(kernel)) selected_.append(kernel);
     }
   }
 }
 
-QByteArray SourceRewrite::selectorAfter(const ScannedKernel& kernel) const {
-  if (kernel.redeclares || !selected_.contains(kernel.name)) return {};
+std::optional<ScannedKernel> SourceRewrite::completed(ScannedKernel kernel) const {
+  for (const ScannedKernel& prototype : prototypes_) {
+    if (!isPrototypeOf(prototype, kernel)) continue;
+    takeDefaults(kernel.templateParameters, prototype.templateParameters);
+    takeDefaults(kernel.parameters, prototype.parameters);
+  }
+  int unnamed = 0;
+  for (QList<ScannedParameter>* list : {&kernel.templateParameters, &kernel.parameters}) {
+    for (ScannedParameter& parameter : *list) {
+      if (!parameter.name.isEmpty()) continue;
+      if (!parameter.namePlace || mayBeMacro(parameter, texts_)) return std::nullopt;
+      parameter.name = "__kp_unnamed_" + QByteArray::number(++unnamed);
+    }
+  }
+  return kernel;
+}
+
+bool SourceRewrite::takesSelector(const QByteArray& name) const {
+  QList<ScannedKernel> definitions;
+  for (const ScannedKernel& kernel : allKernels_) {
+    if (kernel.name != name || kernel.redeclares) continue;
+    const std::optional<ScannedKernel> whole = completed(kernel);
+    if (!whole) return false;
+    definitions.append(*whole);
+  }
+  if (definitions.size() != 1) return !definitions.isEmpty();
+  const ScannedKernel& only = definitions.first();
+  const auto overloadsIt = [&](const ScannedKernel& prototype) {
+    return prototype.name == name && prototype.scope == only.scope &&
+           !isPrototypeOf(prototype, only);
+  };
+  return !only.templateHead.isEmpty() ||
+         std::ranges::any_of(only.parameters, &ScannedParameter::hasDefault) ||
+         std::ranges::any_of(prototypes_, overloadsIt);
+}
+
+QByteArray SourceRewrite::selectorAfter(const ScannedKernel& written) const {
+  if (written.redeclares || !selected_.contains(written.name)) return {};
+  const ScannedKernel kernel = completed(written).value_or(written);
+  const QByteArray head = kernel.templateHead.isEmpty()
+                              ? ""
+                              : "template <" + declarationsOf(kernel.templateParameters) + " >";
   const QByteArray instance =
       kernel.templateHead.isEmpty() ? "" : '<' + listOf(kernel.templateParameters) + '>';
   const QByteArray type = "::__kp::BoundKernel<void (*)(" +
                           listOf(kernel.parameters, "decltype(", ")") + "), &" + kernel.name +
                           instance + " >";
-  return ' ' + kernel.templateHead + " __device__ inline auto " + kSelectorPrefix + kernel.name +
-         '(' + QByteArray(kernel.parameterList).replace("__grid_constant__", "") + ") -> " + type +
+  return ' ' + head + " __device__ inline auto " + kSelectorPrefix + kernel.name + '(' +
+         declarationsOf(kernel.parameters).replace("__grid_constant__", "") + ") -> " + type +
          " { return " + type + "::passArguments(" + listOf(kernel.parameters) + "); }";
 }
 

@@ -39,7 +39,10 @@ class SourceRewrite {
     QList<ScannedKernel> kernels;
   };
 
-  QByteArray selectorAfter(const ScannedKernel& kernel) const;
+  /// With a name for every parameter, and the defaults that its prototypes give.
+  std::optional<ScannedKernel> completed(ScannedKernel kernel) const;
+  bool takesSelector(const QByteArray& name) const;
+  QByteArray selectorAfter(const ScannedKernel& written) const;
   QByteArray withSelectors(const QByteArray& text, const QList<ScannedKernel>& kernels) const;
 
   SourceFile file_;
@@ -48,6 +51,9 @@ class SourceRewrite {
   QMap<QByteArray, Header> headers_;
   /// The file's and theirs.
   QList<ScannedKernel> allKernels_;
+  QList<ScannedKernel> prototypes_;
+  /// The file and all its headers, which may define macros.
+  QByteArrayList texts_;
   bool makesAccessors_;
   /// The names of the kernels that get selectors.
   QByteArrayList selected_;

@@ -1,6 +1,18 @@
 #include "core/engine/execute/cases.h"
 
+#include <QRegularExpression>
+
 namespace kernelpad {
+namespace {
+
+/// Sizes and indices differ from case to case, so a message's numbers do not count.
+bool saysTheSame(const Fault& one, const Fault& other) {
+  static const QRegularExpression number(R"(\b\d[\d,.]*\b)");
+  return one.kind == other.kind && one.line == other.line &&
+         QString(one.message).remove(number) == QString(other.message).remove(number);
+}
+
+}  // namespace
 
 RunRequest requestForCase(const RunRequest& whole, qsizetype place) {
   RunRequest request = whole;
@@ -14,13 +26,12 @@ RunRequest requestForCase(const RunRequest& whole, qsizetype place) {
 
 void CaseTally::add(const QString& caseName, VariantResult inCase) {
   for (Fault& found : inCase.faults) {
+    if (found.warning && std::ranges::any_of(told_, std::bind_front(saysTheSame, found))) continue;
+    told_.append(found);
     found.message.prepend("With " + caseName + ": ");
     // The Warps pane follows the run with the file's own values.
     found.instant.reset();
-    const auto same = [&](const Fault& known) {
-      return known.kind == found.kind && known.line == found.line;
-    };
-    if (!found.warning || std::ranges::none_of(result_.faults, same)) result_.add(found);
+    result_.add(found);
   }
   if (!inCase.failed()) {
     (inCase.verdict == result_.verdict ? passed_ : unchecked_).append(caseName);

@@ -12,7 +12,7 @@ RunRequest requestForCase(const RunRequest& whole, qsizetype place);
 class CaseTally {
  public:
   /// It keeps a reference to the result.
-  explicit CaseTally(VariantResult& result) : result_(result) {}
+  explicit CaseTally(VariantResult& result) : result_(result), told_(result.faults) {}
 
   /// A case that failed gives the result its verdict, checks and faults.
   void add(const QString& caseName, VariantResult inCase);
@@ -21,6 +21,8 @@ class CaseTally {
 
  private:
   VariantResult& result_;
+  /// The result's faults, without the names of their cases.
+  QList<Fault> told_;
   QStringList passed_;
   /// Those in which nothing could be compared, where the file's own values gave a verdict.
   QStringList unchecked_;
