@@ -29,31 +29,36 @@ class ProposedLaunch {
   void instantiate();
   QString instantiated(QString text) const;
   HostExpression given(qsizetype parameter) const;
-  HostVariable sizeVariable(HostExpression value) const;
   bool dependsOn(const HostExpression& value, const QByteArrayList& keys) const;
-  std::optional<QString> hostConfiguration(size_t index) const;
-  std::optional<ViewKind> handleKind(const ScannedParameter& parameter) const;
-  bool isSmall(qsizetype parameter) const;
-  HostExpression findSharedSize() const;
   int axes() const;
   bool isCooperative() const;
 
+  // In proposed_launch_sizes.cpp.
+  bool isSmall(qsizetype parameter) const;
+  HostExpression findSharedSize() const;
+  HostVariable sizeVariable(HostExpression value) const;
   QString gridOfSizes() const;
   bool needsWholeBlocks() const;
   std::pair<QString, QString> usualSizes() const;
   QString declareUsualSize(const QString& name);
   bool scalesWith(const HostVariable& variable) const;
   QString declareSize(const QString& name, const HostExpression& value);
-  void declareImpliedSize(const std::optional<QString>& grid, const QString& block, bool isDim3);
   QString sizeAlong(int axis) const;
   QString rowCount() const;
 
+  // In proposed_launch_grid.cpp.
+  std::optional<QString> hostConfiguration(size_t index) const;
   QString blockByHabit() const;
+  void declareImpliedSize(const std::optional<QString>& grid, const QString& block, bool isDim3);
   QString gridByHabit(const QString& block, bool isDim3) const;
   QStringList clusterSize();
   QString inWholeClusters(const QString& grid, const QStringList& cluster);
   QString configure(const QStringList& cluster);
 
+  // In proposed_launch_arguments.cpp.
+  /// For an integer whose name says that it is not the size of anything; else empty.
+  static QString valueByName(const QString& name);
+  std::optional<ViewKind> handleKind(const ScannedParameter& parameter) const;
   QString usualCount();
   std::optional<QString> hostCount(const HostVariable& origin, const QString& element);
   QString bufferFor(const ScannedParameter& parameter, const HostExpression& value);

@@ -40,6 +40,12 @@ bool namesWord(const QString& text, const QString& word) {
          text.contains(QRegularExpression("\\b" + QRegularExpression::escape(word) + "\\b"));
 }
 
+QString unqualified(QString type) {
+  static const QRegularExpression qualifiers(
+      R"(\b(const|volatile|__restrict(__)?|__grid_constant__|struct)\b)");
+  return type.remove(qualifiers).simplified();
+}
+
 bool isIntegerType(const QString& type) {
   return matchesPattern(
       type,

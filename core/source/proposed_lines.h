@@ -7,6 +7,7 @@ namespace kernelpad {
 /// `pattern` is a literal. Case does not matter.
 bool matchesPattern(const QString& text, const char* pattern);
 bool namesWord(const QString& text, const QString& word);
+QString unqualified(QString type);
 bool isIntegerType(const QString& type);
 bool isRealType(const QString& type);
 /// An expression for the larger of two sizes of any types.
