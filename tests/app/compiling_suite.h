@@ -9,7 +9,8 @@
 namespace kernelpad::test {
 
 /// What the suites share that have kpad compile files.
-struct CompilingSuite {
+class CompilingSuite {
+ protected:
   Folder folder_;
 
   QString caseFile(const QString& name) const {

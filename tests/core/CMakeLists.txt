@@ -4,6 +4,7 @@ kernelpad_tests(core_tests
     assembly/assembly_test.cpp
     base/output_file_test.cpp
     base/units_test.cpp
+    compile/binding_test.cpp
     compile/compiler_test.cpp
     compile/directive_errors_test.cpp
     compile/hints_test.cpp

@@ -87,6 +87,18 @@ class DirectiveErrorsTest : public QObject {
     VERIFY_CONTAINS(errors[0], words);
   }
 
+  void landOnACasesValue() {
+    const Compilation compilation =
+        compiler_.compile({.name = "a.cu",
+                           .text = "//> let n = 4\n//> cases n = 2, 1 + nope\n//> launch k<<<1, "
+                                   "n>>>()\n__global__ void k() {}",
+                           .device = test::Lab("sim").device,
+                           .goal = CompileGoal::Program});
+    QCOMPARE(compilation.diagnostics.size(), 1);
+    VERIFY_CONTAINS(phrases::diagnostic(compilation.diagnostics.first()),
+                    "a.cu:2:22: error: with n = 1 + nope");
+  }
+
   void leaveTheKernelsListed() {
     QCOMPARE(compile("//> launch nope<<<1, 1>>>()").kernels.size(), 3);
   }

@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/data/npy.h"
+#include "core/engine/execute/cases.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"
 
@@ -145,15 +146,20 @@ class FormsTest : public QObject {
       //> launch meet<<<2, 1>>>(a, true)
       //> variant passes it by
       //> launch meet<<<2, 1>>>(a, false)
+      //> variant has no barrier
+      //> launch plain<<<1, 1>>>(a)
       //> expect a = 1
+      __global__ void plain(int* x) { *x = 1; }
       __global__ void meet(int* x, bool waits) {
         if (waits) cooperative_groups::this_grid().sync();
         if (blockIdx.x == 0) *x = 1;
       })");
-    QCOMPARE(run.variants.size(), 3);
-    VERIFY_VERDICT(run.variants[0], Verdict::Correct);
-    QVERIFY(run.variants[0].faults.isEmpty());
-    for (const VariantResult& variant : run.variants.mid(1))
+    QCOMPARE(run.variants.size(), 4);
+    for (const VariantResult& variant : {run.variants[0], run.variants[3]}) {
+      VERIFY_VERDICT(variant, Verdict::Correct);
+      QVERIFY(variant.faults.isEmpty());
+    }
+    for (const VariantResult& variant : run.variants.mid(1, 2))
       VERIFY_CONTAINS(variant.faults.value(0).message, "cooperative");
   }
 
@@ -191,6 +197,20 @@ class FormsTest : public QObject {
       //> cases n = 5)") + kKernels);
     VERIFY_VERDICT(run.variants.value(0), Verdict::Fault);
     VERIFY_CONTAINS(run.variants.value(1).faults.value(0).message, "unchecked with n = 5");
+  }
+
+  void tellEachWarningOfTheCasesOnce() {
+    const auto warning = [](const char* words) {
+      return Fault{.message = words, .line = 3, .warning = true};
+    };
+    VariantResult result{.faults = {warning("1,024 elements of a1 are 0.")}};
+    CaseTally tally(result);
+    tally.add("n = 5",
+              {.faults = {warning("5 elements of a1 are 0."), warning("5 elements of a2 are 0.")}});
+    tally.add("n = 6", {.faults = {warning("6 elements of a2 are 0."), warning("It is slow.")}});
+    QCOMPARE(result.faults.size(), 3);
+    QCOMPARE(result.faults[1].message, "With n = 5: 5 elements of a2 are 0.");
+    QCOMPARE(result.faults[2].message, "With n = 6: It is slow.");
   }
 
   void refuseTwoWaysOfWritingOneBuffer() {

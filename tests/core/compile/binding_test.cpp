@@ -1,0 +1,76 @@
+#include <QTest>
+
+#include "tests/support/lab.h"
+#include "tests/support/suite.h"
+
+namespace kernelpad {
+
+/// A `launch` line picks its kernel, and fills in what it leaves out, as host code would.
+class BindingTest : public QObject {
+  Q_OBJECT
+
+  test::Lab lab_{"sim"};
+
+ private slots:
+  void heedsPrototypes() {
+    const test::Folder folder;
+    const QString header = folder.put("old.h", "__global__ void staleInHeader(int* x, int n);\n");
+    const VariantResult result = lab_.runOne("#include \"" + header + '"' + R"(
+      //> buffer int a[6]
+      //> launch stale<<<1, 1>>>(a, 1)
+      //> launch staleInHeader<<<1, 1>>>(a + 1)
+      //> launch defaulted<<<1, 1>>>(a + 2)
+      //> launch sized<<<1, 1>>>(a + 3)
+      //> launch byMacro<<<1, 1>>>(a + 4, 5)
+      //> launch inner::defaulted<<<1, 1>>>(a + 5)
+      //> expect a = i + 1
+      #define PARAMETERS int* x, int n
+      __global__ void stale(int* x);
+      __global__ void defaulted(int*, int = 3);
+      template <class T, int N = 4> __global__ void sized(T*);
+      __global__ void byMacro(int*, int);
+      namespace inner { __global__ void defaulted(int*, int = 6); }
+      __global__ void stale(int* x, int n) { *x = n; }
+      __global__ void staleInHeader(int* x) { *x = 2; }
+      __global__ void defaulted(int* __restrict__ x, const int n) { *x = n; }
+      template <class T, int N> __global__ void sized(T* x) { *x = N; }
+      __global__ void byMacro(PARAMETERS) { *x = n; }
+      namespace inner { __global__ void defaulted(int* x, int n) { *x = n; } })");
+    VERIFY_VERDICT(result, Verdict::Correct);
+  }
+
+  void deducesFromParametersThatHaveNoName() {
+    const VariantResult result = lab_.runOne(R"(
+      //> buffer int a[9]
+      //> launch tagged<<<1, 1>>>(a, Tag<1>())
+      //> launch packed<<<1, 1>>>(a + 1, 'a', 2.0)
+      //> launch guarded<<<1, 1>>>(a + 2)
+      //> launch arrays<<<1, 1>>>(a + 3, a, nullptr)
+      //> launch computed<<<1, 1>>>(a + 4, 5, Tag<4>())
+      //> launch marked<<<1, 1>>>(a + 5, 6)
+      //> launch partly<7><<<1, 1>>>(a + 6, Tag<0>())
+      //> launch compared<8><<<1, 1>>>(a + 7)
+      //> launch byMacro<int><<<1, 1>>>(a + 8, 9)
+      //> expect a = i + 1
+      #define PARAMETERS T* x, int n
+      template <int N> struct Tag { static constexpr int value = N; };
+      template <bool, class T> struct If { using type = T; };
+      template <class T> __global__ static __launch_bounds__(32) void tagged(int* x, T) { *x = T::value; }
+      template <class... T> __global__ void packed(int* x, T...) { *x = sizeof...(T); }
+      template <class T, class = void, typename If<sizeof(T) == 4, int>::type = 0>
+      __global__ void guarded(T* x) { *x = 3; }
+      template <class T> __global__ void arrays(T* x, const T[], float (*)[4], int = 0) { *x = 4; }
+      template <class T> __global__ void computed(T* x, decltype(T() + 1) n, Tag<sizeof(T)>) { *x = n; }
+      template <class T> __global__ void marked([[maybe_unused]] T* x, int n) { *x = n; }
+      template <int N, class T> __global__ void partly(int* x, T) { *x = N; }
+      template <int N, typename If<N >= 4, int>::type = 0> __global__ void compared(int* x) { *x = N; }
+      template <class T> __global__ void byMacro(PARAMETERS) { *x = n; })");
+    VERIFY_VERDICT(result, Verdict::Correct);
+  }
+};
+
+KERNELPAD_SUITE(BindingTest)
+
+}  // namespace kernelpad
+
+#include "binding_test.moc"
