@@ -38,14 +38,14 @@ size_t findAfterType(Tokens tokens, std::initializer_list<std::string_view> text
   return tokens.size();
 }
 
-/// An operator among a template's arguments, as in "If<N >= 4, int>", is taken for a bracket.
+/// An operator among a template's arguments, as in "If<N < 4, int>", is taken for a bracket.
 bool hasPairedAngles(Tokens tokens) {
-  int depth = 0;
-  for (size_t at = 0; at < tokens.size() && depth >= 0; ++at) {
-    depth += tokens[at].text == "<" ? 1 : tokens[at].text == ">" ? -1 : 0;
-    if (tokens[at].opens()) at = closingBracket(tokens, at);
-  }
-  return depth == 0;
+  return findAfterType(tokens, {">"}) == tokens.size() &&
+         std::ranges::none_of(tokens, [&](const Token& token) {
+           return token.text == "<" &&
+                  matchingAngle(tokens, static_cast<size_t>(&token - tokens.data())) ==
+                      tokens.size();
+         });
 }
 
 /// Of a declaration such as "const float* a", without its default value.

@@ -76,6 +76,12 @@ std::pair<Token::Kind, size_t> firstToken(std::string_view text) {
   return {Token::Kind::Punctuation, 1};
 }
 
+/// Whether "<=" or ">=" starts at `at`.
+bool startsOrEqual(Tokens tokens, size_t at) {
+  return at + 1 < tokens.size() && tokens[at].isAnyOf({"<", ">"}) && tokens[at + 1].text == "=" &&
+         tokens[at + 1].offset == tokens[at].end();
+}
+
 }  // namespace
 
 bool Token::isUnclosed() const {
@@ -145,6 +151,7 @@ size_t matchingAngle(Tokens tokens, size_t from, int step) {
     brackets += static_cast<int>(token.opens()) - static_cast<int>(token.closes());
     if (brackets * step < 0) break;
     if (brackets != 0) continue;
+    if (at != from && startsOrEqual(tokens, at)) continue;
     angles += static_cast<int>(token.text == "<") - static_cast<int>(token.text == ">");
     if (angles == 0) return at;
   }
@@ -174,6 +181,8 @@ std::vector<Tokens> splitAtCommas(Tokens tokens, bool angles) {
   for (size_t at = 0; at < tokens.size(); ++at) {
     if (tokens[at].opens()) {
       at = closingBracket(tokens, at);
+    } else if (startsOrEqual(tokens, at)) {
+      ++at;
     } else if (angles && tokens[at].text == "<") {
       ++angleDepth;
     } else if (angleDepth > 0 && tokens[at].text == ">") {

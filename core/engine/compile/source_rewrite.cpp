@@ -140,9 +140,10 @@ QByteArray SourceRewrite::selectorAfter(const ScannedKernel& written) const {
   const QByteArray type = "::__kp::BoundKernel<void (*)(" +
                           listOf(kernel.parameters, "decltype(", ")") + "), &" + kernel.name +
                           instance + " >";
+  // The return type is deduced, since NVRTC fails on a written one that has a pack.
   return ' ' + head + " __device__ inline auto " + kSelectorPrefix + kernel.name + '(' +
-         declarationsOf(kernel.parameters).replace("__grid_constant__", "") + ") -> " + type +
-         " { return " + type + "::passArguments(" + listOf(kernel.parameters) + "); }";
+         declarationsOf(kernel.parameters).replace("__grid_constant__", "") + ") { return " + type +
+         "::passArguments(" + listOf(kernel.parameters) + "); }";
 }
 
 std::optional<QByteArray> SourceRewrite::selectorFor(const LaunchLine& launch) const {

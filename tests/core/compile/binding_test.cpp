@@ -41,7 +41,7 @@ class BindingTest : public QObject {
 
   void deducesFromParametersThatHaveNoName() {
     const VariantResult result = lab_.runOne(R"(
-      //> buffer int a[9]
+      //> buffer int a[10]
       //> launch tagged<<<1, 1>>>(a, Tag<1>())
       //> launch packed<<<1, 1>>>(a + 1, 'a', 2.0)
       //> launch guarded<<<1, 1>>>(a + 2)
@@ -51,10 +51,12 @@ class BindingTest : public QObject {
       //> launch partly<7><<<1, 1>>>(a + 6, Tag<0>())
       //> launch compared<8><<<1, 1>>>(a + 7)
       //> launch byMacro<int><<<1, 1>>>(a + 8, 9)
+      //> launch less<1><<<1, 1>>>(a + 9)
       //> expect a = i + 1
       #define PARAMETERS T* x, int n
       template <int N> struct Tag { static constexpr int value = N; };
-      template <bool, class T> struct If { using type = T; };
+      template <bool, class T> struct If {};
+      template <class T> struct If<true, T> { using type = T; };
       template <class T> __global__ static __launch_bounds__(32) void tagged(int* x, T) { *x = T::value; }
       template <class... T> __global__ void packed(int* x, T...) { *x = sizeof...(T); }
       template <class T, class = void, typename If<sizeof(T) == 4, int>::type = 0>
@@ -64,6 +66,7 @@ class BindingTest : public QObject {
       template <class T> __global__ void marked([[maybe_unused]] T* x, int n) { *x = n; }
       template <int N, class T> __global__ void partly(int* x, T) { *x = N; }
       template <int N, typename If<N >= 4, int>::type = 0> __global__ void compared(int* x) { *x = N; }
+      template <int N, typename If<N < 4, int>::type = 0> __global__ void less(int* x) { *x = 10; }
       template <class T> __global__ void byMacro(PARAMETERS) { *x = n; })");
     VERIFY_VERDICT(result, Verdict::Correct);
   }
