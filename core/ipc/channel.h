@@ -30,6 +30,11 @@ class Channel {
 
   /// The client no longer wants the answer to the request that is being served.
   bool superseded() const;
+  /// What the client has sent for a program's standard input, without waiting. An empty item ends
+  /// it.
+  QByteArrayList takeInput();
+  /// Becomes readable when the client sends something.
+  int inputDescriptor() const { return streams_.inputDescriptor(); }
   /// For that request.
   void update(const QCborValue& body) const { send(protocol::Kind::Update, body); }
 

@@ -7,6 +7,7 @@
 #include "core/hardware/ceilings.h"
 #include "core/hardware/occupancy.h"
 #include "core/model/compilation.h"
+#include "core/model/execution.h"
 #include "core/model/result.h"
 #include "core/model/sample.h"
 #include "core/model/warp_trace.h"
@@ -74,6 +75,12 @@ struct Disassemble {
   bool withLines = false;
 
   KERNELPAD_REQUEST(Disassemble, QByteArray, Nothing, cubin, target, withLines)
+};
+
+struct BuildProgram {
+  BuildRequest source;
+
+  KERNELPAD_REQUEST(BuildProgram, ProgramBuild, Nothing, source)
 };
 
 // To a device worker, which keeps to the first device that it opens.
@@ -149,6 +156,13 @@ struct MeasureCeilings {
   KERNELPAD_REQUEST(MeasureCeilings, Ceilings, Ceilings, deviceId, deviceName, image)
 };
 
+/// While it runs, Bytes messages are the program's standard input.
+struct RunProgram {
+  ProgramRun run;
+
+  KERNELPAD_REQUEST(RunProgram, Nothing, ProgramUpdate, run)
+};
+
 // To a monitor worker.
 
 struct SurveyMonitor {
@@ -165,7 +179,8 @@ struct Sample {
 
 using Any = std::variant<SurveyCompilers, Compile, AdmitCombinations, ExportProgram, Disassemble,
                          SurveyDriver, OpenDevice, Run, ExamineBuffer, TraceWarp, AskOccupancy,
-                         MeasureCeilings, SurveyMonitor, Sample, ReadCounters, ReadInputs>;
+                         MeasureCeilings, SurveyMonitor, Sample, ReadCounters, ReadInputs,
+                         BuildProgram, RunProgram>;
 
 QString nameOf(const Any& request);
 /// As the body of a message.

@@ -44,6 +44,10 @@ void WorkerProcess::dropCallsLike(const Call& call) {
   }
 }
 
+void WorkerProcess::sendInput(const QByteArray& bytes) {
+  if (running_) stream_->write(protocol::frame({number_, protocol::Kind::Bytes, bytes}));
+}
+
 void WorkerProcess::extend(std::chrono::milliseconds timeLimit) {
   if (running_) deadline_.start(timeLimit);
 }

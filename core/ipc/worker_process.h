@@ -68,6 +68,8 @@ class WorkerProcess : public QObject {
   void withdraw() {
     dropCallsLike({Request()});
   }
+  /// For the standard input of the program that the running call runs. No bytes end that input.
+  void sendInput(const QByteArray& bytes);
   /// Gives the running call this long from now.
   void extend(std::chrono::milliseconds timeLimit);
   /// Ends the process, and drops every call unanswered.

@@ -70,6 +70,8 @@ struct Fault {
   bool asWritten = false;
   /// Set if it happened in a header. `line` is then the file's line that led there, if any did.
   std::optional<PlaceInHeader> inHeader;
+  /// Of an access that the simulator refuses, or whose value is undefined. It stays in the worker.
+  std::optional<quint64> address;
 
   KERNELPAD_FIELDS(kind, message, line, otherLine, warning, timeout, tooLarge, instant, machine,
                    asWritten, inHeader)

@@ -34,6 +34,9 @@ constexpr KnownFlag kKnownFlags[] = {
     {"disable-warnings", "w", nullptr},
     {"diag-suppress", nullptr, "[0-9]+(,[0-9]+)*"},
     {"ptxas-options", "Xptxas", "-O[0-3]|-v|-dlcm=(ca|cg|cs|cv)|-dscm=(wb|cg|cs|wt)"},
+    {"compiler-options", "Xcompiler", "-fopenmp|-pthread|-Wall"},
+    {"relocatable-device-code", "rdc", kBoolean},
+    {"default-stream", nullptr, "legacy|per-thread"},
     {"std", nullptr, R"(c\+\+(14|17|20))"},
     {"gpu-architecture", "arch", "(sm|compute)_[0-9]{2,3}[af]?"},
     {"define-macro", "D", ".+"},
@@ -41,10 +44,12 @@ constexpr KnownFlag kKnownFlags[] = {
     {"include-path", "I", ".+"},
 };
 
-// nvcc's habits that change nothing: device code is optimised, with line information, as it is.
+// nvcc's habits that change nothing in device code, which is optimised and has line information as
+// it is. The libraries that a program needs are found from what it calls.
 bool isAlreadySo(const QString& word) {
   static const QRegularExpression pattern(
-      "^--?(O[23]|lineinfo|generate-line-info|expt-relaxed-constexpr|(expt-)?extended-lambda)$");
+      "^--?(O[23]|lineinfo|generate-line-info|expt-relaxed-constexpr|(expt-)?extended-lambda|"
+      "l(m|pthread|gomp|cuda|cudart|nvrtc|cublas|cublasLt|curand|cufft|cusolver|cusparse))$");
   return pattern.match(word).hasMatch();
 }
 
@@ -94,6 +99,9 @@ bool keep(CompilerOptions& options, const QString& name, const QString& value, S
     options.includeFolders.append(value);
   } else if (name == "gpu-architecture") {
     options.target = value;
+  } else if (name == "compiler-options" || name == "relocatable-device-code" ||
+             name == "default-stream") {
+    options.programFlags.append("--" + name + '=' + value);
   } else if (name == "std") {
     options.standard = value.right(2).toInt();
   } else if (value != "-v") {
@@ -133,6 +141,7 @@ tl::expected<void, Mistake> addOptions(CompilerOptions& options, const QByteArra
   const QList<Word> words = splitWords(text, offset);
   for (qsizetype at = 0; at < words.size(); ++at) {
     const Word& word = words[at];
+    if (word.text == "-O2" || word.text == "-O3") options.programFlags.append(word.text);
     if (isAlreadySo(word.text)) continue;
     auto [flag, value] = splitFlag(word.text);
     if (flag == nullptr) return tl::unexpected(Mistake{word.span, refusal(word.text)});

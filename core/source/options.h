@@ -20,6 +20,8 @@ struct Macro {
 struct CompilerOptions {
   /// Code generation only, in NVRTC's long spelling.
   QStringList flags;
+  /// For nvcc, when it builds a whole program. Nothing else takes notice of them.
+  QStringList programFlags;
   QList<Macro> macros;
   /// As written: a relative one starts at the file's folder.
   QStringList includeFolders;

@@ -82,6 +82,8 @@ struct Pacing {
   std::function<void(double)> progress;
   /// Work that would clearly take longer than this ends early, with a time-out fault.
   double limitSeconds = 10;
+  /// How many times the limit an estimate must be, since blocks differ and the host has other work.
+  double clearlyOver = 2;
 };
 
 class CounterReader;

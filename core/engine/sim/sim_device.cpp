@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/engine/sim/launch/grid_run.h"
-#include "core/engine/sim/launch/writable_regions.h"
 #include "core/engine/sim/plan/image.h"
 #include "core/engine/sim/plan/tensor_map_view.h"
 #include "core/engine/sim/sim_module.h"
@@ -46,7 +45,9 @@ class Simulator final : public Device {
 
   Attempt<std::unique_ptr<Module>> load(const QByteArray& image,
                                         const QString& sourceName) override {
-    return SimModule::load(memory_, image, sourceName);
+    return SimModule::load(memory_, image, sourceName).map([](std::unique_ptr<Module> module) {
+      return module;
+    });
   }
 
   Attempt<std::unique_ptr<Allocation>> allocate(const AllocationRequest& request) override {
@@ -175,13 +176,7 @@ class Simulator final : public Device {
     auto* module = dynamic_cast<SimModule*>(launch.module);
     if (module == nullptr)
       return fault(Fault::Kind::Launch, "The kernel was not loaded into the simulator.");
-    return module->plan(launch, checked).map([&](Plan plan) {
-      plan.seed = launch.seed;
-      plan.allowedRaces = launch.allowedRaces;
-      plan.views = launch.views;
-      plan.writable = writableRegions(launch, plan);
-      return plan;
-    });
+    return module->plan(launch, checked);
   }
 
   DeviceInfo info_ = simulatorInfo();

@@ -1,7 +1,9 @@
 #include "core/engine/sim/sim_module.h"
 
+#include "core/base/problem.h"
 #include "core/base/units.h"
 #include "core/engine/sim/arithmetic/formats.h"
+#include "core/engine/sim/launch/reached_regions.h"
 #include "core/engine/sim/memory/layout.h"
 #include "core/engine/sim/ptx/lexer.h"
 #include "core/hardware/sim_info.h"
@@ -112,14 +114,15 @@ Attempt<std::unique_ptr<SimAllocation>> SimAllocation::make(GlobalMemory& memory
             .tooLarge = true});
 }
 
-Attempt<std::unique_ptr<Module>> SimModule::load(GlobalMemory& memory, const QByteArray& image,
-                                                 const QString& sourceName) {
+Attempt<std::unique_ptr<SimModule>> SimModule::load(GlobalMemory& memory, const QByteArray& image,
+                                                    const QString& sourceName,
+                                                    const ManagedPlacer& placeManaged) {
   if (image.startsWith("\177ELF"))
     return fault(Fault::Kind::Unsupported, "The simulator runs PTX, and this is machine code.");
   try {
     auto module = std::make_unique<SimModule>(
         memory, std::string_view(image.constData(), image.size()), sourceName);
-    if (const auto placed = module->placeVariables(); !placed)
+    if (const auto placed = module->placeVariables(placeManaged); !placed)
       return tl::unexpected(placed.error());
     return module;
   } catch (const ptx::SyntaxError& error) {
@@ -128,16 +131,21 @@ Attempt<std::unique_ptr<Module>> SimModule::load(GlobalMemory& memory, const QBy
   }
 }
 
-Attempt<void> SimModule::placeVariables() {
+Attempt<void> SimModule::placeVariables(const ManagedPlacer& placeManaged) {
   std::vector<std::pair<const ptx::Variable*, Region*>> placed;
   for (const ptx::Variable& variable : program_.syntax().variables) {
     if ((variable.space != Space::Global && variable.space != Space::Constant) || variable.external)
       continue;
     if (program_.symbols().variable(variable.name) != &variable) continue;
+    Region* managed = variable.managed && placeManaged
+                          ? placeManaged(variable.bytes, plainName(variable.name))
+                          : nullptr;
     // PTX declares most arrays as bytes, whatever their elements are.
     const auto allocation =
-        SimAllocation::make(*memory_, variable.space,
-                            {static_cast<qint64>(variable.bytes), plainName(variable.name), 0})
+        (managed != nullptr ? std::make_unique<SimAllocation>(*memory_, *managed)
+                            : SimAllocation::make(*memory_, variable.space,
+                                                  {static_cast<qint64>(variable.bytes),
+                                                   plainName(variable.name), 0}))
             .map([&](std::unique_ptr<SimAllocation> made) {
               return &(variables_[variable.name] = std::move(made))->region();
             });
@@ -148,6 +156,15 @@ Attempt<void> SimModule::placeVariables() {
   for (const auto& [variable, region] : placed)
     if (auto done = initialise(*variable, *region); !done) return done;
   return program_.symbols().function("malloc") ? placeHeap() : Attempt<void>();
+}
+
+Attempt<void> SimModule::resetVariables() {
+  for (const auto& [name, allocation] : variables_) {
+    Region& region = allocation->region();
+    std::fill_n(region.data.data(), region.bytes, 0);
+    KERNELPAD_TRY(initialise(*program_.symbols().variable(name), region));
+  }
+  return {};
 }
 
 Attempt<void> SimModule::placeHeap() {
@@ -247,6 +264,10 @@ Attempt<Plan> SimModule::plan(const Launch& launch, bool checked) {
             std::move(*arguments),
             checked,
             launch.stackBytes > 0 ? static_cast<u64>(launch.stackBytes) : kDefaultStackBytes};
+  made.seed = launch.seed;
+  made.allowedRaces = launch.allowedRaces;
+  made.views = launch.views;
+  made.writable = regionsReached(chosen.pointers.written, launch, made);
   made.cluster = cluster.value_or(made.cluster);
   made.explicitCluster = cluster.has_value();
   if (launch.cooperative) {

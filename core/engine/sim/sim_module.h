@@ -14,7 +14,7 @@ class SimAllocation final : public Allocation {
   SimAllocation(GlobalMemory& memory, Region& region) : memory_(&memory), region_(&region) {}
   SimAllocation(const SimAllocation&) = delete;
   SimAllocation& operator=(const SimAllocation&) = delete;
-  ~SimAllocation() override { memory_->release(region_->base); }
+  ~SimAllocation() override { memory_->release(*region_); }
 
   DeviceSpan span() const override { return {region_->base, static_cast<qint64>(region_->bytes)}; }
   Region& region() const { return *region_; }
@@ -27,8 +27,13 @@ class SimAllocation final : public Allocation {
 /// A program with its variables in memory.
 class SimModule final : public Module {
  public:
-  static Attempt<std::unique_ptr<Module>> load(GlobalMemory& memory, const QByteArray& image,
-                                               const QString& sourceName);
+  /// Makes the memory of a __managed__ variable, or gives null if there is no room.
+  using ManagedPlacer = std::function<Region*(u64 bytes, const QString& name)>;
+
+  /// With no `placeManaged`, such variables are ordinary ones.
+  static Attempt<std::unique_ptr<SimModule>> load(GlobalMemory& memory, const QByteArray& image,
+                                                  const QString& sourceName,
+                                                  const ManagedPlacer& placeManaged = {});
 
   SimModule(GlobalMemory& memory, std::string_view text, const QString& sourceName)
       : memory_(&memory), program_(text, sourceName) {}
@@ -39,12 +44,21 @@ class SimModule final : public Module {
   /// Refuses a launch that cannot be simulated, or that no GPU would take.
   Attempt<Plan> plan(const Launch& launch, bool checked);
 
+  Attempt<const Kernel*> find(const QByteArray& symbol);
+  const Program& program() const { return program_; }
+  /// The memory of each variable, by its symbol.
+  const std::map<std::string, std::unique_ptr<SimAllocation>>& variables() const {
+    return variables_;
+  }
+  bool hasHeap() const { return heap_ != nullptr; }
+  /// Gives the variables their first values again.
+  Attempt<void> resetVariables();
+
  private:
-  Attempt<void> placeVariables();
+  Attempt<void> placeVariables(const ManagedPlacer& placeManaged);
   Attempt<void> placeHeap();
   Attempt<std::shared_ptr<const Region>> makeWorkspace();
   Attempt<void> initialise(const ptx::Variable& variable, Region& region) const;
-  Attempt<const Kernel*> find(const QByteArray& symbol);
 
   GlobalMemory* memory_;
   Program program_;

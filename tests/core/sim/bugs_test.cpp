@@ -132,8 +132,8 @@ class BugsTest : public QObject {
         Kind::OutOfBounds, 3, "after it was freed");
     row("second free", "void* volatile p = malloc(8); free(p);\nfree(p);", Kind::OutOfBounds, 3,
         "a second time");
-    row("layered texture", "\nout[i] = tex1DLayered<int>(in[0], i, 0);", Kind::Unsupported, 3,
-        "layered");
+    row("layered cube map", "\nout[i] = texCubemapLayered<int>(in[0], i, 1, 1, 0);",
+        Kind::Unsupported, 3, "layered");
   }
   void explainsAnError() { checkFirstFault(false); }
 

@@ -81,8 +81,7 @@ void decodeAddressConversion(Opcode& opcode, Builder& builder) {
 /// The second operand says whether other blocks' shared memory counts as shared.
 u64 isInSpace(Operands x, Mode m) {
   const u64 slot = layout::slotOf(tag::removed(x.a));
-  Space space =
-      slot % 2 == 0 || slot < layout::kFirstAllocationSlot ? Space::Global : Space::Constant;
+  Space space = layout::holdsConstants(slot) ? Space::Constant : Space::Global;
   if (slot == layout::kSharedSlot)
     space = layout::rankIn(x.a) && x.b == 0 ? Space::Other : Space::Shared;
   if (slot == layout::kLocalSlot) space = Space::Local;

@@ -5,12 +5,14 @@
 namespace kernelpad::sim {
 namespace {
 
-u8 takeImageRank(Opcode& opcode) {
-  if (opcode.takeOne({"a1d", "a2d", "cube", "acube", "2dms", "a2dms"}))
-    throw Unsupported{"layered, cube-map and multisample images"};
-  const auto geometry = opcode.takeOne({"1d", "2d", "3d"});
+void takeGeometry(Opcode& opcode, ImageAccess& access) {
+  if (opcode.takeOne({"acube", "2dms", "a2dms"}))
+    throw Unsupported{"layered cube maps and multisample images"};
+  const auto geometry = opcode.takeOne({"1d", "2d", "3d", "a1d", "a2d", "cube"});
   require(geometry.has_value());
-  return static_cast<u8>(*geometry + 1);
+  access.rank = static_cast<u8>(*geometry % 3 + 1);
+  if (*geometry >= 3)
+    access.form = access.rank == 3 ? ImageAccess::Form::Cube : ImageAccess::Form::Layered;
 }
 
 /// The term at `index` is `[object, {x, y, z}]`.
@@ -20,15 +22,17 @@ Instruction imageStep(Builder& builder, size_t index, ImageAccess access, Type t
                    .sources = {builder.address(index).base},
                    .access = {.space = Space::Global, .inImage = true}};
   const std::vector<ptx::Term>& coordinates = builder.term(index).items;
-  require(coordinates.size() >= access.rank);
+  const size_t first = access.form == ImageAccess::Form::Layered ? 1 : 0;
+  require(coordinates.size() >= first + access.rank);
   for (size_t axis = 0; axis < access.rank; ++axis)
-    step.sources.push_back(builder.source(coordinates[axis], from));
+    step.sources.push_back(builder.source(coordinates[first + axis], from));
   step.sources.resize(4);
+  if (first == 1) step.sources[3] = builder.source(coordinates[0], kU32);
   return step;
 }
 
 void emitFetch(Opcode& opcode, Builder& builder, ImageAccess access, size_t terms) {
-  access.rank = takeImageRank(opcode);
+  takeGeometry(opcode, access);
   const Type type = opcode.takeType();
   const Type from = opcode.takeType();
   require(opcode.take("v4") && type.bits == 32 && (from == kF32 || from == kS32) &&
@@ -68,8 +72,8 @@ void emitSurfaceAccess(Opcode& opcode, Builder& builder, size_t index, Instructi
   require(outside && opcode.take("b") && builder.termCount() == 2 && access.access.bytes <= 16);
   access.access.space = Space::Global;
   access.access.inImage = true;
-  const ImageAccess how{ImageAccess::Kind::Locate, true, takeImageRank(opcode),
-                        static_cast<u8>(*outside)};
+  ImageAccess how{ImageAccess::Kind::Locate, true, 0, static_cast<u8>(*outside)};
+  takeGeometry(opcode, how);
   Instruction locating = imageStep(builder, index, how, access.mode.type, kS32);
   locating.access.bytes = access.access.bytes;
   access.sources[0] = builder.temporary();

@@ -17,12 +17,16 @@ struct ImageAccess {
   /// What becomes of coordinates outside a surface.
   enum Outside : u8 { Trap, Clamp, Zero };
 
+  /// With layers, the last source is the layer. A cube map has three coordinates for a direction.
+  enum class Form : u8 { Plain, Layered, Cube };
+
   Kind kind = Kind::Fetch;
   bool surface = false;
   /// How many coordinates it has.
   u8 rank = 0;
   /// The component that is gathered, the axis whose size is asked for, or an Outside.
-  u8 detail = 0;
+  u8 detail : 4 = 0;
+  Form form : 4 = Form::Plain;
 
   u32 packed() const { return std::bit_cast<u32>(*this); }
 };

@@ -143,7 +143,7 @@ const Kernel* Program::kernel(const std::string& name) {
       for (const u32 target : addressedFunctions()) pending.push_back({target, caller});
   }
   link(*entry, reached, kernel);
-  if (!kernel.refusal) kernel.written = ptx::pointerUseOf(syntax_, syntax).written;
+  if (!kernel.refusal) kernel.pointers = ptx::pointerUseOf(syntax_, syntax);
   return &kernels_.emplace(*entry, std::move(kernel)).first->second;
 }
 

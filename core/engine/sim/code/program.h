@@ -32,8 +32,8 @@ struct Kernel {
   u64 dynamicSharedOffset = 0;
   /// Why it cannot be launched.
   std::optional<Fault> refusal;
-  /// Where the pointers come from that it writes through.
-  ptx::Reached written;
+  /// Where the pointers come from that it reads and writes through.
+  ptx::PointerUse pointers;
 
   /// By their indices in the module. Null for all but the device functions that it can reach.
   std::vector<const Function*> functions;

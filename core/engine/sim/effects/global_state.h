@@ -4,6 +4,7 @@
 
 #include "core/engine/sim/checks/access_history.h"
 #include "core/engine/sim/effects/global_writer.h"
+#include "core/engine/sim/effects/written_bytes.h"
 
 namespace kernelpad::sim {
 
@@ -21,8 +22,7 @@ class GlobalState {
 
   /// Whether the launch may write to it. Reads of any other need no thought.
   bool follows(const Region& region) const {
-    const u64 slot = layout::slotOf(region.base);
-    return slot < buffers_.size() && buffers_[slot].followed;
+    return region.slot < buffers_.size() && buffers_[region.slot].followed != nullptr;
   }
   /// For a write that the plan did not foresee. No block may be running ahead.
   void follow(const Region& region);
@@ -33,14 +33,19 @@ class GlobalState {
   bool perform(const GlobalAccess& access, const Payload& payload, const Caller& caller,
                const Exchange& exchange = {});
 
+  /// All that the launch has written, if the plan notes that. Each region's part is in order.
+  std::vector<DeviceSpan> written() const;
+
   /// Only for a block that has its turn.
   Signals& sent() { return signals_; }
 
  private:
   struct Buffer {
-    bool followed = false;
+    const Region* followed = nullptr;
     /// Null where races are not looked for.
     std::unique_ptr<AccessHistory> history;
+    /// Null unless the plan notes writes.
+    std::unique_ptr<WrittenBytes> written;
   };
 
   const Plan* plan_;

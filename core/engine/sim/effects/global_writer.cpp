@@ -30,7 +30,9 @@ void reportUnwritten(const GlobalAccess& access, int lane, const Plan& plan, Fin
         QString("%1 updates %2 atomically, but nothing has given it a first value.")
             .arg(plan.who(step.thread(), access.moment.block),
                  elementName(region, region.base + access.offsets[lane], access.bytes));
-    return plan.faultAt(Fault::Kind::Uninitialised, text, step.who.site);
+    Fault fault = plan.faultAt(Fault::Kind::Uninitialised, text, step.who.site);
+    fault.address = region.base + access.offsets[lane];
+    return fault;
   });
 }
 

@@ -32,7 +32,8 @@ class GridRun {
     }
     QList<Fault> faults = total_.findings.sorted();
     if (fatal) faults.insert(std::ranges::count(faults, false, &Fault::warning), *fatal);
-    return {std::move(total_.counts), std::move(total_.output), std::move(faults), !fatal};
+    return {std::move(total_.counts), std::move(total_.output), std::move(faults), !fatal,
+            global_ ? global_->written() : std::vector<DeviceSpan>()};
   }
 
  private:

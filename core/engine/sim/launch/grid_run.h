@@ -11,6 +11,8 @@ struct GridOutcome {
   QList<Fault> faults;
   /// Every block ran to its end.
   bool complete = false;
+  /// Empty unless the plan notes writes.
+  std::vector<DeviceSpan> written;
 };
 
 /// Runs a launch, with exactly the outcome of running its blocks one after another.

@@ -7,8 +7,6 @@ namespace kernelpad::sim {
 namespace {
 
 constexpr double kSecondsBetweenReports = 0.25;
-/// Blocks differ and the host has other work, so an estimate must be well over the limit.
-constexpr double kClearlyOver = 2;
 
 QString secondsText(double seconds) { return units::duration(seconds * 1e6); }
 
@@ -37,8 +35,9 @@ void Pace::check(const Cluster& cluster, Clock::time_point blockStart) const {
 
   // One block that takes much of the time says nothing of the others, unless none has finished.
   if (inBlock > here / 4 && inBlock > limit / 20) {
-    const bool hopeless = done == 0 && here > limit / 4 &&
-                          here * blocks / static_cast<double>(atOnce_) > 2 * kClearlyOver * limit;
+    const bool hopeless =
+        done == 0 && here > limit / 4 &&
+        here * blocks / static_cast<double>(atOnce_) > 2 * pacing_->clearlyOver * limit;
     if (spent <= limit && !hopeless) return;
     Fault fault =
         loopFault(cluster.busiest(), "is still in",
@@ -49,7 +48,7 @@ void Pace::check(const Cluster& cluster, Clock::time_point blockStart) const {
   }
   const double estimate = spent - here + here * blocks / std::max(done, 1.0);
   const bool measured = done > 0 && here >= std::min(limit / 4, 0.5);
-  if (spent <= limit && (!measured || estimate <= kClearlyOver * limit)) return;
+  if (spent <= limit && (!measured || estimate <= pacing_->clearlyOver * limit)) return;
   throw Fatal{
       {.message = QString("The launch is too large for the simulator: it would take about %1, and "
                           "the limit is %2. It ran %3 of %4.")

@@ -97,13 +97,14 @@ Window windowAt(const Step& step, u64 address) {
   const Region* region = step.plan().memory->near(address);
   if (region == nullptr || address - region->base + layout::kReach > 2 * layout::kReach) return {};
   if (region->heap) return heapWindow(*region, address);
-  return {.space = slot % 2 == 0 ? Space::Global : Space::Constant,
+  return {.space = layout::holdsConstants(slot) ? Space::Constant : Space::Global,
           .base = region->base,
           .bytes = region->bytes,
           .storage = {region->data.data(), region->states.data()},
           .name = &region->name,
           .elementBytes = region->elementBytes,
-          .region = region};
+          .region = region,
+          .freed = region->freed};
 }
 
 QString verbOf(const Reach& reach) { return reach.writes ? "writes " : "reads "; }
@@ -193,14 +194,17 @@ bool isInRegisters(const Step& step, const Window& window) {
 Window checkedWindow(const Step& step, int lane, u64 address, const Reach& reach, u64 alignment) {
   const Window window = windowAt(step, address);
   if (reach.writes && window.space == Space::Constant)
-    failAsWritten(step, lane,
-                  "writes " + placeName(step, address, reach.unit) +
-                      ", but a kernel cannot write __constant__ memory. Make it __device__, or "
-                      "set it with a //> fill line.");
+    failAsWritten(
+        step, lane,
+        "writes " + placeName(step, address, reach.unit) +
+            ", but a kernel cannot write __constant__ memory. Make it __device__, or set it with " +
+            (step.plan().inProgram ? "cudaMemcpyToSymbol." : "a //> fill line."));
   if (window.bytes < reach.bytes || address - window.base > window.bytes - reach.bytes) {
     const QString what = verbOf(reach) + strayText(step, window, address, reach);
-    if (window.space == Space::Local || address < kNearNull) failAsWritten(step, lane, what);
-    step.fail(Fault::Kind::OutOfBounds, lane, what);
+    Fault fault = step.faultOf(Fault::Kind::OutOfBounds, lane, what);
+    fault.asWritten = window.space == Space::Local || address < kNearNull;
+    fault.address = address;
+    throw Fatal{fault};
   }
   if (address % alignment != 0 && !isInRegisters(step, window))
     step.fail(

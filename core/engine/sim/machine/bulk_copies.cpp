@@ -171,9 +171,12 @@ class BulkCopy {
     TensorMap map;
     std::memcpy(static_cast<void*>(&map), located.data(lane_), sizeof map);
     if (!map.isSound())
-      fail(Fault::Kind::Other, "uses " + placeName(step_, address, sizeof map) +
-                                   " as a tensor map, but it does not hold one. Make one with a "
-                                   "line such as: //> tensormap NAME = BUFFER, box(64, 64)");
+      fail(Fault::Kind::Other,
+           "uses " + placeName(step_, address, sizeof map) +
+               " as a tensor map, but it does not hold one. Make one with " +
+               (step_.plan().inProgram
+                    ? "cuTensorMapEncodeTiled."
+                    : "a line such as: //> tensormap NAME = BUFFER, box(64, 64)"));
     const size_t given = step_.instruction.sources.size() - CopyExtent;
     if (given != map.lastDimension + 1)
       fail(Fault::Kind::Other, QString("gives %1 for a tensor map of %2.")

@@ -98,14 +98,16 @@ void checkStack(const Step& step, const Frame& frame) {
   const Plan& plan = step.plan();
   const int lane = firstLane(step.lanes);
   const u64 limit = std::max(plan.stackLimit, plan.kernel->resources.stackBytes);
-  static const QString remedy = "raise the limit with the line: //> stack BYTES";
+  const char* remedy = plan.inProgram ? "raise cudaLimitStackSize with cudaDeviceSetLimit."
+                                      : "raise the limit with the line: //> stack BYTES";
   if (std::cmp_greater(frame.depth, std::max(kDeepestCall, plan.stackLimit / kLeastFrameBytes)) ||
       frame.stackEnd() > layout::kMostStackBytes)
-    step.fail(Fault::Kind::Other, lane,
-              QString("overflows its stack, %1 deep. Does the recursion end?%2")
-                  .arg(units::counted(frame.depth, "call"),
-                       frame.stackEnd() > layout::kMostStackBytes ? QString()
-                                                                  : " If it does, " + remedy));
+    step.fail(
+        Fault::Kind::Other, lane,
+        QString("overflows its stack, %1 deep. Does the recursion end?%2")
+            .arg(units::counted(frame.depth, "call"), frame.stackEnd() > layout::kMostStackBytes
+                                                          ? QString()
+                                                          : QString(" If it does, ") + remedy));
   const u64 used = plan.kernel->entry->gpuFrameBytes + frame.gpuCallBytes;
   const u64 own = frame.function->gpuFrameBytes;
   if (used <= limit || used - own > limit || !plan.checked || !hasUnforeseenCall(frame)) return;

@@ -168,7 +168,8 @@ void reportUndefined(const Step& step, int lane, const Origin& origin, const cha
         return plan.program->symbols().placed(
             {.kind = shuffled ? Fault::Kind::Barrier : Fault::Kind::Uninitialised,
              .message = sentence(describe()),
-             .asWritten = !shuffled && layout::slotOf(origin.address) == layout::kLocalSlot},
+             .asWritten = !shuffled && layout::slotOf(origin.address) == layout::kLocalSlot,
+             .address = shuffled ? std::nullopt : std::optional<quint64>(origin.address)},
             site);
       });
 }

@@ -14,6 +14,28 @@ QString imageTitle(const Image& image) {
   return (image.isSurface() ? "the surface " : "the texture ") + image.request().name;
 }
 
+ImageAccess::Form formOf(const Image& image) {
+  if (image.layout().cube) return ImageAccess::Form::Cube;
+  return image.layout().layers > 0 ? ImageAccess::Form::Layered : ImageAccess::Form::Plain;
+}
+
+void requireShape(const Step& step, const Image& image, ImageAccess access) {
+  using enum ImageAccess::Form;
+  // To a surface, the faces of a cube are layers.
+  const ImageAccess::Form form = access.surface && formOf(image) == Cube ? Layered : formOf(image);
+  constexpr std::array kForms{"has no layers", "is layered", "is a cube map"};
+  if (form != access.form)
+    step.fail(Fault::Kind::Other, firstLane(step.lanes),
+              QString("uses %1, which %2, with a function for one that %3.")
+                  .arg(imageTitle(image), kForms[static_cast<size_t>(form)],
+                       kForms[static_cast<size_t>(access.form)]));
+  if (form != Cube && image.rank() != access.rank)
+    step.fail(Fault::Kind::Other, firstLane(step.lanes),
+              QString("gives %1 for %2, which has %3.")
+                  .arg(units::counted(access.rank, "coordinate"), imageTitle(image),
+                       units::counted(image.rank(), "dimension")));
+}
+
 /// Ends the launch unless the object is one that the instruction can use.
 const Image& imageOf(const Step& step, u64 object, ImageAccess access) {
   const int lane = firstLane(step.lanes);
@@ -23,18 +45,17 @@ const Image& imageOf(const Step& step, u64 object, ImageAccess access) {
     if (image == nullptr || image->object() != object) continue;
     if (image->isSurface() != access.surface)
       step.fail(Fault::Kind::Other, lane, "uses " + imageTitle(*image) + " as a " + kind + '.');
-    if (access.kind != ImageAccess::Kind::Query && image->rank() != access.rank)
-      step.fail(Fault::Kind::Other, lane,
-                QString("gives %1 for %2, which has %3.")
-                    .arg(units::counted(access.rank, "coordinate"), imageTitle(*image),
-                         units::counted(image->rank(), "dimension")));
+    if (access.kind != ImageAccess::Kind::Query) requireShape(step, *image, access);
     return *image;
   }
   const QString what = object == 0
                            ? "a null " + kind + " object"
                            : QString("0x%1, which is no %2 object").arg(object, 0, 16).arg(kind);
-  step.fail(Fault::Kind::Other, lane,
-            QString("uses %1. Make one with a //> %2 line, and pass its name.").arg(what, kind));
+  step.fail(
+      Fault::Kind::Other, lane,
+      step.plan().inProgram
+          ? "uses " + what + ". It was never created, or has been destroyed."
+          : QString("uses %1. Make one with a //> %2 line, and pass its name.").arg(what, kind));
 }
 
 std::array<i64, 3> wholeCoordinates(const Step& step, int lane) {
@@ -79,14 +100,19 @@ class TextureFetch {
     if (step_.instruction.mode.type.isFloat() == floats) return;
     step_.fail(Fault::Kind::Other, firstLane(step_.lanes),
                floats ? "fetches integers from " + imageTitle(image_) + ", which gives floats."
-                      : "fetches floats from " + imageTitle(image_) +
-                            ", which gives integers. The option scaled turns those of 8 or 16 "
-                            "bits into floats.");
+                      : "fetches floats from " + imageTitle(image_) + ", which gives integers. " +
+                            (step_.plan().inProgram ? "cudaReadModeNormalizedFloat"
+                                                    : "The option scaled") +
+                            " turns those of 8 or 16 bits into floats.");
   }
 
   void requireLinearMemory() const {
     const bool whole = !step_.instruction.mode.from.isFloat();
     if (access_.rank != 1 || whole == readsLinearMemory(image_.request())) return;
+    if (step_.plan().inProgram)
+      step_.fail(Fault::Kind::Other, firstLane(step_.lanes),
+                 "reads " + imageTitle(image_) +
+                     " in the wrong way. tex1Dfetch is for linear memory, and tex1D for an array.");
     if (!whole)
       step_.fail(
           Fault::Kind::Other, firstLane(step_.lanes),
@@ -99,9 +125,18 @@ class TextureFetch {
   }
 
   Taps tapsOf(int lane) const {
+    if (access_.form == ImageAccess::Form::Cube)
+      return tapsOnCube(image_, realCoordinates(step_, lane));
+    if (access_.form == ImageAccess::Form::Plain) return tapsInFirstLayer(lane);
+    return inLayer(image_, tapsInFirstLayer(lane), wholeCoordinates(step_, lane)[2]);
+  }
+
+  Taps tapsInFirstLayer(int lane) const {
     if (gathers()) return gatheredTaps(image_, realCoordinates(step_, lane));
-    return step_.instruction.mode.from.isFloat() ? tapsAt(image_, realCoordinates(step_, lane))
-                                                 : tapsAt(image_, wholeCoordinates(step_, lane));
+    if (step_.instruction.mode.from.isFloat()) return tapsAt(image_, realCoordinates(step_, lane));
+    std::array<i64, 3> place = wholeCoordinates(step_, lane);
+    if (access_.form == ImageAccess::Form::Layered) place[2] = 0;
+    return tapsAt(image_, place);
   }
 
   void read(int tap) {
@@ -175,7 +210,7 @@ void locateInSurface(const Step& step, const Image& image, ImageAccess access) {
   const i64 bytes = step.instruction.access.bytes;
   const i64 rowBytes = image.sizes()[0] * image.request().shape.element.bytes;
   const std::array<i64, 3> last{(rowBytes / bytes - 1) * bytes, image.sizes()[1] - 1,
-                                image.sizes()[2] - 1};
+                                std::max(image.sizes()[2], image.layout().layers) - 1};
   if (image.rank() > 1 && rowBytes % bytes != 0)
     throw Fatal{step.plan().faultAt(
         Fault::Kind::Unsupported,

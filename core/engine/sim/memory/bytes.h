@@ -49,8 +49,16 @@ template <class T>
 class ZeroedArray {
  public:
   ZeroedArray() = default;
-  explicit ZeroedArray(size_t count) : items_(static_cast<T*>(std::calloc(count + 1, sizeof(T)))) {
+  explicit ZeroedArray(size_t count)
+      : items_(static_cast<T*>(std::calloc(count + 1, sizeof(T))), Free{true}) {
     if (!items_) throw std::bad_alloc();
+  }
+
+  /// Its owner must outlive it.
+  static ZeroedArray borrowing(T* items) {
+    ZeroedArray array;
+    array.items_ = {items, Free{false}};
+    return array;
   }
 
   T* data() const { return items_.get(); }
@@ -58,10 +66,14 @@ class ZeroedArray {
 
  private:
   struct Free {
-    void operator()(T* items) const { std::free(items); }
+    bool owns;
+
+    void operator()(T* items) const {
+      if (owns) std::free(items);
+    }
   };
 
-  std::unique_ptr<T, Free> items_;
+  std::unique_ptr<T, Free> items_{nullptr, Free{true}};
 };
 
 /// Some bytes that another owns, and the state of each.

@@ -2,32 +2,72 @@
 
 namespace kernelpad::sim {
 
-Region* GlobalMemory::allocate(Space space, u64 bytes, const QString& name, u64 elementBytes) {
-  if (bytes > freeBytes()) return nullptr;
+Region* GlobalMemory::enter(Region region, bool constant) {
   // The lowest free slot, so that the same experiment sees the same addresses each time.
-  u64 slot = layout::kFirstAllocationSlot + (space == Space::Constant ? 1 : 0);
-  while (slot < slots_.size() && slots_[slot]) slot += 2;
-  slots_.resize(std::max<size_t>(slots_.size(), slot + 1));
-  try {
-    slots_[slot] = std::make_unique<Region>(Region{layout::baseOf(slot), bytes, name, elementBytes,
-                                                   ZeroedArray<u8>(bytes), ZeroedArray<u8>(bytes)});
-  } catch (const std::bad_alloc&) {
-    return nullptr;
-  }
-  used_ += bytes;
-  return slots_[slot].get();
+  std::set<u64>& released = freeSlots_[constant ? 1 : 0];
+  u64& next = nextSlot_[constant ? 1 : 0];
+  if (released.empty() && next > layout::slotOf(~u64{0})) return nullptr;
+  region.slot =
+      released.empty() ? std::exchange(next, next + 2) : released.extract(released.begin()).value();
+  if (region.base == 0) region.base = layout::baseOf(region.slot);
+  used_ += region.bytes;
+  slots_.resize(std::max<size_t>(slots_.size(), region.slot + 1));
+  std::unique_ptr<Region>& place = slots_[region.slot];
+  place = std::make_unique<Region>(std::move(region));
+  return place.get();
 }
 
-void GlobalMemory::release(u64 base) {
-  std::unique_ptr<Region>& region = slots_[layout::slotOf(base)];
-  used_ -= region->bytes;
-  region.reset();
+Region* GlobalMemory::allocate(Space space, u64 bytes, const QString& name, u64 elementBytes) try {
+  if (bytes > freeBytes()) return nullptr;
+  return enter({0, bytes, name, elementBytes, ZeroedArray<u8>(bytes), ZeroedArray<u8>(bytes)},
+               space == Space::Constant);
+} catch (const std::bad_alloc&) {
+  return nullptr;
+}
+
+Region* GlobalMemory::allocateAt(u64 address, u64 bytes, const QString& name, u8* storage) try {
+  if (bytes > freeBytes()) return nullptr;
+  Region* region =
+      enter({address, bytes, name, 0,
+             storage != nullptr ? ZeroedArray<u8>::borrowing(storage) : ZeroedArray<u8>(bytes),
+             ZeroedArray<u8>(bytes)},
+            false);
+  if (region == nullptr) return nullptr;
+  std::fill_n(region->states.data(), bytes, Written);
+  return inHost_[address] = region;
+} catch (const std::bad_alloc&) {
+  return nullptr;
+}
+
+void GlobalMemory::retire(Region& region) {
+  used_ -= std::exchange(region.bytes, 0);
+  region.data = {};
+  region.states = {};
+  region.freed = true;
+}
+
+void GlobalMemory::release(Region& region) {
+  const u64 slot = region.slot;
+  used_ -= region.bytes;
+  inHost_.erase(region.base);
+  freeSlots_[slot % 2].insert(slot);
+  slots_[slot].reset();
+}
+
+Region* GlobalMemory::nearInHost(u64 address) const {
+  // Any further away, it is more likely to be other memory of the host's than a stray index.
+  constexpr u64 kBefore = 1024;
+  constexpr u64 kAfter = 3072;
+  const auto above = inHost_.upper_bound(address);
+  Region* below = above == inHost_.begin() ? nullptr : std::prev(above)->second;
+  if (below != nullptr && address - below->base < below->bytes + kAfter) return below;
+  return above != inHost_.end() && above->first - address <= kBefore ? above->second : nullptr;
 }
 
 std::vector<const Region*> GlobalMemory::globalRegions() const {
   std::vector<const Region*> regions;
   for (size_t slot = layout::kFirstAllocationSlot; slot < slots_.size(); slot += 2)
-    if (slots_[slot]) regions.push_back(slots_[slot].get());
+    if (slots_[slot] && !slots_[slot]->freed) regions.push_back(slots_[slot].get());
   return regions;
 }
 

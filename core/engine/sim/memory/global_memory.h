@@ -2,6 +2,9 @@
 
 #include <QString>
 
+#include <map>
+#include <set>
+
 #include "core/engine/sim/memory/bytes.h"
 #include "core/engine/sim/memory/heap.h"
 #include "core/engine/sim/memory/layout.h"
@@ -22,6 +25,10 @@ struct Region {
   bool numeric = false;
   /// Set if malloc deals it out.
   std::unique_ptr<Heap> heap;
+  /// No two regions have the same. It is that of `base`, unless the host chose the address.
+  u64 slot = 0;
+  /// Only its name and its place are left.
+  bool freed = false;
 
   bool holds(u64 address, u64 count) const {
     return count <= bytes && address - base <= bytes - count;
@@ -36,19 +43,34 @@ class GlobalMemory {
   u64 freeBytes() const { return capacity_ - used_; }
   /// Zeroed and unwritten. Null if there is no room, within the capacity or on the host.
   Region* allocate(Space space, u64 bytes, const QString& name, u64 elementBytes);
-  void release(u64 base);
-  /// The region in whose slot the address lies, within its bounds or not.
+  /// At an address of the host's, below all that allocate() gives. It counts as written, since the
+  /// host's writes are not seen. `storage` holds its bytes and outlives it, unless it is null.
+  Region* allocateAt(u64 address, u64 bytes, const QString& name, u8* storage);
+  /// Gives the bytes back but keeps the name, so that a later access can be explained.
+  void retire(Region& region);
+  void release(Region& region);
+  /// The region in whose slot the address lies, within its bounds or not. For an address of the
+  /// host's, it is one that lies very close.
   Region* near(u64 address) const {
     const u64 slot = layout::slotOf(address);
+    if (slot < layout::kFirstAllocationSlot) return nearInHost(address);
     return slot < slots_.size() ? slots_[slot].get() : nullptr;
   }
   /// All but constant memory.
   std::vector<const Region*> globalRegions() const;
 
  private:
+  Region* nearInHost(u64 address) const;
+  Region* enter(Region region, bool constant);
+
   u64 capacity_;
   u64 used_ = 0;
   std::vector<std::unique_ptr<Region>> slots_;
+  /// For global and for constant memory: those that were released, and the first never used.
+  std::array<std::set<u64>, 2> freeSlots_;
+  std::array<u64, 2> nextSlot_{layout::kFirstAllocationSlot, layout::kFirstAllocationSlot + 1};
+  /// By their addresses.
+  std::map<u64, Region*> inHost_;
 };
 
 }  // namespace kernelpad::sim

@@ -27,6 +27,8 @@ constexpr u64 kFunctionSlot = 4;
 /// From here on, even slots hold global memory and odd ones constant memory.
 constexpr u64 kFirstAllocationSlot = 16;
 
+constexpr bool holdsConstants(u64 slot) { return slot >= kFirstAllocationSlot && slot % 2 == 1; }
+
 /// Shared addresses have 32 bits. This is the generic address of shared address 0.
 constexpr u64 kSharedWindow = baseOf(kSharedSlot);
 constexpr u64 kStackBase = baseOf(kLocalSlot);

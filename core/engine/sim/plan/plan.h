@@ -38,6 +38,10 @@ struct Plan {
   bool explicitCluster = false;
   /// Only a cooperative launch has one. grid.sync() counts its blocks there.
   std::shared_ptr<const Region> workspace;
+  /// It is a launch of a whole program, so its mistakes are mended in host code.
+  bool inProgram = false;
+  /// Whether to note which bytes it writes.
+  bool notesWrites = false;
 
   u64 blockCount() const { return grid.x * grid.y * grid.z; }
   /// How many blocks make a Cluster.

@@ -33,9 +33,10 @@ i64 addressedIndex(i64 index, i64 size, Addressing addressing) {
   return within < size ? within : period - 1 - within;
 }
 
-u64 texelAddress(const Image& image, std::array<i64, 3> place, Addressing addressing) {
+u64 texelAddress(const Image& image, std::array<i64, 3> place,
+                 const std::array<Addressing, 3>& addressing) {
   for (int axis = 0; axis < 3; ++axis) {
-    place[axis] = addressedIndex(place[axis], image.sizes()[axis], addressing);
+    place[axis] = addressedIndex(place[axis], image.sizes()[axis], addressing[axis]);
     if (place[axis] < 0) return 0;
   }
   return image.rowAddress(place[1], place[2]) + place[0] * image.request().shape.element.bytes;
@@ -44,14 +45,14 @@ u64 texelAddress(const Image& image, std::array<i64, 3> place, Addressing addres
 /// Tap number `corner` has the further element on each axis whose bit it has. A texture of one
 /// dimension is a single row that is sampled at y = 0, and so takes half of a border.
 Taps tapsAround(const Image& image, const std::array<float, 3>& coordinates, bool filters) {
-  const Addressing addressing = image.request().texture.addressing;
+  const std::array<Addressing, 3>& addressing = image.layout().addressing;
   std::array<i64, 3> first{};
   Taps taps{{Tap{0, kWhole}}, image.rank() == 3 ? 8 : 4};
   int split = 0;
   for (const int axis : {2, 0, 1}) {
     if (1 << axis >= taps.count) continue;
     double place = unnormalized(image, coordinates[axis], axis) - 0.5;
-    if (filters && addressing == Addressing::Clamp)
+    if (filters && addressing[axis] == Addressing::Clamp)
       place = std::clamp(place, 0.0, static_cast<double>(image.sizes()[axis] - 1));
     const auto fixed = static_cast<i64>(std::floor(place * kWhole + 0.5));
     const auto fraction = static_cast<int>(fixed & 255);
@@ -146,11 +147,34 @@ Taps tapsAt(const Image& image, const std::array<float, 3>& coordinates) {
   std::array<i64, 3> place{};
   for (int axis = 0; axis < image.rank(); ++axis)
     place[axis] = static_cast<i64>(std::floor(unnormalized(image, coordinates[axis], axis)));
-  return {{Tap{texelAddress(image, place, options.addressing), kWhole}}, 1};
+  return {{Tap{texelAddress(image, place, image.layout().addressing), kWhole}}, 1};
 }
 
 Taps tapsAt(const Image& image, const std::array<i64, 3>& coordinates) {
-  return {{Tap{texelAddress(image, coordinates, Addressing::Border), kWhole}}, 1};
+  using enum Addressing;
+  return {{Tap{texelAddress(image, coordinates, {Border, Border, Border}), kWhole}}, 1};
+}
+
+Taps inLayer(const Image& image, Taps taps, i64 layer) {
+  const u64 offset = image.rowAddress(0, std::clamp<i64>(layer, 0, image.layout().layers - 1)) -
+                     image.rowAddress(0, 0);
+  for (Tap& tap : taps.all)
+    if (tap.address != 0) tap.address += offset;
+  return taps;
+}
+
+Taps tapsOnCube(const Image& image, const std::array<float, 3>& direction) {
+  const auto [x, y, z] = direction;
+  int axis = 2;
+  if (std::abs(y) > std::abs(z)) axis = 1;
+  if (std::abs(x) > std::abs(direction[axis])) axis = 0;
+  const int face = 2 * axis + (direction[axis] < 0 ? 1 : 0);
+  const std::array<std::array<float, 2>, 6> onFaces{
+      {{-z, -y}, {z, -y}, {x, z}, {x, -z}, {x, -y}, {-x, -y}}};
+  const auto scaled = [&](float along) { return (along / std::abs(direction[axis]) + 1) / 2; };
+  return inLayer(
+      image, tapsAt(image, std::array{scaled(onFaces[face][0]), scaled(onFaces[face][1]), 0.0F}),
+      face);
 }
 
 Taps gatheredTaps(const Image& image, const std::array<float, 3>& coordinates) {

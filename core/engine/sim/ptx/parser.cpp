@@ -148,6 +148,8 @@ class Parser {
       } else if (name == "v2" || name == "v4") {
         components = name == "v2" ? 2 : 4;
       } else if (name == "attribute") {
+        // Its only other use, .unified, is on functions and in code that the simulator refuses.
+        variable.managed = true;
         lexer_.skipPast(")");
       }
       pointee = pointee || name == "ptr";

@@ -40,6 +40,7 @@ struct Variable {
   std::vector<Term> initialiser;
   /// It rises from each declaration to the next.
   size_t order = 0;
+  bool managed = false;
 };
 
 /// A pair of braces. Its names hide those of its parent.

@@ -1,0 +1,131 @@
+#pragma once
+
+#include "core/model/compilation.h"
+
+/// A whole program, with its main(), from its files to what nvcc made of them.
+namespace kernelpad {
+
+struct SourceText {
+  /// As in a CompileRequest.
+  QString name;
+  QString text;
+
+  KERNELPAD_FIELDS(name, text)
+};
+
+struct BuildRequest {
+  /// The first names the program, and its `options` lines hold for all.
+  QList<SourceText> files;
+  DeviceInfo device;
+  /// These four are as in a CompileRequest for the first file.
+  QString target;
+  QStringList includeFolders;
+  QStringList definitions;
+  QList<HeaderText> headers;
+  /// It will run on another machine, whose C++ library may be older.
+  bool forAnotherMachine = false;
+
+  KERNELPAD_FIELDS(files, device, target, includeFolders, definitions, headers, forAnotherMachine)
+};
+
+struct CodePlace {
+  /// The absolute path of one of the program's files or headers.
+  QString file;
+  int line = 0;
+
+  bool operator==(const CodePlace&) const = default;
+  KERNELPAD_FIELDS(file, line)
+};
+
+/// A change to one line of one file.
+struct FileEdit {
+  QString file;
+  /// What it replaces, so that it is never made in a text that has changed.
+  QString old;
+  Replacement replacement;
+
+  bool operator==(const FileEdit&) const = default;
+  KERNELPAD_FIELDS(file, old, replacement)
+};
+
+/// A name that the source gives a number, such as N in "const int N = 1 << 20".
+struct SizeConstant {
+  QString name;
+  qint64 value = 0;
+  /// It lacks only the new text.
+  FileEdit edit;
+
+  KERNELPAD_FIELDS(name, value, edit)
+};
+
+/// What the source shows of a launch, or of a call that allocates, copies or fills memory.
+struct HostCallSite {
+  CodePlace place;
+  int lastLine = 0;
+  /// The runtime's function, or "launch".
+  QString function;
+  /// The variable that each argument is, or else its text.
+  QStringList arguments;
+  /// The type that its pointers point to, if that is known to be more than a byte; else empty.
+  QString elementType;
+  /// 0 if it is unknown.
+  qint64 elementBytes = 0;
+  /// Its size as written, if no sizeof goes into that; else empty.
+  QString sizeWithoutSizeof;
+  /// Elsewhere the file multiplies that same size by a sizeof.
+  bool sizeIsCount = false;
+  /// How often the loops around it are sure to run it.
+  qint64 rounds = 1;
+  /// Those that its size depends on, and those that `rounds` does, the largest first.
+  QList<SizeConstant> sizes;
+  QList<SizeConstant> roundCounts;
+
+  KERNELPAD_FIELDS(place, lastLine, function, arguments, elementType, elementBytes,
+                   sizeWithoutSizeof, sizeIsCount, rounds, sizes, roundCounts)
+};
+
+/// Which of the user's lines the host's machine code comes from.
+struct LineTable {
+  QStringList files;
+  /// Each row holds from its address up to the next. Its line is 0 in code that is not the user's.
+  QList<qint64> addresses;
+  QList<int> fileIndices;
+  QList<int> lines;
+
+  std::optional<CodePlace> placeOf(quint64 address) const;
+  KERNELPAD_FIELDS(files, addresses, fileIndices, lines)
+};
+
+/// The device code of one .cu file.
+struct DeviceModule {
+  QString file;
+  QByteArray ptx;
+
+  KERNELPAD_FIELDS(file, ptx)
+};
+
+struct Executable {
+  QString path;
+  /// The rest is only for the simulator. The modules are in the order in which they register.
+  QList<DeviceModule> modules;
+  int capability = 0;
+  LineTable lines;
+  QList<HostCallSite> sites;
+  QStringList allowedRaces;
+
+  KERNELPAD_FIELDS(path, modules, capability, lines, sites, allowedRaces)
+};
+
+struct ProgramBuild {
+  /// Its diagnostics, kernels, target and problem, and the text of the local headers.
+  Compilation compilation;
+  std::optional<Executable> executable;
+  /// Each file compiled, so any errors are the linker's, and other files might mend them.
+  bool compiled = false;
+  /// Nothing had changed since an earlier build.
+  bool reused = false;
+
+  KERNELPAD_FIELDS(compilation, executable, compiled, reused)
+};
+
+}  // namespace kernelpad

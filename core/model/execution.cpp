@@ -1,0 +1,49 @@
+#include "core/model/execution.h"
+
+#include <algorithm>
+
+namespace kernelpad {
+
+void Execution::add(const ProgramUpdate& update) {
+  for (const auto& [kept, more] :
+       {std::pair(&output, &update.output), std::pair(&errorOutput, &update.errorOutput)}) {
+    outputCut = outputCut || kept->size() + more->size() > kMostOutputBytes;
+    *kept += more->left(kMostOutputBytes - kept->size());
+  }
+  events += update.events.mid(0, kMostEvents - events.size());
+  eventsLeftOut += update.eventsLeftOut;
+  if (update.faults) faults = *update.faults;
+  if (update.captured) captured = update.captured;
+  if (update.exitCode) exitCode = update.exitCode;
+}
+
+qsizetype Execution::count(Diagnostic::Severity severity) const {
+  return std::ranges::count(faults, severity, &ProgramFault::severity);
+}
+
+std::optional<FileEdit> Execution::offeredEdit() const {
+  for (const ProgramFault& fault : faults)
+    if (fault.edit) return fault.edit;
+  return std::nullopt;
+}
+
+bool Execution::ok() const {
+  using enum Diagnostic::Severity;
+  return stage == Stage::Ended && !problem && (exitCode == 0 || captured) && count(Error) == 0 &&
+         (!strict || count(Warning) == 0);
+}
+
+std::optional<QString> withEdit(const QString& text, const FileEdit& edit) {
+  const Replacement& change = edit.replacement;
+  QStringList lines = text.split('\n');
+  if (change.line < 1 || change.line > lines.size() || change.column < 1) return std::nullopt;
+  // Columns count code points.
+  QString& line = lines[change.line - 1];
+  const std::u32string before = line.toStdU32String().substr(0, change.column - 1);
+  const qsizetype start = QString::fromStdU32String(before).size();
+  if (line.mid(start, edit.old.size()) != edit.old) return std::nullopt;
+  line.replace(start, edit.old.size(), change.text);
+  return lines.join('\n');
+}
+
+}  // namespace kernelpad

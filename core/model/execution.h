@@ -1,0 +1,186 @@
+#pragma once
+
+#include "core/model/executable.h"
+#include "core/model/fault.h"
+
+/// One run of a whole program.
+namespace kernelpad {
+
+/// One launch, among those of a program.
+struct LaunchChoice {
+  /// With or without its namespaces and template arguments.
+  QString kernel;
+  /// Among the launches of that kernel, from 1.
+  qint64 number = 1;
+
+  KERNELPAD_FIELDS(kernel, number)
+};
+
+struct ProgramSettings {
+  QStringList arguments;
+  /// On the device's machine. Empty for a temporary one.
+  QString folder;
+  /// From the start, or from the last input.
+  double timeLimitSeconds = 60;
+  /// A warning fails the run.
+  bool strict = false;
+  /// The program is ended after this launch, whose data are kept.
+  std::optional<LaunchChoice> capture;
+
+  KERNELPAD_FIELDS(arguments, folder, timeLimitSeconds, strict, capture)
+};
+
+struct ProgramRun {
+  Executable executable;
+  QString deviceId;
+  /// Of a GPU, which the program sees as its device 0.
+  QString deviceUuid;
+  ProgramSettings settings;
+
+  KERNELPAD_FIELDS(executable, deviceId, deviceUuid, settings)
+};
+
+struct ProgramFault {
+  enum class Kind {
+    /// It lies in a kernel, and `inKernel` says what it is.
+    Kernel,
+    HostPointer,
+    DevicePointer,
+    ReversedCopy,
+    Overrun,
+    MissingSizeof,
+    UseAfterFree,
+    DoubleFree,
+    BadFree,
+    FailedLaunch,
+    FailedCall,
+    Unsynchronised,
+    LostOutput,
+    Leak,
+    Times,
+    Crash,
+    Timeout,
+    TooLarge,
+    Unsupported
+  };
+
+  Kind kind = Kind::Kernel;
+  Diagnostic::Severity severity = Diagnostic::Severity::Error;
+  /// Whole sentences.
+  QString message;
+  std::optional<CodePlace> place;
+  /// For a kernel's fault, the launch. For a host's, the other line that the message names.
+  std::optional<CodePlace> otherPlace;
+  Fault::Kind inKernel = Fault::Kind::Other;
+  /// What would make a program that is too large fit the simulator.
+  std::optional<FileEdit> edit;
+
+  KERNELPAD_FIELDS(kind, severity, message, place, otherPlace, inKernel, edit)
+};
+
+/// Something that the program asked of the device.
+struct ProgramEvent {
+  enum class Kind { Allocate, Free, Copy, Fill, Launch, Wait };
+
+  Kind kind = Kind::Launch;
+  /// The buffer, the kernel, "h_a to d_a", or what is waited for.
+  QString name;
+  /// 0 is the default stream, and the others count from 1 as they are made. Absent for what the
+  /// host does outside any stream.
+  std::optional<qint64> stream;
+  std::optional<CodePlace> place;
+  std::optional<qint64> bytes;
+  /// Of a launch. Its number counts among the launches of its kernel, from 1.
+  std::optional<Extent> grid;
+  std::optional<Extent> block;
+  qint64 number = 0;
+
+  KERNELPAD_FIELDS(kind, name, stream, place, bytes, grid, block, number)
+};
+
+/// A buffer or a variable that a captured launch can reach.
+struct CapturedMemory {
+  QString name;
+  quint64 address = 0;
+  /// It is a __device__ or __constant__ variable.
+  bool variable = false;
+  QByteArray before;
+  /// Absent if the launch wrote none of it.
+  std::optional<QByteArray> after;
+
+  KERNELPAD_FIELDS(name, address, variable, before, after)
+};
+
+struct CapturedLaunch {
+  static constexpr qint64 kMostBytes = qint64{200} << 20;
+
+  /// The .cu file that has the kernel.
+  QString file;
+  QByteArray symbol;
+  Extent grid;
+  Extent block;
+  qint64 dynamicSharedBytes = 0;
+  std::optional<Extent> cluster;
+  bool cooperative = false;
+  QByteArrayList arguments;
+  QList<CapturedMemory> memory;
+
+  KERNELPAD_FIELDS(file, symbol, grid, block, dynamicSharedBytes, cluster, cooperative, arguments,
+                   memory)
+};
+
+/// What has happened since the last update.
+struct ProgramUpdate {
+  QByteArray output;
+  QByteArray errorOutput;
+  QList<ProgramEvent> events;
+  /// How many more there were, once a run has had Execution::kMostEvents.
+  qint64 eventsLeftOut = 0;
+  /// All so far, if they have changed.
+  std::optional<QList<ProgramFault>> faults;
+  /// The program has been given all the input that was sent.
+  bool tookInput = false;
+  std::optional<CapturedLaunch> captured;
+  /// Set once the program has ended by itself.
+  std::optional<int> exitCode;
+
+  KERNELPAD_FIELDS(output, errorOutput, events, eventsLeftOut, faults, tookInput, captured,
+                   exitCode)
+};
+
+struct Execution {
+  enum class Stage { Building, Running, Ended, Stopped };
+
+  /// Of each of the two outputs, so much is kept.
+  static constexpr qsizetype kMostOutputBytes = qsizetype{4} << 20;
+  static constexpr qsizetype kMostEvents = 10'000;
+
+  Stage stage = Stage::Building;
+  DeviceInfo device;
+  Compilation compilation;
+  bool reusedBuild = false;
+  bool strict = false;
+  QByteArray output;
+  QByteArray errorOutput;
+  bool outputCut = false;
+  QList<ProgramEvent> events;
+  qint64 eventsLeftOut = 0;
+  QList<ProgramFault> faults;
+  std::optional<CapturedLaunch> captured;
+  /// Absent if it never ran, crashed or was ended.
+  std::optional<int> exitCode;
+  /// Why it could not be run, or its run be followed.
+  std::optional<Problem> problem;
+
+  void add(const ProgramUpdate& update);
+  bool busy() const { return stage == Stage::Building || stage == Stage::Running; }
+  qsizetype count(Diagnostic::Severity severity) const;
+  /// The edit that one of the faults offers.
+  std::optional<FileEdit> offeredEdit() const;
+  bool ok() const;
+};
+
+/// Absent if the text is no longer what the edit was made for.
+std::optional<QString> withEdit(const QString& text, const FileEdit& edit);
+
+}  // namespace kernelpad
