@@ -20,14 +20,15 @@ struct ProgramSettings {
   QStringList arguments;
   /// On the device's machine. Empty for a temporary one.
   QString folder;
-  /// From the start, or from the last input.
   double timeLimitSeconds = 60;
+  /// Somebody types the input, so the time limit starts anew with each piece of it.
+  bool typedInput = false;
   /// A warning fails the run.
   bool strict = false;
   /// The program is ended after this launch, whose data are kept.
   std::optional<LaunchChoice> capture;
 
-  KERNELPAD_FIELDS(arguments, folder, timeLimitSeconds, strict, capture)
+  KERNELPAD_FIELDS(arguments, folder, timeLimitSeconds, typedInput, strict, capture)
 };
 
 struct ProgramRun {
@@ -58,6 +59,7 @@ struct ProgramFault {
     LostOutput,
     Leak,
     Times,
+    /// These end the program.
     Crash,
     Timeout,
     TooLarge,

@@ -57,6 +57,9 @@ void doChore(const wire::Answer& chore, std::string& printed) {
   if (chore.kind == Kind::Open || chore.kind == Kind::Close)
     mprotect(pointerTo(chore.address), chore.bytes,
              chore.kind == Kind::Open ? PROT_READ | PROT_WRITE : PROT_NONE);
+  if (chore.kind == Kind::Probe)
+    *staging() =
+        msync(pointerTo(chore.address / getpagesize() * getpagesize()), 1, MS_ASYNC) == 0 ? 1 : 0;
   for (Size row = 0; row < chore.rows; ++row) {
     void* own = pointerTo(chore.address + row * chore.pitch);
     char* staged = staging() + row * chore.bytes;

@@ -28,7 +28,8 @@ Address readRegisters([[maybe_unused]] const mcontext_t& machine,
 
 void onSignal(int number, siginfo_t* details, void* context) {
   const bool badAccess = number == SIGSEGV || number == SIGBUS;
-  wire::Crash crash{number, badAccess && details->si_code > 0 ? addressOf(details->si_addr) : 0};
+  wire::Crash crash{number, details->si_code == SI_KERNEL,
+                    badAccess && details->si_code > 0 ? addressOf(details->si_addr) : 0};
   const Address instruction = readRegisters(static_cast<ucontext_t*>(context)->uc_mcontext, crash);
   // In place of this handler's own frame. The worker takes each for the end of a call.
   wire::Frames frames = callers();

@@ -318,7 +318,8 @@ struct Touch {
 struct Crash {
   KERNELPAD_CALL(Crash, Nothing);
   int signal;
-  /// 0 where the processor gives none, as for a device's address on x86-64.
+  /// The address is 0 because x86-64 gives none for one as high as the device's.
+  bool mayLackAddress;
   Address address;
   Address stackPointer;
   /// The registers through which the program's own code, and a library's copy, most likely went.
@@ -355,7 +356,9 @@ struct Answer {
     Print,
     /// Pages of the arena.
     Open,
-    Close
+    Close,
+    /// The first staged byte becomes whether the program has any memory at the address.
+    Probe
   };
 
   Kind kind;

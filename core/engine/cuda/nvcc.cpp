@@ -1,5 +1,6 @@
 #include "core/engine/cuda/nvcc.h"
 
+#include <QDir>
 #include <QRegularExpression>
 #include <QStandardPaths>
 
@@ -7,7 +8,6 @@
 
 #include "core/base/compiled_name.h"
 #include "core/base/files.h"
-#include "core/engine/cuda/scratch_folder.h"
 #include "core/engine/cuda/search_paths.h"
 
 namespace kernelpad::cuda {
@@ -30,8 +30,8 @@ QProcessEnvironment nvccEnvironment() {
 
 struct NvccArguments {
   QStringList forBoth;
-  QStringList forPtx{"--ptx", "--expt-relaxed-constexpr", "--extended-lambda",
-                     "--compiler-options=@kernelpad-folders"};
+  QStringList forSource{"--expt-relaxed-constexpr", "--extended-lambda",
+                        "--compiler-options=@kernelpad-folders"};
   /// The text of the file that the preprocessor takes its include folders from.
   QByteArray folders = "-iquote .\n";
   bool assembles = false;
@@ -41,15 +41,17 @@ Result<NvccArguments> nvccArgumentsFor(const QStringList& options) {
   static const QRegularExpression plain(R"(\A-[\w=,./+-]+\z)");
   NvccArguments arguments;
   for (const QString& option : options) {
+    const QByteArray folder =
+        QFile::encodeName(option.section('=', 1)).replace('\\', "\\\\").replace('"', "\\\"");
     if (const bool own = option.startsWith(Nvcc::kOwnFolder);
         own || option.startsWith("--include-path=")) {
-      QByteArray folder = QFile::encodeName(option.section('=', 1));
-      arguments.folders +=
-          (own ? "\"-iquote" : "\"-I") + folder.replace('\\', "\\\\").replace('"', "\\\"") + "\"\n";
+      arguments.folders += (own ? "\"-iquote" : "\"-I") + folder + "\"\n";
+    } else if (option.startsWith(Nvcc::kShortFolder)) {
+      arguments.folders += "\"-fmacro-prefix-map=" + folder + "/=\"\n";
     } else if (!option.contains(plain)) {
       return machineProblem(QString("The option \"%1\" cannot be given to nvcc.").arg(option));
     } else if (option.startsWith("--pre-include=") || option.startsWith("-D")) {
-      arguments.forPtx << option;
+      arguments.forSource << option;
     } else if (option != "--device-int128" && option != "--device-as-default-execution-space") {
       arguments.forBoth << option;
       arguments.assembles |= option.startsWith("--gpu-architecture=sm_");
@@ -153,11 +155,49 @@ NvrtcOutput Nvcc::compile(const NvrtcInput& input) const {
   return {Status{"nvcc", kCannotWork, {}, output.error().message}};
 }
 
+Result<ScratchFolder::Outcome> Nvcc::runTool(const ScratchFolder& folder, const QString& program,
+                                             const QStringList& arguments) {
+  if (!isSafeInQuotes(qEnvironmentVariable("NVCC_CCBIN")))
+    return machineProblem("nvcc would let a shell read a $, a quote or a backslash in NVCC_CCBIN.");
+  return folder.run(program, arguments, nvccEnvironment());
+}
+
+NvrtcOutput Nvcc::compileObject(const ScratchFolder& folder, const NvrtcInput& input) const {
+  const Result<NvrtcOutput> output = tryCompileObject(folder, input);
+  if (output) return *output;
+  return {Status{"nvcc", kCannotWork, {}, output.error().message}};
+}
+
+Result<NvrtcOutput> Nvcc::tryCompileObject(const ScratchFolder& folder,
+                                           const NvrtcInput& input) const {
+  const Result<NvccArguments> arguments = nvccArgumentsFor(input.options);
+  KERNELPAD_TRY(arguments);
+  KERNELPAD_TRY(folder.put(input.name, input.source));
+  KERNELPAD_TRY(folder.put("kernelpad-folders", arguments->folders));
+  for (const auto& [name, text] : input.headers.asKeyValueRange())
+    KERNELPAD_TRY(folder.put(name, text));
+  const auto outcome = runTool(folder, info_.library.path,
+                               arguments->forBoth + arguments->forSource +
+                                   QStringList{"-Wno-deprecated-gpu-targets", "--keep", "--compile",
+                                               input.name, "-o", kObjectName});
+  KERNELPAD_TRY(outcome);
+  NvrtcOutput output;
+  output.log = QByteArray(outcome->output).replace("./kernelpad/", "kernelpad/");
+  // Code for several targets is kept under longer names, and any of them shows the kernels.
+  const QStringList kept = QDir(folder.path()).entryList({"*.ptx"}, QDir::Files, QDir::Name);
+  output.ptx = readFile(folder.path() + '/' + kept.value(0), kMostProductBytes)
+                   .value_or(QByteArray())
+                   .replace(folder.path().toUtf8(), "");
+  if (outcome->succeeded) return output;
+  if (const QString line = machineFailureIn(outcome->output); !line.isEmpty())
+    return machineProblem("nvcc does not work: " + line);
+  output.failure = Status{"nvcc", 1, {}, "the compile failed"};
+  return output;
+}
+
 Result<NvrtcOutput> Nvcc::tryCompile(const NvrtcInput& input) const {
   const Result<NvccArguments> arguments = nvccArgumentsFor(input.options);
   KERNELPAD_TRY(arguments);
-  if (!isSafeInQuotes(qEnvironmentVariable("NVCC_CCBIN")))
-    return machineProblem("nvcc would let a shell read a $, a quote or a backslash in NVCC_CCBIN.");
   const ScratchFolder folder("nvcc");
   KERNELPAD_TRY(folder.put("kernelpad-unit.cu", withProbes(input)));
   KERNELPAD_TRY(folder.put("kernelpad-folders", arguments->folders));
@@ -166,10 +206,9 @@ Result<NvrtcOutput> Nvcc::tryCompile(const NvrtcInput& input) const {
 
   NvrtcOutput output;
   const auto step = [&](const QStringList& own, const QString& product) -> Result<QByteArray> {
-    const auto outcome = folder.run(
-        info_.library.path,
-        arguments->forBoth + own + QStringList{"-Wno-deprecated-gpu-targets", "-o", product},
-        nvccEnvironment());
+    const auto outcome = runTool(
+        folder, info_.library.path,
+        arguments->forBoth + own + QStringList{"-Wno-deprecated-gpu-targets", "-o", product});
     KERNELPAD_TRY(outcome);
     output.log += QByteArray(outcome->output).replace("./kernelpad/", "kernelpad/");
     if (outcome->succeeded) return readFile(folder.path() + '/' + product, kMostProductBytes);
@@ -180,7 +219,7 @@ Result<NvrtcOutput> Nvcc::tryCompile(const NvrtcInput& input) const {
     return readFile(folder.path() + '/' + product, kMostProductBytes).value_or(QByteArray());
   };
   const Result<QByteArray> ptx =
-      step(arguments->forPtx + QStringList{"kernelpad-unit.cu"}, "unit.ptx");
+      step(arguments->forSource + QStringList{"--ptx", "kernelpad-unit.cu"}, "unit.ptx");
   KERNELPAD_TRY(ptx);
   output.ptx = QByteArray(*ptx).replace(folder.path().toUtf8(), "");
   if (output.failure) return output;

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "core/engine/cuda/nvrtc.h"
+#include "core/engine/cuda/scratch_folder.h"
 
 namespace kernelpad::cuda {
 
-/// One nvcc, which takes and gives what NVRTC does. It makes only device code, so no host code is
-/// built or run. Any thread may compile with it.
+/// One nvcc, which takes and gives what NVRTC does. It runs nothing that it compiles. Any thread
+/// may compile with it.
 ///
 /// nvcc pastes its arguments into shell commands. So the source and its headers get names of
 /// Kernelpad's own, and include folders reach the preprocessor in a file.
@@ -22,6 +23,16 @@ class Nvcc {
   /// code kCannotWork.
   NvrtcOutput compile(const NvrtcInput& input) const;
 
+  /// Compiles host code too, into kObjectName in `folder`. The input's name is its file's there,
+  /// whose extension gives the language, and its source has its own #line.
+  NvrtcOutput compileObject(const ScratchFolder& folder, const NvrtcInput& input) const;
+  /// Runs nvcc, or one of the host compiler's tools, with what they need of the environment.
+  static Result<ScratchFolder::Outcome> runTool(const ScratchFolder& folder, const QString& program,
+                                                const QStringList& arguments);
+
+  static constexpr const char* kObjectName = "unit.o";
+  /// The option for a folder that __FILE__ leaves out.
+  static constexpr const char* kShortFolder = "--short-folder=";
   static constexpr int kCannotWork = -1;
   /// The option for the file's own folder, which only an #include with quotes searches.
   static constexpr const char* kOwnFolder = "--own-folder=";
@@ -30,6 +41,7 @@ class Nvcc {
 
  private:
   Result<NvrtcOutput> tryCompile(const NvrtcInput& input) const;
+  Result<NvrtcOutput> tryCompileObject(const ScratchFolder& folder, const NvrtcInput& input) const;
 
   CompilerInfo info_;
 };

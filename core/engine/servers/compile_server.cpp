@@ -7,6 +7,7 @@
 #include "core/base/compiled_name.h"
 #include "core/engine/compile/compiler.h"
 #include "core/engine/compile/disassembler.h"
+#include "core/engine/programs/program_build.h"
 #include "core/engine/servers/servers.h"
 #include "core/ipc/channel.h"
 
@@ -40,6 +41,12 @@ class CompileServer {
 
   requests::Reply<ExportedProgram> answer(const requests::ExportProgram& request) {
     return {compiler_.exportProgram(fromStart(request.source))};
+  }
+
+  requests::Reply<ProgramBuild> answer(const requests::BuildProgram& request) {
+    BuildRequest source = request.source;
+    for (QString& folder : source.includeFolders) folder = start_.absoluteFilePath(folder);
+    return {buildProgram(source)};
   }
 
   static requests::Reply<QByteArray> answer(const requests::Disassemble& request) {

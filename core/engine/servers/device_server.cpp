@@ -4,6 +4,7 @@
 #include "core/engine/execute/runner.h"
 #include "core/engine/gpu/gpu_counter_reader.h"
 #include "core/engine/gpu/gpu_device.h"
+#include "core/engine/runtime/program_host.h"
 #include "core/engine/servers/servers.h"
 #include "core/engine/sim/sim_device.h"
 #include "core/ipc/channel.h"
@@ -81,6 +82,15 @@ class DeviceServer {
       return blaming(Problem::Cause::Machine,
                      gpu().and_then([&](Gpu* gpu) { return gpu->ceilings(request.image, tell); }));
     });
+  }
+
+  /// It opens no device here: the program has a GPU to itself, or a simulator of its own.
+  Reply<Nothing> answer(const requests::RunProgram& request) {
+    const Result<void> ran = runtime::runProgram(
+        request.run, {[this](const ProgramUpdate& update) { channel_.update(cbor::write(update)); },
+                      channel_.inputDescriptor(), [this] { return channel_.takeInput(); }});
+    if (!ran) return {.problem = ran.error()};
+    return {Nothing()};
   }
 
  private:

@@ -63,7 +63,9 @@ Mask applyUpdate(const GlobalAccess& access, const Payload& payload, const Excha
                             exchange.thirds != nullptr ? (*exchange.thirds)[lane] : 0},
                            mode);
     if (exchange.previous != nullptr) (*exchange.previous)[lane] = old;
-    if (plan.checked && usesOld && readBytes(states, bytes) != (kAllWritten & mask))
+    // Launches in different streams may well add to one counter.
+    if (plan.checked && usesOld && *states != InFlight &&
+        readBytes(states, bytes) != (kAllWritten & mask))
       reportUnwritten(access, lane, plan, findings);
     if (((old ^ value) & mask) != 0) changed |= laneBit(lane);
     writeBytes(data, value, bytes);

@@ -1,0 +1,276 @@
+#include "core/engine/runtime/program_launches.h"
+
+#include <QThread>
+
+#include "core/base/units.h"
+#include "core/engine/execute/launch_check.h"
+#include "core/engine/runtime/launch_capture.h"
+#include "core/engine/sim/launch/reached_regions.h"
+#include "core/hardware/sim_info.h"
+
+namespace kernelpad::runtime {
+namespace {
+
+Extent extentOf(const std::array<quint32, 3>& axes) { return {axes[0], axes[1], axes[2]}; }
+
+double threadsOf(const Launch& launch) {
+  return static_cast<double>(launch.grid.volume()) * static_cast<double>(launch.block.volume());
+}
+
+Launch launchOf(const wire::Launch& request, const ProgramKernel& kernel,
+                const QByteArray& arguments) {
+  Launch launch{
+      .module = kernel.module,
+      .symbol = kernel.symbol,
+      .grid = extentOf(request.grid),
+      .block = extentOf(request.block),
+      .dynamicSharedBytes = static_cast<quint32>(request.sharedBytes),
+      .stackBytes = static_cast<qint64>(std::min(request.stackBytes, sim::layout::kMostStackBytes)),
+      .cooperative = request.cooperative};
+  if (request.cluster[0] != 0) launch.cluster = extentOf(request.cluster);
+  if (kernel.code->refusal) return launch;
+  qsizetype at = 0;
+  for (const auto& parameter : kernel.code->entry->parameters) {
+    launch.arguments.append({Argument::Type::Struct, arguments.mid(at, parameter.bytes)});
+    at += parameter.bytes;
+  }
+  return launch;
+}
+
+/// The first check that fails gives the code, so each is made with the later ones out of the way.
+wire::Error errorOfRefused(Launch launch, const KernelLimits& limits) {
+  const DeviceInfo device = simulatorInfo();
+  const auto passes = [&](const KernelLimits& own) {
+    return checkLaunch(launch, own, device).has_value();
+  };
+  if (std::exchange(launch.cooperative, false) && passes(limits))
+    return wire::Error::CooperativeTooLarge;
+  launch.cluster.reset();
+  KernelLimits plain = limits;
+  plain.requiredCluster.reset();
+  plain.needsCluster = false;
+  if (passes(plain)) return wire::Error::InvalidClusterSize;
+  launch.dynamicSharedBytes = 0;
+  return passes({device.limits.threadsPerBlock}) ? wire::Error::InvalidValue
+                                                 : wire::Error::InvalidConfiguration;
+}
+
+}  // namespace
+
+ProgramLaunches::ProgramLaunches(const ProgramRun& run, const RuntimeParts& parts,
+                                 std::function<void()> onProgress)
+    : run_(run),
+      parts_(parts),
+      onProgress_(std::move(onProgress)),
+      hostThreads_(std::max(1, QThread::idealThreadCount())) {}
+
+wire::Error ProgramLaunches::refuse(const Caller& caller, const wire::Launch& request,
+                                    const Launch& launch, const ProgramKernel& kernel) {
+  wire::Error error = wire::Error::InvalidValue;
+  QString why;
+  if (const Attempt<void> allowed = checkLaunch(launch, kernel.limits, simulatorInfo()); !allowed) {
+    error = errorOfRefused(launch, kernel.limits);
+    why = allowed.error().message;
+  } else if (request.sharedBytes > request.mostSharedBytes) {
+    why = QString(
+              "It asks for %1 of dynamic shared memory, and may have %2. For more, set "
+              "cudaFuncAttributeMaxDynamicSharedMemorySize with cudaFuncSetAttribute.")
+              .arg(units::counted(launch.dynamicSharedBytes, "byte"),
+                   units::count(static_cast<qint64>(request.mostSharedBytes)));
+  } else {
+    return wire::Error::None;
+  }
+  const ProgramFault fault{
+      Mistake::FailedLaunch, Severity::Warning,
+      QString("%1 never ran, because its launch failed. %2").arg(kernel.bareName, why),
+      caller.place};
+  parts_.log.add(fault);
+  const auto isHere = [&](const ProgramFault& other) { return other.place == fault.place; };
+  if (!request.returnsError && std::ranges::none_of(unchecked_, isHere)) unchecked_.append(fault);
+  return error;
+}
+
+wire::Error ProgramLaunches::launch(const Caller& caller, const wire::Launch& request,
+                                    const QByteArray& arguments) {
+  const ProgramKernel* kernel = parts_.kernels.at(request.kernel);
+  if (kernel == nullptr) return wire::Error::InvalidFunction;
+  Launch launch = launchOf(request, *kernel, arguments);
+  if (const wire::Error error = refuse(caller, request, launch, *kernel);
+      error != wire::Error::None)
+    return error;
+  parts_.log.add({.kind = ProgramEvent::Kind::Launch,
+                  .name = kernel->name,
+                  .stream = caller.stream,
+                  .grid = launch.grid,
+                  .block = launch.block,
+                  .number = ++counts_[kernel->name]},
+                 caller);
+  // After a fault a GPU runs nothing more, although the host may not know of it yet.
+  if (failure_ != wire::Error::None) return wire::Error::None;
+  const std::optional<LaunchChoice>& chosen = run_.settings.capture;
+  const bool captures = chosen &&
+                        (chosen->kernel == kernel->name || chosen->kernel == kernel->bareName) &&
+                        ++chosenCount_ == chosen->number;
+  launch.allowedRaces = run_.executable.allowedRaces;
+  launch.views = parts_.views.images();
+  parts_.kernels.finishReset();
+  simulate({caller, launch, kernel->bareName, kernel->file}, *kernel,
+           bytesOf(std::array{request.kernel, request.sharedBytes, request.stackBytes,
+                              wire::Size{request.cooperative}, parts_.views.generation()}) +
+               bytesOf(request.grid) + bytesOf(request.block) + bytesOf(request.cluster) +
+               arguments,
+           captures);
+  return wire::Error::None;
+}
+
+std::vector<DeviceSpan> ProgramLaunches::hideUnordered(const Regions& read, wire::Size stream) {
+  std::vector<DeviceSpan> hidden;
+  for (const sim::Region* region : read) {
+    const ProgramBuffer* buffer = parts_.memory.near(region->base);
+    if (buffer == nullptr || buffer->freed) continue;
+    for (const UnfinishedWrites::Write* write : parts_.unfinished.unorderedWith(*buffer, stream)) {
+      for (const DeviceSpan& span : write->spans) {
+        quint8* states = &region->states[span.address - region->base];
+        std::replace(states, states + span.bytes, quint8{sim::Written}, quint8{sim::InFlight});
+        hidden.push_back(span);
+      }
+    }
+  }
+  return hidden;
+}
+
+sim::GridOutcome ProgramLaunches::runInTime(const FaultedLaunch& launch, const sim::Plan& plan) {
+  const auto start = sim::Pace::Clock::now();
+  double estimate = 0;
+  const Pacing pacing{[&](double share) {
+                        if (share > 0) estimate = sim::Pace::secondsSince(start) / share;
+                        onProgress_();
+                      },
+                      parts_.budget.secondsForOneLaunch(), 1};
+  sim::Pace pace(pacing, 1);
+  sim::GridOutcome outcome = sim::runGrid(plan, pace, hostThreads_);
+  const auto late = std::ranges::find_if(outcome.faults, &Fault::tooLarge);
+  if (late == outcome.faults.end()) return outcome;
+  ProgramFault fault = faultInKernel(*late, launch);
+  fault.kind = Mistake::TooLarge;
+  estimate = std::max(estimate, pacing.limitSeconds);
+  if (!late->line && !late->inHeader) {
+    fault.otherPlace.reset();
+    fault.message =
+        QString(
+            "The program is too large for the simulator. This launch would take "
+            "about %1, and one launch may take %2.")
+            .arg(units::duration(estimate * 1e6), units::duration(pacing.limitSeconds * 1e6));
+  }
+  parts_.budget.refuseLaunch(launch.caller, fault, threadsOf(launch.launch), estimate);
+}
+
+void ProgramLaunches::simulate(const FaultedLaunch& launch, const ProgramKernel& kernel,
+                               QByteArray identity, bool captures) {
+  const Caller& caller = launch.caller;
+  const auto giveUp = [&](ProgramFault fault) {
+    fault.kind = Mistake::Unsupported;
+    parts_.log.add(fault);
+    throw EndOfProgram{};
+  };
+  Attempt<sim::Plan> plan = kernel.module->plan(launch.launch, true);
+  if (!plan) giveUp(faultInKernel(plan.error(), launch));
+  plan->inProgram = plan->notesWrites = true;
+  Regions read = sim::regionsReached(kernel.code->pointers.read, launch.launch, *plan);
+  for (const auto& [symbol, variable] : kernel.module->variables())
+    if (sim::layout::holdsConstants(variable->region().slot)) read.push_back(&variable->region());
+  // The simulator has only a copy of registered memory.
+  for (const sim::Region* region : read) {
+    if (region->base < wire::kFirstDeviceAddress && !wire::isInArena(region->base))
+      parts_.link.read(region->base, 0, region->data.data(), 0, region->bytes, 1);
+  }
+  std::optional<CapturedLaunch> captured;
+  if (captures) {
+    auto inputs = captureInputs(launch.launch, *plan, read, parts_.memory);
+    if (!inputs)
+      giveUp({.message = "This launch cannot become an experiment, because " + inputs.error() + '.',
+              .place = caller.place});
+    captured = std::move(*inputs);
+    captured->file = kernel.file;
+  }
+
+  const StreamOrder::Ticket ticket = parts_.order.enqueue(caller.stream);
+  const std::vector<DeviceSpan> hidden = hideUnordered(read, caller.stream);
+  const auto start = sim::Pace::Clock::now();
+  const auto run = [&] { return runInTime(launch, *plan); };
+  // What a kernel's malloc gives depends on more than the bytes of the heap.
+  const sim::GridOutcome outcome =
+      kernel.module->hasHeap() ? run() : repeated_.run(identity, *plan, read, run);
+  for (const DeviceSpan& span : hidden) {
+    const sim::Region& region = *plan->memory->near(span.address);
+    quint8* states = &region.states[span.address - region.base];
+    std::replace(states, states + span.bytes, quint8{sim::InFlight}, quint8{sim::Written});
+  }
+  if (!outcome.output.isEmpty() && !firstPrinter_) firstPrinter_ = caller;
+  if (output_.size() <= 8 * kMostOutputBytes) output_ += outcome.output;
+  if (outcome.output.size() > kMostOutputBytes || output_.size() > 8 * kMostOutputBytes)
+    parts_.log.add(Mistake::LostOutput, caller,
+                   "The simulator keeps only the first " + units::bytes(kMostOutputBytes) +
+                       " that a launch prints, and 8 times that between two waits.",
+                   {}, Severity::Warning);
+  for (const Fault& fault : outcome.faults) {
+    if (fault.kind == Fault::Kind::Unsupported || fault.machine)
+      giveUp(faultInKernel(fault, launch));
+    reportKernelFault(fault, launch, parts_.link, parts_.log, parts_.memory, parts_.unfinished);
+    // The last error is the one that ended it.
+    if (!outcome.complete && !fault.warning) failure_ = errorAfter(fault);
+    // On a GPU, the program would now hang.
+    if (fault.timeout) throw EndOfProgram{};
+  }
+  if (captured) {
+    // One that faults is worth having too, but leaves nothing to expect.
+    if (outcome.complete) captureOutputs(*captured, outcome.written, parts_.memory);
+    parts_.log.update.captured = std::move(captured);
+    throw EndOfProgram{};
+  }
+  noteWrites(caller, outcome.written, ticket, kernel.talksToHost);
+  parts_.budget.addLaunch(caller, threadsOf(launch.launch), sim::Pace::secondsSince(start));
+}
+
+void ProgramLaunches::noteWrites(const Caller& caller, const std::vector<DeviceSpan>& written,
+                                 StreamOrder::Ticket ticket, bool talksToHost) {
+  for (auto first = written.begin(); first != written.end();) {
+    const ProgramBuffer* buffer = parts_.memory.near(first->address);
+    if (buffer == nullptr) {
+      ++first;
+      continue;
+    }
+    const auto end = std::find_if(first, written.end(), [&](const DeviceSpan& span) {
+      return !buffer->holds(span.address, 1);
+    });
+    for (auto span = first; buffer->kind == wire::Memory::Registered && span != end; ++span)
+      parts_.link.write(span->address, 0, &buffer->region->data[span->address - buffer->address], 0,
+                        span->bytes, 1);
+    if (parts_.unfinished.watches(*buffer) && (buffer->isOnDevice() || !talksToHost))
+      parts_.unfinished.add(*buffer, {ticket, "the launch", caller.place, {first, end}});
+    first = end;
+  }
+}
+
+void ProgramLaunches::markChecked() { unchecked_.clear(); }
+
+void ProgramLaunches::flushOutput() {
+  firstPrinter_.reset();
+  parts_.link.print(std::exchange(output_, {}));
+}
+
+void ProgramLaunches::reportWhatWasMissed() {
+  for (ProgramFault fault : std::as_const(unchecked_)) {
+    fault.severity = Severity::Error;
+    fault.message +=
+        " The program never notices: only cudaGetLastError() tells of a failed launch.";
+    parts_.log.add(fault);
+  }
+  if (firstPrinter_)
+    parts_.log.add(Mistake::LostOutput, *firstPrinter_,
+                   "What this launch prints never appears, because the program ends without "
+                   "waiting for it. Call cudaDeviceSynchronize() after the launch.",
+                   {}, Severity::Warning);
+}
+
+}  // namespace kernelpad::runtime

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/engine/runtime/kernel_faults.h"
+#include "core/engine/runtime/program_kernels.h"
+#include "core/engine/runtime/program_views.h"
+#include "core/engine/runtime/repeated_launches.h"
+#include "core/engine/runtime/time_budget.h"
+
+namespace kernelpad::runtime {
+
+/// The parts of the stand-in that launches work with.
+struct RuntimeParts {
+  ProgramLink& link;
+  ProgramLog& log;
+  ProgramMemory& memory;
+  ProgramKernels& kernels;
+  ProgramViews& views;
+  StreamOrder& order;
+  UnfinishedWrites& unfinished;
+  TimeBudget& budget;
+};
+
+/// Checks a program's launches, and runs them in the simulator.
+class ProgramLaunches {
+ public:
+  /// `onProgress` is called a few times a second during a launch.
+  ProgramLaunches(const ProgramRun& run, const RuntimeParts& parts,
+                  std::function<void()> onProgress);
+
+  /// The error is that of a launch which a GPU would not start.
+  wire::Error launch(const Caller& caller, const wire::Launch& request,
+                     const QByteArray& arguments);
+  /// The program has asked for the last error.
+  void markChecked();
+  /// What the host finds when it next waits for the device.
+  wire::Error failure() const { return failure_; }
+  void reset() { failure_ = wire::Error::None; }
+  /// Hands over what kernels have printed, as CUDA does when the host waits.
+  void flushOutput();
+  /// When the program has ended by itself.
+  void reportWhatWasMissed();
+
+ private:
+  using Regions = RepeatedLaunches::Regions;
+
+  wire::Error refuse(const Caller& caller, const wire::Launch& request, const Launch& launch,
+                     const ProgramKernel& kernel);
+  void simulate(const FaultedLaunch& launch, const ProgramKernel& kernel, QByteArray identity,
+                bool captures);
+  sim::GridOutcome runInTime(const FaultedLaunch& launch, const sim::Plan& plan);
+  std::vector<DeviceSpan> hideUnordered(const Regions& read, wire::Size stream);
+  void noteWrites(const Caller& caller, const std::vector<DeviceSpan>& written,
+                  StreamOrder::Ticket ticket, bool talksToHost);
+
+  const ProgramRun& run_;
+  RuntimeParts parts_;
+  std::function<void()> onProgress_;
+  sim::HostThreads hostThreads_;
+  RepeatedLaunches repeated_;
+  /// By kernel, with and without its namespaces and template arguments.
+  QHash<QString, qint64> counts_;
+  qint64 chosenCount_ = 0;
+  wire::Error failure_ = wire::Error::None;
+  QList<ProgramFault> unchecked_;
+  QByteArray output_;
+  std::optional<Caller> firstPrinter_;
+};
+
+}  // namespace kernelpad::runtime

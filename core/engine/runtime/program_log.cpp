@@ -1,0 +1,85 @@
+#include "core/engine/runtime/program_log.h"
+
+#include <QFileInfo>
+
+namespace kernelpad::runtime {
+
+ProgramLog::ProgramLog(const Executable& executable) : executable_(executable) {}
+
+Caller ProgramLog::callerOf(const wire::Request& request) {
+  Caller caller{QString::fromLatin1(request.function.data()), {}, nullptr, request.stream};
+  for (const wire::Address frame : request.frames) {
+    caller.place = placeOf(frame);
+    if (!caller.place) continue;
+    caller.site = siteAt(frame, request.call == wire::Call::Launch ? "launch" : caller.function);
+    break;
+  }
+  return caller;
+}
+
+const HostCallSite* ProgramLog::siteAt(wire::Address returnAddress, const QString& function) {
+  const auto [known, isNew] = sites_.try_emplace({returnAddress, function}, nullptr);
+  const std::optional<CodePlace> place = isNew ? placeOf(returnAddress) : std::nullopt;
+  if (!place) return known->second;
+  std::vector<const HostCallSite*> here;
+  for (const HostCallSite& site : executable_.sites) {
+    // In C++, cudaMallocHost is a wrapper of cudaHostAlloc.
+    const bool same = site.function == function ||
+                      (site.function == "cudaMallocHost" && function == "cudaHostAlloc");
+    if (same && site.place.line <= place->line && place->line <= site.lastLine &&
+        site.place.file == place->file)
+      here.push_back(&site);
+  }
+  // Calls that share a line are taken to be made from left to right.
+  if (!here.empty()) known->second = here[matched_[here.front()]++ % here.size()];
+  return known->second;
+}
+
+QString ProgramLog::onLine(const std::optional<CodePlace>& place,
+                           const std::optional<CodePlace>& from) {
+  if (!place) return {};
+  const QString line = QString(" on line %1").arg(place->line);
+  return from && from->file == place->file ? line
+                                           : line + " of " + QFileInfo(place->file).fileName();
+}
+
+void ProgramLog::add(const ProgramFault& fault) {
+  constexpr qsizetype kMostOfASeverity = 20;
+  const auto known = std::ranges::find_if(faults_, [&](const ProgramFault& other) {
+    return other.kind == fault.kind && other.inKernel == fault.inKernel &&
+           other.place == fault.place;
+  });
+  // The one that ends the program must never be crowded out.
+  const bool ends = fault.kind >= Mistake::Crash;
+  if (known != faults_.end()) {
+    if (known->severity <= fault.severity) return;
+    *known = fault;
+  } else if (ends || std::ranges::count(faults_, fault.severity, &ProgramFault::severity) <
+                         kMostOfASeverity) {
+    faults_.append(fault);
+  } else {
+    return;
+  }
+  update.faults = faults_;
+}
+
+wire::Error ProgramLog::refuse(const Caller& caller, wire::Error error, const QString& clause) {
+  add(Mistake::FailedCall, caller, caller.function + " failed, because " + clause + '.', {},
+      Severity::Warning);
+  return error;
+}
+
+bool ProgramLog::hasErrors() const {
+  return std::ranges::count(faults_, Severity::Error, &ProgramFault::severity) > 0;
+}
+
+void ProgramLog::add(ProgramEvent event, const Caller& caller) {
+  if (++eventCount_ > Execution::kMostEvents) {
+    ++update.eventsLeftOut;
+    return;
+  }
+  event.place = caller.place;
+  update.events.append(std::move(event));
+}
+
+}  // namespace kernelpad::runtime

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+
+#include "core/engine/runtime/program_link.h"
+#include "core/model/execution.h"
+
+namespace kernelpad::runtime {
+
+using Mistake = ProgramFault::Kind;
+using Severity = Diagnostic::Severity;
+
+/// A call of the runtime, as the program made it.
+struct Caller {
+  /// "cudaMemcpy", or "The launch".
+  QString function;
+  /// The innermost line of the user's own.
+  std::optional<CodePlace> place;
+  /// Null if the source shows no such call there, as when a library made it.
+  const HostCallSite* site = nullptr;
+  wire::Size stream = 0;
+
+  /// The variable that the source gives for it, or empty.
+  QString argument(qsizetype index) const {
+    return site != nullptr ? site->arguments.value(index) : QString();
+  }
+};
+
+/// Collects what a run has to tell, until it is sent.
+class ProgramLog {
+ public:
+  explicit ProgramLog(const Executable& executable);
+
+  Caller callerOf(const wire::Request& request);
+  /// The site of `function` that returns to this address, or null.
+  const HostCallSite* siteAt(wire::Address returnAddress, const QString& function);
+  std::optional<CodePlace> placeOf(wire::Address returnAddress) const {
+    return executable_.lines.placeOf(returnAddress - 1);
+  }
+  /// " on line 12", with the file if it is not that of `from`; or nothing.
+  static QString onLine(const std::optional<CodePlace>& place,
+                        const std::optional<CodePlace>& from);
+
+  /// One of each kind on a line is kept: the first of the worst.
+  void add(const ProgramFault& fault);
+  void add(Mistake kind, const Caller& caller, const QString& message,
+           const std::optional<CodePlace>& otherPlace = {}, Severity severity = Severity::Error) {
+    add({kind, severity, message, caller.place, otherPlace});
+  }
+  /// Reports why a call fails, which may be what the program means to find out.
+  wire::Error refuse(const Caller& caller, wire::Error error, const QString& clause);
+  bool hasErrors() const;
+
+  void add(ProgramEvent event, const Caller& caller);
+
+  /// What is not sent yet.
+  ProgramUpdate update;
+
+ private:
+  const Executable& executable_;
+  QList<ProgramFault> faults_;
+  qsizetype eventCount_ = 0;
+  std::map<std::pair<wire::Address, QString>, const HostCallSite*> sites_;
+  /// How many calls have been matched with each line's sites of one function, by the first of them.
+  std::map<const HostCallSite*, size_t> matched_;
+};
+
+}  // namespace kernelpad::runtime

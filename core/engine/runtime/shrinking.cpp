@@ -1,0 +1,68 @@
+#include "core/engine/runtime/shrinking.h"
+
+#include <QFileInfo>
+
+#include <bit>
+#include <cmath>
+
+namespace kernelpad::runtime {
+namespace {
+
+/// Programs count on a size being a power of two, or a multiple of their block. So the smaller
+/// value keeps the first, or else leaves the same remainder after dividing by any block.
+qint64 smallerLike(qint64 value, double wanted) {
+  constexpr quint64 kLargestBlock = 1024;
+  const auto most = static_cast<quint64>(wanted);
+  if (std::has_single_bit(static_cast<quint64>(value)))
+    return static_cast<qint64>(std::bit_floor(most));
+  const auto unit = static_cast<qint64>(std::min(std::bit_floor(most), kLargestBlock));
+  return static_cast<qint64>(most) / unit * unit + value % unit;
+}
+
+void offer(ProgramFault& fault, const SizeConstant& constant, qint64 value) {
+  FileEdit edit = constant.edit;
+  // The suffix keeps the type, and with it the width of the arithmetic around it.
+  const bool wide = edit.old.contains('L', Qt::CaseInsensitive) || edit.old.contains("size_t") ||
+                    constant.value > std::numeric_limits<int>::max();
+  const bool isUnsigned =
+      edit.old.contains('U', Qt::CaseInsensitive) || edit.old.contains("size_t");
+  edit.replacement.text = QString::number(value) + (isUnsigned ? "U" : "") + (wide ? "L" : "");
+  const bool elsewhere = !fault.place || fault.place->file != edit.file;
+  fault.message += QString(" Make %1 smaller: on line %2%3, change %4 to %5.")
+                       .arg(constant.name, QString::number(edit.replacement.line),
+                            elsewhere ? " of " + QFileInfo(edit.file).fileName() : QString(),
+                            edit.old, edit.replacement.text);
+  fault.edit = edit;
+}
+
+}  // namespace
+
+void offerSmallerSize(ProgramFault& fault, const QList<SizeConstant>& constants, double amount,
+                      double factor) {
+  // Any less would soon be less than a block, or than a tile.
+  constexpr double kLeastLength = 4096;
+  constexpr double kLeastSide = 64;
+  for (const SizeConstant& constant : constants) {
+    const auto value = static_cast<double>(constant.value);
+    // One whose square is about the amount is the side of a matrix. A thread may do several
+    // elements.
+    const bool isSide = value * value <= 64 * amount;
+    const double wanted = isSide ? std::max(value / std::sqrt(factor), kLeastSide)
+                                 : std::max(value / factor, kLeastLength);
+    if (wanted > value * 0.75) continue;
+    offer(fault, constant, smallerLike(constant.value, wanted));
+    return;
+  }
+  fault.message += " Make the problem smaller, or run the program on a GPU.";
+}
+
+bool offerFewerRounds(ProgramFault& fault, const QList<SizeConstant>& constants, double factor) {
+  constexpr qint64 kLeastRounds = 2;
+  if (constants.isEmpty() || constants.first().value <= 2 * kLeastRounds) return false;
+  const SizeConstant& rounds = constants.first();
+  offer(fault, rounds,
+        std::max(static_cast<qint64>(static_cast<double>(rounds.value) / factor), kLeastRounds));
+  return true;
+}
+
+}  // namespace kernelpad::runtime

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/model/execution.h"
+
+namespace kernelpad::runtime {
+
+/// Adds an edit to a fault about a program that is too large, and the words for it. The first of
+/// `constants` that can shrink is to make `amount`, which counts threads or bytes, about `factor`
+/// times smaller.
+void offerSmallerSize(ProgramFault& fault, const QList<SizeConstant>& constants, double amount,
+                      double factor);
+/// Likewise for the rounds of a loop. Returns whether it could.
+bool offerFewerRounds(ProgramFault& fault, const QList<SizeConstant>& constants, double factor);
+
+}  // namespace kernelpad::runtime

@@ -1,0 +1,256 @@
+#include "core/engine/runtime/stand_in.h"
+
+#include <csignal>
+
+#include "core/base/units.h"
+#include "core/engine/runtime/host_crash.h"
+
+namespace kernelpad::runtime {
+namespace {
+
+template <class Body>
+Body bodyOf(const wire::Request& request) {
+  return fromBytes<Body>({request.body.data(), sizeof(Body)});
+}
+
+/// The others work even after a kernel has faulted.
+bool needsDevice(wire::Call call) {
+  using enum wire::Call;
+  return call != Describe && call != Reset && call != Complain && call != Touch &&
+         call != CheckedLaunch && call != FindKernel && call != Inspect;
+}
+
+}  // namespace
+
+StandIn::StandIn(const ProgramRun& run, ProgramLink& link, ProgramLog& log,
+                 const QDeadlineTimer& deadline, std::function<void()> onProgress)
+    : run_(run),
+      link_(link),
+      log_(log),
+      memory_(link, log),
+      kernels_(run.executable, memory_),
+      views_(log, memory_),
+      unfinished_(link, log, order_),
+      transfers_(link, log, memory_, order_, unfinished_),
+      budget_(log, deadline, run.settings.timeLimitSeconds),
+      launches_(run, {link, log, memory_, kernels_, views_, order_, unfinished_, budget_},
+                std::move(onProgress)) {
+  clock_.start();
+}
+
+template <class Body, class... Others>
+void StandIn::dispatch(const wire::Request& request, Reply& reply) {
+  if (request.call != Body::kCall) {
+    if constexpr (sizeof...(Others) > 0) dispatch<Others...>(request, reply);
+  } else if constexpr (std::is_same_v<typename Body::Result, wire::Nothing>) {
+    reply.error = handle(bodyOf<Body>(request));
+  } else {
+    typename Body::Result result{};
+    reply.error = handle(bodyOf<Body>(request), result);
+    std::memcpy(reply.result.data(), &result, sizeof result);
+  }
+}
+
+void StandIn::serve(const wire::Request& request) {
+  if (request.call == wire::Call::Crash) {
+    reportCrash(request, {});
+    return;
+  }
+  caller_ = log_.callerOf(request);
+  staged_ = link_.staged(request);
+  stagedAnswer_.clear();
+  Reply reply{wire::Error::InvalidHandle};
+  try {
+    using namespace wire;
+    if (sticky_ != Error::None && needsDevice(request.call)) {
+      reply.error = sticky_;
+    } else if (order_.exists(request.stream)) {
+      dispatch<Describe, FindKernel, FindVariable, wire::Occupancy, Allocate, Free, Inspect, Copy,
+               Fill, wire::Launch, CheckedLaunch, CreateStream, RecordEvent, WaitForEvent,
+               Synchronise, ElapsedTime, MakeImage, DestroyImage, MakeTensorMap, Reset, Complain,
+               Touch>(request, reply);
+    }
+  } catch (const CrashInCall& crash) {
+    reportCrash(crash.report, caller_.function);
+    return;
+  }
+  link_.answer({.error = reply.error,
+                .sticky = sticky_ != wire::Error::None && reply.error == sticky_,
+                .result = reply.result},
+               stagedAnswer_);
+}
+
+void StandIn::reportCrash(const wire::Request& report, const QString& call) {
+  const Caller caller = log_.callerOf(report);
+  const auto crash = bodyOf<wire::Crash>(report);
+  explainedEnding_ = true;
+  if (crash.signal != SIGXCPU) {
+    log_.add(
+        faultOfCrash(caller, crash, log_.placeOf(report.frames[0]).has_value(), call, memory_));
+    return;
+  }
+  log_.add(Mistake::Timeout, caller,
+           "The program was ended at its time limit of " +
+               units::duration(run_.settings.timeLimitSeconds * 1e6) +
+               ". Its host code was here, and may have been waiting for input or stuck in a loop.");
+}
+
+void StandIn::reportAtExit(int exitCode) {
+  launches_.reportWhatWasMissed();
+  // A program that gives up need not tidy up.
+  if (exitCode == 0 && !log_.hasErrors()) memory_.reportLeaks();
+}
+
+wire::Error StandIn::afterWait() {
+  unfinished_.dropFinished();
+  launches_.flushOutput();
+  return sticky_ = launches_.failure();
+}
+
+wire::Error StandIn::finish(const Transfers::Outcome& outcome) {
+  if (!outcome.waits) return outcome.error;
+  order_.hostWaitsForStream(caller_.stream);
+  return afterWait();
+}
+
+wire::Error StandIn::handle(const wire::Describe& /*request*/, wire::DeviceFacts& facts) {
+  facts = kernels_.device();
+  return wire::Error::None;
+}
+
+wire::Error StandIn::handle(const wire::FindKernel& request, wire::KernelFacts& facts) {
+  return kernels_.find(request, staged_, facts, stagedAnswer_);
+}
+
+wire::Error StandIn::handle(const wire::FindVariable& request, wire::Span& span) {
+  return kernels_.find(request, staged_, span);
+}
+
+wire::Error StandIn::handle(const wire::Occupancy& request, int& blocks) {
+  return kernels_.occupancy(request, blocks);
+}
+
+wire::Error StandIn::handle(const wire::Allocate& request, wire::Address& address) {
+  return memory_.allocate(caller_, request, address);
+}
+
+wire::Error StandIn::handle(const wire::Free& request) {
+  if (request.waits && request.address != 0) {
+    order_.hostWaitsForDevice();
+    if (const wire::Error error = afterWait(); error != wire::Error::None) return error;
+  }
+  const ProgramBuffer* buffer = memory_.near(request.address);
+  if (buffer != nullptr && buffer->address == request.address && buffer->isOnDevice())
+    unfinished_.dropAll(*buffer);
+  return memory_.free(caller_, request);
+}
+
+wire::Error StandIn::handle(const wire::Inspect& request, wire::Memory& kind) {
+  const ProgramBuffer* buffer = memory_.near(request.address);
+  const bool live = buffer != nullptr && !buffer->freed && buffer->holds(request.address, 1);
+  kind = live ? buffer->kind : wire::Memory::Pageable;
+  return wire::Error::None;
+}
+
+wire::Error StandIn::handle(const wire::Copy& request) {
+  // The results of a launch that faulted never reach the host.
+  if (launches_.failure() != wire::Error::None)
+    return finish({wire::Error::None, !request.asynchronous});
+  return finish(transfers_.copy(caller_, request));
+}
+
+wire::Error StandIn::handle(const wire::Fill& request) {
+  return finish(transfers_.fill(caller_, request));
+}
+
+wire::Error StandIn::handle(const wire::Launch& request) {
+  return launches_.launch(caller_, request, staged_);
+}
+
+wire::Error StandIn::handle(const wire::CheckedLaunch& /*request*/) {
+  launches_.markChecked();
+  return wire::Error::None;
+}
+
+wire::Error StandIn::handle(const wire::CreateStream& request, wire::Size& stream) {
+  stream = order_.createStream(request.blocking);
+  return wire::Error::None;
+}
+
+wire::Error StandIn::handle(const wire::RecordEvent& request) {
+  order_.recordEvent(caller_.stream, request.event);
+  eventTimes_[request.event] = clock_.nsecsElapsed();
+  return wire::Error::None;
+}
+
+wire::Error StandIn::handle(const wire::WaitForEvent& request) {
+  order_.waitForEvent(caller_.stream, request.event);
+  return wire::Error::None;
+}
+
+wire::Error StandIn::handle(const wire::Synchronise& request) {
+  using With = wire::Synchronise::With;
+  ProgramEvent event{.kind = ProgramEvent::Kind::Wait, .name = "the device"};
+  if (request.with == With::Stream) {
+    order_.hostWaitsForStream(caller_.stream);
+    event.name =
+        caller_.stream == 0 ? "the default stream" : QString("stream %1").arg(caller_.stream);
+  } else if (request.with == With::Event) {
+    order_.hostWaitsForEvent(request.event);
+    event.name = "an event";
+  } else {
+    order_.hostWaitsForDevice();
+  }
+  log_.add(event, caller_);
+  return afterWait();
+}
+
+wire::Error StandIn::handle(const wire::ElapsedTime& request, float& milliseconds) {
+  milliseconds = static_cast<float>(eventTimes_[request.end] - eventTimes_[request.start]) / 1e6F;
+  if (!std::exchange(toldOfTimes_, true))
+    log_.add(Mistake::Times, caller_,
+             "This time means nothing in the simulator. It is how long the simulating took, and "
+             "any rate that is worked out from it says nothing of a GPU.",
+             {}, Severity::Note);
+  return wire::Error::None;
+}
+
+wire::Error StandIn::handle(const wire::MakeImage& request, wire::Size& object) {
+  return views_.makeImage(caller_, request, object);
+}
+
+wire::Error StandIn::handle(const wire::DestroyImage& request) {
+  return views_.destroyImage(caller_, request.object);
+}
+
+wire::Error StandIn::handle(const wire::MakeTensorMap& request, wire::TensorMapBytes& bytes) {
+  return views_.makeTensorMap(caller_, request, bytes);
+}
+
+wire::Error StandIn::handle(const wire::Reset& /*request*/) {
+  order_.hostWaitsForDevice();
+  launches_.reset();
+  afterWait();
+  views_.destroyAll();
+  memory_.freeAll(caller_);
+  kernels_.resetVariables();
+  return wire::Error::None;
+}
+
+wire::Error StandIn::handle(const wire::Complain& request) {
+  const QString text = QString::fromUtf8(staged_.left(500));
+  if (!request.unsupported) return log_.refuse(caller_, wire::Error::None, text);
+  log_.add(Mistake::Unsupported, caller_,
+           QString("The simulator cannot give %1 what it asks for: %2. Run the program on a GPU.")
+               .arg(caller_.function, text));
+  throw EndOfProgram{};
+}
+
+wire::Error StandIn::handle(const wire::Touch& request, bool& opened) {
+  const ProgramBuffer* buffer = memory_.near(request.address);
+  opened = buffer != nullptr && !buffer->freed;
+  if (opened) unfinished_.onHostAccess(caller_, *buffer, request.address);
+  return wire::Error::None;
+}
+
+}  // namespace kernelpad::runtime

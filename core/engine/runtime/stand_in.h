@@ -1,0 +1,86 @@
+#pragma once
+
+#include <QElapsedTimer>
+
+#include "core/engine/runtime/program_launches.h"
+#include "core/engine/runtime/transfers.h"
+
+namespace kernelpad::runtime {
+
+/// Answers a program's calls of the CUDA runtime, with the simulator for its device.
+class StandIn {
+ public:
+  StandIn(const ProgramRun& run, ProgramLink& link, ProgramLog& log, const QDeadlineTimer& deadline,
+          std::function<void()> onProgress);
+
+  Attempt<void> load() { return kernels_.load(); }
+  /// Throws EndOfProgram if it is to go no further.
+  void serve(const wire::Request& request);
+  /// When the program has ended by itself.
+  void reportAtExit(int exitCode);
+  /// Whether it was reported where the program crashed, or ran out of time.
+  bool explainedEnding() const { return explainedEnding_; }
+  /// When the time is up: whether the simulator is to blame, which is then reported.
+  bool blameLaunches() { return budget_.blameLaunches(); }
+
+ private:
+  struct Reply {
+    wire::Error error = wire::Error::None;
+    wire::Body result{};
+  };
+
+  template <class Body, class... Others>
+  void dispatch(const wire::Request& request, Reply& reply);
+  void reportCrash(const wire::Request& report, const QString& call);
+  /// After the host has waited. Gives a kernel's fault, which from then on fails every call.
+  wire::Error afterWait();
+  wire::Error finish(const Transfers::Outcome& outcome);
+
+  // One for each call. `caller_` and `staged_` are the request's.
+  wire::Error handle(const wire::Describe& request, wire::DeviceFacts& facts);
+  wire::Error handle(const wire::FindKernel& request, wire::KernelFacts& facts);
+  wire::Error handle(const wire::FindVariable& request, wire::Span& span);
+  wire::Error handle(const wire::Occupancy& request, int& blocks);
+  wire::Error handle(const wire::Allocate& request, wire::Address& address);
+  wire::Error handle(const wire::Free& request);
+  wire::Error handle(const wire::Inspect& request, wire::Memory& kind);
+  wire::Error handle(const wire::Copy& request);
+  wire::Error handle(const wire::Fill& request);
+  wire::Error handle(const wire::Launch& request);
+  wire::Error handle(const wire::CheckedLaunch& request);
+  wire::Error handle(const wire::CreateStream& request, wire::Size& stream);
+  wire::Error handle(const wire::RecordEvent& request);
+  wire::Error handle(const wire::WaitForEvent& request);
+  wire::Error handle(const wire::Synchronise& request);
+  wire::Error handle(const wire::ElapsedTime& request, float& milliseconds);
+  wire::Error handle(const wire::MakeImage& request, wire::Size& object);
+  wire::Error handle(const wire::DestroyImage& request);
+  wire::Error handle(const wire::MakeTensorMap& request, wire::TensorMapBytes& bytes);
+  wire::Error handle(const wire::Reset& request);
+  wire::Error handle(const wire::Complain& request);
+  wire::Error handle(const wire::Touch& request, bool& opened);
+
+  const ProgramRun& run_;
+  ProgramLink& link_;
+  ProgramLog& log_;
+  ProgramMemory memory_;
+  ProgramKernels kernels_;
+  ProgramViews views_;
+  StreamOrder order_;
+  UnfinishedWrites unfinished_;
+  Transfers transfers_;
+  TimeBudget budget_;
+  ProgramLaunches launches_;
+
+  Caller caller_;
+  QByteArray staged_;
+  QByteArray stagedAnswer_;
+  wire::Error sticky_ = wire::Error::None;
+  QElapsedTimer clock_;
+  /// In nanoseconds of that clock, by event.
+  std::map<wire::Size, qint64> eventTimes_;
+  bool toldOfTimes_ = false;
+  bool explainedEnding_ = false;
+};
+
+}  // namespace kernelpad::runtime

@@ -1,0 +1,93 @@
+#include "core/engine/runtime/time_budget.h"
+
+#include "core/base/units.h"
+#include "core/engine/runtime/shrinking.h"
+
+namespace kernelpad::runtime {
+namespace {
+
+/// An offered edit aims for so many seconds of launches from the line, since there may be others.
+constexpr double kComfortableSeconds = 1;
+/// Most programs launch more than once, and should not be refused only at their third launch.
+constexpr double kShareForOneLaunch = 1.0 / 3;
+
+QString secondsText(double seconds) { return units::duration(seconds * 1e6); }
+
+QList<SizeConstant> sizesOf(const Caller& caller) {
+  return caller.site != nullptr ? caller.site->sizes : QList<SizeConstant>();
+}
+
+}  // namespace
+
+double TimeBudget::secondsForOneLaunch() const {
+  return std::min(limitSeconds_ * kShareForOneLaunch,
+                  static_cast<double>(deadline_.remainingTime()) / 1000);
+}
+
+void TimeBudget::addLaunch(const Caller& caller, double threads, double seconds) {
+  const CodePlace place = caller.place.value_or(CodePlace());
+  Line& line = lines_[{place.file, place.line}];
+  line.caller = caller;
+  line.threads = threads;
+  line.seconds += seconds;
+  line.latest[line.launches++ % line.latest.size()] = seconds;
+  if (caller.site == nullptr || line.seconds < kComfortableSeconds) return;
+  // The least, since the first launches are slow even where the rest need not be simulated.
+  const double each = std::ranges::min(line.latest);
+  const qint64 rounds = caller.site->rounds;
+  const double toCome = each * static_cast<double>((rounds - line.launches % rounds) % rounds);
+  if (toCome * 1000 <= static_cast<double>(deadline_.remainingTime())) return;
+  refuseLine(line,
+             QString("This line launches %1, which would take about %2, and the time limit is %3.")
+                 .arg(units::counted(rounds, "time"),
+                      secondsText(each * static_cast<double>(rounds)), secondsText(limitSeconds_)),
+             each, each * static_cast<double>(rounds));
+  throw EndOfProgram{};
+}
+
+void TimeBudget::refuseLaunch(const Caller& caller, ProgramFault fault, double threads,
+                              double estimatedSeconds) {
+  if (secondsForOneLaunch() >= limitSeconds_ * kShareForOneLaunch / 2 || !blameLaunches()) {
+    // The launches of a timing loop are simulated only once or twice.
+    const double rounds = caller.site != nullptr && caller.site->rounds > 1 ? 4 : 1;
+    offerSmallerSize(fault, sizesOf(caller), threads,
+                     estimatedSeconds * rounds / kComfortableSeconds);
+    log_.add(fault);
+  }
+  throw EndOfProgram{};
+}
+
+bool TimeBudget::blameLaunches() {
+  double total = 0;
+  const Line* slowest = nullptr;
+  for (const auto& [place, line] : lines_) {
+    total += line.seconds;
+    if (slowest == nullptr || line.seconds > slowest->seconds) slowest = &line;
+  }
+  if (total < limitSeconds_ / 2) return false;
+  refuseLine(
+      *slowest,
+      QString("Its launches took %1 of the time limit of %2, and the %3 from this line took %4.")
+          .arg(secondsText(total), secondsText(limitSeconds_), units::count(slowest->launches),
+               secondsText(slowest->seconds)),
+      slowest->seconds / static_cast<double>(slowest->launches), total);
+  return true;
+}
+
+void TimeBudget::refuseLine(const Line& line, const QString& why, double secondsEach,
+                            double totalSeconds) {
+  constexpr double kQuickLaunchSeconds = 0.05;
+  ProgramFault fault{Mistake::TooLarge, Severity::Error,
+                     "The program is too large for the simulator. " + why, line.caller.place};
+  const double factor = std::max(totalSeconds / kComfortableSeconds, 4.0);
+  const HostCallSite* site = line.caller.site;
+  // Launches that are quick already gain little from being smaller.
+  const bool fewer =
+      site != nullptr && (secondsEach < kQuickLaunchSeconds || site->sizes.isEmpty());
+  if (!fewer || !offerFewerRounds(fault, site->roundCounts, factor))
+    offerSmallerSize(fault, sizesOf(line.caller), line.threads,
+                     std::min(factor, std::max(4.0, 20 * secondsEach / kQuickLaunchSeconds)));
+  log_.add(fault);
+}
+
+}  // namespace kernelpad::runtime

@@ -1,0 +1,329 @@
+#include "core/report/captured_experiment.h"
+
+#include <QDir>
+#include <QRegularExpression>
+
+#include <cmath>
+
+#include "core/base/bytes.h"
+#include "core/data/npy.h"
+#include "core/source/directive_lines.h"
+#include "core/source/host_code.h"
+#include "core/source/name_flow.h"
+#include "core/source/options.h"
+#include "core/source/text_file.h"
+
+namespace kernelpad {
+namespace {
+
+/// Goes after the file's own code, if an argument cannot be written in any plainer way.
+constexpr const char* kFromWords = R"(
+// Rebuilds a captured argument from its bytes, eight to a word.
+template <class T, class... Words>
+__device__ T from_words(Words... words) {
+  const unsigned long long all[] = {(unsigned long long)words...};
+  alignas(T) unsigned char bytes[sizeof all];
+  memcpy(bytes, all, sizeof all);
+  return *reinterpret_cast<T*>(bytes);
+}
+)";
+
+QString withoutQualifiers(QString type) {
+  static const QRegularExpression words(
+      R"(\b(?:const|volatile|static|__restrict(?:__)?|__device__|__constant__|__managed__|__grid_constant__)\b)");
+  return type.remove(words).simplified();
+}
+
+/// Absent for a struct.
+std::optional<layout::ElementType> elementOfType(const QString& type) {
+  using enum layout::Scalar;
+  static const QRegularExpression vector(
+      R"(\A(u?)(char|short|int|long|longlong|float|double)([1-4])\z)");
+  if (const auto match = vector.match(type); match.hasMatch()) {
+    auto element = elementOfType((match.captured(1).isEmpty() ? "" : "unsigned ") +
+                                 match.captured(2).replace("longlong", "long"));
+    if (!element) return std::nullopt;
+    element->bytes *= element->components = match.captured(3).toInt();
+    return element;
+  }
+  static const std::tuple<const char*, layout::Scalar, qint64> kNumbers[] = {
+      {"float", Float, 4},
+      {"double", Float, 8},
+      {"_*half", Float, 2},
+      {"_*nv_bfloat16", BrainFloat, 2},
+      {"(signed )?char|int8_t", Signed, 1},
+      {"unsigned char|uint8_t|bool", Unsigned, 1},
+      {"short|int16_t", Signed, 2},
+      {"unsigned short|uint16_t", Unsigned, 2},
+      {"int|int32_t", Signed, 4},
+      {"unsigned( int)?|uint|uint32_t", Unsigned, 4},
+      {"long( long)?|int64_t", Signed, 8},
+      {"unsigned long( long)?|size_t|uint64_t", Unsigned, 8}};
+  for (const auto& [pattern, scalar, bytes] : kNumbers) {
+    if (type.contains(QRegularExpression(QRegularExpression::anchoredPattern(pattern))))
+      return layout::ElementType{scalar, bytes, 1, bytes};
+  }
+  return std::nullopt;
+}
+
+QString extentText(const Extent& extent) {
+  if (extent.y == 1 && extent.z == 1) return QString::number(extent.x);
+  return QString("dim3(%1, %2%3)")
+      .arg(extent.x)
+      .arg(extent.y)
+      .arg(extent.z == 1 ? QString() : ", " + QString::number(extent.z));
+}
+
+/// Empty if no plain number says it exactly.
+QString numberText(const QString& type, const QByteArray& bytes) {
+  const std::optional<layout::ElementType> element = elementOfType(type);
+  if (!element || element->components != 1 || element->bytes != bytes.size()) return {};
+  const auto bits = fromBytes<quint64>(bytes);
+  const auto unused = static_cast<int>(64 - 8 * bytes.size());
+  if (type == "bool") return bits != 0 ? "true" : "false";
+  if (element->scalar == layout::Scalar::Unsigned)
+    return QString::number(bits) + (bits >> 63 != 0 ? "u" : "");
+  if (element->scalar == layout::Scalar::Signed)
+    return bits == quint64{1} << 63
+               ? QString()
+               : QString::number(static_cast<qint64>(bits << unused) >> unused);
+  const double value = realValue(bits, element->scalar, element->bytes);
+  if (!std::isfinite(value) || element->bytes < 4 || (value == 0 && std::signbit(value))) return {};
+  const bool single = element->bytes == 4;
+  QString text;
+  for (int digits = 1; text.isEmpty() || (single ? text.toFloat() : text.toDouble()) != value;
+       ++digits) {
+    if (digits > 17) return {};
+    text = QString::number(value, 'g', std::max(digits, 6));
+  }
+  if (!text.contains('.') && !text.contains('e')) text += ".0";
+  return single ? text + 'f' : text;
+}
+
+class ExperimentWriter {
+ public:
+  ExperimentWriter(const CapturedLaunch& launch, const BuildRequest& program,
+                   const KernelInfo& kernel, const SourceText& source)
+      : launch_(launch),
+        program_(program),
+        kernel_(kernel),
+        set_(SourceFile(source.name, bytesToCompile(source.text)),
+             {{QFileInfo(source.name).absolutePath()}, {}}) {}
+
+  Result<QList<ExperimentFile>> write() {
+    addOptions();
+    for (const CapturedMemory& memory : launch_.memory) {
+      if (memory.variable) KERNELPAD_TRY(addVariable(memory));
+      if (!memory.variable) addBuffer(memory);
+    }
+    QStringList arguments;
+    for (qsizetype index = 0; index < launch_.arguments.size(); ++index)
+      arguments << argumentText(index);
+    QStringList shape{extentText(launch_.grid), extentText(launch_.block)};
+    if (launch_.dynamicSharedBytes > 0) shape << QString::number(launch_.dynamicSharedBytes);
+    QString line = "launch " + QString(kernel_.name).remove("(anonymous namespace)::") + "<<<" +
+                   shape.join(", ") + ">>>(" + arguments.join(", ") + ')';
+    if (const auto& cluster = launch_.cluster)
+      line += QString(" cluster(%1, %2, %3)").arg(cluster->x).arg(cluster->y).arg(cluster->z);
+    lines_ << line + (launch_.cooperative ? " cooperative" : "");
+    const QByteArray text = "//> " + (lines_ + expectations_).join("\n//> ").toUtf8() + "\n\n" +
+                            codeWithoutLines() + (usesWords_ ? kFromWords : "");
+    static const QRegularExpression beforeName(R"(^.*::)");
+    files_.prepend({QString(kernel_.name.section('<', 0, 0)).remove(beforeName) + ".cu", text});
+    return files_;
+  }
+
+ private:
+  struct Named {
+    const CapturedMemory* memory = nullptr;
+    QString name;
+    QString type;
+    qint64 elementBytes = 1;
+  };
+
+  const SourceFile& file() const { return set_.sources()[0].file; }
+
+  /// Those of all the program's files, with what the command line added.
+  void addOptions() {
+    QStringList folders = program_.includeFolders;
+    if (set_.sources().size() > 1) folders.prepend(QFileInfo(file().name()).absolutePath());
+    for (const SourceText& source : program_.files) {
+      const SourceFile each(source.name, bytesToCompile(source.text));
+      QList<Diagnostic> ignored;
+      for (const DirectiveLine& line : findDirectiveLines(each, ignored)) {
+        const QByteArray text = line.text.simplified();
+        if (!text.startsWith("options ")) continue;
+        lines_ << text;
+        // The experiment lies in another folder.
+        CompilerOptions options;
+        std::ignore = kernelpad::addOptions(options, text.mid(8), 0);
+        for (const QString& folder : std::as_const(options.includeFolders))
+          folders << QFileInfo(source.name).absoluteDir().absoluteFilePath(folder);
+      }
+    }
+    for (const QString& folder : std::as_const(folders))
+      lines_ << "options -I\"" + QDir::cleanPath(QFileInfo(folder).absoluteFilePath()) + '"';
+    for (const QString& definition : program_.definitions)
+      lines_ << "options \"-D" + definition + '"';
+    if (!program_.target.isEmpty()) lines_ << "options -arch=" + program_.target;
+  }
+
+  /// Any that it has are another experiment's, or have been taken over.
+  QByteArray codeWithoutLines() const {
+    Splices splices;
+    for (const Token& token : file().tokens())
+      if (token.text.starts_with("//>")) splices[token.offset] = {3, "// "};
+    return spliced(file().text(), splices);
+  }
+
+  QString parameterType(qsizetype index) const { return kernel_.parameters.value(index).type; }
+
+  QString pointeeOf(qsizetype index) const {
+    const QString type = withoutQualifiers(parameterType(index));
+    return type.endsWith('*') ? type.chopped(1).trimmed() : QString();
+  }
+
+  static bool holds(const CapturedMemory& memory, quint64 address) {
+    return address - memory.address <= static_cast<quint64>(memory.before.size());
+  }
+
+  void addArray(const QString& head, const Named& named, const layout::Shape& shape) {
+    const auto add = [&](const QString& name, const QByteArray& bytes) {
+      files_.append({name, npy::headerFor(shape) + npy::stored(bytes, shape.element)});
+      return " = load(\"" + name + "\")";
+    };
+    lines_ << head + add(named.name + ".npy", named.memory->before);
+    if (named.memory->after)
+      expectations_ << "expect " + named.name +
+                           add(named.name + "_wanted.npy", *named.memory->after);
+    named_.append(named);
+  }
+
+  void addBuffer(const CapturedMemory& memory) {
+    Named named{&memory};
+    for (qsizetype index = launch_.arguments.size() - 1; index >= 0; --index) {
+      if (pointeeOf(index).isEmpty() ||
+          !holds(memory, fromBytes<quint64>(launch_.arguments[index])))
+        continue;
+      named.name = kernel_.parameters[index].name;
+      named.type = pointeeOf(index);
+    }
+    static const QRegularExpression odd(R"(\A[^A-Za-z]+|\W+\z)");
+    static const QRegularExpression notInName(R"(\W+)");
+    if (named.name.isEmpty()) named.name = QString(memory.name).remove(odd).replace(notInName, "_");
+    const auto isTaken = [&](const QString& name) {
+      return name.size() < 2 ? QString("ijk").contains(name)
+                             : kernel_.name.section('<', 0, 0) == name;
+    };
+    while (isTaken(named.name) || std::ranges::count(named_, named.name, &Named::name) > 0)
+      named.name += "_data";
+    std::optional<layout::ElementType> element = elementOfType(named.type);
+    // Structs are kept as their bytes, and so are compared exactly.
+    if (!element || memory.before.size() % element->bytes != 0)
+      element = elementOfType(named.type = "unsigned char");
+    named.elementBytes = element->bytes;
+    const qint64 count = memory.before.size() / element->bytes;
+    addArray(QString("buffer %1 %2[%3]").arg(named.type, named.name).arg(count), named,
+             {*element, extentsOf({count})});
+  }
+
+  Result<void> addVariable(const CapturedMemory& memory) {
+    const QByteArray name = memory.name.section("::", -1).toUtf8();
+    std::vector<const Source*> sources;
+    for (const Source& source : set_.sources()) sources.push_back(&source);
+    const NameFlow flow(sources);
+    for (const Source* source : sources) {
+      for (const Declaration& declared : source->outline.declarations) {
+        const auto at =
+            static_cast<size_t>(std::ranges::find(declared.tokens, viewOf(name), &Token::text) -
+                                declared.tokens.begin());
+        if (declared.parameters || std::ranges::count(declared.names, viewOf(name)) == 0 ||
+            at == declared.tokens.size())
+          continue;
+        const QString type = withoutQualifiers(spell(declared.tokens.first(at)));
+        const std::optional<layout::ElementType> element = elementOfType(type);
+        if (!element) break;
+        QList<qint64> sizes;
+        for (size_t open = at + 1;
+             open < declared.tokens.size() && declared.tokens[open].text == "[";
+             open = closingBracket(declared.tokens, open) + 1)
+          sizes << flow.valueOf(insideBrackets(declared.tokens, open)).value_or(0);
+        if (sizes.size() < 2) sizes = {memory.before.size() / element->bytes};
+        if (sizes.size() > layout::kMostDimensions ||
+            productOf(sizes) * element->bytes != memory.before.size())
+          break;
+        addArray("fill " + memory.name, {&memory, memory.name, type, element->bytes},
+                 {*element, extentsOf(sizes)});
+        return {};
+      }
+    }
+    return codeProblem(
+        QString("This launch cannot become an experiment, because it uses the variable "
+                "%1, which is not declared as plain numbers.")
+            .arg(memory.name));
+  }
+
+  /// Empty if it points into none of the buffers.
+  QString pointerText(quint64 address, const QString& pointee) const {
+    for (const Named& named : named_) {
+      if (!holds(*named.memory, address)) continue;
+      const auto offset = static_cast<qint64>(address - named.memory->address);
+      const QString start =
+          named.memory->variable ? QString("(%1*)&%2").arg(named.type, named.name) : named.name;
+      if (offset % named.elementBytes != 0)
+        return QString("(%1*)((char*)%2 + %3)").arg(pointee, start).arg(offset);
+      const QString sum =
+          offset == 0 ? start : start + " + " + QString::number(offset / named.elementBytes);
+      return pointee == named.type ? sum : QString("(%1*)(%2)").arg(pointee, sum);
+    }
+    return {};
+  }
+
+  QString argumentText(qsizetype index) {
+    const QByteArray& bytes = launch_.arguments[index];
+    const QString type = withoutQualifiers(parameterType(index));
+    if (const QString pointee = pointeeOf(index); !pointee.isEmpty()) {
+      const QString text = pointerText(fromBytes<quint64>(bytes), pointee);
+      return text.isEmpty() ? "nullptr" : text;
+    }
+    if (QString number = numberText(type, bytes); !number.isEmpty()) return number;
+    QStringList words;
+    for (qsizetype at = 0; at < bytes.size(); at += sizeof(quint64)) {
+      const auto word = fromBytes<quint64>(QByteArrayView(bytes).sliced(at));
+      const QString pointer = pointerText(word, "void");
+      words << (pointer.isEmpty() ? "0x" + QString::number(word, 16) : pointer);
+    }
+    usesWords_ = true;
+    return "from_words<" + parameterType(index) + ">(" + words.join(", ") + ')';
+  }
+
+  const CapturedLaunch& launch_;
+  const BuildRequest& program_;
+  const KernelInfo& kernel_;
+  SourceSet set_;
+  QList<Named> named_;
+  QStringList lines_;
+  QStringList expectations_;
+  QList<ExperimentFile> files_;
+  bool usesWords_ = false;
+};
+
+}  // namespace
+
+Result<QList<ExperimentFile>> experimentOf(const CapturedLaunch& launch,
+                                           const BuildRequest& program,
+                                           const QList<KernelInfo>& kernels) {
+  const auto kernel = std::ranges::find(kernels, launch.symbol, &KernelInfo::symbol);
+  const auto source = std::ranges::find(program.files, launch.file, &SourceText::name);
+  if (kernel == kernels.end() || source == program.files.end() ||
+      kernel->parameters.size() != launch.arguments.size())
+    return codeProblem(
+        "This launch cannot become an experiment, because its kernel's source was not found.");
+  if (kernel->name.contains("lambda") || kernel->name.contains("__nv_"))
+    return codeProblem(
+        "This launch cannot become an experiment, because no //> line can name a kernel that is "
+        "made of a lambda.");
+  return ExperimentWriter(launch, program, *kernel, *source).write();
+}
+
+}  // namespace kernelpad

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/model/executable.h"
+#include "core/source/source_set.h"
+
+namespace kernelpad {
+
+/// The launches of a program, and its calls that make, copy or fill memory. Each set is one of its
+/// files.
+QList<HostCallSite> findHostCallSites(const std::vector<const SourceSet*>& sets);
+
+/// Whether the file defines main().
+bool definesMain(const SourceFile& file);
+
+}  // namespace kernelpad
