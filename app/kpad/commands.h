@@ -2,6 +2,7 @@
 
 #include "app/kpad/source_options.h"
 #include "core/hardware/occupancy.h"
+#include "core/model/execution.h"
 #include "core/model/request.h"
 
 /// Each command returns its exit code, or a problem that it has not printed.
@@ -58,6 +59,19 @@ struct RunOptions : ExperimentOptions {
   bool why = false;
 };
 
+struct ExecOptions {
+  QStringList paths;
+  /// Its path is not used.
+  SourceOptions source;
+  QString device;
+  ProgramSettings settings;
+  bool shrinks = false;
+  bool timeline = false;
+  /// "KERNEL" or "KERNEL:N", or empty.
+  QString capture;
+  QString outputFolder;
+};
+
 struct DevicesOptions {
   bool measure = false;
   /// The one to describe, or empty for all.
@@ -82,6 +96,7 @@ struct MonitorOptions {
 Result<int> compileCommand(const CompileOptions& options, const CommonOptions& common);
 Result<int> runCommand(const RunOptions& options, const CommonOptions& common);
 Result<int> sweepCommand(const SweepOptions& options, const CommonOptions& common);
+Result<int> execCommand(const ExecOptions& options, const CommonOptions& common);
 /// `path` is empty for the runs of every file.
 Result<int> historyCommand(const QString& path, const CommonOptions& common);
 Result<int> exportCommand(const SourceOptions& source, const QString& outputPath,

@@ -45,8 +45,7 @@ std::string whyNoSustainedTime(const std::string& text) {
   return seconds >= 0.1 && seconds <= 3600 ? "" : "it must be from 0.1 to 3600 seconds";
 }
 
-void addSourceOptions(CLI::App& command, SourceOptions& source) {
-  addText(command, "FILE", source.path, "A .cu file")->required();
+void addCompilerOptions(CLI::App& command, SourceOptions& source) {
   addText(command, "--arch", source.target,
           "The target, such as sm_90; the device's own by default")
       ->type_name("TARGET");
@@ -61,6 +60,11 @@ void addSourceOptions(CLI::App& command, SourceOptions& source) {
       .add_option_function<std::string>("--compiler", setCompiler,
                                         "By default auto: NVRTC, and nvcc where that fails")
       ->check(CLI::IsMember({"auto", "nvrtc", "nvcc"}));
+}
+
+void addSourceOptions(CLI::App& command, SourceOptions& source) {
+  addText(command, "FILE", source.path, "A .cu file")->required();
+  addCompilerOptions(command, source);
 }
 
 void addExperimentOptions(CLI::App& command, ExperimentOptions& options) {
@@ -108,6 +112,7 @@ class CommandLine {
     addCompile();
     addRun();
     addSweep();
+    addExec();
     addHistory();
     addExport();
     addDevices();
@@ -127,7 +132,7 @@ class CommandLine {
  private:
   Result<int> carryOut(int argc, char** argv) {
     try {
-      app_.parse(argc, argv);
+      app_.parse(takeProgramArguments(argc, argv), argv);
     } catch (const CLI::Success& request) {
       std::ostringstream text;
       const int exitCode = app_.exit(request, text);
@@ -138,7 +143,8 @@ class CommandLine {
     }
     if (!chosen_) {
       return refuse(
-          "A command is required: compile, run, sweep, history, export, devices, arch, occupancy, "
+          "A command is required: compile, run, sweep, exec, history, export, devices, arch, "
+          "occupancy, "
           "monitor or doctor");
     }
     if (via_.size() > 1 && !app_.got_subcommand("sweep"))
@@ -219,6 +225,47 @@ class CommandLine {
     addText(command, "--against", sweep_.againstPath,
             "Exit with 1 if a best point is clearly slower than in this sweep")
         ->type_name("OLD.json");
+  }
+
+  void addExec() {
+    CLI::App& command = add("exec", "Build a whole program with nvcc, and run it",
+                            [this] { return execCommand(exec_, common_); });
+    command.footer("What follows -- is given to the program as its arguments.");
+    addRepeated(command, "FILE", exec_.paths, "Its .cu, .cpp and .c files")
+        ->allow_extra_args()
+        ->required();
+    addCompilerOptions(command, exec_.source);
+    for (const char* flag : {"--set", "--compiler"}) command.get_option(flag)->group("");
+    addText(command, "--device", exec_.device, "The first GPU by default, or else the simulator")
+        ->type_name("N|UUID|sim");
+    addText(command, "--folder", exec_.settings.folder, "Its working folder; this one by default")
+        ->type_name("DIR");
+    command
+        .add_option("--timeout", exec_.settings.timeLimitSeconds,
+                    "Seconds that it may run; 60 by default")
+        ->check(whyNoTimeLimit);
+    command.add_flag("--strict", exec_.settings.strict, "A warning fails it");
+    command.add_flag("--shrink", exec_.shrinks,
+                     "If it is too large for the simulator, run it with smaller sizes");
+    command.add_flag("--timeline", exec_.timeline, "List its allocations, copies and launches");
+    CLI::Option* capture = addText(command, "--capture", exec_.capture,
+                                   "Save this launch as an experiment, and stop there")
+                               ->type_name("KERNEL[:N]");
+    capture->needs(addOutput(command, "-o,--output", exec_.outputFolder, "Save it in this folder")
+                       ->type_name("DIR")
+                       ->needs(capture));
+  }
+
+  /// Takes what follows "--" for a program's own arguments, and gives how many are left to parse.
+  int takeProgramArguments(int argc, char** argv) {
+    const auto is = [](std::string_view word) {
+      return [word](const char* given) { return word == given; };
+    };
+    char** dashes =
+        std::find_if(std::find_if(argv, argv + argc, is("exec")), argv + argc, is("--"));
+    for (char** each = dashes + 1; each < argv + argc; ++each)
+      exec_.settings.arguments << QFile::decodeName(*each);
+    return static_cast<int>(dashes - argv);
   }
 
   void addHistory() {
@@ -308,7 +355,8 @@ class CommandLine {
         ->check(CLI::IsMember({"compile", "device", "monitor", "machine"}));
   }
 
-  CLI::App app_{"Compiles, runs, checks and times CUDA kernels, with no host code.", "kpad"};
+  CLI::App app_{"Compiles, runs, checks and times CUDA kernels, and runs whole CUDA programs.",
+                "kpad"};
   std::function<Result<int>()> chosen_;
   CommonOptions common_;
   QStringList via_;
@@ -317,6 +365,7 @@ class CommandLine {
   CompileOptions compile_;
   RunOptions run_;
   SweepOptions sweep_;
+  ExecOptions exec_;
   DevicesOptions devices_;
   QStringList capabilities_;
   OccupancyOptions occupancy_;

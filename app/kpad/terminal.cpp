@@ -55,6 +55,8 @@ QString toned(const QString& text, Tone tone, FILE* stream) {
 
 void printLine(const QString& text, FILE* stream) { write(text.toUtf8() + '\n', stream); }
 
+void printBytes(const QByteArray& bytes, FILE* stream) { write(bytes, stream); }
+
 void printJson(const QJsonObject& object, QJsonDocument::JsonFormat format) {
   write(QJsonDocument(object).toJson(format).trimmed() + '\n', stdout);
 }

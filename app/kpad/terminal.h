@@ -23,6 +23,7 @@ enum class Tone { Strong, Good, Doubtful, Bad };
 QString toned(const QString& text, Tone tone, FILE* stream = stdout);
 
 void printLine(const QString& text = {}, FILE* stream = stdout);
+void printBytes(const QByteArray& bytes, FILE* stream);
 void printJson(const QJsonObject& object,
                QJsonDocument::JsonFormat format = QJsonDocument::Indented);
 /// Prints the problem in the form asked for, and returns its exit code.

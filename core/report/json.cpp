@@ -43,19 +43,10 @@ QJsonObject kernelObject(const KernelInfo& kernel) {
 }
 
 QJsonObject faultObject(const Fault& fault) {
-  using Kind = Fault::Kind;
-  static const QMap<Kind, QString> kinds = {{Kind::OutOfBounds, "out_of_bounds"},
-                                            {Kind::Misaligned, "misaligned"},
-                                            {Kind::Race, "race"},
-                                            {Kind::Barrier, "barrier"},
-                                            {Kind::Uninitialised, "uninitialised"},
-                                            {Kind::Assert, "assert"},
-                                            {Kind::Unsupported, "unsupported"},
-                                            {Kind::Launch, "launch"}};
   QJsonValue header;
   if (const std::optional<PlaceInHeader>& place = fault.inHeader)
     header = QJsonObject{{"file", pathOfCompiledName(place->file)}, {"line", place->line}};
-  return {{"kind", kinds.value(fault.kind, "other")},
+  return {{"kind", faultKind(fault.kind)},
           {"line", orNull(fault.line)},
           {"other_line", orNull(fault.otherLine)},
           {"header", header},
@@ -296,6 +287,19 @@ QJsonObject pointObject(const Sweep& sweep, const SweepPoint& point) {
 
 }  // namespace
 
+QString faultKind(Fault::Kind kind) {
+  using Kind = Fault::Kind;
+  static const QMap<Kind, QString> kinds = {{Kind::OutOfBounds, "out_of_bounds"},
+                                            {Kind::Misaligned, "misaligned"},
+                                            {Kind::Race, "race"},
+                                            {Kind::Barrier, "barrier"},
+                                            {Kind::Uninitialised, "uninitialised"},
+                                            {Kind::Assert, "assert"},
+                                            {Kind::Unsupported, "unsupported"},
+                                            {Kind::Launch, "launch"}};
+  return kinds.value(kind, "other");
+}
+
 QJsonObject compilation(const Compilation& compilation) {
   return document(
       compilation.ok(), compilation.problem,
@@ -303,8 +307,9 @@ QJsonObject compilation(const Compilation& compilation) {
        {"nvrtc",
         compilation.compilerVersion > 0 ? versionText(compilation.compilerVersion) : QJsonValue()},
        {"nvcc", compilation.nvccVersion > 0 ? versionText(compilation.nvccVersion) : QJsonValue()},
-       {"compiler",
-        compilation.compilerVersion > 0 ? compilerKey(compilation.compiler()) : QJsonValue()},
+       {"compiler", compilation.compilerVersion + compilation.nvccVersion > 0
+                        ? compilerKey(compilation.compiler())
+                        : QJsonValue()},
        {"diagnostics", arrayOf(compilation.diagnostics, diagnosticObject)},
        {"kernels", arrayOf(compilation.kernels, kernelObject)}});
 }

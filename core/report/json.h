@@ -4,7 +4,7 @@
 #include <QJsonObject>
 
 #include "core/analysis/sweep.h"
-#include "core/model/compilation.h"
+#include "core/model/execution.h"
 #include "core/report/doctor.h"
 #include "core/report/run_report.h"
 
@@ -14,6 +14,10 @@ namespace kernelpad::json {
 QJsonObject compilation(const Compilation& compilation);
 QJsonObject run(const RunReport& report);
 QJsonObject sweep(const Sweep& sweep);
+/// `edits` are those that it ran with, and `experiment` is the path of a launch that was saved.
+QJsonObject execution(const Execution& execution, const QList<FileEdit>& edits,
+                      const QString& experiment);
+QString faultKind(Fault::Kind kind);
 
 QJsonObject doctor(const MachineReport& report);
 QJsonObject failure(const Problem& problem);
