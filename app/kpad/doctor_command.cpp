@@ -1,6 +1,7 @@
 #include "app/kpad/commands.h"
 #include "app/kpad/terminal.h"
 #include "core/jobs/await.h"
+#include "core/jobs/python_interpreters.h"
 #include "core/jobs/survey_job.h"
 #include "core/report/json.h"
 
@@ -15,7 +16,9 @@ Result<int> doctorCommand(const CommonOptions& common) {
     });
   });
   if (found.driver.unreachable) return tl::unexpected(*found.driver.problem);
-  const MachineReport report = found.report();
+  MachineReport report = found.report();
+  PythonSurvey python;
+  report.findings.append(await<Finding>([&](const auto& done) { python.start(done); }));
   const int exitCode = report.ok ? 0 : static_cast<int>(Problem::Cause::Machine);
   if (common.asJson) {
     printJson(json::doctor(report));

@@ -90,6 +90,8 @@ void addExperimentOptions(CLI::App& command, ExperimentOptions& options) {
                   "Seconds that one run may take; 10 by default")
       ->check(whyNoTimeLimit);
   command.add_flag("--strict", settings.strict, "A warning fails its variant");
+  command.add_flag("--host", settings.hostCode,
+                   "Let the file's host code run, such as a reference in Python");
   addOutput(command, "--csv", options.csvPath, "Write the results as a table too");
 }
 

@@ -66,6 +66,8 @@ struct Sweep {
   std::optional<SearchExtent> search;
   /// What each point's values are added to, with its headers.
   CompileRequest source;
+  /// The step in Python that a point is waiting for, in words; else empty.
+  QString awaited;
 
   bool busy() const { return stage < Stage::Finished; }
   bool ok() const;

@@ -171,9 +171,13 @@ Result<StoredArray> open(QIODevice& file) {
 }
 
 QByteArray headerFor(const layout::Shape& shape, const Members& members) {
-  const QString dictionary =
-      QString("{'descr': %1, 'fortran_order': False, 'shape': %2, }")
-          .arg(descriptionOf(shape.element, members), tupleOf(scalarDimensionsOf(shape)));
+  return headerFor(shape.element, scalarDimensionsOf(shape), members);
+}
+
+QByteArray headerFor(const layout::ElementType& element, const QList<qint64>& dimensions,
+                     const Members& members) {
+  const QString dictionary = QString("{'descr': %1, 'fortran_order': False, 'shape': %2, }")
+                                 .arg(descriptionOf(element, members), tupleOf(dimensions));
   QByteArray text = dictionary.toUtf8();
   constexpr qsizetype kAlignment = 64;
   const bool first = text.size() == dictionary.size() && text.size() < 0xFFFF - kAlignment;

@@ -16,6 +16,9 @@ Result<StoredArray> open(QIODevice& file);
 /// What a file of a buffer starts with. A vector type adds a last dimension, and a struct with
 /// members is a record with no padding.
 QByteArray headerFor(const layout::Shape& shape, const Members& members = {});
+/// The same with these dimensions, which include that of a vector type.
+QByteArray headerFor(const layout::ElementType& element, const QList<qint64>& dimensions,
+                     const Members& members);
 /// Some of the buffer's elements as they follow it. Floats that NumPy lacks become float32.
 QByteArray stored(const QByteArray& elements, const layout::ElementType& type,
                   const Members& members = {});

@@ -194,6 +194,8 @@ class ScalarConverter {
     return extended(bits, to_) == bits && (from_.scalar == to_.scalar || bits >> 63 == 0);
   }
 
+  bool wentBeyond() const { return beyond_ > 0; }
+
   QString lastInteger() const {
     return from_.scalar == Scalar::Signed ? QString::number(static_cast<qint64>(integer_))
                                           : QString::number(integer_);
@@ -237,7 +239,8 @@ class ScalarConverter {
 };
 
 Result<QByteArray> converted(const QByteArray& items, const QList<ScalarRun>& runs, qint64 count,
-                             qint64 elementBytes, QStringList& notes) {
+                             qint64 elementBytes, QStringList& notes,
+                             std::optional<qint64>* firstUnfit) {
   const qint64 stride = items.size() / count;
   const auto staysPut = [](const ScalarRun& run) {
     return run.keepsBits() && !run.from.bigEndian && run.from.offset == run.to.offset;
@@ -257,6 +260,8 @@ Result<QByteArray> converted(const QByteArray& items, const QList<ScalarRun>& ru
             QString("holds %1 for element %2, which does not fit %3")
                 .arg(converter.lastInteger(), units::count(index), typeNameOf(run.to)));
       }
+      if (converter.wentBeyond() && firstUnfit != nullptr)
+        *firstUnfit = std::min(index, firstUnfit->value_or(index));
     }
     converter.addNotes(notes);
   }
@@ -272,7 +277,8 @@ QString tupleOf(const QList<qint64>& dimensions) {
 }
 
 Result<QByteArray> bytesForBuffer(const StoredArray& array, const layout::Shape& shape,
-                                  const Members& members, QStringList& notes) {
+                                  const Members& members, QStringList& notes,
+                                  std::optional<qint64>* firstUnfit) {
   Result<ItemMapping> mapping =
       mappingOf(array, shape.element, membersOf(shape.element, members), notes);
   KERNELPAD_TRY(mapping);
@@ -285,7 +291,7 @@ Result<QByteArray> bytesForBuffer(const StoredArray& array, const layout::Shape&
   KERNELPAD_TRY(items);
   if (array.fortranOrder) items = inRowMajorOrder(*items, array.dimensions, array.itemBytes);
   return converted(*items, mapping->runs, productOf(dimensionsOf(shape)), shape.element.bytes,
-                   notes);
+                   notes, firstUnfit);
 }
 
 Result<QByteArray> readExactly(QIODevice& file, qint64 bytes) {

@@ -3,6 +3,7 @@
 #include <QIODevice>
 
 #include <functional>
+#include <optional>
 
 #include "core/base/problem.h"
 #include "core/model/elements.h"
@@ -31,9 +32,11 @@ struct StoredArray {
 QString tupleOf(const QList<qint64>& dimensions);
 
 /// The array as the bytes of a buffer. Floats are rounded to the buffer's type, and integers must
-/// fit it. `notes` gets each change that the user may not expect.
+/// fit it. `notes` gets each change that the user may not expect, and `firstUnfit` the first
+/// element with a float beyond its type's range.
 Result<QByteArray> bytesForBuffer(const StoredArray& array, const layout::Shape& shape,
-                                  const Members& members, QStringList& notes);
+                                  const Members& members, QStringList& notes,
+                                  std::optional<qint64>* firstUnfit = nullptr);
 
 /// From where the file stands.
 Result<QByteArray> readExactly(QIODevice& file, qint64 bytes);

@@ -229,6 +229,14 @@ bool fits(const requests::Run& request, const RunUpdate& update) {
   return forAll || request.run.program.variantNames().contains(update.variant);
 }
 
+bool fits(const requests::ReadInputs& request, const InputPiece& piece) {
+  return piece.bytes.isEmpty() || isWithin(piece.buffer, 0, request.run.program.storage.size() - 1);
+}
+
+bool fits(const requests::ReadInputs& request, const QList<InputDigest>& inputs) {
+  return inputs.size() == request.run.program.storage.size();
+}
+
 bool fits(const requests::ExamineBuffer& request, const BufferAnswer& answer) {
   const BufferQuery& query = request.query;
   using enum BufferQuery::Form;

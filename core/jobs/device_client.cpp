@@ -5,6 +5,8 @@
 #include "core/base/logging.h"
 #include "core/ipc/link.h"
 #include "core/ipc/shared_files.h"
+#include "core/jobs/permission.h"
+#include "core/jobs/python_references.h"
 #include "core/jobs/second_pass_client.h"
 
 namespace kernelpad {
@@ -131,8 +133,49 @@ void DeviceClient::run(const DeviceInfo& device, RunRequest request, Listener li
   result_ = {.device = device, .request = request_};
   result_.request.baseline.reset();
   listener_ = std::move(listener);
-  send();
+  referenceNotes_.clear();
+  if (references_) references_->cancel();
+  if (const Result<void> permitted = checkPermission(request_.program, request_.settings);
+      !permitted) {
+    worker_.withdraw<requests::Run>();
+    result_.problem = permitted.error();
+    finish(RunStage::Finished);
+    return;
+  }
+  if (PythonReferences::areNeededBy(request_)) {
+    findReferences();
+  } else {
+    send();
+  }
   tell();
+}
+
+void DeviceClient::findReferences() {
+  worker_.withdraw<requests::Run>();
+  if (!references_) references_ = std::make_unique<PythonReferences>(worker_);
+  const auto working = [this](const QString& function, qint64 seconds, const QString& caseName) {
+    result_.apply({.stage = function.isEmpty() ? RunStage::Preparing : RunStage::Python,
+                   .caseName = caseName});
+    result_.currentFunction = function;
+    result_.functionSeconds = seconds;
+    tell();
+  };
+  const auto done = [this](const Program& program, const QStringList& notes) {
+    // Questions about the run then find the results too, and never run Python.
+    result_.request.program = request_.program = program;
+    referenceNotes_ = notes;
+    send();
+    tell();
+  };
+  const auto failed = [this](const Problem& problem) {
+    result_.problem = problem;
+    finish(RunStage::Finished);
+  };
+  references_->start(request_, result_.device,
+                     {working, done, failed, [this](const WorkerFailure& failure) {
+                        blame(failure);
+                        finish(RunStage::Finished);
+                      }});
 }
 
 void DeviceClient::tell() {
@@ -144,6 +187,7 @@ void DeviceClient::tell() {
 
 void DeviceClient::stop() {
   worker_.stop();
+  if (references_) references_->cancel();
   watch_.reset();
   if (secondPass_) secondPass_->cancel();
   if (running()) finish(RunStage::Stopped);
@@ -236,6 +280,8 @@ void DeviceClient::onUpdate(RunUpdate update) {
   if (update.stage == RunStage::Timing && request_.depth == RunDepth::Settled)
     watch_.sampleThrottling(update.variant);
   watch_.followLoad(update);
+  if (update.result && update.result->ranToItsEnd() && update.result->failedCase.isEmpty())
+    update.result->notes += referenceNotes_;
   result_.apply(update);
   tell();
 }

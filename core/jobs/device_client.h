@@ -6,6 +6,7 @@
 
 namespace kernelpad {
 
+class PythonReferences;
 class SecondPassClient;
 
 /// A question about a buffer replaces only an earlier one that was asked for the same purpose.
@@ -68,6 +69,7 @@ class DeviceClient {
            std::function<void(const typename Request::Update&)> onUpdate = {});
   /// Readies the worker for a question about `run`, which is then fit to be sent.
   CallOptions prepareQuestion(const DeviceInfo& device, RunRequest& run);
+  void findReferences();
   void send();
   void tell();
   void onUpdate(RunUpdate update);
@@ -87,6 +89,10 @@ class DeviceClient {
   TimingWatch watch_;
   /// Null until the simulator needs it.
   std::unique_ptr<SecondPassClient> secondPass_;
+  /// Null until a file has a python(...).
+  std::unique_ptr<PythonReferences> references_;
+  /// On where those came from.
+  QStringList referenceNotes_;
   RunRequest request_;
   RunResult result_;
   Listener listener_;

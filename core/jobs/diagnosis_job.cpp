@@ -3,6 +3,7 @@
 #include "core/base/logging.h"
 #include "core/hardware/sim_info.h"
 #include "core/ipc/compile_client.h"
+#include "core/jobs/permission.h"
 #include "core/report/diagnoses.h"
 
 namespace kernelpad {
@@ -128,7 +129,7 @@ class DiagnosisJob::Work : public std::enable_shared_from_this<Work> {
       return;
     }
     job_.helpers_->simulator.run(simulated_.source.device,
-                                 {.program = *compilation.program,
+                                 {.program = withoutPython(*compilation.program),
                                   .settings = run_.request.settings,
                                   .variants = unjudged_,
                                   .compareWithFirst = false,

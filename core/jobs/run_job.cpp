@@ -1,6 +1,7 @@
 #include "core/jobs/run_job.h"
 
 #include "core/base/logging.h"
+#include "core/jobs/permission.h"
 #include "core/report/assessment.h"
 #include "core/source/experiment.h"
 
@@ -64,6 +65,7 @@ Result<void> RunJob::checkOrder() const {
     return usageProblem("--kernel is for a file with no //> lines.",
                         "Choose among this file's with --variant.");
   KERNELPAD_TRY(checkVariantNames(order.variants, compilation.program->variantNames()));
+  KERNELPAD_TRY(checkPermission(*compilation.program, order.settings));
   return order.checkProgram ? order.checkProgram(*compilation.program) : Result<void>();
 }
 

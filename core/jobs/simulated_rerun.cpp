@@ -1,6 +1,7 @@
 #include "core/jobs/simulated_rerun.h"
 
 #include "core/hardware/sim_info.h"
+#include "core/jobs/permission.h"
 
 namespace kernelpad {
 
@@ -16,12 +17,13 @@ void rerunInSimulator(CompileClient& compiler, DeviceClient& simulator, CompileR
                        whyNoProgram(compilation).message));
       return;
     }
-    simulator.run(simulatorInfo(),
-                  {.program = *compilation.program, .settings = settings, .secondPass = false},
-                  [=](const RunResult& run) {
-                    if (run.busy() || !wanted()) return;
-                    done(run.problem ? tl::unexpected(*run.problem) : Result<RunResult>(run));
-                  });
+    simulator.run(
+        simulatorInfo(),
+        {.program = withoutPython(*compilation.program), .settings = settings, .secondPass = false},
+        [=](const RunResult& run) {
+          if (run.busy() || !wanted()) return;
+          done(run.problem ? tl::unexpected(*run.problem) : Result<RunResult>(run));
+        });
   });
 }
 

@@ -2,6 +2,8 @@
 
 #include <QThread>
 
+#include "core/jobs/permission.h"
+#include "core/report/phrases.h"
 #include "core/source/sweep_sizes.h"
 #include "core/source/text_file.h"
 
@@ -275,6 +277,12 @@ void SweepJob::compile(CompileClient& compiler) {
       finish(Sweep::Stage::Finished, problem);
       return;
     }
+    if (const Result<void> permitted =
+            checkPermission(compilation.program.value_or(Program()), request_.settings);
+        !permitted) {
+      finish(Sweep::Stage::Finished, permitted.error());
+      return;
+    }
     // An edit to a header must not change the points that are still to come.
     if (!compilation.headers.isEmpty())
       sweep_.source.headers = request_.source.headers = compilation.headers;
@@ -322,6 +330,12 @@ void SweepJob::measure(DeviceWorker& worker) {
        .reusesContents = true,
        .readsTotals = request_.counters},
       [this, compiled, &worker](const RunResult& run) {
+        if (run.stage == RunStage::Python) {
+          sweep_.awaited = phrases::stage(run);
+          listener_(sweep_);
+        } else {
+          sweep_.awaited.clear();
+        }
         if (run.stage != RunStage::Finished) return;
         const bool retry = run.lostAWorker && !compiled.retried;
         if (retry || run.problem) {

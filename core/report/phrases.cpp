@@ -326,6 +326,11 @@ QString stage(const RunResult& run) {
       {RunStage::SecondPass, "Checking again without optimisation"},
       {RunStage::Finished, "Finished"},
       {RunStage::Stopped, "Stopped"}};
+  if (run.stage == RunStage::Python) {
+    return "Running " + run.currentFunction +
+           (run.currentCase.isEmpty() ? "" : " with " + run.currentCase) +
+           (run.functionSeconds > 0 ? QString(", %1 s so far").arg(run.functionSeconds) : "");
+  }
   QString text = verbs[run.stage];
   if (!run.currentVariant.isEmpty() && run.currentVariant != "default")
     text += ' ' + run.currentVariant;

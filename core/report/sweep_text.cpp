@@ -82,6 +82,7 @@ QString point(const Sweep& sweep, const SweepPoint& point) {
 QString progress(const Sweep& sweep) {
   if (sweep.stage == Sweep::Stage::Filtering) return "Applying the where lines…";
   if (sweep.stage == Sweep::Stage::Remeasuring) return "Measuring the leaders again…";
+  if (sweep.busy() && !sweep.awaited.isEmpty()) return sweep.awaited + "…";
   const char* tried = sweep.search ? "The search tried " : "Tried ";
   QString text =
       (sweep.stage == Sweep::Stage::Stopped ? "Stopped after " : tried) + shareTried(sweep);

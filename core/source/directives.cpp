@@ -5,6 +5,7 @@
 #include "core/model/counters.h"
 #include "core/model/program.h"
 #include "core/source/line_parser.h"
+#include "core/source/python_line.h"
 #include "core/source/step_lines.h"
 #include "core/source/tolerance_words.h"
 #include "core/source/view_lines.h"
@@ -29,6 +30,8 @@ Tokens withoutLastComma(Tokens tokens) {
 }
 
 Parsed checkElementValue(const LineParser& line, Tokens value) {
+  if (const std::optional<Mistake> mistake = findMisusedPython(value, line.word().text == "expect"))
+    return tl::unexpected(*mistake);
   for (size_t at = 0; at + 2 < value.size(); ++at) {
     if (value[at].text == "load" && value[at + 2].text.starts_with('"') &&
         !loadedPath(line.fragment(value)))

@@ -3,6 +3,7 @@
 #include <QDir>
 
 #include "core/model/data_path.h"
+#include "core/source/python_line.h"
 #include "core/source/text_file.h"
 
 namespace kernelpad {
@@ -17,16 +18,19 @@ QStringList inputFoldersOf(const QString& name, const Experiment& experiment,
   return folders;
 }
 
+QString findInputFile(const QString& written, const SourceSet& sources) {
+  // The first is the file's own.
+  const QStringList& folders = sources.folders().user;
+  const auto holder = std::ranges::find_if(
+      folders, [&](const QString& folder) { return QDir(folder).exists(written); });
+  return QDir(holder != folders.end() ? *holder : folders.first()).filePath(written);
+}
+
 QString fileLoadedBy(const Fragment& value, const SourceSet& sources) {
   const std::optional<QString> path = loadedPath(value);
   if (!path) return {};
   const DataPath data(*path);
-  // The first is the file's own.
-  const QStringList& folders = sources.folders().user;
-  const auto holder = std::ranges::find_if(
-      folders, [&](const QString& folder) { return QDir(folder).exists(data.file); });
-  return data.movedTo(
-      QDir(holder != folders.end() ? *holder : folders.first()).filePath(data.file));
+  return data.movedTo(findInputFile(data.file, sources));
 }
 
 void protectInputs(ProtectedFiles& files, const QString& name, const QString& text,
@@ -47,6 +51,10 @@ void protectInputs(ProtectedFiles& files, const QString& name, const QString& te
   for (const Fragment& value : experiment.loads()) {
     if (const QString path = DataPath(fileLoadedBy(value, sources)).file; QFileInfo::exists(path))
       files.add(path, "data that " + title + " loads");
+  }
+  for (const Expectation& expectation : experiment.expectations) {
+    if (const std::optional<PythonCall> call = pythonCallOf(expectation.value, experiment, sources))
+      files.add(call->file, "a reference of " + title);
   }
 }
 

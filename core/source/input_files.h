@@ -12,11 +12,14 @@ namespace kernelpad {
 QStringList inputFoldersOf(const QString& name, const Experiment& experiment,
                            const QStringList& given);
 
+/// In the first of those folders that has it, or else in the file's own.
+QString findInputFile(const QString& written, const SourceSet& sources);
+
 /// The path that a load("FILE") leads to, as DataPath takes it. Empty if the value loads none.
 QString fileLoadedBy(const Fragment& value, const SourceSet& sources);
 
-/// Adds the file, its local headers and its data. This needs no compiler, and the text may have
-/// errors.
+/// Adds the file, its local headers, its data and its references. This needs no compiler, and the
+/// text may have errors.
 void protectInputs(ProtectedFiles& files, const QString& name, const QString& text,
                    const QStringList& includeFolders);
 

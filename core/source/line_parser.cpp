@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/source/python_line.h"
+
 namespace kernelpad {
 namespace {
 
@@ -205,6 +207,9 @@ void LineParser::checkWhole() {
   checkCases();
   for (const Expectation& expectation : std::as_const(experiment_.expectations)) {
     checkBuffer(expectation.name);
+    if (const std::optional<PythonLine> python = pythonLineOf(expectation.value)) {
+      for (const Mistake& mistake : findUnfitArguments(*python, experiment_)) report(mistake);
+    }
     if (experiment_.isScratch(expectation.name))
       report({expectation.name.span, "a scratch line says that this buffer is never compared",
               "Remove one of the two lines."});

@@ -13,6 +13,7 @@ kernelpad_tests(kpad_tests
     libraries_test.cpp
     mishaps_test.cpp
     outputs_test.cpp
+    python_test.cpp
     remote_test.cpp
     ssh_server.cpp
     ssh_test.cpp

@@ -27,6 +27,7 @@ kernelpad_tests(ui_tests
     panes_test.cpp
     same_result_test.cpp
     teaching_test.cpp
+    trust_test.cpp
     ui_main.cpp
     whole_window_test.cpp
     window_test.cpp

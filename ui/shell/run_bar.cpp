@@ -5,6 +5,7 @@
 #include "core/base/units.h"
 #include "ui/kit/flat_style.h"
 #include "ui/kit/icons.h"
+#include "ui/shell/trust_commands.h"
 #include "ui/state/current_compile.h"
 #include "ui/state/current_diagnosis.h"
 #include "ui/views/verdict_look.h"
@@ -13,6 +14,7 @@ namespace kernelpad::ui {
 
 RunBar::RunBar(Context& context, const std::function<void()>& escape) : WindowPart(context) {
   addCommands(escape);
+  addTrustCommands(context, *this);
   QHBoxLayout* layout = addRow(*this, {kGrid, kGrid, kGrid, kGrid}, kGrid);
   addButton(*layout, commands_.action("run"))->setProperty(kPrimaryButton, true);
   addButton(*layout, commands_.action("stop"));

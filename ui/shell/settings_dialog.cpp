@@ -4,12 +4,15 @@
 #include <QDialogButtonBox>
 #include <QDir>
 #include <QFormLayout>
+#include <QListWidget>
 #include <QPlainTextEdit>
+#include <QPushButton>
 #include <QSpinBox>
 
 #include "ui/kit/controls.h"
 #include "ui/kit/preferences.h"
 #include "ui/state/include_folders.h"
+#include "ui/state/trusted_folders.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -37,6 +40,36 @@ QCheckBox* switchFor(bool PreferenceValues::* member, const QString& text) {
   box->setChecked(preferences().*member);
   QObject::connect(box, &QCheckBox::toggled, setterOf(member));
   return box;
+}
+
+void addTrustedFolders(QFormLayout& form) {
+  auto* list = new QListWidget;
+  list->setAccessibleName("Trusted folders");
+  list->setFixedHeight(9 * kGrid);
+  list->setTextElideMode(Qt::ElideMiddle);
+  list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  auto* withdraw = new QPushButton("&Withdraw Trust");
+  withdraw->setAccessibleName("Withdraw trust");
+  withdraw->setAutoDefault(false);
+  const auto refresh = [list, withdraw] {
+    list->clear();
+    list->addItems(TrustedFolders::paths());
+    list->setCurrentRow(0);
+    withdraw->setEnabled(list->count() > 0);
+  };
+  refresh();
+  QObject::connect(&TrustedFolders::instance(), &TrustedFolders::changed, list, refresh);
+  QObject::connect(withdraw, &QPushButton::clicked, list, [list] {
+    if (list->currentItem() != nullptr)
+      TrustedFolders::instance().withdraw(list->currentItem()->text());
+  });
+  PlainLabel* meaning = paragraph(Colour::Muted);
+  meaning->present("Their files may run host code.");
+  auto* below = new QHBoxLayout;
+  below->addWidget(meaning, 1);
+  below->addWidget(withdraw);
+  form.addRow("T&rusted folders", list);
+  form.addRow("", below);
 }
 
 }  // namespace
@@ -82,6 +115,7 @@ SettingsDialog::SettingsDialog(const QActionGroup& themes, QWidget* parent) : QD
       "", switchFor(&PreferenceValues::completeWhileTyping, "&Offer completions while typing"));
   form->addRow("Include &folders", folders);
   form->addRow("", missing);
+  addTrustedFolders(*form);
   form->addRow(buttons);
   setMinimumWidth(60 * kGrid);
 }

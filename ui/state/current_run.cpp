@@ -1,11 +1,14 @@
 #include "ui/state/current_run.h"
 
+#include "core/jobs/permission.h"
 #include "core/report/phrases.h"
 #include "ui/state/chosen_device.h"
 #include "ui/state/current_compile.h"
 #include "ui/state/documents.h"
 #include "ui/state/hardware.h"
 #include "ui/state/history_keeper.h"
+#include "ui/state/trust_request.h"
+#include "ui/state/trusted_folders.h"
 
 namespace kernelpad::ui {
 
@@ -22,6 +25,12 @@ CurrentRun::CurrentRun(Context& context)
   connect(&history_, &HistoryKeeper::pinnedChanged, this, [this] {
     checkBaseline();
     startIfDue();
+  });
+
+  connect(&TrustedFolders::instance(), &TrustedFolders::changed, this, [this] {
+    if (!awaitsTrust() || !settings().hostCode) return;
+    refusal_.clear();
+    run();
   });
 
   const auto* documents = &context.get<Documents>();
@@ -67,6 +76,12 @@ void CurrentRun::noteActivity() {
   const std::tuple now(running(), deviceBusy(), refusal_, obstacle());
   if (std::exchange(activity_, now) != now) emit activityChanged();
   if (std::exchange(wasImminent_, imminent()) != imminent()) emit imminentChanged();
+}
+
+RunSettings CurrentRun::settings() const {
+  RunSettings settings = settings_;
+  settings.hostCode = TrustedFolders::trusts(compile_.document().name());
+  return settings;
 }
 
 void CurrentRun::setSettings(const RunSettings& settings) {
@@ -123,7 +138,7 @@ void CurrentRun::startIfDue() {
   started_ = job_.preparing() ? std::max(started_, request) : request;
   std::shared_ptr<LastTry>& lastTry = lastTries_[&document];
   if (!lastTry) lastTry = std::make_shared<LastTry>();
-  RunSettings settings = settings_;
+  RunSettings settings = this->settings();
   if (started_ == Request::Asked) settings.sustainedSeconds = sustainedSeconds_;
   compile_.holdBack();
   job_.start({.source = compile_.request(CompileGoal::Program),
@@ -141,6 +156,7 @@ RunJob::Listener CurrentRun::listenerFor(Document& document) {
   const auto text = std::make_shared<Document::Snapshot>();
   const auto compiled = [this, owner, text](const RunReport& report) {
     compile_.take(report.compilation);
+    if (awaitsTrust()) refusal_.clear();
     *text = owner->snapshot(report.source);
     // A run that is merely replaced hears no more, and its document would wait for ever.
     if (report.compilation.program && std::exchange(runner_, owner) != owner &&
@@ -159,7 +175,8 @@ RunJob::Listener CurrentRun::listenerFor(Document& document) {
   };
   return {compiled, ran,
           [this](const RunReport& report, const std::optional<Problem>& problem) {
-            if (started_ == Request::Asked) refuse(report.compilation, problem);
+            awaitsTrust_ = problem && lacksPermission(*problem);
+            if (started_ == Request::Asked || awaitsTrust_) refuse(report.compilation, problem);
             noteActivity();
           },
           std::bind_front(&CurrentRun::noteBaselineProblem, this)};
@@ -176,7 +193,8 @@ void CurrentRun::refuse(const Compilation& compilation, const std::optional<Prob
                       ". Correct them, or undo.");
   } else if (const std::optional<Problem>& why =
                  compilation.problem ? compilation.problem : problem) {
-    refusal_ = phrases::problem(*why);
+    refusal_ =
+        awaitsTrust_ ? trustRequest(*why, compile_.document().name()) : phrases::problem(*why);
   } else {
     refusal_ = "The file has errors, so nothing was run.";
   }

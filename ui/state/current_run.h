@@ -27,7 +27,8 @@ class CurrentRun : public QObject {
   /// Also ends whatever else has the device.
   void stop();
 
-  const RunSettings& settings() const { return settings_; }
+  /// For the current document, whose host code may run if its folder is trusted.
+  RunSettings settings() const;
   void setSettings(const RunSettings& settings);
   void setLive(bool live);
   /// While a slider is dragged, runs are neither compared nor stored.
@@ -43,6 +44,8 @@ class CurrentRun : public QObject {
   bool deviceBusy() const { return lease_.busy(); }
   /// Why the last Run started nothing, until the next edit; else empty.
   const QString& refusal() const { return refusal_; }
+  /// That is host code in a folder that is not trusted. Trusting it starts the run.
+  bool awaitsTrust() const { return awaitsTrust_ && !refusal_.isEmpty(); }
   /// What keeps a run from the device, in a sentence; else empty.
   QString obstacle() const;
   /// Why the pinned run cannot be compared with; else empty.
@@ -94,6 +97,7 @@ class CurrentRun : public QObject {
   QPointer<Document> runner_;
   QHash<const Document*, std::shared_ptr<LastTry>> lastTries_;
   QString refusal_;
+  bool awaitsTrust_ = false;
   QString baselineTrouble_;
   std::tuple<bool, bool, QString, QString> activity_;
   bool wasImminent_ = false;

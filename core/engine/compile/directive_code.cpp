@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/model/program.h"
+#include "core/source/python_line.h"
 #include "core/source/tuned_macros.h"
 
 namespace kernelpad {
@@ -134,7 +135,8 @@ class DirectiveWriter {
         closeFillKernel(storage, *storage.initial, false);
       }
       const Expectation* expectation = experiment_.expectationFor(storage);
-      if (expectation != nullptr && !loadedPath(expectation->value)) {
+      if (expectation != nullptr && !loadedPath(expectation->value) &&
+          !pythonLineOf(expectation->value)) {
         openFillKernel(harness_symbol::want(index), storage, expectation->value);
         declareMemory(kEndOfFile, false);
         closeFillKernel(storage, expectation->value, true);

@@ -10,6 +10,7 @@
 #include "core/engine/compile/trait_finder.h"
 #include "core/model/data_path.h"
 #include "core/source/input_files.h"
+#include "core/source/python_line.h"
 
 namespace kernelpad {
 namespace {
@@ -149,15 +150,20 @@ QList<FileStamp> findLoadedFiles(const SourceSet& sources, const Experiment& exp
                                  QList<Diagnostic>& diagnostics) {
   const SourceFile& file = sources.sources()[0].file;
   QList<FileStamp> stamps;
-  for (const Fragment& value : experiment.loads()) {
-    const QString path = DataPath(fileLoadedBy(value, sources)).file;
-    if (stamps.emplace_back(FileStamp::of(path)).exists()) continue;
+  const auto require = [&](const Fragment& value, const QString& path, const QString& what) {
+    if (stamps.emplace_back(FileStamp::of(path)).exists()) return;
     diagnostics.append(file.diagnostic(
         value.span, QFileInfo::exists(path)
                         ? QDir::cleanPath(path) + " is a folder, a pipe or a device, and not a file"
                         : "there is no file " + QDir::cleanPath(path)));
     if (QFileInfo(file.name()).isRelative())
-      diagnostics.last().hint = "Save this file in the folder that has the data.";
+      diagnostics.last().hint = "Save this file in the folder that has " + what + '.';
+  };
+  for (const Fragment& value : experiment.loads())
+    require(value, DataPath(fileLoadedBy(value, sources)).file, "the data");
+  for (const Expectation& expectation : experiment.expectations) {
+    if (const std::optional<PythonCall> call = pythonCallOf(expectation.value, experiment, sources))
+      require(expectation.value, call->file, "the reference");
   }
   return stamps;
 }
@@ -218,6 +224,7 @@ Program describeProgram(const SourceSet& sources, const Experiment& experiment,
       described.expectLine = file.lineAt(expectation->name.span.offset);
       described.toleranceForm = expectation->toleranceForm();
       described.wantedFile = fileLoadedBy(expectation->value, sources);
+      described.python = pythonCallOf(expectation->value, experiment, sources);
     }
     described.scratch = experiment.isScratch(storage.name);
     described.swapsWith = experiment.slotsSwappedWith(storage.name.text);

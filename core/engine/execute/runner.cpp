@@ -49,7 +49,11 @@ Workspace::Reusable Runner::takeOver(Runner& earlier) const {
   Workspace::Reusable reusable;
   if (!earlier.prepared_ || !device_.usable()) return reusable;
   const bool onGpu = !device_.info().simulated;
-  const bool sameContents = before.program.contentsKey == request_.program.contentsKey;
+  // What Python gives is not in the key, but each of its results has a file of its own.
+  const bool sameContents =
+      before.program.contentsKey == request_.program.contentsKey &&
+      std::ranges::equal(before.program.storage, request_.program.storage, {},
+                         &ProgramStorage::wantedFile, &ProgramStorage::wantedFile);
   const bool sameSeed = before.settings.seed == request_.settings.seed;
   if (sameContents && sameSeed) reusable.references = earlier.workspace_.keptReferences();
   if (onGpu && before.program.support == request_.program.support)

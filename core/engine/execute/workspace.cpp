@@ -7,6 +7,7 @@
 #include "core/base/units.h"
 #include "core/data/data_file.h"
 #include "core/engine/execute/expression_run.h"
+#include "core/engine/execute/python_inputs.h"
 #include "core/engine/execute/random_key.h"
 
 namespace kernelpad {
@@ -117,8 +118,9 @@ Attempt<void> Workspace::readShapes() {
     KERNELPAD_TRY(count);
     buffer.count = *count;
     if (declared.hasTolerance()) {
-      const auto tolerance = onLine(takeTolerance(*plan, declared.toleranceForm),
-                                    *declared.expectLine, "Checking " + declared.name);
+      const auto tolerance =
+          onLine(takeTolerance(*plan, declared.toleranceForm),
+                 declared.expectLine.value_or(declared.line), "Checking " + declared.name);
       KERNELPAD_TRY(tolerance);
       buffer.tolerance = *tolerance;
     }
@@ -280,23 +282,28 @@ Attempt<void> Workspace::evaluateExpectation(Buffer& buffer) {
   KERNELPAD_TRY(provideCopy(buffer, buffer.want));
   const DeviceAddress out = buffer.want->span().address;
   const QString& file = buffer.declared.wantedFile;
-  if (!file.isEmpty()) return load(file, buffer, out);
+  if (!file.isEmpty() && !buffer.declared.python) return load(file, buffer, out);
   if (const auto kept = references_.constFind(buffer.index); kept != references_.constEnd()) {
     buffer.firstUnfit = kept->firstUnfit;
     return device_.upload(out, kept->bytes);
   }
   QElapsedTimer timer;
   timer.start();
-  KERNELPAD_TRY(evaluate(harness_symbol::want(buffer.index), buffer, out));
-  const DeviceSpan word{addressTable_->span().address + program_.storage.size() * 8, 8};
-  const Attempt<quint64> noted = device_.download(word).map(fromBytes<quint64>);
-  KERNELPAD_TRY(noted);
-  buffer.firstUnfit = *noted == 0 ? std::nullopt : std::optional(static_cast<qint64>(~*noted));
-  if (*noted != 0) KERNELPAD_TRY(device_.upload(word.address, bytesOf(quint64{0})));
+  KERNELPAD_TRY(buffer.declared.python ? takePythonResult(*this, buffer, loadingNotes_)
+                                       : evaluateOnDevice(buffer));
   if (!isWorthKeeping(buffer.bytes(), timer.elapsed())) return {};
   return device_.download(buffer.want->span()).map([&](const QByteArray& bytes) {
     references_[buffer.index] = {bytes, buffer.firstUnfit};
   });
+}
+
+Attempt<void> Workspace::evaluateOnDevice(Buffer& buffer) {
+  KERNELPAD_TRY(evaluate(harness_symbol::want(buffer.index), buffer, buffer.want->span().address));
+  const DeviceSpan word{addressTable_->span().address + program_.storage.size() * 8, 8};
+  const Attempt<quint64> noted = device_.download(word).map(fromBytes<quint64>);
+  KERNELPAD_TRY(noted);
+  buffer.firstUnfit = *noted == 0 ? std::nullopt : std::optional(static_cast<qint64>(~*noted));
+  return *noted == 0 ? Attempt<void>() : device_.upload(word.address, bytesOf(quint64{0}));
 }
 
 Attempt<void> Workspace::rememberVariables() {

@@ -91,6 +91,7 @@ class Workspace {
   Attempt<void> fillVariable(const Buffer& variable);
   Attempt<void> fillBuffer(Buffer& buffer, bool filled);
   Attempt<void> evaluateExpectation(Buffer& buffer);
+  Attempt<void> evaluateOnDevice(Buffer& buffer);
   Attempt<void> rememberVariables();
   Attempt<void> readWorkloads();
   /// A launch of one of the module's kernels, with what the file sets for all.

@@ -1,6 +1,8 @@
 #include <QScopedValueRollback>
 
 #include "core/engine/cuda/cupti.h"
+#include "core/engine/execute/cases.h"
+#include "core/engine/execute/python_inputs.h"
 #include "core/engine/execute/runner.h"
 #include "core/engine/gpu/gpu_counter_reader.h"
 #include "core/engine/gpu/gpu_device.h"
@@ -40,6 +42,19 @@ class DeviceServer {
       const QScopedValueRollback running(running_, true);
       runner_->run(std::move(earlier));
       return Result<Nothing>();
+    });
+  }
+
+  Reply<QList<InputDigest>> answer(const requests::ReadInputs& request) {
+    // There may be no room for two sets of buffers.
+    runner_.reset();
+    const RunRequest& run = request.run;
+    const auto tell = [this](const InputPiece& piece) { channel_.update(cbor::write(piece)); };
+    return onDevice(run.deviceId, run.deviceName, [&] {
+      return blaming(
+          Problem::Cause::UserCode,
+          readPythonInputs(*device_, request.inCase ? requestForCase(run, *request.inCase) : run,
+                           request.withContents, tell));
     });
   }
 

@@ -81,6 +81,13 @@ class StandaloneWriter {
     for (qsizetype index = 0; index < experiment_.storage.size(); ++index) {
       const Storage& storage = experiment_.storage[index];
       const ProgramStorage& described = subject_.program.storage[index];
+      if (described.python) {
+        return codeProblem(
+            QString(
+                "The expect line of %1 uses python(\"%2\"), which a program of its own cannot run.")
+                .arg(described.name, described.python->name()),
+            "Save the wanted values with NumPy, and use load(\"FILE\") instead.");
+      }
       if (storage.initial)
         KERNELPAD_TRY(writeValues("fill", index, *storage.initial, described.initialFile));
       if (const Expectation* expectation = experiment_.expectationFor(storage))

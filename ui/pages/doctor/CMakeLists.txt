@@ -1,1 +1,1 @@
-kernelpad_folder(USES ui/kit ui/state)
+kernelpad_folder(USES core/jobs ui/kit ui/state)

@@ -1,5 +1,6 @@
 #include <QGridLayout>
 
+#include "core/jobs/python_interpreters.h"
 #include "ui/kit/controls.h"
 #include "ui/kit/registry.h"
 #include "ui/kit/window_part.h"
@@ -41,10 +42,28 @@ class DoctorPage : public Scroller, private WindowPart {
     setAccessibleName("Doctor");
     // Queued, since the button that starts a survey is among what is rebuilt.
     connect(&hardware_, &Hardware::reportChanged, this, &DoctorPage::rebuild, Qt::QueuedConnection);
+    connect(&hardware_, &Hardware::surveyStarted, this, [this] {
+      pythonFinding_.reset();
+      if (isVisible()) surveyPython();
+    });
     rebuild();
   }
 
+ protected:
+  void showEvent(QShowEvent* event) override {
+    Scroller::showEvent(event);
+    if (!pythonFinding_) surveyPython();
+  }
+
  private:
+  /// Not at each start, as most users never need Python.
+  void surveyPython() {
+    python_.start([this](const Finding& finding) {
+      pythonFinding_ = finding;
+      QTimer::singleShot(0, this, &DoctorPage::rebuild);
+    });
+  }
+
   void rebuild() {
     const std::optional<MachineReport>& report = hardware_.report();
 
@@ -67,11 +86,14 @@ class DoctorPage : public Scroller, private WindowPart {
         1, 0, 1, 3);
     for (const Finding& finding : report ? report->findings : QList<Finding>())
       addFinding(*grid, finding);
+    if (report && pythonFinding_) addFinding(*grid, *pythonFinding_);
     grid->setRowStretch(grid->rowCount(), 1);
     setWidget(contents);
   }
 
   Hardware& hardware_ = context_.get<Hardware>();
+  PythonSurvey python_;
+  std::optional<Finding> pythonFinding_;
   QAction* again_ = commands_.section("Help", 2, this)
                         .add("surveyAgain", {"&Check This Machine Again", {}, "Check again"},
                              [this] { hardware_.survey(); });

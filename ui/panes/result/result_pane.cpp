@@ -53,6 +53,10 @@ class ResultPane : public Scroller, private WindowPart {
     auto* contents = new QWidget;
     QVBoxLayout* layout = addColumn(*contents, {2 * kGrid, kGrid, 2 * kGrid, kGrid});
     layout->addWidget(state_);
+    QHBoxLayout* offer = addRow(*trust_, {0, kGrid, 0, kGrid}, kGrid);
+    addButton(*offer, commands_.action("trustFolder"));
+    offer->addStretch();
+    layout->addWidget(trust_);
     layout->addWidget(placeholder_, 1);
     layout->addWidget(answer_);
     layout->addStretch();
@@ -131,6 +135,7 @@ class ResultPane : public Scroller, private WindowPart {
     const VariantResult* variant = shown_.variant();
     placeholder_->setVisible(variant == nullptr);
     answer_->setVisible(variant != nullptr);
+    trust_->setVisible(variant != nullptr && run_.awaitsTrust());
     if (variant == nullptr) {
       state_->hide();
       presentEmpty(state);
@@ -207,6 +212,9 @@ class ResultPane : public Scroller, private WindowPart {
       placeholder_->present(
           "Press Ctrl+Return to have //> lines proposed for the kernel at the caret, and run them.",
           commands_.action("run"));
+    } else if (run_.awaitsTrust()) {
+      placeholder_->present(
+          state, commands_.action(shown_.document().hasFile() ? "trustFolder" : "saveAs"));
     } else if (!state.isEmpty()) {
       placeholder_->present(state, commands_.action("run"));
     } else {
@@ -262,6 +270,7 @@ class ResultPane : public Scroller, private WindowPart {
   QToolButton* sanitize_ = nullptr;
   QToolButton* findCauses_ = nullptr;
   QWidget* onGpu_ = new QWidget;
+  QWidget* trust_ = new QWidget;
   /// The shown variant has an answer from its diagnosis, or soon will.
   bool explained_ = false;
   bool refreshing_ = false;

@@ -3,6 +3,7 @@
 #include <QProgressBar>
 
 #include "core/base/units.h"
+#include "core/jobs/permission.h"
 #include "core/jobs/sweep_job.h"
 #include "core/report/exports.h"
 #include "core/report/json.h"
@@ -20,6 +21,8 @@
 #include "ui/panes/sweep/sweep_table.h"
 #include "ui/state/current_compile.h"
 #include "ui/state/current_run.h"
+#include "ui/state/trust_request.h"
+#include "ui/state/trusted_folders.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -60,6 +63,11 @@ class SweepPane : public QWidget, private WindowPart {
     connectAll(&compile_, {&CurrentCompile::outdated, &CurrentCompile::compiled}, this,
                &SweepPane::followDocument);
     connect(&machines_, &MachineRoster::linksChanged, this, &SweepPane::refresh);
+    connect(&TrustedFolders::instance(), &TrustedFolders::changed, this, [this] {
+      // The user may have trusted it for another reason, and a sweep can take long.
+      if (awaitsTrust()) sweeps_.remove(&compile_.document());
+      refresh();
+    });
     const auto* hardware = &context.get<Hardware>();
     const auto offerSweep = [this, hardware] {
       for (const char* id : {"sweep", "search"})
@@ -124,6 +132,10 @@ class SweepPane : public QWidget, private WindowPart {
   const Kept* kept() const {
     const auto found = sweeps_.find(&compile_.document());
     return found != sweeps_.end() ? &*found : nullptr;
+  }
+
+  bool awaitsTrust() const {
+    return kept() != nullptr && kept()->sweep.problem && lacksPermission(*kept()->sweep.problem);
   }
 
   void followDocument() {
@@ -196,6 +208,13 @@ class SweepPane : public QWidget, private WindowPart {
       return;
     }
     const Sweep& sweep = shown->sweep;
+    if (awaitsTrust()) {
+      state_->hide();
+      body_->setPlaceholder(
+          trustRequest(*sweep.problem, sweep.source.name),
+          commands_.action(compile_.document().hasFile() ? "trustFolder" : "saveAs"));
+      return;
+    }
     const bool stale = shown->revision != compile_.document().revision();
     QStringList sentences = briefConclusions(sweep);
     if (any || sweep.busy()) sentences.append(phrases::progress(sweep));
