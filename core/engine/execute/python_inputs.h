@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/execute/buffer.h"
+#include "core/model/request.h"
 
 /// What a device worker does for a reference in Python: it gives the client the buffers, and
 /// takes the result.
