@@ -62,7 +62,7 @@ struct SizeConstant {
 struct HostCallSite {
   CodePlace place;
   int lastLine = 0;
-  /// The runtime's function, or "launch".
+  /// The runtime's function, "launch", or "call" for one of the program's own functions.
   QString function;
   /// The variable that each argument is, or else its text.
   QStringList arguments;
@@ -76,12 +76,14 @@ struct HostCallSite {
   bool sizeIsCount = false;
   /// How often the loops around it are sure to run it.
   qint64 rounds = 1;
+  /// No condition in its function stands in the way, so the rounds of its callers count too.
+  bool unconditional = true;
   /// Those that its size depends on, and those that `rounds` does, the largest first.
   QList<SizeConstant> sizes;
   QList<SizeConstant> roundCounts;
 
   KERNELPAD_FIELDS(place, lastLine, function, arguments, elementType, elementBytes,
-                   sizeWithoutSizeof, sizeIsCount, rounds, sizes, roundCounts)
+                   sizeWithoutSizeof, sizeIsCount, rounds, unconditional, sizes, roundCounts)
 };
 
 /// Which of the user's lines the host's machine code comes from.

@@ -44,7 +44,8 @@ QList<Finding> compilerFindings(const Result<CompilerSurvey>& survey,
 
 Finding nvccFinding(const CompilerSurvey& tools) {
   const QString loss =
-      "Files that NVRTC cannot compile, such as those with Thrust, stay uncompiled.";
+      "Files that NVRTC cannot compile, such as those with Thrust, stay uncompiled, and whole "
+      "programs cannot be built.";
   if (tools.nvccs.isEmpty()) {
     return missing(
         "nvcc", loss,

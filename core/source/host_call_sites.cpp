@@ -24,7 +24,7 @@ bool isWatchedCall(const Token& name) {
   const auto starts = [&](std::string_view prefix) { return name.text.starts_with(prefix); };
   return name.isAnyOf({"malloc", "free"}) || starts("cudaMalloc") || starts("cudaHost") ||
          starts("cudaMemcpy") || starts("cudaMemset") || starts("cudaFree") ||
-         starts("cudaCreateTexture") || starts("cudaCreateSurface");
+         starts("cudaGraphLaunch") || starts("cudaCreateTexture") || starts("cudaCreateSurface");
 }
 
 /// Of "(float*)&a.b[i] + 4" it is "a.b". Empty if it starts with no variable.
@@ -32,8 +32,8 @@ Tokens variableIn(Tokens argument) {
   Tokens rest = withoutCasts(argument);
   while (!rest.empty() && rest[0].isAnyOf({"&", "*"})) rest = withoutCasts(rest.subspan(1));
   const size_t length = pathLength(rest);
-  return length < rest.size() && rest[length].isAnyOf({"(", ":", "<"}) ? Tokens()
-                                                                       : rest.first(length);
+  return length < rest.size() && rest[length].isAnyOf({"(", "{", ":", "<"}) ? Tokens()
+                                                                            : rest.first(length);
 }
 
 /// The variable that is given the result of the call at `name`.
@@ -63,6 +63,27 @@ size_t statementEnd(Tokens code, size_t at) {
     at = closingBracket(code, at + 1) + 1;
   if (at >= code.size()) return code.size();
   return code[at].text == "{" ? closingBracket(code, at) : findOutsideBrackets(code, ";", at);
+}
+
+/// The functions that launch a kernel, or call one that does, up to a few calls deep.
+NameSet launchersIn(const std::vector<const Source*>& sources) {
+  constexpr int kDeepestCall = 4;
+  NameSet names;
+  const auto launches = [&](Tokens body) {
+    for (size_t at = 0; at < body.size(); ++at)
+      if (opensLaunch(body, at) || names.contains(body[at].text)) return true;
+    return false;
+  };
+  for (int depth = 0; depth < kDeepestCall; ++depth) {
+    for (const Source* source : sources) {
+      for (const Declaration& function : source->outline.declarations) {
+        if (function.kind == Declaration::Kind::HostFunction && !function.names.empty() &&
+            launches(function.body))
+          names.insert(function.names.back());
+      }
+    }
+  }
+  return names;
 }
 
 class SiteFinder {
@@ -100,6 +121,7 @@ class SiteFinder {
     const Tokens size = sizeAt ? call.argument(*sizeAt).tokens : Tokens();
     if (name.text.starts_with("cudaMalloc") || name.text == "cudaHostAlloc")
       site.sizes = ownConstantsIn(sizeAt ? std::vector{size} : call.arguments);
+    if (name.text == "cudaGraphLaunch") countRounds(call.place, site);
     if (!size.empty() && !pointers.empty() && lacksSizeof(size)) {
       static const QRegularExpression small(R"(char|void|bool|int8|byte|BYTE|u8|fp8|auto|\*)");
       const QString type =
@@ -109,6 +131,16 @@ class SiteFinder {
       site.sizeWithoutSizeof = spell(size);
       site.sizeIsCount = isMultipliedBySizeof(size, code);
     }
+    sites.append(site);
+  }
+
+  void addOwnCall(const HostPlace& place) {
+    const Declaration* around = place.function();
+    if (around == nullptr || around->kind == Declaration::Kind::Device || around->body.empty() ||
+        place.token < around->body.data())
+      return;
+    HostCallSite site = siteAt(place, "call", {});
+    countRounds(place, site);
     sites.append(site);
   }
 
@@ -196,12 +228,19 @@ class SiteFinder {
       const auto loop = code[at].text == "for" && !leaves
                             ? countedLoop(insideBrackets(code, at + 1))
                             : std::nullopt;
+      // A switch mostly picks among kernels, and picks the same in every round of its caller.
+      if (!loop && code[at].text == "switch" && bounds.empty()) continue;
+      site.unconditional = site.unconditional && loop;
       site.rounds =
           loop ? std::min(site.rounds * std::min(loop->first, kMostRounds), kMostRounds) : 1;
       if (loop) bounds.push_back(loop->second);
       if (!loop) bounds.clear();
     }
     site.roundCounts = ownConstantsIn(bounds);
+    for (const Tokens bound : bounds) {
+      if (auto written = plainConstant("the loop's count", bound, place.source->file))
+        site.roundCounts.append(*written);
+    }
   }
 
   const std::vector<const Source*>& sources_;
@@ -223,6 +262,7 @@ QList<HostCallSite> findHostCallSites(const std::vector<const SourceSet*>& sets)
   const auto isFirst = [&](const Source* source) {
     return std::ranges::count(sources, source) > 0;
   };
+  const NameSet launchers = launchersIn(sources);
   SiteFinder finder(sources);
   for (const SourceSet* set : sets) {
     for (const LaunchSite& launch : findLaunchSites(*set))
@@ -231,6 +271,7 @@ QList<HostCallSite> findHostCallSites(const std::vector<const SourceSet*>& sets)
       for (const Token& token : isFirst(&source) ? Tokens(source.code) : Tokens()) {
         const auto call = isWatchedCall(token) ? callAt({&source, &token}) : std::nullopt;
         if (call) finder.addCall(*set, *call);
+        if (launchers.contains(token.text)) finder.addOwnCall({&source, &token});
       }
     }
   }

@@ -88,7 +88,42 @@ class WholeArithmetic {
   Names names_;
 };
 
+std::optional<qint64> plainNumberIn(Tokens tokens) {
+  return WholeArithmetic(tokens, [](const Token& /*name*/) { return std::optional<qint64>(); })
+      .value();
+}
+
+/// All of it if it is a plain number. Of a product such as "1024 * 1024 * chunks" it is the
+/// numbers, if they come to much. Otherwise it is empty.
+Tokens plainPartOf(Tokens value) {
+  constexpr qint64 kLeastFactor = 4096;
+  if (plainNumberIn(value)) return value;
+  value = withoutCasts(value);
+  if (mentions(value, {"+", "-", "/", "<", ">", "?", ",", "%", "sizeof"})) return {};
+  const auto isNumber = [&](size_t at) { return value[at].kind == Token::Kind::Number; };
+  for (size_t first = 0; first < value.size(); ++first) {
+    if (value[first].opens()) first = closingBracket(value, first);
+    if (first >= value.size() || !isNumber(first)) continue;
+    size_t last = first;
+    while (last + 2 < value.size() && value[last + 1].text == "*" && isNumber(last + 2)) last += 2;
+    const Tokens run = value.subspan(first, last - first + 1);
+    if (plainNumberIn(run) >= kLeastFactor) return run;
+  }
+  return {};
+}
+
 }  // namespace
+
+std::optional<SizeConstant> plainConstant(const QString& name, Tokens value,
+                                          const SourceFile& file) {
+  const std::optional<qint64> number = plainNumberIn(value);
+  if (!number) return std::nullopt;
+  const QString old = file.textOf(spanOf(value));
+  const Diagnostic at = file.diagnostic(spanOf(value), {});
+  // A number with a point is no size.
+  if (old.contains('\n') || old.contains('.')) return std::nullopt;
+  return SizeConstant{name, *number, {file.name(), old, {*at.line, *at.column, at.length}}};
+}
 
 NameFlow::NameFlow(const std::vector<const Source*>& sources) {
   for (const Source* source : sources) {
@@ -176,16 +211,9 @@ QList<SizeConstant> NameFlow::constantsIn(const std::vector<Tokens>& expressions
   QList<SizeConstant> constants;
   for (const std::string_view name : namesIn(expressions)) {
     for (const Value& value : values_.at(name)) {
-      const auto number = WholeArithmetic(value.tokens, [](const Token&) {
-                            return std::optional<qint64>();
-                          }).value();
-      if (!value.defines || !number) continue;
-      const SourceFile& file = value.source->file;
-      const QString old = file.textOf(spanOf(value.tokens));
-      const Diagnostic at = file.diagnostic(spanOf(value.tokens), {});
-      if (old.contains('\n')) continue;
-      constants.append(
-          {bytesOf(name), *number, {file.name(), old, {*at.line, *at.column, at.length}}});
+      const Tokens plain = value.defines ? plainPartOf(value.tokens) : Tokens();
+      if (const auto constant = plainConstant(bytesOf(name), plain, value.source->file))
+        constants.append(*constant);
     }
   }
   std::ranges::sort(constants, {}, [](const SizeConstant& constant) {

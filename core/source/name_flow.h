@@ -5,6 +5,10 @@
 
 namespace kernelpad {
 
+/// Absent unless the tokens are a whole number, or arithmetic on such, on one line.
+std::optional<SizeConstant> plainConstant(const QString& name, Tokens value,
+                                          const SourceFile& file);
+
 /// Which values may flow into each name of a program's host code. It goes by names alone, with no
 /// regard for scopes or order, so it finds too much rather than too little. It views the sources.
 class NameFlow {
@@ -13,7 +17,8 @@ class NameFlow {
 
   /// The expression, and all that may flow into it.
   std::vector<Tokens> inputsOf(Tokens expression) const;
-  /// The names that are given a plain number and may flow into any of these, the largest first.
+  /// The plain numbers that names are given, or multiplied by, and that may flow into any of these.
+  /// The largest comes first.
   QList<SizeConstant> constantsIn(const std::vector<Tokens>& expressions) const;
   /// Absent unless it is a whole number, and each name in it is given only one value.
   std::optional<qint64> valueOf(Tokens expression, int depth = 0) const;

@@ -39,7 +39,7 @@ set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "")
 
 set(CPACK_DEBIAN_KPAD_PACKAGE_NAME kpad)
 # The command that `kpad doctor` gives for getting NVRTC uses it.
-set(CPACK_DEBIAN_KPAD_PACKAGE_RECOMMENDS python3-pip)
+set(CPACK_DEBIAN_KPAD_PACKAGE_RECOMMENDS "python3-pip, g++")
 set(CPACK_DEBIAN_KPAD_PACKAGE_SUGGESTS "kernelpad, openssh-client, python3-numpy")
 set(CPACK_DEBIAN_KPAD_DESCRIPTION [[
 compile, run, check and time CUDA kernels in a terminal

@@ -75,11 +75,12 @@ Operation* operationIn(const char* function, cudaGraphExec_t executable, cudaGra
 
 }  // namespace
 
-cudaError_t perform(const Operation& operation, Size stream) {
+cudaError_t perform(const Operation& operation, Size stream, const wire::Frames* graphFrames) {
   if (operation.type == cudaGraphNodeTypeEmpty) return cudaSuccess;
   if (operation.type == cudaGraphNodeTypeGraph) {
+    const wire::Frames here = graphFrames != nullptr ? *graphFrames : callers();
     for (cudaGraphNode_t node : operation.child->nodes)
-      if (const cudaError_t error = perform(node->operation, stream)) return error;
+      if (const cudaError_t error = perform(node->operation, stream, &here)) return error;
     return cudaSuccess;
   }
   if (operation.type == cudaGraphNodeTypeHost) {
@@ -90,6 +91,9 @@ cudaError_t perform(const Operation& operation, Size stream) {
   }
   Message message = operation.message;
   message.request.stream = stream;
+  if (graphFrames != nullptr)
+    std::copy_n(graphFrames->begin(), message.request.graphFrames.size(),
+                message.request.graphFrames.begin());
   return noted(send(message));
 }
 

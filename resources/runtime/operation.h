@@ -51,7 +51,8 @@ cudaStream_t streamOf(const char* function, cudaStream_t handle);
 bool isCapturing(cudaStream_t handle);
 
 cudaError_t submit(const char* function, cudaStream_t handle, const Operation& operation);
-cudaError_t perform(const Operation& operation, Size stream);
+cudaError_t perform(const Operation& operation, Size stream,
+                    const wire::Frames* graphFrames = nullptr);
 
 template <class Body>
 Operation operationOf(cudaGraphNodeType type, const char* function, const Body& body) {

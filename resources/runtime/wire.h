@@ -342,6 +342,9 @@ struct Request {
   Size stagedBytes;
   Body body;
   Frames frames;
+  /// Of a graph's node, whose own frames are those of when it was made: where the graph is
+  /// launched.
+  std::array<Address, 8> graphFrames;
 };
 
 /// Before a request is Done, the worker may have the program do any number of chores. The program

@@ -13,6 +13,7 @@ kernelpad_tests(kpad_tests
     libraries_test.cpp
     mishaps_test.cpp
     outputs_test.cpp
+    programs_test.cpp
     python_test.cpp
     remote_test.cpp
     ssh_server.cpp
@@ -22,7 +23,7 @@ kernelpad_tests(kpad_tests
 target_precompile_headers(kpad_tests REUSE_FROM kp_test_headers)
 qt_add_resources(kpad_tests app_test_data PREFIX /app FILES numpy_files.py)
 file(GLOB checks CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/data/checks/*.cu
-  ${PROJECT_SOURCE_DIR}/tests/data/compiling/*.cu)
+  ${PROJECT_SOURCE_DIR}/tests/data/compiling/*.cu ${PROJECT_SOURCE_DIR}/tests/data/programs/*)
 qt_add_resources(kpad_tests app_checks
   PREFIX /data BASE ${PROJECT_SOURCE_DIR}/tests/data FILES ${checks})
 

@@ -45,9 +45,14 @@ Result<QString> store(const QByteArray& key, const QList<std::pair<QString, QByt
     if (!file.open(QIODevice::WriteOnly) || file.write(bytes) != bytes.size() || !file.flush())
       return refuse(file.errorString());
   }
-  // One that is there is damaged, or has just been made of the same by another process.
-  QDir(folderFor(key)).removeRecursively();
-  if (!QDir().rename(fresh.path(), folderFor(key)) && find(key).isEmpty())
+  // Another process may have just made the same, and be about to use it.
+  const QDir entry(folderFor(key));
+  const auto isThere = [&](const std::pair<QString, QByteArray>& file) {
+    return QFileInfo(entry, file.first).size() == file.second.size();
+  };
+  if (std::ranges::all_of(files, isThere)) return entry.path();
+  QDir(entry).removeRecursively();
+  if (!QDir().rename(fresh.path(), entry.path()) && find(key).isEmpty())
     return refuse("its folder cannot be renamed");
   dropOldest();
   return folderFor(key);

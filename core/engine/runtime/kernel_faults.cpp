@@ -31,7 +31,8 @@ QString hostPointerText(wire::Address address, const FaultedLaunch& faulted,
   if (!index) {
     if (wire::isInArena(address) || !link.hasMemoryAt(address)) return {};
     return QString(
-               "%1 follows a pointer that it found in memory, and that leads to the host's "
+               "The kernel %1 follows a pointer that it found in memory, and that leads to the "
+               "host's "
                "memory. Copying a struct does not copy what its pointers point to.")
         .arg(faulted.name);
   }
@@ -66,14 +67,14 @@ void reportKernelFault(const Fault& fault, const FaultedLaunch& launch, ProgramL
   if (fault.kind == Fault::Kind::Uninitialised && buffer != nullptr) {
     for (const UnfinishedWrites::Write* write : unfinished.unorderedWith(*buffer, caller.stream)) {
       if (!write->touches({address, 1})) continue;
-      unfinished.reportOvertaken(caller, launch.name, *buffer, *write);
+      unfinished.reportOvertaken(caller, "The kernel " + launch.name, *buffer, *write);
       return;
     }
     // Programs warm a kernel up, or time it, on buffers that nothing has filled.
     found.severity = Severity::Warning;
   } else if (fault.kind == Fault::Kind::OutOfBounds && buffer != nullptr && buffer->freed) {
     log.add(Mistake::UseAfterFree, caller,
-            QString("%1 uses %2, which was freed%3.")
+            QString("The kernel %1 uses %2, which was freed%3.")
                 .arg(launch.name, buffer->name, ProgramLog::onLine(buffer->freedAt, caller.place)),
             buffer->freedAt);
     return;

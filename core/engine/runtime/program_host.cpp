@@ -55,11 +55,12 @@ class ProgramHost {
  private:
   Result<void> start() {
     const ProgramSettings& settings = run_.settings;
-    if (settings.folder.isEmpty()) folder_.emplace();
+    const QFileInfo file(run_.executable.path);
+    // Beside the program, where it is cleared away in time even if this process is killed.
+    if (settings.folder.isEmpty()) folder_.emplace(file.absolutePath() + "/work-XXXXXX");
     const QString folder = folder_ ? folder_->path() : settings.folder;
     if (!QFileInfo(folder).isDir())
       return usageProblem(QString("The working folder %1 does not exist.").arg(folder));
-    const QFileInfo file(run_.executable.path);
     QFile::setPermissions(file.filePath(), QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
     ProcessOrder order{file.absoluteFilePath(),
                        QStringList{"./" + file.completeBaseName()} + settings.arguments, folder,

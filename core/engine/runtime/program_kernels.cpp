@@ -42,9 +42,9 @@ wire::Error ProgramKernels::find(const wire::FindKernel& request, const QByteArr
   if (!code) return wire::Error::InvalidFunction;
   const DeviceModule& source = executable_.modules[static_cast<qsizetype>(request.module)];
   const Signature signature = demangleFunction(symbol);
-  const ProgramKernel& kernel = kernels_.emplace_back(
-      ProgramKernel{&module, *code, symbol, *module.kernel(symbol), signature.name,
-                    signature.bareName, source.file, source.ptx.contains(".sys")});
+  const ProgramKernel& kernel = kernels_.emplace_back(ProgramKernel{
+      &module, *code, symbol, *module.kernel(symbol), signature.name, signature.bareName,
+      source.file, source.ptx.contains(".sys") || source.ptx.contains("st.volatile.global")});
   facts = {kernels_.size() - 1, static_cast<int>(kernel.limits.threadsPerBlock),
            static_cast<int>(kernel.limits.registers.value_or(0)),
            static_cast<int>(kernel.limits.staticSharedBytes),

@@ -14,8 +14,8 @@ struct ProgramKernel {
   QString name;
   QString bareName;
   QString file;
-  /// Its module has atomics or fences for the whole system, so it may talk with the host as it
-  /// runs.
+  /// Its module has volatile stores, or atomics or fences for the whole system, so it may talk with
+  /// the host as it runs.
   bool talksToHost = false;
 };
 

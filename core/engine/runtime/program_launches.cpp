@@ -82,7 +82,7 @@ wire::Error ProgramLaunches::refuse(const Caller& caller, const wire::Launch& re
   }
   const ProgramFault fault{
       Mistake::FailedLaunch, Severity::Warning,
-      QString("%1 never ran, because its launch failed. %2").arg(kernel.bareName, why),
+      QString("The kernel %1 never ran, because its launch failed. %2").arg(kernel.bareName, why),
       caller.place};
   parts_.log.add(fault);
   const auto isHere = [&](const ProgramFault& other) { return other.place == fault.place; };

@@ -14,7 +14,25 @@ Caller ProgramLog::callerOf(const wire::Request& request) {
     caller.site = siteAt(frame, request.call == wire::Call::Launch ? "launch" : caller.function);
     break;
   }
+  if (request.call != wire::Call::Launch) return caller;
+  countRounds(request.frames, "launch", caller);
+  countRounds(request.graphFrames, "cudaGraphLaunch", caller);
   return caller;
+}
+
+void ProgramLog::countRounds(std::span<const wire::Address> frames, const char* function,
+                             Caller& caller) {
+  constexpr qint64 kMostRounds = qint64{1} << 30;
+
+  for (const wire::Address frame : frames) {
+    if (!placeOf(frame)) continue;
+    const HostCallSite* site = siteAt(frame, std::exchange(function, "call"));
+    if (site == nullptr) break;
+    caller.rounds = std::min(caller.rounds * site->rounds, kMostRounds);
+    caller.roundCounts += site->roundCounts;
+    if (!site->unconditional) break;
+  }
+  std::ranges::stable_sort(caller.roundCounts, std::greater(), &SizeConstant::value);
 }
 
 const HostCallSite* ProgramLog::siteAt(wire::Address returnAddress, const QString& function) {

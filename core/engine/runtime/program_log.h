@@ -19,6 +19,10 @@ struct Caller {
   /// Null if the source shows no such call there, as when a library made it.
   const HostCallSite* site = nullptr;
   wire::Size stream = 0;
+  /// Of a launch: how often the loops around it and its callers are sure to run it, and the
+  /// constants that decide that, the largest first.
+  qint64 rounds = 1;
+  QList<SizeConstant> roundCounts;
 
   /// The variable that the source gives for it, or empty.
   QString argument(qsizetype index) const {
@@ -57,6 +61,8 @@ class ProgramLog {
   ProgramUpdate update;
 
  private:
+  void countRounds(std::span<const wire::Address> frames, const char* function, Caller& caller);
+
   const Executable& executable_;
   QList<ProgramFault> faults_;
   qsizetype eventCount_ = 0;

@@ -82,7 +82,8 @@ sim::GridOutcome RepeatedLaunches::run(const QByteArray& identity, const sim::Pl
     if (region->bytes > 0) inputSpans.push_back({region->base, static_cast<qint64>(region->bytes)});
   const size_t inputBytes = keptBytesOf(inputSpans);
   const double threads = static_cast<double>(plan.blockCount()) * plan.threadCount();
-  const double expected = std::max(known.seconds, threads * kLeastSecondsForAThread);
+  const double expected =
+      threads * std::max(secondsPerThread_[plan.kernel], kLeastSecondsForAThread);
   std::optional<Contents> inputs;
   if (known.misses < kMostMisses && inputBytes < kMostKeptBytes &&
       static_cast<double>(inputBytes) * kSecondsToCopyAByte < expected / 2)
@@ -90,7 +91,7 @@ sim::GridOutcome RepeatedLaunches::run(const QByteArray& identity, const sim::Pl
 
   const auto start = sim::Pace::Clock::now();
   sim::GridOutcome outcome = simulate();
-  known.seconds = sim::Pace::secondsSince(start);
+  secondsPerThread_[plan.kernel] = sim::Pace::secondsSince(start) / threads;
   const size_t bytes = inputBytes + keptBytesOf(outcome.written);
   const auto isForeseen = [&](const DeviceSpan& span) {
     return std::ranges::count(plan.writable, memory.near(span.address)) > 0;

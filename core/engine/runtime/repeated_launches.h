@@ -23,7 +23,6 @@ class RepeatedLaunches {
   };
 
   struct Known {
-    double seconds = 0;
     /// How often in a row it has found its inputs changed.
     int misses = 0;
     std::optional<Contents> inputs;
@@ -35,6 +34,8 @@ class RepeatedLaunches {
 
   std::map<QByteArray, Known> known_;
   size_t keptBytes_ = 0;
+  /// In each kernel's last launch.
+  std::map<const sim::Kernel*, double> secondsPerThread_;
 };
 
 }  // namespace kernelpad::runtime

@@ -37,7 +37,7 @@ void offer(ProgramFault& fault, const SizeConstant& constant, qint64 value) {
 
 }  // namespace
 
-void offerSmallerSize(ProgramFault& fault, const QList<SizeConstant>& constants, double amount,
+bool offerSmallerSize(ProgramFault& fault, const QList<SizeConstant>& constants, double amount,
                       double factor) {
   // Any less would soon be less than a block, or than a tile.
   constexpr double kLeastLength = 4096;
@@ -49,10 +49,15 @@ void offerSmallerSize(ProgramFault& fault, const QList<SizeConstant>& constants,
     const bool isSide = value * value <= 64 * amount;
     const double wanted = isSide ? std::max(value / std::sqrt(factor), kLeastSide)
                                  : std::max(value / factor, kLeastLength);
-    if (wanted > value * 0.75) continue;
-    offer(fault, constant, smallerLike(constant.value, wanted));
-    return;
+    const qint64 smaller = smallerLike(constant.value, wanted);
+    if (static_cast<double>(smaller) > value * 0.75) continue;
+    offer(fault, constant, smaller);
+    return true;
   }
+  return false;
+}
+
+void offerNoEdit(ProgramFault& fault) {
   fault.message += " Make the problem smaller, or run the program on a GPU.";
 }
 

@@ -6,10 +6,11 @@ namespace kernelpad::runtime {
 
 /// Adds an edit to a fault about a program that is too large, and the words for it. The first of
 /// `constants` that can shrink is to make `amount`, which counts threads or bytes, about `factor`
-/// times smaller.
-void offerSmallerSize(ProgramFault& fault, const QList<SizeConstant>& constants, double amount,
+/// times smaller. Returns whether any can.
+bool offerSmallerSize(ProgramFault& fault, const QList<SizeConstant>& constants, double amount,
                       double factor);
-/// Likewise for the rounds of a loop. Returns whether it could.
+/// Likewise for the rounds of a loop.
 bool offerFewerRounds(ProgramFault& fault, const QList<SizeConstant>& constants, double factor);
+void offerNoEdit(ProgramFault& fault);
 
 }  // namespace kernelpad::runtime

@@ -31,17 +31,26 @@ void TimeBudget::addLaunch(const Caller& caller, double threads, double seconds)
   line.threads = threads;
   line.seconds += seconds;
   line.latest[line.launches++ % line.latest.size()] = seconds;
-  if (caller.site == nullptr || line.seconds < kComfortableSeconds) return;
-  // The least, since the first launches are slow even where the rest need not be simulated.
-  const double each = std::ranges::min(line.latest);
-  const qint64 rounds = caller.site->rounds;
-  const double toCome = each * static_cast<double>((rounds - line.launches % rounds) % rounds);
-  if (toCome * 1000 <= static_cast<double>(deadline_.remainingTime())) return;
-  refuseLine(line,
-             QString("This line launches %1, which would take about %2, and the time limit is %3.")
-                 .arg(units::counted(rounds, "time"),
-                      secondsText(each * static_cast<double>(rounds)), secondsText(limitSeconds_)),
-             each, each * static_cast<double>(rounds));
+  line.lastLaunch = ++launches_;
+  seconds_ += seconds;
+  if (seconds_ < nextLook_) return;
+  nextLook_ = seconds_ + kComfortableSeconds / 4;
+  // Several lines may share a loop. One that has not launched since the last look has left it.
+  double toCome = 0;
+  for (const auto& [where, each] : lines_) {
+    const qint64 rounds = each.caller.rounds;
+    if (each.lastLaunch > launchesAtLook_)
+      toCome +=
+          each.leastSeconds() * static_cast<double>((rounds - each.launches % rounds) % rounds);
+  }
+  launchesAtLook_ = launches_;
+  if (toCome * 1000 <= static_cast<double>(deadline_.remainingTime()) || caller.rounds == 1) return;
+  refuseLine(
+      line,
+      QString("This line launches %1. Its loop would take about %2 more, and the time limit is %3.")
+          .arg(units::counted(caller.rounds, "time"), secondsText(toCome),
+               secondsText(limitSeconds_)),
+      line.leastSeconds(), toCome);
   throw EndOfProgram{};
 }
 
@@ -49,9 +58,10 @@ void TimeBudget::refuseLaunch(const Caller& caller, ProgramFault fault, double t
                               double estimatedSeconds) {
   if (secondsForOneLaunch() >= limitSeconds_ * kShareForOneLaunch / 2 || !blameLaunches()) {
     // The launches of a timing loop are simulated only once or twice.
-    const double rounds = caller.site != nullptr && caller.site->rounds > 1 ? 4 : 1;
-    offerSmallerSize(fault, sizesOf(caller), threads,
-                     estimatedSeconds * rounds / kComfortableSeconds);
+    const double rounds = caller.rounds > 1 ? 4 : 1;
+    if (!offerSmallerSize(fault, sizesOf(caller), threads,
+                          estimatedSeconds * rounds / kComfortableSeconds))
+      offerNoEdit(fault);
     log_.add(fault);
   }
   throw EndOfProgram{};
@@ -80,13 +90,13 @@ void TimeBudget::refuseLine(const Line& line, const QString& why, double seconds
   ProgramFault fault{Mistake::TooLarge, Severity::Error,
                      "The program is too large for the simulator. " + why, line.caller.place};
   const double factor = std::max(totalSeconds / kComfortableSeconds, 4.0);
-  const HostCallSite* site = line.caller.site;
   // Launches that are quick already gain little from being smaller.
-  const bool fewer =
-      site != nullptr && (secondsEach < kQuickLaunchSeconds || site->sizes.isEmpty());
-  if (!fewer || !offerFewerRounds(fault, site->roundCounts, factor))
-    offerSmallerSize(fault, sizesOf(line.caller), line.threads,
-                     std::min(factor, std::max(4.0, 20 * secondsEach / kQuickLaunchSeconds)));
+  const bool prefersFewer = secondsEach < kQuickLaunchSeconds;
+  const QList<SizeConstant>& rounds = line.caller.roundCounts;
+  if ((!prefersFewer || !offerFewerRounds(fault, rounds, factor)) &&
+      !offerSmallerSize(fault, sizesOf(line.caller), line.threads, factor) &&
+      !offerFewerRounds(fault, rounds, factor))
+    offerNoEdit(fault);
   log_.add(fault);
 }
 

@@ -31,6 +31,11 @@ class TimeBudget {
     double seconds = 0;
     /// Of the last few.
     std::array<double, 3> latest{};
+    /// Among all lines' launches.
+    qint64 lastLaunch = 0;
+
+    /// The first launches are slow even where the rest need not be simulated.
+    double leastSeconds() const { return std::ranges::min(latest); }
   };
 
   void refuseLine(const Line& line, const QString& why, double secondsEach, double totalSeconds);
@@ -39,6 +44,11 @@ class TimeBudget {
   const QDeadlineTimer& deadline_;
   double limitSeconds_;
   std::map<std::pair<QString, int>, Line> lines_;
+  qint64 launches_ = 0;
+  double seconds_ = 0;
+  /// The loops are looked at when `seconds_` passes this.
+  double nextLook_ = 1;
+  qint64 launchesAtLook_ = 0;
 };
 
 }  // namespace kernelpad::runtime

@@ -1,0 +1,8 @@
+struct Matrix {
+  int width;
+  float* values;
+};
+
+struct Point {
+  float x, y;
+};
