@@ -77,6 +77,12 @@ bool holdsHostObject(Tokens member) {
                            "ofstream", "ifstream", "device_vector", "host_vector"});
 }
 
+/// As a macro does that registers a function: it writes a class, and then an object of the host's.
+bool endsInStaticObject(Tokens macro) {
+  const Tokens last = macro.subspan(findOutsideBrackets(macro, "static"));
+  return isClassKey(macro[0]) && !last.empty() && !mentions(last, {"const", "constexpr", "(", "{"});
+}
+
 /// What stands outside a declaration's brackets.
 struct Shape {
   Declaration declaration;
@@ -158,7 +164,7 @@ class Splitter {
     const bool instantiates = body.size() > 1 && body[0].text == "extern" &&
                               body[1].kind != Token::Kind::Literal && mentions(body, {"("});
     const bool neutral =
-        first < body.size() && !instantiates &&
+        first < body.size() && !instantiates && !endsInStaticObject(body) &&
         (isClassKey(body[first]) || body[first].isAnyOf({"typedef", "using", "namespace", "const",
                                                          "constexpr", "extern", "}"}));
     const bool kept =

@@ -39,6 +39,9 @@ template <int> void onHost();
 #define CASE(n) template void onHost<n>();
 #define DECLARE(n) extern CASE(n)
 DECLARE(1);
+#define REGISTER(f) struct f##_entry { f##_entry() { f(); } }; static f##_entry f##_object;
+void launchIt();
+REGISTER(launchIt);
 namespace unit { const float two = 2, half = 1 / two; }
 namespace outer { namespace inner { constexpr int twenty = 20; } }
 namespace used { enum { hundred = 100 }; }

@@ -6,6 +6,7 @@
 
 #include "core/assembly/symbols.h"
 #include "core/base/cbor.h"
+#include "core/base/replacing.h"
 #include "core/data/data_file.h"
 #include "core/engine/compile/trait_finder.h"
 #include "core/model/data_path.h"
@@ -43,14 +44,24 @@ QStringList sizingLets(const LaunchLine& launch, const Experiment& experiment) {
   return roots;
 }
 
-/// NVRTC emits a variable for every constant at file scope, such as one that a tune value decides.
+/// A variable that is among these is only declared. NVRTC emits one for every constant at file
+/// scope, such as one that a tune value decides, and thousands for CuTe's templates.
+QSet<QString> wordsThatStandOnce(const QString& ptx) {
+  static const QRegularExpression word(R"(\b[A-Za-z_]\w*)");
+  QSet<QString> once;
+  QSet<QString> again;
+  for (const QRegularExpressionMatch& match : word.globalMatch(ptx))
+    (once.contains(match.captured()) ? again : once).insert(match.captured());
+  return once - again;
+}
+
 QString withoutUnusedVariables(const QString& ptx) {
-  static const QRegularExpression variable(R"((?m)^\.global(?: \.align \d+)? \.\w+ (\w+).*;$)");
-  QString kept = ptx;
-  for (const QRegularExpressionMatch& match : variable.globalMatch(ptx)) {
-    if (ptx.count(match.captured(1)) == 1) kept.remove(match.captured() + '\n');
-  }
-  return kept;
+  static const QRegularExpression variable(R"((?m)^\.global(?: \.align \d+)? \.\w+ (\w+).*;\n)");
+  if (!ptx.contains(variable)) return ptx;
+  const QSet<QString> unused = wordsThatStandOnce(ptx);
+  return replacedEach(ptx, variable, [&](const QRegularExpressionMatch& match) {
+    return unused.contains(match.captured(1)) ? QString() : match.captured();
+  });
 }
 
 /// A variable or a buffer may hold a view's handle, and then any launch may use it.
@@ -125,6 +136,10 @@ ProgramVariant describeVariant(const Variant& variant, const Experiment& experim
 
 void describeCode(Program& program, const QByteArray& kernelsPtx, const QByteArray& harnessPtx) {
   program.callsPrintf = kernelsPtx.contains("vprintf");
+  if (!program.variables.isEmpty()) {
+    const QSet<QString> unused = wordsThatStandOnce(QString::fromLatin1(kernelsPtx));
+    program.variables.removeIf([&](const QByteArray& symbol) { return unused.contains(symbol); });
+  }
 
   for (ProgramView& view : program.views)
     view.texture.onlyFetched = isForFetching(view, kernelsPtx + harnessPtx);

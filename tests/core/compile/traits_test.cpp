@@ -80,6 +80,15 @@ class TraitsTest : public QObject {
     QTEST(textOf(traits.writes), "written");
   }
 
+  void listsOnlyTheVariablesThatCodeCanChange() {
+    const Compilation compilation = lab_.compile(R"(//> launch k<<<1, 1>>>()
+      __device__ int count, count2, unused, pointedAt;
+      __device__ int* pointer = &pointedAt;
+      __global__ void k() { *pointer = ++count2; })");
+    QVERIFY(compilation.program && compilation.ptx.contains("unused"));
+    QCOMPARE(compilation.program->variables, QByteArrayList({"count2", "pointedAt", "pointer"}));
+  }
+
   void tellsTheEndsOfACopyApart() {
     const QByteArray start = ".shared .b8 s[64]; ld.param.u64 %rd1, [a];";
     const auto use = [&](const char* statement) {
