@@ -31,7 +31,8 @@ int main() { first<<<1, 8>>>(0); }
     driver.document().moveCaretTo({6});
     driver.type(" ");
     QVERIFY(driver.waitUntilIdle() && !driver.document().text().contains("//>"));
-    QVERIFY(driver.runAndWait());
+    driver.command("runKernel").trigger();
+    QVERIFY(driver.waitUntilIdle());
     QCOMPARE(driver.label("Verdict"), "Unchecked");
     VERIFY_CONTAINS(driver.document().text(), ">>>(y)\n\n__global__ void second");
     driver.press(Qt::Key_Z, Qt::ControlModifier);

@@ -16,6 +16,7 @@ TestApplication::TestApplication(int& argc, char** argv) {
   if (!qEnvironmentVariableIsSet("QT_QPA_PLATFORM")) qputenv("QT_QPA_PLATFORM", "offscreen");
   qputenv("LC_ALL", "C.UTF-8");
   qputenv("XDG_DATA_HOME", settings_.path().toUtf8());
+  qputenv("XDG_CACHE_HOME", settings_.filePath("cache").toUtf8());
   qputenv("XDG_RUNTIME_DIR", settings_.path().toUtf8());
   application_ = std::make_unique<QApplication>(argc, argv);
   QApplication::setOrganizationName("kernelpad");

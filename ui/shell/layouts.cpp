@@ -23,7 +23,8 @@ QList<ReadyLayout> readyLayouts() {
       {"Write", {{"Result"}}, {}},
       {"Debug", {{"Warps", "Result"}}, {"Buffers"}, 0.5},
       {"Tune", {{"Result"}, {"Causes", "Assembly"}}, {"History", "Sweep", "Traffic", "Figures"}},
-      {"Learn", {{"Lesson"}, {"Result"}}, {"Buffers", "Warps"}}};
+      {"Learn", {{"Lesson"}, {"Result"}}, {"Buffers", "Warps"}},
+      {"Program", {{"Program", "Result"}}, {"Timeline"}}};
 }
 
 constexpr const char* kCurrentLayoutKey = "layouts/current";
@@ -93,7 +94,7 @@ void Layouts::addCommands() {
       }
     };
   };
-  addTo(arranging, 2, "floatPane", {"&Float or Dock the Pane", {{"Ctrl+Shift+F"}}},
+  addTo(arranging, 2, "floatPane", {"Float or &Dock the Pane", {{"Ctrl+Shift+F"}}},
         onLast([this](Dock& dock) {
           dock.setFloating(!dock.isFloating());
           // Exactly over its place, it would not seem to have moved.
@@ -101,7 +102,7 @@ void Layouts::addCommands() {
           area_.open(dock);
           dock.takeFocus();
         }));
-  addTo(arranging, 2, "movePane", {"&Move the Pane Beside or Below the Code", {{"Ctrl+Shift+M"}}},
+  addTo(arranging, 2, "movePane", {"Mo&ve the Pane Beside or Below the Code", {{"Ctrl+Shift+M"}}},
         onLast([this](Dock& dock) {
           area_.moveAcross(dock);
           dock.takeFocus();

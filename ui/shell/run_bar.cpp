@@ -16,7 +16,9 @@ RunBar::RunBar(Context& context, const std::function<void()>& escape) : WindowPa
   addCommands(escape);
   addTrustCommands(context, *this);
   QHBoxLayout* layout = addRow(*this, {kGrid, kGrid, kGrid, kGrid}, kGrid);
-  addButton(*layout, commands_.action("run"))->setProperty(kPrimaryButton, true);
+  runButton_ = addButton(*layout, commands_.action("run"));
+  runButton_->setProperty(kPrimaryButton, true);
+  programButton_ = addButton(*layout, commands_.action("runProgram"));
   addButton(*layout, commands_.action("stop"));
   addButton(*layout, commands_.action("live"));
   verdict_->setToolTip("Show the result");
@@ -46,7 +48,17 @@ RunBar::RunBar(Context& context, const std::function<void()>& escape) : WindowPa
   connect(&run_, &CurrentRun::activityChanged, this, &RunBar::showVerdict);
   connectAll(&shown_, {&ShownResult::variantChanged, &ShownResult::outdated}, this,
              &RunBar::showVerdict);
+  connect(&chosenProgram_, &ChosenProgram::changed, this, &RunBar::showRunButtons);
   listChoices();
+  showRunButtons();
+}
+
+void RunBar::showRunButtons() {
+  const bool alone = chosenProgram_.standsAlone();
+  runButton_->setHidden(alone);
+  programButton_->setHidden(chosenProgram_.document() == nullptr);
+  programButton_->setProperty(kPrimaryButton, alone);
+  commands_.action("runProgram")->setIcon(icon("run", alone ? Colour::OnAccent : Colour::Text));
 }
 
 void RunBar::addCommands(const std::function<void()>& escape) {
@@ -56,8 +68,34 @@ void RunBar::addCommands(const std::function<void()>& escape) {
             .keys = {{"Ctrl+Return"}, {"Ctrl+Enter"}, {"F5"}},
             .icon = icon("run", Colour::OnAccent)},
            [this] {
+             chosenProgram_.update();
+             if (chosenProgram_.standsAlone()) {
+               commands_.action("runProgram")->trigger();
+               return;
+             }
              run_.run();
              workbench_.show("Playground");
+           });
+  menu.add("runProgram",
+           {.text = "Run &Program",
+            .keys = {{"Ctrl+R"}},
+            .toolTip = "Build the whole program with nvcc, and run its main()"},
+           [this] {
+             if (!program_.run()) {
+               workbench_.notify("This file has no main(), so it is not a whole program.");
+               return;
+             }
+             // A presentation has no place for a program's output.
+             commands_.action("present")->setChecked(false);
+             workbench_.show("Program");
+           });
+  menu.add("runKernel",
+           {.text = "Run the Kernel Al&one",
+            .brief = "Run the kernel alone",
+            .toolTip = "Run without main(), by //> lines that are proposed if the file has none"},
+           [this] {
+             run_.run();
+             workbench_.show("Result");
            });
   menu.add(
       "runSustained",
@@ -68,7 +106,7 @@ void RunBar::addCommands(const std::function<void()>& escape) {
       });
   const auto* diagnosis = &context_.get<CurrentDiagnosis>();
   const auto busy = [=, this] {
-    return run_.running() || run_.deviceBusy() || diagnosis->collecting();
+    return run_.running() || run_.deviceBusy() || diagnosis->collecting() || program_.busy();
   };
   QAction* stop =
       menu.add("stop", {.text = "&Stop", .keys = {{"Escape"}}, .icon = icon("stop", Colour::Bad)},
@@ -82,6 +120,7 @@ void RunBar::addCommands(const std::function<void()>& escape) {
   const auto offerStop = [=, this] { stop->setEnabled(busy() || workbench_.presenting()); };
   connect(&run_, &CurrentRun::activityChanged, this, offerStop);
   connect(diagnosis, &CurrentDiagnosis::changed, this, offerStop);
+  connect(&program_, &CurrentProgram::changed, this, offerStop);
   connect(&workbench_, &Workbench::presentingChanged, this, offerStop);
   offerStop();
   QAction* live = menu.add(

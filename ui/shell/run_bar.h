@@ -3,6 +3,7 @@
 #include "ui/kit/controls.h"
 #include "ui/kit/window_part.h"
 #include "ui/state/chosen_device.h"
+#include "ui/state/current_program.h"
 #include "ui/state/current_run.h"
 #include "ui/state/hardware.h"
 #include "ui/state/shown_result.h"
@@ -24,11 +25,16 @@ class RunBar : public QWidget, private WindowPart {
   void listChoices();
   void showChoices();
   void showVerdict();
+  void showRunButtons();
 
   Hardware& hardware_ = context_.get<Hardware>();
   ChosenDevice& chosen_ = context_.get<ChosenDevice>();
   CurrentRun& run_ = context_.get<CurrentRun>();
   ShownResult& shown_ = context_.get<ShownResult>();
+  ChosenProgram& chosenProgram_ = context_.get<ChosenProgram>();
+  CurrentProgram& program_ = context_.get<CurrentProgram>();
+  QToolButton* runButton_ = nullptr;
+  QToolButton* programButton_ = nullptr;
   QToolButton* verdict_ = named("Verdict in brief", new QToolButton);
   int sustainedSeconds_ = 2;
   bool verdictShown_ = false;

@@ -64,9 +64,38 @@ void Document::takeDiagnoses(const RunResult& run) {
   copyDiagnoses(run.variants, result_->variants);
 }
 
+void Document::setProgramProblems(const QList<Diagnostic>& ofBuild,
+                                  const QList<Diagnostic>& ofRun) {
+  if (programRevision_ != revision()) {
+    programDiagnostics_.clear();
+    programFaults_.clear();
+  }
+  programRevision_ = revision();
+  if (programDiagnostics_ == ofBuild && programFaults_ == ofRun) return;
+  programDiagnostics_ = ofBuild;
+  programFaults_ = ofRun;
+  emit programProblemsChanged();
+  emit marksChanged();
+}
+
+QList<Diagnostic> Document::diagnostics() const {
+  QList<Diagnostic> all = compilation_->diagnostics;
+  if (programRevision_ != revision()) return all;
+  // The two compilers have their own words and columns for one mistake.
+  const auto placeOf = [](const Diagnostic& each) {
+    return std::tie(each.line, each.severity, each.file);
+  };
+  for (const Diagnostic& found : programDiagnostics_) {
+    if (std::ranges::count(compilation_->diagnostics, placeOf(found), placeOf) == 0)
+      all.append(found);
+  }
+  return all;
+}
+
 QList<Diagnostic> Document::problems() const {
   if (!compilation_) return {};
-  QList<Diagnostic> all = compilation_->diagnostics;
+  QList<Diagnostic> all = diagnostics();
+  if (programRevision_ == revision()) all += programFaults_;
   if (const std::optional<Problem>& problem = compilation_->problem) {
     all.append({.message = problem->message, .file = name(), .hint = problem->remedy});
   }
@@ -92,7 +121,7 @@ QList<Diagnostic> Document::problems() const {
 std::optional<Diagnostic> Document::fixableProblem() const {
   if (!compilationIsCurrent()) return std::nullopt;
   std::optional<Diagnostic> first;
-  for (const Diagnostic& problem : compilation_->diagnostics) {
+  for (const Diagnostic& problem : diagnostics()) {
     if (problem.fix.isEmpty() || problem.file != name()) continue;
     if (problem.line >= caret().line) return problem;
     if (!first) first = problem;
@@ -101,9 +130,8 @@ std::optional<Diagnostic> Document::fixableProblem() const {
 }
 
 QList<Diagnostic> Document::marks() const {
-  QList<Diagnostic> own = faultsMarked_ || !compilation_ || compilation_->problem
-                              ? problems()
-                              : compilation_->diagnostics;
+  QList<Diagnostic> own =
+      faultsMarked_ || !compilation_ || compilation_->problem ? problems() : diagnostics();
   own.removeIf([this](const Diagnostic& diagnostic) { return diagnostic.file != name(); });
   return own;
 }

@@ -56,6 +56,8 @@ class Document : public TextDocument {
 
   /// The compiler's diagnostics, and the faults of a run of this very text.
   QList<Diagnostic> problems() const;
+  /// What building and running the whole program found. They hold until the next edit.
+  void setProgramProblems(const QList<Diagnostic>& ofBuild, const QList<Diagnostic>& ofRun);
   /// The first at or after the caret that has a fix, of this very text.
   std::optional<Diagnostic> fixableProblem() const;
   /// The problems that the text should show.
@@ -69,10 +71,14 @@ class Document : public TextDocument {
   /// run() has changed, and result() may have.
   void runChanged();
   void marksChanged();
+  void programProblemsChanged();
   void stepLineChanged(int line);
 
  private:
   void keepDiagnosesBefore(const RunResult& next, const Snapshot& text);
+
+  /// Of the kernels' compile, and those of the program's build that it does not have.
+  QList<Diagnostic> diagnostics() const;
 
   std::optional<Compilation> compilation_;
   int compiledRevision_ = -1;
@@ -87,6 +93,9 @@ class Document : public TextDocument {
   /// text may never get one.
   std::optional<std::pair<RunRecord, int>> lastDiagnosed_;
   bool faultsMarked_ = true;
+  QList<Diagnostic> programDiagnostics_;
+  QList<Diagnostic> programFaults_;
+  int programRevision_ = -1;
 };
 
 }  // namespace kernelpad::ui

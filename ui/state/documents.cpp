@@ -57,6 +57,7 @@ Document& Documents::add(const QString& name, const TextFile& file, const QStrin
   forward(&Document::edited, &Documents::edited);
   forward(&Document::compiled, &Documents::compiled);
   forward(&Document::caretMoved, &Documents::caretMoved);
+  forward(&Document::programProblemsChanged, &Documents::programProblemsChanged);
   setCurrent(*document);
   emit focusWanted();
   return *document;
@@ -74,13 +75,21 @@ void Documents::openExample(const QString& fileName) {
   add(fileName, {QString::fromUtf8(resource("kernels/" + fileName))});
 }
 
-Result<Document*> Documents::open(const QString& path) {
+Document* Documents::find(const QString& path) const {
   const QFileInfo wanted(path);
-  for (Document* document : std::as_const(all_)) {
-    if (!document->hasFile() || !wanted.exists() || QFileInfo(document->name()) != wanted) continue;
+  for (Document* document : all_) {
+    if (document->hasFile() && wanted.exists() && QFileInfo(document->name()) == wanted)
+      return document;
+  }
+  return nullptr;
+}
+
+Result<Document*> Documents::open(const QString& path) {
+  if (Document* document = find(path)) {
     setCurrent(*document);
     return document;
   }
+  const QFileInfo wanted(path);
   const Result<TextFile> file = readTextFile(path);
   KERNELPAD_TRY(file);
   if (file->form.damaged)

@@ -28,6 +28,8 @@ class Documents : public QObject {
   Document& openCopy(const QString& fileName, const QString& text) { return add(fileName, {text}); }
   /// Gives the document that has the file already, if there is one.
   Result<Document*> open(const QString& path);
+  /// The one that has the file, by whatever path; else null.
+  Document* find(const QString& path) const;
   /// Opens the unsaved documents of any window that ended without closing them.
   void recoverDrafts();
   /// Opens the files that the last window had when it closed, as far as they can still be read.
@@ -54,10 +56,11 @@ class Documents : public QObject {
   void renamed(const QString& formerHistoryKey, const QString& name);
   void currentChanged();
   void focusWanted();
-  /// These three are of the current document.
+  /// These four are of the current document.
   void edited();
   void compiled();
   void caretMoved();
+  void programProblemsChanged();
 
  private:
   Document& add(const QString& name, const TextFile& file, const QString& historyKey = {},

@@ -45,7 +45,7 @@ class TrafficPane : public DiagnosisPane {
 };
 
 const Registration<TrafficPane> kTrafficPane(PaneInfo{
-    .title = "Traff&ic", .order = 74, .tall = true});
+    .title = "Tra&ffic", .order = 74, .tall = true});
 
 }  // namespace
 }  // namespace kernelpad::ui

@@ -46,7 +46,8 @@ class ProblemsPane : public PlaceholderStack, private WindowPart {
             });
 
     connect(&documents_, &Documents::edited, &settling_, qOverload<>(&QTimer::start));
-    connectAll(&documents_, {&Documents::edited, &Documents::compiled}, this,
+    connectAll(&documents_,
+               {&Documents::edited, &Documents::compiled, &Documents::programProblemsChanged}, this,
                &ProblemsPane::refresh);
     connect(&context.get<ShownResult>(), &ShownResult::runChanged, this, &ProblemsPane::refresh);
     const auto* run = &context.get<CurrentRun>();

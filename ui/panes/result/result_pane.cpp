@@ -12,6 +12,7 @@
 #include "ui/panes/result/limit_view.h"
 #include "ui/panes/result/variant_details.h"
 #include "ui/state/chosen_device.h"
+#include "ui/state/chosen_program.h"
 #include "ui/state/current_diagnosis.h"
 #include "ui/state/current_run.h"
 #include "ui/state/documents.h"
@@ -77,6 +78,7 @@ class ResultPane : public Scroller, private WindowPart {
     connectAll(&shown_, {&ShownResult::variantChanged, &ShownResult::outdated}, this, kRefresh);
     connectAll(&run_, {&CurrentRun::activityChanged, &CurrentRun::baselineChanged}, this, kRefresh);
     connect(&ceilings_, &CeilingsJob::measuringChanged, this, kRefresh);
+    connect(&program_, &ChosenProgram::changed, this, kRefresh);
     connect(&diagnosis_, &CurrentDiagnosis::changed, this, &ResultPane::presentCauses);
     const auto* documents = &context.get<Documents>();
     connect(documents, &Documents::compiled, this, kRefresh);
@@ -206,6 +208,10 @@ class ResultPane : public Scroller, private WindowPart {
       placeholder_->present("Fix the errors, and the file can run.",
                             shown_.document().fixableProblem() ? commands_.action("applyFix")
                                                                : commands_.action("nextProblem"));
+    } else if (program_.standsAlone() && compilation->bare) {
+      placeholder_->present(
+          "To check one kernel without main(), put the caret in it and have //> lines proposed.",
+          commands_.action("runKernel"));
     } else if (compilation->whyNotRunnable) {
       placeholder_->present(phrases::problem(*compilation->whyNotRunnable));
     } else if (compilation->bare) {
@@ -247,6 +253,7 @@ class ResultPane : public Scroller, private WindowPart {
   const CeilingsJob& ceilings_ = context_.get<DeviceLease>().ceilings();
   const HistoryKeeper& history_ = context_.get<HistoryKeeper>();
   const ChosenDevice& chosen_ = context_.get<ChosenDevice>();
+  const ChosenProgram& program_ = context_.get<ChosenProgram>();
   const CurrentDiagnosis& diagnosis_ = context_.get<CurrentDiagnosis>();
   PlainLabel* state_ = named("State of the run", paragraph(Colour::Muted));
   Placeholder* placeholder_ = new Placeholder;

@@ -1,0 +1,182 @@
+#include <QFileInfo>
+#include <QScrollBar>
+
+#include "core/base/units.h"
+#include "core/report/program_text.h"
+#include "ui/kit/controls.h"
+#include "ui/kit/delay.h"
+#include "ui/kit/placeholder.h"
+#include "ui/kit/registry.h"
+#include "ui/kit/table.h"
+#include "ui/kit/window_part.h"
+#include "ui/panes/timeline/stream_lanes.h"
+#include "ui/state/current_program.h"
+#include "ui/state/documents.h"
+
+namespace kernelpad::ui {
+namespace {
+
+Row rowOfEvent(const ProgramEvent& event, const QString& mainFile, bool stale) {
+  const EventLook look = lookOfEvent(event);
+  const Colour ink = stale ? Colour::Muted : Colour::Text;
+  Cell place = absentCell("No line of the program's own files did this.");
+  if (event.place) {
+    const QString& file = event.place->file;
+    place = {(file == mainFile ? QString() : QFileInfo(file).fileName() + ':') +
+                 QString::number(event.place->line),
+             Colour::Muted, QString(), file};
+  }
+  const QString again = event.number > 1 ? ", launch " + units::count(event.number) : QString();
+  return {place,
+          {look.symbol + ' ' + phrases::kindOf(event), stale ? Colour::Muted : look.colour},
+          {event.name + again, ink},
+          {phrases::streamOf(event), ink},
+          {phrases::sizeOf(event), ink}};
+}
+
+/// What a whole program asked of the device, in order.
+class TimelinePane : public PlaceholderStack, private WindowPart {
+ public:
+  explicit TimelinePane(Context& context) : WindowPart(context) {
+    make_ = commands_.section("Run", 7, this)
+                .add("makeExperiment",
+                     {.text = "Ma&ke Experiment",
+                      .toolTip = "Save the launch that is chosen in the Timeline, with its data, "
+                                 "as a kernel file in a new folder, and run that"},
+                     [this] {
+                       if (const std::optional<ProgramEvent> launch = capturable())
+                         program_.makeExperiment(*launch);
+                     });
+    make_->setEnabled(false);
+    QWidget* contents = surface();
+    QHBoxLayout* bar = addBar(*contents);
+    summary_->setAlignment(Qt::AlignVCenter);
+    bar->addWidget(summary_, 1);
+    addButton(*bar, make_);
+    addWidgets(*contents->layout(), {lanes_, table_});
+    addWidget(contents);
+
+    connect(table_, &Table::currentRowChanged, this, [this](int row) {
+      lanes_->setCurrent(row);
+      presentSummary();
+    });
+    connect(table_, &Table::rowChosen, this, &TimelinePane::reveal);
+    connect(&program_, &CurrentProgram::changed, this, &TimelinePane::refresh);
+    connect(&program_, &CurrentProgram::grew, this, [this] {
+      if (!growth_.isActive()) growth_.start();
+    });
+  }
+
+ protected:
+  void showEvent(QShowEvent* /*event*/) override { refresh(); }
+
+ private:
+  std::optional<ProgramEvent> chosenEvent() const {
+    const ProgramRecord* record = program_.record();
+    const int row = table_->currentIndex().row();
+    if (record == nullptr || record->number != std::get<0>(shown_) || row < 0) return std::nullopt;
+    return record->execution.events.at(row);
+  }
+
+  std::optional<ProgramEvent> capturable() const {
+    const std::optional<ProgramEvent> event = chosenEvent();
+    const bool can = event && event->kind == ProgramEvent::Kind::Launch && !program_.busy() &&
+                     program_.record()->execution.device.simulated &&
+                     !program_.record()->files.outdated();
+    return can ? event : std::nullopt;
+  }
+
+  void reveal() {
+    if (const std::optional<ProgramEvent> event = chosenEvent(); event && event->place)
+      documents_.reveal(event->place->file, {event->place->line});
+  }
+
+  void refresh() {
+    const ProgramRecord* record = program_.record();
+    setEmpty(record == nullptr || record->execution.events.isEmpty());
+    if (isEmpty()) presentEmpty(record);
+    if (!isEmpty() && isVisible()) presentEvents(*record);
+    presentSummary();
+  }
+
+  void presentEmpty(const ProgramRecord* record) {
+    if (record == nullptr) {
+      const bool runnable = context_.get<ChosenProgram>().document() != nullptr;
+      setPlaceholder(runnable ? "Run the program to see its allocations, copies and launches."
+                              : "A whole program's allocations, copies and launches appear here.",
+                     runnable ? commands_.action("runProgram") : nullptr);
+      return;
+    }
+    const Execution& execution = record->execution;
+    if (execution.problem || hasErrors(execution.compilation.diagnostics)) {
+      setPlaceholder(phrases::outcome(execution) + '.', commands_.action("showProgram"));
+    } else if (!execution.device.simulated) {
+      setPlaceholder(
+          "Only the simulator records a timeline, so choose it as the device and run the program.");
+    } else if (execution.busy()) {
+      setPlaceholder(phrases::outcome(execution) + "…", commands_.action("stop"));
+    } else {
+      setPlaceholder("The program made no allocation, copy or launch.",
+                     commands_.action("runProgram"));
+    }
+  }
+
+  void presentEvents(const ProgramRecord& record) {
+    const QList<ProgramEvent>& events = record.execution.events;
+    const bool stale = record.files.outdated();
+    const bool sameRun = std::get<0>(shown_) == record.number;
+    const std::tuple now(record.number, events.size(), stale);
+    if (shown_ == now) return;
+    const int chosen = sameRun ? table_->currentIndex().row() : -1;
+    const int scrolled = sameRun ? table_->verticalScrollBar()->value() : 0;
+    table_->setCurrentIndex({});
+    shown_ = now;
+    QList<Row> rows;
+    for (const ProgramEvent& event : events)
+      rows.append(rowOfEvent(event, record.order.build.files.first().name, stale));
+    lanes_->present(events, stale);
+    table_->setContents({{"Line", Column::Number},
+                         {"Event"},
+                         {"Of", Column::Stretch},
+                         {"Stream"},
+                         {"Size", Column::Number}},
+                        rows);
+    if (chosen >= 0) table_->selectRow(chosen);
+    table_->verticalScrollBar()->setValue(scrolled);
+  }
+
+  void presentSummary() {
+    make_->setEnabled(capturable().has_value());
+    const ProgramRecord* record = program_.record();
+    if (record == nullptr) return;
+    const QString totals = phrases::totalsOf(record->execution);
+    QString text = totals.isEmpty() ? totals : totals + ". ";
+    if (record->execution.device.simulated)
+      text += "The simulator gives their order, and no times.";
+    const bool troubled = !record->captureTrouble.isEmpty() && !record->files.outdated();
+    if (troubled) text = record->captureTrouble;
+    if (record->files.outdated()) text = "The text has changed since this run.";
+    if (program_.capturing()) text = "Running the program again, as far as that launch…";
+    summary_->setText(text);
+    summary_->setColour(troubled ? Colour::Warning : Colour::Muted);
+  }
+
+  Documents& documents_ = context_.get<Documents>();
+  CurrentProgram& program_ = context_.get<CurrentProgram>();
+  QAction* make_ = nullptr;
+  PlainLabel* summary_ = named("Summary of the timeline", paragraph(Colour::Muted));
+  Table* table_ = new Table("Events", Table::Height::Scrolls);
+  StreamLanes* lanes_ = new StreamLanes([this](int index) {
+    table_->selectRow(index);
+    reveal();
+  });
+  Delay growth_{300, [this] { refresh(); }};
+  /// What the table has: the run's number, how many events, and whether they are stale.
+  std::tuple<int, qsizetype, bool> shown_;
+};
+
+const Registration<TimelinePane> kTimelinePane(PaneInfo{
+    .title = "T&imeline", .order = 25, .tall = true});
+
+}  // namespace
+}  // namespace kernelpad::ui
