@@ -8,7 +8,9 @@
 
 #include "tests/ui/tutorial.h"
 #include "ui/state/current_diagnosis.h"
+#include "ui/state/current_program.h"
 #include "ui/state/hardware.h"
+#include "ui/state/trusted_folders.h"
 
 namespace kernelpad::test {
 namespace {
@@ -158,6 +160,43 @@ void takeTutorialWarp(WindowDriver& driver, const Save& /*save*/) {
   stepToCaption(driver, "Loads x");
 }
 
+constexpr const char* kSquaresProgram = R"(#include <cstdio>
+
+__global__ void square(float* x) { x[threadIdx.x] *= x[threadIdx.x]; }
+
+int main() {
+  float *host, *device;
+  cudaMallocHost(&host, 512 * sizeof(float));
+  cudaMalloc(&device, 512 * sizeof(float));
+  for (int i = 0; i < 512; ++i) host[i] = i;
+  cudaMemcpy(device, host, 512 * sizeof(float), cudaMemcpyDefault);
+  cudaStream_t stream;
+  cudaStreamCreate(&stream);
+  square<<<1, 512, 0, stream>>>(device);
+  cudaMemcpyAsync(host, device, 512 * sizeof(float), cudaMemcpyDefault, stream);
+  printf("12 squared is %g\n", host[12]);
+  cudaFree(device);
+  cudaFreeHost(host);
+}
+)";
+
+void takeProgram(WindowDriver& driver, const Save& /*save*/) {
+  static const Folder folder;
+  const QString path = folder.put("square.cu", kSquaresProgram);
+  ui::TrustedFolders::instance().trustFolderOf(path);
+  driver.window.tabs().open(path);
+  driver.window.resize(1366, 768);
+  driver.choose("Device", "Simulator");
+  driver.choose("Layout", "Program");
+  driver.command("runProgram").trigger();
+  WindowDriver::waitFor([&] { return !driver.state<ui::CurrentProgram>().busy(); });
+  driver.waitUntilIdle();
+  driver.showPane("Timeline");
+  const QStringList rows = driver.rows("Events");
+  driver.table("Events").selectRow(static_cast<int>(rows.indexOf(rows.filter("Launch").value(0))));
+  scrollTo(driver, "int main");
+}
+
 struct Screenshot {
   const char* name;
   /// Sets the scene, which is saved when it returns.
@@ -173,6 +212,7 @@ constexpr Screenshot kScreenshots[] = {{"playground", takePlayground, true},
                                        {"architectures", takeArchitectures},
                                        {"monitor", takeMonitor},
                                        {"lessons", takeLessons},
+                                       {"program", takeProgram},
                                        {"presenting-guess", takeGuess},
                                        {"presenting-warp", takePresentedWarp},
                                        {"tutorial-fault", takeTutorialFault},

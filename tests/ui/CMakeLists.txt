@@ -25,8 +25,10 @@ kernelpad_tests(ui_tests
     layouts_test.cpp
     machines_test.cpp
     panes_test.cpp
+    program_panes_test.cpp
     same_result_test.cpp
     teaching_test.cpp
+    transcript_test.cpp
     trust_test.cpp
     ui_main.cpp
     whole_window_test.cpp

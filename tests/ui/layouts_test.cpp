@@ -59,9 +59,9 @@ class LayoutsTest : public QObject {
   // Stored layouts name the panes by these titles.
   void thePanesKeepTheirTitles() {
     const WindowDriver driver;
-    for (const char* title :
-         {"Result", "Problems", "Output", "Launch", "Buffers", "Warps", "Sweep", "History",
-          "Assembly", "Counts", "Occupancy", "Targets", "Lesson", "Causes", "Traffic", "Figures"})
+    for (const char* title : {"Result", "Problems", "Output", "Launch", "Buffers", "Warps", "Sweep",
+                              "History", "Assembly", "Counts", "Occupancy", "Targets", "Lesson",
+                              "Causes", "Traffic", "Figures", "Program", "Timeline"})
       QVERIFY2(areaOf(driver).find(title) != nullptr, title);
   }
 
