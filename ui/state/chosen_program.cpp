@@ -65,9 +65,10 @@ void ChosenProgram::update() {
 }
 
 void ChosenProgram::setChoices(const QString& mainFile, const ProgramChoices& choices) {
-  if (ProgramChoices::storedFor(mainFile) == choices) return;
+  const ProgramChoices before = ProgramChoices::storedFor(mainFile);
   choices.storeFor(mainFile);
-  emit choicesChanged();
+  if (before.furtherFiles == choices.furtherFiles) return;
+  emit fileEdited(mainFile);
   update();
 }
 

@@ -36,8 +36,8 @@ class ChosenProgram : public QObject {
 
  signals:
   void changed();
-  void choicesChanged();
-  /// Any tab's text has changed, or no longer stands for that file.
+
+  /// Any tab's text has changed or no longer stands for that file, or its further files are others.
   void fileEdited(const QString& name);
 
  private:

@@ -38,7 +38,11 @@ CurrentProgram::CurrentProgram(Context& context)
       chosen_(context.get<ChosenProgram>()),
       lease_(context.get<DeviceLease>()),
       kernels_(context.get<CurrentRun>()) {
-  connect(&kernels_, &CurrentRun::stopping, this, &CurrentProgram::stop);
+  connect(&kernels_, &CurrentRun::stopping, this, [this] {
+    // The lease ends its holder, once a place in a remote queue has been given up.
+    if (!holdsLease_ || waiting_ != Waiting::No) stop();
+  });
+  connect(&machines_, &MachineRoster::linksChanged, this, &CurrentProgram::changed);
   connect(&chosen_, &ChosenProgram::fileEdited, this, &CurrentProgram::noteEdit);
   connect(&chosen_, &ChosenProgram::changed, this, [this] {
     waiting_ = Waiting::No;
@@ -61,6 +65,10 @@ CurrentProgram::CurrentProgram(Context& context)
 
 std::shared_ptr<ProgramRecord> CurrentProgram::shownRecord() const {
   return chosen_.document() != nullptr ? records_.value(chosen_.document()) : runner_;
+}
+
+QString CurrentProgram::obstacle() const {
+  return runner_ && runner_ == shownRecord() ? waitingFor(job_.order().build.device) : QString();
 }
 
 void CurrentProgram::noteEdit(const QString& name) {

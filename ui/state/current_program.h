@@ -43,6 +43,9 @@ class CurrentProgram : public QObject {
   /// False if the current tab belongs to no program.
   bool run();
   bool busy() const { return runner_ != nullptr || waiting_ == Waiting::ForDevices; }
+  bool building() const { return job_.execution().stage == Execution::Stage::Building; }
+  /// What keeps a program from a remote device, in a sentence; else empty.
+  QString obstacle() const;
   /// Run was asked for, and starts once the file is in a trusted folder.
   bool awaitsTrust() const { return waiting_ == Waiting::ForTrust; }
   /// The chosen program's, or with none chosen that of one that is running. It may be null.

@@ -32,11 +32,12 @@ HostProblems::HostProblems(Context& context)
       chosen_(context.get<ChosenProgram>()),
       program_(context.get<CurrentProgram>()) {
   constexpr auto kRestart = &HostProblems::restart;
-  connectAll(&chosen_, {&ChosenProgram::changed, &ChosenProgram::choicesChanged}, this, kRestart);
+  connect(&chosen_, &ChosenProgram::changed, this, kRestart);
   connectAll(&context.get<ChosenDevice>(),
              {&ChosenDevice::deviceChanged, &ChosenDevice::targetChanged}, this, kRestart);
   connect(&hardware_, &Hardware::surveyed, this, kRestart);
   connect(&IncludeFolders::instance(), &IncludeFolders::changed, this, kRestart);
+  connect(&documents_, &Documents::currentChanged, this, &HostProblems::distribute);
   connect(&documents_, &Documents::renamed, this, kRestart);
   connect(&chosen_, &ChosenProgram::fileEdited, this, [this](const QString& name) {
     if (chosen_.document() != nullptr && (checking() || files_.has(name))) restart();
@@ -47,7 +48,7 @@ HostProblems::HostProblems(Context& context)
   });
   connect(&program_, &CurrentProgram::changed, this, [this] {
     // The run's own build should have the processor.
-    if (state_ == State::Building && program_.busy()) restart();
+    if (state_ == State::Building && program_.building()) restart();
     schedule();
     distribute();
   });
@@ -76,10 +77,7 @@ void HostProblems::build() {
   const Document* main = chosen_.document();
 
   // The end of whatever is in the way starts the pause again.
-  if (main == nullptr || !hardware_.report() || compile_.compiling() ||
-
-      program_.busy())
-    return;
+  if (main == nullptr || !hardware_.report() || compile_.compiling() || program_.building()) return;
   const Result<BuildRequest> request = chosen_.request(*main, files_);
   state_ = request ? State::Building : State::Done;
   if (!request) return;

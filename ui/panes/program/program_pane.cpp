@@ -209,7 +209,8 @@ class ProgramPane : public PlaceholderStack, private WindowPart {
                                                : subjectOfRun(record));
     outcome_->setText(phrases::outcome(execution) + (execution.busy() ? "…" : ""));
     outcome_->setColour(stale ? Colour::Muted : colourOfOutcome(execution));
-    detail_->present(execution.problem ? phrases::problem(*execution.problem) : QString());
+    detail_->present(execution.problem ? phrases::problem(*execution.problem)
+                                       : program_.obstacle());
     doctor_->setVisible(execution.problem && execution.problem->cause == Problem::Cause::Machine);
     findings_->present(execution, record.order.build.files.first().name, stale);
     transcript_->setStale(stale);
