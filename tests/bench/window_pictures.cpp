@@ -165,18 +165,18 @@ constexpr const char* kSquaresProgram = R"(#include <cstdio>
 __global__ void square(float* x) { x[threadIdx.x] *= x[threadIdx.x]; }
 
 int main() {
-  float *host, *device;
-  cudaMallocHost(&host, 512 * sizeof(float));
-  cudaMalloc(&device, 512 * sizeof(float));
-  for (int i = 0; i < 512; ++i) host[i] = i;
-  cudaMemcpy(device, host, 512 * sizeof(float), cudaMemcpyDefault);
+  float *h_x, *d_x;
+  cudaMallocHost(&h_x, 512 * sizeof(float));
+  cudaMalloc(&d_x, 512 * sizeof(float));
+  for (int i = 0; i < 512; ++i) h_x[i] = i;
+  cudaMemcpy(d_x, h_x, 512 * sizeof(float), cudaMemcpyDefault);
   cudaStream_t stream;
   cudaStreamCreate(&stream);
-  square<<<1, 512, 0, stream>>>(device);
-  cudaMemcpyAsync(host, device, 512 * sizeof(float), cudaMemcpyDefault, stream);
-  printf("12 squared is %g\n", host[12]);
-  cudaFree(device);
-  cudaFreeHost(host);
+  square<<<1, 512, 0, stream>>>(d_x);
+  cudaMemcpyAsync(h_x, d_x, 512 * sizeof(float), cudaMemcpyDefault, stream);
+  printf("12 squared is %g\n", h_x[12]);
+  cudaFree(d_x);
+  cudaFreeHost(h_x);
 }
 )";
 
@@ -194,7 +194,8 @@ void takeProgram(WindowDriver& driver, const Save& /*save*/) {
   driver.showPane("Timeline");
   const QStringList rows = driver.rows("Events");
   driver.table("Events").selectRow(static_cast<int>(rows.indexOf(rows.filter("Launch").value(0))));
-  scrollTo(driver, "int main");
+  scrollTo(driver, "__global__");
+  driver.document().moveCaretTo({13, 3});
 }
 
 struct Screenshot {

@@ -26,7 +26,7 @@ int main() { first<<<1, 8>>>(0); }
  private slots:
   void dimsHostCodeAndRunsProposedLines() {
     WindowDriver driver({folder_.put("a.cu", kProgram)});
-    QVERIFY(driver.editor().isDimmed({8, 5}) && !driver.editor().isDimmed({3, 3}));
+    QVERIFY2(!driver.editor().isDimmed({8, 5}), "Run would run main()");
     driver.press(Qt::Key_L, Qt::ControlModifier);
     driver.document().moveCaretTo({6});
     driver.type(" ");
@@ -34,6 +34,9 @@ int main() { first<<<1, 8>>>(0); }
     driver.command("runKernel").trigger();
     QVERIFY(driver.waitUntilIdle());
     QCOMPARE(driver.label("Verdict"), "Unchecked");
+    QVERIFY(driver.editor().isDimmed({driver.editor().lines() - 1, 5}) &&
+            !driver.editor().isDimmed({3, 3}));
+    VERIFY_CONTAINS(driver.rows("Problems").join(' '), "host code is set aside");
     VERIFY_CONTAINS(driver.document().text(), ">>>(y)\n\n__global__ void second");
     driver.press(Qt::Key_Z, Qt::ControlModifier);
     QVERIFY(!driver.document().text().contains("//>") && driver.document().isModified());

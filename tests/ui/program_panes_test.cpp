@@ -296,7 +296,7 @@ class ProgramPanesTest : public QObject {
                              "int elsewhere();\nint main() { return elsewhere(); }\n"}) {
       driver.document().setText(text);
       QVERIFY(isChecked(driver));
-      QCOMPARE(driver.document().problems(), driver.document().compilation()->diagnostics);
+      QVERIFY(!hasErrors(driver.document().problems()));
     }
   }
 

@@ -29,6 +29,7 @@ DocumentEditor::DocumentEditor(Document& document)
             document_.setCaret(caret());
           });
   connect(&document, &Document::compiled, this, &DocumentEditor::takeCompilation);
+  connect(&document, &Document::programProblemsChanged, this, &DocumentEditor::dimHostCode);
   connect(&document, &Document::marksChanged, this, &DocumentEditor::markProblems);
   connect(&document, &Document::stepLineChanged, this, &CodeEditor::markStep);
 }
@@ -48,8 +49,16 @@ void DocumentEditor::takeText() {
 
 void DocumentEditor::takeCompilation() {
   const Compilation& compilation = *document_.compilation();
-  if (!compilation.target.isEmpty()) dim(compilation.setAside);
+  dimHostCode();
   if (!compilation.terms.isEmpty()) assistant().setOwnTerms(compilation.terms);
+}
+
+void DocumentEditor::dimHostCode() {
+  if (document_.runsWhole()) {
+    dim({});
+  } else if (document_.compilationIsCurrent() && !document_.compilation()->target.isEmpty()) {
+    dim(document_.compilation()->setAside);
+  }
 }
 
 void DocumentEditor::markProblems() {

@@ -19,6 +19,7 @@ class DocumentEditor : public CodeEditor {
  private:
   void takeText();
   void takeCompilation();
+  void dimHostCode();
   void markProblems();
 
   Document& document_;

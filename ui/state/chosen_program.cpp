@@ -58,6 +58,7 @@ void ChosenProgram::update() {
   if (own) last_ = &current;
   Document* document = own || belongsToLast(current) ? last_.data() : nullptr;
   const bool alone = document != nullptr && !hasExperiment(current);
+  current.setRunsWhole(alone);
   if (document_ == document && standsAlone_ == alone) return;
   document_ = document;
   standsAlone_ = alone;

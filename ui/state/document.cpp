@@ -78,8 +78,18 @@ void Document::setProgramProblems(const QList<Diagnostic>& ofBuild,
   emit marksChanged();
 }
 
+void Document::setRunsWhole(bool whole) {
+  if (std::exchange(runsWhole_, whole) == whole) return;
+  emit programProblemsChanged();
+  emit marksChanged();
+}
+
 QList<Diagnostic> Document::diagnostics() const {
   QList<Diagnostic> all = compilation_->diagnostics;
+  all.removeIf([this](const Diagnostic& each) {
+    return runsWhole_ && each.severity == Diagnostic::Severity::Note &&
+           each.message.startsWith("host code is set aside");
+  });
   if (programRevision_ != revision()) return all;
   // The two compilers have their own words and columns for one mistake.
   const auto placeOf = [](const Diagnostic& each) {

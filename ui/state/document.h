@@ -58,6 +58,9 @@ class Document : public TextDocument {
   QList<Diagnostic> problems() const;
   /// What building and running the whole program found. They hold until the next edit.
   void setProgramProblems(const QList<Diagnostic>& ofBuild, const QList<Diagnostic>& ofRun);
+  /// Run runs its host code too, so nothing should say that this is set aside.
+  bool runsWhole() const { return runsWhole_; }
+  void setRunsWhole(bool whole);
   /// The first at or after the caret that has a fix, of this very text.
   std::optional<Diagnostic> fixableProblem() const;
   /// The problems that the text should show.
@@ -96,6 +99,7 @@ class Document : public TextDocument {
   QList<Diagnostic> programDiagnostics_;
   QList<Diagnostic> programFaults_;
   int programRevision_ = -1;
+  bool runsWhole_ = false;
 };
 
 }  // namespace kernelpad::ui

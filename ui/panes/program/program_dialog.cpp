@@ -25,13 +25,14 @@ ProgramDialog::ProgramDialog(QString mainFile, QWidget* parent)
   setWindowTitle("Program Settings for " + QFileInfo(mainFile_).fileName());
   setAttribute(Qt::WA_DeleteOnClose);
   setMinimumWidth(76 * kGrid);
+  resize(76 * kGrid, 44 * kGrid);
   const ProgramChoices stored = ProgramChoices::storedFor(mainFile_);
   arguments_->setText(stored.arguments);
   arguments_->setPlaceholderText("Put \"double quotes\" around one that has spaces");
   files_->setPlainText(stored.furtherFiles.join('\n'));
   files_->setPlaceholderText("One on each line. Headers need not be listed.");
   files_->setTabChangesFocus(true);
-  files_->setFixedHeight(12 * kGrid);
+
   input_->setText(stored.inputFile);
   input_->setPlaceholderText("None: you type the input while it runs");
   folder_->setText(stored.folder);

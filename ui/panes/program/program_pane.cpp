@@ -15,7 +15,7 @@
 #include "ui/panes/program/transcript_view.h"
 #include "ui/state/documents.h"
 #include "ui/state/host_problems.h"
-#include "ui/state/trusted_folders.h"
+#include "ui/state/trust_request.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -37,8 +37,8 @@ QString subjectOfRun(const ProgramRecord& record) {
   QString command = words.join(' ');
   if (command.size() > kMostCharacters) command = command.left(kMostCharacters) + "…";
   const DeviceInfo& device = record.order.build.device;
-  if (device.simulated) return command + " in the simulator, where elapsed times mean nothing";
-  return device.id.isEmpty() ? command : command + " on " + device.title();
+  if (device.simulated) return command + "  ·  In the simulator, elapsed times mean nothing.";
+  return device.id.isEmpty() ? command : command + "  ·  " + device.title();
 }
 
 /// A line edit would take Ctrl+D to delete a character.
@@ -120,16 +120,20 @@ class ProgramPane : public PlaceholderStack, private WindowPart {
     heading->setSpacing(kGrid / 2);
     addWidgets(*heading, {state_, outcome_, detail_});
     layout->addLayout(heading);
-    auto* actions = new WrappingBar(*layout);
-    actions->parentWidget()->setContentsMargins(kGrid, 0, 0, 0);
+    // These two have half of the margin themselves.
+    auto* inset = new QVBoxLayout;
+    inset->setContentsMargins(kGrid, 0, 0, kGrid / 2);
+    inset->setSpacing(kGrid / 2);
+    layout->addLayout(inset, 1);
+    auto* actions = new WrappingBar(*inset);
     addOccasionalButton(*actions, commands_.action("shrinkProgram"));
     doctor_ = addButton(*actions, commands_.action("showDoctor"));
     addButton(*actions, commands_.action("programSettings"));
     addButton(*actions, commands_.action("showTimeline"));
-    layout->addSpacing(kGrid / 2);
-    layout->addWidget(findings_, 1);
+    inset->addWidget(findings_, 1);
     layout->addWidget(separator(Qt::Horizontal));
     output_->addWidget(transcript_);
+    layout->addSpacing(kGrid / 2);
     output_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
     output_->setMinimumHeight(7 * kGrid);
     layout->addWidget(output_, 1);
@@ -188,11 +192,10 @@ class ProgramPane : public PlaceholderStack, private WindowPart {
     if (main == nullptr) {
       setPlaceholder("A file with a main() can run as a whole program, whose output appears here.");
     } else if (program_.awaitsTrust()) {
-      const QString folder = TrustedFolders::folderOf(main->name());
+      const bool saved = !TrustedFolders::folderOf(main->name()).isEmpty();
       setPlaceholder(
-          "A program can do whatever you can, so it waits until you " +
-              (folder.isEmpty() ? "save the file and trust its folder" : "trust " + folder) + '.',
-          commands_.action(folder.isEmpty() ? "saveAs" : "trustFolder"));
+          trustRequest({Problem::Cause::Usage, "A program can do whatever you can."}, main->name()),
+          commands_.action(saved ? "trustFolder" : "saveAs"));
     } else if (program_.busy()) {
       setPlaceholder("Looking for GPUs…", commands_.action("stop"));
     } else {

@@ -1,1 +1,1 @@
-kernelpad_folder(USES core/base core/model core/report ui/kit ui/state ui/views)
+kernelpad_folder(USES core/base core/model core/report ui/kit ui/state)
