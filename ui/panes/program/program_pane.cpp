@@ -1,6 +1,7 @@
 #include <QFileInfo>
 #include <QKeyEvent>
 #include <QLineEdit>
+#include <QMainWindow>
 
 #include "core/base/units.h"
 #include "core/report/phrases.h"
