@@ -77,7 +77,7 @@ void RunBar::addCommands(const std::function<void()>& escape) {
              workbench_.show("Playground");
            });
   menu.add("runProgram",
-           {.text = "Run &Program",
+           {.text = "Run Program",
             .keys = {{"Ctrl+R"}},
             .toolTip = "Build the whole program with nvcc, and run its main()"},
            [this] {
@@ -90,7 +90,7 @@ void RunBar::addCommands(const std::function<void()>& escape) {
              workbench_.show("Program");
            });
   menu.add("runKernel",
-           {.text = "Run the Kernel Al&one",
+           {.text = "Run the &Kernel Alone",
             .brief = "Run the kernel alone",
             .toolTip = "Run without main(), by //> lines that are proposed if the file has none"},
            [this] {

@@ -99,7 +99,7 @@ class ProgramPane : public PlaceholderStack, private WindowPart {
               .toolTip = "The program's arguments, further files, input, folder and time limit"},
              [this] { editSettings(); });
     menu.add("endInput",
-             {.text = "End the Program's Inp&ut",
+             {.text = "End the Program's Input",
               .brief = "End input",
               .toolTip = "Tell the program that no more input will come (Ctrl+D)"},
              [this] {
@@ -107,7 +107,7 @@ class ProgramPane : public PlaceholderStack, private WindowPart {
                program_.endInput();
              });
     menu.add("shrinkProgram",
-             {.text = "S&hrink the Program and Run It",
+             {.text = "Shrink the Program and Run It",
               .brief = "Make the edit and run again",
               .toolTip = "Make the offered edit, which Undo takes back"},
              [this] { program_.applyOfferedEdit(); });

@@ -40,7 +40,7 @@ class TimelinePane : public PlaceholderStack, private WindowPart {
   explicit TimelinePane(Context& context) : WindowPart(context) {
     make_ = commands_.section("Run", 7, this)
                 .add("makeExperiment",
-                     {.text = "Ma&ke Experiment",
+                     {.text = "Make E&xperiment",
                       .toolTip = "Save the launch that is chosen in the Timeline, with its data, "
                                  "as a kernel file in a new folder, and run that"},
                      [this] {
