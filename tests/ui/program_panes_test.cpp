@@ -171,7 +171,9 @@ class ProgramPanesTest : public QObject {
     }
     WindowDriver driver({path_});
     driver.window.resize(1366, 700);
+    driver.choose("Layout", "Program");
     QVERIFY(prepare(driver, ui::ProgramChoices::storedFor(path_)) && runs(driver));
+    QVERIFY2(driver.table("Events").isVisible(), "Problems has come in front of the timeline");
     QCOMPARE(driver.label("Outcome"), "The program has 1 fault");
     QTRY_COMPARE(output(driver), "<b>2</b> a, b\noh dear\n");
     VERIFY_CONTAINS(driver.rows("Program's problems").value(0), "error\nline 25|");

@@ -93,16 +93,20 @@ void DockArea::open(Dock& dock) {
 
 void DockArea::offer(Dock& dock) {
   if (only_ != nullptr) return;
+  QList<Dock*> inSight = docks_;
+  inSight.removeIf([](const Dock* each) { return !each->inFront(); });
+  // Qt tells of no tabs while only one of them is open.
+  dock.show();
+  layout()->activate();
   Dock* front = nullptr;
   for (QDockWidget* other : tabifiedDockWidgets(&dock)) {
-    if (static_cast<Dock*>(other)->inFront()) front = static_cast<Dock*>(other);
+    if (inSight.contains(other)) front = static_cast<Dock*>(other);
   }
   // A pane that opened by itself gives way, but of two such the first in the menu matters more.
   const bool givesWay =
       front == nullptr ||
       (front->info().closedWhileEmpty &&
        (!dock.info().closedWhileEmpty || dock.info().order < front->info().order));
-  dock.show();
   open(givesWay ? dock : *front);
 }
 

@@ -257,8 +257,11 @@ class ProgramPane : public PlaceholderStack, private WindowPart {
   bool filled_ = false;
 };
 
-const Registration<ProgramPane> kProgramPane(PaneInfo{
-    .title = "Progra&m", .order = 2, .area = Qt::RightDockWidgetArea, .closedWhileEmpty = true});
+const Registration<ProgramPane> kProgramPane(PaneInfo{.title = "Progra&m",
+                                                      .order = 2,
+                                                      .area = Qt::RightDockWidgetArea,
+                                                      .tall = true,
+                                                      .closedWhileEmpty = true});
 
 }  // namespace
 }  // namespace kernelpad::ui

@@ -14,7 +14,7 @@ namespace kernelpad::ui {
 namespace {
 
 /// More of them scroll, so that the table keeps its room.
-constexpr int kMostLanesInSight = 5;
+constexpr int kMostLanesInSight = 4;
 
 QString laneNameOf(const std::optional<qint64>& stream) {
   if (!stream) return "Host";
