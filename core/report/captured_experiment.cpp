@@ -193,7 +193,8 @@ class ExperimentWriter {
       return " = load(\"" + name + "\")";
     };
     lines_ << head + add(named.name + ".npy", named.memory->before);
-    if (named.memory->after)
+    // An expect line takes only buffers.
+    if (named.memory->after && !named.memory->variable)
       expectations_ << "expect " + named.name +
                            add(named.name + "_wanted.npy", *named.memory->after);
     named_.append(named);

@@ -1,3 +1,4 @@
+#include <QJsonDocument>
 #include <QLibrary>
 #include <QRegularExpression>
 
@@ -306,6 +307,19 @@ class ProgramsTest : public QObject {
     const QJsonValue run = exec({"--via", "env", program("mistakes.cu"), "--", "double_free"}, 1);
     QVERIFY(run["device"]["machine"] == "env" && run["faults"][0]["kind"] == "double_free");
     QVERIFY(run["events"][0]["name"] == "device" && run["events"][0]["bytes"] == 1024);
+  }
+
+  void linksWithNvidiasRuntimeForAGpu() {
+    // That runtime refuses the stand-in driver, so only the build and the process are tried.
+    const test::StandIns gpu;
+    const QJsonValue run =
+        test::kpad({"exec", "--json", folder_.put("real.cpp", R"(#include <cuda_runtime_api.h>
+      #include <stdio.h>
+      #include <stdlib.h>
+      int main() { printf("%s %.4s", cudaGetErrorName(cudaErrorTimeout), getenv("CUDA_VISIBLE_DEVICES")); })")})
+            .json();
+    QVERIFY2(run["device"]["simulated"] == false, QJsonDocument(run.toObject()).toJson());
+    QCOMPARE(run["output"], "cudaErrorTimeout GPU-");
   }
 
   void printsOnAGpuWhatTheSimulatorDoes() {

@@ -8,6 +8,7 @@
 
 #include <future>
 
+#include "core/assembly/ptx_outline.h"
 #include "core/base/cbor.h"
 #include "core/base/compiled_name.h"
 #include "core/base/version.h"
@@ -19,6 +20,7 @@
 #include "core/engine/programs/line_table.h"
 #include "core/engine/programs/linking.h"
 #include "core/engine/programs/program_options.h"
+#include "core/hardware/toolchain.h"
 #include "core/source/host_call_sites.h"
 #include "core/source/input_files.h"
 #include "core/source/nvcc_code.h"
@@ -175,7 +177,8 @@ class ProgramBuilder {
         "#line 1 \"" + compiledNameOf(unit.file().name()).toUtf8() + "\"\n" + unit.code.text + '\n';
     input.headers = unit.code.headers;
     input.options = options().flags + options().programFlags;
-    input.options << "--gpu-architecture=" + target_.name() << "--compiler-options=-g1"
+    // With DWARF 5, binutils can name the wrong file for a line.
+    input.options << "--gpu-architecture=" + target_.name() << "--compiler-options=-gdwarf-4,-g1"
                   << kVerbosePtxas << "--pre-include=kernelpad/macros.h"
                   << cuda::Nvcc::kShortFolder + compiledNameOf(mainFolder);
     if (!input.name.endsWith(".c")) input.options << QString("--std=c++%1").arg(options().standard);

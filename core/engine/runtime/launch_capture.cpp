@@ -21,10 +21,27 @@ bool holdsPointers(const ProgramBuffer& buffer, ProgramMemory& memory) {
   return false;
 }
 
+/// Where the variables lie that the kernel's code names.
+std::set<wire::Address> variablesNamedBy(const Launch& launch, const sim::Plan& plan) {
+  std::set<wire::Address> addresses;
+  const std::vector<sim::ptx::Function>& functions = plan.program->syntax().functions;
+  for (size_t index = 0; index < functions.size(); ++index) {
+    const bool called =
+        index < plan.kernel->functions.size() && plan.kernel->functions[index] != nullptr;
+    if (!called && functions[index].name != launch.symbol.toStdString()) continue;
+    for (const sim::ptx::Statement& statement : functions[index].statements) {
+      for (const sim::ptx::Term& term : statement.operands)
+        if (const auto address = plan.program->symbols().address(term.name))
+          addresses.insert(*address);
+    }
+  }
+  return addresses;
+}
+
 }  // namespace
 
 tl::expected<CapturedLaunch, QString> captureInputs(const Launch& launch, const sim::Plan& plan,
-                                                    const std::vector<const sim::Region*>& read,
+
                                                     ProgramMemory& memory) {
   const sim::ptx::PointerUse& pointers = plan.kernel->pointers;
   if (pointers.read.images || pointers.written.images)
@@ -45,13 +62,10 @@ tl::expected<CapturedLaunch, QString> captureInputs(const Launch& launch, const 
     captured.arguments.append(argument.bytes);
     for (const wire::Address address : argument.addresses()) keep(memory.near(address));
   }
-  for (const auto* regions : {&read, &plan.writable}) {
-    for (const sim::Region* region : *regions) {
-      const ProgramBuffer* buffer = memory.near(region->base);
-      // The compiler's own variables, such as strings, are the same in every program.
-      if (buffer != nullptr && buffer->maker.function.isEmpty() && buffer->name.front().isLetter())
-        keep(buffer);
-    }
+  for (const wire::Address address : variablesNamedBy(launch, plan)) {
+    const ProgramBuffer* buffer = memory.near(address);
+    // The compiler's own variables, such as strings, are the same in every program.
+    if (buffer != nullptr && buffer->name.front().isLetter()) keep(buffer);
   }
   qint64 bytes = 0;
   for (const ProgramBuffer* buffer : buffers)

@@ -7,7 +7,7 @@ namespace kernelpad::runtime {
 
 /// A launch with all that it can read, before it runs. The failure says why it cannot be kept.
 tl::expected<CapturedLaunch, QString> captureInputs(const Launch& launch, const sim::Plan& plan,
-                                                    const std::vector<const sim::Region*>& read,
+
                                                     ProgramMemory& memory);
 /// Adds what it has left in the memory that it wrote.
 void captureOutputs(CapturedLaunch& captured, const std::vector<DeviceSpan>& written,

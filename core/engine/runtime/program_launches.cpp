@@ -186,7 +186,7 @@ void ProgramLaunches::simulate(const FaultedLaunch& launch, const ProgramKernel&
   }
   std::optional<CapturedLaunch> captured;
   if (captures) {
-    auto inputs = captureInputs(launch.launch, *plan, read, parts_.memory);
+    auto inputs = captureInputs(launch.launch, *plan, parts_.memory);
     if (!inputs)
       giveUp({.message = "This launch cannot become an experiment, because " + inputs.error() + '.',
               .place = caller.place});

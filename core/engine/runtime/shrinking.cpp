@@ -39,16 +39,18 @@ void offer(ProgramFault& fault, const SizeConstant& constant, qint64 value) {
 
 bool offerSmallerSize(ProgramFault& fault, const QList<SizeConstant>& constants, double amount,
                       double factor) {
-  // Any less would soon be less than a block, or than a tile.
+  // Any less would soon be less than a block, or than a tile. Work often grows with a side's cube.
   constexpr double kLeastLength = 4096;
   constexpr double kLeastSide = 64;
+  constexpr double kMostForASide = 32;
   for (const SizeConstant& constant : constants) {
     const auto value = static_cast<double>(constant.value);
     // One whose square is about the amount is the side of a matrix. A thread may do several
     // elements.
     const bool isSide = value * value <= 64 * amount;
-    const double wanted = isSide ? std::max(value / std::sqrt(factor), kLeastSide)
-                                 : std::max(value / factor, kLeastLength);
+    const double wanted =
+        isSide ? std::max(value / std::min(std::sqrt(factor), kMostForASide), kLeastSide)
+               : std::max(value / factor, kLeastLength);
     const qint64 smaller = smallerLike(constant.value, wanted);
     if (static_cast<double>(smaller) > value * 0.75) continue;
     offer(fault, constant, smaller);
