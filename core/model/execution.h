@@ -109,8 +109,10 @@ struct CapturedMemory {
   QByteArray before;
   /// Absent if the launch wrote none of it.
   std::optional<QByteArray> after;
+  /// As the host code declares its pointer, or empty.
+  QString elementType;
 
-  KERNELPAD_FIELDS(name, address, variable, before, after)
+  KERNELPAD_FIELDS(name, address, variable, before, after, elementType)
 };
 
 struct CapturedLaunch {

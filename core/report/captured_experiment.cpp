@@ -8,7 +8,7 @@
 #include "core/base/bytes.h"
 #include "core/data/npy.h"
 #include "core/source/directive_lines.h"
-#include "core/source/host_code.h"
+#include "core/source/host_values.h"
 #include "core/source/name_flow.h"
 #include "core/source/options.h"
 #include "core/source/text_file.h"
@@ -192,11 +192,11 @@ class ExperimentWriter {
       files_.append({name, npy::headerFor(shape) + npy::stored(bytes, shape.element)});
       return " = load(\"" + name + "\")";
     };
-    lines_ << head + add(named.name + ".npy", named.memory->before);
+    lines_ << head + add(QString(named.name).replace("::", "-") + ".npy", named.memory->before);
     // An expect line takes only buffers.
     if (named.memory->after && !named.memory->variable)
       expectations_ << "expect " + named.name +
-                           add(named.name + "_wanted.npy", *named.memory->after);
+                           add(named.name + "-wanted.npy", *named.memory->after);
     named_.append(named);
   }
 
@@ -213,12 +213,15 @@ class ExperimentWriter {
     static const QRegularExpression notInName(R"(\W+)");
     if (named.name.isEmpty()) named.name = QString(memory.name).remove(odd).replace(notInName, "_");
     const auto isTaken = [&](const QString& name) {
-      return name.size() < 2 ? QString("ijk").contains(name)
-                             : kernel_.name.section('<', 0, 0) == name;
+      return (name.size() < 2 && QString("ijk").contains(name)) ||
+             kernel_.name.section('<', 0, 0) == name ||
+             set_.macros().find(name.toStdString()) != nullptr;
     };
     while (isTaken(named.name) || std::ranges::count(named_, named.name, &Named::name) > 0)
       named.name += "_data";
     std::optional<layout::ElementType> element = elementOfType(named.type);
+    if (named.type.isEmpty() || named.type == "void")
+      element = elementOfType(named.type = memory.elementType);
     // Structs are kept as their bytes, and so are compared exactly.
     if (!element || memory.before.size() % element->bytes != 0)
       element = elementOfType(named.type = "unsigned char");
@@ -241,7 +244,14 @@ class ExperimentWriter {
         if (declared.parameters || std::ranges::count(declared.names, viewOf(name)) == 0 ||
             at == declared.tokens.size())
           continue;
-        const QString type = withoutQualifiers(spell(declared.tokens.first(at)));
+        const Tokens written = declared.tokens.first(static_cast<size_t>(
+            std::ranges::find(declared.tokens, declared.names.front(), &Token::text) -
+            declared.tokens.begin()));
+        QString type = withoutQualifiers(spell(written));
+        if (!elementOfType(type) && !written.empty())
+          type = HostValues(set_)
+                     .valueOf({written.last(1), {source, &written.back()}})
+                     .value_or(QByteArray());
         const std::optional<layout::ElementType> element = elementOfType(type);
         if (!element) break;
         QList<qint64> sizes;

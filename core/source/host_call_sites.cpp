@@ -4,6 +4,7 @@
 
 #include "core/source/launch_sites.h"
 #include "core/source/name_flow.h"
+#include "core/source/pointer_types.h"
 
 namespace kernelpad {
 namespace {
@@ -65,6 +66,12 @@ size_t statementEnd(Tokens code, size_t at) {
   return code[at].text == "{" ? closingBracket(code, at) : findOutsideBrackets(code, ";", at);
 }
 
+/// Whether a loop with this body may end early. A return after a failed call does not count.
+bool mayLeave(Tokens body) {
+  return mentions(body, {"break", "continue", "goto"}) ||
+         (mentions(body, {"return"}) && !mentions(body, {"cudaSuccess", "cudaGetLastError"}));
+}
+
 /// The functions that launch a kernel, or call one that does, up to a few calls deep.
 NameSet launchersIn(const std::vector<const Source*>& sources) {
   constexpr int kDeepestCall = 4;
@@ -93,12 +100,23 @@ class SiteFinder {
 
   QList<HostCallSite> sites;
 
+  /// Only after all the calls.
   void addLaunch(const LaunchSite& launch) {
     HostCallSite site = siteAt(launch.place, "launch", launch.arguments);
-    std::vector<Tokens> sizes = launch.arguments;
-    std::erase_if(sizes, [&](Tokens argument) { return argument.empty(); });
-    if (!launch.configuration.empty()) sizes.push_back(launch.configuration[0]);
-    site.sizes = ownConstantsIn(sizes);
+    const QList<SizeConstant> ofArguments = ownConstantsIn(launch.arguments);
+    if (!launch.configuration.empty()) site.sizes = ownConstantsIn({launch.configuration[0]});
+    // Any other argument may be a seed or a modulus, which an edit must leave alone.
+    static const QRegularExpression counts(
+        R"(\A[NMK]\z|\Anum|size|count|len|iter|steps|samples|trials|rounds|elem)",
+        QRegularExpression::CaseInsensitiveOption);
+    for (const SizeConstant& constant : ofArguments) {
+      const auto isIn = [&](const QList<SizeConstant>& all) {
+        return std::ranges::count(all, constant.edit, &SizeConstant::edit) > 0;
+      };
+      if (!isIn(site.sizes) && (isIn(allocated_) || constant.name.contains(counts)))
+        site.sizes.append(constant);
+    }
+    std::ranges::stable_sort(site.sizes, std::greater(), &SizeConstant::value);
     // A smaller block would make no less work, and may be what the kernel counts on.
     if (launch.configuration.size() > 1) {
       for (const SizeConstant& ofBlock : flow_.constantsIn({launch.configuration[1]})) {
@@ -111,6 +129,15 @@ class SiteFinder {
     sites.append(site);
   }
 
+  void addCalls(const SourceSet& set, const Source& source, const NameSet& launchers) {
+    for (const Token& token : source.code) {
+      const auto call = isWatchedCall(token) ? callAt({&source, &token}) : std::nullopt;
+      if (call) addCall(set, *call);
+      if (launchers.contains(token.text)) addOwnCall({&source, &token});
+    }
+  }
+
+ private:
   void addCall(const SourceSet& set, const HostCall& call) {
     const Token& name = *call.place.token;
     const Tokens code = call.place.source->code;
@@ -119,18 +146,15 @@ class SiteFinder {
     HostCallSite site = siteAt(call.place, name.bytes(), pointers);
     const std::optional<size_t> sizeAt = sizeArgumentOf(name);
     const Tokens size = sizeAt ? call.argument(*sizeAt).tokens : Tokens();
-    if (name.text.starts_with("cudaMalloc") || name.text == "cudaHostAlloc")
+    if (name.text.starts_with("cudaMalloc") || name.text == "cudaHostAlloc") {
       site.sizes = ownConstantsIn(sizeAt ? std::vector{size} : call.arguments);
-    if (name.text == "cudaGraphLaunch") countRounds(call.place, site);
-    if (!size.empty() && !pointers.empty() && lacksSizeof(size)) {
-      static const QRegularExpression small(R"(char|void|bool|int8|byte|BYTE|u8|fp8|auto|\*)");
-      const QString type =
-          HostValues(set).typeOf({variableIn(pointers[0]), call.place}).value_or(QByteArray());
-      if (!type.contains(small)) site.elementType = type;
-      site.elementBytes = bytesOfNumberType(site.elementType);
-      site.sizeWithoutSizeof = spell(size);
-      site.sizeIsCount = isMultipliedBySizeof(size, code);
+      allocated_ += site.sizes;
+      // Here the & belongs.
+      if (!site.arguments.isEmpty()) site.arguments[0].remove('&');
     }
+    if (name.text == "cudaGraphLaunch") countRounds(call.place, site);
+    if (!size.empty() && !pointers.empty())
+      describeElements(set, call.place, pointers[0], size, site);
     sites.append(site);
   }
 
@@ -144,7 +168,24 @@ class SiteFinder {
     sites.append(site);
   }
 
- private:
+  void describeElements(const SourceSet& set, const HostPlace& place, Tokens pointer, Tokens size,
+                        HostCallSite& site) const {
+    static const QRegularExpression small(R"(char|void|bool|int8|byte|BYTE|u8|fp8|auto)");
+    const Tokens written = pointeeTypeOf(variableIn(pointer), place);
+    if (written.empty()) return;
+    const bool ofPointers = written.back().text == "*";
+    const QString type = ofPointers
+                             ? spell(written)
+                             : HostValues(set).valueOf({written, place}).value_or(spell(written));
+    if (!ofPointers && type.contains(small)) return;
+    site.elementType = type;
+    site.elementBytes = ofPointers ? qint64{sizeof(void*)} : bytesOfNumberType(type);
+    if (!lacksSizeof(size, site.elementBytes)) return;
+    site.sizeWithoutSizeof = spell(size);
+    site.sizeIsCount = std::ranges::any_of(size, &Token::isIdentifier) &&
+                       isMultipliedBySizeof(size, place.source->code);
+  }
+
   static HostCallSite siteAt(const HostPlace& place, const QString& function,
                              const std::vector<Tokens>& arguments) {
     const SourceFile& file = place.source->file;
@@ -156,7 +197,12 @@ class SiteFinder {
     while (last + 1 < code.size() && !code[last].isAnyOf({";", "{"})) ++last;
     HostCallSite site{
         {file.name(), file.lineAt(code[first].offset)}, file.lineAt(code[last].offset), function};
-    for (const Tokens argument : arguments) site.arguments.append(spell(variableIn(argument)));
+    for (const Tokens argument : arguments) {
+      const Tokens bare = withoutCasts(argument);
+      const bool ofPointer =
+          bare.size() == 2 && bare[0].text == "&" && !pointeeTypeOf(bare.last(1), place).empty();
+      site.arguments.append(spell(ofPointer ? bare : variableIn(argument)));
+    }
     return site;
   }
 
@@ -171,11 +217,11 @@ class SiteFinder {
     return constants.mid(0, kMostConstants);
   }
 
-  /// A factor such as 4 may well be meant as one.
-  bool lacksSizeof(Tokens size) const {
-    return std::ranges::none_of(flow_.inputsOf(size), [](Tokens input) {
-      return mentions(input, {"sizeof"}) ||
-             (mentions(input, {"*"}) && mentions(input, {"2", "4", "8", "16"}));
+  /// A factor such as 4 for a float may well be meant as one.
+  bool lacksSizeof(Tokens size, qint64 elementBytes) const {
+    const std::string factor = std::to_string(elementBytes);
+    return std::ranges::none_of(flow_.inputsOf(size), [&](Tokens input) {
+      return mentions(input, {"sizeof"}) || (mentions(input, {"*"}) && mentions(input, {factor}));
     });
   }
 
@@ -198,20 +244,24 @@ class SiteFinder {
     return false;
   }
 
-  /// Of "int i = FIRST; i < BOUND; ++i", the rounds and the bound.
+  /// Of "int i = FIRST; i < BOUND; ++i", or "i += STEP", the rounds and the bound.
   std::optional<std::pair<qint64, Tokens>> countedLoop(Tokens header) const {
     const size_t startEnd = findOutsideBrackets(header, ";");
+    if (startEnd == header.size()) return std::nullopt;
     const size_t conditionEnd = findOutsideBrackets(header, ";", startEnd + 1);
-    if (conditionEnd + 4 != header.size() || startEnd + 3 >= conditionEnd ||
-        header[startEnd + 2].text != "<" ||
-        std::ranges::count(header.last(3), "+", &Token::text) != 2)
+    if (conditionEnd + 4 > header.size() || startEnd + 3 >= conditionEnd ||
+        header[startEnd + 2].text != "<")
       return std::nullopt;
+    const Tokens change = header.subspan(conditionEnd + 1);
+    std::optional<qint64> step;
+    if (change.size() == 3 && std::ranges::count(change, "+", &Token::text) == 2) step = 1;
+    if (change[1].text == "+" && change[2].text == "=") step = flow_.valueOf(change.subspan(3));
     const size_t inclusive = header[startEnd + 3].text == "=" ? 1 : 0;
     const Tokens bound = header.first(conditionEnd).subspan(startEnd + 3 + inclusive);
     const auto first = flow_.valueOf(assignedAt(header, findOutsideBrackets(header, "=")));
     const auto end = flow_.valueOf(bound);
-    if (!first || !end || *end <= *first) return std::nullopt;
-    return std::pair(*end - *first + static_cast<qint64>(inclusive), bound);
+    if (!first || !end || *end <= *first || step < 1) return std::nullopt;
+    return std::pair((*end - *first + static_cast<qint64>(inclusive) + *step - 1) / *step, bound);
   }
 
   void countRounds(const HostPlace& place, HostCallSite& site) const {
@@ -223,8 +273,7 @@ class SiteFinder {
       const size_t body = code[at].text == "else" ? at + 1 : closingBracket(code, at + 1) + 1;
       const size_t end = std::min(statementEnd(code, body), code.size() - 1);
       if (body > end || &code[end] < place.token) continue;
-      const bool leaves =
-          mentions(code.first(end).subspan(body), {"break", "continue", "return", "goto"});
+      const bool leaves = mayLeave(code.first(end).subspan(body));
       const auto loop = code[at].text == "for" && !leaves
                             ? countedLoop(insideBrackets(code, at + 1))
                             : std::nullopt;
@@ -245,6 +294,8 @@ class SiteFinder {
 
   const std::vector<const Source*>& sources_;
   NameFlow flow_;
+  /// Those that the size of some allocation depends on.
+  QList<SizeConstant> allocated_;
 };
 
 }  // namespace
@@ -265,15 +316,12 @@ QList<HostCallSite> findHostCallSites(const std::vector<const SourceSet*>& sets)
   const NameSet launchers = launchersIn(sources);
   SiteFinder finder(sources);
   for (const SourceSet* set : sets) {
+    for (const Source& source : set->sources())
+      if (isFirst(&source)) finder.addCalls(*set, source, launchers);
+  }
+  for (const SourceSet* set : sets) {
     for (const LaunchSite& launch : findLaunchSites(*set))
       if (isFirst(launch.place.source)) finder.addLaunch(launch);
-    for (const Source& source : set->sources()) {
-      for (const Token& token : isFirst(&source) ? Tokens(source.code) : Tokens()) {
-        const auto call = isWatchedCall(token) ? callAt({&source, &token}) : std::nullopt;
-        if (call) finder.addCall(*set, *call);
-        if (launchers.contains(token.text)) finder.addOwnCall({&source, &token});
-      }
-    }
   }
   return finder.sites;
 }

@@ -61,6 +61,9 @@ class WholeArithmetic {
   }
 
   double operand() {
+    if (rest_.size() > 1 && rest_[1].text == "<" && take("static_cast"))
+      rest_ = rest_.subspan(std::min(matchingAngle(rest_, 0) + 1, rest_.size()));
+    if (rest_.size() > 1 && isWholeType(rest_[0])) rest_ = rest_.subspan(1);
     if (take("(")) {
       const bool casts = !rest_.empty() && isWholeType(rest_[0]);
       while (!rest_.empty() && isWholeType(rest_[0])) rest_ = rest_.subspan(1);
@@ -120,8 +123,8 @@ std::optional<SizeConstant> plainConstant(const QString& name, Tokens value,
   if (!number) return std::nullopt;
   const QString old = file.textOf(spanOf(value));
   const Diagnostic at = file.diagnostic(spanOf(value), {});
-  // A number with a point is no size.
-  if (old.contains('\n') || old.contains('.')) return std::nullopt;
+  // A number such as 100.0 is no size, but 1.0e9 may be.
+  if (old.contains('\n') || (old.contains('.') && !old.contains('e'))) return std::nullopt;
   return SizeConstant{name, *number, {file.name(), old, {*at.line, *at.column, at.length}}};
 }
 
@@ -142,7 +145,8 @@ void NameFlow::addAssignments(const Source& source) {
     const Token& before = code[at - 1];
     if (code[at].isAnyOf({"(", "{"}) && before.isIdentifier() &&
         (code[at - 2].text == "dim3" || isWholeType(code[at - 2]))) {
-      values_[before.text].push_back({insideBrackets(code, at), &source});
+      values_[before.text].push_back(
+          {insideBrackets(code, at), &source, code[at - 2].text != "dim3"});
     }
     const Tokens value = assignedAt(code, at);
     const bool updates = before.isAnyOf({"*", "+", "-", "/"});

@@ -68,8 +68,8 @@ void doChore(const wire::Answer& chore, std::string& printed) {
   }
 }
 
-cudaError_t complain(const char* function, bool isUnsupported, const std::string& text) {
-  Message message = messageOf(function, wire::Complain{isUnsupported});
+cudaError_t complain(const char* function, wire::Complain::Kind kind, const std::string& text) {
+  Message message = messageOf(function, wire::Complain{kind});
   message.staged = text;
   return send(message);
 }
@@ -140,12 +140,13 @@ void markLaunchFailed() { threadsLaunchFailed = true; }
 void clearErrors() { threadsError = stickyError = cudaSuccess; }
 
 cudaError_t failed(const char* function, cudaError_t error, const std::string& why) {
-  complain(function, false, why);
+  const bool mistake = error == cudaErrorInvalidSymbol || error == cudaErrorInvalidDeviceFunction;
+  complain(function, mistake ? wire::Complain::Kind::Mistake : wire::Complain::Kind::Failure, why);
   return noted(error);
 }
 
 cudaError_t unsupported(const char* function, const std::string& what) {
-  complain(function, true, what);
+  complain(function, wire::Complain::Kind::Unsupported, what);
   return noted(cudaErrorNotSupported);
 }
 

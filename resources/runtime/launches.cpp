@@ -90,6 +90,7 @@ cudaError_t prepare(const char* function, const cudaKernelNodeParams& launch, wi
   body.sharedBytes = launch.sharedMemBytes;
   body.mostSharedBytes = kernel->mostDynamicSharedBytes;
   body.stackBytes = deviceLimit(cudaLimitStackSize);
+  body.heapBytes = deviceLimit(cudaLimitMallocHeapSize);
   body.returnsError = bracketsFrames == nullptr;
   operation = {cudaGraphNodeTypeKernel,
                messageOf(function, body, body.returnsError ? callers() : *bracketsFrames)};

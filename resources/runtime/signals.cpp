@@ -1,6 +1,8 @@
 #include "signals.h"
 
+#include <sys/mman.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -26,11 +28,39 @@ Address readRegisters([[maybe_unused]] const mcontext_t& machine,
 #endif
 }
 
+/// The page that is open for this thread's next instruction only, or 0.
+thread_local Address pageOfStep = 0;
+
+/// Where the processor cannot be made to stop after one instruction, the page stays open.
+void setStepping([[maybe_unused]] mcontext_t& machine, [[maybe_unused]] bool steps) {
+#if defined(__x86_64__)
+  constexpr greg_t kTrapFlag = 0x100;
+  greg_t& flags = machine.gregs[REG_EFL];
+  flags = steps ? flags | kTrapFlag : flags & ~kTrapFlag;
+#endif
+}
+
+void closeAfterOneStep(mcontext_t& machine, Address address) {
+  pageOfStep = address / getpagesize() * getpagesize();
+  setStepping(machine, true);
+}
+
+/// Returns whether the trap was that of a step.
+bool finishStep(mcontext_t& machine) {
+  if (pageOfStep == 0) return false;
+  mprotect(pointerTo(pageOfStep), 1, PROT_NONE);
+  pageOfStep = 0;
+  setStepping(machine, false);
+  return true;
+}
+
 void onSignal(int number, siginfo_t* details, void* context) {
   const bool badAccess = number == SIGSEGV || number == SIGBUS;
   wire::Crash crash{number, details->si_code == SI_KERNEL,
                     badAccess && details->si_code > 0 ? addressOf(details->si_addr) : 0};
-  const Address instruction = readRegisters(static_cast<ucontext_t*>(context)->uc_mcontext, crash);
+  mcontext_t& machine = static_cast<ucontext_t*>(context)->uc_mcontext;
+  if (number == SIGTRAP && finishStep(machine)) return;
+  const Address instruction = readRegisters(machine, crash);
   // In place of this handler's own frame. The worker takes each for the end of a call.
   wire::Frames frames = callers();
   if (instruction != 0) frames[0] = instruction + 1;
@@ -38,10 +68,13 @@ void onSignal(int number, siginfo_t* details, void* context) {
     if (frames[at] == instruction) ++frames[at];
 
   if (wire::isInArena(crash.address) && !isSending()) {
-    Message touch = messageOf("", wire::Touch{crash.address}, frames);
-    wire::Body opened{};
-    send(touch, &opened);
-    if (opened[0] != 0) return;
+    Message touch = messageOf("", wire::Touch{{crash.address, 1}}, frames);
+    wire::Body answer{};
+    send(touch, &answer);
+    wire::Touched outcome{};
+    std::memcpy(&outcome, answer.data(), sizeof outcome);
+    if (outcome == wire::Touched::OpenForOneStep) closeAfterOneStep(machine, crash.address);
+    if (outcome != wire::Touched::Refused) return;
   }
   sendLast(messageOf("", crash, frames).request);
   std::signal(number, SIG_DFL);
@@ -58,7 +91,7 @@ void catchSignals() {
   struct sigaction action{};
   action.sa_sigaction = onSignal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGXCPU})
+  for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGXCPU})
     sigaction(number, &action, nullptr);
 }
 

@@ -213,6 +213,7 @@ struct Launch {
   /// What cudaFuncSetAttribute has allowed, or the default.
   Size mostSharedBytes;
   Size stackBytes;
+  Size heapBytes;
   bool cooperative;
   /// It is not written with <<<...>>>, so the program is handed its error.
   bool returnsError;
@@ -303,15 +304,23 @@ struct Reset {
 /// With it goes a clause that says why the call fails.
 struct Complain {
   KERNELPAD_CALL(Complain, Nothing);
-  /// The call is sound, but cannot be simulated. That ends the program.
-  bool unsupported;
+  enum class Kind : std::uint32_t {
+    /// The program may have meant to find out.
+    Failure,
+    Mistake,
+    /// The call is sound, but cannot be simulated. That ends the program.
+    Unsupported
+  };
+  Kind kind;
 };
 
-/// The host has run into a page of the arena that was closed to it. The result is whether the page
-/// is open now.
+enum class Touched : std::uint32_t { Refused, Open, OpenForOneStep };
+
+/// The host has run into a page of the arena that was closed to it, or is about to hand some bytes
+/// there to the system.
 struct Touch {
-  KERNELPAD_CALL(Touch, bool);
-  Address address;
+  KERNELPAD_CALL(Touch, Touched);
+  Span span;
 };
 
 /// It may come in place of any message, and gets no answer.

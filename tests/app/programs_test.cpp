@@ -1,3 +1,4 @@
+#include <QDirIterator>
 #include <QJsonDocument>
 #include <QLibrary>
 #include <QRegularExpression>
@@ -114,6 +115,12 @@ class ProgramsTest : public QObject {
     row("pinned_early", "unsynchronised", "with cudaStreamSynchronize");
     row("copy_early", "unsynchronised", "This copy reads device");
     row("launch_early", "unsynchronised", "The kernel copy reads device");
+    row("after_neighbour", "unsynchronised", "uses managed");
+    row("saved_early", "unsynchronised", "uses managed");
+    row("past_managed", "overrun", "past the end of managed");
+    row("ampersand", "host_pointer", "write device.");
+    row("symbol_as_pointer", "host_pointer", "only with cudaMemcpyToSymbol");
+    row("quoted_symbol", "failed_call", "with no & or quotes");
     row("beyond", "out_of_bounds", "reads device[256]");
     row("assert", "assert", "n < 0");
     row("null", "crash", "null pointer");
@@ -178,6 +185,7 @@ class ProgramsTest : public QObject {
     const QJsonValue run = exec({program("right.cu")}, 0);
     QCOMPARE(run["output"].toString().replace(" holds\n", " "),
              "symbols managed mapped streams graphs launches images tensorMap threads repeats "
+             "chunks heap "
              "queries host\nkernel 1\n");
     QCOMPARE(listed(run["warnings"]) + listed(run["notes"]), QStringList());
   }
@@ -276,6 +284,13 @@ class ProgramsTest : public QObject {
     const QJsonValue shrunk = exec({"--shrink", path}, 0);
     QVERIFY(shrunk["output"] == "513" && shrunk["edits"][0] == fault["edit"]);
     QCOMPARE(readFile(path, text.size()).value(), text);
+
+    // A build that has been damaged since is made again.
+    for (QDirIterator each(cache_.path(), {"large.out"}, QDir::Files, QDirIterator::Subdirectories);
+         each.hasNext();)
+      QVERIFY(QFile::resize(each.next(), 5000));
+    const QJsonValue again = exec({path}, 1);
+    QVERIFY(again["reused_build"] == false && again["faults"][0] == fault);
   }
 
   void turnsALaunchIntoAnExperiment() {

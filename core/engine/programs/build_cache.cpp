@@ -2,6 +2,7 @@
 
 #include <utime.h>
 
+#include <QCryptographicHash>
 #include <QDir>
 #include <QRegularExpression>
 #include <QStandardPaths>
@@ -13,6 +14,18 @@ namespace {
 QDir cacheRoot() {
   return QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation) +
          "/kernelpad/programs";
+}
+
+/// The name of an empty file that an entry has for as long as its other files are as they were
+/// made.
+QString sealOf(const QString& folder) {
+  QCryptographicHash hash(QCryptographicHash::Sha1);
+  for (const QFileInfo& entry : QDir(folder).entryInfoList(
+           {"*.o", "*.out", "*.cbor"}, QDir::Files | QDir::Hidden, QDir::Name)) {
+    QFile file(entry.filePath());
+    if (file.open(QIODevice::ReadOnly)) hash.addData(&file);
+  }
+  return hash.result().toHex() + ".seal";
 }
 
 void dropOldest() {
@@ -29,7 +42,8 @@ QString folderFor(const QByteArray& key) { return cacheRoot().filePath(key.toHex
 
 QString find(const QByteArray& key) {
   const QString folder = folderFor(key);
-  return utime(QFile::encodeName(folder).constData(), nullptr) == 0 ? folder : QString();
+  const bool whole = QFileInfo::exists(folder + '/' + sealOf(folder));
+  return whole && utime(QFile::encodeName(folder).constData(), nullptr) == 0 ? folder : QString();
 }
 
 Result<QString> store(const QByteArray& key, const QList<std::pair<QString, QByteArray>>& files) {
@@ -45,12 +59,11 @@ Result<QString> store(const QByteArray& key, const QList<std::pair<QString, QByt
     if (!file.open(QIODevice::WriteOnly) || file.write(bytes) != bytes.size() || !file.flush())
       return refuse(file.errorString());
   }
+  QFile seal(fresh.filePath(sealOf(fresh.path())));
+  if (!seal.open(QIODevice::WriteOnly)) return refuse(seal.errorString());
   // Another process may have just made the same, and be about to use it.
+  if (!find(key).isEmpty()) return folderFor(key);
   const QDir entry(folderFor(key));
-  const auto isThere = [&](const std::pair<QString, QByteArray>& file) {
-    return QFileInfo(entry, file.first).size() == file.second.size();
-  };
-  if (std::ranges::all_of(files, isThere)) return entry.path();
   QDir(entry).removeRecursively();
   if (!QDir().rename(fresh.path(), entry.path()) && find(key).isEmpty())
     return refuse("its folder cannot be renamed");

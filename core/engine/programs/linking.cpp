@@ -47,6 +47,8 @@ cuda::NvrtcInput supportInput(bool simulated, const QStringList& programFlags) {
   cuda::NvrtcInput input;
   input.name = "kernelpad-support.cpp";
   input.options = {"--std=c++17", "-O1", "--disable-warnings"};
+  // Some systems turn it on, and then their headers define functions that the stand-in does.
+  input.options << "--compiler-options=-U_FORTIFY_SOURCE";
   if (simulated && programFlags.contains(kPerThreadStreams)) input.options << kPerThreadStreams;
   const QStringList names = simulated ? QDir(":/runtime").entryList(QDir::Files, QDir::Name)
                                       : QStringList{"buffering.cpp"};
@@ -181,8 +183,8 @@ QByteArray supportKey(const cuda::Nvcc& nvcc, bool simulated, const QStringList&
 Result<QString> supportObject(const cuda::Nvcc& nvcc, bool simulated,
                               const QStringList& programFlags) {
   const QByteArray key = supportKey(nvcc, simulated, programFlags);
-  const QString path = build_cache::folderFor(key) + '/' + cuda::Nvcc::kObjectName;
-  if (!build_cache::find(key).isEmpty() && QFileInfo(path).size() > 0) return path;
+  QString path = build_cache::folderFor(key) + '/' + cuda::Nvcc::kObjectName;
+  if (!build_cache::find(key).isEmpty()) return path;
   const cuda::ScratchFolder folder("support");
   const cuda::NvrtcOutput output =
       nvcc.compileObject(folder, supportInput(simulated, programFlags));

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <set>
 
+#include "core/base/units.h"
+
 namespace kernelpad::runtime {
 namespace {
 
@@ -66,6 +68,13 @@ ProgramFault faultOfCrash(const Caller& caller, const wire::Crash& crash, bool i
     fault.otherPlace = shared->freedAt;
     fault.message = QString("The host uses %1, which was freed%2.")
                         .arg(shared->name, ProgramLog::onLine(shared->freedAt, caller.place));
+  } else if (shared != nullptr) {
+    memory.explainOverrun(*shared, crash.address - shared->address + 1);
+    fault.kind = Mistake::Overrun;
+    fault.otherPlace = shared->maker.place;
+    fault.message =
+        QString("The host goes past the end of %1, which has %2.")
+            .arg(shared->name, units::counted(static_cast<qint64>(shared->bytes), "byte"));
   } else if (!call.isEmpty()) {
     fault.message =
         "The program crashed in " + call +

@@ -23,7 +23,7 @@ std::optional<qsizetype> argumentLeadingTo(wire::Address address, const Launch& 
 
 /// Empty if the address is none of the host's.
 QString hostPointerText(wire::Address address, const FaultedLaunch& faulted,
-                        const ProgramLink& link) {
+                        const ProgramLink& link, const ProgramMemory& memory) {
   constexpr const char* kRemedy =
       "A kernel cannot reach that. Allocate the device's own with cudaMalloc, and copy the data "
       "there with cudaMemcpy.";
@@ -38,10 +38,11 @@ QString hostPointerText(wire::Address address, const FaultedLaunch& faulted,
   }
   const QString variable = faulted.caller.argument(*index);
   const QString argument = QString("argument %1").arg(*index + 1);
+  const QString advice = memory.adviceOnHostArgument(variable);
   const bool isPointer = faulted.launch.arguments[*index].bytes.size() == sizeof(wire::Address);
   return QString("The launch passes %1 to %2, and that %3 the host's memory. %4")
       .arg(variable.isEmpty() ? argument : variable, faulted.name,
-           isPointer ? "points to" : "holds a pointer to", kRemedy);
+           isPointer ? "points to" : "holds a pointer to", advice.isEmpty() ? kRemedy : advice);
 }
 
 }  // namespace
@@ -82,7 +83,7 @@ void reportKernelFault(const Fault& fault, const FaultedLaunch& launch, ProgramL
     memory.explainOverrun(*buffer, address - buffer->address + 1);
   } else if (fault.kind == Fault::Kind::OutOfBounds && address != 0 &&
              address < wire::kFirstDeviceAddress) {
-    if (const QString text = hostPointerText(address, launch, link); !text.isEmpty()) {
+    if (const QString text = hostPointerText(address, launch, link, memory); !text.isEmpty()) {
       log.add(Mistake::HostPointer, caller, text, found.place);
       return;
     }

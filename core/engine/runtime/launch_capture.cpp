@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/assembly/symbols.h"
 #include "core/base/units.h"
 
 namespace kernelpad::runtime {
@@ -21,26 +22,10 @@ bool holdsPointers(const ProgramBuffer& buffer, ProgramMemory& memory) {
   return false;
 }
 
-/// Where the variables lie that the kernel's code names.
-std::set<wire::Address> variablesNamedBy(const Launch& launch, const sim::Plan& plan) {
-  std::set<wire::Address> addresses;
-  const std::vector<sim::ptx::Function>& functions = plan.program->syntax().functions;
-  for (size_t index = 0; index < functions.size(); ++index) {
-    const bool called =
-        index < plan.kernel->functions.size() && plan.kernel->functions[index] != nullptr;
-    if (!called && functions[index].name != launch.symbol.toStdString()) continue;
-    for (const sim::ptx::Statement& statement : functions[index].statements) {
-      for (const sim::ptx::Term& term : statement.operands)
-        if (const auto address = plan.program->symbols().address(term.name))
-          addresses.insert(*address);
-    }
-  }
-  return addresses;
-}
-
 }  // namespace
 
 tl::expected<CapturedLaunch, QString> captureInputs(const Launch& launch, const sim::Plan& plan,
+                                                    const std::set<std::string>& names,
 
                                                     ProgramMemory& memory) {
   const sim::ptx::PointerUse& pointers = plan.kernel->pointers;
@@ -62,7 +47,10 @@ tl::expected<CapturedLaunch, QString> captureInputs(const Launch& launch, const 
     captured.arguments.append(argument.bytes);
     for (const wire::Address address : argument.addresses()) keep(memory.near(address));
   }
-  for (const wire::Address address : variablesNamedBy(launch, plan)) {
+  std::map<wire::Address, std::string> symbols;
+  for (const std::string& name : names)
+    if (const auto address = plan.program->symbols().address(name)) symbols[*address] = name;
+  for (const auto& [address, symbol] : symbols) {
     const ProgramBuffer* buffer = memory.near(address);
     // The compiler's own variables, such as strings, are the same in every program.
     if (buffer != nullptr && buffer->name.front().isLetter()) keep(buffer);
@@ -81,6 +69,11 @@ tl::expected<CapturedLaunch, QString> captureInputs(const Launch& launch, const 
     }
     captured.memory.append(
         {buffer->name, buffer->address, buffer->maker.function.isEmpty(), contentsOf(*buffer)});
+    CapturedMemory& kept = captured.memory.last();
+    if (symbols.contains(buffer->address))
+      kept.name = demangleAll(QString::fromStdString(symbols[buffer->address]))
+                      .remove("(anonymous namespace)::");
+    if (buffer->maker.site != nullptr) kept.elementType = buffer->maker.site->elementType;
   }
   return captured;
 }

@@ -5,8 +5,10 @@
 
 namespace kernelpad::runtime {
 
-/// A launch with all that it can read, before it runs. The failure says why it cannot be kept.
+/// A launch with all that it can read, before it runs. `names` are those in its kernel's code. The
+/// failure says why it cannot be kept.
 tl::expected<CapturedLaunch, QString> captureInputs(const Launch& launch, const sim::Plan& plan,
+                                                    const std::set<std::string>& names,
 
                                                     ProgramMemory& memory);
 /// Adds what it has left in the memory that it wrote.

@@ -12,6 +12,21 @@ Architecture simulatedArchitecture(int capability) {
   return architectureFor(capability >= 90 ? 90 : simulatorInfo().capability);
 }
 
+std::set<std::string> namesIn(const sim::Program& program, const sim::Kernel& kernel,
+                              const QByteArray& symbol) {
+  std::set<std::string> names;
+  const std::vector<sim::ptx::Function>& functions = program.syntax().functions;
+  for (size_t index = 0; index < functions.size(); ++index) {
+    const bool called = index < kernel.functions.size() && kernel.functions[index] != nullptr;
+    if (!called && functions[index].name != symbol.toStdString()) continue;
+    for (const sim::ptx::Statement& statement : functions[index].statements) {
+      for (const sim::ptx::Term& term : statement.operands)
+        if (!term.name.starts_with('%')) names.insert(term.name);
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 Attempt<void> ProgramKernels::load() {
@@ -44,7 +59,8 @@ wire::Error ProgramKernels::find(const wire::FindKernel& request, const QByteArr
   const Signature signature = demangleFunction(symbol);
   const ProgramKernel& kernel = kernels_.emplace_back(ProgramKernel{
       &module, *code, symbol, *module.kernel(symbol), signature.name, signature.bareName,
-      source.file, source.ptx.contains(".sys") || source.ptx.contains("st.volatile.global")});
+      source.file, source.ptx.contains(".sys") || source.ptx.contains("st.volatile.global"),
+      namesIn(module.program(), **code, symbol)});
   facts = {kernels_.size() - 1, static_cast<int>(kernel.limits.threadsPerBlock),
            static_cast<int>(kernel.limits.registers.value_or(0)),
            static_cast<int>(kernel.limits.staticSharedBytes),

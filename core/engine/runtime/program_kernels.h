@@ -17,6 +17,8 @@ struct ProgramKernel {
   /// Its module has volatile stores, or atomics or fences for the whole system, so it may talk with
   /// the host as it runs.
   bool talksToHost = false;
+  /// The symbols that its code names, and that of the functions that it can call.
+  std::set<std::string> names;
 };
 
 /// A program's device code, loaded into the simulator, and the device that it seems to run on.

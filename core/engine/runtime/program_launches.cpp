@@ -31,8 +31,9 @@ Launch launchOf(const wire::Launch& request, const ProgramKernel& kernel,
   if (kernel.code->refusal) return launch;
   qsizetype at = 0;
   for (const auto& parameter : kernel.code->entry->parameters) {
-    launch.arguments.append({Argument::Type::Struct, arguments.mid(at, parameter.bytes)});
-    at += parameter.bytes;
+    launch.arguments.append(
+        {Argument::Type::Struct, arguments.mid(at, static_cast<qsizetype>(parameter.bytes))});
+    at += static_cast<qsizetype>(parameter.bytes);
   }
   return launch;
 }
@@ -111,6 +112,7 @@ wire::Error ProgramLaunches::launch(const Caller& caller, const wire::Launch& re
   const bool captures = chosen &&
                         (chosen->kernel == kernel->name || chosen->kernel == kernel->bareName) &&
                         ++chosenCount_ == chosen->number;
+  heapBytes_ = request.heapBytes;
   launch.allowedRaces = run_.executable.allowedRaces;
   launch.views = parts_.views.images();
   parts_.kernels.finishReset();
@@ -176,6 +178,7 @@ void ProgramLaunches::simulate(const FaultedLaunch& launch, const ProgramKernel&
   Attempt<sim::Plan> plan = kernel.module->plan(launch.launch, true);
   if (!plan) giveUp(faultInKernel(plan.error(), launch));
   plan->inProgram = plan->notesWrites = true;
+  if (plan->heap != nullptr) plan->heap->heap->setLimit(heapBytes_);
   Regions read = sim::regionsReached(kernel.code->pointers.read, launch.launch, *plan);
   for (const auto& [symbol, variable] : kernel.module->variables())
     if (sim::layout::holdsConstants(variable->region().slot)) read.push_back(&variable->region());
@@ -186,7 +189,7 @@ void ProgramLaunches::simulate(const FaultedLaunch& launch, const ProgramKernel&
   }
   std::optional<CapturedLaunch> captured;
   if (captures) {
-    auto inputs = captureInputs(launch.launch, *plan, parts_.memory);
+    auto inputs = captureInputs(launch.launch, *plan, kernel.names, parts_.memory);
     if (!inputs)
       giveUp({.message = "This launch cannot become an experiment, because " + inputs.error() + '.',
               .place = caller.place});
@@ -199,8 +202,9 @@ void ProgramLaunches::simulate(const FaultedLaunch& launch, const ProgramKernel&
   const auto start = sim::Pace::Clock::now();
   const auto run = [&] { return runInTime(launch, *plan); };
   // What a kernel's malloc gives depends on more than the bytes of the heap.
-  const sim::GridOutcome outcome =
-      kernel.module->hasHeap() ? run() : repeated_.run(identity, *plan, read, run);
+  const sim::GridOutcome outcome = kernel.names.contains("malloc") || kernel.names.contains("free")
+                                       ? run()
+                                       : repeated_.run(identity, *plan, read, run);
   for (const DeviceSpan& span : hidden) {
     const sim::Region& region = *plan->memory->near(span.address);
     quint8* states = &region.states[span.address - region.base];

@@ -60,6 +60,8 @@ class ProgramLaunches {
   /// By kernel, with and without its namespaces and template arguments.
   QHash<QString, qint64> counts_;
   qint64 chosenCount_ = 0;
+  /// What the program allows its kernels' malloc.
+  wire::Size heapBytes_ = 0;
   wire::Error failure_ = wire::Error::None;
   QList<ProgramFault> unchecked_;
   QByteArray output_;

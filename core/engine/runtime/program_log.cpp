@@ -9,11 +9,17 @@ ProgramLog::ProgramLog(const Executable& executable) : executable_(executable) {
 Caller ProgramLog::callerOf(const wire::Request& request) {
   Caller caller{QString::fromLatin1(request.function.data()), {}, nullptr, request.stream};
   for (const wire::Address frame : request.frames) {
-    caller.place = placeOf(frame);
-    if (!caller.place) continue;
+    const std::optional<CodePlace> place = placeOf(frame);
+    if (!place || place == caller.place) continue;
+    if (caller.place) {
+      caller.calledFrom = place;
+      break;
+    }
+    caller.place = place;
     caller.site = siteAt(frame, request.call == wire::Call::Launch ? "launch" : caller.function);
-    break;
   }
+  if (caller.site != nullptr && caller.site->function == "cudaMallocHost")
+    caller.function = caller.site->function;
   if (request.call != wire::Call::Launch) return caller;
   countRounds(request.frames, "launch", caller);
   countRounds(request.graphFrames, "cudaGraphLaunch", caller);
@@ -48,8 +54,9 @@ const HostCallSite* ProgramLog::siteAt(wire::Address returnAddress, const QStrin
         site.place.file == place->file)
       here.push_back(&site);
   }
-  // Calls that share a line are taken to be made from left to right.
-  if (!here.empty()) known->second = here[matched_[here.front()]++ % here.size()];
+  // Allocations that share a line are made from left to right. Of other calls, any may come first.
+  if (here.size() == 1 || (!here.empty() && function.contains("lloc")))
+    known->second = here[matched_[here.front()]++ % here.size()];
   return known->second;
 }
 
@@ -79,6 +86,17 @@ void ProgramLog::add(const ProgramFault& fault) {
     return;
   }
   update.faults = faults_;
+}
+
+void ProgramLog::add(Mistake kind, const Caller& caller, const QString& message,
+                     const std::optional<CodePlace>& otherPlace, Severity severity) {
+  // The line of a wrapper or a destructor says little by itself.
+  const bool namesCaller = caller.calledFrom && severity == Severity::Error;
+  add({kind, severity,
+       namesCaller
+           ? message + " This function was called" + onLine(caller.calledFrom, caller.place) + '.'
+           : message,
+       caller.place, otherPlace});
 }
 
 wire::Error ProgramLog::refuse(const Caller& caller, wire::Error error, const QString& clause) {

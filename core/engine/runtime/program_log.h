@@ -23,6 +23,8 @@ struct Caller {
   /// constants that decide that, the largest first.
   qint64 rounds = 1;
   QList<SizeConstant> roundCounts;
+  /// The user's line that called the function which has `place`.
+  std::optional<CodePlace> calledFrom;
 
   /// The variable that the source gives for it, or empty.
   QString argument(qsizetype index) const {
@@ -48,9 +50,7 @@ class ProgramLog {
   /// One of each kind on a line is kept: the first of the worst.
   void add(const ProgramFault& fault);
   void add(Mistake kind, const Caller& caller, const QString& message,
-           const std::optional<CodePlace>& otherPlace = {}, Severity severity = Severity::Error) {
-    add({kind, severity, message, caller.place, otherPlace});
-  }
+           const std::optional<CodePlace>& otherPlace = {}, Severity severity = Severity::Error);
   /// Reports why a call fails, which may be what the program means to find out.
   wire::Error refuse(const Caller& caller, wire::Error error, const QString& clause);
   bool hasErrors() const;

@@ -97,16 +97,35 @@ void ProgramMemory::addVariable(sim::Region& region) {
       .owned = true};
 }
 
+void ProgramMemory::openPages(const ProgramBuffer& buffer) {
+  // A closed page between two open ones costs the program two of the mappings that Linux allows it.
+  constexpr size_t kMostClosedPages = 8192;
+  const wire::Size whole = arenaBytesFor(buffer.bytes);
+  link_.allow({buffer.address, whole}, true);
+  if (buffers_.size() <= kMostClosedPages) link_.allow({buffer.address + whole - 1, 1}, false);
+}
+
+QString ProgramMemory::adviceOnHostArgument(const QString& argument) const {
+  if (argument.startsWith('&'))
+    return QString("With the &, it is the address of the pointer itself: write %1.")
+        .arg(argument.mid(1));
+  const auto isNamed = [&](const auto& entry) {
+    return entry.second.kind == Memory::Variable && entry.second.name == argument;
+  };
+  if (std::ranges::none_of(buffers_, isNamed)) return {};
+  return "It is a variable of the device's, which host code reaches only with cudaMemcpyToSymbol, "
+         "cudaMemcpyFromSymbol or cudaGetSymbolAddress.";
+}
+
 void ProgramMemory::checkRoom(const Caller& caller, wire::Size bytes) {
   // Small enough for a kernel to pass over it in a fraction of a second.
   constexpr double kComfortableBytes = 8 << 20;
   if (bytes <= simulated_.freeBytes()) return;
   ProgramFault fault{
       Mistake::TooLarge, Severity::Error,
-      QString("The program is too large for the simulator. %1 asks for %2, and %3 of "
-              "the simulator's %4 is free.")
+      QString("The program is too large for the simulator. %1 asks for %2, which is more than is "
+              "left of the simulator's %3.")
           .arg(caller.function, units::bytes(static_cast<qint64>(bytes)),
-               units::bytes(static_cast<qint64>(simulated_.freeBytes())),
                units::bytes(static_cast<qint64>(capacity_))),
       caller.place};
   const auto amount = static_cast<double>(bytes);
@@ -145,7 +164,7 @@ wire::Error ProgramMemory::allocate(const Caller& caller, const wire::Allocate& 
     region = simulated_.allocateAt(request.address, request.bytes, name, nullptr);
   } else if (request.kind == Memory::Managed || request.kind == Memory::Pinned) {
     region = placeInArena(request.bytes, name);
-    if (region != nullptr) link_.allow({region->base, arenaBytesFor(request.bytes)}, true);
+
   } else {
     region = simulated_.allocate(sim::Space::Global, request.bytes, name, 0);
   }
@@ -153,6 +172,7 @@ wire::Error ProgramMemory::allocate(const Caller& caller, const wire::Allocate& 
     return log_.refuse(caller, wire::Error::MemoryAllocation, "this machine has no more memory");
   address = region->base;
   buffers_[address] = {request.kind, name, address, request.bytes, region, caller, request.inGraph};
+  if (wire::isInArena(address)) openPages(buffers_[address]);
   log_.add({.kind = ProgramEvent::Kind::Allocate, .name = name, .bytes = request.bytes}, caller);
   if (caller.site != nullptr && caller.site->sizeIsCount && caller.site->elementBytes > 1) {
     ProgramFault doubt = missingSizeof(*caller.site, request.bytes);
@@ -170,12 +190,17 @@ wire::Error ProgramMemory::refuseFree(const Caller& caller, const wire::Free& re
   if (buffer == nullptr || buffer->kind == Memory::Registered) {
     const bool host =
         request.address < wire::kFirstDeviceAddress && link_.hasMemoryAt(request.address);
+    QString advice = host ? adviceOnHostArgument(given) : "Was it ever set?";
+    if (advice.isEmpty())
+      advice = "What comes from malloc needs free, and what comes from new needs delete.";
     log_.add(Mistake::BadFree, caller,
-             QString("%1 is given %2, which %3")
+             QString("%1 is given %2, which points to %3. %4")
                  .arg(caller.function, given,
-                      host ? "points to the host's own memory. What comes from malloc needs free, "
-                             "and what comes from new needs delete."
-                           : "points to nothing that CUDA allocated. Was it ever set?"));
+                      host ? "the host's own memory" : "nothing that CUDA allocated", advice));
+  } else if (buffer->freedByReset) {
+    log_.refuse(caller, wire::Error::InvalidValue,
+                "cudaDeviceReset" + ProgramLog::onLine(buffer->freedAt, caller.place) +
+                    " has freed " + buffer->name + " already");
   } else if (buffer->freed) {
     log_.add(
         Mistake::DoubleFree, caller,
@@ -245,7 +270,10 @@ void ProgramMemory::freeAll(const Caller& caller) {
   std::vector<wire::Address> live;
   for (const auto& [address, buffer] : buffers_)
     if (!buffer.freed && !buffer.maker.function.isEmpty()) live.push_back(address);
-  for (const wire::Address address : live) release(buffers_.at(address), caller);
+  for (const wire::Address address : live) {
+    buffers_.at(address).freedByReset = true;
+    release(buffers_.at(address), caller);
+  }
 }
 
 void ProgramMemory::explainOverrun(const ProgramBuffer& buffer, wire::Size reach) {

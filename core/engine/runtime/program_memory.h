@@ -20,6 +20,7 @@ struct ProgramBuffer {
   bool owned = false;
   bool freed = false;
   std::optional<CodePlace> freedAt;
+  bool freedByReset = false;
 
   bool holds(wire::Address start, wire::Size count) const {
     return count <= bytes && start - address <= bytes - count;
@@ -52,9 +53,13 @@ class ProgramMemory {
   void explainOverrun(const ProgramBuffer& buffer, wire::Size reach);
   /// The same for any allocation.
   void blameMissingSizeof(const HostCallSite* site, wire::Size bytes, wire::Size reach);
+  /// A sentence on why this argument leads to the host's memory, if the source shows that; else
+  /// empty.
+  QString adviceOnHostArgument(const QString& argument) const;
   void reportLeaks();
 
  private:
+  void openPages(const ProgramBuffer& buffer);
   void checkRoom(const Caller& caller, wire::Size bytes);
   void release(ProgramBuffer& buffer, const Caller& caller);
   void forget(wire::Address address);

@@ -239,17 +239,28 @@ wire::Error StandIn::handle(const wire::Reset& /*request*/) {
 
 wire::Error StandIn::handle(const wire::Complain& request) {
   const QString text = QString::fromUtf8(staged_.left(500));
-  if (!request.unsupported) return log_.refuse(caller_, wire::Error::None, text);
+  using Kind = wire::Complain::Kind;
+  if (request.kind == Kind::Mistake)
+    log_.add(Mistake::FailedCall, caller_, caller_.function + " failed, because " + text + '.');
+  if (request.kind != Kind::Unsupported) return log_.refuse(caller_, wire::Error::None, text);
   log_.add(Mistake::Unsupported, caller_,
            QString("The simulator cannot give %1 what it asks for: %2. Run the program on a GPU.")
                .arg(caller_.function, text));
   throw EndOfProgram{};
 }
 
-wire::Error StandIn::handle(const wire::Touch& request, bool& opened) {
-  const ProgramBuffer* buffer = memory_.near(request.address);
-  opened = buffer != nullptr && !buffer->freed;
-  if (opened) unfinished_.onHostAccess(caller_, *buffer, request.address);
+wire::Error StandIn::handle(const wire::Touch& request, wire::Touched& outcome) {
+  const wire::Span& span = request.span;
+  const ProgramBuffer* buffer = memory_.near(span.address);
+  outcome = wire::Touched::Refused;
+  if (buffer == nullptr || buffer->freed) return wire::Error::None;
+  const wire::Size page = ProgramLink::pageBytes();
+  const wire::Address end = buffer->address + (buffer->bytes + page - 1) / page * page;
+  if (span.address >= end) return wire::Error::None;
+  outcome = unfinished_.onHostAccess(caller_, *buffer,
+                                     {span.address, std::min(span.bytes, end - span.address)})
+                ? wire::Touched::OpenForOneStep
+                : wire::Touched::Open;
   return wire::Error::None;
 }
 

@@ -58,7 +58,7 @@ class StandIn {
   wire::Error handle(const wire::MakeTensorMap& request, wire::TensorMapBytes& bytes);
   wire::Error handle(const wire::Reset& request);
   wire::Error handle(const wire::Complain& request);
-  wire::Error handle(const wire::Touch& request, bool& opened);
+  wire::Error handle(const wire::Touch& request, wire::Touched& outcome);
 
   const ProgramRun& run_;
   ProgramLink& link_;

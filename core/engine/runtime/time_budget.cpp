@@ -75,12 +75,15 @@ bool TimeBudget::blameLaunches() {
     if (slowest == nullptr || line.seconds > slowest->seconds) slowest = &line;
   }
   if (total < limitSeconds_ / 2) return false;
+  // Where the loop's count is not known, there is a good deal more to come for all we know.
+  const double projected =
+      total * static_cast<double>(slowest->caller.rounds) / static_cast<double>(slowest->launches);
   refuseLine(
       *slowest,
       QString("Its launches took %1 of the time limit of %2, and the %3 from this line took %4.")
           .arg(secondsText(total), secondsText(limitSeconds_), units::count(slowest->launches),
                secondsText(slowest->seconds)),
-      slowest->seconds / static_cast<double>(slowest->launches), total);
+      slowest->seconds / static_cast<double>(slowest->launches), std::max(projected, 4 * total));
   return true;
 }
 

@@ -82,6 +82,13 @@ wire::Error Transfers::checkDirection(const Caller& caller, wire::Direction dire
                  misfit.address == 0 ? "is null" : "points to no memory"));
     return wire::Error::InvalidValue;
   }
+  if (const QString advice = memory_.adviceOnHostArgument(misfit.name);
+      !advice.isEmpty() && !misfit.isOnDevice()) {
+    log_.add(Mistake::HostPointer, caller,
+             QString("%1 is given %2 in place of a pointer to the device's memory. %3")
+                 .arg(caller.function, misfit.name, advice));
+    return wire::Error::InvalidValue;
+  }
   const auto sideOf = [](const End& end) { return end.isOnDevice() ? "the device" : "the host"; };
   const QString& real = kNames[(from.isOnDevice() ? 2 : 0) + (to.isOnDevice() ? 1 : 0)];
   const bool reversed = toDevice != fromDevice && fits(to, fromDevice) && fits(from, toDevice);
@@ -98,6 +105,11 @@ wire::Error Transfers::checkDirection(const Caller& caller, wire::Direction dire
 wire::Error Transfers::checkEnd(const Caller& caller, const End& end, const wire::Box& box,
                                 bool written) {
   const QString verb = written ? "writes" : "reads";
+  if (static_cast<qint64>(box.width) < 0) {
+    log_.add(Mistake::Overrun, caller,
+             caller.function + " is given a negative size, as after an int has overflowed.");
+    return wire::Error::InvalidValue;
+  }
   if ((box.height > 1 && end.pitch < box.width) ||
       (box.depth > 1 && end.slicePitch / box.height < box.width))
     return log_.refuse(caller, wire::Error::InvalidPitch,
@@ -143,9 +155,8 @@ wire::Error Transfers::checkEnd(const Caller& caller, const End& end, const wire
 
 void Transfers::checkLength(const Caller& caller, const End& end, const wire::Box& box) {
   const HostCallSite* site = caller.site;
-  if (site == nullptr || site->sizeWithoutSizeof.isEmpty() || site->elementBytes < 2 ||
-      !end.isHere() || end.address != end.buffer->address ||
-      box.width * site->elementBytes != end.buffer->bytes)
+  if (site == nullptr || !site->sizeIsCount || site->elementBytes < 2 || !end.isHere() ||
+      end.address != end.buffer->address || box.width * site->elementBytes != end.buffer->bytes)
     return;
   log_.add(
       Mistake::MissingSizeof, caller,
@@ -232,10 +243,11 @@ Transfers::Outcome Transfers::fill(const Caller& caller, const wire::Fill& reque
   if (request.valueBytes < 1 || request.valueBytes > sizeof request.value)
     return {log_.refuse(caller, wire::Error::InvalidValue, "an element must have 1, 2 or 4 bytes")};
   if (to.buffer == nullptr && to.address != 0 && !to.isOnDevice()) {
-    log_.add(
-        Mistake::HostPointer, caller,
-        QString("%1 is given %2, which is not the device's memory. For the host's, use memset.")
-            .arg(caller.function, to.name));
+    const QString advice = memory_.adviceOnHostArgument(to.name);
+    log_.add(Mistake::HostPointer, caller,
+             QString("%1 is given %2, which is not a pointer to the device's memory. %3")
+                 .arg(caller.function, to.name,
+                      advice.isEmpty() ? "For the host's, use memset." : advice));
     return {wire::Error::InvalidValue};
   }
   if (const wire::Error error = checkEnd(caller, to, box, true); error != wire::Error::None)

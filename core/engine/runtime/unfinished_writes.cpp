@@ -36,6 +36,7 @@ void UnfinishedWrites::add(const ProgramBuffer& buffer, Write write) {
 }
 
 void UnfinishedWrites::dropFinished() {
+  harmlessAccesses_ = 0;
   const auto isFinished = [&](const Write& write) { return order_.hostHasWaitedFor(write.ticket); };
   for (auto& [address, writes] : writes_) {
     for (const Write& write : writes)
@@ -66,15 +67,16 @@ void UnfinishedWrites::reportOvertaken(const Caller& caller, const QString& read
            write.place);
 }
 
-void UnfinishedWrites::onHostAccess(const Caller& caller, const ProgramBuffer& buffer,
-                                    wire::Address address) {
+bool UnfinishedWrites::onHostAccess(const Caller& caller, const ProgramBuffer& buffer,
+                                    wire::Span span) {
+  // Each costs the program two signals, so a loop over a page must not be watched for long.
+  constexpr int kMostWatchedAccesses = 256;
   std::deque<Write>& writes = writes_[buffer.address];
-  const auto early = std::ranges::find_if(writes.rbegin(), writes.rend(), [&](const Write& write) {
-    return write.touches({address, 1});
-  });
+  const auto early = std::ranges::find_if(writes.rbegin(), writes.rend(),
+                                          [&](const Write& write) { return write.touches(span); });
   if (early == writes.rend()) {
-    link_.allow({address, 1}, true);
-    return;
+    link_.allow(span, true);
+    return !writes.empty() && ++harmlessAccesses_ <= kMostWatchedAccesses;
   }
   log_.add(Mistake::Unsynchronised, caller,
            QString("The host uses %1 while %2%3 may still be writing it. Wait first, with %4.")
@@ -83,6 +85,7 @@ void UnfinishedWrites::onHostAccess(const Caller& caller, const ProgramBuffer& b
            early->place);
   writes.clear();
   link_.allow({buffer.address, buffer.bytes}, true);
+  return false;
 }
 
 }  // namespace kernelpad::runtime

@@ -38,8 +38,9 @@ class UnfinishedWrites {
   /// `reader` is what the caller's stream reads the buffer with, such as "This copy".
   void reportOvertaken(const Caller& caller, const QString& reader, const ProgramBuffer& buffer,
                        const Write& write);
-  /// The host has run into a closed page of a live buffer, which is open afterwards.
-  void onHostAccess(const Caller& caller, const ProgramBuffer& buffer, wire::Address address);
+  /// The host wants some bytes of a live buffer, whose pages are open afterwards. Returns whether
+  /// they should be closed again, as they hold other bytes that it must still wait for.
+  bool onHostAccess(const Caller& caller, const ProgramBuffer& buffer, wire::Span span);
 
  private:
   void closePages(const Write& write, bool closed) const;
@@ -49,6 +50,8 @@ class UnfinishedWrites {
   const StreamOrder& order_;
   /// By their buffers' addresses, the oldest first.
   std::map<wire::Address, std::deque<Write>> writes_;
+  /// Since the host last waited.
+  int harmlessAccesses_ = 0;
 };
 
 }  // namespace kernelpad::runtime

@@ -50,7 +50,7 @@ class SimModule final : public Module {
   const std::map<std::string, std::unique_ptr<SimAllocation>>& variables() const {
     return variables_;
   }
-  bool hasHeap() const { return heap_ != nullptr; }
+
   /// Gives the variables their first values again.
   Attempt<void> resetVariables();
 

@@ -36,6 +36,11 @@ class HostCallSitesTest : public QObject {
         "1024ULL * 1024");
     row("int block = 512, n = 100; k<<<n / block, block>>>(a, n);", "100");
     row("int seed = 123456789; float x = 5000.0; k<<<80, 64>>>(a, x);", "");
+    row("int width = 70000, mod = 1000000007; k<<<width / 256, 256>>>(a, mod);", "70000");
+    row("int seed = 123456789; k<<<80, 64>>>(a, seed);", "");
+    row("int w{1'000'000}; cudaMalloc(&a, w * sizeof(int)); k<<<80, 64>>>(a, w);", "1'000'000");
+    row("auto n = static_cast<size_t>(1) << 30; k<<<n, 64>>>(a, 0);",
+        "static_cast<size_t>(1) << 30");
   }
   void findsTheSizeOfALaunch() {
     QFETCH(QByteArray, code);
@@ -62,7 +67,8 @@ class HostCallSitesTest : public QObject {
     row("for (int i = 0; i < 100; ++i) {} K", 1);
     row("for (int i = 0; i < 100; ++i) { K if (done) break; }", 1);
     row("for (int i = 0; i < 100; ++i) if (i % 10 == 0) K", 1);
-    row("for (int i = 0; i < 100; i += 10) K", 1);
+    row("for (int i = 0; i < 100; i += 30) K", 4);
+    row("for (int i = 0; i < 9; ++i) { K if (cudaGetLastError()) return 1; }", 9);
     row("int n = 100; n = argc; for (int i = 0; i < n; ++i) K", 1);
     row("while (more) for (int i = 0; i < 7; ++i) K", 7);
   }
@@ -80,7 +86,17 @@ class HostCallSitesTest : public QObject {
          {"float* d; size_t b = n * sizeof(float); cudaMalloc(&d, b);",
           "float* d; size_t b = n; b *= sizeof(float); cudaMalloc(&d, b);",
           "float* d; cudaMalloc(&d, 4 * n);", "unsigned char* d; cudaMalloc(&d, n);"})
-      QVERIFY2(siteOf("cudaMalloc", sound).elementType.isEmpty(), sound);
+      QVERIFY2(siteOf("cudaMalloc", sound).sizeWithoutSizeof.isEmpty(), sound);
+    QVERIFY(!siteOf("cudaMalloc", "int* d; cudaMalloc(&d, 4); f(4 * sizeof(int));").sizeIsCount);
+  }
+
+  void findsThePointersOwnType() {
+    for (const auto& [code, type] : {std::pair("{ double* d; } float* d;", "float"),
+                                     {"float *h = (float*)f(1, 2), *d;", "float"},
+                                     {"unsigned int n, *d; x = y * d;", "unsigned int"},
+                                     {"int** d;", "int*"},
+                                     {"{ int* d; }", ""}})
+      QCOMPARE(siteOf("cudaMalloc", QByteArray(code) + " cudaMalloc(&d, n);").elementType, type);
   }
 
   void offersOnlyEditsThatFitTheText() {

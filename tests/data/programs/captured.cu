@@ -4,15 +4,19 @@
 
 #include "captured.h"
 
-__constant__ float scale[2][2];
+typedef float real;
+__constant__ real unused = 1, scale[2][2];
+__constant__ Point origin;
+namespace counts {
 __device__ unsigned visits;
+}
 
 template <class T>
 __global__ void blend(T* out, const T* in, T weight, int n, bool negates) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= n) return;
   out[i] = (negates ? -weight : weight) * in[i] * scale[1][0];
-  atomicAdd(&visits, 1);
+  atomicAdd(&counts::visits, 1);
 }
 
 __global__ void mirror(Matrix m, Point* points) {

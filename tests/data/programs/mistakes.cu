@@ -127,6 +127,16 @@ int main(int argc, char** argv) {
     cudaMemcpyAsync(device, pinned, bytes, cudaMemcpyHostToDevice, first);  // &launch_early
     copy<<<1, n, 0, second>>>(other, device);  // @launch_early
   }
+  if (is("after_neighbour") || is("saved_early")) {
+    ones<<<1, 32>>>(managed);
+    managed[200] = 0;
+    if (is("after_neighbour")) printf("%g\n", managed[7]);  // @after_neighbour
+    if (is("saved_early")) write(fileno(tmpfile()), managed, bytes);  // @saved_early
+  }
+  if (is("past_managed")) for (int at = 0; at < 100 * n; ++at) managed[at] = 0;  // @past_managed
+  if (is("ampersand")) cudaMemcpy(&device, host, bytes, cudaMemcpyHostToDevice);  // @ampersand
+  if (is("symbol_as_pointer")) cudaMemcpy(weights, host, 16, cudaMemcpyHostToDevice);  // @symbol_as_pointer
+  if (is("quoted_symbol")) cudaMemcpyToSymbol("weights", host, 16);  // @quoted_symbol
   if (is("lost_output")) {
     hello<<<1, 1>>>();  // @lost_output
     return 0;

@@ -28,6 +28,11 @@ __global__ void tally(int* counter) { atomicAdd(counter, 1); }
 __global__ void walk(Node* node) {
   for (; node != nullptr; node = node->next) node->value *= 2;
 }
+__global__ void allocate(int* granted, size_t bytes) {
+  void* volatile block = malloc(bytes);
+  *granted = block != nullptr;
+  free(block);
+}
 __global__ void say(int number) { printf("kernel %d\n", number); }
 __global__ void reverse(int* a, int* b) {
   const auto grid = cooperative_groups::this_grid();
@@ -262,6 +267,24 @@ bool repeats() {
   return cudaFree(large) == cudaSuccess;
 }
 
+// A quarter of the bytes is as many as there are elements, and is no missing sizeof.
+bool chunks() {
+  const size_t quarter = 4096 / 4;
+  for (int part = 0; part < 4; ++part)
+    OK(cudaMemcpy((char*)device + part * quarter, (char*)host.data() + part * quarter, quarter, cudaMemcpyHostToDevice));
+  // The system is handed one part of a page while a kernel writes another.
+  add<<<1, 32>>>(pinned, 1);
+  FILE* file = tmpfile();
+  setbuf(file, nullptr);
+  return fwrite(pinned + 512, 4, 512, file) == 512 && valueAt(device + 1023) == 1023;
+}
+
+bool heap() {
+  OK(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 32 << 20));
+  allocate<<<1, 1>>>(device, 20 << 20);
+  return valueAt(device) == 1;
+}
+
 bool queries() {
   cudaDeviceProp properties;
   cudaPointerAttributes kinds[2];
@@ -283,7 +306,7 @@ int main() {
   cudaMemcpy(device, host.data(), kBytes, cudaMemcpyHostToDevice);
 #define PART(name) printf("%s %s\n", #name, name() && cudaGetLastError() == cudaSuccess ? "holds" : "FAILS")
   PART(symbols), PART(managed), PART(mapped), PART(streams), PART(graphs), PART(launches);
-  PART(images), PART(tensorMap), PART(threads), PART(repeats), PART(queries);
+  PART(images), PART(tensorMap), PART(threads), PART(repeats), PART(chunks), PART(heap), PART(queries);
   // A kernel's output comes when the host waits.
   say<<<1, 1>>>(1);
   puts("host");

@@ -25,7 +25,8 @@ class Heap {
   };
 
   /// Whether a GPU could grant so many more.
-  bool hasRoomFor(u64 bytes) const { return bytes <= kMostLiveBytes - liveBytes_; }
+  bool hasRoomFor(u64 bytes) const { return liveBytes_ <= limit_ && bytes <= limit_ - liveBytes_; }
+  void setLimit(u64 bytes) { limit_ = bytes; }
   /// The offset, or nothing once the region is used up.
   std::optional<u64> allocate(u64 bytes, const QString& name);
   void release(const Block& block);
@@ -38,6 +39,7 @@ class Heap {
   /// In the order of their offsets.
   std::vector<Block> blocks_;
   u64 liveBytes_ = 0;
+  u64 limit_ = kMostLiveBytes;
 };
 
 }  // namespace kernelpad::sim
