@@ -8,7 +8,7 @@
 #include "core/base/bytes.h"
 #include "core/data/npy.h"
 #include "core/source/directive_lines.h"
-#include "core/source/host_values.h"
+#include "core/source/host_code.h"
 #include "core/source/name_flow.h"
 #include "core/source/options.h"
 #include "core/source/text_file.h"
@@ -221,7 +221,7 @@ class ExperimentWriter {
       named.name += "_data";
     std::optional<layout::ElementType> element = elementOfType(named.type);
     if (named.type.isEmpty() || named.type == "void")
-      element = elementOfType(named.type = memory.elementType);
+      element = elementOfType(named.type = resolved(memory.elementType));
     // Structs are kept as their bytes, and so are compared exactly.
     if (!element || memory.before.size() % element->bytes != 0)
       element = elementOfType(named.type = "unsigned char");
@@ -231,46 +231,63 @@ class ExperimentWriter {
              {*element, extentsOf({count})});
   }
 
+  /// Through a typedef, an alias or a macro, if it is the name of one.
+  QString resolved(const QString& type) const {
+    const std::string name = type.toStdString();
+    if (const MacroTable::Definition* macro = set_.macros().find(name)) return spell(macro->body);
+    for (const Source& source : set_.sources()) {
+      for (const Declaration& declared : source.outline.declarations) {
+        const Tokens words = declared.tokens;
+        if (words.size() < 4 || words.back().text != ";") continue;
+        if (words[0].text == "typedef" && words[words.size() - 2].text == name)
+          return spell(words.subspan(1, words.size() - 3));
+        if (words[0].text == "using" && words[1].text == name && words[2].text == "=")
+          return spell(words.subspan(3, words.size() - 4));
+      }
+    }
+    return type;
+  }
+
+  /// Returns whether the declaration is the variable's, and is of plain numbers.
+  bool addVariableFrom(Tokens declaration, const CapturedMemory& memory, const NameFlow& flow) {
+    const std::string name = memory.name.section("::", -1).toStdString();
+    const size_t at = findOutsideBrackets(declaration, name);
+    const auto words = static_cast<size_t>(
+        std::ranges::find_if_not(declaration, &Token::isIdentifier) - declaration.begin());
+    if (at == declaration.size() || words < 2 ||
+        (at != words - 1 && (at == 0 || declaration[at - 1].text != ",")) ||
+        !mentions(declaration.first(words), {"__device__", "__constant__"}) ||
+        mentions(declaration, {"__managed__"}))
+      return false;
+    const QString type = resolved(withoutQualifiers(spell(declaration.first(words - 1))));
+    const std::optional<layout::ElementType> element = elementOfType(type);
+    if (!element) return false;
+    // One that is const has its value from the file.
+    if (mentions(declaration.first(words), {"const", "constexpr"})) return true;
+    QList<qint64> sizes;
+    for (size_t open = at + 1; open < declaration.size() && declaration[open].text == "[";
+         open = closingBracket(declaration, open) + 1)
+      sizes << flow.valueOf(insideBrackets(declaration, open)).value_or(0);
+    if (sizes.size() < 2) sizes = {memory.before.size() / element->bytes};
+    if (sizes.size() > layout::kMostDimensions ||
+        productOf(sizes) * element->bytes != memory.before.size())
+      return false;
+    addArray("fill " + memory.name, {&memory, memory.name, type, element->bytes},
+             {*element, extentsOf(sizes)});
+    return true;
+  }
+
   Result<void> addVariable(const CapturedMemory& memory) {
-    const QByteArray name = memory.name.section("::", -1).toUtf8();
     std::vector<const Source*> sources;
     for (const Source& source : set_.sources()) sources.push_back(&source);
     const NameFlow flow(sources);
     for (const Source* source : sources) {
-      for (const Declaration& declared : source->outline.declarations) {
-        const auto at =
-            static_cast<size_t>(std::ranges::find(declared.tokens, viewOf(name), &Token::text) -
-                                declared.tokens.begin());
-        if (declared.parameters || std::ranges::count(declared.names, viewOf(name)) == 0 ||
-            at == declared.tokens.size())
-          continue;
-        const Tokens written = declared.tokens.first(static_cast<size_t>(
-            std::ranges::find(declared.tokens, declared.names.front(), &Token::text) -
-            declared.tokens.begin()));
-        QString type = withoutQualifiers(spell(written));
-        if (!elementOfType(type) && !written.empty())
-          type = HostValues(set_)
-                     .valueOf({written.last(1), {source, &written.back()}})
-                     .value_or(QByteArray());
-        const std::optional<layout::ElementType> element = elementOfType(type);
-        if (!element) break;
-        QList<qint64> sizes;
-        for (size_t open = at + 1;
-             open < declared.tokens.size() && declared.tokens[open].text == "[";
-             open = closingBracket(declared.tokens, open) + 1)
-          sizes << flow.valueOf(insideBrackets(declared.tokens, open)).value_or(0);
-        if (sizes.size() < 2) sizes = {memory.before.size() / element->bytes};
-        if (sizes.size() > layout::kMostDimensions ||
-            productOf(sizes) * element->bytes != memory.before.size())
-          break;
-        addArray("fill " + memory.name, {&memory, memory.name, type, element->bytes},
-                 {*element, extentsOf(sizes)});
-        return {};
-      }
+      for (const Declaration& declared : source->outline.declarations)
+        if (!declared.parameters && addVariableFrom(declared.tokens, memory, flow)) return {};
     }
     return codeProblem(
         QString("This launch cannot become an experiment, because it uses the variable "
-                "%1, which is not declared as plain numbers.")
+                "%1, which is __managed__ or is not declared as plain numbers.")
             .arg(memory.name));
   }
 

@@ -44,8 +44,9 @@ set(CPACK_DEBIAN_KPAD_PACKAGE_SUGGESTS "kernelpad, openssh-client, python3-numpy
 set(CPACK_DEBIAN_KPAD_DESCRIPTION [[
 compile, run, check and time CUDA kernels in a terminal
 kpad is Kernelpad's command line. It runs the kernels of a .cu file with no
-host code, on a GPU or in a simulator that explains their bugs. It also sweeps
-parameters and monitors GPUs. It needs no display, and comes with lessons.
+host code, on a GPU or in a simulator that explains their bugs. It also runs
+whole programs, sweeps parameters and monitors GPUs. It needs no display,
+and comes with lessons.
 
 Compiling needs NVIDIA's library NVRTC. "kpad doctor" says how to get it.]])
 

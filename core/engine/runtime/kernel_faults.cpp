@@ -59,7 +59,7 @@ ProgramFault faultInKernel(const Fault& fault, const FaultedLaunch& launch) {
   return found;
 }
 
-void reportKernelFault(const Fault& fault, const FaultedLaunch& launch, ProgramLink& link,
+bool reportKernelFault(const Fault& fault, const FaultedLaunch& launch, ProgramLink& link,
                        ProgramLog& log, ProgramMemory& memory, UnfinishedWrites& unfinished) {
   const Caller& caller = launch.caller;
   ProgramFault found = faultInKernel(fault, launch);
@@ -69,7 +69,7 @@ void reportKernelFault(const Fault& fault, const FaultedLaunch& launch, ProgramL
     for (const UnfinishedWrites::Write* write : unfinished.unorderedWith(*buffer, caller.stream)) {
       if (!write->touches({address, 1})) continue;
       unfinished.reportOvertaken(caller, "The kernel " + launch.name, *buffer, *write);
-      return;
+      return true;
     }
     // Programs warm a kernel up, or time it, on buffers that nothing has filled.
     found.severity = Severity::Warning;
@@ -78,17 +78,18 @@ void reportKernelFault(const Fault& fault, const FaultedLaunch& launch, ProgramL
             QString("The kernel %1 uses %2, which was freed%3.")
                 .arg(launch.name, buffer->name, ProgramLog::onLine(buffer->freedAt, caller.place)),
             buffer->freedAt);
-    return;
+    return false;
   } else if (fault.kind == Fault::Kind::OutOfBounds && buffer != nullptr) {
     memory.explainOverrun(*buffer, address - buffer->address + 1);
   } else if (fault.kind == Fault::Kind::OutOfBounds && address != 0 &&
              address < wire::kFirstDeviceAddress) {
     if (const QString text = hostPointerText(address, launch, link, memory); !text.isEmpty()) {
       log.add(Mistake::HostPointer, caller, text, found.place);
-      return;
+      return false;
     }
   }
   log.add(found);
+  return false;
 }
 
 wire::Error errorAfter(const Fault& fault) {

@@ -17,8 +17,8 @@ struct FaultedLaunch {
 ProgramFault faultInKernel(const Fault& fault, const FaultedLaunch& launch);
 
 /// Reports a fault of a kernel on the host's line where the mistake is the host's, and else in the
-/// kernel.
-void reportKernelFault(const Fault& fault, const FaultedLaunch& launch, ProgramLink& link,
+/// kernel. Returns whether it is a read that may overtake another stream's write.
+bool reportKernelFault(const Fault& fault, const FaultedLaunch& launch, ProgramLink& link,
                        ProgramLog& log, ProgramMemory& memory, UnfinishedWrites& unfinished);
 
 /// What a GPU answers from then on, after a fault that ends a launch.

@@ -38,6 +38,21 @@ Launch launchOf(const wire::Launch& request, const ProgramKernel& kernel,
   return launch;
 }
 
+std::span<quint8> statesOf(const sim::GlobalMemory& memory, const DeviceSpan& span) {
+  const sim::Region& region = *memory.near(span.address);
+  return {&region.states[span.address - region.base], static_cast<size_t>(span.bytes)};
+}
+
+/// Undoes hideUnordered().
+void uncover(const sim::GlobalMemory& memory, const std::vector<DeviceSpan>& hidden) {
+  for (const DeviceSpan& span : hidden)
+    std::ranges::replace(statesOf(memory, span), quint8{sim::InFlight}, quint8{sim::Written});
+}
+
+void markAsWritten(const sim::GlobalMemory& memory, const std::vector<DeviceSpan>& spans) {
+  for (const DeviceSpan& span : spans) std::ranges::fill(statesOf(memory, span), sim::Written);
+}
+
 /// The first check that fails gives the code, so each is made with the later ones out of the way.
 wire::Error errorOfRefused(Launch launch, const KernelLimits& limits) {
   const DeviceInfo device = simulatorInfo();
@@ -132,8 +147,8 @@ std::vector<DeviceSpan> ProgramLaunches::hideUnordered(const Regions& read, wire
     if (buffer == nullptr || buffer->freed) continue;
     for (const UnfinishedWrites::Write* write : parts_.unfinished.unorderedWith(*buffer, stream)) {
       for (const DeviceSpan& span : write->spans) {
-        quint8* states = &region->states[span.address - region->base];
-        std::replace(states, states + span.bytes, quint8{sim::Written}, quint8{sim::InFlight});
+        std::ranges::replace(statesOf(parts_.memory.simulated(), span), quint8{sim::Written},
+                             quint8{sim::InFlight});
         hidden.push_back(span);
       }
     }
@@ -205,22 +220,14 @@ void ProgramLaunches::simulate(const FaultedLaunch& launch, const ProgramKernel&
   const sim::GridOutcome outcome = kernel.names.contains("malloc") || kernel.names.contains("free")
                                        ? run()
                                        : repeated_.run(identity, *plan, read, run);
-  for (const DeviceSpan& span : hidden) {
-    const sim::Region& region = *plan->memory->near(span.address);
-    quint8* states = &region.states[span.address - region.base];
-    std::replace(states, states + span.bytes, quint8{sim::InFlight}, quint8{sim::Written});
-  }
-  if (!outcome.output.isEmpty() && !firstPrinter_) firstPrinter_ = caller;
-  if (output_.size() <= 8 * kMostOutputBytes) output_ += outcome.output;
-  if (outcome.output.size() > kMostOutputBytes || output_.size() > 8 * kMostOutputBytes)
-    parts_.log.add(Mistake::LostOutput, caller,
-                   "The simulator keeps only the first " + units::bytes(kMostOutputBytes) +
-                       " that a launch prints, and 8 times that between two waits.",
-                   {}, Severity::Warning);
+  uncover(*plan->memory, hidden);
+  keepOutput(caller, outcome.output);
   for (const Fault& fault : outcome.faults) {
     if (fault.kind == Fault::Kind::Unsupported || fault.machine)
       giveUp(faultInKernel(fault, launch));
-    reportKernelFault(fault, launch, parts_.link, parts_.log, parts_.memory, parts_.unfinished);
+    // What it made of those bytes would otherwise be reported again, as never written.
+    if (reportKernelFault(fault, launch, parts_.link, parts_.log, parts_.memory, parts_.unfinished))
+      markAsWritten(*plan->memory, outcome.written);
     // The last error is the one that ended it.
     if (!outcome.complete && !fault.warning) failure_ = errorAfter(fault);
     // On a GPU, the program would now hang.
@@ -234,6 +241,21 @@ void ProgramLaunches::simulate(const FaultedLaunch& launch, const ProgramKernel&
   }
   noteWrites(caller, outcome.written, ticket, kernel.talksToHost);
   parts_.budget.addLaunch(caller, threadsOf(launch.launch), sim::Pace::secondsSince(start));
+}
+
+void ProgramLaunches::keepOutput(const Caller& caller, const QByteArray& output) {
+  constexpr qsizetype kMostWaitingBytes = 8 * kMostOutputBytes;
+  if (output.isEmpty()) return;
+  if (!firstPrinter_) firstPrinter_ = caller;
+  const bool hasRoom = output_.size() < kMostWaitingBytes;
+  if (hasRoom) output_ += output;
+  if (hasRoom && output.size() <= kMostOutputBytes) return;
+  parts_.log.add(
+      Mistake::LostOutput, caller,
+      QString(
+          "The simulator keeps only the first %1 that a launch prints, and %2 between two waits.")
+          .arg(units::bytes(kMostOutputBytes), units::bytes(kMostWaitingBytes)),
+      {}, Severity::Warning);
 }
 
 void ProgramLaunches::noteWrites(const Caller& caller, const std::vector<DeviceSpan>& written,

@@ -48,7 +48,10 @@ class ProgramLaunches {
   void simulate(const FaultedLaunch& launch, const ProgramKernel& kernel, QByteArray identity,
                 bool captures);
   sim::GridOutcome runInTime(const FaultedLaunch& launch, const sim::Plan& plan);
+  /// Marks the bytes that other streams may still be writing, so that the simulator reports their
+  /// use.
   std::vector<DeviceSpan> hideUnordered(const Regions& read, wire::Size stream);
+  void keepOutput(const Caller& caller, const QByteArray& output);
   void noteWrites(const Caller& caller, const std::vector<DeviceSpan>& written,
                   StreamOrder::Ticket ticket, bool talksToHost);
 

@@ -57,8 +57,8 @@ void TimeBudget::addLaunch(const Caller& caller, double threads, double seconds)
 void TimeBudget::refuseLaunch(const Caller& caller, ProgramFault fault, double threads,
                               double estimatedSeconds) {
   if (secondsForOneLaunch() >= limitSeconds_ * kShareForOneLaunch / 2 || !blameLaunches()) {
-    // The launches of a timing loop are simulated only once or twice.
-    const double rounds = caller.rounds > 1 ? 4 : 1;
+    // Most launches of a timing loop need not be simulated, so not all its rounds count.
+    const double rounds = std::min(static_cast<double>(caller.rounds), 16.0);
     if (!offerSmallerSize(fault, sizesOf(caller), threads,
                           estimatedSeconds * rounds / kComfortableSeconds))
       offerNoEdit(fault);

@@ -31,6 +31,8 @@ struct Transfers::End : wire::Side {
 
 namespace {
 
+constexpr const char* kUnnamedHostMemory = "the host's memory";
+
 bool isEmpty(const wire::Box& box) { return box.width == 0 || box.height == 0 || box.depth == 0; }
 
 QString byteCount(wire::Size bytes) { return units::counted(static_cast<qint64>(bytes), "byte"); }
@@ -47,7 +49,7 @@ std::pair<qsizetype, qsizetype> pointerArgumentsOf(const QString& function) {
 Transfers::End Transfers::endOf(const wire::Side& side, const wire::Box& box,
                                 const QString& variable) {
   End end{side, memory_.near(side.address), variable};
-  if (end.name.isEmpty()) end.name = end.buffer != nullptr ? end.buffer->name : "the host's memory";
+  if (end.name.isEmpty()) end.name = end.buffer != nullptr ? end.buffer->name : kUnnamedHostMemory;
   const auto times = [](wire::Size count, wire::Size step) {
     return static_cast<double>(count - 1) * static_cast<double>(step);
   };
@@ -78,7 +80,7 @@ wire::Error Transfers::checkDirection(const Caller& caller, wire::Direction dire
     log_.add(
         Mistake::FailedCall, caller,
         QString("%1 is given %2, which %3. Give it memory with cudaMalloc first.")
-            .arg(caller.function, misfit.name == "the host's memory" ? "a pointer" : misfit.name,
+            .arg(caller.function, misfit.name == kUnnamedHostMemory ? "a pointer" : misfit.name,
                  misfit.address == 0 ? "is null" : "points to no memory"));
     return wire::Error::InvalidValue;
   }
@@ -89,16 +91,20 @@ wire::Error Transfers::checkDirection(const Caller& caller, wire::Direction dire
                  .arg(caller.function, misfit.name, advice));
     return wire::Error::InvalidValue;
   }
-  const auto sideOf = [](const End& end) { return end.isOnDevice() ? "the device" : "the host"; };
+  const auto placed = [](const End& end) {
+    return end.name == kUnnamedHostMemory
+               ? end.name
+               : end.name + (end.isOnDevice() ? " on the device" : " on the host");
+  };
   const QString& real = kNames[(from.isOnDevice() ? 2 : 0) + (to.isOnDevice() ? 1 : 0)];
   const bool reversed = toDevice != fromDevice && fits(to, fromDevice) && fits(from, toDevice);
-  log_.add(Mistake::ReversedCopy, caller,
-           QString("%1 is told %2, but it copies to %3, on %4, from %5, on %6. %7")
-               .arg(caller.function, kNames[static_cast<size_t>(direction)], to.name, sideOf(to),
-                    from.name, sideOf(from),
-                    reversed ? "The destination comes first: swap the two pointers, or write " +
-                                   real + '.'
-                             : "Check both pointers. As they are, the direction is " + real + '.'));
+  log_.add(
+      Mistake::ReversedCopy, caller,
+      QString("%1 is told %2, but it copies to %3 from %4. %5")
+          .arg(caller.function, kNames[static_cast<size_t>(direction)], placed(to), placed(from),
+               reversed
+                   ? "The destination comes first: swap the two pointers, or write " + real + '.'
+                   : "Check both pointers. As they are, the direction is " + real + '.'));
   return wire::Error::InvalidValue;
 }
 

@@ -51,7 +51,7 @@ class HostCallSitesTest : public QObject {
     const HostCallSite site = sitesIn(
                                   "void run(int count) { k<<<count, 1>>>(); }\n"
                                   "int main() { const int n = 70000; run(n); }")
-                                  .value(0);
+                                  .last();
     QVERIFY(site.sizes.value(0).name == "n" && site.sizes[0].value == 70000 &&
             site.sizes[0].edit.replacement.line == 2);
   }
