@@ -25,10 +25,17 @@ struct ImageAccess {
   /// How many coordinates it has.
   u8 rank = 0;
   /// The component that is gathered, the axis whose size is asked for, or an Outside.
-  u8 detail : 4 = 0;
-  Form form : 4 = Form::Plain;
+  u8 detail = 0;
+  Form form = Form::Plain;
 
-  u32 packed() const { return std::bit_cast<u32>(*this); }
+  u32 packed() const {
+    return static_cast<u32>(kind) | static_cast<u32>(surface) << 4 | static_cast<u32>(form) << 8 |
+           u32{rank} << 16 | u32{detail} << 24;
+  }
+  static ImageAccess unpacked(u32 bits) {
+    return {static_cast<Kind>(bits & 15), (bits & 16) != 0, static_cast<u8>(bits >> 16),
+            static_cast<u8>(bits >> 24), static_cast<Form>(bits >> 8 & 3)};
+  }
 };
 
 }  // namespace kernelpad::sim

@@ -250,7 +250,7 @@ i64 sizeOfImage(const Image& image, int axis) {
 
 void accessImage(const Step& step) {
   const Instruction& instruction = step.instruction;
-  const auto access = std::bit_cast<ImageAccess>(instruction.mode.variant);
+  const auto access = ImageAccess::unpacked(instruction.mode.variant);
   for (const Operand& source : instruction.sources)
     requireDefined(step, source, access.surface ? "to reach a surface" : "to reach a texture");
   if (access.kind != ImageAccess::Kind::Query) ++step.counts()[Counter::TextureRequests];
