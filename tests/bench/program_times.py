@@ -53,7 +53,13 @@ def seconds(command, folder, wanted):
 
 def main():
     kpad = str(Path(sys.argv[1]).resolve())
-    run = [kpad, "exec", "--device", sys.argv[2] if len(sys.argv) > 2 else "sim", "a.cu"]
+    run = [
+        kpad,
+        "exec",
+        "--device",
+        sys.argv[2] if len(sys.argv) > 2 else "sim",
+        "a.cu",
+    ]
     times = {"first ever": [], "nvcc": [], "after an edit": [], "unchanged": []}
     with tempfile.TemporaryDirectory() as folder:
         for factor in range(2, ROUNDS + 3):
@@ -64,7 +70,9 @@ def main():
             times["unchanged"].append(seconds(run, folder, str(factor)))
     for name, all_times in times.items():
         median = statistics.median(all_times)
-        print(f"{name}: {median:.2f} s, {median / statistics.median(times['nvcc']):.2f} of nvcc")
+        print(
+            f"{name}: {median:.2f} s, {median / statistics.median(times['nvcc']):.2f} of nvcc"
+        )
 
 
 if __name__ == "__main__":
