@@ -240,6 +240,9 @@ __global__ void k(int* o) { *o = kValue + kNamed + sizeof(TEXT) + sizeof(WORD); 
     VERIFY_CONTAINS(
         compile(folder_.put("option.cu", "//> options -Xcompiler -v\n"), {"--compiler", "nvcc"})
             .out,
+        "--compiler-options cannot take");
+    VERIFY_CONTAINS(
+        compile(folder_.put("option.cu", "//> options -ccbin sh\n"), {"--compiler", "nvcc"}).out,
         "is not among the options");
   }
 

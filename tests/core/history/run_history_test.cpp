@@ -70,6 +70,9 @@ class RunHistoryTest : public QObject {
       fillMembers(record.source.device, random);
       fillMembers(record.variants, random);
       const RunRecord again = history_format::readRecord(history_format::write(record)).value();
+      // A stored run must never carry the permission to run host code.
+      QVERIFY(!again.settings.hostCode);
+      record.settings.hostCode = false;
       const auto members = [](const RunRecord& run) {
         return QCborArray{cbor::write(run.settings), cbor::write(run.source.device),
                           cbor::write(run.variants)}
