@@ -66,7 +66,7 @@ std::optional<layout::ElementType> elementOfType(const QString& type) {
   return std::nullopt;
 }
 
-QString extentText(const Extent& extent) {
+QString launchExtentText(const Extent& extent) {
   if (extent.y == 1 && extent.z == 1) return QString::number(extent.x);
   return QString("dim3(%1, %2%3)")
       .arg(extent.x)
@@ -119,7 +119,7 @@ class ExperimentWriter {
     QStringList arguments;
     for (qsizetype index = 0; index < launch_.arguments.size(); ++index)
       arguments << argumentText(index);
-    QStringList shape{extentText(launch_.grid), extentText(launch_.block)};
+    QStringList shape{launchExtentText(launch_.grid), launchExtentText(launch_.block)};
     if (launch_.dynamicSharedBytes > 0) shape << QString::number(launch_.dynamicSharedBytes);
     QString line = "launch " + QString(kernel_.name).remove("(anonymous namespace)::") + "<<<" +
                    shape.join(", ") + ">>>(" + arguments.join(", ") + ')';

@@ -265,7 +265,7 @@ class SiteFinder {
   }
 
   void countRounds(const HostPlace& place, HostCallSite& site) const {
-    constexpr qint64 kMostRounds = qint64{1} << 30;
+    constexpr qint64 kMostSureRounds = qint64{1} << 30;
     const Tokens code = place.function() != nullptr ? place.function()->body : Tokens();
     std::vector<Tokens> bounds;
     for (size_t at = 0; at + 1 < code.size() && &code[at] < place.token; ++at) {
@@ -281,7 +281,8 @@ class SiteFinder {
       if (!loop && code[at].text == "switch" && bounds.empty()) continue;
       site.unconditional = site.unconditional && loop;
       site.rounds =
-          loop ? std::min(site.rounds * std::min(loop->first, kMostRounds), kMostRounds) : 1;
+          loop ? std::min(site.rounds * std::min(loop->first, kMostSureRounds), kMostSureRounds)
+               : 1;
       if (loop) bounds.push_back(loop->second);
       if (!loop) bounds.clear();
     }

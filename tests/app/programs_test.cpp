@@ -42,8 +42,8 @@ class ProgramsTest : public QObject {
   /// Each fault as "kind:line".
   static QStringList listed(const QJsonValue& faults) {
     QStringList all;
-    for (const QJsonValue& fault : faults.toArray())
-      all << fault["kind"].toString() + ':' + QString::number(fault["line"].toInt());
+    for (qsizetype at = 0; at < faults.toArray().size(); ++at)
+      all << faults[at]["kind"].toString() + ':' + QString::number(faults[at]["line"].toInt());
     return all;
   }
 
@@ -230,7 +230,9 @@ class ProgramsTest : public QObject {
     process.start(kpadPath(),
                   {"exec", "--device", "sim", program("mistakes.cu"), "--", "children", "wait"});
     QByteArray output;
-    QTRY_VERIFY_WITH_TIMEOUT((output += process.readAllStandardOutput()).count('\n') == 2, 30'000);
+    while (output.count('\n') < 2 && process.waitForReadyRead(30'000))
+      output += process.readAllStandardOutput();
+    QCOMPARE(output.count('\n'), 2);
     const QList<qint64> all = test::descendantsOf(process.processId());
     for (const qint64 child : idsIn(output)) QVERIFY(all.contains(child));
     process.kill();

@@ -73,14 +73,14 @@ void ChosenProgram::setChoices(const QString& mainFile, const ProgramChoices& ch
   update();
 }
 
-Result<BuildRequest> ChosenProgram::request(const Document& main, BuiltFiles& files) const {
-  BuildRequest request{.files = {{main.name(), main.text()}},
+Result<BuildRequest> ChosenProgram::request(const Document& mainFile, BuiltFiles& files) const {
+  BuildRequest request{.files = {{mainFile.name(), mainFile.text()}},
                        .device = chosen_.device(),
                        .target = chosen_.target(),
-                       .includeFolders = main.includeFolders()};
-  files.addOpen(main.name());
-  for (const QString& typed : ProgramChoices::storedFor(main.name()).furtherFiles) {
-    const QString path = pathFrom(main.name(), typed);
+                       .includeFolders = mainFile.includeFolders()};
+  files.addOpen(mainFile.name());
+  for (const QString& typed : ProgramChoices::storedFor(mainFile.name()).furtherFiles) {
+    const QString path = pathFrom(mainFile.name(), typed);
     // The files include their headers themselves.
     if (files.has(path) || QStringList{"h", "hpp", "cuh"}.contains(QFileInfo(path).suffix()))
       continue;

@@ -30,7 +30,7 @@ class ChosenProgram : public QObject {
 
   void setChoices(const QString& mainFile, const ProgramChoices& choices);
   /// With the text of every open tab as it stands. The files are added to `files`.
-  Result<BuildRequest> request(const Document& main, BuiltFiles& files) const;
+  Result<BuildRequest> request(const Document& mainFile, BuiltFiles& files) const;
   /// Tells it the headers of the further files.
   void noteBuild(const Document& main, const BuiltFiles& files) { built_[&main] = files; }
 

@@ -117,18 +117,18 @@ void CurrentProgram::startIfDue() {
   emit changed();
 }
 
-Result<void> CurrentProgram::prepare(const Document& main, ProgramRecord& record) const {
-  record.order.build.files = {{main.name()}};
-  const Result<BuildRequest> request = chosen_.request(main, record.files);
+Result<void> CurrentProgram::prepare(const Document& document, ProgramRecord& record) const {
+  record.order.build.files = {{document.name()}};
+  const Result<BuildRequest> request = chosen_.request(document, record.files);
   KERNELPAD_TRY(request);
-  const ProgramChoices choices = ProgramChoices::storedFor(main.name());
+  const ProgramChoices choices = ProgramChoices::storedFor(document.name());
   const bool local = request->device.machine.isEmpty();
   record.order = {*request,
                   {.arguments = QProcess::splitCommand(choices.arguments),
-                   .folder = local ? pathFrom(main.name(), choices.folder) : choices.folder,
+                   .folder = local ? pathFrom(document.name(), choices.folder) : choices.folder,
                    .timeLimitSeconds = static_cast<double>(choices.timeLimitSeconds),
                    .typedInput = choices.inputFile.isEmpty()}};
-  if (!choices.inputFile.isEmpty()) record.inputFile = pathFrom(main.name(), choices.inputFile);
+  if (!choices.inputFile.isEmpty()) record.inputFile = pathFrom(document.name(), choices.inputFile);
   return {};
 }
 

@@ -77,7 +77,7 @@ class CurrentProgram : public QObject {
   std::shared_ptr<ProgramRecord> shownRecord() const;
   void stop();
   void startIfDue();
-  Result<void> prepare(const Document& main, ProgramRecord& record) const;
+  Result<void> prepare(const Document& document, ProgramRecord& record) const;
   Result<void> start(const std::shared_ptr<ProgramRecord>& record, const ProgramOrder& order);
   void take(const Execution& execution, const ProgramUpdate& update);
   void keep(const Execution& execution, const ProgramUpdate& update, ProgramRecord& record);

@@ -24,7 +24,7 @@ bool isPythonArgument(const Program& program, qint64 place) {
 
 /// `send` gets the buffer's .npy file in pieces, unless it is null.
 Attempt<QByteArray> digestOfInput(Workspace& workspace, qint64 place, const PieceListener& send) {
-  constexpr qint64 kPieceBytes = 4 << 20;
+  constexpr qint64 kInputPieceBytes = 4 << 20;
   const Buffer& buffer = storageAt(workspace, place);
   const layout::ElementType& element = buffer.shape.element;
   const Members& members = buffer.declared.members;
@@ -42,7 +42,7 @@ Attempt<QByteArray> digestOfInput(Workspace& workspace, qint64 place, const Piec
   const Attempt<DeviceSpan> span =
       buffer.initial ? buffer.initial->span() : workspace.spanOf(buffer);
   KERNELPAD_TRY(span);
-  const qint64 step = std::max<qint64>(1, kPieceBytes / element.bytes) * element.bytes;
+  const qint64 step = std::max<qint64>(1, kInputPieceBytes / element.bytes) * element.bytes;
   for (qint64 first = 0; first < buffer.bytes(); first += step) {
     const Attempt<QByteArray> bytes = workspace.device().download(
         {span->address + first, std::min(step, buffer.bytes() - first)});

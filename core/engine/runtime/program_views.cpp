@@ -45,7 +45,7 @@ wire::Error ProgramViews::makeImage(const Caller& caller, const wire::MakeImage&
       std::max({request.width, request.height, request.depth, request.layers}) > kLongestSide ||
       request.pitch < request.width * elementBytes || request.pitch > kLongestSide * 16)
     return refuse("its width is 0 or too large, or is more than its pitch, which counts bytes");
-  const auto slices = std::max<wire::Size>({request.depth, request.layers, 1});
+  const auto slices = std::max<wire::Size>(request.depth + request.layers, 1);
   const double rows =
       static_cast<double>(std::max<wire::Size>(request.height, 1)) * static_cast<double>(slices);
   const double reach = (rows - 1) * static_cast<double>(request.pitch) +
