@@ -248,10 +248,10 @@ class ProgramsTest : public QObject {
         folder_.put(odd + "main.cpp",
                     "\xef\xbb\xbf#include <stdio.h>\r\n#include \"value.h\"\r\nint twice(int);\r\n"
                     "int main() { printf(\"%s %d\", __FILE__, twice(VALUE + MORE)); }\r\n"),
-        folder_.put(
-            odd + "twice.cu",
-            "//> options -DMORE=4\n__managed__ int m;\n__global__ void k() { m *= 2; }\n"
-            "int twice(int x) { m = x; k<<<1, 1>>>(); cudaDeviceSynchronize(); return m; }\n")};
+        folder_.put(odd + "twice.cu",
+                    "//> options -DMORE=4\n__managed__ int m;\n__global__ void k() { m *= 2; }\n"
+                    "int twice(int x) { m = x; k<<<1, 1>>>(); auto f = [] __device__() {}; "
+                    "cudaDeviceSynchronize(); return m; }\n")};
     const QJsonValue run = exec(files, 0);
     QCOMPARE(run["output"], "main.cpp 14");
     QVERIFY(run["events"][0]["file"] == files[1] && run["events"][0]["line"] == 4);

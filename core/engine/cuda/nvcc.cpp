@@ -176,10 +176,19 @@ Result<NvrtcOutput> Nvcc::tryCompileObject(const ScratchFolder& folder,
   KERNELPAD_TRY(folder.put("kernelpad-folders", arguments->folders));
   for (const auto& [name, text] : input.headers.asKeyValueRange())
     KERNELPAD_TRY(folder.put(name, text));
-  const auto outcome = runTool(folder, info_.library.path,
-                               arguments->forBoth + arguments->forSource +
-                                   QStringList{"-Wno-deprecated-gpu-targets", "--keep", "--compile",
-                                               input.name, "-o", kObjectName});
+  const QStringList all =
+      arguments->forBoth + arguments->forSource +
+      QStringList{
+          "-Wno-deprecated-gpu-targets", "--keep", "--compile", input.name, "-o", kObjectName};
+  // Extended lambdas make any build a third slower, so they are only for code that asks for them.
+  const auto asksForLambdas = [](const QByteArray& text) {
+    return text.contains("extended-lambda") || text.contains("EXTENDED_LAMBDA");
+  };
+  QStringList quick = all;
+  if (!asksForLambdas(input.source)) quick.removeAll("--extended-lambda");
+  auto outcome = runTool(folder, info_.library.path, quick);
+  if (outcome && !outcome->succeeded && quick != all && asksForLambdas(outcome->output))
+    outcome = runTool(folder, info_.library.path, all);
   KERNELPAD_TRY(outcome);
   NvrtcOutput output;
   output.log = QByteArray(outcome->output).replace("./kernelpad/", "kernelpad/");
