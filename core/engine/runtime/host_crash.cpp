@@ -4,8 +4,6 @@
 #include <cstring>
 #include <set>
 
-#include "core/base/units.h"
-
 namespace kernelpad::runtime {
 namespace {
 
@@ -72,9 +70,8 @@ ProgramFault faultOfCrash(const Caller& caller, const wire::Crash& crash, bool i
     memory.explainOverrun(*shared, crash.address - shared->address + 1);
     fault.kind = Mistake::Overrun;
     fault.otherPlace = shared->maker.place;
-    fault.message =
-        QString("The host goes past the end of %1, which has %2.")
-            .arg(shared->name, units::counted(static_cast<qint64>(shared->bytes), "byte"));
+    fault.message = QString("The host goes past the end of %1, which has %2.")
+                        .arg(shared->name, bytesText(shared->bytes));
   } else if (!call.isEmpty()) {
     fault.message =
         "The program crashed in " + call +

@@ -26,8 +26,6 @@ QString freeingFunctionOf(Memory kind) {
   return kind == Memory::Registered ? "cudaHostUnregister" : "cudaFree";
 }
 
-QString bytesText(wire::Size bytes) { return units::counted(static_cast<qint64>(bytes), "byte"); }
-
 ProgramFault missingSizeof(const HostCallSite& site, wire::Size bytes) {
   return {Mistake::MissingSizeof, Severity::Error,
           QString("%1 counts bytes, so %2 gets only %3. For %4 elements, write %4 * sizeof(%5).")
@@ -39,6 +37,8 @@ ProgramFault missingSizeof(const HostCallSite& site, wire::Size bytes) {
 }
 
 }  // namespace
+
+QString bytesText(wire::Size bytes) { return units::counted(static_cast<qint64>(bytes), "byte"); }
 
 ProgramMemory::ProgramMemory(ProgramLink& link, ProgramLog& log)
     : link_(link), log_(log), capacity_(*simulatorInfo().memoryBytes), simulated_(capacity_) {}

@@ -7,6 +7,9 @@
 
 namespace kernelpad::runtime {
 
+/// Exact: "1,024 bytes".
+QString bytesText(wire::Size bytes);
+
 /// Something that the program allocated, or a variable of its device code.
 struct ProgramBuffer {
   wire::Memory kind = wire::Memory::Device;

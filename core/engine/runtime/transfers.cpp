@@ -35,8 +35,6 @@ constexpr const char* kUnnamedHostMemory = "the host's memory";
 
 bool isEmpty(const wire::Box& box) { return box.width == 0 || box.height == 0 || box.depth == 0; }
 
-QString byteCount(wire::Size bytes) { return units::counted(static_cast<qint64>(bytes), "byte"); }
-
 /// Which arguments are the destination and the source.
 std::pair<qsizetype, qsizetype> pointerArgumentsOf(const QString& function) {
   if (function.contains("ToArray")) return {0, 3};
@@ -151,10 +149,10 @@ wire::Error Transfers::checkEnd(const Caller& caller, const End& end, const wire
   log_.add(
       Mistake::Overrun, caller,
       QString("%1 %2 %3 of %4%5, but that has only %6.")
-          .arg(caller.function, verb, byteCount(end.reach), end.name,
+          .arg(caller.function, verb, bytesText(end.reach), end.name,
                offset == 0 ? QString()
                            : ", from byte " + units::count(static_cast<qint64>(offset)) + " on",
-               byteCount(whole.bytes)),
+               bytesText(whole.bytes)),
       made);
   return wire::Error::InvalidValue;
 }
@@ -169,7 +167,7 @@ void Transfers::checkLength(const Caller& caller, const End& end, const wire::Bo
       QString("%1 counts bytes, so it covers only %2 of the %3 that %4 has. For all its "
               "elements, multiply %5 by sizeof(%6).")
           .arg(caller.function, units::count(static_cast<qint64>(box.width)),
-               byteCount(end.buffer->bytes), end.name, site->sizeWithoutSizeof, site->elementType),
+               bytesText(end.buffer->bytes), end.name, site->sizeWithoutSizeof, site->elementType),
       end.buffer->maker.place);
 }
 
