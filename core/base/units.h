@@ -7,6 +7,7 @@ namespace kernelpad::units {
 
 QString significant(double value);
 QString duration(double microseconds);
+inline QString seconds(double count) { return duration(count * 1e6); }
 /// In powers of 1024: "4.13 KiB".
 QString bytes(qint64 count);
 /// In powers of 1000: rate(3.78e12, "B/s") is "3.78 TB/s".

@@ -242,7 +242,7 @@ void PythonReferences::takeOutcome(const QByteArray& key, const PythonProcess::O
     return;
   }
   added_ = true;
-  accept(*entry, "which took " + units::duration(outcome.seconds * 1e6) + ". " + printed);
+  accept(*entry, "which took " + units::seconds(outcome.seconds) + ". " + printed);
   ++place_;
   advance();
 }

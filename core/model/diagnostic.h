@@ -22,6 +22,8 @@ struct Replacement {
 
 struct Diagnostic {
   enum class Severity { Error, Warning, Note };
+  /// For the few that other code must tell apart.
+  enum class Topic { Other, MissingHeader, HostCodeSetAside };
 
   Severity severity = Severity::Error;
   QString message;
@@ -38,9 +40,10 @@ struct Diagnostic {
   QStringList details;
   /// The edits that would mend it, in the order of the file, if they are known.
   QList<Replacement> fix;
+  Topic topic = Topic::Other;
 
   bool operator==(const Diagnostic&) const = default;
-  KERNELPAD_FIELDS(severity, message, file, line, column, length, hint, details, fix)
+  KERNELPAD_FIELDS(severity, message, file, line, column, length, hint, details, fix, topic)
 };
 
 QString severityName(Diagnostic::Severity severity);

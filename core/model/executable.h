@@ -50,19 +50,32 @@ struct FileEdit {
 
 /// A name that the source gives a number, such as N in "const int N = 1 << 20".
 struct SizeConstant {
+  /// Only a number in the source can be edited.
+  enum class Origin { Source, Argument, Input };
+
   QString name;
+  /// 0 if it is not known.
   qint64 value = 0;
   /// It lacks only the new text.
   FileEdit edit;
+  /// What is written is the logarithm of `value`, as LOG is in "1 << LOG".
+  bool exponent = false;
+  Origin origin = Origin::Source;
+  /// Its index in argv, or 0 if that is not known.
+  int argument = 0;
 
-  KERNELPAD_FIELDS(name, value, edit)
+  bool operator==(const SizeConstant&) const = default;
+  KERNELPAD_FIELDS(name, value, edit, exponent, origin, argument)
 };
 
 /// What the source shows of a launch, or of a call that allocates, copies or fills memory.
 struct HostCallSite {
+  static constexpr qint64 kMostRounds = qint64{1} << 30;
+
   CodePlace place;
   int lastLine = 0;
-  /// The runtime's function, "launch", or "call" for one of the program's own functions.
+  /// The runtime's function, "launch", "call" for one of the program's own functions, or "library"
+  /// for a statement that uses Thrust or CUB.
   QString function;
   /// The variable that each argument is, or else its text.
   QStringList arguments;

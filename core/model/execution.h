@@ -59,6 +59,8 @@ struct ProgramFault {
     LostOutput,
     Leak,
     Times,
+    /// It is told while the program runs, and is dropped once it is known whether the program fits.
+    Slow,
     /// These end the program.
     Crash,
     Timeout,

@@ -24,7 +24,7 @@ QString sustainedTime(const VariantResult& variant) {
   const Sustained& sustained = *variant.sustained;
   const QString means =
       QString("Back to back, %1 in %2 averaged %3, against %4 one at a time.")
-          .arg(units::counted(sustained.runs, "run"), units::duration(sustained.seconds * 1e6),
+          .arg(units::counted(sustained.runs, "run"), units::seconds(sustained.seconds),
                units::duration(sustained.microseconds), units::duration(variant.timing->median()));
   return (QStringList(means) + sustained.notes).join(' ');
 }

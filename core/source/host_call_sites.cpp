@@ -265,7 +265,7 @@ class SiteFinder {
   }
 
   void countRounds(const HostPlace& place, HostCallSite& site) const {
-    constexpr qint64 kMostSureRounds = qint64{1} << 30;
+    constexpr qint64 kMostSureRounds = HostCallSite::kMostRounds;
     const Tokens code = place.function() != nullptr ? place.function()->body : Tokens();
     std::vector<Tokens> bounds;
     for (size_t at = 0; at + 1 < code.size() && &code[at] < place.token; ++at) {

@@ -46,6 +46,14 @@ void TextView::applyLook() {
   resetSelectionForegroundColor();
 }
 
+void TextView::resetStyles() {
+  const QFont font = zoomedFont();
+  SendScintilla(SCI_STYLESETFONT, STYLE_DEFAULT, font.family().toUtf8().constData());
+  SendScintilla(SCI_STYLESETSIZE, STYLE_DEFAULT, font.pointSize());
+  SendScintilla(SCI_STYLESETBACK, STYLE_DEFAULT, colour(Colour::Surface));
+  SendScintilla(SCI_STYLECLEARALL);
+}
+
 void TextView::wheelEvent(QWheelEvent* event) {
   if (!event->modifiers().testFlag(Qt::ControlModifier)) {
     QsciScintilla::wheelEvent(event);

@@ -4,13 +4,15 @@
 
 namespace kernelpad::ui {
 
-/// What the editor and the assembly listing share: UTF-8, the theme's colours, and one zoom.
+/// What the editor, listings and output share: UTF-8, the theme's colours, and one zoom.
 class TextView : public QsciScintilla {
  protected:
   TextView();
 
   /// Called when the theme or a preference changes, and by the last constructor.
   virtual void applyLook();
+  /// Gives every style the code font and the surface's colour. For a view that has no lexer to.
+  void resetStyles();
   void wheelEvent(QWheelEvent* event) override;
   /// The code font, at the size that the user chose.
   static QFont zoomedFont();

@@ -87,8 +87,7 @@ void Document::setRunsWhole(bool whole) {
 QList<Diagnostic> Document::diagnostics() const {
   QList<Diagnostic> all = compilation_->diagnostics;
   all.removeIf([this](const Diagnostic& each) {
-    return runsWhole_ && each.severity == Diagnostic::Severity::Note &&
-           each.message.startsWith("host code is set aside");
+    return runsWhole_ && each.topic == Diagnostic::Topic::HostCodeSetAside;
   });
   if (programRevision_ != revision()) return all;
   // The two compilers have their own words and columns for one mistake.

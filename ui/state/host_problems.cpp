@@ -1,7 +1,5 @@
 #include "ui/state/host_problems.h"
 
-#include <QRegularExpression>
-
 #include "core/report/program_text.h"
 #include "ui/state/chosen_device.h"
 #include "ui/state/current_compile.h"
@@ -14,10 +12,9 @@ namespace {
 
 /// Someone who only works on the kernels need not have the program's other files, or its libraries.
 QList<Diagnostic> worthMarking(const ProgramBuild& built) {
-  static const QRegularExpression noHeader(": No such file or directory$|' file not found$");
   QList<Diagnostic> found = built.compilation.diagnostics;
   found.removeIf([&](const Diagnostic& each) {
-    return each.message.contains(noHeader) ||
+    return each.topic == Diagnostic::Topic::MissingHeader ||
            (built.compiled && each.severity == Diagnostic::Severity::Error);
   });
   return found;

@@ -36,6 +36,7 @@ std::optional<LogEntry> parseHeading(const QString& line) {
     entry.severity = severityOf(early.captured(3));
     entry.message = early.captured(4).replace(QRegularExpression("^#error "), "#error directive: ");
     entry.place = {early.captured(1), early.captured(2).toInt()};
+    if (lacksHeader(line.toUtf8())) entry.topic = Diagnostic::Topic::MissingHeader;
     return entry;
   }
   entry.severity = severityOf(match.captured(4));

@@ -22,6 +22,7 @@ struct LogEntry {
   QByteArray sourceLine;
   std::optional<qsizetype> caret;
   bool atEndOfSource = false;
+  Diagnostic::Topic topic = Diagnostic::Topic::Other;
   /// For a message of ptxas's: the line in the PTX.
   std::optional<int> ptxLine;
   QStringList details;

@@ -128,6 +128,7 @@ class LogMapper {
         R"( at line \d+ of (kernelpad/.*|__nv_name_map)$)");
     Diagnostic diagnostic = placed(entry);
     diagnostic.severity = entry.severity;
+    diagnostic.topic = entry.topic;
     diagnostic.message = withReadableSizes(demangleAll(reworded(entry.message)));
     for (QString detail : entry.details) {
       if (!detail.contains("__kp") && !detail.endsWith("): here")) {

@@ -39,6 +39,15 @@ std::optional<Diagnostic> doubleOn(int line, const SourceFile& file) {
   return warning;
 }
 
+QList<Diagnostic> noteOnHostCode(const SourceFile& file, const DeviceCode& code,
+                                 const QString& meaning) {
+  if (code.setAside.isEmpty()) return {};
+  Diagnostic note = file.diagnostic({code.firstHostCode, 1}, "host code is set aside: " + meaning,
+                                    Diagnostic::Severity::Note);
+  note.topic = Diagnostic::Topic::HostCodeSetAside;
+  return {note};
+}
+
 }  // namespace
 
 QList<Diagnostic> remarksOn(const SourceSet& sources, const DeviceCode& code) {
@@ -61,19 +70,12 @@ QList<Diagnostic> remarksOn(const SourceSet& sources, const DeviceCode& code) {
   }
   const SourceFile& file = sources.sources()[0].file;
   notes += code.doubts;
-  if (!code.setAside.isEmpty()) {
-    notes.append(file.diagnostic({code.firstHostCode, 1},
-                                 "host code is set aside: only device code is compiled and run",
-                                 kNote));
-  }
+  notes += noteOnHostCode(file, code, "only device code is compiled and run");
   return notes;
 }
 
 QList<Diagnostic> remarksOnWhole(const SourceFile& file, const DeviceCode& code) {
-  if (code.setAside.isEmpty()) return {};
-  return {file.diagnostic({code.firstHostCode, 1},
-                          "host code is set aside: nvcc reads it, but only device code is run",
-                          Diagnostic::Severity::Note)};
+  return noteOnHostCode(file, code, "nvcc reads it, but only device code is run");
 }
 
 QList<Diagnostic> remarkOnNoKernel(const SourceSet& sources) {

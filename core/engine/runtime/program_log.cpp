@@ -28,13 +28,11 @@ Caller ProgramLog::callerOf(const wire::Request& request) {
 
 void ProgramLog::countRounds(std::span<const wire::Address> frames, const char* function,
                              Caller& caller) {
-  constexpr qint64 kMostRounds = qint64{1} << 30;
-
   for (const wire::Address frame : frames) {
     if (!placeOf(frame)) continue;
     const HostCallSite* site = siteAt(frame, std::exchange(function, "call"));
     if (site == nullptr) break;
-    caller.rounds = std::min(caller.rounds * site->rounds, kMostRounds);
+    caller.rounds = std::min(caller.rounds * site->rounds, HostCallSite::kMostRounds);
     caller.roundCounts += site->roundCounts;
     if (!site->unconditional) break;
   }

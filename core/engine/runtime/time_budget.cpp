@@ -11,8 +11,6 @@ constexpr double kComfortableSeconds = 1;
 /// Most programs launch more than once, and should not be refused only at their third launch.
 constexpr double kShareForOneLaunch = 1.0 / 3;
 
-QString secondsText(double seconds) { return units::duration(seconds * 1e6); }
-
 QList<SizeConstant> sizesOf(const Caller& caller) {
   return caller.site != nullptr ? caller.site->sizes : QList<SizeConstant>();
 }
@@ -48,8 +46,8 @@ void TimeBudget::addLaunch(const Caller& caller, double threads, double seconds)
   refuseLine(
       line,
       QString("This line launches %1. Its loop would take about %2 more, and the time limit is %3.")
-          .arg(units::counted(caller.rounds, "time"), secondsText(toCome),
-               secondsText(limitSeconds_)),
+          .arg(units::counted(caller.rounds, "time"), units::seconds(toCome),
+               units::seconds(limitSeconds_)),
       line.leastSeconds(), toCome);
   throw EndOfProgram{};
 }
@@ -81,8 +79,8 @@ bool TimeBudget::blameLaunches() {
   refuseLine(
       *slowest,
       QString("Its launches took %1 of the time limit of %2, and the %3 from this line took %4.")
-          .arg(secondsText(total), secondsText(limitSeconds_), units::count(slowest->launches),
-               secondsText(slowest->seconds)),
+          .arg(units::seconds(total), units::seconds(limitSeconds_),
+               units::count(slowest->launches), units::seconds(slowest->seconds)),
       slowest->seconds / static_cast<double>(slowest->launches), std::max(projected, 4 * total));
   return true;
 }

@@ -77,11 +77,7 @@ ListingView::ListingView() {
 }
 
 void ListingView::applyLook() {
-  const QFont font = zoomedFont();
-  SendScintilla(SCI_STYLESETFONT, STYLE_DEFAULT, font.family().toUtf8().constData());
-  SendScintilla(SCI_STYLESETSIZE, STYLE_DEFAULT, font.pointSize());
-  SendScintilla(SCI_STYLESETBACK, STYLE_DEFAULT, colour(Colour::Surface));
-  SendScintilla(SCI_STYLECLEARALL);
+  resetStyles();
   TextView::applyLook();
   for (const Colour ink : kInks)
     SendScintilla(SCI_STYLESETFORE, styleOf(ink), colour(stale_ ? Colour::Muted : ink));

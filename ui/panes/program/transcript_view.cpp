@@ -36,11 +36,7 @@ TranscriptView::TranscriptView(std::function<const Transcript*()> source)
 }
 
 void TranscriptView::applyLook() {
-  const QFont font = zoomedFont();
-  SendScintilla(SCI_STYLESETFONT, STYLE_DEFAULT, font.family().toUtf8().constData());
-  SendScintilla(SCI_STYLESETSIZE, STYLE_DEFAULT, font.pointSize());
-  SendScintilla(SCI_STYLESETBACK, STYLE_DEFAULT, colour(Colour::Surface));
-  SendScintilla(SCI_STYLECLEARALL);
+  resetStyles();
   TextView::applyLook();
   for (const auto& [voice, ink] : {std::pair(Voice::Output, Colour::Text),
                                    {Voice::Errors, Colour::Bad},

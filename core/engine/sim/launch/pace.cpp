@@ -8,8 +8,6 @@ namespace {
 
 constexpr double kSecondsBetweenReports = 0.25;
 
-QString secondsText(double seconds) { return units::duration(seconds * 1e6); }
-
 }  // namespace
 
 double Pace::secondsSince(Clock::time_point start) {
@@ -41,7 +39,7 @@ void Pace::check(const Cluster& cluster, Clock::time_point blockStart) const {
     if (spent <= limit && !hopeless) return;
     Fault fault =
         loopFault(cluster.busiest(), "is still in",
-                  " after " + secondsText(inBlock) +
+                  " after " + units::seconds(inBlock) +
                       ". It may never end, or the work may be too large for the simulator.");
     fault.tooLarge = true;
     throw Fatal{fault};
@@ -52,7 +50,7 @@ void Pace::check(const Cluster& cluster, Clock::time_point blockStart) const {
   throw Fatal{
       {.message = QString("The launch is too large for the simulator: it would take about %1, and "
                           "the limit is %2. It ran %3 of %4.")
-                      .arg(secondsText(std::max(estimate, spent)), secondsText(limit),
+                      .arg(units::seconds(std::max(estimate, spent)), units::seconds(limit),
                            units::count(done_), units::counted(static_cast<i64>(blocks_), "block")),
        .timeout = true,
        .tooLarge = true}};
