@@ -108,7 +108,7 @@ class RunCommand {
         variant.comparison = compareWithStoredTimes(*stored_, run.device, variant);
     }
     if (lease_.ceilings().isDueFor(run)) {
-      showProgress("Measuring this card's ceilings, once");
+      showProgress("Measuring this card's ceilings");
       // Without them the run only lacks its place on the roofline.
       std::ignore = awaitCeilings(lease_.ceilings(), run.device);
     }

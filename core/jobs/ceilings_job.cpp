@@ -2,11 +2,31 @@
 
 #include "core/analysis/roofline.h"
 #include "core/base/files.h"
+#include "core/base/units.h"
 #include "core/hardware/arithmetic_units.h"
 #include "core/storage/ceilings_store.h"
 
 namespace kernelpad {
 namespace {
+
+using namespace std::chrono_literals;
+
+/// Measuring takes seconds, so runs do not start it again sooner than these.
+constexpr auto kPauseAfterSpoilt = 10min;
+constexpr auto kPauseBeforeDoubt = 1h;
+
+/// A clock that was set back must not make a pause last for ever.
+bool isWithin(std::chrono::seconds pause, const QDateTime& time) {
+  return time.isValid() && std::abs(time.secsTo(QDateTime::currentDateTimeUtc())) < pause.count();
+}
+
+/// Mostly the work line is to blame, but the card may have been slower when it was measured.
+bool passesACeiling(const RunResult& run, const Ceilings& stored) {
+  return std::ranges::any_of(run.variants, [&](const VariantResult& variant) {
+    return !variant.failed() && variant.timing &&
+           placementOf(run, variant, arithmeticOf(run, variant, {}), stored).isOverRoof();
+  });
+}
 
 /// Whether measuring again would give the run a ceiling that `stored` lacks.
 bool lacksNeededCeiling(const Ceilings& stored, const RunResult& run) {
@@ -52,16 +72,32 @@ CeilingsJob::CeilingsJob() {
   });
 }
 
-std::optional<Ceilings> CeilingsJob::of(const DeviceInfo& gpu) const {
-  if (!known_.contains(gpu.uuid)) known_[gpu.uuid] = rememberedCeilings(gpu);
+const CeilingsJob::Stored& CeilingsJob::storedFor(const DeviceInfo& gpu) const {
+  if (!known_.contains(gpu.uuid))
+    known_[gpu.uuid] = {rememberedCeilings(gpu), spoiltMeasuring(gpu)};
   return known_[gpu.uuid];
+}
+
+std::optional<Ceilings> CeilingsJob::of(const DeviceInfo& gpu) const {
+  return storedFor(gpu).ceilings;
+}
+
+QString CeilingsJob::whyDropped(const DeviceInfo& gpu) const {
+  const Stored& stored = storedFor(gpu);
+  if (!stored.spoiltAt) return {};
+  return QString(
+             "This card's ceilings could not be measured%1, because another process was using it.")
+      .arg(stored.ceilings ? " again" : "");
 }
 
 bool CeilingsJob::isDueFor(const RunResult& run) {
   known_.remove(run.device.uuid);  // another process may have measured it since
   if (!run.wantsCeilings() || failed_.contains(run.device.uuid)) return false;
-  const std::optional<Ceilings> stored = of(run.device);
-  return !stored || lacksNeededCeiling(*stored, run);
+  const auto& [stored, spoiltAt] = storedFor(run.device);
+  if (spoiltAt && isWithin(kPauseAfterSpoilt, *spoiltAt)) return false;
+  if (!stored || lacksNeededCeiling(*stored, run)) return true;
+  return passesACeiling(run, *stored) &&
+         !isWithin(kPauseBeforeDoubt, QDateTime::fromString(stored->measuredAt, Qt::ISODate));
 }
 
 void CeilingsJob::measure(const DeviceInfo& gpu, Listener listener) {
@@ -88,19 +124,37 @@ void CeilingsJob::measureWhenIdle(const RunResult& run) {
   idle_.start();
 }
 
-void CeilingsJob::take(Result<Ceilings> figures) {
-  if (figures && figures->measuredAt.isEmpty()) {
+void CeilingsJob::take(const Result<Ceilings>& figures) {
+  if (!figures) {
+    finish(figures);
+  } else if (showsTimeSlicing(*figures)) {
+    drop(": an empty kernel took " + units::duration(figures->launchMicroseconds.value_or(0)));
+  } else if (figures->measuredAt.isEmpty()) {
     listener_(figures);
-    return;
+  } else {
+    devices_.askWhetherShared([this, whole = *figures](bool shared) {
+      if (shared) {
+        drop({});
+      } else {
+        finish(rememberCeilings(gpu_, whole).map([&] { return whole; }));
+      }
+    });
   }
+}
+
+void CeilingsJob::drop(const QString& sign) {
+  const bool paused = rememberSpoiltMeasuring(gpu_, QDateTime::currentDateTimeUtc()).has_value();
+  finish(machineProblem(
+             "The ceilings were not kept, because another process was using the GPU" + sign + '.',
+             "Measure again when the GPU is free."),
+         paused);
+}
+
+void CeilingsJob::finish(const Result<Ceilings>& figures, bool mayRetry) {
   const Listener listener = std::exchange(listener_, nullptr);
   giveWay();
-  if (figures) {
-    if (const Result<void> kept = rememberCeilings(gpu_, *figures); !kept)
-      figures = tl::unexpected(kept.error());
-  }
   known_.remove(gpu_.uuid);
-  if (!figures && !asked_) failed_.insert(gpu_.uuid);
+  if (!figures && !asked_ && !mayRetry) failed_.insert(gpu_.uuid);
   emit measuringChanged();
   listener(figures);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QDateTime>
 #include <QSet>
 
 #include "core/ipc/compile_client.h"
@@ -12,7 +13,7 @@ void compileCeilingKernels(CompileClient& compiler, const DeviceInfo& gpu,
                            const std::function<void(const Compilation&)>& done);
 
 /// Knows each card's ceilings. It measures them in workers of its own, when asked or the first time
-/// that a run needs them, and stores them for the card.
+/// that a run needs them, and stores them for the card unless another process was at work on it.
 class CeilingsJob : public QObject {
   Q_OBJECT
 
@@ -23,7 +24,10 @@ class CeilingsJob : public QObject {
   CeilingsJob();
 
   std::optional<Ceilings> of(const DeviceInfo& gpu) const;
-  /// The run has work to place on a roofline, and the ceilings for it have yet to be measured.
+  /// A sentence on why the card's last measuring was dropped, or empty.
+  QString whyDropped(const DeviceInfo& gpu) const;
+  /// The run has work to place on a roofline, and the ceilings for it have yet to be measured or
+  /// are put in doubt by it.
   bool isDueFor(const RunResult& run);
 
   void measure(const DeviceInfo& gpu, Listener listener);
@@ -43,7 +47,15 @@ class CeilingsJob : public QObject {
   void measuringChanged();
 
  private:
-  void take(Result<Ceilings> figures);
+  struct Stored {
+    std::optional<Ceilings> ceilings;
+    std::optional<QDateTime> spoiltAt;
+  };
+
+  const Stored& storedFor(const DeviceInfo& gpu) const;
+  void take(const Result<Ceilings>& figures);
+  void drop(const QString& sign);
+  void finish(const Result<Ceilings>& figures, bool mayRetry = false);
 
   CompileClient compiler_;
   DeviceClient devices_;
@@ -52,7 +64,7 @@ class CeilingsJob : public QObject {
   bool asked_ = false;
   QTimer idle_;
   /// By UUID, as last read from the disk.
-  mutable QHash<QString, std::optional<Ceilings>> known_;
+  mutable QHash<QString, Stored> known_;
   /// Those whose measuring failed, which is not tried again unasked.
   QSet<QString> failed_;
 };

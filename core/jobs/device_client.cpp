@@ -255,6 +255,12 @@ void DeviceClient::measure(const DeviceInfo& gpu, const QByteArray& image,
   ask(requests::MeasureCeilings{gpu.id, gpu.name, image}, {kStartLimit}, listener, listener);
 }
 
+void DeviceClient::askWhetherShared(std::function<void(bool)> done) {
+  watch_.distrustUtilisation();
+  watch_.conclude(worker_.processId(),
+                  [this, done = std::move(done)] { done(watch_.conditionsOf({}).shared == true); });
+}
+
 void DeviceClient::send() {
   result_.apply({RunStage::Starting});
   requests::Run sent{request_};

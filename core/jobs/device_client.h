@@ -53,6 +53,8 @@ class DeviceClient {
   /// `listener` gets the figures so far, and last the whole with its date, or a problem.
   void measure(const DeviceInfo& gpu, const QByteArray& image,
                const std::function<void(const Result<Ceilings>&)>& listener);
+  /// After measuring: whether NVML shows another process at work on the GPU.
+  void askWhetherShared(std::function<void(bool)> done);
   /// Ends the worker, and with it the run.
   void stop();
 

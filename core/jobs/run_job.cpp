@@ -143,8 +143,17 @@ void RunJob::prepareBaseline(const PinnedRun& pinned, const CompileRequest& sour
 QList<Assessment> RunJob::assess(const RunReport& report) const {
   if (!report.run || report.run->device.simulated) return {};
   const DeviceInfo& device = report.run->device;
-  return kernelpad::assess(*report.run, occupanciesOf(report.compilation, device),
-                           lease_.ceilings().of(device));
+  const std::optional<Ceilings> measured = lease_.ceilings().of(device);
+  QList<Assessment> assessments =
+      kernelpad::assess(*report.run, occupanciesOf(report.compilation, device), measured);
+  for (Assessment& each : assessments) {
+    const auto variant =
+        std::ranges::find(report.run->variants, each.variant, &VariantResult::name);
+    const bool unplaced = !measured && (variant->workBytes || variant->workFlops);
+    if (unplaced || (each.placement && each.placement->isOverRoof()))
+      each.limit = (each.limit + ' ' + lease_.ceilings().whyDropped(device)).trimmed();
+  }
+  return assessments;
 }
 
 }  // namespace kernelpad

@@ -21,6 +21,9 @@ class TimingWatch {
   /// Calls `done` when the conditions are known, or after a short wait for them. `ownPid` is the
   /// device worker's.
   void conclude(qint64 ownPid, std::function<void()> done);
+  /// Another of Kernelpad's workers may have had the GPU before prepare(), so only what NVML says
+  /// of each process counts.
+  void distrustUtilisation() { utilisationWithoutUs_.reset(); }
   /// The GPU has just had work from Kernelpad, which must not be taken for another process's.
   void noteOwnWork();
   /// Drops what was asked for the last run.

@@ -6,7 +6,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cerrno>
 #include <cstdio>
 
@@ -18,7 +17,6 @@ namespace {
 thread_local bool sending = false;
 thread_local cudaError_t threadsError = cudaSuccess;
 thread_local bool threadsLaunchFailed = false;
-std::atomic<cudaError_t> stickyError{cudaSuccess};
 
 char* staging() { return static_cast<char*>(pointerTo(wire::kArenaBase)); }
 
@@ -106,8 +104,9 @@ cudaError_t send(Message& message, wire::Body* result) {
   // Not before the turn is over, since a thread that holds stdout's lock may be waiting for it.
   if (!printed.empty()) std::fwrite(printed.data(), 1, printed.size(), stdout);
   if (result != nullptr) *result = answer.result;
-  const auto error = static_cast<cudaError_t>(answer.error);
-  if (answer.sticky) stickyError = error;
+  auto error = static_cast<cudaError_t>(answer.error);
+  if (CUDART_VERSION >= 13000 && error == cudaErrorInvalidConfiguration)
+    error = cudaErrorInvalidValue;
   errno = savedNumber;
   return error;
 }
@@ -130,18 +129,19 @@ cudaError_t lastError(bool clears) {
     send(message);
   }
   threadsLaunchFailed = false;
-  const cudaError_t error = threadsError != cudaSuccess ? threadsError : stickyError.load();
+  // Even a kernel's fault is cleared, until the next call fails with it.
+  const cudaError_t error = threadsError;
   if (clears) threadsError = cudaSuccess;
   return error;
 }
 
 void markLaunchFailed() { threadsLaunchFailed = true; }
 
-void clearErrors() { threadsError = stickyError = cudaSuccess; }
+void clearErrors() { threadsError = cudaSuccess; }
 
-cudaError_t failed(const char* function, cudaError_t error, const std::string& why) {
-  const bool mistake = error == cudaErrorInvalidSymbol || error == cudaErrorInvalidDeviceFunction;
-  complain(function, mistake ? wire::Complain::Kind::Mistake : wire::Complain::Kind::Failure, why);
+cudaError_t failed(const char* function, cudaError_t error, const std::string& why,
+                   wire::Complain::Kind kind) {
+  complain(function, kind, why);
   return noted(error);
 }
 

@@ -74,7 +74,8 @@ cudaError_t ask(const char* function, const Body& body, typename Body::Result* r
 }
 
 /// Tells the user why the call fails, and notes the error.
-cudaError_t failed(const char* function, cudaError_t error, const std::string& why);
+cudaError_t failed(const char* function, cudaError_t error, const std::string& why,
+                   wire::Complain::Kind kind = wire::Complain::Kind::Failure);
 /// Ends the program, which has asked for `what` and cannot have it in the simulator.
 cudaError_t unsupported(const char* function, const std::string& what);
 

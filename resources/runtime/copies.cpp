@@ -86,6 +86,12 @@ cudaError_t copyWithSymbol(const char* function, const void* symbol, size_t offs
                            const void* other, size_t bytes, cudaMemcpyKind kind, When when) {
   wire::Span variable{};
   if (const cudaError_t error = findSymbol(function, symbol, variable)) return error;
+  if (kind == cudaMemcpyHostToHost ||
+      kind == (toSymbol ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice))
+    return failed(function, cudaErrorInvalidMemcpyDirection,
+                  std::string("it always copies ") + (toSymbol ? "to" : "from") +
+                      " the device, and is told otherwise. Leave the direction out",
+                  wire::Complain::Kind::ReversedCopy);
   void* own = pointerTo(variable.address + offset);
   return copyBytes(function, toSymbol ? own : const_cast<void*>(other), toSymbol ? other : own,
                    bytes, kind, when);

@@ -8,6 +8,8 @@ namespace kernelpad_runtime {
 namespace {
 
 constexpr int kSharedBytesWithoutOptIn = 48 << 10;
+constexpr cudaError_t kNoKernel =
+    CUDART_VERSION >= 13000 ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction;
 
 struct RegisteredSymbol {
   Size module;
@@ -60,7 +62,7 @@ cudaError_t findKernel(const char* function, const void* address, KnownKernel*& 
   if (registry.kernels.count(address) == 0) {
     const auto symbol = registry.functions.find(address);
     if (symbol == registry.functions.end())
-      return failed(function, cudaErrorInvalidDeviceFunction, "it is not given a kernel");
+      return failed(function, kNoKernel, "it is not given a kernel", wire::Complain::Kind::Mistake);
     KnownKernel found;
     std::string sizes;
     if (const cudaError_t error =
@@ -128,7 +130,8 @@ cudaError_t findSymbol(const char* function, const void* symbol, wire::Span& var
     return lookUp<wire::FindVariable>(function, found->second, variable);
   return failed(function, cudaErrorInvalidSymbol,
                 "it must be given a __device__ or __constant__ variable itself, with no & or "
-                "quotes around it");
+                "quotes around it",
+                wire::Complain::Kind::Mistake);
 }
 
 extern "C" {

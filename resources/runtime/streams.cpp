@@ -45,11 +45,11 @@ cudaError_t failInCapture(const char* function) {
                 "nothing can be waited for while it is being captured into a graph");
 }
 
-cudaError_t waitForStream(const char* function, cudaStream_t handle) {
+cudaError_t waitForStream(const char* function, cudaStream_t handle, bool polls = false) {
   const CUstream_st* stream = streamOf(function, handle);
   if (stream == nullptr) return cudaErrorInvalidResourceHandle;
   if (stream->capture == nullptr)
-    return ask(function, wire::Synchronise{With::Stream}, nullptr, stream->id);
+    return ask(function, wire::Synchronise{With::Stream, 0, polls}, nullptr, stream->id);
   stream->capture->spoilt = true;
   return failInCapture(function);
 }
@@ -60,9 +60,9 @@ cudaError_t checkEvent(const char* function, cudaEvent_t event) {
                 "the event was never created, or is destroyed");
 }
 
-cudaError_t waitForEvent(const char* function, cudaEvent_t event) {
+cudaError_t waitForEvent(const char* function, cudaEvent_t event, bool polls = false) {
   if (const cudaError_t error = checkEvent(function, event)) return error;
-  return ask(function, wire::Synchronise{With::Event, addressOf(event)});
+  return ask(function, wire::Synchronise{With::Event, addressOf(event), polls});
 }
 
 }  // namespace
@@ -144,7 +144,7 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaLaunchAttributeID /*
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return waitForStream(__func__, stream); }
 
-cudaError_t cudaStreamQuery(cudaStream_t stream) { return waitForStream(__func__, stream); }
+cudaError_t cudaStreamQuery(cudaStream_t stream) { return waitForStream(__func__, stream, true); }
 
 cudaError_t cudaDeviceSynchronize() {
   if (spoilCaptures(false)) return failInCapture(__func__);
@@ -248,7 +248,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) { return waitForEvent(__func__, event); }
 
-cudaError_t cudaEventQuery(cudaEvent_t event) { return waitForEvent(__func__, event); }
+cudaError_t cudaEventQuery(cudaEvent_t event) { return waitForEvent(__func__, event, true); }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
   for (cudaEvent_t event : {start, end}) {

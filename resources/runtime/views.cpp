@@ -92,7 +92,7 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* object, const cudaResou
   for (size_t axis = 0; axis < image.addressing.size(); ++axis) {
     const cudaTextureAddressMode mode = texture->addressMode[axis];
     // Wrapping and mirroring need coordinates from 0 to 1, and otherwise clamp.
-    const bool clamps = image.cube || (!image.normalized && mode != cudaAddressModeBorder);
+    const bool clamps = !image.normalized && mode != cudaAddressModeBorder;
     image.addressing[axis] = clamps ? cudaAddressModeClamp : mode;
     const auto isColoured = [](float channel) { return channel != 0; };
     if (mode == cudaAddressModeBorder &&

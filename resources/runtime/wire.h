@@ -245,6 +245,8 @@ struct Synchronise {
   enum class With : std::uint32_t { Device, Stream, Event };
   With with;
   Size event;
+  /// It only asks, which does not bring out what kernels have printed.
+  bool polls;
 };
 
 /// In milliseconds.
@@ -308,6 +310,7 @@ struct Complain {
     /// The program may have meant to find out.
     Failure,
     Mistake,
+    ReversedCopy,
     /// The call is sound, but cannot be simulated. That ends the program.
     Unsupported
   };
@@ -375,8 +378,6 @@ struct Answer {
 
   Kind kind;
   Error error;
-  /// A kernel has faulted, so every later call fails in the same way.
-  bool sticky;
   Address address;
   Size bytes;
   /// Of a Read or a Write: so many runs of `bytes`, this far apart.

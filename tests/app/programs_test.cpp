@@ -47,6 +47,8 @@ class ProgramsTest : public QObject {
     return all;
   }
 
+  static bool isOfCuda13(const QJsonValue& run) { return run["nvcc"].toString().toDouble() >= 13; }
+
   static QList<qint64> idsIn(const QString& output) {
     QList<qint64> ids;
     for (const QString& line : output.split('\n', Qt::SkipEmptyParts)) ids << line.toLongLong();
@@ -121,6 +123,8 @@ class ProgramsTest : public QObject {
     row("ampersand", "host_pointer", "write device.");
     row("symbol_as_pointer", "host_pointer", "only with cudaMemcpyToSymbol");
     row("quoted_symbol", "failed_call", "with no & or quotes");
+    row("reversed_symbol", "reversed_copy", "always copies to the device");
+    row("no_kernel", "failed_call", "not given a kernel");
     row("beyond", "out_of_bounds", "reads device[256]");
     row("assert", "assert", "n < 0");
     row("null", "crash", "null pointer");
@@ -144,7 +148,8 @@ class ProgramsTest : public QObject {
   void warnsAndNotesWithoutFailing() {
     const QString path = program("mistakes.cu");
     const QJsonValue checked = exec({path, "--", "checked"}, 0);
-    QCOMPARE(checked["output"], "cudaErrorInvalidConfiguration\n");
+    QCOMPARE(checked["output"],
+             isOfCuda13(checked) ? "cudaErrorInvalidValue\n" : "cudaErrorInvalidConfiguration\n");
     QCOMPARE(checked["warnings"][0]["line"].toInt(), markedLine("@checked").toInt());
     exec({"--strict", path, "--", "checked"}, 1);
     const QJsonValue silent = exec({path, "--", "lost_output"}, 0);
@@ -154,7 +159,17 @@ class ProgramsTest : public QObject {
 
   void failsEveryCallOnceAFaultIsFound() {
     QCOMPARE(exec({program("mistakes.cu"), "--", "beyond"}, 1)["output"],
-             "cudaSuccess\nan illegal memory access was encountered\ncudaErrorIllegalAddress\n");
+             "cudaSuccess\nan illegal memory access was encountered\ncudaErrorIllegalAddress\n"
+             "cudaSuccess\ncudaErrorIllegalAddress\n");
+  }
+
+  /// As an H200 did with CUDA 13.0.
+  void answersAsTheRuntimeDoes() {
+    const QString path = program("mistakes.cu");
+    QCOMPARE(exec({path, "--", "reversed_symbol"}, 1)["output"], "21");
+    const QJsonValue launched = exec({path, "--", "no_kernel"}, 1);
+    QCOMPARE(launched["output"], isOfCuda13(launched) ? "400" : "98");
+    QCOMPARE(exec({path, "--", "polled"}, 0)["output"], "0\nhello\n");
   }
 
   void hasTheRuntimesOwnWordsForErrors() {

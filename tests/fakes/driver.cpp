@@ -1,11 +1,15 @@
 // A stand-in for libcuda.so.1 with two GPUs that can be listed and opened, but run nothing.
 // FAKE_VERSION and FAKE_CAPABILITY set what it reports. FAKE_INIT and FAKE_LOAD set the codes that
-// cuInit and loading a module return; FAKE_INIT=-1 crashes.
+// cuInit and loading a module return; FAKE_INIT=-1 crashes. From wait number FAKE_SLICED_FROM on,
+// some hundreds are as slow as beside another process. The file FAKE_CONTEXT gets the id of the
+// process that opens a GPU.
 
 #include <cuda.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstring>
+#include <fstream>
 
 #include "tests/fakes/stand_in.h"
 
@@ -73,6 +77,18 @@ EXPORTED(cuDeviceGetAttribute, fakeAttribute, int* value, int attribute, int /*d
   return kSuccess;
 }
 
+EXPORTED(cuDevicePrimaryCtxRetain, fakeRetain) {
+  if (const char* path = std::getenv("FAKE_CONTEXT")) std::ofstream(path) << getpid();
+  return stickyCode;
+}
+
+EXPORTED(cuCtxSynchronize, fakeWait) {
+  static const int first = setting("FAKE_SLICED_FROM", -1);
+  static int waits = 0;
+  if (first >= 0 && ++waits > first && waits < first + 700) usleep(300);
+  return stickyCode;
+}
+
 EXPORTED(cuModuleLoadDataEx, fakeLoad) {
   stickyCode = setting("FAKE_LOAD", CUDA_ERROR_NOT_SUPPORTED);
   return stickyCode;
@@ -110,10 +126,8 @@ EXPORTED(cuGetErrorString, fakeErrorString, int code, const char** meaning) {
 DOES_NOTHING(cuEventElapsedTime_v2)
 #endif
 
-DOES_NOTHING(cuDevicePrimaryCtxRetain)
 DOES_NOTHING(cuCtxSetCurrent)
 DOES_NOTHING(cuCtxSetLimit)
-DOES_NOTHING(cuCtxSynchronize)
 DOES_NOTHING(cuModuleUnload)
 DOES_NOTHING(cuModuleGetFunction)
 DOES_NOTHING(cuModuleGetGlobal_v2)

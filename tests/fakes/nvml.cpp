@@ -11,6 +11,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <fstream>
 #include <string>
 #include <utility>
 
@@ -59,6 +60,13 @@ int giveText(char* text, unsigned length, const std::string& given) {
   return NVML_SUCCESS;
 }
 
+/// That which has opened the stand-in driver, if a test asks for that to be noted.
+unsigned firstProcess() {
+  unsigned id = 1;
+  if (const char* path = std::getenv("FAKE_CONTEXT")) std::ifstream(path) >> id;
+  return id;
+}
+
 /// Process 1 is there in every system and never uses a GPU. The second is in both lists.
 int listProcesses(size_t gpu, unsigned* count, char* entries, size_t entryBytes, bool compute) {
   unsigned listed = compute ? 3 : 1;
@@ -67,7 +75,7 @@ int listProcesses(size_t gpu, unsigned* count, char* entries, size_t entryBytes,
   if (std::exchange(*count, listed) < listed) return NVML_ERROR_INSUFFICIENT_SIZE;
   for (unsigned at = 0; at < listed; ++at) {
     const unsigned number = compute ? at : 1;
-    const nvmlProcessInfo_v1_t entry{number == 0 ? 1 : 5'000'000 + number,
+    const nvmlProcessInfo_v1_t entry{number == 0 ? firstProcess() : 5'000'000 + number,
                                      has("wsl") ? ~0ULL : kMebibyte * 100 * (number + 1)};
     std::memset(entries + at * entryBytes, 0xFF, entryBytes);
     std::memcpy(entries + at * entryBytes, &entry, sizeof entry);

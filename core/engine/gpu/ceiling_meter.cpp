@@ -209,9 +209,13 @@ Attempt<Ceilings> measureCeilings(GpuContext& context, GpuMemory& memory, const 
 
   using M = CeilingMeter;
   CeilingMeter meter(context, gpu, **kernels, (*scratch)->span());
+  // A slow launch gives away another process's work, so that is looked for around every step.
+  KERNELPAD_TRY(meter.latency());
+  progress(meter.found);
   for (const auto step : {&M::deviceMemory, &M::cache, &M::hostCopies, &M::arithmetic,
-                          &M::otherUnits, &M::tensorCores, &M::latency}) {
+                          &M::otherUnits, &M::tensorCores}) {
     KERNELPAD_TRY((meter.*step)());
+    KERNELPAD_TRY(meter.latency());
     progress(meter.found);
   }
   meter.found.measuredAt = QDateTime::currentDateTimeUtc().toString(Qt::ISODate);

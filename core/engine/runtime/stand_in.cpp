@@ -75,7 +75,7 @@ void StandIn::serve(const wire::Request& request) {
     return;
   }
   link_.answer({.error = reply.error,
-                .sticky = sticky_ != wire::Error::None && reply.error == sticky_,
+
                 .result = reply.result},
                stagedAnswer_);
 }
@@ -101,9 +101,9 @@ void StandIn::reportAtExit(int exitCode) {
   if (exitCode == 0 && !log_.hasErrors()) memory_.reportLeaks();
 }
 
-wire::Error StandIn::afterWait() {
+wire::Error StandIn::afterWait(bool flushes) {
   unfinished_.dropFinished();
-  launches_.flushOutput();
+  if (flushes) launches_.flushOutput();
   return sticky_ = launches_.failure();
 }
 
@@ -202,7 +202,7 @@ wire::Error StandIn::handle(const wire::Synchronise& request) {
     order_.hostWaitsForDevice();
   }
   log_.add(event, caller_);
-  return afterWait();
+  return afterWait(!request.polls);
 }
 
 wire::Error StandIn::handle(const wire::ElapsedTime& request, float& milliseconds) {
@@ -240,9 +240,11 @@ wire::Error StandIn::handle(const wire::Reset& /*request*/) {
 wire::Error StandIn::handle(const wire::Complain& request) {
   const QString text = QString::fromUtf8(staged_.left(500));
   using Kind = wire::Complain::Kind;
-  if (request.kind == Kind::Mistake)
-    log_.add(Mistake::FailedCall, caller_, caller_.function + " failed, because " + text + '.');
-  if (request.kind != Kind::Unsupported) return log_.refuse(caller_, wire::Error::None, text);
+  if (request.kind == Kind::Mistake || request.kind == Kind::ReversedCopy)
+    log_.add(request.kind == Kind::Mistake ? Mistake::FailedCall : Mistake::ReversedCopy, caller_,
+             caller_.function + " failed, because " + text + '.');
+  if (request.kind == Kind::Failure) log_.refuse(caller_, wire::Error::None, text);
+  if (request.kind != Kind::Unsupported) return wire::Error::None;
   log_.add(Mistake::Unsupported, caller_,
            QString("The simulator cannot give %1 what it asks for: %2. Run the program on a GPU.")
                .arg(caller_.function, text));

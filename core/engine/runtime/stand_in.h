@@ -33,7 +33,7 @@ class StandIn {
   void dispatch(const wire::Request& request, Reply& reply);
   void reportCrash(const wire::Request& report, const QString& call);
   /// After the host has waited. Gives a kernel's fault, which from then on fails every call.
-  wire::Error afterWait();
+  wire::Error afterWait(bool flushes = true);
   wire::Error finish(const Transfers::Outcome& outcome);
 
   // One for each call. `caller_` and `staged_` are the request's.

@@ -1,6 +1,8 @@
 #include <QDir>
 
 #include "core/hardware/arithmetic_units.h"
+#include "core/jobs/await.h"
+#include "core/jobs/run_job.h"
 #include "core/report/hardware_json.h"
 #include "core/storage/ceilings_store.h"
 #include "tests/support/lab.h"
@@ -46,6 +48,65 @@ class CeilingsTest : public QObject {
                                       {130, ""}};
     for (const auto& [capability, wanted] : types.asKeyValueRange())
       QCOMPARE(measurableOn(capability).join(' '), wanted);
+  }
+
+  void dropsWhatAnotherProcessSpoilt_data() {
+    QTest::addColumn<QString>("scenario");
+    QTest::addColumn<QString>("slicedFrom");
+    QTest::addColumn<QString>("words");
+    QTest::newRow("for a while, unseen by NVML") << "alone" << "400" << "an empty kernel took";
+    QTest::newRow("seen only by NVML") << "idle" << "-1" << "was using the GPU.";
+    // The stand-in's utilisation is 40 %, as a GPU's is just after Kernelpad's own run.
+    QTest::newRow("an idle neighbour") << "alone neighbour" << "-1" << "";
+  }
+
+  void dropsWhatAnotherProcessSpoilt() {
+    QFETCH(QString, scenario);
+    QFETCH(QString, slicedFrom);
+    QFETCH(QString, words);
+    const Folder folder;
+    const StandIns libraries(scenario);
+    const ScopedVariable data("XDG_DATA_HOME", folder.path());
+    const ScopedVariable context("FAKE_CONTEXT", folder.filePath("pid"));
+    const ScopedVariable loads("FAKE_LOAD", "0");
+    const ScopedVariable old("FAKE_CAPABILITY", "75");
+    const ScopedVariable sliced("FAKE_SLICED_FROM", slicedFrom);
+    DeviceLease lease;
+    RunReport report;
+    report.run = runOf(Arithmetic::None, std::nullopt);
+    const DeviceInfo gpu = report.run->device = awaitSurvey(lease.client(), {}).gpus.value(0);
+    QVERIFY(lease.ceilings().isDueFor(*report.run));
+
+    const Result<Ceilings> measured = awaitCeilings(lease.ceilings(), gpu);
+    const QString limit = RunJob(&lease).assess(report).value(0).limit;
+    QVERIFY2(measured.has_value() == words.isEmpty(), qPrintable(limit));
+    QCOMPARE(rememberedCeilings(gpu).has_value(), words.isEmpty());
+    QCOMPARE(limit.contains("another process was using it"), !words.isEmpty());
+    QVERIFY(!CeilingsJob().isDueFor(*report.run));
+    if (measured) return;
+    VERIFY_CONTAINS(measured.error().message, words);
+    QVERIFY(rememberSpoiltMeasuring(gpu, QDateTime::currentDateTime().addSecs(-700)));
+    QVERIFY(lease.ceilings().isDueFor(*report.run));
+    QVERIFY(rememberCeilings(gpu, {.dram = 1e12}) && !spoiltMeasuring(gpu));
+  }
+
+  void doubtsStoredFiguresThatCannotBeRight() {
+    const Folder folder;
+    const ScopedVariable data("XDG_DATA_HOME", folder.path());
+    // It moves 1 TB/s.
+    const RunResult run = runOf(Arithmetic::None, std::nullopt);
+    const auto isDueWith = [&](double dram, double launchMicroseconds, int minutesOld) {
+      const QDateTime time = QDateTime::currentDateTimeUtc().addSecs(-60LL * minutesOld);
+      rememberCeilings(hopper_, {.dram = dram,
+                                 .launchMicroseconds = launchMicroseconds,
+                                 .measuredAt = time.toString(Qt::ISODate)})
+          .value();
+      return CeilingsJob().isDueFor(run);
+    };
+    QVERIFY(!isDueWith(4e12, 60, 5000));
+    QVERIFY(isDueWith(4e12, 1190, 1) && !CeilingsJob().of(hopper_));
+    QVERIFY(isDueWith(3e11, 10, 70));
+    QVERIFY(!isDueWith(3e11, 10, 1));
   }
 
   void compilesForEveryTarget_data() {

@@ -136,6 +136,12 @@ int main(int argc, char** argv) {
   if (is("past_managed")) for (int at = 0; at < 100 * n; ++at) managed[at] = 0;  // @past_managed
   if (is("ampersand")) cudaMemcpy(&device, host, bytes, cudaMemcpyHostToDevice);  // @ampersand
   if (is("symbol_as_pointer")) cudaMemcpy(weights, host, 16, cudaMemcpyHostToDevice);  // @symbol_as_pointer
+  if (is("reversed_symbol")) printf("%d", cudaMemcpyToSymbol(weights, host, 4, 0, cudaMemcpyDeviceToHost));  // @reversed_symbol
+  if (is("no_kernel")) printf("%d", cudaLaunchKernel((void*)hugeArray, 1, 1, nullptr));  // @no_kernel
+  if (is("polled")) {
+    hello<<<1, 1>>>();
+    printf("%d\n", cudaStreamQuery(0));
+  }
   if (is("quoted_symbol")) cudaMemcpyToSymbol("weights", host, 16);  // @quoted_symbol
   if (is("lost_output")) {
     hello<<<1, 1>>>();  // @lost_output
@@ -146,6 +152,8 @@ int main(int argc, char** argv) {
     if (is("assert")) insists<<<1, 1>>>(n);  // &assert
     puts(cudaGetErrorName(cudaGetLastError()));
     puts(cudaGetErrorString(cudaDeviceSynchronize()));
+    puts(cudaGetErrorName(cudaGetLastError()));
+    puts(cudaGetErrorName(cudaGetLastError()));
     puts(cudaGetErrorName(cudaMalloc(&other, bytes)));
   }
   if (is("leak")) cudaMalloc(&other, bytes);

@@ -54,6 +54,8 @@ __global__ void sample(float* out, cudaTextureObject_t rows, cudaTextureObject_t
   out[3] = tex1Dfetch<float>(run, 2);
   out[4] = tex2DLayered<float>(layers, 2.0f, 0.5f, 3);
   out[5] = texCubemap<float>(cube, 0.1f, -1.0f, 0.6f);
+  out[6] = tex2DLayered<float>(layers, 2.0f, 0.5f, -1);
+  out[7] = texCubemap<float>(cube, 1.0f, 1.0f, 1.0f);
   surf2Dwrite(42.0f, surface, 4, 1);
 }
 __global__ void loadTile(const __grid_constant__ CUtensorMap map, int* out) {
@@ -186,7 +188,7 @@ bool launches() {
 }
 
 bool images() {
-  float values[6][4][4], found[6], written[4][4];
+  float values[6][4][4], found[8], written[4][4];
   for (int at = 0; at < 96; ++at) values[at / 16][at / 4 % 4][at % 4] = at;
   float* rows;
   size_t pitch;
@@ -209,6 +211,7 @@ bool images() {
   OK(cudaMemcpy2DToArray(from[4].res.array.array, 0, 0, values, 16, 16, 4, cudaMemcpyHostToDevice));
   cudaTextureDesc how[4] = {{{cudaAddressModeBorder, cudaAddressModeClamp}}};
   how[2].filterMode = cudaFilterModeLinear;
+  how[3].addressMode[0] = how[3].addressMode[1] = cudaAddressModeWrap;
   cudaTextureObject_t textures[4];
   cudaSurfaceObject_t surface;
   for (int at = 0; at < 4; ++at) OK(cudaCreateTextureObject(&textures[at], &from[at], &how[at], nullptr));
@@ -220,7 +223,7 @@ bool images() {
   OK(cudaFree(rows));
   // The cube's face is the fourth, -y, where x gives the column and -z the row.
   return found[0] == 9 && found[1] == 0 && found[2] == 13 && found[3] == 2 && found[4] == 49.5f &&
-         found[5] == 50 && written[1][1] == 42 && written[1][2] == 6;
+         found[5] == 50 && found[6] == 81.5f && found[7] == 64 && written[1][1] == 42 && written[1][2] == 6;
 }
 
 bool tensorMap() {

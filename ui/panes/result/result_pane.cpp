@@ -178,7 +178,7 @@ class ResultPane : public Scroller, private WindowPart {
     const auto own = std::ranges::find(assessments, variant.name, &Assessment::variant);
     const bool measuring = own != assessments.end() && ceilings_.measuring();
     limit_->present(own != assessments.end() ? own->limit : QString());
-    if (measuring) limit_->present("Measuring this card's ceilings, once…");
+    if (measuring) limit_->present("Measuring this card's ceilings…");
     limit_->setColour(measuring ? Colour::Muted : Colour::Text);
     // Causes say more than the findings can, and from better evidence.
     roofline_->present(assessments, explained_ ? QString() : variant.name);

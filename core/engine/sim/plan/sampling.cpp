@@ -156,8 +156,10 @@ Taps tapsAt(const Image& image, const std::array<i64, 3>& coordinates) {
 }
 
 Taps inLayer(const Image& image, Taps taps, i64 layer) {
-  const u64 offset = image.rowAddress(0, std::clamp<i64>(layer, 0, image.layout().layers - 1)) -
-                     image.rowAddress(0, 0);
+  // The hardware takes the layer as unsigned.
+  const i64 last = image.layout().layers - 1;
+  const u64 offset =
+      image.rowAddress(0, layer < 0 ? last : std::min(layer, last)) - image.rowAddress(0, 0);
   for (Tap& tap : taps.all)
     if (tap.address != 0) tap.address += offset;
   return taps;

@@ -26,7 +26,7 @@ Taps tapsAt(const Image& image, const std::array<float, 3>& coordinates);
 Taps tapsAt(const Image& image, const std::array<i64, 3>& coordinates);
 /// The same taps in another layer than the first.
 Taps inLayer(const Image& image, Taps taps, i64 layer);
-/// Filtering does not cross the edge of a face.
+/// Filtering stays within one face, at whose edges the texture's addressing applies.
 Taps tapsOnCube(const Image& image, const std::array<float, 3>& direction);
 /// The four around a point, in the order of tld4's results.
 Taps gatheredTaps(const Image& image, const std::array<float, 3>& coordinates);
