@@ -78,7 +78,8 @@ class CeilingsTest : public QObject {
     QVERIFY(lease.ceilings().isDueFor(*report.run));
 
     const Result<Ceilings> measured = awaitCeilings(lease.ceilings(), gpu);
-    const QString limit = RunJob(&lease).assess(report).value(0).limit;
+    CompileClient compiler;
+    const QString limit = RunJob(compiler, lease).assess(report).value(0).limit;
     QVERIFY2(measured.has_value() == words.isEmpty(), qPrintable(limit));
     QCOMPARE(rememberedCeilings(gpu).has_value(), words.isEmpty());
     QCOMPARE(limit.contains("another process was using it"), !words.isEmpty());
@@ -97,10 +98,11 @@ class CeilingsTest : public QObject {
     const RunResult run = runOf(Arithmetic::None, std::nullopt);
     const auto isDueWith = [&](double dram, double launchMicroseconds, int minutesOld) {
       const QDateTime time = QDateTime::currentDateTimeUtc().addSecs(-60LL * minutesOld);
-      rememberCeilings(hopper_, {.dram = dram,
-                                 .launchMicroseconds = launchMicroseconds,
-                                 .measuredAt = time.toString(Qt::ISODate)})
-          .value();
+      const Result<void> kept =
+          rememberCeilings(hopper_, {.dram = dram,
+                                     .launchMicroseconds = launchMicroseconds,
+                                     .measuredAt = time.toString(Qt::ISODate)});
+      if (!kept) QTest::qFail(qPrintable(kept.error().message), __FILE__, __LINE__);
       return CeilingsJob().isDueFor(run);
     };
     QVERIFY(!isDueWith(4e12, 60, 5000));
@@ -145,7 +147,7 @@ class CeilingsTest : public QObject {
 
   void measuresAgainOnlyForARunThatNeedsMore() {
     CeilingsJob job;
-    Ceilings stored{.dram = 1, .fp32 = 1, .fp64 = 1, .measuredAt = "2025-01-01T00:00:00Z"};
+    Ceilings stored{.dram = 1e16, .fp32 = 1e16, .fp64 = 1e16, .measuredAt = "2025-01-01T00:00:00Z"};
     QVERIFY(rememberCeilings(hopper_, stored));
     QVERIFY(!job.isDueFor(runOf(Arithmetic::Single)));
     QVERIFY(!job.isDueFor(runOf(Arithmetic::TensorBf16, std::nullopt)));
