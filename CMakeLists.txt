@@ -13,6 +13,7 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Core Sql Widgets Svg Test)
 find_package(tl-expected REQUIRED)
 find_package(CudaHeaders 12 REQUIRED)
 
+add_subdirectory(resources/tracer)
 add_subdirectory(core)
 add_subdirectory(ui)
 add_subdirectory(app)

@@ -59,9 +59,10 @@ struct RunOptions : ExperimentOptions {
   bool why = false;
 };
 
+/// For `trace` too.
 struct ExecOptions {
   QStringList paths;
-  /// Its path is not used.
+  /// Its path is that of --source.
   SourceOptions source;
   QString device;
   ProgramSettings settings;
@@ -97,6 +98,7 @@ Result<int> compileCommand(const CompileOptions& options, const CommonOptions& c
 Result<int> runCommand(const RunOptions& options, const CommonOptions& common);
 Result<int> sweepCommand(const SweepOptions& options, const CommonOptions& common);
 Result<int> execCommand(const ExecOptions& options, const CommonOptions& common);
+Result<int> traceCommand(const ExecOptions& options, const CommonOptions& common);
 /// `path` is empty for the runs of every file.
 Result<int> historyCommand(const QString& path, const CommonOptions& common);
 Result<int> exportCommand(const SourceOptions& source, const QString& outputPath,

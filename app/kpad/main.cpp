@@ -35,9 +35,13 @@ CLI::Option* addRepeated(CLI::App& command, const char* name, QStringList& value
       ->allow_extra_args(false);
 }
 
+constexpr double kLongestTimeLimit = 86400;
+
 std::string whyNoTimeLimit(const std::string& text) {
   const double seconds = QString::fromStdString(text).toDouble();
-  return seconds >= 0.001 && seconds <= 86400 ? "" : "it must be from 0.001 to 86400 seconds";
+  return seconds >= 0.001 && seconds <= kLongestTimeLimit
+             ? ""
+             : "it must be from 0.001 to 86400 seconds";
 }
 
 std::string whyNoSustainedTime(const std::string& text) {
@@ -95,6 +99,16 @@ void addExperimentOptions(CLI::App& command, ExperimentOptions& options) {
   addOutput(command, "--csv", options.csvPath, "Write the results as a table too");
 }
 
+CLI::Option* addCapture(CLI::App& command, ExecOptions& options) {
+  CLI::Option* capture = addText(command, "--capture", options.capture,
+                                 "Save this launch as an experiment, and stop there")
+                             ->type_name("KERNEL[:N]");
+  return capture->needs(
+      addOutput(command, "-o,--output", options.outputFolder, "Save it in this folder")
+          ->type_name("DIR")
+          ->needs(capture));
+}
+
 class CommandLine {
  public:
   CommandLine() {
@@ -115,6 +129,7 @@ class CommandLine {
     addRun();
     addSweep();
     addExec();
+    addTrace();
     addHistory();
     addExport();
     addDevices();
@@ -145,9 +160,8 @@ class CommandLine {
     }
     if (!chosen_) {
       return refuse(
-          "A command is required: compile, run, sweep, exec, history, export, devices, arch, "
-          "occupancy, "
-          "monitor or doctor");
+          "A command is required: compile, run, sweep, exec, trace, history, export, devices, "
+          "arch, occupancy, monitor or doctor");
     }
     if (via_.size() > 1 && !app_.got_subcommand("sweep"))
       return refuse("Only sweep takes --via more than once");
@@ -250,23 +264,38 @@ class CommandLine {
     command.add_flag("--shrink", exec_.shrinks,
                      "If it is too large for the simulator, run it with smaller sizes");
     command.add_flag("--timeline", exec_.timeline, "List its allocations, copies and launches");
-    CLI::Option* capture = addText(command, "--capture", exec_.capture,
-                                   "Save this launch as an experiment, and stop there")
-                               ->type_name("KERNEL[:N]");
-    capture->needs(addOutput(command, "-o,--output", exec_.outputFolder, "Save it in this folder")
-                       ->type_name("DIR")
-                       ->needs(capture));
+    addCapture(command, exec_);
+  }
+
+  void addTrace() {
+    CLI::App& command = add("trace", "Rank the launches of any command on a GPU, or capture one",
+                            [this] { return traceCommand(trace_, common_); });
+    command.footer("What follows -- is the command, as in: kpad trace -- python3 train.py");
+    CLI::Option* capture = addCapture(command, trace_);
+    addText(command, "--source", trace_.source.path, "The file with the captured kernel's source")
+        ->type_name("FILE")
+        ->needs(capture);
+    addCompilerOptions(command, trace_.source);
+    for (const char* flag : {"--set", "--compiler"}) command.get_option(flag)->group("");
+    addText(command, "--device", trace_.device, "The only GPU that it sees; all by default")
+        ->type_name("N|UUID");
+    addText(command, "--folder", trace_.settings.folder, "Its working folder; this one by default")
+        ->type_name("DIR");
+    trace_.settings.timeLimitSeconds = kLongestTimeLimit;
+    command
+        .add_option("--timeout", trace_.settings.timeLimitSeconds,
+                    "Seconds that it may run; a day by default")
+        ->check(whyNoTimeLimit);
   }
 
   /// Takes what follows "--" for a program's own arguments, and gives how many are left to parse.
   int takeProgramArguments(int argc, char** argv) {
-    const auto is = [](std::string_view word) {
-      return [word](const char* given) { return word == given; };
-    };
-    char** dashes =
-        std::find_if(std::find_if(argv, argv + argc, is("exec")), argv + argc, is("--"));
+    char** command = std::find_if(
+        argv, argv + argc, [](std::string_view word) { return word == "exec" || word == "trace"; });
+    char** dashes = std::find(command, argv + argc, std::string_view("--"));
     for (char** each = dashes + 1; each < argv + argc; ++each)
       exec_.settings.arguments << QFile::decodeName(*each);
+    trace_.settings.arguments = exec_.settings.arguments;
     return static_cast<int>(dashes - argv);
   }
 
@@ -368,6 +397,7 @@ class CommandLine {
   RunOptions run_;
   SweepOptions sweep_;
   ExecOptions exec_;
+  ExecOptions trace_;
   DevicesOptions devices_;
   QStringList capabilities_;
   OccupancyOptions occupancy_;

@@ -1,6 +1,6 @@
-#include <csignal>
 
 #include "app/kpad/commands.h"
+#include "app/kpad/interruption.h"
 #include "app/kpad/sweep_against.h"
 #include "app/kpad/sweep_devices.h"
 #include "app/kpad/terminal.h"
@@ -18,16 +18,9 @@
 namespace kernelpad::cli {
 namespace {
 
-volatile std::sig_atomic_t interrupted = 0;
-
 /// Ctrl+C stops it, and keeps what was measured.
 Sweep awaitSweep(SweepJob& client, const SweepRequest& request) {
-  QTimer watch;
-  watch.callOnTimeout([&] {
-    if (interrupted != 0) client.stop();
-  });
-  watch.start(50);
-  const auto before = std::signal(SIGINT, [](int /*signal*/) { interrupted = 1; });
+  const Interruption interruption([&] { client.stop(); });
   auto sweep = await<Sweep>([&](const auto& done) {
     client.start(request, [done](const Sweep& soFar) {
       if (soFar.busy()) {
@@ -37,9 +30,9 @@ Sweep awaitSweep(SweepJob& client, const SweepRequest& request) {
       }
     });
   });
-  std::signal(SIGINT, before);
+
   // It reaches ssh too, whose end may be noticed first.
-  if (interrupted != 0 && sweep.problem) {
+  if (Interruption::happened() && sweep.problem) {
     sweep.stage = Sweep::Stage::Stopped;
     sweep.problem.reset();
   }

@@ -23,4 +23,9 @@ Signature demangleFunction(const QByteArray& symbol);
 /// The text with each mangled name in it made readable.
 QString demangleAll(const QString& text);
 
+/// As a //> line names the variable.
+inline QString variableNameOf(const QString& symbol) {
+  return demangleAll(symbol).remove("(anonymous namespace)::");
+}
+
 }  // namespace kernelpad

@@ -29,8 +29,34 @@ void ProgramJob::start(const ProgramOrder& order, Listener listener) {
   listener_ = std::move(listener);
   earlyInput_.clear();
   execution_ = {.device = order.build.device, .strict = order.settings.strict};
-  builds_.build(order.build, [this](const ProgramBuild& built) { run(built); });
+  if (order.isCommand && order.build.files.isEmpty()) {
+    run({.executable = Executable()});
+    return;
+  }
+  if (order.isCommand) {
+    prepareCommand();
+  } else {
+    builds_.build(order.build, [this](const ProgramBuild& built) { run(built); });
+  }
   enter(Execution::Stage::Building);
+}
+
+void ProgramJob::prepareCommand() {
+  const BuildRequest& build = order_.build;
+  const SourceText& source = build.files.first();
+  compiler_.compile({.name = source.name,
+                     .text = source.text,
+                     .device = build.device,
+                     .target = build.target,
+                     .includeFolders = build.includeFolders,
+                     .definitions = build.definitions,
+                     .goal = CompileGoal::Kernels},
+                    [this, name = source.name](const Compilation& compilation) {
+                      ProgramBuild built{compilation};
+                      if (compilation.ok())
+                        built.executable = {.modules = {{name, compilation.ptx}}};
+                      run(built);
+                    });
 }
 
 void ProgramJob::enter(Execution::Stage stage) {
@@ -53,9 +79,9 @@ void ProgramJob::run(const ProgramBuild& built) {
     return;
   }
   const DeviceInfo& device = order_.build.device;
-  ProgramRun run{*built.executable, device.id, device.uuid, order_.settings};
+  ProgramRun run{*built.executable, device, order_.seesAllGpus, order_.settings};
   CallOptions options{patience()};
-  if (!device.machine.isEmpty()) {
+  if (!device.machine.isEmpty() && !order_.isCommand) {
     options.files = {run.executable.path};
     run.executable.path = protocol::sharedName(run.executable.path);
   }
@@ -99,6 +125,7 @@ void ProgramJob::sendInput(const QByteArray& bytes) {
 void ProgramJob::stop() {
   if (!execution_.busy()) return;
   builds_.stop();
+  compiler_.stop();
   device_.stop();
   enter(Execution::Stage::Stopped);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ipc/worker_process.h"
+#include "core/ipc/compile_client.h"
 
 namespace kernelpad {
 
@@ -8,6 +8,11 @@ struct ProgramOrder {
   /// Its device is the one that the program runs on.
   BuildRequest build;
   ProgramSettings settings;
+  /// Nothing is built: the arguments are a command, to be watched on a GPU. The build then has at
+  /// most one file, with the source of the kernel to capture.
+  bool isCommand = false;
+  /// As in a ProgramRun.
+  bool seesAllGpus = false;
 };
 
 /// Builds whole programs in a worker, on this machine. Only the newest request is answered.
@@ -20,7 +25,8 @@ class ProgramBuilds {
   WorkerProcess worker_{{"compile"}};
 };
 
-/// Builds a whole program and runs it. Starting one is the user's asking for its host code to run.
+/// Builds a whole program and runs it, or runs a command. Starting one is the user's asking for its
+/// host code to run.
 class ProgramJob {
  public:
   /// The update is what has just been added to the execution, and is empty where only the stage
@@ -37,6 +43,7 @@ class ProgramJob {
   const ProgramOrder& order() const { return order_; }
 
  private:
+  void prepareCommand();
   void run(const ProgramBuild& built);
   void finish(const Outcome<requests::Nothing>& outcome);
   void enter(Execution::Stage stage);
@@ -47,6 +54,7 @@ class ProgramJob {
   Execution execution_{Execution::Stage::Stopped};
   QByteArrayList earlyInput_;
   ProgramBuilds builds_;
+  CompileClient compiler_;
   WorkerProcess device_{{"device"}};
 };
 

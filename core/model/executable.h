@@ -121,7 +121,7 @@ struct DeviceModule {
 
 struct Executable {
   QString path;
-  /// The rest is only for the simulator. The modules are in the order in which they register.
+  /// In the order in which they register.
   QList<DeviceModule> modules;
   int capability = 0;
   LineTable lines;

@@ -12,6 +12,12 @@ void Execution::add(const ProgramUpdate& update) {
   }
   events += update.events.mid(0, kMostEvents - events.size());
   eventsLeftOut += update.eventsLeftOut;
+  if (update.timed) {
+    events = update.timed->events.mid(0, kMostEvents);
+    eventsLeftOut = update.timed->leftOut;
+    eventsUnwatched = update.timed->unwatched;
+    kernels = update.timed->kernels;
+  }
   if (update.faults) faults = *update.faults;
   if (update.captured) captured = update.captured;
   if (update.exitCode) exitCode = update.exitCode;

@@ -13,6 +13,11 @@ struct LaunchChoice {
   /// Among the launches of that kernel, from 1.
   qint64 number = 1;
 
+  bool names(const QString& name, const QString& bareName) const {
+    return kernel == name || kernel == bareName;
+  }
+  /// As --capture takes it.
+  QString text() const { return kernel + ':' + QString::number(number); }
   KERNELPAD_FIELDS(kernel, number)
 };
 
@@ -32,13 +37,14 @@ struct ProgramSettings {
 };
 
 struct ProgramRun {
+  /// With no path, the first of the arguments is a command, which is run as it is.
   Executable executable;
-  QString deviceId;
-  /// Of a GPU, which the program sees as its device 0.
-  QString deviceUuid;
+  DeviceInfo device;
+  /// The program sees every GPU that it would see alone. Otherwise `device` is its only one.
+  bool seesAllGpus = false;
   ProgramSettings settings;
 
-  KERNELPAD_FIELDS(executable, deviceId, deviceUuid, settings)
+  KERNELPAD_FIELDS(executable, device, seesAllGpus, settings)
 };
 
 struct ProgramFault {
@@ -59,6 +65,8 @@ struct ProgramFault {
     LostOutput,
     Leak,
     Times,
+    /// A GPU cannot be watched.
+    Unwatched,
     /// It is told while the program runs, and is dropped once it is known whether the program fits.
     Slow,
     /// These end the program.
@@ -94,12 +102,43 @@ struct ProgramEvent {
   std::optional<qint64> stream;
   std::optional<CodePlace> place;
   std::optional<qint64> bytes;
-  /// Of a launch. Its number counts among the launches of its kernel, from 1.
+  /// Of a launch. Its number counts among the launches of its kernel, from 1, and is 0 for one that
+  /// cannot be captured.
   std::optional<Extent> grid;
   std::optional<Extent> block;
   qint64 number = 0;
 
-  KERNELPAD_FIELDS(kind, name, stream, place, bytes, grid, block, number)
+  /// Only on a GPU, in microseconds from the first event. Work that never finished has no duration.
+  std::optional<double> start;
+  std::optional<double> duration;
+
+  KERNELPAD_FIELDS(kind, name, stream, place, bytes, grid, block, number, start, duration)
+};
+
+/// All the launches of one kernel on a GPU. Times are in microseconds.
+struct KernelTotal {
+  QString name;
+  qint64 launches = 0;
+  double total = 0;
+  double longest = 0;
+  /// The rest is of the longest launch. This is absent if no choice would capture it.
+  std::optional<LaunchChoice> choice;
+  Extent grid;
+  Extent block;
+
+  KERNELPAD_FIELDS(name, launches, total, longest, choice, grid, block)
+};
+
+/// A run's events on a GPU, by their starts.
+struct TimedEvents {
+  QList<ProgramEvent> events;
+  qint64 leftOut = 0;
+  /// The run had more, which were not watched and so not counted.
+  bool unwatched = false;
+  /// The largest total first. They cover those that are left out too.
+  QList<KernelTotal> kernels;
+
+  KERNELPAD_FIELDS(events, leftOut, unwatched, kernels)
 };
 
 /// A buffer or a variable that a captured launch can reach.
@@ -109,18 +148,22 @@ struct CapturedMemory {
   /// It is a __device__ or __constant__ variable.
   bool variable = false;
   QByteArray before;
-  /// Absent if the launch wrote none of it.
+  /// Absent if the launch wrote none of it, or on a GPU changed none.
   std::optional<QByteArray> after;
   /// As the host code declares its pointer, or empty.
   QString elementType;
 
+  /// A pointer may lie just past the end.
+  bool holds(quint64 pointer) const {
+    return pointer - address <= static_cast<quint64>(before.size());
+  }
   KERNELPAD_FIELDS(name, address, variable, before, after, elementType)
 };
 
 struct CapturedLaunch {
   static constexpr qint64 kMostBytes = qint64{200} << 20;
 
-  /// The .cu file that has the kernel.
+  /// The .cu file that has the kernel, or empty.
   QString file;
   QByteArray symbol;
   Extent grid;
@@ -143,6 +186,7 @@ struct ProgramUpdate {
   /// How many more there were, once a run has had Execution::kMostEvents.
   qint64 eventsLeftOut = 0;
   /// All so far, if they have changed.
+  std::optional<TimedEvents> timed;
   std::optional<QList<ProgramFault>> faults;
   /// The program has been given all the input that was sent.
   bool tookInput = false;
@@ -150,7 +194,7 @@ struct ProgramUpdate {
   /// Set once the program has ended by itself.
   std::optional<int> exitCode;
 
-  KERNELPAD_FIELDS(output, errorOutput, events, eventsLeftOut, faults, tookInput, captured,
+  KERNELPAD_FIELDS(output, errorOutput, events, eventsLeftOut, timed, faults, tookInput, captured,
                    exitCode)
 };
 
@@ -171,6 +215,9 @@ struct Execution {
   bool outputCut = false;
   QList<ProgramEvent> events;
   qint64 eventsLeftOut = 0;
+  /// These two are as in TimedEvents.
+  bool eventsUnwatched = false;
+  QList<KernelTotal> kernels;
   QList<ProgramFault> faults;
   std::optional<CapturedLaunch> captured;
   /// Absent if it never ran, crashed or was ended.

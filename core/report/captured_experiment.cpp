@@ -3,10 +3,12 @@
 #include <QDir>
 #include <QRegularExpression>
 
-#include <cmath>
-
+#include "core/assembly/symbols.h"
 #include "core/base/bytes.h"
+#include "core/base/units.h"
 #include "core/data/npy.h"
+#include "core/report/captured_types.h"
+#include "core/report/kernel_stub.h"
 #include "core/source/directive_lines.h"
 #include "core/source/host_code.h"
 #include "core/source/name_flow.h"
@@ -15,6 +17,9 @@
 
 namespace kernelpad {
 namespace {
+
+using captured::elementOfType;
+using captured::withoutQualifiers;
 
 /// Goes after the file's own code, if an argument cannot be written in any plainer way.
 constexpr const char* kFromWords = R"(
@@ -28,43 +33,9 @@ __device__ T from_words(Words... words) {
 }
 )";
 
-QString withoutQualifiers(QString type) {
-  static const QRegularExpression words(
-      R"(\b(?:const|volatile|static|__restrict(?:__)?|__device__|__constant__|__managed__|__grid_constant__)\b)");
-  return type.remove(words).simplified();
-}
-
-/// Absent for a struct.
-std::optional<layout::ElementType> elementOfType(const QString& type) {
-  using enum layout::Scalar;
-  static const QRegularExpression vector(
-      R"(\A(u?)(char|short|int|long|longlong|float|double)([1-4])\z)");
-  if (const auto match = vector.match(type); match.hasMatch()) {
-    auto element = elementOfType((match.captured(1).isEmpty() ? "" : "unsigned ") +
-                                 match.captured(2).replace("longlong", "long"));
-    if (!element) return std::nullopt;
-    element->bytes *= element->components = match.captured(3).toInt();
-    return element;
-  }
-  static const std::tuple<const char*, layout::Scalar, qint64> kNumbers[] = {
-      {"float", Float, 4},
-      {"double", Float, 8},
-      {"_*half", Float, 2},
-      {"_*nv_bfloat16", BrainFloat, 2},
-      {"(signed )?char|int8_t", Signed, 1},
-      {"unsigned char|uint8_t|bool", Unsigned, 1},
-      {"short|int16_t", Signed, 2},
-      {"unsigned short|uint16_t", Unsigned, 2},
-      {"int|int32_t", Signed, 4},
-      {"unsigned( int)?|uint|uint32_t", Unsigned, 4},
-      {"long( long)?|int64_t", Signed, 8},
-      {"unsigned long( long)?|size_t|uint64_t", Unsigned, 8}};
-  for (const auto& [pattern, scalar, bytes] : kNumbers) {
-    if (type.contains(QRegularExpression(QRegularExpression::anchoredPattern(pattern))))
-      return layout::ElementType{scalar, bytes, 1, bytes};
-  }
-  return std::nullopt;
-}
+constexpr const char* kNothingChanged = R"(
+// Nothing is expected, since this launch faulted or left its buffers as it found them. If it
+// repeats an earlier launch, capture that one.)";
 
 QString launchExtentText(const Extent& extent) {
   if (extent.y == 1 && extent.z == 1) return QString::number(extent.x);
@@ -74,41 +45,16 @@ QString launchExtentText(const Extent& extent) {
       .arg(extent.z == 1 ? QString() : ", " + QString::number(extent.z));
 }
 
-/// Empty if no plain number says it exactly.
-QString numberText(const QString& type, const QByteArray& bytes) {
-  const std::optional<layout::ElementType> element = elementOfType(type);
-  if (!element || element->components != 1 || element->bytes != bytes.size()) return {};
-  const auto bits = fromBytes<quint64>(bytes);
-  const auto unused = static_cast<int>(64 - 8 * bytes.size());
-  if (type == "bool") return bits != 0 ? "true" : "false";
-  if (element->scalar == layout::Scalar::Unsigned)
-    return QString::number(bits) + (bits >> 63 != 0 ? "u" : "");
-  if (element->scalar == layout::Scalar::Signed)
-    return bits == quint64{1} << 63
-               ? QString()
-               : QString::number(static_cast<qint64>(bits << unused) >> unused);
-  const double value = realValue(bits, element->scalar, element->bytes);
-  if (!std::isfinite(value) || element->bytes < 4 || (value == 0 && std::signbit(value))) return {};
-  const bool single = element->bytes == 4;
-  QString text;
-  for (int digits = 1; text.isEmpty() || (single ? text.toFloat() : text.toDouble()) != value;
-       ++digits) {
-    if (digits > 17) return {};
-    text = QString::number(value, 'g', std::max(digits, 6));
-  }
-  if (!text.contains('.') && !text.contains('e')) text += ".0";
-  return single ? text + 'f' : text;
-}
-
 class ExperimentWriter {
  public:
   ExperimentWriter(const CapturedLaunch& launch, const BuildRequest& program,
-                   const KernelInfo& kernel, const SourceText& source)
+                   const KernelInfo& kernel, const SourceText& source, QSet<quint64> guessed = {})
       : launch_(launch),
         program_(program),
         kernel_(kernel),
         set_(SourceFile(source.name, bytesToCompile(source.text)),
-             {{QFileInfo(source.name).absolutePath()}, {}}) {}
+             {{QFileInfo(source.name).absolutePath()}, {}}),
+        guessed_(std::move(guessed)) {}
 
   Result<QList<ExperimentFile>> write() {
     addOptions();
@@ -126,7 +72,8 @@ class ExperimentWriter {
     if (const auto& cluster = launch_.cluster)
       line += QString(" cluster(%1, %2, %3)").arg(cluster->x).arg(cluster->y).arg(cluster->z);
     lines_ << line + (launch_.cooperative ? " cooperative" : "");
-    const QByteArray text = "//> " + (lines_ + expectations_).join("\n//> ").toUtf8() + "\n\n" +
+    const QByteArray text = "//> " + (lines_ + expectations_).join("\n//> ").toUtf8() +
+                            (changesABuffer() ? "" : kNothingChanged) + "\n\n" +
                             codeWithoutLines() + (usesWords_ ? kFromWords : "");
     static const QRegularExpression beforeName(R"(^.*::)");
     files_.prepend({QString(kernel_.name.section('<', 0, 0)).remove(beforeName) + ".cu", text});
@@ -178,13 +125,13 @@ class ExperimentWriter {
 
   QString parameterType(qsizetype index) const { return kernel_.parameters.value(index).type; }
 
-  QString pointeeOf(qsizetype index) const {
-    const QString type = withoutQualifiers(parameterType(index));
-    return type.endsWith('*') ? type.chopped(1).trimmed() : QString();
-  }
+  QString pointeeOf(qsizetype index) const { return captured::pointeeOf(parameterType(index)); }
 
-  static bool holds(const CapturedMemory& memory, quint64 address) {
-    return address - memory.address <= static_cast<quint64>(memory.before.size());
+  /// If not, a kernel that does nothing would pass every check.
+  bool changesABuffer() const {
+    return std::ranges::any_of(launch_.memory, [](const CapturedMemory& memory) {
+      return !memory.variable && memory.after && memory.after != memory.before;
+    });
   }
 
   void addArray(const QString& head, const Named& named, const layout::Shape& shape) {
@@ -194,21 +141,29 @@ class ExperimentWriter {
     };
     lines_ << head + add(QString(named.name).replace("::", "-") + ".npy", named.memory->before);
     // An expect line takes only buffers.
-    if (named.memory->after && !named.memory->variable)
+    if (named.memory->after && !named.memory->variable && changesABuffer()) {
+      const bool exact =
+          guessed_.contains(named.memory->address) && shape.element.scalar == layout::Scalar::Float;
       expectations_ << "expect " + named.name +
-                           add(named.name + "-wanted.npy", *named.memory->after);
+                           add(named.name + "-wanted.npy", *named.memory->after) +
+                           (exact ? " rtol 0  // exactly, since its type is a guess" : "");
+    }
     named_.append(named);
   }
 
   void addBuffer(const CapturedMemory& memory) {
     Named named{&memory};
+    QSet<QString> types;
     for (qsizetype index = launch_.arguments.size() - 1; index >= 0; --index) {
-      if (pointeeOf(index).isEmpty() ||
-          !holds(memory, fromBytes<quint64>(launch_.arguments[index])))
+      const auto address = fromBytes<quint64>(launch_.arguments[index]);
+      if (pointeeOf(index).isEmpty() || !memory.holds(address) ||
+          (address != memory.address && startsAt(address)))
         continue;
       named.name = kernel_.parameters[index].name;
-      named.type = pointeeOf(index);
+      types.insert(named.type = pointeeOf(index));
     }
+    // A tolerance for one type would mean nothing for the other.
+    if (types.size() > 1) named.type = "unsigned char";
     static const QRegularExpression odd(R"(\A[^A-Za-z]+|\W+\z)");
     static const QRegularExpression notInName(R"(\W+)");
     if (named.name.isEmpty()) named.name = QString(memory.name).remove(odd).replace(notInName, "_");
@@ -222,6 +177,11 @@ class ExperimentWriter {
     std::optional<layout::ElementType> element = elementOfType(named.type);
     if (named.type.isEmpty() || named.type == "void")
       element = elementOfType(named.type = resolved(memory.elementType));
+    if (named.type.isEmpty()) {
+      element =
+          elementOfType(named.type = captured::guessType(memory.after.value_or(memory.before)));
+      guessed_.insert(memory.address);
+    }
     // Structs are kept as their bytes, and so are compared exactly.
     if (!element || memory.before.size() % element->bytes != 0)
       element = elementOfType(named.type = "unsigned char");
@@ -291,10 +251,16 @@ class ExperimentWriter {
             .arg(memory.name));
   }
 
+  bool startsAt(quint64 address) const {
+    return std::ranges::count(launch_.memory, address, &CapturedMemory::address) > 0;
+  }
+
   /// Empty if it points into none of the buffers.
   QString pointerText(quint64 address, const QString& pointee) const {
     for (const Named& named : named_) {
-      if (!holds(*named.memory, address)) continue;
+      if (!named.memory->holds(address)) continue;
+      // The end of one buffer may be the start of another.
+      if (address != named.memory->address && startsAt(address)) continue;
       const auto offset = static_cast<qint64>(address - named.memory->address);
       const QString start =
           named.memory->variable ? QString("(%1*)&%2").arg(named.type, named.name) : named.name;
@@ -314,7 +280,7 @@ class ExperimentWriter {
       const QString text = pointerText(fromBytes<quint64>(bytes), pointee);
       return text.isEmpty() ? "nullptr" : text;
     }
-    if (QString number = numberText(type, bytes); !number.isEmpty()) return number;
+    if (QString number = captured::numberText(type, bytes); !number.isEmpty()) return number;
     QStringList words;
     for (qsizetype at = 0; at < bytes.size(); at += sizeof(quint64)) {
       const auto word = fromBytes<quint64>(QByteArrayView(bytes).sliced(at));
@@ -329,6 +295,8 @@ class ExperimentWriter {
   const BuildRequest& program_;
   const KernelInfo& kernel_;
   SourceSet set_;
+  /// The addresses of the buffers whose types are guesses.
+  QSet<quint64> guessed_;
   QList<Named> named_;
   QStringList lines_;
   QStringList expectations_;
@@ -336,17 +304,42 @@ class ExperimentWriter {
   bool usesWords_ = false;
 };
 
+/// A command's source is compiled apart from it, so its symbols may differ, and a template may have
+/// no instance there.
+std::optional<KernelInfo> kernelOfLaunch(const CapturedLaunch& launch,
+                                         const QList<KernelInfo>& kernels) {
+  const Signature launched = demangleFunction(launch.symbol);
+  std::optional<KernelInfo> found;
+  for (const KernelInfo& kernel : kernels) {
+    if (kernel.parameters.size() != launch.arguments.size()) continue;
+    if (kernel.symbol == launch.symbol) return kernel;
+    if (bareNameOf(kernel.name) == launched.bareName) found = kernel;
+  }
+  if (!found || !launched.parameterTypes ||
+      launched.parameterTypes->size() != launch.arguments.size())
+    return found;
+  found->name = launched.name;
+  for (qsizetype index = 0; index < launch.arguments.size(); ++index)
+    found->parameters[index].type = launched.parameterTypes->at(index);
+  return found;
+}
+
 }  // namespace
 
 Result<QList<ExperimentFile>> experimentOf(const CapturedLaunch& launch,
                                            const BuildRequest& program,
                                            const QList<KernelInfo>& kernels) {
-  const auto kernel = std::ranges::find(kernels, launch.symbol, &KernelInfo::symbol);
+  if (launch.file.isEmpty()) {
+    const KernelStub stub = stubFor(launch);
+    return ExperimentWriter(launch, {}, stub.kernel, {"stub.cu", stub.text}, stub.guessed).write();
+  }
+  const std::optional<KernelInfo> kernel = kernelOfLaunch(launch, kernels);
   const auto source = std::ranges::find(program.files, launch.file, &SourceText::name);
-  if (kernel == kernels.end() || source == program.files.end() ||
-      kernel->parameters.size() != launch.arguments.size())
+  if (!kernel || source == program.files.end())
     return codeProblem(
-        "This launch cannot become an experiment, because its kernel's source was not found.");
+        QString("This launch cannot become an experiment, because %1 has no kernel %2 with %3.")
+            .arg(QFileInfo(launch.file).fileName(), demangleFunction(launch.symbol).bareName,
+                 units::counted(launch.arguments.size(), "parameter")));
   if (kernel->name.contains("lambda") || kernel->name.contains("__nv_"))
     return codeProblem(
         "This launch cannot become an experiment, because no //> line can name a kernel that is "

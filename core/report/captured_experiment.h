@@ -11,7 +11,8 @@ struct ExperimentFile {
 };
 
 /// A launch as a kernel file, which comes first, and the .npy files of its inputs and outputs. The
-/// kernel file is the launch's own .cu file with //> lines before it.
+/// kernel file is the launch's own .cu file with //> lines before it, or with no file a kernel to
+/// fill in.
 Result<QList<ExperimentFile>> experimentOf(const CapturedLaunch& launch,
                                            const BuildRequest& program,
                                            const QList<KernelInfo>& kernels);

@@ -1,5 +1,6 @@
 #include <QRegularExpression>
 
+#include "core/analysis/device_shares.h"
 #include "core/base/enum_names.h"
 #include "core/base/json_values.h"
 #include "core/report/hardware_json.h"
@@ -38,11 +39,30 @@ QJsonObject programFaultObject(const ProgramFault& fault) {
   return object;
 }
 
+QJsonArray axesOf(const Extent& extent) { return {extent.x, extent.y, extent.z}; }
+
+QJsonObject sharesObject(const DeviceShares& shares) {
+  return {{"span", shares.span()},
+          {"kernels", shares.kernels},
+          {"copies", shares.copies},
+          {"gaps", shares.gaps}};
+}
+
+QJsonObject kernelTotalObject(const KernelTotal& kernel) {
+  return {{"name", kernel.name},
+          {"launches", kernel.launches},
+          {"total_us", kernel.total},
+          {"longest_us", kernel.longest},
+          {"grid", axesOf(kernel.grid)},
+          {"block", axesOf(kernel.block)},
+          {"capture", orNull(kernel.choice, std::mem_fn(&LaunchChoice::text))}};
+}
+
 QJsonObject eventObject(const ProgramEvent& event) {
-  const auto axes = [](const Extent& extent) { return QJsonArray{extent.x, extent.y, extent.z}; };
-  QJsonObject object{{"kind", snakeCaseOf(event.kind)},  {"name", event.name},
-                     {"stream", orNull(event.stream)},   {"bytes", orNull(event.bytes)},
-                     {"grid", orNull(event.grid, axes)}, {"block", orNull(event.block, axes)}};
+  QJsonObject object{{"kind", snakeCaseOf(event.kind)},    {"name", event.name},
+                     {"stream", orNull(event.stream)},     {"bytes", orNull(event.bytes)},
+                     {"grid", orNull(event.grid, axesOf)}, {"block", orNull(event.block, axesOf)},
+                     {"start_us", orNull(event.start)},    {"duration_us", orNull(event.duration)}};
   addPlace(object, {}, event.place);
   return object;
 }
@@ -67,7 +87,9 @@ QJsonObject execution(const Execution& execution, const QList<FileEdit>& edits,
   object["warnings"] = faultsOf(Diagnostic::Severity::Warning);
   object["notes"] = faultsOf(Diagnostic::Severity::Note);
   object["events"] = arrayOf(execution.events, eventObject);
-  object["events_left_out"] = execution.eventsLeftOut;
+  object["events_left_out"] = execution.eventsUnwatched ? QJsonValue() : execution.eventsLeftOut;
+  object["time_us"] = orNull(sharesOf(execution.events), sharesObject);
+  object["ranking"] = arrayOf(execution.kernels, kernelTotalObject);
   object["edits"] = arrayOf(edits, editObject);
   object["experiment"] = orNull(experiment);
   return document(execution.ok(), execution.problem, object);

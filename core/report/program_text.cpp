@@ -1,5 +1,6 @@
 #include "core/report/program_text.h"
 
+#include "core/analysis/device_shares.h"
 #include "core/base/enum_names.h"
 #include "core/base/units.h"
 
@@ -11,6 +12,31 @@ QString shortExtent(const Extent& extent) {
   if (extent.y != 1 || extent.z != 1) text += " × " + units::count(extent.y);
   if (extent.z != 1) text += " × " + units::count(extent.z);
   return text;
+}
+
+QString eventTotalsOf(const Execution& execution) {
+  if (execution.eventsUnwatched)
+    return QString("The first %1 events. Later ones were not watched")
+        .arg(units::count(execution.events.size()));
+  if (execution.eventsLeftOut > 0)
+    return QString("The first %1 events, of %2")
+        .arg(units::count(execution.events.size()),
+             units::count(execution.events.size() + execution.eventsLeftOut));
+  qint64 launches = 0;
+  qint64 copies = 0;
+  qint64 bytes = 0;
+  for (const ProgramEvent& event : execution.events) {
+    launches += event.kind == ProgramEvent::Kind::Launch ? 1 : 0;
+    if (event.kind != ProgramEvent::Kind::Copy) continue;
+    ++copies;
+    bytes += event.bytes.value_or(0);
+  }
+  QStringList parts;
+  if (launches > 0) parts << units::count(launches) + (launches == 1 ? " launch" : " launches");
+  if (copies > 0)
+    parts << (copies == 1 ? "1 copy of " + units::bytes(bytes)
+                          : units::count(copies) + " copies of " + units::bytes(bytes) + " in all");
+  return parts.join(", and ");
 }
 
 }  // namespace
@@ -26,7 +52,9 @@ QString outcome(const Execution& execution) {
     return std::ranges::count(execution.faults, kind, &ProgramFault::kind) > 0;
   };
   if (has(ProgramFault::Kind::TooLarge)) return "The program is too large for the simulator";
-  if (has(ProgramFault::Kind::Unsupported)) return "The simulator cannot do what was asked";
+  if (has(ProgramFault::Kind::Unsupported))
+    return execution.device.simulated ? "The simulator cannot do what was asked"
+                                      : "The launch was not captured";
   if (has(ProgramFault::Kind::Timeout)) return "The program ran out of time";
   if (const qsizetype errors = execution.count(Error); errors > 0)
     return "The program has " + units::counted(errors, "fault");
@@ -64,26 +92,36 @@ QString streamOf(const ProgramEvent& event) {
   return *event.stream == 0 ? "default" : QString::number(*event.stream);
 }
 
-QString totalsOf(const Execution& execution) {
-  if (execution.eventsLeftOut > 0)
-    return QString("The first %1 events, of %2")
-        .arg(units::count(execution.events.size()),
-             units::count(execution.events.size() + execution.eventsLeftOut));
-  qint64 launches = 0;
-  qint64 copies = 0;
-  qint64 bytes = 0;
-  for (const ProgramEvent& event : execution.events) {
-    launches += event.kind == ProgramEvent::Kind::Launch ? 1 : 0;
-    if (event.kind != ProgramEvent::Kind::Copy) continue;
-    ++copies;
-    bytes += event.bytes.value_or(0);
-  }
-  QStringList parts;
-  if (launches > 0) parts << units::count(launches) + (launches == 1 ? " launch" : " launches");
-  if (copies > 0)
-    parts << (copies == 1 ? "1 copy of " + units::bytes(bytes)
-                          : units::count(copies) + " copies of " + units::bytes(bytes) + " in all");
-  return parts.join(", and ");
+QString startOf(const ProgramEvent& event) {
+  return event.start ? QString::number(*event.start / 1e3, 'f', 3) + " ms" : QString();
+}
+
+QString durationOf(const ProgramEvent& event) {
+  if (event.duration) return units::duration(*event.duration);
+  return event.start ? "unknown" : QString();
+}
+
+QString sharesOf(const Execution& execution) {
+  const std::optional<DeviceShares> shares = kernelpad::sharesOf(execution.events);
+  if (!shares) return {};
+  const auto part = [&](double time) { return units::percent(time / shares->span()); };
+  return QString("%1 took %2 from first to last: %3 in kernels, %4 in copies and %5 in gaps")
+      .arg(execution.eventsUnwatched || execution.eventsLeftOut > 0 ? "Their work on the GPU"
+                                                                    : "The GPU's work",
+           units::duration(shares->span()), part(shares->kernels), part(shares->copies),
+           part(shares->gaps));
+}
+
+QString shortened(const QString& name) {
+  constexpr qsizetype kMostCharacters = 64;
+  return name.size() > kMostCharacters ? name.left(kMostCharacters - 1) + "…" : name;
+}
+
+QString summaryOf(const Execution& execution) {
+  QStringList sentences;
+  for (const QString& text : {eventTotalsOf(execution), sharesOf(execution)})
+    if (!text.isEmpty()) sentences << text + '.';
+  return sentences.join(' ');
 }
 
 }  // namespace kernelpad::phrases

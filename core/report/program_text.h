@@ -15,7 +15,14 @@ QString kindOf(const ProgramEvent& event);
 QString sizeOf(const ProgramEvent& event);
 /// "host", "default" or the number.
 QString streamOf(const ProgramEvent& event);
-/// "3 launches, 2 copies of 8 MiB in all", or empty.
-QString totalsOf(const Execution& execution);
+/// A kernel's name, cut to fit a table.
+QString shortened(const QString& name);
+/// These three are empty in the simulator.
+QString startOf(const ProgramEvent& event);
+QString durationOf(const ProgramEvent& event);
+/// How much of the GPU's time went to kernels, copies and gaps.
+QString sharesOf(const Execution& execution);
+/// Sentences with the counts of launches and copies, and on a GPU those shares. It may be empty.
+QString summaryOf(const Execution& execution);
 
 }  // namespace kernelpad::phrases

@@ -22,6 +22,7 @@ kernelpad_lint_unit(core core app/kpad)
 kernelpad_lint_unit(window ui app/kernelpad)
 kernelpad_lint_unit(tests tests/app tests/core tests/fuzz tests/support)
 kernelpad_lint_unit(window_tests tests/bench tests/ui)
+kernelpad_lint_unit(tracer resources/tracer)
 kernelpad_lint_unit(runtime resources/runtime)
 # It is compiled on users' machines, whose g++ may be older.
 set_target_properties(lint_runtime PROPERTIES CXX_STANDARD 17)

@@ -1,5 +1,6 @@
 // Making and freeing memory of every kind.
 
+#include "host_blocks.h"
 #include "operation.h"
 
 struct CUmemPoolHandle_st {};
@@ -69,6 +70,15 @@ cudaError_t acceptHint(const char* function, const void* pointer) {
 }
 
 }  // namespace
+
+Size smallestWatchedBlock() { return 0; }
+
+bool reportsFreeOf(Address block) {
+  if (block < wire::kFirstDeviceAddress && !wire::isInArena(block)) return false;
+  Message message = messageOf("free", wire::Free{wire::Memory::Pageable, block});
+  send(message);
+  return true;
+}
 
 extern "C" {
 

@@ -6,25 +6,10 @@
 #include <mutex>
 #include <string>
 
-#include "wire.h"
+#include "basics.h"
 
 /// The program's end of wire.h.
 namespace kernelpad_runtime {
-
-namespace wire = kernelpad_wire;
-using wire::Address;
-using wire::Size;
-
-inline Address addressOf(const void* pointer) { return reinterpret_cast<Address>(pointer); }
-inline void* pointerTo(Address address) { return reinterpret_cast<void*>(address); }
-
-/// An object that is made at its first use and never destroyed, since a program's own global
-/// objects may call the runtime as they are made and as they go.
-template <class T>
-T& lasting() {
-  static auto* object = new T();
-  return *object;
-}
 
 /// Guards all of the runtime's tables. It is never held while a host function of the program runs.
 using Lock = std::unique_lock<std::recursive_mutex>;

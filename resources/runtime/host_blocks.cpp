@@ -3,9 +3,11 @@
 
 #include "host_blocks.h"
 
+#include <malloc.h>
 #include <pthread.h>
 
 #include <map>
+#include <mutex>
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the C library chose these names.
 extern "C" {
@@ -57,13 +59,14 @@ HostBlocks& hostBlocks() {
 }
 
 void* rememberBlock(void* block, Size bytes, const void* caller) {
-  if (block == nullptr) return nullptr;
+  if (block == nullptr || bytes < smallestWatchedBlock()) return block;
   const std::lock_guard<std::mutex> lock(blocksMutex);
   hostBlocks()[addressOf(block)] = {bytes, addressOf(caller)};
   return block;
 }
 
-void forgetBlock(const void* block) {
+void forgetBlock(void* block) {
+  if (smallestWatchedBlock() > 0 && malloc_usable_size(block) < smallestWatchedBlock()) return;
   const std::lock_guard<std::mutex> lock(blocksMutex);
   hostBlocks().erase(addressOf(block));
 }
@@ -100,14 +103,9 @@ extern "C" {
 }
 
 [[gnu::weak]] void free(void* block) noexcept {
-  const Address address = addressOf(block);
-  if (address >= wire::kFirstDeviceAddress || wire::isInArena(address)) {
-    Message message = messageOf("free", wire::Free{wire::Memory::Pageable, address});
-    send(message);
-  } else if (block != nullptr) {
-    forgetBlock(block);
-    __libc_free(block);
-  }
+  if (block == nullptr || reportsFreeOf(addressOf(block))) return;
+  forgetBlock(block);
+  __libc_free(block);
 }
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,10 +1,17 @@
 #pragma once
 
-#include "connection.h"
+#include "basics.h"
 
 namespace kernelpad_runtime {
 
 /// One end of a copy, with the block from malloc or new that it lies in.
 wire::Side sideAt(const void* pointer, Size pitch = 0, Size slicePitch = 0);
+
+// The stand-in and the tracer each define these two.
+
+/// Smaller blocks are not remembered.
+Size smallestWatchedBlock();
+/// Whether the pointer is CUDA's, so that giving it to free() has been reported instead.
+bool reportsFreeOf(Address block);
 
 }  // namespace kernelpad_runtime

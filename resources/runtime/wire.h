@@ -47,6 +47,10 @@ enum class Error : int {
   InvalidClusterSize = 912
 };
 
+/// A clause for Error::InvalidSymbol.
+constexpr const char* kWhyNoSymbol =
+    "it must be given a __device__ or __constant__ variable itself, with no & or quotes around it";
+
 enum class Call : std::uint32_t {
   Describe,
   FindKernel,

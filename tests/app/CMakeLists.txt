@@ -6,6 +6,7 @@ kernelpad_tests(kpad_tests
     compilers_test.cpp
     data_files_test.cpp
     fast_path_test.cpp
+    gpu_programs_test.cpp
     hand_offs_test.cpp
     hardware_test.cpp
     history_command_test.cpp

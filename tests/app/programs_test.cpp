@@ -6,6 +6,7 @@
 #include "core/base/files.h"
 #include "core/ipc/local_stream.h"
 #include "tests/app/kpad_process.h"
+#include "tests/app/program_marks.h"
 #include "tests/support/lab.h"
 #include "tests/support/processes.h"
 #include "tests/support/suite.h"
@@ -30,21 +31,6 @@ class ProgramsTest : public QObject {
     if (outcome.exitCode != exitCode)
       QTest::qFail(qPrintable(outcome.out.left(4000) + outcome.err), __FILE__, __LINE__);
     return outcome.json();
-  }
-
-  /// The line of mistakes.cu whose comment has this mark, or null.
-  static QJsonValue markedLine(const QString& mark) {
-    const QStringList lines = QString(resource("data/programs/mistakes.cu")).split('\n');
-    const qsizetype at = lines.indexOf(QRegularExpression(".* " + mark + "( .*)?"));
-    return at < 0 ? QJsonValue() : at + 1;
-  }
-
-  /// Each fault as "kind:line".
-  static QStringList listed(const QJsonValue& faults) {
-    QStringList all;
-    for (qsizetype at = 0; at < faults.toArray().size(); ++at)
-      all << faults[at]["kind"].toString() + ':' + QString::number(faults[at]["line"].toInt());
-    return all;
   }
 
   static bool isOfCuda13(const QJsonValue& run) { return run["nvcc"].toString().toDouble() >= 13; }
@@ -74,9 +60,9 @@ class ProgramsTest : public QObject {
         {folder_.put("three.cu",
                      resource("data/programs/four_mistakes.cu").replace("d_a[0])", "d_a[0]);"))},
         1);
-    QCOMPARE(listed(run["faults"]),
+    QCOMPARE(test::listedFaults(run["faults"]),
              (QStringList{"reversed_copy:12", "host_pointer:13", "device_pointer:14"}));
-    QCOMPARE(listed(run["warnings"]), QStringList{"missing_sizeof:11"});
+    QCOMPARE(test::listedFaults(run["warnings"]), QStringList{"missing_sizeof:11"});
   }
 
   void namesAMistake_data() {
@@ -107,6 +93,7 @@ class ProgramsTest : public QObject {
     row("copy_after_free", "use_after_free", "reads device");
     row("host_after_free", "use_after_free", "uses managed");
     row("double_free", "double_free", "frees device a second time");
+    row("page_early", "unsynchronised", "uses page");
     row("free_host", "bad_free", "needs free");
     row("free_device", "bad_free", "with cudaFree");
     row("inside", "bad_free", "within device");
@@ -140,8 +127,8 @@ class ProgramsTest : public QObject {
     QVERIFY(run["reused_build"] == true);
     QCOMPARE(fault["kind"], kind);
     QVERIFY2(fault["message"].toString().contains(words), qPrintable(fault["message"].toString()));
-    QCOMPARE(fault["line"].toInt(), markedLine('@' + name).toInt());
-    if (const QJsonValue other = markedLine('&' + name); !other.isNull())
+    QCOMPARE(fault["line"].toInt(), test::markedLine('@' + name).toInt());
+    if (const QJsonValue other = test::markedLine('&' + name); !other.isNull())
       QCOMPARE(fault["other_line"].toInt(), other.toInt());
   }
 
@@ -150,7 +137,7 @@ class ProgramsTest : public QObject {
     const QJsonValue checked = exec({path, "--", "checked"}, 0);
     QCOMPARE(checked["output"],
              isOfCuda13(checked) ? "cudaErrorInvalidValue\n" : "cudaErrorInvalidConfiguration\n");
-    QCOMPARE(checked["warnings"][0]["line"].toInt(), markedLine("@checked").toInt());
+    QCOMPARE(checked["warnings"][0]["line"].toInt(), test::markedLine("@checked").toInt());
     exec({"--strict", path, "--", "checked"}, 1);
     const QJsonValue silent = exec({path, "--", "lost_output"}, 0);
     QVERIFY(silent["output"] == "" && silent["warnings"][0]["kind"] == "lost_output");
@@ -202,13 +189,13 @@ class ProgramsTest : public QObject {
              "symbols managed mapped streams graphs launches images tensorMap threads repeats "
              "chunks heap "
              "queries host\nkernel 1\n");
-    QCOMPARE(listed(run["warnings"]) + listed(run["notes"]), QStringList());
+    QCOMPARE(test::listedFaults(run["warnings"]) + test::listedFaults(run["notes"]), QStringList());
   }
 
   void runsThrustAndCub() {
     const QJsonValue run = exec({program("thrust.cu")}, 0);
     QCOMPARE(run["output"], "12497500\n4950\n");
-    QCOMPARE(listed(run["warnings"]) + listed(run["notes"]), QStringList());
+    QCOMPARE(test::listedFaults(run["warnings"]) + test::listedFaults(run["notes"]), QStringList());
     QVERIFY(run["events"][0]["kind"] == "allocate" && run["events"][0]["line"] == 9);
   }
 
@@ -354,12 +341,27 @@ class ProgramsTest : public QObject {
     QCOMPARE(run["output"], "cudaErrorTimeout GPU-");
   }
 
-  void printsOnAGpuWhatTheSimulatorDoes() {
-    const QJsonValue devices = test::kpad({"devices", "--json"}).json()["devices"];
-    if (devices[0]["simulated"] != false) QSKIP("There is no GPU.");
-    const QJsonValue run = test::kpad({"exec", "--json", program("thrust.cu")}).json();
-    QVERIFY(run["ok"] == true && run["device"]["simulated"] == false);
-    QCOMPARE(run["output"], "12497500\n4950\n");
+  void namesTheLineOfACrashOnAGpu() {
+    const test::StandIns gpu;
+    const QJsonValue run =
+        test::kpad(
+            {"exec", "--json", folder_.put("crash.cpp", "int main() {\n*(volatile int*)0 = 1; }")})
+            .json();
+    QCOMPARE(test::listedFaults(run["faults"]), QStringList{"crash:2"});
+  }
+
+  void tracesOnlyOnAGpu() {
+    QCOMPARE(test::kpad({"trace", "--device", "sim", "--", "true"}).exitCode, 2);
+    QCOMPARE(test::kpad({"trace"}).exitCode, 2);
+    const test::StandIns gpu;
+    const test::KpadOutcome idle = test::kpad({"trace", "--", "echo", "$HOME", "--json"});
+    QCOMPARE(idle.out, "$HOME --json\nNo kernel ran to its end.\n");
+    QCOMPARE(idle.exitCode, 0);
+    QCOMPARE(test::kpad({"trace", "--", "false"}).exitCode, 1);
+    VERIFY_CONTAINS(test::kpad({"trace", "--", "./no such"}).err, "no command ./no such");
+    VERIFY_CONTAINS(
+        test::kpad({"trace", "--capture", "k", "-o", folder_.filePath("k"), "--", "true"}).err,
+        "without launching k");
   }
 };
 

@@ -43,6 +43,7 @@ kernelpad_tests(core_tests
     run/timing_test.cpp
     run/tolerance_test.cpp
     run/trace_test.cpp
+    run/tracing_test.cpp
     source/device_code_test.cpp
     source/directives_test.cpp
     source/editing_test.cpp
@@ -55,7 +56,8 @@ kernelpad_tests(core_tests
     store/earlier_release_test.cpp
     store/store_test.cpp
     worker/worker_test.cpp
-  LIBRARIES kp_engine_compile kp_engine_execute kp_engine_gpu kp_engine_sim kp_test_support Qt6::Sql)
+  LIBRARIES kp_engine_compile kp_engine_execute kp_engine_gpu kp_engine_sim kp_engine_tracing
+    kp_test_support Qt6::Sql)
 target_precompile_headers(core_tests REUSE_FROM kp_test_headers)
 
 set(folder ${PROJECT_SOURCE_DIR}/tests/data)

@@ -320,7 +320,7 @@ class ProgramPanesTest : public QObject {
     driver.showPane("Timeline");
     driver.press(Qt::Key_R, Qt::ControlModifier);
     QCOMPARE(driver.state<DeviceLease>().claimant(), "A program is using the device.");
-    VERIFY_CONTAINS(driver.visibleText(), "Only the simulator records a timeline");
+    VERIFY_CONTAINS(driver.visibleText(), "Building the program");
     driver.press(Qt::Key_Escape);
     QCOMPARE(driver.label("Outcome"), "The program was stopped");
     QCOMPARE(driver.state<DeviceLease>().claimant(), "");

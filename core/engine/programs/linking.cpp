@@ -90,15 +90,15 @@ Result<QStringList> libraryFlags(const cuda::ScratchFolder& folder, const LinkJo
 
 Result<cuda::ScratchFolder::Outcome> runLinker(const cuda::ScratchFolder& folder,
                                                const LinkJob& job) {
-  QStringList host{"-pthread"};
+  // With fixed addresses, the line table holds for the running program as it is.
+  QStringList host{"-pthread", "-no-pie"};
   if (job.programFlags.contains("--compiler-options=-fopenmp")) host << "-fopenmp";
   if (job.forAnotherMachine) host << "-static-libstdc++" << "-static-libgcc";
   const QStringList common = job.objects + QStringList{"-o", kLinkedName};
-  // With fixed addresses, the line table holds for the running program as it is.
   if (job.simulated) {
     const QString compiler = cuda::Nvcc::findHostCompiler();
     return cuda::Nvcc::runTool(folder, compiler,
-                               common + host + QStringList{"-no-pie", "-lstdc++", "-lm", "-ldl"});
+                               common + host + QStringList{"-lstdc++", "-lm", "-ldl"});
   }
   const Result<QStringList> libraries = libraryFlags(folder, job);
   KERNELPAD_TRY(libraries);

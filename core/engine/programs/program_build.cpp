@@ -185,8 +185,7 @@ class ProgramBuilder {
     if (request_.device.simulated && !options().flags.contains("--device-debug"))
       input.options << "--generate-line-info";
     // A call in tail position would leave no trace of its line.
-    if (request_.device.simulated)
-      input.options << "--compiler-options=-fno-optimize-sibling-calls";
+    input.options << "--compiler-options=-fno-optimize-sibling-calls";
     const QStringList& folders = unit.sources->folders().user;
     input.options << cuda::Nvcc::kOwnFolder + folders.first();
     for (const QString& folder : folders.mid(unit.sources->needsOwnFolderAsInclude() ? 0 : 1))
@@ -280,7 +279,7 @@ class ProgramBuilder {
 
     const QString name = QFileInfo(files_[0].name()).completeBaseName().left(50) + ".out";
     Executable executable{build_cache::folderFor(key) + '/' + name};
-    if (request_.device.simulated) KERNELPAD_TRY(describeForSimulator(folder, executable));
+    KERNELPAD_TRY(describe(folder, executable));
     const Result<QByteArray> bytes = readFile(folder.path() + '/' + kLinkedName, kMostProgramBytes);
     KERNELPAD_TRY(bytes);
     build.executable = executable;
@@ -289,7 +288,7 @@ class ProgramBuilder {
     return {};
   }
 
-  Result<void> describeForSimulator(const cuda::ScratchFolder& folder, Executable& executable) {
+  Result<void> describe(const cuda::ScratchFolder& folder, Executable& executable) {
     std::vector<const SourceSet*> sets;
     QStringList files;
     for (const ProgramUnit& unit : units_) {

@@ -4,12 +4,14 @@
 #include <cstring>
 #include <set>
 
+#include "core/base/units.h"
+
 namespace kernelpad::runtime {
 namespace {
 
 /// Those that the crash may have been in.
 std::set<const ProgramBuffer*> deviceBuffersOf(const wire::Crash& crash, bool inOwnCode,
-                                               ProgramMemory& memory) {
+                                               BufferLedger& memory) {
   std::set<const ProgramBuffer*> found;
   const auto look = [&](const auto& addresses) {
     for (const wire::Address address : addresses) {
@@ -18,7 +20,9 @@ std::set<const ProgramBuffer*> deviceBuffersOf(const wire::Crash& crash, bool in
     }
   };
   if (crash.address != 0) {
+    // free() reads just before the pointer that it is given.
     look(std::array{crash.address});
+    if (found.empty()) look(std::array{crash.address + sizeof(wire::Address)});
     return found;
   }
   if (!inOwnCode) look(crash.libraryPointers);
@@ -27,37 +31,16 @@ std::set<const ProgramBuffer*> deviceBuffersOf(const wire::Crash& crash, bool in
   return found;
 }
 
-}  // namespace
-
-ProgramFault faultOfSignal(int signal) {
-  static const std::map<int, const char*> kMeanings{
-      {SIGSEGV, "The program crashed: its host code used an address where it has no memory."},
-      {SIGBUS, "The program crashed: its host code used an address that it cannot use."},
-      {SIGFPE, "The program crashed: its host code divided an integer by zero."},
-      {SIGILL,
-       "The program crashed on an illegal instruction, as when a function ends without "
-       "returning its value."},
-      {SIGABRT,
-       "The program aborted, as after a failed assert or an exception that nothing "
-       "caught. Its last output may say why."},
-      {SIGKILL, "The program was killed, as happens when the machine runs out of memory."}};
-  const auto known = kMeanings.find(signal);
-  return {
-      Mistake::Crash, Severity::Error,
-      known != kMeanings.end()
-          ? known->second
-          : QString("The program was ended by signal %1 (%2).").arg(signal).arg(strsignal(signal))};
-}
-
 ProgramFault faultOfCrash(const Caller& caller, const wire::Crash& crash, bool inOwnCode,
-                          const QString& call, ProgramMemory& memory) {
+                          const QString& call, BufferLedger& memory) {
   constexpr wire::Address kNearNull = 1 << 16;
   constexpr wire::Size kBelowStackPointer = 1 << 16;
   ProgramFault fault = faultOfSignal(crash.signal);
   fault.place = caller.place;
   if (crash.signal != SIGSEGV && crash.signal != SIGBUS) return fault;
-  const ProgramBuffer* shared =
-      wire::isInArena(crash.address) ? memory.near(crash.address) : nullptr;
+  const ProgramBuffer* shared = memory.near(crash.address);
+  if (shared != nullptr && (shared->isOnDevice() || shared->kind == wire::Memory::Registered))
+    shared = nullptr;
   const std::set<const ProgramBuffer*> onDevice = crash.mayLackAddress || crash.address != 0
                                                       ? deviceBuffersOf(crash, inOwnCode, memory)
                                                       : std::set<const ProgramBuffer*>();
@@ -93,6 +76,50 @@ ProgramFault faultOfCrash(const Caller& caller, const wire::Crash& crash, bool i
         "and a recursion needs an end.";
   }
   return fault;
+}
+
+}  // namespace
+
+ProgramFault faultOfSignal(int signal) {
+  static const std::map<int, const char*> kMeanings{
+      {SIGSEGV, "The program crashed: its host code used an address where it has no memory."},
+      {SIGBUS, "The program crashed: its host code used an address that it cannot use."},
+      {SIGFPE, "The program crashed: its host code divided an integer by zero."},
+      {SIGILL,
+       "The program crashed on an illegal instruction, as when a function ends without "
+       "returning its value."},
+      {SIGABRT,
+       "The program aborted, as after a failed assert or an exception that nothing "
+       "caught. Its last output may say why."},
+      {SIGKILL, "The program was killed, as happens when the machine runs out of memory."}};
+  const auto known = kMeanings.find(signal);
+  return {
+      Mistake::Crash, Severity::Error,
+      known != kMeanings.end()
+          ? known->second
+          : QString("The program was ended by signal %1 (%2).").arg(signal).arg(strsignal(signal))};
+}
+
+QString timeLimitText(double seconds) {
+  return "The program was ended at its time limit of " + units::duration(seconds * 1e6) + '.';
+}
+
+void reportCrash(const wire::Request& report, const QString& call, double timeLimitSeconds,
+                 ProgramLog& log, BufferLedger& memory) {
+  const Caller caller = log.callerOf(report);
+  const auto crash = bodyOf<wire::Crash>(report);
+  if (crash.signal != SIGXCPU) {
+    log.add(faultOfCrash(caller, crash, log.placeOf(report.frames[0]).has_value(), call, memory));
+    return;
+  }
+  log.add(Mistake::Timeout, caller,
+          timeLimitText(timeLimitSeconds) +
+              (caller.function.isEmpty()
+                   ? " Its host code was here, and may have been waiting for input or stuck in a "
+                     "loop."
+                   : " It was in " + caller.function +
+                         ", and may have been waiting for a kernel "
+                         "that never ends."));
 }
 
 }  // namespace kernelpad::runtime

@@ -1,15 +1,18 @@
 #pragma once
 
-#include "core/engine/runtime/program_memory.h"
+#include "core/engine/runtime/buffer_ledger.h"
 
 namespace kernelpad::runtime {
 
-/// What ended a program, where only its signal is known.
+/// For a program that a signal ended, where nothing more is known.
 ProgramFault faultOfSignal(int signal);
 
-/// The same from the program's own report. `inOwnCode` says whether the instruction is the user's,
-/// and `call` is the runtime's function that it crashed in, or empty.
-ProgramFault faultOfCrash(const Caller& caller, const wire::Crash& crash, bool inOwnCode,
-                          const QString& call, ProgramMemory& memory);
+/// "The program was ended at its time limit of 60.0 s."
+QString timeLimitText(double seconds);
+
+/// Reports a wire::Crash, which may be that of the time limit. `call` is the runtime's function
+/// that the program was in, or empty.
+void reportCrash(const wire::Request& report, const QString& call, double timeLimitSeconds,
+                 ProgramLog& log, BufferLedger& memory);
 
 }  // namespace kernelpad::runtime

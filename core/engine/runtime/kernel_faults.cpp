@@ -24,9 +24,6 @@ std::optional<qsizetype> argumentLeadingTo(wire::Address address, const Launch& 
 /// Empty if the address is none of the host's.
 QString hostPointerText(wire::Address address, const FaultedLaunch& faulted,
                         const ProgramLink& link, const ProgramMemory& memory) {
-  constexpr const char* kRemedy =
-      "A kernel cannot reach that. Allocate the device's own with cudaMalloc, and copy the data "
-      "there with cudaMemcpy.";
   const std::optional<qsizetype> index = argumentLeadingTo(address, faulted.launch, link);
   if (!index) {
     if (wire::isInArena(address) || !link.hasMemoryAt(address)) return {};
@@ -36,16 +33,24 @@ QString hostPointerText(wire::Address address, const FaultedLaunch& faulted,
                "memory. Copying a struct does not copy what its pointers point to.")
         .arg(faulted.name);
   }
-  const QString variable = faulted.caller.argument(*index);
-  const QString argument = QString("argument %1").arg(*index + 1);
-  const QString advice = memory.adviceOnHostArgument(variable);
-  const bool isPointer = faulted.launch.arguments[*index].bytes.size() == sizeof(wire::Address);
-  return QString("The launch passes %1 to %2, and that %3 the host's memory. %4")
-      .arg(variable.isEmpty() ? argument : variable, faulted.name,
-           isPointer ? "points to" : "holds a pointer to", advice.isEmpty() ? kRemedy : advice);
+  return hostArgumentText(faulted.caller, faulted.name, *index,
+                          faulted.launch.arguments[*index].bytes.size(), memory);
 }
 
 }  // namespace
+
+QString hostArgumentText(const Caller& caller, const QString& kernel, qsizetype index,
+                         qsizetype bytes, const BufferLedger& memory) {
+  constexpr const char* kRemedy =
+      "A kernel cannot reach that. Allocate the device's own with cudaMalloc, and copy the data "
+      "there with cudaMemcpy.";
+  const QString variable = caller.argument(index);
+  const QString advice = memory.adviceOnHostArgument(variable);
+  return QString("The launch passes %1 to %2, and that %3 the host's memory. %4")
+      .arg(variable.isEmpty() ? QString("argument %1").arg(index + 1) : variable, kernel,
+           bytes == sizeof(wire::Address) ? "points to" : "holds a pointer to",
+           advice.isEmpty() ? kRemedy : advice);
+}
 
 ProgramFault faultInKernel(const Fault& fault, const FaultedLaunch& launch) {
   ProgramFault found{Mistake::Kernel,     fault.warning ? Severity::Warning : Severity::Error,

@@ -13,6 +13,10 @@ struct FaultedLaunch {
   QString file;
 };
 
+/// For a launch whose argument, of so many bytes, leads to the host's memory.
+QString hostArgumentText(const Caller& caller, const QString& kernel, qsizetype index,
+                         qsizetype bytes, const BufferLedger& memory);
+
 /// The fault as it lies in the kernel, with the launch as its other place.
 ProgramFault faultInKernel(const Fault& fault, const FaultedLaunch& launch);
 

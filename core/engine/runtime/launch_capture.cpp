@@ -3,7 +3,7 @@
 #include <set>
 
 #include "core/assembly/symbols.h"
-#include "core/base/units.h"
+#include "core/engine/runtime/capture_refusals.h"
 
 namespace kernelpad::runtime {
 namespace {
@@ -26,11 +26,10 @@ bool holdsPointers(const ProgramBuffer& buffer, ProgramMemory& memory) {
 
 tl::expected<CapturedLaunch, QString> captureInputs(const Launch& launch, const sim::Plan& plan,
                                                     const std::set<std::string>& names,
-
                                                     ProgramMemory& memory) {
   const sim::ptx::PointerUse& pointers = plan.kernel->pointers;
   if (pointers.read.images || pointers.written.images)
-    return tl::unexpected(QString("it uses a texture or a surface"));
+    return tl::unexpected(not_captured::images());
   CapturedLaunch captured{{},
                           launch.symbol,
                           launch.grid,
@@ -59,20 +58,17 @@ tl::expected<CapturedLaunch, QString> captureInputs(const Launch& launch, const 
   for (const ProgramBuffer* buffer : buffers)
     bytes += static_cast<qint64>(buffer->bytes) *
              (1 + std::min<qint64>(1, std::ranges::count(plan.writable, buffer->region)));
-  if (bytes > CapturedLaunch::kMostBytes)
-    return tl::unexpected(QString("its inputs and outputs have %1, and the limit is %2")
-                              .arg(units::bytes(bytes), units::bytes(CapturedLaunch::kMostBytes)));
+  if (bytes > CapturedLaunch::kMostBytes) return tl::unexpected(not_captured::size(bytes));
   for (const ProgramBuffer* buffer : buffers) {
     if (pointers.read.anywhere || pointers.written.anywhere) {
       if (holdsPointers(*buffer, memory))
-        return tl::unexpected(buffer->name + " holds pointers, which would mean nothing in a file");
+        return tl::unexpected(not_captured::pointersIn(buffer->name));
     }
     captured.memory.append(
         {buffer->name, buffer->address, buffer->maker.function.isEmpty(), contentsOf(*buffer)});
     CapturedMemory& kept = captured.memory.last();
     if (symbols.contains(buffer->address))
-      kept.name = demangleAll(QString::fromStdString(symbols[buffer->address]))
-                      .remove("(anonymous namespace)::");
+      kept.name = variableNameOf(QString::fromStdString(symbols[buffer->address]));
     if (buffer->maker.site != nullptr) kept.elementType = buffer->maker.site->elementType;
   }
   return captured;

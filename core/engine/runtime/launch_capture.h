@@ -9,7 +9,6 @@ namespace kernelpad::runtime {
 /// failure says why it cannot be kept.
 tl::expected<CapturedLaunch, QString> captureInputs(const Launch& launch, const sim::Plan& plan,
                                                     const std::set<std::string>& names,
-
                                                     ProgramMemory& memory);
 /// Adds what it has left in the memory that it wrote.
 void captureOutputs(CapturedLaunch& captured, const std::vector<DeviceSpan>& written,

@@ -4,15 +4,12 @@
 #include <unistd.h>
 
 #include <QDir>
+#include <QStandardPaths>
 #include <QTemporaryDir>
 
 #include <csignal>
 
-#include "core/base/units.h"
 #include "core/engine/runtime/host_crash.h"
-#include "core/engine/runtime/program_process.h"
-#include "core/engine/runtime/stand_in.h"
-#include "core/hardware/sim_info.h"
 
 namespace kernelpad::runtime {
 namespace {
@@ -22,22 +19,16 @@ constexpr qsizetype kPipeBytes = 64 << 10;
 
 class ProgramHost {
  public:
-  ProgramHost(const ProgramRun& run, const ProgramClient& client)
-      : run_(run), client_(client), log_(run.executable) {}
+  ProgramHost(const ProgramRun& run, const ProgramClient& client, const DeviceMaker& makeDevice)
+      : run_(run),
+        client_(client),
+        log_(run.executable),
+        device_(makeDevice({run, log_, deadline_, [this] { passOutputOn(); }})) {}
 
   Result<void> run() {
-    if (run_.deviceId == simulatorInfo().id) {
-      KERNELPAD_TRY(link_.open());
-      standIn_.emplace(run_, link_, log_, deadline_, [this] { passOutputOn(); });
-    }
     KERNELPAD_TRY(start());
     try {
-      // Meanwhile the program starts up. Its first call waits.
-      if (const Attempt<void> loaded = standIn_ ? standIn_->load() : Attempt<void>(); !loaded) {
-        log_.add({loaded.error().tooLarge ? Mistake::TooLarge : Mistake::Unsupported,
-                  Severity::Error, loaded.error().message});
-        throw EndOfProgram{};
-      }
+      device_->started();
       while (!step()) {
       }
       reportEnding(process_.takeEnding());
@@ -48,6 +39,7 @@ class ProgramHost {
       if (!log_.hasErrors() && !log_.update.captured) reportEnding(ending);
     }
     while (readOutput()) tell();
+    device_->completeUpdate(true);
     tell();
     return {};
   }
@@ -55,23 +47,32 @@ class ProgramHost {
  private:
   Result<void> start() {
     const ProgramSettings& settings = run_.settings;
+    const bool built = !run_.executable.path.isEmpty();
     const QFileInfo file(run_.executable.path);
     // Beside the program, where it is cleared away in time even if this process is killed.
-    if (settings.folder.isEmpty()) folder_.emplace(file.absolutePath() + "/work-XXXXXX");
-    const QString folder = folder_ ? folder_->path() : settings.folder;
-    if (!QFileInfo(folder).isDir())
-      return usageProblem(QString("The working folder %1 does not exist.").arg(folder));
-    QFile::setPermissions(file.filePath(), QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
-    ProcessOrder order{file.absoluteFilePath(),
-                       QStringList{"./" + file.completeBaseName()} + settings.arguments, folder,
+    if (settings.folder.isEmpty() && built) folder_.emplace(file.absolutePath() + "/work-XXXXXX");
+    ProcessOrder order{{},
+                       settings.arguments,
+                       folder_ ? folder_->path() : settings.folder,
                        QProcessEnvironment::systemEnvironment()};
-    order.environment.insert("PWD", QDir(folder).absolutePath());
-    if (!run_.deviceUuid.isEmpty())
-      order.environment.insert("CUDA_VISIBLE_DEVICES", run_.deviceUuid);
-    if (standIn_) order.descriptors = link_.programsDescriptors();
+    if (order.folder.isEmpty() && !built) order.folder = QDir::homePath();
+    if (!QFileInfo(order.folder).isDir())
+      return usageProblem(QString("The working folder %1 does not exist.").arg(order.folder));
+    if (built) {
+      QFile::setPermissions(file.filePath(),
+                            QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
+      order.path = file.absoluteFilePath();
+      order.arguments.prepend("./" + file.completeBaseName());
+    } else {
+      const QString command = settings.arguments.value(0);
+      order.path = QStandardPaths::findExecutable(
+          command.contains('/') ? QDir(order.folder).absoluteFilePath(command) : command);
+      if (order.path.isEmpty())
+        return usageProblem(QString("There is no command %1 that can be run.").arg(command));
+    }
+    order.environment.insert("PWD", QDir(order.folder).absolutePath());
+    KERNELPAD_TRY(device_->prepare(order));
     KERNELPAD_TRY(process_.start(order));
-    link_.closeProgramsEnd();
-    serving_ = standIn_.has_value();
     restartClock();
     return {};
   }
@@ -83,7 +84,7 @@ class ProgramHost {
   /// Waits for something to happen, and deals with it. Returns whether the program has ended.
   bool step() {
     enum : size_t { Calls, Ending, Output, ErrorOutput, Input, Client };
-    std::array<pollfd, 6> watched{{{serving_ ? link_.descriptor() : -1, POLLIN},
+    std::array<pollfd, 6> watched{{{device_->descriptor(), POLLIN},
                                    {process_.endingDescriptor(), POLLIN},
                                    {process_.output.number(), POLLIN},
                                    {process_.errorOutput.number(), POLLIN},
@@ -95,9 +96,7 @@ class ProgramHost {
     if (watched[Client].revents != 0 || !std::exchange(lookedForInput_, true)) takeInput();
     if (watched[Input].revents != 0) giveInput();
     if (watched[Calls].revents != 0) {
-      const std::optional<wire::Request> request = link_.receive();
-      serving_ = request.has_value();
-      if (request) standIn_->serve(*request);
+      device_->serve();
     } else if (watched[Ending].revents != 0) {
       return true;
     }
@@ -112,26 +111,24 @@ class ProgramHost {
     constexpr int kMillisecondsToReport = 1000;
     if (std::exchange(timedOut_, true)) {
       process_.sendSignal(SIGKILL);
-    } else if (standIn_ && standIn_->blameLaunches()) {
+    } else if (device_->blameLaunches()) {
       throw EndOfProgram{};
     } else {
-      // The stand-in's handler says where the program is.
-      process_.sendSignal(standIn_ ? SIGXCPU : SIGKILL);
+      // A program that was built here has a handler, which says where it is.
+      process_.sendSignal(SIGXCPU);
     }
     deadline_.setRemainingTime(kMillisecondsToReport);
   }
 
   void reportEnding(const ProgramProcess::Ending& ending) {
-    if (standIn_ && standIn_->explainedEnding()) return;
+    if (device_->explainedEnding()) return;
     if (timedOut_) {
-      log_.add({Mistake::Timeout, Severity::Error,
-                "The program was ended at its time limit of " +
-                    units::duration(run_.settings.timeLimitSeconds * 1e6) + '.'});
+      log_.add({Mistake::Timeout, Severity::Error, timeLimitText(run_.settings.timeLimitSeconds)});
     } else if (ending.signal != 0) {
       log_.add(faultOfSignal(ending.signal));
     } else {
       log_.update.exitCode = ending.exitCode;
-      if (standIn_) standIn_->reportAtExit(ending.exitCode);
+      device_->reportAtExit(ending.exitCode);
     }
   }
 
@@ -179,23 +176,24 @@ class ProgramHost {
 
   void tell() {
     nextUpdate_.setRemainingTime(kMillisecondsBetweenUpdates);
+    device_->completeUpdate(false);
     const ProgramUpdate& update = log_.update;
     if (!update.output.isEmpty() || !update.errorOutput.isEmpty() || !update.events.isEmpty() ||
-        update.eventsLeftOut > 0 || update.faults || update.tookInput || update.captured ||
-        update.exitCode)
+        update.eventsLeftOut > 0 || update.timed || update.faults || update.tookInput ||
+        update.captured || update.exitCode)
       client_.tell(std::exchange(log_.update, {}));
   }
 
   const ProgramRun& run_;
   const ProgramClient& client_;
   ProgramLog log_;
-  ProgramLink link_;
+
   QDeadlineTimer deadline_;
-  std::optional<StandIn> standIn_;
+  std::unique_ptr<ProgramDevice> device_;
   /// Before the process, so that it is removed only once that has gone.
   std::optional<QTemporaryDir> folder_;
   ProgramProcess process_;
-  bool serving_ = false;
+
   bool timedOut_ = false;
   QDeadlineTimer nextUpdate_{0};
   /// What the program has not been given yet.
@@ -206,8 +204,9 @@ class ProgramHost {
 
 }  // namespace
 
-Result<void> runProgram(const ProgramRun& run, const ProgramClient& client) {
-  return ProgramHost(run, client).run();
+Result<void> runProgram(const ProgramRun& run, const ProgramClient& client,
+                        const DeviceMaker& makeDevice) {
+  return ProgramHost(run, client, makeDevice).run();
 }
 
 }  // namespace kernelpad::runtime

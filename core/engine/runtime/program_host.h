@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "core/model/execution.h"
+#include "core/engine/runtime/program_device.h"
 
 namespace kernelpad::runtime {
 
@@ -14,7 +14,10 @@ struct ProgramClient {
   std::function<QByteArrayList()> takeInput;
 };
 
+using DeviceMaker = std::function<std::unique_ptr<ProgramDevice>(const ProgramSurroundings&)>;
+
 /// Runs a program to its end, or to its time limit. It fails only if it cannot be started.
-Result<void> runProgram(const ProgramRun& run, const ProgramClient& client);
+Result<void> runProgram(const ProgramRun& run, const ProgramClient& client,
+                        const DeviceMaker& makeDevice);
 
 }  // namespace kernelpad::runtime

@@ -4,14 +4,13 @@
 
 #include "core/base/units.h"
 #include "core/engine/execute/launch_check.h"
+#include "core/engine/runtime/capture_refusals.h"
 #include "core/engine/runtime/launch_capture.h"
 #include "core/engine/sim/launch/reached_regions.h"
 #include "core/hardware/sim_info.h"
 
 namespace kernelpad::runtime {
 namespace {
-
-Extent extentOf(const std::array<quint32, 3>& axes) { return {axes[0], axes[1], axes[2]}; }
 
 double threadsOf(const Launch& launch) {
   return static_cast<double>(launch.grid.volume()) * static_cast<double>(launch.block.volume());
@@ -82,28 +81,13 @@ ProgramLaunches::ProgramLaunches(const ProgramRun& run, const RuntimeParts& part
 
 wire::Error ProgramLaunches::refuse(const Caller& caller, const wire::Launch& request,
                                     const Launch& launch, const ProgramKernel& kernel) {
-  wire::Error error = wire::Error::InvalidValue;
-  QString why;
-  if (const Attempt<void> allowed = checkLaunch(launch, kernel.limits, simulatorInfo()); !allowed) {
-    error = errorOfRefused(launch, kernel.limits);
-    why = allowed.error().message;
-  } else if (request.sharedBytes > request.mostSharedBytes) {
-    why = QString(
-              "It asks for %1 of dynamic shared memory, and may have %2. For more, set "
-              "cudaFuncAttributeMaxDynamicSharedMemorySize with cudaFuncSetAttribute.")
-              .arg(units::counted(launch.dynamicSharedBytes, "byte"),
-                   units::count(static_cast<qint64>(request.mostSharedBytes)));
-  } else {
-    return wire::Error::None;
-  }
-  const ProgramFault fault{
-      Mistake::FailedLaunch, Severity::Warning,
-      QString("The kernel %1 never ran, because its launch failed. %2").arg(kernel.bareName, why),
-      caller.place};
-  parts_.log.add(fault);
-  const auto isHere = [&](const ProgramFault& other) { return other.place == fault.place; };
-  if (!request.returnsError && std::ranges::none_of(unchecked_, isHere)) unchecked_.append(fault);
-  return error;
+  const QString why =
+      FailedLaunches::whyRefused(launch, kernel.limits, request.mostSharedBytes, simulatorInfo());
+  if (why.isEmpty()) return wire::Error::None;
+  failed_.add(caller, kernel.bareName, why, request.returnsError);
+  return checkLaunch(launch, kernel.limits, simulatorInfo())
+             ? wire::Error::InvalidValue
+             : errorOfRefused(launch, kernel.limits);
 }
 
 wire::Error ProgramLaunches::launch(const Caller& caller, const wire::Launch& request,
@@ -124,9 +108,8 @@ wire::Error ProgramLaunches::launch(const Caller& caller, const wire::Launch& re
   // After a fault a GPU runs nothing more, although the host may not know of it yet.
   if (failure_ != wire::Error::None) return wire::Error::None;
   const std::optional<LaunchChoice>& chosen = run_.settings.capture;
-  const bool captures = chosen &&
-                        (chosen->kernel == kernel->name || chosen->kernel == kernel->bareName) &&
-                        ++chosenCount_ == chosen->number;
+  const bool captures =
+      chosen && chosen->names(kernel->name, kernel->bareName) && ++chosenCount_ == chosen->number;
   heapBytes_ = request.heapBytes;
   launch.allowedRaces = run_.executable.allowedRaces;
   launch.views = parts_.views.images();
@@ -205,9 +188,7 @@ void ProgramLaunches::simulate(const FaultedLaunch& launch, const ProgramKernel&
   std::optional<CapturedLaunch> captured;
   if (captures) {
     auto inputs = captureInputs(launch.launch, *plan, kernel.names, parts_.memory);
-    if (!inputs)
-      giveUp({.message = "This launch cannot become an experiment, because " + inputs.error() + '.',
-              .place = caller.place});
+    if (!inputs) giveUp({.message = not_captured::sentence(inputs.error()), .place = caller.place});
     captured = std::move(*inputs);
     captured->file = kernel.file;
   }
@@ -278,20 +259,13 @@ void ProgramLaunches::noteWrites(const Caller& caller, const std::vector<DeviceS
   }
 }
 
-void ProgramLaunches::markChecked() { unchecked_.clear(); }
-
 void ProgramLaunches::flushOutput() {
   firstPrinter_.reset();
   parts_.link.print(std::exchange(output_, {}));
 }
 
 void ProgramLaunches::reportWhatWasMissed() {
-  for (ProgramFault fault : std::as_const(unchecked_)) {
-    fault.severity = Severity::Error;
-    fault.message +=
-        " The program never notices: only cudaGetLastError() tells of a failed launch.";
-    parts_.log.add(fault);
-  }
+  failed_.reportUnchecked();
   if (firstPrinter_)
     parts_.log.add(Mistake::LostOutput, *firstPrinter_,
                    "What this launch prints never appears, because the program ends without "

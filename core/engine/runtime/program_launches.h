@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/runtime/failed_launches.h"
 #include "core/engine/runtime/kernel_faults.h"
 #include "core/engine/runtime/program_kernels.h"
 #include "core/engine/runtime/program_views.h"
@@ -31,7 +32,7 @@ class ProgramLaunches {
   wire::Error launch(const Caller& caller, const wire::Launch& request,
                      const QByteArray& arguments);
   /// The program has asked for the last error.
-  void markChecked();
+  void markChecked() { failed_.markChecked(); }
   /// What the host finds when it next waits for the device.
   wire::Error failure() const { return failure_; }
   void reset() { failure_ = wire::Error::None; }
@@ -66,7 +67,7 @@ class ProgramLaunches {
   /// What the program allows its kernels' malloc.
   wire::Size heapBytes_ = 0;
   wire::Error failure_ = wire::Error::None;
-  QList<ProgramFault> unchecked_;
+  FailedLaunches failed_{parts_.log};
   QByteArray output_;
   std::optional<Caller> firstPrinter_;
 };

@@ -4,6 +4,14 @@
 
 namespace kernelpad::runtime {
 
+ProgramEvent waitFor(wire::Synchronise::With what, qint64 stream) {
+  using With = wire::Synchronise::With;
+  QString name = what == With::Event ? "an event" : "the device";
+  if (what == With::Stream)
+    name = stream == 0 ? "the default stream" : QString("stream %1").arg(stream);
+  return {.kind = ProgramEvent::Kind::Wait, .name = name};
+}
+
 ProgramLog::ProgramLog(const Executable& executable) : executable_(executable) {}
 
 Caller ProgramLog::callerOf(const wire::Request& request) {

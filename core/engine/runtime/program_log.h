@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/base/bytes.h"
 #include "core/engine/runtime/program_link.h"
 #include "core/model/execution.h"
 
@@ -9,6 +10,13 @@ namespace kernelpad::runtime {
 
 using Mistake = ProgramFault::Kind;
 using Severity = Diagnostic::Severity;
+
+template <class Body>
+Body bodyOf(const wire::Request& request) {
+  return fromBytes<Body>({request.body.data(), sizeof(Body)});
+}
+
+inline Extent extentOf(const std::array<quint32, 3>& axes) { return {axes[0], axes[1], axes[2]}; }
 
 /// A call of the runtime, as the program made it.
 struct Caller {
@@ -31,6 +39,9 @@ struct Caller {
     return site != nullptr ? site->arguments.value(index) : QString();
   }
 };
+
+/// `stream` is as in a ProgramEvent.
+ProgramEvent waitFor(wire::Synchronise::With what, qint64 stream);
 
 /// Collects what a run has to tell, until it is sent.
 class ProgramLog {

@@ -1,17 +1,9 @@
 #include "core/engine/runtime/stand_in.h"
 
-#include <csignal>
-
-#include "core/base/units.h"
 #include "core/engine/runtime/host_crash.h"
 
 namespace kernelpad::runtime {
 namespace {
-
-template <class Body>
-Body bodyOf(const wire::Request& request) {
-  return fromBytes<Body>({request.body.data(), sizeof(Body)});
-}
 
 /// The others work even after a kernel has faulted.
 bool needsDevice(wire::Call call) {
@@ -22,20 +14,40 @@ bool needsDevice(wire::Call call) {
 
 }  // namespace
 
-StandIn::StandIn(const ProgramRun& run, ProgramLink& link, ProgramLog& log,
-                 const QDeadlineTimer& deadline, std::function<void()> onProgress)
-    : run_(run),
-      link_(link),
-      log_(log),
-      memory_(link, log),
-      kernels_(run.executable, memory_),
-      views_(log, memory_),
-      unfinished_(link, log, order_),
-      transfers_(link, log, memory_, order_, unfinished_),
-      budget_(log, deadline, run.settings.timeLimitSeconds),
-      launches_(run, {link, log, memory_, kernels_, views_, order_, unfinished_, budget_},
-                std::move(onProgress)) {
+StandIn::StandIn(const ProgramSurroundings& around)
+    : run_(around.run),
+      log_(around.log),
+      memory_(link_, log_),
+      kernels_(run_.executable, memory_),
+      views_(log_, memory_),
+      unfinished_(link_, log_, order_),
+      transfers_(link_, log_, memory_, order_, unfinished_),
+      budget_(log_, around.deadline, run_.settings.timeLimitSeconds),
+      launches_(run_, {link_, log_, memory_, kernels_, views_, order_, unfinished_, budget_},
+                around.onProgress) {
   clock_.start();
+}
+
+Result<void> StandIn::prepare(ProcessOrder& order) {
+  KERNELPAD_TRY(link_.open());
+  order.descriptors = link_.programsDescriptors();
+  return {};
+}
+
+void StandIn::started() {
+  link_.closeProgramsEnd();
+  // Meanwhile the program starts up. Its first call waits.
+  if (const Attempt<void> loaded = kernels_.load(); !loaded) {
+    log_.add({loaded.error().tooLarge ? Mistake::TooLarge : Mistake::Unsupported, Severity::Error,
+              loaded.error().message});
+    throw EndOfProgram{};
+  }
+}
+
+void StandIn::serve() {
+  const std::optional<wire::Request> request = link_.receive();
+  serving_ = request.has_value();
+  if (request) answer(*request);
 }
 
 template <class Body, class... Others>
@@ -51,9 +63,9 @@ void StandIn::dispatch(const wire::Request& request, Reply& reply) {
   }
 }
 
-void StandIn::serve(const wire::Request& request) {
+void StandIn::answer(const wire::Request& request) {
   if (request.call == wire::Call::Crash) {
-    reportCrash(request, {});
+    explainCrash(request, {});
     return;
   }
   caller_ = log_.callerOf(request);
@@ -71,28 +83,17 @@ void StandIn::serve(const wire::Request& request) {
                Touch>(request, reply);
     }
   } catch (const CrashInCall& crash) {
-    reportCrash(crash.report, caller_.function);
+    explainCrash(crash.report, caller_.function);
     return;
   }
   link_.answer({.error = reply.error,
-
                 .result = reply.result},
                stagedAnswer_);
 }
 
-void StandIn::reportCrash(const wire::Request& report, const QString& call) {
-  const Caller caller = log_.callerOf(report);
-  const auto crash = bodyOf<wire::Crash>(report);
+void StandIn::explainCrash(const wire::Request& report, const QString& call) {
   explainedEnding_ = true;
-  if (crash.signal != SIGXCPU) {
-    log_.add(
-        faultOfCrash(caller, crash, log_.placeOf(report.frames[0]).has_value(), call, memory_));
-    return;
-  }
-  log_.add(Mistake::Timeout, caller,
-           "The program was ended at its time limit of " +
-               units::duration(run_.settings.timeLimitSeconds * 1e6) +
-               ". Its host code was here, and may have been waiting for input or stuck in a loop.");
+  reportCrash(report, call, run_.settings.timeLimitSeconds, log_, memory_);
 }
 
 void StandIn::reportAtExit(int exitCode) {
@@ -190,18 +191,16 @@ wire::Error StandIn::handle(const wire::WaitForEvent& request) {
 
 wire::Error StandIn::handle(const wire::Synchronise& request) {
   using With = wire::Synchronise::With;
-  ProgramEvent event{.kind = ProgramEvent::Kind::Wait, .name = "the device"};
+
   if (request.with == With::Stream) {
     order_.hostWaitsForStream(caller_.stream);
-    event.name =
-        caller_.stream == 0 ? "the default stream" : QString("stream %1").arg(caller_.stream);
   } else if (request.with == With::Event) {
     order_.hostWaitsForEvent(request.event);
-    event.name = "an event";
+
   } else {
     order_.hostWaitsForDevice();
   }
-  log_.add(event, caller_);
+  log_.add(waitFor(request.with, static_cast<qint64>(caller_.stream)), caller_);
   return afterWait(!request.polls);
 }
 

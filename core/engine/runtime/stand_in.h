@@ -2,26 +2,24 @@
 
 #include <QElapsedTimer>
 
+#include "core/engine/runtime/program_device.h"
 #include "core/engine/runtime/program_launches.h"
 #include "core/engine/runtime/transfers.h"
 
 namespace kernelpad::runtime {
 
 /// Answers a program's calls of the CUDA runtime, with the simulator for its device.
-class StandIn {
+class StandIn : public ProgramDevice {
  public:
-  StandIn(const ProgramRun& run, ProgramLink& link, ProgramLog& log, const QDeadlineTimer& deadline,
-          std::function<void()> onProgress);
+  explicit StandIn(const ProgramSurroundings& around);
 
-  Attempt<void> load() { return kernels_.load(); }
-  /// Throws EndOfProgram if it is to go no further.
-  void serve(const wire::Request& request);
-  /// When the program has ended by itself.
-  void reportAtExit(int exitCode);
-  /// Whether it was reported where the program crashed, or ran out of time.
-  bool explainedEnding() const { return explainedEnding_; }
-  /// When the time is up: whether the simulator is to blame, which is then reported.
-  bool blameLaunches() { return budget_.blameLaunches(); }
+  Result<void> prepare(ProcessOrder& order) override;
+  void started() override;
+  int descriptor() const override { return serving_ ? link_.descriptor() : -1; }
+  void serve() override;
+  bool blameLaunches() override { return budget_.blameLaunches(); }
+  bool explainedEnding() const override { return explainedEnding_; }
+  void reportAtExit(int exitCode) override;
 
  private:
   struct Reply {
@@ -29,9 +27,10 @@ class StandIn {
     wire::Body result{};
   };
 
+  void answer(const wire::Request& request);
   template <class Body, class... Others>
   void dispatch(const wire::Request& request, Reply& reply);
-  void reportCrash(const wire::Request& report, const QString& call);
+  void explainCrash(const wire::Request& report, const QString& call);
   /// After the host has waited. Gives a kernel's fault, which from then on fails every call.
   wire::Error afterWait(bool flushes = true);
   wire::Error finish(const Transfers::Outcome& outcome);
@@ -61,7 +60,7 @@ class StandIn {
   wire::Error handle(const wire::Touch& request, wire::Touched& outcome);
 
   const ProgramRun& run_;
-  ProgramLink& link_;
+  ProgramLink link_;
   ProgramLog& log_;
   ProgramMemory memory_;
   ProgramKernels kernels_;
@@ -79,6 +78,7 @@ class StandIn {
   QElapsedTimer clock_;
   /// In nanoseconds of that clock, by event.
   std::map<wire::Size, qint64> eventTimes_;
+  bool serving_ = true;
   bool toldOfTimes_ = false;
   bool explainedEnding_ = false;
 };

@@ -7,8 +7,10 @@
 #include "core/engine/gpu/gpu_counter_reader.h"
 #include "core/engine/gpu/gpu_device.h"
 #include "core/engine/runtime/program_host.h"
+#include "core/engine/runtime/stand_in.h"
 #include "core/engine/servers/servers.h"
 #include "core/engine/sim/sim_device.h"
+#include "core/engine/tracing/gpu_watch.h"
 #include "core/ipc/channel.h"
 
 namespace kernelpad {
@@ -101,9 +103,16 @@ class DeviceServer {
 
   /// It opens no device here: the program has a GPU to itself, or a simulator of its own.
   Reply<Nothing> answer(const requests::RunProgram& request) {
+    const auto makeDevice =
+        [](const runtime::ProgramSurroundings& around) -> std::unique_ptr<runtime::ProgramDevice> {
+      if (around.run.device.simulated) return std::make_unique<runtime::StandIn>(around);
+      return std::make_unique<tracing::GpuWatch>(around);
+    };
     const Result<void> ran = runtime::runProgram(
-        request.run, {[this](const ProgramUpdate& update) { channel_.update(cbor::write(update)); },
-                      channel_.inputDescriptor(), [this] { return channel_.takeInput(); }});
+        request.run,
+        {[this](const ProgramUpdate& update) { channel_.update(cbor::write(update)); },
+         channel_.inputDescriptor(), [this] { return channel_.takeInput(); }},
+        makeDevice);
     if (!ran) return {.problem = ran.error()};
     return {Nothing()};
   }

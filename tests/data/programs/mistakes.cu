@@ -46,7 +46,11 @@ int main(int argc, char** argv) {
   cudaMalloc(&device, bytes);  // &device_read &device_write &device_memcpy &overrun &offset_overrun &free_device &short_copy &inside
   cudaMalloc(&other, bytes);
   cudaMallocHost(&pinned, bytes);
+#ifdef NO_MANAGED
+  cudaMalloc(&managed, bytes);
+#else
   cudaMallocManaged(&managed, bytes);
+#endif
   cudaMemcpy(device, host, bytes, cudaMemcpyHostToDevice);
   cudaMemset(other, 0, bytes);
   cudaStream_t first, second;
@@ -95,6 +99,20 @@ int main(int argc, char** argv) {
     if (is("copy_after_free")) cudaMemcpy(host, device, bytes, cudaMemcpyDeviceToHost);  // @copy_after_free
     if (is("double_free")) cudaFree(device);  // @double_free
     return 0;
+  }
+  if (is("launch_when_freed") || is("copy_when_freed") || is("freed_again")) {
+    cudaFree(device);
+    if (is("launch_when_freed")) twice<<<1, n>>>(device, n);  // @launch_when_freed
+    if (is("copy_when_freed")) cudaMemcpy(host, device, bytes, cudaMemcpyDeviceToHost);  // @copy_when_freed
+    if (is("freed_again")) cudaFree(device);  // @freed_again
+    return 0;
+  }
+  if (is("page_early")) {
+    float *page, *source;
+    cudaMallocHost(&page, 1 << 20);
+    cudaMalloc(&source, 1 << 20);
+    cudaMemcpyAsync(page, source, 1 << 20, cudaMemcpyDeviceToHost, first);  // &page_early
+    for (int at = 0; at < 1 << 18; ++at) host[0] += page[at];  // @page_early
   }
   if (is("host_after_free")) {
     cudaFree(managed);  // &host_after_free

@@ -15,7 +15,11 @@ constexpr size_t kBytes = kCount * sizeof(int);
 
 __constant__ int offsets[2];
 __device__ int total;
+#ifdef NO_MANAGED
+__device__ int shared = 6;
+#else
 __managed__ int shared = 5;
+#endif
 
 struct Node {
   int value;
@@ -83,7 +87,9 @@ bool symbols() {
   const int given[2] = {0, 3};
   int found = 0;
   OK(cudaMemcpyToSymbol(offsets, given, sizeof given));
+#ifndef NO_MANAGED
   shared += 1;
+#endif
   sum<<<1, 32>>>(device);
   OK(cudaMemcpyFromSymbol(&found, total, sizeof found));
   return found == 31 * 32 / 2 + 32 * (3 + 6);
@@ -308,7 +314,11 @@ int main() {
   cudaHostAlloc(&pinned, kBytes, cudaHostAllocMapped);
   cudaMemcpy(device, host.data(), kBytes, cudaMemcpyHostToDevice);
 #define PART(name) printf("%s %s\n", #name, name() && cudaGetLastError() == cudaSuccess ? "holds" : "FAILS")
-  PART(symbols), PART(managed), PART(mapped), PART(streams), PART(graphs), PART(launches);
+  PART(symbols);
+#ifndef NO_MANAGED
+  PART(managed);
+#endif
+  PART(mapped), PART(streams), PART(graphs), PART(launches);
   PART(images), PART(tensorMap), PART(threads), PART(repeats), PART(chunks), PART(heap), PART(queries);
   // A kernel's output comes when the host waits.
   say<<<1, 1>>>(1);

@@ -27,11 +27,18 @@ Row rowOfEvent(const ProgramEvent& event, const QString& mainFile, bool stale) {
              Colour::Muted, QString(), file};
   }
   const QString again = event.number > 1 ? ", launch " + units::count(event.number) : QString();
-  return {place,
+  Row row{place,
           {look.symbol + ' ' + phrases::kindOf(event), stale ? Colour::Muted : look.colour},
           {event.name + again, ink},
           {phrases::streamOf(event), ink},
           {phrases::sizeOf(event), ink}};
+  if (event.start) {
+    row.push_back({phrases::startOf(event), Colour::Muted});
+    row.push_back(event.duration
+                      ? Cell{phrases::durationOf(event), ink}
+                      : absentCell("The GPU gave no time for it, as when a kernel faults."));
+  }
+  return row;
 }
 
 /// What a whole program asked of the device, in order.
@@ -74,15 +81,16 @@ class TimelinePane : public PlaceholderStack, private WindowPart {
   std::optional<ProgramEvent> chosenEvent() const {
     const ProgramRecord* record = program_.record();
     const int row = table_->currentIndex().row();
-    if (record == nullptr || record->number != std::get<0>(shown_) || row < 0) return std::nullopt;
+    if (record == nullptr || record->number != std::get<0>(shown_) || row < 0 ||
+        row >= record->execution.events.size())
+      return std::nullopt;
     return record->execution.events.at(row);
   }
 
   std::optional<ProgramEvent> capturable() const {
     const std::optional<ProgramEvent> event = chosenEvent();
     const bool can = event && event->kind == ProgramEvent::Kind::Launch && !program_.busy() &&
-                     program_.record()->execution.device.simulated &&
-                     !program_.record()->files.outdated();
+                     event->number > 0 && !program_.record()->files.outdated();
     return can ? event : std::nullopt;
   }
 
@@ -110,9 +118,10 @@ class TimelinePane : public PlaceholderStack, private WindowPart {
     const Execution& execution = record->execution;
     if (execution.problem || hasErrors(execution.compilation.diagnostics)) {
       setPlaceholder(phrases::outcome(execution) + '.', commands_.action("showProgram"));
-    } else if (!execution.device.simulated) {
-      setPlaceholder(
-          "Only the simulator records a timeline, so choose it as the device and run the program.");
+    } else if (const auto why = std::ranges::find(execution.faults, ProgramFault::Kind::Unwatched,
+                                                  &ProgramFault::kind);
+               why != execution.faults.end()) {
+      setPlaceholder(why->message);
     } else if (execution.busy()) {
       setPlaceholder(phrases::outcome(execution) + "…", commands_.action("stop"));
     } else {
@@ -125,7 +134,7 @@ class TimelinePane : public PlaceholderStack, private WindowPart {
     const QList<ProgramEvent>& events = record.execution.events;
     const bool stale = record.files.outdated();
     const bool sameRun = std::get<0>(shown_) == record.number;
-    const std::tuple now(record.number, events.size(), stale);
+    const std::tuple now(record.number, events.size(), stale, record.execution.busy());
     if (shown_ == now) return;
     const int chosen = sameRun ? table_->currentIndex().row() : -1;
     const int scrolled = sameRun ? table_->verticalScrollBar()->value() : 0;
@@ -134,13 +143,15 @@ class TimelinePane : public PlaceholderStack, private WindowPart {
     QList<Row> rows;
     for (const ProgramEvent& event : events)
       rows.append(rowOfEvent(event, record.order.build.files.first().name, stale));
-    lanes_->present(events, stale);
-    table_->setContents({{"Line", Column::Number},
-                         {"Event"},
-                         {"Of", Column::Stretch},
-                         {"Stream"},
-                         {"Size", Column::Number}},
-                        rows);
+    lanes_->present(events, stale, sameRun);
+    QList<Column> columns{{"Line", Column::Number},
+                          {"Event"},
+                          {"Of", Column::Stretch},
+                          {"Stream"},
+                          {"Size", Column::Number}};
+    if (events.first().start)
+      columns << Column{"Start", Column::Number, 0, 640} << Column{"Time", Column::Number};
+    table_->setContents(columns, rows);
     if (chosen >= 0) table_->selectRow(chosen);
     table_->verticalScrollBar()->setValue(scrolled);
   }
@@ -149,10 +160,9 @@ class TimelinePane : public PlaceholderStack, private WindowPart {
     make_->setEnabled(capturable().has_value());
     const ProgramRecord* record = program_.record();
     if (record == nullptr) return;
-    const QString totals = phrases::totalsOf(record->execution);
-    QString text = totals.isEmpty() ? totals : totals + ". ";
+    QString text = phrases::summaryOf(record->execution);
     if (record->execution.device.simulated)
-      text += "The simulator gives their order, and no times.";
+      text = (text + " The simulator gives their order, and no times.").trimmed();
     const bool troubled = !record->captureTrouble.isEmpty() && !record->files.outdated();
     if (troubled) text = record->captureTrouble;
     if (record->files.outdated()) text = "The text has changed since this run.";
@@ -171,8 +181,9 @@ class TimelinePane : public PlaceholderStack, private WindowPart {
     reveal();
   });
   Delay growth_{300, [this] { refresh(); }};
-  /// What the table has: the run's number, how many events, and whether they are stale.
-  std::tuple<int, qsizetype, bool> shown_;
+  /// What the table has: the run's number, how many events, whether they are stale, and whether
+  /// more may come.
+  std::tuple<int, qsizetype, bool, bool> shown_;
 };
 
 const Registration<TimelinePane> kTimelinePane(PaneInfo{

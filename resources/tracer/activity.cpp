@@ -1,0 +1,108 @@
+#include "resources/tracer/activity.h"
+
+#include <atomic>
+
+namespace kernelpad_tracer::activity {
+namespace {
+
+using What = records::Worked::What;
+
+constexpr size_t kLentBytes = size_t{1} << 20;
+constexpr std::array kKinds{CUPTI_ACTIVITY_KIND_CONTEXT, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                            CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
+                            CUPTI_ACTIVITY_KIND_MEMSET};
+
+std::atomic<Size> reported{0};
+
+What directionOf(int copyKind) {
+  switch (copyKind) {
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOD:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOA:
+      return What::ToDevice;
+    case CUPTI_ACTIVITY_MEMCPY_KIND_DTOH:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_ATOH:
+      return What::ToHost;
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOH:
+      return What::WithinHost;
+    default:
+      return What::WithinDevice;
+  }
+}
+
+template <class Record>
+records::Worked workOf(What what, const Record& record) {
+  records::Worked work{what, record.correlationId, record.streamId, 0, record.start, record.end};
+  work.inGraph = record.graphNodeId != 0;
+  return work;
+}
+
+template <class Record>
+records::Worked transferOf(What what, const Record& record) {
+  records::Worked work = workOf(what, record);
+  work.bytes = record.bytes;
+  return work;
+}
+
+// Later versions of CUPTI's records only add fields to the ends of these.
+void report(const CUpti_Activity& record) {
+  records::Worked work{};
+  if (record.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
+    const auto& kernel = reinterpret_cast<const CUpti_ActivityKernel9&>(record);
+    const auto axes = [](std::uint32_t x, std::uint32_t y, std::uint32_t z) {
+      return std::array{x, y, z};
+    };
+    work = workOf(What::Kernel, kernel);
+    work.symbol = Outlet::own().numberOf(kernel.name);
+    work.grid = axes(kernel.gridX, kernel.gridY, kernel.gridZ);
+    work.block = axes(kernel.blockX, kernel.blockY, kernel.blockZ);
+  } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
+    const auto& copy = reinterpret_cast<const CUpti_ActivityMemcpy5&>(record);
+    work = transferOf(directionOf(copy.copyKind), copy);
+  } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
+    work =
+        transferOf(What::WithinDevice, reinterpret_cast<const CUpti_ActivityMemcpyPtoP4&>(record));
+  } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMSET) {
+    work = transferOf(What::Fill, reinterpret_cast<const CUpti_ActivityMemset4&>(record));
+  } else if (record.kind == CUPTI_ACTIVITY_KIND_CONTEXT) {
+    Outlet::own().add(records::StreamMade{
+        0, reinterpret_cast<const CUpti_ActivityContext&>(record).nullStreamId});
+  }
+  // What had not finished when the program ended has no times.
+  if (work.start == 0 || work.end < work.start) return;
+  Outlet::own().add(work);
+  ++reported;
+}
+
+void lendBuffer(std::uint8_t** buffer, size_t* bytes, size_t* mostRecords) {
+  *buffer = new std::uint8_t[kLentBytes];
+  *bytes = kLentBytes;
+  *mostRecords = 0;
+}
+
+void takeBuffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
+                size_t /*bytes*/, size_t validBytes) {
+  CUpti_Activity* record = nullptr;
+  while (libraries().nextRecord(buffer, validBytes, &record) == CUPTI_SUCCESS) report(*record);
+  delete[] buffer;
+}
+
+}  // namespace
+
+void start() {
+  const Libraries& api = libraries();
+  if (!api.accepts(api.registerBuffers(lendBuffer, takeBuffer))) return;
+  for (const CUpti_ActivityKind kind : kKinds)
+    if (!api.accepts(api.enableActivity(kind))) return;
+}
+
+void stop() {
+  for (const CUpti_ActivityKind kind : kKinds) libraries().disableActivity(kind);
+}
+
+void flush(bool atExit) {
+  libraries().flushActivity(atExit ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
+}
+
+Size count() { return reported; }
+
+}  // namespace kernelpad_tracer::activity

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "resources/tracer/outlet.h"
+
+/// CUPTI's calls before and after each of the program's own.
+namespace kernelpad_tracer::callbacks {
+
+void offerLaunches();
+void reportCalls();
+/// How many of those were events.
+Size eventCount();
+/// From now on, only allocations, frees and failures are reported.
+void leaveEventsAlone();
+/// As the program ends: gives its last kernels a moment, and reports if one has faulted.
+void awaitLastWork();
+
+}  // namespace kernelpad_tracer::callbacks

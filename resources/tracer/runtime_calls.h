@@ -1,0 +1,32 @@
+#pragma once
+
+#include "resources/tracer/call_report.h"
+
+namespace kernelpad_tracer {
+
+/// How the tracer treats one of the CUDA runtime's functions.
+struct RuntimeFunction {
+  enum class Role {
+    /// Only its failure is reported.
+    Other,
+    /// Likewise, but it never waits for the device.
+    Enqueues,
+    Launch,
+    /// Work for the device, or a wait.
+    Event,
+    /// It makes or frees something, so it is reported even once events no longer are.
+    Lifetime
+  };
+
+  Role role = Role::Other;
+  /// Fills in the report from the call's parameters. Returns whether there is anything to report.
+  bool (*describe)(const void* parameters, CallReport& report) = nullptr;
+};
+
+/// `name` has no suffix.
+RuntimeFunction runtimeFunctionOf(std::string_view name);
+
+/// After the runtime has asked the driver for a variable.
+void noteVariableLookup(wire::Span variable);
+
+}  // namespace kernelpad_tracer
