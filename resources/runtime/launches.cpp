@@ -128,7 +128,8 @@ cudaError_t findSymbol(const char* function, const void* symbol, wire::Span& var
   const auto found = variables.find(symbol);
   if (found != variables.end())
     return lookUp<wire::FindVariable>(function, found->second, variable);
-  return failed(function, cudaErrorInvalidSymbol, wire::kWhyNoSymbol, wire::Complain::Kind::Mistake);
+  return failed(function, cudaErrorInvalidSymbol, wire::kWhyNoSymbol,
+                wire::Complain::Kind::Mistake);
 }
 
 extern "C" {

@@ -86,9 +86,7 @@ void StandIn::answer(const wire::Request& request) {
     explainCrash(crash.report, caller_.function);
     return;
   }
-  link_.answer({.error = reply.error,
-                .result = reply.result},
-               stagedAnswer_);
+  link_.answer({.error = reply.error, .result = reply.result}, stagedAnswer_);
 }
 
 void StandIn::explainCrash(const wire::Request& report, const QString& call) {

@@ -199,9 +199,11 @@ void CallChecks::reportFailure() {
   if (error == wire::Error::InvalidSymbol) {
     log_.add(Mistake::FailedCall, caller_, failed + ", because " + wire::kWhyNoSymbol + '.');
   } else if (error == wire::Error::InvalidDirection) {
-    log_.add(Mistake::ReversedCopy, caller_, failed + ", because it cannot copy in that direction.");
+    log_.add(Mistake::ReversedCopy, caller_,
+             failed + ", because it cannot copy in that direction.");
   } else {
-    log_.add(Mistake::FailedCall, caller_, failed + ": " + errorWords_ + '.', {}, runtime::Severity::Warning);
+    log_.add(Mistake::FailedCall, caller_, failed + ": " + errorWords_ + '.', {},
+             runtime::Severity::Warning);
   }
 }
 
