@@ -81,10 +81,10 @@ class ExecCommand {
 
   Execution runAndShrink(ProgramOrder& order) {
     for (;;) {
+      order.stopsForEdit = options_.shrinks && edits_.size() < kMostShrinks;
       Execution execution = terminal_.run(order);
       const std::optional<FileEdit> edit = execution.offeredEdit();
-      if (!options_.shrinks || !edit || edits_.size() == kMostShrinks ||
-          !applyEdit(*edit, order.build))
+      if (!order.stopsForEdit || !edit || outputFailed() || !applyEdit(*edit, order.build))
         return execution;
       edits_.append(*edit);
       edits_.last().file = terminal_.pathAsGiven(edit->file);

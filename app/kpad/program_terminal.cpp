@@ -68,6 +68,17 @@ void ProgramTerminal::show(const Execution& execution, const ProgramUpdate& upda
   printBytes(update.errorOutput, stderr);
   for (const QByteArray& text : {update.output, update.errorOutput})
     if (!text.isEmpty()) withinLine_ = !text.endsWith('\n');
+  if (update.faults) showPace(named(execution));
+}
+
+/// It cannot wait for the program's end, as the other findings do.
+void ProgramTerminal::showPace(const Execution& execution) {
+  const auto slow =
+      std::ranges::find(execution.faults, ProgramFault::Kind::Slow, &ProgramFault::kind);
+  if (slow == execution.faults.end() || std::exchange(toldOfPace_, slow->message) == slow->message)
+    return;
+  if (std::exchange(withinLine_, false)) printLine({}, stderr);
+  printDiagnostics(phrases::asDiagnostics(*slow, "kpad"));
 }
 
 int ProgramTerminal::conclude(Execution execution, const BuildRequest& build, const QString& folder,
@@ -95,7 +106,8 @@ int ProgramTerminal::conclude(Execution execution, const BuildRequest& build, co
 void ProgramTerminal::printEnding(const Execution& execution, const QString& mainFile,
                                   const QString& experiment) const {
   for (const ProgramFault& fault : execution.faults)
-    printDiagnostics(phrases::asDiagnostics(fault, mainFile));
+    if (fault.kind != ProgramFault::Kind::Slow)
+      printDiagnostics(phrases::asDiagnostics(fault, mainFile));
   if (execution.problem) {
     printProblem(*execution.problem);
   } else if (!experiment.isEmpty()) {

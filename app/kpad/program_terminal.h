@@ -32,6 +32,7 @@ class ProgramTerminal {
  private:
   void passInputOn();
   void show(const Execution& execution, const ProgramUpdate& update);
+  void showPace(const Execution& execution);
   void printEnding(const Execution& execution, const QString& mainFile,
                    const QString& experiment) const;
   Execution named(Execution execution) const;
@@ -43,6 +44,7 @@ class ProgramTerminal {
   QSocketNotifier input_{STDIN_FILENO, QSocketNotifier::Read};
   QByteArray inputSoFar_;
   bool inputEnded_ = false;
+  QString toldOfPace_;
   bool toldOfBuild_ = false;
   bool withinLine_ = false;
 };

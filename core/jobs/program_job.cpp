@@ -4,11 +4,21 @@
 
 #include "core/base/units.h"
 #include "core/report/captured_experiment.h"
+#include "core/source/host_call_sites.h"
 #include "core/source/text_file.h"
 
 namespace kernelpad {
 
 using namespace std::chrono_literals;
+
+namespace {
+
+bool isProbablyTooLarge(const ProgramFault& fault) {
+  return fault.kind == ProgramFault::Kind::Slow &&
+         fault.severity == Diagnostic::Severity::Warning && fault.edit;
+}
+
+}  // namespace
 
 void ProgramBuilds::build(BuildRequest request,
                           const std::function<void(const ProgramBuild&)>& done) {
@@ -80,6 +90,7 @@ void ProgramJob::run(const ProgramBuild& built) {
   }
   const DeviceInfo& device = order_.build.device;
   ProgramRun run{*built.executable, device, order_.seesAllGpus, order_.settings};
+  applyArguments(run.executable.sites, run.settings.arguments);
   CallOptions options{patience()};
   if (!device.machine.isEmpty() && !order_.isCommand) {
     options.files = {run.executable.path};
@@ -93,6 +104,8 @@ void ProgramJob::run(const ProgramBuild& built) {
         if (update.tookInput && order_.settings.typedInput) device_.extend(patience());
         execution_.add(update);
         Listener{listener_}(execution_, update);
+        if (order_.stopsForEdit && std::ranges::any_of(execution_.faults, isProbablyTooLarge))
+          stop();
       });
   for (const QByteArray& bytes : std::exchange(earlyInput_, {})) device_.sendInput(bytes);
   enter(Execution::Stage::Running);

@@ -13,6 +13,8 @@ struct ProgramOrder {
   bool isCommand = false;
   /// As in a ProgramRun.
   bool seesAllGpus = false;
+  /// It is stopped once it is probably too large, if an edit is offered.
+  bool stopsForEdit = false;
 };
 
 /// Builds whole programs in a worker, on this machine. Only the newest request is answered.

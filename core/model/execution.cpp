@@ -21,6 +21,16 @@ void Execution::add(const ProgramUpdate& update) {
   if (update.faults) faults = *update.faults;
   if (update.captured) captured = update.captured;
   if (update.exitCode) exitCode = update.exitCode;
+
+  using Kind = ProgramFault::Kind;
+  const bool settled =
+      exitCode || captured || std::ranges::any_of(faults, [](const ProgramFault& fault) {
+        return fault.kind >= Kind::Crash && fault.kind != Kind::Timeout;
+      });
+  // Only the latest word on its pace is of use, and none once it has ended for another reason.
+  for (auto extra = std::ranges::count(faults, Kind::Slow, &ProgramFault::kind) - (settled ? 0 : 1);
+       extra > 0; --extra)
+    faults.erase(std::ranges::find(faults, Kind::Slow, &ProgramFault::kind));
 }
 
 qsizetype Execution::count(Diagnostic::Severity severity) const {

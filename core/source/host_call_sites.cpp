@@ -3,6 +3,7 @@
 #include <QRegularExpression>
 
 #include "core/source/launch_sites.h"
+#include "core/source/loop_rounds.h"
 #include "core/source/name_flow.h"
 #include "core/source/pointer_types.h"
 
@@ -58,18 +59,41 @@ qint64 bytesOfNumberType(const QString& type) {
   return 0;
 }
 
-/// The end of the statement that starts at `at`.
-size_t statementEnd(Tokens code, size_t at) {
-  while (at + 1 < code.size() && code[at].isAnyOf({"for", "while", "if"}))
-    at = closingBracket(code, at + 1) + 1;
-  if (at >= code.size()) return code.size();
-  return code[at].text == "{" ? closingBracket(code, at) : findOutsideBrackets(code, ";", at);
+bool usesLibrary(Tokens code, size_t at) {
+  return code[at].isAnyOf({"thrust", "cub"}) && at + 1 < code.size() && code[at + 1].text == ":";
 }
 
-/// Whether a loop with this body may end early. A return after a failed call does not count.
-bool mayLeave(Tokens body) {
-  return mentions(body, {"break", "continue", "goto"}) ||
-         (mentions(body, {"return"}) && !mentions(body, {"cudaSuccess", "cudaGetLastError"}));
+/// The number that ends an argument such as "4096", "1e8" or "--size=4096".
+std::optional<qint64> numberEnding(const QString& argument) {
+  static const QRegularExpression form(R"((?:\A|=|\A-[a-zA-Z])(\d+(?:\.\d+)?(?:e\d+)?)\z)");
+  bool read = false;
+  const double number = form.match(argument).captured(1).toDouble(&read);
+  return read && number < 0x1p62 ? std::optional(static_cast<qint64>(number)) : std::nullopt;
+}
+
+void applyArgumentsTo(QList<SizeConstant>& constants, const QStringList& arguments) {
+  constexpr qint64 kLargestShift = 62;
+  QSet<QString> overridden;
+  QList<SizeConstant> given;
+  for (SizeConstant constant : std::as_const(constants)) {
+    if (constant.origin != SizeConstant::Origin::Argument) continue;
+    const QString text = arguments.value(constant.argument - 1);
+    if (constant.argument > 0 ? text.isEmpty()
+                              : std::ranges::none_of(arguments, [](const QString& each) {
+                                  return numberEnding(each).has_value();
+                                }))
+      continue;
+    constant.edit.old = text;
+    constant.value = numberEnding(text).value_or(0);
+    if (constant.exponent) constant.value = qint64{1} << std::min(constant.value, kLargestShift);
+    overridden.insert(constant.name);
+    given.append(constant);
+  }
+  constants.removeIf([&](const SizeConstant& constant) {
+    return constant.origin == SizeConstant::Origin::Argument || overridden.contains(constant.name);
+  });
+  constants += given;
+  std::ranges::stable_sort(constants, std::greater(), &SizeConstant::value);
 }
 
 /// The functions that launch a kernel, or call one that does, up to a few calls deep.
@@ -78,7 +102,8 @@ NameSet launchersIn(const std::vector<const Source*>& sources) {
   NameSet names;
   const auto launches = [&](Tokens body) {
     for (size_t at = 0; at < body.size(); ++at)
-      if (opensLaunch(body, at) || names.contains(body[at].text)) return true;
+      if (opensLaunch(body, at) || usesLibrary(body, at) || names.contains(body[at].text))
+        return true;
     return false;
   };
   for (int depth = 0; depth < kDeepestCall; ++depth) {
@@ -103,25 +128,15 @@ class SiteFinder {
   /// Only after all the calls.
   void addLaunch(const LaunchSite& launch) {
     HostCallSite site = siteAt(launch.place, "launch", launch.arguments);
-    const QList<SizeConstant> ofArguments = ownConstantsIn(launch.arguments);
     if (!launch.configuration.empty()) site.sizes = ownConstantsIn({launch.configuration[0]});
-    // Any other argument may be a seed or a modulus, which an edit must leave alone.
-    static const QRegularExpression counts(
-        R"(\A[NMK]\z|\Anum|size|count|len|iter|steps|samples|trials|rounds|elem)",
-        QRegularExpression::CaseInsensitiveOption);
-    for (const SizeConstant& constant : ofArguments) {
-      const auto isIn = [&](const QList<SizeConstant>& all) {
-        return std::ranges::count(all, constant.edit, &SizeConstant::edit) > 0;
-      };
-      if (!isIn(site.sizes) && (isIn(allocated_) || constant.name.contains(counts)))
-        site.sizes.append(constant);
-    }
-    std::ranges::stable_sort(site.sizes, std::greater(), &SizeConstant::value);
+    addSizes(countsIn(launch.arguments), site);
+    addSizes(loopCountsOfKernel(*launch.name), site);
+    if (site.sizes.isEmpty()) addSizes(allocated_, site);
     // A smaller block would make no less work, and may be what the kernel counts on.
     if (launch.configuration.size() > 1) {
       for (const SizeConstant& ofBlock : flow_.constantsIn({launch.configuration[1]})) {
         site.sizes.removeIf([&](const SizeConstant& constant) {
-          return constant.edit == ofBlock.edit && constant.value <= 1024;
+          return constant == ofBlock && constant.value <= 1024;
         });
       }
     }
@@ -134,10 +149,80 @@ class SiteFinder {
       const auto call = isWatchedCall(token) ? callAt({&source, &token}) : std::nullopt;
       if (call) addCall(set, *call);
       if (launchers.contains(token.text)) addOwnCall({&source, &token});
+      if (flow_.isDeviceVector(token.text) && vectors_.insert(token.text).second)
+        allocated_ += ownConstantsIn({Tokens(&token, 1)});
+    }
+  }
+
+  /// Only after all the calls. It is not known which of their numbers Thrust or CUB take as sizes.
+  void addLibraryStatements(const Source& source) {
+    const Tokens code = source.code;
+    for (size_t at = 0; at < code.size(); ++at) {
+      const HostPlace place{&source, &code[at]};
+      if ((!usesLibrary(code, at) && !flow_.isDeviceVector(code[at].text)) || !isInHostBody(place))
+        continue;
+      const size_t first = at;
+      while (at + 1 < code.size() && !code[at].isAnyOf({";", "{"})) ++at;
+      HostCallSite site = siteAt(place, "library", {});
+      addSizes(countsIn({code.subspan(first, at - first)}), site);
+      if (site.sizes.isEmpty()) addSizes(allocated_, site);
+      countRounds(place, site);
+      sites.append(site);
     }
   }
 
  private:
+  static void addSizes(const QList<SizeConstant>& constants, HostCallSite& site) {
+    for (const SizeConstant& constant : constants)
+      if (!site.sizes.contains(constant)) site.sizes.append(constant);
+    std::ranges::stable_sort(site.sizes, std::greater(), &SizeConstant::value);
+  }
+
+  /// Any other constant may be a seed or a modulus, which an edit must leave alone.
+  QList<SizeConstant> countsIn(const std::vector<Tokens>& arguments) const {
+    static const QRegularExpression counts(
+        R"(\A[NMK]\z|\Anum|size|count|len|iter|steps|samples|trials|rounds|elem)",
+        QRegularExpression::CaseInsensitiveOption);
+    QList<SizeConstant> constants = ownConstantsIn(arguments);
+    constants.removeIf([&](const SizeConstant& constant) {
+      return !allocated_.contains(constant) && !constant.name.contains(counts);
+    });
+    return constants;
+  }
+
+  /// A smaller count may be that of a tile, or of a histogram's bins.
+  QList<SizeConstant> loopCountsOfKernel(const Token& name) const {
+    constexpr qint64 kLeastCount = 5000;
+    QList<SizeConstant> constants;
+    for (const Source* source : sources_) {
+      for (const Declaration& kernel : source->outline.declarations) {
+        if (kernel.kind == Declaration::Kind::Device && !kernel.names.empty() &&
+            kernel.names.back() == name.text)
+          constants += constantsOfBounds(loopBoundsIn(kernel.body), *source, "the kernel's loop");
+      }
+    }
+    constants.removeIf([](const SizeConstant& constant) { return constant.value < kLeastCount; });
+    return constants;
+  }
+
+  /// `unnamed` is the name for a bound that is written as a number.
+  QList<SizeConstant> constantsOfBounds(const std::vector<Tokens>& bounds, const Source& source,
+                                        const QString& unnamed) const {
+    QList<SizeConstant> constants = ownConstantsIn(bounds);
+    for (const Tokens bound : bounds) {
+      if (const auto written = plainConstant(unnamed, bound, source.file);
+          written && isOwn(*written))
+        constants.append(*written);
+    }
+    return constants;
+  }
+
+  static bool isInHostBody(const HostPlace& place) {
+    const Declaration* around = place.function();
+    return around != nullptr && around->kind != Declaration::Kind::Device &&
+           !around->body.empty() && place.token >= around->body.data();
+  }
+
   void addCall(const SourceSet& set, const HostCall& call) {
     const Token& name = *call.place.token;
     const Tokens code = call.place.source->code;
@@ -159,10 +244,7 @@ class SiteFinder {
   }
 
   void addOwnCall(const HostPlace& place) {
-    const Declaration* around = place.function();
-    if (around == nullptr || around->kind == Declaration::Kind::Device || around->body.empty() ||
-        place.token < around->body.data())
-      return;
+    if (!isInHostBody(place)) return;
     HostCallSite site = siteAt(place, "call", {});
     countRounds(place, site);
     sites.append(site);
@@ -207,14 +289,22 @@ class SiteFinder {
   }
 
   /// Headers from elsewhere are a library's, whose numbers are not the user's to change.
+  bool isOwn(const SizeConstant& constant) const {
+    return constant.origin != SizeConstant::Origin::Source ||
+           QFileInfo(constant.edit.file)
+               .absolutePath()
+               .startsWith(QFileInfo(sources_[0]->file.name()).absolutePath());
+  }
+
   QList<SizeConstant> ownConstantsIn(const std::vector<Tokens>& expressions) const {
-    constexpr qsizetype kMostConstants = 6;
-    const QString folder = QFileInfo(sources_[0]->file.name()).absolutePath();
-    QList<SizeConstant> constants = flow_.constantsIn(expressions);
-    constants.removeIf([&](const SizeConstant& constant) {
-      return !QFileInfo(constant.edit.file).absolutePath().startsWith(folder);
-    });
-    return constants.mid(0, kMostConstants);
+    constexpr int kMostNumbers = 6;
+    QList<SizeConstant> own;
+    for (const SizeConstant& constant : flow_.constantsIn(expressions)) {
+      if (isOwn(constant) &&
+          (own.size() < kMostNumbers || constant.origin != SizeConstant::Origin::Source))
+        own.append(constant);
+    }
+    return own;
   }
 
   /// A factor such as 4 for a float may well be meant as one.
@@ -244,59 +334,18 @@ class SiteFinder {
     return false;
   }
 
-  /// Of "int i = FIRST; i < BOUND; ++i", or "i += STEP", the rounds and the bound.
-  std::optional<std::pair<qint64, Tokens>> countedLoop(Tokens header) const {
-    const size_t startEnd = findOutsideBrackets(header, ";");
-    if (startEnd == header.size()) return std::nullopt;
-    const size_t conditionEnd = findOutsideBrackets(header, ";", startEnd + 1);
-    if (conditionEnd + 4 > header.size() || startEnd + 3 >= conditionEnd ||
-        header[startEnd + 2].text != "<")
-      return std::nullopt;
-    const Tokens change = header.subspan(conditionEnd + 1);
-    std::optional<qint64> step;
-    if (change.size() == 3 && std::ranges::count(change, "+", &Token::text) == 2) step = 1;
-    if (change[1].text == "+" && change[2].text == "=") step = flow_.valueOf(change.subspan(3));
-    const size_t inclusive = header[startEnd + 3].text == "=" ? 1 : 0;
-    const Tokens bound = header.first(conditionEnd).subspan(startEnd + 3 + inclusive);
-    const auto first = flow_.valueOf(assignedAt(header, findOutsideBrackets(header, "=")));
-    const auto end = flow_.valueOf(bound);
-    if (!first || !end || *end <= *first || step < 1) return std::nullopt;
-    return std::pair((*end - *first + static_cast<qint64>(inclusive) + *step - 1) / *step, bound);
-  }
-
   void countRounds(const HostPlace& place, HostCallSite& site) const {
-    constexpr qint64 kMostSureRounds = HostCallSite::kMostRounds;
-    const Tokens code = place.function() != nullptr ? place.function()->body : Tokens();
-    std::vector<Tokens> bounds;
-    for (size_t at = 0; at + 1 < code.size() && &code[at] < place.token; ++at) {
-      if (!code[at].isAnyOf({"for", "while", "if", "else", "switch"})) continue;
-      const size_t body = code[at].text == "else" ? at + 1 : closingBracket(code, at + 1) + 1;
-      const size_t end = std::min(statementEnd(code, body), code.size() - 1);
-      if (body > end || &code[end] < place.token) continue;
-      const bool leaves = mayLeave(code.first(end).subspan(body));
-      const auto loop = code[at].text == "for" && !leaves
-                            ? countedLoop(insideBrackets(code, at + 1))
-                            : std::nullopt;
-      // A switch mostly picks among kernels, and picks the same in every round of its caller.
-      if (!loop && code[at].text == "switch" && bounds.empty()) continue;
-      site.unconditional = site.unconditional && loop;
-      site.rounds =
-          loop ? std::min(site.rounds * std::min(loop->first, kMostSureRounds), kMostSureRounds)
-               : 1;
-      if (loop) bounds.push_back(loop->second);
-      if (!loop) bounds.clear();
-    }
-    site.roundCounts = ownConstantsIn(bounds);
-    for (const Tokens bound : bounds) {
-      if (auto written = plainConstant("the loop's count", bound, place.source->file))
-        site.roundCounts.append(*written);
-    }
+    const LoopRounds loops = roundsAt(place, flow_);
+    site.rounds = loops.rounds;
+    site.unconditional = loops.unconditional;
+    site.roundCounts = constantsOfBounds(loops.bounds, *place.source, "the loop's count");
   }
 
   const std::vector<const Source*>& sources_;
   NameFlow flow_;
   /// Those that the size of some allocation depends on.
   QList<SizeConstant> allocated_;
+  NameSet vectors_;
 };
 
 }  // namespace
@@ -324,7 +373,15 @@ QList<HostCallSite> findHostCallSites(const std::vector<const SourceSet*>& sets)
     for (const LaunchSite& launch : findLaunchSites(*set))
       if (isFirst(launch.place.source)) finder.addLaunch(launch);
   }
+  for (const Source* source : sources) finder.addLibraryStatements(*source);
   return finder.sites;
+}
+
+void applyArguments(QList<HostCallSite>& sites, const QStringList& arguments) {
+  for (HostCallSite& site : sites) {
+    applyArgumentsTo(site.sizes, arguments);
+    applyArgumentsTo(site.roundCounts, arguments);
+  }
 }
 
 bool definesMain(const SourceFile& file) {

@@ -9,6 +9,10 @@ namespace kernelpad {
 /// files.
 QList<HostCallSite> findHostCallSites(const std::vector<const SourceSet*>& sets);
 
+/// For one run: a size that an argument gives takes the place of its default. Its `edit.old` is
+/// then that argument.
+void applyArguments(QList<HostCallSite>& sites, const QStringList& arguments);
+
 /// Whether the file defines main().
 bool definesMain(const SourceFile& file);
 

@@ -141,12 +141,15 @@ std::vector<DeviceSpan> ProgramLaunches::hideUnordered(const Regions& read, wire
 
 sim::GridOutcome ProgramLaunches::runInTime(const FaultedLaunch& launch, const sim::Plan& plan) {
   const auto start = sim::Pace::Clock::now();
+  const double threads = threadsOf(launch.launch);
   double estimate = 0;
   const Pacing pacing{[&](double share) {
-                        if (share > 0) estimate = sim::Pace::secondsSince(start) / share;
+                        const double spent = sim::Pace::secondsSince(start);
+                        estimate = share > 0 ? spent / share : spent;
+                        parts_.budget.followLaunch(launch.caller, threads, spent, estimate);
                         onProgress_();
                       },
-                      parts_.budget.secondsForOneLaunch(), 1};
+                      parts_.budget.secondsLeft(), TimeBudget::kClearlyOver};
   sim::Pace pace(pacing, 1);
   sim::GridOutcome outcome = sim::runGrid(plan, pace, hostThreads_);
   const auto late = std::ranges::find_if(outcome.faults, &Fault::tooLarge);
@@ -156,13 +159,12 @@ sim::GridOutcome ProgramLaunches::runInTime(const FaultedLaunch& launch, const s
   estimate = std::max(estimate, pacing.limitSeconds);
   if (!late->line && !late->inHeader) {
     fault.otherPlace.reset();
-    fault.message =
-        QString(
-            "The program is too large for the simulator. This launch would take "
-            "about %1, and one launch may take %2.")
-            .arg(units::duration(estimate * 1e6), units::duration(pacing.limitSeconds * 1e6));
+    fault.message = QString(
+                        "The program is too large for the simulator. This launch would take "
+                        "about %1, and %2 of the time limit was left.")
+                        .arg(units::seconds(estimate), units::seconds(pacing.limitSeconds));
   }
-  parts_.budget.refuseLaunch(launch.caller, fault, threadsOf(launch.launch), estimate);
+  parts_.budget.refuseLaunch(launch.caller, fault, threads, estimate);
 }
 
 void ProgramLaunches::simulate(const FaultedLaunch& launch, const ProgramKernel& kernel,

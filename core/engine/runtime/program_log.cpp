@@ -25,6 +25,8 @@ Caller ProgramLog::callerOf(const wire::Request& request) {
     }
     caller.place = place;
     caller.site = siteAt(frame, request.call == wire::Call::Launch ? "launch" : caller.function);
+    if (const HostCallSite* sized = caller.site != nullptr ? caller.site : siteAt(frame, "library"))
+      caller.sizes = sized->sizes;
   }
   if (caller.site != nullptr && caller.site->function == "cudaMallocHost")
     caller.function = caller.site->function;
@@ -36,13 +38,15 @@ Caller ProgramLog::callerOf(const wire::Request& request) {
 
 void ProgramLog::countRounds(std::span<const wire::Address> frames, const char* function,
                              Caller& caller) {
+  bool sure = true;
   for (const wire::Address frame : frames) {
     if (!placeOf(frame)) continue;
     const HostCallSite* site = siteAt(frame, std::exchange(function, "call"));
+    if (site == nullptr) site = siteAt(frame, "library");
     if (site == nullptr) break;
-    caller.rounds = std::min(caller.rounds * site->rounds, HostCallSite::kMostRounds);
+    if (sure) caller.rounds = std::min(caller.rounds * site->rounds, HostCallSite::kMostRounds);
     caller.roundCounts += site->roundCounts;
-    if (!site->unconditional) break;
+    sure = sure && site->unconditional;
   }
   std::ranges::stable_sort(caller.roundCounts, std::greater(), &SizeConstant::value);
 }

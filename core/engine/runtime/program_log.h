@@ -27,12 +27,14 @@ struct Caller {
   /// Null if the source shows no such call there, as when a library made it.
   const HostCallSite* site = nullptr;
   wire::Size stream = 0;
-  /// Of a launch: how often the loops around it and its callers are sure to run it, and the
-  /// constants that decide that, the largest first.
+  /// Of a launch: how often at least the loops around it and its callers run it, and the constants
+  /// that those count to, the largest first.
   qint64 rounds = 1;
   QList<SizeConstant> roundCounts;
   /// The user's line that called the function which has `place`.
   std::optional<CodePlace> calledFrom;
+  /// What its size depends on, even if Thrust or CUB made the call.
+  QList<SizeConstant> sizes;
 
   /// The variable that the source gives for it, or empty.
   QString argument(qsizetype index) const {

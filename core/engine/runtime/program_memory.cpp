@@ -107,8 +107,7 @@ void ProgramMemory::checkRoom(const Caller& caller, wire::Size bytes) {
                units::bytes(static_cast<qint64>(capacity_))),
       caller.place};
   const auto amount = static_cast<double>(bytes);
-  if (!offerSmallerSize(fault, caller.site != nullptr ? caller.site->sizes : QList<SizeConstant>(),
-                        amount / 4, std::max(amount / kComfortableBytes, 4.0)))
+  if (!offerSmallerSize(fault, caller.sizes, amount / 4, std::max(amount / kComfortableBytes, 4.0)))
     offerNoEdit(fault);
   log().add(fault);
   throw EndOfProgram{};

@@ -19,11 +19,21 @@ qint64 smallerLike(qint64 value, double wanted) {
   return static_cast<qint64>(most) / unit * unit + value % unit;
 }
 
+using Origin = SizeConstant::Origin;
+
 void offer(ProgramFault& fault, const SizeConstant& constant, qint64 value) {
+  if (constant.exponent) value = std::bit_width(static_cast<quint64>(value)) - 1;
+  if (constant.origin == Origin::Argument) {
+    fault.message +=
+        QString(" Make %1 smaller: as the program's argument %2, give %3 in place of %4.")
+            .arg(constant.name, QString::number(constant.argument), QString::number(value),
+                 constant.edit.old);
+    return;
+  }
   FileEdit edit = constant.edit;
   // The suffix keeps the type, and with it the width of the arithmetic around it.
   const bool wide = edit.old.contains('L', Qt::CaseInsensitive) || edit.old.contains("size_t") ||
-                    constant.value > std::numeric_limits<int>::max();
+                    (!constant.exponent && constant.value > std::numeric_limits<int>::max());
   const bool isUnsigned =
       edit.old.contains('U', Qt::CaseInsensitive) || edit.old.contains("size_t");
   edit.replacement.text = QString::number(value) + (isUnsigned ? "U" : "") + (wide ? "L" : "");
@@ -33,6 +43,18 @@ void offer(ProgramFault& fault, const SizeConstant& constant, qint64 value) {
                             elsewhere ? " of " + QFileInfo(edit.file).fileName() : QString(),
                             edit.old, edit.replacement.text);
   fault.edit = edit;
+}
+
+/// For when no number can be offered.
+bool nameWhatIsRead(ProgramFault& fault, const QList<SizeConstant>& constants) {
+  const auto read = std::ranges::find_if(
+      constants, [](const SizeConstant& constant) { return constant.origin != Origin::Source; });
+  if (read == constants.end()) return false;
+  QString where =
+      read->origin == Origin::Input ? "what the program reads" : "the program's arguments";
+  if (read->argument > 0) where = QString("the program's argument %1").arg(read->argument);
+  fault.message += QString(" Make %1 smaller: it comes from %2.").arg(read->name, where);
+  return true;
 }
 
 }  // namespace
@@ -56,7 +78,7 @@ bool offerSmallerSize(ProgramFault& fault, const QList<SizeConstant>& constants,
     offer(fault, constant, smaller);
     return true;
   }
-  return false;
+  return nameWhatIsRead(fault, constants);
 }
 
 void offerNoEdit(ProgramFault& fault) {
@@ -65,7 +87,8 @@ void offerNoEdit(ProgramFault& fault) {
 
 bool offerFewerRounds(ProgramFault& fault, const QList<SizeConstant>& constants, double factor) {
   constexpr qint64 kLeastRounds = 2;
-  if (constants.isEmpty() || constants.first().value <= 2 * kLeastRounds) return false;
+  if (constants.isEmpty() || constants.first().value <= 2 * kLeastRounds)
+    return nameWhatIsRead(fault, constants);
   const SizeConstant& rounds = constants.first();
   offer(fault, rounds,
         std::max(static_cast<qint64>(static_cast<double>(rounds.value) / factor), kLeastRounds));

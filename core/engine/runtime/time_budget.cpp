@@ -8,96 +8,172 @@ namespace {
 
 /// An offered edit aims for so many seconds of launches from the line, since there may be others.
 constexpr double kComfortableSeconds = 1;
-/// Most programs launch more than once, and should not be refused only at their third launch.
-constexpr double kShareForOneLaunch = 1.0 / 3;
+/// Most launches of a timing loop need not be simulated, so at first not all its rounds count.
+constexpr double kMostUntriedRounds = 16;
+/// Where a loop's count is not known, there is a good deal more to come for all we know.
+constexpr double kUnseenFactor = 4;
 
-QList<SizeConstant> sizesOf(const Caller& caller) {
-  return caller.site != nullptr ? caller.site->sizes : QList<SizeConstant>();
+double untriedRoundsOf(const Caller& caller) {
+  return std::min(static_cast<double>(caller.rounds), kMostUntriedRounds);
 }
 
 }  // namespace
 
-double TimeBudget::secondsForOneLaunch() const {
-  return std::min(limitSeconds_ * kShareForOneLaunch,
-                  static_cast<double>(deadline_.remainingTime()) / 1000);
+TimeBudget::TimeBudget(ProgramLog& log, const QDeadlineTimer& deadline, double limitSeconds)
+    : log_(log),
+      deadline_(deadline),
+      limitSeconds_(limitSeconds),
+      slowSeconds_(std::min(5.0, limitSeconds / 4)) {}
+
+double TimeBudget::secondsLeft() const {
+  return static_cast<double>(deadline_.remainingTime()) / 1000;
+}
+
+TimeBudget::Line& TimeBudget::lineOf(const Caller& caller, double threads) {
+  const CodePlace place = caller.place.value_or(CodePlace());
+  Line& line =
+      lines_[{place.file, place.line, caller.calledFrom.value_or(CodePlace()).line, caller.rounds}];
+  line.caller = caller;
+  line.dwindles = threads < line.threads;
+  line.threads = std::max(line.threads, threads);
+  return line;
+}
+
+const TimeBudget::Line& TimeBudget::slowestLine() const {
+  return std::ranges::max_element(lines_, {}, [](const auto& each) { return each.second.seconds; })
+      ->second;
+}
+
+void TimeBudget::followLaunch(const Caller& caller, double threads, double seconds,
+                              double estimatedSeconds) {
+  const Line& line = lineOf(caller, threads);
+  // If even its third launch has to be simulated, the rest will too.
+  const double each = line.launches < 2 ? 0 : std::min(estimatedSeconds, line.meanSeconds());
+  const double toCome = estimatedSeconds - seconds + each * line.roundsLeftAfter(line.launches + 1);
+  const Line& slowest = slowestLine();
+  if (line.seconds + seconds + toCome >= slowest.seconds) {
+    advise(line, estimatedSeconds, seconds_ + seconds, toCome);
+  } else {
+    advise(slowest, slowest.meanSeconds(), seconds_ + seconds, toCome);
+  }
 }
 
 void TimeBudget::addLaunch(const Caller& caller, double threads, double seconds) {
-  const CodePlace place = caller.place.value_or(CodePlace());
-  Line& line = lines_[{place.file, place.line}];
-  line.caller = caller;
-  line.threads = threads;
+  // For tiny launches, the calls around them take the time. A longer gap may be a wait for input.
+  constexpr double kLongestGapSeconds = 0.01;
+  if (sinceLaunch_.isValid())
+    seconds = std::clamp(static_cast<double>(sinceLaunch_.nsecsElapsed()) / 1e9, seconds,
+                         seconds + kLongestGapSeconds);
+  sinceLaunch_.start();
+  Line& line = lineOf(caller, threads);
   line.seconds += seconds;
   line.latest[line.launches++ % line.latest.size()] = seconds;
   line.lastLaunch = ++launches_;
   seconds_ += seconds;
-  if (seconds_ < nextLook_) return;
-  nextLook_ = seconds_ + kComfortableSeconds / 4;
+  if (seconds_ >= nextLook_) lookAhead(line);
+}
+
+void TimeBudget::lookAhead(const Line& current) {
+  nextLook_ = seconds_ + slowSeconds_ / 20;
   // Several lines may share a loop. One that has not launched since the last look has left it.
-  double toCome = 0;
-  for (const auto& [where, each] : lines_) {
-    const qint64 rounds = each.caller.rounds;
-    if (each.lastLaunch > launchesAtLook_)
-      toCome +=
-          each.leastSeconds() * static_cast<double>((rounds - each.launches % rounds) % rounds);
+  double likely = 0;
+  double sure = 0;
+  const Line* worst = &current;
+  const auto sureSecondsOf = [](const Line& line) {
+    const qint64 left = line.dwindles ? 0 : std::max<qint64>(line.caller.rounds - line.launches, 0);
+    return line.leastSeconds() * static_cast<double>(left);
+  };
+  for (const auto& [where, line] : lines_) {
+    if (line.lastLaunch <= launchesAtLook_) continue;
+    likely += line.dwindles ? 0 : line.leastSeconds() * line.roundsLeftAfter(line.launches);
+    sure += sureSecondsOf(line);
+    if (sureSecondsOf(line) > sureSecondsOf(*worst)) worst = &line;
   }
   launchesAtLook_ = launches_;
-  if (toCome * 1000 <= static_cast<double>(deadline_.remainingTime()) || caller.rounds == 1) return;
-  refuseLine(
-      line,
-      QString("This line launches %1. Its loop would take about %2 more, and the time limit is %3.")
-          .arg(units::counted(caller.rounds, "time"), units::seconds(toCome),
-               units::seconds(limitSeconds_)),
-      line.leastSeconds(), toCome);
-  throw EndOfProgram{};
+  if (seconds_ >= slowSeconds_ / 5 && sure > kClearlyOver * secondsLeft()) {
+    refuseLine(
+        *worst,
+        QString(
+            "This line launches %1. Its loop would take about %2 more, and the time limit is %3.")
+            .arg(units::counted(worst->caller.rounds, "time"), units::seconds(sure),
+                 units::seconds(limitSeconds_)),
+        worst->leastSeconds(), sure);
+    throw EndOfProgram{};
+  }
+  const Line& blamed = sure > seconds_ ? *worst : slowestLine();
+  advise(blamed, blamed.meanSeconds(), seconds_, likely);
+}
+
+void TimeBudget::advise(const Line& line, double secondsEach, double spent, double toCome) {
+  const bool passesLimit = toCome > secondsLeft();
+  const bool foreseen = spent + toCome >= 2 * slowSeconds_;
+  const Severity severity = passesLimit ? Severity::Warning : Severity::Note;
+  // Less than this says too little of the pace.
+  if (spent < slowSeconds_ / 5 || (told_ && *told_ <= severity)) return;
+  if (!passesLimit && !foreseen && spent < slowSeconds_) return;
+  told_ = severity;
+  ProgramFault fault{Mistake::Slow, severity,
+                     passesLimit
+                         ? "The program is probably too large for the simulator, but goes on."
+                         : "The program is slow in the simulator, but goes on.",
+                     line.caller.place};
+  fault.message +=
+      QString(" Its launches have taken %1%2, and the time limit is %3.")
+          .arg(units::seconds(spent),
+               toCome > spent ? " and need about " + units::seconds(toCome) + " more" : QString(),
+               units::seconds(limitSeconds_));
+  addRemedy(fault, line, secondsEach,
+            std::max({spent + toCome, kUnseenFactor * spent,
+                      secondsEach * untriedRoundsOf(line.caller)}));
+  log_.add(fault);
 }
 
 void TimeBudget::refuseLaunch(const Caller& caller, ProgramFault fault, double threads,
                               double estimatedSeconds) {
-  if (secondsForOneLaunch() >= limitSeconds_ * kShareForOneLaunch / 2 || !blameLaunches()) {
-    // Most launches of a timing loop need not be simulated, so not all its rounds count.
-    const double rounds = std::min(static_cast<double>(caller.rounds), 16.0);
-    if (!offerSmallerSize(fault, sizesOf(caller), threads,
-                          estimatedSeconds * rounds / kComfortableSeconds))
-      offerNoEdit(fault);
+  // It may only have been the last straw.
+  if (estimatedSeconds > seconds_ || !blameLaunches()) {
+    addRemedy(fault, lineOf(caller, threads), estimatedSeconds,
+              estimatedSeconds * untriedRoundsOf(caller));
     log_.add(fault);
   }
   throw EndOfProgram{};
 }
 
 bool TimeBudget::blameLaunches() {
-  double total = 0;
-  const Line* slowest = nullptr;
-  for (const auto& [place, line] : lines_) {
-    total += line.seconds;
-    if (slowest == nullptr || line.seconds > slowest->seconds) slowest = &line;
-  }
-  if (total < limitSeconds_ / 2) return false;
-  // Where the loop's count is not known, there is a good deal more to come for all we know.
+  if (lines_.empty() || seconds_ < limitSeconds_ / 2) return false;
+  const Line& slowest = slowestLine();
   const double projected =
-      total * static_cast<double>(slowest->caller.rounds) / static_cast<double>(slowest->launches);
+      seconds_ * static_cast<double>(slowest.caller.rounds) / static_cast<double>(slowest.launches);
   refuseLine(
-      *slowest,
+      slowest,
       QString("Its launches took %1 of the time limit of %2, and the %3 from this line took %4.")
-          .arg(units::seconds(total), units::seconds(limitSeconds_),
-               units::count(slowest->launches), units::seconds(slowest->seconds)),
-      slowest->seconds / static_cast<double>(slowest->launches), std::max(projected, 4 * total));
+          .arg(units::seconds(seconds_), units::seconds(limitSeconds_),
+               units::count(slowest.launches), units::seconds(slowest.seconds)),
+      slowest.meanSeconds(), std::max(projected, kUnseenFactor * seconds_));
   return true;
 }
 
-void TimeBudget::refuseLine(const Line& line, const QString& why, double secondsEach,
-                            double totalSeconds) {
+void TimeBudget::addRemedy(ProgramFault& fault, const Line& line, double secondsEach,
+                           double seconds) {
   constexpr double kQuickLaunchSeconds = 0.05;
-  ProgramFault fault{Mistake::TooLarge, Severity::Error,
-                     "The program is too large for the simulator. " + why, line.caller.place};
-  const double factor = std::max(totalSeconds / kComfortableSeconds, 4.0);
+  const Caller& caller = line.caller;
+  const double factor = std::max(seconds / kComfortableSeconds, 4.0);
+  // A loop may count up to a size, which must shrink as a size does.
+  QList<SizeConstant> rounds = caller.roundCounts;
+  rounds.removeIf([&](const SizeConstant& constant) { return caller.sizes.contains(constant); });
   // Launches that are quick already gain little from being smaller.
   const bool prefersFewer = secondsEach < kQuickLaunchSeconds;
-  const QList<SizeConstant>& rounds = line.caller.roundCounts;
   if ((!prefersFewer || !offerFewerRounds(fault, rounds, factor)) &&
-      !offerSmallerSize(fault, sizesOf(line.caller), line.threads, factor) &&
-      !offerFewerRounds(fault, rounds, factor))
+      !offerSmallerSize(fault, caller.sizes, line.threads, factor) &&
+      (secondsEach > seconds / 2 || !offerFewerRounds(fault, rounds, factor)))
     offerNoEdit(fault);
+}
+
+void TimeBudget::refuseLine(const Line& line, const QString& why, double secondsEach,
+                            double seconds) {
+  ProgramFault fault{Mistake::TooLarge, Severity::Error,
+                     "The program is too large for the simulator. " + why, line.caller.place};
+  addRemedy(fault, line, secondsEach, seconds);
   log_.add(fault);
 }
 
