@@ -49,6 +49,9 @@ class ExecCommand {
     if (!source.assignments.isEmpty())
       return usageProblem("A whole program has no let or tune lines to set.",
                           "Define a macro with -D.");
+    if (options_.settings.arguments.join(' ').contains(QChar::ReplacementCharacter))
+      return usageProblem(
+          "One of the program's arguments is not UTF-8, so it would not arrive as it is.");
     ProgramOrder order{{.target = source.target,
                         .includeFolders = source.includeFolders,
                         .definitions = source.definitions},

@@ -7,14 +7,13 @@
 namespace kernelpad {
 namespace {
 
-/// A number that stands by itself is taken for a size only from here on.
-constexpr qint64 kLeastBareSize = 4096;
 /// How far a value is followed from name to name.
 constexpr int kDeepestName = 4;
 
 /// All of it if it is a plain number. Of a product such as "1024 * 1024 * chunks" it is the
 /// numbers, if they come to much. Otherwise it is empty.
 Tokens plainPartOf(Tokens value) {
+  constexpr qint64 kLeastFactor = 4096;
   if (wholeValueOf(value)) return value;
   value = withoutCasts(value);
   if (mentions(value, {"+", "-", "/", "<", ">", "?", ",", "%", "sizeof"})) return {};
@@ -25,7 +24,7 @@ Tokens plainPartOf(Tokens value) {
     size_t last = first;
     while (last + 2 < value.size() && value[last + 1].text == "*" && isNumber(last + 2)) last += 2;
     const Tokens run = value.subspan(first, last - first + 1);
-    if (wholeValueOf(run) >= kLeastBareSize) return run;
+    if (wholeValueOf(run) >= kLeastFactor) return run;
   }
   return {};
 }
@@ -290,6 +289,7 @@ NameSet NameFlow::exponentsAmong(const NameSet& names, std::vector<Tokens> expre
 QList<SizeConstant> NameFlow::constantsOf(std::string_view name, const Value& value,
                                           bool exponent) {
   constexpr qint64 kLargestExponent = 52;
+  constexpr qint64 kLeastBareSize = 512;
   const Tokens tokens = value.tokens;
   QList<SizeConstant> constants;
   const Origin origin = readsNumberFromArgument(tokens) ? Origin::Argument : value.origin;

@@ -52,24 +52,34 @@ Tokens pointeeDeclaredAt(Tokens code, size_t at) {
   return withoutLeadingQualifiers(code.subspan(first, end - first + (depth > 1 ? 1 : 0)));
 }
 
-}  // namespace
-
-Tokens pointeeTypeOf(Tokens name, const HostPlace& place) {
+/// Where the name is declared as a pointer or an array, or 0.
+size_t pointerDeclarationOf(const Token& name, const HostPlace& place) {
   // Every call looks back over this much, so a huge file must not make it quadratic.
   constexpr size_t kFarthest = 50'000;
   const Tokens code = place.source->code;
-  if (name.size() != 1) return {};
   const auto start = static_cast<size_t>(place.token - code.data());
   for (size_t at = start; at > 1 && start - at < kFarthest;) {
     if (code[--at].text == "}") {
       // A block that has ended, with the parameters of its function or the head of its loop.
       at = openingBracket(code, at);
       if (at > 0 && code[at - 1].text == ")") at = openingBracket(code, at - 1);
-    } else if (code[at].text == name[0].text) {
-      if (const Tokens type = pointeeDeclaredAt(code, at); !type.empty()) return type;
+    } else if (code[at].text == name.text && !pointeeDeclaredAt(code, at).empty()) {
+      return at;
     }
   }
-  return {};
+  return 0;
+}
+
+}  // namespace
+
+Tokens pointeeTypeOf(Tokens name, const HostPlace& place) {
+  const size_t at = name.size() == 1 ? pointerDeclarationOf(name[0], place) : 0;
+  return at == 0 ? Tokens() : pointeeDeclaredAt(place.source->code, at);
+}
+
+bool isPointer(const Token& name, const HostPlace& place) {
+  const size_t at = pointerDeclarationOf(name, place);
+  return at != 0 && place.source->code[at + 1].text != "[";
 }
 
 }  // namespace kernelpad

@@ -297,6 +297,35 @@ class ProgramsTest : public QObject {
     QVERIFY(again["reused_build"] == false && again["faults"][0] == fault);
   }
 
+  void refusesOnlyWhatClearlyTakesTooLong() {
+    const QString path = program("slow.cu");
+    const QJsonValue counted = exec({"--timeout", "2", path, "--", "counted"}, 1);
+    QCOMPARE(listed(counted["faults"]) + listed(counted["warnings"]) + listed(counted["notes"]),
+             QStringList{"too_large:20"});
+    VERIFY_CONTAINS(counted["faults"][0]["message"].toString(), "launches 200,000,000 times");
+    QVERIFY(counted["faults"][0]["edit"].isObject());
+
+    const QJsonValue given = exec({"--timeout", "1.5", path, "--", "given", "900000000"}, 1);
+    const QJsonValue finding =
+        given["notes"][0].isObject() ? given["notes"][0] : given["faults"][0];
+    VERIFY_CONTAINS(finding["message"].toString(),
+                    "Make rounds smaller: as the program's argument 2");
+    QVERIFY(finding["edit"].isNull());
+  }
+
+  void tellsOfASlowProgramWhileItRuns() {
+    QProcess process;
+    process.setReadChannel(QProcess::StandardError);
+    process.start(kpadPath(), {"exec", "--device", "sim", "--timeout", "4", "--folder",
+                               folder_.path(), program("slow.cu"), "--", "told"});
+    while (!process.canReadLine()) QVERIFY(process.waitForReadyRead(60'000));
+    folder_.put("enough", {});
+    VERIFY_CONTAINS(QString(process.readLine()),
+                    "slow.cu:25: note: The program is slow in the simulator, but goes on.");
+    QVERIFY(process.waitForFinished() && process.exitCode() == 0);
+    QCOMPARE(process.readAllStandardOutput() + process.readAllStandardError(), "done\n");
+  }
+
   void turnsALaunchIntoAnExperiment() {
     program("captured.h");
     const QString path = program("captured.cu");

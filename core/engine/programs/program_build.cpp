@@ -22,6 +22,7 @@
 #include "core/engine/programs/program_options.h"
 #include "core/hardware/toolchain.h"
 #include "core/source/host_call_sites.h"
+#include "core/source/host_warnings.h"
 #include "core/source/input_files.h"
 #include "core/source/nvcc_code.h"
 #include "core/source/pasted_characters.h"
@@ -253,7 +254,7 @@ class ProgramBuilder {
       const SourceRewrite rewrite(unit.file().name(), unit.code, lines_.experiment);
       addHints(found, {*unit.sources, lines_.experiment, unit.code, rewrite, nvcc_->info(), target_,
                        request_.device.simulated, nvcc_});
-      compilation().diagnostics += found;
+      compilation().diagnostics += found + warningsOnProgram(*unit.sources);
       if (!output.failure && unit.hasDeviceCode())
         compilation().kernels += listKernels(outline, output.log, *unit.sources);
     }

@@ -142,11 +142,17 @@ std::vector<DeviceSpan> ProgramLaunches::hideUnordered(const Regions& read, wire
 sim::GridOutcome ProgramLaunches::runInTime(const FaultedLaunch& launch, const sim::Plan& plan) {
   const auto start = sim::Pace::Clock::now();
   const double threads = threadsOf(launch.launch);
+  // Until a block has finished, each turn of the host's threads takes at least as long as this one.
+  const double turns =
+      launch.launch.cooperative || launch.launch.cluster
+          ? 1
+          : std::ceil(static_cast<double>(plan.blockCount()) / QThread::idealThreadCount());
   double estimate = 0;
   const Pacing pacing{[&](double share) {
                         const double spent = sim::Pace::secondsSince(start);
-                        estimate = share > 0 ? spent / share : spent;
-                        parts_.budget.followLaunch(launch.caller, threads, spent, estimate);
+                        estimate = share > 0 ? spent / share : spent * turns;
+                        parts_.budget.followLaunch(launch.caller, threads, spent, estimate,
+                                                   share > 0);
                         onProgress_();
                       },
                       parts_.budget.secondsLeft(), TimeBudget::kClearlyOver};

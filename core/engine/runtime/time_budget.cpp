@@ -45,14 +45,18 @@ const TimeBudget::Line& TimeBudget::slowestLine() const {
 }
 
 void TimeBudget::followLaunch(const Caller& caller, double threads, double seconds,
-                              double estimatedSeconds) {
+                              double estimatedSeconds, bool getsOn) {
   const Line& line = lineOf(caller, threads);
   // If even its third launch has to be simulated, the rest will too.
   const double each = line.launches < 2 ? 0 : std::min(estimatedSeconds, line.meanSeconds());
   const double toCome = estimatedSeconds - seconds + each * line.roundsLeftAfter(line.launches + 1);
   const Line& slowest = slowestLine();
   if (line.seconds + seconds + toCome >= slowest.seconds) {
-    advise(line, estimatedSeconds, seconds_ + seconds, toCome);
+    advise(
+        line, estimatedSeconds, seconds_ + seconds, toCome,
+        getsOn || seconds < slowSeconds_ / 5
+            ? ""
+            : " No block of this launch has finished yet, so it may be in a loop that never ends.");
   } else {
     advise(slowest, slowest.meanSeconds(), seconds_ + seconds, toCome);
   }
@@ -85,7 +89,7 @@ void TimeBudget::lookAhead(const Line& current) {
   };
   for (const auto& [where, line] : lines_) {
     if (line.lastLaunch <= launchesAtLook_) continue;
-    likely += line.dwindles ? 0 : line.leastSeconds() * line.roundsLeftAfter(line.launches);
+    likely += line.leastSeconds() * line.roundsLeftAfter(line.launches);
     sure += sureSecondsOf(line);
     if (sureSecondsOf(line) > sureSecondsOf(*worst)) worst = &line;
   }
@@ -104,7 +108,8 @@ void TimeBudget::lookAhead(const Line& current) {
   advise(blamed, blamed.meanSeconds(), seconds_, likely);
 }
 
-void TimeBudget::advise(const Line& line, double secondsEach, double spent, double toCome) {
+void TimeBudget::advise(const Line& line, double secondsEach, double spent, double toCome,
+                        const QString& remark) {
   const bool passesLimit = toCome > secondsLeft();
   const bool foreseen = spent + toCome >= 2 * slowSeconds_;
   const Severity severity = passesLimit ? Severity::Warning : Severity::Note;
@@ -122,6 +127,7 @@ void TimeBudget::advise(const Line& line, double secondsEach, double spent, doub
           .arg(units::seconds(spent),
                toCome > spent ? " and need about " + units::seconds(toCome) + " more" : QString(),
                units::seconds(limitSeconds_));
+  fault.message += remark;
   addRemedy(fault, line, secondsEach,
             std::max({spent + toCome, kUnseenFactor * spent,
                       secondsEach * untriedRoundsOf(line.caller)}));

@@ -19,8 +19,9 @@ class TimeBudget {
   TimeBudget(ProgramLog& log, const QDeadlineTimer& deadline, double limitSeconds);
 
   double secondsLeft() const;
-  /// While a launch runs. It has taken `seconds` so far.
-  void followLaunch(const Caller& caller, double threads, double seconds, double estimatedSeconds);
+  /// While a launch runs. It has taken `seconds` so far, and `getsOn` once a block has finished.
+  void followLaunch(const Caller& caller, double threads, double seconds, double estimatedSeconds,
+                    bool getsOn);
   /// Throws EndOfProgram if the loops around it would take too long.
   void addLaunch(const Caller& caller, double threads, double seconds);
   /// For one that was cut short. `fault` has the first words.
@@ -48,9 +49,11 @@ class TimeBudget {
     double meanSeconds() const {
       return seconds / static_cast<double>(std::max<qint64>(launches, 1));
     }
-    /// Of its loop, which an outer one may have started again.
+    /// Of its loop, which an outer one may have started again. If the grid dwindles to nothing
+    /// along both its sides, each counts as a third.
     double roundsLeftAfter(qint64 done) const {
-      return static_cast<double>((caller.rounds - done % caller.rounds) % caller.rounds);
+      const qint64 left = (caller.rounds - done % caller.rounds) % caller.rounds;
+      return static_cast<double>(left) / (dwindles ? 3 : 1);
     }
   };
 
@@ -58,7 +61,8 @@ class TimeBudget {
   const Line& slowestLine() const;
   void lookAhead(const Line& current);
   /// `toCome` is the likely rest of the launches that are in sight.
-  void advise(const Line& line, double secondsEach, double spent, double toCome);
+  void advise(const Line& line, double secondsEach, double spent, double toCome,
+              const QString& remark = {});
   /// `seconds` is what the line's launches would take in all.
   static void addRemedy(ProgramFault& fault, const Line& line, double secondsEach, double seconds);
   void refuseLine(const Line& line, const QString& why, double secondsEach, double seconds);
