@@ -313,6 +313,14 @@ class ProgramsTest : public QObject {
     QVERIFY(finding["edit"].isNull());
   }
 
+  void shrinksWhatIsProbablyTooLarge() {
+    const test::KpadOutcome run = test::kpad({"exec", "--device", "sim", "--timeout", "4",
+                                              "--shrink", program("slow.cu"), "--", "dwindling"});
+    VERIFY_CONTAINS(run.err, "warning: The program is probably too large");
+    VERIFY_CONTAINS(run.err, "in place of 200000000, on line 15");
+    QVERIFY(run.exitCode == 0 && run.out == "done\n");
+  }
+
   void tellsOfASlowProgramWhileItRuns() {
     QProcess process;
     process.setReadChannel(QProcess::StandardError);

@@ -24,6 +24,9 @@ int main(int argc, char** argv) {
     // It goes on until a file appears.
     while (access("enough", F_OK) != 0) count<<<kCount / 256, 256>>>(all);
   }
+  // A grid that has shrunk leaves doubt, and any edit of the count makes the program quick.
+  if (strcmp(argv[1], "dwindling") == 0 && mostRounds == 200000000)
+    for (int round = 0; round < mostRounds; ++round) count<<<1, round == 0 ? 64 : 32>>>(all);
   cudaFree(all);
   puts("done");
 }
