@@ -300,7 +300,8 @@ class ProgramsTest : public QObject {
   void refusesOnlyWhatClearlyTakesTooLong() {
     const QString path = program("slow.cu");
     const QJsonValue counted = exec({"--timeout", "2", path, "--", "counted"}, 1);
-    QCOMPARE(listed(counted["faults"]) + listed(counted["warnings"]) + listed(counted["notes"]),
+    QCOMPARE(test::listedFaults(counted["faults"]) + test::listedFaults(counted["warnings"]) +
+                 test::listedFaults(counted["notes"]),
              QStringList{"too_large:20"});
     VERIFY_CONTAINS(counted["faults"][0]["message"].toString(), "launches 200,000,000 times");
     QVERIFY(counted["faults"][0]["edit"].isObject());
