@@ -19,19 +19,22 @@ void printRanking(const Execution& execution) {
   }
   double total = 0;
   for (const KernelTotal& kernel : execution.kernels) total += kernel.total;
-  QList<QStringList> rows{
-      {"Kernel", "Longest launch", "Share", "Total", "Launches", "Mean", "Longest"}};
+  QList<QStringList> rows{{"Kernel", "Share", "Total", "Launches", "Mean", "Longest", "Its N"}};
   for (const KernelTotal& kernel : execution.kernels.mid(0, kMostRows)) {
-    rows.append({phrases::shortened(kernel.name), kernel.choice ? kernel.choice->text() : QString(),
+    rows.append({phrases::shortened(kernel.name),
                  total > 0 ? units::percent(kernel.total / total) : QString(),
                  units::duration(kernel.total), units::count(kernel.launches),
                  units::duration(kernel.total / static_cast<double>(kernel.launches)),
-                 units::duration(kernel.longest)});
+                 units::duration(kernel.longest),
+                 kernel.choice ? QString::number(kernel.choice->number) : QString()});
   }
-  printTable(rows, 2);
+  printTable(rows, 1);
   if (const qsizetype more = execution.kernels.size() - kMostRows; more > 0)
     printLine("--json lists " + units::counted(more, "more kernel") + '.');
   if (execution.eventsLeftOut == 0) printLine(phrases::summaryOf(execution));
+  if (const std::optional<LaunchChoice>& choice = execution.kernels.first().choice)
+    printLine("To save the first kernel's longest launch, add: --capture " + choice->text() +
+              " -o DIR");
 }
 
 Result<ProgramOrder> traceOrderOf(const ExecOptions& options, const CommonOptions& common) {

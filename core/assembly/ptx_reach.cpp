@@ -27,7 +27,9 @@ class PtxMentions {
     } else if (first == '}' || first == ')') {
       int& depth = first == '}' ? braces_ : parentheses_;
       depth = std::max(0, depth - 1);
-    } else if (braces_ > 0) {
+    } else if (first == ';') {
+      if (braces_ == 0) isVariable_ = false;
+    } else if (braces_ > 0 || (isVariable_ && !awaitsName_)) {
       if (first != '/' && first != '"' && first != '%')
         words[owner_].insert(token.left(token.indexOf('.')).toString());
     } else if (parentheses_ == 0) {

@@ -4,6 +4,16 @@
 
 namespace kernelpad {
 
+const CapturedMemory* CapturedLaunch::memoryAt(quint64 pointer) const {
+  const CapturedMemory* endsThere = nullptr;
+  for (const CapturedMemory& each : memory) {
+    const auto bytes = static_cast<quint64>(each.before.size());
+    if (pointer - each.address < bytes) return &each;
+    if (pointer - each.address == bytes) endsThere = &each;
+  }
+  return endsThere;
+}
+
 void Execution::add(const ProgramUpdate& update) {
   for (const auto& [kept, more] :
        {std::pair(&output, &update.output), std::pair(&errorOutput, &update.errorOutput)}) {
@@ -21,6 +31,7 @@ void Execution::add(const ProgramUpdate& update) {
   if (update.faults) faults = *update.faults;
   if (update.captured) captured = update.captured;
   if (update.exitCode) exitCode = update.exitCode;
+  if (update.seconds) seconds = update.seconds;
 
   using Kind = ProgramFault::Kind;
   const bool settled =

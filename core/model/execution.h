@@ -153,10 +153,6 @@ struct CapturedMemory {
   /// As the host code declares its pointer, or empty.
   QString elementType;
 
-  /// A pointer may lie just past the end.
-  bool holds(quint64 pointer) const {
-    return pointer - address <= static_cast<quint64>(before.size());
-  }
   KERNELPAD_FIELDS(name, address, variable, before, after, elementType)
 };
 
@@ -174,6 +170,8 @@ struct CapturedLaunch {
   QByteArrayList arguments;
   QList<CapturedMemory> memory;
 
+  /// What the pointer leads into, or else lies just past the end of. Null if there is none.
+  const CapturedMemory* memoryAt(quint64 pointer) const;
   KERNELPAD_FIELDS(file, symbol, grid, block, dynamicSharedBytes, cluster, cooperative, arguments,
                    memory)
 };
@@ -191,11 +189,12 @@ struct ProgramUpdate {
   /// The program has been given all the input that was sent.
   bool tookInput = false;
   std::optional<CapturedLaunch> captured;
-  /// Set once the program has ended by itself.
+  /// Both are set once the program has ended by itself. The time is from its start.
   std::optional<int> exitCode;
+  std::optional<double> seconds;
 
   KERNELPAD_FIELDS(output, errorOutput, events, eventsLeftOut, timed, faults, tookInput, captured,
-                   exitCode)
+                   exitCode, seconds)
 };
 
 struct Execution {
@@ -220,8 +219,9 @@ struct Execution {
   QList<KernelTotal> kernels;
   QList<ProgramFault> faults;
   std::optional<CapturedLaunch> captured;
-  /// Absent if it never ran, crashed or was ended.
+  /// Both are absent if it never ran, crashed or was ended.
   std::optional<int> exitCode;
+  std::optional<double> seconds;
   /// Why it could not be run, or its run be followed.
   std::optional<Problem> problem;
 

@@ -156,9 +156,7 @@ class ExperimentWriter {
     QSet<QString> types;
     for (qsizetype index = launch_.arguments.size() - 1; index >= 0; --index) {
       const auto address = fromBytes<quint64>(launch_.arguments[index]);
-      if (pointeeOf(index).isEmpty() || !memory.holds(address) ||
-          (address != memory.address && startsAt(address)))
-        continue;
+      if (pointeeOf(index).isEmpty() || launch_.memoryAt(address) != &memory) continue;
       named.name = kernel_.parameters[index].name;
       types.insert(named.type = pointeeOf(index));
     }
@@ -251,16 +249,10 @@ class ExperimentWriter {
             .arg(memory.name));
   }
 
-  bool startsAt(quint64 address) const {
-    return std::ranges::count(launch_.memory, address, &CapturedMemory::address) > 0;
-  }
-
   /// Empty if it points into none of the buffers.
   QString pointerText(quint64 address, const QString& pointee) const {
     for (const Named& named : named_) {
-      if (!named.memory->holds(address)) continue;
-      // The end of one buffer may be the start of another.
-      if (address != named.memory->address && startsAt(address)) continue;
+      if (named.memory != launch_.memoryAt(address)) continue;
       const auto offset = static_cast<qint64>(address - named.memory->address);
       const QString start =
           named.memory->variable ? QString("(%1*)&%2").arg(named.type, named.name) : named.name;

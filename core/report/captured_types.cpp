@@ -18,9 +18,9 @@ bool looksLike(const QByteArray& bytes) {
   qsizetype others = 0;
   for (qsizetype at = 0; at + kStep <= bytes.size(); at += kStep) {
     const Real size = std::abs(fromBytes<Real>(QByteArrayView(bytes).sliced(at)));
-    if (size != 0) ++(size > 1e-20 && size < 1e12 ? plausible : others);
+    if (size != 0) ++(size > 1e-37 && size < 1e12 ? plausible : others);
   }
-  return bytes.size() % kStep == 0 && plausible > 50 * others;
+  return bytes.size() % kStep == 0 && plausible > 10 * others;
 }
 
 }  // namespace

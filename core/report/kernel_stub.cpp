@@ -40,9 +40,8 @@ class StubWriter {
  private:
   /// Empty if the word points into none of the buffers.
   QString pointerTypeOf(quint64 word, const QString& declared) {
-    const auto memory = std::ranges::find_if(
-        launch_.memory, [&](const CapturedMemory& each) { return each.holds(word); });
-    if (memory == launch_.memory.end()) return {};
+    const CapturedMemory* memory = launch_.memoryAt(word);
+    if (memory == nullptr) return {};
     if (captured::elementOfType(declared)) return declared + '*';
     stub_.guessed.insert(memory->address);
     return captured::guessType(memory->after.value_or(memory->before)) + '*';
@@ -54,6 +53,8 @@ class StubWriter {
     if (bytes.size() == sizeof(quint64)) {
       QString pointer = pointerTypeOf(fromBytes<quint64>(bytes), captured::pointeeOf(declared));
       if (!pointer.isEmpty()) return pointer;
+      if (const QString pointee = captured::pointeeOf(declared); !pointee.isEmpty())
+        return captured::elementOfType(pointee) ? pointee + '*' : "void*";
     }
     if (QString plain = captured::withoutQualifiers(declared); captured::elementOfType(plain))
       return plain;

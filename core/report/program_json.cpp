@@ -80,6 +80,7 @@ QJsonObject execution(const Execution& execution, const QList<FileEdit>& edits,
   object["device"] = execution.device.id.isEmpty() ? QJsonValue() : deviceObject(execution.device);
   object["reused_build"] = execution.reusedBuild;
   object["exit_code"] = orNull(execution.exitCode);
+  object["seconds"] = orNull(execution.seconds);
   object["output"] = QString::fromUtf8(execution.output);
   object["error_output"] = QString::fromUtf8(execution.errorOutput);
   object["output_cut"] = execution.outputCut;

@@ -26,10 +26,10 @@ void CallReport::add(const records::Target& target) {
   ++record.targets;
 }
 
-void CallReport::send() {
-  record.request.frames = callerFrames();
+void CallReport::send(const std::optional<wire::Frames>& frames) {
+  record.request.frames = frames ? *frames : callerFrames();
+  record.byLibrary = !frames && passesThroughLibrary(record.request.frames);
   if (record.error != 0) {
-    record.byLibrary = passesThroughLibrary(record.request.frames);
     const char* words = nullptr;
     if (libraries().errorWords(static_cast<CUresult>(record.error), &words) == CUDA_SUCCESS)
       more += words;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstring>
+#include <optional>
 
 #include "resources/tracer/libraries.h"
 
@@ -16,8 +17,9 @@ struct CallReport {
     std::memcpy(record.request.body.data(), &body, sizeof body);
   }
   void add(const records::Target& target);
-  /// A failure is sent at once, since the program may be about to end.
-  void send();
+  /// A failure is sent at once, since the program may be about to end. The frames are the
+  /// present ones by default.
+  void send(const std::optional<wire::Frames>& frames = {});
 
   records::Called record{};
   std::string more;

@@ -5,6 +5,7 @@
 #include <unwind.h>
 
 #include <cstring>
+#include <utility>
 
 namespace kernelpad_tracer {
 namespace {
@@ -40,6 +41,24 @@ struct UnwoundStack {
   _Unwind_Backtrace(keep, &stack);
 }
 
+enum class FrameOwner { Program, Passage, Library };
+
+FrameOwner ownerOf(Address frame) {
+  const auto objectOf = [](const void* address) {
+    Dl_info ignored;
+    void* object = nullptr;
+    dladdr1(address, &ignored, &object, RTLD_DL_LINKMAP);
+    return static_cast<const link_map*>(object);
+  };
+  const link_map* object = objectOf(pointerTo(frame));
+  // The program itself has no name.
+  if (object == nullptr || *object->l_name == '\0') return FrameOwner::Program;
+  const bool leadsHere = object == objectOf(reinterpret_cast<void*>(&unwind)) ||
+                         std::strstr(object->l_name, "libcuda") != nullptr ||
+                         std::strstr(object->l_name, "libcupti") != nullptr;
+  return leadsHere ? FrameOwner::Passage : FrameOwner::Library;
+}
+
 }  // namespace
 
 wire::Frames unwoundFrames() {
@@ -65,20 +84,12 @@ wire::Frames unwoundFrames() {
 }
 
 bool passesThroughLibrary(const wire::Frames& frames) {
-  const auto objectOf = [](Address address) {
-    Dl_info ignored;
-    void* object = nullptr;
-    dladdr1(pointerTo(address), &ignored, &object, RTLD_DL_LINKMAP);
-    return static_cast<const link_map*>(object);
-  };
-  const link_map* tracer = objectOf(frames[0]);
+  // Asking the loader takes longer than most calls.
+  thread_local std::array<std::pair<Address, FrameOwner>, 251> recent;
   for (const Address frame : frames) {
-    const link_map* object = objectOf(frame);
-    // The program itself has no name.
-    if (object == nullptr || *object->l_name == '\0') return false;
-    if (object != tracer && std::strstr(object->l_name, "libcuda") == nullptr &&
-        std::strstr(object->l_name, "libcupti") == nullptr)
-      return true;
+    auto& [address, owner] = recent[frame % recent.size()];
+    if (std::exchange(address, frame) != frame) owner = ownerOf(frame);
+    if (owner != FrameOwner::Passage) return owner == FrameOwner::Library;
   }
   return false;
 }

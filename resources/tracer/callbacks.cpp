@@ -4,6 +4,7 @@
 #include <thread>
 #include <utility>
 
+#include "resources/tracer/call_stack.h"
 #include "resources/tracer/capture.h"
 #include "resources/tracer/host_signals.h"
 #include "resources/tracer/runtime_calls.h"
@@ -35,6 +36,7 @@ std::atomic<bool> leftAlone{false};
 /// The tracer's own calls come back to it too.
 thread_local bool inCallback = false;
 thread_local bool launchWasReported = false;
+thread_local std::optional<wire::Frames> noticedLaunch;
 
 int errorOf(const CUpti_CallbackData& call) {
   return *static_cast<const int*>(call.functionReturnValue);
@@ -50,14 +52,14 @@ void onDriverCall(const WatchedFunction& function, const CUpti_CallbackData& cal
   } else if (function.inDriver == Lookup) {
     // Both functions start with where to put the address and the size.
     const auto* results = static_cast<const Size* const*>(call.functionParams);
-    if (returned && errorOf(call) == 0 && results[0] != nullptr && results[1] != nullptr)
-      noteVariableLookup({*results[0], *results[1]});
+    if (returned && errorOf(call) == 0) noteVariableLookup(results[0], results[1]);
   } else if (lasting<Subscription>().captures) {
     const LaunchCall launch(function.name, call);
     if (returned) capture::afterLaunch(launch, errorOf(call));
     if (!returned) capture::beforeLaunch(launch);
   } else if (returned) {
-    LaunchCall(function.name, call).report(errorOf(call), call.correlationId);
+    LaunchCall(function.name, call).report(errorOf(call), call.correlationId, noticedLaunch);
+    noticedLaunch.reset();
     launchWasReported = true;
     ++events;
   }
@@ -70,7 +72,7 @@ void onRuntimeCall(const WatchedFunction& function, const CUpti_CallbackData& ca
   if (call.callbackSite == CUPTI_API_ENTER) {
     currentFunction = function.name.c_str();
     launchWasReported = false;
-    noteVariableLookup({});
+    forgetVariableLookup();
     if (role != Enqueues && role != Launch && !function.name.ends_with("Async")) openGuardedPages();
     *call.correlationData = isReported ? libraries().now() : 0;
     return;
@@ -85,7 +87,7 @@ void onRuntimeCall(const WatchedFunction& function, const CUpti_CallbackData& ca
     return;
   CallReport report(function.name, error, call.correlationId, *call.correlationData);
   if (describe != nullptr && !describe(call.functionParams, report)) return;
-  report.send();
+  report.send(role == Launch ? std::exchange(noticedLaunch, {}) : std::nullopt);
   if (isReported) ++events;
 }
 
@@ -144,6 +146,10 @@ void subscribe(bool captures) {
 void offerLaunches() { subscribe(true); }
 
 void reportCalls() { subscribe(false); }
+
+void noticeLaunch() {
+  if (!leftAlone) noticedLaunch = callerFrames();
+}
 
 Size eventCount() { return events; }
 

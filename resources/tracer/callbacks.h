@@ -7,6 +7,8 @@ namespace kernelpad_tracer::callbacks {
 
 void offerLaunches();
 void reportCalls();
+/// This thread is at the <<<...>>> of its next launch.
+void noticeLaunch();
 /// How many of those were events.
 Size eventCount();
 /// From now on, only allocations, frees and failures are reported.

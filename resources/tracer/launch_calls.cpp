@@ -119,11 +119,13 @@ std::optional<std::vector<std::string_view>> LaunchCall::arguments() const {
   return all;
 }
 
-void LaunchCall::report(int error, std::uint32_t correlation) const {
+void LaunchCall::report(int error, std::uint32_t correlation,
+                        const std::optional<wire::Frames>& noticed) const {
   if (error == 0 && isRecordingGraph(stream)) return;
   CallReport report("launch", error, correlation, 0);
   report.record.request.stream = addressOf(stream);
   wire::Launch body = launch;
+  body.returnsError = !noticed;
   if (error == 0) {
     if (const auto given = arguments()) addStrayTargets(report, *given);
   } else if (handle != nullptr) {
@@ -138,7 +140,7 @@ void LaunchCall::report(int error, std::uint32_t correlation) const {
     body.mostSharedBytes = attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
   }
   report.setBody(body);
-  report.send();
+  report.send(noticed);
 }
 
 }  // namespace kernelpad_tracer

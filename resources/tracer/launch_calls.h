@@ -15,8 +15,9 @@ class LaunchCall {
 
   /// Absent if the driver is too old to say. They last as long as the call.
   std::optional<std::vector<std::string_view>> arguments() const;
-  /// Once it has returned.
-  void report(int error, std::uint32_t correlation) const;
+  /// Once it has returned. `noticed` are the frames at its <<<...>>>, if it has them.
+  void report(int error, std::uint32_t correlation,
+              const std::optional<wire::Frames>& noticed) const;
 
   /// Its kernel is the number of the symbol.
   wire::Launch launch{};

@@ -96,7 +96,7 @@ struct Called {
   Size start;
   Size end;
   std::uint32_t targets;
-  /// A library such as cuBLAS made the call. It is known only of one that failed.
+  /// A library such as cuBLAS made the call.
   std::uint32_t byLibrary;
   /// Of a launch that failed.
   wire::KernelFacts kernel;

@@ -1,7 +1,6 @@
 #include "resources/tracer/runtime_calls.h"
 
 #include <map>
-#include <utility>
 
 #include "resources/runtime/host_blocks.h"
 #include "resources/tracer/host_signals.h"
@@ -23,8 +22,10 @@ wire::Span variableOf(const void* symbol) {
   };
   auto& known = lasting<Known>();
   const std::lock_guard lock(known.mutex);
-  if (latestLookup.bytes != 0) known.variables[symbol] = std::exchange(latestLookup, {});
-  return known.variables[symbol];
+  wire::Span& variable = known.variables[symbol];
+  if (latestLookup.address != 0) variable.address = latestLookup.address;
+  if (latestLookup.bytes != 0) variable.bytes = latestLookup.bytes;
+  return variable;
 }
 
 template <class Parameters>
@@ -106,7 +107,7 @@ template <class Parameters>
 bool describeSymbolCopy(const Parameters& given, CallReport& report) {
   const wire::Span variable = variableOf(given.symbol);
   if (!setStream(given, report)) return false;
-  if (variable.bytes == 0) return true;
+  if (variable.address == 0 || variable.bytes == 0) return true;
   const records::Target own{variable.address + given.offset, variable, Memory::Variable};
   wire::Copy copy{{own.address},
                   {own.address},
@@ -181,7 +182,12 @@ bool typed(const void* parameters, CallReport& report) {
 
 }  // namespace
 
-void noteVariableLookup(wire::Span variable) { latestLookup = variable; }
+void noteVariableLookup(const Address* address, const Size* bytes) {
+  if (address != nullptr) latestLookup.address = *address;
+  if (bytes != nullptr) latestLookup.bytes = *bytes;
+}
+
+void forgetVariableLookup() { latestLookup = {}; }
 
 RuntimeFunction runtimeFunctionOf(std::string_view name) {
   using With = wire::Synchronise::With;

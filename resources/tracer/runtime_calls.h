@@ -26,7 +26,9 @@ struct RuntimeFunction {
 /// `name` has no suffix.
 RuntimeFunction runtimeFunctionOf(std::string_view name);
 
-/// After the runtime has asked the driver for a variable.
-void noteVariableLookup(wire::Span variable);
+/// After the runtime has asked the driver for a variable. It may ask for one of the two at a time,
+/// and the other is then null.
+void noteVariableLookup(const Address* address, const Size* bytes);
+void forgetVariableLookup();
 
 }  // namespace kernelpad_tracer

@@ -92,6 +92,9 @@ void startTiming() {
 }  // namespace
 }  // namespace kernelpad_tracer
 
+/// A program that Kernelpad has built calls it at each <<<...>>>.
+extern "C" void kernelpadNoticeLaunch() { kernelpad_tracer::callbacks::noticeLaunch(); }
+
 /// The driver calls it as it starts, in the library that CUDA_INJECTION64_PATH names.
 extern "C" int InitializeInjection() {
   using namespace kernelpad_tracer;

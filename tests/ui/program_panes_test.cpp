@@ -66,6 +66,33 @@ void clear(float* x) {
 }
 )";
 
+constexpr const char* kChunks = R"(#include <cstdio>
+__global__ void smooth(float* x) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  for (int turn = 0; turn < 4000; ++turn) x[i] = 0.5f * x[i] + 1.5f;
+}
+int main() {
+  const int chunk = 1 << 21, bytes = chunk * sizeof(float);
+  float *host, *device;
+  cudaMallocHost(&host, 3 * bytes);
+  cudaMalloc(&device, 3 * bytes);
+  for (int i = 0; i < 3 * chunk; ++i) host[i] = i % 7;
+  cudaStream_t streams[3];
+  for (auto& stream : streams) cudaStreamCreate(&stream);
+  for (int part = 0; part < 3; ++part) {
+    float *h = host + part * chunk, *d = device + part * chunk;
+    cudaStream_t s = streams[part];
+    cudaMemcpyAsync(d, h, bytes, cudaMemcpyHostToDevice, s);
+    smooth<<<chunk / 256, 256, 0, s>>>(d);
+    cudaMemcpyAsync(h, d, bytes, cudaMemcpyDeviceToHost, s);
+  }
+  cudaDeviceSynchronize();
+  printf("%g\n", host[5]);
+  cudaFree(device);
+  cudaFreeHost(host);
+}
+)";
+
 }  // namespace
 
 /// Whole programs in the window, built by the real nvcc and run in the simulator.
@@ -310,6 +337,49 @@ class ProgramPanesTest : public QObject {
     QVERIFY(runs(driver));
     VERIFY_CONTAINS(driver.label("Why it was not run"), "needs nvcc");
     driver.takePicture("program-no-nvcc");
+  }
+
+  void drawsTimesToScaleAndZooms() {
+    using enum ProgramEvent::Kind;
+    int chosen = -1;
+    ui::StreamLanes lanes([&](int index) { chosen = index; });
+    lanes.resize(800, 100);
+    lanes.present({{.kind = Allocate, .start = 0, .duration = 200'000},
+                   {.kind = Copy, .stream = 0, .start = 200'000, .duration = 3000},
+                   {.kind = Launch, .stream = 1, .start = 203'000, .duration = 1000},
+                   {.kind = Launch, .stream = 0, .start = 204'000, .duration = 2}},
+                  false, false);
+    // The start of CUDA is out of sight.
+    const QRect copy = lanes.placeOf(1);
+    QVERIFY(copy.left() > 0 && copy.width() > 400 && lanes.placeOf(3).right() < 800);
+    QVERIFY(std::abs(copy.width() - 3 * lanes.placeOf(2).width()) <= 3);
+    const QPoint beside = lanes.placeOf(3).center() + QPoint(2, 0);
+    QTest::mouseClick(lanes.viewport(), Qt::LeftButton, {}, beside);
+    QCOMPARE(chosen, 3);
+    QTest::mouseDClick(lanes.viewport(), Qt::LeftButton, {}, beside);
+    QVERIFY(lanes.placeOf(3).width() > 200 && lanes.placeOf(3).left() < 800);
+    QTest::mouseDClick(lanes.viewport(), Qt::LeftButton, {}, {5, 5});
+    QCOMPARE(lanes.placeOf(1), copy);
+  }
+
+  void timesAndCapturesALaunchOnAGpu() {
+    WindowDriver driver({folder_.put("chunks.cu", kChunks)});
+    if (driver.device().simulated) QSKIP("This machine has no GPU.");
+    driver.choose("Layout", "Program");
+    QVERIFY(prepare(driver, {}) && runs(driver));
+    QTRY_COMPARE(output(driver), "3\n");
+    driver.showPane("Timeline");
+    VERIFY_CONTAINS(driver.label("Summary of the timeline"), "% in copies");
+    const auto second = static_cast<int>(driver.rows("Events").indexOf(
+        QRegularExpression("18.▸ Launch.smooth, launch 2.2.* [µm]s")));
+    QVERIFY2(second > 0, qPrintable(driver.rows("Events").join('\n')));
+    auto& lanes = driver.named<ui::StreamLanes>("Lanes of the streams");
+    QTest::mouseClick(lanes.viewport(), Qt::LeftButton, {}, lanes.placeOf(second).center());
+    QCOMPARE(driver.document().caret().line, 18);
+    driver.takePicture("program-times");
+    driver.command("makeExperiment").trigger();
+    QVERIFY(finishes(driver) && driver.waitUntilIdle());
+    QTRY_COMPARE(driver.label("Verdict"), "Correct");
   }
 
   void hasAGpuToItself() {

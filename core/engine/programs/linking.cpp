@@ -50,8 +50,11 @@ cuda::NvrtcInput supportInput(bool simulated, const QStringList& programFlags) {
   // Some systems turn it on, and then their headers define functions that the stand-in does.
   input.options << "--compiler-options=-U_FORTIFY_SOURCE";
   if (simulated && programFlags.contains(kPerThreadStreams)) input.options << kPerThreadStreams;
-  const QStringList names = simulated ? QDir(":/runtime").entryList(QDir::Files, QDir::Name)
-                                      : QStringList{"buffering.cpp"};
+  QStringList names{"buffering.cpp", "on_gpu.cpp"};
+  if (simulated) {
+    names = QDir(":/runtime").entryList(QDir::Files, QDir::Name);
+    names.removeAll("on_gpu.cpp");
+  }
   for (const QString& name : names) {
     input.headers.insert(name.toUtf8(), resource("runtime/" + name));
     if (name.endsWith(".cpp")) input.source += "#include \"" + name.toUtf8() + "\"\n";
@@ -106,6 +109,7 @@ Result<cuda::ScratchFolder::Outcome> runLinker(const cuda::ScratchFolder& folder
       folder, job.nvcc->info().library.path,
       common + *libraries +
           QStringList{"--gpu-architecture=" + job.target.name(), "-Wno-deprecated-gpu-targets",
+                      "--linker-options=--wrap=__cudaPushCallConfiguration",
                       "--compiler-options=" + host.join(',')});
 }
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <QDir>
+#include <QElapsedTimer>
 #include <QStandardPaths>
 #include <QTemporaryDir>
 
@@ -72,6 +73,7 @@ class ProgramHost {
     }
     order.environment.insert("PWD", QDir(order.folder).absolutePath());
     KERNELPAD_TRY(device_->prepare(order));
+    running_.start();
     KERNELPAD_TRY(process_.start(order));
     restartClock();
     return {};
@@ -128,6 +130,7 @@ class ProgramHost {
       log_.add(faultOfSignal(ending.signal));
     } else {
       log_.update.exitCode = ending.exitCode;
+      log_.update.seconds = static_cast<double>(running_.nsecsElapsed()) / 1e9;
       device_->reportAtExit(ending.exitCode);
     }
   }
@@ -189,6 +192,7 @@ class ProgramHost {
   ProgramLog log_;
 
   QDeadlineTimer deadline_;
+  QElapsedTimer running_;
   std::unique_ptr<ProgramDevice> device_;
   /// Before the process, so that it is removed only once that has gone.
   std::optional<QTemporaryDir> folder_;

@@ -31,7 +31,11 @@ void CallChecks::take(const TracerRecord& record, const RecordStream& stream) {
        rest = rest.sliced(sizeof(records::Target)))
     targets_.push_back(fromBytes<records::Target>(rest));
   errorWords_ = rest.isEmpty() ? QString("error %1").arg(call_.error) : QString::fromUtf8(rest);
+  // A library's call must not be taken for one that is written on the same line.
+  const QString function = QString::fromLatin1(call_.request.function.data());
+  if (call_.byLibrary != 0) call_.request.function = {};
   caller_ = log_.callerOf(call_.request);
+  if (call_.byLibrary != 0) caller_.function = function;
   const bool frees = call_.request.call == wire::Call::Free;
   if (cuda::endsTheContext(call_.error)) {
     suspects_.reportFault(caller_, call_.error, errorWords_);
@@ -166,10 +170,10 @@ bool CallChecks::onLaunch(const wire::Launch& request, const Signature& kernel) 
     why = runtime::FailedLaunches::whyRefused(
         launch, {facts.mostThreads, facts.sharedBytes, facts.registers}, request.mostSharedBytes,
         run_.device);
-  // Only <<<...>>> has a site.
+
   failedLaunches_.add(caller_, kernel.bareName,
                       why.isEmpty() ? "The driver says: " + errorWords_ + '.' : why,
-                      caller_.site == nullptr);
+                      request.returnsError);
   return true;
 }
 

@@ -185,7 +185,7 @@ class TracingTest : public QObject {
 
   void failsALaunchThatNobodyChecks() {
     TracedProgram program;
-    program.run.executable.sites = {{{"/a.cu", 1}, 3, "launch"}};
+
     program.launch(1, 2048, 1);
     program.call(2, "cudaGetLastError", wire::CheckedLaunch(), 1);
     program.launch(3, 0, 1);
@@ -267,6 +267,12 @@ class TracingTest : public QObject {
                     "(argument_1, 16, 0.5f, from_words<Argument4>(0x3, (void*)(argument_1 + 1)))");
     VERIFY_CONTAINS(guessed, "wanted.npy\") rtol 0");
     VERIFY_CONTAINS(guessed, "struct Argument4 {\n  int at_0[2];\n  float* at_8;\n};");
+
+    // It ends where the other starts.
+    untyped.memory.prepend({"before", kOnDevice - 4, false, bytesOf(7)});
+    VERIFY_CONTAINS(QString(experimentOf(untyped, {}, {}).value()[0].bytes),
+                    "wanted.npy\") rtol 0");
+    untyped.memory.removeFirst();
 
     // An empty kernel would pass a check of this one.
     untyped.memory[0].after = untyped.memory[0].before;
