@@ -95,7 +95,7 @@ void addExperimentOptions(CLI::App& command, ExperimentOptions& options) {
       ->check(whyNoTimeLimit);
   command.add_flag("--strict", settings.strict, "A warning fails its variant");
   command.add_flag("--host", settings.hostCode,
-                   "Let the file's host code run, such as a reference in Python");
+                   "Let the file's host code run: its call lines, and references in Python");
   addOutput(command, "--csv", options.csvPath, "Write the results as a table too");
 }
 

@@ -20,6 +20,13 @@ void printProposal(const Proposal& proposal) {
   printLine(proposal.lines.join('\n') + '\n');
 }
 
+/// Such a fault says itself what to install.
+bool lacksSomething(const VariantResult& variant) {
+  return std::ranges::any_of(variant.faults, [](const Fault& fault) {
+    return fault.machine && fault.kind == Fault::Kind::Unsupported;
+  });
+}
+
 /// `kpad run`: a RunJob, with what the flags add before and after it.
 class RunCommand {
  public:
@@ -118,7 +125,9 @@ class RunCommand {
     if (std::ranges::any_of(run.variants, &VariantResult::blamesMachine)) {
       return machineProblem(
           "The machine could not finish the run, so the kernel may well be right.",
-          "Check that it has enough free memory, and that nothing kills its processes.");
+          std::ranges::any_of(run.variants, lacksSomething)
+              ? ""
+              : "Check that it has enough free memory, and that nothing kills its processes.");
     }
     return stored_ && run.ok() ? judgeAgainstStored(run, options_.againstPath) : Result<void>();
   }

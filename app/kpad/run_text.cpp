@@ -9,7 +9,7 @@
 namespace kernelpad::cli {
 namespace {
 
-void printHeadline(const VariantResult& variant) {
+void printHeadline(const VariantResult& variant, const RunResult& run) {
   Tone tone = variant.verdict == Verdict::Correct ? Tone::Good : Tone::Doubtful;
   if (variant.hasWarnings()) tone = Tone::Doubtful;
   if (variant.failed()) tone = Tone::Bad;
@@ -18,6 +18,8 @@ void printHeadline(const VariantResult& variant) {
   QStringList headline{toned(
       lucky ? "correct this time, with warnings" : phrases::verdictWithWarnings(variant), tone)};
   if (variant.timing) headline.append(units::duration(variant.timing->median()));
+  if (const QString share = phrases::againstRival(variant, run); !share.isEmpty())
+    headline.append(share);
   if (const QString rates = phrases::rates(variant); !rates.isEmpty()) headline.append(rates);
   if (variant.sustained)
     headline.append(units::duration(variant.sustained->microseconds) + " sustained");
@@ -34,7 +36,7 @@ void printRun(const RunReport& report, const QString& path) {
     printLine("Compiled by " + report.compilation.compilerText());
   for (const VariantResult& variant : run.variants) {
     printLine();
-    printHeadline(variant);
+    printHeadline(variant, run);
     for (const QString& detail :
          phrases::details(run, variant, report.assessmentOf(variant.name), path))
       printLine("  " + detail);

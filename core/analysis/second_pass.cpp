@@ -76,7 +76,7 @@ void takeHiddenError(VariantResult& variant, Fault found) {
 }  // namespace
 
 bool wantsSecondPass(const VariantResult& variant) {
-  return std::ranges::none_of(variant.faults, [](const Fault& fault) {
+  return !variant.calls && std::ranges::none_of(variant.faults, [](const Fault& fault) {
     return !fault.warning && (fault.kind == Fault::Kind::Launch ||
                               fault.kind == Fault::Kind::Unsupported || fault.tooLarge);
   });

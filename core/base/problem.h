@@ -17,8 +17,10 @@ struct Problem {
   QString message;
   /// What to do about it, or empty.
   QString remedy;
+  /// Leave to run host code is all that is missing.
+  bool lacksPermission = false;
 
-  KERNELPAD_FIELDS(cause, message, remedy)
+  KERNELPAD_FIELDS(cause, message, remedy, lacksPermission)
 };
 
 template <class T>

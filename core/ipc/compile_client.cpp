@@ -1,5 +1,6 @@
 #include "core/ipc/compile_client.h"
 
+#include "core/ipc/call_builds.h"
 #include "core/ipc/compile_route.h"
 
 namespace kernelpad {
@@ -87,6 +88,7 @@ void CompileClient::route(Request request,
   using Answer = typename Request::Answer;
   pause_.stop();
   nvccWorker_.withdraw<Request>();
+  nvccWorker_.withdraw<requests::BuildProgram>();
   request.source.compiler = compile_route::choiceFor(request.source);
   if (request.source.compiler == CompilerChoice::Nvcc) {
     worker_.withdraw<Request>();
@@ -121,7 +123,29 @@ void CompileClient::route(Request request,
 }
 
 void CompileClient::compile(const CompileRequest& request, const Done& done, const Done& early) {
-  route(requests::Compile{request}, done, early);
+  route(
+      requests::Compile{request},
+      [this, done, early](const Compilation& compilation) { buildCalls(compilation, done, early); },
+      early);
+}
+
+void CompileClient::buildCalls(Compilation compilation, const Done& done, const Done& early) {
+  const std::optional<BuildRequest> build = call_builds::next(compilation);
+  if (!build) {
+    done(compilation);
+    return;
+  }
+  const std::chrono::milliseconds timeLimit = timeLimit_ * kNvccPatience;
+  const auto take = [this, compilation, done, timeLimit](const Outcome<ProgramBuild>& outcome) {
+    Compilation further = compilation;
+    call_builds::take(further, answerIn(outcome, std::bind_front(problemOf, timeLimit)));
+    buildCalls(further, done, {});
+  };
+  afterPause_ = [this, request = requests::BuildProgram{*build}, timeLimit, take] {
+    nvccWorker_.call(request, {timeLimit, std::chrono::milliseconds(0)}, take);
+  };
+  pause_.start(early ? kTypingPause : std::chrono::milliseconds(0));
+  if (early) early(compilation);
 }
 
 void CompileClient::admit(const CompileRequest& source, const QList<QStringList>& combinations,

@@ -20,7 +20,8 @@ class CompileClient {
   /// Starts the worker, which loads NVRTC meanwhile.
   void prepare();
   /// Always on this machine. A compiler that hangs or crashes gives a Compilation with a problem.
-  /// Unless it is null, `early` may first get NVRTC's errors, while nvcc's verdict is awaited.
+  /// Unless it is null, `early` may first get NVRTC's errors, while nvcc's verdict is awaited,
+  /// and all that is known of the kernels while nvcc builds what `call` lines need.
   void compile(const CompileRequest& request, const Done& done, const Done& early = {});
   /// Whether the `where` lines let each through. It is empty if they cannot be worked out.
   void admit(const CompileRequest& source, const QList<QStringList>& combinations,
@@ -40,6 +41,7 @@ class CompileClient {
   template <class Request>
   void route(Request request, const std::function<void(const typename Request::Answer&)>& done,
              const Done& early);
+  void buildCalls(Compilation compilation, const Done& done, const Done& early);
   template <class Request>
   void askNvcc(Request request, std::function<void(const Result<typename Request::Answer>&)> done);
   template <class Request>

@@ -69,7 +69,8 @@ void LastTry::note(const RunResult& run) {
 
 std::optional<Baseline> LastTry::before(const Program& program, const DeviceInfo& device) {
   const auto differs = [&](const Program& other) {
-    return other.kernels != program.kernels || other.harness != program.harness;
+    return other.kernels != program.kernels || other.harness != program.harness ||
+           other.called.image != program.called.image;
   };
   if (newest_ && differs(newest_->request.program) && !timedVariants(newest_->variants).isEmpty()) {
     QList<VariantResult> quick = newest_->variants;

@@ -38,7 +38,8 @@ double limitSecondsIn(RunStage stage, const RunSettings& settings) {
 }
 
 bool lacksTotals(const VariantResult& variant, const RunRequest& request) {
-  return request.wantsTotals() && variant.timing && variant.ranToItsEnd() && !variant.diagnosis;
+  return request.wantsTotals() && !variant.calls && variant.timing && variant.ranToItsEnd() &&
+         !variant.diagnosis;
 }
 
 /// Sustained runs and counters come last, so one variant's fault may keep those before it from
@@ -48,6 +49,21 @@ bool awaitsLastSteps(const VariantResult& variant, const RunRequest& request) {
                            !variant.failed() && !variant.sustained;
   return (unsustained || lacksTotals(variant, request)) &&
          (!variant.comparison || variant.comparison->failure.isEmpty());
+}
+
+/// The client cannot tell which of a variant's lines was running, so it names all its calls.
+void blameCalls(Fault& fault, const Program& program, const QString& variant) {
+  const auto found = std::ranges::find(program.variants, variant, &ProgramVariant::name);
+  if (found == program.variants.end() || !found->hasCalls()) return;
+  QStringList functions;
+  for (const ProgramLaunch& step : found->launches) {
+    if (step.call && !fault.line) fault.line = step.line;
+    if (step.call && !functions.contains(step.kernel)) functions << step.kernel;
+  }
+  const QString calls = "call of " + functions.join(" or ");
+  fault.machine = false;
+  fault.message.replace("A kernel was", "The " + calls + ", or a kernel, was");
+  if (!fault.timeout) fault.message += " The " + calls + " may have ended it.";
 }
 
 }  // namespace
@@ -262,6 +278,7 @@ void DeviceClient::askWhetherShared(std::function<void(bool)> done) {
 }
 
 void DeviceClient::send() {
+  lastWords_.reset();
   result_.apply({RunStage::Starting});
   requests::Run sent{request_};
   const QStringList files = shareFiles(sent.run, result_.device);
@@ -285,6 +302,7 @@ void DeviceClient::onUpdate(RunUpdate update) {
     worker_.extend(limitFor(update.stage));
   if (update.stage == RunStage::Timing && request_.depth == RunDepth::Settled)
     watch_.sampleThrottling(update.variant);
+  if (update.lastWords) lastWords_ = update.lastWords;
   watch_.followLoad(update);
   if (update.result && update.result->ranToItsEnd() && update.result->failedCase.isEmpty())
     update.result->notes += referenceNotes_;
@@ -294,7 +312,8 @@ void DeviceClient::onUpdate(RunUpdate update) {
 
 void DeviceClient::blame(const WorkerFailure& failure) {
   const bool ended = failure.kind == WorkerFailure::Kind::Ended;
-  result_.lostAWorker |= ended;
+  const std::optional<Fault> lastWords = std::exchange(lastWords_, std::nullopt);
+  result_.lostAWorker |= ended && !lastWords;
   if (result_.stage == RunStage::Starting ||
       (!ended && failure.kind != WorkerFailure::Kind::TimedOut)) {
     result_.problem = lostWorker(failure);
@@ -310,6 +329,8 @@ void DeviceClient::blame(const WorkerFailure& failure) {
                         .arg(preparing ? "An expression in the //> lines was" : "A kernel was")
                         .arg(limitSecondsIn(result_.stage, request_.settings));
   }
+  blameCalls(fault, request_.program, result_.currentVariant);
+  if (lastWords) fault = *lastWords;
   if (result_.stage == RunStage::Comparing && request_.baseline) {
     result_.variant(result_.currentVariant).comparison = {.pinned = request_.baseline->pinned,
                                                           .failure = fault.message};
@@ -321,6 +342,7 @@ void DeviceClient::blame(const WorkerFailure& failure) {
   }
   for (const QString& name : preparing ? request_.variants : QStringList{result_.currentVariant}) {
     result_.variant(name).add(fault);
+    result_.variant(name).calls |= fault.line.has_value();
     if (!result_.currentCase.isEmpty()) result_.variant(name).blameCase(result_.currentCase);
   }
 }

@@ -95,6 +95,8 @@ class DeviceClient {
   std::unique_ptr<PythonReferences> references_;
   /// On where those came from.
   QStringList referenceNotes_;
+  /// Of the worker that has the run, if host code is ending it.
+  std::optional<Fault> lastWords_;
   RunRequest request_;
   RunResult result_;
   Listener listener_;

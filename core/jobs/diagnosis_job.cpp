@@ -5,12 +5,13 @@
 #include "core/ipc/compile_client.h"
 #include "core/jobs/permission.h"
 #include "core/report/diagnoses.h"
+#include "core/report/phrases.h"
 
 namespace kernelpad {
 namespace {
 
 bool wantsDiagnosis(const VariantResult& variant) {
-  return variant.ranToItsEnd() && (variant.timing || variant.profile) &&
+  return variant.ranToItsEnd() && !variant.calls && (variant.timing || variant.profile) &&
          !(variant.diagnosis && variant.diagnosis->finished);
 }
 
@@ -32,7 +33,9 @@ class DiagnosisJob::Work : public std::enable_shared_from_this<Work> {
         listener_(std::move(listener)) {}
 
   void start(const QString& first) {
-    for (const VariantResult& variant : std::as_const(run_.variants)) {
+    for (VariantResult& variant : run_.variants) {
+      if (variant.calls)
+        variant.diagnosis = {.notes = {phrases::kNoCausesForCalls}, .finished = true};
       if (wantsDiagnosis(variant))
         unread_.insert(variant.name == first ? 0 : unread_.size(), variant.name);
     }
@@ -117,6 +120,7 @@ class DiagnosisJob::Work : public std::enable_shared_from_this<Work> {
       simulated_.source = report_.source;
       simulated_.source.device = simulatorInfo();
       simulated_.source.target.clear();
+      simulated_.source.buildsCalls = false;
       job_.helpers_->compiler.compile(simulated_.source, then(&Work::simulate));
       tell(false);
     }

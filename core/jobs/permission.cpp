@@ -1,13 +1,14 @@
 #include "core/jobs/permission.h"
 
 namespace kernelpad {
-namespace {
-
-constexpr const char* kPermissionRemedy = "If you trust the file, add --host.";
-
-}  // namespace
 
 QString hostCodeIn(const Program& program) {
+  for (const ProgramVariant& variant : program.variants) {
+    for (const ProgramLaunch& step : variant.launches) {
+      if (step.call)
+        return QString("Line %1 calls %2").arg(QString::number(step.line), step.kernel);
+    }
+  }
   for (const ProgramStorage& storage : program.storage) {
     if (storage.python)
       return QString("Line %1 runs %2")
@@ -19,11 +20,10 @@ QString hostCodeIn(const Program& program) {
 Result<void> checkPermission(const Program& program, const RunSettings& settings) {
   const QString need = hostCodeIn(program);
   if (need.isEmpty() || settings.hostCode) return {};
-  return usageProblem(need + ", which is host code and can do whatever you can.",
-                      kPermissionRemedy);
+  return tl::unexpected(Problem{Problem::Cause::Usage,
+                                need + ", which is host code and can do whatever you can.",
+                                "If you trust the file, add --host.", true});
 }
-
-bool lacksPermission(const Problem& problem) { return problem.remedy == kPermissionRemedy; }
 
 Program withoutPython(Program program) {
   for (ProgramStorage& storage : program.storage) {

@@ -55,7 +55,10 @@ void RunJob::compile(const std::optional<Proposal>& appended) {
       findBaseline();
     }
   };
-  compiler_.compile(pending_->report.source, take);
+  CompileRequest source = pending_->report.source;
+  // A refusal should not wait for nvcc.
+  source.buildsCalls = pending_->order.settings.hostCode;
+  compiler_.compile(source, take);
 }
 
 Result<void> RunJob::checkOrder() const {

@@ -10,6 +10,7 @@ void rerunInSimulator(CompileClient& compiler, DeviceClient& simulator, CompileR
                       const std::function<void(const Result<RunResult>&)>& done) {
   source.device = simulatorInfo();
   source.target.clear();
+  source.buildsCalls = false;
   compiler.compile(source, [=, &simulator](const Compilation& compilation) {
     if (!wanted()) return;
     if (!compilation.program) {

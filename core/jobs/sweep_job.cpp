@@ -262,6 +262,7 @@ void SweepJob::compile(CompileClient& compiler) {
   admitted_.pop_front();
   CompileRequest request = request_.source;
   request.goal = CompileGoal::Program;
+  request.buildsCalls = request_.settings.hostCode;
   request.assignments += sweep_.space.assignmentsAt(combination);
   compiler.compile(request, [this, &compiler, combination](const Compilation& compilation) {
     idle_.push_back(&compiler);

@@ -54,9 +54,11 @@ struct CompileRequest {
   /// Only PTX is wanted, unoptimised and with what the simulator's second pass needs.
   bool secondPass = false;
   CompilerChoice compiler = CompilerChoice::Auto;
+  /// False where only the `launch` lines will run, so that nobody waits for nvcc.
+  bool buildsCalls = true;
 
   KERNELPAD_FIELDS(name, text, device, target, includeFolders, definitions, assignments, goal,
-                   kernel, line, headers, secondPass, compiler)
+                   kernel, line, headers, secondPass, compiler, buildsCalls)
 };
 
 struct KernelParameter {
@@ -165,6 +167,9 @@ struct Compilation {
   int nvccVersion = 0;
   /// NVRTC failed or found no kernel, where nvcc may do better.
   bool needsNvcc = false;
+  /// What a CompileClient still has to build for `call` lines: BuildRequests as CBOR, for the file
+  /// and then for each of its program's cases.
+  QByteArrayList callBuilds;
 
   CompilerChoice compiler() const {
     return nvccVersion > 0 ? CompilerChoice::Nvcc : CompilerChoice::Nvrtc;
@@ -175,7 +180,7 @@ struct Compilation {
   bool ok() const { return !problem && !hasErrors(diagnostics); }
   KERNELPAD_FIELDS(problem, target, compilerVersion, milliseconds, diagnostics, kernels, ptx, cubin,
                    setAside, dependencies, terms, loadable, launches, launchesPending, program,
-                   proposal, whyNotRunnable, bare, headers, nvccVersion, needsNvcc)
+                   proposal, whyNotRunnable, bare, headers, nvccVersion, needsNvcc, callBuilds)
 };
 
 Problem whyNoProgram(const Compilation& compilation);

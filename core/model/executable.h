@@ -13,6 +13,19 @@ struct SourceText {
   KERNELPAD_FIELDS(name, text)
 };
 
+/// What makes a file into the code of its `call` lines, in place of a program with its own main().
+struct CallGlue {
+  /// The descriptor on which the program for the simulator takes its calls.
+  static constexpr int kSocket = 102;
+
+  /// Follows the file's text.
+  QByteArray code;
+  /// The same for two requests whose builds can stand for each other.
+  QByteArray key;
+
+  KERNELPAD_FIELDS(code, key)
+};
+
 struct BuildRequest {
   /// The first names the program, and its `options` lines hold for all.
   QList<SourceText> files;
@@ -24,8 +37,11 @@ struct BuildRequest {
   QList<HeaderText> headers;
   /// It will run on another machine, whose C++ library may be older.
   bool forAnotherMachine = false;
+  /// With it, what is built for a GPU is a shared library.
+  std::optional<CallGlue> calls;
 
-  KERNELPAD_FIELDS(files, device, target, includeFolders, definitions, headers, forAnotherMachine)
+  KERNELPAD_FIELDS(files, device, target, includeFolders, definitions, headers, forAnotherMachine,
+                   calls)
 };
 
 struct CodePlace {

@@ -55,8 +55,11 @@ struct ProgramStorage {
                    initialFile, wantedFile, view, scratch, swapsWith, members, python)
 };
 
+/// A `launch` line, or a `call` line.
 struct ProgramLaunch {
+  /// Of a call, the function as the line names it.
   QString kernel;
+  /// Empty for a call.
   QByteArray symbol;
   int line = 0;
   /// The lets to reduce for less work: those behind its grid, or else behind its arguments.
@@ -68,8 +71,11 @@ struct ProgramLaunch {
   /// The places in Program::views of those that it may use.
   QList<qint64> views;
 
+  /// Of a call: its place among the file's `call` lines.
+  std::optional<int> call;
+
   bool lacksCooperative() const { return traits.syncsGrid && !cooperative; }
-  KERNELPAD_FIELDS(kernel, symbol, line, sizedBy, traits, cooperative, clustered, views)
+  KERNELPAD_FIELDS(kernel, symbol, line, sizedBy, traits, cooperative, clustered, views, call)
 };
 
 /// A `texture`, `surface` or `tensormap` line.
@@ -128,7 +134,24 @@ struct ProgramVariant {
   /// The number of each of its `launch`, `swap`, `repeat` and `end` lines.
   QList<qint64> stepLines;
 
+  bool hasCalls() const {
+    return std::ranges::any_of(launches, &std::optional<int>::has_value, &ProgramLaunch::call);
+  }
   KERNELPAD_FIELDS(name, launches, graph, stepLines)
+};
+
+/// What nvcc made of the functions on `call` lines. It is host code.
+struct CalledCode {
+  /// Compressed: a shared library for a GPU, and a program for the simulator.
+  QByteArray image;
+  /// For the simulator: that program's Executable, as CBOR.
+  QByteArray executable;
+  /// Why this machine could not build it, in sentences.
+  QString failure;
+  /// The symbols of the kernels' variables that it has copies of, in the order that it takes them.
+  QByteArrayList variables;
+
+  KERNELPAD_FIELDS(image, executable, failure, variables)
 };
 
 /// An experiment compiled for one device: all that a device worker needs to run it.
@@ -136,7 +159,8 @@ struct ProgramVariant {
 /// The shapes kernel records, for each storage in order, its Shape and then the three parts of its
 /// Allowance if it has one, then each of `amounts`, each requirement's limit, and last each tensor
 /// map's box and swizzle. The launches kernel records each variant's PlannedSteps. That of a launch
-/// is followed by its LaunchShape, a letter for each argument's type, and each argument.
+/// is followed by its LaunchShape, a letter for each argument's type, and each argument. A call
+/// is recorded as a launch of one thread, whose arguments are its CallInputs.
 ///
 /// The harness finds memory in a table of words: the address of each storage, a word for a
 /// RangeWatch, and then for each view its handle over each storage, or a tensor map's address. A
@@ -162,10 +186,11 @@ struct Program {
   QByteArray contentsKey;
   QList<ProgramView> views;
   /// The file again for each value on its `cases` lines, to be checked and not timed. Their
-  /// `kernels` and `support` are empty where they would be the same as these.
+  /// `kernels`, `support` and called image are empty where they would be the same as these.
   QList<Program> cases;
   /// Of one of those: "n = 33".
   QString caseName;
+  CalledCode called;
 
   qsizetype tableWords() const { return (views.size() + 1) * storage.size() + 1; }
   bool hasExpectations() const {
@@ -192,7 +217,8 @@ struct Program {
     return listed;
   }
   KERNELPAD_FIELDS(sourceName, kernels, harness, support, source, storage, variants, requirements,
-                   amounts, names, variables, callsPrintf, contentsKey, views, cases, caseName)
+                   amounts, names, variables, callsPrintf, contentsKey, views, cases, caseName,
+                   called)
 };
 
 }  // namespace kernelpad

@@ -75,6 +75,18 @@ QStringList timedVariants(QList<VariantResult> variants) {
   return names;
 }
 
+std::optional<Rivalry> rivalryOf(const VariantResult& variant,
+                                 const QList<VariantResult>& variants) {
+  if (variant.failed() || !variant.timing) return std::nullopt;
+  std::optional<Rivalry> fastest;
+  for (const VariantResult& other : variants) {
+    if (!other.calls || other.name == variant.name || other.failed() || !other.timing) continue;
+    const double share = other.timing->median() / variant.timing->median();
+    if (!fastest || share < fastest->share) fastest = {other.name, share};
+  }
+  return fastest;
+}
+
 VariantResult& RunResult::variant(const QString& name) {
   const auto found = std::ranges::find(variants, name, &VariantResult::name);
   return found != variants.end() ? *found : variants.emplace_back(VariantResult{name});

@@ -162,6 +162,8 @@ struct VariantResult {
   /// The case that its verdict, checks and faults come from, as "n = 33". Empty for the file's own
   /// values, and so for any variant that passes.
   QString failedCase;
+  /// It has a `call` line.
+  bool calls = false;
 
   bool ranToItsEnd() const { return verdict != Verdict::Fault && verdict != Verdict::Timeout; }
   bool failed() const {
@@ -181,11 +183,21 @@ struct VariantResult {
   /// They come before its own faults, which name no line in the kernel.
   void takeSanitizerFindings(const QList<Fault>& findings);
   KERNELPAD_FIELDS(name, verdict, faults, checks, output, notes, timing, profile, workBytes,
-                   workFlops, comparison, unmet, unchecked, strict, sustained, failedCase)
+                   workFlops, comparison, unmet, unchecked, strict, sustained, failedCase, calls)
 };
 
 /// The names of those that passed and have a time, the fastest first.
 QStringList timedVariants(QList<VariantResult> variants);
+
+/// How a variant stands against the fastest other one that has a `call` line.
+struct Rivalry {
+  QString rival;
+  /// Of the rival's speed, so above 1 if it is faster.
+  double share = 0;
+};
+/// Absent unless both have passed, and have a time.
+std::optional<Rivalry> rivalryOf(const VariantResult& variant,
+                                 const QList<VariantResult>& variants);
 
 enum class RunStage {
   Starting,
@@ -222,9 +234,11 @@ struct RunUpdate {
   QList<Fault> unmet;
   /// Of the case that is being checked, or empty.
   QString caseName;
+  /// Host code is about to end the worker's process, and this says how.
+  std::optional<Fault> lastWords;
 
   KERNELPAD_FIELDS(stage, variant, progress, result, timing, comparison, buffers, sustained,
-                   readings, unmet, caseName)
+                   readings, unmet, caseName, lastWords)
 };
 
 /// A run as far as it has come.

@@ -354,6 +354,9 @@ QJsonObject run(const RunReport& report) {
     QJsonObject object = variantObject(variant);
     object["limit"] =
         assessment != nullptr && assessment->placement ? limitObject(*assessment) : QJsonValue();
+    object["rival"] = orNull(rivalryOf(variant, run->variants), [](const Rivalry& rivalry) {
+      return QJsonObject{{"variant", rivalry.rival}, {"share", rivalry.share}};
+    });
     object["findings"] = arrayOf(assessment != nullptr ? assessment->findings : QStringList());
     return object;
   };

@@ -207,6 +207,14 @@ QString speedUp(const VariantResult& variant, const RunResult& run) {
   return units::significant(first->median() / variant.timing->median()) + 'x';
 }
 
+QString againstRival(const VariantResult& variant, const RunResult& run) {
+  const std::optional<Rivalry> rivalry = rivalryOf(variant, run.variants);
+  if (!rivalry) return {};
+  const double percent = 100 * rivalry->share;
+  return (percent >= 10 ? units::count(qRound64(percent)) : QString::number(percent, 'g', 2)) +
+         " % of " + rivalry->rival;
+}
+
 QString change(const Comparison& comparison) {
   if (!comparison.failure.isEmpty()) return "Not compared";
   if (comparison.change == Change::Unclear) return "No clear difference";

@@ -42,6 +42,11 @@ QString timing(const Timing& timing);
 QString conditions(const Timing& timing);
 /// "2.90x", against the first variant; empty unless both have a time.
 QString speedUp(const VariantResult& variant, const RunResult& run);
+/// "88 % of cublas", if it has a rival; else empty.
+QString againstRival(const VariantResult& variant, const RunResult& run);
+constexpr const char* kNoCausesForCalls =
+    "No counters or causes are found for a variant with a call. On a GPU, Nsight Compute can "
+    "profile its kernels.";
 /// "2.90x faster", "3.1 % slower" or "No clear difference".
 QString change(const Comparison& comparison);
 /// The same as a sentence about the baseline. `variant` is the one that was compared.

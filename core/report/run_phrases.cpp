@@ -21,6 +21,11 @@ QList<QStringList> variantsTable(const RunResult& run) {
   const bool sustained = run.request.settings.sustainedSeconds > 0;
   const qsizetype sustainedColumn = rows.first().indexOf("Speed-up");
   if (sustained) rows.first().insert(sustainedColumn, "Sustained");
+  const bool rivalled = std::ranges::any_of(run.variants, [&run](const VariantResult& variant) {
+    return rivalryOf(variant, run.variants).has_value();
+  });
+  const qsizetype rivalColumn = rows.first().indexOf("Bandwidth");
+  if (rivalled) rows.first().insert(rivalColumn, "Speed");
   for (const VariantResult& variant : run.variants) {
     QStringList row{variant.name,
                     verdictWithWarnings(variant),
@@ -32,6 +37,7 @@ QList<QStringList> variantsTable(const RunResult& run) {
       row.insert(sustainedColumn,
                  variant.sustained ? units::duration(variant.sustained->microseconds) : QString());
     }
+    if (rivalled) row.insert(rivalColumn, againstRival(variant, run));
     rows.append(row + countCells(variant.totals(), counted));
   }
   return rows;

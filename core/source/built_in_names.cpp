@@ -31,6 +31,20 @@ bool isTakenByFile(const QByteArray& name, bool called, const Experiment& experi
   });
 }
 
+bool isPlainlyManaged(const QByteArray& name, const SourceSet& sources) {
+  const auto opensUnnamedNamespace = [](const Token& word, const Token& next) {
+    return word.text == "namespace" && next.text == "{";
+  };
+  const auto declares = [&](const Declaration& variable) {
+    return std::ranges::count(variable.names, viewOf(name)) > 0 && variable.space.empty() &&
+           mentions(variable.tokens, {"__managed__"}) && !mentions(variable.tokens, {"static"});
+  };
+  return std::ranges::any_of(sources.sources(), [&](const Source& source) {
+    return std::ranges::any_of(source.outline.declarations, declares) &&
+           std::ranges::adjacent_find(source.code, opensUnnamedNamespace) == source.code.end();
+  });
+}
+
 class NameResolver {
  public:
   NameResolver(Experiment& experiment, const SourceSet& sources, QList<Diagnostic>& diagnostics)
@@ -134,6 +148,8 @@ class NameResolver {
 void resolveBuiltInNames(Experiment& experiment, const SourceSet& sources, qint64 multiprocessors,
                          QList<Diagnostic>& diagnostics) {
   NameResolver(experiment, sources, diagnostics).resolveAll();
+  for (Storage& storage : experiment.storage)
+    storage.plainlyManaged = !storage.isBuffer() && isPlainlyManaged(storage.name.text, sources);
   if (!isTakenByFile("sm_count", false, experiment, sources)) experiment.smCount = multiprocessors;
 }
 

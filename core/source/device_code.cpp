@@ -21,8 +21,14 @@ QByteArray quoted(const QString& text) {
 
 QByteArrayList rootsOf(const SourceFile& file, const Experiment& experiment) {
   QByteArrayList roots;
+  const QList<LaunchLine> calls = experiment.calls();
   for (const Token& token : file.tokens()) {
-    if (token.text.starts_with("//>")) roots.append(token.bytes().mid(3));
+    const auto isOnIt = [&](const LaunchLine& call) {
+      return call.kernel.span.offset < token.end() && token.offset < call.arguments.span.end();
+    };
+    // A call is the host's.
+    if (token.text.starts_with("//>") && std::ranges::none_of(calls, isOnIt))
+      roots.append(token.bytes().mid(3));
   }
   for (const ViewLine& view : experiment.views) roots.append(view.type());
   for (const Let& let : experiment.lets) roots.append(let.value.text);
@@ -192,7 +198,7 @@ class Extractor {
       if (reach_.isFragment(index)) break;
       if (!reach_.keeps(declaration)) {
         setAside(declaration, nullptr);
-        if (index == 0) doubtLambdaIn(declaration, source.file);
+        if (index == 0 && !callsHost_) doubtLambdaIn(declaration, source.file);
       } else if (!everythingIsDevice_) {
         text.makeConstexpr(declaration);
         if (experiment_.variants.isEmpty()) doubtMacroIn(declaration, source.file);
@@ -204,7 +210,7 @@ class Extractor {
     }
     rewriteHashLines(source, spans, text);
     text.partLinkageFromWords(source.code);
-    if (index == 0 && anyHost) code_.setAside = spans;
+    if (index == 0 && anyHost && !callsHost_) code_.setAside = spans;
     code_.blanked[index] = spans;
     return text.text();
   }
@@ -392,6 +398,8 @@ class Extractor {
   const SourceSet& set_;
   const Experiment& experiment_;
   bool everythingIsDevice_;
+  /// Then nvcc compiles and runs host code too, so nothing is to be said of setting it aside.
+  bool callsHost_ = !experiment_.calls().isEmpty();
   QByteArrayList roots_;
   Reachability reach_;
   QSet<QByteArray> refused_;

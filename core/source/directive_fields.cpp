@@ -34,19 +34,22 @@ QList<DirectiveField> fieldsOf(const Storage& storage, qsizetype sizesEnd) {
 }
 
 QList<DirectiveField> fieldsOf(const LaunchLine& launch) {
+  const SourceSpan brackets = launch.arguments.span;
+  const DirectiveField arguments = required(
+      "arguments",
+      {launch.arguments.text.mid(1).chopped(1), {brackets.offset + 1, brackets.length - 2}});
+  if (launch.call) return {required("function", launch.kernel), arguments};
   const std::vector<Token> configuration =
       tokenize(launch.configuration.text, launch.configuration.span.offset);
   const std::vector<Tokens> parts = splitAtCommas(configuration);
   if (std::ranges::any_of(parts, &Tokens::empty))
     return {required("configuration", launch.configuration)};
-  const SourceSpan call = launch.arguments.span;
-  const QByteArray arguments = launch.arguments.text.mid(1).chopped(1);
   QList<DirectiveField> fields{
       required("kernel", launch.kernel), requiredField("grid", parts[0]),
       requiredField("block", parts[1]),
       optionalPart("shared", ", ", parts[1].back().end(),
                    parts.size() > 2 ? std::optional(fragmentOf(parts[2])) : std::nullopt),
-      required("arguments", {arguments, {call.offset + 1, call.length - 2}})};
+      arguments};
   if (launch.cluster) fields.append(required("cluster", *launch.cluster));
   return fields;
 }

@@ -310,6 +310,10 @@ constexpr Directive kDirectives[] = {
      "Launches a kernel as in C++, where SHARED is optional. Several run in order and are timed as "
      "one. The line may end in cooperative, or in cluster(X, Y, Z).",
      "launch scale<<<ceil_div(n, BLOCK), BLOCK>>>(x, n)", parseLaunch},
+    {"call", "call FUNCTION(ARGS)",
+     "Calls a host function where a launch could stand, with buffers as device pointers. It may "
+     "use cuBLAS, CUB or Thrust. It is host code, and runs only if you allow that.",
+     "call cudaMemset(partial, 0, 4)", parseCall},
     {"swap", "swap A, B", "From here on each name means the other's memory, in expect too.",
      "swap partial, spare", parseSwap},
     {"end", "end", "Closes the loop of a repeat line.", "end", parseEnd},

@@ -158,6 +158,16 @@ bool Experiment::hasTune(const QByteArray& name) const {
   return std::ranges::any_of(tunes, [&](const Tune& tune) { return tune.name.text == name; });
 }
 
+QList<LaunchLine> Experiment::calls() const {
+  QList<LaunchLine> found;
+  for (const Variant& variant : variants) {
+    for (const LaunchLine& line : variant.launches) {
+      if (line.call) found.append(line);
+    }
+  }
+  return found;
+}
+
 bool Experiment::isScratch(const Fragment& name) const {
   return std::ranges::any_of(names, [&](const Setting& each) {
     return each.key == setting_key::kScratch && each.value.text == name.text;

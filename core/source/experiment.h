@@ -45,10 +45,30 @@ struct Storage {
   QList<Fragment> dimensions;
   std::optional<Fragment> initial;
 
+  /// It fills a __managed__ variable whose symbol is its name. NVRTC cannot be asked for that
+  /// symbol, since the address is no constant.
+  bool plainlyManaged = false;
+
   bool isBuffer() const { return type.has_value(); }
+  bool needsSymbol() const { return !isBuffer() && !plainlyManaged; }
 };
 
+/// The names of //> lines that a call uses. The harness works out their values, so the host's code
+/// stays the same when they change.
+struct CallInputs {
+  /// In the order of the file, with those behind them.
+  QByteArrayList lets;
+  /// Those of the lets that have to be constants, as for a template.
+  QByteArrayList constants;
+  /// Of the loops around it.
+  QByteArrayList counters;
+  /// Buffers and views.
+  QByteArrayList memory;
+};
+
+/// A `launch` line, or a `call` line.
 struct LaunchLine {
+  /// Or the function that is called.
   Fragment kernel;
   /// What stands between <<< and >>>.
   Fragment configuration;
@@ -56,6 +76,8 @@ struct LaunchLine {
   bool cooperative = false;
   /// What stands between the brackets of `cluster`.
   std::optional<Fragment> cluster;
+  /// Set for a call. resolveCalls() fills it.
+  std::optional<CallInputs> call;
 };
 
 struct Step {
@@ -167,6 +189,8 @@ struct Experiment {
   const Expectation* expectationFor(const Storage& buffer) const;
   std::optional<Fragment> amount(const QByteArray& key) const;
   bool hasTune(const QByteArray& name) const;
+  /// Every `call` line.
+  QList<LaunchLine> calls() const;
   bool isScratch(const Fragment& name) const;
   /// The lets that `value` names, directly or through others, in the order of the file.
   QList<Let> letsBehind(const Fragment& value) const;

@@ -72,12 +72,12 @@ Parsed LineParser::parseLine(const DirectiveLine& line) {
   const Tokens rest = Tokens(tokens).subspan(1);
   if (rest.empty() != directive_->standsAlone())
     return wrong(rest, rest.empty() ? "this line is not finished" : "expected the end of the line");
-  if (!loops_.isEmpty() && !word_.isAnyOf({"launch", "swap", "let", "repeat", "end"})) {
-    return tl::unexpected(
-        Mistake{spanOf({&word_, 1}),
-                QString("this line is inside the loop of line %1")
-                    .arg(file_.lineAt(loops_.last().span.offset)),
-                "A loop holds only launch, swap, let and repeat lines. Close it with: //> end"});
+  if (!loops_.isEmpty() && !word_.isAnyOf({"launch", "call", "swap", "let", "repeat", "end"})) {
+    return tl::unexpected(Mistake{
+        spanOf({&word_, 1}),
+        QString("this line is inside the loop of line %1")
+            .arg(file_.lineAt(loops_.last().span.offset)),
+        "A loop holds only launch, call, swap, let and repeat lines. Close it with: //> end"});
   }
   if (directive_->isCode) {
     if (const auto mistake = findUnbalanced(rest)) return tl::unexpected(*mistake);
@@ -199,6 +199,11 @@ void LineParser::checkWhole() {
       report({variant.name.span, variant.name.verbatim
                                      ? "no launch follows this variant"
                                      : "this line is for a variant, and no launch goes with it"});
+    }
+    for (const LaunchLine& each : variant.launches) {
+      if (each.call && variant.graph)
+        report({each.kernel.span, "a call cannot be part of a graph variant",
+                "Take the graph line out. The function may launch a graph of its own."});
     }
     for (const Step& step : variant.steps) {
       if (step.kind == Step::Kind::Swap && step.second) checkSwap(step.first, *step.second);

@@ -15,6 +15,7 @@ namespace {
 bool hasLaunchedKernel(const Source& source, const Experiment& experiment) {
   for (const Variant& variant : experiment.variants) {
     for (const LaunchLine& launch : variant.launches) {
+      if (launch.call) continue;
       const std::vector<Token> callee = tokenize(launch.kernel.text);
       const auto named = [&](const ScannedKernel& kernel) {
         return mentions(callee, {viewOf(kernel.name)});

@@ -71,6 +71,34 @@ Parsed parseLaunch(LineParser& line, Tokens tokens) {
   return {};
 }
 
+Parsed parseCall(LineParser& line, Tokens tokens) {
+  if (const size_t launch = findTriple(tokens, "<", 0); launch < tokens.size()) {
+    return tl::unexpected(Mistake{spanOf(tokens.subspan(launch, 3)), "a call has no <<< >>>",
+                                  "To start a kernel, write launch in place of call."});
+  }
+  // Template arguments may have brackets of their own.
+  size_t open = findOutsideBrackets(tokens, "(");
+  if (const size_t angle = findOutsideBrackets(tokens, "<"); angle < open)
+    open = findOutsideBrackets(tokens, "(", std::min(matchingAngle(tokens, angle), tokens.size()));
+  if (open == 0 || !(tokens[0].isIdentifier() || tokens[0].text == ":"))
+    return line.wrong(tokens.first(1), "expected a function's name");
+  if (open >= tokens.size())
+    return line.wrong(tokens, "expected the arguments in ( ) after the function");
+  const size_t end = closingBracket(tokens, open) + 1;
+  if (end < tokens.size()) return line.wrong(tokens.subspan(end), "expected the end of the line");
+
+  const Fragment function = line.fragment(tokens.first(open));
+  const LaunchLine call{.kernel = function,
+                        .configuration = {"1, 1", function.span, false},
+                        .arguments = line.fragment(tokens.subspan(open)),
+                        .call = CallInputs()};
+  Variant& variant = variantInHand(line);
+  variant.launches.append(call);
+  variant.steps.append({Step::Kind::Launch, function});
+  line.addRow({}, fieldsOf(call));
+  return {};
+}
+
 Parsed parseRepeat(LineParser& line, Tokens tokens) {
   // Even a broken line opens its loop, so that its `end` is not reported too.
   KERNELPAD_TRY(line.openLoop());

@@ -7,6 +7,7 @@ namespace kernelpad {
 
 Parsed parseVariant(LineParser& line, Tokens tokens);
 Parsed parseLaunch(LineParser& line, Tokens tokens);
+Parsed parseCall(LineParser& line, Tokens tokens);
 Parsed parseRepeat(LineParser& line, Tokens tokens);
 Parsed parseEnd(LineParser& line, Tokens tokens);
 Parsed parseSwap(LineParser& line, Tokens tokens);

@@ -357,6 +357,7 @@ void describe(Fields& field, VariantResult& variant) {
   field("unchecked", variant.unchecked);
   field("failedCase", variant.failedCase);
   field("strict", variant.strict);
+  field("calls", variant.calls);
 }
 
 void describe(Fields& field, RunRecord& record) {

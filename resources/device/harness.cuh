@@ -86,6 +86,46 @@ struct Steps {
   __device__ static void end() { putRecord(PlannedStep{Kind::EndOfVariant, 0, 0}); }
 };
 
+/// A call takes a let that is a number as it is. It works any other out itself, and the host knows
+/// those by this type.
+template <class T>
+__device__ wchar_t asNumber(const T& /*value*/) {
+  return 0;
+}
+#define KERNELPAD_NUMBER(type) \
+  __device__ inline type asNumber(type value) { return value; }
+KERNELPAD_NUMBER(bool)
+KERNELPAD_NUMBER(int)
+KERNELPAD_NUMBER(unsigned)
+KERNELPAD_NUMBER(long)
+KERNELPAD_NUMBER(unsigned long)
+KERNELPAD_NUMBER(long long)
+KERNELPAD_NUMBER(unsigned long long)
+KERNELPAD_NUMBER(float)
+KERNELPAD_NUMBER(double)
+#undef KERNELPAD_NUMBER
+
+/// It never runs. Its symbol has a letter for each of the types.
+template <class... Numbers>
+__global__ void typesOfLets() {}
+
+template <class... Numbers>
+struct LetsOfCall {
+  static constexpr void (*kernelAddress)() = &typesOfLets<Numbers...>;
+};
+
+template <class... Numbers>
+__device__ LetsOfCall<Numbers...> letsOfCall(Numbers... /*lets*/) {
+  return {};
+}
+
+template <class... Values>
+__device__ void passToHost(const Values&... values) {
+  const char types[] = {ArgumentType<Values>::value..., 0};
+  record(types, sizeof...(Values));
+  (putRecord(values), ...);
+}
+
 template <class A, class B>
 constexpr bool isSame = false;
 template <class T>

@@ -27,7 +27,7 @@ namespace __kp {
 
 __device__ inline void* viewOf(const FillJob& job, int view) { return buffersOf(job)[-2 - view]; }
 
-enum class TimedAs { Launches, Graph };
+enum class TimedAs { Launches, Graph, Calls };
 
 class Bench {
  public:
@@ -143,11 +143,15 @@ class Bench {
     }
     if (reference_ == nullptr && !(findings.wrong && hasExpectations_)) keepAsReference(name);
     passed_ = passed_ && !findings.wrong;
+    // Now, so that what the runs print does not break the line below.
+    const double microseconds = caseName_.empty() ? medianMicroseconds(launches) : 0;
     const char* verdict = findings.compared && !findings.incomplete ? "correct" : "unchecked";
     std::printf("%s%s: %s%s", name, caseName_.empty() ? "" : (" with " + caseName_).c_str(),
                 findings.wrong ? "wrong" : verdict,
                 findings.warned && !findings.wrong ? " this time, with warnings" : "");
-    if (caseName_.empty()) std::printf(", %.1f us", medianMicroseconds(launches));
+    if (caseName_.empty()) std::printf(", %.1f us", microseconds);
+    if (caseName_.empty() && timedAs == TimedAs::Calls)
+      std::printf(" with the host's work and waits");
     std::printf("\n%s", findings.details.c_str());
     reset();
   }

@@ -163,6 +163,9 @@ template <class T, size_t n>
 struct VariableLayout<T[n]> : Array<T, n> {};
 template <class T, size_t n>
 struct VariableLayout<const T[n]> : Array<const T, n> {};
+/// decltype takes a __managed__ variable only in brackets, and then gives a reference.
+template <class T>
+struct VariableLayout<T&> : VariableLayout<T> {};
 
 __device__ inline long long firstIndex() {
   return static_cast<long long>(blockIdx.x) * blockDim.x + threadIdx.x;

@@ -1,6 +1,7 @@
 kernelpad_tests(kpad_tests
   SOURCES
     ../support/core_main.cpp
+    calls_test.cpp
     checks_test.cpp
     commands_test.cpp
     compilers_test.cpp
@@ -24,6 +25,7 @@ kernelpad_tests(kpad_tests
 target_precompile_headers(kpad_tests REUSE_FROM kp_test_headers)
 qt_add_resources(kpad_tests app_test_data PREFIX /app FILES numpy_files.py)
 file(GLOB checks CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/data/checks/*.cu
+  ${PROJECT_SOURCE_DIR}/tests/data/calls/*.cu
   ${PROJECT_SOURCE_DIR}/tests/data/compiling/*.cu ${PROJECT_SOURCE_DIR}/tests/data/programs/*)
 qt_add_resources(kpad_tests app_checks
   PREFIX /data BASE ${PROJECT_SOURCE_DIR}/tests/data FILES ${checks})

@@ -179,7 +179,7 @@ class PythonTest : public QObject {
     const test::KpadOutcome exported = test::kpad({"export", folder_.filePath("k.cu")});
     QCOMPARE(exported.exitCode, 1);
     VERIFY_CONTAINS(exported.err, "python(\"ref.py:f\")");
-    QVERIFY(lacksPermission(run({}).problem.value_or(Problem())));
+    QVERIFY(run({}).problem.value_or(Problem()).lacksPermission);
     const auto rerun = await<Result<RunResult>>([&](const auto& done) {
       rerunInSimulator(
           lab_.compiler, lab_.devices,

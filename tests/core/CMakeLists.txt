@@ -5,6 +5,7 @@ kernelpad_tests(core_tests
     base/output_file_test.cpp
     base/units_test.cpp
     compile/binding_test.cpp
+    compile/call_build_test.cpp
     compile/compiler_test.cpp
     compile/directive_errors_test.cpp
     compile/hints_test.cpp

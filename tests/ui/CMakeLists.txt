@@ -11,6 +11,7 @@ kernelpad_tests(ui_tests
   SOURCES
     ../app/kpad_process.cpp
     buffers_pane_test.cpp
+    calls_window_test.cpp
     causes_panes_test.cpp
     chart_test.cpp
     disk_test.cpp

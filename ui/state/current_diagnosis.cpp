@@ -33,7 +33,7 @@ void CurrentDiagnosis::choose(const QString& name) { shown_.choose(name); }
 
 const Diagnosis* CurrentDiagnosis::diagnosis() const {
   const VariantResult* shown = variant();
-  return shown != nullptr && shown->diagnosis ? &*shown->diagnosis : nullptr;
+  return shown != nullptr && shown->diagnosis && !shown->calls ? &*shown->diagnosis : nullptr;
 }
 
 quint64 CurrentDiagnosis::runId() const {
@@ -56,6 +56,7 @@ std::optional<CurrentDiagnosis::State> CurrentDiagnosis::hindrance() const {
 CurrentDiagnosis::State CurrentDiagnosis::state() const {
   const VariantResult* shown = variant();
   if (shown != nullptr && document().resultIsCurrent() && !run_.running()) {
+    if (shown->calls) return State::Impossible;
     if (shown->diagnosis && shown->diagnosis->finished) return State::Whole;
     if (!shown->ranToItsEnd()) return State::Impossible;
   }

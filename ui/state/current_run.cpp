@@ -175,7 +175,7 @@ RunJob::Listener CurrentRun::listenerFor(Document& document) {
   };
   return {compiled, ran,
           [this](const RunReport& report, const std::optional<Problem>& problem) {
-            awaitsTrust_ = problem && lacksPermission(*problem);
+            awaitsTrust_ = problem && problem->lacksPermission;
             if (started_ == Request::Asked || awaitsTrust_) refuse(report.compilation, problem);
             noteActivity();
           },

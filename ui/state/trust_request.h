@@ -5,7 +5,7 @@
 
 namespace kernelpad::ui {
 
-/// The window's sentence for a problem of which lacksPermission() holds.
+/// The window's sentence for a problem that has `lacksPermission` set.
 inline QString trustRequest(const Problem& problem, const QString& file) {
   const QString folder = TrustedFolders::folderOf(file);
   return problem.message.chopped(1) + ", so it waits until you " +

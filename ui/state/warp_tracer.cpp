@@ -35,13 +35,15 @@ const RunResult* WarpTracer::run() const {
 }
 
 const VariantResult* WarpTracer::variant() const {
-  if (run() == nullptr) return nullptr;
+  if (run() == nullptr || shown_.variant()->calls) return nullptr;
   const auto found =
       std::ranges::find(run_->variants, shown_.variant()->name, &VariantResult::name);
   return found != run_->variants.end() ? &*found : nullptr;
 }
 
 QString WarpTracer::state() const {
+  if (shown_.variant() != nullptr && shown_.variant()->calls)
+    return "No warp can be followed in a variant with a call.";
   if (!failure_.isEmpty()) return failure_;
   if (wanted_) return "Running the file in the simulator, at its small size…";
   return {};

@@ -37,7 +37,9 @@ Cell changeCell(const VariantResult& variant) {
 }
 
 Row countCells(const VariantResult& variant) {
-  if (!variant.profile) return withoutFigures("This variant did not run to its end");
+  if (!variant.profile)
+    return withoutFigures(variant.calls ? "A variant with a call is not counted"
+                                        : "This variant did not run to its end");
   Row cells;
   for (const auto& figure : phrases::countFigures(variant.totals()).first(phrases::kUsualCounts))
     cells.append(Cell{figure ? units::count(*figure) : QString()});

@@ -1,6 +1,7 @@
 #include "core/engine/compile/case_builder.h"
 
 #include "core/assembly/ptx_outline.h"
+#include "core/engine/compile/call_build.h"
 #include "core/engine/compile/log_mapper.h"
 #include "core/engine/compile/program_builder.h"
 #include "core/engine/compile/simulator_annotations.h"
@@ -10,13 +11,15 @@ namespace kernelpad {
 namespace {
 
 /// In the order that describeProgram() takes them.
-QByteArrayList symbolsOf(const Program& program) {
+QByteArrayList symbolsOf(const Program& program, const Experiment& experiment) {
   QByteArrayList symbols;
   for (const ProgramVariant& variant : program.variants) {
-    for (const ProgramLaunch& launch : variant.launches) symbols.append(launch.symbol);
+    for (const ProgramLaunch& launch : variant.launches) {
+      if (!launch.call) symbols.append(launch.symbol);
+    }
   }
-  for (const ProgramStorage& storage : program.storage) {
-    if (!storage.isBuffer()) symbols.append(storage.symbol);
+  for (qsizetype at = 0; at < program.storage.size(); ++at) {
+    if (experiment.storage[at].needsSymbol()) symbols.append(program.storage[at].symbol);
   }
   return symbols;
 }
@@ -30,8 +33,9 @@ void refuseCase(Compilation& compilation, const QString& name, QList<Diagnostic>
 
 }  // namespace
 
-void CaseBuilder::addTo(Compilation& compilation, const UnitBuilder& units, CachedCompile& own,
-                        const QByteArrayList& symbols, const JobMaker& jobFor) {
+void CaseBuilder::addTo(Compilation& compilation, const CompileRequest& request,
+                        const UnitBuilder& units, CachedCompile& own, const QByteArrayList& symbols,
+                        const JobMaker& jobFor) {
   const QList<Case> cases = casesOf(units.experiment);
   if (cases.isEmpty() || !compilation.program) return;
   const auto unitsFor = [&](const Case& each) {
@@ -59,7 +63,7 @@ void CaseBuilder::addTo(Compilation& compilation, const UnitBuilder& units, Cach
       return;
     }
     cuda::NvrtcOutput kernels{.ptx = compilation.ptx};
-    kernels.symbols = symbolsOf(whole);
+    kernels.symbols = symbolsOf(whole, units.experiment);
     const bool sameKernels = harness.symbols == symbols;
     if (!sameKernels) {
       const TranslationUnit unit = unitsFor(each).kernels(true);
@@ -79,6 +83,7 @@ void CaseBuilder::addTo(Compilation& compilation, const UnitBuilder& units, Cach
     if (!sameKernels) program.kernels = cubins ? kernels.cubin : kernels.ptx;
     if (!sameKernels && units.simulated)
       program.kernels += firstPassAnnotations(kernels.log, each.experiment);
+    addCalls(request, unitsFor(each), harness.symbols, kernels.ptx, program, compilation);
     describeCode(program, kernels.ptx, harness.ptx);
     compilation.program->cases.append(program);
   }

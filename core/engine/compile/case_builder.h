@@ -16,8 +16,8 @@ class CaseBuilder {
 
   /// The compilation has its program, whose harness `own` compiled, and gave `symbols`. If a case
   /// does not compile, it gets the errors and loses the program.
-  void addTo(Compilation& compilation, const UnitBuilder& units, CachedCompile& own,
-             const QByteArrayList& symbols, const JobMaker& jobFor);
+  void addTo(Compilation& compilation, const CompileRequest& request, const UnitBuilder& units,
+             CachedCompile& own, const QByteArrayList& symbols, const JobMaker& jobFor);
 
  private:
   struct Caches {

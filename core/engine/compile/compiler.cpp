@@ -4,6 +4,7 @@
 
 #include "core/base/cbor.h"
 #include "core/base/compiled_name.h"
+#include "core/engine/compile/call_build.h"
 #include "core/engine/compile/compiler_log.h"
 #include "core/engine/compile/hints.h"
 #include "core/engine/compile/kernel_list.h"
@@ -17,6 +18,7 @@
 #include "core/engine/standalone/standalone.h"
 #include "core/hardware/toolchain.h"
 #include "core/source/built_in_names.h"
+#include "core/source/called_code.h"
 #include "core/source/input_files.h"
 #include "core/source/launch_sites.h"
 #include "core/source/nvcc_code.h"
@@ -272,6 +274,7 @@ Result<Compilation> Compiler::tryCompile(const Task& request) {
                         request.device.multiprocessors.value_or(kSimulatedMultiprocessors),
                         compilation.diagnostics);
   }
+  resolveCalls(experiment, sources);
   const bool bare = compilation.ok() && !hasDirectivesToEvaluate(experiment);
   const QByteArrayList instances = bare ? instancesLaunched(sources) : QByteArrayList();
   DeviceCode code = extractDeviceCode(sources, experiment, instances);
@@ -296,11 +299,11 @@ Result<Compilation> Compiler::tryCompile(const Task& request) {
   } else {
     compileUnits(request, nvrtc, units, instances, compilation);
     compilation.diagnostics += remarksOn(sources, code);
+    // What a file calls has its kernels compiled by nvcc in any case.
+    const bool lacksKernels = compilation.kernels.isEmpty() && experiment.calls().isEmpty();
     compilation.needsNvcc |=
-        compilation.ok() &&
-        (compilation.kernels.isEmpty() ? mentionsKernel(sources) : !code.doubts.isEmpty());
-    if (compilation.ok() && compilation.kernels.isEmpty())
-      compilation.diagnostics += remarkOnNoKernel(sources);
+        compilation.ok() && (lacksKernels ? mentionsKernel(sources) : !code.doubts.isEmpty());
+    if (compilation.ok() && lacksKernels) compilation.diagnostics += remarkOnNoKernel(sources);
     // nvcc has no such option.
     if (experiment.options.flags.contains("--device-as-default-execution-space"))
       compilation.needsNvcc = false;
@@ -466,6 +469,8 @@ void Compiler::build(const Task& request, const cuda::Nvrtc& nvrtc, const UnitBu
   program.sourceName = compiledNameOf(file.name());
   compilation.launches = preview_.launchesOf(program, harness.get().ptx);
   program.variables = outline.variables();
+  if (request.exported == nullptr)
+    addCalls(request, units, harness.get().symbols, output.ptx, program, compilation);
   if (request.exported != nullptr)
     *request.exported = standaloneText(program, harness.get().ptx, units, compilation);
   if (!support.valid()) return;
@@ -475,7 +480,7 @@ void Compiler::build(const Task& request, const cuda::Nvrtc& nvrtc, const UnitBu
   if (request.device.simulated)
     compilation.program->kernels += firstPassAnnotations(output.log, units.experiment);
   if (request.secondPass) return;
-  cases_.addTo(compilation, units, harness_, harness.get().symbols,
+  cases_.addTo(compilation, request, units, harness_, harness.get().symbols,
                [&](const cuda::NvrtcInput& input) { return jobOf(nvrtc, units, input); });
 }
 

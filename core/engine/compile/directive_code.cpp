@@ -45,13 +45,19 @@ class DirectiveWriter {
     qsizetype index = 0;
     for (const Variant& variant : experiment_.variants) {
       for (const LaunchLine& launch : variant.launches) {
-        out_.at(launch.kernel.span) << "__device__ inline auto " << launchFunction(index++)
+        const QByteArray name = launchFunction(index++);
+        if (launch.call && !withConfiguration) continue;
+        out_.at(launch.kernel.span) << "__device__ inline auto " << name
                                     << "(void* const* __kp_buffers, const int* __kp_state) {";
         declareForStep(variant, launch.kernel.span.offset);
         if (withConfiguration) {
           out_.at(launch.configuration.span) << "::__kp::configureLaunch(::__kp::Extent(";
           out_ << launch.cluster.value_or(Fragment{"1", launch.configuration.span, false}) << "), ";
           out_ << launch.configuration << ");";
+        }
+        if (launch.call) {
+          writeInputsOfCall(*launch.call);
+          continue;
         }
         out_.at(launch.kernel.span) << "return ";
         writeCallee(launch);
@@ -239,6 +245,14 @@ class DirectiveWriter {
     out_ << "__kp_steps.end(); }();";
   }
 
+  /// In the order in which call_build.cpp takes them.
+  void writeInputsOfCall(const CallInputs& inputs) {
+    QByteArrayList lets;
+    for (const QByteArray& let : inputs.lets) lets << "::__kp::asNumber(" + let + ')';
+    out_ << "::__kp::passToHost(" << (inputs.counters + lets + inputs.memory).join(", ")
+         << "); return ::__kp::letsOfCall(" << lets.join(", ") << "); }";
+  }
+
   void writeCallee(const LaunchLine& launch) {
     const char* scope = globalScopeFor(launch.kernel.text);
     if (const std::optional<QByteArray> selector = rewrite_.selectorFor(launch)) {
@@ -260,8 +274,8 @@ class DirectiveWriter {
     out_ << "{";
     declareLets(storage.name.span.offset);
     if (!storage.isBuffer()) {
-      out_.at(storage.name.span) << "::__kp::describeVariable<decltype("
-                                 << globalScopeFor(storage.name.text) << storage.name << ")>(); }";
+      out_.at(storage.name.span) << "::__kp::describeVariable<decltype(("
+                                 << globalScopeFor(storage.name.text) << storage.name << "))>(); }";
       return;
     }
     out_.at(storage.type->span) << "::__kp::describeBuffer<" << *storage.type << " >(";
@@ -309,9 +323,9 @@ class DirectiveWriter {
     if (storage.isBuffer()) {
       out_.at(storage.type->span) << "using __kp_type = " << *storage.type << ";";
     } else {
-      out_.at(storage.name.span) << "using __kp_type = ::__kp::VariableLayout<decltype("
+      out_.at(storage.name.span) << "using __kp_type = ::__kp::VariableLayout<decltype(("
                                  << globalScopeFor(storage.name.text) << storage.name
-                                 << ")>::ElementOfVariable;";
+                                 << "))>::ElementOfVariable;";
     }
     out_.at(value.span) << "void* const* __kp_buffers = ::__kp::buffersOf(__kp_job);"
                            "for (long long __kp_at = ::__kp::firstOf(__kp_job); __kp_at < "
@@ -346,16 +360,44 @@ class DirectiveWriter {
   const SourceRewrite& rewrite_;
 };
 
+QList<NameExpression> namesOfLaunchFunctions(const Experiment& experiment, bool ofCalls) {
+  QList<NameExpression> names;
+  qsizetype index = 0;
+  for (const LaunchLine& launch : allLaunches(experiment)) {
+    const QByteArray function = launchFunction(index++);
+    if (launch.call.has_value() == ofCalls)
+      names.append(
+          {"decltype(__kp_lines::" + function + "(0, 0))::kernelAddress", launch.kernel.span});
+  }
+  return names;
+}
+
 }  // namespace
 
-QList<NameExpression> nameExpressions(const Experiment& experiment) {
-  QList<NameExpression> names;
-  for (const LaunchLine& launch : allLaunches(experiment)) {
-    names.append({"decltype(__kp_lines::" + launchFunction(names.size()) + "(0, 0))::kernelAddress",
-                  launch.kernel.span});
+QList<NameExpression> nameExpressionsOfCalls(const Experiment& experiment) {
+  return namesOfLaunchFunctions(experiment, true);
+}
+
+QByteArray tunedValueOf(const Tune& tune, const Experiment& experiment, bool simulated) {
+  const std::vector<Token> value = tokenize(tune.values.first().text);
+  QByteArray text;
+  for (size_t at = 0; at < value.size(); ++at) {
+    if (at > 0 && value[at].offset != value[at - 1].end()) text += ' ';
+    if (value[at].text == "simulated") {
+      text += simulated ? "true" : "false";
+    } else if (value[at].text == "sm_count" && experiment.smCount) {
+      text += QByteArray::number(*experiment.smCount);
+    } else {
+      text += value[at].text == "ceil_div" ? "::__kp::ceil_div" : value[at].bytes();
+    }
   }
+  return text;
+}
+
+QList<NameExpression> nameExpressions(const Experiment& experiment) {
+  QList<NameExpression> names = namesOfLaunchFunctions(experiment, false);
   for (const Storage& storage : experiment.storage) {
-    if (!storage.isBuffer()) names.append({'&' + storage.name.text, storage.name.span});
+    if (storage.needsSymbol()) names.append({'&' + storage.name.text, storage.name.span});
   }
   return names;
 }
@@ -370,19 +412,7 @@ void writeMacros(GeneratedText& out, const Experiment& experiment, bool simulate
       out << "#define " << macro.name.toUtf8() << " " << macro.value->toUtf8() << "\n";
   }
   for (const Tune& tune : experiment.tunes) {
-    // Kernel code sees the macro but not the names that //> lines have.
-    std::vector<Token> value = tokenize(tune.values.first().text);
-    QByteArray text;
-    for (size_t at = 0; at < value.size(); ++at) {
-      if (at > 0 && value[at].offset != value[at - 1].end()) text += ' ';
-      if (value[at].text == "simulated") {
-        text += simulated ? "true" : "false";
-      } else if (value[at].text == "sm_count" && experiment.smCount) {
-        text += QByteArray::number(*experiment.smCount);
-      } else {
-        text += value[at].text == "ceil_div" ? "::__kp::ceil_div" : value[at].bytes();
-      }
-    }
+    const QByteArray text = tunedValueOf(tune, experiment, simulated);
     const QByteArray holder = holderOfTune(tune.name.text, lateTunes);
     out.at(tune.name.span) << "#undef " << holder << "\n#define " << holder << " " << text << "\n";
   }

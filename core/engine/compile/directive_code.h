@@ -14,6 +14,11 @@ struct NameExpression {
 
 /// Each launch's kernel in order, and then each filled variable.
 QList<NameExpression> nameExpressions(const Experiment& experiment);
+/// The harness has these after those: for each call, a kernel whose symbol gives its lets' types.
+QList<NameExpression> nameExpressionsOfCalls(const Experiment& experiment);
+
+/// A tune's first value as code for the file, which does not see the names that //> lines have.
+QByteArray tunedValueOf(const Tune& tune, const Experiment& experiment, bool simulated);
 
 /// The -D and -U options and the tuned values, to stand before the user's text. That text
 /// defines the macros of `lateTunes` itself.

@@ -90,10 +90,12 @@ QList<LaunchInfo> LaunchPreview::launchesOf(const Program& program, const QByteA
       shapes_.clear();
   }
   QList<LaunchInfo> launches;
+  qsizetype next = 0;
   for (const ProgramVariant& variant : program.variants) {
     for (const ProgramLaunch& launch : variant.launches) {
-      if (launches.size() == shapes_.size()) return {};
-      const Launch& shape = shapes_[launches.size()];
+      if (next == shapes_.size()) return {};
+      const Launch& shape = shapes_[next++];
+      if (launch.call) continue;
       launches.append({variant.name, launch.symbol, launch.line, volumeOf(shape.grid),
                        volumeOf(shape.block), shape.dynamicSharedBytes});
     }

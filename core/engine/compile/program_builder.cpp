@@ -112,20 +112,23 @@ bool isForFetching(const ProgramView& view, const QString& ptx) {
          (!ptx.contains(otherRead) || (view.rank == 1 && view.texture.plain));
 }
 
+/// It takes the symbols of its launches from the front of `symbols`, and counts `calls` on.
 ProgramVariant describeVariant(const Variant& variant, const Experiment& experiment,
-                               const SourceSet& sources, const QByteArrayList& symbols) {
+                               const SourceSet& sources, QByteArrayList& symbols, int& calls) {
   const SourceFile& file = sources.sources()[0].file;
   ProgramVariant described{variant.name.text, {}, variant.graph};
   for (const LaunchLine& launch : variant.launches) {
-    const QByteArray& symbol = symbols[described.launches.size()];
-    described.launches.append({demangleFunction(symbol).name,
-                               symbol,
-                               file.lineAt(launch.kernel.span.offset),
-                               sizingLets(launch, experiment),
-                               {},
-                               launch.cooperative,
-                               launch.cluster.has_value(),
-                               viewsUsedBy(launch, experiment, sources.macros())});
+    const QByteArray symbol = launch.call ? QByteArray() : symbols.takeFirst();
+    described.launches.append(
+        {launch.call ? QString(spell(tokenize(launch.kernel.text))) : demangleFunction(symbol).name,
+         symbol,
+         file.lineAt(launch.kernel.span.offset),
+         sizingLets(launch, experiment),
+         {},
+         launch.cooperative,
+         launch.cluster.has_value(),
+         viewsUsedBy(launch, experiment, sources.macros()),
+         launch.call ? std::optional(calls++) : std::nullopt});
   }
   for (const Step& step : variant.steps)
     described.stepLines.append(file.lineAt(step.first.span.offset));
@@ -138,7 +141,9 @@ void describeCode(Program& program, const QByteArray& kernelsPtx, const QByteArr
   program.callsPrintf = kernelsPtx.contains("vprintf");
   if (!program.variables.isEmpty()) {
     const QSet<QString> unused = wordsThatStandOnce(QString::fromLatin1(kernelsPtx));
-    program.variables.removeIf([&](const QByteArray& symbol) { return unused.contains(symbol); });
+    program.variables.removeIf([&](const QByteArray& symbol) {
+      return unused.contains(symbol) && !program.called.variables.contains(symbol);
+    });
   }
 
   for (ProgramView& view : program.views)
@@ -224,11 +229,11 @@ Program describeProgram(const SourceSet& sources, const Experiment& experiment,
   for (const auto& [key, value] : experiment.names)
     program.names.append({key, file.lineAt(value.span.offset),
                           value.text.mid(value.text.lastIndexOf(':') + 1).trimmed()});
-  qsizetype name = 0;
-  for (const Variant& variant : experiment.variants) {
-    program.variants.append(describeVariant(variant, experiment, sources, symbols.mid(name)));
-    name += variant.launches.size();
-  }
+  QByteArrayList unused = symbols;
+  int calls = 0;
+  for (const Variant& variant : experiment.variants)
+    program.variants.append(describeVariant(variant, experiment, sources, unused, calls));
+  qsizetype name = symbols.size() - unused.size();
   for (const ViewLine& view : experiment.views)
     program.views.append(describeView(view, experiment, file.lineAt(view.name.span.offset)));
   for (const Storage& storage : experiment.storage) {
@@ -247,7 +252,8 @@ Program describeProgram(const SourceSet& sources, const Experiment& experiment,
     for (const Show& show : experiment.shows) {
       if (show.name.text == storage.name.text) described.view = show.view;
     }
-    if (!storage.isBuffer()) {
+    if (storage.plainlyManaged) described.symbol = described.harnessSymbol = storage.name.text;
+    if (storage.needsSymbol()) {
       described.symbol = symbols[name];
       described.harnessSymbol = harnessSymbols[name++];
     }

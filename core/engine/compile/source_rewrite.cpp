@@ -79,6 +79,7 @@ SourceRewrite::SourceRewrite(const QString& name, const DeviceCode& code,
       makesAccessors_(code.namesTorch) {
   for (const Variant& variant : experiment.variants) {
     for (const LaunchLine& launch : variant.launches) {
+      if (launch.call) continue;
       const SourceSpan span = unqualifiedName(launch.kernel.text);
       const QByteArray kernel = launch.kernel.text.mid(span.offset, span.length);
       for (const auto& [key, text] : code.headers.asKeyValueRange()) {

@@ -85,8 +85,8 @@ void addMacros(TranslationUnit& unit, const UnitBuilder& builder) {
   preinclude(unit.input, "macros.h", macros.text());
 }
 
-void addNames(TranslationUnit& unit, const Experiment& experiment) {
-  unit.names = nameExpressions(experiment);
+void addNames(TranslationUnit& unit, const QList<NameExpression>& names) {
+  unit.names = names;
   for (const NameExpression& name : std::as_const(unit.names)) {
     unit.input.nameExpressions.append(name.text);
   }
@@ -108,7 +108,7 @@ TranslationUnit UnitBuilder::kernels(bool withBindings) const {
   if (withBindings) {
     unit.input.headers.insert(rewrite.headersWithSelectors());
     writeKernelBindings(text, experiment, rewrite, simulated);
-    addNames(unit, experiment);
+    addNames(unit, nameExpressions(experiment));
   }
   unit.input.source = text.text();
   return unit;
@@ -132,7 +132,7 @@ TranslationUnit UnitBuilder::harness() const {
   unit.input.headers.insert(rewrite.headersWithSelectors());
   text << rewrite.skeleton();
   writeHarness(text, experiment, rewrite, simulated);
-  addNames(unit, experiment);
+  addNames(unit, nameExpressions(experiment) + nameExpressionsOfCalls(experiment));
   unit.input.source = text.text();
   return unit;
 }

@@ -11,19 +11,32 @@
 namespace kernelpad::cuda {
 namespace {
 
-// CONCURRENT_KERNEL instruments every block, which slows a large grid by several per cent.
-constexpr int kActivityKind = CUPTI_ACTIVITY_KIND_KERNEL;
 constexpr size_t kRecordBufferBytes = size_t{256} << 10;
 
-/// The start of a kernel record, which has been the same in every version since CUDA 9.
+/// The start of a record of a kernel, a copy or a memset. It has been the same since CUDA 9.
 struct KernelRecordHead {
   uint32_t kind;
   uint8_t configuration[12];
   uint64_t start;
   uint64_t end;
+  /// These are only a kernel's.
+  uint64_t completed;
+  uint32_t device;
+  uint32_t context;
+  uint32_t stream;
 };
 static_assert(offsetof(KernelRecordHead, start) == offsetof(CUpti_ActivityKernel9, start));
 static_assert(offsetof(KernelRecordHead, end) == offsetof(CUpti_ActivityKernel9, end));
+static_assert(offsetof(KernelRecordHead, stream) == offsetof(CUpti_ActivityKernel9, streamId));
+static_assert(offsetof(KernelRecordHead, start) == offsetof(CUpti_ActivityMemcpy5, start));
+static_assert(offsetof(KernelRecordHead, start) == offsetof(CUpti_ActivityMemset4, start));
+
+QList<int> activityKindsOf(Cupti::Watch watch) {
+  if (watch == Cupti::Watch::Kernels) return {CUPTI_ACTIVITY_KIND_KERNEL};
+  return {watch == Cupti::Watch::AllWork ? CUPTI_ACTIVITY_KIND_KERNEL
+                                         : CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+          CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET};
+}
 
 // CUPTI's callbacks take no argument of ours, and may come on a thread of its own.
 struct Recording {
@@ -50,7 +63,15 @@ void takeBuffer(CUcontext /*context*/, uint32_t /*stream*/, uint8_t* buffer, siz
   void* record = nullptr;
   while (recording().nextRecord(buffer, validBytes, &record) == CUPTI_SUCCESS) {
     const auto* head = static_cast<const KernelRecordHead*>(record);
-    if (head->kind == kActivityKind) recording().intervals.push_back({head->start, head->end});
+    using enum KernelInterval::Kind;
+    if (head->kind == CUPTI_ACTIVITY_KIND_KERNEL ||
+        head->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
+      recording().intervals.push_back({head->start, head->end, Kernel, head->stream});
+    } else if (head->kind == CUPTI_ACTIVITY_KIND_MEMCPY ||
+               head->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
+      recording().intervals.push_back(
+          {head->start, head->end, head->kind == CUPTI_ACTIVITY_KIND_MEMCPY ? Copy : Memset});
+    }
   }
 }
 
@@ -91,13 +112,18 @@ tl::expected<void, Status> Cupti::check(int code) const {
   return tl::unexpected(cuptiStatus(code, name));
 }
 
-tl::expected<void, Status> Cupti::start() const {
+tl::expected<void, Status> Cupti::start(Watch watch) const {
   if (recording().nextRecord == nullptr) {
     recording().nextRecord = nextRecord_;
     KERNELPAD_TRY(check(registerCallbacks_(reinterpret_cast<void*>(&lendBuffer),
                                            reinterpret_cast<void*>(&takeBuffer))));
   }
-  return check(enable_(kActivityKind));
+  for (const int kind : activityKindsOf(watch)) {
+    const auto enabled = check(enable_(kind));
+    if (!enabled) stop(watch);
+    KERNELPAD_TRY(enabled);
+  }
+  return {};
 }
 
 tl::expected<std::vector<KernelInterval>, Status> Cupti::collect() const {
@@ -107,6 +133,8 @@ tl::expected<std::vector<KernelInterval>, Status> Cupti::collect() const {
   return std::exchange(recording().intervals, {});
 }
 
-void Cupti::stop() const { disable_(kActivityKind); }
+void Cupti::stop(Watch watch) const {
+  for (const int kind : activityKindsOf(watch)) disable_(kind);
+}
 
 }  // namespace kernelpad::cuda

@@ -8,10 +8,14 @@
 
 namespace kernelpad::cuda {
 
-/// When a kernel ran, by the GPU's clock.
+/// When a kernel, a copy or a memset ran, by the GPU's clock.
 struct KernelInterval {
+  enum class Kind { Kernel, Copy, Memset };
+
   quint64 startNanoseconds = 0;
   quint64 endNanoseconds = 0;
+  Kind kind = Kind::Kernel;
+  quint32 stream = 0;
 };
 
 /// CUPTI's record of when each kernel starts and ends. A process has one recording.
@@ -24,11 +28,19 @@ class Cupti {
   const FoundLibrary& library() const { return library_; }
   const SharedLibrary& file() const { return file_; }
 
-  /// Kernels run one at a time while this lasts.
-  tl::expected<void, Status> start() const;
+  enum class Watch {
+    /// They run one at a time while this lasts.
+    Kernels,
+    /// Likewise, and with copies and memsets.
+    AllWork,
+    /// Kernels may overlap. Every block is instrumented, which slows a large grid by several per
+    /// cent.
+    OverlappingWork
+  };
+  tl::expected<void, Status> start(Watch watch = Watch::Kernels) const;
   /// The kernels that have ended since the last call, in order.
   tl::expected<std::vector<KernelInterval>, Status> collect() const;
-  void stop() const;
+  void stop(Watch watch = Watch::Kernels) const;
 
  private:
   tl::expected<void, Status> check(int code) const;

@@ -102,6 +102,10 @@ struct Driver {
                               CUtensorMapL2promotion,
                               CUtensorMapFloatOOBfill) = file.optional("cuTensorMapEncodeTiled");
 
+  /// Optional: the last two came in 12.5.
+  int (*streamWaitEvent)(CUstream, CUevent, unsigned) = file.optional("cuStreamWaitEvent");
+  int (*ctxWaitEvent)(CUcontext, CUevent) = file.optional("cuCtxWaitEvent");
+  int (*ctxRecordEvent)(CUcontext, CUevent) = file.optional("cuCtxRecordEvent");
   /// Optional: status() falls back on Kernelpad's own table.
   int (*getErrorName)(int, const char**) = file.optional("cuGetErrorName");
   int (*getErrorString)(int, const char**) = file.optional("cuGetErrorString");

@@ -84,8 +84,12 @@ struct Pacing {
   double limitSeconds = 10;
   /// How many times the limit an estimate must be, since blocks differ and the host has other work.
   double clearlyOver = 2;
+  /// Hears of host code that is about to end this process. It may be called in a signal handler.
+  std::function<void(const Fault&)> lastWords;
 };
 
+class CalledModule;
+struct CallSetting;
 class CounterReader;
 class Sampler;
 
@@ -100,6 +104,8 @@ class Device {
   virtual Attempt<std::unique_ptr<Module>> load(const QByteArray& image,
                                                 const QString& sourceName) = 0;
 
+  /// Loads nothing yet. Null for a device that cannot run `call` lines.
+  virtual std::unique_ptr<CalledModule> takeCalls(const CallSetting& setting);
   virtual Attempt<std::unique_ptr<Allocation>> allocate(const AllocationRequest& request) = 0;
   virtual Attempt<void> upload(DeviceAddress to, const QByteArray& bytes) = 0;
   virtual Attempt<QByteArray> download(DeviceSpan from) = 0;
@@ -129,6 +135,8 @@ class Device {
   virtual CounterReader* counters() { return nullptr; }
   /// False after a fault that only a new process recovers from.
   virtual bool usable() const = 0;
+  /// It still works, but host code holds so much that the next run should have a new process.
+  virtual bool worn() const { return false; }
 };
 
 }  // namespace kernelpad

@@ -25,6 +25,11 @@ QList<Launch> Workload::launches() const {
   return all;
 }
 
+bool Workload::hasCalls() const {
+  return std::ranges::any_of(
+      steps, [](const WorkloadStep& step) { return std::get<Launch>(step).isCall(); });
+}
+
 qsizetype Workload::kernelCount() const {
   qsizetype count = 0;
   for (const WorkloadStep& step : steps)

@@ -71,6 +71,9 @@ struct Launch {
   bool cooperative = false;
   /// The textures, surfaces and tensor maps that it may use. The workspace owns them.
   QList<const View*> views;
+
+  /// It comes from a `call` line. Its module is then a CalledModule, and its sizes mean nothing.
+  bool isCall() const { return declared != nullptr && declared->call; }
 };
 
 /// A new kind of step gets its place here, and the compiler then names the code that must know it.
@@ -84,7 +87,8 @@ struct Workload {
 
   /// All that the steps launch, in order.
   QList<Launch> launches() const;
-  /// How many kernels one run starts.
+  bool hasCalls() const;
+  /// How many kernels one run starts, if it has no calls.
   qsizetype kernelCount() const;
   /// The largest stack limit that a step asks for, or 0 for CUDA's default.
   qint64 stackBytes() const;

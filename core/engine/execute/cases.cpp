@@ -21,6 +21,11 @@ RunRequest requestForCase(const RunRequest& whole, qsizetype place) {
   request.program = whole.program.cases[place];
   request.program.support = whole.program.support;
   if (request.program.kernels.isEmpty()) request.program.kernels = whole.program.kernels;
+  if (CalledCode& called = request.program.called;
+      called.image.isEmpty() && called.failure.isEmpty()) {
+    called.image = whole.program.called.image;
+    called.executable = whole.program.called.executable;
+  }
   return request;
 }
 

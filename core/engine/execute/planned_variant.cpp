@@ -31,7 +31,7 @@ QString PlannedVariant::placeOf(qint64 launch) const {
 
 PlannedVariant PlannedVariant::take(Plan& plan, const Program& program,
                                     const ProgramVariant& variant, const BufferViews& views,
-                                    const Launch& common) {
+                                    const Launch& common, Module* calls) {
   PlannedVariant planned{.workload = {.graph = variant.graph}};
   QList<qint64>& memoryOf = planned.memoryOf;
   const qsizetype storages = program.storage.size();
@@ -54,6 +54,7 @@ PlannedVariant PlannedVariant::take(Plan& plan, const Program& program,
     launch.declared = &declared;
     launch.symbol = declared.symbol;
     launch.cooperative = declared.cooperative;
+    if (declared.call) std::tie(launch.module, launch.outputWatch) = std::pair(calls, nullptr);
     if (!declared.clustered) launch.cluster.reset();
     for (const qint64 at : declared.views) {
       launch.views.append(views.over(at, memoryOf[memoryOf[storages + at]]));

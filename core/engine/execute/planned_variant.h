@@ -19,9 +19,10 @@ struct PlannedVariant {
   /// Sentences to follow a fault's message, on which launch it is in; or nothing.
   QString placeOf(qint64 launch) const;
 
-  /// Takes the next variant's records. `common` has what all its launches share.
+  /// Takes the next variant's records. `common` has what all its launches share, and `calls` is
+  /// the module of its calls.
   static PlannedVariant take(Plan& plan, const Program& program, const ProgramVariant& variant,
-                             const BufferViews& views, const Launch& common);
+                             const BufferViews& views, const Launch& common, Module* calls);
 };
 
 }  // namespace kernelpad

@@ -47,9 +47,11 @@ Attempt<QByteArray> digestOfInput(Workspace& workspace, qint64 place, const Piec
     const Attempt<QByteArray> bytes = workspace.device().download(
         {span->address + first, std::min(step, buffer.bytes() - first)});
     KERNELPAD_TRY(bytes);
+    const QByteArray stored =
+        send || !members.isEmpty() ? npy::stored(*bytes, element, members) : QByteArray();
     // A struct's padding may hold anything.
-    hash.addData(members.isEmpty() ? *bytes : npy::stored(*bytes, element, members));
-    if (send) send({place, npy::stored(*bytes, element, members)});
+    hash.addData(members.isEmpty() ? *bytes : stored);
+    if (send) send({place, stored});
     if (first > 0 && workspace.pacing().progress)
       workspace.pacing().progress(static_cast<double>(first) / static_cast<double>(buffer.bytes()));
   }

@@ -56,7 +56,10 @@ QList<Fault> unmetLines(const Workspace& workspace, const Counts& totals, bool s
 
 void judgeCounts(const Workspace& workspace, VariantResult& result) {
   const Program& program = workspace.program();
-  if (result.profile) {
+  if (result.calls) {
+    if (!program.requirements.isEmpty())
+      result.notes.append("The require lines are not checked for a variant with a call.");
+  } else if (result.profile) {
     result.unmet += unmetLines(workspace, result.profile->total, true);
     if (program.requiresCounters(false))
       result.notes.append("Only a GPU checks the require lines on hardware counters.");

@@ -20,7 +20,8 @@ constexpr const char* kLacksCooperative =
 Fault atLaunch(Fault fault, const ProgramLaunch& declared) {
   if (fault.line) return fault;
   fault.line = declared.line;
-  fault.message = "Launch of " + declared.kernel + ": " + fault.message;
+  fault.message =
+      (declared.call ? "Call of " : "Launch of ") + declared.kernel + ": " + fault.message;
   return fault;
 }
 
@@ -39,8 +40,12 @@ Runner::Runner(Device& device, RunRequest request, RunListener listener,
       request_(std::move(request)),
       listener_(std::move(listener)),
       superseded_(std::move(superseded)),
-      pacing_{[this](double share) { listener_({stage_, variant_, share}); },
-              request_.settings.timeLimitSeconds} {}
+      pacing_{.progress = [this](double share) { listener_({stage_, variant_, share}); },
+              .limitSeconds = request_.settings.timeLimitSeconds,
+              .lastWords =
+                  [this](const Fault& fault) {
+                    listener_({.stage = stage_, .variant = variant_, .lastWords = fault});
+                  }} {}
 
 /// On a GPU, freeing and allocating again is a good part of the wait after an edit. The simulator
 /// starts afresh unless asked, so that its addresses do not depend on what ran before.
@@ -142,7 +147,9 @@ void Runner::runVariant(qsizetype index, bool requested) {
       request_.settings.sustainedSeconds > 0 && request_.depth < RunDepth::Checked;
   if (sustains && device_.sampler() == nullptr)
     result.notes.append("The simulator has no times, so nothing was run back to back.");
-  report(check(index, result).map([&] { checkCases(index, result); }));
+  report(check(index, result).and_then([&] { return checkLaterCalls(index, result); }).map([&] {
+    checkCases(index, result);
+  }));
   const bool ran = result.ranToItsEnd() && device_.usable();
   if (!requested || !ran || device_.sampler() == nullptr || request_.depth >= RunDepth::Checked)
     return;
@@ -152,7 +159,7 @@ void Runner::runVariant(qsizetype index, bool requested) {
   const Attempt<Trial> trial = trialOf(workspace_, index, request_.settings);
   const Attempt<void> timed = trial.and_then([this](const Trial& each) { return time(each); });
   if (!timed) report(timed);
-  if (timed) timed_[index] = runMilliseconds_ * 1000;
+  if (timed && !result.calls) timed_[index] = runMilliseconds_ * 1000;
   if (timed && request_.baseline && !result.failed()) compare(*trial);
   if (timed && sustains && !result.failed()) toSustain_.append({result, *trial});
 }
@@ -199,6 +206,17 @@ Fault Runner::withAdvice(Fault fault) const {
   return fault;
 }
 
+/// Every way to a call leads through here, that of a baseline or of a question too.
+Attempt<void> Runner::admitCall(Workspace& workspace, const ProgramLaunch& line) const {
+  if (!request_.settings.hostCode)
+    return tl::unexpected(
+        faultInCall(line, "is host code, which needs --host or a trusted folder"));
+  if (workspace.calls() == nullptr)
+    return tl::unexpected(faultInCall(line, "cannot run on this device"));
+  return workspace.calls()->admit(line).map_error(
+      [&](const Fault& fault) { return atLaunch(fault, line); });
+}
+
 Attempt<void> Runner::admit(Workspace& workspace, qsizetype index) const {
   KERNELPAD_TRY(workspace.takeInHand(index));
   const auto sizesOfLaunch = [](const Launch& launch) {
@@ -210,9 +228,11 @@ Attempt<void> Runner::admit(Workspace& workspace, qsizetype index) const {
     const auto earlier = passed.constFind(launch.declared);
     if (earlier != passed.constEnd() && sizesOfLaunch(*earlier) == sizesOfLaunch(launch)) continue;
     const auto checked =
-        launch.module->kernel(launch.symbol).and_then([&](const KernelLimits& kernel) {
-          return checkLaunch(launch, kernel, device_.info());
-        });
+        launch.isCall()
+            ? admitCall(workspace, *launch.declared)
+            : launch.module->kernel(launch.symbol).and_then([&](const KernelLimits& kernel) {
+                return checkLaunch(launch, kernel, device_.info());
+              });
     if (!checked) return tl::unexpected(atLaunch(checked.error(), *launch.declared));
     passed[launch.declared] = launch;
   }
@@ -247,6 +267,9 @@ Attempt<void> Runner::launchAgain(qsizetype index) {
 
 Attempt<void> Runner::check(qsizetype index, VariantResult& result, bool despiteFaults) {
   held_.reset();
+  result.calls = request_.program.variants[index].hasCalls();
+  // Loading a library is this variant's doing, and no part of a run's time limit.
+  if (result.calls) enter(RunStage::Checking);
   KERNELPAD_TRY(admit(workspace_, index));
   checkUseOfViews(workspace_.workloadOf(index), result);
   if (result.failed()) return {};
@@ -266,7 +289,9 @@ Attempt<void> Runner::check(qsizetype index, VariantResult& result, bool despite
   const auto ends = [&] { return result.failed() && !despiteFaults; };
   if (ends() || request_.depth == RunDepth::Launched) return {};
   result.profile = observation->profile;
-  if (!result.output.isEmpty() && device_.sampler() != nullptr)
+  if (result.calls && device_.info().simulated)
+    result.notes.append("The simulator keeps no counts for a variant with a call.");
+  if (!result.output.isEmpty() && device_.sampler() != nullptr && !result.calls)
     result.notes.append("The time includes the cost of printf.");
 
   auto check = std::make_unique<VariantCheck>(workspace_, search_, workspace_.workloadOf(index));
@@ -288,6 +313,22 @@ Attempt<void> Runner::check(qsizetype index, VariantResult& result, bool despite
   }
   held_ = std::move(check);
   return {};
+}
+
+/// A function may do other work once it has set itself up, and that is the work which is timed.
+Attempt<void> Runner::checkLaterCalls(qsizetype index, VariantResult& result) {
+  if (!result.calls || result.failed() || device_.sampler() == nullptr ||
+      request_.depth == RunDepth::Launched || !device_.usable())
+    return {};
+  VariantResult later{
+      .name = variant_, .workBytes = result.workBytes, .workFlops = result.workFlops};
+  const Attempt<void> checked = check(index, later);
+  if (checked && !later.failed()) return {};
+  result = later;
+  result.notes.prepend(
+      "The first run passed, and this is the second. The function keeps something from one call to "
+      "the next.");
+  return checked;
 }
 
 VariantResult Runner::checkAsCase(qsizetype index) {
@@ -312,7 +353,8 @@ void Runner::checkCases(qsizetype index, VariantResult& result) {
       listener_({.stage = update.stage,
                  .variant = variant_,
                  .progress = update.progress,
-                 .caseName = name});
+                 .caseName = name,
+                 .lastWords = update.lastWords});
     };
     std::unique_ptr<Runner>& runner = cases_[at];
     if (!runner) runner = std::make_unique<Runner>(device_, request, forward, superseded_);
@@ -374,6 +416,8 @@ Attempt<void> Runner::readCounters(const QString& variant, double microseconds,
                                    const std::function<void(const VariantReadings&)>& tell) {
   const Attempt<qsizetype> index = indexOfVariant(request_.program, variant);
   KERNELPAD_TRY(index);
+  if (request_.program.variants[*index].hasCalls())
+    return fault(Fault::Kind::Unsupported, "No counters are read for a variant with a call.");
   if (!prepared_) KERNELPAD_TRY(prepare({}));
   const Attempt<Trial> trial = freshTrial(workspace_, *index);
   KERNELPAD_TRY(trial);
@@ -411,6 +455,8 @@ void Runner::compare(const Trial& trial) {
 Attempt<WarpTrace> Runner::trace(TraceQuery query) {
   const Attempt<qsizetype> index = indexOfVariant(request_.program, query.variant);
   KERNELPAD_TRY(index);
+  if (request_.program.variants[*index].hasCalls())
+    return fault(Fault::Kind::Unsupported, "No warp can be followed in a variant with a call.");
   if (!prepared_) KERNELPAD_TRY(prepare({}));
   KERNELPAD_TRY(admit(workspace_, *index));
   held_.reset();

@@ -44,9 +44,11 @@ class Runner {
   Fault withAdvice(Fault fault) const;
   /// Takes the variant in hand, if the device can launch it.
   Attempt<void> admit(Workspace& workspace, qsizetype index) const;
+  Attempt<void> admitCall(Workspace& workspace, const ProgramLaunch& line) const;
   Attempt<Observation> observe(qsizetype index, bool secondPoison, VariantResult& result);
   Attempt<void> launchAgain(qsizetype index);
   Attempt<void> check(qsizetype index, VariantResult& result, bool despiteFaults = false);
+  Attempt<void> checkLaterCalls(qsizetype index, VariantResult& result);
   void checkCases(qsizetype index, VariantResult& result);
   /// Of a Runner for a case. The result has the variant's verdict there.
   VariantResult checkAsCase(qsizetype index);
@@ -64,7 +66,9 @@ class Runner {
   const std::function<bool()> superseded_;
   /// For the user's launches, and for Kernelpad's own.
   const Pacing pacing_;
-  const Pacing ownPacing_{pacing_.progress, request_.settings.ownLimitSeconds()};
+  const Pacing ownPacing_{.progress = pacing_.progress,
+                          .limitSeconds = request_.settings.ownLimitSeconds(),
+                          .lastWords = pacing_.lastWords};
   Workspace workspace_{device_, request_.program, ownPacing_, request_.settings.seed};
   BufferSearch search_{workspace_};
   /// Null until a variant is compared.

@@ -36,10 +36,13 @@ QStringList sustainedNotes(const Trial& trial, double microseconds, bool prints)
                  "It changes its own input, so %1 is restored before each run. That is left out "
                  "of the mean, but not of the clock and the power.")
                  .arg(units::bytes(trial.restoredBytes()));
+  } else if (trial.workload.hasCalls()) {
+    notes << "The mean includes the host's work in each call, and waiting for the GPU after it.";
   } else if (microseconds < kBriefLaunchMicroseconds * launches) {
     notes << "Launches this short may wait for the host to queue them, and the mean includes that.";
   }
-  if (prints) notes << "The mean includes the cost of printf, whose output is dropped.";
+  if (prints && !trial.workload.hasCalls())
+    notes << "The mean includes the cost of printf, whose output is dropped.";
   return notes;
 }
 

@@ -36,7 +36,7 @@ Attempt<Trial> trialOf(Workspace& workspace, qsizetype variant, const RunSetting
       trial.whyEvents = "CUPTI slows a graph";
     trial.notes << "The time is that of one CUDA graph of " + units::counted(kernels, "kernel") +
                        '.';
-  } else if (kernels > 1) {
+  } else if (kernels > 1 && !trial.workload.hasCalls()) {
     if (std::exchange(trial.method, TimingMethod::Events) == TimingMethod::Cupti)
       trial.whyEvents = "CUPTI slows a sequence of launches";
     trial.notes << QString("The time spans %1 launches, with the gaps between them.")

@@ -93,6 +93,7 @@ Attempt<void> Workspace::prepare(Preparation preparation) {
                          "Working out what " + expected.declared.name + " should hold"));
   }
   KERNELPAD_TRY(rememberVariables());
+  takeCalls();
   return readWorkloads();
 }
 
@@ -319,6 +320,14 @@ Attempt<void> Workspace::rememberVariables() {
   return {};
 }
 
+void Workspace::takeCalls() {
+  if (std::ranges::none_of(program_.variants, &ProgramVariant::hasCalls)) return;
+  CallSetting setting{&program_, {}, pacing_.lastWords};
+  for (const QByteArray& symbol : program_.called.variables)
+    setting.variables << kernels_->variable(symbol).value_or(DeviceSpan()).address;
+  calls_ = device_.takeCalls(setting);
+}
+
 Attempt<void> Workspace::readWorkloads() {
   Attempt<Plan> plan = Plan::evaluate(device_, *harness_, harness_symbol::kLaunches,
                                       addressTable_->span().address, pacing_);
@@ -328,7 +337,7 @@ Attempt<void> Workspace::readWorkloads() {
   common.allowedRaces = allowedRaces();
   if (program_.callsPrintf) common.outputWatch = support_.get();
   for (const ProgramVariant& variant : program_.variants)
-    variants_.append(PlannedVariant::take(*plan, program_, variant, views_, common));
+    variants_.append(PlannedVariant::take(*plan, program_, variant, views_, common, calls_.get()));
   return {};
 }
 
@@ -348,6 +357,16 @@ Attempt<void> Workspace::reset(bool secondPoison) {
   }
   for (const Restore& restore : std::as_const(variableRestores_)) {
     KERNELPAD_TRY(device_.copy(restore.to, restore.from));
+  }
+  // A call can change constant memory too. The harness's copy still has what the line filled in.
+  for (const Buffer& variable : filledVariables_) {
+    if (!program_.called.variables.contains(variable.declared.symbol)) continue;
+    const Attempt<DeviceSpan> to = spanOf(variable);
+    KERNELPAD_TRY(to);
+    KERNELPAD_TRY(
+        harness_->variable(variable.declared.harnessSymbol).and_then([&](DeviceSpan from) {
+          return device_.copy(to->address, {from.address, std::min(from.bytes, to->bytes)});
+        }));
   }
   return {};
 }

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "core/engine/device/called_module.h"
 #include "core/engine/device/sampler.h"
 #include "core/engine/execute/planned_variant.h"
 #include "core/model/request.h"
@@ -55,6 +56,7 @@ class Workspace {
   /// Sentences on how the data files were changed to fit their buffers.
   const QStringList& loadingNotes() const { return loadingNotes_; }
   Module& support() const { return *support_; }
+  CalledModule* calls() const { return calls_.get(); }
   std::vector<Buffer>& buffers() { return buffers_; }
   /// Those that `fill` lines name. They have no memory but what spanOf() gives.
   const std::vector<Buffer>& filledVariables() const { return filledVariables_; }
@@ -93,6 +95,7 @@ class Workspace {
   Attempt<void> evaluateExpectation(Buffer& buffer);
   Attempt<void> evaluateOnDevice(Buffer& buffer);
   Attempt<void> rememberVariables();
+  void takeCalls();
   Attempt<void> readWorkloads();
   /// A launch of one of the module's kernels, with what the file sets for all.
   Launch commonLaunch(Module& module) const;
@@ -105,6 +108,8 @@ class Workspace {
   std::unique_ptr<Module> kernels_;
   std::unique_ptr<Module> harness_;
   std::unique_ptr<Module> support_;
+  /// Null unless the program has calls. Each workspace has its own, with fresh static variables.
+  std::unique_ptr<CalledModule> calls_;
   std::vector<Buffer> buffers_;
   QStringList loadingNotes_;
   std::vector<Buffer> filledVariables_;

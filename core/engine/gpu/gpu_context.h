@@ -29,6 +29,10 @@ class GpuContext {
   bool pinsModules() const { return pinsModules_; }
   void notePinned(qint64 bytes) { pinnedBytes_ += bytes; }
 
+  /// Host code is never unloaded, and neither is what it has allocated.
+  void noteHeldByCalls(qint64 bytes) { heldByCalls_ += bytes; }
+  bool worn() const { return heldByCalls_ >= kMostHeldByCalls; }
+
   /// Turns a driver code into a fault in plain words, and notes whether it ended the context.
   Attempt<void> check(int code);
   /// Only after this is a launch known to have succeeded.
@@ -42,6 +46,7 @@ class GpuContext {
 
  private:
   static constexpr qint64 kMostPinnedBytes = qint64{256} << 20;
+  static constexpr qint64 kMostHeldByCalls = qint64{1} << 30;
 
   GpuContext(cuda::Driver driver, CUcontext handle, DeviceInfo device)
       : api_(std::move(driver)), handle_(handle), device_(std::move(device)) {}
@@ -53,6 +58,7 @@ class GpuContext {
   qint64 stackBytes_ = 0;
   bool pinsModules_ = false;
   qint64 pinnedBytes_ = 0;
+  qint64 heldByCalls_ = 0;
 };
 
 }  // namespace kernelpad

@@ -3,6 +3,7 @@
 #include <QRegularExpression>
 #include <QSet>
 
+#include "core/engine/gpu/called_library.h"
 #include "core/engine/gpu/ceiling_meter.h"
 #include "core/engine/gpu/gpu_counter_reader.h"
 #include "core/engine/gpu/gpu_module.h"
@@ -72,6 +73,11 @@ class GpuDevice final : public Gpu {
   Sampler* sampler() override { return &sampler_; }
   CounterReader* counters() override { return &counters_; }
   bool usable() const override { return context_.usable(); }
+  bool worn() const override { return context_.worn(); }
+
+  std::unique_ptr<CalledModule> takeCalls(const CallSetting& setting) override {
+    return std::make_unique<CalledLibrary>(context_, setting);
+  }
 
   Attempt<std::unique_ptr<Module>> load(const QByteArray& image,
                                         const QString& sourceName) override {
@@ -127,13 +133,14 @@ class GpuDevice final : public Gpu {
     const QList<Launch> launches = workload.launches();
     Observation observation;
     StreamCapture output(stdout);
+    StreamCapture errors(stderr);
     // Set each time, because the driver raises the limit for a large frame and leaves it there.
     const Schedule schedule = Schedule::of(launches);
     const Attempt<void> ran =
         context_.limitStack(workload.stackBytes())
             .and_then([&] { return memory_.armGuards(); })
             .and_then([&] { return enqueue(schedule.loads); })
-            .and_then([&] { return runWatched(schedule.commands, observation); });
+            .and_then([&] { return runWatched(schedule.commands, errors, observation); });
     if (!ran) observation.faults.append(ran.error());
     if (usable() && !schedule.stores.empty()) {
       const Attempt<void> stored =
@@ -143,6 +150,7 @@ class GpuDevice final : public Gpu {
     observation.output = output.text(kCapturedBytes);
     observation.outputLost = mayHaveLostOutput(launches, observation);
     observation.output.replace(KERNELPAD_OUTPUT_MARK, "");
+    if (workload.hasCalls()) observation.output += errors.text(kCapturedBytes);
     return observation;
   }
 
@@ -178,7 +186,8 @@ class GpuDevice final : public Gpu {
   }
 
   /// Stops at the first fault, and names its launch. Stray writes go into the observation.
-  Attempt<void> runWatched(const std::vector<GpuCommand>& commands, Observation& observation) {
+  Attempt<void> runWatched(const std::vector<GpuCommand>& commands, StreamCapture& errors,
+                           Observation& observation) {
     // Reading the guard bands takes longer than a small kernel. So in a long loop they are read
     // after a line's first turns, and then only now and then.
     constexpr qsizetype kAlwaysWatched = 16;
@@ -186,7 +195,6 @@ class GpuDevice final : public Gpu {
     QHash<const ProgramLaunch*, qsizetype> turns;
     QSet<const ProgramLaunch*> suspects;
     qsizetype unwatched = 0;
-    StreamCapture errors(stderr);
     for (const GpuCommand& command : commands) {
       const auto* launch = std::get_if<Launch>(&command);
       if (launch == nullptr) {
@@ -214,8 +222,13 @@ class GpuDevice final : public Gpu {
   }
 
   Attempt<void> run(const Launch& launch, StreamCapture& errors) {
-    Attempt<void> ran =
-        launch.outputWatch != nullptr ? enqueueBetweenMarks(launch) : GpuModule::enqueue(launch);
+    Attempt<void> ran;
+    if (launch.isCall()) {
+      ran = CalledLibrary::of(launch).run(launch);
+    } else {
+      ran =
+          launch.outputWatch != nullptr ? enqueueBetweenMarks(launch) : GpuModule::enqueue(launch);
+    }
     if (ran) ran = context_.synchronise();
     if (!ran && ran.error().kind == Fault::Kind::Assert) {
       explainAssert(ran.error(), errors.text(kCapturedBytes), sourceName_);

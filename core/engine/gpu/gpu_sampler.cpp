@@ -31,7 +31,7 @@ Attempt<const TimedWork*> GpuSampler::workFor(const Workload& workload) {
       std::ranges::find_if(works_, [&](const TimedWork& each) { return each.isFor(workload); });
   if (work == works_.end()) {
     if (works_.size() == 2) works_.pop_front();
-    const Attempt<void> prepared = works_.emplace_back(context_, workload).prepare();
+    const Attempt<void> prepared = works_.emplace_back(context_, gate_, workload).prepare();
     if (!prepared) works_.pop_back();
     KERNELPAD_TRY(prepared);
     work = std::prev(works_.end());
@@ -52,6 +52,7 @@ Attempt<Timing> GpuSampler::sample(const Trial& trial, int count) {
                         "textures or surfaces, %1.")
                         .arg(units::counted(copies, "time"));
   }
+  if (trial.workload.hasCalls()) return sampleCalls(trial, **work, count, timing);
   if (trial.method == TimingMethod::Cupti) {
     const Attempt<QList<double>> samples = sampleWithCupti(trial, **work, count);
     KERNELPAD_TRY(samples);
@@ -64,6 +65,20 @@ Attempt<Timing> GpuSampler::sample(const Trial& trial, int count) {
     timing.microseconds = *samples;
     timing.method = TimingMethod::Events;
   }
+  return timing;
+}
+
+Attempt<Timing> GpuSampler::sampleCalls(const Trial& trial, const TimedWork& work, int count,
+                                        Timing timing) {
+  const StreamCapture droppedErrors(stderr);
+  const std::vector<GpuCommand> preamble = preambleOf(trial, work);
+  if (trial.method == TimingMethod::Cupti) {
+    timing.fallbackReason = cupti() ? cuptiFailure_ : "CUPTI was not found";
+    if (cupti_ && cuptiFailure_.isEmpty())
+      KERNELPAD_TRY(work.callTimer().sampleWithCupti(*cupti_, preamble, count, timing));
+  }
+  if (timing.microseconds.isEmpty())
+    KERNELPAD_TRY(work.callTimer().sampleWithEvents(*trial.support, preamble, count, timing));
   return timing;
 }
 
@@ -84,6 +99,7 @@ const std::optional<cuda::Cupti>& GpuSampler::cupti() {
 
 Attempt<double> GpuSampler::runBackToBack(const Workload& workload, int count) {
   const StreamCapture droppedOutput(stdout);
+  const StreamCapture droppedErrors(stderr);
   const cuda::Driver& api = context_.api();
   KERNELPAD_TRY(context_.keepStackLimit(workload.stackBytes()));
   KERNELPAD_TRY(prepareEvents(1));

@@ -32,6 +32,7 @@ class GpuSampler final : public Sampler {
   std::vector<GpuCommand> preambleOf(const Trial& trial, const TimedWork& work) const;
   Attempt<void> prepareFlush();
   Attempt<void> prepareEvents(qsizetype spans);
+  Attempt<Timing> sampleCalls(const Trial& trial, const TimedWork& work, int count, Timing timing);
   /// Empty if CUPTI cannot measure here, and `cuptiFailure_` then says why.
   Attempt<QList<double>> sampleWithCupti(const Trial& trial, const TimedWork& work, int count);
   Attempt<QList<double>> sampleWithEvents(const Trial& trial, const TimedWork& work, int count);

@@ -24,4 +24,17 @@ std::optional<QList<double>> timedSpans(const std::vector<cuda::KernelInterval>&
   return microseconds;
 }
 
+std::optional<double> busyMicroseconds(const std::vector<cuda::KernelInterval>& intervals) {
+  quint64 busy = 0;
+  quint64 reached = 0;
+  for (const cuda::KernelInterval& each : intervals) {
+    if (each.startNanoseconds == 0 || each.endNanoseconds < each.startNanoseconds)
+      return std::nullopt;
+    if (each.endNanoseconds <= reached) continue;
+    busy += each.endNanoseconds - std::max(reached, each.startNanoseconds);
+    reached = each.endNanoseconds;
+  }
+  return static_cast<double>(busy) / 1000;
+}
+
 }  // namespace kernelpad

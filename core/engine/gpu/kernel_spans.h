@@ -10,4 +10,8 @@ namespace kernelpad {
 std::optional<QList<double>> timedSpans(const std::vector<cuda::KernelInterval>& intervals,
                                         qsizetype samples, qsizetype untimed, qsizetype timed);
 
+/// For how many microseconds at least one of them was running. They are in order of their starts.
+/// Absent if one has no times.
+std::optional<double> busyMicroseconds(const std::vector<cuda::KernelInterval>& intervals);
+
 }  // namespace kernelpad

@@ -1,5 +1,6 @@
 #include "core/engine/gpu/schedule.h"
 
+#include "core/engine/gpu/called_library.h"
 #include "core/engine/gpu/gpu_module.h"
 
 namespace kernelpad {
@@ -80,9 +81,13 @@ Schedule Schedule::of(const QList<Launch>& launches) {
 
 Attempt<void> enqueue(std::span<const GpuCommand> commands, CUstream stream) {
   for (const GpuCommand& command : commands) {
-    const auto* copy = std::get_if<ArrayCopy>(&command);
-    KERNELPAD_TRY(copy != nullptr ? copy->array->enqueueCopy(copy->fromBuffer, stream)
-                                  : GpuModule::enqueue(std::get<Launch>(command), stream));
+    if (const auto* copy = std::get_if<ArrayCopy>(&command)) {
+      KERNELPAD_TRY(copy->array->enqueueCopy(copy->fromBuffer, stream));
+      continue;
+    }
+    const auto& launch = std::get<Launch>(command);
+    KERNELPAD_TRY(launch.isCall() ? CalledLibrary::of(launch).run(launch)
+                                  : GpuModule::enqueue(launch, stream));
   }
   return {};
 }

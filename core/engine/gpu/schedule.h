@@ -28,7 +28,7 @@ struct Schedule {
   static Schedule of(const QList<Launch>& launches);
 };
 
-/// It does not wait for them.
+/// It waits for them only around a call.
 Attempt<void> enqueue(std::span<const GpuCommand> commands, CUstream stream = nullptr);
 
 }  // namespace kernelpad

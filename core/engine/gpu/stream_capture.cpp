@@ -1,5 +1,6 @@
 #include "core/engine/gpu/stream_capture.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -9,13 +10,19 @@ namespace kernelpad {
 
 // A pipe would fill up and block the driver, and a temporary folder may be full or read-only.
 StreamCapture::StreamCapture(FILE* stream)
-    : stream_(stream), original_(dup(fileno(stream))), sink_(memfd_create("capture", MFD_CLOEXEC)) {
+    : stream_(stream),
+      original_(dup(fileno(stream))),
+      sink_(memfd_create("capture", MFD_CLOEXEC | MFD_ALLOW_SEALING)) {
+  // Host code that prints in an endless loop must not take all memory.
+  constexpr off_t kMostCapturedBytes = 64 << 20;
+  if (ftruncate(sink_, kMostCapturedBytes) == 0) fcntl(sink_, F_ADD_SEALS, F_SEAL_GROW);
   std::fflush(stream_);
   dup2(sink_, fileno(stream_));
 }
 
 StreamCapture::~StreamCapture() {
   std::fflush(stream_);
+  std::clearerr(stream_);
   dup2(original_, fileno(stream_));
   close(original_);
   close(sink_);

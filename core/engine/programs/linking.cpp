@@ -71,16 +71,43 @@ QStringList libraryFoldersOf(const cuda::Nvcc& nvcc) {
   return folders;
 }
 
-/// For the libraries whose functions the objects call.
-Result<QStringList> libraryFlags(const cuda::ScratchFolder& folder, const LinkJob& job) {
+/// The functions of NVIDIA's that the objects call, and do not define.
+Result<QStringList> nvidiaFunctionsIn(const cuda::ScratchFolder& folder, const LinkJob& job) {
   const auto listed = cuda::Nvcc::runTool(folder, QStandardPaths::findExecutable("nm"),
                                           QStringList{"--undefined-only"} + job.objects);
   KERNELPAD_TRY(listed);
   static const QRegularExpression undefined(R"((?m) U ((?:cu|nccl|nvrtc)\w+)$)");
-  QStringList flags;
+  QStringList names;
   for (const auto& match : undefined.globalMatch(QString::fromLatin1(listed->output))) {
-    const NvidiaLibrary* library = libraryOfFunction(match.captured(1));
-    if (library != nullptr && library->file != nullptr) flags << QString("-l") + library->file;
+    if (libraryOfFunction(match.captured(1)) != nullptr) names << match.captured(1);
+  }
+  names.removeDuplicates();
+  return names;
+}
+
+QString withoutVersion(QString function) {
+  return function.remove(QRegularExpression("_(v\\d|pt..)$"));
+}
+
+/// The wheels have a library only under the name with its version.
+QString flagForLibrary(const QString& file, const cuda::Nvcc& nvcc) {
+  static const QRegularExpression plain(R"(\A\w+\.so\.\d+\z)");
+  for (const QDir folder : libraryFoldersOf(nvcc)) {
+    if (folder.exists("lib" + file + ".so")) break;
+    const QStringList versions = folder.entryList({"lib" + file + ".so.*"}).filter(plain);
+    if (!versions.isEmpty()) return "-l:" + versions.last();
+  }
+  return "-l" + file;
+}
+
+/// For the libraries whose functions the objects call.
+Result<QStringList> libraryFlags(const cuda::ScratchFolder& folder, const LinkJob& job) {
+  const Result<QStringList> functions = nvidiaFunctionsIn(folder, job);
+  KERNELPAD_TRY(functions);
+  QStringList flags;
+  for (const QString& function : *functions) {
+    if (const char* file = libraryOfFunction(function)->file)
+      flags << flagForLibrary(file, *job.nvcc);
   }
   flags.removeDuplicates();
   // The paths go in a file, since nvcc would paste them into a shell command.
@@ -91,13 +118,43 @@ Result<QStringList> libraryFlags(const cuda::ScratchFolder& folder, const LinkJo
   return flags << "--compiler-options=@kernelpad-libraries";
 }
 
+/// In the simulator, one variant's library must not keep the others from running. So each function
+/// that the stand-in lacks says so only when it is called.
+Result<QStringList> filesForCalls(const cuda::ScratchFolder& folder, const LinkJob& job) {
+  const Result<QStringList> functions = nvidiaFunctionsIn(folder, job);
+  KERNELPAD_TRY(functions);
+  QString code = "extern \"C\" {\nvoid kernelpad_needs_gpu(const char*);\n";
+  for (const QString& name : *functions) {
+    code += QString(
+                "[[gnu::weak]] void %1() { kernelpad_needs_gpu(\"calls %2, and the simulator "
+                "cannot run %3\"); }\n")
+                .arg(name, withoutVersion(name), libraryOfFunction(name)->title);
+  }
+  KERNELPAD_TRY(folder.put("kernelpad-lacking.cpp", code.toUtf8() + "}\n"));
+  return QStringList{"kernelpad-lacking.cpp"};
+}
+
+/// With nothing else in sight, each copy that a process loads has static variables of its own.
+Result<QStringList> flagsForCalls(const cuda::ScratchFolder& folder) {
+  KERNELPAD_TRY(
+      folder.put("kernelpad-exports", "{ global: kernelpad_call; kernelpad_share; local: *; };\n"));
+  return QStringList{"--shared", "--linker-options=--version-script=kernelpad-exports,-z,defs,-s"};
+}
+
 Result<cuda::ScratchFolder::Outcome> runLinker(const cuda::ScratchFolder& folder,
                                                const LinkJob& job) {
+  QStringList host{"-pthread"};
   // With fixed addresses, the line table holds for the running program as it is.
-  QStringList host{"-pthread", "-no-pie"};
+  if (job.simulated || !job.forCalls) host << "-no-pie";
   if (job.programFlags.contains("--compiler-options=-fopenmp")) host << "-fopenmp";
   if (job.forAnotherMachine) host << "-static-libstdc++" << "-static-libgcc";
-  const QStringList common = job.objects + QStringList{"-o", kLinkedName};
+  QStringList common = job.objects + QStringList{"-o", kLinkedName};
+  if (job.forCalls) {
+    const Result<QStringList> more =
+        job.simulated ? filesForCalls(folder, job) : flagsForCalls(folder);
+    KERNELPAD_TRY(more);
+    common += *more;
+  }
   if (job.simulated) {
     const QString compiler = cuda::Nvcc::findHostCompiler();
     return cuda::Nvcc::runTool(folder, compiler,
@@ -120,8 +177,10 @@ Diagnostic undefinedReference(const QString& name, const LinkJob& job) {
             .hint = "Name the file that has it too. Kernels alone run from //> lines."};
   if (!job.simulated || library == nullptr)
     return {.message = '"' + name + "\" is used, but no file of the program defines it",
-            .hint = "If another file does, make that one a part of the program too."};
-  const QString plain = QString(name).remove(QRegularExpression("_(v\\d|pt..)$"));
+            .hint = job.forCalls
+                        ? "A call can use only this file and its headers."
+                        : "If another file does, make that one a part of the program too."};
+  const QString plain = withoutVersion(name);
   return {
       .message =
           QString("the simulator cannot run %1: the program calls %2").arg(library->title, plain),
@@ -171,7 +230,25 @@ Result<QList<Diagnostic>> linkProgram(const cuda::ScratchFolder& folder, const L
   const auto outcome = runLinker(folder, local);
   KERNELPAD_TRY(outcome);
   if (outcome->succeeded) return {};
+  if (job.forCalls) KERNELPAD_TRY(checkLibrariesFound(outcome->output));
   return linkErrorsIn(QString::fromUtf8(outcome->output), job, folder.path());
+}
+
+Result<void> checkLibrariesFound(const QByteArray& log) {
+  static const QRegularExpression missing(
+      R"((?m)(?:error: ((\w+?)(?:_\w+|Dn|Sp)?\.h): No such file|(?:cannot find|not found:) (-l(\w+))))");
+  const QRegularExpressionMatch match = missing.match(QString::fromUtf8(log));
+  const bool header = match.hasCaptured(1);
+  for (const NvidiaLibrary& library : kNvidiaLibraries) {
+    if (library.file == nullptr || match.captured(header ? 2 : 4) != library.file ||
+        match.captured(header ? 2 : 4) == "cuda")
+      continue;
+    return machineProblem(
+        QString("The code needs %1, and nvcc finds no %2 on this machine.")
+            .arg(library.title, header ? match.captured(1) : QString("lib%1.so").arg(library.file)),
+        "Install it beside nvcc. It is part of the CUDA toolkit, and NVIDIA has wheels of it too.");
+  }
+  return {};
 }
 
 QByteArray supportKey(const cuda::Nvcc& nvcc, bool simulated, const QStringList& programFlags) {

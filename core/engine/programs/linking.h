@@ -17,12 +17,17 @@ struct LinkJob {
   bool forAnotherMachine = false;
   /// Errors with no place of their own are put in this file.
   QString mainFile;
+  /// The code of `call` lines: a shared library for a GPU.
+  bool forCalls = false;
 };
 
 constexpr const char* kLinkedName = "program";
 
 /// Makes kLinkedName in `folder`, unless it gives errors.
 Result<QList<Diagnostic>> linkProgram(const cuda::ScratchFolder& folder, const LinkJob& job);
+
+/// Fails if the log of a compile or a link shows that one of NVIDIA's libraries is not installed.
+Result<void> checkLibrariesFound(const QByteArray& log);
 
 /// The path of the object that every program is linked with. For the simulator it holds the
 /// stand-in for the CUDA runtime, which is compiled with this nvcc's headers the first time.

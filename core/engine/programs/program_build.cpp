@@ -78,7 +78,8 @@ class ProgramBuilder {
     prepareUnits();
     const QByteArray key = keyOfBuild();
     if (reuse(key)) return {};
-    auto support = std::async(std::launch::async, [this] {
+    auto support = std::async(std::launch::async, [this]() -> Result<QString> {
+      if (makesLibrary()) return {};
       return supportObject(*nvcc_, request_.device.simulated, options().programFlags);
     });
     KERNELPAD_TRY(compileUnits());
@@ -92,6 +93,7 @@ class ProgramBuilder {
  private:
   Compilation& compilation() { return build.compilation; }
   CompilerOptions& options() { return lines_.experiment.options; }
+  bool makesLibrary() const { return request_.calls && !request_.device.simulated; }
 
   Result<void> readFiles() {
     if (request_.files.isEmpty()) return usageProblem("A program needs a file.");
@@ -120,7 +122,8 @@ class ProgramBuilder {
     QList<SkippedLibrary> skipped;
     nvccs_ = cuda::Nvcc::findAll(skipped);
     if (nvccs_.isEmpty())
-      return machineProblem("A whole program needs nvcc, which was not found.",
+      return machineProblem(QString(request_.calls ? "A call" : "A whole program") +
+                                " needs nvcc, which was not found.",
                             "kpad doctor says how to get an nvcc that works.");
     if (cuda::Nvcc::findHostCompiler().isEmpty())
       return machineProblem("nvcc needs g++, which was not found.", kHostCompilerRemedy);
@@ -173,7 +176,7 @@ class ProgramBuilder {
 
   cuda::NvrtcInput inputOf(const ProgramUnit& unit, const QString& mainFolder) {
     cuda::NvrtcInput input;
-    input.name = unitNameFor(unit.file());
+    input.name = request_.calls ? "kernelpad-unit.cu" : unitNameFor(unit.file());
     input.source =
         "#line 1 \"" + compiledNameOf(unit.file().name()).toUtf8() + "\"\n" + unit.code.text + '\n';
     input.headers = unit.code.headers;
@@ -200,7 +203,21 @@ class ProgramBuilder {
       if (macro.name == "NDEBUG" && macro.value) input.options << "-DNDEBUG";
     }
     input.headers.insert("kernelpad/macros.h", macros.toUtf8());
+    if (request_.calls) addGlue(input, request_.calls->code);
     return input;
+  }
+
+  void addGlue(cuda::NvrtcInput& input, const QByteArray& code) const {
+    input.source += '\n' + code;
+    for (const char* name : {"call_status.cuh", "calls.cuh"})
+      input.headers.insert(QByteArray("kernelpad/") + name, resource(QString("device/") + name));
+    input.options.prepend("--pre-include=kernelpad/calls.cuh");
+    // A failed assert is found in the file by its whole path.
+    input.options.removeIf(
+        [](const QString& each) { return each.startsWith(cuda::Nvcc::kShortFolder); });
+    input.options << (makesLibrary()
+                          ? "--compiler-options=-fPIC"
+                          : QString("-DKERNELPAD_CALL_SOCKET=%1").arg(CallGlue::kSocket));
   }
 
   QByteArray keyOfBuild() {
@@ -208,7 +225,8 @@ class ProgramBuilder {
                    request_.forAnotherMachine};
     for (const ProgramUnit& unit : units_) {
       // Its standIns have a hash of the headers that nvcc reads from the disk.
-      all << unit.input.source << unit.code.standIns << unit.input.options.join('\n');
+      all << (request_.calls ? request_.calls->key : unit.input.source) << unit.code.standIns
+          << unit.input.options.join('\n');
       for (const QByteArray& text : unit.input.headers) all << text;
       // Nothing tells when a header that a macro names has changed.
       if (!unit.sources->included(Include::Kind::Opaque).isEmpty())
@@ -249,12 +267,17 @@ class ProgramBuilder {
       if (output.failure && output.failure->code == cuda::Nvcc::kCannotWork)
         return machineProblem(output.failure->meaning,
                               "kpad doctor says how to get an nvcc that works.");
+      if (request_.calls && output.failure) KERNELPAD_TRY(checkLibrariesFound(output.log));
       const PtxOutline outline(output.ptx, unit.file().name());
       QList<Diagnostic> found = mapKernelLog(output, {.preprocessed = true}, unit.file(), outline);
       const SourceRewrite rewrite(unit.file().name(), unit.code, lines_.experiment);
-      addHints(found, {*unit.sources, lines_.experiment, unit.code, rewrite, nvcc_->info(), target_,
-                       request_.device.simulated, nvcc_});
-      compilation().diagnostics += found + warningsOnProgram(*unit.sources);
+      // The device code of a file with calls has had its hints, and only errors are shown.
+      if (!request_.calls) {
+        addHints(found, {*unit.sources, lines_.experiment, unit.code, rewrite, nvcc_->info(),
+                         target_, request_.device.simulated, nvcc_});
+        found += warningsOnProgram(*unit.sources);
+      }
+      compilation().diagnostics += found;
       if (!output.failure && unit.hasDeviceCode())
         compilation().kernels += listKernels(outline, output.log, *unit.sources);
     }
@@ -268,10 +291,11 @@ class ProgramBuilder {
                 options().programFlags,
                 request_.device.simulated,
                 request_.forAnotherMachine,
-                files_[0].name()};
+                files_[0].name(),
+                request_.calls.has_value()};
     for (const ProgramUnit& unit : units_)
       job.objects << unit.folder->path() + '/' + cuda::Nvcc::kObjectName;
-    job.objects << supportPath;
+    if (!supportPath.isEmpty()) job.objects << supportPath;
     const cuda::ScratchFolder& folder = *units_[0].folder;
     const Result<QList<Diagnostic>> errors = linkProgram(folder, job);
     KERNELPAD_TRY(errors);
@@ -280,7 +304,7 @@ class ProgramBuilder {
 
     const QString name = QFileInfo(files_[0].name()).completeBaseName().left(50) + ".out";
     Executable executable{build_cache::folderFor(key) + '/' + name};
-    KERNELPAD_TRY(describe(folder, executable));
+    if (!makesLibrary()) KERNELPAD_TRY(describe(folder, executable));
     const Result<QByteArray> bytes = readFile(folder.path() + '/' + kLinkedName, kMostProgramBytes);
     KERNELPAD_TRY(bytes);
     build.executable = executable;

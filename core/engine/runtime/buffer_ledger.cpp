@@ -85,9 +85,11 @@ wire::Error BufferLedger::refuseFree(const Caller& caller, const wire::Free& req
                  buffer->freedAt ? ProgramLog::onLine(buffer->freedAt, caller.place) : " before"),
         buffer->freedAt);
   } else if (buffer->maker.function.isEmpty()) {
-    log_.add(Mistake::BadFree, caller,
-             QString("%1 is given %2, which is a variable and cannot be freed.")
-                 .arg(caller.function, buffer->name));
+    log_.add(
+        Mistake::BadFree, caller,
+        QString("%1 is given %2, which is a %3 and cannot be freed.")
+            .arg(caller.function, buffer->name,
+                 buffer->kind == wire::Memory::Device ? "buffer of the //> lines" : "variable"));
   } else if (buffer->address != request.address) {
     log_.add(Mistake::BadFree, caller,
              QString("%1 is given an address within %2. It needs the one that %3 gave.")

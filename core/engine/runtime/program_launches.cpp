@@ -112,7 +112,7 @@ wire::Error ProgramLaunches::launch(const Caller& caller, const wire::Launch& re
       chosen && chosen->names(kernel->name, kernel->bareName) && ++chosenCount_ == chosen->number;
   heapBytes_ = request.heapBytes;
   launch.allowedRaces = run_.executable.allowedRaces;
-  launch.views = parts_.views.images();
+  launch.views = parts_.views.images() + lentViews_;
   parts_.kernels.finishReset();
   simulate({caller, launch, kernel->bareName, kernel->file}, *kernel,
            bytesOf(std::array{request.kernel, request.sharedBytes, request.stackBytes,

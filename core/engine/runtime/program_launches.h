@@ -31,6 +31,8 @@ class ProgramLaunches {
   /// The error is that of a launch which a GPU would not start.
   wire::Error launch(const Caller& caller, const wire::Launch& request,
                      const QByteArray& arguments);
+  /// Launches may use these besides the program's own.
+  void lendViews(const QList<const View*>& views) { lentViews_ = views; }
   /// The program has asked for the last error.
   void markChecked() { failed_.markChecked(); }
   /// What the host finds when it next waits for the device.
@@ -61,6 +63,7 @@ class ProgramLaunches {
   std::function<void()> onProgress_;
   sim::HostThreads hostThreads_;
   RepeatedLaunches repeated_;
+  QList<const View*> lentViews_;
   /// By kernel, with and without its namespaces and template arguments.
   QHash<QString, qint64> counts_;
   qint64 chosenCount_ = 0;

@@ -18,11 +18,24 @@ wire::Size arenaBytesFor(wire::Size bytes) {
 
 }  // namespace
 
-ProgramMemory::ProgramMemory(ProgramLink& link, ProgramLog& log)
+ProgramMemory::ProgramMemory(ProgramLink& link, ProgramLog& log, sim::GlobalMemory* lent)
     : BufferLedger(log),
       link_(link),
       capacity_(*simulatorInfo().memoryBytes),
-      simulated_(capacity_) {}
+      own_(capacity_),
+      simulated_(lent != nullptr ? *lent : own_) {
+  for (const sim::Region* region : simulated_.globalRegions()) {
+    if (region->name.isEmpty()) continue;
+    addVariable(*simulated_.near(region->base));
+    buffers[region->base].kind = wire::Memory::Device;
+  }
+}
+
+ProgramMemory::~ProgramMemory() {
+  for (const auto& [address, buffer] : buffers) {
+    if (!buffer.maker.function.isEmpty()) simulated_.release(*buffer.region);
+  }
+}
 
 ProgramBuffer* ProgramMemory::near(wire::Address address) {
   if (address >= wire::kFirstDeviceAddress) {

@@ -8,7 +8,10 @@ namespace kernelpad::runtime {
 /// A program's memory in the simulator.
 class ProgramMemory : public BufferLedger {
  public:
-  ProgramMemory(ProgramLink& link, ProgramLog& log);
+  /// Unless `lent` is null, the program works in that memory, and finds its named regions there.
+  ProgramMemory(ProgramLink& link, ProgramLog& log, sim::GlobalMemory* lent = nullptr);
+  ~ProgramMemory() override;
+  Q_DISABLE_COPY_MOVE(ProgramMemory)
 
   wire::Error allocate(const Caller& caller, const wire::Allocate& request, wire::Address& address);
   wire::Error free(const Caller& caller, const wire::Free& request);
@@ -35,7 +38,8 @@ class ProgramMemory : public BufferLedger {
 
   ProgramLink& link_;
   wire::Size capacity_;
-  sim::GlobalMemory simulated_;
+  sim::GlobalMemory own_;
+  sim::GlobalMemory& simulated_;
   wire::Address nextInArena_ = 0;
 };
 

@@ -14,10 +14,10 @@ bool needsDevice(wire::Call call) {
 
 }  // namespace
 
-StandIn::StandIn(const ProgramSurroundings& around)
+StandIn::StandIn(const ProgramSurroundings& around, sim::GlobalMemory* lent)
     : run_(around.run),
       log_(around.log),
-      memory_(link_, log_),
+      memory_(link_, log_, lent),
       kernels_(run_.executable, memory_),
       views_(log_, memory_),
       unfinished_(link_, log_, order_),

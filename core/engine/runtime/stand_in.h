@@ -11,7 +11,12 @@ namespace kernelpad::runtime {
 /// Answers a program's calls of the CUDA runtime, with the simulator for its device.
 class StandIn : public ProgramDevice {
  public:
-  explicit StandIn(const ProgramSurroundings& around);
+  /// `lent` is as for ProgramMemory.
+  explicit StandIn(const ProgramSurroundings& around, sim::GlobalMemory* lent = nullptr);
+
+  /// For a `call` line: what the experiment has made in the memory that it lends.
+  void lendVariable(sim::Region& region) { memory_.addVariable(region); }
+  void lendViews(const QList<const View*>& views) { launches_.lendViews(views); }
 
   Result<void> prepare(ProcessOrder& order) override;
   void started() override;

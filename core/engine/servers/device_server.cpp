@@ -6,6 +6,7 @@
 #include "core/engine/execute/runner.h"
 #include "core/engine/gpu/gpu_counter_reader.h"
 #include "core/engine/gpu/gpu_device.h"
+#include "core/engine/runtime/called_program.h"
 #include "core/engine/runtime/program_host.h"
 #include "core/engine/runtime/stand_in.h"
 #include "core/engine/servers/servers.h"
@@ -39,12 +40,15 @@ class DeviceServer {
   }
 
   Reply<Nothing> answer(const requests::Run& request) {
-    return onDevice(request.run.deviceId, request.run.deviceName, [&] {
+    Reply<Nothing> reply = onDevice(request.run.deviceId, request.run.deviceName, [&] {
       std::unique_ptr<Runner> earlier = std::exchange(runner_, runnerOf(request.run));
       const QScopedValueRollback running(running_, true);
       runner_->run(std::move(earlier));
       return Result<Nothing>();
     });
+    // Not after a question, or each of those would need a new process.
+    reply.usable = reply.usable && !device_->worn();
+    return reply;
   }
 
   Reply<QList<InputDigest>> answer(const requests::ReadInputs& request) {
@@ -139,7 +143,7 @@ class DeviceServer {
   Result<void> open(const QString& id) {
     if (device_) return {};
     if (id == simulatorInfo().id) {
-      device_ = makeSimulator();
+      device_ = makeSimulator(0, runtime::makeCalledProgram);
       return {};
     }
     auto opened = openGpu(driver(), id);
@@ -163,6 +167,7 @@ class DeviceServer {
     }
     Result<Answer> done = work();
     if (runner_ && !runner_->prepared()) runner_.reset();
+
     if (!done) return {.problem = done.error(), .usable = device_->usable()};
     return {.answer = std::move(*done), .usable = device_->usable()};
   }

@@ -1,5 +1,6 @@
 #include "core/engine/sim/sim_device.h"
 
+#include <QDeadlineTimer>
 #include <QThread>
 
 #include <algorithm>
@@ -37,7 +38,8 @@ void addFaults(QList<Fault>& all, const QList<Fault>& more) {
 
 class Simulator final : public Device {
  public:
-  explicit Simulator(int threads) : hostThreads_(threads), memory_(*info_.memoryBytes) {}
+  Simulator(int threads, SimulatedCalls::Maker makeCalls)
+      : hostThreads_(threads), memory_(*info_.memoryBytes), makeCalls_(std::move(makeCalls)) {}
 
   const DeviceInfo& info() const override { return info_; }
   Sampler* sampler() override { return nullptr; }
@@ -48,6 +50,10 @@ class Simulator final : public Device {
     return SimModule::load(memory_, image, sourceName).map([](std::unique_ptr<Module> module) {
       return module;
     });
+  }
+
+  std::unique_ptr<CalledModule> takeCalls(const CallSetting& setting) override {
+    return makeCalls_ ? makeCalls_(setting, memory_) : nullptr;
   }
 
   Attempt<std::unique_ptr<Allocation>> allocate(const AllocationRequest& request) override {
@@ -99,6 +105,7 @@ class Simulator final : public Device {
   }
 
   Observation observe(const Workload& workload, const Pacing& pacing) override {
+    if (workload.hasCalls()) return observeWithCalls(workload, pacing);
     const QList<Launch> launches = workload.launches();
     Observation observation;
     SiteCounts total;
@@ -161,6 +168,25 @@ class Simulator final : public Device {
   }
 
  private:
+  /// A call's launches are not counted and cannot be followed, so neither are the others.
+  Observation observeWithCalls(const Workload& workload, const Pacing& pacing) {
+    const QDeadlineTimer deadline(static_cast<qint64>(pacing.limitSeconds * 1000));
+    Observation observation;
+    SimulatedCalls* calls = nullptr;
+    for (const Launch& launch : workload.launches()) {
+      Pacing rest = pacing;
+      rest.limitSeconds = static_cast<double>(deadline.remainingTime()) / 1000;
+      if (launch.isCall()) calls = static_cast<SimulatedCalls*>(launch.module);
+      Observation step = launch.isCall() ? calls->call(launch, rest) : observe({{launch}}, rest);
+      for (Fault& found : step.faults) found.instant.reset();
+      if (observation.output.size() <= kMostOutputBytes) observation.output += step.output;
+      addFaults(observation.faults, step.faults);
+      if (std::ranges::any_of(step.faults, isError)) break;
+    }
+    if (calls != nullptr) calls->endRun();
+    return observation;
+  }
+
   Attempt<ByteView> bytesAt(DeviceSpan span) const {
     const Region* region = memory_.near(span.address);
     if (region == nullptr || !region->holds(span.address, span.bytes))
@@ -182,14 +208,15 @@ class Simulator final : public Device {
   DeviceInfo info_ = simulatorInfo();
   HostThreads hostThreads_;
   GlobalMemory memory_;
+  SimulatedCalls::Maker makeCalls_;
 };
 
 }  // namespace
 }  // namespace sim
 
-std::unique_ptr<Device> makeSimulator(int threads) {
-  return std::make_unique<sim::Simulator>(threads > 0 ? threads
-                                                      : std::max(1, QThread::idealThreadCount()));
+std::unique_ptr<Device> makeSimulator(int threads, SimulatedCalls::Maker makeCalls) {
+  return std::make_unique<sim::Simulator>(
+      threads > 0 ? threads : std::max(1, QThread::idealThreadCount()), std::move(makeCalls));
 }
 
 }  // namespace kernelpad

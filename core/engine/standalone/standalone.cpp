@@ -12,6 +12,7 @@
 #include "core/engine/standalone/flat_source.h"
 #include "core/engine/standalone/standalone_text.h"
 #include "core/engine/standalone/variant_code.h"
+#include "core/source/called_code.h"
 #include "core/source/directive_lines.h"
 #include "core/source/tuned_macros.h"
 
@@ -42,7 +43,9 @@ class StandaloneWriter {
     writeOpening();
     line("// The experiment's own code.\n");
     writeMacros();
-    line(flatSourceOf(subject_.sources, experiment_, subject_.code));
+    if (hasCalls_) line("#define main kernelpad_own_main");
+    line(flatSourceOf(subject_.sources, experiment_, codeWithCalls()));
+    if (hasCalls_) line("#undef main");
     KERNELPAD_TRY(writeAllValues());
     const QList<Case> cases = casesOf(experiment_);
     for (qsizetype at = 0; at < cases.size(); ++at) {
@@ -65,6 +68,31 @@ class StandaloneWriter {
 
  private:
   void line(const QString& text) { text_ += text + '\n'; }
+
+  /// The host code that calls can reach stays.
+  DeviceCode codeWithCalls() const {
+    DeviceCode code = subject_.code;
+    if (!hasCalls_) return code;
+    QList<SourceSpan> unused = code.blanked.value(0);
+    unused.removeIf([this](SourceSpan span) {
+      return std::ranges::find(called_.leftOut, span.offset, &SourceSpan::offset) ==
+             called_.leftOut.end();
+    });
+    code.blanked = {{0, unused}};
+    return code;
+  }
+
+  QStringList librariesOfCalls() const {
+    static const QRegularExpression function(
+        "^(cublasLt|cublas|cufft|cusolver|cusparse|cudnn|curand|nccl|nvrtc|cu)[A-Z][a-z]");
+    QStringList flags{"--extended-lambda"};
+    for (const QByteArray& name : called_.names) {
+      const QString prefix = function.match(name).captured(1);
+      if (!prefix.isEmpty()) flags << "-l" + (prefix == "cu" ? "cuda" : prefix);
+    }
+    flags.sort();
+    return flags + experiment_.options.programFlags;
+  }
 
   Result<QString> writeCase(qsizetype place) {
     line(QString("// With %1.\nnamespace kernelpad_case_%2 {")
@@ -160,6 +188,8 @@ class StandaloneWriter {
     flags << "-O2";
     const bool hasViews = !experiment_.views.isEmpty();
     if (hasViews) flags << "-lcuda";
+    if (hasCalls_) flags += librariesOfCalls();
+    flags.removeDuplicates();
     line("// It exits with 1 if a check fails. Build it with:\n//\n//   nvcc " + flags.join(' ') +
          " THIS_FILE.cu\n");
     if (usesSmCount())
@@ -171,6 +201,7 @@ class StandaloneWriter {
                       "tolerance.h",   "host_check.h", "standalone_launches.cuh",
                       "standalone.cuh"};
     if (hasViews) parts << "view_descriptions.h" << "standalone_views.cuh";
+    if (hasCalls_) parts << "call_status.cuh" << "standalone_calls.cuh";
     for (const QString& part : std::as_const(parts))
       line(QString(resource(QString("device/") + part))
                .remove(linking)
@@ -207,8 +238,8 @@ class StandaloneWriter {
 
   static QString typeOf(const Storage& storage) {
     return storage.isBuffer() ? wordsOf(*storage.type)
-                              : "kernelpad::VariableLayout<decltype(" + fromTop(storage.name.text) +
-                                    ")>::ElementOfVariable";
+                              : "kernelpad::VariableLayout<decltype((" +
+                                    fromTop(storage.name.text) + "))>::ElementOfVariable";
   }
 
   static QString valuesName(const char* role, qsizetype index) {
@@ -405,6 +436,9 @@ class StandaloneWriter {
 
   const StandaloneSubject& subject_;
   const Experiment& experiment_;
+  const bool hasCalls_ = !experiment_.calls().isEmpty();
+  const CalledSource called_ =
+      hasCalls_ ? findCalledSource(subject_.sources, experiment_) : CalledSource();
   QString text_;
   double embeddedBytes_ = 0;
 };

@@ -30,8 +30,7 @@ class VariantWriter {
 
   QStringList write() {
     add(QString("kernelpad_bench.variant(%1, {%2}, kernelpad::TimedAs::%3, [&] {")
-            .arg(stringLiteralOf(variant_.name.text), buffersGiven().join(", "),
-                 variant_.graph ? "Graph" : "Launches"));
+            .arg(stringLiteralOf(variant_.name.text), buffersGiven().join(", "), timedAs()));
     ++depth_;
     qsizetype launch = 0;
     qsizetype earlierOffset = variant_.steps.first().first.span.offset;
@@ -39,7 +38,9 @@ class VariantWriter {
       declareLetsOfLoop(std::exchange(earlierOffset, step.first.span.offset),
                         step.first.span.offset);
       if (step.kind == Step::Kind::Launch) {
-        writeLaunch(variant_.launches[launch], described_.launches[launch]);
+        const auto write = variant_.launches[launch].call ? &VariantWriter::writeCall
+                                                          : &VariantWriter::writeLaunch;
+        (this->*write)(variant_.launches[launch], described_.launches[launch]);
         ++launch;
       } else if (step.kind == Step::Kind::Swap) {
         writeSwap(step.first, step.second.value_or(step.first));
@@ -55,6 +56,11 @@ class VariantWriter {
 
  private:
   void add(const QString& text) { lines_ << QString(2 * depth_, ' ') + text; }
+
+  const char* timedAs() const {
+    if (described_.hasCalls()) return "Calls";
+    return variant_.graph ? "Graph" : "Launches";
+  }
 
   void close(const QString& text) {
     --depth_;
@@ -172,6 +178,17 @@ class VariantWriter {
       }
     }
     return wordsOf({spliced(launch.arguments.text, splices)});
+  }
+
+  void writeCall(const LaunchLine& call, const ProgramLaunch& described) {
+    add("{");
+    ++depth_;
+    if (!experiment_.views.isEmpty()) declareViews(call, described);
+    add("kernelpad::require(cudaDeviceSynchronize());");
+    add(QString("kernelpad::finishCall(%1, (%2%3, kernelpad::CallStatus()));")
+            .arg(stringLiteralOf(described.kernel.toUtf8()), fromTop(wordsOf(call.kernel)),
+                 wordsOf(call.arguments)));
+    close("}");
   }
 
   void writeLaunch(const LaunchLine& launch, const ProgramLaunch& described) {

@@ -403,6 +403,12 @@ class TimingTest : public QObject {
     QVERIFY(!timedSpans({{0, 5}}, 1, 0, 1) && !timedSpans({{5, 5}}, 1, 0, 1));
   }
 
+  void aCallsTimeCountsEachBusyMomentOnce() {
+    QCOMPARE(busyMicroseconds({{1000, 5000}, {2000, 3000}, {4000, 7000}, {9000, 10000}}), 7.0);
+    QCOMPARE(busyMicroseconds({}), 0.0);
+    QVERIFY(!busyMicroseconds({{0, 5}}) && !busyMicroseconds({{6, 5}}));
+  }
+
   void anEditOnAGpuKeepsTheMemoryAndFillsItAgain() {
     TimedSimulator device(true);
     std::unique_ptr<Runner> last;

@@ -25,7 +25,8 @@ class DirectivesTest : public QObject {
 
  private slots:
   void theExamplesMakeACorrectExperiment() {
-    const RunResult run = test::Lab("sim").run(allExamples());
+    // A call would need nvcc, and leave to run.
+    const RunResult run = test::Lab("sim").run(allExamples().replace("//> call ", "// "));
     VERIFY_VERDICT(run.variants.value(0), Verdict::Correct);
     QCOMPARE(run.variants[0].workBytes, 8.0 * 256);
     QCOMPARE(run.variants[0].workFlops, 256.0);
@@ -54,6 +55,7 @@ class DirectivesTest : public QObject {
          {"let n value: simulated ? 256 : 1 << 24", "tune BLOCK value: 128", "buffer x size: n",
           "buffer partial value:", "fill factor value: 2", "variant name: plain",
           "launch grid: ceil_div(n, BLOCK)", "expect x rtol: 1e-6", "work flops value: n",
+          "call function: cudaMemset", "call arguments: partial, 0, 4",
           "options flags: --use_fast_math", "where condition: BLOCK <= n", "stack bytes: 16 << 10"})
       QVERIFY2(found.contains(field), qPrintable(field + (" in\n" + found.join('\n'))));
   }

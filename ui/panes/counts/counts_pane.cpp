@@ -81,9 +81,11 @@ class CountsPane : public PlaceholderStack {
     const VariantResult* variant = shown_.variant();
     const bool counted = variant != nullptr && variant->profile;
     setEmpty(!counted);
-    setPlaceholder(
-        "A run in the simulator counts each line's sectors, bank conflicts, divergent branches, "
-        "atomics and barriers.");
+    setPlaceholder(variant != nullptr && variant->calls
+                       ? "A variant with a call is not counted."
+                       : "A run in the simulator counts each line's sectors, bank conflicts, "
+                         "divergent branches, "
+                         "atomics and barriers.");
     // After an edit the counts stay, beside the lines as they were when they were counted.
     if (!counted) return;
 

@@ -1,5 +1,6 @@
 #include "ui/panes/diagnosis/diagnosis_pane.h"
 
+#include "core/report/phrases.h"
 #include "ui/kit/veil.h"
 
 namespace kernelpad::ui {
@@ -98,6 +99,7 @@ DiagnosisPane::Notice DiagnosisPane::notice() const {
   }
   if (variant != nullptr && variant->failed())
     return {"This variant failed. Mend that first, and then ask why it is slow.", "showResult"};
+  if (variant != nullptr && variant->calls) return {phrases::kNoCausesForCalls, "showResult"};
   return {"The run did not finish, so nothing more was measured.", "run"};
 }
 

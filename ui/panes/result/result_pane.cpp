@@ -94,7 +94,7 @@ class ResultPane : public Scroller, private WindowPart {
     heading->addWidget(subject_, 1, 0);
     heading->addWidget(rates_, 1, 1, Qt::AlignRight | Qt::AlignTop);
     heading->setColumnStretch(0, 1);
-    for (PlainLabel* line : {unfinished_, change_, limit_}) {
+    for (PlainLabel* line : {unfinished_, rival_, change_, limit_}) {
       line->setContentsMargins(0, kGrid / 2, 0, 0);
       heading->addWidget(line, heading->rowCount(), 0, 1, 2);
     }
@@ -243,6 +243,7 @@ class ResultPane : public Scroller, private WindowPart {
                                                     phrases::unfinished(unfinished));
     rates_->setText(run.device.simulated ? "Simulated, so not timed" : phrases::rates(variant));
     rates_->setColour(run.device.simulated ? Colour::Muted : Colour::Text);
+    rival_->present(phrases::againstRival(variant, run));
     variants_->present(run);
     variants_->selectRow(static_cast<int>(&variant - run.variants.constData()));
     details_->present(run, variant);
@@ -264,6 +265,7 @@ class ResultPane : public Scroller, private WindowPart {
   PlainLabel* subject_ = paragraph(Colour::Muted);
   PlainLabel* rates_ = new PlainLabel;
   PlainLabel* unfinished_ = paragraph(Colour::Warning);
+  PlainLabel* rival_ = named("Against the rival", paragraph(Colour::Text, TextSize::Body, true));
   PlainLabel* change_ =
       named("Against the baseline", paragraph(Colour::Text, TextSize::Body, true));
   PlainLabel* limit_ = named("Limit", paragraph());

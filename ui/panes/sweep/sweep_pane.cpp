@@ -135,7 +135,7 @@ class SweepPane : public QWidget, private WindowPart {
   }
 
   bool awaitsTrust() const {
-    return kept() != nullptr && kept()->sweep.problem && lacksPermission(*kept()->sweep.problem);
+    return kept() != nullptr && kept()->sweep.problem && kept()->sweep.problem->lacksPermission;
   }
 
   void followDocument() {
