@@ -107,7 +107,15 @@ template <class Parameters>
 bool describeSymbolCopy(const Parameters& given, CallReport& report) {
   const wire::Span variable = variableOf(given.symbol);
   if (!setStream(given, report)) return false;
-  if (variable.address == 0 || variable.bytes == 0) return true;
+  // The runtime refuses an overrun before it has asked the driver anything.
+  if (variable.address == 0 || variable.bytes == 0) {
+    if constexpr (requires { given.src; }) {
+      report.add(libraries().targetOf(addressOf(given.src)));
+    } else {
+      report.add(libraries().targetOf(addressOf(given.dst)));
+    }
+    return true;
+  }
   const records::Target own{variable.address + given.offset, variable, Memory::Variable};
   wire::Copy copy{{own.address},
                   {own.address},

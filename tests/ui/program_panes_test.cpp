@@ -366,7 +366,8 @@ class ProgramPanesTest : public QObject {
     WindowDriver driver({folder_.put("chunks.cu", kChunks)});
     if (driver.device().simulated) QSKIP("This machine has no GPU.");
     driver.choose("Layout", "Program");
-    QVERIFY(prepare(driver, {}) && runs(driver));
+    ui::TrustedFolders::instance().trustFolderOf(path_);
+    QVERIFY(runs(driver));
     QTRY_COMPARE(output(driver), "3\n");
     driver.showPane("Timeline");
     VERIFY_CONTAINS(driver.label("Summary of the timeline"), "% in copies");

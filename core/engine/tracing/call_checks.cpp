@@ -202,6 +202,14 @@ void CallChecks::reportFailure() {
   // The driver has no words for the runtime's own codes.
   if (error == wire::Error::InvalidSymbol) {
     log_.add(Mistake::FailedCall, caller_, failed + ", because " + wire::kWhyNoSymbol + '.');
+  } else if (error == wire::Error::InvalidValue && caller_.function.contains("Symbol") &&
+             targets_.size() == 1 &&
+             (targets_[0].readable != 0 || targets_[0].allocation.bytes != 0)) {
+    // Its other pointer is sound.
+    const QString variable = caller_.argument(caller_.function.contains("From") ? 1 : 0);
+    log_.add(Mistake::Overrun, caller_,
+             failed + ", because it goes past the end of " +
+                 (variable.isEmpty() ? "its variable" : variable) + '.');
   } else if (error == wire::Error::InvalidDirection) {
     log_.add(Mistake::ReversedCopy, caller_,
              failed + ", because it cannot copy in that direction.");
