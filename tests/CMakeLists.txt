@@ -2,6 +2,10 @@ find_package(rapidcheck REQUIRED)
 
 # Tests wait for the programs, which are optimised, and are not worth optimising themselves.
 add_compile_options(-O0)
+# Nor are they worth instrumenting, which would make their build three times as long.
+if(KERNELPAD_SANITIZERS MATCHES address AND NOT KERNELPAD_SANITIZERS MATCHES fuzzer)
+  add_compile_options(-fno-sanitize=all)
+endif()
 
 # Qt Test defines each test's folder as a macro, which would keep them from sharing headers.
 set_property(TARGET Qt6::Test PROPERTY INTERFACE_COMPILE_DEFINITIONS QT_TESTLIB_LIB)
