@@ -125,7 +125,8 @@ void TimeBudget::advise(const Line& line, double secondsEach, double spent, doub
   fault.message +=
       QString(" Its launches have taken %1%2, and the time limit is %3.")
           .arg(units::seconds(spent),
-               toCome > spent ? " and need about " + units::seconds(toCome) + " more" : QString(),
+               passesLimit || toCome > spent ? " and need about " + units::seconds(toCome) + " more"
+                                             : QString(),
                units::seconds(limitSeconds_));
   fault.message += remark;
   addRemedy(fault, line, secondsEach,
