@@ -171,6 +171,17 @@ class SiteFinder {
     }
   }
 
+  /// Last of all. A loop that counts up to a buffer's size goes through it in pieces, and that must
+  /// shrink as a size does.
+  void takeBoundsAsSizes() {
+    for (HostCallSite& site : sites) {
+      for (const SizeConstant& bound : std::as_const(site.roundCounts))
+        if (allocated_.contains(bound)) addSizes({bound}, site);
+      site.roundCounts.removeIf(
+          [&](const SizeConstant& bound) { return allocated_.contains(bound); });
+    }
+  }
+
  private:
   static void addSizes(const QList<SizeConstant>& constants, HostCallSite& site) {
     for (const SizeConstant& constant : constants)
@@ -374,6 +385,7 @@ QList<HostCallSite> findHostCallSites(const std::vector<const SourceSet*>& sets)
       if (isFirst(launch.place.source)) finder.addLaunch(launch);
   }
   for (const Source* source : sources) finder.addLibraryStatements(*source);
+  finder.takeBoundsAsSizes();
   return finder.sites;
 }
 

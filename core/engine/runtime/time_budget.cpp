@@ -168,11 +168,14 @@ void TimeBudget::addRemedy(ProgramFault& fault, const Line& line, double seconds
   // A loop may count up to a size, which must shrink as a size does.
   QList<SizeConstant> rounds = caller.roundCounts;
   rounds.removeIf([&](const SizeConstant& constant) { return caller.sizes.contains(constant); });
+  // A loop that may end early may also run to its count.
+  const double fewer = std::max(
+      factor, static_cast<double>(rounds.value(0).value) * secondsEach / kComfortableSeconds);
   // Launches that are quick already gain little from being smaller.
   const bool prefersFewer = secondsEach < kQuickLaunchSeconds;
-  if ((!prefersFewer || !offerFewerRounds(fault, rounds, factor)) &&
+  if ((!prefersFewer || !offerFewerRounds(fault, rounds, fewer)) &&
       !offerSmallerSize(fault, caller.sizes, line.threads, factor) &&
-      (secondsEach > seconds / 2 || !offerFewerRounds(fault, rounds, factor)))
+      (secondsEach > seconds / 2 || !offerFewerRounds(fault, rounds, fewer)))
     offerNoEdit(fault);
 }
 

@@ -148,6 +148,11 @@ class HostCallSitesTest : public QObject {
                                      "const int most = 5000; if (quiet) return 0;\n"
                                      "while (error > 1e-6 && round < most) k<<<1, 1>>>(a, 0);");
     QVERIFY(site.rounds == 1 && site.roundCounts.value(0).name == "most");
+    const HostCallSite pieces =
+        siteOf("launch",
+               "int all = 1 << 28, piece = 8192; cudaMalloc(&a, all);\n"
+               "for (int at = 0; at < all; at += piece) k<<<piece, 1>>>(a, 0);");
+    QVERIFY(pieces.roundCounts.isEmpty() && pieces.sizes.value(0).name == "all");
     QVERIFY(!siteOf("launch", "if (quiet) return 0; k<<<1, 1>>>(a, 0);").unconditional);
   }
 
