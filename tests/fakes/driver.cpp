@@ -85,7 +85,8 @@ EXPORTED(cuDevicePrimaryCtxRetain, fakeRetain) {
 EXPORTED(cuCtxSynchronize, fakeWait) {
   static const int first = setting("FAKE_SLICED_FROM", -1);
   static int waits = 0;
-  if (first >= 0 && ++waits > first && waits < first + 700) usleep(300);
+  ++waits;
+  if (first >= 0 && waits > first && waits < first + 700) usleep(300);
   return stickyCode;
 }
 

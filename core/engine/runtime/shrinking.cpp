@@ -22,7 +22,7 @@ qint64 smallerLike(qint64 value, double wanted) {
 using Origin = SizeConstant::Origin;
 
 void offer(ProgramFault& fault, const SizeConstant& constant, qint64 value) {
-  if (constant.exponent) value = std::bit_width(static_cast<quint64>(value)) - 1;
+  if (constant.exponent) value = std::ilogb(static_cast<double>(value));
   if (constant.origin == Origin::Argument) {
     fault.message +=
         QString(" Make %1 smaller: as the program's argument %2, give %3 in place of %4.")
