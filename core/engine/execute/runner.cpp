@@ -322,7 +322,7 @@ Attempt<void> Runner::checkLaterCalls(qsizetype index, VariantResult& result) {
     return {};
   VariantResult later{
       .name = variant_, .workBytes = result.workBytes, .workFlops = result.workFlops};
-  const Attempt<void> checked = check(index, later);
+  Attempt<void> checked = check(index, later);
   if (checked && !later.failed()) return {};
   result = later;
   result.notes.prepend(
