@@ -150,6 +150,16 @@ class CallsTest : public QObject {
     QCOMPARE(variants["own"]["verdict"], "correct");
   }
 
+  void launchesLinkIntoALibraryForAGpu() {
+    const test::StandIns twoGpus;
+    const test::KpadOutcome built = test::kpad({"compile", folder_.put("linked.cu", R"(//> call f()
+      __global__ void k() {}
+      void f() { k<<<1, 1>>>(); })")});
+    QVERIFY2(
+        built.exitCode == 0 && built.out.contains("sm_90") && !built.err.contains("cannot run"),
+        qPrintable(built.out + built.err));
+  }
+
   void aManagedVariableCanBeFilled() {
     const QJsonObject variants =
         variantsOf({"--device", "sim", folder_.put("managed.cu", R"(//> fill m = i + 1

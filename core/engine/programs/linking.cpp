@@ -162,11 +162,12 @@ Result<cuda::ScratchFolder::Outcome> runLinker(const cuda::ScratchFolder& folder
   }
   const Result<QStringList> libraries = libraryFlags(folder, job);
   KERNELPAD_TRY(libraries);
+  // A library for calls is linked without the object that has the wrapper.
+  if (!job.forCalls) common << "--linker-options=--wrap=__cudaPushCallConfiguration";
   return cuda::Nvcc::runTool(
       folder, job.nvcc->info().library.path,
       common + *libraries +
           QStringList{"--gpu-architecture=" + job.target.name(), "-Wno-deprecated-gpu-targets",
-                      "--linker-options=--wrap=__cudaPushCallConfiguration",
                       "--compiler-options=" + host.join(',')});
 }
 
