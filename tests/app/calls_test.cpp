@@ -185,7 +185,7 @@ class CallsTest : public QObject {
     }
   }
 
-  void theExamplesPassOnAGpu() {
+  void theExamplesPassOnAGpu() const {
     if (!hasGpu_) QSKIP("There is no GPU.");
     for (const char* name : {"rivals/cublas_product.cu", "rivals/cub_scan.cu"}) {
       const test::KpadOutcome ran = test::kpad({"run", "--host", test::examplePath(name)});
