@@ -11,7 +11,8 @@ namespace kernelpad {
 namespace {
 
 QString demangle(const QByteArray& symbol) {
-  static const QRegularExpression noise(R"(\(anonymous namespace\)::|_INTERNAL_\w+::)");
+  static const QRegularExpression noise(
+      R"(\(anonymous namespace\)::|_INTERNAL_\w+::|\[abi:[^\]]*\])");
   // The demangler would read a plain name such as "f" as a type.
   if (!symbol.startsWith("_Z")) return symbol;
   const std::unique_ptr<char, decltype(&std::free)> text(

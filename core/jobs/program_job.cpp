@@ -124,6 +124,9 @@ void ProgramJob::finish(const Outcome<requests::Nothing>& outcome) {
         QString("The program ended without launching %1%2.")
             .arg(chosen->kernel,
                  chosen->number > 1 ? ' ' + units::counted(chosen->number, "time") : QString())};
+    if (order_.isCommand && execution_.exitCode != 0)
+      execution_.problem->remedy =
+          "If it uses PyTorch's CUDA graphs, set PYTORCH_NO_CUDA_MEMORY_CACHING=0.";
   }
   // Whatever memory the simulator took goes with it.
   device_.retire();

@@ -169,11 +169,13 @@ struct CapturedLaunch {
   bool cooperative = false;
   QByteArrayList arguments;
   QList<CapturedMemory> memory;
+  /// The arguments that point just past a buffer, and not into the next one.
+  QList<qsizetype> rangeEnds;
 
   /// What the pointer leads into, or else lies just past the end of. Null if there is none.
   const CapturedMemory* memoryAt(quint64 pointer) const;
   KERNELPAD_FIELDS(file, symbol, grid, block, dynamicSharedBytes, cluster, cooperative, arguments,
-                   memory)
+                   memory, rangeEnds)
 };
 
 /// What has happened since the last update.

@@ -63,8 +63,14 @@ class ExperimentWriter {
       if (!memory.variable) addBuffer(memory);
     }
     QStringList arguments;
-    for (qsizetype index = 0; index < launch_.arguments.size(); ++index)
+    for (qsizetype index = 0; index < launch_.arguments.size(); ++index) {
       arguments << argumentText(index);
+      if (arguments.last() == "nullptr" && fromBytes<quint64>(launch_.arguments[index]) != 0 &&
+          !launch_.file.isEmpty())
+        return codeProblem(QString("This launch cannot become an experiment, because its argument "
+                                   "%1 points into no buffer.")
+                               .arg(index + 1));
+    }
     QStringList shape{launchExtentText(launch_.grid), launchExtentText(launch_.block)};
     if (launch_.dynamicSharedBytes > 0) shape << QString::number(launch_.dynamicSharedBytes);
     QString line = "launch " + QString(kernel_.name).remove("(anonymous namespace)::") + "<<<" +
@@ -86,6 +92,8 @@ class ExperimentWriter {
     QString name;
     QString type;
     qint64 elementBytes = 1;
+    /// Some parameter that leads to it is no pointer to const.
+    bool writable = true;
   };
 
   const SourceFile& file() const { return set_.sources()[0].file; }
@@ -127,6 +135,13 @@ class ExperimentWriter {
 
   QString pointeeOf(qsizetype index) const { return captured::pointeeOf(parameterType(index)); }
 
+  const CapturedMemory* memoryOfArgument(qsizetype index) const {
+    const QByteArray& bytes = launch_.arguments[index];
+    if (bytes.size() != sizeof(quint64)) return nullptr;
+    return launch_.memoryAt(fromBytes<quint64>(bytes) -
+                            (launch_.rangeEnds.contains(index) ? 1 : 0));
+  }
+
   /// If not, a kernel that does nothing would pass every check.
   bool changesABuffer() const {
     return std::ranges::any_of(launch_.memory, [](const CapturedMemory& memory) {
@@ -141,12 +156,19 @@ class ExperimentWriter {
     };
     lines_ << head + add(QString(named.name).replace("::", "-") + ".npy", named.memory->before);
     // An expect line takes only buffers.
-    if (named.memory->after && !named.memory->variable && changesABuffer()) {
-      const bool exact =
-          guessed_.contains(named.memory->address) && shape.element.scalar == layout::Scalar::Float;
-      expectations_ << "expect " + named.name +
-                           add(named.name + "-wanted.npy", *named.memory->after) +
-                           (exact ? " rtol 0  // exactly, since its type is a guess" : "");
+    const CapturedMemory& memory = *named.memory;
+    if (!memory.variable && changesABuffer()) {
+      const QString exactly = shape.element.scalar == layout::Scalar::Float ? " rtol 0" : "";
+      if (memory.after) {
+        const bool doubted = guessed_.contains(memory.address) ||
+                             captured::seemsToHoldIntegers(*memory.after, shape.element);
+        expectations_ << "expect " + named.name + add(named.name + "-wanted.npy", *memory.after) +
+                             (doubted && !exactly.isEmpty()
+                                  ? exactly + "  // since its type is in doubt"
+                                  : "");
+      } else if (named.writable) {
+        expectations_ << "expect " + named.name + lines_.last().sliced(head.size()) + exactly;
+      }
     }
     named_.append(named);
   }
@@ -155,8 +177,10 @@ class ExperimentWriter {
     Named named{&memory};
     QSet<QString> types;
     for (qsizetype index = launch_.arguments.size() - 1; index >= 0; --index) {
-      const auto address = fromBytes<quint64>(launch_.arguments[index]);
-      if (pointeeOf(index).isEmpty() || launch_.memoryAt(address) != &memory) continue;
+      if (pointeeOf(index).isEmpty() || memoryOfArgument(index) != &memory) continue;
+      const bool toConst =
+          parameterType(index).section('*', 0, 0).contains(QRegularExpression(R"(\bconst\b)"));
+      named.writable = !toConst || (named.writable && !types.isEmpty());
       named.name = kernel_.parameters[index].name;
       types.insert(named.type = pointeeOf(index));
     }
@@ -243,6 +267,12 @@ class ExperimentWriter {
       for (const Declaration& declared : source->outline.declarations)
         if (!declared.parameters && addVariableFrom(declared.tokens, memory, flow)) return {};
     }
+    // One that the user's files never name is a library's table, such as cuRAND's.
+    const std::string name = memory.name.section("::", -1).toStdString();
+    if (!memory.after && std::ranges::none_of(sources, [&](const Source* source) {
+          return mentions(source->file.tokens(), {name});
+        }))
+      return {};
     return codeProblem(
         QString("This launch cannot become an experiment, because it uses the variable "
                 "%1, which is __managed__ or is not declared as plain numbers.")
@@ -250,9 +280,9 @@ class ExperimentWriter {
   }
 
   /// Empty if it points into none of the buffers.
-  QString pointerText(quint64 address, const QString& pointee) const {
+  QString pointerText(const CapturedMemory* memory, quint64 address, const QString& pointee) const {
     for (const Named& named : named_) {
-      if (named.memory != launch_.memoryAt(address)) continue;
+      if (named.memory != memory) continue;
       const auto offset = static_cast<qint64>(address - named.memory->address);
       const QString start =
           named.memory->variable ? QString("(%1*)&%2").arg(named.type, named.name) : named.name;
@@ -268,15 +298,17 @@ class ExperimentWriter {
   QString argumentText(qsizetype index) {
     const QByteArray& bytes = launch_.arguments[index];
     const QString type = withoutQualifiers(parameterType(index));
-    if (const QString pointee = pointeeOf(index); !pointee.isEmpty()) {
-      const QString text = pointerText(fromBytes<quint64>(bytes), pointee);
-      return text.isEmpty() ? "nullptr" : text;
-    }
+    const CapturedMemory* memory = memoryOfArgument(index);
+    if (const QString pointee = pointeeOf(index); !pointee.isEmpty())
+      return memory == nullptr ? "nullptr"
+                               : pointerText(memory, fromBytes<quint64>(bytes), pointee);
+    if (memory != nullptr && elementOfType(type) && type != "double")
+      return '(' + type + ')' + pointerText(memory, fromBytes<quint64>(bytes), "void");
     if (QString number = captured::numberText(type, bytes); !number.isEmpty()) return number;
     QStringList words;
     for (qsizetype at = 0; at < bytes.size(); at += sizeof(quint64)) {
       const auto word = fromBytes<quint64>(QByteArrayView(bytes).sliced(at));
-      const QString pointer = pointerText(word, "void");
+      const QString pointer = pointerText(launch_.memoryAt(word), word, "void");
       words << (pointer.isEmpty() ? "0x" + QString::number(word, 16) : pointer);
     }
     usesWords_ = true;

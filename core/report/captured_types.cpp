@@ -92,6 +92,19 @@ QString numberText(const QString& type, const QByteArray& bytes) {
   return single ? text + 'f' : text;
 }
 
+bool seemsToHoldIntegers(const QByteArray& bytes, const layout::ElementType& element) {
+  const qsizetype step = element.bytes / element.components;
+  if (element.scalar != layout::Scalar::Float || step < 4) return false;
+  qsizetype tiny = 0;
+  for (qsizetype at = 0; at + step <= bytes.size(); at += step) {
+    const QByteArrayView rest = QByteArrayView(bytes).sliced(at);
+    const int kind = step == 4 ? std::fpclassify(fromBytes<float>(rest))
+                               : std::fpclassify(fromBytes<double>(rest));
+    if (kind == FP_SUBNORMAL) ++tiny;
+  }
+  return 10 * tiny > bytes.size() / step;
+}
+
 QString guessType(const QByteArray& bytes) {
   if (looksLike<float>(bytes)) return "float";
   if (looksLike<double>(bytes)) return "double";

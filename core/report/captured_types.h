@@ -16,6 +16,8 @@ QString pointeeOf(const QString& type);
 std::optional<layout::ElementType> elementOfType(const QString& type);
 /// Empty if no plain number says it exactly.
 QString numberText(const QString& type, const QByteArray& bytes);
+/// Whether many of these floats are so tiny that they are more likely integers.
+bool seemsToHoldIntegers(const QByteArray& bytes, const layout::ElementType& element);
 /// "float", "double", "int" or "unsigned char", going by the bits alone.
 QString guessType(const QByteArray& bytes);
 

@@ -47,6 +47,9 @@ enum class Error : int {
   InvalidClusterSize = 912
 };
 
+/// What a captured launch's outputs start as. It is an unlikely value in every type, and no NaN.
+constexpr unsigned char kUnwrittenByte = 0xfb;
+
 /// A clause for Error::InvalidSymbol.
 constexpr const char* kWhyNoSymbol =
     "it must be given a __device__ or __constant__ variable itself, with no & or quotes around it";

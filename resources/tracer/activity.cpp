@@ -13,6 +13,8 @@ constexpr std::array kKinds{CUPTI_ACTIVITY_KIND_CONTEXT, CUPTI_ACTIVITY_KIND_CON
                             CUPTI_ACTIVITY_KIND_MEMSET};
 
 std::atomic<Size> reported{0};
+std::atomic<std::uint32_t> unfinished{0};
+std::atomic<bool> sawDevice{false};
 
 What directionOf(int copyKind) {
   switch (copyKind) {
@@ -67,8 +69,11 @@ void report(const CUpti_Activity& record) {
     Outlet::own().add(records::StreamMade{
         0, reinterpret_cast<const CUpti_ActivityContext&>(record).nullStreamId});
   }
-  // What had not finished when the program ended has no times.
-  if (work.start == 0 || work.end < work.start) return;
+  if (record.kind == CUPTI_ACTIVITY_KIND_DEVICE) sawDevice = true;
+  if (work.start == 0 || work.end < work.start) {
+    if (record.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) ++unfinished;
+    return;
+  }
   Outlet::own().add(work);
   ++reported;
 }
@@ -99,8 +104,13 @@ void stop() {
   for (const CUpti_ActivityKind kind : kKinds) libraries().disableActivity(kind);
 }
 
-void flush(bool atExit) {
-  libraries().flushActivity(atExit ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
+void flush() { libraries().flushActivity(0); }
+
+records::Ended finish() {
+  // CUPTI makes these records at once, so they show whether its buffers still come here.
+  const bool asked = libraries().enableActivity(CUPTI_ACTIVITY_KIND_DEVICE) == CUPTI_SUCCESS;
+  libraries().flushActivity(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  return {asked && !sawDevice, unfinished};
 }
 
 Size count() { return reported; }

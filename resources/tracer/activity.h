@@ -7,8 +7,10 @@ namespace kernelpad_tracer::activity {
 
 void start();
 void stop();
-/// Reports what has finished. With `atExit`, that is all that ever will have.
-void flush(bool atExit);
+/// Reports what has finished.
+void flush();
+/// Likewise, as the process ends.
+records::Ended finish();
 /// How many kernels, copies and fills have been reported.
 Size count();
 

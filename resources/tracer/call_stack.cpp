@@ -73,7 +73,7 @@ wire::Frames unwoundFrames() {
     std::array<UnwoundStack, 24> stacks;
     size_t next;
   };
-  thread_local Recent recent;
+  auto& recent = threadsOwn<Recent>();
   const Address origin = addressOf(__builtin_frame_address(0));
   for (const UnwoundStack& stack : recent.stacks)
     if (stack.origin == origin && stack.isCurrent()) return stack.frames;
@@ -85,7 +85,7 @@ wire::Frames unwoundFrames() {
 
 bool passesThroughLibrary(const wire::Frames& frames) {
   // Asking the loader takes longer than most calls.
-  thread_local std::array<std::pair<Address, FrameOwner>, 251> recent;
+  auto& recent = threadsOwn<std::array<std::pair<Address, FrameOwner>, 251>>();
   for (const Address frame : frames) {
     auto& [address, owner] = recent[frame % recent.size()];
     if (std::exchange(address, frame) != frame) owner = ownerOf(frame);

@@ -1,12 +1,11 @@
 #include "resources/tracer/callbacks.h"
 
 #include <atomic>
-#include <thread>
 #include <utility>
 
 #include "resources/tracer/call_stack.h"
 #include "resources/tracer/capture.h"
-#include "resources/tracer/host_signals.h"
+#include "resources/tracer/host_crashes.h"
 #include "resources/tracer/runtime_calls.h"
 
 namespace kernelpad_tracer::callbacks {
@@ -16,12 +15,12 @@ namespace {
 constexpr CUpti_CallbackId kMostFunctions = 1024;
 
 struct WatchedFunction {
-  enum class InDriver { Launch, Lookup, BeginsGraph, Waits };
+  enum class InDriver { Launch, Lookup, BeginsGraph };
 
   /// Without the suffixes for its version and for per-thread streams.
   std::string name;
   RuntimeFunction inRuntime;
-  InDriver inDriver = InDriver::Waits;
+  std::optional<InDriver> inDriver;
 };
 
 struct Subscription {
@@ -45,9 +44,7 @@ int errorOf(const CUpti_CallbackData& call) {
 void onDriverCall(const WatchedFunction& function, const CUpti_CallbackData& call) {
   using enum WatchedFunction::InDriver;
   const bool returned = call.callbackSite == CUPTI_API_EXIT;
-  if (function.inDriver == Waits) {
-    openGuardedPages();
-  } else if (function.inDriver == BeginsGraph) {
+  if (function.inDriver == BeginsGraph) {
     expectGraphs();
   } else if (function.inDriver == Lookup) {
     // Both functions start with where to put the address and the size.
@@ -67,14 +64,17 @@ void onDriverCall(const WatchedFunction& function, const CUpti_CallbackData& cal
 
 void onRuntimeCall(const WatchedFunction& function, const CUpti_CallbackData& call) {
   using enum RuntimeFunction::Role;
-  const auto [role, describe] = function.inRuntime;
+  const auto [role, describe, isHarmful] = function.inRuntime;
   const bool isReported = role == Lifetime || (role == Event && !leftAlone);
   if (call.callbackSite == CUPTI_API_ENTER) {
     currentFunction = function.name.c_str();
     launchWasReported = false;
     forgetVariableLookup();
-    if (role != Enqueues && role != Launch && !function.name.ends_with("Async")) openGuardedPages();
     *call.correlationData = isReported ? libraries().now() : 0;
+    if (isHarmful == nullptr || !isHarmful(call.functionParams)) return;
+    CallReport early(function.name, 0, call.correlationId, 0);
+    if (describe(call.functionParams, early)) early.send();
+    Outlet::own().flush();
     return;
   }
   currentFunction = nullptr;
@@ -83,8 +83,8 @@ void onRuntimeCall(const WatchedFunction& function, const CUpti_CallbackData& ca
   if (function.name.starts_with("cudaGetError") || function.name == "cudaCreateChannelDesc") return;
   const int error = errorOf(call);
   const bool failed = error != 0 && error != CUDA_ERROR_NOT_READY;
-  if (launchWasReported || !(failed || isReported || (role == Other && describe != nullptr)))
-    return;
+  const bool mayMatter = failed || isReported || (role == Other && describe != nullptr);
+  if (launchWasReported || !mayMatter) return;
   CallReport report(function.name, error, call.correlationId, *call.correlationData);
   if (describe != nullptr && !describe(call.functionParams, report)) return;
   report.send(role == Launch ? std::exchange(noticedLaunch, {}) : std::nullopt);
@@ -118,8 +118,6 @@ std::optional<WatchedFunction::InDriver> roleInDriver(std::string_view name, boo
   if (name.starts_with("cuStreamBeginCapture")) return BeginsGraph;
   if (captures) return std::nullopt;
   if (name == "cuLibraryGetGlobal" || name == "cuModuleGetGlobal") return Lookup;
-  for (const char* end : {"Synchronize", "Query", "HostFunc", "AddCallback"})
-    if (name.ends_with(end)) return Waits;
   return std::nullopt;
 }
 
@@ -157,30 +155,11 @@ void leaveEventsAlone() {
   leftAlone = true;
   const auto& own = lasting<Subscription>();
   for (CUpti_CallbackId id = 1; id < kMostFunctions; ++id) {
-    if (own.driver[id].inDriver == WatchedFunction::InDriver::Launch &&
-        !own.driver[id].name.empty())
+    if (own.driver[id].inDriver == WatchedFunction::InDriver::Launch)
       libraries().enableCallback(0, own.handle, CUPTI_CB_DOMAIN_DRIVER_API, id);
     if (own.runtime[id].inRuntime.role == RuntimeFunction::Role::Launch)
       libraries().enableCallback(0, own.handle, CUPTI_CB_DOMAIN_RUNTIME_API, id);
   }
-}
-
-void awaitLastWork() {
-  using namespace std::chrono_literals;
-  // A query, since a wait might never end, and would print what the program does not.
-  inCallback = true;
-  const auto end = std::chrono::steady_clock::now() + 20ms;
-  CUresult state = libraries().queryStream(nullptr);
-  while (state == CUDA_ERROR_NOT_READY && std::chrono::steady_clock::now() < end) {
-    std::this_thread::sleep_for(100us);
-    state = libraries().queryStream(nullptr);
-  }
-  if (state >= CUDA_ERROR_ILLEGAL_ADDRESS) {
-    CallReport report({}, state, 0, 0);
-    report.setBody(wire::CheckedLaunch{});
-    report.send();
-  }
-  inCallback = false;
 }
 
 }  // namespace kernelpad_tracer::callbacks

@@ -13,7 +13,5 @@ void noticeLaunch();
 Size eventCount();
 /// From now on, only allocations, frees and failures are reported.
 void leaveEventsAlone();
-/// As the program ends: gives its last kernels a moment, and reports if one has faulted.
-void awaitLastWork();
 
 }  // namespace kernelpad_tracer::callbacks

@@ -41,6 +41,8 @@ To carryOutOrders(const LaunchCall& call) {
     } else if (order.to == To::Read) {
       bytes.resize(order.span.bytes);
       error = libraries().copy(addressOf(bytes.data()), order.span.address, bytes.size());
+    } else if (order.to == To::Fill) {
+      error = libraries().fill(order.span.address, wire::kUnwrittenByte, order.span.bytes);
     } else if (order.to == To::Locate) {
       bytes = viewOf(libraries().targetOf(order.span.address));
     } else {

@@ -37,7 +37,7 @@ records::Target rememberedTargetOf(Address address) {
     records::Target target;
     Size changes;
   };
-  thread_local std::array<Remembered, 61> recent;
+  auto& recent = threadsOwn<std::array<Remembered, 61>>();
   Remembered& entry = recent[address % recent.size()];
   if (entry.target.address != address || entry.changes != memoryChanges)
     entry = {libraries().targetOf(address), memoryChanges};

@@ -50,7 +50,7 @@ std::string Libraries::load() {
   bind(driver, pointerAttributes, "cuPointerGetAttributes");
   bind(driver, currentContext, "cuCtxGetCurrent");
   bind(driver, waitForContext, "cuCtxSynchronize");
-  bind(driver, queryStream, "cuStreamQuery");
+  bind(driver, fill, "cuMemsetD8_v2");
   bind(driver, isCapturing, "cuStreamIsCapturing");
   bind(driver, copy, "cuMemcpy");
   bind(driver, errorWords, "cuGetErrorString");

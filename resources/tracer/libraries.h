@@ -21,7 +21,7 @@ struct Libraries {
   decltype(&cuPointerGetAttributes) pointerAttributes = nullptr;
   decltype(&cuCtxGetCurrent) currentContext = nullptr;
   CUresult (*waitForContext)() = nullptr;
-  decltype(&cuStreamQuery) queryStream = nullptr;
+  decltype(&cuMemsetD8) fill = nullptr;
   decltype(&cuStreamIsCapturing) isCapturing = nullptr;
   decltype(&cuMemcpy) copy = nullptr;
   decltype(&cuGetErrorString) errorWords = nullptr;

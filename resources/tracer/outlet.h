@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pthread.h>
+
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -22,6 +24,19 @@ using wire::Size;
 template <class T>
 std::string_view viewOf(const T& value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+/// As a thread_local, but on the heap: those are taken from each thread's stack, which may be
+/// small.
+template <class T>
+T& threadsOwn() {
+  static const pthread_key_t key = [] {
+    pthread_key_t made{};
+    pthread_key_create(&made, [](void* own) { delete static_cast<T*>(own); });
+    return made;
+  }();
+  if (pthread_getspecific(key) == nullptr) pthread_setspecific(key, new T());
+  return *static_cast<T*>(pthread_getspecific(key));
 }
 
 /// This process's socket. Records are gathered, since a system call takes as long as a launch. If

@@ -26,6 +26,8 @@ enum class Kind : std::uint32_t {
   StreamMade,
   Called,
   LeftAlone,
+  Began,
+  Ended,
   Troubled,
   Offered,
   Launched,
@@ -86,8 +88,7 @@ struct Target {
 
 /// A call that has returned. With it go its Targets, and then the driver's words for its error.
 /// One that is no allocation, copy, fill, launch or wait is a wire::Complain, and one that has
-/// crashed a wire::Crash. A wire::Touch holds the correlation of a copy that the host read too
-/// soon.
+/// crashed a wire::Crash.
 struct Called {
   static constexpr Kind kKind = Kind::Called;
   wire::Request request;
@@ -105,6 +106,20 @@ struct Called {
 /// From now on only allocations, frees and failures are reported.
 struct LeftAlone {
   static constexpr Kind kKind = Kind::LeftAlone;
+};
+
+/// The process has started CUDA, and its work is being timed.
+struct Began {
+  static constexpr Kind kKind = Kind::Began;
+};
+
+/// It is ending in good order, and has sent all that it will ever know.
+struct Ended {
+  static constexpr Kind kKind = Kind::Ended;
+  /// Some other part of the program has taken CUPTI's records for itself.
+  std::uint32_t robbed;
+  /// Kernels that had not finished.
+  std::uint32_t unfinished;
 };
 
 /// With it go words on why there will be no times.
@@ -137,7 +152,9 @@ struct Order {
     /// These two are answered with a Target.
     Locate,
     FindVariable,
-    Read
+    Read,
+    /// With wire::kUnwrittenByte.
+    Fill
   };
 
   To to;

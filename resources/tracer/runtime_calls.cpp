@@ -3,7 +3,6 @@
 #include <map>
 
 #include "resources/runtime/host_blocks.h"
-#include "resources/tracer/host_signals.h"
 
 namespace kernelpad_tracer {
 namespace {
@@ -79,9 +78,6 @@ void describeEnds(const wire::Copy& copy, const records::Target& to, const recor
   report.setBody(copy);
   report.add(to);
   report.add(from);
-  if (report.record.error == 0 && copy.asynchronous && copy.box.height == 1 &&
-      to.kind == Memory::Pinned && from.kind != Memory::Pinned && from.kind != Memory::Pageable)
-    guardDestination({to.address, copy.box.width}, report.record.correlation);
 }
 
 template <class Parameters>
@@ -101,6 +97,16 @@ bool describeCopy(const Parameters& given, CallReport& report) {
   describeEnds(copy, libraries().targetOf(copy.to.address), libraries().targetOf(copy.from.address),
                report);
   return true;
+}
+
+/// For cudaMemcpy, and for cudaMemcpyAsync, whose parameters start the same.
+bool overrunsHost(const void* parameters) {
+  const auto& given = *static_cast<const cudaMemcpy_v3020_params*>(parameters);
+  const auto overruns = [&](const wire::Side& side) {
+    return side.block.bytes != 0 &&
+           given.count > side.block.address + side.block.bytes - side.address;
+  };
+  return overruns(sideAt(given.dst)) || overruns(sideAt(given.src));
 }
 
 template <class Parameters>
@@ -217,8 +223,8 @@ RuntimeFunction runtimeFunctionOf(std::string_view name) {
       {"cudaStreamCreate", {Lifetime, typed<describeNewStream>}},
       {"cudaStreamCreateWithFlags", {Lifetime, typed<describeNewStream>}},
       {"cudaStreamCreateWithPriority", {Lifetime, typed<describeNewStream>}},
-      {"cudaMemcpy", {Event, typed<describeCopy<cudaMemcpy_v3020_params>>}},
-      {"cudaMemcpyAsync", {Event, typed<describeCopy<cudaMemcpyAsync_v3020_params>>}},
+      {"cudaMemcpy", {Event, typed<describeCopy<cudaMemcpy_v3020_params>>, overrunsHost}},
+      {"cudaMemcpyAsync", {Event, typed<describeCopy<cudaMemcpyAsync_v3020_params>>, overrunsHost}},
       {"cudaMemcpy2D", {Event, typed<describeCopy<cudaMemcpy2D_v3020_params>>}},
       {"cudaMemcpy2DAsync", {Event, typed<describeCopy<cudaMemcpy2DAsync_v3020_params>>}},
       {"cudaMemcpyToSymbol", {Event, typed<describeSymbolCopy<cudaMemcpyToSymbol_v3020_params>>}},
@@ -235,10 +241,9 @@ RuntimeFunction runtimeFunctionOf(std::string_view name) {
       {"cudaStreamSynchronize", {Event, describeWait<With::Stream>}},
       {"cudaEventSynchronize", {Event, describeWait<With::Event>}},
       {"cudaGetSymbolAddress", {Other, typed<describeSymbolAddress>}},
-      {"cudaGetLastError", {Enqueues, describeErrorCheck}},
-      {"cudaPeekAtLastError", {Enqueues, describeErrorCheck}},
-      {"cudaEventRecord", {Enqueues}},
-      {"cudaStreamWaitEvent", {Enqueues}},
+      {"cudaGetLastError", {Other, describeErrorCheck}},
+      {"cudaPeekAtLastError", {Other, describeErrorCheck}},
+
       {"cudaLaunchKernel", {Launch}},
       {"cudaLaunchKernelExC", {Launch}},
       {"cudaLaunchCooperativeKernel", {Launch}}};

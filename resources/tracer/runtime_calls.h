@@ -9,8 +9,7 @@ struct RuntimeFunction {
   enum class Role {
     /// Only its failure is reported.
     Other,
-    /// Likewise, but it never waits for the device.
-    Enqueues,
+
     Launch,
     /// Work for the device, or a wait.
     Event,
@@ -21,6 +20,8 @@ struct RuntimeFunction {
   Role role = Role::Other;
   /// Fills in the report from the call's parameters. Returns whether there is anything to report.
   bool (*describe)(const void* parameters, CallReport& report) = nullptr;
+  /// Whether to report it before it is made too, since the program may not outlive it.
+  bool (*isHarmful)(const void* parameters) = nullptr;
 };
 
 /// `name` has no suffix.

@@ -11,7 +11,7 @@
 #include "resources/runtime/host_blocks.h"
 #include "resources/tracer/activity.h"
 #include "resources/tracer/callbacks.h"
-#include "resources/tracer/host_signals.h"
+#include "resources/tracer/host_crashes.h"
 
 // The driver allocates many small blocks, and remembering those would slow it.
 kernelpad_wire::Size kernelpad_runtime::smallestWatchedBlock() { return 128; }
@@ -50,7 +50,7 @@ bool ending = false;
 void flushNowAndThen() {
   bool limited = hostProcess == getpid();
   for (int turn = 1;; ++turn) {
-    constexpr int kTurnsBetweenFlushes = 10;
+    constexpr int kTurnsBetweenFlushes = 5;
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
     const std::lock_guard lock(flushing);
     if (ending) return;
@@ -61,7 +61,7 @@ void flushNowAndThen() {
       Outlet::own().add(records::LeftAlone());
     }
     if (turn % kTurnsBetweenFlushes != 0) continue;
-    activity::flush(false);
+    activity::flush();
     Outlet::own().flush();
   }
 }
@@ -70,8 +70,7 @@ void flushAtExit() {
   if (timedProcess != getpid()) return;
   const std::lock_guard lock(flushing);
   ending = true;
-  callbacks::awaitLastWork();
-  activity::flush(true);
+  Outlet::own().add(activity::finish());
   Outlet::own().stopGathering();
 }
 
@@ -79,6 +78,8 @@ void startTiming() {
   timedProcess = getpid();
   if (hostProcess == getpid()) callbacks::reportCalls();
   activity::start();
+  Outlet::own().add(records::Began());
+  Outlet::own().flush();
   std::atexit(flushAtExit);
   // A signal for the program must never go to this thread.
   sigset_t all;

@@ -87,7 +87,7 @@ class GpuProgramsTest : public QObject {
     row("host_memset", "host_pointer", "use memset");
     row("device_read", "device_pointer", "uses device,");
     row("device_memcpy", "device_pointer", "uses device,");
-    row("free_device", "device_pointer", "uses device,");
+    row("free_device", "bad_free", "with cudaFree");
     row("reversed", "reversed_copy", "or write cudaMemcpyDeviceToHost");
     row("wrong_direction", "reversed_copy", "is cudaMemcpyDeviceToDevice");
     row("overrun", "overrun", "writes 2,048 bytes of device, but that has only 1,024");
@@ -102,7 +102,8 @@ class GpuProgramsTest : public QObject {
     row("unchecked", "failed_launch", "2,048");
     row("empty_grid", "failed_launch", "The grid's x is 0");
     row("no_opt_in", "failed_launch", "cudaFuncSetAttribute");
-    row("page_early", "unsynchronised", "with cudaStreamSynchronize");
+    row("short_malloc", "missing_sizeof", "tiny gets only 256 bytes");
+    row("lost_output", "lost_output", "without waiting");
     row("ampersand", "host_pointer", "write device.");
     row("symbol_as_pointer", "host_pointer", "only with cudaMemcpyToSymbol");
     row("quoted_symbol", "failed_call", "with no & or quotes");
@@ -147,7 +148,7 @@ class GpuProgramsTest : public QObject {
     const QJsonValue run = ask("exec", {program("timed.cu"), "--", "100000"}, 0);
     QCOMPARE(run["output"], "100001\n");
     QVERIFY(run["events_left_out"].isNull() && run["events"].toArray().size() > 9000);
-    QCOMPARE(test::listedFaults(run["notes"]), QStringList());
+    QCOMPARE(test::listedFaults(run["notes"]), QStringList{"unwatched:0"});
   }
 
   void ranksACommandsLaunches() {
@@ -159,6 +160,10 @@ class GpuProgramsTest : public QObject {
     QVERIFY(ranking[0]["total_us"].toDouble() >= ranking[1]["total_us"].toDouble());
     QCOMPARE(ranking[count]["launches"], 50001);
     QCOMPARE(ranking[1 - count]["capture"], "linger:2");
+    QVERIFY(run["warnings"].toArray().isEmpty());
+    const QJsonValue cut =
+        ask("trace", {"--timeout", "1", "--", built("timed.cu"), "100000000"}, 1);
+    QCOMPARE(cut["warnings"][0]["kind"], "unwatched");
   }
 
   void capturesALaunch() {

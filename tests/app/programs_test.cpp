@@ -93,7 +93,7 @@ class ProgramsTest : public QObject {
     row("copy_after_free", "use_after_free", "reads device");
     row("host_after_free", "use_after_free", "uses managed");
     row("double_free", "double_free", "frees device a second time");
-    row("page_early", "unsynchronised", "uses page");
+
     row("free_host", "bad_free", "needs free");
     row("free_device", "bad_free", "with cudaFree");
     row("inside", "bad_free", "within device");

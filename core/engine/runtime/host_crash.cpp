@@ -20,9 +20,7 @@ std::set<const ProgramBuffer*> deviceBuffersOf(const wire::Crash& crash, bool in
     }
   };
   if (crash.address != 0) {
-    // free() reads just before the pointer that it is given.
     look(std::array{crash.address});
-    if (found.empty()) look(std::array{crash.address + sizeof(wire::Address)});
     return found;
   }
   if (!inOwnCode) look(crash.libraryPointers);
@@ -59,6 +57,14 @@ ProgramFault faultOfCrash(const Caller& caller, const wire::Crash& crash, bool i
     fault.message =
         "The program crashed in " + call +
         ", where the host has no memory. Its pointer is no good, or its size too large.";
+  } else if (const ProgramBuffer* given = memory.near(crash.libraryPointers[1]);
+             !inOwnCode && given != nullptr &&
+             given->address == crash.address + sizeof(wire::Address)) {
+    // free() reads just before the pointer that it is given.
+    fault.kind = Mistake::BadFree;
+    fault.otherPlace = given->maker.place;
+    fault.message = QString("free or delete is given %1, so the program crashed. Free it with %2.")
+                        .arg(given->name, given->isOnDevice() ? "cudaFree" : "cudaFreeHost");
   } else if (!onDevice.empty()) {
     const ProgramBuffer* only = onDevice.size() == 1 ? *onDevice.begin() : nullptr;
     fault.kind = Mistake::DevicePointer;

@@ -4,6 +4,7 @@
 
 #include "core/assembly/symbols.h"
 #include "core/engine/runtime/capture_refusals.h"
+#include "core/engine/runtime/captured_pointers.h"
 
 namespace kernelpad::runtime {
 namespace {
@@ -70,6 +71,12 @@ tl::expected<CapturedLaunch, QString> captureInputs(const Launch& launch, const 
     if (symbols.contains(buffer->address))
       kept.name = variableNameOf(QString::fromStdString(symbols[buffer->address]));
     if (buffer->maker.site != nullptr) kept.elementType = buffer->maker.site->elementType;
+  }
+  for (const qsizetype index : pureOutputsOf(captured, pointers)) {
+    CapturedMemory& output = captured.memory[index];
+    output.before.fill(static_cast<char>(wire::kUnwrittenByte));
+    std::memset(memory.near(output.address)->region->data.data(), wire::kUnwrittenByte,
+                output.before.size());
   }
   return captured;
 }

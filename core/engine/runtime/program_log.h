@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 
 #include "core/base/bytes.h"
 #include "core/engine/runtime/program_link.h"

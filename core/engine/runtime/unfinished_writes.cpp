@@ -2,13 +2,6 @@
 
 namespace kernelpad::runtime {
 
-QString earlyUseText(const Caller& user, const QString& buffer, const QString& writer,
-                     const std::optional<CodePlace>& writersPlace, bool inDefaultStream) {
-  return QString("The host uses %1 while %2%3 may still be writing it. Wait first, with %4.")
-      .arg(buffer, writer, ProgramLog::onLine(writersPlace, user.place),
-           inDefaultStream ? "cudaDeviceSynchronize" : "cudaStreamSynchronize");
-}
-
 bool UnfinishedWrites::Write::touches(wire::Span span) const {
   const auto after = std::ranges::upper_bound(
       spans, span.address, {}, [](const DeviceSpan& own) { return own.address + own.bytes; });
@@ -86,7 +79,9 @@ bool UnfinishedWrites::onHostAccess(const Caller& caller, const ProgramBuffer& b
     return !writes.empty() && ++harmlessAccesses_ <= kMostWatchedAccesses;
   }
   log_.add(Mistake::Unsynchronised, caller,
-           earlyUseText(caller, buffer.name, early->what, early->place, early->ticket.stream == 0),
+           QString("The host uses %1 while %2%3 may still be writing it. Wait first, with %4.")
+               .arg(buffer.name, early->what, ProgramLog::onLine(early->place, caller.place),
+                    early->ticket.stream == 0 ? "cudaDeviceSynchronize" : "cudaStreamSynchronize"),
            early->place);
   writes.clear();
   link_.allow({buffer.address, buffer.bytes}, true);

@@ -6,10 +6,6 @@
 
 namespace kernelpad::runtime {
 
-/// For a host that has not waited for `writer`, which is "the launch" or "the copy".
-QString earlyUseText(const Caller& user, const QString& buffer, const QString& writer,
-                     const std::optional<CodePlace>& writersPlace, bool inDefaultStream);
-
 /// The bytes that a GPU might still be writing, so that whoever reads them too soon can be told.
 /// Those in the arena have their pages closed, so the host's own reads are seen too.
 class UnfinishedWrites {

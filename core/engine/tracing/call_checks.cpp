@@ -2,7 +2,6 @@
 
 #include "core/engine/cuda/status.h"
 #include "core/engine/runtime/host_crash.h"
-#include "core/engine/runtime/unfinished_writes.h"
 
 namespace kernelpad::tracing {
 namespace {
@@ -73,9 +72,6 @@ bool CallChecks::dispatch(const RecordStream& stream) {
       suspects_.afterWaitFor({});
       buffers_.freeAll(caller_);
       return false;
-    case wire::Call::Touch:
-      onEarlyUse(bodyOf<wire::Touch>(request));
-      return true;
     case wire::Call::Crash:
       explainedEnding_ = true;
       runtime::reportCrash(request, caller_.function, run_.settings.timeLimitSeconds, log_,
@@ -185,16 +181,6 @@ void CallChecks::onWait(const wire::Synchronise& request) {
   if (request.with == With::Stream) suspects_.afterWaitFor(caller_.stream);
 }
 
-void CallChecks::onEarlyUse(const wire::Touch& request) {
-  const ProgramBuffer* buffer = buffers_.near(request.span.address);
-  const ProgramEvent* copy = timeline_.call(call_.correlation);
-  if (buffer == nullptr || copy == nullptr) return;
-  // A warning, since the program may have learnt in some other way that the copy is over.
-  log_.add(runtime::Mistake::Unsynchronised, caller_,
-           runtime::earlyUseText(caller_, buffer->name, "the copy", copy->place, copy->stream == 0),
-           copy->place, runtime::Severity::Warning);
-}
-
 void CallChecks::reportFailure() {
   using runtime::Mistake;
   const auto error = static_cast<wire::Error>(call_.error);
@@ -221,7 +207,14 @@ void CallChecks::reportFailure() {
 
 void CallChecks::reportAtExit(int exitCode) {
   failedLaunches_.reportUnchecked();
-  if (exitCode == 0 && !log_.hasErrors()) buffers_.reportLeaks();
+  if (log_.hasErrors()) return;
+  if (const ProgramEvent* launch = timeline_.lastUnfinishedLaunch())
+    log_.add(
+        {runtime::Mistake::LostOutput, runtime::Severity::Warning,
+         "The program ends without waiting for this launch, so it never learns of a fault, and "
+         "what the kernel prints is lost. Call cudaDeviceSynchronize() after the launch.",
+         launch->place});
+  if (exitCode == 0) buffers_.reportLeaks();
 }
 
 }  // namespace kernelpad::tracing

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QHash>
+
 #include "core/engine/runtime/failed_launches.h"
 #include "core/engine/runtime/transfer_checks.h"
 #include "core/engine/tracing/gpu_timeline.h"
@@ -19,6 +21,7 @@ class CallChecks {
   /// The tracer reports no more launches.
   void stopWatching() { suspects_.afterWaitFor({}); }
   bool explainedEnding() const { return explainedEnding_; }
+  /// Only if all the program's calls and work have been heard of.
   void reportAtExit(int exitCode);
 
  private:
@@ -31,7 +34,7 @@ class CallChecks {
   bool onFill(const wire::Fill& request);
   bool onLaunch(const wire::Launch& request, const Signature& kernel);
   void onWait(const wire::Synchronise& request);
-  void onEarlyUse(const wire::Touch& request);
+
   void reportFailure();
   void addHostEvent(ProgramEvent event);
   void addCall(ProgramEvent event);

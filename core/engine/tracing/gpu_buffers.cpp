@@ -13,7 +13,9 @@ void GpuBuffers::learn(std::vector<records::Target> targets, bool frees) {
     if (target.kind == wire::Memory::Pageable) {
       if (known != nullptr && (!isOwn || (known->freed && target.readable != 0 && !frees)))
         forget(known->address);
-    } else if (!isOwn || known->freed) {
+    } else if (!isOwn || known->freed ||
+               // The driver's own functions have freed it and allocated another.
+               (known->maker.function == "cudaMalloc" && known->bytes != target.allocation.bytes)) {
       clear(target.allocation);
       enter({.kind = target.kind,
              .name = target.kind == wire::Memory::Pinned ? "pinned memory" : "the device's memory",

@@ -3,7 +3,9 @@
 #include "core/assembly/ptx_reach.h"
 #include "core/assembly/symbols.h"
 #include "core/engine/runtime/capture_refusals.h"
+#include "core/engine/runtime/captured_pointers.h"
 #include "core/engine/runtime/host_crash.h"
+#include "core/engine/sim/ptx/parser.h"
 
 namespace kernelpad::tracing {
 namespace {
@@ -20,6 +22,19 @@ void forEachAddress(QByteArrayView bytes, const Take& take) {
     const auto word = fromBytes<wire::Address>(bytes.sliced(at));
     if (word >= kLowest && word < wire::kFirstDeviceAddress) take(word);
   }
+}
+
+std::optional<sim::ptx::PointerUse> pointerUseIn(const QByteArray& ptx,
+                                                 const QByteArray& symbol) try {
+  const sim::ptx::Module module =
+      sim::ptx::parse({ptx.constData(), static_cast<size_t>(ptx.size())});
+  for (const sim::ptx::Function& function : module.functions) {
+    if (function.name == symbol.toStdString() && !function.statements.empty())
+      return sim::ptx::pointerUseOf(module, function);
+  }
+  return std::nullopt;
+} catch (const sim::ptx::SyntaxError&) {
+  return std::nullopt;
 }
 
 /// One offered launch, while its thread waits for orders. Any failure throws EndOfProgram.
@@ -44,10 +59,18 @@ class LaunchReader {
     keepVariables(launch);
     checkSize(0);
     for (qsizetype index = 0; index < launch.memory.size(); ++index) {
-      CapturedMemory& memory = launch.memory[index];
-      memory.before = read(spans_[index]);
-      if (holdsPointers(memory.before)) refuse(not_captured::pointersIn(memory.name));
+      launch.memory[index].before = read(spans_[index]);
     }
+    if (use_) {
+      launch.rangeEnds = runtime::rangeEndsOf(launch, *use_);
+      for (const qsizetype index : runtime::pureOutputsOf(launch, *use_)) {
+        if (ask({To::Fill, 0, spans_[index]}) && ask({To::Wait}))
+          launch.memory[index].before.fill(static_cast<char>(wire::kUnwrittenByte));
+      }
+    }
+    if (use_ && !use_->read.anywhere && !use_->written.anywhere) return;
+    for (const CapturedMemory& memory : std::as_const(launch.memory))
+      if (holdsPointers(memory.before)) refuse(not_captured::pointersIn(memory.name));
   }
 
   void readOutputs(CapturedLaunch& launch) {
@@ -122,6 +145,7 @@ class LaunchReader {
       if (!reach.hasKernel && !around_.run.executable.path.isEmpty()) continue;
       if (reach.hasKernel && reach.usesImages) refuse(not_captured::images());
       launch.file = module.file;
+      use_ = pointerUseIn(module.ptx, launch.symbol);
       for (const QByteArray& symbol : reach.variables) {
         const QString name = variableNameOf(symbol);
         // The compiler's own variables, such as strings, are the same in every program.
@@ -160,6 +184,8 @@ class LaunchReader {
   RecordStream& stream_;
   /// Those of the launch's memory, in order.
   QList<wire::Span> spans_;
+  /// Absent without the kernel's code.
+  std::optional<sim::ptx::PointerUse> use_;
 };
 
 CapturedLaunch launchOfOffer(const TracerRecord& offer, const QByteArray& symbol) {

@@ -145,19 +145,35 @@ KernelTotal GpuTimeline::totalOf(const Total& total) const {
   return kernel;
 }
 
+std::vector<const GpuTimeline::Timed*> GpuTimeline::unfinishedCalls() const {
+  if (unwatched_ || leftOut_ > 0) return {};
+  std::set<quint32> finished;
+  for (const Work& done : work_)
+    if (done.process == 0) finished.insert(done.work.correlation);
+  std::vector<const Timed*> all;
+  for (const auto& [correlation, asked] : calls_)
+    if (!finished.contains(correlation) && !asked.event.name.isEmpty()) all.push_back(&asked);
+  return all;
+}
+
+const ProgramEvent* GpuTimeline::lastUnfinishedLaunch() const {
+  const Timed* last = nullptr;
+  for (const Timed* asked : unfinishedCalls()) {
+    if (asked->event.kind == ProgramEvent::Kind::Launch &&
+        (last == nullptr || asked->start > last->start))
+      last = asked;
+  }
+  return last != nullptr ? &last->event : nullptr;
+}
+
 TimedEvents GpuTimeline::take(bool last) {
   changed_ = false;
   keepEarliestWork();
   std::ranges::sort(work_, {}, [](const Work& each) { return each.work.start; });
   std::vector<Timed> all = hostEvents_;
-  std::set<quint32> finished;
-  for (const Work& done : work_) {
-    all.push_back(eventOf(done));
-    if (done.process == 0) finished.insert(done.work.correlation);
-  }
-  if (last && !unwatched_ && leftOut_ == 0) {
-    for (const auto& [correlation, asked] : calls_)
-      if (!finished.contains(correlation) && !asked.event.name.isEmpty()) all.push_back(asked);
+  for (const Work& done : work_) all.push_back(eventOf(done));
+  if (last) {
+    for (const Timed* asked : unfinishedCalls()) all.push_back(*asked);
   }
   std::ranges::stable_sort(all, {}, &Timed::start);
   TimedEvents timed{{}, leftOut_, unwatched_};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QHash>
+
 #include <map>
 #include <unordered_map>
 #include <vector>
@@ -23,12 +25,13 @@ class GpuTimeline {
   void addHostEvent(const ProgramEvent& event, wire::Size start, wire::Size end);
   /// A call that starts work. The work gets its line, and if it has a name, that and its number.
   void addCall(quint32 correlation, const ProgramEvent& event, wire::Size start);
-  /// Null if there was none.
-  const ProgramEvent* call(quint32 correlation) const;
+
   void addWork(int process, const records::Worked& work, const QByteArray& symbol);
   /// The tracer reports no more events.
   void stopWatching();
-  bool isWatching() const { return !unwatched_; }
+
+  /// Null if there is none, or if that is not known.
+  const ProgramEvent* lastUnfinishedLaunch() const;
 
   bool hasChanged() const { return changed_; }
   /// With `last`, it includes the calls whose work never finished.
@@ -61,6 +64,10 @@ class GpuTimeline {
     bool unknown = false;
   };
 
+  /// Null if there was none.
+  const ProgramEvent* call(quint32 correlation) const;
+  /// The calls whose work has not been heard of, if all work has been kept.
+  std::vector<const Timed*> unfinishedCalls() const;
   void count(const Work& launch);
   void keepEarliestWork();
   qint64 streamOfId(int process, quint32 id);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/base/files.h"
+#include "core/base/units.h"
 #include "core/engine/cuda/cupti.h"
 
 namespace kernelpad::tracing {
@@ -69,7 +70,10 @@ Result<void> GpuWatch::prepare(runtime::ProcessOrder& order) {
   if (run.settings.capture) {
     environment.insert(records::kCaptureVariable, "1");
     // Each tensor then has an allocation to itself, which shows where it ends.
-    environment.insert("PYTORCH_NO_CUDA_MEMORY_CACHING", "1");
+    constexpr const char* kNoCaching = "PYTORCH_NO_CUDA_MEMORY_CACHING";
+    if (!environment.contains(kNoCaching)) environment.insert(kNoCaching, "1");
+    // Older versions take any value for a yes.
+    if (environment.value(kNoCaching) == "0") environment.remove(kNoCaching);
   }
   QList<SkippedLibrary> skipped;
   if (const auto cupti = cuda::Cupti::find(run.device.driverVersion.value_or(0), skipped)) {
@@ -93,6 +97,27 @@ void GpuWatch::noteTrouble(const QString& clause) {
                    "The program's use of the GPU is not watched, because " + clause + '.'});
 }
 
+void GpuWatch::noteGap(const QString& sentence) {
+  hasGap_ = true;
+  around_.log.add({runtime::Mistake::Unwatched,
+                   isBuilt() ? runtime::Severity::Note : runtime::Severity::Warning, sentence});
+}
+
+void GpuWatch::noteEnd(const records::Ended& end) {
+  if (end.robbed != 0) {
+    noteGap(
+        "The program uses CUPTI itself, as a profiler does. What the GPU did from then on is "
+        "missing.");
+  } else if (end.unfinished > 0 && !isBuilt()) {
+    noteGap("The command ended before " + units::counted(end.unfinished, "kernel") +
+            " had, and such launches are left out.");
+  }
+}
+
+void GpuWatch::reportAtExit(int exitCode) {
+  if (!hasGap_) checks_.reportAtExit(exitCode);
+}
+
 void GpuWatch::admit() {
   for (;;) {
     Descriptor connection(accept4(listener_.number(), nullptr, nullptr, SOCK_CLOEXEC));
@@ -111,7 +136,14 @@ void GpuWatch::admit() {
 void GpuWatch::serve() {
   admit();
   for (Process& process : processes_) drain(process);
-  processes_.remove_if([](const Process& process) { return process.stream.hasEnded(); });
+  processes_.remove_if([this](const Process& process) {
+    if (!process.stream.hasEnded()) return false;
+    if (process.owesRecords && !(isBuilt() && around_.log.hasErrors()))
+      noteGap(
+          "A process ended abruptly, as by a crash or _exit. What it did in about its last tenth "
+          "of a second is missing.");
+    return true;
+  });
 }
 
 void GpuWatch::drain(Process& process) {
@@ -139,8 +171,18 @@ void GpuWatch::take(const TracerRecord& record, Process& process) {
       checks_.take(record, process.stream);
       break;
     case records::Kind::LeftAlone:
+      around_.log.add({runtime::Mistake::Unwatched, runtime::Severity::Note,
+                       "After its first " + units::count(Execution::kMostEvents) +
+                           " events, the program's launches were neither timed nor checked."});
       timeline_.stopWatching();
       checks_.stopWatching();
+      break;
+    case records::Kind::Began:
+      process.owesRecords = true;
+      break;
+    case records::Kind::Ended:
+      process.owesRecords = false;
+      noteEnd(record.as<records::Ended>());
       break;
     case records::Kind::Troubled:
       noteTrouble(QString::fromUtf8(record.after<records::Troubled>()).left(200));

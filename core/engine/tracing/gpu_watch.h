@@ -17,13 +17,15 @@ class GpuWatch : public runtime::ProgramDevice {
   void serve() override;
   void completeUpdate(bool last) override;
   bool explainedEnding() const override { return checks_.explainedEnding(); }
-  void reportAtExit(int exitCode) override { checks_.reportAtExit(exitCode); }
+  void reportAtExit(int exitCode) override;
 
  private:
   struct Process {
     RecordStream stream;
     /// They count from 0 as they connect.
     int number;
+    /// It has begun timing, and has not said that it has sent all.
+    bool owesRecords = false;
   };
 
   /// Each gives the name by which the program reaches it.
@@ -33,6 +35,9 @@ class GpuWatch : public runtime::ProgramDevice {
   void drain(Process& process);
   void take(const TracerRecord& record, Process& process);
   void noteTrouble(const QString& clause);
+  void noteEnd(const records::Ended& end);
+  /// The sentence says which of the GPU's work is missing.
+  void noteGap(const QString& sentence);
   /// Otherwise it is a command, and only what the GPU does is watched.
   bool isBuilt() const { return !around_.run.executable.path.isEmpty(); }
 
@@ -43,6 +48,7 @@ class GpuWatch : public runtime::ProgramDevice {
   Descriptor ready_;
   std::list<Process> processes_;
   int admitted_ = 0;
+  bool hasGap_ = false;
   GpuTimeline timeline_;
   CallChecks checks_{around_.run, around_.log, timeline_};
   GpuCapture capture_{around_};

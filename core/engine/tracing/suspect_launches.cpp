@@ -23,8 +23,9 @@ void SuspectLaunches::add(const Caller& caller, const QString& kernel,
   for (const records::Target& stray : strays) {
     const ProgramBuffer* buffer = buffers_.near(stray.address);
     const ProgramBuffer* before = buffers_.near(stray.address - 1);
-    // A range's end lies just past its buffer.
-    if (before != nullptr && !before->freed) continue;
+    // A range's end lies just past its buffer, where another may start. Only the source can tell.
+    const bool isNamed = buffer != nullptr && buffer->name == caller.argument(stray.argument);
+    if (before != nullptr && !before->freed && !isNamed) continue;
     if (stray.readable != 0 && !suspect.hostPointer) suspect.hostPointer = stray;
     // A struct's padding may hold anything.
     if (buffer == nullptr || !buffer->freed || stray.argumentBytes != sizeof(wire::Address))
@@ -57,28 +58,31 @@ void SuspectLaunches::reportFault(const Caller& noticer, int error, const QStrin
   if (std::exchange(reported_, true)) return;
   const Fault::Kind kind = kindOfError(static_cast<wire::Error>(error));
   QStringList lines;
-  for (const Suspect& suspect : suspects_) {
-    if (kind == Fault::Kind::OutOfBounds && suspect.useAfterFree) {
-      log_.add(*suspect.useAfterFree);
-      return;
-    }
-    if (kind == Fault::Kind::OutOfBounds && suspect.hostPointer) {
-      log_.add(
-          Mistake::HostPointer, suspect.caller,
-          runtime::hostArgumentText(suspect.caller, suspect.kernel, suspect.hostPointer->argument,
-                                    suspect.hostPointer->argumentBytes, buffers_));
-      return;
-    }
+  for (const Suspect& suspect : suspects_)
     lines << ProgramLog::onLine(suspect.caller.place, noticer.place).trimmed();
-  }
   lines.removeDuplicates();
+  const QString all = lines.join(", or ");
+  for (const Suspect& suspect : suspects_) {
+    std::optional<ProgramFault> likely = suspect.useAfterFree;
+    if (const auto& pointer = suspect.hostPointer; pointer && !likely)
+      likely = {Mistake::HostPointer, Severity::Error,
+                runtime::hostArgumentText(suspect.caller, suspect.kernel, pointer->argument,
+                                          pointer->argumentBytes, buffers_),
+                suspect.caller.place};
+    if (!likely || kind != Fault::Kind::OutOfBounds) continue;
+    if (lines.size() > 1)
+      likely->message +=
+          " That is the likely cause of a fault in a kernel that was launched " + all + '.';
+    log_.add(*likely);
+    return;
+  }
   const Suspect* only = lines.size() == 1 ? &suspects_.back() : nullptr;
   QString message =
       QString("%1 faulted: %2.")
           .arg(only != nullptr && !only->kernel.isEmpty() ? "The kernel " + only->kernel
                                                           : "A kernel",
                words);
-  if (lines.size() > 1) message += " It was launched " + lines.mid(0, 8).join(", or ") + '.';
+  if (lines.size() > 1) message += " It was launched " + all + '.';
   if (only != nullptr && noticer.place && noticer.place != only->caller.place)
     message +=
         " The program learns of it" + ProgramLog::onLine(noticer.place, only->caller.place) + '.';

@@ -6,6 +6,7 @@
 
 #include "core/analysis/device_shares.h"
 #include "core/assembly/ptx_reach.h"
+#include "core/engine/runtime/captured_pointers.h"
 #include "core/engine/tracing/call_checks.h"
 #include "core/engine/tracing/gpu_capture.h"
 #include "core/hardware/sim_info.h"
@@ -172,6 +173,7 @@ class TracingTest : public QObject {
     program.call(6, "cudaFree", wire::Free(), 700);
     QCOMPARE(program.faults().size(), 1);
     VERIFY_CONTAINS(program.faults()[0], "error 4: The launch passes argument 1 to twice");
+    VERIFY_CONTAINS(program.faults()[0], "launched on line 3, or on line 4.");
   }
 
   void namesEveryLaunchThatMayHaveFaulted() {
@@ -289,6 +291,46 @@ class TracingTest : public QObject {
         GpuCapture(around).take(*program.stream->awaitNext(program.deadline), *program.stream));
     shutdown(program.stream->descriptor(), SHUT_WR);
     VERIFY_CONTAINS(program.faults().value(0), "argument_1 holds pointers");
+  }
+
+  void capturesRangesAndPureOutputs() {
+    // Two buffers lie end to end. The second argument is the first one's end.
+    CapturedLaunch launch{.file = "/a.cu", .symbol = "k"};
+    for (const wire::Address offset : {0, 8, 8, 16, 20})
+      launch.arguments << bytesOf(kOnDevice + offset);
+    launch.memory = {{"", kOnDevice, false, bytesOf(0.0)},
+                     {"", kOnDevice + 8, false, bytesOf(0.0), bytesOf(1) + bytesOf(2)},
+                     {"", kOnDevice + 16, false, bytesOf(0.0)}};
+    const sim::ptx::PointerUse use{{{0, 3}}, {{2, 3}}};
+    QCOMPARE(runtime::pureOutputsOf(launch, use), QList<qsizetype>{1});
+    QVERIFY(runtime::pureOutputsOf(launch, {{.anywhere = true}, use.written}).isEmpty());
+    launch.rangeEnds = runtime::rangeEndsOf(launch, use);
+    const BuildRequest program{{{"/a.cu", ""}}};
+    const QList<KernelInfo> kernels{{"k",
+                                     "k",
+                                     1,
+                                     {{"in", "const float*"},
+                                      {"in", "const float*"},
+                                      {"out", "float*"},
+                                      {"flag", "float*"},
+                                      {"raw", "unsigned long"}}}};
+    const QString text = experimentOf(launch, program, kernels).value()[0].bytes;
+    VERIFY_CONTAINS(text,
+                    "(in, in + 2, out, flag, (unsigned long)(void*)(flag + 1))\n//> expect out = "
+                    "load(\"out-wanted.npy\") rtol 0 ");
+    VERIFY_CONTAINS(text, "//> expect flag = load(\"flag.npy\") rtol 0\n");
+    launch.arguments[0] = bytesOf(kOnDevice - 4);
+    VERIFY_CONTAINS(experimentOf(launch, program, kernels).error().message,
+                    "argument 1 points into no buffer");
+    QCOMPARE(demangleFunction("_ZN8__main__5twiceB2v1E5ArrayIfE").bareName, "twice");
+  }
+
+  void warnsOfALaunchThatNeverFinished() {
+    TracedProgram program;
+    for (const int line : {1, 2}) program.launch(line, 32);
+    program.timeline.addWork(0, kernelWork(1, 7, 10, 30), "k");
+    program.checks.reportAtExit(0);
+    VERIFY_CONTAINS(program.faults().value(0), "warning 2: The program ends without waiting");
   }
 
   void findsWhatAKernelReaches() {

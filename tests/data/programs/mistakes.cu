@@ -24,7 +24,7 @@ __global__ void ones(float* a) { a[threadIdx.x] = 1; }
 __global__ void copy(float* to, const float* from) { to[threadIdx.x] = from[threadIdx.x]; }
 __global__ void ofRows(Rows rows) { rows.values[threadIdx.x] = rows.count; }
 __global__ void throughRows(Rows* rows) { rows->values[threadIdx.x] = 1; }
-__global__ void hello() { printf("hello\n"); }
+__global__ void hello() { __nanosleep(1000000), printf("hello\n"); }
 __global__ void insists(int n) { assert(n < 0); }  // @assert
 __global__ void dynamic(float* a) {
   extern __shared__ float tile[];
@@ -106,13 +106,6 @@ int main(int argc, char** argv) {
     if (is("copy_when_freed")) cudaMemcpy(host, device, bytes, cudaMemcpyDeviceToHost);  // @copy_when_freed
     if (is("freed_again")) cudaFree(device);  // @freed_again
     return 0;
-  }
-  if (is("page_early")) {
-    float *page, *source;
-    cudaMallocHost(&page, 1 << 20);
-    cudaMalloc(&source, 1 << 20);
-    cudaMemcpyAsync(page, source, 1 << 20, cudaMemcpyDeviceToHost, first);  // &page_early
-    for (int at = 0; at < 1 << 18; ++at) host[0] += page[at];  // @page_early
   }
   if (is("host_after_free")) {
     cudaFree(managed);  // &host_after_free
