@@ -138,8 +138,13 @@ class ExperimentWriter {
   const CapturedMemory* memoryOfArgument(qsizetype index) const {
     const QByteArray& bytes = launch_.arguments[index];
     if (bytes.size() != sizeof(quint64)) return nullptr;
-    return launch_.memoryAt(fromBytes<quint64>(bytes) -
-                            (launch_.rangeEnds.contains(index) ? 1 : 0));
+    const auto address = fromBytes<quint64>(bytes);
+    const CapturedMemory* before = launch_.memoryAt(address - 1);
+    // Otherwise it is only a pointer that the kernel does not use.
+    for (qsizetype start = 0; launch_.rangeEnds.contains(index) && start < index; ++start) {
+      if (pointeeOf(start) == pointeeOf(index) && memoryOfArgument(start) == before) return before;
+    }
+    return launch_.memoryAt(address);
   }
 
   /// If not, a kernel that does nothing would pass every check.

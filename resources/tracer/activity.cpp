@@ -14,7 +14,7 @@ constexpr std::array kKinds{CUPTI_ACTIVITY_KIND_CONTEXT, CUPTI_ACTIVITY_KIND_CON
 
 std::atomic<Size> reported{0};
 std::atomic<std::uint32_t> unfinished{0};
-std::atomic<bool> sawDevice{false};
+std::atomic<bool> sawOwnCall{false};
 
 What directionOf(int copyKind) {
   switch (copyKind) {
@@ -69,7 +69,7 @@ void report(const CUpti_Activity& record) {
     Outlet::own().add(records::StreamMade{
         0, reinterpret_cast<const CUpti_ActivityContext&>(record).nullStreamId});
   }
-  if (record.kind == CUPTI_ACTIVITY_KIND_DEVICE) sawDevice = true;
+  if (record.kind == CUPTI_ACTIVITY_KIND_DRIVER) sawOwnCall = true;
   if (work.start == 0 || work.end < work.start) {
     if (record.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) ++unfinished;
     return;
@@ -107,10 +107,15 @@ void stop() {
 void flush() { libraries().flushActivity(0); }
 
 records::Ended finish() {
-  // CUPTI makes these records at once, so they show whether its buffers still come here.
-  const bool asked = libraries().enableActivity(CUPTI_ACTIVITY_KIND_DEVICE) == CUPTI_SUCCESS;
-  libraries().flushActivity(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-  return {asked && !sawDevice, unfinished};
+  // The records of these calls show whether CUPTI's buffers still come here.
+  const Libraries& api = libraries();
+  const bool asked = api.enableActivity(CUPTI_ACTIVITY_KIND_DRIVER) == CUPTI_SUCCESS;
+  CUcontext ignored = nullptr;
+  const bool called = api.currentContext(&ignored) == CUDA_SUCCESS;
+  api.targetOf(addressOf(&unfinished));
+  api.disableActivity(CUPTI_ACTIVITY_KIND_DRIVER);
+  api.flushActivity(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  return {asked && called && !sawOwnCall, unfinished};
 }
 
 Size count() { return reported; }

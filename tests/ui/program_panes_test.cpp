@@ -370,6 +370,8 @@ class ProgramPanesTest : public QObject {
     QVERIFY(runs(driver));
     QTRY_COMPARE(output(driver), "3\n");
     driver.showPane("Timeline");
+    QVERIFY(driver.waitUntilIdle());
+    QVERIFY(execution(driver).faults.isEmpty());
     VERIFY_CONTAINS(driver.label("Summary of the timeline"), "% in copies");
     const auto second = static_cast<int>(driver.rows("Events").indexOf(
         QRegularExpression("18.▸ Launch.smooth, launch 2.2.* [µm]s")));

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import torch
 
-kernel = torch.cuda._compile_kernel(Path(sys.argv[1]).read_text("utf-8"), "shifted_relu")
+kernel = torch.cuda._compile_kernel(
+    Path(sys.argv[1]).read_text("utf-8"), "shifted_relu"
+)
 torch.manual_seed(0)
 x = torch.randn(300, 1000, device="cuda")
 for _ in range(3):
