@@ -69,20 +69,20 @@ class StubWriter {
 
   /// Its pointers, and arrays of words for what lies between them.
   QString membersOf(const QByteArray& bytes) {
-    constexpr qsizetype kWordBytes = sizeof(quint64);
+    constexpr qsizetype kPointerSize = sizeof(quint64);
     QString members;
     qsizetype start = 0;
     const auto addWordsUpTo = [&](qsizetype end) {
       if (end > start)
         members += QString("  int at_%1[%2];\n").arg(start).arg((end - start + 3) / 4);
     };
-    for (qsizetype at = 0; at + kWordBytes <= bytes.size(); at += kWordBytes) {
+    for (qsizetype at = 0; at + kPointerSize <= bytes.size(); at += kPointerSize) {
       const QString pointer =
           pointerTypeOf(fromBytes<quint64>(QByteArrayView(bytes).sliced(at)), {});
       if (pointer.isEmpty()) continue;
       addWordsUpTo(at);
       members += QString("  %1 at_%2;\n").arg(pointer).arg(at);
-      start = at + kWordBytes;
+      start = at + kPointerSize;
     }
     addWordsUpTo(bytes.size());
     return members;

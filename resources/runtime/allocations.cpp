@@ -71,7 +71,7 @@ cudaError_t acceptHint(const char* function, const void* pointer) {
 
 }  // namespace
 
-Size smallestWatchedBlock() { return 0; }
+bool watchesBlocksOf(Address /*caller*/) { return true; }
 
 bool reportsFreeOf(Address block) {
   if (block < wire::kFirstDeviceAddress && !wire::isInArena(block)) return false;

@@ -3,7 +3,6 @@
 
 #include "host_blocks.h"
 
-#include <malloc.h>
 #include <pthread.h>
 
 #include <map>
@@ -59,14 +58,13 @@ HostBlocks& hostBlocks() {
 }
 
 void* rememberBlock(void* block, Size bytes, const void* caller) {
-  if (block == nullptr || bytes < smallestWatchedBlock()) return block;
+  if (block == nullptr || !watchesBlocksOf(addressOf(caller))) return block;
   const std::lock_guard<std::mutex> lock(blocksMutex);
   hostBlocks()[addressOf(block)] = {bytes, addressOf(caller)};
   return block;
 }
 
-void forgetBlock(void* block) {
-  if (smallestWatchedBlock() > 0 && malloc_usable_size(block) < smallestWatchedBlock()) return;
+void forgetBlock(const void* block) {
   const std::lock_guard<std::mutex> lock(blocksMutex);
   hostBlocks().erase(addressOf(block));
 }

@@ -9,8 +9,8 @@ wire::Side sideAt(const void* pointer, Size pitch = 0, Size slicePitch = 0);
 
 // The stand-in and the tracer each define these two.
 
-/// Smaller blocks are not remembered.
-Size smallestWatchedBlock();
+/// Whether to remember a block that the code at `caller` asks for.
+bool watchesBlocksOf(Address caller);
 /// Whether the pointer is CUDA's, so that giving it to free() has been reported instead.
 bool reportsFreeOf(Address block);
 

@@ -13,6 +13,7 @@ constexpr std::array kKinds{CUPTI_ACTIVITY_KIND_CONTEXT, CUPTI_ACTIVITY_KIND_CON
                             CUPTI_ACTIVITY_KIND_MEMSET};
 
 std::atomic<Size> reported{0};
+std::atomic<Size> blocks{0};
 std::atomic<std::uint32_t> unfinished{0};
 std::atomic<bool> sawOwnCall{false};
 
@@ -57,6 +58,7 @@ void report(const CUpti_Activity& record) {
     work.symbol = Outlet::own().numberOf(kernel.name);
     work.grid = axes(kernel.gridX, kernel.gridY, kernel.gridZ);
     work.block = axes(kernel.blockX, kernel.blockY, kernel.blockZ);
+    blocks += Size{work.grid[0]} * work.grid[1] * work.grid[2];
   } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
     const auto& copy = reinterpret_cast<const CUpti_ActivityMemcpy5&>(record);
     work = transferOf(directionOf(copy.copyKind), copy);
@@ -95,6 +97,11 @@ void takeBuffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* b
 
 void start() {
   const Libraries& api = libraries();
+  // Each of these takes milliseconds at the start, and few programs fill even one.
+  size_t deviceBuffers = 1;
+  size_t valueBytes = sizeof deviceBuffers;
+  api.setActivityAttribute(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_PRE_ALLOCATE_VALUE, &valueBytes,
+                           &deviceBuffers);
   if (!api.accepts(api.registerBuffers(lendBuffer, takeBuffer))) return;
   for (const CUpti_ActivityKind kind : kKinds)
     if (!api.accepts(api.enableActivity(kind))) return;
@@ -119,5 +126,12 @@ records::Ended finish() {
 }
 
 Size count() { return reported; }
+
+double secondsAdded() {
+  // CUPTI adds code to each block. This was measured on an H200, with blocks that do next to
+  // nothing.
+  constexpr double kSecondsForABlock = 0.16e-9;
+  return static_cast<double>(blocks) * kSecondsForABlock;
+}
 
 }  // namespace kernelpad_tracer::activity

@@ -13,5 +13,7 @@ void flush();
 records::Ended finish();
 /// How many kernels, copies and fills have been reported.
 Size count();
+/// An estimate of how much longer those kernels took for being timed.
+double secondsAdded();
 
 }  // namespace kernelpad_tracer::activity

@@ -129,7 +129,7 @@ void subscribe(bool captures) {
   for (CUpti_CallbackId id = 1; id < kMostFunctions; ++id) {
     std::string name = plainNameOf(CUPTI_CB_DOMAIN_DRIVER_API, id);
     if (const auto role = roleInDriver(name, captures)) {
-      own.driver[id] = {name, {}, *role};
+      own.driver[id] = {name, {}, role};
       api.enableCallback(1, own.handle, CUPTI_CB_DOMAIN_DRIVER_API, id);
     }
     name = plainNameOf(CUPTI_CB_DOMAIN_RUNTIME_API, id);

@@ -61,6 +61,7 @@ std::string Libraries::load() {
   bind(cupti, timestamp, "cuptiGetTimestamp");
   bind(cupti, streamId, "cuptiGetStreamIdEx");
   bind(cupti, registerBuffers, "cuptiActivityRegisterCallbacks");
+  bind(cupti, setActivityAttribute, "cuptiActivitySetAttribute");
   bind(cupti, enableActivity, "cuptiActivityEnable");
   bind(cupti, disableActivity, "cuptiActivityDisable");
   bind(cupti, flushActivity, "cuptiActivityFlushAll");

@@ -33,6 +33,7 @@ struct Libraries {
   decltype(&cuptiGetTimestamp) timestamp = nullptr;
   decltype(&cuptiGetStreamIdEx) streamId = nullptr;
   decltype(&cuptiActivityRegisterCallbacks) registerBuffers = nullptr;
+  decltype(&cuptiActivitySetAttribute) setActivityAttribute = nullptr;
   decltype(&cuptiActivityEnable) enableActivity = nullptr;
   decltype(&cuptiActivityDisable) disableActivity = nullptr;
   decltype(&cuptiActivityFlushAll) flushActivity = nullptr;

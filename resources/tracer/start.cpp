@@ -1,5 +1,7 @@
 // How the tracer gets going in a process, and how it ends there.
 
+#include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -13,13 +15,14 @@
 #include "resources/tracer/callbacks.h"
 #include "resources/tracer/host_crashes.h"
 
-// The driver allocates many small blocks, and remembering those would slow it.
-kernelpad_wire::Size kernelpad_runtime::smallestWatchedBlock() { return 128; }
 // On a GPU that is a crash, which is reported as one.
 bool kernelpad_runtime::reportsFreeOf(Address /*block*/) { return false; }
 
 namespace kernelpad_tracer {
 namespace {
+
+/// Where the C++ library has operator new.
+wire::Span operatorNew{};
 
 /// The process whose calls are reported, if any, and after how many events that stops.
 pid_t hostProcess = 0;
@@ -34,6 +37,10 @@ bool ending = false;
   const char* limit = std::getenv(records::kHostVariable);
   const char* preloaded = std::getenv("LD_PRELOAD");
   if (limit == nullptr || preloaded == nullptr) return;
+  Dl_info found;
+  void* symbol = nullptr;
+  if (dladdr1(dlsym(RTLD_NEXT, "_Znwm"), &found, &symbol, RTLD_DL_SYMENT) != 0 && symbol != nullptr)
+    operatorNew = {addressOf(found.dli_saddr), static_cast<const ElfW(Sym)*>(symbol)->st_size};
   hostProcess = getpid();
   mostEvents = std::strtoull(limit, nullptr, 10);
   // The programs that this one starts have other lines.
@@ -48,13 +55,19 @@ bool ending = false;
 }
 
 void flushNowAndThen() {
+  constexpr std::chrono::duration<double> kTurn(0.01);
+  // What timing may add to a program's kernels: so many seconds, or this share of its time so far.
+  constexpr double kLeastAllowance = 0.02;
+  constexpr double kShareAllowed = 0.05;
   bool limited = hostProcess == getpid();
   for (int turn = 1;; ++turn) {
     constexpr int kTurnsBetweenFlushes = 5;
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    std::this_thread::sleep_for(kTurn);
     const std::lock_guard lock(flushing);
     if (ending) return;
-    if (limited && std::max(callbacks::eventCount(), activity::count()) > mostEvents) {
+    if (limited && (std::max(callbacks::eventCount(), activity::count()) > mostEvents ||
+                    activity::secondsAdded() >
+                        std::max(kLeastAllowance, kShareAllowed * turn * kTurn.count()))) {
       limited = false;
       callbacks::leaveEventsAlone();
       activity::stop();
@@ -92,6 +105,12 @@ void startTiming() {
 
 }  // namespace
 }  // namespace kernelpad_tracer
+
+/// Only the program's own, which is linked to low addresses. The driver's are very many.
+bool kernelpad_runtime::watchesBlocksOf(Address caller) {
+  using kernelpad_tracer::operatorNew;
+  return caller < Address{1} << 32 || caller - operatorNew.address < operatorNew.bytes;
+}
 
 /// A program that Kernelpad has built calls it at each <<<...>>>.
 extern "C" void kernelpadNoticeLaunch() { kernelpad_tracer::callbacks::noticeLaunch(); }

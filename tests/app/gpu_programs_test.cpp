@@ -92,6 +92,7 @@ class GpuProgramsTest : public QObject {
     row("wrong_direction", "reversed_copy", "is cudaMemcpyDeviceToDevice");
     row("overrun", "overrun", "writes 2,048 bytes of device, but that has only 1,024");
     row("host_overrun", "overrun", "writes 1,024 bytes of host");
+    row("vector_overrun", "overrun", "has only 32 bytes");
     row("symbol_overrun", "overrun", "past the end of weights");
     row("short_copy", "missing_sizeof", "multiply n by sizeof(float)");
     row("short_allocation", "missing_sizeof", "write n * sizeof(float)");

@@ -109,8 +109,8 @@ void GpuWatch::noteEnd(const records::Ended& end) {
         "The program uses CUPTI itself, as a profiler does. What the GPU did from then on is "
         "missing.");
   } else if (end.unfinished > 0 && !isBuilt()) {
-    noteGap("The command ended before " + units::counted(end.unfinished, "kernel") +
-            " had, and such launches are left out.");
+    noteGap(units::counted(end.unfinished, "kernel") +
+            " had not finished when the command ended, so the ranking is incomplete.");
   }
 }
 
@@ -172,8 +172,8 @@ void GpuWatch::take(const TracerRecord& record, Process& process) {
       break;
     case records::Kind::LeftAlone:
       around_.log.add({runtime::Mistake::Unwatched, runtime::Severity::Note,
-                       "After its first " + units::count(Execution::kMostEvents) +
-                           " events, the program's launches were neither timed nor checked."});
+                       "The program's later launches were neither timed nor checked, since that "
+                       "would have slowed it."});
       timeline_.stopWatching();
       checks_.stopWatching();
       break;
