@@ -15,7 +15,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-ROUNDS = 3
+ROUNDS = 5
 
 
 def timed(command, folder):

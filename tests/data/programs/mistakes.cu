@@ -24,7 +24,11 @@ __global__ void ones(float* a) { a[threadIdx.x] = 1; }
 __global__ void copy(float* to, const float* from) { to[threadIdx.x] = from[threadIdx.x]; }
 __global__ void ofRows(Rows rows) { rows.values[threadIdx.x] = rows.count; }
 __global__ void throughRows(Rows* rows) { rows->values[threadIdx.x] = 1; }
-__global__ void hello() { __nanosleep(1000000), printf("hello\n"); }
+__global__ void hello() {
+  // On a GPU, it outlasts the program.
+  for (int turn = 0; turn < 500; ++turn) __nanosleep(1000000);
+  printf("hello\n");
+}
 __global__ void insists(int n) { assert(n < 0); }  // @assert
 __global__ void dynamic(float* a) {
   extern __shared__ float tile[];
