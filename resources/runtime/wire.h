@@ -10,6 +10,8 @@ namespace kernelpad_wire {
 
 using Address = std::uint64_t;
 using Size = std::uint64_t;
+/// Any but 0 is true. A bool must not hold another value, and a damaged program may send one.
+using Flag = std::uint8_t;
 
 /// The program starts with these two open: a socket that keeps messages apart, and the arena.
 constexpr int kSocketDescriptor = 100;
@@ -195,7 +197,7 @@ struct Copy {
   Side from;
   Box box;
   Direction direction;
-  bool asynchronous;
+  Flag asynchronous;
 };
 
 struct Fill {
@@ -205,7 +207,7 @@ struct Fill {
   /// Its low `valueBytes` are repeated.
   std::uint32_t value;
   std::uint32_t valueBytes;
-  bool asynchronous;
+  Flag asynchronous;
 };
 
 /// With it go the arguments, one straight after another.
@@ -221,9 +223,9 @@ struct Launch {
   Size mostSharedBytes;
   Size stackBytes;
   Size heapBytes;
-  bool cooperative;
+  Flag cooperative;
   /// It is not written with <<<...>>>, so the program is handed its error.
-  bool returnsError;
+  Flag returnsError;
 };
 
 /// The program has asked for the error of a launch that failed.
@@ -338,7 +340,7 @@ struct Crash {
   KERNELPAD_CALL(Crash, Nothing);
   int signal;
   /// The address is 0 because x86-64 gives none for one as high as the device's.
-  bool mayLackAddress;
+  Flag mayLackAddress;
   Address address;
   Address stackPointer;
   /// The registers through which the program's own code, and a library's copy, most likely went.

@@ -8,6 +8,7 @@
 #include "tests/app/kpad_process.h"
 #include "tests/support/lab.h"
 #include "tests/support/property.h"
+#include "tests/support/sanitizers.h"
 #include "tests/support/suite.h"
 
 namespace kernelpad::test {
@@ -127,9 +128,8 @@ __global__ void k(int* x, int n) { *x = n; })");
                             kpadPath()} +
                     arguments);
     };
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-    QSKIP("A sanitizer cannot start under a limit on address space.");
-#endif
+    if (test::runsUnderSanitizer())
+      QSKIP("A sanitizer cannot start under a limit on address space.");
     const QString large = folder_.put(
         "large.cu",
         "//> buffer char a[1500 << 20]\n//> launch k<<<1, 1>>>()\n__global__ void k() {}");

@@ -25,7 +25,7 @@ Launch launchOf(const wire::Launch& request, const ProgramKernel& kernel,
       .block = extentOf(request.block),
       .dynamicSharedBytes = static_cast<quint32>(request.sharedBytes),
       .stackBytes = static_cast<qint64>(std::min(request.stackBytes, sim::layout::kMostStackBytes)),
-      .cooperative = request.cooperative};
+      .cooperative = request.cooperative != 0};
   if (request.cluster[0] != 0) launch.cluster = extentOf(request.cluster);
   if (kernel.code->refusal) return launch;
   qsizetype at = 0;

@@ -194,7 +194,7 @@ CapturedLaunch launchOfOffer(const TracerRecord& offer, const QByteArray& symbol
                         .grid = runtime::extentOf(made.grid),
                         .block = runtime::extentOf(made.block),
                         .dynamicSharedBytes = static_cast<quint32>(made.sharedBytes),
-                        .cooperative = made.cooperative};
+                        .cooperative = made.cooperative != 0};
   if (made.cluster[0] != 0) launch.cluster = runtime::extentOf(made.cluster);
   constexpr qsizetype kSizeBytes = sizeof(quint32);
   for (QByteArrayView rest = offer.after<records::Offered>(); rest.size() >= kSizeBytes;) {

@@ -3,6 +3,7 @@
 #include "core/engine/cuda/counter_session.h"
 #include "core/engine/execute/counter_collection.h"
 #include "tests/support/lab.h"
+#include "tests/support/sanitizers.h"
 #include "tests/support/suite.h"
 
 namespace kernelpad {
@@ -77,9 +78,8 @@ class CuptiTest : public QObject {
   }
 
   void everyChipHasItsMetrics() {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-    QSKIP("CUPTI loads its helper with RTLD_DEEPBIND, which the sanitizers refuse.");
-#endif
+    if (test::runsUnderSanitizer())
+      QSKIP("CUPTI loads its helper with RTLD_DEEPBIND, which the sanitizers refuse.");
     QFETCH(QByteArray, chip);
     QList<SkippedLibrary> skipped;
     const cuda::ProfilingCalls call(cuda::Cupti::find(13000, skipped).value().file());
