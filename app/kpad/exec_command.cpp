@@ -33,9 +33,7 @@ class ExecCommand {
 
   int carryOut() {
     Result<ProgramOrder> order = makeOrder();
-    if (!order)
-      return terminal_.conclude({.stage = Execution::Stage::Ended, .problem = order.error()}, {},
-                                {}, {}, nullptr);
+    if (!order) return terminal_.refuse(order.error());
     const Execution execution = runAndShrink(*order);
     return terminal_.conclude(execution, order->build, options_.outputFolder, edits_,
                               options_.timeline ? printTimeline : nullptr);

@@ -28,6 +28,10 @@ class ProgramTerminal {
   /// faults if that is set. Returns the exit code.
   int conclude(Execution execution, const BuildRequest& build, const QString& folder,
                const QList<FileEdit>& edits, void (*report)(const Execution&));
+  /// Concludes a run that `problem` kept from starting.
+  int refuse(const Problem& problem) {
+    return conclude({.stage = Execution::Stage::Ended, .problem = problem}, {}, {}, {}, nullptr);
+  }
 
  private:
   void passInputOn();

@@ -73,9 +73,7 @@ Result<ProgramOrder> traceOrderOf(const ExecOptions& options, const CommonOption
 Result<int> traceCommand(const ExecOptions& options, const CommonOptions& common) {
   ProgramTerminal terminal(common.asJson, false);
   const Result<ProgramOrder> order = traceOrderOf(options, common);
-  if (!order)
-    return terminal.conclude({.stage = Execution::Stage::Ended, .problem = order.error()}, {}, {},
-                             {}, nullptr);
+  if (!order) return terminal.refuse(order.error());
   for (const SourceText& file : order->build.files)
     terminal.nameFile(file.name, options.source.path);
   const Interruption interruption([&] { terminal.stop(); });

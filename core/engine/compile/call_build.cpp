@@ -38,7 +38,7 @@ QByteArrayList sharedVariablesIn(const QByteArray& ptx, const CalledSource& call
   QByteArrayList symbols;
   if (called.variables.isEmpty()) return symbols;
   for (const auto& match : variable.globalMatch(QString::fromLatin1(ptx))) {
-    const QString name = demangleAll(match.captured(1)).remove("(anonymous namespace)::");
+    const QString name = variableNameOf(match.captured(1));
     if (name.contains(nameable) && called.variables.contains(name.section(':', -1).toUtf8()))
       symbols << match.captured(1).toLatin1();
   }
@@ -120,8 +120,7 @@ class CallBuildWriter {
         "return ::__kp_lines::__kp_call(__kp_number, __kp_values);\n}\n"
         "void __kp::shareVariables(::__kp::Sharing& __kp_sharing) {\n";
     for (const QByteArray& symbol : variables) {
-      code += "__kp_sharing.shareNext(::" +
-              demangleAll(symbol).remove("(anonymous namespace)::").toUtf8() + ");\n";
+      code += "__kp_sharing.shareNext(::" + variableNameOf(symbol).toUtf8() + ");\n";
     }
     return code + "}\n";
   }

@@ -107,7 +107,7 @@ ProgramFault faultOfSignal(int signal) {
 }
 
 QString timeLimitText(double seconds) {
-  return "The program was ended at its time limit of " + units::duration(seconds * 1e6) + '.';
+  return "The program was ended at its time limit of " + units::seconds(seconds) + '.';
 }
 
 void reportCrash(const wire::Request& report, const QString& call, double timeLimitSeconds,
