@@ -1,6 +1,6 @@
-"""Runs each lesson of a folder on a GPU, and writes the times that it shows where there is none.
+"""Runs lessons on a GPU, and writes the times that each shows where there is none.
 
-Usage: record_lessons.py KPAD FOLDER. Of each run it keeps only what Kernelpad reads back, and
+Usage: record_lessons.py KPAD LESSON.cu... Of each run it keeps only what Kernelpad reads back, and
 which GPU and driver made it.
 """
 
@@ -11,11 +11,10 @@ from pathlib import Path
 
 from gpu_origin import origin_of_first_gpu
 
-kpad, folder = sys.argv[1], Path(sys.argv[2])
+kpad = sys.argv[1]
 origin = origin_of_first_gpu(kpad)
-(folder / "times").mkdir(exist_ok=True)
-for lesson in sorted(folder.glob("*.cu")):
-    command = [kpad, "run", lesson, "--device", "0", "--json"]
+for lesson in map(Path, sys.argv[2:]):
+    command = [kpad, "run", lesson, "--device", "0", "--host", "--json"]
     run = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     kept = {
         "format": run["format"],
@@ -33,4 +32,6 @@ for lesson in sorted(folder.glob("*.cu")):
             for variant in run["variants"]
         ],
     }
-    (folder / "times" / f"{lesson.stem}.json").write_text(json.dumps(kept) + "\n")
+    times = lesson.parent / "times"
+    times.mkdir(exist_ok=True)
+    (times / f"{lesson.stem}.json").write_text(json.dumps(kept) + "\n")

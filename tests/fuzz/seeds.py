@@ -93,7 +93,7 @@ def seeds(kpad):
             *literals("tests/core/monitor/recording_test.cpp"),
         ],
         "source_pass": kernels + snippets + [b'#include "1.h"\n\f' + kernels[0]],
-        "stored_run": contents("kernels/lessons/times/*.json"),
+        "stored_run": contents("kernels/lessons/*/times/*.json"),
     }
 
 
