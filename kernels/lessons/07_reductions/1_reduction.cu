@@ -1,37 +1,57 @@
 /*
 # Reduction
 
-A **reduction** turns many values into one, such as their sum. The simplest
-way, `atomic_each`, has every thread add its value to the total with
-`atomicAdd`. That is correct, but the additions queue up at one address.
+<!-- open: variant tree, pane Warps -->
 
-In `tree`, a block first sums its values in shared memory. Half the threads
-each add in a value from the other half, then a quarter do, and so on: 256
-values take 8 rounds, with a barrier between rounds. Only one thread of the
-block touches the total, and the sum is several times faster.
+A **reduction** turns many values into one, such as their sum. If all
+threads ran `*total += value`, they would race. `atomicAdd` is an
+**atomic** operation: it reads, adds and writes with no other thread in
+between. So `atomic_each` is correct, but all of its additions queue up
+at one address.
 
-Yet most threads of a tree are idle for most of its rounds. In `sums_first`,
-each thread adds up 32 values in a register before the tree starts, so there
-are 32 times fewer trees. That is faster again, and the only limit left is how
-fast memory can be read.
+In `tree`, a block first sums its values in shared memory. Half of the
+threads each add in a value from the other half, then a quarter do, and
+so on.
+
+![Each round halves the values that are left.](figures/reduction.svg)
+
+A block of 256 values takes $\log_2 256 = 8$ rounds, with a barrier
+before each. Only one of its threads touches the total, and the sum is
+about five times faster.
+
+Yet most threads of a tree are idle for most of its rounds. In
+`sums_first`, each thread adds up 32 values in a register before the
+tree starts, so there are 32 times fewer trees. This is coarsening, and
+it makes the sum several times faster again.
 
 ## Try this
 
-- Step through `tree`, and watch the active lanes halve in the last rounds.
-- Try 2, 4 and 8 values for each thread. Where does the gain level off?
-- Find the largest value instead, with `max` and `atomicMax`. Expect 7.
+- [ ] Put the caret on `sum += part[t + half]` and press Ctrl+F10 again
+  and again. In which round do the first lanes of this warp fall idle?
+  <!-- done: at "sum += part[t + half]" -->
+- [ ] Change `1 << 5` to `1 << 2`, so that a thread of `sums_first` adds
+  only 4 values. Predict how many atomics it will do, then run.
+  <!-- done: changed each and sums_first.atomics == 8 -->
+- [ ] Delete `__syncthreads();` and run. Which two threads race, and
+  what did the reader need from the writer? Undo that.
+  <!-- done: tree has race -->
+
+## Hint
+
+In the simulator there are 8,192 values. Each block takes 256 times
+`each` of them, and does one atomic.
 */
 
-//> let n = simulated ? 1 << 14 : 1 << 28
-//> buffer int x[n] = i % 8
+//> let n = simulated ? 1 << 13 : 1 << 28
+//> let each = 1 << 5  // 0 to 5
+//> buffer int x[n] = randint(0, 8)
 //> buffer int total[1] = 0
 //> variant atomic_each
 //> launch atomic_each<<<n / BLOCK, BLOCK>>>(x, total)
 //> variant tree
 //> launch tree<1><<<n / BLOCK, BLOCK>>>(x, total)
 //> variant sums_first
-//> launch tree<32><<<n / BLOCK / 32, BLOCK>>>(x, total)
-//> expect total = n / 8 * (0 + 1 + 2 + 3 + 4 + 5 + 6 + 7)
+//> launch tree<each><<<n / BLOCK / each, BLOCK>>>(x, total)
 //> work bytes = 4.0 * n
 
 constexpr int BLOCK = 256;
@@ -56,4 +76,13 @@ __global__ void tree(const int* x, int* total) {
     }
   }
   if (t == 0) atomicAdd(total, sum);
+}
+
+// The check adds in two steps, since one long loop would be slow.
+//> buffer int pieces[n / 1024] = sum_of(x + i * 1024, 1024)
+//> expect total = sum_of(pieces, n / 1024)
+__device__ int sum_of(const int* x, int n) {
+  int sum = 0;
+  for (int k = 0; k < n; ++k) sum += x[k];
+  return sum;
 }

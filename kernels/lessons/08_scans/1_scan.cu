@@ -1,27 +1,53 @@
 /*
 # Scan
 
-A **scan** gives running totals: 3, 1, 4, 1 becomes 3, 4, 8, 9. It is how
-threads find where to write when each has a different amount of output. Here
-each block scans one row of 512 numbers.
+<!-- open: variant doubling, pane Buffers -->
 
-Every total depends on the one before, so the job looks serial. `each_alone`
-gets round that by force: every thread adds up all that comes before it, and
-the last has 512 numbers to add.
+A **scan** gives running totals, so 3, 1, 4, 1 becomes 3, 4, 8, 9.
 
-In `doubling`, the threads share their work. Each adds the total from 1 place to
-its left, then from 2 places, then 4, and so on. Every round doubles the stretch
-that a total covers, so 9 rounds cover the row, and the scan is several times
-faster.
+$$y_i = x_0 + x_1 + \dots + x_i$$
 
-A round needs two barriers: all must write before any reads, and all must read
+It is how threads find where to write when each has a different amount
+of output. Here each block scans one row of 512 numbers.
+
+Every total depends on the one before, so the job looks serial.
+`each_alone` gets round that by force: every thread adds up all that
+comes before it, and the last has 512 numbers to add.
+
+In `doubling`, the threads share their work. Each adds the total from 1
+place to its left, then from 2 places, then 4, and so on.
+
+![Each round doubles the stretch that a total covers, and the number of finished totals.](figures/scan.svg)
+
+Nine rounds cover the row, and the scan is several times faster. A round
+needs two barriers: all must write before any reads, and all must read
 before any writes again.
+
+This scan is **inclusive**, because $y_i$ includes $x_i$. An
+**exclusive** scan leaves it out, and gives 0, 3, 4, 8.
 
 ## Try this
 
-- Fill `x` with 1, and watch shared memory after each round.
-- Remove the second barrier. Which two threads does the simulator name?
-- Make the scan exclusive, so that 3, 1, 4, 1 becomes 0, 3, 4, 8.
+- [ ] Change `d < WIDTH` to `d < 8` and run, so that there are only
+  three rounds. Which is the first wrong total, and what does it hold?
+  Undo that.
+  <!-- done: code has "d < 8" and doubling is wrong -->
+- [ ] Delete the second `__syncthreads();` and run. Which write comes
+  too early for which read? Undo that.
+  <!-- done: doubling has race -->
+- [ ] Make the scan exclusive. Change `WIDTH, col)` in the `expect` line
+  to `WIDTH, col - 1)`, and mend the last line of `doubling` so that it
+  passes. `each_alone` may stay wrong. Undo that when you are done.
+  <!-- done: code has "col - 1" and doubling is correct -->
+
+## Hint 1
+
+After three rounds, a total covers its own value and the 7 before it.
+
+## Hint 2
+
+The exclusive total is the inclusive one without the thread's own value,
+which is still in `x[start + t]`.
 */
 
 //> let rows = simulated ? 2 : 1 << 14
@@ -33,6 +59,7 @@ before any writes again.
 //> launch doubling<<<rows, WIDTH>>>(x, totals)
 //> expect totals = sum_up_to(x + row * WIDTH, col)
 //> work bytes = 8.0 * rows * WIDTH
+//> show totals as table
 
 constexpr int WIDTH = 512;
 
