@@ -1,27 +1,48 @@
 /*
 # Grid-stride loops
+<!-- open: variant eight_blocks, pane Warps -->
 
-With one thread for each element, the size of the data fixes the size of the
-grid. A **grid-stride loop** sets them free of each other. Each thread starts
-at its own index, then jumps ahead by the number of threads in the whole grid,
-until it passes the end. On every trip, neighbouring threads still touch
-neighbouring elements.
+With one thread for each element, the size of the data fixes the size of
+the grid. A **grid-stride loop** lets you choose them separately. Each
+thread starts at its own index. It then jumps ahead by the **stride**,
+which is the number of threads in the whole grid, until it passes the
+end. `gridDim.x` is the number of blocks.
 
-All three variants run the same kernel, and it is correct for any grid. Only
-the speed changes. A block runs on one **streaming multiprocessor** (SM), and a
-GPU has tens or hundreds of them. Eight blocks are several times faster than
-one, and enough blocks to fill every SM are several times faster again.
+![Four threads cover ten elements in three trips.](figures/grid_stride.svg)
+
+Every element is visited once, whatever the grid, and the loop's test
+does the work of the guard. All three variants run this same kernel.
+Only their speed differs.
+
+A GPU is made of processors called **streaming multiprocessors**, or
+**SMs**. An H100 has 132. A block runs on one SM from start to end, and
+an SM can hold several blocks at once. So a grid of one block leaves all
+the other SMs idle.
+
+Eight blocks are several times as fast as one. Enough blocks to fill
+every SM are several times as fast again. Give a GPU at least a few
+blocks for each SM.
 
 ## Try this
 
-- On a GPU, drag `blocks` down from 1024. Where does the time start to rise?
-  Compare that with the number of SMs.
-- Launch `<<<1, 1>>>` in the simulator: a handy way to rule out a race.
-- Make the stride `blockDim.x`. Why is `one_block` still correct?
+- [ ] Put the caret on `float value = x[i];` and press Ctrl+F10. Press
+  it again for the next trip. How far has lane 0 jumped, and why?
+  <!-- done: at "float value = x[i]" -->
+- [ ] Change `<<<8, 256>>>` to the odd grid `<<<3, 50>>>` and run. Is
+  any element missed?
+  <!-- done: code has "<<<3, 50>>>" and eight_blocks is correct -->
+- [ ] Change `i += stride` to `i += blockDim.x` and run. Why is only
+  `one_block` still correct? Undo that.
+  <!-- done: one_block is correct and many_blocks is wrong -->
+
+## Hint
+
+With a stride of one block, the second trip of block 0 lands where block
+1 began. How often is that element multiplied by 3?
 */
 
 //> let n = simulated ? 10000 : 8000000
-//> let blocks = simulated ? 32 : 1024  // 1 to 1024
+//> let blocks = simulated ? 32 : 1024
 //> buffer float x[n] = uniform(-1, 1)
 //> variant one_block
 //> launch scale<<<1, 256>>>(x, 3, n)

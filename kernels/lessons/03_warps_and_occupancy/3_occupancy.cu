@@ -1,29 +1,49 @@
 /*
 # Occupancy and spills
+<!-- open: variant starved, pane Buffers -->
 
-While one warp waits for a result, an SM runs another. **Occupancy** is the
-number of warps on an SM, as a share of the most that it can hold. They divide
-its registers and shared memory among them, so a greedy kernel leaves room for
-few.
+An instruction's result takes time to arrive. An SM hides that wait by
+running another warp meanwhile, so it needs enough warps to choose from.
 
-Each thread here keeps 48 values in use, in a chain where every step waits for
+![With more warps, one is always ready while the others wait.](figures/occupancy.svg)
+
+$$\text{occupancy} = \frac{\text{warps on an SM}}{\text{the most it can hold}}$$
+
+The warps on an SM divide two things among them. One is its
+**registers**, which hold each thread's variables. The other is its
+**shared memory**, a small store that week 5 puts to use. A kernel that
+takes much of either leaves room for few warps.
+
+Each thread here keeps 48 values, in a chain where every step waits for
 the last.
 
-- `starved` asks for 64 KiB of shared memory for each small block. Too few
-  warps fit to fill the waits.
-- `spilled` is held to 32 registers, for the highest occupancy. The values that
-  do not fit **spill** to local memory, which is far slower than a register.
+- `starved` asks for 64 KiB of shared memory for each small block, with
+  the third number of its launch. Too few warps fit to fill the waits.
+- `spilled` is held to 32 registers a thread, for the highest occupancy.
+  The values that do not fit **spill** to **local memory**, which is far
+  slower than a register.
 - `balanced` takes the registers that it needs. It has fewer warps than
-  `spilled`, and is faster than both.
+  `spilled`, and is faster than both of the others.
 
-You need enough occupancy to hide the waits, and no more. The simulator shows
-neither effect, but the compiler reports registers and spills without a GPU.
+You need enough occupancy to hide the waits, and no more.
 
 ## Try this
 
-- Compare the registers and spilled bytes of `chain<32>` and `chain<128>`.
-- Raise the limit of 32 until nothing spills.
-- On a GPU, drag `shared_kib` down. When does `starved` catch up?
+- [ ] Open the Occupancy pane, and put the caret on each `launch` line
+  in turn. What limits `starved`?
+  <!-- done: viewing Occupancy -->
+- [ ] Change `shared_kib = 64` to `shared_kib = 8` and run. How many
+  blocks of `starved` fit on an SM now?
+  <!-- done: changed shared_kib and ran -->
+- [ ] Result lists each kernel's registers and spills. Change
+  `chain<32>` to `chain<64>` and run. The spills are gone, but what did
+  that cost?
+  <!-- done: code has "chain<64>" and ran -->
+
+## Hint
+
+An SM of an H100 has 65,536 registers, and holds at most 2,048 threads.
+How many registers can each thread have before fewer threads fit?
 */
 
 //> let n = simulated ? 256 : 1 << 20
@@ -32,7 +52,8 @@ neither effect, but the compiler reports registers and spills without a GPU.
 //> buffer float x[n] = uniform(0, 1)
 //> buffer float y[n]
 //> variant starved
-//> launch chain<128><<<n / 64, 64, shared_kib * 1024>>>(x, y, rounds)
+//> launch chain<128><<<n / 64, 64, shared_kib * 1024>>>( \
+//>     x, y, rounds)
 //> variant spilled
 //> launch chain<32><<<n / 64, 64>>>(x, y, rounds)
 //> variant balanced
@@ -43,7 +64,7 @@ neither effect, but the compiler reports registers and spills without a GPU.
 constexpr int VALUES = 48;
 
 __device__ float stir(float last, int rounds) {
-  float kept[VALUES];  // in registers, as the loops over it are unrolled
+  float kept[VALUES];  // in registers, as its loops are unrolled
 #pragma unroll
   for (int k = 0; k < VALUES; ++k) kept[k] = last + k;
   for (int round = 0; round < rounds; ++round) {
@@ -53,6 +74,7 @@ __device__ float stir(float last, int rounds) {
   return last;
 }
 
+// __maxnreg__ limits the registers of each thread.
 template <int REGISTERS>
 __global__ void __maxnreg__(REGISTERS)
     chain(const float* x, float* y, int rounds) {

@@ -1,43 +1,62 @@
 /*
 # What "100 % utilisation" means
+<!-- open: variant one_block, pane Counts -->
 
-The Monitor page and `nvidia-smi` show a figure called **utilisation**. It is
-the share of recent time in which *any* kernel was running. It says nothing
-about how much of the GPU that kernel used.
+The Monitor page and the tool `nvidia-smi` show a figure called
+**utilisation**. It is the share of recent time in which *any* kernel
+was running. It says nothing about how much of the GPU that kernel used.
 
-`one_block` keeps a single SM at work and leaves all the others idle. While it
-runs, there is always a kernel on the GPU, so utilisation climbs to about
+![Both GPUs are always running a kernel, so both read 100 %.](figures/utilisation.svg)
+
+`one_block` keeps a single SM at work and leaves all the others idle.
+While it runs, there is always a kernel on the GPU, so utilisation is
 100 %.
 
-`whole_gpu` does exactly the same arithmetic on every SM, and is tens or
-hundreds of times faster. The figure has no higher to go. It may even fall,
-because the work is over so soon.
+`whole_gpu` spreads exactly the same arithmetic over every SM, and is
+tens or hundreds of times as fast. But the figure has no higher to go.
 
-Low utilisation does tell you something: the GPU is waiting to be given work.
-High utilisation does not show that a kernel is good. For that, compare its
-FLOP/s or its bytes per second with what the card can do.
+Low utilisation does tell you something: the GPU is waiting to be given
+work. High utilisation does not show that a kernel is good. For that,
+count its floating-point operations, or **FLOPs**, and compare its FLOPs
+a second with what the card can do. On a GPU, Result does this from the
+`work` line.
 
 ## Try this
 
-- On a GPU, run `one_block` and watch the Monitor page. Does the power agree
-  with the utilisation?
-- Divide the FLOP/s of `one_block` by that of `whole_gpu`. How busy was the GPU
-  really?
+- [ ] Open the Occupancy pane, and put the caret on each `launch` line.
+  Occupancy does not tell the two apart either. Why not?
+  <!-- done: viewing Occupancy -->
+- [ ] Change `<<<1, 256>>>` to `<<<1, 1>>>`, and run in the simulator.
+  In the Counts pane, how many lanes of `one_block` are active now? What
+  would utilisation read on a GPU? Undo that.
+  <!-- done: code has "<<<1, 1>>>" and one_block is correct -->
+- [ ] Divide the time of `whole_gpu` by the original time of
+  `one_block`. What share of the GPU's speed did "100 %" stand for?
+
+## Hint 1
+
+The Occupancy pane says how many warps *could* fit on an SM. It does not
+ask whether the grid has enough blocks to put them there.
+
+## Hint 2
+
+One SM of an H100's 132 is under 1 %. The share is lower still, because
+eight warps are too few to hide even that SM's waits.
 */
 
 //> let n = simulated ? 1 << 12 : 1 << 22
-//> let steps = simulated ? 16 : 5000
+//> let steps = simulated ? 16 : 2000
 //> buffer float x[n] = uniform(0, 1)
 //> buffer float y[n]
 //> variant one_block
 //> launch busy<<<1, 256>>>(x, y, n, steps)
 //> variant whole_gpu
-//> launch busy<<<ceil_div(n, 256), 256>>>(x, y, n, steps)
+//> launch busy<<<n / 256, 256>>>(x, y, n, steps)
 //> expect y = churn(x[i], steps)
 //> work bytes = 8.0 * n, flops = 2.0 * steps * n
 
 __device__ float churn(float value, int steps) {
-  for (int k = 0; k < steps; ++k) value = fmaf(value, 0.9999f, 0.0001f);
+  for (int k = 0; k < steps; ++k) value = value * 0.9999f + 0.0001f;
   return value;
 }
 

@@ -1,28 +1,46 @@
 /*
 # Transpose and bank conflicts
+<!-- open: variant tiled, pane Warps -->
 
-A transpose reads rows and writes columns, so one side is strided: in `naive`,
-each store touches 32 sectors.
+A transpose turns rows into columns, so either its loads or its stores
+are strided. In `naive`, each store request touches 32 sectors.
 
-`tiled` turns the data round in **shared memory**, a small, fast store that a
-block's threads have in common. It reads rows into a tile, waits at a barrier,
-and writes the tile's columns out as rows. Both sides are coalesced, and it is
-faster.
+`tiled` turns the data round in shared memory. A block reads the rows of
+a square piece, called a **tile**, and waits at a barrier. It then
+writes the tile's columns out as rows. Both sides are coalesced now, and
+it is faster.
 
-But shared memory has 32 **banks**. Successive 4-byte words lie in successive
-banks, and a bank serves one word at a time. If the tile's width is a multiple
-of 32, a whole column lies in one bank, and a warp needs 32 turns to read it: a
-**bank conflict**.
+But shared memory has a rule of its own. It is made of 32 **banks**, and
+word $w$, of four bytes, lies in bank $w \bmod 32$. A bank serves one
+word at a time. Lanes that want different words of one bank must take
+turns, which is a **bank conflict**. Each turn is called a
+**wavefront**.
 
-`padded` makes each row one word longer. A column now runs diagonally across
-the banks and is read in one turn. The transpose is faster again, and nears the
-memory's full bandwidth.
+If a tile's width is a multiple of 32, a whole column lies in one bank.
+A warp then needs 32 turns to read it.
+
+![With four banks: one spare word in each row spreads a column over all of them.](figures/banks.svg)
+
+`padded` makes each row one word longer. Each row now starts one bank
+further on, so a column is read in one turn. The transpose is faster
+again, and comes near the memory's bandwidth.
 
 ## Try this
 
-- Step to the read of `tile` in `tiled` and in `padded`, and compare the banks.
-- Pad by 2, 3 and 16. Predict the conflicts first.
-- Remove `__syncthreads()` and run in the simulator.
+- [ ] Put the caret on `float value = tile[tx][ty + k];` and press
+  Ctrl+F10. How many words are piled on one bank?
+  <!-- done: chose tiled and at "float value = tile" -->
+- [ ] Choose `padded` in Result, and step to the same line. Where do the
+  words lie now?
+  <!-- done: chose padded and at "float value = tile" -->
+- [ ] Change `tiled<1>` to `tiled<2>`, for two spare words. Predict how
+  many turns a column takes. Then run, and step to that line again.
+  <!-- done: code has "tiled<2>" and padded.bank_conflicts > 0 -->
+
+## Hint
+
+A row is now 66 words long, so lane $k$ reads from bank $2k \bmod 32$ of
+the first column. Which other lane uses the bank of lane 0?
 */
 
 //> let n = simulated ? 128 : 16384

@@ -1,26 +1,47 @@
 /*
 # Tiled matrix product
+<!-- open: variant naive, pane Counts -->
 
-Each element of `c` is a row of `a` times a column of `b`. In `naive`, every
-thread loads its own row and column from global memory: two loads for each
-multiply-add. Yet the threads of a block want the same rows and columns, again
-and again.
+Each element of a matrix product is a row of `a` times a column of `b`:
 
-`tiled` loads them once. The block copies a 16 by 16 **tile** of each matrix
-into shared memory, one element for each thread. After a barrier, every thread
-does 16 multiply-adds from the tiles. After another, the block moves on to the
-next pair.
+$$c_{ij} = \sum_k a_{ik} \, b_{kj}$$
 
-That makes 16 times fewer global loads. The kernel is faster, but by far less
-than 16 times: the caches already caught many of the repeats, and shared memory
-is not free. Fast libraries go further, and reuse values in registers too.
+In `naive`, every thread loads its own row and column from global
+memory. That is two loads for each multiply-add. Yet the threads of a
+block want the same rows and columns, again and again.
+
+`tiled` loads them once for the whole block. It copies a 16 by 16 tile
+of each matrix into shared memory, one element for each thread. After a
+barrier, every thread does 16 multiply-adds from the tiles. After
+another barrier, the block moves on to the next pair.
+
+![A block walks along a and down b, and adds up one tile of c.](figures/product.svg)
+
+Lanes that read the *same* word of shared memory do not conflict. The
+word is **broadcast** to them all in one turn.
+
+Tiles of width $T$ make $T$ times fewer global loads. The kernel is
+faster, but by far less than 16 times. The caches already caught many of
+the repeats, and each multiply-add still needs two loads from shared
+memory. The next lesson deals with those.
 
 ## Try this
 
-- Compare the global load requests of the two variants, with a `TILE` of 8, 16
-  and 32.
-- Step to the read of `a_tile`. Why do 16 lanes on one bank not conflict?
-- Remove the second barrier. What could a fast warp overwrite?
+- [ ] Note the load sectors of `naive` in the Counts pane. Then choose
+  `tiled` in Result. Where have the loads of the inner loop gone?
+  <!-- done: chose tiled and viewing Counts -->
+- [ ] The `tune` line lists values for the macro `TILE`. Press F6 to
+  **sweep**, which runs them all. What does doubling `TILE` do to the
+  load sectors of `tiled`?
+  <!-- done: swept -->
+- [ ] Delete the second barrier, the line that ends in `// all done`,
+  and run in the simulator. What could a fast warp spoil? Undo that.
+  <!-- done: tiled has race -->
+
+## Hint
+
+The first barrier keeps readers back until the tiles are full. What does
+a warp do next, once it has finished its 16 multiply-adds?
 */
 
 //> let n = simulated ? 64 : 2048
@@ -58,13 +79,13 @@ __global__ void tiled(const float* a, const float* b, float* c, int n) {
   for (int start = 0; start < n; start += TILE) {
     a_tile[ty][tx] = a[row * n + start + tx];
     b_tile[ty][tx] = b[(start + ty) * n + col];
-    __syncthreads();
+    __syncthreads();  // all loaded
     for (int k = 0; k < TILE; ++k) {
       float from_a = a_tile[ty][k];
       float from_b = b_tile[k][tx];
       sum += from_a * from_b;
     }
-    __syncthreads();
+    __syncthreads();  // all done
   }
   c[row * n + col] = sum;
 }
