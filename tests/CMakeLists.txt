@@ -16,7 +16,8 @@ kernelpad_library(kp_test_support
   SOURCES support/lab.cpp support/processes.cpp support/property.cpp support/recorded_counters.cpp
   PUBLIC kp_report kp_test_main kp_jobs rapidcheck)
 add_dependencies(kp_test_support kpad)
-file(GLOB_RECURSE stored CONFIGURE_DEPENDS data/release-*/* data/causes/* data/forms/*)
+file(GLOB_RECURSE stored CONFIGURE_DEPENDS data/release-*/* data/causes/* data/forms/*
+  data/lessons/*)
 qt_add_resources(kp_test_support earlier_releases PREFIX / BASE ${CMAKE_CURRENT_SOURCE_DIR}/data FILES ${stored})
 
 # Where bootstrap puts an NVRTC of each major version.

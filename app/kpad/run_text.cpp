@@ -12,7 +12,7 @@ namespace {
 void printHeadline(const VariantResult& variant, const RunResult& run) {
   Tone tone = variant.verdict == Verdict::Correct ? Tone::Good : Tone::Doubtful;
   if (variant.hasWarnings()) tone = Tone::Doubtful;
-  if (variant.failed()) tone = Tone::Bad;
+  if (variant.failed() && !phrases::onlyMissesALimit(variant)) tone = Tone::Bad;
   const bool lucky =
       variant.verdict == Verdict::Correct && variant.hasWarnings() && !variant.failed();
   QStringList headline{toned(
@@ -44,6 +44,10 @@ void printRun(const RunReport& report, const QString& path) {
     printLine("  Output:");
     printLine(variant.output.endsWith('\n') ? variant.output.chopped(1) : variant.output);
   }
+  Counts all;
+  for (const VariantResult& variant : run.variants) all.add(variant.totals());
+  if (const QString terms = phrases::countTerms(all); !terms.isEmpty())
+    printLine('\n' + QString(terms).replace(". ", ".\n"));
   if (const QString refused = phrases::refusal(run.variants); !refused.isEmpty())
     printLine('\n' + toned(refused, Tone::Doubtful));
   if (const QString missing = phrases::unfinished(run.unfinished()); !missing.isEmpty())

@@ -18,16 +18,25 @@ QString share(qint64 part, const BufferCheck& check) {
   return part == whole ? "All " + elements : units::count(part) + " of the " + elements;
 }
 
+QString asPercent(double part) { return QString::number(100 * part, 'g', 3) + " %"; }
+
 /// How far off an element may be; empty if not at all.
 QString roomIn(const BufferCheck& check) {
   // The check has the figures of one member only.
   if (check.largestError && !check.largestError->member.isEmpty())
-    return check.largestError->absolute == 0 ? "" : "each member's tolerance";
-  if (check.ulps > 0) return QString::number(*check.ulps) + (check.ulps == 1 ? " ulp" : " ulps");
+    return "that of each member's type";
+  if (check.ulps > 0)
+    return QString("%1 %2 from one value of the type to the next")
+        .arg(*check.ulps)
+        .arg(check.ulps == 1 ? "step" : "steps");
   QStringList parts;
-  if (check.tolerance > 0) parts << QString::number(*check.tolerance) + " of the value";
+  if (check.tolerance > 0) parts << asPercent(*check.tolerance) + " of each wanted value";
   if (check.allowance > 0) parts << QString::number(check.allowance, 'g', 3);
-  return parts.join(" plus ");
+  return parts.join(", plus a fixed ");
+}
+
+bool isExact(const BufferCheck& check) {
+  return check.largestError ? check.largestError->absolute == 0 : roomIn(check).isEmpty();
 }
 
 QString withUnit(const Counts& counts, Counter id) {
@@ -45,8 +54,15 @@ QString verdict(Verdict verdict) {
   return names.value(verdict);
 }
 
+bool onlyMissesALimit(const VariantResult& variant) {
+  return variant.verdict == Verdict::Wrong && !variant.unmet.isEmpty() &&
+         std::ranges::all_of(variant.checks, &BufferCheck::passed) &&
+         std::ranges::all_of(variant.faults, &Fault::warning);
+}
+
 QString verdictWithWarnings(const VariantResult& variant) {
   const bool passed = variant.verdict == Verdict::Correct || variant.verdict == Verdict::Unchecked;
+  if (onlyMissesALimit(variant)) return "misses a limit";
   if (!passed || !variant.hasWarnings()) return verdict(variant.verdict);
   return variant.strict ? "failed by its warnings" : verdict(variant.verdict) + ", with warnings";
 }
@@ -97,36 +113,33 @@ QString resources(const KernelResources& resources) {
 }
 
 QString comparison(const BufferCheck& check) {
-  const QString standard =
-      check.reference.isEmpty() ? "the expect line" : "variant " + check.reference;
-  const QString room = roomIn(check);
-  const qint64 written = check.elements() - check.unwrittenCount;
-  if (check.wrongCount > 0) {
-    return QString("%1 %2 from %3%4.")
-        .arg(share(check.wrongCount, check), check.wrongCount == 1 ? "differs" : "differ", standard,
-             room.isEmpty() ? QString() : " by more than " + room);
-  }
-  if (written == 0) return {};
-  const QString beyond = check.cancellingCount == 0
-                             ? QString()
-                             : QString(" More is allowed for %1 whose terms cancel.")
-                                   .arg(units::counted(check.cancellingCount, "element"));
-  return QString("%1 %2 %3 %4.%5")
-      .arg(share(written, check), written == 1 ? "matches" : "match", standard,
-           room.isEmpty() ? "exactly" : "within " + room, beyond);
+  const bool wrong = check.wrongCount > 0;
+  const qint64 count = wrong ? check.wrongCount : check.elements() - check.unwrittenCount;
+  if (count == 0) return {};
+  const QString subject = share(count, check) + (count == 1 ? " is " : " are ");
+  if (check.reference.isEmpty())
+    return subject + (wrong ? "wrong." : isExact(check) ? "exactly right." : "right.");
+  return subject +
+         (wrong            ? "not as"
+          : isExact(check) ? "exactly as"
+                           : "as") +
+         " in variant " + check.reference + '.';
 }
 
 QString largestError(const BufferCheck& check) {
-  if (!check.largestError) return {};
+  if (!check.largestError || isExact(check)) return {};
   const LargestError& largest = *check.largestError;
-  // "Exactly" has said it.
-  if (largest.absolute == 0) return roomIn(check).isEmpty() ? "" : "The largest error is 0.";
   QString size;
-  if (largest.absolute) size = QString::number(*largest.absolute, 'g', 3);
-  if (largest.relative) size += QString(" (relative %1)").arg(*largest.relative, 0, 'g', 2);
-  return QString("The largest error is %1at %2: got %3, wanted %4.")
-      .arg(size.isEmpty() ? size : size + ", ", check.memberName(largest.index, largest.member),
-           largest.got, largest.wanted);
+  if (largest.absolute) size = QString::number(*largest.absolute, 'g', 3) + ", ";
+  QString text =
+      QString("The largest error is %1at %2: got %3, wanted %4.")
+          .arg(size, check.memberName(largest.index, largest.member), largest.got, largest.wanted);
+  if (const QString room = roomIn(check); !room.isEmpty())
+    text += " The tolerance is " + room + '.';
+  if (check.cancellingCount > 0)
+    text += " More is allowed for " + units::counted(check.cancellingCount, "element") +
+            " whose terms cancel.";
+  return text;
 }
 
 QString uncheckedBuffers(const VariantResult& variant) {
@@ -319,6 +332,21 @@ QList<Figure> counts(const Counts& counts) {
     figures.append({"PTX instructions", number(Instructions) + ", " +
                                             ratio(ActiveLanes, Instructions) + " lanes active"});
   return figures;
+}
+
+QString countTerms(const Counts& counts) {
+  const bool global = counts.globalSectors() > 0;
+  const bool shared = counts.sharedWavefronts() > 0;
+  QStringList sentences;
+  if (global || shared) sentences << "A request is one load or store by a warp of 32 threads.";
+  if (global)
+    sentences << "A sector is a 32-byte piece of global memory, and 32 floats in a row take 4.";
+  if (shared)
+    sentences << "A wavefront is one turn at the banks of shared memory, and each bank conflict "
+                 "adds one.";
+  if (counts[Counter::DivergentBranches] > 0)
+    sentences << "A branch is divergent if the threads of a warp go different ways.";
+  return sentences.join(' ');
 }
 
 QString stage(const RunResult& run) {

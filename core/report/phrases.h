@@ -8,6 +8,8 @@ namespace kernelpad::phrases {
 
 /// As in the JSON: "correct", "timeout".
 QString verdict(Verdict verdict);
+/// It is wrong only by a `require` line: no value that was checked is.
+bool onlyMissesALimit(const VariantResult& variant);
 /// For people, who must not take a doubtful result for a plain "correct".
 QString verdictWithWarnings(const VariantResult& variant);
 
@@ -25,7 +27,7 @@ QString resources(const KernelResources& resources);
 
 /// What was compared with what, and how it came out.
 QString comparison(const BufferCheck& check);
-/// Its size and place. Empty if comparison() leaves nothing to add.
+/// Its size and place, and then the tolerance. Empty if comparison() leaves nothing to add.
 QString largestError(const BufferCheck& check);
 /// "c[3][17]", or of a struct "p[3].mass" or "p[3] (mass, id)".
 QString wrongElement(const BufferCheck& check, const WrongElement& wrong);
@@ -79,6 +81,8 @@ QList<std::optional<qint64>> countFigures(const Counts& counts);
 QStringList countCells(const Counts& counts, const std::function<bool(Counter)>& counted);
 /// The counts that are not zero, each with what makes it readable, such as sectors a request.
 QList<Figure> counts(const Counts& counts);
+/// A sentence for each term that those figures use.
+QString countTerms(const Counts& counts);
 
 /// "Timing tiled"
 QString stage(const RunResult& run);

@@ -99,7 +99,10 @@ Parsed parseBuffer(LineParser& line, Tokens tokens) {
       return line.wrong(brackets, R"(expected a size, unless the line ends in [] = load("FILE"))");
     if (buffer.dimensions.size() == kernelpad_layout::kMostDimensions)
       return line.wrong(brackets, "a buffer has 6 dimensions at most");
-    KERNELPAD_TRY(line.checkOneValue(brackets.subspan(1, brackets.size() - 2)));
+    if (const Tokens size = brackets.subspan(1, brackets.size() - 2); findStrayComma(size))
+      return line.wrong(
+          size.subspan(findOutsideBrackets(size, ","), 1),
+          "a comma has no place in a size; give each dimension its own [ ], as in a[4][8]");
     buffer.dimensions.append(line.fragment(brackets.subspan(1, brackets.size() - 2)));
     at = close + 1;
   }
@@ -115,6 +118,7 @@ Parsed parseBuffer(LineParser& line, Tokens tokens) {
 }
 
 Parsed parseFill(LineParser& line, Tokens tokens) {
+  KERNELPAD_TRY(line.checkBareName(tokens));
   const Tokens name = tokens.first(findOutsideBrackets(tokens, "="));
   if (!isQualifiedName(name)) {
     return line.wrong(name, "expected the name of a __constant__ or __device__ variable");
@@ -282,7 +286,7 @@ constexpr Directive kDirectives[] = {
      "A macro for the whole file. A run uses the first value and a sweep tries them all.",
      "tune BLOCK = 128, 256, 512", parseTune},
     {"buffer", "buffer TYPE NAME[SIZE] = EXPR",
-     "Device memory, passed as TYPE*. With no value it starts poisoned, and what nothing wrote is "
+     "Device memory, passed as TYPE*. With no value it is an output, and what nothing wrote is "
      "reported.",
      "buffer float x[n] = uniform(0, 1)", parseBuffer},
     {"fill", "fill NAME = EXPR", "Fills a __constant__ or __device__ variable of the file.",

@@ -3,41 +3,213 @@
 #include <QCryptographicHash>
 #include <QRegularExpression>
 
+#include "core/source/comment_text.h"
 #include "core/source/directive_lines.h"
 
 namespace kernelpad {
+namespace {
+
+struct ProseLine {
+  QString text;
+  /// It is in a block of code, where nothing is markup.
+  bool fenced = false;
+  /// Of a heading; else 0.
+  int level = 0;
+  QString heading;
+  /// It is the row of dashes that makes a heading of the line above.
+  bool underlines = false;
+
+  bool blank() const { return text.trimmed().isEmpty(); }
+};
+
+QList<ProseLine> proseOf(const CommentText& comment) {
+  static const QRegularExpression fence(R"(^\s*+(?:```|~~~)[^`]*+$)");
+  // One # with no space after it is C's, as in #include.
+  static const QRegularExpression hashes(R"(^ {0,3}(?|(#{2,6}+)|(#)(?=\s|(?i:hint)))(.*))");
+  static const QRegularExpression underline(R"(^ {0,3}(?:={3,}+|-{3,}+)\s*+$)");
+  QList<ProseLine> lines;
+  bool fenced = false;
+  for (const CommentText::Line& each : comment.lines) {
+    const bool toggles = each.text.contains(fence);
+    ProseLine line{each.text, fenced || toggles};
+    fenced = fenced != toggles;
+    if (const auto match = hashes.match(line.text); !line.fenced && match.hasMatch()) {
+      line.level = static_cast<int>(match.capturedLength(1));
+      line.heading = match.captured(2).trimmed();
+    } else if (!line.fenced && line.text.contains(underline) && !lines.isEmpty() &&
+               !lines.last().blank() && lines.last().level == 0 && !lines.last().fenced &&
+               (lines.size() == 1 || lines[lines.size() - 2].blank())) {
+      lines.last().level = line.text.contains('=') ? 1 : 2;
+      lines.last().heading = lines.last().text.trimmed();
+      line.underlines = true;
+    }
+    lines.append(line);
+  }
+  return lines;
+}
+
+/// What follows the word, if the text starts as a hint does: "Hint 2", "**Hint:** Look", "First
+/// hint". "Cache hints" and "Hints to the compiler" do not.
+std::optional<QString> afterHintLabel(const QString& text) {
+  static const QRegularExpression label(
+      R"((?i)^[^\p{L}]*+(?:(?:an?|another|first|second|third|fourth|last|final|small|big|more)\s++)?)"
+      R"(hints?(?:\s*+#?(?:\d++|one\b|two\b|three\b|[a-e]\b))?[\s*_#]*+)"
+      R"((?:$|[:.\-–—][\s*_]*+|(?=\(|for\s)))");
+  const QRegularExpressionMatch match = label.match(text);
+  return match.hasMatch() ? std::optional(text.mid(match.capturedEnd())) : std::nullopt;
+}
+
+/// One that is nothing but a list is a hint for each item.
+QStringList itemsOfHint(const QString& hint) {
+  static const QRegularExpression item(R"((?m)^(?:\d+[.)]|[-*+]) +)");
+  return hint.indexOf(item) == 0 ? hint.split(item, Qt::SkipEmptyParts) : QStringList{hint};
+}
+
+/// Marks the lines of the hints, and gives those without their headings.
+QStringList takeHints(const QList<ProseLine>& lines, QList<bool>& removed) {
+  // A hint that is a paragraph, and no section, ends at any heading or empty line.
+  constexpr int kParagraph = 7;
+  QStringList texts;
+  QList<bool> plural;
+  int level = 0;
+  for (qsizetype at = 0; at < lines.size(); ++at) {
+    const ProseLine& line = lines[at];
+    if ((line.level > 0 && line.level <= level) ||
+        (level == kParagraph && line.blank() && !line.fenced && !texts.last().trimmed().isEmpty()))
+      level = 0;
+    // In running text the word may start a line by chance, and then has no capital.
+    const bool starts = line.level > 0 || (!line.fenced && line.text.left(12).contains('H'));
+    if (const auto rest = starts ? afterHintLabel(line.text) : std::nullopt) {
+      if (level == 0) level = line.level > 0 ? line.level : kParagraph;
+      texts << (line.level > 0 && !rest->isEmpty() ? "**" + rest->trimmed() + "**\n" : *rest) +
+                   '\n';
+      plural << line.text.chopped(rest->size()).contains("hints", Qt::CaseInsensitive);
+    } else if (level > 0 && !line.underlines) {
+      texts.last() += line.text + '\n';
+    }
+    removed[at] = level > 0;
+  }
+  QStringList hints;
+  for (qsizetype at = 0; at < texts.size(); ++at) {
+    if (const QString text = texts[at].trimmed(); !text.isEmpty())
+      hints += plural[at] ? itemsOfHint(text) : QStringList{text};
+  }
+  return hints;
+}
+
+/// Joins the lines of a comment for Kernelpad that starts at `at`, and takes it out of them. Gives
+/// its word, "done" or "open", and what follows; both are empty if there is none.
+std::pair<QString, QString> takeNote(QList<ProseLine>& lines, qsizetype at, QList<bool>& removed) {
+  static const QRegularExpression start(R"(<!--\s*+(done|open)\s*+:)");
+  constexpr qsizetype kMostLines = 8;
+  const QRegularExpressionMatch match = start.match(lines[at].text);
+  if (!match.hasMatch() || lines[at].fenced) return {};
+  QString note = lines[at].text.mid(match.capturedEnd());
+  qsizetype last = at;
+  while (!note.contains("-->") && last + 1 < std::min(lines.size(), at + kMostLines))
+    note += ' ' + lines[++last].text.trimmed();
+  if (!note.contains("-->")) return {};
+  const QString rest = lines[at].text.left(match.capturedStart()) + note.section("-->", 1);
+  lines[at].text = rest;
+  removed[at] = lines[at].blank();
+  std::fill(removed.begin() + at + 1, removed.begin() + last + 1, true);
+  return {match.captured(1), note.section("-->", 0, 0).trimmed()};
+}
+
+void readExplanation(QList<ProseLine> lines, QList<bool>& removed, LessonText& lesson) {
+  static const QRegularExpression box(R"(^\s*+(?:[-*+]|\d++[.)])\s++(\[[ xX]\])\s)");
+  static const QRegularExpression variant(R"(\bvariant\s++(\w+))");
+  static const QRegularExpression pane(R"(\bpane\s++(\w+))");
+  bool inTask = false;
+  for (qsizetype at = 0; at < lines.size(); ++at) {
+    if (removed[at]) continue;
+    const auto [word, note] = takeNote(lines, at, removed);
+    const ProseLine& line = lines[at];
+    if (const auto match = box.match(line.text); match.hasMatch() && !line.fenced) {
+      lesson.tasks.append({lesson.explanation.size() + match.capturedStart(1),
+                           line.text.mid(match.capturedEnd()).simplified()});
+      inTask = true;
+    } else if (!removed[at]) {
+      inTask = inTask && !line.blank() && line.level == 0;
+      if (inTask) lesson.tasks.last().text += ' ' + line.text.simplified();
+    }
+    if (word == "done" && !lesson.tasks.isEmpty()) lesson.tasks.last().condition = note;
+    if (word == "open") {
+      lesson.variant = variant.match(note).captured(1);
+      lesson.pane = pane.match(note).captured(1);
+    }
+    if (line.level == 1 && lesson.title.isEmpty()) lesson.title = line.heading;
+    if (!removed[at] && !(line.blank() && lesson.explanation.isEmpty()))
+      lesson.explanation += line.text + '\n';
+  }
+  while (!lesson.explanation.isEmpty() && lesson.explanation.back().isSpace())
+    lesson.explanation.chop(1);
+}
+
+/// How well a comment serves as the explanation. 0 is not at all.
+int fitnessOf(const CommentText& comment, const QList<ProseLine>& lines) {
+  static const QRegularExpression licence(
+      R"((?i)^[\s#]*+(?:copyright\b|©|SPDX-|(?:\w+ )?licen[cs]ed?\b)|all rights reserved)");
+  static const QRegularExpression letter(R"(\p{L})");
+  const auto isTitle = [](const ProseLine& line) {
+    return line.heading.contains(letter) && !line.heading.contains(licence) &&
+           !afterHintLabel(line.text);
+  };
+  const auto heading = std::ranges::find_if(lines, isTitle);
+  if (heading != lines.end() && heading->text.trimmed().startsWith('#'))
+    return comment.leading || heading->level == 1 ? 3 : 0;
+  if (!comment.leading) return 0;
+  if (heading != lines.end()) return 2;
+  return std::ranges::any_of(lines, [](const auto& line) { return line.text.contains(licence); })
+             ? 0
+             : 1;
+}
+
+}  // namespace
 
 LessonText splitLesson(const QString& text) {
-  static const QRegularExpression opening(
-      R"(\A\s*+(?:/(?|\*{2,}+/()|\*++((?s:.*?))(?<!\*)\*++/)|((?:[ \t]*//(?!>).*\n)++)))");
-  static const QRegularExpression slashes(R"((?m)^[ \t]*//+ ?)");
-  static const QRegularExpression stars(R"((?m)^[ \t]*\* ?)");
-  static const QRegularExpression unstarred(R"(\n[ \t]*[^*\s])");
-  static const QRegularExpression hint(
-      R"((?i)(?<=\n)[ \t/*]*#+ *hints?:? *\n(?:(?![ \t/*]*#+ ).*(?:\n|\z))*)");
-  static const QRegularExpression heading(R"((?m)^ *# ++(.*\S))");
-  const QRegularExpressionMatch comment = opening.match(text);
-  const int group = comment.hasCaptured(1) ? 1 : 2;
-  const QString written = comment.captured(group);
-  const auto plain = [&](QString part) {
-    if (group == 2) return part.remove(slashes).trimmed();
-    return (written.contains(unstarred) ? part : part.remove(stars)).trimmed();
-  };
-  const QRegularExpressionMatch section = hint.match(written);
-  LessonText lesson{
-      .explanation = plain(QString(written).remove(hint)),
-      .hint = plain(section.captured()),
-      .code = text.mid(std::max<qsizetype>(0, comment.capturedEnd())).trimmed() + '\n',
-      .copy = text};
-  lesson.title = heading.match(lesson.explanation).captured(1);
-  if (section.hasMatch()) {
-    // Markdown breaks a line with a backslash, which must not make a comment of the code after it.
-    const QString ending = section.captured().endsWith("\\\n") ? "\\\n" : "\n";
-    const bool spliced = written.left(section.capturedStart()).endsWith("\\\n");
-    lesson.copy.replace(comment.capturedStart(group) + section.capturedStart(),
-                        section.capturedLength(),
-                        group == 2 && spliced != (ending != "\n") ? "//" + ending : QString());
+  const SourceFile file({}, text.toUtf8());
+  const QList<CommentText> comments = commentsOf(file);
+  QList<QList<ProseLine>> prose;
+  const CommentText* chosen = nullptr;
+  int best = 0;
+  for (const CommentText& comment : comments) {
+    const int fitness = fitnessOf(comment, prose.emplace_back(proseOf(comment)));
+    if (fitness > best) std::tie(best, chosen) = std::pair(fitness, &comment);
   }
+
+  LessonText lesson;
+  Splices splices;
+  qsizetype commentStart = 0;
+  qsizetype commentEnd = 0;
+  qsizetype shortenedBy = 0;
+  for (qsizetype at = 0; at < comments.size(); ++at) {
+    QList<bool> removed(prose[at].size());
+    // A remark in the code that starts with "Hint:" is meant to be read there.
+    if (comments[at].leading || std::ranges::any_of(prose[at], &ProseLine::level))
+      lesson.hints += takeHints(prose[at], removed);
+    if (&comments[at] == chosen) readExplanation(prose[at], removed, lesson);
+    Splices own;
+    removeLines(file, comments[at], removed, own);
+    if (&comments[at] == chosen) commentStart = chosen->span.offset - shortenedBy;
+    for (const auto& [offset, splice] : own) shortenedBy += splice.first - splice.second.size();
+    if (&comments[at] == chosen)
+      commentEnd = std::max(commentStart, chosen->span.end() - shortenedBy);
+    splices.merge(own);
+  }
+  for (qsizetype at = 0; at < lesson.hints.size(); ++at) {
+    lesson.hints[at] = (lesson.hints.size() > 1 ? QString("## Hint %1").arg(at + 1) : "## Hint") +
+                       "\n\n" + lesson.hints[at].trimmed();
+  }
+
+  const QByteArray copy = spliced(file.text(), splices);
+  const QByteArray after = copy.mid(commentEnd).trimmed();
+  const QByteArray before = chosen == nullptr || chosen->leading ? "" : copy.left(commentStart);
+  lesson.copy = QString::fromUtf8(copy);
+  lesson.code = QString::fromUtf8(before + after) + '\n';
+  const auto lineAt = [&](qsizetype at) { return static_cast<int>(copy.left(at).count('\n')) + 1; };
+  lesson.commentLine = lineAt(commentStart);
+  lesson.codeLine = lineAt(copy.indexOf(after.left(1), commentEnd));
   return lesson;
 }
 

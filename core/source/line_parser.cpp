@@ -66,6 +66,15 @@ Parsed LineParser::parseLine(const DirectiveLine& line) {
     return editDistance(known.word, lowered.constData());
   });
   if (directive_->word != word_.text) {
+    if (const QByteArray text = line.text;
+        text.contains("<<<") && editDistance("launch", lowered.constData()) > 2)
+      return tl::unexpected(Mistake{spanOf({&word_, 1}), "a launch starts with the word \"launch\"",
+                                    "The form is: //> launch KERNEL<<<GRID, BLOCK>>>(ARGS)"});
+    if (word_.isAnyOf({"int", "float", "double", "unsigned", "long", "size_t", "const", "constexpr",
+                       "auto", "dim3"}))
+      return tl::unexpected(
+          Mistake{spanOf({&word_, 1}), "a //> line does not start with a type",
+                  "A constant is //> let n = 1024, and an array is //> buffer float x[n]"});
     return wrong({}, QString(R"(unknown word "%1"; did you mean "%2"?)")
                          .arg(QString(word_.bytes()), directive_->word));
   }
@@ -100,12 +109,31 @@ Parsed LineParser::checkValue(Tokens tokens, Tokens before) const {
     return wrong(tokens.empty() ? before.last(1) : tokens.first(1), "expected \"=\" and a value");
   }
   if (tokens.size() == 1) return wrong(tokens, "expected a value after \"=\"");
+  if (tokens[1].text == "=") return wrong(tokens.first(2), "write one \"=\" here, and not \"==\"");
   return {};
 }
 
 Parsed LineParser::checkAssignment(Tokens tokens) const {
   if (tokens.empty() || !tokens[0].isIdentifier()) return wrong(tokens, "expected a name");
+  KERNELPAD_TRY(checkBareName(tokens));
   return checkValue(tokens.subspan(1), tokens.first(1));
+}
+
+Parsed LineParser::checkBareName(Tokens tokens) const {
+  const Tokens target = tokens.first(findOutsideBrackets(tokens, "="));
+  if (target.size() < 2 || target.size() == tokens.size() || !target[0].isIdentifier()) return {};
+  const QString word(directive_->word);
+  if (target[1].isAnyOf({"[", "("}) && word_.isAnyOf({"expect", "fill"})) {
+    const QString name(target[0].bytes());
+    return tl::unexpected(Mistake{
+        spanOf(target.subspan(1)),
+        QString("write %1 without an index: the line is for all of its elements").arg(name),
+        QString("On the right, i is the element's index, or use row and col: //> %1 %2 = ...")
+            .arg(word, name)});
+  }
+  if (!target[1].isAnyOf({"*"}) && !target[1].isIdentifier()) return {};
+  if (!target.back().isIdentifier()) return {};
+  return wrong(target.first(target.size() - 1), "write the name alone, with no type before it");
 }
 
 Parsed LineParser::declare(Tokens name) {

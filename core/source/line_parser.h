@@ -27,6 +27,8 @@ class LineParser {
   Parsed checkValue(Tokens tokens, Tokens before) const;
   /// Checks that they start with "NAME = EXPR".
   Parsed checkAssignment(Tokens tokens) const;
+  /// What stands before the "=" has no type or index, as it might in C++.
+  Parsed checkBareName(Tokens tokens) const;
 
   /// Refuses a comma in what should be one value.
   Parsed checkOneValue(Tokens value) const;

@@ -1,56 +1,125 @@
 #include "core/storage/course.h"
 
 #include <QDir>
+#include <QUrl>
 
+#include "core/analysis/task_condition.h"
 #include "core/source/text_file.h"
 
 namespace kernelpad {
 namespace {
 
+/// Someone may choose their home folder.
+constexpr int kMostCourseFolders = 500;
+
 /// QCollator knows no numbers in the C locale.
-QString withPaddedNumber(const QString& name) {
-  static const QRegularExpression number(R"(\d+)");
-  const QRegularExpressionMatch match = number.match(name);
-  return match.hasMatch() ? QString(name)
-                                .replace(match.capturedStart(), match.capturedLength(),
-                                         match.captured().rightJustified(12, '0'))
-                                .toLower()
-                          : name.toLower();
+QString withPaddedNumbers(const QString& name) {
+  static const QRegularExpression edge(R"((?<=\d)(?!\d)|(?<!\d)(?=\d))");
+  QString padded;
+  for (const QString& part : name.toLower().split(edge, Qt::SkipEmptyParts))
+    padded += part.front().isDigit() ? part.rightJustified(12, '0') : part;
+  return padded;
 }
+
+QStringList inCourseOrder(QStringList names) {
+  std::ranges::sort(names, {}, withPaddedNumbers);
+  return names;
+}
+
+/// "03_shared_memory" is "3. Shared memory".
+QString sectionTitle(const QString& folderName) {
+  static const QRegularExpression numbered(R"(^0*(\d+)[\s_.\-]+(.+))");
+  const QRegularExpressionMatch match = numbered.match(folderName);
+  QString words = QString(match.hasMatch() ? match.captured(2) : folderName).replace('_', ' ');
+  words.front() = words.front().toUpper();
+  return match.hasMatch() ? match.captured(1) + ". " + words : words;
+}
+
+class CourseReader {
+ public:
+  explicit CourseReader(Course& course) : course_(course) {}
+
+  void readFolder(const QDir& files, const QStringList& sections) {
+    for (const QString& name : inCourseOrder(files.entryList({"*.cu"}, QDir::Files))) {
+      if (name.endsWith(".solution.cu", Qt::CaseInsensitive)) continue;
+      if (++files_ > Course::kMostLessons)
+        return stop(QString("Only the first %1 files are listed.").arg(Course::kMostLessons));
+      readLesson(files, name, sections.join(": "));
+    }
+    if (sections.size() == Course::kDeepestSection) return;
+    for (const QString& name :
+         inCourseOrder(files.entryList(QDir::Dirs | QDir::NoDotAndDotDot | QDir::NoSymLinks))) {
+      if (stopped_) return;
+      if (++folders_ > kMostCourseFolders)
+        return stop(QString("Only the first %1 folders are searched.").arg(kMostCourseFolders));
+      readFolder(files.filePath(name), sections + QStringList{sectionTitle(name)});
+    }
+  }
+
+ private:
+  void stop(const QString& why) {
+    course_.troubles << why;
+    stopped_ = true;
+  }
+
+  std::optional<QString> readText(const QString& path) {
+    const Result<TextFile> file = readTextFile(path);
+    if (!file) course_.troubles << file.error().message;
+    return file ? std::optional(file->text) : std::nullopt;
+  }
+
+  void readLesson(const QDir& files, const QString& name, const QString& section) {
+    const std::optional<QString> text = readText(files.filePath(name));
+    if (!text) return;
+    Lesson& lesson = course_.lessons.emplace_back(
+        Lesson{files.filePath(name), *text, splitLesson(*text), course_.folder, section});
+    for (qsizetype at = 0; at < lesson.text.tasks.size(); ++at) {
+      const QString& condition = lesson.text.tasks[at].condition;
+      if (const auto parsed = TaskCondition::parse(condition); !parsed && !condition.isEmpty()) {
+        course_.troubles << QString("Task %1 of %2 cannot tick itself. %3")
+                                .arg(QString::number(at + 1), name, parsed.error().message);
+      }
+    }
+    const QString stem = QFileInfo(name).completeBaseName();
+    if (files.exists(stem + ".solution.cu")) {
+      if (const auto solution = readText(files.filePath(stem + ".solution.cu")))
+        lesson.solution = splitLesson(*solution);
+    }
+    if (!files.exists("times/" + stem + ".json")) return;
+    Result<StoredRun> recorded = readStoredRun(files.filePath("times/" + stem + ".json"));
+    if (!recorded) course_.troubles << recorded.error().message;
+    if (recorded)
+      recorded->variants.removeIf(
+          [](const StoredRun::Variant& variant) { return !variant.microseconds; });
+    if (recorded && !recorded->variants.isEmpty()) lesson.recorded = *recorded;
+  }
+
+  Course& course_;
+  qsizetype files_ = 0;
+  int folders_ = 0;
+  bool stopped_ = false;
+};
 
 }  // namespace
 
 Course readCourse(const QString& folder) {
   const QDir files(folder);
   Course course{files.dirName(), folder};
-  QStringList names = files.entryList({"*.cu"}, QDir::Files);
-  names.removeIf(
-      [](const QString& name) { return name.endsWith(".solution.cu", Qt::CaseInsensitive); });
-  std::ranges::sort(names, {}, withPaddedNumber);
-  if (names.isEmpty())
+  CourseReader(course).readFolder(files, {});
+  if (course.lessons.isEmpty() && course.troubles.isEmpty())
     course.troubles << folder + (files.exists() ? " has no .cu file." : " is not there.");
-  if (names.size() > Course::kMostLessons)
-    course.troubles << QString("Only the first %1 files are listed.").arg(Course::kMostLessons);
-  const auto read = [&](const QString& name) -> std::optional<LessonText> {
-    const Result<TextFile> file = readTextFile(files.filePath(name));
-    if (!file) course.troubles << file.error().message;
-    return file ? std::optional(splitLesson(file->text)) : std::nullopt;
-  };
-  for (const QString& name : names.mid(0, Course::kMostLessons)) {
-    const std::optional<LessonText> text = read(name);
-    if (!text) continue;
-    Lesson& lesson = course.lessons.emplace_back(Lesson{name, *text});
-    const QString stem = QFileInfo(name).completeBaseName();
-    if (files.exists(stem + ".solution.cu")) lesson.solution = read(stem + ".solution.cu");
-    if (!files.exists("times/" + stem + ".json")) continue;
-    Result<StoredRun> recorded = readStoredRun(files.filePath("times/" + stem + ".json"));
-    if (!recorded) course.troubles << recorded.error().message;
-    if (recorded)
-      recorded->variants.removeIf(
-          [](const StoredRun::Variant& variant) { return !variant.microseconds; });
-    if (recorded && !recorded->variants.isEmpty()) lesson.recorded = *recorded;
-  }
   return course;
+}
+
+Result<QByteArray> readFigure(const QString& name, const QString& folder,
+                              const QString& courseFolder) {
+  constexpr qint64 kMostFigureBytes = qint64{8} << 20;
+  if (folder.isEmpty()) return usageProblem("Save the file to see " + name + '.');
+  const QString path = QFileInfo(QDir(folder).filePath(QUrl::fromPercentEncoding(name.toUtf8())))
+                           .canonicalFilePath();
+  if (!path.startsWith(QFileInfo(courseFolder).canonicalFilePath() + '/'))
+    return usageProblem("The course's folder has no figure " + name + '.');
+  return readFile(path, kMostFigureBytes);
 }
 
 }  // namespace kernelpad

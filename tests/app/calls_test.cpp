@@ -81,6 +81,16 @@ class CallsTest : public QObject {
     QCOMPARE(variants["good"]["verdict"], "correct");
   }
 
+  void tooManyLaunchesAreTooLargeForTheSimulator() {
+    const QString path = folder_.put("many.cu", R"(//> buffer int x[4096] = 0
+      //> call f(x)
+      __global__ void k(int* x) { for (int n = 0; n < 99; ++n) atomicAdd(x + blockIdx.x, 1); }
+      void f(int* x) { while (cudaGetLastError() == cudaSuccess) k<<<8, 256>>>(x); })");
+    const test::KpadOutcome outcome =
+        test::kpad({"run", path, "--host", "--device", "sim", "--timeout", "1"});
+    VERIFY_CONTAINS(outcome.out, "too large for the simulator");
+  }
+
   void nothingRunsWithoutLeave() {
     const QString marker = folder_.filePath("ran");
     const QString path = folder_.put("marks.cu", R"(//> tune N = 1, 2

@@ -38,12 +38,6 @@ void scrollTo(WindowDriver& driver, const QString& text) {
   driver.editor().setFirstVisibleLine(line);
 }
 
-void chooseLesson(WindowDriver& driver, const QString& title) {
-  driver.command("showLessons").trigger();
-  const QStringList rows = driver.rows("Lessons");
-  driver.table("Lessons").selectRow(static_cast<int>(rows.indexOf(rows.filter(title).value(0))));
-}
-
 void simulate(WindowDriver& driver, const QString& text) {
   driver.press(Qt::Key_N, Qt::ControlModifier);
   driver.choose("Device", "Simulator");
@@ -52,7 +46,7 @@ void simulate(WindowDriver& driver, const QString& text) {
 }
 
 void presentTiledTranspose(WindowDriver& driver) {
-  chooseLesson(driver, "Transpose");
+  driver.chooseLesson("Transpose");
   driver.press(Qt::Key_Return);
   driver.choose("Device", "Simulator");
   driver.runAndWait();
@@ -138,7 +132,7 @@ void takeMonitor(WindowDriver& driver, const Save& /*save*/) {
   driver.choose("Time span", "1 minute");
 }
 
-void takeLessons(WindowDriver& driver, const Save& /*save*/) { chooseLesson(driver, "Coalescing"); }
+void takeLessons(WindowDriver& driver, const Save& /*save*/) { driver.chooseLesson("Coalescing"); }
 
 void takeGuess(WindowDriver& driver, const Save& /*save*/) { presentTiledTranspose(driver); }
 

@@ -50,6 +50,7 @@ kernelpad_tests(core_tests
     source/editing_test.cpp
     source/experiment_test.cpp
     source/host_call_sites_test.cpp
+    source/lesson_text_test.cpp
     source/scanner_test.cpp
     source/sliders_test.cpp
     source/sweep_search_test.cpp

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/analysis/task_condition.h"
 #include "core/source/directive_fields.h"
 #include "core/source/lesson_text.h"
 #include "core/source/sliders.h"
@@ -93,6 +94,11 @@ void checkLesson(const QString& text) {
   ensure(lesson.explanation.contains(lesson.title), "a title is from the explanation");
   ensure(lesson.copy == text || codeDigestOf(lesson.copy) == codeDigestOf(text),
          "a lesson's copy lacks none of its code");
+  for (const LessonTask& task : lesson.tasks) {
+    ensure(lesson.explanation.mid(task.offset, 1) == "[", "a task's box is where it says");
+    if (const Result<TaskCondition> condition = TaskCondition::parse(task.condition))
+      condition->holds({.original = text, .text = lesson.copy, .stepLine = 1});
+  }
 }
 
 }  // namespace

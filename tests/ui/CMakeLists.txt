@@ -14,6 +14,7 @@ kernelpad_tests(ui_tests
     calls_window_test.cpp
     causes_panes_test.cpp
     chart_test.cpp
+    course_test.cpp
     disk_test.cpp
     document_test.cpp
     earlier_settings_test.cpp
@@ -24,6 +25,7 @@ kernelpad_tests(ui_tests
     hardware_pages_test.cpp
     help_test.cpp
     layouts_test.cpp
+    learning_test.cpp
     machines_test.cpp
     panes_test.cpp
     program_panes_test.cpp

@@ -4,7 +4,6 @@
 #include <QSlider>
 #include <QSvgRenderer>
 #include <QTest>
-#include <QTextBrowser>
 
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
@@ -20,15 +19,8 @@ class TeachingTest : public QObject {
 
   Folder folder_;
 
-  static void chooseLesson(WindowDriver& driver, const QString& title) {
-    driver.press(Qt::Key_5, Qt::ControlModifier);
-    const QStringList rows = driver.rows("Lessons");
-    driver.table("Lessons").setCurrentIndex(driver.table("Lessons").model()->index(
-        static_cast<int>(rows.indexOf(rows.filter(title).first())), 0));
-  }
-
   static void openLesson(WindowDriver& driver, const QString& title) {
-    chooseLesson(driver, title);
+    driver.chooseLesson(title);
     driver.press(Qt::Key_Return);
     driver.choose("Device", "Simulator");
     driver.runAndWait();
@@ -63,7 +55,7 @@ class TeachingTest : public QObject {
  private slots:
   void showsTheSectorsOfTheCoalescingLesson() {
     WindowDriver driver;
-    chooseLesson(driver, "Coalescing");
+    driver.chooseLesson("Coalescing");
     driver.takePicture("lessons");
     openLesson(driver, "Coalescing");
     QVERIFY(!driver.document().hasFile());
@@ -130,26 +122,9 @@ class TeachingTest : public QObject {
     VERIFY_CONTAINS(sceneOf(driver).caption, "The lanes reconverge.");
   }
 
-  void showsRecordedTimesOnlyForUnchangedCode() {
-    WindowDriver driver;
-    openLesson(driver, "Divergence");
-    VERIFY_CONTAINS(driver.label("Recorded on"), "NVIDIA");
-    driver.select("1.001f;");
-    driver.type("1.0010f;");
-    QCOMPARE(driver.label("Recorded on"), QString());
-    QVERIFY(driver.runAndWait());
-    QCOMPARE(driver.label("Recorded on"), QString());
-  }
-
   void opensAnExercisesFaultAtItsStep() {
     WindowDriver driver;
-    chooseLesson(driver, "Exercises");
-    for (int step = 0; step < 2; ++step) driver.press(Qt::Key_Down);
-    const auto& explanation = driver.named<QTextBrowser>("Explanation");
-    QVERIFY(!explanation.toPlainText().contains("Hint"));
-    driver.command("showHint").trigger();
-    VERIFY_CONTAINS(explanation.toPlainText(), "Hint");
-    driver.takePicture("exercise");
+    driver.chooseLesson("Find the overrun");
     driver.press(Qt::Key_Return);
     QVERIFY(driver.runAndWait());
     driver.command("showFault").trigger();
@@ -184,23 +159,6 @@ class TeachingTest : public QObject {
       QTRY_COMPARE(driver.label("Value under the pointer"),
                    "y[3][3] was last written by thread 3 of block 3, on line 10.");
     }
-  }
-
-  void listsALecturersFolder() {
-    folder_.put("course/shared.h", "constexpr int kAnswer = 42;");
-    folder_.put("course/1.cu",
-                "/* # <b>Mine</b>\n![x](shared.h) <i>text</i> */\n#include \"shared.h\"\n" +
-                    QByteArray(kBuggyGrid));
-    WindowDriver driver;
-    WindowDriver::chooseNextFile(folder_.filePath("course"));
-    driver.command("addCourse").trigger();
-    VERIFY_CONTAINS(driver.named<QTextBrowser>("Explanation").toPlainText(), "<i>text</i>");
-    driver.press(Qt::Key_Return);
-    QVERIFY(driver.runAndWait() && driver.document().problems().isEmpty());
-    QCOMPARE(driver.label("Verdict"), "Wrong");
-    driver.press(Qt::Key_5, Qt::ControlModifier);
-    driver.command("removeCourse").trigger();
-    QCOMPARE(driver.rows("Lessons").first(), "Lessons");
   }
 
   void presentsVariantsAndHidesTheirResults() {
@@ -264,10 +222,10 @@ class TeachingTest : public QObject {
     WindowDriver driver;
     driver.press(Qt::Key_F11);
     driver.press(Qt::Key_H);
-    chooseLesson(driver, "Find the race");
+    driver.chooseLesson("Find the race");
     driver.press(Qt::Key_Escape);
     QVERIFY(driver.window.isFullScreen() && driver.editor().isVisible());
-    chooseLesson(driver, "Find the race");
+    driver.chooseLesson("Find the race");
     driver.press(Qt::Key_Return);
     QVERIFY(driver.runAndWait() && !driver.editor().hasFocus());
     const int line = driver.document().problems().first().line.value();

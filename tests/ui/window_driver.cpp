@@ -26,7 +26,8 @@ TestApplication::TestApplication(int& argc, char** argv) {
 WindowDriver::WindowDriver(const QStringList& paths, Past past) {
   if (past == Past::Forget) {
     QDir(dataFolder("drafts")).removeRecursively();
-    for (const char* key : {"files/open", "playground/device", "layouts"}) QSettings().remove(key);
+    for (const char* key : {"files/open", "playground/device", "layouts", "progress"})
+      QSettings().remove(key);
   }
   window.start(paths);
   window.resize(1320, 720);  // wider than the offscreen platform's screen
@@ -62,6 +63,17 @@ void WindowDriver::showPane(const QString& title) const {
       if (tabs->isVisible() && tabs->tabText(at).startsWith(title)) tabs->setCurrentIndex(at);
     }
   }
+}
+
+void WindowDriver::chooseLesson(const QString& title) {
+  press(Qt::Key_5, Qt::ControlModifier);
+  const QStringList listed = rows("Lessons");
+  QStringList matching =
+      listed.filter(QRegularExpression("^ *" + QRegularExpression::escape(title + '|')));
+  matching += listed.filter(title);
+  if (matching.isEmpty()) qFatal("No lesson is named %s", qPrintable(title));
+  table("Lessons").setCurrentIndex(
+      table("Lessons").model()->index(static_cast<int>(listed.indexOf(matching.first())), 0));
 }
 
 void WindowDriver::choose(const QString& name, const QString& text) const {

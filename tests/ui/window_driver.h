@@ -25,7 +25,8 @@ class TestApplication {
 /// The real window with real workers, worked by keys and read by what it shows.
 class WindowDriver {
  public:
-  /// With Forget it has no drafts, open files, layouts or chosen device of an earlier window.
+  /// With Forget it has no drafts, open files, layouts, progress or chosen device of an earlier
+  /// window.
   enum class Past { Forget, Recover };
   /// Returns once the first file is compiled.
   explicit WindowDriver(const QStringList& paths = {}, Past past = Past::Forget);
@@ -49,6 +50,9 @@ class WindowDriver {
 
   /// Brings a pane into sight, or else the tab of a page whose title starts like this.
   void showPane(const QString& title) const;
+
+  /// Goes to the Lessons page, and selects the row of this title, or else the first that holds it.
+  void chooseLesson(const QString& title);
 
   /// Picks an item of a chooser, as a click does.
   void choose(const QString& name, const QString& text) const;

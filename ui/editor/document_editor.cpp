@@ -28,6 +28,11 @@ DocumentEditor::DocumentEditor(Document& document)
                             SendScintilla(SCI_VISIBLEFROMDOCLINE, std::max(0, *topLine - 1)));
             document_.setCaret(caret());
           });
+  connect(&document, &Document::foldWanted, this, [this](int line) {
+    recolor();  // the lexer finds the folds
+    if ((SendScintilla(SCI_GETFOLDLEVEL, line - 1) & SC_FOLDLEVELHEADERFLAG) != 0)
+      foldLine(line - 1);
+  });
   connect(&document, &Document::compiled, this, &DocumentEditor::takeCompilation);
   connect(&document, &Document::programProblemsChanged, this, &DocumentEditor::dimHostCode);
   connect(&document, &Document::marksChanged, this, &DocumentEditor::markProblems);

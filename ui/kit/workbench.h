@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QHash>
 #include <QObject>
 
 #include "ui/kit/context.h"
@@ -22,6 +23,14 @@ class Workbench : public QObject {
   void setFilled(const QString& title, bool filled) { emit filledChanged(title, filled); }
   void chooseLayout(const QString& name) { emit layoutWanted(name); }
 
+  bool hasPane(const QString& title) const { return inSight_.contains(title); }
+  QStringList panesInSight() const { return inSight_.keys(true); }
+  /// For the shell, which gives every pane's title.
+  void setInSight(const QHash<QString, bool>& panes) {
+    inSight_ = panes;
+    emit sightChanged();
+  }
+
   bool presenting() const { return presenting_; }
   void setPresenting(bool presenting) {
     presenting_ = presenting;
@@ -34,9 +43,11 @@ class Workbench : public QObject {
   void offered(const QString& title);
   void filledChanged(const QString& title, bool filled);
   void layoutWanted(const QString& name);
+  void sightChanged();
   void presentingChanged();
 
  private:
+  QHash<QString, bool> inSight_;
   bool presenting_ = false;
 };
 

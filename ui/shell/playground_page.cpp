@@ -38,8 +38,12 @@ PlaygroundPage::PlaygroundPage(Context& context) : WindowPart(context) {
     tabs().tabBar()->setHidden(workbench_.presenting());
     if (!workbench_.presenting()) tabs().editor()->setFocus();
   });
-  connect(area_, &DockArea::sightChanged, this,
-          [=, this] { runBar->setVerdictShown(!area_->get("Result").inFront()); });
+  connect(area_, &DockArea::sightChanged, this, [=, this] {
+    runBar->setVerdictShown(!area_->get("Result").inFront());
+    QHash<QString, bool> inSight;
+    for (const Dock* dock : area_->docks()) inSight[dock->objectName()] = dock->inFront();
+    workbench_.setInSight(inSight);
+  });
 
   // Tab indents in the editor, so it cannot lead out of it.
   commands_.section("View", 2, this)

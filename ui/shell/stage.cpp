@@ -7,6 +7,21 @@
 namespace kernelpad::ui {
 namespace {
 
+/// What the class is to guess of `variant`. It must give nothing away.
+QString questionOn(const RunResult& run, const VariantResult& variant, bool timed) {
+  const qsizetype at = &variant - run.variants.constData();
+  if (at == 0 && run.variants.size() == 1)
+    return "Does this code give the right result? If not, what goes wrong?";
+  if (at == 0)
+    return timed ? "Is it correct? And how long does it take?"
+                 : "Is it correct? And where does it waste work?";
+  const QString& before = run.variants[at - 1].name;
+  return timed ? "Is it correct? Is it faster or slower than " + before + ", and by how much?"
+               : "Is it correct? Has it more or fewer sectors, bank conflicts and divergent "
+                 "branches than " +
+                     before + '?';
+}
+
 QString detailsOf(const RunReport& report, const VariantResult& variant) {
   QStringList lines{(variant.faults + variant.unmet).value(0).message, phrases::rates(variant)};
   for (const BufferCheck& check : variant.checks) {
@@ -19,6 +34,7 @@ QString detailsOf(const RunReport& report, const VariantResult& variant) {
   if (variant.profile && report.run->variants.size() == 1) {
     for (const auto& [label, value] : phrases::counts(variant.profile->total))
       lines << label + ": " + value;
+    lines << phrases::countTerms(variant.profile->total);
   }
   lines.removeAll(QString());
   return lines.join('\n');
@@ -60,10 +76,17 @@ void Stage::present(bool hidden) {
   verdict_->setText(look.word);
   verdict_->setColour(look.colour);
   time_->setText(shown && variant->timing ? units::duration(variant->timing->median()) : QString());
-  details_->present(shown ? detailsOf(shown_.report(), *variant) : QString());
+  const auto [times, ofOriginal] = shown_.recordedTimes();
+  QString details;
+  if (shown) details = detailsOf(shown_.report(), *variant);
+  if (variant != nullptr && hidden)
+    details = questionOn(*document.result(), *variant,
+                         !run.device.simulated || (times != nullptr && !ofOriginal));
+  details_->present(details);
   variants_->present(run);
   variants_->setHidden(run.variants.isEmpty() || document.result()->variants.size() < 2);
-  recorded_->present(run.variants.isEmpty() ? nullptr : shown_.recordedTimes(), run.variants);
+
+  recorded_->present(run.variants.isEmpty() ? nullptr : times, ofOriginal, run.variants);
 }
 
 }  // namespace kernelpad::ui

@@ -37,6 +37,23 @@ void CourseLibrary::remove(const QString& folder) {
   reload();
 }
 
+const Lesson* CourseLibrary::find(const QString& path, qsizetype later) const {
+  for (const Course& course : courses()) {
+    const auto found = std::ranges::find(course.lessons, path, &Lesson::path);
+    if (course.lessons.end() - found > later) return &found[later];
+  }
+  return nullptr;
+}
+
+const Lesson* CourseLibrary::explainedBy(const QString& explanation) const {
+  for (const Course& course : courses()) {
+    for (const Lesson& lesson : course.lessons) {
+      if (lesson.text.explanation == explanation) return &lesson;
+    }
+  }
+  return nullptr;
+}
+
 const StoredRun* CourseLibrary::recordedFor(const QByteArray& codeDigest) const {
   for (const Course& course : courses()) {
     for (const Lesson& lesson : course.lessons) {

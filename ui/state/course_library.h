@@ -15,6 +15,10 @@ class CourseLibrary {
   void remove(const QString& folder);
   static bool isBuiltIn(const Course& course) { return course.folder.startsWith(':'); }
 
+  /// The lesson of this path, or the one that is `later` places after it in its course; else null.
+  const Lesson* find(const QString& path, qsizetype later = 0) const;
+  /// The first that has this very explanation, or null.
+  const Lesson* explainedBy(const QString& explanation) const;
   /// The times of a lesson that has this very code, or null.
   const StoredRun* recordedFor(const QByteArray& codeDigest) const;
 

@@ -118,6 +118,11 @@ void CurrentRun::onInputChanged() {
   startIfDue();
 }
 
+void CurrentRun::runUnasked() {
+  waiting_ = std::max(waiting_, Request::IfItCompiles);
+  onInputChanged();
+}
+
 void CurrentRun::runSustained(double seconds) {
   sustainedSeconds_ = seconds;
   // NVRTC may have been installed since, as the message said to.

@@ -22,6 +22,8 @@ class CurrentRun : public QObject {
   explicit CurrentRun(Context& context);
 
   void run() { runSustained(0); }
+  /// As Live would: only if it compiles and has //> lines, and with no complaint otherwise.
+  void runUnasked();
   /// This once, each variant also runs back to back for that long.
   void runSustained(double seconds);
   /// Also ends whatever else has the device.

@@ -67,7 +67,8 @@ class Document : public TextDocument {
   QList<Diagnostic> marks() const;
   void setFaultsMarked(bool marked);
   /// The line that a warp is at, or 0.
-  void markStep(int line) { emit stepLineChanged(line); }
+  int stepLine() const { return stepLine_; }
+  void markStep(int line) { emit stepLineChanged(stepLine_ = line); }
 
  signals:
   void compiled();
@@ -100,6 +101,7 @@ class Document : public TextDocument {
   QList<Diagnostic> programFaults_;
   int programRevision_ = -1;
   bool runsWhole_ = false;
+  int stepLine_ = 0;
 };
 
 }  // namespace kernelpad::ui

@@ -2,6 +2,7 @@
 
 #include "core/analysis/heading.h"
 #include "ui/state/course_library.h"
+#include "ui/state/current_lesson.h"
 #include "ui/state/current_run.h"
 #include "ui/state/documents.h"
 
@@ -10,7 +11,8 @@ namespace kernelpad::ui {
 ShownResult::ShownResult(Context& context)
     : documents_(context.get<Documents>()),
       run_(context.get<CurrentRun>()),
-      library_(context.get<CourseLibrary>()) {
+      library_(context.get<CourseLibrary>()),
+      lesson_(context.get<CurrentLesson>()) {
   connect(&documents_, &Documents::currentChanged, this, [this] {
     disconnect(following_);
     following_ = connect(&document(), &Document::runChanged, this, &ShownResult::announceRun);
@@ -52,9 +54,12 @@ RunReport ShownResult::report() const {
   return report;
 }
 
-const StoredRun* ShownResult::recordedTimes() const {
-  if (!document().resultIsCurrent() || !document().result()->device.simulated) return nullptr;
-  return library_.recordedFor(document().resultText().codeDigest);
+ShownResult::Recorded ShownResult::recordedTimes() const {
+  if (!document().result() || !document().result()->device.simulated) return {};
+  if (const StoredRun* same = library_.recordedFor(document().resultText().codeDigest))
+    return {same, !document().resultIsCurrent()};
+  const Lesson* lesson = lesson_.lesson();
+  return {lesson != nullptr ? library_.recordedFor(codeDigestOf(lesson->source)) : nullptr, true};
 }
 
 }  // namespace kernelpad::ui

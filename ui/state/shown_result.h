@@ -8,6 +8,7 @@
 namespace kernelpad::ui {
 
 class CourseLibrary;
+class CurrentLesson;
 class CurrentRun;
 class Documents;
 
@@ -26,8 +27,14 @@ class ShownResult : public QObject {
 
   /// With its assessments.
   RunReport report() const;
-  /// A real GPU's times for a simulated result, while its code is a lesson's. Else null.
-  const StoredRun* recordedTimes() const;
+  struct Recorded {
+    /// Null if there are none.
+    const StoredRun* times = nullptr;
+    /// They are of the lesson's own code, and the text is now another.
+    bool ofOriginal = false;
+  };
+  /// A real GPU's times for a simulated result of a lesson, or of a copy of one.
+  Recorded recordedTimes() const;
 
  signals:
   /// The run has taken a step, or another document is the current one.
@@ -43,6 +50,7 @@ class ShownResult : public QObject {
   Documents& documents_;
   CurrentRun& run_;
   CourseLibrary& library_;
+  CurrentLesson& lesson_;
   QString chosen_;
   bool wasCurrent_ = false;
   QMetaObject::Connection following_;

@@ -41,6 +41,8 @@ class TextDocument : public QObject {
   void setCaret(TextPosition position);
   /// Also scrolls to it: so that `topLine` is the first in sight, if that is given.
   void moveCaretTo(TextPosition position, std::optional<int> topLine = {});
+  /// Asks an editor to fold away the comment or block that starts on this line.
+  void fold(int line) { emit foldWanted(line); }
 
   const QString& name() const { return name_; }
   /// What its runs are stored under: its name, unless it was given a key and has no file yet.
@@ -80,6 +82,7 @@ class TextDocument : public QObject {
   void joiningChanged(bool on);
   void caretMoved();
   void scrollWanted(kernelpad::ui::TextPosition caret, std::optional<int> topLine);
+  void foldWanted(int line);
   void renamed(const QString& formerHistoryKey);
   /// hasUnsavedText() or onDisk() may have changed.
   void savingStateChanged();

@@ -1,1 +1,3 @@
-kernelpad_folder(USES core/base core/model core/hardware core/storage core/report ui/kit)
+kernelpad_folder(
+  USES core/base core/model core/source core/hardware core/storage core/report ui/kit
+  MOC)

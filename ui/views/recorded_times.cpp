@@ -12,10 +12,14 @@ RecordedTimes::RecordedTimes() {
   addWidgets(*addColumn(*this, {}, kGrid / 2), {card_, table_});
 }
 
-void RecordedTimes::present(const StoredRun* recorded, const QList<VariantResult>& variants) {
+void RecordedTimes::present(const StoredRun* recorded, bool ofOriginal,
+                            const QList<VariantResult>& variants) {
   setHidden(recorded == nullptr);
   if (recorded == nullptr) return;
-  card_->setText(QString("Recorded on a real GPU, at full size: %1.").arg(recorded->device));
+  card_->setText((ofOriginal ? "The original's times, without your edits: "
+                             : "Recorded on a real GPU, at full size: ") +
+                 recorded->device + '.');
+  card_->setColour(ofOriginal ? Colour::Warning : Colour::Muted);
   QList<std::pair<QString, double>> times;
   double slowest = 0;
   for (const VariantResult& variant : variants) {
@@ -28,12 +32,12 @@ void RecordedTimes::present(const StoredRun* recorded, const QList<VariantResult
   QList<Row> rows;
   for (const auto& [name, time] : std::as_const(times))
     rows.append({{name},
-                 {.colour = Colour::Accent, .bar = time / slowest},
+                 {.colour = ofOriginal ? Colour::Muted : Colour::Accent, .bar = time / slowest},
                  {units::duration(time)},
                  {units::significant(times.first().second / time) + 'x', Colour::Muted}});
   table_->setContents({{"Variant"},
                        {{}, Column::Stretch},
-                       {"Median", Column::Number},
+                       {ofOriginal ? "Original" : "Median", Column::Number},
                        {"Speed-up", Column::Number}},
                       rows);
 }

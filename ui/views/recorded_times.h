@@ -10,8 +10,9 @@ namespace kernelpad::ui {
 class RecordedTimes : public QWidget {
  public:
   RecordedTimes();
-  /// In the order of `variants`. Hidden if `recorded` is null.
-  void present(const StoredRun* recorded, const QList<VariantResult>& variants);
+  /// In the order of `variants`. Hidden if `recorded` is null. With `ofOriginal`, the code has been
+  /// edited since.
+  void present(const StoredRun* recorded, bool ofOriginal, const QList<VariantResult>& variants);
 
  private:
   PlainLabel* card_ = named("Recorded on", paragraph(Colour::Muted, TextSize::Small));

@@ -1,5 +1,7 @@
 #include "ui/views/verdict_look.h"
 
+#include "core/report/phrases.h"
+
 namespace kernelpad::ui {
 
 Colour colourOf(const Comparison& comparison) {
@@ -13,6 +15,7 @@ VerdictLook lookOf(const VariantResult& variant) {
       if (variant.hasWarnings()) return {"Correct this time", "warning", Colour::Warning};
       return {"Correct", "correct", Colour::Good};
     case Verdict::Wrong:
+      if (phrases::onlyMissesALimit(variant)) return {"Misses a limit", "warning", Colour::Warning};
       return {"Wrong", "error", Colour::Bad};
     case Verdict::Fault:
       return {"Fault", "warning", Colour::Bad};

@@ -58,7 +58,9 @@ void nameHostCode(Diagnostic& diagnostic, const DeviceCode& code) {
       R"re(the default constructor of "(?:.*::)?(\w+)(?:<.*)?" cannot be referenced))re");
   const QRegularExpressionMatch match = absent.match(diagnostic.message);
   const QString name = match.captured(match.lastCapturedIndex());
-  if (code.hostFunctions.contains(name)) {
+  if (diagnostic.message.startsWith("A function without execution space annotations")) {
+    diagnostic.message = "this function is marked neither __global__ nor __device__";
+  } else if (code.hostFunctions.contains(name)) {
     diagnostic.message =
         QString("\"%1\" is a host function, which device code cannot call").arg(name);
   } else if (code.hostVariables.contains(name)) {

@@ -210,8 +210,7 @@ class CalledProgram final : public SimulatedCalls {
 
   Observation call(const Launch& call, const Pacing& pacing) override {
     if (!session_) {
-      // One launch of a whole program gets a third of its limit, and here it may take all.
-      run_.settings.timeLimitSeconds = 3 * pacing.limitSeconds;
+      run_.settings.timeLimitSeconds = pacing.limitSeconds;
       session_.emplace(run_, setting(), memory_);
     }
     return session_->call(call, pacing, image_);

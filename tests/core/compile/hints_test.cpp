@@ -48,6 +48,12 @@ class HintsTest : public QObject {
         "The target is sm_75; choose a newer one, as with //> options -arch=sm_80");
     row("", "asm volatile(\"cp.async.wait_all;\");", "The target lacks");
     row("", "throw 1;", "no exceptions");
+    const QString lines = "//> buffer float a[4] = 1\n//> launch k<<<1, 1>>>(a, 4)\n";
+    row(QString(lines).replace("a, 4", "a"), "", "one value for each");
+    row(QString(lines).replace("a, 4", "4, a"), "", "in the order of");
+    row(QString(lines).replace("= 1", "= {1, 2}"), "", "no list");
+    row(lines + "//> expect a = 2 * a", "", "as in a[i]");
+    row(lines + "//> expect a = a[j]", "", "index is i");
     row("", "printf(\"%d\", *x);", "%f for float");
     row("", "x[1][2] = 0;", "flat pointer");
     row("", "float4 a{}; a = a + a;", "no arithmetic");

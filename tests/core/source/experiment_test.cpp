@@ -101,6 +101,14 @@ class ExperimentTest : public QObject {
     row("//> lanuch k<<<1, 1>>>()", 5, "did you mean \"launch\"");
     row("//> Expect a = 1", 5, "did you mean \"expect\"");
     row("//> let n 4", 11, "expected \"=\"");
+    row("//> expect c[i] = 1", 13, "write c without an index");
+    row("//> expect c[row][col] == 1", 13, "write c without an index");
+    row("//> fill w[i] = 1", 11, "write w without an index");
+    row("//> expect c == 1", 14, "write one");
+    row("//> let int n = 4", 9, "no type");
+    row("//> fill const float* w = 4", 10, "no type");
+    row("//> int n = 4", 5, "does not start with a type");
+    row("//> k<<<1, 1>>>()", 5, "starts with the word");
     row("//> let é = (1", 13, "never closed");
     row("//> let n = 1; int x", 14, "no place");
     row("//> let i = 1", 9, "meaning of its own");

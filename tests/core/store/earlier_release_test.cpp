@@ -202,7 +202,7 @@ class EarlierReleaseTest : public QObject {
     QCOMPARE(add.recorded->codeDigest, codeDigestOf(release.get("course/2_add.cu")));
     const Lesson& exercise = course.lessons[1];
     QVERIFY(exercise.title() == "Find the overrun" && exercise.solution && !exercise.recorded);
-    VERIFY_CONTAINS(exercise.text.hint, "The guard shows");
+    VERIFY_CONTAINS(exercise.text.hints.value(0), "The guard shows");
   }
 
   void jsonForAgainstKeepsItsSourceAndTimes() {

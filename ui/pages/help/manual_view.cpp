@@ -99,7 +99,7 @@ QFont diagramFont(int width) {
 
 }  // namespace
 
-ManualView::ManualView() : ExplanationView("Manual") {
+ManualView::ManualView() : MarkdownView("Manual") {
   document()->setDocumentMargin(kPageMargin);
   document()->setUndoRedoEnabled(false);
   // Otherwise its coming and going would change the width that the images were fitted to.
@@ -185,7 +185,7 @@ bool ManualView::event(QEvent* event) {
     const auto* key = static_cast<QKeyEvent*>(event);
     if (key->matches(QKeySequence::Copy) || key->matches(QKeySequence::SelectAll)) event->accept();
   }
-  return ExplanationView::event(event);
+  return MarkdownView::event(event);
 }
 
 // QTextBrowser would keep Tab for its links, of which a page may have a hundred.
@@ -195,10 +195,10 @@ bool ManualView::focusNextPrevChild(bool next) { return QWidget::focusNextPrevCh
 void ManualView::keyPressEvent(QKeyEvent* event) {
   if (event->modifiers() == Qt::NoModifier &&
       (event->key() == Qt::Key_Left || event->key() == Qt::Key_Right)) {
-    ExplanationView::focusNextPrevChild(event->key() == Qt::Key_Right);
+    MarkdownView::focusNextPrevChild(event->key() == Qt::Key_Right);
     setFocus();  // it lets go after the last link
   } else {
-    ExplanationView::keyPressEvent(event);
+    MarkdownView::keyPressEvent(event);
   }
 }
 
@@ -218,11 +218,11 @@ void ManualView::paintEvent(QPaintEvent* event) {
                      colour(Colour::Window));
   }
   painter.end();
-  ExplanationView::paintEvent(event);
+  MarkdownView::paintEvent(event);
 }
 
 void ManualView::resizeEvent(QResizeEvent* event) {
-  ExplanationView::resizeEvent(event);
+  MarkdownView::resizeEvent(event);
   const int width = std::min(viewport()->width(), kWidestPage);
   if (width == lineWrapColumnOrWidth()) return;
   setLineWrapColumnOrWidth(width);

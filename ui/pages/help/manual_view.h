@@ -1,12 +1,12 @@
 #pragma once
 
-#include "ui/views/explanation_view.h"
+#include "ui/views/markdown_view.h"
 
 namespace kernelpad::ui {
 
 /// One page of the manual, with its tables, code, links and images. It loads nothing from the disk
 /// or the network.
-class ManualView : public ExplanationView {
+class ManualView : public MarkdownView {
  public:
   ManualView();
 

@@ -1,1 +1,1 @@
-kernelpad_folder(USES core/base core/hardware ui/kit ui/state ui/views ui/editor)
+kernelpad_folder(USES core/base ui/kit ui/state ui/views ui/editor)

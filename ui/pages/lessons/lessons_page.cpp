@@ -2,16 +2,16 @@
 #include <QHeaderView>
 
 #include "core/base/units.h"
-#include "core/hardware/sim_info.h"
 #include "ui/editor/code_editor.h"
 #include "ui/kit/controls.h"
 #include "ui/kit/flat_style.h"
 #include "ui/kit/registry.h"
 #include "ui/kit/table.h"
 #include "ui/kit/window_part.h"
-#include "ui/state/chosen_device.h"
 #include "ui/state/course_library.h"
-#include "ui/state/documents.h"
+#include "ui/state/course_progress.h"
+#include "ui/state/current_lesson.h"
+#include "ui/state/lesson_opening.h"
 #include "ui/views/explanation_view.h"
 
 namespace kernelpad::ui {
@@ -25,10 +25,10 @@ class LessonsPage : public QWidget, private WindowPart {
     addCommands();
     QHBoxLayout* bar = addBar(*this);
     addButton(*bar, commands_.action("openLesson"))->setProperty(kPrimaryButton, true);
-    for (const char* id : {"showHint", "showSolution"})
-      addOccasionalButton(*bar, commands_.action(id));
+    addOccasionalButton(*bar, commands_.action("showSolution"));
     bar->addStretch();
-    addOccasionalButton(*bar, commands_.action("removeCourse"));
+    for (const char* id : {"forgetProgress", "removeCourse"})
+      addOccasionalButton(*bar, commands_.action(id));
     addButton(*bar, commands_.action("addCourse"));
     list_->horizontalHeader()->hide();
 
@@ -36,16 +36,23 @@ class LessonsPage : public QWidget, private WindowPart {
     code_->setCaretLineVisible(false);
     code_->setWrapMode(QsciScintilla::WrapWord);
     QSplitter* columns =
-        splitterOf({list_, explanation_, code_}, {34 * kGrid, 46 * kGrid, 76 * kGrid});
+        splitterOf({list_, explanation_, code_}, {36 * kGrid, 50 * kGrid, 70 * kGrid});
     static_cast<QBoxLayout*>(layout())->addWidget(columns, 1);
 
     connect(list_, &Table::currentRowChanged, this, [this](int row) {
       if (row < 0 || std::exchange(chosen_, row) == row) return;
-      for (const char* id : {"showHint", "showSolution"}) commands_.action(id)->setChecked(false);
+      commands_.action("showSolution")->setChecked(false);
       present();
     });
     connect(list_, &QAbstractItemView::doubleClicked, commands_.action("openLesson"),
             &QAction::trigger);
+    connect(explanation_, &ExplanationView::boxClicked, this, [this](qsizetype task) {
+      if (!solved())
+        progress_.tick(*lesson(), task, !CourseProgress::ticked(*lesson()).value(task));
+    });
+    connect(&progress_, &CourseProgress::changed, this, [this] {
+      if (isVisible()) listCourses(chosenPath());
+    });
     connect(list_, &Table::rowEntered, commands_.action("openLesson"), &QAction::trigger);
     present();
   }
@@ -53,15 +60,15 @@ class LessonsPage : public QWidget, private WindowPart {
  protected:
   void showEvent(QShowEvent* /*event*/) override {
     library_.reload();
-    listCourses(lesson() != nullptr ? entries_[chosen_].course.folder + '/' + lesson()->fileName
-                                    : QString());
+    const Lesson* current = context_.get<CurrentLesson>().lesson();
+    listCourses(current != nullptr ? current->path : chosenPath());
     list_->setFocus();
   }
 
  private:
   struct Entry {
     Course course;
-    /// -1 for the course's heading.
+    /// -1 for a heading.
     qsizetype lesson = -1;
   };
 
@@ -71,9 +78,10 @@ class LessonsPage : public QWidget, private WindowPart {
              {.text = "&Open a Copy of the Lesson",
               .brief = "Open a copy",
               .toolTip = "Open a copy of this file in the Playground"},
-             [this] { openCopy(); });
-    menu.add("showHint", {"Show the &Hint", {}, "Hint", "Show this exercise's hint", {}, true},
-             [this] { present(); });
+             [this] {
+               const Lesson chosen = *lesson();
+               (solved() ? openSolution : openLesson)(context_, chosen);
+             });
     menu.add("showSolution",
              {.text = "Show the &Solution",
               .brief = "Solution",
@@ -83,6 +91,14 @@ class LessonsPage : public QWidget, private WindowPart {
     menu.add("addCourse",
              {"&Add a Course…", {}, "Add a course…", "List the .cu files of a folder as lessons"},
              [this] { addCourse(); });
+    menu.add(
+        "forgetProgress", {"&Forget My Progress in the Course…", {}, "Forget my progress…"},
+        [this] {
+          const Course course = entries_[chosen_].course;
+          if (ask(this, "Take the ticks off all lessons and tasks of " + course.title + '?',
+                  QMessageBox::Yes | QMessageBox::Cancel, QMessageBox::Cancel) == QMessageBox::Yes)
+            progress_.forget(course.lessons);
+        });
     menu.add(
         "removeCourse",
         {"&Remove the Course", {}, "Remove the course", "Take it off the list. Its files stay"},
@@ -107,29 +123,52 @@ class LessonsPage : public QWidget, private WindowPart {
                : nullptr;
   }
 
-  /// Chooses the file of this path if it is there, or else the first lesson from this folder on.
+  bool solved() const {
+    return lesson()->solution && commands_.action("showSolution")->isChecked();
+  }
+  QString chosenPath() const { return lesson() != nullptr ? lesson()->path : QString(); }
+
+  static Row rowOf(const Lesson& lesson) {
+    const bool done = CourseProgress::isDone(lesson);
+    const QList<bool> ticked = CourseProgress::ticked(lesson);
+    Cell standing{.colour = Colour::Muted};
+    if (done) standing = {{}, Colour::Good, "correct", "Done"};
+    if (!done && ticked.contains(true))
+      standing.text = QString("%1/%2").arg(ticked.count(true)).arg(ticked.size());
+    return {{(lesson.section.isEmpty() ? "" : "    ") + lesson.title()}, standing};
+  }
+
+  /// Chooses the lesson or the course of this path. With none, it is the first that is not done.
   void listCourses(const QString& chosen) {
     entries_.clear();
     QList<Row> rows;
-    int row = 1;
+    std::optional<qsizetype> row;
+    std::optional<qsizetype> firstToDo;
     for (const Course& course : library_.courses()) {
-      if (course.folder == chosen)
-        row = static_cast<int>(rows.size()) + (course.troubles.isEmpty() ? 1 : 0);
+      const bool sound = course.troubles.isEmpty();
+      if (course.folder == chosen && !sound) row = rows.size();
+      const auto done = std::ranges::count_if(course.lessons, CourseProgress::isDone);
       entries_.append({course});
       rows.append({{.text = course.title,
-                    .colour = course.troubles.isEmpty() ? Colour::Accent : Colour::Warning,
-                    .icon = course.troubles.isEmpty() ? "" : "warning",
-                    .strong = true}});
+                    .colour = sound ? Colour::Accent : Colour::Warning,
+                    .icon = sound ? "" : "warning",
+                    .strong = true},
+                   {QString("%1/%2").arg(done).arg(course.lessons.size()), Colour::Muted}});
+      QString section;
       for (qsizetype at = 0; at < course.lessons.size(); ++at) {
-        if (course.folder + '/' + course.lessons[at].fileName == chosen)
-          row = static_cast<int>(rows.size());
+        const Lesson& each = course.lessons[at];
+        if (std::exchange(section, each.section) != each.section) {
+          entries_.append({course});
+          rows.append({{.text = section, .strong = true}, {}});
+        }
+        if (each.path == chosen || (course.folder == chosen && !row)) row = rows.size();
+        if (!firstToDo && !CourseProgress::isDone(each)) firstToDo = rows.size();
         entries_.append({course, at});
-        rows.append({{QString::number(at + 1).rightJustified(2, u'\u2007') + "  " +
-                      course.lessons[at].title()}});
+        rows.append(rowOf(each));
       }
     }
-    list_->setContents({{"Lesson", Column::Stretch}}, rows);
-    list_->selectRow(row);
+    list_->setContents({{"Lesson", Column::Stretch}, {"Done", Column::Number}}, rows);
+    list_->selectRow(static_cast<int>(row.value_or(firstToDo.value_or(0))));
     present();
   }
 
@@ -138,7 +177,7 @@ class LessonsPage : public QWidget, private WindowPart {
     const bool added =
         chosen_ < entries_.size() && !CourseLibrary::isBuiltIn(entries_[chosen_].course);
     commands_.action("openLesson")->setEnabled(shown != nullptr);
-    commands_.action("showHint")->setEnabled(shown != nullptr && !shown->text.hint.isEmpty());
+    commands_.action("forgetProgress")->setEnabled(shown == nullptr && !entries_.isEmpty());
     commands_.action("showSolution")->setEnabled(shown != nullptr && shown->solution);
     commands_.action("removeCourse")->setEnabled(added);
     if (entries_.isEmpty()) return;
@@ -152,41 +191,17 @@ class LessonsPage : public QWidget, private WindowPart {
       code_->setText({});
       return;
     }
-    const bool solved = shown->solution && commands_.action("showSolution")->isChecked();
-    const LessonText& text = solved ? *shown->solution : shown->text;
-    const QString hint =
-        commands_.action("showHint")->isChecked() && !solved ? "\n\n" + text.hint : QString();
-    explanation_->present(text.explanation.isEmpty()
-                              ? "A comment at the top of the file would appear here."
-                              : text.explanation + hint);
+    const LessonText& text = solved() ? *shown->solution : shown->text;
+    explanation_->explain({text.explanation.isEmpty()
+                               ? "A comment at the top of the file would appear here."
+                               : text.explanation,
+                           text.tasks, solved() ? QList<bool>() : CourseProgress::ticked(*shown),
+                           shown->folder(), shown->courseFolder});
     code_->setText(text.code);
   }
 
-  void openCopy() {
-    const Course course = entries_[chosen_].course;
-    const Lesson shown = *lesson();
-    const bool solved = shown.solution && commands_.action("showSolution")->isChecked();
-    const LessonText& text = solved ? *shown.solution : shown.text;
-    Document* copy = &documents_.openCopy(
-        solved ? QFileInfo(shown.fileName).completeBaseName() + ".solution.cu" : shown.fileName,
-        text.copy);
-    if (!CourseLibrary::isBuiltIn(course)) copy->setCourseFolder(course.folder);
-    const int firstCodeLine =
-        static_cast<int>(text.copy.left(text.copy.lastIndexOf(text.code.chopped(1))).count('\n')) +
-        1;
-    // The explanation stands beside the code, which is therefore all that need be in view.
-    copy->moveCaretTo({firstCodeLine},
-                      workbench_.presenting() && shown.solution ? 1 : firstCodeLine);
-    workbench_.chooseLayout("Learn");
-    if (!shown.solution || device_.device().simulated) return;
-    device_.choose(simulatorInfo().id);
-    workbench_.notify(
-        "The device is now the simulator, which checks an exercise's counts and finds its races.");
-  }
-
   CourseLibrary& library_ = context_.get<CourseLibrary>();
-  Documents& documents_ = context_.get<Documents>();
-  ChosenDevice& device_ = context_.get<ChosenDevice>();
+  CourseProgress& progress_ = context_.get<CourseProgress>();
   Table* list_ = new Table("Lessons", Table::Height::Scrolls);
   ExplanationView* explanation_ = new ExplanationView("Explanation");
   CodeEditor* code_ = named("Code of the lesson", new CodeEditor({}));

@@ -1,5 +1,6 @@
 #include "core/base/units.h"
 #include "core/report/phrases.h"
+#include "ui/kit/controls.h"
 #include "ui/kit/placeholder.h"
 #include "ui/kit/registry.h"
 #include "ui/kit/table.h"
@@ -65,7 +66,10 @@ Row rowOf(const LineCounts& line, const QString& source) {
 class CountsPane : public PlaceholderStack {
  public:
   explicit CountsPane(Context& context) : shown_(context.get<ShownResult>()) {
-    addWidget(table_);
+    auto* contents = new QWidget;
+    terms_->setContentsMargins(kGrid, kGrid / 2, kGrid, kGrid / 2);
+    addWidgets(*addColumn(*contents), {table_, terms_});
+    addWidget(contents);
     connect(table_, &Table::rowChosen, this,
             [this, &documents = context.get<Documents>()](int row) {
               documents.reveal(documents.current().name(),
@@ -112,9 +116,11 @@ class CountsPane : public PlaceholderStack {
       columns.append({info.name, Column::Number});
     if (!occasional.isEmpty()) dropColumnsOfZeros(columns, rows);
     table_->setContents(columns, rows);
+    terms_->present(phrases::countTerms(variant->totals()));
   }
 
   const ShownResult& shown_;
+  PlainLabel* terms_ = paragraph(Colour::Muted, TextSize::Small);
   Table* table_ = new Table("Counts by line", Table::Height::Scrolls);
 };
 

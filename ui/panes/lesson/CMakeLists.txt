@@ -1,1 +1,1 @@
-kernelpad_folder(USES core/source ui/kit ui/state ui/views)
+kernelpad_folder(USES ui/kit ui/state ui/views)

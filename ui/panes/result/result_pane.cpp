@@ -157,7 +157,8 @@ class ResultPane : public Scroller, private WindowPart {
   void presentStanding(const VariantResult& variant) {
     const RunResult& run = *shown_.document().result();
     onGpu_->setHidden(run.device.simulated);
-    recorded_->present(shown_.recordedTimes(), run.variants);
+    const auto [times, ofOriginal] = shown_.recordedTimes();
+    recorded_->present(times, ofOriginal, run.variants);
     sanitize_->setVisible(variant.verdict == Verdict::Fault || variant.verdict == Verdict::Wrong);
 
     const bool pinned = history_.pinnedRun() && variant.timing && !variant.failed();

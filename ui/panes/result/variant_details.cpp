@@ -26,12 +26,14 @@ QString faultText(const VariantResult& variant, bool warnings) {
 }  // namespace
 
 VariantDetails::VariantDetails() {
-  addWidgets(*addColumn(*this, {}, kGrid), {faults_, warnings_, checks_, wrong_, histogram_,
-                                            method_, sustainedTime_, sustained_, counts_, notes_});
+  addWidgets(*addColumn(*this, {}, kGrid),
+             {faults_, warnings_, checks_, wrong_, histogram_, method_, sustainedTime_, sustained_,
+              counts_, terms_, notes_});
 }
 
 void VariantDetails::present(const RunResult& run, const VariantResult& variant) {
   faults_->present(faultText(variant, false));
+  faults_->setColour(phrases::onlyMissesALimit(variant) ? Colour::Warning : Colour::Bad);
   warnings_->present((faultText(variant, true) + "\n\n" +
                       (variant.timing ? phrases::conditions(*variant.timing) : ""))
                          .trimmed());
@@ -68,6 +70,7 @@ void VariantDetails::present(const RunResult& run, const VariantResult& variant)
   }
   counts_->setContents({{"Counted"}, {"In all", Column::StretchedNumber}}, counts);
   counts_->setHidden(counts.isEmpty());
+  terms_->present(phrases::countTerms(variant.totals()));
   notes_->present(variant.notes.join('\n'));
 }
 

@@ -27,6 +27,7 @@ class VariantDetails : public QWidget {
   PlainLabel* sustainedTime_ = named("Sustained time", paragraph());
   Table* sustained_ = new Table("Sustained figures", Table::Height::FitsRows);
   Table* counts_ = new Table("Counts", Table::Height::FitsRows);
+  PlainLabel* terms_ = paragraph(Colour::Muted, TextSize::Small);
   PlainLabel* notes_ = paragraph(Colour::Muted, TextSize::Small);
 };
 

@@ -21,6 +21,7 @@
 #include "ui/panes/sweep/sweep_table.h"
 #include "ui/state/current_compile.h"
 #include "ui/state/current_run.h"
+#include "ui/state/task_watcher.h"
 #include "ui/state/trust_request.h"
 #include "ui/state/trusted_folders.h"
 
@@ -174,6 +175,9 @@ class SweepPane : public QWidget, private WindowPart {
       if (sweeps_.contains(document) && !sweep.busy()) sweeps_[document].sweep = sweep;
       if (!pause_.isActive()) pause_.start();
       if (!sweep.busy()) refresh();
+      if (sweep.stage == Sweep::Stage::Finished && !sweep.problem &&
+          document == &compile_.document())
+        context_.get<TaskWatcher>().noteSweep();
     });
     refresh();
   }

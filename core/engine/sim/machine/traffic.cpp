@@ -85,6 +85,9 @@ void reportRace(const Step& step, const Located& located, u32 unit, const Shared
                      plan.onLine(race.earlier.site()));
         if (race.mild) text += " Volatile does not make them wait for each other.";
         if (sameWarp) text += " Even threads of one warp need not run in step.";
+        text += writes && race.earlierWrote
+                    ? " Give each thread an element of its own, or use an atomic such as atomicAdd."
+                    : " A __syncthreads() between the two usually mends this.";
         Fault fault = plan.faultAt(Fault::Kind::Race, text, step.site, race.earlier.site());
         fault.warning = race.mild;
         return fault;
