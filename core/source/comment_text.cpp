@@ -81,7 +81,9 @@ QList<CommentText> commentsOf(const SourceFile& file) {
 void removeLines(const SourceFile& file, const CommentText& comment, const QList<bool>& removed,
                  Splices& splices) {
   const auto continues = [&](qsizetype line) {
-    return line >= 0 && file.textOf(comment.lines[line].span).trimmed().endsWith('\\');
+    const SourceSpan span =
+        line >= 0 ? comment.lines[line].span : file.lineSpan(file.lineAt(comment.span.offset) - 1);
+    return (line >= 0 || comment.span.offset > 0) && file.textOf(span).trimmed().endsWith('\\');
   };
   for (qsizetype first = 0; first < removed.size(); ++first) {
     if (!removed[first]) continue;

@@ -130,7 +130,7 @@ void readExplanation(QList<ProseLine> lines, QList<bool>& removed, LessonText& l
                            line.text.mid(match.capturedEnd()).simplified()});
       inTask = true;
     } else if (!removed[at]) {
-      inTask = inTask && !line.blank() && line.level == 0;
+      inTask = inTask && !line.blank() && !line.fenced && line.level == 0;
       if (inTask) lesson.tasks.last().text += ' ' + line.text.simplified();
     }
     if (word == "done" && !lesson.tasks.isEmpty()) lesson.tasks.last().condition = note;
