@@ -73,6 +73,17 @@ struct ExecOptions {
   QString outputFolder;
 };
 
+struct GradeOptions {
+  SourceOptions exercise;
+  QStringList submissions;
+  QString csvPath;
+  std::optional<quint64> seed;
+  /// 0 for the default.
+  double seconds = 0;
+  qint64 steps = 0;
+  int jobs = 0;
+};
+
 struct DevicesOptions {
   bool measure = false;
   /// The one to describe, or empty for all.
@@ -99,6 +110,7 @@ Result<int> runCommand(const RunOptions& options, const CommonOptions& common);
 Result<int> sweepCommand(const SweepOptions& options, const CommonOptions& common);
 Result<int> execCommand(const ExecOptions& options, const CommonOptions& common);
 Result<int> traceCommand(const ExecOptions& options, const CommonOptions& common);
+Result<int> gradeCommand(const GradeOptions& options, const CommonOptions& common);
 /// `path` is empty for the runs of every file.
 Result<int> historyCommand(const QString& path, const CommonOptions& common);
 Result<int> exportCommand(const SourceOptions& source, const QString& outputPath,

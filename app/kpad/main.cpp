@@ -130,6 +130,7 @@ class CommandLine {
     addSweep();
     addExec();
     addTrace();
+    addGrade();
     addHistory();
     addExport();
     addDevices();
@@ -160,8 +161,8 @@ class CommandLine {
     }
     if (!chosen_) {
       return refuse(
-          "A command is required: compile, run, sweep, exec, trace, history, export, devices, "
-          "arch, occupancy, monitor or doctor");
+          "A command is required: compile, run, sweep, exec, trace, grade, history, export, "
+          "devices, arch, occupancy, monitor or doctor");
     }
     if (via_.size() > 1 && !app_.got_subcommand("sweep"))
       return refuse("Only sweep takes --via more than once");
@@ -299,6 +300,37 @@ class CommandLine {
     return static_cast<int>(dashes - argv);
   }
 
+  void addGrade() {
+    CLI::App& command = add("grade", "Mark submissions by an exercise's own checks",
+                            [this] { return gradeCommand(grade_, common_); });
+    addText(command, "EXERCISE", grade_.exercise.path, "The .cu file that was set")->required();
+    addRepeated(command, "SUBMISSION", grade_.submissions,
+                "A student's file or folder, or a folder of those")
+        ->allow_extra_args()
+        ->required();
+    addCompilerOptions(command, grade_.exercise);
+    command.get_option("--compiler")->group("");
+    addOutput(command, "--csv", grade_.csvPath, "Write the marks as a table too");
+    command
+        .add_option("--seed", grade_.seed,
+                    "For the random inputs; by default it follows from all the files")
+        ->type_name("N");
+    command
+        .add_option("--timeout", grade_.seconds,
+                    "Seconds of processor time for each submission; 20 or more by default")
+        ->type_name("SECONDS")
+        ->check(whyNoTimeLimit);
+    command
+        .add_option("--instructions", grade_.steps,
+                    "How many one run may take; by default that follows from the exercise")
+        ->type_name("N")
+        ->check(CLI::Range(qint64{1}, qint64{1} << 50));
+    command
+        .add_option("--jobs", grade_.jobs, "How many to mark at once; one for each core by default")
+        ->type_name("N")
+        ->check(CLI::Range(1, 256));
+  }
+
   void addHistory() {
     CLI::App& command = add("history", "List the runs that the window has stored, newest first",
                             [this] { return historyCommand(compile_.source.path, common_); });
@@ -377,13 +409,14 @@ class CommandLine {
         add("worker", "Serve another Kernelpad process on standard input and output", [this] {
           if (role_ == "compile") serveCompiles();
           if (role_ == "device") serveDevice();
+          if (role_ == "mark") serveMarks();
           if (role_ == "monitor") serveReadings();
           if (role_ == "machine") serveMachine();
           return 0;
         });
     addText(command, "ROLE", role_, "")
         ->required()
-        ->check(CLI::IsMember({"compile", "device", "monitor", "machine"}));
+        ->check(CLI::IsMember({"compile", "device", "mark", "monitor", "machine"}));
   }
 
   CLI::App app_{"Compiles, runs, checks and times CUDA kernels, and runs whole CUDA programs.",
@@ -398,6 +431,7 @@ class CommandLine {
   SweepOptions sweep_;
   ExecOptions exec_;
   ExecOptions trace_;
+  GradeOptions grade_;
   DevicesOptions devices_;
   QStringList capabilities_;
   OccupancyOptions occupancy_;

@@ -7,6 +7,7 @@
 #include "core/hardware/ceilings.h"
 #include "core/hardware/occupancy.h"
 #include "core/model/compilation.h"
+#include "core/model/examination.h"
 #include "core/model/execution.h"
 #include "core/model/result.h"
 #include "core/model/sample.h"
@@ -163,6 +164,15 @@ struct RunProgram {
   KERNELPAD_REQUEST(RunProgram, Nothing, ProgramUpdate, run)
 };
 
+// To a mark worker, which also takes Compile.
+
+/// An update is the last thing that the worker says.
+struct ExamineSubmission {
+  ExaminationOrder source;
+
+  KERNELPAD_REQUEST(ExamineSubmission, Examination, Overrun, source)
+};
+
 // To a monitor worker.
 
 struct SurveyMonitor {
@@ -180,7 +190,7 @@ struct Sample {
 using Any = std::variant<SurveyCompilers, Compile, AdmitCombinations, ExportProgram, Disassemble,
                          SurveyDriver, OpenDevice, Run, ExamineBuffer, TraceWarp, AskOccupancy,
                          MeasureCeilings, SurveyMonitor, Sample, ReadCounters, ReadInputs,
-                         BuildProgram, RunProgram>;
+                         BuildProgram, RunProgram, ExamineSubmission>;
 
 QString nameOf(const Any& request);
 /// As the body of a message.

@@ -9,11 +9,13 @@
 #include "core/engine/compile/hints.h"
 #include "core/engine/compile/kernel_list.h"
 #include "core/engine/compile/log_mapper.h"
+#include "core/engine/compile/overrides.h"
 #include "core/engine/compile/performance_notes.h"
 #include "core/engine/compile/program_builder.h"
 #include "core/engine/compile/remarks.h"
 #include "core/engine/compile/simulator_annotations.h"
 #include "core/engine/compile/struct_members.h"
+#include "core/engine/compile/unit_jobs.h"
 #include "core/engine/cuda/search_paths.h"
 #include "core/engine/standalone/standalone.h"
 #include "core/hardware/toolchain.h"
@@ -30,45 +32,6 @@ namespace kernelpad {
 namespace {
 
 constexpr const char* kAskDoctorForNvcc = "kpad doctor says how to get an nvcc that works.";
-
-bool hasDirectivesToEvaluate(const Experiment& experiment) {
-  return !experiment.lets.isEmpty() || !experiment.storage.isEmpty() ||
-         !experiment.variants.isEmpty() || !experiment.amounts.isEmpty();
-}
-
-Result<void> applyOverrides(Experiment& experiment, const CompileRequest& request,
-                            bool linesAreSound) {
-  for (const QString& definition : request.definitions) {
-    const std::optional<Macro> macro = parseMacro(definition);
-    if (!macro) return usageProblem(QString("\"%1\" is not NAME or NAME=VALUE.").arg(definition));
-    const QByteArray value = macro->value.value_or("").toUtf8();
-    const std::vector<Token> tokens = tokenize(value);
-    // A list is a sound macro, so no other comma is refused.
-    for (Tokens rest = tokens; !rest.empty(); rest = rest.subspan(1)) {
-      if (startsGroupedNumber(rest))
-        return usageProblem(
-            QString("In \"%1\", write a number with no commas, as 1024.").arg(definition));
-    }
-    experiment.options.macros.append(*macro);
-    // The command line has the last word, over a tune line too.
-    if (experiment.hasTune(macro->name.toUtf8()))
-      KERNELPAD_TRY(assign(experiment, macro->name + '=' + *macro->value));
-  }
-  // Those for a file with no lines may be for the lets that are about to be proposed.
-  const bool awaitsProposal =
-      request.goal == CompileGoal::Program && !hasDirectivesToEvaluate(experiment);
-  for (const QString& assignment : request.assignments) {
-    const Result<void> assigned = assign(experiment, assignment);
-    if (linesAreSound && !awaitsProposal) KERNELPAD_TRY(assigned);
-  }
-  if (!request.target.isEmpty()) experiment.options.target = request.target;
-  if (request.secondPass) {
-    experiment.options.flags.removeAll("--dopt=on");
-    experiment.options.flags.append("--device-debug");
-    experiment.options.flags.removeDuplicates();
-  }
-  return {};
-}
 
 Compilation withoutCpp20(Compilation compilation, const SourceFile& file,
                          const Experiment& experiment) {
@@ -91,19 +54,6 @@ Result<ImageKind> imageToRun(const UnitBuilder& units, const DeviceInfo& device)
                        "Add a line such as: //> launch kernel<<<1, 32>>>()");
   }
   return imageFor(units.compiler, units.target, device);
-}
-
-CompileJob jobOf(const cuda::Nvrtc& nvrtc, const UnitBuilder& units,
-                 const cuda::NvrtcInput& input) {
-  return {&nvrtc, input, !units.readsFromDisk(), units.code.leadingIncludes, units.nvcc};
-}
-
-cuda::NvrtcOutput compileKernels(CachedCompile& cache, CompileJob job) {
-  const cuda::NvrtcOutput& output = cache.run(job);
-  if (!output.failure || output.ptx.isEmpty() || job.nvcc != nullptr) return output;
-  // ptxas failed, and when it is verbose its figures take the place of its errors.
-  job.input.options.removeAll(kVerbosePtxas);
-  return job.compile();
 }
 
 /// Gives the compilation all that a compile of the user's own unit shows.

@@ -12,8 +12,9 @@ Attempt<QList<DeviceAddress>> addressesGivenTo(const Workload& workload, Workspa
   }
   for (const Buffer& variable : workspace.filledVariables()) {
     if (!layout::mayHoldPointers(variable.shape.element)) continue;
-    const Attempt<QByteArray> bytes = workspace.spanOf(variable).and_then(
-        [&](DeviceSpan span) { return workspace.device().download(span); });
+    const Attempt<QByteArray> bytes = workspace.spanOf(variable).and_then([&](DeviceSpan span) {
+      return workspace.device().download({span.address, std::min(span.bytes, variable.bytes())});
+    });
     KERNELPAD_TRY(bytes);
     addresses += Argument{Argument::Type::Struct, *bytes}.addresses();
   }

@@ -298,8 +298,11 @@ Attempt<void> Runner::check(qsizetype index, VariantResult& result, bool despite
   const Attempt<bool> suspects = check->markPoisoned();
   KERNELPAD_TRY(suspects);
   if (*suspects) {
-    KERNELPAD_TRY(observe(index, true, result));
+    const Attempt<Observation> again = observe(index, true, result);
+    KERNELPAD_TRY(again);
     if (ends()) return {};
+    // The counts must be those of the run whose values are judged.
+    if (again->profile) result.profile = again->profile;
     KERNELPAD_TRY(check->confirmPoisoned());
   }
   if (!result.failed()) {

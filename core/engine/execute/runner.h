@@ -25,6 +25,11 @@ class Runner {
   /// It returns early, with variants left over, if a fault leaves the device unusable. `earlier`,
   /// which may be null, is ended first, and hands over the memory that this run can use.
   void run(std::unique_ptr<Runner> earlier);
+  /// These two take the place of run() for a caller that chooses each case and seed itself.
+  Attempt<void> prepare(Workspace::Reusable reused);
+  /// With the program's own values, and not with its cases.
+  VariantResult checkAsCase(qsizetype index);
+  Workspace& workspace() { return workspace_; }
   /// Runs the query's variant again, unless the buffers still hold what it left.
   Attempt<BufferAnswer> answer(const BufferQuery& query);
 
@@ -37,7 +42,6 @@ class Runner {
  private:
   void enter(RunStage stage);
   Workspace::Reusable takeOver(Runner& earlier) const;
-  Attempt<void> prepare(Workspace::Reusable reused);
   bool needsReference() const;
   bool isReference(qsizetype index, const VariantResult& result) const;
   void runVariant(qsizetype index, bool requested);
@@ -50,8 +54,6 @@ class Runner {
   Attempt<void> check(qsizetype index, VariantResult& result, bool despiteFaults = false);
   Attempt<void> checkLaterCalls(qsizetype index, VariantResult& result);
   void checkCases(qsizetype index, VariantResult& result);
-  /// Of a Runner for a case. The result has the variant's verdict there.
-  VariantResult checkAsCase(qsizetype index);
   Attempt<void> time(const Trial& trial);
   void compare(const Trial& trial);
   void sustain(VariantResult result, const Trial& trial);

@@ -6,6 +6,7 @@ namespace kernelpad {
 void serveCompiles();
 void serveDevice();
 void serveReadings();
+void serveMarks();
 /// Runs workers of the other roles, for a client on another machine.
 void serveMachine();
 

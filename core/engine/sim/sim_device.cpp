@@ -38,8 +38,11 @@ void addFaults(QList<Fault>& all, const QList<Fault>& more) {
 
 class Simulator final : public Device {
  public:
-  Simulator(int threads, SimulatedCalls::Maker makeCalls)
-      : hostThreads_(threads), memory_(*info_.memoryBytes), makeCalls_(std::move(makeCalls)) {}
+  Simulator(int threads, SimulatedCalls::Maker makeCalls, Restraints* restraints = nullptr)
+      : hostThreads_(threads),
+        memory_(*info_.memoryBytes),
+        makeCalls_(std::move(makeCalls)),
+        restraints_(restraints) {}
 
   const DeviceInfo& info() const override { return info_; }
   Sampler* sampler() override { return nullptr; }
@@ -100,6 +103,7 @@ class Simulator final : public Device {
     if (!plan) return tl::unexpected(plan.error());
     Pace pace(pacing, 1);
     const GridOutcome outcome = runGrid(*plan, pace, hostThreads_);
+    if (restraints_ != nullptr) restraints_->ownSteps += pace.steps();
     if (outcome.faults.isEmpty()) return {};
     return tl::unexpected(outcome.faults.front());
   }
@@ -110,12 +114,13 @@ class Simulator final : public Device {
     Observation observation;
     SiteCounts total;
     std::map<int, SiteCounts> lines;
-    Pace pace(pacing, launches.size());
+    Pace pace(pacing, launches.size(),
+              restraints_ != nullptr ? std::optional<i64>(restraints_->mostSteps) : std::nullopt);
     bool complete = true;
     for (const Launch& launch : launches) {
       const auto plan = planOf(launch, true);
       GridOutcome outcome =
-          plan ? runGrid(*plan, pace, hostThreads_) : GridOutcome{.faults = {plan.error()}};
+          plan ? runRestrained(launch, *plan, pace) : GridOutcome{.faults = {plan.error()}};
       for (Fault& found : outcome.faults) {
         if (found.instant) found.instant->launch = &launch - launches.constData();
       }
@@ -168,6 +173,20 @@ class Simulator final : public Device {
   }
 
  private:
+  GridOutcome runRestrained(const Launch& launch, const Plan& plan, Pace& pace) {
+    if (restraints_ == nullptr) return runGrid(plan, pace, hostThreads_);
+    std::vector<const Region*> shown{plan.heap, plan.workspace.get()};
+    for (const DeviceAddress address : std::as_const(restraints_->reachable))
+      shown.push_back(memory_.near(address));
+    for (const auto& [name, variable] : static_cast<SimModule*>(launch.module)->variables())
+      shown.push_back(&variable->region());
+    memory_.hideAllBut(shown);
+    GridOutcome outcome = runGrid(plan, pace, hostThreads_);
+    memory_.showAll();
+    restraints_->longestRun = std::max<qint64>(restraints_->longestRun, pace.steps());
+    return outcome;
+  }
+
   /// A call's launches are not counted and cannot be followed, so neither are the others.
   Observation observeWithCalls(const Workload& workload, const Pacing& pacing) {
     const QDeadlineTimer deadline(static_cast<qint64>(pacing.limitSeconds * 1000));
@@ -209,6 +228,8 @@ class Simulator final : public Device {
   HostThreads hostThreads_;
   GlobalMemory memory_;
   SimulatedCalls::Maker makeCalls_;
+  /// Not owned, and mostly null.
+  Restraints* restraints_;
 };
 
 }  // namespace
@@ -217,6 +238,10 @@ class Simulator final : public Device {
 std::unique_ptr<Device> makeSimulator(int threads, SimulatedCalls::Maker makeCalls) {
   return std::make_unique<sim::Simulator>(
       threads > 0 ? threads : std::max(1, QThread::idealThreadCount()), std::move(makeCalls));
+}
+
+std::unique_ptr<Device> makeRestrainedSimulator(Restraints& restraints) {
+  return std::make_unique<sim::Simulator>(1, nullptr, &restraints);
 }
 
 }  // namespace kernelpad

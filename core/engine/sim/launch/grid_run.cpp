@@ -7,6 +7,12 @@
 namespace kernelpad::sim {
 namespace {
 
+u64 stepsOf(const Cluster& cluster) {
+  u64 steps = 0;
+  for (const Block& block : cluster.blocks) steps += block.steps;
+  return steps;
+}
+
 class GridRun {
  public:
   GridRun(const Plan& plan, Pace& pace, HostThreads& hostThreads)
@@ -64,7 +70,10 @@ class GridRun {
     while (status == BlockStatus::Running) {
       pace_->check(cluster, start);
       pace_->report();
+      const u64 before = stepsOf(cluster);
       status = runRound(cluster);
+      pace_->countSteps(cluster, static_cast<i64>(stepsOf(cluster) - before),
+                        status == BlockStatus::Finished);
     }
     if (status == BlockStatus::Finished) pace_->countBlocks(plan_->blocksTogether());
     if (status == BlockStatus::Stuck && !cluster.polledGlobal())

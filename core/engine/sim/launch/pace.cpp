@@ -56,6 +56,21 @@ void Pace::check(const Cluster& cluster, Clock::time_point blockStart) const {
        .tooLarge = true}};
 }
 
+void Pace::countSteps(const Cluster& cluster, i64 steps, bool finished) {
+  steps_ += steps;
+  if (!mostSteps_ || steps_ <= *mostSteps_) return;
+  const QString most = units::count(*mostSteps_) + " instructions";
+  const bool inOneBlock = !finished && std::cmp_greater(cluster.busiest().steps, *mostSteps_ / 4);
+  Fault fault{
+      .message = "The kernels were stopped after " + most + ", which is all that is allowed.",
+      .timeout = true};
+  if (inOneBlock)
+    fault = loopFault(cluster.busiest(), "is still in",
+                      " after the " + most + " that are allowed. It may never end.");
+  fault.tooLarge = true;
+  throw Fatal{fault};
+}
+
 void Pace::report() {
   if (!pacing_->progress || secondsSince(lastReport_) < kSecondsBetweenReports) return;
   lastReport_ = Clock::now();

@@ -13,7 +13,9 @@ class Pace {
  public:
   using Clock = std::chrono::steady_clock;
 
-  Pace(const Pacing& pacing, qsizetype launches) : pacing_(&pacing), launches_(launches) {}
+  /// With `mostSteps`, one thread must run all blocks.
+  Pace(const Pacing& pacing, qsizetype launches, std::optional<i64> mostSteps = std::nullopt)
+      : pacing_(&pacing), launches_(launches), mostSteps_(mostSteps) {}
 
   /// `atOnce` is how many blocks may be under way before the first finishes.
   void beginLaunch(u64 blocks, u64 atOnce);
@@ -25,10 +27,16 @@ class Pace {
 
   /// On the thread that asked for the launches.
   void report();
+  /// Likewise, for the instructions that the cluster has run in its turn. Throws Fatal beyond the
+  /// most.
+  void countSteps(const Cluster& cluster, i64 steps, bool finished);
+  i64 steps() const { return steps_; }
 
  private:
   const Pacing* pacing_;
   qsizetype launches_;
+  std::optional<i64> mostSteps_;
+  i64 steps_ = 0;
   qsizetype launch_ = -1;
   u64 blocks_ = 1;
   u64 atOnce_ = 1;

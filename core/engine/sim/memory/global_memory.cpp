@@ -1,5 +1,7 @@
 #include "core/engine/sim/memory/global_memory.h"
 
+#include <algorithm>
+
 namespace kernelpad::sim {
 
 Region* GlobalMemory::enter(Region region, bool constant) {
@@ -62,6 +64,16 @@ Region* GlobalMemory::nearInHost(u64 address) const {
   Region* below = above == inHost_.begin() ? nullptr : std::prev(above)->second;
   if (below != nullptr && address - below->base < below->bytes + kAfter) return below;
   return above != inHost_.end() && above->first - address <= kBefore ? above->second : nullptr;
+}
+
+void GlobalMemory::hideAllBut(const std::vector<const Region*>& shown) {
+  for (const std::unique_ptr<Region>& region : slots_)
+    if (region) region->hidden = std::ranges::find(shown, region.get()) == shown.end();
+}
+
+void GlobalMemory::showAll() {
+  for (const std::unique_ptr<Region>& region : slots_)
+    if (region) region->hidden = false;
 }
 
 std::vector<const Region*> GlobalMemory::globalRegions() const {

@@ -29,6 +29,8 @@ struct Region {
   u64 slot = 0;
   /// Only its name and its place are left.
   bool freed = false;
+  /// near() does not find it, so that no kernel can reach it.
+  bool hidden = false;
 
   bool holds(u64 address, u64 count) const {
     return count <= bytes && address - base <= bytes - count;
@@ -54,8 +56,11 @@ class GlobalMemory {
   Region* near(u64 address) const {
     const u64 slot = layout::slotOf(address);
     if (slot < layout::kFirstAllocationSlot) return nearInHost(address);
-    return slot < slots_.size() ? slots_[slot].get() : nullptr;
+    Region* region = slot < slots_.size() ? slots_[slot].get() : nullptr;
+    return region != nullptr && region->hidden ? nullptr : region;
   }
+  void hideAllBut(const std::vector<const Region*>& shown);
+  void showAll();
   /// All but constant memory.
   std::vector<const Region*> globalRegions() const;
 

@@ -1,0 +1,142 @@
+#include "core/engine/marking/submission_compiler.h"
+
+#include "core/base/replacing.h"
+#include "core/engine/compile/hints.h"
+#include "core/engine/compile/log_mapper.h"
+#include "core/engine/compile/overrides.h"
+#include "core/engine/compile/simulator_annotations.h"
+#include "core/engine/compile/unit_jobs.h"
+#include "core/source/input_files.h"
+#include "core/source/submission_text.h"
+#include "core/source/text_file.h"
+
+namespace kernelpad {
+namespace {
+
+Experiment experimentOf(const CompileRequest& exercise) {
+  QList<Diagnostic> ignored;
+  Experiment experiment = parseExperiment({exercise.name, bytesToCompile(exercise.text)}, ignored);
+  // The exercise has compiled with these.
+  static_cast<void>(applyOverrides(experiment, exercise, true));
+  return experiment;
+}
+
+/// What the exercise's lines say of how kernels are compiled.
+Experiment settingsOf(CompileRequest exercise, bool secondPass) {
+  exercise.secondPass = secondPass;
+  const Experiment whole = experimentOf(exercise);
+  Experiment settings{
+      .tunes = whole.tunes,
+      .options = whole.options,
+      .smCount = exercise.device.multiprocessors.value_or(kSimulatedMultiprocessors)};
+  // Else a submission could show the second pass other code than the first.
+  settings.options.macros.append({"__CUDACC_DEBUG__"});
+  return settings;
+}
+
+/// Moves the #include lines for CUDA's headers before all of the submission, and checks the rest.
+std::optional<Diagnostic> sealCode(DeviceCode& code, const SourceSet& sources) {
+  static const QRegularExpression cudaHeader(
+      R"((?m)^ *#include <[\w+-][\w.+-]*(?:/[\w+-][\w.+-]*)*> *$)");
+  QList<SourceFile> files;
+  const auto seal = [&](QByteArray& text, const QString& name, qsizetype from) {
+    text = replacedEach(QString::fromLatin1(text), cudaHeader, [&](const auto& match) {
+             code.standIns += match.captured().toLatin1() + '\n';
+             return QString();
+           }).toLatin1();
+    files.append({name, text.mid(from)});
+  };
+  seal(code.text, SubmissionFiles::kMainFile, 0);
+  for (const auto& [key, text] : code.headers.asKeyValueRange()) {
+    const size_t source = key.mid(key.indexOf('/') + 1).toULongLong();
+    // Its first line is Kernelpad's own #line.
+    seal(text, sources.sources()[source].file.name(), text.indexOf('\n') + 1);
+  }
+  code.leadingIncludes.clear();
+  return findStrayDirective(files, DeviceCode::kLocalHeaderPrefix);
+}
+
+/// Inline assembly could write the annotations that steer the simulator's checks.
+bool forgesAnnotations(const QByteArray& ptx) {
+  static const QRegularExpression annotation(R"("\s*kernelpad\s)");
+  return QString::fromLatin1(ptx).contains(annotation);
+}
+
+}  // namespace
+
+SubmissionCompiler::SubmissionCompiler() {
+  QList<SkippedLibrary> skipped;
+  compilers_ = cuda::Nvrtc::findAll(skipped);
+}
+
+Result<void> SubmissionCompiler::setExercise(const CompiledExercise& exercise) {
+  if (compilers_.isEmpty())
+    return machineProblem("NVRTC, NVIDIA's compiler library, was not found.");
+  exercise_ = exercise;
+  const CompileRequest& source = exercise.source;
+  const Experiment experiment = experimentOf(source);
+  // A bundled exercise has no folder.
+  courseFolders_ = source.name.startsWith('/')
+                       ? inputFoldersOf(source.name, experiment, source.includeFolders)
+                       : QStringList();
+  std::optional<Target> wanted;
+  if (const Result<Target> named = parseTarget(experiment.options.target)) wanted = *named;
+  QList<CompilerInfo> infos;
+  for (const cuda::Nvrtc& nvrtc : std::as_const(compilers_)) infos.append(nvrtc.info());
+  return chooseToolchain(infos, wanted, source.device).map([this](const Toolchain& chosen) {
+    nvrtc_ = &compilers_.at(chosen.compiler);
+    target_ = chosen.target;
+  });
+}
+
+tl::expected<SubmissionFiles, Diagnostic> SubmissionCompiler::read(
+    const Submission& submission) const {
+  return readSubmission(submission, exercise_, courseFolders_, nvrtc_->info().includeFolders);
+}
+
+SubmittedKernels SubmissionCompiler::compile(const SubmissionFiles& files, bool secondPass) {
+  const SourceFile file(SubmissionFiles::kMainFile, files.text);
+  const Experiment settings = settingsOf(exercise_.source, secondPass);
+  const SourceSet sources(file, {{SubmissionFiles::kFolder}, nvrtc_->info().includeFolders},
+                          files.headers);
+  const QList<WantedSymbol> wanted = symbolsWantedBy(exercise_.program);
+  QByteArrayList names;
+  for (const WantedSymbol& each : wanted) names.append(each.expression().mid(1));
+  DeviceCode code = extractDeviceCode(sources, settings, names);
+  if (!hasCpp20(nvrtc_->info())) code.standard = settings.options.standard;
+  if (const std::optional<Diagnostic> stray = sealCode(code, sources)) return {stray};
+  if (code.launchesFromDevice())
+    return {Diagnostic{.message = "A kernel launches another, which Kernelpad cannot run."}};
+
+  const SourceRewrite rewrite(file.name(), code, settings);
+  Target target = target_;
+  target.ptxOnly |= secondPass;
+  const UnitBuilder units{sources, settings, code, rewrite, nvrtc_->info(), target, true};
+  CachedCompile& cache = secondPass ? secondPass_ : firstPass_;
+  TranslationUnit unit = units.kernels(names);
+  cuda::NvrtcOutput output = compileKernels(cache, jobOf(*nvrtc_, units, unit.input));
+  if (output.failure && !failsOnlyInSources(output, sources)) {
+    // A name that is missing or overloaded.
+    unit = units.kernels(false);
+    output = compileKernels(cache, jobOf(*nvrtc_, units, unit.input));
+  }
+  cache.prepareForMore(false);
+
+  const PtxOutline outline(output.ptx, file.name());
+  QList<Diagnostic> diagnostics = mapKernelLog(output, unit, file, outline);
+  if (output.failure) {
+    addHints(diagnostics, units);
+    diagnostics.removeIf(
+        [](const Diagnostic& each) { return each.severity != Diagnostic::Severity::Error; });
+    return {.errors = diagnostics};
+  }
+  if (forgesAnnotations(output.ptx))
+    return {Diagnostic{.message = "A submission's assembly may not hold Kernelpad's own pragmas."}};
+  SubmittedKernels kernels{.variables = outline.variables()};
+  kernels.symbols = matchSymbols(wanted, output.symbols, output.ptx, outline, kernels.errors);
+  kernels.ptx = output.ptx + (secondPass ? secondPassAnnotations(diagnostics, file)
+                                         : firstPassAnnotations(output.log, settings));
+  return kernels;
+}
+
+}  // namespace kernelpad

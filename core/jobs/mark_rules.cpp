@@ -1,0 +1,242 @@
+#include "core/jobs/mark_rules.h"
+
+#include <QFileInfo>
+#include <QRegularExpression>
+
+#include <cmath>
+
+#include "core/analysis/second_pass.h"
+#include "core/base/units.h"
+#include "core/report/phrases.h"
+#include "core/source/submission_files.h"
+
+namespace kernelpad {
+namespace {
+
+/// The first mistakes explain the rest.
+constexpr qsizetype kMostReasons = 5;
+constexpr qsizetype kLongestReason = 700;
+
+/// A message may quote any amount of the submission's text.
+QString forStudent(const QString& text) {
+  static const QRegularExpression folder(QString(SubmissionFiles::kFolder) + R"(/(?:\d+/)?)");
+  const QString plain = phrases::printable(text.left(2 * kLongestReason)).remove(folder).trimmed();
+  return plain.size() > kLongestReason ? plain.left(kLongestReason) + "…" : plain;
+}
+
+MarkReason reasonAt(const QString& file, std::optional<int> line, const QString& text) {
+  if (line.value_or(0) <= 0) return {forStudent(text)};
+  if (file == SubmissionFiles::kMainFile)
+    return {forStudent(QString("Line %1: ").arg(*line) + text), line};
+  return {forStudent(
+      QString("Line %1 of %2: %3").arg(QString::number(*line), QFileInfo(file).fileName(), text))};
+}
+
+MarkReason reasonOf(const Diagnostic& diagnostic) {
+  const QString stop = diagnostic.message.endsWith('.') ? " " : ". ";
+  return reasonAt(diagnostic.file, diagnostic.line, diagnostic.message + stop + diagnostic.hint);
+}
+
+/// No kernel can mend these, which say that a check is too weak.
+bool isAboutTheCheck(const Fault& fault) {
+  return fault.warning && fault.line < 0 &&
+         (fault.message.startsWith("The check of ") ||
+          fault.message.startsWith("The expect line's value "));
+}
+
+/// Sizes and indices differ from case to case.
+QString withoutNumbers(QString text) {
+  static const QRegularExpression varying(R"(\(?[Ww]ith [^:.]*[:.]\)?|-?\b\d[\d,.e+-]*|\W)");
+  return text.remove(varying);
+}
+
+class MarkMaker {
+ public:
+  MarkMaker(const Examination& examination, const Program& exercise, QStringList& doubts)
+      : examination_(examination), exercise_(exercise), doubts_(doubts) {}
+
+  Mark make() {
+    mark_.outcome = Mark::Outcome::Passed;
+    mark_.cases = static_cast<int>(exercise_.cases.size()) + 1;
+    if (examination_.refusal) fail(Mark::Outcome::Refused, reasonOf(*examination_.refusal));
+    for (const Diagnostic& error : examination_.errors)
+      fail(Mark::Outcome::DoesNotCompile, reasonOf(error));
+    QStringList tried;
+    for (const ExaminedRun& run : examination_.runs) {
+      if (run.secondPass) continue;
+      case_ = run.caseName;
+      if (!tried.contains(case_)) tried << case_;
+      judge(run);
+    }
+    case_.clear();
+    if (!examination_.whyNoSecondPass.isEmpty() && mark_.passed())
+      lackSecondPass("It does not compile with -G: " + examination_.whyNoSecondPass);
+    if (!failedCases_.contains(QString()))
+      mark_.casesRight = static_cast<int>(tried.size() - failedCases_.size());
+    score();
+    addNotes();
+    return mark_;
+  }
+
+ private:
+  void fail(Mark::Outcome outcome, const MarkReason& reason) {
+    mark_.outcome = std::max(mark_.outcome, outcome);
+    failedCases_.insert(case_);
+    const QString gist = withoutNumbers(reason.text) + QString::number(reason.line.value_or(0));
+    if (!told_.contains(gist) && mark_.reasons.size() < kMostReasons) mark_.reasons.append(reason);
+    told_.insert(gist);
+  }
+
+  /// "with n = 33 and seed 7", or empty for what a plain run of the exercise does.
+  QString whereOf(const ExaminedRun& run, const VariantResult& variant) const {
+    QStringList parts;
+    if (exercise_.variants.size() > 1) parts << "variant " + variant.name;
+    if (!run.caseName.isEmpty()) parts << run.caseName;
+    if (run.seed != 0) parts << "seed " + QString::number(run.seed);
+    return parts.isEmpty() ? QString() : "with " + parts.join(" and ");
+  }
+
+  void lackSecondPass(const QString& why) {
+    fail(Mark::Outcome::Warning,
+         {forStudent("The code could not be searched for unset variables, which takes a run "
+                     "without optimisation. " +
+                     why)});
+  }
+
+  void judge(const ExaminedRun& run) {
+    if (run.unprepared) {
+      // The exercise's own lines have been tried, so it is the submission's module that fails.
+      fail(run.unprepared->machine ? Mark::Outcome::Unmarked : Mark::Outcome::Fault,
+           {forStudent(run.unprepared->message)});
+    }
+    for (VariantResult variant : run.variants) {
+      const QString unfinished = addSecondPass(run, variant);
+      QString where = whereOf(run, variant);
+      if (!where.isEmpty()) where = 'W' + where.mid(1) + ": ";
+      judgeFaults(variant, where);
+      if (variant.ranToItsEnd()) judgeValues(variant, where);
+      if (variant.ranToItsEnd() && variant.profile) readLimits(run, variant);
+      if (!unfinished.isEmpty() && mark_.passed()) lackSecondPass(unfinished);
+    }
+    for (const QString& name : run.changedInputs)
+      fail(Mark::Outcome::Wrong, {"The kernel changes " + name + ", which it may only read."});
+  }
+
+  /// Gives the reason why it did not come to its end, if it did not.
+  QString addSecondPass(const ExaminedRun& run, VariantResult& variant) const {
+    const auto second = std::ranges::find_if(examination_.runs, [&](const ExaminedRun& other) {
+      return other.secondPass && other.caseName == run.caseName && other.seed == run.seed;
+    });
+    if (second == examination_.runs.end() || !wantsSecondPass(variant)) return {};
+    if (second->unprepared) return second->unprepared->message;
+    const auto found = std::ranges::find(second->variants, variant.name, &VariantResult::name);
+    if (found == second->variants.end()) return {};
+    takeSecondPass(variant, *found);
+    const auto error = std::ranges::find(found->faults, false, &Fault::warning);
+    return error == found->faults.end() ? QString() : error->message;
+  }
+
+  void judgeFaults(const VariantResult& variant, const QString& where) {
+    using enum Mark::Outcome;
+    for (const kernelpad::Fault& found : variant.faults) {
+      if (isAboutTheCheck(found)) {
+        if (where.isEmpty() && !doubts_.contains(found.message)) doubts_ << found.message;
+        continue;
+      }
+      Mark::Outcome outcome = found.warning ? Warning : Fault;
+      if (found.timeout) outcome = Overran;
+      if (found.machine) outcome = Unmarked;
+      fail(outcome, reasonAt(SubmissionFiles::kMainFile, found.line, where + found.message));
+    }
+  }
+
+  void judgeValues(const VariantResult& variant, const QString& where) {
+    for (const BufferCheck& check : variant.checks) {
+      if (check.passed) continue;
+      QStringList sentences;
+      if (check.unwrittenCount > 0) sentences << phrases::unwritten(check);
+      if (check.wrongCount > 0) sentences << phrases::comparison(check);
+      if (!check.firstWrong.isEmpty()) {
+        const WrongElement& first = check.firstWrong.first();
+        sentences << QString("%1 is %2, and should be %3.")
+                         .arg(phrases::wrongElement(check, first), first.got, first.wanted);
+      }
+      fail(Mark::Outcome::Wrong, {forStudent(where + sentences.join(' '))});
+    }
+    if (variant.verdict == Verdict::Unchecked)
+      fail(Mark::Outcome::Unmarked, {where + "The exercise's expect lines compared nothing."});
+  }
+
+  void readLimits(const ExaminedRun& run, const VariantResult& variant) {
+    qsizetype place = 0;
+    for (qsizetype at = 0; at < exercise_.requirements.size(); ++at) {
+      const ProgramRequirement& required = exercise_.requirements[at];
+      if (!required.counter().simulated) continue;
+      const Counter count = required.counter().id;
+      const MarkedLimit limit{count, required.relation, run.limits.value(at),
+                              variant.totals()[count].value_or(0), whereOf(run, variant)};
+      if (place == mark_.limits.size()) mark_.limits.append(limit);
+      if (mark_.limits[place].met() && !limit.met()) mark_.limits[place] = limit;
+      ++place;
+    }
+  }
+
+  /// A kernel that does nothing meets most limits, so they count only once every case is right.
+  void score() {
+    const bool right = mark_.casesRight == mark_.cases;
+    if (!right) {
+      mark_.limits.removeIf([](const MarkedLimit& limit) { return limit.met(); });
+    }
+    for (const MarkedLimit& limit : std::as_const(mark_.limits)) {
+      if (limit.met()) continue;
+      mark_.outcome = std::max(mark_.outcome, Mark::Outcome::MissedLimit);
+      mark_.reasons.append({phrases::markedLimit(limit)});
+    }
+    const auto met = std::ranges::count_if(mark_.limits, &MarkedLimit::met);
+    const auto limits = std::ranges::count_if(
+        exercise_.requirements, [](const auto& each) { return each.counter().simulated; });
+    mark_.score = std::floor(100.0 * static_cast<double>(mark_.casesRight + met) /
+                             static_cast<double>(mark_.cases + limits)) /
+                  100;
+  }
+
+  void addNotes() {
+    if (examination_.changesLines)
+      mark_.notes << "Your //> lines differ from the exercise's. Marking uses the exercise's own.";
+    for (const QString& name : examination_.changedConstants) {
+      mark_.notes << QString(
+                         "You have changed %1, but the launches and the checks keep the "
+                         "exercise's value of it.")
+                         .arg(name);
+    }
+  }
+
+  const Examination& examination_;
+  const Program& exercise_;
+  QStringList& doubts_;
+  Mark mark_;
+  /// The one that is being judged.
+  QString case_;
+  QSet<QString> failedCases_;
+  QSet<QString> told_;
+};
+
+}  // namespace
+
+Mark markOf(const Examination& examination, const Program& exercise, QStringList& doubts) {
+  return MarkMaker(examination, exercise, doubts).make();
+}
+
+Mark markOf(const Overrun& overrun, const ExaminationBounds& bounds) {
+  const QString most = overrun.memory ? units::bytes(bounds.bytes) + " of memory"
+                                      : units::seconds(bounds.seconds) + " of processor time";
+  return failedMark(Mark::Outcome::Overran,
+                    QString("It was stopped while it %1, since a submission may take %2 at most.")
+                        .arg(overrun.compiling ? "was compiled" : "ran", most));
+}
+
+Mark failedMark(Mark::Outcome outcome, const QString& reason) {
+  return {.outcome = outcome, .reasons = {{forStudent(reason)}}};
+}
+
+}  // namespace kernelpad

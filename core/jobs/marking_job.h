@@ -1,0 +1,83 @@
+#pragma once
+
+#include "core/base/protected_files.h"
+#include "core/ipc/worker_process.h"
+#include "core/report/marks.h"
+#include "core/source/submission_search.h"
+
+namespace kernelpad {
+
+struct MarkingOrder {
+  /// With its text. Its name is absolute, or bare for one that lies in no folder.
+  CompileRequest exercise;
+  /// It must pass, and shows how much work an answer takes.
+  std::optional<QString> solution;
+  QList<FoundSubmission> submissions;
+  /// What lay among those, and is no submission.
+  QStringList skipped;
+  /// By default it follows from all the files, so that marking repeats and yet no submission can
+  /// know its inputs.
+  std::optional<quint64> seed;
+  /// 0 for the defaults. The first two are as in ExaminationBounds.
+  qint64 steps = 0;
+  double seconds = 0;
+  int workers = 0;
+
+  /// The files that no output may replace.
+  ProtectedFiles inputs() const;
+};
+
+/// Reads the exercise's solution, and finds the submissions that `paths` lead to.
+Result<MarkingOrder> markingOrderFor(const CompileRequest& exercise, const QStringList& paths);
+
+/// Marks submissions in workers of its own, always in the simulator.
+///
+/// It first tries the exercise: that must compile, kernels that do nothing must fail it, and its
+/// solution must pass. An exercise that has stood this is not tried again while it stays the same.
+class MarkingJob {
+ public:
+  /// Called at each step, and last with a marking that is no longer busy.
+  using Listener = std::function<void(const Marking&)>;
+
+  /// Replaces a marking in progress, whose listener hears no more.
+  void start(MarkingOrder order, Listener listener);
+  /// The marks that were given stay.
+  void stop();
+  bool busy() const { return listener_ != nullptr; }
+
+ private:
+  struct Tried {
+    QByteArray key;
+    CompiledExercise exercise;
+    QList<FileStamp> files;
+    ExaminationBounds bounds;
+    bool secondPass = true;
+    QStringList warnings;
+  };
+  using Examined = std::function<void(const Mark&, const Examination&)>;
+
+  WorkerProcess& worker(size_t index);
+  void compileExercise();
+  void tryIdleKernels();
+  void tryAnswer(qint64 ownSteps);
+  void takeAnswer(const Mark& mark, const Examination& examination, qint64 ownSteps);
+  void startMarking();
+  void markNext(size_t index);
+  void examine(size_t index, const ExaminationOrder& order, const Examined& done,
+               bool again = false);
+  ExaminationOrder orderFor(const Submission& submission) const;
+  void refuse(const QString& message, const QString& remedy = {});
+  void finish(Marking::Stage stage, const std::optional<Problem>& problem = std::nullopt);
+  void tell();
+
+  MarkingOrder order_;
+  Listener listener_;
+  Marking marking_;
+  /// Its key is empty until the trial is over.
+  Tried tried_;
+  std::vector<std::unique_ptr<WorkerProcess>> workers_;
+  /// The first submission that no worker has had.
+  qsizetype next_ = 0;
+};
+
+}  // namespace kernelpad

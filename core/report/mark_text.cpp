@@ -1,0 +1,94 @@
+#include <QRegularExpression>
+
+#include <cmath>
+
+#include "core/base/units.h"
+#include "core/report/marks.h"
+
+namespace kernelpad {
+
+double MarkedLimit::missedBy() const {
+  if (relation == "==") return std::abs(figure - limit);
+  return std::max(0.0, relation == ">=" ? std::ceil(limit) - figure : figure - std::floor(limit));
+}
+
+namespace phrases {
+namespace {
+
+QString countText(double count) {
+  return count == std::floor(count) && count < 0x1p62 ? units::count(static_cast<qint64>(count))
+                                                      : QString::number(count);
+}
+
+}  // namespace
+
+QString outcome(Mark::Outcome outcome) {
+  using enum Mark::Outcome;
+  static const QHash<Mark::Outcome, QString> names = {{Passed, "Passed"},
+                                                      {MissedLimit, "Missed a limit"},
+                                                      {Warning, "Right only by luck"},
+                                                      {Wrong, "Wrong values"},
+                                                      {Fault, "Fault"},
+                                                      {Overran, "Stopped"},
+                                                      {DoesNotCompile, "Does not compile"},
+                                                      {Refused, "Refused"},
+                                                      {Unmarked, "Not marked"}};
+  return names.value(outcome);
+}
+
+QString demand(const MarkedLimit& limit) {
+  if (limit.relation == "==") return "exactly " + countText(limit.limit);
+  return limit.relation == ">=" ? "at least " + countText(std::ceil(limit.limit))
+                                : "at most " + countText(std::floor(limit.limit));
+}
+
+QString markedLimit(const MarkedLimit& limit) {
+  const CounterInfo& counter = infoOf(limit.count);
+  const QString figures = QString("%1 is %2%3, and must be %4.")
+                              .arg(counter.key, countText(limit.figure),
+                                   limit.where.isEmpty() ? "" : ' ' + limit.where, demand(limit));
+  if (limit.met()) return "Limit met: " + figures;
+  return QString("Limit missed: %1 That is %2 too %3.")
+      .arg(figures, countText(limit.missedBy()), limit.figure > limit.limit ? "many" : "few");
+}
+
+QString passed(const Mark& mark) {
+  return QString("The results are right %1with several sets of random inputs and orders of blocks.")
+      .arg(mark.cases > 1 ? QString("in all %1 cases, ").arg(mark.cases) : QString());
+}
+
+QStringList feedback(const Mark& mark) {
+  QStringList paragraphs;
+  if (mark.passed()) paragraphs << passed(mark);
+  if (mark.outcome == Mark::Outcome::MissedLimit) paragraphs << "The results are right.";
+  for (const MarkReason& reason : mark.reasons) paragraphs << reason.text;
+  for (const MarkedLimit& limit : mark.limits) {
+    if (limit.met()) paragraphs << markedLimit(limit);
+  }
+  return paragraphs + mark.notes;
+}
+
+QString progress(const Marking& marking) {
+  const qsizetype all = marking.marks.size();
+  if (marking.stage == Marking::Stage::CheckingExercise) return "Checking the exercise";
+  if (marking.busy())
+    return QString("Marked %1 of %2").arg(units::count(marking.done), units::count(all));
+  const qint64 marked = std::ranges::count_if(marking.marks, &Mark::marked);
+  const QString text = QString("%1 of %2 passed.")
+                           .arg(units::count(std::ranges::count_if(marking.marks, &Mark::passed)),
+                                units::counted(marked, "submission"));
+  if (marked == all) return text;
+  return QString("%1%2 %3 more %4 not marked.")
+      .arg(marking.stage == Marking::Stage::Stopped ? "Stopped. " : "", text,
+           units::count(all - marked), all - marked == 1 ? "was" : "were");
+}
+
+QString printable(const QString& text) {
+  static const QRegularExpression unsafe(
+      R"([\p{Cc}\p{Zl}\p{Zp}\x{202A}-\x{202E}\x{2066}-\x{2069}])");
+  // Half a character would make the expression match nothing.
+  return QString::fromUtf8(text.toUtf8()).replace(unsafe, " ");
+}
+
+}  // namespace phrases
+}  // namespace kernelpad
