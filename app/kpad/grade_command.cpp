@@ -26,7 +26,7 @@ Marking awaitMarking(const MarkingOrder& order) {
 
 void printMarks(const Marking& marking) {
   for (const QString& warning : marking.warnings) printLine("kpad: warning: " + warning, stderr);
-  for (const Mark& mark : marking.marks) {
+  for (const SubmissionMark& mark : marking.marks) {
     printLine(toned(phrases::printable(mark.name), Tone::Strong) + ": " +
               toned(phrases::outcome(mark.outcome), mark.passed() ? Tone::Good : Tone::Bad) +
               (mark.marked() ? QString(", score %1").arg(mark.score) : QString()));

@@ -55,12 +55,13 @@ class MarkMaker {
   MarkMaker(const Examination& examination, const Program& exercise, QStringList& doubts)
       : examination_(examination), exercise_(exercise), doubts_(doubts) {}
 
-  Mark make() {
-    mark_.outcome = Mark::Outcome::Passed;
+  SubmissionMark make() {
+    mark_.outcome = SubmissionMark::Outcome::Passed;
     mark_.cases = static_cast<int>(exercise_.cases.size()) + 1;
-    if (examination_.refusal) fail(Mark::Outcome::Refused, reasonOf(*examination_.refusal));
+    if (examination_.refusal)
+      fail(SubmissionMark::Outcome::Refused, reasonOf(*examination_.refusal));
     for (const Diagnostic& error : examination_.errors)
-      fail(Mark::Outcome::DoesNotCompile, reasonOf(error));
+      fail(SubmissionMark::Outcome::DoesNotCompile, reasonOf(error));
     QStringList tried;
     for (const ExaminedRun& run : examination_.runs) {
       if (run.secondPass) continue;
@@ -79,7 +80,7 @@ class MarkMaker {
   }
 
  private:
-  void fail(Mark::Outcome outcome, const MarkReason& reason) {
+  void fail(SubmissionMark::Outcome outcome, const MarkReason& reason) {
     mark_.outcome = std::max(mark_.outcome, outcome);
     failedCases_.insert(case_);
     const QString gist = withoutNumbers(reason.text) + QString::number(reason.line.value_or(0));
@@ -97,7 +98,7 @@ class MarkMaker {
   }
 
   void lackSecondPass(const QString& why) {
-    fail(Mark::Outcome::Warning,
+    fail(SubmissionMark::Outcome::Warning,
          {forStudent("The code could not be searched for unset variables, which takes a run "
                      "without optimisation. " +
                      why)});
@@ -106,7 +107,8 @@ class MarkMaker {
   void judge(const ExaminedRun& run) {
     if (run.unprepared) {
       // The exercise's own lines have been tried, so it is the submission's module that fails.
-      fail(run.unprepared->machine ? Mark::Outcome::Unmarked : Mark::Outcome::Fault,
+      fail(run.unprepared->machine ? SubmissionMark::Outcome::Unmarked
+                                   : SubmissionMark::Outcome::Fault,
            {forStudent(run.unprepared->message)});
     }
     for (VariantResult variant : run.variants) {
@@ -119,7 +121,8 @@ class MarkMaker {
       if (!unfinished.isEmpty() && mark_.passed()) lackSecondPass(unfinished);
     }
     for (const QString& name : run.changedInputs)
-      fail(Mark::Outcome::Wrong, {"The kernel changes " + name + ", which it may only read."});
+      fail(SubmissionMark::Outcome::Wrong,
+           {"The kernel changes " + name + ", which it may only read."});
   }
 
   /// Gives the reason why it did not come to its end, if it did not.
@@ -137,13 +140,13 @@ class MarkMaker {
   }
 
   void judgeFaults(const VariantResult& variant, const QString& where) {
-    using enum Mark::Outcome;
+    using enum SubmissionMark::Outcome;
     for (const kernelpad::Fault& found : variant.faults) {
       if (isAboutTheCheck(found)) {
         if (where.isEmpty() && !doubts_.contains(found.message)) doubts_ << found.message;
         continue;
       }
-      Mark::Outcome outcome = found.warning ? Warning : Fault;
+      SubmissionMark::Outcome outcome = found.warning ? Warning : Fault;
       if (found.timeout) outcome = Overran;
       if (found.machine) outcome = Unmarked;
       fail(outcome, reasonAt(SubmissionFiles::kMainFile, found.line, where + found.message));
@@ -161,10 +164,11 @@ class MarkMaker {
         sentences << QString("%1 is %2, and should be %3.")
                          .arg(phrases::wrongElement(check, first), first.got, first.wanted);
       }
-      fail(Mark::Outcome::Wrong, {forStudent(where + sentences.join(' '))});
+      fail(SubmissionMark::Outcome::Wrong, {forStudent(where + sentences.join(' '))});
     }
     if (variant.verdict == Verdict::Unchecked)
-      fail(Mark::Outcome::Unmarked, {where + "The exercise's expect lines compared nothing."});
+      fail(SubmissionMark::Outcome::Unmarked,
+           {where + "The exercise's expect lines compared nothing."});
   }
 
   void readLimits(const ExaminedRun& run, const VariantResult& variant) {
@@ -189,7 +193,7 @@ class MarkMaker {
     }
     for (const MarkedLimit& limit : std::as_const(mark_.limits)) {
       if (limit.met()) continue;
-      mark_.outcome = std::max(mark_.outcome, Mark::Outcome::MissedLimit);
+      mark_.outcome = std::max(mark_.outcome, SubmissionMark::Outcome::MissedLimit);
       mark_.reasons.append({phrases::markedLimit(limit)});
     }
     const auto met = std::ranges::count_if(mark_.limits, &MarkedLimit::met);
@@ -214,7 +218,7 @@ class MarkMaker {
   const Examination& examination_;
   const Program& exercise_;
   QStringList& doubts_;
-  Mark mark_;
+  SubmissionMark mark_;
   /// The one that is being judged.
   QString case_;
   QSet<QString> failedCases_;
@@ -223,19 +227,20 @@ class MarkMaker {
 
 }  // namespace
 
-Mark markOf(const Examination& examination, const Program& exercise, QStringList& doubts) {
+SubmissionMark markOf(const Examination& examination, const Program& exercise,
+                      QStringList& doubts) {
   return MarkMaker(examination, exercise, doubts).make();
 }
 
-Mark markOf(const Overrun& overrun, const ExaminationBounds& bounds) {
+SubmissionMark markOf(const Overrun& overrun, const ExaminationBounds& bounds) {
   const QString most = overrun.memory ? units::bytes(bounds.bytes) + " of memory"
                                       : units::seconds(bounds.seconds) + " of processor time";
-  return failedMark(Mark::Outcome::Overran,
+  return failedMark(SubmissionMark::Outcome::Overran,
                     QString("It was stopped while it %1, since a submission may take %2 at most.")
                         .arg(overrun.compiling ? "was compiled" : "ran", most));
 }
 
-Mark failedMark(Mark::Outcome outcome, const QString& reason) {
+SubmissionMark failedMark(SubmissionMark::Outcome outcome, const QString& reason) {
   return {.outcome = outcome, .reasons = {{forStudent(reason)}}};
 }
 

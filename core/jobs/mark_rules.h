@@ -8,11 +8,11 @@ namespace kernelpad {
 
 /// The mark lacks its name and its path. Doubts about the exercise's own checks are not the
 /// student's fault, and are added to `doubts`.
-Mark markOf(const Examination& examination, const Program& exercise, QStringList& doubts);
+SubmissionMark markOf(const Examination& examination, const Program& exercise, QStringList& doubts);
 
-Mark markOf(const Overrun& overrun, const ExaminationBounds& bounds);
+SubmissionMark markOf(const Overrun& overrun, const ExaminationBounds& bounds);
 
 /// With no score, and this one reason.
-Mark failedMark(Mark::Outcome outcome, const QString& reason);
+SubmissionMark failedMark(SubmissionMark::Outcome outcome, const QString& reason);
 
 }  // namespace kernelpad

@@ -208,7 +208,7 @@ void MarkingJob::tryIdleKernels() {
   ExaminationOrder trial = orderFor({order_.exercise.name, idle.value_or(order_.exercise.text)});
   trial.bounds.steps = kLeastSteps;
   trial.secondPass = false;
-  examine(0, trial, [this, idle](const Mark& mark, const Examination& examination) {
+  examine(0, trial, [this, idle](const SubmissionMark& mark, const Examination& examination) {
     const std::optional<Fault> found = faultOfExercise(examination);
     if (found || examination.runs.isEmpty()) {
       const QString line = found && found->line < 0 ? QString("Line %1: ").arg(-*found->line) : "";
@@ -228,12 +228,13 @@ void MarkingJob::tryAnswer(qint64 ownSteps) {
       orderFor({order_.exercise.name, order_.solution.value_or(order_.exercise.text)});
   if (!order_.solution) trial.bounds.steps = kPatience * std::max(kLeastSteps / 2, ownSteps);
   if (order_.steps > 0) trial.bounds.steps = order_.steps;
-  examine(0, trial, [this, ownSteps](const Mark& mark, const Examination& examination) {
+  examine(0, trial, [this, ownSteps](const SubmissionMark& mark, const Examination& examination) {
     takeAnswer(mark, examination, ownSteps);
   });
 }
 
-void MarkingJob::takeAnswer(const Mark& mark, const Examination& examination, qint64 ownSteps) {
+void MarkingJob::takeAnswer(const SubmissionMark& mark, const Examination& examination,
+                            qint64 ownSteps) {
   const bool lacksSecondPass = !examination.whyNoSecondPass.isEmpty() && tried_.secondPass;
   if (lacksSecondPass) {
     tried_.secondPass = false;
@@ -250,7 +251,7 @@ void MarkingJob::takeAnswer(const Mark& mark, const Examination& examination, qi
     refuse("it does not run.", found->message);
     return;
   }
-  const bool ended = mark.outcome != Mark::Outcome::Overran;
+  const bool ended = mark.outcome != SubmissionMark::Outcome::Overran;
   const qint64 steps = ended ? mostOf(examination, &ExaminedRun::steps) : 0;
   tried_.bounds = {
       std::max(kLeastSteps, kPatience * (order_.solution ? steps : std::max(steps, ownSteps))),
@@ -273,7 +274,7 @@ void MarkingJob::startMarking() {
   for (qsizetype at = 0; at < order_.submissions.size(); ++at) {
     const FoundSubmission& found = order_.submissions[at];
     if (found.trouble.isEmpty()) continue;
-    marking_.marks[at] = failedMark(Mark::Outcome::Refused, found.trouble);
+    marking_.marks[at] = failedMark(SubmissionMark::Outcome::Refused, found.trouble);
     marking_.marks[at].name = found.name;
     marking_.marks[at].cases = static_cast<int>(tried_.exercise.program.cases.size()) + 1;
     ++marking_.done;
@@ -295,7 +296,7 @@ void MarkingJob::markNext(size_t index) {
   while (next_ < order_.submissions.size() && !order_.submissions[next_].trouble.isEmpty()) ++next_;
   if (next_ == order_.submissions.size()) return;
   const qsizetype at = next_++;
-  const auto take = [this, index, at](Mark mark, const Examination& /*examination*/) {
+  const auto take = [this, index, at](SubmissionMark mark, const Examination& /*examination*/) {
     mark.name = marking_.marks[at].name;
     mark.path = marking_.marks[at].path;
     mark.cases = static_cast<int>(tried_.exercise.program.cases.size()) + 1;
@@ -337,12 +338,12 @@ void MarkingJob::examine(size_t index, const ExaminationOrder& order, const Exam
     } else if (!again) {
       examine(index, order, done, true);
     } else if (outcome.error().kind == WorkerFailure::Kind::Ended) {
-      done(failedMark(Mark::Outcome::Overran,
+      done(failedMark(SubmissionMark::Outcome::Overran,
                       "It made the compiler or the simulator crash, twice. Code that is nested "
                       "very deeply can do that."),
            {});
     } else {
-      done(failedMark(Mark::Outcome::Unmarked,
+      done(failedMark(SubmissionMark::Outcome::Unmarked,
                       "This machine was too busy to mark it: " + outcome.error().reason + '.'),
            {});
     }

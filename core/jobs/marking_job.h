@@ -54,13 +54,13 @@ class MarkingJob {
     bool secondPass = true;
     QStringList warnings;
   };
-  using Examined = std::function<void(const Mark&, const Examination&)>;
+  using Examined = std::function<void(const SubmissionMark&, const Examination&)>;
 
   WorkerProcess& worker(size_t index);
   void compileExercise();
   void tryIdleKernels();
   void tryAnswer(qint64 ownSteps);
-  void takeAnswer(const Mark& mark, const Examination& examination, qint64 ownSteps);
+  void takeAnswer(const SubmissionMark& mark, const Examination& examination, qint64 ownSteps);
   void startMarking();
   void markNext(size_t index);
   void examine(size_t index, const ExaminationOrder& order, const Examined& done,

@@ -5,9 +5,9 @@
 namespace kernelpad {
 namespace {
 
-QString outcomeKey(Mark::Outcome outcome) {
-  using enum Mark::Outcome;
-  static const QHash<Mark::Outcome, QString> keys = {
+QString outcomeKey(SubmissionMark::Outcome outcome) {
+  using enum SubmissionMark::Outcome;
+  static const QHash<SubmissionMark::Outcome, QString> keys = {
       {Passed, "passed"},    {MissedLimit, "missed_limit"},
       {Warning, "warning"},  {Wrong, "wrong"},
       {Fault, "fault"},      {Overran, "stopped"},
@@ -16,7 +16,7 @@ QString outcomeKey(Mark::Outcome outcome) {
   return keys.value(outcome);
 }
 
-QStringList reasonsOf(const Mark& mark) {
+QStringList reasonsOf(const SubmissionMark& mark) {
   QStringList texts;
   for (const MarkReason& reason : mark.reasons) texts << reason.text;
   return texts;
@@ -31,7 +31,7 @@ QJsonObject limitObject(const MarkedLimit& limit) {
           {"where", json::orNull(limit.where)}};
 }
 
-QJsonObject markObject(const Mark& mark) {
+QJsonObject markObject(const SubmissionMark& mark) {
   return {{"file", mark.name},
           {"path", json::orNull(mark.path)},
           {"passed", mark.passed()},
@@ -56,7 +56,7 @@ QString textCell(const QString& text) {
 QByteArray marksAsCsv(const Marking& marking) {
   QString text = csv::line({"file", "passed", "score", "outcome", "cases_right", "cases",
                             "limits_met", "reasons", "feedback"});
-  for (const Mark& mark : marking.marks) {
+  for (const SubmissionMark& mark : marking.marks) {
     const auto known = [&](const QString& cell) { return mark.marked() ? cell : QString(); };
     text += csv::line(
         {textCell(mark.name), known(mark.passed() ? "true" : "false"),

@@ -22,17 +22,18 @@ QString countText(double count) {
 
 }  // namespace
 
-QString outcome(Mark::Outcome outcome) {
-  using enum Mark::Outcome;
-  static const QHash<Mark::Outcome, QString> names = {{Passed, "Passed"},
-                                                      {MissedLimit, "Missed a limit"},
-                                                      {Warning, "Right only by luck"},
-                                                      {Wrong, "Wrong values"},
-                                                      {Fault, "Fault"},
-                                                      {Overran, "Stopped"},
-                                                      {DoesNotCompile, "Does not compile"},
-                                                      {Refused, "Refused"},
-                                                      {Unmarked, "Not marked"}};
+QString outcome(SubmissionMark::Outcome outcome) {
+  using enum SubmissionMark::Outcome;
+  static const QHash<SubmissionMark::Outcome, QString> names = {
+      {Passed, "Passed"},
+      {MissedLimit, "Missed a limit"},
+      {Warning, "Right only by luck"},
+      {Wrong, "Wrong values"},
+      {Fault, "Fault"},
+      {Overran, "Stopped"},
+      {DoesNotCompile, "Does not compile"},
+      {Refused, "Refused"},
+      {Unmarked, "Not marked"}};
   return names.value(outcome);
 }
 
@@ -52,15 +53,15 @@ QString markedLimit(const MarkedLimit& limit) {
       .arg(figures, countText(limit.missedBy()), limit.figure > limit.limit ? "many" : "few");
 }
 
-QString passed(const Mark& mark) {
+QString passed(const SubmissionMark& mark) {
   return QString("The results are right %1with several sets of random inputs and orders of blocks.")
       .arg(mark.cases > 1 ? QString("in all %1 cases, ").arg(mark.cases) : QString());
 }
 
-QStringList feedback(const Mark& mark) {
+QStringList feedback(const SubmissionMark& mark) {
   QStringList paragraphs;
   if (mark.passed()) paragraphs << passed(mark);
-  if (mark.outcome == Mark::Outcome::MissedLimit) paragraphs << "The results are right.";
+  if (mark.outcome == SubmissionMark::Outcome::MissedLimit) paragraphs << "The results are right.";
   for (const MarkReason& reason : mark.reasons) paragraphs << reason.text;
   for (const MarkedLimit& limit : mark.limits) {
     if (limit.met()) paragraphs << markedLimit(limit);
@@ -73,10 +74,11 @@ QString progress(const Marking& marking) {
   if (marking.stage == Marking::Stage::CheckingExercise) return "Checking the exercise";
   if (marking.busy())
     return QString("Marked %1 of %2").arg(units::count(marking.done), units::count(all));
-  const qint64 marked = std::ranges::count_if(marking.marks, &Mark::marked);
-  const QString text = QString("%1 of %2 passed.")
-                           .arg(units::count(std::ranges::count_if(marking.marks, &Mark::passed)),
-                                units::counted(marked, "submission"));
+  const qint64 marked = std::ranges::count_if(marking.marks, &SubmissionMark::marked);
+  const QString text =
+      QString("%1 of %2 passed.")
+          .arg(units::count(std::ranges::count_if(marking.marks, &SubmissionMark::passed)),
+               units::counted(marked, "submission"));
   if (marked == all) return text;
   return QString("%1%2 %3 more %4 not marked.")
       .arg(marking.stage == Marking::Stage::Stopped ? "Stopped. " : "", text,

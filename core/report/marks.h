@@ -31,7 +31,7 @@ struct MarkedLimit {
   bool met() const { return missedBy() == 0; }
 };
 
-struct Mark {
+struct SubmissionMark {
   /// In the order in which a table sorts them.
   enum class Outcome {
     Passed,
@@ -77,7 +77,7 @@ struct Marking {
   qint64 steps = 0;
   double seconds = 0;
   /// One for each submission, from the start.
-  QList<Mark> marks;
+  QList<SubmissionMark> marks;
   /// How many of those have had their turn.
   qsizetype done = 0;
   /// Sentences for whoever set the exercise.
@@ -86,21 +86,21 @@ struct Marking {
   std::optional<Problem> problem;
 
   bool busy() const { return stage < Stage::Finished; }
-  bool markedAll() const { return !problem && std::ranges::all_of(marks, &Mark::marked); }
+  bool markedAll() const { return !problem && std::ranges::all_of(marks, &SubmissionMark::marked); }
 };
 
 namespace phrases {
 
 /// "Passed", "Missed a limit".
-QString outcome(Mark::Outcome outcome);
+QString outcome(SubmissionMark::Outcome outcome);
 /// "Limit missed: bank_conflicts is 3,968, and must be at most 16. That is 3,952 too many."
 QString markedLimit(const MarkedLimit& limit);
 /// "at most 16"
 QString demand(const MarkedLimit& limit);
 /// What a pass has shown.
-QString passed(const Mark& mark);
+QString passed(const SubmissionMark& mark);
 /// All that the student is told, a paragraph an item.
-QStringList feedback(const Mark& mark);
+QStringList feedback(const SubmissionMark& mark);
 /// "Marked 12 of 200", or at the end "143 of 200 submissions passed."
 QString progress(const Marking& marking);
 /// Text from a submission or a file's name, with nothing that a terminal would act on.
