@@ -45,7 +45,7 @@ bool isAboutTheCheck(const Fault& fault) {
 }
 
 /// Sizes and indices differ from case to case.
-QString withoutNumbers(QString text) {
+QString gistOf(QString text) {
   static const QRegularExpression varying(R"(\(?[Ww]ith [^:.]*[:.]\)?|-?\b\d[\d,.e+-]*|\W)");
   return text.remove(varying);
 }
@@ -83,7 +83,7 @@ class MarkMaker {
   void fail(SubmissionMark::Outcome outcome, const MarkReason& reason) {
     mark_.outcome = std::max(mark_.outcome, outcome);
     failedCases_.insert(case_);
-    const QString gist = withoutNumbers(reason.text) + QString::number(reason.line.value_or(0));
+    const QString gist = gistOf(reason.text) + QString::number(reason.line.value_or(0));
     if (!told_.contains(gist) && mark_.reasons.size() < kMostReasons) mark_.reasons.append(reason);
     told_.insert(gist);
   }

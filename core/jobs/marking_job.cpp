@@ -72,7 +72,7 @@ quint64 seedOf(const MarkingOrder& order) {
              999'999'999;
 }
 
-QByteArray keyOf(const MarkingOrder& order) {
+QByteArray keyOfTrial(const MarkingOrder& order) {
   return QCryptographicHash::hash(cbor::write(order.exercise).toCbor() +
                                       order.solution.value_or("").toUtf8() + bytesOf(order.steps) +
                                       bytesOf(order.seconds),
@@ -156,7 +156,7 @@ void MarkingJob::start(MarkingOrder order, Listener listener) {
   for (const FoundSubmission& found : std::as_const(order_.submissions))
     marking_.marks.append({found.name, found.submission.path});
   const auto isUnchanged = [](const FileStamp& file) { return FileStamp::of(file.path) == file; };
-  if (tried_.key == keyOf(order_) && std::ranges::all_of(tried_.files, isUnchanged)) {
+  if (tried_.key == keyOfTrial(order_) && std::ranges::all_of(tried_.files, isUnchanged)) {
     startMarking();
     return;
   }
@@ -260,7 +260,7 @@ void MarkingJob::takeAnswer(const SubmissionMark& mark, const Examination& exami
   if (order_.steps > 0) tried_.bounds.steps = order_.steps;
   if (order_.seconds > 0) tried_.bounds.seconds = order_.seconds;
   tried_.warnings += marking_.warnings;
-  tried_.key = keyOf(order_);
+  tried_.key = keyOfTrial(order_);
   startMarking();
 }
 

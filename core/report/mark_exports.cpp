@@ -22,7 +22,7 @@ QStringList reasonsOf(const SubmissionMark& mark) {
   return texts;
 }
 
-QJsonObject limitObject(const MarkedLimit& limit) {
+QJsonObject markedLimitObject(const MarkedLimit& limit) {
   return {{"count", infoOf(limit.count).key},
           {"relation", limit.relation},
           {"limit", limit.limit},
@@ -40,7 +40,7 @@ QJsonObject markObject(const SubmissionMark& mark) {
           {"cases", mark.cases},
           {"cases_right", mark.casesRight},
           {"reasons", json::arrayOf(reasonsOf(mark))},
-          {"limits", json::arrayOf(mark.limits, limitObject)},
+          {"limits", json::arrayOf(mark.limits, markedLimitObject)},
           {"notes", json::arrayOf(mark.notes)},
           {"feedback", phrases::feedback(mark).join('\n')}};
 }

@@ -8,7 +8,7 @@
 namespace kernelpad {
 namespace {
 
-QByteArrayList wordsOf(Tokens tokens) {
+QByteArrayList spellingsOf(Tokens tokens) {
   QByteArrayList words;
   for (const Token& token : tokens) words.append(token.bytes());
   return words;
@@ -18,7 +18,7 @@ QByteArrayList wordsOfLines(const SourceFile& file) {
   QList<Diagnostic> ignored;
   QByteArrayList words;
   for (const DirectiveLine& line : findDirectiveLines(file, ignored))
-    words += wordsOf(tokenize(line.text));
+    words += spellingsOf(tokenize(line.text));
   return words;
 }
 
@@ -27,13 +27,13 @@ QMap<QByteArray, QByteArrayList> valuesIn(const SourceFile& file) {
   QMap<QByteArray, QByteArrayList> values;
   for (const std::vector<Token>& line : preprocessorLines(liveTokens(file.tokens()))) {
     if (line.size() > 2 && line[1].text == "define")
-      values[line[2].bytes()] = wordsOf(Tokens(line).subspan(3));
+      values[line[2].bytes()] = spellingsOf(Tokens(line).subspan(3));
   }
   const std::vector<Token> code = codeTokens(file.tokens());
   for (size_t at = 0; (at = findOutsideBrackets(code, "=", at + 1)) < code.size();) {
     const Tokens statement = Tokens(code).first(findOutsideBrackets(code, ";", at));
     const size_t end = findOutsideBrackets(statement, ",", at);
-    values[code[at - 1].bytes()] = wordsOf(statement.subspan(at + 1, end - at - 1));
+    values[code[at - 1].bytes()] = spellingsOf(statement.subspan(at + 1, end - at - 1));
     at = end;
   }
   return values;

@@ -11,8 +11,7 @@
 namespace kernelpad {
 namespace {
 
-/// In one student's folder.
-constexpr qsizetype kMostCandidates = 200;
+constexpr qsizetype kMostFilesOfStudent = 200;
 
 QString absolutePathOf(const QString& path) {
   return QDir::cleanPath(QFileInfo(path).absoluteFilePath());
@@ -67,7 +66,7 @@ class SubmissionSearch {
   }
 
   QStringList filesOf(const QString& folder) const {
-    QStringList files = cudaFilesUnder(folder, kMostCandidates);
+    QStringList files = cudaFilesUnder(folder, kMostFilesOfStudent);
     files.removeIf([this](const QString& path) { return isOfCourse(path); });
     return files;
   }

@@ -38,7 +38,7 @@ QByteArray withLinesJoined(QByteArray text) {
 }
 
 /// A comment's line ends do not end a # line, so there they follow it.
-QByteArray withoutComments(const QByteArray& text) {
+QByteArray withCommentsBlanked(const QByteArray& text) {
   QByteArray plain;
   qsizetype copied = 0;
   qsizetype owed = 0;
@@ -223,7 +223,7 @@ class DirectiveCheck {
 
 tl::expected<QByteArray, Diagnostic> plainSubmissionText(const QString& name, const QString& text,
                                                          const IncludeRules& rules) {
-  const SourceFile file(name, withoutComments(withLinesJoined(bytesToCompile(text))));
+  const SourceFile file(name, withCommentsBlanked(withLinesJoined(bytesToCompile(text))));
   return HashLineRewriter(file, rules).rewrite();
 }
 

@@ -19,7 +19,7 @@ bool takesSameBytes(const Signature& one, const Signature& other) {
   return std::ranges::equal(*one.parameterTypes, *other.parameterTypes, {}, plain, plain);
 }
 
-QString declarationOf(const Signature& kernel) {
+QString nameWithTypes(const Signature& kernel) {
   return kernel.name +
          (kernel.parameterTypes ? '(' + kernel.parameterTypes->join(", ") + ')' : QString());
 }
@@ -30,14 +30,14 @@ tl::expected<QByteArray, Diagnostic> matchKernel(const QByteArray& symbol, const
   if (std::ranges::find(outline.entries(), symbol, &PtxEntry::symbol) != outline.entries().end())
     return symbol;
   Diagnostic error{.message = QString("The exercise launches %1, and your file has no such kernel.")
-                                  .arg(declarationOf(wanted)),
+                                  .arg(nameWithTypes(wanted)),
                    .hint = "Keep the name and the parameters that the exercise gave it."};
   for (const PtxEntry& entry : outline.entries()) {
     const Signature own = demangleFunction(entry.symbol);
     if (named.isEmpty() ? own.name != wanted.name : entry.symbol != named) continue;
     if (takesSameBytes(own, wanted)) return entry.symbol;
     error.message = QString("The exercise launches %1, and your kernel is %2.")
-                        .arg(declarationOf(wanted), declarationOf(own));
+                        .arg(nameWithTypes(wanted), nameWithTypes(own));
     error.file = SubmissionFiles::kMainFile;
     error.line = entry.line;
   }

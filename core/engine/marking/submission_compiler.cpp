@@ -13,7 +13,7 @@
 namespace kernelpad {
 namespace {
 
-Experiment experimentOf(const CompileRequest& exercise) {
+Experiment linesOfExercise(const CompileRequest& exercise) {
   QList<Diagnostic> ignored;
   Experiment experiment = parseExperiment({exercise.name, bytesToCompile(exercise.text)}, ignored);
   // The exercise has compiled with these.
@@ -24,7 +24,7 @@ Experiment experimentOf(const CompileRequest& exercise) {
 /// What the exercise's lines say of how kernels are compiled.
 Experiment settingsOf(CompileRequest exercise, bool secondPass) {
   exercise.secondPass = secondPass;
-  const Experiment whole = experimentOf(exercise);
+  const Experiment whole = linesOfExercise(exercise);
   Experiment settings{
       .tunes = whole.tunes,
       .options = whole.options,
@@ -74,7 +74,7 @@ Result<void> SubmissionCompiler::setExercise(const CompiledExercise& exercise) {
     return machineProblem("NVRTC, NVIDIA's compiler library, was not found.");
   exercise_ = exercise;
   const CompileRequest& source = exercise.source;
-  const Experiment experiment = experimentOf(source);
+  const Experiment experiment = linesOfExercise(source);
   // A bundled exercise has no folder.
   courseFolders_ = source.name.startsWith('/')
                        ? inputFoldersOf(source.name, experiment, source.includeFolders)
