@@ -23,8 +23,8 @@ meanwhile.
 ## Limits
 
 The limits ask that each row is loaded just once, and is read from
-shared memory. They cannot see how long you wait, so compare that with
-the solution.
+shared memory. They cannot tell whether a copy is asynchronous, or how
+long you wait, so compare that with the solution.
 
 ## Hint 1
 

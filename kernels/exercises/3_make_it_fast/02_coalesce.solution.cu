@@ -3,8 +3,7 @@
 
 The lanes of a warp differ in `threadIdx.x`, and neighbours in memory
 differ in `col`. Taking `col` from the `x` indices puts a warp's 32
-floats side by side, so each request touches 4 or 5 sectors instead of
-32.
+floats side by side, so each request touches only 4 or 5 sectors.
 */
 
 //> let n = simulated ? 64 : 4096
