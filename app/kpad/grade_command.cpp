@@ -47,7 +47,9 @@ Result<int> gradeCommand(const GradeOptions& options, const CommonOptions& commo
     return markingOrderFor(exercise, options.submissions);
   });
   KERNELPAD_TRY(order);
-  if (!options.csvPath.isEmpty()) KERNELPAD_TRY(order->inputs().addOutput(options.csvPath));
+  ProtectedFiles inputs;
+  if (!options.csvPath.isEmpty()) order->protect(inputs);
+  KERNELPAD_TRY(inputs.addOutput(options.csvPath));
   order->seed = options.seed;
   order->steps = options.steps;
   order->seconds = options.seconds;

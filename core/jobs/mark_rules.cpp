@@ -26,8 +26,10 @@ QString forStudent(const QString& text) {
 
 MarkReason reasonAt(const QString& file, std::optional<int> line, const QString& text) {
   if (line.value_or(0) <= 0) return {forStudent(text)};
-  if (file == SubmissionFiles::kMainFile)
-    return {forStudent(QString("Line %1: ").arg(*line) + text), line};
+  if (file == SubmissionFiles::kMainFile) {
+    const bool named = text.contains(QRegularExpression(QString(R"(\bline %1\b)").arg(*line)));
+    return {forStudent(named ? text : QString("Line %1: ").arg(*line) + text), line};
+  }
   return {forStudent(
       QString("Line %1 of %2: %3").arg(QString::number(*line), QFileInfo(file).fileName(), text))};
 }
@@ -42,6 +44,13 @@ bool isAboutTheCheck(const Fault& fault) {
   return fault.warning && fault.line < 0 &&
          (fault.message.startsWith("The check of ") ||
           fault.message.startsWith("The expect line's value "));
+}
+
+/// A student cannot change the //> lines that count.
+QString withoutAdviceOnLines(QString message) {
+  static const QRegularExpression advice(
+      R"( (?:If the race is meant|Say what is allowed with rtol)\b.*$)");
+  return message.remove(advice);
 }
 
 /// Sizes and indices differ from case to case.
@@ -115,8 +124,9 @@ class MarkMaker {
       const QString unfinished = addSecondPass(run, variant);
       QString where = whereOf(run, variant);
       if (!where.isEmpty()) where = 'W' + where.mid(1) + ": ";
-      judgeFaults(variant, where);
+      judgeFaults(variant, where, false);
       if (variant.ranToItsEnd()) judgeValues(variant, where);
+      judgeFaults(variant, where, true);
       if (variant.ranToItsEnd() && variant.profile) readLimits(run, variant);
       if (!unfinished.isEmpty() && mark_.passed()) lackSecondPass(unfinished);
     }
@@ -139,9 +149,10 @@ class MarkMaker {
     return error == found->faults.end() ? QString() : error->message;
   }
 
-  void judgeFaults(const VariantResult& variant, const QString& where) {
+  void judgeFaults(const VariantResult& variant, const QString& where, bool warnings) {
     using enum SubmissionMark::Outcome;
     for (const kernelpad::Fault& found : variant.faults) {
+      if (found.warning != warnings) continue;
       if (isAboutTheCheck(found)) {
         if (where.isEmpty() && !doubts_.contains(found.message)) doubts_ << found.message;
         continue;
@@ -149,7 +160,8 @@ class MarkMaker {
       SubmissionMark::Outcome outcome = found.warning ? Warning : Fault;
       if (found.timeout) outcome = Overran;
       if (found.machine) outcome = Unmarked;
-      fail(outcome, reasonAt(SubmissionFiles::kMainFile, found.line, where + found.message));
+      fail(outcome, reasonAt(SubmissionFiles::kMainFile, found.line,
+                             where + withoutAdviceOnLines(found.message)));
     }
   }
 
@@ -185,11 +197,15 @@ class MarkMaker {
     }
   }
 
-  /// A kernel that does nothing meets most limits, so they count only once every case is right.
+  /// The counts of a kernel that does the wrong work say nothing, and one that does none would meet
+  /// most limits. So they count only once every case is right.
   void score() {
-    const bool right = mark_.casesRight == mark_.cases;
-    if (!right) {
-      mark_.limits.removeIf([](const MarkedLimit& limit) { return limit.met(); });
+    if (mark_.casesRight < mark_.cases) {
+      const bool valuesAreRight = mark_.outcome <= SubmissionMark::Outcome::Warning;
+      mark_.limits.removeIf(
+          [&](const MarkedLimit& limit) { return limit.met() || !valuesAreRight; });
+      if (exercise_.requiresCounters(true) && !examination_.runs.isEmpty())
+        mark_.notes << "The exercise's limits count once the results are right.";
     }
     for (const MarkedLimit& limit : std::as_const(mark_.limits)) {
       if (limit.met()) continue;

@@ -118,12 +118,10 @@ qint64 mostOf(const Examination& examination, qint64 ExaminedRun::* figure) {
 
 }  // namespace
 
-ProtectedFiles MarkingOrder::inputs() const {
-  ProtectedFiles files;
+void MarkingOrder::protect(ProtectedFiles& files) const {
   protectInputs(files, exercise.name, exercise.text, exercise.includeFolders);
   if (solution) files.add(solutionPathOf(exercise.name), "the exercise's solution");
   for (const QString& path : sourcesOf(submissions)) files.add(path, "part of a submission");
-  return files;
 }
 
 Result<MarkingOrder> markingOrderFor(const CompileRequest& exercise, const QStringList& paths) {

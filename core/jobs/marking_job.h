@@ -23,8 +23,8 @@ struct MarkingOrder {
   double seconds = 0;
   int workers = 0;
 
-  /// The files that no output may replace.
-  ProtectedFiles inputs() const;
+  /// Adds the files that no output may replace.
+  void protect(ProtectedFiles& files) const;
 };
 
 /// Reads the exercise's solution, and finds the submissions that `paths` lead to.

@@ -27,7 +27,7 @@ QString outcome(SubmissionMark::Outcome outcome) {
   static const QHash<SubmissionMark::Outcome, QString> names = {
       {Passed, "Passed"},
       {MissedLimit, "Missed a limit"},
-      {Warning, "Right only by luck"},
+      {Warning, "Right, with a warning"},
       {Wrong, "Wrong values"},
       {Fault, "Fault"},
       {Overran, "Stopped"},
@@ -49,19 +49,22 @@ QString markedLimit(const MarkedLimit& limit) {
                               .arg(counter.key, countText(limit.figure),
                                    limit.where.isEmpty() ? "" : ' ' + limit.where, demand(limit));
   if (limit.met()) return "Limit met: " + figures;
-  return QString("Limit missed: %1 That is %2 too %3.")
-      .arg(figures, countText(limit.missedBy()), limit.figure > limit.limit ? "many" : "few");
+  QString meaning = counter.meaning;
+  if (meaning.size() > 1 && !meaning[1].isUpper()) meaning[0] = meaning[0].toLower();
+  return QString("Limit missed: %1 That is %2 too %3. It counts %4")
+      .arg(figures, countText(limit.missedBy()), limit.figure > limit.limit ? "many" : "few",
+           meaning);
 }
 
-QString passed(const SubmissionMark& mark) {
+QString whatIsRight(const SubmissionMark& mark) {
+  if (mark.outcome > SubmissionMark::Outcome::MissedLimit) return {};
   return QString("The results are right %1with several sets of random inputs and orders of blocks.")
       .arg(mark.cases > 1 ? QString("in all %1 cases, ").arg(mark.cases) : QString());
 }
 
 QStringList feedback(const SubmissionMark& mark) {
   QStringList paragraphs;
-  if (mark.passed()) paragraphs << passed(mark);
-  if (mark.outcome == SubmissionMark::Outcome::MissedLimit) paragraphs << "The results are right.";
+  if (const QString right = whatIsRight(mark); !right.isEmpty()) paragraphs << right;
   for (const MarkReason& reason : mark.reasons) paragraphs << reason.text;
   for (const MarkedLimit& limit : mark.limits) {
     if (limit.met()) paragraphs << markedLimit(limit);

@@ -57,7 +57,7 @@ struct SubmissionMark {
   int casesRight = 0;
   int cases = 0;
   QList<MarkReason> reasons;
-  /// Empty unless it ran to its end.
+  /// Empty while any value is wrong.
   QList<MarkedLimit> limits;
   /// Sentences that do not bear on the mark.
   QStringList notes;
@@ -94,11 +94,12 @@ namespace phrases {
 /// "Passed", "Missed a limit".
 QString outcome(SubmissionMark::Outcome outcome);
 /// "Limit missed: bank_conflicts is 3,968, and must be at most 16. That is 3,952 too many."
+/// A sentence then says what is counted.
 QString markedLimit(const MarkedLimit& limit);
 /// "at most 16"
 QString demand(const MarkedLimit& limit);
-/// What a pass has shown.
-QString passed(const SubmissionMark& mark);
+/// That its results are right, if they are; else empty.
+QString whatIsRight(const SubmissionMark& mark);
 /// All that the student is told, a paragraph an item.
 QStringList feedback(const SubmissionMark& mark);
 /// "Marked 12 of 200", or at the end "143 of 200 submissions passed."

@@ -6,6 +6,7 @@ kernelpad_tests(kpad_tests
     commands_test.cpp
     compilers_test.cpp
     data_files_test.cpp
+    exercise_marks_test.cpp
     fast_path_test.cpp
     gpu_programs_test.cpp
     hand_offs_test.cpp
@@ -13,6 +14,7 @@ kernelpad_tests(kpad_tests
     history_command_test.cpp
     kpad_process.cpp
     libraries_test.cpp
+    marking_test.cpp
     mishaps_test.cpp
     outputs_test.cpp
     programs_test.cpp
@@ -25,7 +27,7 @@ kernelpad_tests(kpad_tests
 target_precompile_headers(kpad_tests REUSE_FROM kp_test_headers)
 qt_add_resources(kpad_tests app_test_data PREFIX /app FILES numpy_files.py)
 file(GLOB checks CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/data/checks/*.cu
-  ${PROJECT_SOURCE_DIR}/tests/data/calls/*.cu
+  ${PROJECT_SOURCE_DIR}/tests/data/calls/*.cu ${PROJECT_SOURCE_DIR}/tests/data/exercises/*.json
   ${PROJECT_SOURCE_DIR}/tests/data/compiling/*.cu ${PROJECT_SOURCE_DIR}/tests/data/programs/*)
 qt_add_resources(kpad_tests app_checks
   PREFIX /data BASE ${PROJECT_SOURCE_DIR}/tests/data FILES ${checks})

@@ -53,6 +53,7 @@ kernelpad_tests(core_tests
     source/lesson_text_test.cpp
     source/scanner_test.cpp
     source/sliders_test.cpp
+    source/submission_text_test.cpp
     source/sweep_search_test.cpp
     source/text_file_test.cpp
     store/earlier_release_test.cpp

@@ -27,6 +27,7 @@ kernelpad_tests(ui_tests
     layouts_test.cpp
     learning_test.cpp
     machines_test.cpp
+    marking_window_test.cpp
     panes_test.cpp
     program_panes_test.cpp
     same_result_test.cpp

@@ -23,7 +23,7 @@ QList<ReadyLayout> readyLayouts() {
       {"Write", {{"Result"}}, {}},
       {"Debug", {{"Warps", "Result"}}, {"Buffers"}, 0.5},
       {"Tune", {{"Result"}, {"Causes", "Assembly"}}, {"History", "Sweep", "Traffic", "Figures"}},
-      {"Learn", {{"Lesson"}, {"Result"}}, {"Buffers", "Warps"}},
+      {"Learn", {{"Lesson"}, {"Result", "Marks"}}, {"Buffers", "Warps"}},
       {"Program", {{"Program", "Result"}}, {"Timeline"}}};
 }
 
