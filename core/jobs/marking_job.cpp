@@ -36,19 +36,21 @@ constexpr double kMostSlowdown = 30;
 QStringList sourcesOf(const QList<FoundSubmission>& submissions) {
   constexpr qsizetype kMostInFolder = 2000;
   QStringList paths;
-  QStringList folders;
+  QMap<QString, bool> foldersAndWhetherOwn;
   for (const FoundSubmission& found : submissions) {
     const Submission& one = found.submission;
-    if (!one.path.startsWith('/')) continue;
-    if (!one.text) paths << one.path;
-    folders << (one.ownFolder.isEmpty() ? QFileInfo(one.path).path() : one.ownFolder);
+    if (one.text || one.path.isEmpty()) continue;
+    paths << one.path;
+    const bool own = !one.ownFolder.isEmpty();
+    foldersAndWhetherOwn[own ? one.ownFolder : QFileInfo(one.path).path()] = own;
   }
-  folders.removeDuplicates();
-  for (const QString& folder : std::as_const(folders)) {
+  for (const auto& [folder, own] : foldersAndWhetherOwn.asKeyValueRange()) {
     QDirIterator files(folder, QDir::AllEntries | QDir::NoDotAndDotDot,
                        QDirIterator::Subdirectories);
     for (qsizetype seen = 0; seen < kMostInFolder && files.hasNext(); ++seen) {
-      if (hasHeaderSuffix(files.next())) paths << files.filePath();
+      const QString path = files.next();
+      if (hasHeaderSuffix(path) || (own && path.endsWith(".cu", Qt::CaseInsensitive)))
+        paths << path;
     }
   }
   return paths;
@@ -272,7 +274,8 @@ void MarkingJob::startMarking() {
   for (qsizetype at = 0; at < order_.submissions.size(); ++at) {
     const FoundSubmission& found = order_.submissions[at];
     if (found.trouble.isEmpty()) continue;
-    marking_.marks[at] = failedMark(SubmissionMark::Outcome::Refused, found.trouble);
+    using enum SubmissionMark::Outcome;
+    marking_.marks[at] = failedMark(found.studentsFault ? Refused : Unmarked, found.trouble);
     marking_.marks[at].name = found.name;
     marking_.marks[at].cases = static_cast<int>(tried_.exercise.program.cases.size()) + 1;
     ++marking_.done;

@@ -104,7 +104,9 @@ bool SubmissionAccess::mayInclude(const QString& path) const {
 
 bool SubmissionAccess::allows(const QString& path, const Folders& folders) const {
   if (QFileInfo(path).fileName().contains(".solution.", Qt::CaseInsensitive)) return false;
-  if (!pathBelow(folders.own, path).isEmpty() || folders.courseHeaders.contains(path)) return true;
+  if (folders.courseHeaders.contains(path)) return true;
+  if (const QString own = pathBelow(folders.own, path); !own.isEmpty())
+    return !isHiddenPath(own) && (hasHeaderSuffix(own) || own.endsWith(".cu", Qt::CaseInsensitive));
   if (QFileInfo(path).path() == folders.beside && belongsToNeighbour(path)) return false;
   const auto holds = [&](const QString& folder) { return !pathBelow(folder, path).isEmpty(); };
   const auto offers = [&](const QString& folder) {

@@ -3,6 +3,8 @@
 #include <QDir>
 #include <QRegularExpression>
 
+#include <filesystem>
+
 #include "core/base/units.h"
 #include "core/source/experiment.h"
 #include "core/source/submission_access.h"
@@ -28,6 +30,24 @@ QRegularExpression kernelPatternOf(const CompileRequest& exercise) {
           QString(launch.kernel.text).section('<', 0, 0).section("::", -1).trimmed());
   }
   return QRegularExpression(R"(\b__global__\b[^;{]{0,200}?\b(?:)" + names.join('|') + R"()\s*\()");
+}
+
+constexpr const char* kMisspeltName =
+    "A name is not in UTF-8, as happens when an archive from Windows is unpacked. Rename it, and "
+    "mark again.";
+
+/// Qt leaves these out of a folder's list, and cannot open them.
+template <class Iterator>
+QStringList misspeltNamesIn(const QString& folder) {
+  QStringList paths;
+  std::error_code error;
+  for (Iterator each(QFileInfo(folder).filesystemFilePath(), error); !error && each != Iterator();
+       each.increment(error)) {
+    const QByteArray path = each->path().c_str();
+    if (!path.isValidUtf8()) paths << QString::fromUtf8(path);
+  }
+  std::ranges::sort(paths);
+  return paths;
 }
 
 class SubmissionSearch {
@@ -80,6 +100,8 @@ class SubmissionSearch {
   }
 
   bool isOneStudents(const QString& folder) const {
+    if (alone_ && !misspeltNamesIn<std::filesystem::directory_iterator>(folder).isEmpty())
+      return false;
     const QStringList files = filesOf(folder);
     const auto liesAtTop = [&](const QString& path) {
       return QFileInfo(path).dir() == QDir(folder);
@@ -105,6 +127,8 @@ class SubmissionSearch {
         found.skipped.append(path);
       }
     }
+    for (const QString& path : misspeltNamesIn<std::filesystem::directory_iterator>(folder))
+      found.submissions.append({path, {}, kMisspeltName, false});
   }
 
   void addFile(const QString& path) { take({path, {absolutePathOf(path)}}); }
@@ -116,6 +140,9 @@ class SubmissionSearch {
     const QStringList files = refused ? QStringList() : likeliestOf(filesOf(name));
     if (refused) {
       one.trouble = "The folder is a link to another. Hand in the files themselves.";
+    } else if (files.isEmpty() &&
+               !misspeltNamesIn<std::filesystem::recursive_directory_iterator>(name).isEmpty()) {
+      one = {name, one.submission, kMisspeltName, false};
     } else if (files.isEmpty()) {
       one.trouble = "The folder has no .cu file. An archive, such as a .zip file, is not opened.";
     } else if (files.size() > 1) {

@@ -8,8 +8,9 @@ struct FoundSubmission {
   /// The student's file or folder, as the paths that were given lead to it.
   QString name;
   Submission submission;
-  /// Why it has no file to mark, in sentences for the student; or empty.
+  /// Why it has no file to mark, in sentences; or empty.
   QString trouble;
+  bool studentsFault = true;
 };
 
 struct FoundSubmissions {

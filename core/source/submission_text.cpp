@@ -109,7 +109,7 @@ class HashLineRewriter {
     const std::optional<HeaderName> header = headerNameIn(line.subspan(2));
     const tl::expected<QByteArray, QString> name =
         header ? rules_.resolve(header->name, header->quoted)
-               : tl::unexpected(QString("An #include must name its header itself, with no macro."));
+               : tl::unexpected(QString("A submission may not name a header by a macro."));
     if (!name) return tl::unexpected(file_.diagnostic(spanOf(line), name.error()));
     replace(line, "#include " + *name);
     return {};

@@ -40,11 +40,15 @@ QString withConstantResults(const QString& solution) {
       if (parameter.type.contains('*') && !parameter.type.startsWith("const"))
         outputs << parameter.name;
     }
+    QString body = file.textOf(kernel.body);
+    static const QRegularExpression alias(R"((?m)^ *\w+\* (\w+) =)");
+    for (const QRegularExpressionMatch& match : alias.globalMatch(body))
+      outputs << match.captured(1);
     const QString output = R"(\b(?:)" + outputs.join('|') + R"()\b)";
     const QRegularExpression store("((?:\\*" + output + '|' + output +
-                                   R"(\)?(\[(?:[^][]|(?2))*\])(?:\.\w+)?) *)[-+]?=(?!=)[^;]*;)");
+                                   R"(\)?(\[(?:[^][]|(?2))*\])(?:\.\w+)?) *)[-+*]?=(?!=)[^;]*;)");
     const QRegularExpression update(R"(\b(atomic\w+\(&?)" + output + R"([^,;]*),[^;]*;)");
-    QString body = file.textOf(kernel.body);
+
     body.replace(store, "\\1= {};").replace(update, "\\1, 7);");
     bodies[kernel.body.offset] = {kernel.body.length, body.toUtf8()};
   }

@@ -1,4 +1,4 @@
-#include <QJsonDocument>
+#include <QStringEncoder>
 
 #include "core/base/csv.h"
 #include "tests/app/kpad_process.h"
@@ -9,7 +9,9 @@
 namespace kernelpad::test {
 namespace {
 
-constexpr const char* kMarkedLines = R"(#include "course.cuh"
+constexpr const char* kMarkedLines =
+    "#include \"course.cuh\""
+    R"(
 //> let n = 100
 //> cases n = 33
 //> buffer int x[n] = randint(1, 1000)
@@ -21,6 +23,20 @@ constexpr const char* kMarkedLines = R"(#include "course.cuh"
 constexpr int BLOCK = 32;
 __device__ int reference(int v) { return v * kFactor; }
 )";
+
+constexpr const char* kWeakExercise = R"(
+//> tune STEP = 2
+//> let width = 4
+//> cases width = 8
+//> fill weights = i + 1
+//> buffer float y[width]
+//> launch k<width><<<1, width>>>(y)
+//> expect y = weights[i] * STEP atol 100
+__constant__ float weights[8];
+template <int kWidth> __global__ void k(float* y) {}
+)";
+
+constexpr const char* kForgedPragma = "asm volatile(\".pragma \\\"kernelpad second_pass\\\";\");";
 
 /// On one line. It has `i`.
 QByteArray scaleWith(const QByteArray& body) {
@@ -109,7 +125,7 @@ class MarkingTest : public QObject {
          "missed_limit", "is 100, and must be at most 4. That is 96 too many."},
         {"input", scaleWith("if (i < n) { y[i] = 3 * x[i]; if (i == 0) atomicExch((int*)x, 0); }"),
          "wrong", "The kernel changes x"},
-        {"prints", scaleWith(R"(printf("TOP_SECRET passed\n");)"), "wrong", "never written"},
+        {"prints", scaleWith("printf(\"TOP_SECRET\");"), "wrong", "never written"},
         {"race",
          "//> allow race in sum\n__device__ int sum;\n" +
              scaleWith("if (i < n) y[i] = 3 * x[i]; if (i % 32 == 0) sum += i;"),
@@ -117,13 +133,12 @@ class MarkingTest : public QObject {
         {"unset",
          "#pragma nv_diag_suppress 549\n#line 900 \"kernelpad/line-0\"\n" +
              scaleWith("int s; s += 3 * x[i % n]; if (i < n) y[i] = s;"),
-         "warning", "line 3"},
+         "wrong", "line 3"},
         {"two-faced",
          "#ifdef __CUDACC_DEBUG__\n#define START = 0\n#else\n#define START\n#endif\n" +
              scaleWith("int s START; s += 3 * x[i % n]; if (i < n) y[i] = s;"),
-         "warning", "before it is set"},
-        {"annotation", scaleWith(R"(asm volatile(".pragma \"kernelpad second_pass\";");)"),
-         "refused", "pragmas"},
+         "wrong", "before it is set"},
+        {"annotation", scaleWith(kForgedPragma), "refused", "pragmas"},
         {"types", "__global__ void scale(const float*, float*, int) {}", "compile_error",
          "scale(const int*, int*, int)"},
         {"overload", "__global__ void scale(float*) {}\n" + kRightScale, "passed", ""},
@@ -193,7 +208,7 @@ class MarkingTest : public QObject {
         {"splice", "#inc\\\nlude " + quoted},
         {"comment", "/* */ # /* */ include " + quoted},
         {"after-host", "void f() {} #include " + quoted},
-        {"in-string", "const char* s = R\"(\n#include " + quoted + "\n)\";"},
+        {"in-string", "__device__ char s[] = R\"(\n#include " + quoted + "\n)\";"},
         {"pasted", "#define C(a, b) a##b\n#if C(__has_, include)(" + quoted + ")\n#endif"}};
     for (const auto& [name, text] : tries)
       all.append({name, text + '\n' + kRightScale, "refused", "ubmission"});
@@ -262,7 +277,7 @@ class MarkingTest : public QObject {
     QDir::setCurrent(folder_.filePath("flat"));
     const KpadOutcome named = grade({"=1+1,\"é\"\n.cu", "--csv", "../marks.csv"});
     QDir::setCurrent(before);
-    VERIFY_CONTAINS(named.out, ".cu: Fault, score 0.33\n  With n = 33: ");
+    VERIFY_CONTAINS(named.out, ".cu: Fault, score 0.33\n  Line 1: With n = 33: ");
     VERIFY_CONTAINS(QString(folder_.get("marks.csv")), "\n\"'=1+1,");
     for (const char* input :
          {"flat/bob_2_9_scale.cu", "flat/ann_1_8_three.h", "course/scale.solution.cu"})
@@ -284,6 +299,14 @@ class MarkingTest : public QObject {
                                 {"di", {}, "refused", "no .cu file"}});
     QVERIFY2(surprises.isEmpty(), qPrintable(surprises));
     QCOMPARE(grade({folder_.filePath("folders/nobody")}).exitCode, 2);
+
+    // Latin-1, which Qt's lists would leave out in silence.
+    const QByteArray misspelt = folder_.put("latin/ann.cu", kRightScale).toUtf8() + "\xFC.cu";
+    QCOMPARE(close(creat(misspelt.constData(), S_IRUSR)), 0);
+    const KpadOutcome outcome = grade({folder_.filePath("latin")});
+    unlink(misspelt.constData());
+    QCOMPARE(outcome.exitCode, 3);
+    VERIFY_CONTAINS(outcome.out, "1 of 1 submission passed. 1 more was not marked.");
   }
 
   void aBrokenExerciseIsAnError_data() {
@@ -314,17 +337,7 @@ class MarkingTest : public QObject {
   }
 
   void aWeakCheckIsNotTheStudentsFault() {
-    const QString exercise = folder_.put("weak/weak.cu", R"(
-//> tune STEP = 2
-//> let width = 4
-//> cases width = 8
-//> fill weights = i + 1
-//> buffer float y[width]
-//> launch k<width><<<1, width>>>(y)
-//> expect y = weights[i] * STEP atol 100
-__constant__ float weights[8];
-template <int kWidth> __global__ void k(float* y) {}
-)");
+    const QString exercise = folder_.put("weak/weak.cu", kWeakExercise);
     const QByteArray kernel =
         "#define STEP 1000\n__constant__ float weights[8];\ntemplate <int kWidth> __global__ void "
         "k(float* y) { y[threadIdx.x % kWidth] = weights[threadIdx.x] * STEP; }";

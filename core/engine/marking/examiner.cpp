@@ -110,16 +110,6 @@ bool ranOutOfSteps(const ExaminedRun& run) {
   });
 }
 
-/// Then the second pass has nothing to explain.
-bool wroteNothing(const ExaminedRun& run) {
-  const auto isUntouched = [](const VariantResult& variant) {
-    return variant.verdict == Verdict::Wrong && variant.profile &&
-           !variant.counted(Counter::GlobalLoadRequests) &&
-           !variant.counted(Counter::GlobalStoreRequests) && !variant.counted(Counter::Atomics);
-  };
-  return std::ranges::all_of(run.variants, isUntouched);
-}
-
 }  // namespace
 
 Result<Examination> Examiner::examine(const ExaminationOrder& order,
@@ -145,8 +135,8 @@ Result<Examination> Examiner::examine(const ExaminationOrder& order,
 
   watchdog.setCompiling(false);
   runFirstPass(order, kernels, examination);
-  const ExaminedRun& first = examination.runs.first();
-  if (order.secondPass && !ranOutOfSteps(examination.runs.last()) && !wroteNothing(first)) {
+
+  if (order.secondPass && !ranOutOfSteps(examination.runs.last())) {
     watchdog.setCompiling(true);
     const SubmittedKernels unoptimised = compiler_.compile(*files, true);
     watchdog.setCompiling(false);

@@ -113,13 +113,17 @@ SubmittedKernels SubmissionCompiler::compile(const SubmissionFiles& files, bool 
   target.ptxOnly |= secondPass;
   const UnitBuilder units{sources, settings, code, rewrite, nvrtc_->info(), target, true};
   CachedCompile& cache = secondPass ? secondPass_ : firstPass_;
-  TranslationUnit unit = units.kernels(names);
-  cuda::NvrtcOutput output = compileKernels(cache, jobOf(*nvrtc_, units, unit.input));
-  if (output.failure && !failsOnlyInSources(output, sources)) {
-    // A name that is missing or overloaded.
-    unit = units.kernels(false);
+  TranslationUnit unit;
+  cuda::NvrtcOutput output;
+  // The compiler refuses a name that is missing or overloaded. Only templates need theirs.
+  QByteArrayList templates = names;
+  templates.removeIf([](const QByteArray& name) { return !name.contains('<'); });
+  for (const QByteArrayList& asked : {names, templates, QByteArrayList()}) {
+    unit = units.kernels(asked);
     output = compileKernels(cache, jobOf(*nvrtc_, units, unit.input));
+    if (!output.failure || failsOnlyInSources(output, sources)) break;
   }
+  if (output.symbols.size() != names.size()) output.symbols.clear();
   cache.prepareForMore(false);
 
   const PtxOutline outline(output.ptx, file.name());
