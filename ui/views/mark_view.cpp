@@ -77,6 +77,7 @@ void MarkView::present(const SubmissionMark& mark, const QString& state, bool cu
   }
   for (const QString& note : mark.notes) addItem("note", Colour::Muted, note, text);
   column_->insertWidget(column_->count() - 1, items_);
+  items_->show();
 }
 
 void MarkView::addItem(const QString& symbol, Colour meaning, const QString& text,
