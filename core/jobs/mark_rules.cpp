@@ -49,7 +49,7 @@ bool isAboutTheCheck(const Fault& fault) {
 /// A student cannot change the //> lines that count.
 QString withoutAdviceOnLines(QString message) {
   static const QRegularExpression advice(
-      R"( (?:If the race is meant|Say what is allowed with rtol)\b.*$)");
+      R"( (?:If the race is meant|Say what is allowed with rtol|If it does, raise the limit)\b.*$)");
   return message.remove(advice);
 }
 

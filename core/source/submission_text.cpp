@@ -2,7 +2,6 @@
 
 #include <QRegularExpression>
 
-#include <map>
 #include <set>
 
 #include "core/source/experiment.h"
@@ -57,7 +56,7 @@ QByteArray withCommentsBlanked(const QByteArray& text) {
     copied = token.end();
   }
   copyUpTo(text.size());
-  return plain;
+  return plain + QByteArray(owed, '\n');
 }
 
 struct HeaderName {
@@ -85,16 +84,15 @@ class HashLineRewriter {
     for (const std::vector<Token>& line : preprocessorLines(file_.tokens())) {
       if (line.size() < 2) continue;
       const Token& word = line[1];
-      if (isConditional(word)) {
-        answerHasInclude(line);
-      } else if (!live.contains(line[0].offset) || word.text == "line" ||
-                 word.kind == Token::Kind::Number ||
-                 (word.text == "pragma" && !isKeptPragma(line))) {
+      if (isConditional(word)) continue;
+      if (!live.contains(line[0].offset) || word.text == "line" ||
+          word.kind == Token::Kind::Number || (word.text == "pragma" && !isKeptPragma(line))) {
         replace(line, {});
       } else if (word.text == "include") {
         KERNELPAD_TRY(rewriteInclude(line));
       }
     }
+    answerHasInclude();
     dropPragmaOperators();
     return spliced(file_.text(), splices_);
   }
@@ -115,13 +113,20 @@ class HashLineRewriter {
     return {};
   }
 
-  void answerHasInclude(Tokens line) {
-    for (size_t at = 0; at + 2 < line.size(); ++at) {
-      if (line[at].text != "__has_include" || line[at + 1].text != "(") continue;
-      const size_t end = closingBracket(line, at + 1);
-      const std::optional<HeaderName> header = headerNameIn(line.subspan(at + 2, end - at - 2));
-      if (end == line.size() || !header) return;
-      replace(line.subspan(at, end + 1 - at),
+  /// NVRTC takes it anywhere, and not only in an #if.
+  void answerHasInclude() {
+    const Tokens tokens = file_.tokens();
+    for (size_t at = 0; at + 1 < tokens.size(); ++at) {
+      if (tokens[at].text != "__has_include") continue;
+      if (tokens[at + 1].text != "(") {
+        // It is asked whether it is defined.
+        replace(tokens.subspan(at, 1), "__cplusplus");
+        continue;
+      }
+      const size_t end = closingBracket(tokens, at + 1);
+      const std::optional<HeaderName> header = headerNameIn(tokens.subspan(at + 2, end - at - 2));
+      if (end == tokens.size() || !header) return;
+      replace(tokens.subspan(at, end + 1 - at),
               rules_.finds(header->name, header->quoted) ? "1" : "0");
       at = end;
     }
@@ -144,80 +149,40 @@ class HashLineRewriter {
   Splices splices_;
 };
 
-/// Reads every line by itself, as if no string or comment could span two.
-class DirectiveCheck {
- public:
-  explicit DirectiveCheck(const QByteArray& headerPrefix)
-      : ownHeader_("^include \"" + QRegularExpression::escape(headerPrefix) + R"(\d+" *$)") {}
+bool isAdmitted(const QString& directive, const QByteArray& headerPrefix) {
+  static const QRegularExpression numbered(R"re(^include "(.*?)\d+" *$)re");
+  const QByteArray text = '#' + directive.toLatin1();
+  const std::vector<Token> line = tokenize(text);
+  return line.size() < 2 || isConditional(line[1]) ||
+         line[1].isAnyOf({"define", "undef", "error", "warning"}) ||
+         (line[1].text == "pragma" && isKeptPragma(line)) ||
+         numbered.match(directive).captured(1) == headerPrefix;
+}
 
-  std::optional<Diagnostic> read(const SourceFile& file) {
-    // A splice or a trigraph, and a # that a comment or a digraph hides.
-    static const QRegularExpression disguise(
-        R"((?:\\|\?\?/) *$|(?:^|\*/)[^!-~]*(?:%:|\?\?=)|\*/[^!-~]*#)");
-    static const QRegularExpression hash(R"(^[^!-~]*# *(.*))");
-    int number = 0;
-    for (const QByteArray& bytes : file.text().split('\n')) {
-      const Diagnostic place{.file = file.name(), .line = ++number};
-      const QString line = QString::fromLatin1(bytes);
-      const QString directive = hash.match(line).captured(1);
-      if (line.contains(disguise) || !admits(directive, place))
-        return refusal(place, "A submission may not use this form of # line or of backslash.");
-    }
-    return std::nullopt;
+/// It is read by itself, as if no string or comment could span two lines. Empty if it may pass.
+QString objectionTo(const QString& line, const QByteArray& headerPrefix) {
+  // A splice or a trigraph, and a # that a comment or a digraph hides.
+  static const QRegularExpression disguise(
+      R"((?:\\|\?\?/) *$|(?:^|\*/)[^!-~]*(?:%:|\?\?=)|\*/[^!-~]*#)");
+  static const QRegularExpression hash(R"(^[^!-~]*# *(.*))");
+  // CUDA's headers have macros for it, in capitals.
+  static const QRegularExpression probe("(?i)_has_(?:include|embed)");
+  if (line.contains(disguise) || !isAdmitted(hash.match(line).captured(1), headerPrefix))
+    return "A submission may not use this form of # line or of backslash.";
+  if (line.contains(probe)) return "A submission may not ask for a file in this way.";
+  return {};
+}
+
+/// Whether ## could make the word of two or more of these.
+bool canBePasted(const QString& word, const QSet<QString>& pieces) {
+  QList<bool> reached(word.size() + 1);
+  reached[0] = true;
+  for (qsizetype from = 0; from < word.size(); ++from) {
+    for (qsizetype length = 1; reached[from] && from + length <= word.size(); ++length)
+      reached[from + length] |= length < word.size() && pieces.contains(word.mid(from, length));
   }
-
-  /// A macro could paste the word __has_include together, or call one of CUDA's macros that has it.
-  std::optional<Diagnostic> checkConditions() const {
-    std::set<QByteArray> seen;
-    for (const auto& [place, condition] : conditions_) {
-      if (!isPlain(condition, seen))
-        return refusal(
-            place, "In a submission, an #if may not use a macro that takes arguments or has ##.");
-    }
-    return std::nullopt;
-  }
-
- private:
-  static Diagnostic refusal(Diagnostic place, const QString& message) {
-    place.message = message;
-    return place;
-  }
-
-  bool admits(const QString& directive, const Diagnostic& place) {
-    const QByteArray text = '#' + directive.toLatin1();
-    const std::vector<Token> line = tokenize(text);
-    if (line.size() < 2) return true;
-    if (line[1].isAnyOf({"if", "elif"})) conditions_.append({place, text.mid(line[1].end())});
-    if (line[1].text == "define" && line.size() > 2) {
-      if (!line[2].isIdentifier()) return false;
-      macros_.emplace(line[2].bytes(), text.mid(line[2].end()));
-    }
-    return isConditional(line[1]) || line[1].isAnyOf({"define", "undef", "error", "warning"}) ||
-           (line[1].text == "pragma" && isKeptPragma(line)) || directive.contains(ownHeader_);
-  }
-
-  bool isPlain(const QByteArray& condition, std::set<QByteArray>& seen) const {
-    static const QRegularExpression asked(R"(\bdefined *(?:\( *\w+ *\)|\w+))");
-    static const QRegularExpression hazard(
-        R"(#|%:|\?\?|/\*|\\|__has_(?:include|embed)|(?<![\w$])(?!(?:and|or|not)\b *\()[\w$\x80-\xFF]+[^!-~]*\()");
-    QByteArrayList waiting{condition};
-    while (!waiting.isEmpty()) {
-      const QByteArray text = QString::fromLatin1(waiting.takeLast()).remove(asked).toLatin1();
-      if (QString::fromLatin1(text).contains(hazard)) return false;
-      for (const Token& token : tokenize(text)) {
-        if (!seen.insert(token.bytes()).second) continue;
-        const auto [first, end] = macros_.equal_range(token.bytes());
-        for (auto macro = first; macro != end; ++macro) waiting.append(macro->second);
-      }
-    }
-    return true;
-  }
-
-  QRegularExpression ownHeader_;
-  QList<std::pair<Diagnostic, QByteArray>> conditions_;
-  /// What follows each one's name.
-  std::multimap<QByteArray, QByteArray> macros_;
-};
+  return reached.last();
+}
 
 }  // namespace
 
@@ -229,11 +194,22 @@ tl::expected<QByteArray, Diagnostic> plainSubmissionText(const QString& name, co
 
 std::optional<Diagnostic> findStrayDirective(const QList<SourceFile>& files,
                                              const QByteArray& headerPrefix) {
-  DirectiveCheck check(headerPrefix);
+  static const QRegularExpression word(R"(\w+)");
+  QSet<QString> words;
   for (const SourceFile& file : files) {
-    if (const std::optional<Diagnostic> stray = check.read(file)) return stray;
+    int number = 0;
+    for (const QString& line : QString::fromLatin1(file.text()).split('\n')) {
+      ++number;
+      if (const QString objection = objectionTo(line, headerPrefix); !objection.isEmpty())
+        return Diagnostic{.message = objection, .file = file.name(), .line = number};
+      for (const QRegularExpressionMatch& match : word.globalMatch(line)) words << match.captured();
+    }
   }
-  return check.checkConditions();
+  for (const QString name : {"__has_include", "__has_embed", "_CCCL_HAS_INCLUDE", "_Pragma"}) {
+    if (canBePasted(name, words))
+      return Diagnostic{.message = "A submission may not have names that spell " + name + '.'};
+  }
+  return std::nullopt;
 }
 
 }  // namespace kernelpad

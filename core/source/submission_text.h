@@ -23,6 +23,7 @@ tl::expected<QByteArray, Diagnostic> plainSubmissionText(const QString& name, co
 
 /// The last check of all that the compiler gets, which does not rest on where the lexer takes
 /// strings to end. The only #include that passes names a header that starts with `headerPrefix`.
+/// Nothing may be left that could ask whether a file exists.
 std::optional<Diagnostic> findStrayDirective(const QList<SourceFile>& files,
                                              const QByteArray& headerPrefix);
 

@@ -133,7 +133,7 @@ class MarkingTest : public QObject {
         {"unset",
          "#pragma nv_diag_suppress 549\n#line 900 \"kernelpad/line-0\"\n" +
              scaleWith("int s; s += 3 * x[i % n]; if (i < n) y[i] = s;"),
-         "wrong", "line 3"},
+         "wrong", "Line 3: "},
         {"two-faced",
          "#ifdef __CUDACC_DEBUG__\n#define START = 0\n#else\n#define START\n#endif\n" +
              scaleWith("int s START; s += 3 * x[i % n]; if (i < n) y[i] = s;"),
@@ -187,6 +187,9 @@ class MarkingTest : public QObject {
         {"asks",
          "#if __has_include(\"" + outside + "\")\n#error TOP_SECRET\n#endif\n" + kRightScale,
          "passed", ""},
+        {"asks-in-code",
+         scaleWith("if (i < n) y[i] = 3 * x[i] + __has_include(\"" + outside + "\");"), "passed",
+         ""},
         {"is-link", {}, "refused", "link"},
         {"is-folder-link", {}, "refused", "link"}};
     const QByteArray quoted = '"' + outside + '"';

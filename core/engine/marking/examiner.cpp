@@ -161,14 +161,15 @@ void Examiner::runFirstPass(const ExaminationOrder& order, const SubmittedKernel
   }
 }
 
-/// It repeats each case's last run, which is the one that failed if any did.
+/// It repeats the run of each case that failed, or else that with the first seed.
 void Examiner::runSecondPass(const ExaminationOrder& order, const SubmittedKernels& kernels,
                              Examination& examination) {
   const QList<ExaminedRun> first = examination.runs;
   qsizetype place = -1;
   for (qsizetype at = 0; at < first.size(); ++at) {
     if (at + 1 < first.size() && first[at + 1].seed != order.seeds.first()) continue;
-    examination.runs.append(run(order, kernels, {place++, first[at].seed, true}));
+    const quint64 seed = hasMistake(first[at]) ? first[at].seed : order.seeds.first();
+    examination.runs.append(run(order, kernels, {place++, seed, true}));
     if (ranOutOfSteps(examination.runs.last())) return;
   }
 }

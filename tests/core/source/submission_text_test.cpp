@@ -24,11 +24,13 @@ class SubmissionTextTest : public QObject {
     const auto text = plain(
         "#define A 1 /* a\nb */ + \\ \n2\n//> let n = 1\n#line 9\n#pragma nv_diag_suppress 549\n"
         "#pragma unroll\n/* c\n*/ x _Pragma(\"GCC system_header\")\n"
-        "#if __has_include(<yes.h>) + __has_include(\"no.h\")\n# include <a.h>\n#endif");
+        "#if __has_include(<yes.h>) + __has_include(\"no.h\") + defined(__has_include)\n# include "
+        "<a.h>\n#endif");
     QStringList lines = QString(text.value()).split('\n');
     for (QString& line : lines) line = line.simplified();
     QCOMPARE(lines.join('|'),
-             "#define A 1 + 2||||||#pragma unroll||x|#if 1 + 0|#include \"own/0\"|#endif|");
+             "#define A 1 + 2||||||#pragma unroll||x|#if 1 + 0 + defined(__cplusplus)|#include "
+             "\"own/0\"|#endif|");
     QVERIFY(!findStrayDirective({{"a.cu", *text}}, "own/"));
   }
 
@@ -37,7 +39,7 @@ class SubmissionTextTest : public QObject {
         !findStrayDirective({{"a.cu",
                               "#define N (2 * (3 + 1))\n#define CAT(a, b) a##b\n#define S(x) #x\n"
                               "#if defined(CAT) && !defined S and (N > 4 || __CUDA_ARCH__ >= 800)\n"
-                              "printf(\"#1 # include\");\n#elif defined(__has_include)\n#endif\n"}},
+                              "printf(\"#1 # include\");\n#elif CAT(1, 0) > N\n#endif\n"}},
                             "own/"));
   }
 
