@@ -58,8 +58,10 @@ QString markedLimit(const MarkedLimit& limit) {
 
 QString whatIsRight(const SubmissionMark& mark) {
   if (mark.outcome > SubmissionMark::Outcome::MissedLimit) return {};
+  const QString cases =
+      mark.cases == 2 ? "in both cases, " : QString("in all %1 cases, ").arg(mark.cases);
   return QString("The results are right %1with several sets of random inputs and orders of blocks.")
-      .arg(mark.cases > 1 ? QString("in all %1 cases, ").arg(mark.cases) : QString());
+      .arg(mark.cases > 1 ? cases : QString());
 }
 
 QStringList feedback(const SubmissionMark& mark) {

@@ -88,7 +88,7 @@ void MarkView::addItem(const QString& symbol, Colour meaning, const QString& tex
   row->addWidget((new PlainLabel(text, textColour))->asParagraph(), 1, Qt::AlignTop);
   if (line) {
     auto* button = named(QString("Go to line %1").arg(*line), new QToolButton);
-    button->setText(QString("Line %1").arg(*line));
+    button->setText("Show");
     button->setToolTip(button->accessibleName());
     connect(button, &QToolButton::clicked, this, [this, line] { emit lineChosen(*line); });
     row->addWidget(button, 0, Qt::AlignTop);
