@@ -101,8 +101,7 @@ class BuffersPaneTest : public QObject {
   void followsASliderInOneUndoStep() {
     WindowDriver driver({folder_.put("b.cu", kBuggyGrid)});
     driver.showPane("Buffers");
-    driver.press(Qt::Key_L, Qt::ControlModifier);
-    QVERIFY(driver.waitUntilIdle());
+    QVERIFY(driver.runAndWait());
     auto& slider = driver.named<QSlider>("Slider of offset");
     slider.setSliderDown(true);
     for (const int position : {20, 30, 40}) slider.setValue(position);

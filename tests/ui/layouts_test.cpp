@@ -52,7 +52,7 @@ class LayoutsTest : public QObject {
     driver.press(Qt::Key_3, kControlAlt);
     QCOMPARE(inSight(driver), "Result beside, Causes beside, History below");
     driver.choose("Layout", "Learn");
-    QCOMPARE(inSight(driver), "Result beside, Buffers below, Lesson beside");
+    QCOMPARE(inSight(driver), "Result below, Buffers beside, Lesson beside");
     QVERIFY(driver.editor().hasFocus());
   }
 

@@ -1,4 +1,4 @@
-#include <QAbstractTextDocumentLayout>
+
 #include <QTest>
 #include <QTextBlock>
 #include <QTextBrowser>
@@ -96,6 +96,9 @@ class LearningTest : public QObject {
                                "has no figure ../../outside.svg"})
         VERIFY_CONTAINS(textOf(driver), kept);
       QCOMPARE(textOf(driver).count(QChar::ObjectReplacementCharacter), 7);
+      const QTextDocument& shown = *driver.named<QTextBrowser>("Text of the lesson").document();
+      const QTextBlock figure = shown.find("A box").block().previous();
+      QCOMPARE(figure.layout()->lineAt(0).naturalTextWidth(), 90);
 
       QVERIFY(!(textOf(driver) + driver.document().text()).contains("secret"));
       driver.command("showHint").trigger();
@@ -147,13 +150,14 @@ class LearningTest : public QObject {
     driver.takePicture("lessons");
     driver.press(Qt::Key_Return);
     QVERIFY(driver.runAndWait());
-    VERIFY_CONTAINS(driver.label("Recorded on"), "Recorded on a real GPU");
-    const QStringList times = driver.rows("Recorded times");
+    VERIFY_CONTAINS(driver.label("Recorded on"), "on a real GPU");
+    const QStringList times = driver.rows("Variants");
+    VERIFY_CONTAINS(times.first(), "s|1.00x");
     driver.document().setText(driver.document().text() + "constexpr int kMore = 1;\n");
-    VERIFY_CONTAINS(driver.label("Recorded on"), "The original's times");
+    VERIFY_CONTAINS(driver.label("Recorded on"), "the original's");
     QVERIFY(driver.runAndWait());
-    VERIFY_CONTAINS(driver.label("Recorded on"), "The original's times");
-    QCOMPARE(driver.rows("Recorded times"), times);
+    VERIFY_CONTAINS(driver.label("Recorded on"), "the original's");
+    QCOMPARE(driver.rows("Variants"), times);
     driver.takePicture("original-times");
   }
 

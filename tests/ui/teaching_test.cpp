@@ -177,6 +177,13 @@ class TeachingTest : public QObject {
     driver.press(Qt::Key_Right);
     QCOMPARE(driver.label("Presented variant") + '|' + driver.label("Presented verdict"),
              "2 of 3: tiled|Your guess?");
+    VERIFY_CONTAINS(driver.label("Presented details"), "faster or slower than naive");
+    for (int line = lineOf(driver, "let n"); line < driver.editor().lines(); ++line)
+      QTRY_COMPARE(driver.editor().SendScintilla(QsciScintilla::SCI_WRAPCOUNT, line), 1);
+    auto& views = driver.named<QComboBox>("Presented view");
+    views.showPopup();
+    QTest::keyClick(QApplication::activePopupWidget(), Qt::Key_Escape);
+    QVERIFY(driver.window.isFullScreen() && QApplication::activePopupWidget() == nullptr);
     QCOMPARE(driver.rows("Presented variants").size(), 1);
     QCOMPARE(driver.document().caret().line, lineOf(driver, "void tiled("));
     driver.takePicture("presenting-guess");

@@ -94,7 +94,36 @@ void CodeEditor::applyLook() {
   setWrapIndentMode(WrapIndentIndented);
   marks_->applyTheme();
   costs_->fitWidth();
-  fitMargin();
+  setMarginWidth(kFoldMargin, Theme::instance().scale() > 1 ? 0 : 14);
+  setScrollWidth(1);  // it only ever grows by itself
+  fitToProjector();
+}
+
+void CodeEditor::resizeEvent(QResizeEvent* event) {
+  TextView::resizeEvent(event);
+  if (Theme::instance().scale() > 1) fitToProjector();
+}
+
+// A wrapped line is harder to follow than smaller type, so the type shrinks until lines fit.
+void CodeEditor::fitToProjector() {
+  constexpr qsizetype kUsualColumns = 80;
+  constexpr int kLinesMeasured = 500;
+  constexpr double kLeastShare = 0.72;
+  qsizetype columns = 0;
+  for (int line = 0; Theme::instance().scale() > 1 && line < std::min(lines(), kLinesMeasured);
+       ++line) {
+    if (SendScintilla(SCI_GETLINEVISIBLE, line) != 0)
+      columns = std::max(columns, std::min(text(line).size(), kUsualColumns + 1));
+  }
+  const auto fits = [&] {
+    fitMargin();
+    return SendScintilla(SCI_TEXTWIDTH, STYLE_DEFAULT, QByteArray(columns, 'x').constData()) <=
+           viewport()->width() - textLeft();
+  };
+  const double size = zoomedFont().pointSizeF();
+  int zoom = 0;
+  zoomTo(zoom);
+  while (!fits() && columns > 0 && size + zoom - 1 >= kLeastShare * size) zoomTo(--zoom);
 }
 
 void CodeEditor::fitMargin() {

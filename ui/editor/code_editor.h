@@ -51,6 +51,9 @@ class CodeEditor : public TextView {
   void markStep(int line);
   int stepLine() const;
 
+  /// While presenting, shrinks the type until the lines fit beside the margins.
+  void fitToProjector();
+
  signals:
   void pasteRefused(const QString& reason);
 
@@ -61,11 +64,13 @@ class CodeEditor : public TextView {
   bool event(QEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
   bool viewportEvent(QEvent* event) override;
 
  private:
   void replaceBytes(long start, long end, const QByteArray& bytes);
   void fitMargin();
+
   void colourVisibleDirectives();
 
   CudaLexer* lexer_;

@@ -60,6 +60,7 @@ void CostMargin::present(const Profile* simulated, const Diagnosis* diagnosis, b
   costs_ = costs;
   room_ = room;
   fitWidth();
+  editor_.fitToProjector();
   editor_.viewport()->update();
 }
 

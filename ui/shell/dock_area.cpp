@@ -49,15 +49,19 @@ Dock* DockArea::frontIn(Qt::DockWidgetArea area) const {
   return found != docks_.end() ? *found : nullptr;
 }
 
-void DockArea::arrange(const QList<QStringList>& beside, const QStringList& below) {
+void DockArea::arrange(const QList<QStringList>& beside, const QStringList& below,
+                       bool othersBeside) {
   const QList<QStringList> named = beside + QList<QStringList>{below};
   QList<QStringList> groups = named;
   for (Dock* dock : std::as_const(docks_)) {
     dock->setFloating(false);
     removeDockWidget(dock);
     const QString title = dock->objectName();
-    if (std::ranges::none_of(named, [&](const QStringList& each) { return each.contains(title); }))
-      (dock->info().area == kBeside ? groups.first() : groups.last()).append(title);
+    if (std::ranges::any_of(named, [&](const QStringList& each) { return each.contains(title); }))
+      continue;
+    qsizetype group = dock->info().area == kBeside ? 0 : beside.size();
+    if (othersBeside && (group == 0 || !dock->info().closedWhileEmpty)) group = beside.size() - 1;
+    groups[group].append(title);
   }
   for (const QStringList& group : std::as_const(groups))
     addDockWidget(&group == &groups.last() ? kBelow : kBeside, &get(group.first()), Qt::Vertical);
@@ -163,7 +167,7 @@ void DockArea::setShares(Shares shares) {
 QSize DockArea::extents() const {
   // The result's tables need this much, and get it unless the code would have less than half.
   const double leastBeside = std::min(0.5 * width(), 54.0 * kGrid);
-  const double beside = only_ != nullptr ? 0.5 : shares_.beside;
+  const double beside = only_ != nullptr ? 0.43 : shares_.beside;
   const bool tall = std::ranges::any_of(docks_, [this](Dock* dock) {
     return dock->info().tall && !dock->isHidden() && !dock->isFloating() &&
            dockWidgetArea(dock) == kBelow;

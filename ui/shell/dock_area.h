@@ -25,8 +25,10 @@ class DockArea : public QMainWindow {
   /// For a title in the source, where a wrong one is a mistake that ends the program.
   Dock& get(const QString& title) const;
 
-  /// Each list of titles is one group of tabs. Other panes are closed, at their homes.
-  void arrange(const QList<QStringList>& beside, const QStringList& below);
+  /// Each list of titles is one group of tabs. Other panes are closed, at their homes, or with
+  /// `othersBeside` in the last group beside the code unless they open by themselves.
+  void arrange(const QList<QStringList>& beside, const QStringList& below,
+               bool othersBeside = false);
   Shares shares() const { return shares_; }
   void setShares(Shares shares);
   /// Takes what saveState() gave. Panes that it does not know stay as they are.

@@ -13,8 +13,11 @@ struct ReadyLayout {
   /// Groups of tabs, from the top.
   QList<QStringList> beside;
   QStringList below;
-  /// 0 for the usual.
+  /// Each is 0 for the usual.
   double shareBeside = 0;
+  double shareBelow = 0;
+  /// Panes that it does not name open in its last group beside the code.
+  bool othersBeside = false;
 };
 
 /// Problems and Output open below the code in each, while they have something to show.
@@ -23,7 +26,8 @@ QList<ReadyLayout> readyLayouts() {
       {"Write", {{"Result"}}, {}},
       {"Debug", {{"Warps", "Result"}}, {"Buffers"}, 0.5},
       {"Tune", {{"Result"}, {"Causes", "Assembly"}}, {"History", "Sweep", "Traffic", "Figures"}},
-      {"Learn", {{"Lesson"}, {"Result", "Marks"}}, {"Buffers", "Warps"}},
+      // At 1366x768 only the result is short enough to leave 20 lines of code above it.
+      {"Learn", {{"Lesson"}, {"Buffers", "Warps", "Marks"}}, {"Result"}, 0.44, 0.34, true},
       {"Program", {{"Program", "Result"}}, {"Timeline"}}};
 }
 
@@ -151,9 +155,10 @@ void Layouts::apply() {
   choices_->actions().at(layout - all.begin())->setChecked(true);
 
   const QPointer<QWidget> focused = area_.window()->focusWidget();
-  const QVariantList own = changed_.value(current_, {QByteArray(), layout->shareBeside, 0});
+  const QVariantList own =
+      changed_.value(current_, {QByteArray(), layout->shareBeside, layout->shareBelow});
   area_.setShares({usableShare(own.value(1).toDouble()), usableShare(own.value(2).toDouble())});
-  area_.arrange(layout->beside, layout->below);
+  area_.arrange(layout->beside, layout->below, layout->othersBeside);
   area_.restore(own.value(0).toByteArray());
   if (focused && focused->isVisible()) focused->setFocus();
 }

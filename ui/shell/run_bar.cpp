@@ -1,6 +1,7 @@
 #include "ui/shell/run_bar.h"
 
 #include <QAbstractItemView>
+#include <QApplication>
 
 #include "core/base/units.h"
 #include "ui/kit/flat_style.h"
@@ -111,7 +112,10 @@ void RunBar::addCommands(const std::function<void()>& escape) {
   QAction* stop =
       menu.add("stop", {.text = "&Stop", .keys = {{"Escape"}}, .icon = icon("stop", Colour::Bad)},
                [=, this] {
-                 if (busy()) {
+                 // Qt gives a shortcut the key before an open list sees it.
+                 if (QWidget* list = QApplication::activePopupWidget()) {
+                   list->close();
+                 } else if (busy()) {
                    run_.stop();
                  } else {
                    escape();

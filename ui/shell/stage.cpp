@@ -86,7 +86,7 @@ void Stage::present(bool hidden) {
   variants_->present(run);
   variants_->setHidden(run.variants.isEmpty() || document.result()->variants.size() < 2);
 
-  recorded_->present(run.variants.isEmpty() ? nullptr : times, ofOriginal, run.variants);
+  recorded_->present({times, ofOriginal}, run.variants);
 }
 
 }  // namespace kernelpad::ui

@@ -22,7 +22,7 @@ class Stage : public QWidget {
   PlainLabel* name_ = paragraph(Colour::Muted);
   PlainLabel* verdict_ = named("Presented verdict", headline());
   PlainLabel* time_ = headline();
-  PlainLabel* details_ = paragraph();
+  PlainLabel* details_ = named("Presented details", paragraph());
   VariantsTable* variants_ = named("Presented variants", new VariantsTable);
   RecordedTimes* recorded_ = new RecordedTimes;
 };

@@ -164,14 +164,10 @@ ExplanationView::ExplanationView(const QString& accessibleName)
 
 void ExplanationView::explain(const Explanation& explanation) {
   const Explanation before = std::exchange(shown_, explanation);
-  const bool same = before.markdown.section('\n', 0, 0) == explanation.markdown.section('\n', 0, 0);
-  const int scrolled = same ? verticalScrollBar()->value() : 0;
   if (before != explanation && before.markdown == explanation.markdown) layOut();
   present(explanation.markdown);
-  // Asking for the size finishes the layout, which the scroll bar's range waits for.
-  verticalScrollBar()->setMaximum(
-      std::max(0, qRound(document()->size().height()) - viewport()->height()));
-  verticalScrollBar()->setValue(scrolled);
+  if (before.markdown.section('\n', 0, 0) != explanation.markdown.section('\n', 0, 0))
+    verticalScrollBar()->setValue(0);
 }
 
 void ExplanationView::showLastSection() {

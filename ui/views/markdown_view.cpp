@@ -1,5 +1,6 @@
 #include "ui/views/markdown_view.h"
 
+#include <QScrollBar>
 #include <QTextBlock>
 
 #include "ui/kit/theme.h"
@@ -54,10 +55,16 @@ void MarkdownView::presentPlain(const QString& text) {
 }
 
 void MarkdownView::layOut() {
+  const int scrolled = verticalScrollBar()->value();
   // Otherwise each change of a format would lay the text out again.
   document()->setLayoutEnabled(false);
   fill(markdown_);
   document()->setLayoutEnabled(true);
+  moveCursor(QTextCursor::Start);
+  // Asking for the size finishes the layout, which the scroll bar's range waits for.
+  verticalScrollBar()->setMaximum(
+      std::max(0, qRound(document()->size().height()) - viewport()->height()));
+  verticalScrollBar()->setValue(scrolled);
 }
 
 void MarkdownView::fill(const QString& markdown) {

@@ -10,7 +10,7 @@ class MarkdownView : public QTextBrowser {
  public:
   explicit MarkdownView(const QString& accessibleName);
 
-  /// The same text again keeps its place.
+  /// It stays scrolled as far as it was.
   void present(const QString& markdown);
   void presentPlain(const QString& text);
 

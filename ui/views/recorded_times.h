@@ -6,16 +6,31 @@
 
 namespace kernelpad::ui {
 
-/// What a lesson's variants took on a real GPU, under the card's name.
+/// What a lesson's variants took on a real GPU.
+struct Recording {
+  /// Null if there is none.
+  const StoredRun* run = nullptr;
+  /// It is of the lesson's own code, and the text is now another.
+  bool ofOriginal = false;
+
+  /// A bar, the time and the speed-up. The first and the last give way in a narrow table if
+  /// `spare`.
+  QList<Column> columns(bool spare) const;
+  /// Those cells for each variant.
+  QList<Row> rows(const QList<VariantResult>& variants) const;
+  /// Names the card. It hides the label if there is no recording.
+  void describe(PlainLabel& label) const;
+};
+
+/// A recording as a table of its own.
 class RecordedTimes : public QWidget {
  public:
   RecordedTimes();
-  /// In the order of `variants`. Hidden if `recorded` is null. With `ofOriginal`, the code has been
-  /// edited since.
-  void present(const StoredRun* recorded, bool ofOriginal, const QList<VariantResult>& variants);
+  /// In the order of `variants`. Hidden if there are none, or no recording.
+  void present(const Recording& recording, const QList<VariantResult>& variants);
 
  private:
-  PlainLabel* card_ = named("Recorded on", paragraph(Colour::Muted, TextSize::Small));
+  PlainLabel* card_ = paragraph(Colour::Muted, TextSize::Small);
   Table* table_ = new Table("Recorded times", Table::Height::FitsRows);
 };
 

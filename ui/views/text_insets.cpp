@@ -114,16 +114,18 @@ TextInsets::TextInsets(QTextDocument& document) : QObject(&document) {
 
 QTextCharFormat TextInsets::add(const Inset& inset, QTextCharFormat format) {
   format.setObjectType(kInsetType);
-  format.setProperty(kInsetNumber, insets_.size());
+  format.setProperty(kInsetNumber, static_cast<int>(insets_.size()));
   Inset& added = insets_.emplace_back(inset);
   if (!inset.baseline) return format;
   // Qt can only centre an object, a quarter of an x above the baseline. Padding does the rest.
   format.setVerticalAlignment(QTextCharFormat::AlignMiddle);
   const QFont font = format.font().resolve(static_cast<QTextDocument*>(parent())->defaultFont());
-  const double centre = *inset.baseline - QFontMetrics(font).xHeight() / 4.0;
-  const double half = std::max(centre, inset.size.height() - centre);
-  added.size.setHeight(2 * half);
-  added.draw = [draw = inset.draw, padding = half - centre](QPainter& painter) {
+  const double halfX = QFontMetrics(font).xHeight() / 2.0;
+  // A raised figure may reach into the gap between the lines.
+  const double above =
+      std::ceil(std::max(*inset.baseline - halfX, inset.size.height() - *inset.baseline + halfX));
+  added.size.setHeight(2 * above - halfX);
+  added.draw = [draw = inset.draw, padding = above - *inset.baseline](QPainter& painter) {
     painter.translate(0, padding);
     draw(painter);
   };

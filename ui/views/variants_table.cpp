@@ -57,7 +57,7 @@ Cell atomicsCell(const VariantResult& variant) {
 
 VariantsTable::VariantsTable() : Table("Variants", Height::FitsRows) { offerAsPicture(*this); }
 
-void VariantsTable::present(const RunResult& run) {
+void VariantsTable::present(const RunResult& run, const Recording& recording) {
   const int widestName = 9 * fontMetrics().height();
   QList<Row> rows;
   for (const VariantResult& variant : run.variants) {
@@ -91,8 +91,15 @@ void VariantsTable::present(const RunResult& run) {
     for (qsizetype row = 0; row < rows.size(); ++row)
       rows[row].append(changeCell(run.variants[row]));
   }
+  if (run.device.simulated && (recording.run != nullptr || Theme::instance().scale() > 1))
+    columns[3].heading = "Conflicts";
+  if (recording.run != nullptr) {
+    columns += recording.columns(true);
+    const QList<Row> times = recording.rows(run.variants);
+    for (qsizetype row = 0; row < rows.size(); ++row) rows[row] += times[row];
+  }
   setContents(columns, rows);
-  setHidden(rows.size() < 2);
+  setHidden(rows.size() < 2 && recording.run == nullptr);
 }
 
 }  // namespace kernelpad::ui

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/model/result.h"
-#include "ui/kit/table.h"
+#include "ui/views/recorded_times.h"
 
 namespace kernelpad::ui {
 
@@ -10,8 +9,8 @@ class VariantsTable : public Table {
  public:
   VariantsTable();
 
-  /// Hidden if there is only one.
-  void present(const RunResult& run);
+  /// Hidden if there is only one, and no recording.
+  void present(const RunResult& run, const Recording& recording = {});
 };
 
 }  // namespace kernelpad::ui

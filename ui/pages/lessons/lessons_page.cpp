@@ -36,7 +36,7 @@ class LessonsPage : public QWidget, private WindowPart {
     code_->setCaretLineVisible(false);
     code_->setWrapMode(QsciScintilla::WrapWord);
     QSplitter* columns =
-        splitterOf({list_, explanation_, code_}, {36 * kGrid, 50 * kGrid, 70 * kGrid});
+        splitterOf({list_, explanation_, code_}, {37 * kGrid, 49 * kGrid, 70 * kGrid});
     static_cast<QBoxLayout*>(layout())->addWidget(columns, 1);
 
     connect(list_, &Table::currentRowChanged, this, [this](int row) {
@@ -167,7 +167,7 @@ class LessonsPage : public QWidget, private WindowPart {
         rows.append(rowOf(each));
       }
     }
-    list_->setContents({{"Lesson", Column::Stretch}, {"Done", Column::Number}}, rows);
+    list_->setContents({{"Lesson", Column::Stretch}, {{}, Column::Number}}, rows);
     list_->selectRow(static_cast<int>(row.value_or(firstToDo.value_or(0))));
     present();
   }

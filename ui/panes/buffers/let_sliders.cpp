@@ -84,7 +84,7 @@ void LetSliders::rebuild(const QList<Slider>& lets) {
         let, new QSlider(Qt::Horizontal), new PlainLabel({}, Colour::Muted, TextSize::Small)});
     control.slider->setAccessibleName("Slider of " + let.name);
     control.slider->setToolTip(
-        "In Live mode the picture follows. A comment such as \"// 0 to 10\" on the line sets the "
+        "The file runs again as this moves. A comment such as \"// 0 to 10\" on the line sets the "
         "ends.");
     grid->addWidget(new PlainLabel(let.name, Colour::Text, TextSize::Small, true), row, 0);
     grid->addWidget(control.value, row, 2, Qt::AlignRight);
@@ -128,6 +128,7 @@ void LetSliders::endDrag() {
   dragging_ = false;
   if (document_) document_->joinEdits(false);
   run_.setScrubbing(false);
+  run_.runUnasked();
 }
 
 void LetSliders::applyPending() {
@@ -139,6 +140,7 @@ void LetSliders::applyPending() {
     const TextPosition start = document_->positionAt(let.span.offset);
     document_->apply({{start.line, start.column, static_cast<int>(let.span.length),
                        control.let.literalAt(control.slider->value())}});
+    run_.runUnasked();
   }
 }
 

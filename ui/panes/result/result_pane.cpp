@@ -112,7 +112,7 @@ class ResultPane : public Scroller, private WindowPart {
     actions->addStretch();
 
     auto* layout = new QVBoxLayout;
-    layout->setSpacing(2 * kGrid);
+    layout->setSpacing(kGrid);
     layout->addLayout(heading);
     addWidgets(*layout, {variants_, recorded_, why_});
     layout->addLayout(actions);
@@ -157,8 +157,7 @@ class ResultPane : public Scroller, private WindowPart {
   void presentStanding(const VariantResult& variant) {
     const RunResult& run = *shown_.document().result();
     onGpu_->setHidden(run.device.simulated);
-    const auto [times, ofOriginal] = shown_.recordedTimes();
-    recorded_->present(times, ofOriginal, run.variants);
+
     sanitize_->setVisible(variant.verdict == Verdict::Fault || variant.verdict == Verdict::Wrong);
 
     const bool pinned = history_.pinnedRun() && variant.timing && !variant.failed();
@@ -245,7 +244,10 @@ class ResultPane : public Scroller, private WindowPart {
     rates_->setText(run.device.simulated ? "Simulated, so not timed" : phrases::rates(variant));
     rates_->setColour(run.device.simulated ? Colour::Muted : Colour::Text);
     rival_->present(phrases::againstRival(variant, run));
-    variants_->present(run);
+    const auto [times, ofOriginal] = shown_.recordedTimes();
+    const Recording recording{times, ofOriginal};
+    variants_->present(run, recording);
+    recording.describe(*recorded_);
     variants_->selectRow(static_cast<int>(&variant - run.variants.constData()));
     details_->present(run, variant);
   }
@@ -272,7 +274,7 @@ class ResultPane : public Scroller, private WindowPart {
   PlainLabel* limit_ = named("Limit", paragraph());
   PlainLabel* why_ = named("Answer", paragraph());
   VariantsTable* variants_ = new VariantsTable;
-  RecordedTimes* recorded_ = new RecordedTimes;
+  PlainLabel* recorded_ = named("Recorded on", paragraph(Colour::Muted, TextSize::Small));
   LimitView* roofline_ = new LimitView;
   VariantDetails* details_ = new VariantDetails;
   KernelsTable* kernels_ = new KernelsTable;
