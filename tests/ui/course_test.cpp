@@ -77,7 +77,7 @@ class CourseTest : public QObject {
       QTRY_VERIFY(driver.command("runToLine").isEnabled());
       driver.command("runToLine").trigger();
       QTRY_COMPARE_WITH_TIMEOUT(driver.document().stepLine(), driver.document().caret().line,
-                                30'000);
+                                15'000);
     }
     // An edit that is followed by a run need not wait for its own compile.
     if (!step["replace"].isString() && step != "undo") driver.waitUntilIdle();
