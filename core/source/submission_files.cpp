@@ -136,7 +136,7 @@ class SubmissionReader {
 
   tl::expected<QByteArray, Diagnostic> plainText(const QString& path, const QString& shownName,
                                                  const QString& text) {
-    const auto plain = plainSubmissionText(
+    auto plain = plainSubmissionText(
         shownName, text,
         {[&](const QString& name, bool quoted) { return resolve(name, quoted, path); },
          [&](const QString& name, bool quoted) {

@@ -46,7 +46,7 @@ tl::expected<QByteArray, Diagnostic> matchKernel(const QByteArray& symbol, const
 
 tl::expected<QByteArray, Diagnostic> matchVariable(const QByteArray& symbol,
                                                    const QByteArray& named, const QByteArray& ptx) {
-  const QByteArray own = named.isEmpty() ? symbol : named;
+  QByteArray own = named.isEmpty() ? symbol : named;
   const QRegularExpression declared(R"((?m)^(?:\.visible )?\.(?:global|const) [^=;\n]*\b)" +
                                     QRegularExpression::escape(own) + R"(\b)");
   if (QString::fromLatin1(ptx).contains(declared)) return own;

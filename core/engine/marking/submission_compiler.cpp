@@ -112,7 +112,10 @@ SubmittedKernels SubmissionCompiler::compile(const SubmissionFiles& files, bool 
   Target target = target_;
   target.ptxOnly |= secondPass;
   const UnitBuilder units{sources, settings, code, rewrite, nvrtc_->info(), target, true};
-  CachedCompile& cache = secondPass ? secondPass_ : firstPass_;
+  constexpr size_t kMostCaches = 12;
+  const std::pair key(secondPass, code.standIns);
+  if (caches_.size() == kMostCaches && !caches_.contains(key)) caches_.clear();
+  CachedCompile& cache = caches_[key];
   TranslationUnit unit;
   cuda::NvrtcOutput output;
   // The compiler refuses a name that is missing or overloaded. Only templates need theirs.

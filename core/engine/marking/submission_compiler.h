@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "core/engine/compile/cached_compile.h"
 #include "core/engine/marking/kernel_matching.h"
 #include "core/model/examination.h"
@@ -38,8 +40,8 @@ class SubmissionCompiler {
   /// One of `compilers_`.
   const cuda::Nvrtc* nvrtc_ = nullptr;
   Target target_;
-  CachedCompile firstPass_;
-  CachedCompile secondPass_;
+  /// By pass and by the headers that are included, so that each set is precompiled only once.
+  std::map<std::pair<bool, QByteArray>, CachedCompile> caches_;
 };
 
 }  // namespace kernelpad
