@@ -95,12 +95,10 @@ def zsh_arguments(options: list[Argument], *more: str) -> str:
 def zsh(program: Command) -> str:
     cases = ""
     for command in program.commands:
-        positional = command.positional
-        more = (
-            [("*" if positional.repeatable else "1") + zsh_value(positional)]
-            if positional
-            else []
-        )
+        more = [
+            ("*" if positional.repeatable else str(place)) + zsh_value(positional)
+            for place, positional in enumerate(command.positionals, 1)
+        ]
         arguments = zsh_arguments(options_of(program, command), *more)
         cases += f"  {command.name})\n    _arguments {arguments}\n    ;;\n"
     commands = "\n  ".join(

@@ -33,8 +33,10 @@ class Argument:
         """What a shell should offer: "words", "sources", "folders", "files" or "nothing"."""
         if self.choices:
             return "words"
-        if self.value == "FILE":
+        if self.value in ("FILE", "EXERCISE"):
             return "sources"
+        if self.value == "SUBMISSION":
+            return "files"
         if self.value == "DIR":
             return "folders"
         return (
@@ -47,8 +49,13 @@ class Command:
     name: str
     description: str
     options: list[Argument]
-    positional: Argument | None
+    positionals: list[Argument]
     commands: list["Command"]
+
+    @property
+    def positional(self) -> Argument | None:
+        """The last, which is offered for all by a shell that does not count them."""
+        return self.positionals[-1] if self.positionals else None
 
 
 def sections(text: str) -> dict[str, list[tuple[str, str]]]:
@@ -89,11 +96,9 @@ def read_command(program: str, *words: str) -> Command:
     ]
     positionals = [argument(*entry) for entry in entries.pop("Positionals", [])]
     options = [argument(*entry) for group in entries.values() for entry in group]
-    if not options or len(positionals) > 1 or not (words or commands):
+    if not options or not (words or commands):
         raise ValueError(f"This help has a form that is not understood:\n{text}")
     if words:
         options = [option for option in options if "--help" not in option.names]
     name = words[-1] if words else "kpad"
-    return Command(
-        name, text.splitlines()[0], options, next(iter(positionals), None), commands
-    )
+    return Command(name, text.splitlines()[0], options, positionals, commands)

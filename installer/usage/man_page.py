@@ -25,15 +25,13 @@ def commands_section(program: Command) -> str:
     lines = []
     for command in program.commands:
         heading = f"kpad {command.name}" + (" [OPTIONS]" if command.options else "")
-        arguments = command.options
-        if positional := command.positional:
+        for positional in command.positionals:
             name = positional.names[0] + ("..." if positional.repeatable else "")
             heading += f" {name}" if positional.required else f" [{name}]"
-            arguments = [positional, *arguments]
         lines += [
             f'.SS "{escaped(heading)}"',
             escaped(command.description.rstrip(".")) + ".",
         ]
-        for argument in arguments:
+        for argument in [*command.positionals, *command.options]:
             lines += entry(argument)
     return "\n".join(lines)

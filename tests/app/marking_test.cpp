@@ -36,6 +36,7 @@ __constant__ float weights[8];
 template <int kWidth> __global__ void k(float* y) {}
 )";
 
+// NOLINTNEXTLINE(modernize-raw-string-literal): moc would misread it
 constexpr const char* kForgedPragma = "asm volatile(\".pragma \\\"kernelpad second_pass\\\";\");";
 
 /// On one line. It has `i`.

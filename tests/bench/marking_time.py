@@ -50,7 +50,9 @@ SOLUTION = (
 """
 )
 
-BOMB = "#define A0 1+\n" + "".join(f"#define A{k} A{k - 1} A{k - 1}\n" for k in range(1, 40))
+BOMB = "#define A0 1+\n" + "".join(
+    f"#define A{k} A{k - 1} A{k - 1}\n" for k in range(1, 40)
+)
 
 # How many there are of each, the outcome that they must have, and the edit of the solution.
 KINDS = [
@@ -69,7 +71,12 @@ KINDS = [
     (15, "compile_error", "float sum = 0;", "float sum = 0"),
     (3, "refused", HEAD, '#include "../product.solution.cu"\n' + HEAD),
     (10, "stopped", "t += 16", "t += 0"),
-    (10, "stopped", "float sum = 0;", "float sum = 0; for (volatile long k = 1; k; k = k + 1) {}"),
+    (
+        10,
+        "stopped",
+        "float sum = 0;",
+        "float sum = 0; for (volatile long k = 1; k; k = k + 1) {}",
+    ),
     (2, "stopped", "float sum = 0;", "float sum =\n" + BOMB + "A39 0;"),
 ]
 
@@ -85,8 +92,12 @@ def write_class(folder: Path) -> dict[str, str]:
         # The kinds are spread over the class, and no two answers compile to the same code.
         name = f"student{number * 77 % len(kinds):03}.cu"
         kernel = SOLUTION.replace(old, new) if old else SOLUTION
-        kernel = kernel.replace("  int x =", f"  if (n == {1000 + number}) return;\n  int x =")
-        (folder / "class" / name).write_text(LINES + kernel.replace("sum", f"sum{number}"))
+        kernel = kernel.replace(
+            "  int x =", f"  if (n == {1000 + number}) return;\n  int x ="
+        )
+        (folder / "class" / name).write_text(
+            LINES + kernel.replace("sum", f"sum{number}")
+        )
         wanted[name] = outcome
     return wanted
 
@@ -98,14 +109,22 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         wanted = write_class(folder)
-        command = [kpad, "grade", str(folder / "product.cu"), str(folder / "class"), "--json"]
+        command = [
+            kpad,
+            "grade",
+            str(folder / "product.cu"),
+            str(folder / "class"),
+            "--json",
+        ]
         start = time.monotonic()
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         seconds = time.monotonic() - start
     if done.returncode != 0:
         print(done.stdout, done.stderr)
         return 1
-    marks = {Path(mark["file"]).name: mark for mark in json.loads(done.stdout)["submissions"]}
+    marks = {
+        Path(mark["file"]).name: mark for mark in json.loads(done.stdout)["submissions"]
+    }
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     print(f"{len(marks)} submissions in {seconds:.1f} s", end=", ")
     print(f"with {usage.ru_utime + usage.ru_stime:.1f} s of processor time")
