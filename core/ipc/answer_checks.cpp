@@ -178,22 +178,30 @@ bool keepsPromises(const TracedLaunch& launch) {
          areDimensions({launch.block.x, launch.block.y, launch.block.z});
 }
 
-bool keepsPromises(const WarpTrace& trace) {
-  if (trace.steps.isEmpty()) return !trace.writer;
-  const qsizetype sharedBytes = trace.steps.first().shared.size();
+bool keepsPromises(const DebugPlace& place) {
+  return isWithin(place.launch, 0) && isWithin(place.block, 0) && isWithin(place.step, 0) &&
+         isWithin(place.warp, 0, kLanesInWarp - 1) && isWithin(place.lane, 0, kLanesInWarp - 1);
+}
+
+bool keepsPromises(const ShownValue& value) {
+  return value.texts.size() == value.states.size() && isWithin(value.depth, 0, 1000) &&
+         value.states.size() == (value.error.isEmpty() ? kLanesInWarp : 0);
+}
+
+bool keepsPromises(const ShownArray& array) {
+  return areDimensions(array.extents) && array.texts.size() == array.states.size() &&
+         isWithin(array.texts.size(), 1, ShownArray::kMostElements);
+}
+
+bool keepsPromises(const DebugView& view) {
   const auto isHeld = [&](const SharedArray& array) {
-    return isWithin(array.offset, 0) && isWithin(array.bytes, 1, sharedBytes - array.offset);
+    return isWithin(array.offset, 0) &&
+           isWithin(array.bytes, 1, view.step.shared.size() - array.offset);
   };
-  const auto holdsAll = [&](const WarpStep& step) {
-    return step.shared.isEmpty() || step.shared.size() == sharedBytes;
-  };
-  return isWithin(trace.place.launch, 0, trace.launches.size() - 1) &&
-         isWithin(trace.place.block, 0) &&
-         isWithin(trace.place.warp.value_or(-1), 0, kLanesInWarp - 1) && isWithin(trace.first, 0) &&
-         isWithin(trace.total, trace.first + trace.steps.size()) &&
-         isWithin(trace.sought, trace.first, trace.first + trace.steps.size() - 1) &&
-         std::ranges::all_of(trace.sharedArrays, isHeld) &&
-         std::ranges::all_of(trace.steps, holdsAll);
+  return isWithin(view.launchCount, view.place.launch + 1) &&
+         isWithin(view.stepCount, view.place.step + 1, DebugView::kMostSteps) &&
+         isWithin(view.frame, 0, view.frames.size() - 1) &&
+         std::ranges::all_of(view.sharedArrays, isHeld);
 }
 
 template <class T>

@@ -7,11 +7,11 @@
 #include "core/hardware/ceilings.h"
 #include "core/hardware/occupancy.h"
 #include "core/model/compilation.h"
+#include "core/model/debugging.h"
 #include "core/model/examination.h"
 #include "core/model/execution.h"
 #include "core/model/result.h"
 #include "core/model/sample.h"
-#include "core/model/warp_trace.h"
 
 /// All that a worker can be asked. A request names the type of its answer, and of the updates that
 /// may come before that. A new one needs a place in `Any`, and a server with a function for it.
@@ -125,11 +125,13 @@ struct ExamineBuffer {
   KERNELPAD_REQUEST(ExamineBuffer, BufferAnswer, Nothing, run, query)
 };
 
-struct TraceWarp {
-  RunRequest run;
-  TraceQuery query;
+/// A problem of Cause::Usage says that the move leads nowhere.
+struct Debug {
+  /// Absent for the program whose launches the worker has recorded.
+  std::optional<DebuggedRun> subject;
+  DebugQuery query;
 
-  KERNELPAD_REQUEST(TraceWarp, WarpTrace, Nothing, run, query)
+  KERNELPAD_REQUEST(Debug, DebugView, Nothing, subject, query)
 };
 
 /// Each update has all that has been read so far.
@@ -160,8 +162,10 @@ struct MeasureCeilings {
 /// While it runs, Bytes messages are the program's standard input.
 struct RunProgram {
   ProgramRun run;
+  /// The worker keeps its launches in the simulator, for Debug.
+  bool recordsLaunches = false;
 
-  KERNELPAD_REQUEST(RunProgram, Nothing, ProgramUpdate, run)
+  KERNELPAD_REQUEST(RunProgram, Nothing, ProgramUpdate, run, recordsLaunches)
 };
 
 // To a mark worker, which also takes Compile.
@@ -188,7 +192,7 @@ struct Sample {
 #undef KERNELPAD_REQUEST
 
 using Any = std::variant<SurveyCompilers, Compile, AdmitCombinations, ExportProgram, Disassemble,
-                         SurveyDriver, OpenDevice, Run, ExamineBuffer, TraceWarp, AskOccupancy,
+                         SurveyDriver, OpenDevice, Run, ExamineBuffer, Debug, AskOccupancy,
                          MeasureCeilings, SurveyMonitor, Sample, ReadCounters, ReadInputs,
                          BuildProgram, RunProgram, ExamineSubmission>;
 

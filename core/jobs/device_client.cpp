@@ -232,23 +232,6 @@ void DeviceClient::examine(BufferPurpose purpose, const RunResult& run, const Bu
   ask(request, options, done);
 }
 
-void DeviceClient::trace(const RunResult& run, const TraceQuery& query,
-                         const std::function<void(const Result<WarpTrace>&)>& done) {
-  requests::TraceWarp request{run.request, query};
-  CallOptions options = prepareQuestion(run.device, request.run);
-  options.grace = kSupersededRunGrace;
-  ask(request, options, [done](Result<WarpTrace> trace) {
-    // A step that leaves shared memory as it was is sent without it.
-    for (qsizetype at = 1; trace && at < trace->steps.size(); ++at) {
-      QList<WarpStep>& steps = trace->steps;
-      if (steps[at].shared.isEmpty())
-        std::tie(steps[at].shared, steps[at].sharedWritten) =
-            std::tie(steps[at - 1].shared, steps[at - 1].sharedWritten);
-    }
-    done(trace);
-  });
-}
-
 void DeviceClient::readCounters(const RunResult& run, const VariantResult& variant,
                                 const std::function<void(const VariantReadings&)>& onReadings,
                                 const std::function<void(const Result<void>&)>& done) {

@@ -38,9 +38,6 @@ class DeviceClient {
   /// Asks about the buffers of a finished run.
   void examine(BufferPurpose purpose, const RunResult& run, const BufferQuery& query,
                const std::function<void(const Result<BufferAnswer>&)>& done);
-  /// Follows a warp of a finished run in the simulator.
-  void trace(const RunResult& run, const TraceQuery& query,
-             const std::function<void(const Result<WarpTrace>&)>& done);
   /// Reads a GPU's counters for a timed variant of a finished run. A new run ends that, and `done`
   /// then hears nothing.
   void readCounters(const RunResult& run, const VariantResult& variant,

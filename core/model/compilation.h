@@ -56,9 +56,12 @@ struct CompileRequest {
   CompilerChoice compiler = CompilerChoice::Auto;
   /// False where only the `launch` lines will run, so that nobody waits for nvcc.
   bool buildsCalls = true;
+  /// With `secondPass`: nothing is inlined, and every variable stays in memory. NVRTC may keep this
+  /// for all later compiles, so the worker must serve nothing else.
+  bool forDebugger = false;
 
   KERNELPAD_FIELDS(name, text, device, target, includeFolders, definitions, assignments, goal,
-                   kernel, line, headers, secondPass, compiler, buildsCalls)
+                   kernel, line, headers, secondPass, compiler, buildsCalls, forDebugger)
 };
 
 struct KernelParameter {

@@ -39,9 +39,11 @@ struct BuildRequest {
   bool forAnotherMachine = false;
   /// With it, what is built for a GPU is a shared library.
   std::optional<CallGlue> calls;
+  /// Its device code is compiled as for a CompileRequest that has this.
+  bool forDebugger = false;
 
   KERNELPAD_FIELDS(files, device, target, includeFolders, definitions, headers, forAnotherMachine,
-                   calls)
+                   calls, forDebugger)
 };
 
 struct CodePlace {

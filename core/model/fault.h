@@ -34,6 +34,16 @@ struct PlaceInHeader {
   KERNELPAD_FIELDS(file, line)
 };
 
+/// A thread that has a part in a fault, with the bytes that it touched if the fault is a race.
+struct FaultParty {
+  /// Both are flat.
+  qint64 block = 0;
+  int thread = 0;
+  quint64 address = 0;
+  quint64 bytes = 0;
+  bool writes = false;
+};
+
 /// Something that went wrong on a device.
 struct Fault {
   enum class Kind {
@@ -72,6 +82,8 @@ struct Fault {
   std::optional<PlaceInHeader> inHeader;
   /// Of an access that the simulator refuses, or whose value is undefined. It stays in the worker.
   std::optional<quint64> address;
+  /// Those that the message names, in its order, where they are known. They stay in the worker.
+  QList<FaultParty> parties;
 
   KERNELPAD_FIELDS(kind, message, line, otherLine, warning, timeout, tooLarge, instant, machine,
                    asWritten, inHeader)

@@ -18,6 +18,8 @@ constexpr qint64 kBankWordSize = 4;
 struct WarpAccess {
   enum class Space { Global, Shared, Constant };
   enum class Kind { Load, Store, Atomic };
+  /// The code that makes it. DebugOnly is known to have no match in the optimised code.
+  enum class Build { Optimised, DebugOnly, Debug };
 
   struct Lane {
     int lane = 0;
@@ -45,61 +47,41 @@ struct WarpAccess {
   /// Of a shared access: those that it takes, and the fewest that one so wide could.
   qint64 wavefronts = 0;
   qint64 fewestWavefronts = 0;
+  Build build = Build::Optimised;
 
   KERNELPAD_FIELDS(space, kind, bytes, scalar, scalarBytes, arrays, lanes, wavefronts,
-                   fewestWavefronts)
+                   fewestWavefronts, build)
 };
 
 enum class WarpState { Running, AtBarrier, Exited };
 
-/// Instructions in a row, of one source line and the same lanes, with one access at most.
+/// One visit of some lanes to one source line.
 struct WarpStep {
-  /// From 1; 0 for code with no line in the file.
+  /// From 1, in the file of the innermost call.
   int line = 0;
   quint32 active = 0;
   /// The lanes that have not exited. Those that are not active wait.
   quint32 live = 0;
   /// For each lane that waits, the line that it will go on at; else 0.
   QList<int> waitingAt;
-  /// If the step ends in a branch that splits the active lanes, those that take it.
+  /// If the line has a branch that splits the active lanes, those that take it.
   quint32 branching = 0;
-  /// It ends at a barrier.
+  /// The line has a barrier.
   bool barrier = false;
+  /// It has lanes of the step before, and others that were waiting.
+  bool rejoined = false;
+  /// A call has returned, and the line that made it goes on.
+  bool resumed = false;
   std::optional<WarpAccess> access;
   /// Of each warp of the block.
   QList<WarpState> warps;
   /// The block's shared memory afterwards, and a byte for each of its own that is 1 if it is
-  /// written. On the way from a worker, both are empty where they are as in the step before.
+  /// written.
   QByteArray shared;
   QByteArray sharedWritten;
 
-  KERNELPAD_FIELDS(line, active, live, waitingAt, branching, barrier, access, warps, shared,
-                   sharedWritten)
-};
-
-struct TraceQuery {
-  enum class Seek {
-    /// The step of this number.
-    Step,
-    /// The first after it that starts the line, or ends at a barrier; else the last of all.
-    Line,
-    Barrier,
-    /// The step at the instant, in whichever warp ran then.
-    Instant,
-    /// The last write to an element.
-    Writer
-  };
-
-  QString variant;
-  /// The launch, the block and the warp to follow. Only Seek::Instant heeds its instructions.
-  Instant place;
-  Seek seek = Seek::Step;
-  qint64 step = 0;
-  int line = 0;
-  QString buffer;
-  qint64 element = 0;
-
-  KERNELPAD_FIELDS(variant, place, seek, step, line, buffer, element)
+  KERNELPAD_FIELDS(line, active, live, waitingAt, branching, barrier, rejoined, resumed, access,
+                   warps, shared, sharedWritten)
 };
 
 struct SharedArray {
@@ -117,28 +99,6 @@ struct TracedLaunch {
   Extent block;
 
   KERNELPAD_FIELDS(kernel, grid, block)
-};
-
-/// The steps around the one that was sought. No others are kept, however long the warp runs.
-struct WarpTrace {
-  QList<TracedLaunch> launches;
-  /// The warp that was followed.
-  Instant place;
-  QList<SharedArray> sharedArrays;
-  QList<WarpStep> steps;
-  /// The number of the first of them, of the one that was sought, and of all that the warp takes.
-  qint64 first = 0;
-  qint64 sought = 0;
-  qint64 total = 0;
-  /// False if nothing was what was sought, so that `sought` is the last.
-  bool found = false;
-  /// The fault that ended the run before the block had finished.
-  std::optional<Fault> ending;
-  /// After Seek::Writer, the lane that wrote; absent if nothing did.
-  std::optional<int> writer;
-
-  KERNELPAD_FIELDS(launches, place, sharedArrays, steps, first, sought, total, found, ending,
-                   writer)
 };
 
 }  // namespace kernelpad

@@ -157,14 +157,18 @@ QString index(qint64 flat, const Extent& extent) {
   return QString("(%1, %2%3)").arg(flat % extent.x).arg(flat / extent.x % extent.y).arg(z);
 }
 
-QString cost(const WarpAccess& access) {
+QString deed(const WarpAccess& access) {
   using Kind = WarpAccess::Kind;
   static const QMap<Kind, QString> verbs = {
       {Kind::Load, "Loads "}, {Kind::Store, "Stores to "}, {Kind::Atomic, "Updates "}};
   static const QMap<WarpAccess::Space, QString> spaces = {
       {WarpAccess::Space::Shared, "shared "}, {WarpAccess::Space::Constant, "constant "}};
-  const QString text = verbs[access.kind] + spaces[access.space] + access.arrays.join(" and ") +
-                       (access.kind == Kind::Atomic ? " atomically: " : ": ");
+  return verbs[access.kind] + spaces[access.space] + access.arrays.join(" and ") +
+         (access.kind == Kind::Atomic ? " atomically" : "");
+}
+
+QString cost(const WarpAccess& access) {
+  const QString text = deed(access) + ": ";
   if (access.space == WarpAccess::Space::Shared) return text + sharedCostOf(access);
   if (access.space == WarpAccess::Space::Constant) {
     std::set<std::pair<qint64, qint64>> addresses;
@@ -183,26 +187,29 @@ QString cost(const WarpAccess& access) {
                          units::percent(static_cast<double>(used) / static_cast<double>(moved)));
 }
 
-QString narration(const WarpStep& step, const WarpStep* previous) {
+QString narration(const WarpStep& step) {
   QStringList sentences;
   const quint32 waiting = step.live & ~step.active;
-  const bool rejoined = previous != nullptr && (step.active & previous->active) != 0 &&
-                        (step.active & ~previous->active) != 0;
-  if (rejoined) sentences << "The lanes reconverge.";
+  if (step.resumed) sentences << "The call has returned.";
+  if (step.rejoined) sentences << "The lanes reconverge: they run together again.";
   if (waiting != 0)
     sentences << QString("%1 active, %2 waiting.")
                      .arg(laneCount(step.active))
                      .arg(std::popcount(waiting));
   if (step.access) sentences << cost(*step.access);
+  if (step.access && step.access->build == WarpAccess::Build::DebugOnly)
+    sentences << "Only the debug build does this here, so it is not counted.";
+  if (step.access && step.access->build == WarpAccess::Build::Debug)
+    sentences << "That is in the debug build, and optimised code may differ.";
   if (step.branching != 0)
-    sentences << QString("The warp diverges: %1 one way, %2 the other.")
+    sentences << QString("The warp diverges: %1 one way, %2 the other, and they take turns.")
                      .arg(laneCount(step.branching))
                      .arg(std::popcount(step.active & ~step.branching));
   if (step.barrier) {
     const qsizetype missing = step.warps.count(WarpState::Running);
-    sentences << (missing > 0
-                      ? "It waits at the barrier for " + units::counted(missing, "more warp") + '.'
-                      : "It is the last at the barrier, which opens.");
+    sentences << (missing > 0 ? "The warp waits at the barrier for " +
+                                    units::counted(missing, "more warp") + '.'
+                              : "It is the last warp to reach the barrier, so all go on.");
   }
   return sentences.isEmpty() ? laneCount(step.active) + " active." : sentences.join(' ');
 }

@@ -58,10 +58,12 @@ namespace phrases {
 /// "5", or "(5, 1)" where the extent has more than one dimension.
 QString index(qint64 flat, const Extent& extent);
 
+/// "Loads x", or "Stores to shared tile".
+QString deed(const WarpAccess& access);
 /// What an access does and costs: "Loads x: 32 sectors, 128 of 1,024 bytes used (12 %)."
 QString cost(const WarpAccess& access);
-/// What happens in a step, in sentences. `previous` may be null.
-QString narration(const WarpStep& step, const WarpStep* previous);
+/// What happens in a step, in sentences.
+QString narration(const WarpStep& step);
 
 }  // namespace phrases
 }  // namespace kernelpad

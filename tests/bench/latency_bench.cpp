@@ -1,5 +1,6 @@
 // Measures how long a user waits, with the real workers and window, and prints one JSON object of
 // milliseconds. With no GPU it measures typing only. compare.py runs it beside the peers.
+// `latency_bench steps FILE...` measures the debugger on each variant of those files instead.
 
 #include <QJsonDocument>
 #include <QJsonObject>
@@ -8,6 +9,8 @@
 #include "core/model/statistics.h"
 #include "tests/bench/stopwatch.h"
 #include "tests/ui/window_driver.h"
+#include "ui/state/debugger.h"
+#include "ui/state/shown_result.h"
 
 namespace kernelpad::test {
 namespace {
@@ -135,6 +138,45 @@ void measureWindow(QJsonObject& figures) {
   figures["longest_ui_stall"] = stalls.longestMilliseconds();
 }
 
+/// From the key to the painted window, in the Debug layout. The last steps of the last warp of the
+/// last block are the slowest, since each step runs its block from the start.
+QJsonObject measureSteps(WindowDriver& driver) {
+  auto& debugger = driver.state<ui::Debugger>();
+  const auto waitForView = [&](const std::function<void()>& act) {
+    const Stopwatch clock;
+    act();
+    if (!WindowDriver::waitFor([&] { return !debugger.busy(); })) qFatal("The debugger hangs.");
+    QCoreApplication::processEvents();
+    return clock.milliseconds();
+  };
+  QJsonObject figures{{"to_first_step", waitForView([] {})}};
+  if (debugger.view() == nullptr) return {{"refused", debugger.obstacle().first}};
+  if (!debugger.whyNoVariables().isEmpty()) return {{"refused", debugger.whyNoVariables()}};
+  figures["to_last_block"] =
+      waitForView([&] { debugger.goTo({INT_MAX, INT_MAX, INT_MAX, INT_MAX}); });
+  for (const auto& [name, key] : {std::pair{"back", Qt::Key_F9}, {"forward", Qt::Key_F10}}) {
+    QList<double> waits;
+    for (int repeat = 0; repeat < kRepeats; ++repeat) {
+      const DebugPlace before = debugger.view()->place;
+      const double wait = waitForView([&, key = key] { driver.press(key); });
+      if (debugger.view()->place != before) waits.append(wait);
+    }
+    if (!waits.isEmpty()) figures[name] = summary(waits);
+  }
+  return figures;
+}
+
+void measureDebugger(const QString& path, QJsonObject& figures) {
+  WindowDriver driver({path});
+  driver.choose("Device", "Simulator");
+  if (!driver.runAndWait() || !driver.document().result()) return;
+  driver.choose("Layout", "Debug");
+  for (const VariantResult& variant : QList(driver.document().result()->variants)) {
+    driver.state<ui::ShownResult>().choose(variant.name);
+    figures[QFileInfo(path).fileName() + ':' + variant.name] = measureSteps(driver);
+  }
+}
+
 }  // namespace
 }  // namespace kernelpad::test
 
@@ -142,6 +184,12 @@ int main(int argc, char** argv) {
   using namespace kernelpad::test;
   const TestApplication application(argc, argv);
   QJsonObject figures;
+  if (const QStringList words = QCoreApplication::arguments(); words.value(1) == "steps") {
+    for (const QString& path : words.mid(2))
+      measureDebugger(QFileInfo(path).absoluteFilePath(), figures);
+    std::fputs(QJsonDocument(figures).toJson().constData(), stdout);
+    return 0;
+  }
   if (Lab lab("0"); lab.available()) {
     figures["device"] = lab.device.name;
     measureEdits(lab, figures);

@@ -154,6 +154,13 @@ void takeTutorialWarp(WindowDriver& driver, const Save& /*save*/) {
   stepToCaption(driver, "Loads x");
 }
 
+void takeDebugger(WindowDriver& driver, const Save& /*save*/) {
+  simulate(driver, exampleText("transpose.cu"));
+  driver.choose("Layout", "Debug");
+  driver.table("Variants").selectRow(1);
+  stepToCaption(driver, "Loads shared tile");
+}
+
 constexpr const char* kSquaresProgram = R"(#include <cstdio>
 
 __global__ void square(float* x) { x[threadIdx.x] *= x[threadIdx.x]; }
@@ -210,6 +217,7 @@ constexpr Screenshot kScreenshots[] = {{"playground", takePlayground, true},
                                        {"program", takeProgram},
                                        {"presenting-guess", takeGuess},
                                        {"presenting-warp", takePresentedWarp},
+                                       {"debugging", takeDebugger},
                                        {"tutorial-fault", takeTutorialFault},
                                        {"tutorial-warp", takeTutorialWarp}};
 

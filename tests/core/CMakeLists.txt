@@ -43,7 +43,7 @@ kernelpad_tests(core_tests
     run/settling_test.cpp
     run/timing_test.cpp
     run/tolerance_test.cpp
-    run/trace_test.cpp
+    run/debugger_test.cpp
     run/tracing_test.cpp
     source/device_code_test.cpp
     source/directives_test.cpp
@@ -56,6 +56,7 @@ kernelpad_tests(core_tests
     source/submission_text_test.cpp
     source/sweep_search_test.cpp
     source/text_file_test.cpp
+    source/watch_expression_test.cpp
     store/earlier_release_test.cpp
     store/store_test.cpp
     worker/worker_test.cpp
@@ -65,7 +66,7 @@ target_precompile_headers(core_tests REUSE_FROM kp_test_headers)
 
 set(folder ${PROJECT_SOURCE_DIR}/tests/data)
 file(GLOB data CONFIGURE_DEPENDS ${folder}/*.csv ${folder}/*.log ${folder}/archives/*
-  ${folder}/timing/* ${folder}/checks/*.cu)
+  ${folder}/timing/* ${folder}/checks/*.cu ${folder}/debugger/*)
 qt_add_resources(core_tests core_test_data PREFIX /data BASE ${folder} FILES ${data})
 
 add_subdirectory(sim)

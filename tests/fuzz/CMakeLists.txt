@@ -11,7 +11,7 @@ kernelpad_library(kp_fuzz_targets
     source_pass.cpp
     stored_run.cpp
     targets.cpp
-  PUBLIC kp_engine_compile kp_report kp_engine_sim kp_jobs)
+  PUBLIC kp_engine_compile kp_engine_debugger kp_report kp_engine_sim kp_jobs)
 
 kernelpad_tests(fuzz_tests
   SOURCES ../support/core_main.cpp findings_test.cpp

@@ -9,6 +9,7 @@
 #include "core/report/reading_text.h"
 #include "core/report/run_phrases.h"
 #include "core/report/sweep_text.h"
+#include "core/report/value_text.h"
 #include "core/report/warp_text.h"
 #include "tests/fuzz/arbitrary.h"
 #include "tests/fuzz/invariants.h"
@@ -127,24 +128,31 @@ void useSamples(Arbitrary& source) {
 
 void useAccess(Arbitrary& source) {
   const WarpStep step{.waitingAt = QList<int>(kLanesInWarp), .access = source.make<WarpAccess>()};
-  const WarpTrace trace{.launches = {{}}, .place = {.warp = 0}, .steps = {step}, .total = 1};
-  if (!answerTo<requests::TraceWarp>(trace)) return;
+  if (!answerTo<requests::Debug>(
+          DebugView{.launchCount = 1, .stepCount = 1, .step = step, .frames = {{}}}))
+    return;
   const auto update = received(requests::Run(), Kind::Update,
                                RunUpdate{.buffers = source.make<QList<BufferInfo>>()});
   const ArrayTypes types(update.value_or(RunUpdate()).buffers, {"a.cu", "__shared__ double a[4];"});
-  phrases::narration(step, &step);
+  phrases::narration(step);
   for (const WarpAccess::Lane& lane : step.access->lanes) {
     types.nameOf(*step.access, lane);
     types.valueOf(*step.access, lane);
   }
 }
 
-void useTrace(Arbitrary& source) {
-  auto trace = source.make<WarpTrace>();
-  for (WarpStep& step : trace.steps) step.waitingAt.resize(kLanesInWarp);
-  if (!answerTo<requests::TraceWarp>(trace) || trace.steps.isEmpty()) return;
-  phrases::index(trace.place.block, trace.launches.at(trace.place.launch).grid);
-  phrases::narration(trace.steps.at(trace.sought - trace.first), nullptr);
+void useDebugView(Arbitrary& source) {
+  auto view = source.make<DebugView>();
+  view.step.waitingAt.resize(kLanesInWarp);
+  for (ShownValue& value : view.values) {
+    value.states.resize(value.error.isEmpty() ? kLanesInWarp : 0);
+    value.texts.resize(value.states.size());
+  }
+  if (!answerTo<requests::Debug>(view)) return;
+  phrases::index(view.place.block, view.launch.grid);
+  phrases::narration(view.step);
+  for (const ShownValue& value : std::as_const(view.values)) phrases::valueInAllLanes(value);
+  if (view.array) subscriptsOf(view.array->texts.size() - 1, view.array->extents);
 }
 
 }  // namespace
@@ -153,7 +161,7 @@ void fuzzMessages(const QByteArray& input) {
   if (input.isEmpty()) return;
   const QByteArray rest = input.mid(1);
   Arbitrary source(rest);
-  const std::array uses{useRun, useSurveys, useSamples, useAccess, useTrace, useCounters};
+  const std::array uses{useRun, useSurveys, useSamples, useAccess, useDebugView, useCounters};
   const size_t choice = static_cast<quint8>(input.front()) % (uses.size() + 1);
   if (choice < uses.size()) {
     uses[choice](source);

@@ -1,3 +1,5 @@
+#include "core/engine/debugger/evaluator.h"
+#include "core/engine/sim/ptx/lexer.h"
 #include "core/engine/sim/sim_module.h"
 #include "tests/fuzz/invariants.h"
 #include "tests/fuzz/targets.h"
@@ -54,6 +56,18 @@ void decodeAll(sim::Program& program) {
   }
 }
 
+void mapSource(const sim::Program& program) try {
+  const sim::SourceMap map(program, "a.cu");
+  for (const sim::ptx::DebugType& type : map.types()) {
+    sim::typeName(type);
+    for (const sim::ptx::DebugType::Member& member : sim::membersOf(type))
+      ensure(member.type != nullptr && member.bits + member.shift <= 64, "a member can be read");
+  }
+  map.withCode({"a.cu", 1});
+} catch (const sim::ptx::SyntaxError&) {
+  // Damaged debug information is refused in this way.
+}
+
 }  // namespace
 
 void fuzzPtx(const QByteArray& input) {
@@ -64,6 +78,7 @@ void fuzzPtx(const QByteArray& input) {
   if (!loads) return;
   sim::Program program(viewOf(input), "a.cu");
   decodeAll(program);
+  mapSource(program);
 }
 
 }  // namespace kernelpad::fuzz

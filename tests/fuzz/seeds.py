@@ -35,8 +35,8 @@ def literals(*patterns):
     return [text for text in found if len(text) > 20]
 
 
-def compiled(kpad, language):
-    paths = [*ROOT.glob("tests/data/kernels/*.cu"), *ROOT.glob("kernels/*.cu")]
+def compiled(kpad, language, patterns=("tests/data/kernels/*.cu", "kernels/*.cu")):
+    paths = [path for pattern in patterns for path in ROOT.glob(pattern)]
     for path in sorted(paths):
         command = [kpad, "compile", path, "--arch", "sm_80", "--emit", language]
         code = subprocess.run(command, capture_output=True, check=False).stdout
@@ -86,6 +86,7 @@ def seeds(kpad):
         + [b"\5\0\0\0\4\x83\1\x0f\xf6\n"],
         "npy": arrays(),
         "ptx": modules
+        + list(compiled(kpad, "ptx", ["tests/fuzz/scopes.cu"]))
         + [module + SECOND_PASS for module in modules[::4]]
         + [PTX_HEAD + text for text in literals("tests/core/sim/ptx_test.cpp")],
         "recording": [

@@ -4,7 +4,9 @@
 #include "core/source/launch_sites.h"
 #include "core/source/pasted_characters.h"
 #include "core/source/proposal.h"
+#include "core/source/shared_markers.h"
 #include "core/source/vocabulary.h"
+#include "core/source/watch_expression.h"
 #include "tests/fuzz/invariants.h"
 #include "tests/fuzz/targets.h"
 
@@ -100,6 +102,17 @@ void checkEditorHelp(const SourceSet& set, const Experiment& experiment) {
     ensureWithin({call->offset, 1}, file);
 }
 
+void checkDebuggerHelp(const SourceFile& file) {
+  const QString text = QString::fromUtf8(file.text());
+  ensure(withSharedMarkers(text).count('\n') == text.count('\n'), "markers move no line");
+  for (const QString& line : text.split('\n').mid(0, 8)) {
+    const Result<WatchExpression> condition = parseWatchExpression(line);
+    ensure(condition || !condition.error().message.isEmpty(), "a refused condition has a reason");
+    ensure(line.contains(watchExpressionAt(line, line.size() / 2)),
+           "a hover asks about its own line");
+  }
+}
+
 }  // namespace
 
 void fuzzSourcePass(const QByteArray& input) {
@@ -120,6 +133,7 @@ void fuzzSourcePass(const QByteArray& input) {
   checkDeviceCode(extractDeviceCode(set, experiment, instancesLaunched(set)), set.sources()[0]);
   checkProposals(set);
   checkEditorHelp(set, experiment);
+  checkDebuggerHelp(*file);
 }
 
 }  // namespace kernelpad::fuzz

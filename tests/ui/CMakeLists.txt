@@ -15,6 +15,7 @@ kernelpad_tests(ui_tests
     causes_panes_test.cpp
     chart_test.cpp
     course_test.cpp
+    debugging_test.cpp
     disk_test.cpp
     document_test.cpp
     earlier_settings_test.cpp

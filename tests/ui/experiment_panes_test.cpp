@@ -6,6 +6,7 @@
 #include "tests/app/experiments.h"
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
+#include "ui/kit/chart.h"
 #include "ui/shell/hand_offs.h"
 
 namespace kernelpad::test {

@@ -48,7 +48,7 @@ class LayoutsTest : public QObject {
     WindowDriver driver;
     QCOMPARE(inSight(driver), "Result beside");
     driver.press(Qt::Key_2, kControlAlt);
-    QCOMPARE(inSight(driver), "Buffers below, Warps beside");
+    QCOMPARE(inSight(driver), "Buffers below, Warps beside, Variables beside");
     driver.press(Qt::Key_3, kControlAlt);
     QCOMPARE(inSight(driver), "Result beside, Causes beside, History below");
     driver.choose("Layout", "Learn");
@@ -61,7 +61,7 @@ class LayoutsTest : public QObject {
     const WindowDriver driver;
     for (const char* title : {"Result", "Problems", "Output", "Launch", "Buffers", "Warps", "Sweep",
                               "History", "Assembly", "Counts", "Occupancy", "Targets", "Lesson",
-                              "Causes", "Traffic", "Figures", "Program", "Timeline"})
+                              "Causes", "Traffic", "Figures", "Program", "Timeline", "Variables"})
       QVERIFY2(areaOf(driver).find(title) != nullptr, title);
   }
 

@@ -119,7 +119,7 @@ class TeachingTest : public QObject {
     VERIFY_CONTAINS(driver.named<ui::WarpPicture>("Warp").readingOf(1), "waits at line");
     driver.takePicture("warp-divergent");
     stepUntil(driver, [](const WarpStep& step) { return step.active == ~0U; });
-    VERIFY_CONTAINS(sceneOf(driver).caption, "The lanes reconverge.");
+    VERIFY_CONTAINS(sceneOf(driver).caption, "The lanes reconverge");
   }
 
   void opensAnExercisesFaultAtItsStep() {

@@ -3,9 +3,11 @@
 #include <QHelpEvent>
 #include <QMimeData>
 #include <QPainter>
+#include <QPointer>
 #include <QRegularExpression>
 #include <QToolTip>
 #include <QUrl>
+#include <Qsci/qscistyle.h>
 
 #include "core/source/text_file.h"
 #include "ui/editor/assistant.h"
@@ -24,6 +26,7 @@ constexpr int kFoldMargin = 2;
 constexpr int kDimIndicator = 8;  // the first that lexers leave free
 constexpr int kDirectiveIndicator = 9;
 /// After those of the diagnostics.
+constexpr int kBreakpointMarker = 3;
 constexpr int kStepLineMarker = 4;
 constexpr int kStepArrowMarker = 5;
 
@@ -49,6 +52,10 @@ CodeEditor::CodeEditor(const QString& text)
   SendScintilla(SCI_MARKERDEFINE, SC_MARKNUM_FOLDER, SC_MARK_ARROW);
   SendScintilla(SCI_MARKERDEFINE, SC_MARKNUM_FOLDEROPEN, SC_MARK_ARROWDOWN);
   setMarginType(CostMargin::kMargin, TextMargin);
+  markerDefine(Rectangle, kBreakpointMarker);
+  setMarginSensitivity(kNumberMargin, true);
+  setMarginSensitivity(kSymbolMargin, true);
+  setAnnotationDisplay(AnnotationIndented);
   markerDefine(Background, kStepLineMarker);
   markerDefine(RightArrow, kStepArrowMarker);
   indicatorDefine(TextColorIndicator, kDirectiveIndicator);
@@ -86,9 +93,13 @@ void CodeEditor::applyLook() {
   setCallTipsBackgroundColor(colour(Colour::Window));
   setCallTipsForegroundColor(colour(Colour::Text));
   setCallTipsHighlightColor(colour(Colour::Accent));
-  setMarkerBackgroundColor(colour(Colour::Selection), kStepLineMarker);
+  setMarkerBackgroundColor(colour(Colour::Bad), kBreakpointMarker);
+  setMarkerForegroundColor(colour(Colour::Bad), kBreakpointMarker);
+  setBreakpoints(breakpoints());
+  // Translucent, so that it shows on the caret's line too.
+  setMarkerBackgroundColor(translucent(Colour::Accent, 0.2F), kStepLineMarker);
   setMarkerBackgroundColor(colour(Colour::Accent), kStepArrowMarker);
-  setMarkerForegroundColor(colour(Colour::Accent), kStepArrowMarker);
+  setMarkerForegroundColor(colour(Colour::Surface), kStepArrowMarker);
   // On a projector there is no scrolling sideways.
   setWrapMode(Theme::instance().scale() > 1 || isReadOnly() ? WrapWord : WrapNone);
   setWrapIndentMode(WrapIndentIndented);
@@ -203,6 +214,27 @@ void CodeEditor::markStep(int line) {
 }
 
 int CodeEditor::stepLine() const { return markerFindNext(0, 1U << kStepArrowMarker) + 1; }
+
+void CodeEditor::setBreakpoints(const QMap<int, QString>& conditions) {
+  markerDeleteAll(kBreakpointMarker);
+  clearAnnotations();
+  conditions_.clear();
+  // Scintilla has few styles to give out, so all editors share the number of this one.
+  static const int kStyleNumber = QsciStyle().style();
+  const QsciStyle style(kStyleNumber, {}, colour(Colour::Bad), colour(Colour::Surface),
+                        zoomedFont());
+  for (const auto& [line, condition] : conditions.asKeyValueRange()) {
+    conditions_[markerAdd(line - 1, kBreakpointMarker)] = condition;
+    if (!condition.isEmpty()) annotate(line - 1, "↑ stop if " + condition, style);
+  }
+}
+
+QMap<int, QString> CodeEditor::breakpoints() const {
+  QMap<int, QString> conditions;
+  for (const auto& [handle, condition] : conditions_.asKeyValueRange())
+    if (const int line = markerLine(handle); line >= 0) conditions[line + 1] = condition;
+  return conditions;
+}
 
 void CodeEditor::replaceBytes(long start, long end, const QByteArray& bytes) {
   SendScintilla(SCI_SETTARGETRANGE, start, end);
@@ -358,6 +390,7 @@ void CodeEditor::paintEvent(QPaintEvent* event) {
 }
 
 bool CodeEditor::viewportEvent(QEvent* event) {
+  if (event->type() == QEvent::MouseMove || event->type() == QEvent::Leave) ++pointerMoves_;
   if (event->type() != QEvent::ToolTip) return QsciScintilla::viewportEvent(event);
   const auto* help = static_cast<QHelpEvent*>(event);
   const long byte = SendScintilla(SCI_POSITIONFROMPOINT, help->x(), help->y());
@@ -367,6 +400,13 @@ bool CodeEditor::viewportEvent(QEvent* event) {
   if (help->x() < textLeft()) parts.append(costs_->helpAt(positionAt(byte).line));
   parts.removeAll(QString());
   QToolTip::showText(help->globalPos(), plainToolTip(parts.join("\n\n")), this);
+  const long character = SendScintilla(SCI_CHARPOSITIONFROMPOINTCLOSE, help->x(), help->y());
+  if (!askForValue || character < 0) return true;
+  askForValue(positionAt(character), [self = QPointer(this), asked = ++pointerMoves_, parts,
+                                      place = help->globalPos()](const QString& value) {
+    if (self && self->pointerMoves_ == asked)
+      QToolTip::showText(place, plainToolTip((QStringList{value} + parts).join("\n\n")), self);
+  });
   return true;
 }
 

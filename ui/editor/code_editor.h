@@ -50,6 +50,12 @@ class CodeEditor : public TextView {
   /// Marks the line that a warp is at, and brings it into view. 0 marks none.
   void markStep(int line);
   int stepLine() const;
+  /// Conditions by line. The marks move with the text.
+  void setBreakpoints(const QMap<int, QString>& conditions);
+  QMap<int, QString> breakpoints() const;
+
+  /// If set, it is asked what the pointer rests on, and may answer later or never.
+  std::function<void(TextPosition, const std::function<void(const QString&)>&)> askForValue;
 
   /// While presenting, shrinks the type until the lines fit beside the margins.
   void fitToProjector();
@@ -78,6 +84,10 @@ class CodeEditor : public TextView {
   std::unique_ptr<CostMargin> costs_;
   /// A child of this.
   Assistant* assistant_;
+  /// By the handles of their marks.
+  QMap<int, QString> conditions_;
+  /// Rises whenever the pointer moves on, and an answer to askForValue is then too late.
+  int pointerMoves_ = 0;
 };
 
 }  // namespace kernelpad::ui

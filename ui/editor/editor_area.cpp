@@ -4,6 +4,7 @@
 
 #include "ui/editor/assistant.h"
 #include "ui/editor/cost_margin.h"
+#include "ui/editor/editor_debugging.h"
 #include "ui/kit/controls.h"
 #include "ui/kit/preferences.h"
 #include "ui/state/current_diagnosis.h"
@@ -16,7 +17,7 @@ namespace kernelpad::ui {
 EditorArea::EditorArea(Context& context) : WindowPart(context) {
   QVBoxLayout* layout = addColumn(*this);
   layout->addWidget(tabs_, 1);
-  addWidgets(*layout, {conflictBar_, find_});
+  addWidgets(*layout, {conflictBar_, find_, (new EditorDebugging(context, *tabs_))->bar()});
   conflictBar_->hide();
 
   connect(&documents_, &Documents::opened, this, [this](const Document* document) {
@@ -111,7 +112,7 @@ void EditorArea::addLineCosts() {
   const auto* shown = &context_.get<ShownResult>();
   const auto* tracer = &context_.get<WarpTracer>();
   const auto* diagnosis = &context_.get<CurrentDiagnosis>();
-  QAction* toggle = commands_.section("Warp", 2, this)
+  QAction* toggle = commands_.section("Warp", 6, this)
                         .add("lineCosts", {.text = "Line &Costs in the Margin", .checkable = true});
   toggle->setChecked(true);
   const auto present = [=, this] {

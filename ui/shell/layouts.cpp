@@ -24,7 +24,7 @@ struct ReadyLayout {
 QList<ReadyLayout> readyLayouts() {
   return {
       {"Write", {{"Result"}}, {}},
-      {"Debug", {{"Warps", "Result"}}, {"Buffers"}, 0.5},
+      {"Debug", {{"Warps", "Result"}, {"Variables"}}, {"Buffers"}, 0.5},
       {"Tune", {{"Result"}, {"Causes", "Assembly"}}, {"History", "Sweep", "Traffic", "Figures"}},
       // At 1366x768 only the result is short enough to leave 20 lines of code above it.
       {"Learn", {{"Lesson"}, {"Buffers", "Warps", "Marks"}}, {"Result"}, 0.44, 0.34, true},
@@ -106,7 +106,7 @@ void Layouts::addCommands() {
           area_.open(dock);
           dock.takeFocus();
         }));
-  addTo(arranging, 2, "movePane", {"Mo&ve the Pane Beside or Below the Code", {{"Ctrl+Shift+M"}}},
+  addTo(arranging, 2, "movePane", {"Move the Pane Beside or Below the Code", {{"Ctrl+Shift+M"}}},
         onLast([this](Dock& dock) {
           area_.moveAcross(dock);
           dock.takeFocus();

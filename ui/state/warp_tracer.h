@@ -8,7 +8,7 @@ namespace kernelpad::ui {
 
 class ShownResult;
 
-/// The current document's result as the simulator has it, and traces of its warps. A result from a
+/// The current document's result as the simulator has it. A result from a
 /// GPU is run again here, at the simulator's size.
 class WarpTracer : public QObject {
   Q_OBJECT
@@ -22,21 +22,12 @@ class WarpTracer : public QObject {
   const VariantResult* variant() const;
   /// Why there is none, in a sentence; or empty, if nothing was tried.
   QString state() const;
+  /// The same, if there never will be one.
+  QString refusal() const;
   void want();
-  /// Only the newest is answered, and none once the result is another.
-  void trace(const TraceQuery& query, const std::function<void(const Result<WarpTrace>&)>& done);
-
-  /// `done` hears who last wrote the element in the shown variant, or why nobody did.
-  void findWriter(const BufferInfo& buffer, qint64 element,
-                  const std::function<void(const QString&)>& done);
-
  signals:
   /// run() or state() has changed.
   void runChanged();
-  /// The trace is at the write.
-  void writerFound(const kernelpad::WarpTrace& trace, const QString& sentence);
-  /// The search for a writer has taken the place of any trace that was asked for.
-  void traceDropped();
 
  private:
   void followResult();
@@ -48,8 +39,6 @@ class WarpTracer : public QObject {
   bool wanted_ = false;
   std::optional<RunResult> run_;
   QString failure_;
-  /// It waits for the simulator's run.
-  std::function<void()> postponed_;
   CompileClient compiler_;
   DeviceClient simulator_;
 };

@@ -133,6 +133,7 @@ void prepareSecondPass(CompileRequest request, Compilation& compilation) {
   if (request.secondPass)
     compilation.ptx += secondPassAnnotations(compilation.diagnostics,
                                              {request.name, bytesToCompile(request.text)});
+  if (request.forDebugger) compilation.ptx += debuggerAnnotations();
   if (!compilation.program || !request.device.simulated) return;
   request.headers = compilation.headers;
   request.compiler = compilation.compiler();

@@ -1,5 +1,7 @@
 #include "core/engine/compile/overrides.h"
 
+#include "core/engine/cuda/nvcc.h"
+
 namespace kernelpad {
 
 bool hasDirectivesToEvaluate(const Experiment& experiment) {
@@ -38,6 +40,10 @@ Result<void> applyOverrides(Experiment& experiment, const CompileRequest& reques
     experiment.options.flags.append("--device-debug");
     experiment.options.flags.removeDuplicates();
   }
+  if (request.forDebugger)
+    experiment.options.flags << (request.compiler == CompilerChoice::Nvcc
+                                     ? cuda::kNvccKeepsVariables
+                                     : cuda::kNvrtcKeepsVariables);
   return {};
 }
 

@@ -46,6 +46,11 @@ QByteArray firstPassAnnotations(const QByteArray& log, const Experiment& experim
   return QByteArray::fromStdString(sim::ptx::writeAnnotations(annotations));
 }
 
+QByteArray debuggerAnnotations() {
+  return QByteArray::fromStdString(
+      sim::ptx::writeAnnotations({.secondPass = true, .forDebugger = true}));
+}
+
 QByteArray secondPassAnnotations(const QList<Diagnostic>& diagnostics, const SourceFile& file) {
   static const QRegularExpression unset(R"re(^variable "([^\s"\\]+)" is used before its value)re");
   static const QRegularExpression byZero(R"(^division by zero|^right operand of "%" is zero)");

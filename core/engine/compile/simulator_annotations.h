@@ -12,4 +12,7 @@ QByteArray firstPassAnnotations(const QByteArray& log, const Experiment& experim
 /// What the file shows, or the compiler warned of, and even unoptimised code no longer does.
 QByteArray secondPassAnnotations(const QList<Diagnostic>& diagnostics, const SourceFile& file);
 
+/// Those of a build for the debugger.
+QByteArray debuggerAnnotations();
+
 }  // namespace kernelpad

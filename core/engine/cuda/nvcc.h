@@ -5,6 +5,11 @@
 
 namespace kernelpad::cuda {
 
+/// With --device-debug, each turns off the few passes that still run: those that inline calls, put
+/// variables in registers and drop unused values. NVIDIA documents neither.
+constexpr const char* kNvrtcKeepsVariables = "-Xnvvm=-disable-allopts";
+constexpr const char* kNvccKeepsVariables = "-Xcicc=-disable-allopts";
+
 /// One nvcc, which takes and gives what NVRTC does. It runs nothing that it compiles. Any thread
 /// may compile with it.
 ///

@@ -11,7 +11,6 @@
 #include "core/model/counts.h"
 #include "core/model/device_info.h"
 #include "core/model/fault.h"
-#include "core/model/warp_trace.h"
 
 namespace kernelpad {
 
@@ -122,13 +121,6 @@ class Device {
   /// Runs the user's steps in order, up to the first that faults.
   virtual Observation observe(const Workload& workload, const Pacing& pacing) = 0;
 
-  /// Runs the steps as far as it takes to answer, watching one warp. `written` is the element of
-  /// a Seek::Writer. That, and a Seek::Instant of another warp, give no steps but the place to ask
-  /// for.
-  virtual Attempt<WarpTrace> trace(const Workload& /*workload*/, const TraceQuery& /*query*/,
-                                   DeviceSpan /*written*/, const Pacing& /*pacing*/) {
-    return fault(Fault::Kind::Unsupported, "Only the simulator can follow a warp.");
-  }
   /// Null for a device whose times mean nothing. The device owns it.
   virtual Sampler* sampler() = 0;
   /// Null for a device that has no hardware counters. The device owns it.

@@ -455,8 +455,8 @@ void Runner::compare(const Trial& trial) {
   listener_({.stage = stage_, .variant = variant_, .comparison = comparison});
 }
 
-Attempt<WarpTrace> Runner::trace(TraceQuery query) {
-  const Attempt<qsizetype> index = indexOfVariant(request_.program, query.variant);
+Attempt<QList<Launch>> Runner::rewind(const QString& variant) {
+  const Attempt<qsizetype> index = indexOfVariant(request_.program, variant);
   KERNELPAD_TRY(index);
   if (request_.program.variants[*index].hasCalls())
     return fault(Fault::Kind::Unsupported, "No warp can be followed in a variant with a call.");
@@ -464,29 +464,8 @@ Attempt<WarpTrace> Runner::trace(TraceQuery query) {
   KERNELPAD_TRY(admit(workspace_, *index));
   held_.reset();
   buffersUsed_ = true;
-  DeviceSpan written;
-  for (const Buffer& buffer : workspace_.buffers()) {
-    if (buffer.declared.name == query.buffer)
-      written = {buffer.live->span().address + query.element * buffer.shape.element.bytes,
-                 buffer.shape.element.bytes};
-  }
-  const Workload& workload = workspace_.workloadOf(*index);
-  const auto follow = [&] {
-    return workspace_.reset(false).and_then(
-        [&] { return device_.trace(workload, query, written, pacing_); });
-  };
-  Attempt<WarpTrace> trace = follow();
-  if (trace && trace->place.warp && (trace->writer || !query.place.warp)) {
-    const std::optional<int> writer = trace->writer;
-    query.place = trace->place;
-    query.seek = TraceQuery::Seek::Instant;
-    trace = follow();
-    if (trace) trace->writer = writer;
-  }
-  KERNELPAD_TRY(trace);
-  for (const Launch& launch : workload.launches())
-    trace->launches.append({launch.declared->kernel, launch.grid, launch.block});
-  return trace;
+  KERNELPAD_TRY(workspace_.reset(false));
+  return workspace_.workloadOf(*index).launches();
 }
 
 Attempt<BufferAnswer> Runner::answer(const BufferQuery& query) {

@@ -33,8 +33,9 @@ class Runner {
   /// Runs the query's variant again, unless the buffers still hold what it left.
   Attempt<BufferAnswer> answer(const BufferQuery& query);
 
-  /// Runs the query's variant again in any case.
-  Attempt<WarpTrace> trace(TraceQuery query);
+  /// Puts the buffers back as they start, and gives the variant's launches for the caller to run.
+  Attempt<QList<Launch>> rewind(const QString& variant);
+  const std::vector<Buffer>& buffers() { return workspace_.buffers(); }
   /// The device must have counters. `microseconds` is the time of one run of the variant.
   Attempt<void> readCounters(const QString& variant, double microseconds,
                              const std::function<void(const VariantReadings&)>& tell);

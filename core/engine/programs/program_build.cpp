@@ -149,6 +149,8 @@ class ProgramBuilder {
     KERNELPAD_TRY(toolchain);
     nvcc_ = &nvccs_.at(toolchain->compiler);
     target_ = toolchain->target;
+    // The debug build keeps the runtime's unused device functions, whose callees ptxas would miss.
+    target_.ptxOnly |= request_.forDebugger;
     compilation().target = target_.name();
     compilation().nvccVersion = nvcc_->info().library.version;
     return {};
@@ -186,7 +188,11 @@ class ProgramBuilder {
                   << kVerbosePtxas << "--pre-include=kernelpad/macros.h"
                   << cuda::Nvcc::kShortFolder + compiledNameOf(mainFolder);
     if (!input.name.endsWith(".c")) input.options << QString("--std=c++%1").arg(options().standard);
-    if (request_.device.simulated && !options().flags.contains("--device-debug"))
+    if (request_.forDebugger) {
+      input.options.removeAll("--dopt=on");
+      input.options.removeAll("--device-debug");
+      input.options << "--device-debug" << cuda::kNvccKeepsVariables;
+    } else if (request_.device.simulated && !options().flags.contains("--device-debug"))
       input.options << "--generate-line-info";
     // A call in tail position would leave no trace of its line.
     input.options << "--compiler-options=-fno-optimize-sibling-calls";
@@ -322,7 +328,9 @@ class ProgramBuilder {
       if (!unit.hasDeviceCode()) continue;
       executable.modules.append(
           {unit.file().name(),
-           unit.output.ptx + firstPassAnnotations(unit.output.log, lines_.experiment)});
+           unit.output.ptx + (request_.forDebugger
+                                  ? debuggerAnnotations()
+                                  : firstPassAnnotations(unit.output.log, lines_.experiment))});
     }
     files.removeDuplicates();
     const Result<LineTable> table = readLineTable(folder, kLinkedName, files);

@@ -203,6 +203,7 @@ void ProgramLaunches::simulate(const FaultedLaunch& launch, const ProgramKernel&
 
   const StreamOrder::Ticket ticket = parts_.order.enqueue(caller.stream);
   const std::vector<DeviceSpan> hidden = hideUnordered(read, caller.stream);
+  if (listener_ && !listener_(launch.launch, kernel.name, kernel.file)) throw EndOfProgram{};
   const auto start = sim::Pace::Clock::now();
   const auto run = [&] { return runInTime(launch, *plan); };
   // What a kernel's malloc gives depends on more than the bytes of the heap.

@@ -21,6 +21,10 @@ struct RuntimeParts {
   TimeBudget& budget;
 };
 
+/// Hears of a launch that is about to run, with its kernel's name and file. If it gives false, the
+/// program is ended.
+using LaunchListener = std::function<bool(const Launch&, const QString& name, const QString& file)>;
+
 /// Checks a program's launches, and runs them in the simulator.
 class ProgramLaunches {
  public:
@@ -33,6 +37,7 @@ class ProgramLaunches {
                      const QByteArray& arguments);
   /// Launches may use these besides the program's own.
   void lendViews(const QList<const View*>& views) { lentViews_ = views; }
+  void tellOfLaunches(LaunchListener listener) { listener_ = std::move(listener); }
   /// The program has asked for the last error.
   void markChecked() { failed_.markChecked(); }
   /// What the host finds when it next waits for the device.
@@ -61,6 +66,7 @@ class ProgramLaunches {
   const ProgramRun& run_;
   RuntimeParts parts_;
   std::function<void()> onProgress_;
+  LaunchListener listener_;
   sim::HostThreads hostThreads_;
   RepeatedLaunches repeated_;
   QList<const View*> lentViews_;

@@ -17,6 +17,7 @@ class StandIn : public ProgramDevice {
   /// For a `call` line: what the experiment has made in the memory that it lends.
   void lendVariable(sim::Region& region) { memory_.addVariable(region); }
   void lendViews(const QList<const View*>& views) { launches_.lendViews(views); }
+  void tellOfLaunches(LaunchListener listener) { launches_.tellOfLaunches(std::move(listener)); }
 
   Result<void> prepare(ProcessOrder& order) override;
   void started() override;

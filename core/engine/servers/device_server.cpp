@@ -1,6 +1,7 @@
 #include <QScopedValueRollback>
 
 #include "core/engine/cuda/cupti.h"
+#include "core/engine/debugger/debug_subject.h"
 #include "core/engine/execute/cases.h"
 #include "core/engine/execute/python_inputs.h"
 #include "core/engine/execute/runner.h"
@@ -70,10 +71,11 @@ class DeviceServer {
     });
   }
 
-  Reply<WarpTrace> answer(const requests::TraceWarp& request) {
-    return onDevice(request.run.deviceId, request.run.deviceName, [&] {
-      return blaming(Problem::Cause::UserCode, holderOf(request.run).trace(request.query));
-    });
+  /// The debugger has simulators of its own.
+  Reply<DebugView> answer(const requests::Debug& request) {
+    const Result<DebugView> view = debugged_.answer(request.subject, request.query);
+    if (!view) return {.problem = view.error()};
+    return {*view};
   }
 
   Reply<Nothing> answer(const requests::ReadCounters& request) {
@@ -108,9 +110,11 @@ class DeviceServer {
   /// It opens no device here: the program has a GPU to itself, or a simulator of its own.
   Reply<Nothing> answer(const requests::RunProgram& request) {
     const auto makeDevice =
-        [](const runtime::ProgramSurroundings& around) -> std::unique_ptr<runtime::ProgramDevice> {
-      if (around.run.device.simulated) return std::make_unique<runtime::StandIn>(around);
-      return std::make_unique<tracing::GpuWatch>(around);
+        [&](const runtime::ProgramSurroundings& around) -> std::unique_ptr<runtime::ProgramDevice> {
+      if (!around.run.device.simulated) return std::make_unique<tracing::GpuWatch>(around);
+      auto standIn = std::make_unique<runtime::StandIn>(around);
+      if (request.recordsLaunches) standIn->tellOfLaunches(debugged_.record(around.run));
+      return standIn;
     };
     const Result<void> ran = runtime::runProgram(
         request.run,
@@ -193,6 +197,7 @@ class DeviceServer {
   Gpu* gpu_ = nullptr;
   /// The last run, with its buffers.
   std::unique_ptr<Runner> runner_;
+  DebugSubject debugged_;
   /// Only a Run is told of the runner's steps. Other requests have updates of other types.
   bool running_ = false;
 };

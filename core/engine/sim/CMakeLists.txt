@@ -20,8 +20,7 @@ add_subdirectory(plan)
 add_subdirectory(checks)
 add_subdirectory(effects)
 add_subdirectory(machine)
-add_subdirectory(watch)
 add_subdirectory(launch)
 kernelpad_folder(
   USES core/base core/hardware core/engine/device core/engine/sim/ptx core/engine/sim/arithmetic
-    core/engine/sim/memory core/engine/sim/plan core/engine/sim/watch core/engine/sim/launch)
+    core/engine/sim/memory core/engine/sim/plan core/engine/sim/launch)

@@ -9,7 +9,6 @@
 #include "core/engine/sim/plan/image.h"
 #include "core/engine/sim/plan/tensor_map_view.h"
 #include "core/engine/sim/sim_module.h"
-#include "core/engine/sim/watch/warp_recorder.h"
 
 namespace kernelpad {
 namespace sim {
@@ -142,34 +141,6 @@ class Simulator final : public Device {
     // The counts of work that was cut short would pass for those of the whole.
     if (complete) observation.profile = profile;
     return observation;
-  }
-
-  Attempt<WarpTrace> trace(const Workload& workload, const TraceQuery& query, DeviceSpan written,
-                           const Pacing& pacing) override {
-    const QList<Launch> launches = workload.launches();
-    const bool seeksWriter = query.seek == TraceQuery::Seek::Writer;
-    Pace pace(pacing, launches.size());
-    WarpTrace trace;
-    for (qsizetype index = 0; index < launches.size(); ++index) {
-      Attempt<Plan> plan = planOf(launches[index], true);
-      if (!plan) return tl::unexpected(plan.error());
-      WriterSearch search(written.address, written.bytes);
-      WarpRecorder recorder(*plan, query);
-      if (index == query.place.launch) plan->watcher = &recorder;
-      if (seeksWriter) plan->watcher = &search;
-      const GridOutcome outcome = runGrid(*plan, pace, hostThreads_);
-      if (plan->watcher == &recorder) trace = recorder.finish();
-      if (search.last()) {
-        std::tie(trace.place, trace.writer) = *search.last();
-        trace.place.launch = index;
-      }
-      // A fatal fault is the last of the errors.
-      const qsizetype errors = std::ranges::count_if(outcome.faults, isError);
-      if (!outcome.complete || (errors > 0 && index < query.place.launch))
-        trace.ending = outcome.faults[errors - 1];
-      if (errors > 0 || plan->watcher == &recorder) break;
-    }
-    return trace;
   }
 
  private:

@@ -158,6 +158,11 @@ Attempt<void> SimModule::placeVariables(const ManagedPlacer& placeManaged) {
   return program_.symbols().function("malloc") ? placeHeap() : Attempt<void>();
 }
 
+void SimModule::shareVariablesOf(const SimModule& other) {
+  for (const auto& [symbol, variable] : other.variables_)
+    program_.symbols().place(*program_.symbols().variable(symbol), variable->region().base);
+}
+
 Attempt<void> SimModule::resetVariables() {
   for (const auto& [name, allocation] : variables_) {
     Region& region = allocation->region();

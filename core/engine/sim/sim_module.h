@@ -46,6 +46,9 @@ class SimModule final : public Module {
 
   Attempt<const Kernel*> find(const QByteArray& symbol);
   const Program& program() const { return program_; }
+  GlobalMemory& memory() const { return *memory_; }
+  /// In place of load(): its variables are those that another copy of the module has placed.
+  void shareVariablesOf(const SimModule& other);
   /// The memory of each variable, by its symbol.
   const std::map<std::string, std::unique_ptr<SimAllocation>>& variables() const {
     return variables_;

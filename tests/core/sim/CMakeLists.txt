@@ -4,6 +4,7 @@ kernelpad_tests(sim_tests
     agreement_test.cpp
     bugs_test.cpp
     corpus.cpp
+    debug_info_test.cpp
     direct_run.cpp
     hardware_rules_test.cpp
     hopper_forms.cpp
@@ -17,7 +18,7 @@ kernelpad_tests(sim_tests
     races_test.cpp
     second_pass_test.cpp
     texture_test.cpp
-  LIBRARIES kp_engine_compile kp_engine_execute kp_engine_gpu kp_engine_sim kp_test_support)
+  LIBRARIES kp_engine_compile kp_engine_debugger kp_engine_execute kp_engine_gpu kp_engine_sim kp_test_support)
 target_precompile_headers(sim_tests REUSE_FROM kp_test_headers)
 
 set(folder ${PROJECT_SOURCE_DIR}/tests/data)

@@ -3,7 +3,9 @@
 #include <QTest>
 
 #include "core/base/cbor.h"
+#include "core/engine/debugger/debug_session.h"
 #include "core/engine/sim/sim_device.h"
+#include "core/engine/sim/sim_module.h"
 #include "tests/core/sim/hopper_forms.h"
 #include "tests/support/lab.h"
 #include "tests/support/suite.h"
@@ -39,16 +41,6 @@ class HopperTest : public QObject {
 
   DirectOutcome simulate(const HopperCase& form) {
     return runHopperCase(*simulator_, *module_, form);
-  }
-
-  WarpTrace follow(const QString& name, const TraceQuery& query, qint64 word = 0) {
-    WarpTrace trace;
-    runHopperCase(
-        *simulator_, *module_, hopperCase(name), [&](const Workload& work, DeviceSpan out) {
-          trace =
-              simulator_->trace(work, query, {out.address + 4 * word, 4}, {}).value_or(WarpTrace());
-        });
-    return trace;
   }
 
   const QList<HopperCase> cases_ = hopperCases();
@@ -239,20 +231,33 @@ class HopperTest : public QObject {
   }
 
   void followsAWarpOfACluster() {
-    const WarpTrace wait = follow("pipeline of two", {.place = {.block = 3, .warp = 4},
-                                                      .seek = TraceQuery::Seek::Line,
-                                                      .line = lineMarked("waits")});
-    QVERIFY(wait.found && !wait.ending);
-    QVERIFY(std::ranges::any_of(wait.steps, [](const WarpStep& step) {
-      return step.line == lineMarked("waits") && step.barrier;
-    }));
-    QVERIFY(std::ranges::any_of(
-        wait.steps, [](const WarpStep& step) { return step.sharedWritten.count('\1') >= 8192; }));
-    const WarpTrace writer =
-        follow("pipeline of two", {.seek = TraceQuery::Seek::Writer}, 3 * 2048 + 600);
-    QCOMPARE(writer.place.block, 3);
-    QCOMPARE(writer.place.warp, 8);
-    QCOMPARE(writer.writer, 0);
+    runHopperCase(
+        *simulator_, *module_, hopperCase("pipeline of two"),
+        [&](const Workload& work, DeviceSpan out) {
+          const auto& module = static_cast<const sim::SimModule&>(*module_);
+          const sim::SourceMap map(module.program(), "hopper.cu");
+          sim::Replay replay(module.memory(),
+                             {{work.launches().first(),
+                               {},
+                               &map,
+                               std::make_shared<sim::MemoryImage>(module.memory(), nullptr)}},
+                             60);
+          sim::DebugSession session(replay, &replay);
+          const DebugView wait = session
+                                     .answer({{0, 3, 4},
+                                              {.kind = DebugMove::Kind::ToLine,
+                                               .line = {"hopper.cu", lineMarked("waits")}}})
+                                     .value();
+          QVERIFY(wait.step.line == lineMarked("waits") && wait.step.barrier && !wait.isFault);
+          const DebugView last = session.answer({{0, 3, 4, wait.stepCount}}).value();
+          QVERIFY(last.step.sharedWritten.count('\1') >= 8192);
+          const DebugPlace writer = session
+                                        .answer({.move = {DebugMove::Kind::ToWriter}},
+                                                {"out", {out.address + 4 * (3 * 2048 + 600), 4}})
+                                        .value()
+                                        .place;
+          QVERIFY(writer.block == 3 && writer.warp == 8 && writer.lane == 0);
+        });
   }
 
   void cleanupTestCase() {

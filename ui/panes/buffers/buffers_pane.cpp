@@ -15,8 +15,8 @@
 #include "ui/panes/buffers/picture_saving.h"
 #include "ui/panes/buffers/picture_view.h"
 #include "ui/panes/buffers/table_view.h"
+#include "ui/state/debugger.h"
 #include "ui/state/shown_result.h"
-#include "ui/state/warp_tracer.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -52,9 +52,9 @@ class BuffersPane : public QWidget, private WindowPart {
       connect(each, &BufferView::described, this, &BuffersPane::describe);
       connect(each, &BufferView::clicked, this, [this] {
         if (pointed_)
-          tracer_.findWriter(chooser_->subject().buffer,
-                             *pointed_ * chooser_->subject().query.region.elementsPerPoint,
-                             std::bind_front(&BuffersPane::describe, this));
+          debugger_.findWriter(chooser_->subject().buffer,
+                               *pointed_ * chooser_->subject().query.region.elementsPerPoint,
+                               std::bind_front(&BuffersPane::describe, this));
       });
     }
     reading_->setContentsMargins(kGrid, 2, kGrid, 2);
@@ -281,7 +281,7 @@ class BuffersPane : public QWidget, private WindowPart {
   DeviceLease& lease_ = context_.get<DeviceLease>();
   const CurrentCompile& compile_ = context_.get<CurrentCompile>();
   const ShownResult& shown_ = context_.get<ShownResult>();
-  WarpTracer& tracer_ = context_.get<WarpTracer>();
+  Debugger& debugger_ = context_.get<Debugger>();
   QActionGroup* formats_ = nullptr;
   /// The picture and the sliders, under the bar.
   QBoxLayout* body_ = new QHBoxLayout;

@@ -15,6 +15,7 @@
 #include "ui/state/chosen_program.h"
 #include "ui/state/current_diagnosis.h"
 #include "ui/state/current_run.h"
+#include "ui/state/debugger.h"
 #include "ui/state/documents.h"
 #include "ui/state/history_keeper.h"
 #include "ui/state/shown_result.h"
@@ -74,6 +75,9 @@ class ResultPane : public Scroller, private WindowPart {
         open.reveal(open.current().name(), {*line});
     });
 
+    details_->onWrongElement = [this](const QString& name, qint64 element) {
+      findWriter(name, element);
+    };
     constexpr auto kRefresh = &ResultPane::refresh;
     connectAll(&shown_, {&ShownResult::variantChanged, &ShownResult::outdated}, this, kRefresh);
     connectAll(&run_, {&CurrentRun::activityChanged, &CurrentRun::baselineChanged}, this, kRefresh);
@@ -86,6 +90,14 @@ class ResultPane : public Scroller, private WindowPart {
   }
 
  private:
+  void findWriter(const QString& name, qint64 element) {
+    const QList<BufferInfo> buffers = shown_.document().result()->buffers;
+    const auto buffer = std::ranges::find(buffers, name, &BufferInfo::name);
+    if (buffer == buffers.end()) return;
+    context_.get<Debugger>().findWriter(*buffer, element);
+    workbench_.show("Variables");
+  }
+
   QWidget* makeAnswer() {
     auto* heading = new QGridLayout;
     heading->setVerticalSpacing(0);

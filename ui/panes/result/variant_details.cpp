@@ -27,8 +27,12 @@ QString faultText(const VariantResult& variant, bool warnings) {
 
 VariantDetails::VariantDetails() {
   addWidgets(*addColumn(*this, {}, kGrid),
-             {faults_, warnings_, checks_, wrong_, histogram_, method_, sustainedTime_, sustained_,
-              counts_, terms_, notes_});
+             {faults_, warnings_, checks_, wrong_, wrongHint_, histogram_, method_, sustainedTime_,
+              sustained_, counts_, terms_, notes_});
+  connect(wrong_, &Table::rowChosen, this, [this](int row) {
+    const auto [buffer, element] = wrongElements_.value(row);
+    if (onWrongElement) onWrongElement(buffer, element);
+  });
 }
 
 void VariantDetails::present(const RunResult& run, const VariantResult& variant) {
@@ -40,11 +44,13 @@ void VariantDetails::present(const RunResult& run, const VariantResult& variant)
 
   QStringList sentences;
   QList<Row> wrong;
+  wrongElements_.clear();
   for (const BufferCheck& check : variant.checks) {
     if (check.compared) sentences.append(phrases::comparison(check));
     sentences.append(phrases::largestError(check));
     if (check.unwrittenCount > 0) sentences.append(phrases::unwritten(check));
     for (const WrongElement& element : check.firstWrong) {
+      wrongElements_.append({check.name, element.index});
       wrong.append(
           {{phrases::wrongElement(check, element)}, {element.got, Colour::Bad}, {element.wanted}});
     }
@@ -56,6 +62,9 @@ void VariantDetails::present(const RunResult& run, const VariantResult& variant)
   wrong_->setContents(
       {{"Element", Column::Stretch}, {"Got", Column::Number}, {"Wanted", Column::Number}}, wrong);
   wrong_->setHidden(wrong.isEmpty());
+  wrongHint_->present(wrong.isEmpty() || variant.calls
+                          ? ""
+                          : "Click an element to go to the thread and the line that wrote it.");
 
   histogram_->setSamples(variant.timing ? variant.timing->microseconds : QList<double>());
   const QString inTurn =

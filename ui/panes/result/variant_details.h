@@ -15,6 +15,9 @@ class VariantDetails : public QWidget {
 
   void present(const RunResult& run, const VariantResult& variant);
 
+  /// Hears of a wrong element that is clicked: its buffer, and its flat index.
+  std::function<void(const QString& buffer, qint64 element)> onWrongElement;
+
  private:
   void presentSustained(const VariantResult& variant);
 
@@ -22,6 +25,8 @@ class VariantDetails : public QWidget {
   PlainLabel* warnings_ = paragraph(Colour::Warning);
   PlainLabel* checks_ = paragraph();
   Table* wrong_ = new Table("First wrong elements", Table::Height::FitsRows);
+  QList<std::pair<QString, qint64>> wrongElements_;
+  PlainLabel* wrongHint_ = paragraph(Colour::Muted, TextSize::Small);
   Histogram* histogram_ = new Histogram;
   PlainLabel* method_ = paragraph(Colour::Muted, TextSize::Small);
   PlainLabel* sustainedTime_ = named("Sustained time", paragraph());

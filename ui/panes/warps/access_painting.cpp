@@ -17,7 +17,7 @@ QList<QRectF> placesOf(const QList<TouchedSector>& sectors, const QRectF& row) {
   for (qsizetype at = 0; at < sectors.size(); ++at) {
     const bool apart = at > 0 && (sectors[at].array != sectors[at - 1].array ||
                                   sectors[at].index != sectors[at - 1].index + 1);
-    starts.append(at == 0 ? 0 : starts.last() + 1 + (apart ? kGap : 0));
+    starts.append(at == 0 ? 0 : starts.last() + 1.04 + (apart ? kGap : 0));
   }
   const double width = row.width() / std::max(4.0, starts.last() + 1);
   const double left = row.center().x() - width * (starts.last() + 1) / 2;
@@ -29,21 +29,31 @@ QList<QRectF> placesOf(const QList<TouchedSector>& sectors, const QRectF& row) {
 
 }  // namespace
 
-void paintSectors(const WarpCanvas& canvas, const QRectF& area) {
+void paintSectors(const WarpCanvas& canvas, QRectF area) {
   const WarpAccess& access = *canvas.step.access;
   const double line = canvas.lineHeight();
-  const double bottom = std::min(area.bottom(), area.top() + 9 * line);
+  area.setHeight(std::min(area.height(), 10 * line));
+  canvas.explain(
+      area, "Each frame is a sector: 32 bytes that memory moves at once. The filled part is used.",
+      3 * line);
   const QList<TouchedSector> sectors = sectorsOf(access);
   const QList<QRectF> places =
-      placesOf(sectors, {area.left(), bottom - 3.75 * line, area.width(), 1.5 * line});
+      placesOf(sectors, {area.left(), area.bottom() - 2.5 * line, area.width(), 1.4 * line});
+  const auto inside = [](const QRectF& frame) {
+    const double inset = std::min(3.0, frame.width() / 8);
+    return frame.adjusted(inset, 3, -inset, -3);
+  };
   for (qsizetype at = 0; at < sectors.size(); ++at) {
     const TouchedSector& sector = sectors[at];
     const QRectF& place = places[at];
-    canvas.box(place, colour(Colour::Hover), colour(Colour::Muted));
+    canvas.box(place, colour(Colour::Hover), colour(Colour::Text));
     const QString first =
         canvas.types.nameOf(access, {0, sector.array, sector.index * kSectorSize});
-    canvas.write(place.translated(0, place.height()).adjusted(0, 0, 0, -line / 4), first,
-                 colour(Colour::Muted), Qt::AlignLeft | Qt::AlignVCenter);
+    const QString full = QString("Sector %1, from %2").arg(QString::number(at + 1), first);
+    const bool fits =
+        canvas.painter.fontMetrics().horizontalAdvance(full) <= places.last().width() - kGrid;
+    canvas.write({place.left(), place.bottom(), place.width(), line},
+                 fits ? full : QString::number(at + 1), colour(Colour::Muted));
     canvas.readings.append({place, QString("The sector from %1: %2 of its 32 bytes are used.")
                                        .arg(first)
                                        .arg(std::popcount(sector.used))});
@@ -52,29 +62,32 @@ void paintSectors(const WarpCanvas& canvas, const QRectF& area) {
     const auto holds = [&](const TouchedSector& sector) {
       return sector.array == lane.array && sector.index == lane.offset / kSectorSize;
     };
-    const QRectF& place = places[std::ranges::find_if(sectors, holds) - sectors.begin()];
+    const QRectF& frame = places[std::ranges::find_if(sectors, holds) - sectors.begin()];
+    const QRectF place = inside(frame);
     const double byte = place.width() / kSectorSize;
-    QRectF used(place.left() + byte * static_cast<double>(lane.offset % kSectorSize), place.top(),
-                byte * static_cast<double>(access.bytes), place.height());
-    if (used.width() > 5) used.adjust(0.5, 0, -0.5, 0);
-    canvas.painter.fillRect(used, colour(Colour::Accent));
-    joinLaneTo(canvas, area, lane.lane, {used.center().x(), used.top()}, Colour::Accent);
+    const QRectF used(place.left() + byte * static_cast<double>(lane.offset % kSectorSize),
+                      place.top(), byte * static_cast<double>(access.bytes), place.height());
+    // Neighbours join up, or each would look like a sector of its own.
+    canvas.painter.fillRect(used.adjusted(-0.5, 0, 0.5, 0), colour(Colour::Accent));
+    joinLaneTo(canvas, area, lane.lane, {used.center().x(), frame.top()}, Colour::Accent);
   }
-  canvas.write({area.left(), bottom - line, area.width(), line},
-               "Each box is a sector of 32 bytes, and the filled part is used.",
-               colour(Colour::Muted));
 }
 
-void paintBanks(const WarpCanvas& canvas, const QRectF& area) {
+void paintBanks(const WarpCanvas& canvas, QRectF area) {
   const WarpAccess& access = *canvas.step.access;
   const double line = canvas.lineHeight();
   const QList<QList<BankWord>> banks = banksOf(access);
   const bool conflicted = access.wavefronts > access.fewestWavefronts;
   const double deepest =
       static_cast<double>(std::ranges::max(banks, {}, &QList<BankWord>::size).size());
+  area.setHeight(std::min(area.height(), (8 + 1.25 * deepest) * line));
+  canvas.explain(area,
+                 "Each of the 32 banks gives one word in a pass, called a wavefront. Words piled "
+                 "under a bank take turns. × marks a word that lanes share.",
+                 (2.5 + std::min(deepest, 2.5)) * line);
   const QRectF numbers(area.left(), area.top() + std::min(2.5 * line, area.height() / 4),
                        area.width(), line);
-  const double height = std::min(1.25 * line, (area.bottom() - numbers.bottom() - line) / deepest);
+  const double height = std::min(1.25 * line, (area.bottom() - numbers.bottom() - 1) / deepest);
   for (int bank = 0; bank < kSharedBanks; ++bank) {
     const QRectF head = columnOf(numbers, bank);
     canvas.box(head, colour(Colour::Hover));
@@ -107,9 +120,6 @@ void paintBanks(const WarpCanvas& canvas, const QRectF& area) {
         canvas, area, lane.lane, {columnOf(area, bank).center().x(), numbers.top()},
         conflicted && banks[bank].size() > access.fewestWavefronts ? Colour::Bad : Colour::Accent);
   }
-  canvas.write({area.left(), numbers.bottom() + deepest * height + 2, area.width(), line},
-               "Under each bank are the words wanted of it. × marks one that lanes share.",
-               colour(Colour::Muted));
 }
 
 }  // namespace kernelpad::ui

@@ -89,10 +89,10 @@ void paintSharedMemory(const WarpCanvas& canvas, const QRectF& area,
                                             ? access->lanes
                                             : QList<WarpAccess::Lane>()) {
       if (access->arrays[lane.array] != array.name) continue;
-      const qint64 row = lane.sharedOffset / kRowBytes - firstRow;
-      const QPointF corner(
-          cell.width() * static_cast<double>(lane.sharedOffset % kRowBytes) / kBankWordSize,
-          cell.height() * static_cast<double>(row));
+      const qint64 byte = array.offset + lane.offset;
+      const qint64 row = byte / kRowBytes - firstRow;
+      const QPointF corner(cell.width() * static_cast<double>(byte % kRowBytes) / kBankWordSize,
+                           cell.height() * static_cast<double>(row));
       canvas.box({place.topLeft() + corner,
                   QSizeF(cell.width() * static_cast<double>(access->bytes) / kBankWordSize,
                          cell.height())},

@@ -24,6 +24,24 @@ struct WarpCanvas {
     painter.setPen(ink);
     painter.drawText(place, static_cast<int>(alignment) | Qt::TextDontClip, text);
   }
+  /// Takes its lines from the bottom of `area`, unless that would leave less than `least` pixels.
+  void explain(QRectF& area, const QString& text, double least) const {
+    const int flags = Qt::AlignHCenter | Qt::AlignBottom | Qt::TextWordWrap;
+    readings.append({area, text});
+    // The painter's own font may have been made tiny, for the numbers of lanes.
+    const QFont own = painter.font();
+    for (const QFont& font : {textFont(TextSize::Small), own}) {
+      painter.setFont(font);
+      const double height = painter.boundingRect(area, flags, text).height();
+      if (area.height() - height < least) continue;
+      painter.setPen(colour(Colour::Muted));
+      painter.drawText(area, flags, text);
+      area.setBottom(area.bottom() - height - 2);
+      break;
+    }
+    painter.setFont(own);
+  }
+
   void box(const QRectF& place, const QBrush& fill, const QColor& edge = Qt::transparent) const {
     painter.setPen(edge);
     painter.setBrush(fill);
@@ -39,8 +57,8 @@ inline QRectF columnOf(const QRectF& area, qint64 column) {
 }
 
 /// Each fills `area`, which lies under the lanes and is as wide.
-void paintSectors(const WarpCanvas& canvas, const QRectF& area);
-void paintBanks(const WarpCanvas& canvas, const QRectF& area);
+void paintSectors(const WarpCanvas& canvas, QRectF area);
+void paintBanks(const WarpCanvas& canvas, QRectF area);
 /// In rows of one word for each bank.
 void paintSharedMemory(const WarpCanvas& canvas, const QRectF& area,
                        const QList<SharedArray>& arrays, std::optional<QPointF> pointer);

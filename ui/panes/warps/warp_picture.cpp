@@ -2,6 +2,8 @@
 
 #include <QMouseEvent>
 
+#include <ranges>
+
 #include "ui/kit/pictures.h"
 
 namespace kernelpad::ui {
@@ -51,11 +53,13 @@ QString WarpPicture::readingOf(int lane) const {
                                       "%1 updates %3 with %2."};
     const QString value = scene_.types.valueOf(*step.access, own);
     return forms[static_cast<int>(step.access->kind)].arg(
-        who, value.isEmpty() ? "a value that is not yet known" : value,
+        who, value.isEmpty() ? "a value that is not known" : value,
         scene_.types.nameOf(*step.access, own));
   }
   return who + " is active.";
 }
+
+bool WarpPicture::isLow() const { return height() < 16 * fontMetrics().height(); }
 
 void WarpPicture::paintWords(QPainter& painter, QRectF& room) const {
   const auto paragraph = [&](const QString& text, Colour meaning, int leastLines) {
@@ -71,14 +75,14 @@ void WarpPicture::paintWords(QPainter& painter, QRectF& room) const {
   painter.setFont(textFont(TextSize::Body, true));
   // Where captions wrap, the lanes must not jump from step to step.
   paragraph(scene_.caption, Colour::Text,
-            room.width() < 40 * painter.fontMetrics().height() ? 2 : 1);
+            room.width() < 40 * painter.fontMetrics().height() && !isLow() ? 2 : 1);
   painter.setFont(font());
 }
 
 void WarpPicture::paintValues(const WarpCanvas& canvas, QRectF& room) const {
-  const QRectF row(
-      room.left(), room.top(), room.width(),
-      std::min<double>(fontMetrics().horizontalAdvance("-0.00000"), room.height() / 3));
+  const QRectF row(room.left(), room.top(), room.width(),
+                   std::min<double>(fontMetrics().horizontalAdvance("-0.00000"),
+                                    room.height() / (isLow() ? 4 : 3)));
   room.setTop(row.bottom() + 2);
   const std::optional<WarpAccess>& access = scene_.step.access;
   for (const WarpAccess::Lane& lane : access ? access->lanes : QList<WarpAccess::Lane>()) {
@@ -117,9 +121,18 @@ void WarpPicture::paintLanes(const WarpCanvas& canvas, QRectF& room) const {
     if (step.waitingAt[lane] > 0)
       canvas.write(below, QString::number(step.waitingAt[lane]), colour(Colour::Warning));
   }
-  if (!step.access && step.live != step.active)
-    canvas.write(row.translated(0, 2 * row.height()),
-                 "Under each waiting lane is the line that it goes on at.", colour(Colour::Muted));
+  if (step.access) return;
+  QRectF under(room.left(), row.bottom() + row.height(), room.width(),
+               std::min(room.height() - row.height(), 3 * canvas.lineHeight()));
+  canvas.explain(
+      under,
+      step.branching != 0
+          ? "The arrows show which way each lane goes. A warp can run only one way at a time."
+      : step.live != step.active
+          ? "Outlined lanes wait while the filled ones run. Under each is the line where it will "
+            "go on."
+          : "Each box is a lane: one of the 32 threads that make up this warp.",
+      0);
 }
 
 void WarpPicture::paintWarps(const WarpCanvas& canvas, QRectF& room) const {
@@ -163,7 +176,7 @@ void WarpPicture::paintEvent(QPaintEvent* /*event*/) {
   QRectF room = QRectF(rect()).adjusted(kGrid, 2, -kGrid, -kGrid / 2.0);
   paintWords(painter, room);
   const QRectF whole = room;
-  paintWarps(canvas, room);
+  if (!isLow() || scene_.step.barrier) paintWarps(canvas, room);
   if (!scene_.sharedArrays.isEmpty()) {
     const bool beside = room.width() > 2 * room.height();
     // Two pixels for each row of banks, as far as the lanes can spare them.
@@ -194,7 +207,8 @@ void WarpPicture::paintEvent(QPaintEvent* /*event*/) {
     paintAccess(canvas, room);
   }
   painter.setFont(font());
-  for (const auto& [place, text] : std::as_const(readings)) {
+  // The last is the most particular.
+  for (const auto& [place, text] : std::as_const(readings) | std::views::reverse) {
     if (!pointer_ || !place.contains(*pointer_) || text.isEmpty()) continue;
     QRectF note =
         painter.boundingRect(whole, Qt::AlignRight | Qt::AlignBottom | Qt::TextWordWrap, text)
@@ -202,6 +216,7 @@ void WarpPicture::paintEvent(QPaintEvent* /*event*/) {
     canvas.box(note, colour(Colour::Window), colour(Colour::Separator));
     painter.setPen(colour(Colour::Text));
     painter.drawText(note, Qt::AlignCenter | Qt::TextWordWrap, text);
+    break;
   }
 }
 

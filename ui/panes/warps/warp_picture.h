@@ -35,6 +35,8 @@ class WarpPicture : public QWidget {
   void leaveEvent(QEvent* event) override;
 
  private:
+  /// What can be spared is then left out, so that the access has room.
+  bool isLow() const;
   /// Each takes what it needs from the top or the bottom of `room`.
   void paintWords(QPainter& painter, QRectF& room) const;
   void paintValues(const WarpCanvas& canvas, QRectF& room) const;

@@ -1,24 +1,24 @@
 #pragma once
 
+#include <QComboBox>
 #include <QSlider>
 #include <QSpinBox>
+#include <QTimer>
 
 #include "ui/kit/controls.h"
 #include "ui/kit/placeholder.h"
 #include "ui/kit/window_part.h"
 #include "ui/panes/warps/warp_picture.h"
-#include "ui/state/current_run.h"
-#include "ui/state/shown_result.h"
-#include "ui/state/warp_tracer.h"
+#include "ui/state/debugger.h"
 
 namespace kernelpad::ui {
 
-/// Steps through one warp of the shown variant. The editor follows.
+/// Chooses the warp that the debugger follows, and draws what its step does.
 class WarpsPane : public PlaceholderStack, private WindowPart {
  public:
   explicit WarpsPane(Context& context);
 
-  bool busy() const { return asking_; }
+  bool busy() const { return debugger_.busy(); }
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -26,42 +26,27 @@ class WarpsPane : public PlaceholderStack, private WindowPart {
   void keyPressEvent(QKeyEvent* event) override;
 
  private:
-  void addCommands();
+  void addPlayer();
   void addControls(QLayout& bar);
-  void showFault(const Fault& fault);
   void refresh();
-  void ask(TraceQuery query, const QString& remark = {}, bool isFault = false);
-  void take(const WarpTrace& trace);
-  void goTo(qint64 step);
-  void seek(TraceQuery::Seek seek);
+  void showPlace(const DebugView& view);
   void showStep();
-  void markLine(int line);
-  QString whereabouts() const;
+  QString whereabouts(const DebugView& view) const;
 
-  const CurrentRun& run_ = context_.get<CurrentRun>();
-  const ShownResult& shown_ = context_.get<ShownResult>();
-  WarpTracer& tracer_ = context_.get<WarpTracer>();
-
-  QComboBox* launches_ = nullptr;
+  Debugger& debugger_ = context_.get<Debugger>();
+  QSpinBox* launch_ = new QSpinBox;
   QSpinBox* block_ = new QSpinBox;
   QSpinBox* warp_ = new QSpinBox;
   QSlider* slider_ = new QSlider(Qt::Horizontal);
+  QComboBox* accesses_ = nullptr;
   PlainLabel* whereabouts_ =
       named("Place of the warp", new PlainLabel({}, Colour::Muted, TextSize::Small));
   WarpPicture* picture_ = new WarpPicture;
-
   QTimer player_;
-  QString variant_;
-  /// The run and the variant that `trace_` is of, or is being asked of.
-  std::pair<quint64, QString> traced_;
-  WarpTrace trace_;
-  ArrayTypes types_;
-  qint64 step_ = 0;
-  bool asking_ = false;
-  /// What is said at the step of this number, and whether that is a fault.
-  std::tuple<qint64, QString, bool> remark_;
-
-  QPointer<Document> marked_;
+  /// Absent until the target's first view.
+  std::optional<ArrayTypes> types_;
+  /// The step that the accesses are listed for.
+  std::optional<DebugPlace> listed_;
 };
 
 }  // namespace kernelpad::ui

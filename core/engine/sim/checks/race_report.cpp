@@ -89,8 +89,12 @@ Fault describeRace(const GlobalRace& race, const Plan& plan) {
   const QString text = clause(race.later, element) + ", and " + clause(race.earlier, "it") +
                        explanationOf(race, plan) +
                        " If the race is meant, add: //> allow race in " + region.name;
-  return plan.warningAt(Fault::Kind::Race, text, race.later.step.who.site,
-                        race.earlier.step.who.site);
+  Fault fault =
+      plan.warningAt(Fault::Kind::Race, text, race.later.step.who.site, race.earlier.step.who.site);
+  for (const RacingAccess* party : {&race.later, &race.earlier})
+    fault.parties.append({party->step.when.block, party->step.thread(), region.base + race.offset,
+                          race.unit, party->writes});
+  return fault;
 }
 
 }  // namespace kernelpad::sim

@@ -77,8 +77,11 @@ void Builder::layOutStack() {
   end = alignUp(end, 16);
   const u64 locals = end;
   for (const ptx::Scope& scope : syntax_->scopes)
-    for (const auto& [name, variable] : scope.variables)
-      if (variable.space == Space::Local) place(variable, end);
+    for (const auto& [name, variable] : scope.variables) {
+      if (variable.space != Space::Local) continue;
+      const Slot slot = place(variable, end);
+      if (name.starts_with("__local_depot")) function_->depotOffset = slot.offset;
+    }
   function_->locals = {locals, end - locals};
   function_->stackBytes = end;
 }
@@ -293,6 +296,7 @@ void Builder::append(Instruction instruction) {
   instruction.guard = guard_;
   instruction.guardNegated = guard_ && statement_->guard->negated;
   instruction.site = site_;
+  instruction.statement = static_cast<u32>(statement_ - syntax_->statements.data());
   instruction.siteInHeader = siteInHeader_;
   function_->code.push_back(std::move(instruction));
 }

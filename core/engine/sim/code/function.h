@@ -35,6 +35,8 @@ struct Function {
   std::vector<Slot> results;
   /// The function's part of the stack holds its parameters, those of its calls, then its locals.
   Slot locals;
+  /// Where among those the compiler keeps the source's variables.
+  u64 depotOffset = 0;
   u64 stackBytes = 0;
   /// What a call of it takes of a GPU's stack, where most of this is in registers. 0 if unknown.
   u64 gpuFrameBytes = 0;

@@ -158,6 +158,8 @@ struct CallSite {
   std::vector<Slot> results;
 };
 
+constexpr u32 kNoStatement = ~u32{0};
+
 struct MatrixProduct;
 
 /// One PTX instruction, or one of the steps that it is decoded into.
@@ -178,6 +180,8 @@ struct Instruction {
   u32 site = 0;
   /// Where that is the caller's: the site of its own place in a header of the user's, if any.
   u32 siteInHeader = 0;
+  /// Among its function's statements of PTX. Steps that the decoder puts between those have none.
+  u32 statement = kNoStatement;
   /// Of its basic block.
   u32 rank = 0;
   std::optional<Operand> guard;

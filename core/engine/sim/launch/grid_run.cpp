@@ -49,9 +49,7 @@ class GridRun {
     u64 inTurnAfterFailure = u64{4} * threads_;
     while (next_ < count) {
       // A block that waits may need those after it.
-      if (plan_->watcher != nullptr && waiting_.empty() &&
-          plan_->watcher->isDoneAt(plan_->blockOf(order_.firstUnstartedAt(next_), 0)))
-        return;
+      if (plan_->endsAt && waiting_.empty() && plan_->endsAt(next_)) return;
       if (threads_ == 1 || count - next_ == 1) {
         runInTurn(next_++);
       } else if (!runBatch()) {
@@ -147,7 +145,7 @@ class GridRun {
   Effects total_;
   RunAhead ahead_;
   /// The first turn that no block has had.
-  u64 next_ = 0;
+  u64 next_ = plan_->firstTurn;
   /// Used again for each block that runs in its turn.
   std::unique_ptr<Cluster> cluster_;
   /// In order of index.

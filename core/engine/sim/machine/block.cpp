@@ -80,7 +80,7 @@ void Block::enter(Warp& warp, Frame& frame, Mask lanes) {
 void Block::start(u64 blockIndex, Effects& sink) {
   effects = &sink;
   index = blockIndex;
-  watcher = plan->watcher != nullptr && plan->watcher->watches(index) ? plan->watcher : nullptr;
+  watcher = plan->watcher;
   steps = 0;
   polledGlobal = false;
   cycle = {};

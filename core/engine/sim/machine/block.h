@@ -47,7 +47,7 @@ struct Block {
   Ordering ordering;
   const Plan* plan;
   Effects* effects = nullptr;
-  /// The plan's, if it watches this block.
+  /// The plan's.
   Watcher* watcher = nullptr;
   u64 index = 0;
   std::vector<Warp> warps;

@@ -130,7 +130,7 @@ void writeWithTaints(const Step& step, const Row& result) {
     step.frame.taints.set(instruction.results[0], lane, taints[lane]);
 }
 
-void reportUnset(const Step& step, u32 variable, u32 site,
+void reportUnset(const Step& step, int lane, u32 variable, u32 site,
                  const std::function<QString()>& describe) {
   const Symbols& symbols = step.plan().program->symbols();
   // A variable has a number in each function that it is inlined into, but one declaration.
@@ -144,7 +144,8 @@ void reportUnset(const Step& step, u32 variable, u32 site,
     return symbols.placed({.kind = Fault::Kind::Uninitialised,
                            .message = sentence(describe()),
                            .warning = true,
-                           .asWritten = true},
+                           .asWritten = true,
+                           .parties = {step.party(lane)}},
                           site);
   });
 }
@@ -159,9 +160,10 @@ void reportUndefined(const Step& step, int lane, const Origin& origin, const cha
         .arg(plan.who(origin.thread, step.block.index), originText(step, origin), user, use,
              site == step.site ? QString() : plan.onLine(step.site));
   };
-  if (origin.variable != kNoVariable) reportUnset(step, origin.variable, site, describe);
+  if (origin.variable != kNoVariable) reportUnset(step, lane, origin.variable, site, describe);
   // The first pass knows better which other values matter: here, even a choice is a branch.
-  if (plan.program->symbols().secondPass()) return;
+  const ptx::Annotations& build = plan.program->symbols().annotations();
+  if (build.secondPass && (!build.forDebugger || origin.variable != kNoVariable)) return;
   step.block.effects->findings.add(
       {Findings::Check::UndefinedUse, origin.site}, step.block.moment(), [&] {
         const bool shuffled = origin.cause == Origin::Cause::Shuffle;
@@ -169,7 +171,8 @@ void reportUndefined(const Step& step, int lane, const Origin& origin, const cha
             {.kind = shuffled ? Fault::Kind::Barrier : Fault::Kind::Uninitialised,
              .message = sentence(describe()),
              .asWritten = !shuffled && layout::slotOf(origin.address) == layout::kLocalSlot,
-             .address = shuffled ? std::nullopt : std::optional<quint64>(origin.address)},
+             .address = shuffled ? std::nullopt : std::optional<quint64>(origin.address),
+             .parties = {{static_cast<qint64>(step.block.index), origin.thread}}},
             site);
       });
 }

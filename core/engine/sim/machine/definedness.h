@@ -15,7 +15,7 @@ void writeWithTaints(const Step& step, const Row& result);
 void reportUndefined(const Step& step, int lane, const Origin& origin, const char* use);
 
 /// Warns once of each source variable, or else of each site. `describe` gives the message.
-void reportUnset(const Step& step, u32 variable, u32 site,
+void reportUnset(const Step& step, int lane, u32 variable, u32 site,
                  const std::function<QString()>& describe);
 
 /// Reports an operand that has undefined bits, which from then on counts as defined.

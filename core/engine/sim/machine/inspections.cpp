@@ -134,7 +134,7 @@ void reportSuspect(const Step& step) {
   }
   const u32 number =
       symbols.variableNamed(suspect.variable, suspect.line, step.frame.function->index);
-  reportUnset(step, number, step.site, [&] {
+  reportUnset(step, lane, number, step.site, [&] {
     return QString("%1 reads %2 before it is set.")
         .arg(step.who(lane), QString::fromStdString(suspect.variable));
   });

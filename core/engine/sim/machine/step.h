@@ -39,12 +39,15 @@ struct Step {
 
   Step with(Mask some) const { return {block, warp, frame, instruction, some, site}; }
 
+  FaultParty party(int lane) const { return {static_cast<qint64>(block.index), thread(lane)}; }
+
   /// The message is the thread's name, then `what`.
   Fault faultOf(Fault::Kind kind, int lane, const QString& what) const {
     Fault fault = plan().faultAt(kind, who(lane) + ' ' + what, site);
     if (instruction.siteInHeader != 0)
       fault.inHeader = plan().program->symbols().headerOf(instruction.siteInHeader);
     fault.instant = block.moment().instant(warp.index);
+    fault.parties = {party(lane)};
     return fault;
   }
 

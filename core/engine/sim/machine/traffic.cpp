@@ -90,6 +90,11 @@ void reportRace(const Step& step, const Located& located, u32 unit, const Shared
                     : " A __syncthreads() between the two usually mends this.";
         Fault fault = plan.faultAt(Fault::Kind::Race, text, step.site, race.earlier.site());
         fault.warning = race.mild;
+        const auto block = static_cast<qint64>(step.block.index);
+        const u64 address = located.addresses[race.lane];
+        const u64 bytes = std::max(unit, step.instruction.access.bytes);
+        fault.parties = {{block, step.thread(race.lane), address, bytes, writes},
+                         {block, race.earlier.thread(), address, bytes, race.earlierWrote}};
         return fault;
       });
 }

@@ -13,10 +13,6 @@ class Watcher {
  public:
   virtual ~Watcher() = default;
 
-  virtual bool watches(u64 block) const = 0;
-  /// No block from this one on need start.
-  virtual bool isDoneAt(u64 block) const = 0;
-
   /// The step has the lanes that came to the instruction, whether or not their guard holds.
   virtual void beforeInstruction(const Step& step) = 0;
   /// Before the memory changes.

@@ -83,4 +83,31 @@ std::vector<const Region*> GlobalMemory::globalRegions() const {
   return regions;
 }
 
+std::vector<const Region*> GlobalMemory::allRegions() const {
+  std::vector<const Region*> regions;
+  for (const std::unique_ptr<Region>& region : slots_)
+    if (region) regions.push_back(region.get());
+  return regions;
+}
+
+Region& GlobalMemory::adopt(const Region& like) {
+  slots_.resize(std::max<size_t>(slots_.size(), like.slot + 1));
+  std::unique_ptr<Region>& place = slots_[like.slot];
+  if (!place || place->base != like.base || place->bytes != like.bytes) {
+    if (place) release(*place);
+    place = std::make_unique<Region>(Region{.base = like.base,
+                                            .bytes = like.bytes,
+                                            .data = ZeroedArray<u8>(like.bytes),
+                                            .states = ZeroedArray<u8>(like.bytes),
+                                            .slot = like.slot});
+    used_ += like.bytes;
+    freeSlots_[like.slot % 2].erase(like.slot);
+    nextSlot_[like.slot % 2] = std::max(nextSlot_[like.slot % 2], like.slot + 2);
+    if (layout::slotOf(like.base) < layout::kFirstAllocationSlot) inHost_[like.base] = place.get();
+  }
+  std::tie(place->name, place->elementBytes, place->numeric, place->freed) =
+      std::tie(like.name, like.elementBytes, like.numeric, like.freed);
+  return *place;
+}
+
 }  // namespace kernelpad::sim

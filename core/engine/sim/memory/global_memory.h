@@ -63,6 +63,11 @@ class GlobalMemory {
   void showAll();
   /// All but constant memory.
   std::vector<const Region*> globalRegions() const;
+  /// Constant and retired ones too.
+  std::vector<const Region*> allRegions() const;
+  /// The region that has the slot, the place and the size of `like`, which is made if need be. It
+  /// takes the place of any other in that slot. Throws std::bad_alloc.
+  Region& adopt(const Region& like);
 
  private:
   Region* nearInHost(u64 address) const;

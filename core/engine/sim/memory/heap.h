@@ -35,6 +35,11 @@ class Heap {
   /// The block that an offset lies in, or has most likely strayed from. Null if there is none.
   const Block* near(u64 offset) const;
 
+  /// No block lies beyond so many bytes.
+  u64 usedBytes() const {
+    return blocks_.empty() ? 0 : blocks_.back().offset + blocks_.back().bytes;
+  }
+
  private:
   /// In the order of their offsets.
   std::vector<Block> blocks_;

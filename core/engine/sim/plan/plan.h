@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "core/engine/device/view.h"
 #include "core/engine/sim/code/program.h"
 #include "core/engine/sim/memory/global_memory.h"
@@ -42,6 +44,10 @@ struct Plan {
   bool inProgram = false;
   /// Whether to note which bytes it writes.
   bool notesWrites = false;
+  /// For a part of a watched launch. Memory is as the turns before this one left it.
+  u64 firstTurn = 0;
+  /// If set, it is asked before each turn at which no earlier block waits, and may end the run.
+  std::function<bool(u64 turn)> endsAt;
 
   u64 blockCount() const { return grid.x * grid.y * grid.z; }
   /// How many blocks make a Cluster.

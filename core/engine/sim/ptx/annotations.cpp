@@ -12,6 +12,7 @@ std::string writeAnnotations(const Annotations& annotations) {
     text << "\";";
   };
   if (annotations.secondPass) line("second_pass");
+  if (annotations.forDebugger) line("for_debugger");
   if (annotations.unfused) line("unfused");
   for (const auto& [symbol, used] : annotations.resources)
     line("resources", symbol, used.registers, used.frameBytes, used.stackBytes);
@@ -30,6 +31,8 @@ Annotations readAnnotations(const Module& module) {
     if (!(words >> word) || word != "kernelpad" || !(words >> word)) continue;
     if (word == "second_pass") {
       annotations.secondPass = true;
+    } else if (word == "for_debugger") {
+      annotations.forDebugger = true;
     } else if (word == "unfused") {
       annotations.unfused = true;
     } else if (word == "resources" && words >> word) {

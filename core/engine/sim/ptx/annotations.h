@@ -37,6 +37,8 @@ struct Annotations {
 
   /// It was compiled without optimisation only to be checked. No GPU will run it.
   bool secondPass = false;
+  /// Such a build, with every variable in memory.
+  bool forDebugger = false;
   /// ptxas was told to fuse no products.
   bool unfused = false;
   /// By symbol. A function that ptxas inlined has none.

@@ -265,7 +265,8 @@ class Parser {
 
   void readLocation() {
     const Position position = readPosition();
-    Location location{position[0], position[1], -1, module_.locations.size() == firstLocation_};
+    Location location{position[0], position[1], -1, module_.locations.size() == firstLocation_,
+                      position[2] == 0};
     while (lexer_.accept(",")) {
       if (word() != "inlined_at")
         readOperand(lexer_);

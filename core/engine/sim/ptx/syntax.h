@@ -90,6 +90,8 @@ struct Location {
   /// The earlier location that this one was inlined at, or -1.
   int caller = -1;
   bool startsFunction = false;
+  /// It has no column, as is so of the code that takes in a function's arguments.
+  bool isPrologue = false;
 };
 
 /// The data of a .section.

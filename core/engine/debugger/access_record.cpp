@@ -1,4 +1,4 @@
-#include "core/engine/sim/watch/access_record.h"
+#include "core/engine/debugger/access_record.h"
 
 #include "core/engine/sim/checks/access_costs.h"
 #include "core/engine/sim/machine/cluster.h"

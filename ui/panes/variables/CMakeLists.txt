@@ -1,0 +1,1 @@
+kernelpad_folder(USES core/base core/source core/report ui/kit ui/state)
