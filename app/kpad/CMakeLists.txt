@@ -4,4 +4,5 @@ kernelpad_folder(
   PROGRAM kpad
   USES core/base core/model core/source core/hardware core/analysis core/storage
     core/report core/ipc core/jobs core/engine/servers
-  LIBRARIES CLI11::CLI11)
+  LIBRARIES CLI11::CLI11
+  COLD)

@@ -1,3 +1,4 @@
 kernelpad_folder(
   USES core/base core/model core/hardware
-  MOC)
+  MOC
+  COLD)

@@ -1,4 +1,5 @@
 kernelpad_folder(
   USES core/base core/model core/source core/hardware core/analysis
   PRIVATE_LIBRARIES Qt6::Sql
-  OWN_HEADERS)
+  OWN_HEADERS
+  COLD)

@@ -10,15 +10,16 @@ function(kernelpad_targets_of variable)
 endfunction()
 
 # kernelpad_folder([USES folder...] [LIBRARIES target...] [PRIVATE_LIBRARIES target...]
-#                  [RESOURCES file...] [PROGRAM name] [MOC] [OWN_HEADERS])
+#                  [RESOURCES file...] [PROGRAM name] [MOC] [OWN_HEADERS] [COLD])
 #
 # Makes a library of the files in the current folder, or with PROGRAM an executable. They may include
 # only headers of the folders in USES, which .ci/check_layers.py holds them to. RESOURCES are files of
 # resources/, and "report/page.html" is then read as ":/report/page.html". Unless OWN_HEADERS is
-# given, the target shares the precompiled headers that KERNELPAD_PRECOMPILED names.
+# given, the target shares the precompiled headers that KERNELPAD_PRECOMPILED names. COLD is for code
+# that spends its time waiting or in libraries, so that optimising it would only slow the build.
 function(kernelpad_folder)
   cmake_parse_arguments(PARSE_ARGV 0 arg
-    "MOC;OWN_HEADERS" "PROGRAM" "USES;LIBRARIES;PRIVATE_LIBRARIES;RESOURCES")
+    "MOC;OWN_HEADERS;COLD" "PROGRAM" "USES;LIBRARIES;PRIVATE_LIBRARIES;RESOURCES")
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
   kernelpad_targets_of(target ${folder})
   kernelpad_targets_of(used ${arg_USES})
@@ -43,6 +44,13 @@ function(kernelpad_folder)
   endif()
   target_link_libraries(${target} PUBLIC ${used} ${arg_LIBRARIES} PRIVATE ${arg_PRIVATE_LIBRARIES})
   set_target_properties(${target} PROPERTIES AUTOMOC ${arg_MOC})
+  if(arg_COLD)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+    # A check at each use of a pointer is a third of its build, and ASan still sees a wild one.
+    if(KERNELPAD_SANITIZERS STREQUAL "address,undefined")
+      target_compile_options(${target} PRIVATE -fno-sanitize=null,alignment,vptr,pointer-overflow)
+    endif()
+  endif()
   if(KERNELPAD_PRECOMPILED AND NOT arg_OWN_HEADERS)
     target_precompile_headers(${target} REUSE_FROM ${KERNELPAD_PRECOMPILED})
   endif()

@@ -1,3 +1,4 @@
 kernelpad_folder(
   USES core/base core/model core/source core/assembly core/engine/sim core/engine/execute
-    core/engine/compile)
+    core/engine/compile
+  COLD)

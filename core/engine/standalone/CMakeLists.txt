@@ -3,4 +3,5 @@ kernelpad_folder(
     core/engine/execute
   RESOURCES device/call_status.cuh device/host_check.h device/standalone.cuh
     device/standalone_calls.cuh device/standalone_launches.cuh
-    device/standalone_views.cuh device/tolerance.h device/view_descriptions.h)
+    device/standalone_views.cuh device/tolerance.h device/view_descriptions.h
+  COLD)
