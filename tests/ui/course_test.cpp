@@ -8,6 +8,7 @@
 #include "core/source/sliders.h"
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
+#include "ui/state/breakpoints.h"
 #include "ui/state/course_progress.h"
 #include "ui/state/current_program.h"
 #include "ui/state/shown_result.h"
@@ -41,7 +42,20 @@ class CourseTest : public QObject {
     control.setSliderDown(false);
   }
 
-  void perform(const QJsonValue& step, const Lesson& lesson) {
+  void edit(const QJsonValue& step, const Lesson& lesson) const {
+    WindowDriver& driver = *driver_;
+    while (step == "undo" && driver.document().text() != lesson.text.copy) {
+      QVERIFY(driver.editor().isUndoAvailable());
+      driver.editor().undo();
+    }
+    if (step["replace"].isString()) {
+      selectInCode(step["replace"].toString());
+      driver.editor().replaceSelectedText(step["with"].toString());
+    }
+    if (step["slide"].isString()) slide(step["slide"].toString(), step["to"].toDouble());
+  }
+
+  void command(const QJsonValue& step) const {
     WindowDriver& driver = *driver_;
     if (step == "run") driver.runAndWait();
     if (step == "program") {
@@ -53,15 +67,6 @@ class CourseTest : public QObject {
       driver.command("sweep").trigger();
       WindowDriver::waitFor([&] { return !driver.state<ui::CurrentRun>().deviceBusy(); });
     }
-    while (step == "undo" && driver.document().text() != lesson.text.copy) {
-      QVERIFY(driver.editor().isUndoAvailable());
-      driver.editor().undo();
-    }
-    if (step["replace"].isString()) {
-      selectInCode(step["replace"].toString());
-      driver.editor().replaceSelectedText(step["with"].toString());
-    }
-    if (step["slide"].isString()) slide(step["slide"].toString(), step["to"].toDouble());
     if (step["pane"].isString()) driver.command("show" + step["pane"].toString()).trigger();
     if (step["command"].isString()) driver.command(step["command"].toString()).trigger();
     if (step["choose"].isString()) {
@@ -71,6 +76,20 @@ class CourseTest : public QObject {
       QVERIFY(row >= 0 && driver.table("Variants").isVisible());
       driver.table("Variants").selectRow(static_cast<int>(row));
     }
+  }
+
+  void debug(const QJsonValue& step) const {
+    WindowDriver& driver = *driver_;
+    if (step["break_at"].isString()) {
+      selectInCode(step["break_at"].toString());
+      driver.state<ui::Breakpoints>().set(driver.document(),
+                                          {{driver.editor().caret().line, step["if"].toString()}});
+    }
+    if (step == "click_wrong") {
+      ui::Table& wrong = driver.table("First wrong elements");
+      QTest::mouseClick(wrong.viewport(), Qt::LeftButton, {},
+                        wrong.visualRect(wrong.model()->index(0, 0)).center());
+    }
     if (step["step_to"].isString()) {
       selectInCode(step["step_to"].toString());
       driver.document().setCaret(driver.editor().caret());
@@ -79,8 +98,6 @@ class CourseTest : public QObject {
       QTRY_COMPARE_WITH_TIMEOUT(driver.document().stepLine(), driver.document().caret().line,
                                 15'000);
     }
-    // An edit that is followed by a run need not wait for its own compile.
-    if (!step["replace"].isString() && step != "undo") driver.waitUntilIdle();
   }
 
   void open(const Lesson& lesson) {
@@ -143,7 +160,14 @@ class CourseTest : public QObject {
       const QByteArray words = lesson.text.tasks[task].text.toUtf8();
       QTest::qWait(1);
       QVERIFY2(!ui::CourseProgress::ticked(lesson)[task], words);
-      for (const QJsonValue step : tasks[task].toArray()) perform(step, lesson);
+      for (const QJsonValue step : tasks[task].toArray()) {
+        edit(step, lesson);
+        command(step);
+        debug(step);
+        if (QTest::currentTestFailed()) return;
+        // An edit that is followed by a run need not wait for its own compile.
+        if (!step["replace"].isString() && step != "undo") QVERIFY(driver.waitUntilIdle());
+      }
       if (lesson.text.tasks[task].condition.isEmpty()) continue;
       QTRY_VERIFY2(ui::CourseProgress::ticked(lesson)[task], words);
       driver.takePicture(QString("task-%1-%2").arg(name).arg(task + 1));

@@ -14,9 +14,15 @@ Attempt<void> checkExtent(const QString& what, const Extent& extent, const Exten
        {std::pair{'x', &Extent::x}, {'y', &Extent::y}, {'z', &Extent::z}}) {
     const QString value =
         QString("The %1's %2 is %3").arg(what, QChar(axis), units::count(extent.*member));
-    if (extent.*member < 1) return refused(value + "; it must be at least 1.");
+    if (extent.*member < 1)
+      return refused(value + "; it must be at least 1." +
+                     (what == "grid" && extent.*member == 0
+                          ? " Dividing integers rounds down, so n / threads is 0 for a small n."
+                          : ""));
     if (extent.*member > limit.*member) {
-      return refused(value + "; this device's limit is " + units::count(limit.*member) + '.');
+      return refused(
+          value + "; this device's limit is " + units::count(limit.*member) +
+          (what == "block" ? " threads. Use more blocks of fewer threads." : " blocks."));
     }
   }
   return {};

@@ -44,10 +44,11 @@ QList<Fault> unmetLines(const Workspace& workspace, const Counts& totals, bool s
     const QString demand =
         unmetDemand(*figure, requirement.relation, workspace.requiredCounts()[at], !counter.weight);
     if (demand.isEmpty()) continue;
-    unmet.append(
-        {.message =
-             QString("%1 is %2, and %3.").arg(requirement.count, figureText(*figure), demand),
-         .line = requirement.line});
+    QString message =
+        QString("%1 is %2, and %3.").arg(requirement.count, figureText(*figure), demand);
+    if (QString meaning(counter.meaning); simulated)
+      message += " It counts " + meaning.replace(0, 1, meaning.front().toLower());
+    unmet.append({.message = message, .line = requirement.line});
   }
   return unmet;
 }

@@ -38,14 +38,14 @@ QString remedyForUnordered(const GlobalRace& race, const Plan& plan) {
     return text + "They store the same value this time. Is an index wrong, or the work done twice?";
   if (earlier.writes && later.writes)
     return text +
-           "Which value stays is a matter of chance on a GPU. Give each thread an element of its "
-           "own, or use an atomic such as atomicAdd.";
+           "Which value stays is a matter of chance on a GPU. Is an index wrong? Give each thread "
+           "an element of its own, or use an atomic such as atomicAdd.";
   if (!sameBlock)
     return text +
            "Blocks run in any order, and __syncthreads() does not reach from one to another. Use "
            "an atomic, write to a second buffer, or split the work into two launches.";
   if (first.warp() == second.warp()) text += "Even threads of one warp need not run in step. ";
-  return text + "Put " + barrier + " between the two, use an atomic, or write to a second buffer.";
+  return text + "Write to a second buffer, use an atomic, or put " + barrier + " between the two.";
 }
 
 QString explanationOf(const GlobalRace& race, const Plan& plan) {
