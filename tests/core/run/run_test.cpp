@@ -182,7 +182,8 @@ class RunChecks : public QObject {
       //> require global_store_requests <= 1
       __global__ void k(int* x) { x[threadIdx.x] = 1; })");
     QStringList unmet;
-    for (const Fault& fault : result.unmet) unmet.append(fault.message.section("and ", 1));
+    for (const Fault& fault : result.unmet)
+      unmet.append(fault.message.section("and ", 1).section(" It counts stores", 0, 0));
     const QStringList simulated{"must be 3 at least.", "must be 1.", "may be 1 at most."};
     QCOMPARE(unmet, lab_.device.simulated ? simulated : QStringList());
     VERIFY_VERDICT(result, lab_.device.simulated ? Verdict::Wrong : Verdict::Unchecked);

@@ -48,7 +48,7 @@ class RacesTest : public QObject {
     const auto row = [](const char* name, const QString& body, const QList<int>& lines,
                         const char* words) { QTest::newRow(name) << body << lines << words; };
     row("shift in place, between warps", "if (b == 0) { int x = a[t + 32];\na[t] = x; }", {2, 3},
-        "Put __syncthreads() between the two");
+        "put __syncthreads() between the two");
     row("shift in place, within a warp", "if (i < 32) { int x = a[t ^ 1];\na[t] = x; }", {2, 3},
         "__syncwarp()");
     row("shift in place, between blocks", "int x = a[i + 1]; __syncthreads();\na[i] = x;", {2, 3},
