@@ -11,6 +11,7 @@
 #include "ui/kit/pictures.h"
 #include "ui/panes/buffers/table_view.h"
 #include "ui/panes/warps/warps_pane.h"
+#include "ui/state/shown_result.h"
 
 namespace kernelpad::test {
 
@@ -41,15 +42,15 @@ class TeachingTest : public QObject {
   }
 
   static WarpAccess accessOn(WindowDriver& driver, int variant, int line) {
-    driver.table("Variants").setCurrentIndex(driver.table("Variants").model()->index(variant, 0));
+    driver.state<ui::ShownResult>().choose(driver.document().result()->variants.at(variant).name);
     return stepUntil(driver,
                      [line](const WarpStep& step) { return step.line == line && step.access; })
         .access.value();
   }
 
-  static int lineOf(const WindowDriver& driver, const QString& text, int skipped = 0) {
+  static int lineOf(const WindowDriver& driver, const QString& text) {
     const QString whole = driver.document().text();
-    return static_cast<int>(whole.section(text, 0, skipped).count('\n')) + 1;
+    return static_cast<int>(whole.first(whole.lastIndexOf(text)).count('\n')) + 1;
   }
 
  private slots:
@@ -59,7 +60,7 @@ class TeachingTest : public QObject {
     driver.takePicture("lessons");
     openLesson(driver, "Coalescing");
     QVERIFY(!driver.document().hasFile());
-    const int line = lineOf(driver, "value = x[i]");
+    const int line = lineOf(driver, "far = x[i]");
     const QList<TouchedSector> strided = sectorsOf(accessOn(driver, 0, line));
     QVERIFY(strided.size() == 32 && strided[31].index == 31 && strided[31].used == 0xF);
     VERIFY_CONTAINS(sceneOf(driver).caption, "Loads x: 32 sectors, 128 of 1,024 bytes used");
@@ -68,7 +69,7 @@ class TeachingTest : public QObject {
     QCOMPARE(driver.editor().costs().textAt(line), "32 sectors");
     driver.takePicture("warp-strided");
     const QList<TouchedSector> coalesced =
-        sectorsOf(accessOn(driver, 1, lineOf(driver, "value = x[i]", 1)));
+        sectorsOf(accessOn(driver, 1, lineOf(driver, "near = x[i]")));
     QVERIFY(coalesced.size() == 4 && coalesced[3].used == ~0U);
     driver.takePicture("warp-coalesced");
     const QString place = driver.label("Place of the warp");
@@ -115,10 +116,11 @@ class TeachingTest : public QObject {
     });
     QCOMPARE(even.active, 0x55555555U);
     QCOMPARE(even.live, ~0U);
-    QCOMPARE(even.waitingAt[1], lineOf(driver, "after[i] = money"));
+    QCOMPARE(even.waitingAt[1], lineOf(driver, "money += "));
     VERIFY_CONTAINS(driver.named<ui::WarpPicture>("Warp").readingOf(1), "waits at line");
     driver.takePicture("warp-divergent");
-    stepUntil(driver, [](const WarpStep& step) { return step.active == ~0U; });
+    driver.document().moveCaretTo({lineOf(driver, "after[i] = money")});
+    driver.press(Qt::Key_F10, Qt::ControlModifier);
     VERIFY_CONTAINS(sceneOf(driver).caption, "The lanes reconverge");
   }
 

@@ -280,7 +280,7 @@ class DebuggerTest : public QObject {
 
   void showsWhatPrintfPrints_data() {
     QTest::addColumn<QString>("file");
-    for (const QString file : {"plain.cu", "awkward.cu"}) {
+    for (const QString file : {"plain.cu", "awkward.cu", "libraries.cu"}) {
       for (const auto& match :
            QRegularExpression(R"(//> variant (\w+))").globalMatch(dataFile(file)))
         QTest::newRow(qPrintable(match.captured(1))) << file;

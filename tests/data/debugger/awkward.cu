@@ -17,8 +17,6 @@
 //> launch bitFields<<<1, 32>>>(in, out)
 //> variant enumerations
 //> launch enumerations<<<1, 32>>>(in, out)
-//> variant halves
-//> launch halves<<<1, 32>>>(in, out)
 //> variant earlyReturns
 //> launch earlyReturns<<<1, 32>>>(in, out)
 //> variant switches
@@ -41,7 +39,6 @@
 //> launch pointerEnds<<<1, 32>>>(in, out)
 //> variant unnamedSpace
 //> launch unnamedSpace<<<1, 32>>>(in, out)
-#include <cuda_fp16.h>
 
 #define SHOW(e)                                                                      \
   printf("%d|%d|%d|%s|%.17g\n", blockIdx.y * gridDim.x + blockIdx.x,                 \
@@ -197,14 +194,6 @@ __global__ void enumerations(const int* in, float* out) {
   Side side = threadIdx.x % 2 ? Side::Left : Side::Right;
   Level level = in[threadIdx.x] < 4 ? Low : High;
   SHOW((int)side); SHOW((int)level); SHOW(side == Side::Right); SHOW(level == Low);
-}
-
-__global__ void halves(const int* in, float* out) {
-  half one = __float2half(in[threadIdx.x] * 0.25f);
-  half2 two = __halves2half2(one, __hadd(one, one));
-  double third = in[threadIdx.x] / 3.0;
-  float huge = threadIdx.x % 2 ? INFINITY : -1e30f;
-  SHOW((float)one); SHOW((float)two.y); SHOW(third); SHOW(huge);
 }
 
 __global__ void earlyReturns(const int* in, float* out) {

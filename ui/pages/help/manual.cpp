@@ -88,7 +88,7 @@ QString searchResults(const QString& words) {
 QString keysOf(const QMenuBar& menus) {
   QString text =
       "# Keys\n\nThese are the keys of the menus. There are more in the "
-      "[Buffers pane](docs/buffers.md), the [Warps pane](docs/teaching.md#warps) and the "
+      "[Buffers pane](docs/buffers.md), the [Warps pane](docs/debugging.md#the-warps-pane) and the "
       "[Monitor](docs/monitor.md), and [while presenting](docs/teaching.md#presenting).\n\n"
       "| Menu | Command | Key |\n|---|---|---|\n";
   for (QAction* title : menus.actions())
