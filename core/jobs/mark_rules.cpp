@@ -41,7 +41,7 @@ MarkReason reasonOf(const Diagnostic& diagnostic) {
 
 /// No kernel can mend these, which say that a check is too weak.
 bool isAboutTheCheck(const Fault& fault) {
-  return fault.warning && fault.line < 0 &&
+  return fault.warning && fault.line.value_or(0) < 0 &&
          (fault.message.startsWith("The check of ") ||
           fault.message.startsWith("The expect line's value "));
 }

@@ -28,7 +28,7 @@ constexpr qint64 kLeastSteps = 10'000'000;
 constexpr double kLeastSeconds = 20;
 constexpr qint64 kMostSubmissionBytes = qint64{1} << 30;
 /// For the exercise's own solution and lines.
-constexpr ExaminationBounds kTrialBounds{qint64{1} << 40, 60, 4 * kMostSubmissionBytes};
+constexpr ExaminationBounds kTrialBounds{qint64{1} << 40, 60, kMostSubmissionBytes};
 /// How many times its processor time a worker may take by the clock, on a busy machine.
 constexpr double kMostSlowdown = 30;
 
@@ -176,6 +176,7 @@ WorkerProcess& MarkingJob::worker(size_t index) {
 
 void MarkingJob::compileExercise() {
   tried_ = {.bounds = kTrialBounds};
+  if (order_.seconds > 0) tried_.bounds.seconds = order_.seconds;
   const auto take = [this](const Outcome<Compilation>& outcome) {
     const Result<Compilation> compiled = answerIn(outcome, [](const WorkerFailure& failure) {
       return Problem{.message = "The exercise could not be compiled: " + failure.reason + '.'};
@@ -197,27 +198,41 @@ void MarkingJob::compileExercise() {
         tried_.exercise.headers << QDir::cleanPath(folder.absoluteFilePath(header.path));
       if (compiled->program->requiresCounters(false))
         tried_.warnings << "The require lines on a GPU's counters are left out of the marks.";
-      tryIdleKernels();
+      tryIdleKernels(-1, 0);
     }
   };
   worker(0).call(requests::Compile{order_.exercise}, {10min}, take);
 }
 
-void MarkingJob::tryIdleKernels() {
+/// Each case has a trial of its own, since kernels that fail the first would never reach the
+/// others.
+void MarkingJob::tryIdleKernels(qsizetype place, qint64 ownSteps) {
+  const Program& whole = tried_.exercise.program;
+  if (place == whole.cases.size()) {
+    tryAnswer(ownSteps);
+    return;
+  }
   const std::optional<QString> idle = withIdleKernels(order_.exercise.text);
   ExaminationOrder trial = orderFor({order_.exercise.name, idle.value_or(order_.exercise.text)});
+  Program& program = trial.exercise.program;
+  if (place >= 0) program = whole.cases[place];
+  program.support = whole.support;
+  program.cases.clear();
   trial.bounds.steps = kLeastSteps;
   trial.secondPass = false;
-  examine(0, trial, [this, idle](const SubmissionMark& mark, const Examination& examination) {
+  const QString what =
+      place < 0 ? "it does not run." : "it does not run with " + program.caseName + '.';
+  examine(0, trial, [=, this](const SubmissionMark& mark, const Examination& examination) {
     const std::optional<Fault> found = faultOfExercise(examination);
     if (found || examination.runs.isEmpty()) {
-      const QString line = found && found->line < 0 ? QString("Line %1: ").arg(-*found->line) : "";
-      refuse("it does not run.", found ? line + found->message : mark.reasons.value(0).text);
-    } else if (idle && mark.casesRight > 0) {
+      const QString line =
+          found && found->line.value_or(0) < 0 ? QString("Line %1: ").arg(-*found->line) : "";
+      refuse(what, found ? line + found->message : mark.reasons.value(0).text);
+    } else if (idle && place < 0 && mark.casesRight > 0) {
       refuse("kernels that do nothing give the right values.",
              "Give it an expect line for what they should write, with a tight tolerance.");
     } else {
-      tryAnswer(mostOf(examination, &ExaminedRun::ownSteps));
+      tryIdleKernels(place + 1, std::max(ownSteps, mostOf(examination, &ExaminedRun::ownSteps)));
     }
   });
 }

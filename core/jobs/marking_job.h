@@ -58,7 +58,8 @@ class MarkingJob {
 
   WorkerProcess& worker(size_t index);
   void compileExercise();
-  void tryIdleKernels();
+  /// `place` is one in Program::cases, or -1. `ownSteps` is the most that the lines have taken.
+  void tryIdleKernels(qsizetype place, qint64 ownSteps);
   void tryAnswer(qint64 ownSteps);
   void takeAnswer(const SubmissionMark& mark, const Examination& examination, qint64 ownSteps);
   void startMarking();

@@ -319,10 +319,13 @@ class MarkingTest : public QObject {
     const QByteArray start = "//> buffer float y[4]\n//> launch k<<<1, 4>>>(y)\n";
     QTest::newRow("error") << start + "//> expect y = nothing" << "broken.cu:3:";
     QTest::newRow("unchecked") << start << "an expect line";
-    QTest::newRow("python") << start + "//> expect y = python(\"broken.cu:f\", y)" << "";
+    QTest::newRow("python") << "//> buffer float x[4] = 1\n" + start +
+                                   "//> expect y = python(\"reference.py:f\", x)"
+                            << "runs no host code";
     QTest::newRow("stray") << start + "//> expect y = *(y + 99)" << "does not run";
-    QTest::newRow("block") << QByteArray(start).replace("1, 4", "1, 4096") + "//> expect y = 1"
-                           << "Line 2: ";
+    QTest::newRow("case") << "//> let n = 4\n//> cases n = 4096\n" +
+                                 QByteArray(start).replace("1, 4", "1, n") + "//> expect y = 1"
+                          << "with n = 4096.";
     QTest::newRow("idle") << QByteArray(start).replace("y[4]", "y[4] = 1") + "//> expect y = 1"
                           << "do nothing";
     QTest::newRow("solution") << start + "//> expect y = 2" << "solution does not pass";
@@ -332,6 +335,7 @@ class MarkingTest : public QObject {
     QFETCH(QByteArray, lines);
     QFETCH(QString, message);
     const QByteArray kernel = "\n__global__ void k(float* y) { y[threadIdx.x] = 1; }\n";
+    folder_.put("broken/reference.py", "");
     const QString solution = folder_.put("broken/broken.solution.cu", kernel);
     const KpadOutcome outcome = kpad({"grade", folder_.put("broken/broken.cu", lines + kernel),
                                       solution, "--csv", folder_.filePath("broken/marks.csv")});
