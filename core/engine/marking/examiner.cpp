@@ -185,6 +185,11 @@ ExaminedRun Examiner::run(const ExaminationOrder& order, const SubmittedKernels&
   request.compareWithFirst = false;
   restraints_ = {.mostSteps = order.bounds.steps * (sitting.secondPass ? kSecondPassFactor : 1)};
 
+  // Before all else, so that no address depends on what this worker has marked before.
+  if (!support_) {
+    auto loaded = device_->load(request.program.support, {});
+    if (loaded) support_ = std::move(*loaded);
+  }
   ExaminedRun examined{request.program.caseName, sitting.seed, sitting.secondPass};
   Runner runner(*device_, request, [](const RunUpdate& /*update*/) {}, [] { return false; });
   Workspace& workspace = runner.workspace();
