@@ -43,6 +43,19 @@ QList<QStringList> variantsTable(const RunResult& run) {
   return rows;
 }
 
+QString firstFailure(const VariantResult& variant) {
+  const auto sentenceOf = [](const Fault& fault) {
+    const qsizetype end = fault.message.indexOf(". ");
+    return end < 0 ? fault.message : fault.message.left(end + 1);
+  };
+  const auto error = std::ranges::find(variant.faults, false, &Fault::warning);
+  if (error != variant.faults.end()) return sentenceOf(*error);
+  for (const BufferCheck& check : variant.checks) {
+    if (!check.passed) return check.wrongCount > 0 ? comparison(check) : unwritten(check);
+  }
+  return sentenceOf((variant.unmet + variant.faults).value(0));
+}
+
 QString unfinished(const QStringList& names) {
   return names.isEmpty() ? QString() : "The run ended with no result for " + names.join(", ") + '.';
 }

@@ -8,6 +8,8 @@ namespace kernelpad::phrases {
 /// The variants side by side, under a row of headings. What is unknown is empty.
 QList<QStringList> variantsTable(const RunResult& run);
 
+/// One sentence on what is most amiss with it; empty if nothing is.
+QString firstFailure(const VariantResult& variant);
 /// Names the variants that a run ended without; empty if there are none.
 QString unfinished(const QStringList& names);
 

@@ -36,6 +36,10 @@ class CourseTest : public QObject {
     const QList<Slider> sliders = slidersOf(SourceFile({}, driver_->document().utf8()), true);
     const auto slider = std::ranges::find(sliders, name, &Slider::name);
     QVERIFY2(slider != sliders.end(), qPrintable(name));
+    QTRY_VERIFY(
+        std::ranges::any_of(driver_->window.findChildren<QSlider*>(), [&](const QSlider* each) {
+          return each->isVisible() && each->accessibleName().endsWith(' ' + name);
+        }));
     auto& control = driver_->named<QSlider>("Slider of " + name);
     control.setSliderDown(true);
     control.setSliderPosition(slider->positionOf(value));

@@ -91,6 +91,8 @@ class LearningTest : public QObject {
       driver.press(Qt::Key_Return);
       QVERIFY(driver.waitUntilIdle() && driver.document().problems().isEmpty());
       QCOMPARE(driver.label("Verdict"), "Correct");
+      driver.table("Variants").selectRow(1);
+      QCOMPARE(driver.label("First failure"), "5 of the 24 elements of y are wrong.");
       QTRY_VERIFY(driver.state<ui::Workbench>().panesInSight().contains("Counts"));
       for (const char* kept : {"$5 or $6, and $a$ is <i>code</i>", "$\\unknown{x}$", "A box",
                                "has no figure ../../outside.svg"})

@@ -21,7 +21,8 @@ pixels into one.
 The variant `checked` also states what it assumes, with `assert`. If
 that is ever false, the kernel stops and names the line. This works on a
 GPU too, where reading just past an array often goes unnoticed. The
-check costs little, so leave such lines in while you work.
+check costs about a quarter more time here. `#define NDEBUG` above the
+`#include` switches all of them off again.
 
 ## Try this
 

@@ -38,7 +38,8 @@ the entries lie near the diagonal, so the caches serve those reads.
 - [ ] Choose `warp_per_row`, and step to `float value = values[k]` in
   the same way. How many sectors is it now?
   <!-- done: chose warp_per_row and at "float value = values[k]" -->
-- [ ] Drag `mean` down to 4, so that the rows are short. On an H200,
+- [ ] In the Buffers pane, drag `mean` down to 4, so that the rows are
+  short. On an H200,
   `warp_per_row` is then the slowest by far. Find the reason in the
   editor's margin, or by stepping.
   <!-- done: changed mean and warp_per_row is correct and warp_per_row.global_load_sectors < 1500 -->

@@ -40,7 +40,8 @@ a way to do both reductions in one pass. The tasks show its price.
   and `row_mean(squares);` to `row_mean(squares) - mean * mean;`. Run,
   and see that the shortcut passes.
   <!-- done: code has "- mean * mean" and fused is correct -->
-- [ ] Keep that, and drag `centre` up to 1000. The spread of the data is
+- [ ] Keep that, and in the Buffers pane drag `centre` up to 1000.
+  The spread of the data is
   still 1. Why does only the shortcut fail? Undo that.
   <!-- done: changed centre and fused is wrong and three_kernels is correct -->
 

@@ -105,6 +105,8 @@ class ResultPane : public Scroller, private WindowPart {
     heading->addWidget(time_, 0, 1, Qt::AlignRight);
     heading->addWidget(subject_, 1, 0);
     heading->addWidget(rates_, 1, 1, Qt::AlignRight | Qt::AlignTop);
+    heading->addWidget(brief_, 0, 1, 2, 1);
+    brief_->setMinimumWidth(50 * kGrid);
     heading->setColumnStretch(0, 1);
     for (PlainLabel* line : {unfinished_, rival_, change_, limit_}) {
       line->setContentsMargins(0, kGrid / 2, 0, 0);
@@ -255,6 +257,11 @@ class ResultPane : public Scroller, private WindowPart {
                                                     phrases::unfinished(unfinished));
     rates_->setText(run.device.simulated ? "Simulated, so not timed" : phrases::rates(variant));
     rates_->setColour(run.device.simulated ? Colour::Muted : Colour::Text);
+    // Below the code, the details are out of sight.
+    const bool low = height() < 40 * kGrid && width() > 76 * kGrid && !variant.timing;
+    brief_->present(low ? phrases::firstFailure(variant) : QString());
+    brief_->setColour(look.colour);
+    rates_->setVisible(brief_->isHidden());
     rival_->present(phrases::againstRival(variant, run));
     const auto [times, ofOriginal] = shown_.recordedTimes();
     const Recording recording{times, ofOriginal};
@@ -279,6 +286,7 @@ class ResultPane : public Scroller, private WindowPart {
   PlainLabel* time_ = named("Median time", headline());
   PlainLabel* subject_ = paragraph(Colour::Muted);
   PlainLabel* rates_ = new PlainLabel;
+  PlainLabel* brief_ = named("First failure", paragraph());
   PlainLabel* unfinished_ = paragraph(Colour::Warning);
   PlainLabel* rival_ = named("Against the rival", paragraph(Colour::Text, TextSize::Body, true));
   PlainLabel* change_ =
