@@ -96,7 +96,8 @@ QString valueInAllLanes(const ShownValue& shown) {
     QStringList texts;
     do {
       texts << value(runs[at].state, runs[at].text);
-    } while (runs[at++].count == 1 && at < runs.size() && runs[at].count == 1 &&
+      ++at;
+    } while (runs[at - 1].count == 1 && at < runs.size() && runs[at].count == 1 &&
              texts.size() < kValuesOnLine);
     const int last = runs[at - 1].first + runs[at - 1].count - 1;
     const QString lanes = first == last ? QString("Lane %1").arg(first)

@@ -32,7 +32,7 @@ QString value(ValueState state, const QString& text);
 QString valueSentence(const QString& name, ValueState state, const QString& text,
                       const QString& place);
 /// For a tool tip: its type, and its values in all lanes.
-QString valueInAllLanes(const ShownValue& value);
+QString valueInAllLanes(const ShownValue& shown);
 
 }  // namespace phrases
 }  // namespace kernelpad

@@ -158,7 +158,7 @@ QJsonObject measureSteps(WindowDriver& driver) {
     QList<double> waits;
     for (int repeat = 0; repeat < kRepeats; ++repeat) {
       const DebugPlace before = debugger.view()->place;
-      const double wait = waitForView([&, key = key] { driver.press(key); });
+      const double wait = waitForView([&, pressed = key] { driver.press(pressed); });
       if (debugger.view()->place != before) waits.append(wait);
     }
     if (!waits.isEmpty()) figures[name] = summary(waits);

@@ -351,11 +351,7 @@ DebugView DebugSession::viewAt(const DebugQuery& query) {
   if (optimised_ == &replay_) {
     for (WarpAccess& access : view.accesses) access.build = WarpAccess::Build::Optimised;
   } else if (optimised_ != nullptr) {
-    try {
-      takeOptimisedAccesses(view, *optimised_);
-    } catch (const Unanswered&) {
-      // The optimised code never gets this far, so the accesses stay marked as the debug build's.
-    }
+    takeOptimisedAccesses(view, *optimised_);
   }
   view.step.access = mostWasteful(view.accesses);
   return view;

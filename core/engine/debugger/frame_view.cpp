@@ -184,10 +184,11 @@ QString FrameView::localPointerText(u64 address, u64 unit) const {
       const bool isArray = variable.type->kind == DebugType::Kind::Array;
       if (!variable.symbol.starts_with("__local_depot") || offset > variable.type->bytes) continue;
       const QString name = QString::fromStdString(variable.name);
-      const QString text =
-          isArray       ? offsetText(name, static_cast<i64>(offset), innermostBytes(variable.type))
-          : offset == 0 ? '&' + name
-                        : offsetText('&' + name, static_cast<i64>(offset), 0);
+      QString text = '&' + name;
+      if (isArray)
+        text = offsetText(name, static_cast<i64>(offset), innermostBytes(variable.type));
+      else if (offset != 0)
+        text = offsetText(text, static_cast<i64>(offset), 0);
       // The end of an array is also the start of whatever follows it.
       const bool isEnd = offset == variable.type->bytes;
       if (!isEnd && (past.isEmpty() || innermostBytes(variable.type) == unit)) return text;

@@ -165,7 +165,7 @@ Datum converted(const Datum& number, const DebugType* type) {
   const bool isSigned = type->kind == DebugType::Kind::Signed;
   const double end = std::ldexp(1, static_cast<int>(8 * type->bytes) - (isSigned ? 1 : 0));
   const double value = std::trunc(asReal(number));
-  if (!(value >= (isSigned ? -end : 0) && value < end))
+  if (std::isnan(value) || value < (isSigned ? -end : 0) || value >= end)
     return {type, number.state == ValueState::Known ? ValueState::Undefined : number.state};
   return wholeDatum(type, number.state,
                     isSigned ? static_cast<i64>(value) : static_cast<u64>(value));

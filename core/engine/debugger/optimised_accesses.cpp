@@ -22,6 +22,10 @@ bool standsFor(const WarpAccess& real, const WarpAccess& debug) {
          });
 }
 
+bool areAlike(const WarpAccess& one, const WarpAccess& other) {
+  return standsFor(one, other) && standsFor(other, one);
+}
+
 /// What the debug build moves at a lane's bytes of `real`. Empty unless it moves them all.
 QByteArray movedBy(const QList<WarpAccess>& debug, const WarpAccess& real,
                    const WarpAccess::Lane& own) {
@@ -124,7 +128,13 @@ double wasteOf(const WarpAccess& access) {
 void takeOptimisedAccesses(DebugView& view, Replay& optimised) {
   if (view.accesses.isEmpty() && view.sharedArrays.isEmpty()) return;
   AccessMatcher matcher(*optimised.at(view.place.launch).map, view);
-  const bool complete = optimised.runBlock(view.place.launch, view.place.block, matcher).complete;
+  bool complete = false;
+  try {
+    complete = optimised.runBlock(view.place.launch, view.place.block, matcher).complete;
+  } catch (const Unanswered&) {
+    // The optimised code never gets this far, so the accesses stay marked as the debug build's.
+    return;
+  }
   if (matcher.sharedArrays) layOutSharedAs(*matcher.sharedArrays, view);
   const QList<WarpAccess> debug = std::exchange(view.accesses, {});
   for (qsizetype index = 0; index < debug.size(); ++index) {
@@ -134,9 +144,7 @@ void takeOptimisedAccesses(DebugView& view, Replay& optimised) {
     for (WarpAccess real : std::as_const(matcher.matches[index])) {
       // The optimised run's values may be those of another pass of a loop.
       for (WarpAccess::Lane& lane : real.lanes) lane.value = movedBy(debug, real, lane);
-      const auto isSame = [&](const WarpAccess& known) {
-        return standsFor(known, real) && standsFor(real, known);
-      };
+      const auto isSame = std::bind_front(areAlike, std::cref(real));
       if (std::ranges::none_of(view.accesses, isSame)) view.accesses.append(real);
     }
   }

@@ -105,6 +105,22 @@ class BreakpointSearch final : public StepWatcher {
   Key below_{INT64_MAX, 0, 0};
 };
 
+/// `ownBlock` is that of the place which the search starts from, or -1 in another launch.
+GridOutcome runSearch(Replay& replay, qint64 launch, BreakpointSearch& search, qint64 ownBlock,
+                      bool backward) {
+  // That block is quick to run, and mostly has the answer.
+  if (ownBlock >= 0 && backward) {
+    BreakpointSearch near = search;
+    replay.runBlock(launch, ownBlock, near);
+    if (near.hit && near.hit->place.block == ownBlock) {
+      search.hit = near.hit;
+      return {.complete = true};
+    }
+  }
+  return replay.runBlocks(launch, search, backward ? 0 : std::max<qint64>(ownBlock, 0),
+                          std::bind_front(&BreakpointSearch::isDoneAt, &search));
+}
+
 class AccessSearch final : public StepWatcher {
  public:
   AccessSearch(const SourceMap& map, const AccessWanted& wanted)
@@ -188,16 +204,8 @@ std::optional<BreakpointHit> findBreakpoint(Replay& replay, const QList<Breakpoi
     if (search.isIdle()) continue;
     const bool isOwn = from && launch == from->launch;
     if (isOwn) search.startFrom(*from);
-    GridOutcome outcome{.complete = true};
-    // Its own block is quick to run, and mostly has the answer.
-    if (isOwn && backward) {
-      BreakpointSearch near = search;
-      replay.runBlock(launch, from->block, near);
-      if (near.hit && near.hit->place.block == from->block) search.hit = near.hit;
-    }
-    if (!search.hit)
-      outcome = replay.runBlocks(launch, search, isOwn && !backward ? from->block : 0,
-                                 std::bind_front(&BreakpointSearch::isDoneAt, &search));
+    const GridOutcome outcome =
+        runSearch(replay, launch, search, isOwn ? from->block : -1, backward);
     if (search.hit && (!backward || outcome.complete || !endingOf(outcome).tooLarge)) {
       search.hit->place.launch = launch;
       return search.hit;

@@ -127,9 +127,8 @@ void LaneTable::paintName(QPainter& painter, qsizetype row) const {
     painter.drawText(QRect(left - kIndentOfPart, line.top(), kIndentOfPart, line.height()),
                      Qt::AlignCenter, contents_.expanded.contains(value.expression) ? "▾" : "▸");
   using enum ShownValue::Kind;
-  painter.setPen(colour(value.kind == BuiltIn ? Colour::Builtin
-                        : value.kind == Watch ? Colour::Accent
-                                              : Colour::Text));
+  const Colour ink = value.kind == Watch ? Colour::Accent : Colour::Text;
+  painter.setPen(colour(value.kind == BuiltIn ? Colour::Builtin : ink));
   QString shown;
   if (value.error.isEmpty()) {
     const ValueState state = value.states[contents_.lane];
@@ -266,10 +265,11 @@ bool LaneTable::viewportEvent(QEvent* event) {
   QString text;
   if (row >= 0) {
     const ShownValue& value = contents_.values[row];
-    text = !value.error.isEmpty() ? value.error
-           : lane < 0             ? phrases::valueInAllLanes(value)
-                                  : phrases::valueSentence(value.expression, value.states[lane],
-                                                           value.texts[lane], QString(" in lane %1").arg(lane));
+    text = value.error;
+    if (text.isEmpty() && lane < 0) text = phrases::valueInAllLanes(value);
+    if (text.isEmpty())
+      text = phrases::valueSentence(value.expression, value.states[lane], value.texts[lane],
+                                    QString(" in lane %1").arg(lane));
   } else if (help->y() < rowHeight()) {
     text =
         "A lane is one of the warp's 32 threads. Filled lanes run this line, and outlined ones "

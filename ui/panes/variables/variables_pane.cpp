@@ -225,9 +225,8 @@ class VariablesPane : public PlaceholderStack, private WindowPart {
         debugger_.target().isCurrent() ? QString() : "The text has changed since this run.";
     remark_->present(
         QStringList{view.remark, debugger_.whyNoVariables(), stale}.join(' ').simplified());
-    remark_->setColour(view.isFault            ? Colour::Bad
-                       : view.remark.isEmpty() ? Colour::Muted
-                                               : Colour::Accent);
+    const Colour calm = view.remark.isEmpty() ? Colour::Muted : Colour::Accent;
+    remark_->setColour(view.isFault ? Colour::Bad : calm);
     raceBar_->setVisible(view.race.size() == std::ssize(racers_));
     for (int index = 0; !raceBar_->isHidden() && index < view.race.size(); ++index) {
       const RacingStep& racer = view.race[index];

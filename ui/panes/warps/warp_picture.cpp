@@ -124,15 +124,14 @@ void WarpPicture::paintLanes(const WarpCanvas& canvas, QRectF& room) const {
   if (step.access) return;
   QRectF under(room.left(), row.bottom() + row.height(), room.width(),
                std::min(room.height() - row.height(), 3 * canvas.lineHeight()));
-  canvas.explain(
-      under,
-      step.branching != 0
-          ? "The arrows show which way each lane goes. A warp can run only one way at a time."
-      : step.live != step.active
-          ? "Outlined lanes wait while the filled ones run. Under each is the line where it will "
-            "go on."
-          : "Each box is a lane: one of the 32 threads that make up this warp.",
-      0);
+  QString text = "Each box is a lane: one of the 32 threads that make up this warp.";
+  if (step.live != step.active)
+    text =
+        "Outlined lanes wait while the filled ones run. Under each is the line where it will go "
+        "on.";
+  if (step.branching != 0)
+    text = "The arrows show which way each lane goes. A warp can run only one way at a time.";
+  canvas.explain(under, text, 0);
 }
 
 void WarpPicture::paintWarps(const WarpCanvas& canvas, QRectF& room) const {

@@ -32,9 +32,9 @@ class ScopeReader : private Entries {
  private:
   /// The entry that has the name and the type of this one.
   const Entry& declarationOf(const Entry& entry) const {
-    for (const Attribute reference : {AbstractOrigin, Specification})
-      if (const Entry* other = follow(entry, reference)) return *other;
-    return entry;
+    const Entry* other =
+        follow(entry, entry.find(AbstractOrigin) != nullptr ? AbstractOrigin : Specification);
+    return *(other != nullptr ? other : &entry);
   }
 
   void readFunction(const Entry& entry) {
