@@ -74,7 +74,7 @@ class TeachingTest : public QObject {
     driver.takePicture("warp-coalesced");
     const QString place = driver.label("Place of the warp");
     driver.press(Qt::Key_F9);
-    QVERIFY(driver.label("Place of the warp") != place && !sceneOf(driver).step.access);
+    QVERIFY(!sceneOf(driver).step.access && driver.label("Place of the warp") != place);
 
     QVERIFY(ui::writePicture(*ui::likeliestPicture(driver.window), folder_.filePath("w.svg")));
     QVERIFY(QSvgRenderer(folder_.get("w.svg")).isValid() &&

@@ -187,7 +187,8 @@ class VariablesPane : public PlaceholderStack, private WindowPart {
                      command.isEmpty() ? nullptr : commands_.action(command));
       return;
     }
-    if (!isVisible()) return;
+    // Painting the same step again would only hold up the next.
+    if (!isVisible() || (debugger_.busy() && shown_ && shown_->place == view->place)) return;
     LaneTable::Contents contents{
         view->values,    {}, table_->contents().changed, view->step.active, view->step.live,
         view->place.lane};

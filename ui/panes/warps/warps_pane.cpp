@@ -15,9 +15,17 @@ namespace {
 
 int lastIndex(qint64 count) { return static_cast<int>(std::clamp<qint64>(count - 1, 0, INT_MAX)); }
 
+/// It makes do with what the other controls leave, so that they all keep to one row.
+class NarrowSlider : public QSlider {
+ public:
+  NarrowSlider() : QSlider(Qt::Horizontal) {}
+
+  QSize sizeHint() const override { return {4 * kGrid, QSlider::sizeHint().height()}; }
+};
+
 }  // namespace
 
-WarpsPane::WarpsPane(Context& context) : WindowPart(context) {
+WarpsPane::WarpsPane(Context& context) : WindowPart(context), slider_(new NarrowSlider) {
   setAccessibleName("Warps");
   addDebugCommands(context, *this);
   addPlayer();
@@ -148,6 +156,8 @@ void WarpsPane::refresh() {
   if (!busy()) showPlace(*view);
   DebugPlace step = view->place;
   step.lane = 0;
+  // Painting the same step again would only hold up the next.
+  if (busy() && listed_ == step) return;
   if (std::exchange(listed_, step) != step) {
     accesses_->clear();
     for (const WarpAccess& access : view->accesses) {

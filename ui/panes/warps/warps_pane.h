@@ -37,7 +37,7 @@ class WarpsPane : public PlaceholderStack, private WindowPart {
   QSpinBox* launch_ = new QSpinBox;
   QSpinBox* block_ = new QSpinBox;
   QSpinBox* warp_ = new QSpinBox;
-  QSlider* slider_ = new QSlider(Qt::Horizontal);
+  QSlider* slider_;
   QComboBox* accesses_ = nullptr;
   PlainLabel* whereabouts_ =
       named("Place of the warp", new PlainLabel({}, Colour::Muted, TextSize::Small));
