@@ -132,8 +132,8 @@ QList<Fault> DebugTarget::faults() const {
     if (variant.name == key_.variant) faults = variant.faults;
   }
   faults.removeIf([](const Fault& fault) {
-    return !fault.instant &&
-           !(fault.line && (fault.asWritten || (fault.timeout && !fault.tooLarge)));
+    const bool canBeFound = fault.asWritten || (fault.timeout && !fault.tooLarge);
+    return !fault.instant && (!fault.line || !canBeFound);
   });
   return faults;
 }
