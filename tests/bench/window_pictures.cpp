@@ -50,6 +50,7 @@ void presentTiledTranspose(WindowDriver& driver) {
   driver.press(Qt::Key_Return);
   driver.choose("Device", "Simulator");
   driver.runAndWait();
+  driver.showPane("Counts");  // the talk would start with a view that is in sight
   driver.press(Qt::Key_F11);
   WindowDriver::waitFor([&] { return driver.window.size() == driver.window.screen()->size(); });
   driver.window.resize(1280, 720);
@@ -132,7 +133,13 @@ void takeMonitor(WindowDriver& driver, const Save& /*save*/) {
   driver.choose("Time span", "1 minute");
 }
 
-void takeLessons(WindowDriver& driver, const Save& /*save*/) { driver.chooseLesson("Coalescing"); }
+void takeLessons(WindowDriver& driver, const Save& /*save*/) {
+  driver.window.resize(1366, 768);
+  driver.choose("Device", "Simulator");
+  driver.chooseLesson("Softmax");
+  driver.press(Qt::Key_Return);
+  driver.waitUntilIdle();
+}
 
 void takeGuess(WindowDriver& driver, const Save& /*save*/) { presentTiledTranspose(driver); }
 

@@ -166,7 +166,7 @@ class TeachingTest : public QObject {
   void presentsVariantsAndHidesTheirResults() {
     WindowDriver driver;
     openLesson(driver, "Transpose");
-    driver.showPane("Problems");
+    driver.showPane("Counts");
     const double size = driver.table("Variants").font().pointSizeF();
     driver.press(Qt::Key_F11);
     QVERIFY(driver.window.isFullScreen());
@@ -208,7 +208,7 @@ class TeachingTest : public QObject {
 
   void presentsAPictureAboveItsSliders() {
     WindowDriver driver;
-    openLesson(driver, "Mandelbrot");
+    openLesson(driver, "Loops of uneven length");
     driver.showPane("Buffers");
     driver.press(Qt::Key_F11);
     QTRY_COMPARE(driver.window.size(), driver.window.screen()->size());
