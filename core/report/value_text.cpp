@@ -88,17 +88,23 @@ QString valueSentence(const QString& name, ValueState state, const QString& text
 }
 
 QString valueInAllLanes(const ShownValue& shown) {
-  constexpr int kValuesOnLine = 4;
+  // A struct gets a line to itself, and 32 of those would cover the code.
+  constexpr int kMostLines = 10;
+  const bool wide =
+      std::ranges::any_of(shown.texts, [](const QString& text) { return text.contains('{'); });
+  const int valuesOnLine = wide ? 1 : 4;
   QStringList lines{QString("%1 (%2)").arg(shown.name, shown.type)};
   const QList<LaneRun> runs = laneRunsOf(shown);
   for (qsizetype at = 0; at < runs.size();) {
+    if (wide && lines.size() == kMostLines)
+      return lines.join('\n') + "\nThe Variables pane has the rest.";
     const int first = runs[at].first;
     QStringList texts;
     do {
       texts << value(runs[at].state, runs[at].text);
       ++at;
     } while (runs[at - 1].count == 1 && at < runs.size() && runs[at].count == 1 &&
-             texts.size() < kValuesOnLine);
+             texts.size() < valuesOnLine);
     const int last = runs[at - 1].first + runs[at - 1].count - 1;
     const QString lanes = first == last ? QString("Lane %1").arg(first)
                                         : QString("Lanes %1 to %2").arg(first).arg(last);

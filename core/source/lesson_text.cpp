@@ -59,10 +59,36 @@ std::optional<QString> afterHintLabel(const QString& text) {
   return match.hasMatch() ? std::optional(text.mid(match.capturedEnd())) : std::nullopt;
 }
 
+/// GitHub folds a hint away with <details> and a <summary>. Gives the line after the one that
+/// closes it, or `at` if none starts there.
+qsizetype endOfFoldedHint(const QList<ProseLine>& lines, qsizetype at) {
+  static const QRegularExpression summary(
+      R"((?i)^\s*+<details\b[^>]*+>\s*+<summary\b.{0,80}?\bhint)");
+  if (lines[at].fenced || !(lines[at].text + lines.value(at + 1).text).contains(summary)) return at;
+  while (at + 1 < lines.size() && !lines[at].text.contains("</details>", Qt::CaseInsensitive)) ++at;
+  return at + 1;
+}
+
+QString takeFoldedHint(std::span<const ProseLine> lines) {
+  static const QRegularExpression tags(R"((?is)<summary\b.{0,200}?</summary>|</?details\b[^>]*+>)");
+  QString text;
+  for (const ProseLine& line : lines) text += line.text + '\n';
+  return text.remove(tags);
+}
+
 /// One that is nothing but a list is a hint for each item.
 QStringList itemsOfHint(const QString& hint) {
   static const QRegularExpression item(R"((?m)^(?:\d+[.)]|[-*+]) +)");
   return hint.indexOf(item) == 0 ? hint.split(item, Qt::SkipEmptyParts) : QStringList{hint};
+}
+
+QStringList hintsIn(const QStringList& texts, const QList<bool>& plural) {
+  QStringList hints;
+  for (qsizetype at = 0; at < texts.size(); ++at) {
+    if (const QString text = texts[at].trimmed(); !text.isEmpty())
+      hints += plural[at] ? itemsOfHint(text) : QStringList{text};
+  }
+  return hints;
 }
 
 /// Marks the lines of the hints, and gives those without their headings.
@@ -79,6 +105,13 @@ QStringList takeHints(const QList<ProseLine>& lines, QList<bool>& removed) {
       level = 0;
     // In running text the word may start a line by chance, and then has no capital.
     const bool starts = line.level > 0 || (!line.fenced && line.text.left(12).contains('H'));
+    if (const qsizetype end = endOfFoldedHint(lines, at); end > at) {
+      texts << takeFoldedHint(std::span(lines).subspan(at, end - at));
+      std::fill(removed.begin() + at, removed.begin() + end, true);
+      at = end - 1;
+      plural << false;
+      continue;
+    }
     if (const auto rest = starts ? afterHintLabel(line.text) : std::nullopt) {
       if (level == 0) level = line.level > 0 ? line.level : kParagraph;
       texts << (line.level > 0 && !rest->isEmpty() ? "**" + rest->trimmed() + "**\n" : *rest) +
@@ -89,12 +122,7 @@ QStringList takeHints(const QList<ProseLine>& lines, QList<bool>& removed) {
     }
     removed[at] = level > 0;
   }
-  QStringList hints;
-  for (qsizetype at = 0; at < texts.size(); ++at) {
-    if (const QString text = texts[at].trimmed(); !text.isEmpty())
-      hints += plural[at] ? itemsOfHint(text) : QStringList{text};
-  }
-  return hints;
+  return hintsIn(texts, plural);
 }
 
 /// Joins the lines of a comment for Kernelpad that starts at `at`, and takes it out of them. Gives

@@ -35,6 +35,37 @@ QString sectionTitle(const QString& folderName) {
   return match.hasMatch() ? match.captured(1) + ". " + words : words;
 }
 
+/// Empty if there is none.
+QString mistakeInCondition(const QString& condition, const QString& code) {
+  static const QRegularExpression quoted(R"("[^"]*")");
+  static const QRegularExpression named(
+      R"((?:changed|chose)\s+(\w+)|\b(?!code\b|any\b|all\b|default\b)([A-Za-z_]\w*)(?:\s+is\b|\s+has\b|\.))");
+  if (const auto parsed = TaskCondition::parse(condition); !parsed) return parsed.error().message;
+  for (auto names = named.globalMatch(QString(condition).remove(quoted)); names.hasNext();) {
+    const QString name = names.next().capturedTexts().last();
+    if (!code.contains(QRegularExpression(R"(\b(?:let|tune|variant)\s+)" + name + R"(\b)")))
+      return "The file has no let, tune or variant named " + name + '.';
+  }
+  return {};
+}
+
+QStringList mistakesIn(const Lesson& lesson) {
+  static const QRegularExpression hint(R"(\bHints?(?: \d+)?[*_]*:)");
+  QStringList sentences;
+  for (qsizetype at = 0; at < lesson.text.tasks.size(); ++at) {
+    const QString& condition = lesson.text.tasks[at].condition;
+    if (const QString why = mistakeInCondition(condition, lesson.text.code);
+        !why.isEmpty() && !condition.isEmpty())
+      sentences << QString("Task %1 of %2 cannot tick itself. %3")
+                       .arg(QString::number(at + 1), lesson.fileName(), why);
+  }
+  if (lesson.text.explanation.contains(hint))
+    sentences
+        << lesson.fileName() +
+               " has a hint in the middle of a line, which is shown. To hide it, start a new line.";
+  return sentences;
+}
+
 class CourseReader {
  public:
   explicit CourseReader(Course& course) : course_(course) {}
@@ -73,13 +104,7 @@ class CourseReader {
     if (!text) return;
     Lesson& lesson = course_.lessons.emplace_back(
         Lesson{files.filePath(name), *text, splitLesson(*text), course_.folder, section});
-    for (qsizetype at = 0; at < lesson.text.tasks.size(); ++at) {
-      const QString& condition = lesson.text.tasks[at].condition;
-      if (const auto parsed = TaskCondition::parse(condition); !parsed && !condition.isEmpty()) {
-        course_.troubles << QString("Task %1 of %2 cannot tick itself. %3")
-                                .arg(QString::number(at + 1), name, parsed.error().message);
-      }
-    }
+    course_.troubles += mistakesIn(lesson);
     const QString stem = QFileInfo(name).completeBaseName();
     if (files.exists(stem + ".solution.cu")) {
       if (const auto solution = readText(files.filePath(stem + ".solution.cu")))

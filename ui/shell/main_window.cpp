@@ -172,6 +172,7 @@ void MainWindow::setPresenting(bool presenting) {
   workbench_.show("Playground");
   // A hidden menu bar would take its shortcuts with it.
   menuBar()->setMaximumHeight(presenting ? 0 : QWIDGETSIZE_MAX);
+  statusBar()->clearMessage();  // one that came while it was hidden would lie over its labels
   statusBar()->setHidden(presenting);
   if (presenting) workbench_.setPresenting(true);
   Theme::instance().setScale(

@@ -9,8 +9,12 @@ namespace kernelpad::ui {
 namespace {
 
 /// The titles of the panes that suit a hall. The stage stands in for the first.
-const QStringList kPresentedViews{"Result",   "Warps",     "Buffers", "Output",
-                                  "Assembly", "Occupancy", "Sweep"};
+const QStringList kPresentedViews{"Result",   "Warps",     "Variables", "Buffers", "Output",
+                                  "Assembly", "Occupancy", "Sweep",     "Counts",  "Lesson"};
+/// A talk never starts with the last ones.
+constexpr qsizetype kLaterViews = 2;
+
+bool isStepped(const QString& view) { return view == "Warps" || view == "Variables"; }
 
 }  // namespace
 
@@ -60,10 +64,11 @@ void Presentation::setRevealed(bool revealed) {
 
 void Presentation::begin() {
   // It goes on with a view that was in sight beside the result.
+  const auto last = kPresentedViews.end() - kLaterViews;
   const auto inSight =
-      std::find_if(kPresentedViews.begin() + 1, kPresentedViews.end(),
+      std::find_if(kPresentedViews.begin() + 1, last,
                    [this](const QString& title) { return area_.get(title).inFront(); });
-  views_->setCurrentText(inSight != kPresentedViews.end() ? *inSight : kPresentedViews.first());
+  views_->setCurrentText(inSight != last ? *inSight : kPresentedViews.first());
   setRevealed(false);
   setFocus();
   if (shown_.variant() != nullptr && view() == "Result")
@@ -119,7 +124,7 @@ void Presentation::refresh() {
   variant_->setText(several ? place + variant->name : QString());
   QStringList keys;
   if (several) keys << "← → variant";
-  if (view() == "Warps") keys << "↑ ↓ step";
+  if (isStepped(view())) keys << "↑ ↓ step";
   keys_->setText((keys << "V view" << (hidesResult() ? "Space reveals" : "H hides")).join("     "));
   reveal_->setVisible(hidesResult());
   stage_->present(hidesResult());
@@ -152,7 +157,7 @@ void Presentation::keyPressEvent(QKeyEvent* event) {
       break;
     case Qt::Key_Up:
     case Qt::Key_Down:
-      if (view() == "Warps")
+      if (isStepped(view()))
         commands_.action(event->key() == Qt::Key_Up ? "stepBack" : "stepForward")->trigger();
       break;
     case Qt::Key_H:

@@ -2,6 +2,7 @@
 
 #include <QAbstractItemView>
 #include <QApplication>
+#include <QKeyEvent>
 
 #include "core/base/units.h"
 #include "ui/kit/flat_style.h"
@@ -13,9 +14,27 @@
 
 namespace kernelpad::ui {
 
+namespace {
+
+/// An open list closes on Escape, and Qt would then give the same key to Stop.
+class ListEscape : public QObject {
+ public:
+  using QObject::QObject;
+
+  bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+    if (event->type() == QEvent::ShortcutOverride && QApplication::activePopupWidget() != nullptr &&
+        static_cast<QKeyEvent*>(event)->key() == Qt::Key_Escape)
+      event->accept();
+    return false;
+  }
+};
+
+}  // namespace
+
 RunBar::RunBar(Context& context, const std::function<void()>& escape) : WindowPart(context) {
   addCommands(escape);
   addTrustCommands(context, *this);
+  qApp->installEventFilter(new ListEscape(this));
   QHBoxLayout* layout = addRow(*this, {kGrid, kGrid, kGrid, kGrid}, kGrid);
   runButton_ = addButton(*layout, commands_.action("run"));
   runButton_->setProperty(kPrimaryButton, true);
@@ -112,10 +131,7 @@ void RunBar::addCommands(const std::function<void()>& escape) {
   QAction* stop =
       menu.add("stop", {.text = "&Stop", .keys = {{"Escape"}}, .icon = icon("stop", Colour::Bad)},
                [=, this] {
-                 // Qt gives a shortcut the key before an open list sees it.
-                 if (QWidget* list = QApplication::activePopupWidget()) {
-                   list->close();
-                 } else if (busy()) {
+                 if (busy()) {
                    run_.stop();
                  } else {
                    escape();

@@ -29,7 +29,7 @@ void arrangeFor(Context& context, const Lesson& lesson) {
   auto& device = context.get<ChosenDevice>();
   workbench.chooseLayout("Learn");
   workbench.show("Playground");
-  workbench.show("Lesson");
+  if (!workbench.presenting()) workbench.show("Lesson");
   if (lesson.solution && context.get<CurrentLesson>().lesson() != nullptr) workbench.show("Marks");
   if (!lesson.solution || device.device().simulated) return;
   device.choose(simulatorInfo().id);

@@ -113,7 +113,9 @@ void styleExplanation(QTextDocument& document) {
     if (table == nullptr) continue;
     QTextTableFormat format = table->format();
     format.setBorder(1);
+    format.setBorderStyle(QTextFrameFormat::BorderStyle_Solid);
     format.setBorderCollapse(true);
+    format.setCellSpacing(0);
     format.setBorderBrush(colour(Colour::Separator));
     format.setCellPadding(kGrid / 2.0);
     format.setBottomMargin(kGrid);

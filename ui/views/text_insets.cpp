@@ -117,7 +117,7 @@ QTextCharFormat TextInsets::add(const Inset& inset, QTextCharFormat format) {
   format.setProperty(kInsetNumber, static_cast<int>(insets_.size()));
   Inset& added = insets_.emplace_back(inset);
   if (!inset.baseline) return format;
-  // Qt can only centre an object, a quarter of an x above the baseline. Padding does the rest.
+  // Only a centred object gets room below the baseline. drawObject() then puts it on that.
   format.setVerticalAlignment(QTextCharFormat::AlignMiddle);
   const QFont font = format.font().resolve(static_cast<QTextDocument*>(parent())->defaultFont());
   const double halfX = QFontMetrics(font).xHeight() / 2.0;
@@ -125,10 +125,6 @@ QTextCharFormat TextInsets::add(const Inset& inset, QTextCharFormat format) {
   const double above =
       std::ceil(std::max(*inset.baseline - halfX, inset.size.height() - *inset.baseline + halfX));
   added.size.setHeight(2 * above - halfX);
-  added.draw = [draw = inset.draw, padding = above - *inset.baseline](QPainter& painter) {
-    painter.translate(0, padding);
-    draw(painter);
-  };
   return format;
 }
 
@@ -141,14 +137,19 @@ QSizeF TextInsets::intrinsicSize(QTextDocument* document, int position, const QT
   return room > 0 && size.width() > room ? size * (room / size.width()) : size;
 }
 
-void TextInsets::drawObject(QPainter* painter, const QRectF& rect, QTextDocument* /*document*/,
-                            int /*position*/, const QTextFormat& format) {
+void TextInsets::drawObject(QPainter* painter, const QRectF& rect, QTextDocument* document,
+                            int position, const QTextFormat& format) {
   const Inset inset = insets_.value(format.intProperty(kInsetNumber));
   if (inset.size.isEmpty()) return;
   const double scale = rect.width() / inset.size.width();
   painter->save();
   painter->setRenderHint(QPainter::Antialiasing);
-  painter->translate(rect.topLeft());
+  QPointF origin = rect.topLeft();
+  const QTextBlock block = document->findBlock(position);
+  if (const QTextLine line = block.layout()->lineForTextPosition(position - block.position());
+      inset.baseline && line.isValid())
+    origin.setY(rect.center().y() - line.height() / 2 + line.ascent() - *inset.baseline * scale);
+  painter->translate(origin);
   painter->scale(scale, scale);
   inset.draw(*painter);
   painter->restore();

@@ -175,15 +175,16 @@ DebugSession::Arrival DebugSession::stepWithinWarp(DebugPlace place, const Debug
 
 DebugSession::Arrival DebugSession::toLine(DebugPlace place, const SourceLine& line) {
   const std::optional<CodeLine> wanted = replay_.at(place.launch).map->withCode(line);
-  bool passed = false;
+  std::optional<Arrival> passed;
   for (const Stop& stop : timelineOf(place).stops) {
     if (stop.at != wanted || stop.resumed) continue;
-    if (stop.number > place.step)
-      return {
-          {place.launch, place.block, place.warp, stop.number, activeLane(place.lane, stop.lanes)}};
-    passed = true;
+    const DebugPlace visit{place.launch, place.block, place.warp, stop.number,
+                           activeLane(place.lane, stop.lanes)};
+    if (stop.number > place.step) return {visit};
+    if (!passed)
+      passed = Arrival{visit, "The warp does not come here again, so this is its first visit."};
   }
-  if (passed) leadsNowhere(QString("This warp does not come to line %1 again.").arg(line.line));
+  if (passed) return *passed;
   if (const std::optional<BreakpointHit> hit =
           findBreakpoint(replay_, {{line}}, std::nullopt, false))
     return {hit->place, "This is the first warp that comes to this line."};

@@ -34,7 +34,8 @@ this course's tasks, even if you have a GPU.
 ## Try this
 
 - [ ] The Buffers pane plots `thread_of`, with one tooth for each block.
-  Drag the slider `threads` to 16. How many teeth are there now?
+  Drag the slider `threads` to 16; the arrow keys move it by one. How
+  many teeth are there now?
   <!-- done: changed threads and ran -->
 - [ ] Delete `blockIdx.x * blockDim.x +` from the kernel and run. Why is
   one variant still correct? Undo that with Ctrl+Z.
@@ -50,10 +51,10 @@ which elements does each of them write now?
 */
 
 //> let n = 128
-//> let threads = 32  // 1 to 128
+//> let threads = 32  // 8 to 64
 //> let blocks = ceil_div(n, threads)  // n / threads, rounded up
-//> buffer int block_of[n]
-//> buffer int thread_of[n]
+//> buffer int block_of[n] = 0
+//> buffer int thread_of[n] = 0
 //> buffer int index_of[n]
 //> variant one_block
 //> launch who<<<1, n>>>(block_of, thread_of, index_of, n)

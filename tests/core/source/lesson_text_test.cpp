@@ -33,6 +33,9 @@ const QList<std::tuple<const char*, const char*, int>> kHintedLessons = {
     {"code in it", "/*\n# T\nSeen\n## Hint\n```\n# Secret\n#define Secret\n```\n*/int x;", 1},
     {"list", "/*\n# T\nSeen\n## Hints\n\n1. Secret\n   Secret\n2. Secret\n3. Secret\n*/int x;", 3},
     {"paragraph", "/*\n# T\n**Hint:** Secret\nSecret\n\nSeen\n*/int x;", 1},
+    {"folded",
+     "/*\n# T\n<details>\n<summary><b>A hint</b></summary>\n\nSecret\n</details>\nSeen\n*/int x;",
+     1},
     {"indented", "  /*\n     # T\n     Seen\n     ## Hint\n     Secret\n  */\nint x;", 1},
     {"banner", "/*****\n * # T\n * Seen\n * ## Hint\n * Secret\n *****/\nint x;", 1},
     {"doxygen", "/// # T\n/// Seen\n///\n/// ## Hint\n/// Secret\nint x;", 1},
@@ -166,15 +169,20 @@ class LessonTextTest : public QObject {
                              "course/week 9/1_9.cu", "course/02_shared_memory/deep/a.cu"})
       folder.put(name, "/*\n- [ ] Do.\n<!-- done: ran -->\n*/");
     folder.put("course/times/x.json", "{}");
-    folder.put("course/zed.cu", "/*\n- [ ] Do.\n<!-- done: it works -->\n*/");
+    folder.put("course/zed.cu",
+               "/*\n- [ ] Do.\n<!-- done: it works -->\n- [ ] Do. Hint: so.\n<!-- done: changed m "
+               "-->\n*/");
     QVERIFY(QFile::link(folder.filePath("course"), folder.filePath("course/again")));
     const Course course = readCourse(folder.filePath("course"));
     QStringList listed;
     for (const Lesson& lesson : course.lessons) listed << lesson.section + '|' + lesson.fileName();
     QCOMPARE(listed, (QStringList{"|intro.cu", "|zed.cu", "2. Shared memory: Deep|a.cu",
                                   "Week 9|1_9.cu", "Week 9|1_10.cu", "Week 10|a.cu"}));
-    QCOMPARE(course.troubles,
-             QStringList{"Task 1 of zed.cu cannot tick itself. “it works” is no condition."});
+    QCOMPARE(course.troubles.size(), 3);
+    QCOMPARE(course.troubles[0],
+             "Task 1 of zed.cu cannot tick itself. “it works” is no condition.");
+    VERIFY_CONTAINS(course.troubles[1], "no let, tune or variant named m");
+    VERIFY_CONTAINS(course.troubles[2], "hint in the middle of a line");
   }
 
   void readsFiguresOnlyWithinTheCourse() {

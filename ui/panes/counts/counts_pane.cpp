@@ -37,11 +37,12 @@ Cell occasionalCell(const Counts& counts, const CounterInfo& info) {
   return cell;
 }
 
-/// Makes room for the source, where there are more columns than usual.
-void dropColumnsOfZeros(QList<Column>& columns, QList<Row>& rows) {
+/// Makes room for the source, in a narrow pane or among more columns than usual.
+void dropColumnsOfZeros(QList<Column>& columns, QList<Row>& rows, const QString& kept) {
   constexpr qsizetype kFirstCount = 2;
   for (qsizetype column = columns.size() - 1; column >= kFirstCount; --column) {
-    if (std::ranges::any_of(rows, [column](const Row& row) { return row[column].text != "0"; }))
+    if (columns[column].heading == kept ||
+        std::ranges::any_of(rows, [column](const Row& row) { return row[column].text != "0"; }))
       continue;
     columns.removeAt(column);
     for (Row& row : rows) row.removeAt(column);
@@ -79,7 +80,15 @@ class CountsPane : public PlaceholderStack {
                &CountsPane::refresh);
   }
 
+ protected:
+  void resizeEvent(QResizeEvent* event) override {
+    PlaceholderStack::resizeEvent(event);
+    if (std::exchange(wasNarrow_, narrow()) != narrow()) refresh();
+  }
+
  private:
+  bool narrow() const { return width() < 80 * kGrid * Theme::instance().scale(); }
+
   void refresh() {
     const Document& document = shown_.document();
     const VariantResult* variant = shown_.variant();
@@ -114,12 +123,17 @@ class CountsPane : public PlaceholderStack {
                           {"Instr.", Column::Number}};
     for (const CounterInfo& info : std::as_const(occasional))
       columns.append({info.name, Column::Number});
-    if (!occasional.isEmpty()) dropColumnsOfZeros(columns, rows);
+    if (!occasional.isEmpty() || narrow())
+      dropColumnsOfZeros(columns, rows,
+                         variant->totals().sharedWavefronts() > 0 ? "Conflicts" : "");
+    // The editor has the source too.
+    columns[1].hiddenBelow = narrow() ? 10 * kGrid * static_cast<int>(columns.size()) : 0;
     table_->setContents(columns, rows);
     terms_->present(phrases::countTerms(variant->totals()));
   }
 
   const ShownResult& shown_;
+  bool wasNarrow_ = false;
   PlainLabel* terms_ = paragraph(Colour::Muted, TextSize::Small);
   Table* table_ = new Table("Counts by line", Table::Height::Scrolls);
 };

@@ -25,9 +25,10 @@ class LessonPane : public PlaceholderStack, private WindowPart {
                    commands_.action("showLessons"));
     QHBoxLayout* row = addRow(*foot_, {2 * kGrid, kGrid / 2, kGrid, kGrid / 2}, kGrid);
     standing_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    // Far from the others, so that it never comes up under a click that was meant for them.
+    addOccasionalButton(*row, commands_.action("restartLesson"));
     row->addWidget(standing_, 1);
-    for (const char* id : {"showHint", "restartLesson"})
-      addOccasionalButton(*row, commands_.action(id));
+    addOccasionalButton(*row, commands_.action("showHint"));
     next_ = addButton(*row, commands_.action("nextLesson"));
     auto* contents = new QWidget;
     addWidgets(*addColumn(*contents), {text_, foot_});
@@ -62,7 +63,10 @@ class LessonPane : public PlaceholderStack, private WindowPart {
              {.text = "Restore the Lesson's &Code",
               .brief = "Restore",
               .toolTip = "Bring the lesson's own code back. Undo returns to yours"},
-             [this] { documents_.current().setText(current_.lesson()->text.copy); });
+             [this] {
+               documents_.current().setText(current_.lesson()->text.copy);
+               workbench_.notify("The lesson's own code is back. Undo returns to yours.");
+             });
     menu.add("nextLesson", {"&Next Lesson", {{"Ctrl+Shift+N"}}, "Next"}, [this] { goOn(); });
   }
 

@@ -132,11 +132,14 @@ void LaneTable::paintName(QPainter& painter, qsizetype row) const {
   QString shown;
   if (value.error.isEmpty()) {
     const ValueState state = value.states[contents_.lane];
-    shown = fittedValue(fontMetrics(),
-                        value.isArray && state == ValueState::Known
-                            ? value.type
-                            : phrases::value(state, value.texts[contents_.lane]),
-                        lanesLeft() - valueLeft() - kGrid);
+    shown = fittedValue(
+        fontMetrics(),
+        value.isArray && state == ValueState::Known
+            ? value.type
+            : phrases::value(state, value.texts[contents_.lane]),
+        lanesLeft() -
+            std::min(valueLeft(), left + fontMetrics().horizontalAdvance(value.name) + 2 * kGrid) -
+            kGrid);
     if (shown.isEmpty()) shown = "…";
   }
   // A long name may take what the value leaves.
@@ -164,6 +167,10 @@ void LaneTable::paintLanes(QPainter& painter, qsizetype row) const {
     return;
   }
   const ValueScale scale(value.texts);
+  // What is no number, such as a struct, is coloured by the first lane that has the same.
+  QStringList ranks;
+  for (const QString& text : value.texts) ranks << QString::number(value.texts.indexOf(text));
+  const ValueScale ranking(ranks);
   const quint32 changed = contents_.changed.value(value.expression);
   const QList<LaneRun> runs = laneRunsOf(value);
   const auto textOf = [&](const LaneRun& run) {
@@ -187,8 +194,8 @@ void LaneTable::paintLanes(QPainter& painter, qsizetype row) const {
     // Where the number has no room, a colour stands for it.
     for (int lane = run.first; text.isEmpty() && lane < run.first + run.count; ++lane) {
       const QColor fill = scale.colourOf(value.texts[lane]);
-      if (fill.isValid()) painter.fillRect(placeOf(row, lane, 1), fill);
-      if (!fill.isValid()) painter.drawText(placeOf(row, lane, 1), Qt::AlignCenter, "…");
+      painter.fillRect(placeOf(row, lane, 1),
+                       fill.isValid() ? fill : ranking.colourOf(ranks[lane]));
     }
   }
   for (int lane = 0; lane < kLanesInWarp; ++lane) {

@@ -289,8 +289,8 @@ class VariablesPane : public PlaceholderStack, private WindowPart {
   }
 
   QString headingOf(const ShownArray& array) const {
-    QString text = array.expression + ", a " + array.type +
-                   (array.shared ? " that the block shares" : inLane(shown_->place.lane)) + '.';
+    QString text = array.expression + ", of type " + array.type +
+                   (array.shared ? ", which the block shares" : inLane(shown_->place.lane)) + '.';
     if (productOf(array.extents) > array.texts.size())
       text += " Its first " + units::counted(array.texts.size(), "element") + " are shown.";
     return array.touched.isEmpty() ? text : text + " This line touches the outlined elements.";
