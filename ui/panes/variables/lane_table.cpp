@@ -15,6 +15,15 @@ constexpr int kIndentOfPart = 12;
 
 bool holdsLane(quint32 mask, int lane) { return (mask >> lane & 1U) != 0; }
 
+/// What to colour by. Where none is a number, as with structs, it is the first lane that is equal.
+QStringList measuresOf(const QStringList& texts) {
+  const auto isNumber = [](const QString& text) { return text.toDouble() != 0 || text == "0"; };
+  if (std::ranges::any_of(texts, isNumber)) return texts;
+  QStringList lanes;
+  for (const QString& text : texts) lanes << QString::number(texts.indexOf(text));
+  return lanes;
+}
+
 }  // namespace
 
 LaneTable::LaneTable() {
@@ -166,11 +175,8 @@ void LaneTable::paintLanes(QPainter& painter, qsizetype row) const {
                      fontMetrics().elidedText(value.error, Qt::ElideRight, place.width()));
     return;
   }
-  const ValueScale scale(value.texts);
-  // What is no number, such as a struct, is coloured by the first lane that has the same.
-  QStringList ranks;
-  for (const QString& text : value.texts) ranks << QString::number(value.texts.indexOf(text));
-  const ValueScale ranking(ranks);
+  const QStringList measures = measuresOf(value.texts);
+  const ValueScale scale(measures);
   const quint32 changed = contents_.changed.value(value.expression);
   const QList<LaneRun> runs = laneRunsOf(value);
   const auto textOf = [&](const LaneRun& run) {
@@ -178,7 +184,7 @@ void LaneTable::paintLanes(QPainter& painter, qsizetype row) const {
   };
   // A few short numbers among colours would only break the pattern.
   const bool coloured = std::ranges::any_of(runs, [&](const LaneRun& run) {
-    return run.count == 1 && scale.colourOf(run.text).isValid() && textOf(run).isEmpty();
+    return run.count == 1 && scale.colourOf(measures[run.first]).isValid() && textOf(run).isEmpty();
   });
   for (const LaneRun& run : runs) {
     const QRect place = placeOf(row, run.first, run.count);
@@ -186,16 +192,17 @@ void LaneTable::paintLanes(QPainter& painter, qsizetype row) const {
       paintAbsence(painter, place, run.state);
       continue;
     }
-    const QString text =
-        coloured && run.count < 3 && scale.colourOf(run.text).isValid() ? QString() : textOf(run);
+    const QString text = coloured && run.count < 3 && scale.colourOf(measures[run.first]).isValid()
+                             ? QString()
+                             : textOf(run);
     painter.fillRect(place, colour(Colour::Hover));
     painter.setPen(colour(Colour::Text));
     painter.drawText(place, Qt::AlignCenter, text);
     // Where the number has no room, a colour stands for it.
     for (int lane = run.first; text.isEmpty() && lane < run.first + run.count; ++lane) {
-      const QColor fill = scale.colourOf(value.texts[lane]);
-      painter.fillRect(placeOf(row, lane, 1),
-                       fill.isValid() ? fill : ranking.colourOf(ranks[lane]));
+      const QColor fill = scale.colourOf(measures[lane]);
+      if (fill.isValid()) painter.fillRect(placeOf(row, lane, 1), fill);
+      if (!fill.isValid()) painter.drawText(placeOf(row, lane, 1), Qt::AlignCenter, "…");
     }
   }
   for (int lane = 0; lane < kLanesInWarp; ++lane) {
