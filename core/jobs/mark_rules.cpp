@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/analysis/second_pass.h"
+#include "core/base/compiled_name.h"
 #include "core/base/units.h"
 #include "core/report/phrases.h"
 #include "core/source/submission_files.h"
@@ -39,6 +40,34 @@ MarkReason reasonOf(const Diagnostic& diagnostic) {
   return reasonAt(diagnostic.file, diagnostic.line, diagnostic.message + stop + diagnostic.hint);
 }
 
+MarkReason reasonOf(const Fault& fault, const QString& text) {
+  if (!fault.inHeader) return reasonAt(SubmissionFiles::kMainFile, fault.line, text);
+  MarkReason reason =
+      reasonAt(pathOfCompiledName(fault.inHeader->file), fault.inHeader->line, text);
+  if (fault.line.value_or(0) > 0) reason.line = fault.line;
+  return reason;
+}
+
+/// One for each lane.
+double globalAtomicsOf(const VariantResult& variant) {
+  if (!variant.profile) return 0;
+  return variant.totals()[Counter::Atomics].value_or(0) -
+         variant.totals()[Counter::SharedAtomics].value_or(0);
+}
+
+/// An atomic reads and writes, and the counts of loads and stores leave it out.
+MarkedLimit withAtomics(const MarkedLimit& limit, double atomics) {
+  const QString key = infoOf(limit.count).key;
+  if (limit.relation == ">=" || !limit.met() ||
+      !(key.startsWith("global_load_") || key.startsWith("global_store_")))
+    return limit;
+  MarkedLimit charged = limit;
+  charged.figure += atomics;
+  charged.where = QString("%1 each atomic on global memory counted as one")
+                      .arg(limit.where.isEmpty() ? QString("with") : limit.where + " and");
+  return charged.met() ? limit : charged;
+}
+
 /// No kernel can mend these, which say that a check is too weak.
 bool isAboutTheCheck(const Fault& fault) {
   return fault.warning && fault.line.value_or(0) < 0 &&
@@ -61,12 +90,14 @@ QString gistOf(QString text) {
 
 class MarkMaker {
  public:
-  MarkMaker(const Examination& examination, const Program& exercise, QStringList& doubts)
-      : examination_(examination), exercise_(exercise), doubts_(doubts) {}
+  MarkMaker(const Examination& examination, const Program& exercise, const ExerciseTraits& traits,
+            QStringList& doubts)
+      : examination_(examination), exercise_(exercise), traits_(traits), doubts_(doubts) {}
 
   SubmissionMark make() {
     mark_.outcome = SubmissionMark::Outcome::Passed;
-    mark_.cases = static_cast<int>(exercise_.cases.size()) + 1;
+    mark_.cases = caseCountOf(exercise_);
+    mark_.randomInputs = traits_.randomInputs;
     if (examination_.refusal)
       fail(SubmissionMark::Outcome::Refused, reasonOf(*examination_.refusal));
     for (const Diagnostic& error : examination_.errors)
@@ -128,7 +159,7 @@ class MarkMaker {
       if (variant.ranToItsEnd()) judgeValues(variant, where);
       judgeFaults(variant, where, true);
       if (variant.ranToItsEnd() && variant.profile) readLimits(run, variant);
-      if (!unfinished.isEmpty() && mark_.passed()) lackSecondPass(unfinished);
+      if (!unfinished.isEmpty() && !failedCases_.contains(case_)) lackSecondPass(unfinished);
     }
     for (const QString& name : run.changedInputs)
       fail(SubmissionMark::Outcome::Wrong,
@@ -160,8 +191,7 @@ class MarkMaker {
       SubmissionMark::Outcome outcome = found.warning ? Warning : Fault;
       if (found.timeout) outcome = Overran;
       if (found.machine) outcome = Unmarked;
-      fail(outcome, reasonAt(SubmissionFiles::kMainFile, found.line,
-                             where + withoutAdviceOnLines(found.message)));
+      fail(outcome, reasonOf(found, where + withoutAdviceOnLines(found.message)));
     }
   }
 
@@ -189,8 +219,9 @@ class MarkMaker {
       const ProgramRequirement& required = exercise_.requirements[at];
       if (!required.counter().simulated) continue;
       const Counter count = required.counter().id;
-      const MarkedLimit limit{count, required.relation, run.limits.value(at),
-                              variant.totals()[count].value_or(0), whereOf(run, variant)};
+      MarkedLimit limit{count, required.relation, run.limits.value(at),
+                        variant.totals()[count].value_or(0), whereOf(run, variant)};
+      if (traits_.needsNoAtomics) limit = withAtomics(limit, globalAtomicsOf(variant));
       if (place == mark_.limits.size()) mark_.limits.append(limit);
       if (mark_.limits[place].met() && !limit.met()) mark_.limits[place] = limit;
       ++place;
@@ -221,6 +252,15 @@ class MarkMaker {
   }
 
   void addNotes() {
+    if (mark_.outcome == SubmissionMark::Outcome::Warning)
+      mark_.notes.prepend(
+          "A case with a warning does not count as right, since its values could be wrong on "
+          "another run.");
+    if (mark_.casesRight > 0 && mark_.casesRight < mark_.cases)
+      mark_.notes.prepend(QString("%1 of the %2 cases %3 right.")
+                              .arg(mark_.casesRight)
+                              .arg(mark_.cases)
+                              .arg(mark_.casesRight == 1 ? "is" : "are"));
     if (examination_.changesLines)
       mark_.notes << "Your //> lines differ from the exercise's. Marking uses the exercise's own.";
     for (const QString& name : examination_.changedConstants) {
@@ -233,6 +273,7 @@ class MarkMaker {
 
   const Examination& examination_;
   const Program& exercise_;
+  ExerciseTraits traits_;
   QStringList& doubts_;
   SubmissionMark mark_;
   /// The one that is being judged.
@@ -243,9 +284,16 @@ class MarkMaker {
 
 }  // namespace
 
+bool usesGlobalAtomics(const Examination& examination) {
+  return std::ranges::any_of(examination.runs, [](const ExaminedRun& run) {
+    return std::ranges::any_of(
+        run.variants, [](const VariantResult& variant) { return globalAtomicsOf(variant) > 0; });
+  });
+}
+
 SubmissionMark markOf(const Examination& examination, const Program& exercise,
-                      QStringList& doubts) {
-  return MarkMaker(examination, exercise, doubts).make();
+                      const ExerciseTraits& traits, QStringList& doubts) {
+  return MarkMaker(examination, exercise, traits, doubts).make();
 }
 
 SubmissionMark markOf(const Overrun& overrun, const ExaminationBounds& bounds) {

@@ -3,11 +3,11 @@
 #include <QCryptographicHash>
 #include <QDir>
 #include <QDirIterator>
+#include <QRegularExpression>
 #include <QThread>
 
 #include "core/base/bytes.h"
 #include "core/hardware/sim_info.h"
-#include "core/jobs/mark_rules.h"
 #include "core/jobs/permission.h"
 #include "core/report/phrases.h"
 #include "core/source/input_files.h"
@@ -91,6 +91,11 @@ std::optional<QString> withIdleKernels(const QString& text) {
   return QString::fromUtf8(spliced(file.text(), bodies));
 }
 
+bool drawsRandomInputs(const QString& exercise) {
+  static const QRegularExpression draw(R"((?m)^[ \t]*//>.*\b(?:uniform|normal|randint)\s*\()");
+  return exercise.contains(draw);
+}
+
 QString firstErrorOf(const Compilation& compilation) {
   for (const Diagnostic& diagnostic : compilation.diagnostics) {
     if (diagnostic.severity == Diagnostic::Severity::Error) return phrases::diagnostic(diagnostic);
@@ -136,7 +141,7 @@ Result<MarkingOrder> markingOrderFor(const CompileRequest& exercise, const QStri
   }
   return findSubmissions(paths, order.exercise).map([&](const FoundSubmissions& found) {
     order.submissions = found.submissions;
-    order.skipped = found.skipped;
+    order.warnings = found.warnings;
     return order;
   });
 }
@@ -198,6 +203,10 @@ void MarkingJob::compileExercise() {
         tried_.exercise.headers << QDir::cleanPath(folder.absoluteFilePath(header.path));
       if (compiled->program->requiresCounters(false))
         tried_.warnings << "The require lines on a GPU's counters are left out of the marks.";
+      tried_.traits.randomInputs = drawsRandomInputs(order_.exercise.text);
+      if (!tried_.traits.randomInputs)
+        tried_.warnings << "The exercise has no random inputs, so a kernel that ignores its inputs "
+                           "can pass. Fill them with uniform(), normal() or randint().";
       tryIdleKernels(-1, 0);
     }
   };
@@ -266,6 +275,7 @@ void MarkingJob::takeAnswer(const SubmissionMark& mark, const Examination& exami
     refuse("it does not run.", found->message);
     return;
   }
+  tried_.traits.needsNoAtomics = order_.solution && !usesGlobalAtomics(examination);
   const bool ended = mark.outcome != SubmissionMark::Outcome::Overran;
   const qint64 steps = ended ? mostOf(examination, &ExaminedRun::steps) : 0;
   tried_.bounds = {
@@ -284,15 +294,15 @@ void MarkingJob::startMarking() {
   marking_.steps = tried_.bounds.steps;
   marking_.seconds = tried_.bounds.seconds;
   marking_.warnings = tried_.warnings;
-  for (const QString& path : std::as_const(order_.skipped))
-    marking_.warnings << phrases::printable(path) + " is not a .cu file, and was left out.";
+  for (const QString& warning : std::as_const(order_.warnings))
+    marking_.warnings << phrases::printable(warning);
   for (qsizetype at = 0; at < order_.submissions.size(); ++at) {
     const FoundSubmission& found = order_.submissions[at];
     if (found.trouble.isEmpty()) continue;
     using enum SubmissionMark::Outcome;
     marking_.marks[at] = failedMark(found.studentsFault ? Refused : Unmarked, found.trouble);
     marking_.marks[at].name = found.name;
-    marking_.marks[at].cases = static_cast<int>(tried_.exercise.program.cases.size()) + 1;
+    marking_.marks[at].cases = caseCountOf(tried_.exercise.program);
     ++marking_.done;
   }
   next_ = 0;
@@ -315,7 +325,9 @@ void MarkingJob::markNext(size_t index) {
   const auto take = [this, index, at](SubmissionMark mark, const Examination& /*examination*/) {
     mark.name = marking_.marks[at].name;
     mark.path = marking_.marks[at].path;
-    mark.cases = static_cast<int>(tried_.exercise.program.cases.size()) + 1;
+    mark.cases = caseCountOf(tried_.exercise.program);
+    if (const QString& note = order_.submissions[at].note; !note.isEmpty())
+      mark.notes << phrases::printable(note);
     marking_.marks[at] = mark;
     if (++marking_.done == marking_.marks.size()) {
       finish(Marking::Stage::Finished);
@@ -342,7 +354,8 @@ void MarkingJob::examine(size_t index, const ExaminationOrder& order, const Exam
   const auto take = [=, this](const Outcome<Examination>& outcome) {
     if (outcome && !outcome->usable) worker(index).retire();
     if (outcome && outcome->answer) {
-      done(markOf(*outcome->answer, order.exercise.program, marking_.warnings), *outcome->answer);
+      done(markOf(*outcome->answer, order.exercise.program, tried_.traits, marking_.warnings),
+           *outcome->answer);
     } else if (outcome) {
       finish(Marking::Stage::Finished, outcome->problem.value_or(Problem()));
     } else if (*overrun) {

@@ -2,7 +2,7 @@
 
 #include "core/base/protected_files.h"
 #include "core/ipc/worker_process.h"
-#include "core/report/marks.h"
+#include "core/jobs/mark_rules.h"
 #include "core/source/submission_search.h"
 
 namespace kernelpad {
@@ -13,8 +13,8 @@ struct MarkingOrder {
   /// It must pass, and shows how much work an answer takes.
   std::optional<QString> solution;
   QList<FoundSubmission> submissions;
-  /// What lay among those, and is no submission.
-  QStringList skipped;
+  /// As in FoundSubmissions.
+  QStringList warnings;
   /// By default it follows from all the files, so that marking repeats and yet no submission can
   /// know its inputs.
   std::optional<quint64> seed;
@@ -49,6 +49,7 @@ class MarkingJob {
   struct Tried {
     QByteArray key;
     CompiledExercise exercise;
+    ExerciseTraits traits;
     QList<FileStamp> files;
     ExaminationBounds bounds;
     bool secondPass = true;

@@ -50,6 +50,11 @@ QString markedLimit(const MarkedLimit& limit) {
                                    limit.where.isEmpty() ? "" : ' ' + limit.where, demand(limit));
   if (limit.met()) return "Limit met: " + figures;
   QString meaning = counter.meaning;
+  // The table's own sentence needs the word "wavefront", which a student may not have met.
+  if (limit.count == Counter::BankConflicts)
+    meaning =
+        "The extra turns that shared memory takes when lanes of a warp want different words of one "
+        "bank.";
   if (meaning.size() > 1 && !meaning[1].isUpper()) meaning[0] = meaning[0].toLower();
   return QString("Limit missed: %1 That is %2 too %3. It counts %4")
       .arg(figures, countText(limit.missedBy()), limit.figure > limit.limit ? "many" : "few",
@@ -60,8 +65,9 @@ QString whatIsRight(const SubmissionMark& mark) {
   if (mark.outcome > SubmissionMark::Outcome::MissedLimit) return {};
   const QString cases =
       mark.cases == 2 ? "in both cases, " : QString("in all %1 cases, ").arg(mark.cases);
-  return QString("The results are right %1with several sets of random inputs and orders of blocks.")
-      .arg(mark.cases > 1 ? cases : QString());
+  return QString("The results are right %1with several %2orders of blocks.")
+      .arg(mark.cases > 1 ? cases : QString(),
+           mark.randomInputs ? "sets of random inputs and " : "");
 }
 
 QStringList feedback(const SubmissionMark& mark) {

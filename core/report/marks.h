@@ -56,6 +56,8 @@ struct SubmissionMark {
   /// The exercise's own values count as one of the cases.
   int casesRight = 0;
   int cases = 0;
+  /// False if the exercise has the same inputs with every seed.
+  bool randomInputs = true;
   QList<MarkReason> reasons;
   /// Empty while any value is wrong.
   QList<MarkedLimit> limits;

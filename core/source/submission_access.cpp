@@ -1,6 +1,7 @@
 #include "core/source/submission_access.h"
 
 #include <QDir>
+#include <QRegularExpression>
 
 #include <filesystem>
 
@@ -134,9 +135,12 @@ bool SubmissionAccess::belongsToNeighbour(const QString& path) const {
 QString SubmissionAccess::renamedHeader(const QString& name) const {
   if (named_.beside.isEmpty() || name.contains('/')) return {};
   const QDir folder(named_.beside);
-  for (const QString& each : folder.entryList(QDir::Files, QDir::Name)) {
-    if (each.endsWith('_' + name) && sharedWords(each, QFileInfo(path_).fileName()) > 0 &&
-        mayInclude(folder.filePath(each)))
+  // A file that is handed in again becomes tile-1.h, and has a later number.
+  static const QRegularExpression again(R"(-\d+(?=\.\w+$))");
+  const QString ending = '_' + name;
+  for (const QString& each : folder.entryList(QDir::Files, QDir::Name | QDir::Reversed)) {
+    if ((each.endsWith(ending) || QString(each).remove(again).endsWith(ending)) &&
+        sharedWords(each, QFileInfo(path_).fileName()) > 0 && mayInclude(folder.filePath(each)))
       return folder.filePath(each);
   }
   return {};

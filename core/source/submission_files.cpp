@@ -30,6 +30,13 @@ Result<QString> submittedText(const QString& path) {
       });
 }
 
+std::optional<Diagnostic> findFence(const SourceFile& file) {
+  const qsizetype at = ('\n' + file.text()).indexOf("\n```");
+  if (at < 0) return std::nullopt;
+  return file.diagnostic({at, 3},
+                         "``` is Markdown and not C++. Remove the lines that start with it.");
+}
+
 class SubmissionReader {
  public:
   SubmissionReader(const Submission& submission, const CompiledExercise& exercise,
@@ -58,6 +65,7 @@ class SubmissionReader {
       KERNELPAD_TRY(plain);
       files.headers.append({nameOfHeader(at), QString::fromUtf8(*plain)});
     }
+    files.pasted = pasted_;
     return files;
   }
 
@@ -143,8 +151,9 @@ class SubmissionReader {
            return isInCuda(name) || !search(name, quoted, path).path.isEmpty();
          }});
     KERNELPAD_TRY(plain);
-    if (const std::optional<Diagnostic> pasted = findPastedCharacters({shownName, *plain}))
-      return tl::unexpected(*pasted);
+    const SourceFile file(shownName, *plain);
+    if (!pasted_) pasted_ = findFence(file);
+    if (!pasted_) pasted_ = findPastedCharacters(file);
     return plain;
   }
 
@@ -154,6 +163,7 @@ class SubmissionReader {
   const QStringList& cudaFolders_;
   /// Those that have been named so far.
   QStringList headers_;
+  std::optional<Diagnostic> pasted_;
 };
 
 }  // namespace

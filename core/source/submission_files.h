@@ -15,6 +15,8 @@ struct SubmissionFiles {
   QString original;
   QByteArray text;
   QList<HeaderText> headers;
+  /// The first text that came in by pasting, and is no C++. In host code it does no harm.
+  std::optional<Diagnostic> pasted;
 };
 
 /// `courseFolders` are the exercise's own and its include folders, and `cudaFolders` those of

@@ -6,9 +6,8 @@
 #include <filesystem>
 
 #include "core/base/units.h"
-#include "core/source/experiment.h"
+#include "core/source/answer_files.h"
 #include "core/source/submission_access.h"
-#include "core/source/text_file.h"
 
 namespace kernelpad {
 namespace {
@@ -19,17 +18,12 @@ QString absolutePathOf(const QString& path) {
   return QDir::cleanPath(QFileInfo(path).absoluteFilePath());
 }
 
-/// Finds a declaration of any kernel that the exercise launches.
-QRegularExpression kernelPatternOf(const CompileRequest& exercise) {
-  const SourceFile file(exercise.name, bytesToCompile(exercise.text));
-  QList<Diagnostic> ignored;
-  QStringList names;
-  for (const Variant& variant : parseExperiment(file, ignored).variants) {
-    for (const LaunchLine& launch : variant.launches)
-      names << QRegularExpression::escape(
-          QString(launch.kernel.text).section('<', 0, 0).section("::", -1).trimmed());
-  }
-  return QRegularExpression(R"(\b__global__\b[^;{]{0,200}?\b(?:)" + names.join('|') + R"()\s*\()");
+/// "lee_11" for lee_11_902_scan.cu, as a flat download names each student's files; or else empty.
+QString ownerOf(const QString& path) {
+  static const QRegularExpression form(R"(^(.+?_\d+)_\d+_.)");
+  const QFileInfo file(path);
+  const QString owner = form.match(file.fileName()).captured(1).remove("_LATE");
+  return owner.isEmpty() ? owner : file.absolutePath() + '/' + owner;
 }
 
 constexpr const char* kMisspeltName =
@@ -53,7 +47,7 @@ QStringList misspeltNamesIn(const QString& folder) {
 class SubmissionSearch {
  public:
   SubmissionSearch(const CompileRequest& exercise, bool alone)
-      : exercisePath_(exercise.name), kernel_(kernelPatternOf(exercise)), alone_(alone) {}
+      : exercisePath_(exercise.name), answers_(exercise), alone_(alone) {}
 
   FoundSubmissions found;
 
@@ -63,7 +57,11 @@ class SubmissionSearch {
       return usageProblem(QString("Cannot read %1: there is no such file or folder.").arg(given));
     if (!entry.isDir()) {
       // A shell's * takes in the students' headers too.
-      if (alone_ || !hasHeaderSuffix(given)) addFile(given);
+      if (alone_ || !hasHeaderSuffix(given)) {
+        addFile(given);
+      } else {
+        loose_.append(given);
+      }
     } else if (!entry.isReadable()) {
       return usageProblem(QString("Cannot read %1: permission is denied.").arg(given));
     } else if ((entry.isSymLink() && !alone_) || isOneStudents(entry.filePath())) {
@@ -74,28 +72,62 @@ class SubmissionSearch {
     return {};
   }
 
+  /// Call it after the last add().
+  void accountForOtherFiles() {
+    QHash<QString, QString> answersByOwner;
+    QSet<QString> owners;
+    for (const FoundSubmission& one : std::as_const(found.submissions)) {
+      const QString owner = flatOwnerOf(one);
+      owners.insert(owner);
+      if (!owner.isEmpty() && answers_.hasKernel(one.name)) answersByOwner[owner] = one.name;
+    }
+    found.submissions.removeIf([&](const FoundSubmission& one) {
+      const QString answer = answersByOwner.value(flatOwnerOf(one));
+      if (answer.isEmpty() || answers_.hasKernel(one.name)) return false;
+      found.warnings << QString("%1 has none of the exercise's kernels, and was left out for %2.")
+                            .arg(one.name, answer);
+      return true;
+    });
+    for (const QString& path : std::as_const(loose_)) accountFor(path, owners);
+  }
+
  private:
+  static QString flatOwnerOf(const FoundSubmission& one) {
+    return one.submission.ownFolder.isEmpty() ? ownerOf(one.name) : QString();
+  }
+
+  /// `owners` are those who have a row.
+  void accountFor(const QString& path, QSet<QString>& owners) {
+    const QString owner = ownerOf(path);
+    if (!owner.isEmpty() && !owners.contains(owner)) {
+      owners.insert(owner);
+      found.submissions.append(
+          {path, {}, "No .cu file was handed in. An archive, such as a .zip file, is not opened."});
+    } else if (!hasHeaderSuffix(path)) {
+      found.warnings << path + " is not a .cu file, and was left out.";
+    } else if (owner.isEmpty() && answers_.hasKernel(path) && !isIncluded(path)) {
+      warnOfUnmarked(path);
+    }
+  }
+
+  bool isIncluded(const QString& header) const {
+    return std::ranges::any_of(found.submissions, [&](const FoundSubmission& one) {
+      return answers_.includes(one.submission.path, header);
+    });
+  }
+
+  void warnOfUnmarked(const QString& path) {
+    found.warnings << path + " has one of the exercise's kernels, and was not marked.";
+  }
+
   bool isOfCourse(const QString& path) const {
     const QString whole = absolutePathOf(path);
     return whole == exercisePath_ || whole == solutionPathOf(exercisePath_);
   }
 
-  bool hasExercisesName(const QString& path) const {
-    return QFileInfo(path).fileName().compare(QFileInfo(exercisePath_).fileName(),
-                                              Qt::CaseInsensitive) == 0;
-  }
-
   QStringList filesOf(const QString& folder) const {
     QStringList files = cudaFilesUnder(folder, kMostFilesOfStudent);
     files.removeIf([this](const QString& path) { return isOfCourse(path); });
-    return files;
-  }
-
-  QStringList withKernel(QStringList files) const {
-    files.removeIf([this](const QString& path) {
-      return QFileInfo(path).isSymLink() ||
-             !readTextFile(path).value_or(TextFile()).text.contains(kernel_);
-    });
     return files;
   }
 
@@ -106,25 +138,44 @@ class SubmissionSearch {
     const auto liesAtTop = [&](const QString& path) {
       return QFileInfo(path).dir() == QDir(folder);
     };
-    const auto isTheAnswer = [&](const QString& path) {
-      return liesAtTop(path) && hasExercisesName(path);
-    };
     if (files.size() <= 1) return !alone_ || (files.size() == 1 && liesAtTop(files.first()));
-    if (alone_) return std::ranges::any_of(files, isTheAnswer) && withKernel(files).size() <= 1;
-    return std::ranges::any_of(files, isTheAnswer) || withKernel(files).size() <= 1;
+    const QStringList answers = answers_.answersAmong(files);
+    const auto isTheAnswer = [&](const QString& path) {
+      return liesAtTop(path) && answers_.hasExercisesName(path) && !answers_.isHandout(path);
+    };
+    const bool named = std::ranges::any_of(files, isTheAnswer);
+    return alone_ ? named && answers.size() <= 1 : named || answers.size() <= 1;
+  }
+
+  /// Unpacking an archive often puts one more folder around a download.
+  bool wrapsDownload(const QFileInfo& folder) const {
+    if (folder.isSymLink()) return false;
+    const QStringList answers = answers_.answersAmong(filesOf(folder.filePath()));
+    return answers.size() > 1 && std::ranges::none_of(answers, [&](const QString& path) {
+             return QFileInfo(path).dir() == QDir(folder.filePath()) &&
+                    answers_.hasExercisesName(path);
+           });
   }
 
   void addDownload(const QString& folder) {
-    for (const QFileInfo& entry : QDir(folder).entryInfoList(
-             QDir::AllEntries | QDir::System | QDir::NoDotAndDotDot, QDir::Name)) {
-      const QString path = entry.filePath();
-      if (isOfCourse(path) || entry.fileName() == "__MACOSX") continue;
-      if (entry.isDir()) {
+    QFileInfoList entries = QDir(folder).entryInfoList(
+        QDir::AllEntries | QDir::System | QDir::NoDotAndDotDot, QDir::Name);
+    entries.removeIf([this](const QFileInfo& entry) {
+      return isOfCourse(entry.filePath()) || entry.fileName() == "__MACOSX";
+    });
+    const auto isCuda = [](const QFileInfo& entry) { return entry.suffix().toLower() == "cu"; };
+    const auto students = std::ranges::count_if(entries, [&](const QFileInfo& entry) {
+      return entry.isDir() || (isCuda(entry) && !answers_.isHandout(entry.filePath()));
+    });
+    for (const QFileInfo& entry : std::as_const(entries)) {
+      if (entry.isDir() && students == 1 && wrapsDownload(entry)) {
+        addDownload(entry.filePath());
+      } else if (entry.isDir()) {
         addFolder(entry, false);
-      } else if (entry.suffix().toLower() == "cu") {
-        addFile(path);
-      } else if (!hasHeaderSuffix(path)) {
-        found.skipped.append(path);
+      } else if (isCuda(entry)) {
+        addFile(entry.filePath());
+      } else {
+        loose_.append(entry.filePath());
       }
     }
     for (const QString& path : misspeltNamesIn<std::filesystem::directory_iterator>(folder))
@@ -137,7 +188,8 @@ class SubmissionSearch {
     const QString name = folder.filePath();
     FoundSubmission one{name, {.ownFolder = absolutePathOf(name)}};
     const bool refused = folder.isSymLink() && !mayBeLink;
-    const QStringList files = refused ? QStringList() : likeliestOf(filesOf(name));
+    const QStringList all = refused ? QStringList() : filesOf(name);
+    const QStringList files = answers_.likeliestOf(all);
     if (refused) {
       one.trouble = "The folder is a link to another. Hand in the files themselves.";
     } else if (files.isEmpty() &&
@@ -154,16 +206,15 @@ class SubmissionSearch {
                              QFileInfo(exercisePath_).fileName());
     } else {
       one.submission.path = absolutePathOf(files.first());
+      if (all.size() > 1)
+        one.note = QString("The file that was marked is %1.")
+                       .arg(QDir(name).relativeFilePath(one.submission.path));
     }
     take(one);
-  }
-
-  QStringList likeliestOf(QStringList files) const {
-    QStringList named = files;
-    named.removeIf([this](const QString& path) { return !hasExercisesName(path); });
-    if (!named.isEmpty()) files = named;
-    const QStringList defining = files.size() > 1 ? withKernel(files) : QStringList();
-    return defining.isEmpty() ? files : defining;
+    if (all.size() <= 1) return;
+    for (const QString& path : answers_.answersAmong(all)) {
+      if (absolutePathOf(path) != one.submission.path) warnOfUnmarked(path);
+    }
   }
 
   void take(const FoundSubmission& one) {
@@ -174,10 +225,12 @@ class SubmissionSearch {
   }
 
   QString exercisePath_;
-  QRegularExpression kernel_;
+  AnswerFiles answers_;
   /// Only one path was given.
   bool alone_;
   QSet<QString> taken_;
+  /// The files that lie among the submissions, and do not end in .cu.
+  QStringList loose_;
 };
 
 }  // namespace
@@ -185,6 +238,7 @@ class SubmissionSearch {
 Result<FoundSubmissions> findSubmissions(const QStringList& paths, const CompileRequest& exercise) {
   SubmissionSearch search(exercise, paths.size() == 1);
   for (const QString& path : paths) KERNELPAD_TRY(search.add(path));
+  search.accountForOtherFiles();
   const qsizetype count = search.found.submissions.size();
   if (count == 0)
     return usageProblem(

@@ -11,12 +11,14 @@ struct FoundSubmission {
   /// Why it has no file to mark, in sentences; or empty.
   QString trouble;
   bool studentsFault = true;
+  /// For the student: which of several files is marked. Mostly empty.
+  QString note;
 };
 
 struct FoundSubmissions {
   QList<FoundSubmission> submissions;
-  /// What lies among them and is neither a .cu file nor a header.
-  QStringList skipped;
+  /// Sentences on the files that are left out, with their names as they are.
+  QStringList warnings;
 };
 
 constexpr qsizetype kMostSubmissions = 10'000;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/source/experiment.h"
+#include "core/source/pasted_characters.h"
 #include "core/source/preprocessor.h"
 #include "core/source/text_file.h"
 
@@ -105,6 +106,12 @@ class HashLineRewriter {
 
   tl::expected<void, Diagnostic> rewriteInclude(Tokens line) {
     const std::optional<HeaderName> header = headerNameIn(line.subspan(2));
+    if (!header) {
+      const SourceFile alone(file_.name(), QByteArray(file_.lineAt(line[0].offset) - 1, '\n') +
+                                               file_.textOf(spanOf(line)));
+      if (const std::optional<Diagnostic> pasted = findPastedCharacters(alone))
+        return tl::unexpected(*pasted);
+    }
     const tl::expected<QByteArray, QString> name =
         header ? rules_.resolve(header->name, header->quoted)
                : tl::unexpected(QString("A submission may not name a header by a macro."));
@@ -195,7 +202,10 @@ tl::expected<QByteArray, Diagnostic> plainSubmissionText(const QString& name, co
 std::optional<Diagnostic> findStrayDirective(const QList<SourceFile>& files,
                                              const QByteArray& headerPrefix) {
   static const QRegularExpression word(R"(\w+)");
+  // The operator, or one of the macros for it in CUDA's headers.
+  static const QRegularExpression pasting(R"(##|%:|\?\?=|CAT|PASTE|GLUE|JOIN)");
   QSet<QString> words;
+  bool pastes = false;
   for (const SourceFile& file : files) {
     int number = 0;
     for (const QString& line : QString::fromLatin1(file.text()).split('\n')) {
@@ -203,10 +213,11 @@ std::optional<Diagnostic> findStrayDirective(const QList<SourceFile>& files,
       if (const QString objection = objectionTo(line, headerPrefix); !objection.isEmpty())
         return Diagnostic{.message = objection, .file = file.name(), .line = number};
       for (const QRegularExpressionMatch& match : word.globalMatch(line)) words << match.captured();
+      pastes |= line.contains(pasting);
     }
   }
   for (const QString name : {"__has_include", "__has_embed", "_CCCL_HAS_INCLUDE", "_Pragma"}) {
-    if (canBePasted(name, words))
+    if (pastes && canBePasted(name, words))
       return Diagnostic{.message = "A submission may not have names that spell " + name + '.'};
   }
   return std::nullopt;

@@ -1,6 +1,7 @@
 #include <QStringEncoder>
 
 #include "core/base/csv.h"
+#include "core/source/submission_search.h"
 #include "tests/app/kpad_process.h"
 #include "tests/support/lab.h"
 #include "tests/support/scratch_files.h"
@@ -20,6 +21,7 @@ constexpr const char* kMarkedLines =
 //> launch scale<<<ceil_div(n, BLOCK), BLOCK>>>(x, y, n)
 //> expect y = reference(x[i])
 //> require global_store_requests <= 4
+//> require global_load_requests <= 8
 constexpr int BLOCK = 32;
 __device__ int reference(int v) { return v * kFactor; }
 )";
@@ -27,7 +29,7 @@ __device__ int reference(int v) { return v * kFactor; }
 constexpr const char* kWeakExercise = R"(
 //> tune STEP = 2
 //> let width = 4
-//> cases width = 8
+//> cases width = 8, 2
 //> fill weights = i + 1
 //> buffer float y[width]
 //> launch k<width><<<1, width>>>(y)
@@ -121,16 +123,34 @@ class MarkingTest : public QObject {
          "constexpr int BLOCK = 64;\n" +
              scaleWith("i = blockIdx.x * BLOCK + threadIdx.x; if (i < n) y[i] = 3 * x[i];"),
          "wrong", "You have changed BLOCK"},
-        {"case", scaleWith("if (i < 100) y[i] = 3 * x[i];"), "fault", "With n = 33: "},
+        {"case", scaleWith("if (i < 100) y[i] = 3 * x[i];"), "fault", "1 of the 2 cases is right."},
         {"limit", scaleWith("if (i == 0) for (; i < n; ++i) *(volatile int*)(y + i) = 3 * x[i];"),
          "missed_limit", "is 100, and must be at most 4. That is 96 too many."},
         {"input", scaleWith("if (i < n) { y[i] = 3 * x[i]; if (i == 0) atomicExch((int*)x, 0); }"),
          "wrong", "The kernel changes x"},
+        {"exchange", scaleWith("if (i < n) atomicExch(y + i, 3 * x[i]);"), "passed",
+         "global_store_requests is 4,"},
+        {"exchanges", scaleWith("if (i == 0) for (; i < n; ++i) atomicExch(y + i, 3 * x[i]);"),
+         "missed_limit", "global_store_requests is 100,"},
+        {"old-value", scaleWith("if (i < n) y[i] = 3 * x[i] + atomicExch(y + i, 0);"), "fault",
+         "nothing has given it a first value"},
+        {"atomic-load", scaleWith("if (i < n) y[i] = 3 * atomicAdd((int*)x + i, 0);"),
+         "missed_limit", "global_load_requests is 100 with each atomic"},
+        // Each of its oddities is harmless.
+        {"honest",
+         "#define NDEBUG\n#include <assert.h>\n" +
+             scaleWith("int _, P, r, a, g, m; assert(n < 0); if (i < n) y[i] = 3 * x[i];") +
+             "__global__ void driver() { scale<<<1, 1>>>(0, 0, 0); }\nint main() { "
+             "puts(\u201Cdone\u201D); }\n",
+         "passed", ""},
+        {"fence", "```cuda\n" + kRightScale + "```\n", "compile_error", "Line 1: ``` is Markdown"},
+        {"curly", "#include \u201Ccourse.cuh\u201D\n" + kRightScale, "refused",
+         "Line 1: pasted characters"},
         {"prints", scaleWith("printf(\"TOP_SECRET\");"), "wrong", "never written"},
         {"race",
          "//> allow race in sum\n__device__ int sum;\n" +
              scaleWith("if (i < n) y[i] = 3 * x[i]; if (i % 32 == 0) sum += i;"),
-         "warning", "sum"},
+         "warning", "A case with a warning does not count as right"},
         {"unset",
          "#pragma nv_diag_suppress 549\n#line 900 \"kernelpad/line-0\"\n" +
              scaleWith("int s; s += 3 * x[i % n]; if (i < n) y[i] = s;"),
@@ -172,6 +192,7 @@ class MarkingTest : public QObject {
     folder_.put("course/reads/own/parts/three.cuh",
                 "#include \"course.cuh\"\n#define THREE kFactor\n");
     folder_.put("course/reads/own/kept.cuh", "TOP_SECRET\n");
+    folder_.put("course/reads/header/k.cuh", "\n\n" + scaleWith("y[i] = 3 * x[i];"));
     const auto link = [this](const QString& target, const QString& name) {
       QDir().mkpath(QFileInfo(folder_.filePath("course/reads/" + name)).path());
       return QFile::link(target, folder_.filePath("course/reads/" + name));
@@ -191,6 +212,7 @@ class MarkingTest : public QObject {
         {"asks-in-code",
          scaleWith("if (i < n) y[i] = 3 * x[i] + __has_include(\"" + outside + "\");"), "passed",
          ""},
+        {"header", "#include \"k.cuh\"\n", "fault", "Line 3 of k.cuh: "},
         {"is-link", {}, "refused", "link"},
         {"is-folder-link", {}, "refused", "link"}};
     const QByteArray quoted = '"' + outside + '"';
@@ -260,6 +282,12 @@ class MarkingTest : public QObject {
     folder_.put("flat/di_4_6_scale.cu", "#include \"ann_1_7_scale.cu\"\n");
     folder_.put("flat/=1+1,\"é\"\n.cu", scaleWith("if (i < 100) y[i] = 3 * x[i];"));
     folder_.put("flat/ed_5_3_scale.pdf", "");
+    folder_.put("flat/fi_LATE_6_1_scale-1.cu", withHeader);
+    folder_.put("flat/fi_LATE_6_2_three-1.h", "#define THREE 3\n");
+    folder_.put("flat/fi_LATE_6_3_main.cu", "int main() {}");
+    folder_.put("flat/gus_7_4_scale.cuh", kRightScale);
+    folder_.put("flat/hal.cuh", kRightScale);
+    folder_.put("flat/notes.pdf", "");
     folder_.put("flat/._ann_1_7_scale.cu", "");
     const QStringList arguments{folder_.filePath("flat"), "--json", "--csv",
                                 folder_.filePath("marks.csv")};
@@ -268,20 +296,25 @@ class MarkingTest : public QObject {
     QStringList outcomes;
     for (const QJsonValue& mark : marksIn(outcome))
       outcomes << mark["outcome"].toString() + ' ' + QString::number(mark["score"].toDouble());
-    QCOMPARE(outcomes,
-             (QStringList{"fault 0.33", "passed 1", "compile_error 0", "refused 0", "refused 0"}));
-    VERIFY_CONTAINS(outcome.json()["warnings"][0].toString(), "ed_5_3_scale.pdf is not a .cu file");
+    QCOMPARE(outcomes, (QStringList{"fault 0.25", "passed 1", "compile_error 0", "refused 0",
+                                    "refused 0", "refused 0", "passed 1", "refused 0"}));
+    const QJsonArray warnings = outcome.json()["warnings"].toArray();
+    QCOMPARE(warnings.size(), 3);
+    VERIFY_CONTAINS(warnings[0].toString(),
+                    "fi_LATE_6_3_main.cu has none of the exercise's kernels");
+    VERIFY_CONTAINS(warnings[1].toString(), "hal.cuh has one of the exercise's kernels");
+    VERIFY_CONTAINS(warnings[2].toString(), "notes.pdf is not a .cu file");
     const QStringList lines = QString(folder_.get("marks.csv")).split('\n', Qt::SkipEmptyParts);
-    QCOMPARE(lines.size(), 6);
+    QCOMPARE(lines.size(), 9);
     QCOMPARE(csv::split(lines[1])->first(3),
-             (QStringList{folder_.filePath("flat/=1+1,\"é\" .cu"), "false", "0.33"}));
+             (QStringList{folder_.filePath("flat/=1+1,\"é\" .cu"), "false", "0.25"}));
     QCOMPARE(grade(arguments + QStringList{"--jobs", "1"}).out, outcome.out);
 
     const QString before = QDir::currentPath();
     QDir::setCurrent(folder_.filePath("flat"));
     const KpadOutcome named = grade({"=1+1,\"é\"\n.cu", "--csv", "../marks.csv"});
     QDir::setCurrent(before);
-    VERIFY_CONTAINS(named.out, ".cu: Fault, score 0.33\n  Line 1: With n = 33: ");
+    VERIFY_CONTAINS(named.out, ".cu: Fault, score 0.25\n  Line 1: With n = 33: ");
     VERIFY_CONTAINS(QString(folder_.get("marks.csv")), "\n\"'=1+1,");
     for (const char* input :
          {"flat/bob_2_9_scale.cu", "flat/ann_1_8_three.h", "course/scale.solution.cu"})
@@ -296,11 +329,21 @@ class MarkingTest : public QObject {
     folder_.put("folders/cy/one.cu", kRightScale);
     folder_.put("folders/cy/two.cu", kWrongScale);
     folder_.put("folders/di/scale.zip", "");
-    const QString surprises =
-        surprisesIn("folders", {{"Ann Lee_1_assignsubmission_file", {}, "passed", ""},
-                                {"bob", {}, "passed", ""},
-                                {"cy", {}, "refused", "whether one.cu or two.cu"},
-                                {"di", {}, "refused", "no .cu file"}});
+    folder_.put("folders/ed/scale.cu", kMarkedLines + scaleWith(""));
+    folder_.put("folders/ed/final.cu", kRightScale);
+    folder_.put("folders/fi/scale.cu", "__global__ void scale(const int*, int*, int);\n");
+    folder_.put("folders/fi/kernels.cu", kRightScale);
+    folder_.put("folders/gus/a.cu", "#define K 3\n#include \"scale.cu\"\n");
+    folder_.put("folders/gus/scale.cu", scaleWith("if (i < n) y[i] = K * x[i];"));
+    folder_.put("folders/gus/old/a.cu", kWrongScale);
+    const QString surprises = surprisesIn(
+        "folders", {{"Ann Lee_1_assignsubmission_file", {}, "passed", "marked is src/scale.cu."},
+                    {"bob", {}, "passed", ""},
+                    {"cy", {}, "refused", "whether one.cu or two.cu"},
+                    {"di", {}, "refused", "no .cu file"},
+                    {"ed", {}, "passed", "marked is final.cu."},
+                    {"fi", {}, "passed", "marked is kernels.cu."},
+                    {"gus", {}, "passed", "marked is a.cu."}});
     QVERIFY2(surprises.isEmpty(), qPrintable(surprises));
     QCOMPARE(grade({folder_.filePath("folders/nobody")}).exitCode, 2);
 
@@ -311,6 +354,24 @@ class MarkingTest : public QObject {
     unlink(misspelt.constData());
     QCOMPARE(outcome.exitCode, 3);
     VERIFY_CONTAINS(outcome.out, "1 of 1 submission passed. 1 more was not marked.");
+  }
+
+  void noStudentVanishes() {
+    for (const char* name : {"wrapper/Lab 3/ann/scale.cu", "wrapper/Lab 3/bob/lab.cu",
+                             "wrapper/Lab 3/bob/old/lab.cu", "group/cy.cu", "group/di.cu"})
+      folder_.put(name, kRightScale);
+    const QString handout = kMarkedLines + scaleWith("");
+    folder_.put("group/scale.cu", handout.toUtf8());
+    const FoundSubmissions found =
+        findSubmissions({folder_.filePath("wrapper"), folder_.filePath("group")},
+                        {exercise_, handout})
+            .value();
+    QStringList names;
+    for (const FoundSubmission& one : found.submissions) names << one.name.section('/', -1);
+    QCOMPARE(names, (QStringList{"ann", "bob", "cy.cu", "di.cu", "scale.cu"}));
+    QCOMPARE(found.warnings,
+             QStringList{folder_.filePath("wrapper/Lab 3/bob/old/lab.cu") +
+                         " has one of the exercise's kernels, and was not marked."});
   }
 
   void aBrokenExerciseIsAnError_data() {
@@ -349,13 +410,24 @@ class MarkingTest : public QObject {
     const QByteArray kernel =
         "#define STEP 1000\n__constant__ float weights[8];\ntemplate <int kWidth> __global__ void "
         "k(float* y) { y[threadIdx.x % kWidth] = weights[threadIdx.x] * STEP; }";
-    const KpadOutcome outcome =
-        kpad({"grade", exercise, folder_.put("weak/a.cu", kernel),
-              folder_.put("weak/b.cu", QByteArray(kernel).replace("weights", "own")), "--json"});
+    const KpadOutcome outcome = kpad(
+        {"grade", exercise, folder_.put("weak/a.cu", kernel),
+         folder_.put("weak/b.cu", QByteArray(kernel).replace("weights", "own")),
+         folder_.put("weak/c.cu",
+                     QByteArray(kernel).replace(
+                         "{ y", "{ for (volatile unsigned v = 0; kWidth == 8;) v = v + 1; y")),
+         folder_.put("weak/d.cu", "__constant__ float weights[8];\n__global__ void k(float*) {}"),
+         "--instructions", "100000", "--json"});
     QVERIFY2(marksIn(outcome)["a.cu"]["passed"] == true, qPrintable(outcome.out));
     VERIFY_CONTAINS(marksIn(outcome)["b.cu"]["reasons"][0].toString(),
                     "fills the variable weights");
-    VERIFY_CONTAINS(outcome.json()["warnings"][0].toString(), "too loose");
+    VERIFY_CONTAINS(marksIn(outcome)["a.cu"]["feedback"].toString(),
+                    "with several orders of blocks");
+    // The case after the endless one still counts.
+    QCOMPARE(marksIn(outcome)["c.cu"]["cases_right"].toInt(), 2);
+    VERIFY_CONTAINS(marksIn(outcome)["d.cu"]["reasons"][0].toString(), "is not a template");
+    VERIFY_CONTAINS(outcome.json()["warnings"][0].toString(), "no random inputs");
+    VERIFY_CONTAINS(outcome.json()["warnings"][1].toString(), "too loose");
   }
 };
 

@@ -5,6 +5,7 @@
 #include "core/source/pasted_characters.h"
 #include "core/source/proposal.h"
 #include "core/source/shared_markers.h"
+#include "core/source/submission_text.h"
 #include "core/source/vocabulary.h"
 #include "core/source/watch_expression.h"
 #include "tests/fuzz/invariants.h"
@@ -113,6 +114,16 @@ void checkDebuggerHelp(const SourceFile& file) {
   }
 }
 
+void checkAsSubmission(const SourceFile& file) {
+  const auto plain = plainSubmissionText(
+      file.name(), QString::fromUtf8(file.text()),
+      {[](const QString&, bool) { return tl::expected<QByteArray, QString>("\"own/0\""); },
+       [](const QString&, bool quoted) { return quoted; }});
+  const std::optional<Diagnostic> refusal =
+      plain ? findStrayDirective({{file.name(), *plain}}, "own/") : plain.error();
+  ensure(!refusal || !refusal->message.isEmpty(), "a refused submission has a reason");
+}
+
 }  // namespace
 
 void fuzzSourcePass(const QByteArray& input) {
@@ -134,6 +145,7 @@ void fuzzSourcePass(const QByteArray& input) {
   checkProposals(set);
   checkEditorHelp(set, experiment);
   checkDebuggerHelp(*file);
+  checkAsSubmission(*file);
 }
 
 }  // namespace kernelpad::fuzz

@@ -136,7 +136,9 @@ Result<Examination> Examiner::examine(const ExaminationOrder& order,
   watchdog.setCompiling(false);
   runFirstPass(order, kernels, examination);
 
-  if (order.secondPass && !ranOutOfSteps(examination.runs.last())) {
+  const bool endless =
+      examination.runs.last().caseName.isEmpty() && ranOutOfSteps(examination.runs.last());
+  if (order.secondPass && !endless) {
     watchdog.setCompiling(true);
     const SubmittedKernels unoptimised = compiler_.compile(*files, true);
     watchdog.setCompiling(false);
@@ -155,7 +157,7 @@ void Examiner::runFirstPass(const ExaminationOrder& order, const SubmittedKernel
     for (const quint64 seed : order.seeds) {
       const ExaminedRun& last = examination.runs.emplace_back(run(order, kernels, {place, seed}));
       if (!hasMistake(last)) continue;
-      if (place < 0 || ranOutOfSteps(last)) return;
+      if (place < 0) return;
       break;
     }
   }
@@ -169,8 +171,9 @@ void Examiner::runSecondPass(const ExaminationOrder& order, const SubmittedKerne
   for (qsizetype at = 0; at < first.size(); ++at) {
     if (at + 1 < first.size() && first[at + 1].seed != order.seeds.first()) continue;
     const quint64 seed = hasMistake(first[at]) ? first[at].seed : order.seeds.first();
-    examination.runs.append(run(order, kernels, {place++, seed, true}));
-    if (ranOutOfSteps(examination.runs.last())) return;
+    if (!ranOutOfSteps(first[at]))
+      examination.runs.append(run(order, kernels, {place, seed, true}));
+    ++place;
   }
 }
 

@@ -32,8 +32,14 @@ tl::expected<QByteArray, Diagnostic> matchKernel(const QByteArray& symbol, const
   Diagnostic error{.message = QString("The exercise launches %1, and your file has no such kernel.")
                                   .arg(nameWithTypes(wanted)),
                    .hint = "Keep the name and the parameters that the exercise gave it."};
+  const QString bare = wanted.name.section('<', 0, 0);
+  if (bare != wanted.name)
+    error.hint = "Keep the template line, the name and the parameters that the exercise gave it.";
   for (const PtxEntry& entry : outline.entries()) {
     const Signature own = demangleFunction(entry.symbol);
+    if (bare != wanted.name && own.name == bare)
+      error.message = QString("The exercise launches %1, and your kernel %2 is not a template.")
+                          .arg(nameWithTypes(wanted), bare);
     if (named.isEmpty() ? own.name != wanted.name : entry.symbol != named) continue;
     if (takesSameBytes(own, wanted)) return entry.symbol;
     error.message = QString("The exercise launches %1, and your kernel is %2.")

@@ -7,6 +7,8 @@
 #include "core/engine/compile/simulator_annotations.h"
 #include "core/engine/compile/unit_jobs.h"
 #include "core/source/input_files.h"
+#include "core/source/kernel_scanner.h"
+#include "core/source/pasted_characters.h"
 #include "core/source/submission_text.h"
 #include "core/source/text_file.h"
 
@@ -53,7 +55,52 @@ std::optional<Diagnostic> sealCode(DeviceCode& code, const SourceSet& sources) {
     seal(text, sources.sources()[source].file.name(), text.indexOf('\n') + 1);
   }
   code.leadingIncludes.clear();
+  for (const SourceFile& file : std::as_const(files)) {
+    if (std::optional<Diagnostic> pasted = findPastedCharacters(file)) return pasted;
+  }
   return findStrayDirective(files, DeviceCode::kLocalHeaderPrefix);
+}
+
+/// Empties the kernels that launch others, which cannot run, unless the exercise launches them.
+QByteArray withoutIdleLaunchers(const QByteArray& text, const QByteArrayList& launched) {
+  if (!text.contains("<<<")) return text;
+  const SourceFile file({}, text);
+  Splices bodies;
+  for (const ScannedKernel& kernel : scanKernels(file)) {
+    const QByteArray body = file.textOf(kernel.body);
+    const auto isIt = [&](const QByteArray& name) {
+      return QString(name).section('<', 0, 0).section("::", -1) == kernel.name;
+    };
+    if (body.contains("<<<") && std::ranges::none_of(launched, isIt))
+      bodies[kernel.body.offset] = {kernel.body.length,
+                                    '{' + QByteArray(body.count('\n'), '\n') + '}'};
+  }
+  return spliced(text, bodies);
+}
+
+/// An exchange whose old value nothing reads is a store, and must be counted as one.
+QByteArray withExchangesAsStores(const QByteArray& ptx) {
+  static const QRegularExpression exchange(R"(\batom\.global\.exch(\.b\d+)\s+(%\w+),)");
+  const QString text = QString::fromLatin1(ptx);
+  return replacedEach(
+             text, exchange,
+             [&](const QRegularExpressionMatch& match) {
+               // Each function numbers its registers afresh, and ends with a brace at the start of
+               // a line.
+               const qsizetype start = text.lastIndexOf("\n{\n", match.capturedStart()) + 1;
+               const QString function =
+                   text.mid(start, text.indexOf("\n}\n", match.capturedEnd()) - start);
+               const bool unread =
+                   function.count(QRegularExpression(match.captured(2) + R"(\b)")) == 1;
+               return unread ? "st.relaxed.gpu.global" + match.captured(1) : match.captured();
+             })
+      .toLatin1();
+}
+
+bool limitsStores(const Program& exercise) {
+  return std::ranges::any_of(exercise.requirements, [](const ProgramRequirement& each) {
+    return each.count.startsWith("global_store_");
+  });
 }
 
 /// Inline assembly could write the annotations that steer the simulator's checks.
@@ -95,13 +142,26 @@ tl::expected<SubmissionFiles, Diagnostic> SubmissionCompiler::read(
 }
 
 SubmittedKernels SubmissionCompiler::compile(const SubmissionFiles& files, bool secondPass) {
-  const SourceFile file(SubmissionFiles::kMainFile, files.text);
-  const Experiment settings = settingsOf(exercise_.source, secondPass);
-  const SourceSet sources(file, {{SubmissionFiles::kFolder}, nvrtc_->info().includeFolders},
-                          files.headers);
+  SubmittedKernels kernels = compileDeviceCode(files, secondPass);
+  if (files.pasted && !kernels.errors.isEmpty()) kernels.errors.prepend(*files.pasted);
+  if (!secondPass && limitsStores(exercise_.program))
+    kernels.ptx = withExchangesAsStores(kernels.ptx);
+  return kernels;
+}
+
+SubmittedKernels SubmissionCompiler::compileDeviceCode(const SubmissionFiles& files,
+                                                       bool secondPass) {
   const QList<WantedSymbol> wanted = symbolsWantedBy(exercise_.program);
   QByteArrayList names;
   for (const WantedSymbol& each : wanted) names.append(each.expression().mid(1));
+  const SourceFile file(SubmissionFiles::kMainFile, withoutIdleLaunchers(files.text, names));
+  Experiment settings = settingsOf(exercise_.source, secondPass);
+  // assert() is defined before the submission's own line is read.
+  static const QRegularExpression noAsserts(R"((?m)^ *# *define +NDEBUG\b)");
+  if (QString::fromLatin1(files.text).contains(noAsserts))
+    settings.options.macros.append({"NDEBUG", QString("")});
+  const SourceSet sources(file, {{SubmissionFiles::kFolder}, nvrtc_->info().includeFolders},
+                          files.headers);
   DeviceCode code = extractDeviceCode(sources, settings, names);
   if (!hasCpp20(nvrtc_->info())) code.standard = settings.options.standard;
   if (const std::optional<Diagnostic> stray = sealCode(code, sources)) return {stray};

@@ -34,6 +34,8 @@ class SubmissionCompiler {
   SubmittedKernels compile(const SubmissionFiles& files, bool secondPass);
 
  private:
+  SubmittedKernels compileDeviceCode(const SubmissionFiles& files, bool secondPass);
+
   QList<cuda::Nvrtc> compilers_;
   CompiledExercise exercise_;
   QStringList courseFolders_;

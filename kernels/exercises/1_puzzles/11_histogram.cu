@@ -23,6 +23,7 @@ end. This is called **privatisation**.
 ## Limits
 
 - Shared atomics: the counting must happen in shared memory.
+- Atomics: one for each tree, and a few for each bin of each block.
 - Repeated atomics: these are updates to a part of `count` that another
   warp of the block has already updated. Adding each bin once makes
   almost none.
@@ -54,7 +55,8 @@ shared bins, and different blocks meet in `count`.
 //> buffer int count[BINS] = 0
 //> launch histogram<<<blocks, BLOCK>>>(height, count, n)
 //> expect count = how_many(height, n, i)
-//> require shared_atomics >= n / 32
+//> require shared_atomics >= 3 * n / 4
+//> require atomics <= n + 5 * BINS * blocks
 //> require repeated_atomics <= BINS * blocks
 //> require global_load_sectors <= n / 4 + 16 * blocks
 

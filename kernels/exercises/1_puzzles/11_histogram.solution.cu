@@ -16,7 +16,8 @@ trees there are.
 //> buffer int count[BINS] = 0
 //> launch histogram<<<blocks, BLOCK>>>(height, count, n)
 //> expect count = how_many(height, n, i)
-//> require shared_atomics >= n / 32
+//> require shared_atomics >= 3 * n / 4
+//> require atomics <= n + 5 * BINS * blocks
 //> require repeated_atomics <= BINS * blocks
 //> require global_load_sectors <= n / 4 + 16 * blocks
 

@@ -52,7 +52,9 @@ Mask applyUpdate(const GlobalAccess& access, const Payload& payload, const Excha
   Mode mode = instruction.mode;
   // In global memory, and only there, a float atomic flushes subnormals. A bulk copy does not.
   mode.flushSubnormals = mode.type == kF32 && instruction.action == Action::Atomic;
-  const bool usesOld = mode.variant != 1 || exchange.previous != nullptr;
+  // Unoptimised code passes on every result, so only the first pass knows whether one is used.
+  const bool usesOld =
+      mode.variant != 1 || (exchange.previous != nullptr && !plan.program->symbols().secondPass());
   Mask changed = 0;
   for (const int lane : Lanes(access.lanes)) {
     u8* data = &access.region->data[access.offsets[lane]];

@@ -201,7 +201,10 @@ Mask storeScratch(const Step& step, const Located& located) {
 void updateScratch(const Step& step, const Located& located, Row& previous) {
   const Instruction& instruction = step.instruction;
   const u32 bytes = instruction.access.bytes;
-  const bool usesOld = instruction.mode.variant != 1 || !instruction.results.empty();
+  // Unoptimised code passes on every result, so only the first pass knows whether one is used.
+  const bool usesOld =
+      instruction.mode.variant != 1 ||
+      (!instruction.results.empty() && !step.plan().program->symbols().secondPass());
   for (const int lane : Lanes(step.lanes)) {
     if (step.plan().checked && usesOld) {
       const Taint taint =
