@@ -44,6 +44,18 @@ QStringList misspeltNamesIn(const QString& folder) {
   return paths;
 }
 
+bool hasSeveralOwners(const QString& folder) {
+  QSet<QString> owners;
+  bool hasCuda = false;
+  for (const QFileInfo& file : QDir(folder).entryInfoList(QDir::Files)) {
+    const QString owner = ownerOf(file.filePath());
+    if (owner.isEmpty()) continue;
+    owners.insert(owner);
+    hasCuda |= file.suffix().toLower() == "cu";
+  }
+  return hasCuda && owners.size() > 1;
+}
+
 class SubmissionSearch {
  public:
   SubmissionSearch(const CompileRequest& exercise, bool alone)
@@ -134,6 +146,7 @@ class SubmissionSearch {
   bool isOneStudents(const QString& folder) const {
     if (alone_ && !misspeltNamesIn<std::filesystem::directory_iterator>(folder).isEmpty())
       return false;
+    if (hasSeveralOwners(folder)) return false;
     const QStringList files = filesOf(folder);
     const auto liesAtTop = [&](const QString& path) {
       return QFileInfo(path).dir() == QDir(folder);
@@ -150,6 +163,7 @@ class SubmissionSearch {
   /// Unpacking an archive often puts one more folder around a download.
   bool wrapsDownload(const QFileInfo& folder) const {
     if (folder.isSymLink()) return false;
+    if (hasSeveralOwners(folder.filePath())) return true;
     const QStringList answers = answers_.answersAmong(filesOf(folder.filePath()));
     return answers.size() > 1 && std::ranges::none_of(answers, [&](const QString& path) {
              return QFileInfo(path).dir() == QDir(folder.filePath()) &&
@@ -211,8 +225,13 @@ class SubmissionSearch {
                        .arg(QDir(name).relativeFilePath(one.submission.path));
     }
     take(one);
-    if (all.size() <= 1) return;
-    for (const QString& path : answers_.answersAmong(all)) {
+    if (all.isEmpty()) return;
+    QStringList code = all;
+    for (const QFileInfo& file : QDir(name).entryInfoList(
+             {"*.cuh", "*.h", "*.hpp", "*.cpp", "*.cc", "*.c", "*.txt"}, QDir::Files))
+      code << file.filePath();
+    if (code.size() == 1) return;
+    for (const QString& path : answers_.answersAmong(code.mid(0, 2 * kMostFilesOfStudent))) {
       if (absolutePathOf(path) != one.submission.path) warnOfUnmarked(path);
     }
   }

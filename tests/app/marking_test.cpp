@@ -357,18 +357,21 @@ class MarkingTest : public QObject {
   }
 
   void noStudentVanishes() {
-    for (const char* name : {"wrapper/Lab 3/ann/scale.cu", "wrapper/Lab 3/bob/lab.cu",
-                             "wrapper/Lab 3/bob/old/lab.cu", "group/cy.cu", "group/di.cu"})
+    for (const char* name :
+         {"wrapper/Lab 3/ann/scale.cu", "wrapper/Lab 3/bob/lab.cu", "wrapper/Lab 3/bob/old/lab.cu",
+          "group/cy.cu", "group/di.cu", "few/ed_1_1_scale.cu", "few/fi_2_2_scale.cpp"})
       folder_.put(name, kRightScale);
     const QString handout = kMarkedLines + scaleWith("");
     folder_.put("group/scale.cu", handout.toUtf8());
     const FoundSubmissions found =
-        findSubmissions({folder_.filePath("wrapper"), folder_.filePath("group")},
-                        {exercise_, handout})
+        findSubmissions(
+            {folder_.filePath("wrapper"), folder_.filePath("group"), folder_.filePath("few")},
+            {exercise_, handout})
             .value();
     QStringList names;
     for (const FoundSubmission& one : found.submissions) names << one.name.section('/', -1);
-    QCOMPARE(names, (QStringList{"ann", "bob", "cy.cu", "di.cu", "scale.cu"}));
+    QCOMPARE(names, (QStringList{"ann", "bob", "cy.cu", "di.cu", "scale.cu", "ed_1_1_scale.cu",
+                                 "fi_2_2_scale.cpp"}));
     QCOMPARE(found.warnings,
              QStringList{folder_.filePath("wrapper/Lab 3/bob/old/lab.cu") +
                          " has one of the exercise's kernels, and was not marked."});

@@ -31,6 +31,12 @@ bool isUsersFile(const QString& path) {
          !QFileInfo::exists(path.section("/include/", 0, 0) + "/include/cuda_runtime.h");
 }
 
+/// A submission and its headers are named as if they lay in a folder that is on no disk.
+bool liesInImaginedFolderOf(const QString& sourceName, const QString& path) {
+  const QString folder = QFileInfo(sourceName).path() + '/';
+  return path.startsWith(folder) && !QFileInfo::exists(folder);
+}
+
 std::set<int> locationsOfAsyncWork(const ptx::Module& module) {
   std::set<int> locations;
   for (const ptx::Function& function : module.functions)
@@ -149,7 +155,9 @@ void Symbols::findSites(const QString& sourceName) {
   std::map<u64, bool> isHeader;
   for (const auto& [number, file] : module_->files) {
     isSource[number] = namesSource(file, sourceName);
-    isHeader[number] = !isSource[number] && isUsersFile(QString::fromStdString(file));
+    const QString path = QString::fromStdString(file);
+    isHeader[number] =
+        !isSource[number] && (isUsersFile(path) || liesInImaginedFolderOf(sourceName, path));
   }
   std::vector<Place> places;
   bool inOwnFunction = false;
