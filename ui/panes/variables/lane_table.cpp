@@ -17,7 +17,9 @@ bool holdsLane(quint32 mask, int lane) { return (mask >> lane & 1U) != 0; }
 
 /// What to colour by. Where none is a number, as with structs, it is the first lane that is equal.
 QStringList measuresOf(const QStringList& texts) {
-  const auto isNumber = [](const QString& text) { return text.toDouble() != 0 || text == "0"; };
+  const auto isNumber = [](const QString& text) {
+    return text.toDouble() != 0 || text == "0" || text == "true";
+  };
   if (std::ranges::any_of(texts, isNumber)) return texts;
   QStringList lanes;
   for (const QString& text : texts) lanes << QString::number(texts.indexOf(text));
