@@ -310,6 +310,16 @@ class DebuggerTest : public QObject {
     QCOMPARE(linesOf(Kind::Into, true), all);
   }
 
+  void goesBackToALineThatIsPast() {
+    QCOMPARE(open("calls"), "");
+    QCOMPARE(goTo("inner"), "");
+    QCOMPARE(goTo("call"), "");
+    QCOMPARE(go({.kind = Kind::Over}), "");
+    QCOMPARE(goTo("call"), "");
+    QCOMPARE(view_.frames[0].at.line, lineOf("call"));
+    VERIFY_CONTAINS(view_.remark, "first visit");
+  }
+
   void showsEachCallOfTheStack() {
     QCOMPARE(open("calls"), "");
     QCOMPARE(go({.kind = Kind::ToLine, .line = {folder_.filePath("twice.cuh"), 3}}), "");
