@@ -24,6 +24,8 @@ bool usesHeap(const sim::Kernel& kernel) {
   return uses(kernel.entry) || std::ranges::any_of(kernel.functions, uses);
 }
 
+}  // namespace
+
 /// One build of a kernel file, in a simulator of its own.
 class ReplayedBuild {
  public:
@@ -71,8 +73,6 @@ class ReplayedBuild {
   std::optional<sim::SourceMap> map_;
   std::optional<sim::Replay> replay_;
 };
-
-}  // namespace
 
 class DebugSubject::Experiment {
  public:
