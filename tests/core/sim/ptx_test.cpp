@@ -55,7 +55,7 @@ st.volatile.global.v2.b32 [%rd1 + 0], {%r1, %r2};)"));
 
   void readsTheAnnotationsThatItWrites() {
     const sim::ptx::Annotations written{
-        true, true, {{"_Z1kv", {112, 16, 48}}}, {{3, "größe"}, {4, ""}}, {{5, "a", "-1"}}};
+        true, true, true, {{"_Z1kv", {112, 16, 48}}}, {{3, "größe"}, {4, ""}}, {{5, "a", "-1"}}};
     const std::string text = moduleWith("").toStdString() + writeAnnotations(written);
     QVERIFY(readAnnotations(sim::ptx::parse(text)) == written);
   }
