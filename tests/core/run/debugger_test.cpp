@@ -156,7 +156,8 @@ class DebuggerTest : public QObject {
         await<Result<void>>([&](const auto& done) { client_.open(runs_[path_], variant, done); });
     if (!opened) return opened.error().message;
     query_ = {};
-    return client_.whyNoVariables() + go({});
+    const QString why = client_.whyNoVariables();
+    return why + go({});
   }
 
   /// Gives why it led nowhere, or nothing.
@@ -179,7 +180,8 @@ class DebuggerTest : public QObject {
     return go({.kind = Kind::ToLine, .line = {path_, lineOf(mark)}});
   }
   QString findOrigin(const QString& expression) {
-    return go({.kind = Kind::ToOrigin, .expression = expression}) + view_.remark;
+    const QString why = go({.kind = Kind::ToOrigin, .expression = expression});
+    return why + view_.remark;
   }
 
   ShownValue shown(const QString& expression, bool watched = false) const {
@@ -330,7 +332,8 @@ class DebuggerTest : public QObject {
              QString("twice:3 plusOne:%1 calls:%2").arg(lineOf("inner")).arg(lineOf("call")));
     QCOMPARE(valueOf("n", 4) + shown("own").type + valueOf("t", 4), "4int[32]not listed");
     query_.frame = 2;
-    QCOMPARE(go({}) + valueOf("t", 4) + valueOf("n", 4), "4not listed");
+    QCOMPARE(go({}), "");
+    QCOMPARE(valueOf("t", 4) + valueOf("n", 4), "4not listed");
     QCOMPARE(go({Kind::Out}), "");
     QVERIFY(view_.step.line == lineOf("inner") && view_.step.resumed && view_.frame == 0);
     QCOMPARE(go({Kind::Out, true}), "");
@@ -421,8 +424,8 @@ class DebuggerTest : public QObject {
     QCOMPARE(view_.remark, QString("y[1][40] was last written by thread 40 of block 1, on line %1.")
                                .arg(lineOf("store")));
     QVERIFY(view_.place.launch == 1 && view_.place.warp == 1 && view_.place.lane == 8);
-    QCOMPARE(go({.kind = Kind::ToWriter, .buffer = "y", .element = 5}) + view_.launch.kernel,
-             "again");
+    QCOMPARE(go({.kind = Kind::ToWriter, .buffer = "y", .element = 5}), "");
+    QCOMPARE(view_.launch.kernel, "again");
     QCOMPARE(go({.kind = Kind::ToWriter, .buffer = "x"}), "No thread wrote x[0][0].");
   }
 
@@ -440,13 +443,15 @@ class DebuggerTest : public QObject {
     QCOMPARE(go({Kind::ToBarrier}), "");
     QCOMPARE(phrases::narration(view_.step), "The warp waits at the barrier for 1 more warp.");
     QCOMPARE(go({Kind::ToBarrier}), "This warp comes to no further barrier.");
+    QCOMPARE(goTo("broadcast"), "");
     QCOMPARE(
-        goTo("broadcast") + phrases::cost(view_.step.access.value()),
+        phrases::cost(view_.step.access.value()),
         "Loads shared s: 1 wavefront, with no bank conflict. One word is broadcast to 32 lanes.");
   }
 
   void drawsTheAccessesThatWereCounted() {
-    QCOMPARE(open("merged") + goTo("merged"), "");
+    QCOMPARE(open("merged"), "");
+    QCOMPARE(goTo("merged"), "");
     const QList<LineCounts> counted = runs_[path_].variant("merged").profile.value().lines;
     const Counts counts = std::ranges::find(counted, lineOf("merged"), &LineCounts::line)->counts;
     QCOMPARE(view_.accesses.size(), counts.count(Counter::GlobalLoadRequests));
@@ -487,7 +492,8 @@ class DebuggerTest : public QObject {
     QCOMPARE(view_.race.size(), otherIndex.isEmpty() ? 0 : 2);
     if (otherIndex.isEmpty()) return;
     query_.place = view_.race[0].place;
-    QCOMPARE(go({}) + valueOf("i", query_.place.lane), otherIndex);
+    QCOMPARE(go({}), "");
+    QCOMPARE(valueOf("i", query_.place.lane), otherIndex);
     QCOMPARE(view_.step.line, lineOf(variant == "race" ? "racer" : variant));
   }
 
