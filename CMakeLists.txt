@@ -9,7 +9,7 @@ include(BuildSettings)
 include(Folders)
 include(CTest)
 
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core Sql Widgets Svg Test)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core DBus Sql Widgets Svg Test)
 find_package(tl-expected REQUIRED)
 find_package(CudaHeaders 12 REQUIRED)
 

@@ -5,13 +5,15 @@
 build_packages=(
   g++ cmake ninja-build xz-utils
   qt6-base-dev qt6-svg-dev qt6-qpa-plugins libqt6sql6-sqlite libgl-dev libqscintilla2-qt6-dev
-  libcli11-dev libexpected-dev librapidcheck-dev libstb-dev
+  libcli11-dev libexpected-dev libiberty-dev librapidcheck-dev libstb-dev
   fonts-inter fonts-dejavu-core
 )
 # shellcheck disable=SC2034
 packaging_packages=(dpkg-dev file python3)
 # shellcheck disable=SC2034
-test_packages=(python3-pip bash-completion)
+editor_packages=(clangd-19 clang-format-19)
+# shellcheck disable=SC2034
+test_packages=(python3-pip bash-completion dbus-daemon "${editor_packages[@]}")
 
 say() { printf 'bootstrap: %s\n' "$*" >&2; }
 

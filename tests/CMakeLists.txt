@@ -13,7 +13,8 @@ kernelpad_precompiled(kp_test_headers Qt6::Test <QTest> <QProcess> <QJsonObject>
 kernelpad_library(kp_test_main SOURCES support/suite.cpp PUBLIC Qt6::Test kp_base)
 kernelpad_library(kp_test_support
   PRECOMPILED kp_test_headers
-  SOURCES support/lab.cpp support/processes.cpp support/property.cpp support/recorded_counters.cpp
+  SOURCES support/gpu_users.cpp support/lab.cpp support/processes.cpp support/property.cpp
+    support/recorded_counters.cpp
   PUBLIC kp_report kp_test_main kp_jobs rapidcheck)
 add_dependencies(kp_test_support kpad)
 file(GLOB_RECURSE stored CONFIGURE_DEPENDS data/release-*/* data/causes/* data/forms/*

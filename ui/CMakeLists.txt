@@ -4,7 +4,7 @@ find_package(QScintilla REQUIRED)
 add_compile_options($<$<CONFIG:Release>:-O1>)
 
 add_library(kp_ui_dependencies INTERFACE)
-target_link_libraries(kp_ui_dependencies INTERFACE QScintilla::QScintilla Qt6::Svg Qt6::Widgets)
+target_link_libraries(kp_ui_dependencies INTERFACE QScintilla::QScintilla Qt6::DBus Qt6::Svg Qt6::Widgets)
 kernelpad_precompiled(kp_ui_headers kp_ui_dependencies
   <QApplication> <QBoxLayout> <QComboBox> <QLabel> <QMainWindow> <QMenu> <QMessageBox> <QPainter>
   <QProcess> <QTableView> <QTimer> <QToolButton> <Qsci/qsciscintilla.h>)

@@ -103,6 +103,7 @@ struct MonitorOptions {
   /// 0 for no end.
   qint64 count = 0;
   QString csvPath;
+  bool withoutProcesses = false;
 };
 
 Result<int> compileCommand(const CompileOptions& options, const CommonOptions& common);

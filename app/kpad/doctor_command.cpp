@@ -3,6 +3,7 @@
 #include "core/jobs/await.h"
 #include "core/jobs/python_interpreters.h"
 #include "core/jobs/survey_job.h"
+#include "core/language/clang_tools.h"
 #include "core/report/json.h"
 
 namespace kernelpad::cli {
@@ -19,6 +20,9 @@ Result<int> doctorCommand(const CommonOptions& common) {
   MachineReport report = found.report();
   PythonSurvey python;
   report.findings.append(await<Finding>([&](const auto& done) { python.start(done); }));
+  QObject owner;
+  report.findings +=
+      await<QList<Finding>>([&](const auto& done) { surveyClangTools(owner, done); });
   const int exitCode = report.ok ? 0 : static_cast<int>(Problem::Cause::Machine);
   if (common.asJson) {
     printJson(json::doctor(report));

@@ -393,7 +393,7 @@ class CommandLine {
   }
 
   void addMonitor() {
-    CLI::App& command = add("monitor", "Print live readings of every GPU",
+    CLI::App& command = add("monitor", "Print live readings of every GPU, and who is using it",
                             [this] { return monitorCommand(monitor_, common_); });
     command
         .add_option("--interval", monitor_.intervalMilliseconds,
@@ -402,6 +402,7 @@ class CommandLine {
     command.add_option("--count", monitor_.count, "Stop after this many samples")
         ->check(CLI::Range(1, INT_MAX));
     addOutput(command, "--csv", monitor_.csvPath, "Record to this file too");
+    command.add_flag("--no-processes", monitor_.withoutProcesses, "Leave out the processes");
   }
 
   void addWorker() {

@@ -3,22 +3,70 @@
 
 #include "app/kpad/commands.h"
 #include "app/kpad/terminal.h"
+#include "core/base/units.h"
 #include "core/ipc/link.h"
 #include "core/jobs/await.h"
 #include "core/report/hardware_json.h"
+#include "core/report/process_text.h"
 #include "core/report/reading_text.h"
 #include "core/storage/recording.h"
 
 namespace kernelpad::cli {
 namespace {
 
+QStringList processCells(const GpuSample& gpu, const GpuProcess& process) {
+  const QString dash = "–";
+  const auto percent = [&](const std::optional<double>& value) {
+    return value ? phrases::metricValue(Metric::Utilisation, *value) : dash;
+  };
+  const auto bytes = [&](const std::optional<qint64>& count) {
+    return count ? units::bytes(*count) : dash;
+  };
+  return {QString::number(gpu.index),
+          QString::number(process.pid),
+          process.facts ? process.facts->user : dash,
+          bytes(process.memoryBytes),
+          percent(process.smPercent),
+          percent(process.cpuPercent),
+          bytes(process.hostMemoryBytes),
+          process.ageSeconds ? phrases::age(*process.ageSeconds) : dash};
+}
+
+/// False if there are none.
+bool printProcesses(const MachineSample& sample) {
+  const auto aligned = [](const QStringList& cells) {
+    constexpr int kWidths[] = {12, 8, 11, 11, 6, 7, 12, 12};
+    QString line;
+    for (qsizetype at = 0; at < cells.size(); ++at)
+      line += ' ' + cells[at].rightJustified(kWidths[at]);
+    return line + "  ";
+  };
+  QStringList lines;
+  for (const GpuSample& gpu : sample.gpus) {
+    for (const GpuProcess& process : gpu.processes.value_or(QList<GpuProcess>())) {
+      const QString place = phrases::jobAndContainer(process);
+      lines << aligned(processCells(gpu, process)) + (place.isEmpty() ? "" : '[' + place + "] ") +
+                   (process.facts ? phrases::command(process) : "(not visible from here)");
+    }
+  }
+  if (lines.isEmpty()) return false;
+  printLine(
+      toned(aligned({"GPU", "PID", "User", "GPU memory", "Busy", "CPU", "Host memory", "Age"}) +
+                "Command",
+            Tone::Strong));
+  printLine(lines.join('\n') + '\n');
+  return true;
+}
+
 class SamplePrinter {
  public:
   void print(const MachineSample& sample) {
     if (sample.problem) printProblem(*sample.problem);
-    if (!std::exchange(headed_, true)) {
+    if (!std::exchange(introduced_, true)) {
       for (const GpuSample& gpu : sample.gpus)
         printLine(QString("GPU %1: %2 %3").arg(QString::number(gpu.index), gpu.name, gpu.uuid));
+    }
+    if (!headed_) {
       printLine(toned(
           aligned({"Time", "GPU", "Busy", "Memory", "Temp.", "Power", "SM clock", "Mem. clock"}),
           Tone::Strong));
@@ -38,6 +86,7 @@ class SamplePrinter {
                    phrases::reading(gpu, Metric::MemoryClock)}) +
           (remarks.isEmpty() ? "" : "  " + remarks.join(". ")));
     }
+    headed_ = !printProcesses(sample);
   }
 
  private:
@@ -51,6 +100,11 @@ class SamplePrinter {
   /// Each dash is explained the first time.
   QStringList newAbsences(const GpuSample& gpu) {
     QStringList sentences;
+    const auto explain = [&](const char* name, Absence why) {
+      const QString sentence = name + (": " + phrases::absence(why));
+      if (!explained_.contains({gpu.index, sentence})) sentences.append(sentence);
+      explained_.insert({gpu.index, sentence});
+    };
     for (const auto& [metric, name] : {std::pair{Metric::Utilisation, "Busy"},
                                        {Metric::MemoryUsed, "Memory"},
                                        {Metric::Temperature, "Temperature"},
@@ -58,14 +112,15 @@ class SamplePrinter {
                                        {Metric::SmClock, "SM clock"},
                                        {Metric::MemoryClock, "Memory clock"}}) {
       const Reading reading = gpu.reading(metric);
-      if (reading.value || !gpu.hasReadings()) continue;
-      const QString sentence = name + (": " + phrases::absence(reading.absence));
-      if (!explained_.contains({gpu.index, sentence})) sentences.append(sentence);
-      explained_.insert({gpu.index, sentence});
+      if (!reading.value && gpu.hasReadings()) explain(name, reading.absence);
     }
+    if (gpu.whyNoProcesses > Absence::NotRead && gpu.hasReadings())
+      explain("Processes", gpu.whyNoProcesses);
     return sentences;
   }
 
+  bool introduced_ = false;
+  /// The last headings were those of the GPUs.
   bool headed_ = false;
   QSet<std::pair<int, QString>> explained_;
 };
@@ -84,7 +139,7 @@ void waitUntil(std::chrono::steady_clock::time_point due) {
 
 Result<int> monitorCommand(const MonitorOptions& options, const CommonOptions& common) {
   const SampleRequest request{.detail = common.asJson || !options.csvPath.isEmpty(),
-                              .processes = common.asJson};
+                              .processes = !options.withoutProcesses};
   MonitorClient monitor;
   monitor.moveTo(common.machine());
   Link::wake(common.machine());

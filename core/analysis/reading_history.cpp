@@ -32,6 +32,8 @@ void Bucket::add(const Bucket& later) {
   broken |= later.broken;
   throttling |= later.throttling;
   intervalMilliseconds = later.intervalMilliseconds;
+  joules += later.joules;
+  poweredMilliseconds += later.poweredMilliseconds;
   for (size_t at = 0; at < ranges.size(); ++at) {
     Range& own = ranges[at];
     const Range& other = later.ranges[at];
@@ -47,7 +49,13 @@ void Bucket::add(const Bucket& later) {
 }
 
 void GpuHistory::add(const GpuSample& sample, qint64 time, qint64 intervalMilliseconds) {
-  const Bucket bucket = bucketOf(sample, time, intervalMilliseconds);
+  Bucket bucket = bucketOf(sample, time, intervalMilliseconds);
+  const std::optional<double> watts = sample.reading(Metric::Power).value;
+  const auto before = std::exchange(poweredAt_, watts ? std::optional(time) : std::nullopt);
+  if (watts && before && !leavesGap(time - *before, intervalMilliseconds)) {
+    bucket.poweredMilliseconds = time - *before;
+    bucket.joules = *watts * static_cast<double>(bucket.poweredMilliseconds) / 1000;
+  }
   for (size_t tier = 0; tier < tiers_.size(); ++tier) {
     addToSlot(tiers_[tier], bucket, kWidthsMilliseconds[tier]);
     while (tiers_[tier].size() > retention_.buckets ||
@@ -73,6 +81,7 @@ void GpuHistory::keepLatest(const GpuSample& sample, qint64 time) {
   }
   if (stillFresh(kMetricCount, sample.whyNoProcesses)) {
     latest_.processes = before.processes;
+    latest_.host = before.host;
     latest_.whyNoProcesses = before.whyNoProcesses;
   }
 }
@@ -102,13 +111,32 @@ std::optional<qint64> GpuHistory::recentXid() const {
   return std::nullopt;
 }
 
+bool GpuHistory::hasForgotten(size_t tier, qint64 time) const {
+  return tiers_[tier].size() == retention_.buckets && tiers_[tier].front().span.start > time;
+}
+
+std::optional<Bucket> GpuHistory::summaryOf(TimeSpan span) const {
+  size_t tier = 0;
+  while (tier + 1 < tiers_.size() && hasForgotten(tier, span.start)) ++tier;
+  const std::deque<Bucket>& all = tiers_[tier];
+  std::optional<Bucket> sum;
+  for (auto at = std::ranges::lower_bound(all, span.start, {}, &Bucket::middle);
+       at != all.end() && at->middle() <= span.end; ++at) {
+    if (sum) {
+      sum->add(*at);
+    } else {
+      sum = *at;
+    }
+  }
+  return sum;
+}
+
 std::vector<Bucket> GpuHistory::buckets(TimeSpan span, qint64 most) const {
   const qint64 width = std::max<qint64>(1, span.length() / std::max<qint64>(1, most));
   // The coarsest that is still as fine as asked, or else the finest that reaches back far enough.
   size_t tier = 0;
   while (tier + 1 < tiers_.size() &&
-         (kWidthsMilliseconds[tier + 1] <= width || (tiers_[tier].size() == retention_.buckets &&
-                                                     tiers_[tier].front().span.start > span.start)))
+         (kWidthsMilliseconds[tier + 1] <= width || hasForgotten(tier, span.start)))
     ++tier;
   const std::deque<Bucket>& all = tiers_[tier];
   auto at = std::ranges::lower_bound(all, span.start, {}, &Bucket::middle);

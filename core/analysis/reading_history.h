@@ -32,12 +32,20 @@ struct Bucket {
   quint32 throttling = 0;
   /// Of its last sample.
   qint64 intervalMilliseconds = 0;
+  /// Each reading of power counts for the time since the one before it, unless that was a gap.
+  double joules = 0;
+  qint64 poweredMilliseconds = 0;
 
   const Range& operator[](Metric metric) const { return ranges[static_cast<size_t>(metric)]; }
   bool breaks(Metric metric) const { return (broken >> static_cast<int>(metric) & 1U) != 0; }
   qint64 middle() const { return span.start + span.length() / 2; }
   void add(const Bucket& later);
 };
+
+/// Whether samples that far apart have a gap between them.
+inline bool leavesGap(qint64 milliseconds, qint64 intervalMilliseconds) {
+  return milliseconds > intervalMilliseconds * 5 / 2 + 200;
+}
 
 struct GpuEvent {
   enum class Kind { Run, Xid };
@@ -68,6 +76,9 @@ class GpuHistory {
   const GpuSample& latest() const { return latest_; }
   /// In order, and no more than about `most`. One beyond each end lets a line run to the edge.
   std::vector<Bucket> buckets(TimeSpan span, qint64 most) const;
+  /// All samples of the span as one. Where only summaries are left of them, its span is that of the
+  /// nearest whole ones. Absent if there is no sample.
+  std::optional<Bucket> summaryOf(TimeSpan span) const;
   const std::deque<GpuEvent>& events() const { return events_; }
 
   /// The newest Xid error, if it was in the last ten minutes.
@@ -79,6 +90,8 @@ class GpuHistory {
  private:
   static constexpr std::array<qint64, 4> kWidthsMilliseconds = {100, 10'000, 60'000, 600'000};
 
+  /// Whether it has dropped buckets of that time.
+  bool hasForgotten(size_t tier, qint64 time) const;
   void keepLatest(const GpuSample& sample, qint64 time);
   void addEvents(const GpuSample& sample, TimeSpan span);
 
@@ -88,6 +101,8 @@ class GpuHistory {
   /// When each metric, and last the process list, was read.
   std::array<qint64, kMetricCount + 1> readAt_{};
   std::deque<GpuEvent> events_;
+  /// Of the last sample, if that had a reading of power.
+  std::optional<qint64> poweredAt_;
 };
 
 class History {

@@ -1,8 +1,10 @@
 #include "core/assembly/symbols.h"
 
-#include <cxxabi.h>
+// Without this, the header declares basename() again, and not as the C library does.
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
 
-#include <memory>
+#include <csetjmp>
 
 #include "core/base/replacing.h"
 #include "core/source/lexer.h"
@@ -10,14 +12,34 @@
 namespace kernelpad {
 namespace {
 
+/// A symbol refers back to its own parts, so each few bytes of it can double its text. The
+/// runtime's demangler would go on for gigabytes.
+constexpr qsizetype kLongestDemangled = 1 << 20;
+
+struct Demangling {
+  QByteArray text;
+  std::jmp_buf tooLong;
+};
+
+bool demangleInto(Demangling& result, const char* symbol) {
+  // This form of the demangler allocates nothing, so it can be left at any point.
+  if (setjmp(result.tooLong) != 0) return false;
+  const auto take = [](const char* piece, size_t length, void* opaque) {
+    auto& whole = *static_cast<Demangling*>(opaque);
+    whole.text.append(piece, static_cast<qsizetype>(length));
+    if (whole.text.size() > kLongestDemangled) std::longjmp(whole.tooLong, 1);
+  };
+  return cplus_demangle_v3_callback(symbol, DMGL_PARAMS, take, &result) != 0;
+}
+
 QString demangle(const QByteArray& symbol) {
   static const QRegularExpression noise(
       R"(\(anonymous namespace\)::|_INTERNAL_\w+::|\[abi:[^\]]*\])");
   // The demangler would read a plain name such as "f" as a type.
   if (!symbol.startsWith("_Z")) return symbol;
-  const std::unique_ptr<char, decltype(&std::free)> text(
-      abi::__cxa_demangle(symbol.constData(), nullptr, nullptr, nullptr), &std::free);
-  return text ? QString(text.get()).remove(noise) : QString(symbol);
+  Demangling result{};
+  return demangleInto(result, symbol.constData()) ? QString(result.text).remove(noise)
+                                                  : QString(symbol);
 }
 
 /// "float const*" as people write it.

@@ -151,6 +151,12 @@ bool keepsPromises(const MetricReading& reading) {
   return std::abs(reading.value) < 1e30;
 }
 
+bool keepsPromises(const GpuProcess& process) {
+  return isWithin(process.pid, 0) && isWithin(process.memoryBytes.value_or(0), 0) &&
+         isWithin(process.hostMemoryBytes.value_or(0), 0) &&
+         isWithin(process.ageSeconds.value_or(0), 0, INT_MAX);
+}
+
 bool keepsPromises(const MachineSample& sample) {
   return isWithin(sample.time, 0) && isWithin(sample.intervalMilliseconds, 0, INT_MAX);
 }

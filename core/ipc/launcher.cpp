@@ -43,6 +43,11 @@ Result<QStringList> wordsOfCommand(const QString& command) {
   return words;
 }
 
+bool mayQueueAJob(const QString& command) {
+  static const QRegularExpression schedulers(R"(\b(srun|salloc|sbatch|qsub|qrsh|qlogin|bsub)\b)");
+  return command.contains(schedulers);
+}
+
 Launcher::Launcher(Machine machine, QObject* parent)
     : QObject(parent), machine_(std::move(machine)) {
   connect(&process_, &QProcess::readyReadStandardOutput, this, &Launcher::readOutput);
@@ -163,6 +168,13 @@ QString Launcher::lastLines(qsizetype count) const {
   for (const QString& line : text.split('\n')) lines.append(line.simplified());
   lines.removeAll(QString());
   return lines.last(std::min(count, lines.size())).join(" / ").right(kLongestQuote);
+}
+
+bool Launcher::loginWasRefused() const {
+  static const QRegularExpression refusal(
+      "Permission denied|authentication fail|Host key verification failed",
+      QRegularExpression::CaseInsensitiveOption);
+  return !greeted_ && lastLines(8).contains(refusal);
 }
 
 Problem Launcher::whyItEnded() const {

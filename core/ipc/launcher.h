@@ -17,6 +17,9 @@ struct Machine {
 /// refused.
 Result<QStringList> wordsOfCommand(const QString& command);
 
+/// Whether it names a scheduler's program, also within quotes, as `ssh login 'srun ...'` does.
+bool mayQueueAJob(const QString& command);
+
 /// One run of a machine's command: ssh, srun or the like, with `kpad worker machine` at its far
 /// end. It passes over what comes before the greeting, and tells the ways of failing apart.
 class Launcher : public QObject {
@@ -32,6 +35,8 @@ class Launcher : public QObject {
   /// The last line that the command has printed, as of a queue; else empty.
   QString lastLine() const { return lastLines(1); }
   qint64 processId() const { return process_.processId(); }
+  /// Whether its last words say so, as ssh puts it.
+  bool loginWasRefused() const;
   /// Ends the command, and deletes this object when it has. No more signals come.
   void discard();
 

@@ -89,6 +89,7 @@ void Link::close() {
 }
 
 void Link::end(const std::optional<Problem>& problem) {
+  loginWasRefused_ = problem && launcher_ != nullptr && launcher_->loginWasRefused();
   if (launcher_ != nullptr) std::exchange(launcher_, nullptr)->discard();
   heart_.stop();
   startLimit_.stop();

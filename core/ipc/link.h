@@ -47,6 +47,8 @@ class Link : public QObject {
   State state() const { return state_; }
   /// Set while it has failed.
   const std::optional<Problem>& problem() const { return problem_; }
+  /// That is why it has failed. Trying again and again could lock the account.
+  bool loginWasRefused() const { return loginWasRefused_; }
   /// The state in a sentence or two, with what a queue has said.
   QString describe() const;
   /// A worker other than a monitor is running there.
@@ -73,6 +75,7 @@ class Link : public QObject {
   LinkPatience patience_;
   State state_ = State::Idle;
   std::optional<Problem> problem_;
+  bool loginWasRefused_ = false;
   /// A child of this object. Those that are being ended stay its children until they have.
   Launcher* launcher_ = nullptr;
   protocol::Reader reader_;

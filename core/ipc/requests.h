@@ -189,12 +189,21 @@ struct Sample {
   KERNELPAD_REQUEST(Sample, MachineSample, Nothing, wanted)
 };
 
+/// Only a process of the worker's own user takes it, and only the one that has this start.
+struct SignalProcess {
+  qint64 pid = 0;
+  QString start;
+  ProcessSignal signal = ProcessSignal::Interrupt;
+
+  KERNELPAD_REQUEST(SignalProcess, Nothing, Nothing, pid, start, signal)
+};
+
 #undef KERNELPAD_REQUEST
 
 using Any = std::variant<SurveyCompilers, Compile, AdmitCombinations, ExportProgram, Disassemble,
                          SurveyDriver, OpenDevice, Run, ExamineBuffer, Debug, AskOccupancy,
                          MeasureCeilings, SurveyMonitor, Sample, ReadCounters, ReadInputs,
-                         BuildProgram, RunProgram, ExamineSubmission>;
+                         BuildProgram, RunProgram, ExamineSubmission, SignalProcess>;
 
 QString nameOf(const Any& request);
 /// As the body of a message.

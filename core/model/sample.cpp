@@ -30,6 +30,8 @@ std::span<const MetricInfo> metrics() {
       {Metric::DramActivity, Percent, "dram_activity_percent", "DRAM"},
       {Metric::EccCorrected, Count, "ecc_corrected", "Corrected ECC errors"},
       {Metric::EccUncorrected, Count, "ecc_uncorrected", "Uncorrected ECC errors"},
+      {Metric::NvlinkSent, BytesPerSecond, "nvlink_tx_bytes_per_second", "Sent"},
+      {Metric::NvlinkReceived, BytesPerSecond, "nvlink_rx_bytes_per_second", "Received"},
   };
   static_assert(std::size(kMetrics) == kMetricCount);
   return kMetrics;

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "core/model/gpu_process.h"
 #include "core/model/survey.h"
 
 namespace kernelpad {
@@ -31,9 +32,11 @@ enum class Metric {
   TensorActivity,
   DramActivity,
   EccCorrected,
-  EccUncorrected
+  EccUncorrected,
+  NvlinkSent,
+  NvlinkReceived
 };
-constexpr int kMetricCount = static_cast<int>(Metric::EccUncorrected) + 1;
+constexpr int kMetricCount = static_cast<int>(Metric::NvlinkReceived) + 1;
 
 struct MetricInfo {
   enum class Unit { Percent, Bytes, Celsius, Watts, Megahertz, BytesPerSecond, Count };
@@ -84,19 +87,6 @@ struct MetricReading {
   KERNELPAD_FIELDS(metric, value, absence)
 };
 
-struct GpuProcess {
-  qint64 pid = 0;
-  /// Empty where the process is not one that this system, or container, can see.
-  QString name;
-  bool compute = false;
-  bool graphics = false;
-  std::optional<qint64> memoryBytes;
-  /// The share of time in which it had a kernel running, from 0 to 100.
-  std::optional<double> smPercent;
-
-  KERNELPAD_FIELDS(pid, name, compute, graphics, memoryBytes, smPercent)
-};
-
 struct MigInstance {
   QString name;
   QString uuid;
@@ -129,6 +119,8 @@ struct GpuSample {
   QString run;
   /// The name of the remote machine that it is in, or empty for this one.
   QString machine;
+  /// Of that machine. It is read with the processes.
+  std::optional<HostLoad> host;
 
   QString title() const { return machine.isEmpty() ? name : name + " on " + machine; }
   Reading reading(Metric metric) const;
@@ -142,7 +134,7 @@ struct GpuSample {
   quint32 throttling() const;
 
   KERNELPAD_FIELDS(index, uuid, name, sharesHostMemory, readings, failure, xids, processes,
-                   instances, whyNoProcesses, run, machine)
+                   instances, whyNoProcesses, run, machine, host)
 };
 
 struct MachineSample {
@@ -166,8 +158,10 @@ struct SampleRequest {
   bool mayRest = false;
   /// Only this GPU, or the one that holds this MIG instance; empty for all.
   QString uuid;
+  /// The worker leaves out these facts of processes, and a MonitorClient puts them back.
+  QList<qint64> knownFacts;
 
-  KERNELPAD_FIELDS(detail, processes, mayRest, uuid)
+  KERNELPAD_FIELDS(detail, processes, mayRest, uuid, knownFacts)
 };
 
 /// Something of a GPU's that does not change, under its key in resources/hardware/properties.csv.
@@ -196,8 +190,10 @@ struct MonitorSurvey {
   QString driverVersion;
   QList<GpuFacts> gpus;
   std::optional<Problem> problem;
+  /// The worker has said that it is no part of a scheduler's job, so a new connection queues none.
+  bool outsideJobs = false;
 
-  KERNELPAD_FIELDS(libraryPath, driverVersion, gpus, problem)
+  KERNELPAD_FIELDS(libraryPath, driverVersion, gpus, problem, outsideJobs)
 };
 
 /// Whether a UUID of CUDA's is this GPU's or one of its MIG instances', in all 16 bytes.

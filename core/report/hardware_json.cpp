@@ -88,15 +88,25 @@ QJsonObject launchObject(const LaunchOccupancy& launch) {
   return object;
 }
 
+QJsonObject processObject(const GpuProcess& process) {
+  const ProcessFacts facts = process.facts.value_or(ProcessFacts());
+  return {{"pid", process.pid},
+          {"name", orNull(process.name)},
+          {"compute", process.compute},
+          {"graphics", process.graphics},
+          {"memory_bytes", orNull(process.memoryBytes)},
+          {"sm_percent", orNull(process.smPercent)},
+          {"mig_instance", orNull(process.instance)},
+          {"user", orNull(facts.user)},
+          {"command", orNull(facts.commandLine)},
+          {"cpu_percent", orNull(process.cpuPercent)},
+          {"host_memory_bytes", orNull(process.hostMemoryBytes)},
+          {"age_seconds", orNull(process.ageSeconds)},
+          {"container", orNull(facts.container)},
+          {"slurm_job", orNull(facts.slurmJob)}};
+}
+
 QJsonObject gpuObject(const GpuSample& gpu) {
-  const auto processObject = [](const GpuProcess& process) {
-    return QJsonObject{{"pid", process.pid},
-                       {"name", orNull(process.name)},
-                       {"compute", process.compute},
-                       {"graphics", process.graphics},
-                       {"memory_bytes", orNull(process.memoryBytes)},
-                       {"sm_percent", orNull(process.smPercent)}};
-  };
   const auto instanceObject = [](const MigInstance& instance) {
     return QJsonObject{{"name", instance.name},
                        {"uuid", orNull(instance.uuid)},

@@ -55,7 +55,7 @@ set(CPACK_DEBIAN_KERNELPAD_PACKAGE_NAME kernelpad)
 # dpkg-shlibdeps cannot see it.
 string(JOIN ", " CPACK_DEBIAN_KERNELPAD_PACKAGE_DEPENDS "kpad (= ${PROJECT_VERSION})"
   qt6-qpa-plugins libqt6sql6-sqlite fonts-inter fonts-dejavu-core hicolor-icon-theme shared-mime-info)
-set(CPACK_DEBIAN_KERNELPAD_PACKAGE_RECOMMENDS qt6-wayland)
+set(CPACK_DEBIAN_KERNELPAD_PACKAGE_RECOMMENDS "qt6-wayland, clangd-19, clang-format-19")
 set(CPACK_DEBIAN_KERNELPAD_DESCRIPTION [[
 editor whose CUDA kernels compile as you type
 Kernelpad is a desktop tool for CUDA programmers. Kernels compile as you type,

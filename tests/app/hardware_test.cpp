@@ -2,7 +2,7 @@
 
 #include "core/storage/recording.h"
 #include "tests/app/kpad_process.h"
-#include "tests/support/lab.h"
+#include "tests/support/gpu_users.h"
 #include "tests/support/suite.h"
 
 namespace kernelpad::test {
@@ -96,6 +96,21 @@ class HardwareCommandsTest : public QObject {
     QCOMPARE(readRecording(folder.filePath("a.csv"))->gpus().size(), 2);
     VERIFY_CONTAINS(kpad({"monitor", "--count", "1"}).out,
                     "Throttled by power limit and temperature");
+  }
+
+  void monitorListsProcesses() {
+    const ScriptedGpus gpus;
+    const GpuUser user("read -t 600", {"train.py", "\x1b[2J"}, {"SLURM_JOB_ID=812"});
+    gpus.list(user.on(1, 2048, 97));
+    const QString text = kpad({"monitor", "--count", "1"}).out.simplified();
+    VERIFY_CONTAINS(text, QString("Command 1 %1 ").arg(user.processId()));
+    VERIFY_CONTAINS(text, " 2.00 GiB 97 % – ");
+    QVERIFY2(text.contains("[job 812") && text.endsWith("train.py '?[2J'"), qPrintable(text));
+    QVERIFY(!kpad({"monitor", "--count", "1", "--no-processes"}).out.contains("train.py"));
+    const QJsonValue listed =
+        kpad({"monitor", "--count", "1", "--json"}).json()["gpus"][1]["processes"][0];
+    QVERIFY(listed["slurm_job"] == "812" && listed["cpu_percent"].isNull() &&
+            listed["user"].isString());
   }
 
   void monitorWithNoGpuSaysWhyAndLeavesTheFileAlone() {

@@ -9,6 +9,8 @@
 #include "core/model/statistics.h"
 #include "tests/bench/stopwatch.h"
 #include "tests/ui/window_driver.h"
+#include "ui/editor/assistant.h"
+#include "ui/editor/language_service.h"
 
 namespace kernelpad::test {
 namespace {
@@ -71,14 +73,18 @@ QByteArray longFile() {
   return text;
 }
 
-QJsonObject measureLongFile() {
+QJsonObject measureTyping(const QByteArray& text, ui::TextPosition place, bool withClangd) {
+  const ScopedVariable clangd("KERNELPAD_CLANGD", withClangd ? "" : "none");
   const Folder folder;
-  WindowDriver driver({folder.put("long.cu", longFile())});
-  driver.document().moveCaretTo({10'002});
-  QTest::qWait(500);
+  WindowDriver driver({folder.put("typed.cu", text)});
+  driver.document().moveCaretTo(place);
+  driver.type(" ");
+  QTest::qWait(6000);
+  if (withClangd && driver.state<ui::LanguageService>().client().processId() == 0)
+    qFatal("clangd is not running.");
   StallMeter stalls;
   QList<double> keys;
-  for (const QChar key : QString("x[threadIdx.x] = fmaxf(x[n], 1.0f); ").repeated(3)) {
+  for (const QChar key : QString("x[threadIdx.x] = fmaxf(x[1], 1.0f); ").repeated(3)) {
     const Stopwatch clock;
     driver.type(key);
     driver.editor().viewport()->repaint();
@@ -86,11 +92,40 @@ QJsonObject measureLongFile() {
     QTest::qWait(80);
   }
   driver.waitUntilIdle();
-  if (!driver.document().compilation()->ok()) qFatal("The long file did not compile.");
+  if (!driver.document().compilation()->ok()) qFatal("The typed file did not compile.");
   return {{"key_to_paint", distributionOf(keys).median},
           {"key_to_paint_worst", std::ranges::max(keys)},
           {"longest_ui_stall", stalls.longestMilliseconds()},
           {"compile", driver.document().compilation()->milliseconds}};
+}
+
+/// From the key "." to the list, with a compile under way as it is while typing.
+QJsonObject measureCompletion() {
+  const ScopedVariable clangd("KERNELPAD_CLANGD", "");
+  const Folder folder;
+  WindowDriver driver({folder.put("groups.cu", QString(kGroups).arg(0).toUtf8())});
+  driver.document().moveCaretTo({6, 3});
+  QList<double> times;
+  for (int turn = 0; turn < 21; ++turn) {
+    for (const QChar key : QString("warp")) {
+      driver.type(key);
+      QTest::qWait(80);
+    }
+    const Stopwatch clock;
+    driver.type(".");
+    // Only clangd knows this member.
+    if (!WindowDriver::waitFor(
+            [&] { return driver.editor().assistant().completions().contains("match_any"); }) ||
+        !driver.editor().isListActive())
+      qFatal("clangd did not complete.");
+    times.append(clock.milliseconds());
+    driver.type("sync(); ");
+    QTest::qWait(300);
+  }
+  const double first = times.takeFirst();
+  return {{"first", first},
+          {"median", distributionOf(times).median},
+          {"worst", std::ranges::max(times)}};
 }
 
 }  // namespace
@@ -99,9 +134,14 @@ QJsonObject measureLongFile() {
 int main(int argc, char** argv) {
   using namespace kernelpad::test;
   const TestApplication application(argc, argv);
+  const QByteArray groups = QString(kGroups).arg(0).toUtf8();
   const QJsonObject figures{{"cooperative_groups", measureHeaders(kGroups)},
                             {"cub", measureHeaders(kCub)},
-                            {"20000_lines", measureLongFile()}};
+                            {"tile_members", measureCompletion()},
+                            {"20000_lines", measureTyping(longFile(), {10'002}, false)},
+                            {"20000_lines_with_clangd", measureTyping(longFile(), {10'002}, true)},
+                            {"groups", measureTyping(groups, {6, 3}, false)},
+                            {"groups_with_clangd", measureTyping(groups, {6, 3}, true)}};
   std::fputs(QJsonDocument(figures).toJson().constData(), stdout);
   return 0;
 }

@@ -1,5 +1,6 @@
 // Prints one JSON object: the memory and drawing time of a simulated week of 8 GPUs, and, where
-// there is a GPU, the share of a core that the window and its worker take to monitor it.
+// there is a GPU, the share of a core that the window and its worker take to monitor it. With the
+// argument "crowd", it gives only that share, for 8 stand-in GPUs and 500 real processes.
 
 #include <unistd.h>
 
@@ -10,10 +11,12 @@
 #include <QTest>
 
 #include <ctime>
+#include <list>
 
 #include "core/base/files.h"
 #include "core/model/statistics.h"
 #include "tests/bench/stopwatch.h"
+#include "tests/support/gpu_users.h"
 #include "tests/ui/window_driver.h"
 #include "ui/pages/monitor/timeline.h"
 #include "ui/state/monitor_feed.h"
@@ -84,14 +87,38 @@ void idle(int seconds) {
   loop.exec();
 }
 
-QJsonObject percentOfACore(WindowDriver& driver) {
-  constexpr int kSeconds = 20;
+QJsonObject percentOfACore(WindowDriver& driver, int seconds = 20) {
   const qint64 worker = driver.state<kernelpad::ui::MonitorFeed>().processId();
   const double own = cpuSeconds(getpid());
   const double workers = cpuSeconds(worker);
-  idle(kSeconds);
-  return {{"window", (cpuSeconds(getpid()) - own) * 100 / kSeconds},
-          {"worker", (cpuSeconds(worker) - workers) * 100 / kSeconds}};
+  idle(seconds);
+  return {{"window", (cpuSeconds(getpid()) - own) * 100 / seconds},
+          {"worker", (cpuSeconds(worker) - workers) * 100 / seconds}};
+}
+
+QJsonObject measureACrowd() {
+  const ScriptedGpus gpus("nvlink");
+  const ScopedVariable eight("FAKE_GPUS", "8");
+  std::list<GpuUser> users;
+  QByteArray lines;
+  for (int number = 0; number < 500; ++number) {
+    const QStringList arguments{"train.py", "--config=configs/large.yaml",
+                                QString("--seed=%1").arg(number)};
+    lines += users.emplace_back("read -t 600", arguments)
+                 .on(number % 8, 100 + number % 97, number % 100);
+  }
+  gpus.list(lines);
+  WindowDriver driver;
+  driver.window.resize(1366, 768);
+  driver.command("showMonitor").trigger();
+  driver.command("alerts/processEnded").trigger();
+  idle(5);
+  driver.table("Processes").selectRow(0);
+  idle(55);  // so that the charts have filled
+  QJsonObject figures = percentOfACore(driver, 60);
+  figures["rows"] = driver.rows("Processes").size();
+  driver.takePicture("crowd");
+  return figures;
 }
 
 }  // namespace
@@ -100,6 +127,10 @@ QJsonObject percentOfACore(WindowDriver& driver) {
 int main(int argc, char** argv) try {
   using namespace kernelpad::test;
   const TestApplication application(argc, argv);
+  if (QCoreApplication::arguments().contains("crowd")) {
+    std::fputs(QJsonDocument(measureACrowd()).toJson().constData(), stdout);
+    return 0;
+  }
   QJsonObject figures{{"week", simulateAWeek()}};
   WindowDriver driver;
   idle(3);

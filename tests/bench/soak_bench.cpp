@@ -1,16 +1,21 @@
 // Edits and runs in the real window, with faults, stops, killed workers and dropped links mixed in,
-// and prints what the window and its workers hold as it goes. The arguments are how many rounds,
+// and prints what the window and its workers hold as it goes. Meanwhile clangd is asked and killed,
+// and stand-in GPUs' processes come and go, with every alert on. The arguments are how many rounds,
 // and how many of them each file gets: an open file keeps its undo steps and the list of its runs.
 
 #include <malloc.h>
 
+#include <QLineEdit>
 #include <QRandomGenerator>
 #include <QTest>
 
 #include <cstdio>
+#include <list>
 
 #include "core/base/files.h"
+#include "tests/support/gpu_users.h"
 #include "tests/ui/window_driver.h"
+#include "ui/editor/language_service.h"
 #include "ui/state/hardware.h"
 #include "ui/state/machine_roster.h"
 
@@ -39,12 +44,15 @@ class Soak {
     driver_.state<ui::MachineRoster>().add({{"far", "env"}});
     WindowDriver::waitFor(
         [this] { return !driver_.state<ui::MachineRoster>().devices().isEmpty(); });
+    for (QAction* alert : driver_.state<ui::Commands>().menu("Alerts")->actions()) alert->trigger();
+    driver_.command("compactMonitor").trigger();
   }
 
   /// False if the window did not show what the round must give.
   bool round(int number) {
     if (number % 50 == 0) moveOn(number / 50);
-    switch (random_.bounded(20)) {
+    if (number % 5 == 0) changeGpuUsers();
+    switch (random_.bounded(24)) {
       case 0:
         return gives(number, "x[i] = 0;", Verdict::Wrong);
       case 1:
@@ -64,6 +72,14 @@ class Soak {
       case 6:
         edit(number, "x[i] = ;");
         return driver_.runAndWait() && !driver_.document().compilation()->ok();
+      case 7:
+        return renames(number);
+      case 8:
+        return formatsInASecondView(number);
+      case 9:
+        return debugs(number);
+      case 10:
+        return endsAProcess();
       default:
         break;
     }
@@ -101,6 +117,70 @@ class Soak {
  private:
   qint64 compilerId() const { return driver_.state<CompileClient>().processId(); }
 
+  void changeGpuUsers() {
+    if (users_.size() > 5) users_.pop_front();
+    users_.emplace_back();
+    QByteArray lines;
+    for (const GpuUser& user : users_)
+      lines += user.on(0, random_.bounded(3000), random_.bounded(100));
+    gpus_.list(lines);
+  }
+
+  bool endsAProcess() {
+    changeGpuUsers();
+    driver_.command("showMonitor").trigger();
+    auto& filter = driver_.named<QLineEdit>("Filter the processes");
+    filter.setText(QString::number(users_.back().processId()));
+    const bool listed =
+        WindowDriver::waitFor([this] { return !driver_.rows("Processes").isEmpty(); });
+    driver_.table("Processes").selectRow(0);
+    if (listed) driver_.answerNextQuestion(QMessageBox::Yes);
+    driver_.command("endProcess").trigger();
+    const bool ended =
+        WindowDriver::waitFor([this] { return users_.back().state() == QProcess::NotRunning; });
+    users_.pop_back();
+    driver_.state<ui::Workbench>().show("Playground");
+    return ended;
+  }
+
+  bool renames(int number) {
+    LanguageClient& clangd = driver_.state<ui::LanguageService>().client();
+    // Three crashes in a row would have it left off.
+    if (number - killedClangdAt_ > 500 && clangd.processId() != 0) {
+      killedClangdAt_ = number;
+      killProcess(clangd.processId());
+      WindowDriver::waitFor([&] { return clangd.processId() == 0; });
+      clangd.setCudaFolders(clangd.cudaFolders());
+    }
+    edit(number, QString("x[i] = i + %1;").arg(number));
+    driver_.editor().moveCaretTo({4, 17});
+    driver_.command("rename").trigger();
+    driver_.type("renamed");
+    driver_.press(Qt::Key_Return);
+    return WindowDriver::waitFor(
+               [this] { return driver_.document().text().count("renamed") == 2; }) &&
+           isCorrect();
+  }
+
+  bool formatsInASecondView(int number) {
+    edit(number, QString("x[i]=i+%1;").arg(number));
+    driver_.command("splitView").trigger();
+    driver_.command("format").trigger();
+    const bool formatted =
+        WindowDriver::waitFor([this] { return driver_.document().text().contains("] = i"); });
+    driver_.command("splitView").trigger();
+    return formatted && isCorrect();
+  }
+
+  bool debugs(int number) {
+    if (!gives(number, QString("x[i] = i + %1;").arg(number), Verdict::Correct)) return false;
+    driver_.showPane("Variables");
+    driver_.command("stepForward").trigger();
+    return WindowDriver::waitFor([this] { return driver_.document().stepLine() > 0; });
+  }
+
+  bool isCorrect() { return driver_.runAndWait() && driver_.document().run()->ok(); }
+
   void useDevice(bool remote) {
     const QList<DeviceInfo> devices = remote ? driver_.state<ui::MachineRoster>().devices()
                                              : driver_.state<ui::Hardware>().devices();
@@ -137,6 +217,11 @@ class Soak {
     return driver_.waitUntilIdle() && !run->ok();
   }
 
+  ScriptedGpus gpus_;
+  StandIns onlyNvml_{{}, {"nvml"}};
+  ScopedVariable clangd_{"KERNELPAD_CLANGD", ""};
+  std::list<GpuUser> users_;
+  int killedClangdAt_ = 0;
   Folder folder_;
   WindowDriver driver_;
   QRandomGenerator random_{1};

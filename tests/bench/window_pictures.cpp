@@ -7,6 +7,7 @@
 #include <QTest>
 
 #include "tests/ui/tutorial.h"
+#include "ui/editor/assistant.h"
 #include "ui/state/current_diagnosis.h"
 #include "ui/state/current_program.h"
 #include "ui/state/hardware.h"
@@ -168,6 +169,48 @@ void takeDebugger(WindowDriver& driver, const Save& /*save*/) {
   stepToCaption(driver, "Loads shared tile");
 }
 
+constexpr const char* kTileSum = R"(#include <cooperative_groups.h>
+namespace cg = cooperative_groups;
+
+//> buffer float x[4096] = 1
+//> buffer float total[1]
+//> variant tiles
+//> launch sum<<<16, 256>>>(x, total)
+//> expect total = 4096
+
+template <class Tile>
+__device__ float reduce(Tile tile, float v) {
+  for (int d = 16; d > 0; d /= 2)
+    v += tile.shfl_down(v, d);
+  return v;
+}
+
+__global__ void sum(const float* x, float* total) {
+  auto block = cg::this_thread_block();
+  auto tile = cg::tiled_partition<32>(block);
+  int i = cg::this_grid().thread_rank();
+  float part = reduce(tile, x[i]);
+  if (tile.thread_rank() == 0)
+    atomicAdd(total, part);
+}
+)";
+
+void takeEditor(WindowDriver& driver, const Save& /*save*/) {
+  static const Folder folder;
+  const ScopedVariable real("KERNELPAD_CLANGD", "");
+  driver.command("surveyAgain").trigger();
+  driver.window.tabs().open(folder.put("tile_sum.cu", kTileSum));
+  driver.window.resize(1366, 768);
+  driver.choose("Device", "Simulator");
+  driver.runAndWait();
+  driver.showPane("Code Outline");
+  driver.command("splitView").trigger();
+  driver.editor().setFocus();
+  driver.editor().moveCaretTo({22, 12});
+  driver.editor().assistant().complete();
+  waitAtMost(30s, [&] { return driver.editor().assistant().completions().contains("match_any"); });
+}
+
 constexpr const char* kSquaresProgram = R"(#include <cstdio>
 
 __global__ void square(float* x) { x[threadIdx.x] *= x[threadIdx.x]; }
@@ -219,6 +262,7 @@ constexpr Screenshot kScreenshots[] = {{"playground", takePlayground, true},
                                        {"tuning", takeTuning, true},
                                        {"causes", takeCauses, true},
                                        {"architectures", takeArchitectures},
+                                       {"editor", takeEditor},
                                        {"monitor", takeMonitor},
                                        {"lessons", takeLessons},
                                        {"program", takeProgram},

@@ -24,8 +24,13 @@ kernelpad_tests(core_tests
     hardware/target_test.cpp
     history/run_history_test.cpp
     jobs/run_job_test.cpp
+    language/clangd_test.cpp
+    language/formatting_test.cpp
+    language/names_test.cpp
+    monitor/alerts_test.cpp
     monitor/history_test.cpp
     monitor/nvml_test.cpp
+    monitor/processes_test.cpp
     monitor/recording_test.cpp
     report/counts_test.cpp
     report/figures_test.cpp
@@ -61,7 +66,7 @@ kernelpad_tests(core_tests
     store/store_test.cpp
     worker/worker_test.cpp
   LIBRARIES kp_engine_compile kp_engine_execute kp_engine_gpu kp_engine_sim kp_engine_tracing
-    kp_test_support Qt6::Sql)
+    kp_engine_nvml kp_language kp_test_support Qt6::Sql)
 target_precompile_headers(core_tests REUSE_FROM kp_test_headers)
 
 set(folder ${PROJECT_SOURCE_DIR}/tests/data)

@@ -1,9 +1,11 @@
 // A stand-in for libnvidia-ml.so.1. FAKE_GPUS is how many it has, FAKE_NVML_INIT is what starting
 // it returns, and FAKE_NVML lists the words that has() asks for below. Each call is added to the
 // file FAKE_NVML_LOG, and the file FAKE_NVML_LOST holds, while it is there, the last GPU off the
-// bus.
+// bus. The file FAKE_NVML_WORDS has more words, which a test may change as it goes. The file
+// FAKE_PROCESSES replaces the processes, with a line for each: GPU, id, MiB and percent busy.
 
 #include <nvml.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -14,6 +16,7 @@
 #include <fstream>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "tests/fakes/stand_in.h"
 
@@ -26,7 +29,34 @@ constexpr size_t kFirstInstance = 100;
 
 bool has(const char* word) {
   const char* words = std::getenv("FAKE_NVML");
-  return words != nullptr && std::strstr(words, word) != nullptr;
+  std::string more;
+  if (const char* path = std::getenv("FAKE_NVML_WORDS")) std::getline(std::ifstream(path), more);
+  return (words != nullptr && std::strstr(words, word) != nullptr) ||
+         more.find(word) != std::string::npos;
+}
+
+struct Scripted {
+  size_t gpu = 0;
+  unsigned pid = 0;
+  Bytes mebibytes = 0;
+  unsigned percent = 0;
+};
+
+/// Null if there is no script. It is read only when it changes, since benchmarks count this too.
+const std::vector<Scripted>* scriptedOn(size_t gpu) {
+  static std::vector<Scripted> byGpu[64];
+  static timespec readAt{};
+  const char* path = std::getenv("FAKE_PROCESSES");
+  struct stat file{};
+  if (path == nullptr || stat(path, &file) != 0) return nullptr;
+  if (std::memcmp(&readAt, &file.st_mtim, sizeof readAt) != 0 || file.st_size < 1000) {
+    readAt = file.st_mtim;
+    for (std::vector<Scripted>& list : byGpu) list.clear();
+    std::ifstream lines(path);
+    for (Scripted each; lines >> each.gpu >> each.pid >> each.mebibytes >> each.percent;)
+      byGpu[(each.gpu + 1) % 64].push_back(each);
+  }
+  return &byGpu[gpu % 64];
 }
 
 int gpuCount() { return setting("FAKE_GPUS", 2); }
@@ -72,11 +102,15 @@ int listProcesses(size_t gpu, unsigned* count, char* entries, size_t entryBytes,
   unsigned listed = compute ? 3 : 1;
   if (has("crowd") && compute) listed = *count < 200 ? *count + 1 : 200;
   if (has("alone")) listed = compute ? 1 : 0;
+  if (gpu >= kFirstInstance) listed = compute && (gpu - kFirstInstance) % 8 == 4 ? 1 : 0;
+  const std::vector<Scripted>* script = scriptedOn(gpu);
+  if (script != nullptr) listed = compute ? script->size() : 0;
   if (std::exchange(*count, listed) < listed) return NVML_ERROR_INSUFFICIENT_SIZE;
   for (unsigned at = 0; at < listed; ++at) {
     const unsigned number = compute ? at : 1;
-    const nvmlProcessInfo_v1_t entry{number == 0 ? firstProcess() : 5'000'000 + number,
-                                     has("wsl") ? ~0ULL : kMebibyte * 100 * (number + 1)};
+    nvmlProcessInfo_v1_t entry{number == 0 ? firstProcess() : 5'000'000 + number,
+                               has("wsl") ? ~0ULL : kMebibyte * 100 * (number + 1)};
+    if (script != nullptr) entry = {(*script)[at].pid, (*script)[at].mebibytes * kMebibyte};
     std::memset(entries + at * entryBytes, 0xFF, entryBytes);
     std::memcpy(entries + at * entryBytes, &entry, sizeof entry);
   }
@@ -184,6 +218,11 @@ EXPORTED(nvmlDeviceGetGraphicsRunningProcesses, fakeOldGraphics, size_t gpu, uns
 EXPORTED(nvmlDeviceGetProcessUtilization, fakeActivity, size_t gpu,
          nvmlProcessUtilizationSample_t* samples, unsigned* count) {
   const Bytes now = microseconds();
+  if (const std::vector<Scripted>* script = scriptedOn(gpu)) {
+    for (size_t at = 0; at < script->size(); ++at)
+      samples[at] = {(*script)[at].pid, now, (*script)[at].percent};
+    return give("activity", gpu, count, script->size());
+  }
   samples[0] = {5'000'001, now, 55};
   samples[1] = {5'000'002, now, 4'000'000'000};
   samples[2] = {77, now, 99};
@@ -196,7 +235,10 @@ EXPORTED(nvmlDeviceGetMemoryInfo_v2, fakeMemory, size_t gpu, nvmlMemory_v2_t* me
   if (has("refusing") || has("unified")) return NVML_ERROR_NOT_SUPPORTED;
   if (memory->version != nvmlMemory_v2) return NVML_ERROR_ARGUMENT_VERSION_MISMATCH;
   // Another container's process shows only in the memory that it uses.
-  const Bytes used = has("neighbour") ? 600 * kMebibyte : 0;
+  Bytes used = has("neighbour") ? 600 * kMebibyte : 0;
+  if (const std::vector<Scripted>* script = scriptedOn(gpu)) {
+    for (const Scripted& process : *script) used += process.mebibytes * kMebibyte;
+  }
   *memory = {memory->version, 16384 * kMebibyte, 500 * kMebibyte, 15884 * kMebibyte - used, used};
   return enter("memory", gpu);
 }
@@ -223,6 +265,11 @@ EXPORTED(nvmlDeviceGetFieldValues, fakeFields, size_t gpu, int count, nvmlFieldV
     fields[at].value.ullVal = has("wrapping") ? ~microseconds() : microseconds();
   }
   return enter("fields", gpu);
+}
+
+// Its first link is down, as one of a bridge's may be.
+EXPORTED(nvmlDeviceGetNvLinkState, fakeLink, size_t gpu, unsigned link, int* state) {
+  return has("nvlink") ? give("link", gpu, state, link == 1) : NVML_ERROR_NOT_SUPPORTED;
 }
 
 EXPORTED(nvmlDeviceGetMigMode, fakeMig, size_t gpu, unsigned* mode) {

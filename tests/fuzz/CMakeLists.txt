@@ -1,6 +1,8 @@
 kernelpad_library(kp_fuzz_targets
   SOURCES
     directives.cpp
+    editor.cpp
+    foreign_text.cpp
     invariants.cpp
     listings.cpp
     logs.cpp
@@ -11,7 +13,7 @@ kernelpad_library(kp_fuzz_targets
     source_pass.cpp
     stored_run.cpp
     targets.cpp
-  PUBLIC kp_engine_compile kp_engine_debugger kp_report kp_engine_sim kp_jobs)
+  PUBLIC kp_engine_compile kp_engine_debugger kp_engine_nvml kp_language kp_report kp_engine_sim kp_jobs)
 
 kernelpad_tests(fuzz_tests
   SOURCES ../support/core_main.cpp findings_test.cpp

@@ -1,5 +1,6 @@
 #include "core/analysis/sanitizer_log.h"
 #include "core/assembly/listing.h"
+#include "core/assembly/symbols.h"
 #include "core/base/cbor.h"
 #include "core/engine/compile/log_mapper.h"
 #include "core/engine/sim/ptx/lexer.h"
@@ -69,6 +70,18 @@ class FuzzFindingsTest : public QObject {
   }
 
  private slots:
+  void aSymbolThatDoublesWithEachPartStaysMangled() {
+    // f(P<int, int>, P<that, that>, ...)
+    const auto nested = [](int depth) {
+      QByteArray symbol = "_Z1f1PIiiE";
+      for (int part = 0; part < depth; ++part)
+        symbol += "S_I" + ('S' + QByteArray::number(part, 36).toUpper() + '_').repeated(2) + 'E';
+      return symbol;
+    };
+    QCOMPARE(demangleFunction(nested(1)).parameterTypes->last(), "P<P<int, int>, P<int, int> >");
+    QCOMPARE(demangleFunction(replayed(fuzzSymbols, nested(60))).name, nested(60));
+  }
+
   void everyTargetTakesNothingAndNoise() {
     for (const FuzzTarget target : fuzzTargets()) {
       QVERIFY_THROWS_NO_EXCEPTION(target({}));

@@ -2,6 +2,7 @@
 """Gathers the first inputs of each fuzz target: seeds.py KPAD FOLDER"""
 
 import hashlib
+import json
 import re
 import struct
 import subprocess
@@ -68,6 +69,33 @@ def arrays():
             yield bytes([index, 0, 1, 2]) + start + header.encode() + bytes(range(80))
 
 
+def clangd_messages():
+    place = {"start": {"line": 1, "character": 2}}
+    for result in [
+        {"isIncomplete": False, "items": [{"filterText": "x"}]},
+        {"activeParameter": 0, "signatures": [{"label": "f(int a)", "parameters": [{"label": [2, 7]}]}]},
+        {"contents": {"value": "variable a\n\nType: int\n\nint a"}},
+        [{"uri": "file:///a.cu", "range": place}],
+        {"changes": {"file:///a.cu": [{"range": place}]}},
+    ]:
+        body = json.dumps({"id": 1, "result": result}).encode()
+        yield body
+        yield b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
+
+
+def images():
+    """The start of a JPEG and of a PNG that are turned, in both byte orders."""
+    for mark, order in [(b"II", "<"), (b"MM", ">")]:
+        tags = mark + struct.pack(order + "HIHHHIHHI", 42, 8, 1, 0x112, 3, 1, 6, 0, 0)
+        yield b"\xff\xd8\xff\xe1" + struct.pack(">H", len(tags) + 8) + b"Exif\0\0" + tags
+        yield b"\x89PNG\r\n\x1a\n" + struct.pack(">I", len(tags)) + b"eXIf" + tags + bytes(4)
+
+
+def archives():
+    for archive in contents("tests/data/archives/*"):
+        yield bytes([0, 0, 1, 2]) + archive
+
+
 def seeds(kpad):
     kernels = contents("kernels/**/*.cu", "tests/data/kernels/*")
     snippets = literals("tests/core/source/*.cpp", "tests/core/compile/*.cpp")
@@ -75,16 +103,21 @@ def seeds(kpad):
     sass = [text[text.find(b"\t.section\t.text") :] for text in compiled(kpad, "sass")]
     recording = contents("resources/recordings/*.csv")[0].splitlines(keepends=True)
     return {
+        "clangd": clangd_messages(),
+        "editor": kernels + snippets + literals("tests/core/language/*.cpp"),
+        "exif": images(),
+        "processes": literals("tests/core/monitor/processes_test.cpp"),
+        "symbols": re.findall(rb"_Z\w+", b" ".join(modules + literals("tests/core/assembly/*.cpp"))),
         "directives": kernels
         + [text for text in snippets if b"//" in text or b"/*" in text],
         "listings": modules[::4] + sass + literals("tests/core/assembly/*.cpp"),
         "logs": contents("tests/data/*.log", "tests/fuzz/*.log")
         + literals("tests/core/*/*log_test.cpp"),
         "messages": [
-            bytes([kind, *[fill] * 200]) for kind in range(5) for fill in (0, 1, 2)
+            bytes([kind, *[fill] * 200]) for kind in range(6) for fill in (0, 1, 2)
         ]
-        + [b"\5\0\0\0\4\x83\1\x0f\xf6\n"],
-        "npy": arrays(),
+        + [b"\6\0\0\0\4\x83\1\x0f\xf6\n"],
+        "npy": [*arrays(), *archives()],
         "ptx": modules
         + list(compiled(kpad, "ptx", ["tests/fuzz/scopes.cu"]))
         + [module + SECOND_PASS for module in modules[::4]]

@@ -1,6 +1,7 @@
 #include <QDir>
 
 #include "core/source/device_code.h"
+#include "core/source/host_call_sites.h"
 #include "core/source/launch_sites.h"
 #include "core/source/pasted_characters.h"
 #include "core/source/proposal.h"
@@ -143,6 +144,8 @@ void fuzzSourcePass(const QByteArray& input) {
   for (const Source& source : set.sources()) checkOutline(source);
   checkDeviceCode(extractDeviceCode(set, experiment, instancesLaunched(set)), set.sources()[0]);
   checkProposals(set);
+  QList<HostCallSite> sites = findHostCallSites({&set});
+  applyArguments(sites, {"64", "-1"});
   checkEditorHelp(set, experiment);
   checkDebuggerHelp(*file);
   checkAsSubmission(*file);

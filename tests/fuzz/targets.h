@@ -20,6 +20,12 @@ void fuzzNpy(const QByteArray& input);
 void fuzzMessages(const QByteArray& input);
 void fuzzRecording(const QByteArray& input);
 void fuzzStoredRun(const QByteArray& input);
+void fuzzEditorHelp(const QByteArray& input);
+void fuzzClangdMessages(const QByteArray& input);
+/// It stands for each file of a process in /proc.
+void fuzzProcessText(const QByteArray& input);
+void fuzzSymbols(const QByteArray& input);
+void fuzzExif(const QByteArray& input);
 
 using FuzzTarget = void (*)(const QByteArray&);
 

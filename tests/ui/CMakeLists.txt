@@ -14,6 +14,7 @@ kernelpad_tests(ui_tests
     calls_window_test.cpp
     causes_panes_test.cpp
     chart_test.cpp
+    coding_test.cpp
     course_test.cpp
     debugging_test.cpp
     disk_test.cpp
@@ -29,6 +30,7 @@ kernelpad_tests(ui_tests
     learning_test.cpp
     machines_test.cpp
     marking_window_test.cpp
+    monitoring_test.cpp
     panes_test.cpp
     program_panes_test.cpp
     same_result_test.cpp

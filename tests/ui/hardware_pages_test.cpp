@@ -28,15 +28,15 @@ class HardwarePagesTest : public QObject {
     QTRY_VERIFY(
         driver.named<QAbstractButton>("GPU readings").accessibleDescription().contains("42 %"));
     driver.press(Qt::Key_2, Qt::ControlModifier);
-    QTRY_COMPARE(driver.rows("Processes").size(), 3);
+    QTRY_COMPARE(driver.rows("Processes").size(), 9);
     QCOMPARE(driver.rows("GPUs")[0],
              "0|=Stand-in, <b>GPU</b>||41 %|0 B / 16.0 GiB|62 °C|123 W / 300 W|1.50 GHz|"
-             "Throttled by power limit and temperature. CUDA's device 1");
+             "Throttled by power limit and temperature. (not visible) 600 MiB. CUDA's device 1");
     VERIFY_CONTAINS(driver.rows("GPUs")[1], "Xid 31");
     VERIFY_CONTAINS(driver.rows("GPUs")[2], "Hidden from CUDA");
-    QCOMPARE(driver.rows("Processes")[0], "5000002|Not visible|300 MiB|–");
-    driver.table("Processes").sortByColumn(0, Qt::AscendingOrder);
-    QVERIFY(driver.rows("Processes")[0].startsWith("1|"));
+    QCOMPARE(driver.rows("Processes")[0], "0|5000002|–|300 MiB|–|–|–|–||Not visible");
+    driver.table("Processes").sortByColumn(1, Qt::AscendingOrder);
+    QVERIFY(driver.rows("Processes")[0].startsWith("0|1|"));
     driver.table("GPUs").selectRow(1);
     QTRY_VERIFY(driver.rows("Errors").last().startsWith("Xid 31"));
 
@@ -55,7 +55,7 @@ class HardwarePagesTest : public QObject {
     feed.noteRun(
         {.device = {.uuid = "GPU-a0a0a0a0-00a0-a0a0-a0a0-a0a0a0a0a0a0"}, .stage = RunStage::Timing},
         "a.cu");
-    feed.setPageShown(true);
+    feed.setReading(ui::MonitorFeed::Reader::Page, true);
     QTRY_COMPARE(feed.history().gpus().size(), 2);
     QVERIFY(feed.history().gpus()[0].events().empty());
     QCOMPARE(feed.history().gpus()[1].events().front().text, "a.cu");

@@ -45,7 +45,8 @@ class MachinesTest : public QObject {
     const QString fakes = QCoreApplication::applicationDirPath() + "/../fakes/";
     {
       WindowDriver driver;
-      add(driver, "lab/7", "env 'KERNELPAD_DRIVER_PATH=" + fakes + "nvml:" + fakes + "driver'");
+      add(driver, "lab/7",
+          "env SLURM_JOB_ID=7 'KERNELPAD_DRIVER_PATH=" + fakes + "nvml:" + fakes + "driver'");
       QVERIFY(offers(driver, "1: Stand-in <b>GPU</b> on lab/7"));
       VERIFY_CONTAINS(driver.rows("Machines").value(0),
                       "lab/7|Connected|2 × Stand-in <b>GPU</b>|env");
@@ -121,7 +122,7 @@ class MachinesTest : public QObject {
   void aDroppedLinkLosesNothingAndRunConnectsAgain() {
     const StandIns none({}, {"/none"});
     WindowDriver driver;
-    add(driver, "lab7", "env");
+    add(driver, "lab7", "env SLURM_JOB_ID=7");
     QVERIFY(offers(driver, "Simulator on lab7"));
     driver.choose("Device", "Simulator on lab7");
     driver.press(Qt::Key_1, Qt::ControlModifier);

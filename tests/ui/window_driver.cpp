@@ -18,6 +18,9 @@ TestApplication::TestApplication(int& argc, char** argv) {
   qputenv("XDG_DATA_HOME", settings_.path().toUtf8());
   qputenv("XDG_CACHE_HOME", settings_.filePath("cache").toUtf8());
   qputenv("XDG_RUNTIME_DIR", settings_.path().toUtf8());
+  // No notification may reach the user's desktop. The tests that want a bus or clangd start them.
+  qputenv("DBUS_SESSION_BUS_ADDRESS", "unix:path=" + settings_.filePath("bus").toUtf8());
+  qputenv("KERNELPAD_CLANGD", settings_.filePath("no-clangd").toUtf8());
   application_ = std::make_unique<QApplication>(argc, argv);
   QApplication::setOrganizationName("kernelpad");
   QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings_.path());

@@ -9,6 +9,7 @@
 #include <QUrl>
 #include <Qsci/qscistyle.h>
 
+#include "core/source/place_map.h"
 #include "core/source/text_file.h"
 #include "ui/editor/assistant.h"
 #include "ui/editor/cost_margin.h"
@@ -70,6 +71,13 @@ CodeEditor::CodeEditor(const QString& text)
 }
 
 CodeEditor::~CodeEditor() = default;
+
+void CodeEditor::shareTextWith(const CodeEditor& other) {
+  setDocument(other.document());
+  marks_->shareWith(*other.marks_);
+  conditions_ = other.conditions_;
+  fitMargin();
+}
 
 void CodeEditor::applyLook() {
   lexer_->applyTheme(zoomedFont());
@@ -218,20 +226,20 @@ int CodeEditor::stepLine() const { return markerFindNext(0, 1U << kStepArrowMark
 void CodeEditor::setBreakpoints(const QMap<int, QString>& conditions) {
   markerDeleteAll(kBreakpointMarker);
   clearAnnotations();
-  conditions_.clear();
+  conditions_->clear();
   // Scintilla has few styles to give out, so all editors share the number of this one.
   static const int kStyleNumber = QsciStyle().style();
   const QsciStyle style(kStyleNumber, {}, colour(Colour::Bad), colour(Colour::Surface),
                         zoomedFont());
   for (const auto& [line, condition] : conditions.asKeyValueRange()) {
-    conditions_[markerAdd(line - 1, kBreakpointMarker)] = condition;
+    (*conditions_)[markerAdd(line - 1, kBreakpointMarker)] = condition;
     if (!condition.isEmpty()) annotate(line - 1, "↑ stop if " + condition, style);
   }
 }
 
 QMap<int, QString> CodeEditor::breakpoints() const {
   QMap<int, QString> conditions;
-  for (const auto& [handle, condition] : conditions_.asKeyValueRange())
+  for (const auto& [handle, condition] : conditions_->asKeyValueRange())
     if (const int line = markerLine(handle); line >= 0) conditions[line + 1] = condition;
   return conditions;
 }
@@ -283,15 +291,26 @@ void CodeEditor::changeTextTo(const QByteArray& wanted) {
       before.rbegin();
   while (continues(before, before.size() - kept)) --kept;
   const qsizetype end = before.size() - kept;
-  const TextPosition place = caret();
-  const long byte = byteAt(place);
+  const PlaceMap moves(before, wanted, {start, end - start}, wanted.size() - kept - start);
+  const long byte = SendScintilla(SCI_GETCURRENTPOS);
+  QMap<qsizetype, QString> stops;
+  for (const auto& [line, condition] : breakpoints().asKeyValueRange())
+    stops[moves.after(SendScintilla(SCI_GETLINEINDENTPOSITION, line - 1), true)] = condition;
+  const int top = firstVisibleLine();
   beginUndoAction();
   replaceBytes(start, end, wanted.mid(start, wanted.size() - kept - start));
   endUndoAction();
-  // Scintilla leaves a caret that was in the replaced part at its start.
-  if (byte > start && byte <= end)
-    SendScintilla(SCI_SETEMPTYSELECTION,
-                  byte == end ? static_cast<long>(wanted.size() - kept) : byteAt(place));
+  // Scintilla leaves a caret and the marks that were in the replaced part at its start.
+  if (byte > start && byte <= end) {
+    SendScintilla(SCI_SETEMPTYSELECTION, static_cast<long>(moves.after(byte)));
+    setFirstVisibleLine(top);
+  }
+  QMap<int, QString> conditions;
+  for (const auto& [place, condition] : stops.asKeyValueRange())
+    conditions[positionAt(place).line] = condition;
+  if (conditions == breakpoints()) return;
+  setBreakpoints(conditions);
+  emit breakpointsMoved();
 }
 
 void CodeEditor::toggleComment() {
@@ -352,9 +371,13 @@ bool CodeEditor::event(QEvent* event) {
 
 void CodeEditor::keyPressEvent(QKeyEvent* event) {
   if (event->key() == Qt::Key_Escape && (isListActive() || isCallTipActive())) {
-    SendScintilla(SCI_CANCEL);
+    assistant_->dismiss();
     return;
   }
+  const char typed = event->text().size() == 1 ? event->text()[0].toLatin1() : '\0';
+  if (!isReadOnly() &&
+      (event->key() == Qt::Key_Backspace ? closer_.erasePair() : closer_.stepOver(typed)))
+    return;
   // A new line would take the folded body from its head, and leave it hidden.
   const bool breaksLine = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
   if (breaksLine && SendScintilla(SCI_GETFOLDEXPANDED, caret().line - 1) == 0)
@@ -364,7 +387,24 @@ void CodeEditor::keyPressEvent(QKeyEvent* event) {
   if (SendScintilla(SCI_GETENDSTYLED) < caretByte)
     SendScintilla(SCI_COLOURISE, byteAt({positionAt(SendScintilla(SCI_GETENDSTYLED)).line}),
                   caretByte);
+  const bool chooses = isListActive();
   QsciScintilla::keyPressEvent(event);
+  if (isReadOnly()) return;
+  closer_.close(typed);
+  if (breaksLine && !chooses) closer_.openBlock();
+}
+
+void CodeEditor::mousePressEvent(QMouseEvent* event) {
+  const QPoint place = event->position().toPoint();
+  const long byte = SendScintilla(SCI_CHARPOSITIONFROMPOINTCLOSE, place.x(), place.y());
+  assistant_->dismiss();
+  if (event->button() != Qt::LeftButton || event->modifiers() != Qt::ControlModifier || byte < 0) {
+    QsciScintilla::mousePressEvent(event);
+    return;
+  }
+  setFocus();
+  SendScintilla(SCI_GOTOPOS, byte);
+  emit definitionWanted();
 }
 
 void CodeEditor::setDiagnostics(const QList<Diagnostic>& diagnostics) {
@@ -392,22 +432,33 @@ void CodeEditor::paintEvent(QPaintEvent* event) {
 bool CodeEditor::viewportEvent(QEvent* event) {
   if (event->type() == QEvent::MouseMove || event->type() == QEvent::Leave) ++pointerMoves_;
   if (event->type() != QEvent::ToolTip) return QsciScintilla::viewportEvent(event);
-  const auto* help = static_cast<QHelpEvent*>(event);
-  const long byte = SendScintilla(SCI_POSITIONFROMPOINT, help->x(), help->y());
-  QStringList parts = marks_->messagesOn(positionAt(byte).line);
-  if (SendScintilla(SCI_POSITIONFROMPOINTCLOSE, help->x(), help->y()) >= 0)
-    parts.append(assistant_->helpAt(byte));
-  if (help->x() < textLeft()) parts.append(costs_->helpAt(positionAt(byte).line));
-  parts.removeAll(QString());
-  QToolTip::showText(help->globalPos(), plainToolTip(parts.join("\n\n")), this);
-  const long character = SendScintilla(SCI_CHARPOSITIONFROMPOINTCLOSE, help->x(), help->y());
-  if (!askForValue || character < 0) return true;
-  askForValue(positionAt(character), [self = QPointer(this), asked = ++pointerMoves_, parts,
-                                      place = help->globalPos()](const QString& value) {
-    if (self && self->pointerMoves_ == asked)
-      QToolTip::showText(place, plainToolTip((QStringList{value} + parts).join("\n\n")), self);
-  });
+  showHelp(*static_cast<QHelpEvent*>(event));
   return true;
+}
+
+void CodeEditor::showHelp(const QHelpEvent& help) {
+  const long byte = SendScintilla(SCI_POSITIONFROMPOINT, help.x(), help.y());
+  const long character = SendScintilla(SCI_CHARPOSITIONFROMPOINTCLOSE, help.x(), help.y());
+  const int line = positionAt(byte).line;
+  // The debugger's value and clangd's words come later, each into its place.
+  enum Part { Value, Messages, Meaning, Costs };
+  const auto parts = std::make_shared<QStringList>(
+      QStringList{{},
+                  marks_->messagesOn(line).join("\n\n"),
+                  {},
+                  help.x() < textLeft() ? costs_->helpAt(line) : QString()});
+  const auto show = [self = QPointer(this), asked = ++pointerMoves_, parts,
+                     place = help.globalPos()](Part part, const QString& text) {
+    if (!self || self->pointerMoves_ != asked) return;
+    (*parts)[part] = text;
+    QStringList given = *parts;
+    given.removeAll(QString());
+    QToolTip::showText(place, plainToolTip(given.join("\n\n")), self);
+  };
+  show(Meaning, character >= 0 ? assistant_->helpAt(character) : QString());
+  if (character < 0) return;
+  assistant_->askForHelpAt(character, std::bind_front(show, Meaning));
+  if (askForValue) askForValue(positionAt(character), std::bind_front(show, Value));
 }
 
 }  // namespace kernelpad::ui

@@ -1,8 +1,11 @@
 #pragma once
 
 #include "core/model/compilation.h"
+#include "ui/editor/bracket_closer.h"
 #include "ui/kit/text_view.h"
 #include "ui/state/text_document.h"
+
+class QHelpEvent;
 
 namespace kernelpad::ui {
 
@@ -17,6 +20,9 @@ class CodeEditor : public TextView {
  public:
   explicit CodeEditor(const QString& text);
   ~CodeEditor() override;
+
+  /// Shows the very text of another editor, with its marks and its steps to undo.
+  void shareTextWith(const CodeEditor& other);
 
   /// The whole text. QsciScintilla::text() copies it a byte at a time, which a long file would
   /// feel.
@@ -34,7 +40,8 @@ class CodeEditor : public TextView {
 
   /// Each is one undo step. `edits` are in the order of the text.
   void apply(const QList<Replacement>& edits);
-  /// Touches only the part that differs, so that the caret and the marks around it stay.
+  /// Touches only the part that differs, so that the marks around it stay. The caret and the
+  /// breakpoints within it keep to their code, as far as that can be told.
   void changeTextTo(const QByteArray& wanted);
   /// Of the selected lines.
   void toggleComment();
@@ -62,6 +69,10 @@ class CodeEditor : public TextView {
 
  signals:
   void pasteRefused(const QString& reason);
+  /// By Ctrl and a click, which has put the caret there.
+  void definitionWanted();
+  /// An edit has rewritten the lines that they were on.
+  void breakpointsMoved();
 
  protected:
   QByteArray fromMimeData(const QMimeData* source, bool& rectangular) const override;
@@ -69,6 +80,7 @@ class CodeEditor : public TextView {
   void applyLook() final;
   bool event(QEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
   void resizeEvent(QResizeEvent* event) override;
   bool viewportEvent(QEvent* event) override;
@@ -76,6 +88,7 @@ class CodeEditor : public TextView {
  private:
   void replaceBytes(long start, long end, const QByteArray& bytes);
   void fitMargin();
+  void showHelp(const QHelpEvent& help);
 
   void colourVisibleDirectives();
 
@@ -85,7 +98,8 @@ class CodeEditor : public TextView {
   /// A child of this.
   Assistant* assistant_;
   /// By the handles of their marks.
-  QMap<int, QString> conditions_;
+  std::shared_ptr<QMap<int, QString>> conditions_ = std::make_shared<QMap<int, QString>>();
+  BracketCloser closer_{*this};
   /// Rises whenever the pointer moves on, and an answer to askForValue is then too late.
   int pointerMoves_ = 0;
 };

@@ -61,10 +61,10 @@ void DiagnosticMarks::replace(const QList<Diagnostic>& diagnostics) {
     underline(diagnostic);
     byLine[std::clamp(*diagnostic.line, 1, editor_.lines())].append(diagnostic);
   }
-  lines_.clear();
+  lines_->clear();
   for (auto [line, own] : byLine.asKeyValueRange()) {
     std::ranges::stable_sort(own, {}, &Diagnostic::severity);
-    lines_.append({editor_.markerAdd(line - 1, markerOf(own.first().severity)), own});
+    lines_->append({editor_.markerAdd(line - 1, markerOf(own.first().severity)), own});
   }
 }
 
@@ -77,7 +77,7 @@ void DiagnosticMarks::paintMessages(QPainter& painter) const {
   painter.setClipRect(editor_.viewport()->rect().adjusted(textLeft, 0, 0, 0));
   const auto [first, last] = editor_.linesShown();
   int previous = -1;
-  for (const MarkedLine& marked : lines_) {
+  for (const MarkedLine& marked : std::as_const(*lines_)) {
     const int line = editor_.markerLine(marked.markerHandle);
     if (line > last) break;
     if (line < first || line == std::exchange(previous, line) ||
@@ -109,7 +109,7 @@ void DiagnosticMarks::paintMessages(QPainter& painter) const {
 
 QStringList DiagnosticMarks::messagesOn(int line) const {
   QStringList messages;
-  for (const MarkedLine& marked : lines_) {
+  for (const MarkedLine& marked : std::as_const(*lines_)) {
     if (editor_.markerLine(marked.markerHandle) != line - 1) continue;
     for (const Diagnostic& diagnostic : marked.diagnostics) {
       messages.append((diagnostic.message + '\n' + diagnostic.hint).trimmed());

@@ -18,6 +18,8 @@ class DiagnosticMarks {
 
   void applyTheme();
   void replace(const QList<Diagnostic>& diagnostics);
+  /// For an editor that shows the same text, whose marks it has already.
+  void shareWith(const DiagnosticMarks& other) { lines_ = other.lines_; }
   void paintMessages(QPainter& painter) const;
 
   /// With their hints, the gravest first. `line` is from 1.
@@ -35,7 +37,7 @@ class DiagnosticMarks {
   void underline(const Diagnostic& diagnostic);
 
   CodeEditor& editor_;
-  QList<MarkedLine> lines_;
+  std::shared_ptr<QList<MarkedLine>> lines_ = std::make_shared<QList<MarkedLine>>();
 };
 
 }  // namespace kernelpad::ui

@@ -3,6 +3,7 @@
 #include <QScopedValueRollback>
 
 #include "ui/editor/assistant.h"
+#include "ui/editor/language_service.h"
 
 namespace kernelpad::ui {
 
@@ -33,16 +34,36 @@ DocumentEditor::DocumentEditor(Document& document)
     if ((SendScintilla(SCI_GETFOLDLEVEL, line - 1) & SC_FOLDLEVELHEADERFLAG) != 0)
       foldLine(line - 1);
   });
-  connect(&document, &Document::compiled, this, &DocumentEditor::takeCompilation);
+  connect(&document, &Document::compiled, this, &DocumentEditor::dimHostCode);
   connect(&document, &Document::programProblemsChanged, this, &DocumentEditor::dimHostCode);
   connect(&document, &Document::marksChanged, this, &DocumentEditor::markProblems);
   connect(&document, &Document::stepLineChanged, this, &CodeEditor::markStep);
 }
 
+DocumentEditor::DocumentEditor(const DocumentEditor& first, LanguageService& language)
+    : CodeEditor({}), document_(first.document_), isFirst_(false) {
+  setAccessibleName("Second view");
+  shareTextWith(first);
+  assistWith(language);
+  connect(&document_, &Document::marksChanged, viewport(), qOverload<>(&QWidget::update));
+}
+
+void DocumentEditor::assistWith(LanguageService& language) {
+  assistant().useClangd(language.client(), [this, &language](TextPosition position) {
+    return language.question(document_, position);
+  });
+  const auto takeTerms = [this] {
+    const std::optional<Compilation>& compilation = document_.compilation();
+    if (compilation && !compilation->terms.isEmpty()) assistant().setOwnTerms(compilation->terms);
+  };
+  connect(&document_, &Document::compiled, this, takeTerms);
+  takeTerms();
+}
+
 void DocumentEditor::keyPressEvent(QKeyEvent* event) {
   CodeEditor::keyPressEvent(event);
   // Scintilla reports the caret only as it paints, and the next key may come before that.
-  document_.setCaret(caret());
+  if (isFirst_) document_.setCaret(caret());
 }
 
 void DocumentEditor::takeText() {
@@ -50,12 +71,6 @@ void DocumentEditor::takeText() {
   const QScopedValueRollback guard(copying_, true);
   changeTextTo(document_.utf8());
   document_.setCaret(caret());
-}
-
-void DocumentEditor::takeCompilation() {
-  const Compilation& compilation = *document_.compilation();
-  dimHostCode();
-  if (!compilation.terms.isEmpty()) assistant().setOwnTerms(compilation.terms);
 }
 
 void DocumentEditor::dimHostCode() {

@@ -3,7 +3,9 @@
 #include <QFileDialog>
 #include <QTabBar>
 
+#include "core/base/units.h"
 #include "core/source/input_files.h"
+#include "ui/editor/language_service.h"
 #include "ui/kit/controls.h"
 
 namespace kernelpad::ui {
@@ -57,12 +59,21 @@ void DocumentTabs::addCommands() {
     examples->addAction(name, this, [this, name] { documents_.openExample(name); });
 
   const MenuSection saving = commands_.section("File", 2, this);
-  saving.add("save", {"&Save", {QKeySequence::Save}}, [this] { save(documents_.current()); });
-  saving.add("saveAs", {"Save &As…", {{"Ctrl+Shift+S"}}}, [this] { saveAs(documents_.current()); });
+  saving.add("save", {"&Save", {QKeySequence::Save}}, [this] { save(edited()); });
+  saving.add("saveAs", {"Save &As…", {{"Ctrl+Shift+S"}}}, [this] { saveAs(edited()); });
+  saving.add("saveAll", {"Save A&ll", {{"Ctrl+Alt+S"}}}, [this] { saveAll(); });
   saving.addMenu("Export", "Ex&port");
   commands_.section("File", 3, this).add("closeFile", {"&Close", {{"Ctrl+W"}}}, [this] {
     closeDocument(documents_.current());
   });
+  // The tabs' own keys need their bar, which is hidden while presenting.
+  const auto stepBy = [this](int steps) {
+    return [this, steps] { setCurrentIndex((currentIndex() + count() + steps) % count()); };
+  };
+  const MenuSection moving = commands_.section("File", 3, this);
+  moving.add("nextFile", {"Nex&t Tab", {{"Ctrl+Tab"}}}, stepBy(1));
+  moving.add("previousFile", {"Pre&vious Tab", {{"Ctrl+Shift+Tab"}, {"Ctrl+Shift+Backtab"}}},
+             stepBy(-1));
 }
 
 void DocumentTabs::listRecentFiles(QMenu& menu) {
@@ -76,6 +87,7 @@ void DocumentTabs::listRecentFiles(QMenu& menu) {
 
 void DocumentTabs::addEditor(Document* document) {
   auto* added = new DocumentEditor(*document);
+  added->assistWith(context_.get<LanguageService>());
   const auto retitle = [this, added, document] {
     const int index = indexOf(added);
     setTabText(index,
@@ -135,6 +147,19 @@ bool DocumentTabs::write(Document& document, const QString& path) {
 
 bool DocumentTabs::save(Document& document) {
   return document.hasFile() ? write(document, document.name()) : saveAs(document);
+}
+
+void DocumentTabs::saveAll() {
+  int saved = 0;
+  for (Document* document : QList(documents_.all())) {
+    if (!document->hasUnsavedText()) continue;
+    // The user must see which text is being given a name.
+    if (!document->hasFile()) documents_.setCurrent(*document);
+    if (!save(*document)) return;
+    ++saved;
+  }
+  workbench_.notify(saved > 0 ? "Saved " + units::counted(saved, "file") + '.'
+                              : "Nothing is unsaved.");
 }
 
 bool DocumentTabs::saveAs(Document& document) {

@@ -17,6 +17,10 @@ class DocumentTabs : public QTabWidget, public FileUser, private WindowPart {
 
   /// Null only before the first document is opened.
   DocumentEditor* editor() const { return static_cast<DocumentEditor*>(currentWidget()); }
+  /// Null for a document that is not open.
+  DocumentEditor* editorOf(const Document& document) const;
+  /// The document that Save and Save As are for, if that can be another than the current one.
+  std::function<Document&()> edited = [this]() -> Document& { return documents_.current(); };
   /// Says why, if the file cannot be read.
   void open(const QString& path);
 
@@ -33,8 +37,8 @@ class DocumentTabs : public QTabWidget, public FileUser, private WindowPart {
   void addCommands();
   void listRecentFiles(QMenu& menu);
   void addEditor(Document* document);
-  DocumentEditor* editorOf(const Document& document) const;
   bool save(Document& document);
+  void saveAll();
   bool write(Document& document, const QString& path);
   bool confirmClosing(Document& document);
   QString startFolder() const;

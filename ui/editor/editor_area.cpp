@@ -1,8 +1,10 @@
 #include "ui/editor/editor_area.h"
 
+#include <QApplication>
 #include <QPushButton>
 
 #include "ui/editor/assistant.h"
+#include "ui/editor/code_commands.h"
 #include "ui/editor/cost_margin.h"
 #include "ui/editor/editor_debugging.h"
 #include "ui/kit/controls.h"
@@ -16,20 +18,45 @@ namespace kernelpad::ui {
 
 EditorArea::EditorArea(Context& context) : WindowPart(context) {
   QVBoxLayout* layout = addColumn(*this);
-  layout->addWidget(tabs_, 1);
-  addWidgets(*layout, {conflictBar_, find_, (new EditorDebugging(context, *tabs_))->bar()});
+  layout->addWidget(splitterOf({tabs_, split_}, {100 * kGrid, 100 * kGrid}), 1);
+  auto* code =
+      new CodeCommands(context, *split_, [this]() -> DocumentEditor& { return activeEditor(); });
+  const auto followClicks = [code](const DocumentEditor& editor) {
+    connect(&editor, &CodeEditor::definitionWanted, code, &CodeCommands::goToDefinition);
+  };
+  split_->onOpened = followClicks;
+  tabs_->edited = [this]() -> Document& { return activeEditor().shown(); };
+  connect(qApp, &QApplication::focusChanged, this,
+          [this](QWidget* /*old*/, QWidget* now) { followFocus(now); });
+  addWidgets(*layout,
+             {conflictBar_, find_, code->bar(), (new EditorDebugging(context, *tabs_))->bar()});
   conflictBar_->hide();
 
-  connect(&documents_, &Documents::opened, this, [this](const Document* document) {
+  connect(&documents_, &Documents::opened, this, [this, followClicks](const Document* document) {
+    followClicks(*tabs_->editorOf(*document));
     connect(document, &Document::savingStateChanged, this, &EditorArea::showConflict);
   });
   connect(&documents_, &Documents::currentChanged, this, [this] {
+    splitIsActive_ = false;
     setFocusProxy(tabs_->editor());
     find_->setEditor(tabs_->editor());
     showConflict();
   });
   addCommands();
   addLineCosts();
+}
+
+// Its children lose the focus as they go.
+EditorArea::~EditorArea() { disconnect(qApp, nullptr, this, nullptr); }
+
+DocumentEditor& EditorArea::activeEditor() const {
+  return splitIsActive_ && split_->editor() != nullptr ? *split_->editor() : *tabs_->editor();
+}
+
+void EditorArea::followFocus(const QWidget* focused) {
+  if (focused == nullptr || (focused != split_->editor() && focused != tabs_->editor())) return;
+  splitIsActive_ = focused == split_->editor();
+  find_->setEditor(&activeEditor());
 }
 
 QWidget* EditorArea::makeConflictBar() {
@@ -67,7 +94,7 @@ void EditorArea::addCommands() {
   const auto add = [&](const char* menu, int section, const char* id, const Command& command,
                        const std::function<void(CodeEditor*)>& carryOut) {
     commands_.section(menu, section, this).add(id, command, [this, carryOut] {
-      if (isVisible()) carryOut(tabs_->editor());
+      if (isVisible()) carryOut(&activeEditor());
     });
   };
   add("Edit", 1, "undo", {"&Undo", {QKeySequence::Undo}}, &CodeEditor::undo);

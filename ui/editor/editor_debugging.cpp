@@ -36,8 +36,11 @@ void EditorDebugging::attach(DocumentEditor& editor) {
       editor.setBreakpoints(breakpoints_.of(document));
   });
   // The marks have moved with their lines.
-  connect(&editor, &QsciScintilla::linesChanged, &editor,
-          [this, &editor, &document] { breakpoints_.set(document, editor.breakpoints()); });
+  const auto follow = [this, &editor, &document] {
+    breakpoints_.set(document, editor.breakpoints());
+  };
+  connect(&editor, &QsciScintilla::linesChanged, &editor, follow);
+  connect(&editor, &CodeEditor::breakpointsMoved, &editor, follow);
   connect(&editor, &QsciScintilla::marginClicked, this,
           [this, &editor, &document](int /*margin*/, int line, Qt::KeyboardModifiers keys) {
             if (keys == Qt::NoModifier) {

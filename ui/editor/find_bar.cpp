@@ -80,7 +80,6 @@ FindBar::FindBar() {
   QVBoxLayout* layout = addColumn(*this, {kGrid, kGrid / 2, kGrid, kGrid / 2}, kGrid / 2);
   layout->addLayout(find);
   layout->addWidget(replaceRow_);
-  setTabOrder(pattern_, replacement_);
 
   const auto searchAfresh = [this] {
     search();
@@ -95,6 +94,7 @@ FindBar::FindBar() {
 }
 
 void FindBar::setEditor(CodeEditor* editor) {
+  if (editor == editor_) return;
   if (editor_) {
     editor_->disconnect(&pause_);
     editor_->clearIndicatorRange(0, 0, editor_->lines(), 0, kFoundIndicator);
@@ -223,6 +223,14 @@ void FindBar::dismiss() {
   hide();
   search();
   editor_->setFocus();
+}
+
+// The window's order is that of the layout, in which the buttons stand between the two fields.
+bool FindBar::focusNextPrevChild(bool next) {
+  if (!replacement_->isVisible() || !(next ? pattern_ : replacement_)->hasFocus())
+    return QWidget::focusNextPrevChild(next);
+  (next ? replacement_ : pattern_)->setFocus(next ? Qt::TabFocusReason : Qt::BacktabFocusReason);
+  return true;
 }
 
 bool FindBar::event(QEvent* event) {

@@ -14,6 +14,8 @@ void forEachSetting(PreferenceValues& values, const Visit& visit) {
   visit("editor/indentation", values.indentation);
   visit("editor/indentWithTabs", values.indentWithTabs);
   visit("editor/completeWhileTyping", values.completeWhileTyping);
+  visit("editor/closeBrackets", values.closeBrackets);
+  visit("editor/useClangd", values.useClangd);
 }
 
 PreferenceValues inRange(PreferenceValues values) {

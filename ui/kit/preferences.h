@@ -10,6 +10,8 @@ struct PreferenceValues {
   int indentation = 2;
   bool indentWithTabs = false;
   bool completeWhileTyping = true;
+  bool closeBrackets = true;
+  bool useClangd = true;
 
   bool operator==(const PreferenceValues&) const = default;
 };

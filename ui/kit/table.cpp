@@ -38,11 +38,14 @@ class TableModel : public QAbstractTableModel {
   /// Keeps the view's selection and place if only cells change. False if nothing did.
   bool setContents(const QList<Column>& columns, QList<Row> rows) {
     if (sortColumn_ >= 0 && sortColumn_ < columns.size()) {
-      const auto key = [this](const Row& row) {
-        return std::pair(row[sortColumn_].order, row[sortColumn_].text.toLower());
+      const auto isBefore = [this](const Row& first, const Row& second) {
+        const Cell& a = first[sortColumn_];
+        const Cell& b = second[sortColumn_];
+        return a.order != b.order ? a.order < b.order
+                                  : a.text.compare(b.text, Qt::CaseInsensitive) < 0;
       };
       std::ranges::stable_sort(rows, [&](const Row& a, const Row& b) {
-        return sortOrder_ == Qt::AscendingOrder ? key(a) < key(b) : key(b) < key(a);
+        return sortOrder_ == Qt::AscendingOrder ? isBefore(a, b) : isBefore(b, a);
       });
     }
     if (columns != columns_ || rows.size() != rows_.size()) {
@@ -201,6 +204,22 @@ void Table::selectKeys(const QList<qint64>& keys) {
   }
   selectionModel()->select(rows, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
 }
+
+void Table::keepCurrent(std::optional<qint64> key) {
+  QModelIndex found;
+  for (int row = 0; key && row < model_->rowCount({}); ++row) {
+    if (model_->cell(model_->index(row, 0)).key == *key) found = model_->index(row, 0);
+  }
+  if (found.row() == currentIndex().row() && selectionModel()->hasSelection() == found.isValid())
+    return;
+  const QSignalBlocker quiet(this);
+  setAutoScroll(false);
+  selectionModel()->setCurrentIndex(
+      found, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+  setAutoScroll(true);
+}
+
+qint64 Table::keyAt(int row) const { return model_->cell(model_->index(row, 0)).key; }
 
 void Table::makeSortable(int column, Qt::SortOrder order) {
   horizontalHeader()->setSectionsClickable(true);

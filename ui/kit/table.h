@@ -61,6 +61,10 @@ class Table : public QTableView {
   /// Those of the first cells of the selected rows, from the top.
   QList<qint64> selectedKeys() const;
   void selectKeys(const QList<qint64>& keys);
+  /// Makes that row the current one after its place has changed, with no signal and no scrolling.
+  /// None is if no row has the key.
+  void keepCurrent(std::optional<qint64> key);
+  qint64 keyAt(int row) const;
   /// Lets the user sort by a click on a heading. Rows then no longer keep their owner's numbers.
   void makeSortable(int column, Qt::SortOrder order);
 

@@ -18,7 +18,8 @@ TextView::TextView() {
   setScrollWidth(1);
   setScrollWidthTracking(true);
   // Scintilla would take these before the window's actions see them.
-  for (const Qt::Key key : {Qt::Key_L, Qt::Key_Slash, Qt::Key_Plus, Qt::Key_Minus}) {
+  for (const Qt::Key key :
+       {Qt::Key_L, Qt::Key_U, Qt::Key_Backslash, Qt::Key_Slash, Qt::Key_Plus, Qt::Key_Minus}) {
     if (QsciCommand* command = standardCommands()->boundTo((Qt::CTRL | key).toCombined()))
       command->setKey(0);
   }

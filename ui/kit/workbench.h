@@ -22,6 +22,8 @@ class Workbench : public QObject {
   /// For a pane that is registered as closed while it is empty.
   void setFilled(const QString& title, bool filled) { emit filledChanged(title, filled); }
   void chooseLayout(const QString& name) { emit layoutWanted(name); }
+  /// Moves the caret and the focus there. With no file, it is a line of the current one.
+  void showLine(int line, const QString& file = {}) { emit lineWanted(line, file); }
 
   bool hasPane(const QString& title) const { return inSight_.contains(title); }
   QStringList panesInSight() const { return inSight_.keys(true); }
@@ -43,6 +45,7 @@ class Workbench : public QObject {
   void offered(const QString& title);
   void filledChanged(const QString& title, bool filled);
   void layoutWanted(const QString& name);
+  void lineWanted(int line, const QString& file);
   void sightChanged();
   void presentingChanged();
 

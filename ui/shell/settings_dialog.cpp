@@ -113,6 +113,8 @@ SettingsDialog::SettingsDialog(const QActionGroup& themes, QWidget* parent) : QD
   form->addRow("", switchFor(&PreferenceValues::indentWithTabs, "Indent with ta&bs"));
   form->addRow(
       "", switchFor(&PreferenceValues::completeWhileTyping, "&Offer completions while typing"));
+  form->addRow("", switchFor(&PreferenceValues::closeBrackets, "C&lose brackets while typing"));
+  form->addRow("", switchFor(&PreferenceValues::useClangd, "&Use clangd, if it is installed"));
   form->addRow("Include &folders", folders);
   form->addRow("", missing);
   addTrustedFolders(*form);

@@ -26,6 +26,9 @@ void rememberRecent(const QString& path) {
 
 Documents::Documents(Context& context) : workbench_(context.get<Workbench>()) {
   connect(&drafts_, &DraftKeeper::failed, &workbench_, &Workbench::notify);
+  connect(&workbench_, &Workbench::lineWanted, this, [this](int line, const QString& file) {
+    reveal(file.isEmpty() ? current_->name() : file, {line});
+  });
   // Polled, because a watch ends when an editor replaces the file, and sees nothing over NFS.
   auto* poll = new QTimer(this);
   poll->callOnTimeout(this, [this] {
@@ -49,6 +52,10 @@ Document& Documents::add(const QString& name, const TextFile& file, const QStrin
   });
   connect(document, &Document::renamed, this,
           [this, document](const QString& before) { emit renamed(before, document->name()); });
+  // A header can be edited beside the file that is compiled, and by a rename.
+  connect(document, &Document::edited, this, [this, document] {
+    if (document != current_ && current_->includes(document->name())) current_->noteHeaderEdited();
+  });
   const auto forward = [this, document](auto from, void (Documents::*to)()) {
     connect(document, from, this, [this, document, to] {
       if (document == current_) emit(this->*to)();
@@ -97,6 +104,16 @@ Result<Document*> Documents::open(const QString& path) {
                       " has bytes that are not UTF-8. They are shown as \uFFFD.");
   rememberRecent(wanted.absoluteFilePath());
   return &add(wanted.absoluteFilePath(), *file);
+}
+
+Result<Document*> Documents::openBehind(const QString& path) {
+  const auto named = std::ranges::find(all_, path, &Document::name);
+  if (Document* document = named != all_.end() ? *named : find(path)) return document;
+  Document& front = *current_;
+  Result<Document*> opened = open(path);
+  setCurrent(front);
+  emit focusWanted();
+  return opened;
 }
 
 void Documents::recoverDrafts() {

@@ -28,6 +28,8 @@ class Documents : public QObject {
   Document& openCopy(const QString& fileName, const QString& text) { return add(fileName, {text}); }
   /// Gives the document that has the file already, if there is one.
   Result<Document*> open(const QString& path);
+  /// Likewise, but the current one stays. It also takes the name of one that has no file.
+  Result<Document*> openBehind(const QString& path);
   /// The one that has the file, by whatever path; else null.
   Document* find(const QString& path) const;
   /// Opens the unsaved documents of any window that ended without closing them.

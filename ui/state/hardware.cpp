@@ -34,6 +34,13 @@ void Hardware::listDevices() {
   emit devicesChanged();
 }
 
+QStringList Hardware::cudaFolders() const {
+  for (const CompilerInfo& compiler : found_.compilers.value_or(CompilerSurvey()).compilers) {
+    if (!compiler.includeFolders.isEmpty()) return compiler.includeFolders;
+  }
+  return {};
+}
+
 QList<Card> Hardware::cards() const {
   if (devices_.isEmpty()) return {};
   QList<Card> cards =

@@ -21,6 +21,8 @@ class Hardware : public QObject {
   /// The GPUs come first. Both lists are empty until the first survey is done.
   const QList<DeviceInfo>& devices() const { return devices_; }
   const QStringList& targets() const { return targets_; }
+  /// Where the CUDA headers of the newest compiler that has any are.
+  QStringList cudaFolders() const;
   /// The devices, with what NVML knows of them once it has answered.
   QList<Card> cards() const;
   const std::optional<Problem>& whyNoGpu() const { return found_.driver.problem; }

@@ -42,20 +42,46 @@ MachineRoster::Entry& MachineRoster::enrol(const SavedMachine& saved) {
     return first.link.machine().name < second.link.machine().name;
   });
   entry.reader.moveTo(saved.machine.name);
+  entry.reconnection.setSingleShot(true);
+  entry.reconnection.callOnTimeout(&entry.link, &Link::open);
   connect(&entry.link, &Link::changed, this, [this, &entry] {
     entry.idleMinutes = 0;
+    planReconnection(entry);
     // A scheduler may have handed out other GPUs this time.
     const Link::State state = entry.link.state();
     if (state == Link::State::Connected) survey(entry);
     if (entry.driver) emit devicesChanged();
     // The last notice must not go on saying that it has failed.
-    if (state == Link::State::Failed || entry.troubled)
+    const bool retrying = entry.troubled && entry.mayReconnect && state != Link::State::Connected;
+    if ((state == Link::State::Failed || entry.troubled) && !retrying)
       emit notice(entry.link.problem() ? entry.link.problem()->message : entry.link.describe());
     if (state != Link::State::Connecting) entry.troubled = state == Link::State::Failed;
     emit linksChanged();
   });
   minutes_.start();
   return entry;
+}
+
+void MachineRoster::planReconnection(Entry& entry) const {
+  using namespace std::chrono_literals;
+  const Link::State state = entry.link.state();
+  entry.reconnection.stop();
+  if (state == Link::State::Connecting || state == Link::State::Connected) return;
+  if (state == Link::State::Idle || entry.link.loginWasRefused() ||
+      !(entry.staysConnected || watched_))
+    entry.mayReconnect = false;
+  if (!entry.mayReconnect) return;
+  // One that drops as soon as it is made must not be tried every second.
+  if (entry.steady.hasExpired()) entry.backOff = 0s;
+  entry.backOff = std::clamp(2 * entry.backOff, 1s, 60s);
+  entry.steady.setRemainingTime(entry.backOff + 5min);
+  entry.reconnection.start(entry.backOff);
+}
+
+bool MachineRoster::reconnects(const QString& name) const {
+  return std::ranges::any_of(entries_, [&](const Entry& entry) {
+    return entry.link.machine().name == name && entry.troubled && entry.mayReconnect;
+  });
 }
 
 void MachineRoster::survey(Entry& entry) {
@@ -73,6 +99,9 @@ void MachineRoster::survey(Entry& entry) {
                         });
   entry.reader.survey([this, &entry](const MonitorSurvey& nvml) {
     entry.reader.stop();
+    // Only an answer from there shows that a script has not queued a job.
+    if (entry.link.state() == Link::State::Connected)
+      entry.mayReconnect = nvml.outsideJobs && !mayQueueAJob(entry.link.machine().command);
     entry.nvml = nvml;
     if (entry.driver) emit devicesChanged();
   });

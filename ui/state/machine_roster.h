@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QDeadlineTimer>
+
 #include <list>
 
 #include "core/ipc/link.h"
@@ -34,6 +36,13 @@ class MachineRoster : public QObject {
     int idleMinutes = 0;
     /// It has failed, and has not been connected since.
     bool troubled = false;
+    /// Its last connection was known to be no scheduler's job, and the user has not ended it.
+    bool mayReconnect = false;
+    /// Runs between a drop and the next try. The wait doubles with each that fails.
+    QTimer reconnection;
+    std::chrono::seconds backOff{};
+    /// When it will have held long enough for the wait to start short again.
+    QDeadlineTimer steady;
   };
 
   MachineRoster();
@@ -58,6 +67,9 @@ class MachineRoster : public QObject {
   QList<Card> cards() const;
   QStringList connectedNames() const;
 
+  /// Whether its link has dropped, and is being brought up again with no word from the user.
+  bool reconnects(const QString& name) const;
+
   static constexpr int kMostIdleMinutes = 5;
 
  signals:
@@ -71,6 +83,7 @@ class MachineRoster : public QObject {
   Entry* find(const QString& name);
   Entry& enrol(const SavedMachine& saved);
   void survey(Entry& entry);
+  void planReconnection(Entry& entry) const;
 
   /// By name. A list, since callbacks refer to its entries.
   std::list<Entry> entries_;

@@ -14,22 +14,25 @@ MonitorFeed::MonitorFeed(MachineRoster& machines) : machines_(machines) {
   clock_.callOnTimeout(this, &MonitorFeed::ask);
 }
 
-void MonitorFeed::setStripShown(bool shown) {
-  stripShown_ = shown;
+void MonitorFeed::setReading(Reader reader, bool reading) {
+  if (reading) {
+    readers_.insert(reader);
+  } else {
+    readers_.remove(reader);
+  }
+  processesDue_ = true;
   adapt();
 }
 
-void MonitorFeed::setPageShown(bool shown) {
-  pageShown_ = shown;
-  processesDue_ = true;
-  adapt();
+bool MonitorFeed::isWatched() const {
+  return readers_.contains(Reader::Page) || readers_.contains(Reader::Compact) || recording_;
 }
 
 void MonitorFeed::adapt() {
   // A machine that has never had a GPU is looked at again only for someone who is watching.
   const bool hopeless = problem_ && history_.gpus().isEmpty() && remotes_.empty();
-  machines_.setWatched(pageShown_ || recording_);
-  if (!pageShown_ && !recording_ && (!stripShown_ || hopeless)) {
+  machines_.setWatched(isWatched());
+  if (!isWatched() && (readers_.isEmpty() || hopeless)) {
     clock_.stop();
     client_.stop();
     for (auto& [name, client] : remotes_) client.stop();
@@ -81,9 +84,10 @@ void MonitorFeed::ask() {
   if (!round_.empty()) publish();
   if (!clock_.isActive()) return;
   const bool costly = !(run_ && run_->busy);
-  const SampleRequest request{.detail = costly && (pageShown_ || recording_),
-                              .processes = costly && pageShown_ && processesDue_,
-                              .mayRest = !pageShown_ && !recording_};
+  const bool showsProcesses = readers_.intersects({Reader::Page, Reader::Compact, Reader::Alerts});
+  const SampleRequest request{.detail = costly && (readers_.contains(Reader::Page) || recording_),
+                              .processes = costly && showsProcesses && processesDue_,
+                              .mayRest = !isWatched()};
   processesDue_ = !request.processes;
   if (!client_.busy() && retry_.hasExpired())
     client_.sample(request, [this](const MachineSample& sample) { takeLocal(sample); });
@@ -123,13 +127,14 @@ void MonitorFeed::publish() {
   }
   if (run_ && !run_->busy) run_.reset();
   history_.add(sample);
+  processes_.add(sample, history_.span().end);
   if (const Result<void> written = recording_ ? recording_->add(sample) : Result<void>();
       !written) {
     recording_.reset();
     emit recordingFailed(written.error());
   }
   adapt();
-  emit sampled();
+  emit sampled(sample);
 }
 
 Result<void> MonitorFeed::startRecording(const QString& path) {

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <QDeadlineTimer>
+#include <QSet>
 
 #include <map>
 
+#include "core/analysis/process_history.h"
 #include "core/model/result.h"
 #include "core/storage/recording.h"
 #include "ui/kit/context.h"
@@ -20,9 +22,10 @@ class MonitorFeed : public QObject {
   explicit MonitorFeed(MachineRoster& machines);
   explicit MonitorFeed(Context& context) : MonitorFeed(context.get<MachineRoster>()) {}
 
-  /// With neither shown, and nothing recorded, NVML is let go of.
-  void setStripShown(bool shown);
-  void setPageShown(bool shown);
+  /// What shows the readings, or waits for them.
+  enum class Reader { Strip, Tray, Page, Compact, Alerts };
+  /// With no reader, and nothing recorded, NVML is let go of.
+  void setReading(Reader reader, bool reading);
   /// Marks the run, and holds back costly calls while it goes on.
   void noteRun(const RunResult& run, const QString& title);
   /// Tries at once, where NVML has failed.
@@ -38,16 +41,19 @@ class MonitorFeed : public QObject {
   QString recordingPath() const { return recording_ ? recording_->path() : QString(); }
 
   const History& history() const { return history_; }
+  const ProcessHistory& processes() const { return processes_; }
   /// Why this machine's last sample had no GPU. Absent if all that were ever seen are elsewhere.
   std::optional<Problem> problem() const;
   qint64 processId() const { return client_.processId(); }
 
  signals:
-  void sampled();
+  void sampled(const kernelpad::MachineSample& sample);
   /// The recording has ended, since it could not be written.
   void recordingFailed(const kernelpad::Problem& problem);
 
  private:
+  /// Someone is looking at the readings, or recording them.
+  bool isWatched() const;
   void adapt();
   void ask();
   void followMachines();
@@ -62,10 +68,10 @@ class MonitorFeed : public QObject {
   std::map<QString, MachineSample> round_;
   QTimer clock_;
   History history_;
+  ProcessHistory processes_;
   std::optional<Problem> problem_;
   std::unique_ptr<RecordingWriter> recording_;
-  bool stripShown_ = false;
-  bool pageShown_ = false;
+  QSet<Reader> readers_;
   bool processesDue_ = true;
   QDeadlineTimer retry_;
   std::chrono::seconds backOff_{};

@@ -107,6 +107,19 @@ void TextDocument::setOnDisk(OnDisk state) {
   emit savingStateChanged();
 }
 
+bool TextDocument::includes(const QString& path) const {
+  const QFileInfo file(path);
+  return file.isAbsolute() && file.exists() &&
+         std::ranges::any_of(headers_, [&](const FileStamp& header) {
+           return header.exists() && QFileInfo(header.path) == file;
+         });
+}
+
+void TextDocument::noteHeaderEdited() {
+  ++revision_;
+  emit edited();
+}
+
 void TextDocument::checkDisk() {
   if (std::ranges::any_of(headers_,
                           [](const FileStamp& read) { return read != FileStamp::of(read.path); })) {

@@ -66,6 +66,10 @@ class TextDocument : public QObject {
   bool hasUnsavedText() const { return isModified() || overwrites_ || onDisk_ != OnDisk::Same; }
   /// Takes in a change to the file if nothing would be lost, and notices one to its headers.
   void checkDisk();
+  /// Whether its last compile read that file.
+  bool includes(const QString& path) const;
+  /// For a header whose text has changed in its tab.
+  void noteHeaderEdited();
   /// Undo brings the text before it back.
   Result<void> reload();
   /// Accepts that saving will replace what another program wrote.

@@ -1,11 +1,10 @@
 #include "core/engine/nvml/gpu_reader.h"
 
 #include <QDateTime>
-#include <QRegularExpression>
 
 #include <cmath>
 
-#include "core/base/files.h"
+#include "core/engine/nvml/host_processes.h"
 #include "core/engine/nvml/process_list.h"
 
 namespace kernelpad {
@@ -14,8 +13,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto kSlowCallPeriod = 10s;
-/// A rate over a longer span than this would not be of the present.
-constexpr qint64 kLongestSpanMilliseconds = 70'000;
 
 /// Newer than some of the headers that Kernelpad builds with.
 struct TemperatureQuery {
@@ -23,8 +20,6 @@ struct TemperatureQuery {
   int sensor = NVML_TEMPERATURE_GPU;
   int celsius = 0;
 };
-constexpr unsigned kPcieByteFields[] = {197, 198};
-constexpr Metric kPcieMetrics[] = {Metric::PcieToHost, Metric::PcieToGpu};
 
 constexpr std::pair<Metric, nvmlGpmMetricId_t> kActivities[] = {
     {Metric::SmActivity, NVML_GPM_METRIC_SM_UTIL},
@@ -32,12 +27,9 @@ constexpr std::pair<Metric, nvmlGpmMetricId_t> kActivities[] = {
     {Metric::TensorActivity, NVML_GPM_METRIC_ANY_TENSOR_UTIL},
     {Metric::DramActivity, NVML_GPM_METRIC_DRAM_BW_UTIL},
     {Metric::PcieToHost, NVML_GPM_METRIC_PCIE_TX_PER_SEC},
-    {Metric::PcieToGpu, NVML_GPM_METRIC_PCIE_RX_PER_SEC}};
-
-Reading systemMemory(const QByteArray& memoryInfo, const char* name) {
-  const auto match = QRegularExpression(QString("%1: *(\\d+) kB").arg(name)).match(memoryInfo);
-  return match.hasMatch() ? Reading(1024 * match.captured(1).toDouble()) : Reading(Absence::Failed);
-}
+    {Metric::PcieToGpu, NVML_GPM_METRIC_PCIE_RX_PER_SEC},
+    {Metric::NvlinkSent, NVML_GPM_METRIC_NVLINK_TOTAL_TX_PER_SEC},
+    {Metric::NvlinkReceived, NVML_GPM_METRIC_NVLINK_TOTAL_RX_PER_SEC}};
 
 }  // namespace
 
@@ -80,6 +72,7 @@ int GpuReader::attach() {
   unsigned pending = 0;
   mig_ = nvml_.call("nvmlDeviceGetMigMode", device_, &mode, &pending) == NVML_SUCCESS &&
          mode == NVML_DEVICE_MIG_ENABLE;
+  instanceHandles_.clear();
   if (mig_) identity_.instances = readInstances();
   return NVML_SUCCESS;
 }
@@ -175,13 +168,14 @@ void GpuReader::readMemory() {
   }
   identity_.sharesHostMemory = code == NVML_ERROR_NOT_SUPPORTED && !mig_;
   if (identity_.sharesHostMemory) {
-    const QByteArray text = readFile("/proc/meminfo", 64 << 10).value_or(QByteArray());
-    const Reading total = systemMemory(text, "MemTotal");
-    const Reading free = systemMemory(text, "MemAvailable");
-    sample_.set(Metric::MemoryTotal, total);
-    sample_.set(Metric::MemoryFree, free);
-    sample_.set(Metric::MemoryUsed,
-                total.value && free.value ? Reading(*total.value - *free.value) : Absence::Failed);
+    const HostLoad host = readHostMemory();
+    const auto known = [&](qint64 bytes) {
+      return host.totalBytes ? Reading(static_cast<double>(bytes)) : Absence::Failed;
+    };
+    sample_.set(Metric::MemoryTotal, known(host.totalBytes.value_or(0)));
+    sample_.set(Metric::MemoryFree,
+                known(host.totalBytes.value_or(0) - host.usedBytes.value_or(0)));
+    sample_.set(Metric::MemoryUsed, known(host.usedBytes.value_or(0)));
     sample_.set(Metric::MemoryReserved, Absence::Unsupported);
     return;
   }
@@ -207,6 +201,7 @@ void GpuReader::readDetail() {
   }
   readActivity();
   if (!sample_.reading(Metric::PcieToHost).value) readPcie();
+  readNvlink();
   if (!slowCalls_) return;
   for (const auto& [metric, kind] :
        {std::pair{Metric::EccCorrected, NVML_MEMORY_ERROR_TYPE_CORRECTED},
@@ -220,24 +215,39 @@ void GpuReader::readDetail() {
   if (mig_) identity_.instances = readInstances();
 }
 
+void GpuReader::keepRates(std::array<Metric, 2> ways, const ByteCounters::Rates& rates) {
+  for (size_t way = 0; way < ways.size(); ++way) {
+    if (rates[way]) sample_.set(ways[way], *rates[way]);
+  }
+}
+
+bool GpuReader::hasNvlink() {
+  for (unsigned link = 0; !hasNvlink_ && link < NVML_NVLINK_MAX_LINKS; ++link) {
+    if (nvml_.get<nvmlEnableState_t>("nvmlDeviceGetNvLinkState", device_, link) ==
+        NVML_FEATURE_ENABLED)
+      hasNvlink_ = true;
+  }
+  hasNvlink_ = hasNvlink_.value_or(false);
+  return *hasNvlink_;
+}
+
+void GpuReader::readNvlink() {
+  constexpr std::array kWays{Metric::NvlinkSent, Metric::NvlinkReceived};
+  // The performance counters give 0 for a GPU that has no link.
+  if (hasNvlink() && sample_.reading(kWays[0]).absence != Absence::NotRead) return;
+  const auto rates =
+      hasNvlink() ? nvlink_.read(nvml_, device_) : tl::unexpected<int>(NVML_ERROR_NOT_SUPPORTED);
+  if (rates) {
+    keepRates(kWays, *rates);
+  } else {
+    for (const Metric way : kWays) keep(way, tl::unexpected(rates.error()));
+  }
+}
+
 void GpuReader::readPcie() {
   if (settled_.contains(Metric::PcieToHost)) return;
-  nvmlFieldValue_t fields[2] = {{kPcieByteFields[0]}, {kPcieByteFields[1]}};
-  const bool counted =
-      nvml_.call("nvmlDeviceGetFieldValues", device_, 2, &fields[0]) == NVML_SUCCESS &&
-      fields[0].nvmlReturn == NVML_SUCCESS && fields[1].nvmlReturn == NVML_SUCCESS;
-  // A counter of 32 bits can go round many times between two samples.
-  if (counted && fields[0].valueType != NVML_VALUE_TYPE_UNSIGNED_INT) {
-    const std::array<quint64, 2> bytes{fields[0].value.ullVal, fields[1].value.ullVal};
-    const auto before = std::exchange(pcieBytes_, bytes);
-    const qint64 nanoseconds = before ? sincePcie_.nsecsElapsed() : 0;
-    sincePcie_.start();
-    for (size_t way = 0; before && nanoseconds < kLongestSpanMilliseconds * 1'000'000 && way < 2;
-         ++way) {
-      if (bytes[way] < (*before)[way]) continue;  // it has gone round, at a point that is not known
-      sample_.set(kPcieMetrics[way], 1e9 * static_cast<double>(bytes[way] - (*before)[way]) /
-                                         static_cast<double>(nanoseconds));
-    }
+  if (const auto rates = pcie_.read(nvml_, device_)) {
+    keepRates({Metric::PcieToHost, Metric::PcieToGpu}, *rates);
   } else if (slowCalls_) {  // each of these holds the driver for 20 ms
     keep(Metric::PcieToHost, number("nvmlDeviceGetPcieThroughput", 1e3, NVML_PCIE_UTIL_TX_BYTES));
     keep(Metric::PcieToGpu, number("nvmlDeviceGetPcieThroughput", 1e3, NVML_PCIE_UTIL_RX_BYTES));
@@ -279,7 +289,7 @@ void GpuReader::readActivity() {
     const Metric metric = kActivities[at].first;
     if (infoOf(metric).unit == MetricInfo::Unit::Percent) {
       keep(metric, own == NVML_SUCCESS ? Answer(query.metrics[at].value) : tl::unexpected(own));
-    } else if (own == NVML_SUCCESS) {  // PCIe has other sources
+    } else if (own == NVML_SUCCESS) {  // the links have other sources
       sample_.set(metric, query.metrics[at].value * (1 << 20));
     }
   }
@@ -287,20 +297,32 @@ void GpuReader::readActivity() {
 
 void GpuReader::readProcesses() {
   constexpr qint64 kRecentMilliseconds = 2000;
-  const auto processes = listProcesses(
-      nvml_, device_, (QDateTime::currentMSecsSinceEpoch() - kRecentMilliseconds) * 1000);
+  const quint64 since = (QDateTime::currentMSecsSinceEpoch() - kRecentMilliseconds) * 1000;
+  // Under MIG only an administrator may ask the whole GPU, and only an instance knows its own.
+  for (qsizetype place = 0; place < instanceHandles_.size(); ++place) {
+    const auto ofInstance = listProcesses(nvml_, instanceHandles_[place], since);
+    if (!ofInstance) continue;
+    if (!sample_.processes) sample_.processes.emplace();
+    for (const GpuProcess& process : *ofInstance)
+      sample_.processes->emplace_back(process).instance = identity_.instances->at(place).uuid;
+    sample_.whyNoProcesses = Absence::None;
+  }
+  if (sample_.processes) return;
+  const auto processes = listProcesses(nvml_, device_, since);
   if (processes) sample_.processes = *processes;
   sample_.whyNoProcesses = processes ? Absence::None : absenceOf(processes.error());
 }
 
 QList<MigInstance> GpuReader::readInstances() {
   QList<MigInstance> instances;
+  instanceHandles_.clear();
   const unsigned places =
       std::min(64U, nvml_.get<unsigned>("nvmlDeviceGetMaxMigDeviceCount", device_).value_or(0));
   for (unsigned place = 0; place < places; ++place) {
     const auto handle =
         nvml_.get<nvmlDevice_t>("nvmlDeviceGetMigDeviceHandleByIndex", device_, place);
     if (!handle) continue;
+    instanceHandles_.append(*handle);
     MigInstance& instance = instances.emplace_back(MigInstance{
         nvml_.text("nvmlDeviceGetName", *handle).value_or(QString("Instance %1").arg(place)),
         nvml_.text("nvmlDeviceGetUUID", *handle).value_or(QString())});

@@ -3,7 +3,7 @@
 #include <QDeadlineTimer>
 #include <QElapsedTimer>
 
-#include "core/engine/cuda/nvml.h"
+#include "core/engine/nvml/byte_counters.h"
 #include "core/model/sample.h"
 
 namespace kernelpad {
@@ -40,6 +40,9 @@ class GpuReader {
   void readMemory();
   void readDetail();
   void readPcie();
+  bool hasNvlink();
+  void readNvlink();
+  void keepRates(std::array<Metric, 2> ways, const ByteCounters::Rates& rates);
   /// Returns NVML's code.
   int allocateActivitySamples();
   void readActivity();
@@ -51,6 +54,8 @@ class GpuReader {
   GpuSample identity_;
   QString pciAddress_;
   bool mig_ = false;
+  /// In the order of the identity's instances.
+  QList<nvmlDevice_t> instanceHandles_;
   /// The one being filled.
   GpuSample sample_;
   /// The reasons that asking again would not change.
@@ -63,8 +68,14 @@ class GpuReader {
 
   QDeadlineTimer slowCallsDue_;
   bool slowCalls_ = false;
-  std::optional<std::array<quint64, 2>> pcieBytes_;
-  QElapsedTimer sincePcie_;
+  /// The numbers of its fields are newer than some of the headers that Kernelpad builds with.
+  ByteCounters pcie_{{197, 198}, 0, 1};
+  /// The payload of all links together, in KiB.
+  ByteCounters nvlink_{
+      {NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_TX, NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_RX},
+      UINT_MAX,
+      1024};
+  std::optional<bool> hasNvlink_;
   /// Owned, and null where there is no GPM. The first is the older.
   std::array<nvmlGpmSample_t, 2> activity_{};
   QElapsedTimer sinceActivity_;

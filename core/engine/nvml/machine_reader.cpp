@@ -65,6 +65,8 @@ MachineSample MachineReader::sample(const SampleRequest& request) {
                                                          : gpu.sample(request));
   }
   if (nvml_ && request.uuid.isEmpty()) collectXids(sample.gpus);
+  // A request for one GPU comes from a timing, which needs only the ids and must not be held up.
+  if (request.processes && request.uuid.isEmpty()) host_.describe(sample.gpus, request.knownFacts);
   const auto idle = [](const GpuSample& gpu) {
     return gpu.reading(Metric::Utilisation).value.value_or(0) == 0;
   };

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "core/engine/nvml/gpu_reader.h"
+#include "core/engine/nvml/host_processes.h"
 #include "core/engine/nvml/power_state.h"
 
 namespace kernelpad {
@@ -26,6 +27,7 @@ class MachineReader {
   MachineSample whileAsleep() const;
 
   PowerStates power_;
+  HostProcesses host_;
   std::unique_ptr<cuda::Nvml> nvml_;
   std::deque<GpuReader> gpus_;
   /// Owned, or null.

@@ -1,10 +1,6 @@
 #include "core/engine/nvml/process_list.h"
 
-#include <QDir>
-
 #include <cstring>
-
-#include "core/base/files.h"
 
 namespace kernelpad {
 namespace {
@@ -67,28 +63,6 @@ tl::expected<QList<Entry>, int> readNewestList(cuda::Nvml& nvml, nvmlDevice_t de
   return tl::unexpected(failure);
 }
 
-/// In a container NVML gives the host's process ids, and one may be that of an unrelated process
-/// here. So a name is taken only from a process that can be seen to use a GPU, or, for another
-/// user's, where the ids are known to be the host's own.
-QString nameOf(qint64 pid) {
-  static const bool hostsIds =
-      QFileInfo("/proc/self/ns/pid").symLinkTarget().endsWith("[4026531836]");
-  const QString folder = QString("/proc/%1/").arg(pid);
-  const QDir descriptors(folder + "fd");
-  const auto isGpu = [](const QFileInfo& link) {
-    const QString target = link.symLinkTarget();
-    return target.startsWith("/dev/nvidia") || target == "/dev/dxg";
-  };
-  const bool trusted =
-      descriptors.isReadable()
-          ? std::ranges::any_of(
-                descriptors.entryInfoList(QDir::System | QDir::Files, QDir::Unsorted), isGpu)
-          : hostsIds;
-  return trusted
-             ? QString::fromUtf8(readFile(folder + "comm", 256).value_or(QByteArray())).trimmed()
-             : QString();
-}
-
 void addActivity(cuda::Nvml& nvml, nvmlDevice_t device, quint64 since,
                  QList<GpuProcess>& processes) {
   std::vector<nvmlProcessUtilizationSample_t> samples(1024);
@@ -121,7 +95,7 @@ tl::expected<QList<GpuProcess>, int> listProcesses(cuda::Nvml& nvml, nvmlDevice_
   const auto add = [&](const QList<Entry>& entries, bool GpuProcess::* kind) {
     for (const Entry& entry : entries) {
       auto row = std::ranges::find(processes, entry.pid, &GpuProcess::pid);
-      if (row == processes.end()) row = processes.insert(row, {entry.pid, nameOf(entry.pid)});
+      if (row == processes.end()) row = processes.insert(row, {entry.pid});
       (*row).*kind = true;
       // WSL gives all ones. A process in both lists has the same memory in each.
       if (const auto bytes = static_cast<qint64>(entry.memoryBytes); bytes >= 0)

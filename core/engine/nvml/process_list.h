@@ -6,7 +6,7 @@
 namespace kernelpad {
 
 /// One row for each process that uses the GPU. Activity is of the time since `sinceMicroseconds`,
-/// counted from 1970. The error is NVML's code.
+/// counted from 1970. Only what NVML knows is set. The error is its code.
 tl::expected<QList<GpuProcess>, int> listProcesses(cuda::Nvml& nvml, nvmlDevice_t device,
                                                    quint64 sinceMicroseconds);
 

@@ -8,10 +8,18 @@ namespace {
 class MonitorServer {
  public:
   requests::Reply<MonitorSurvey> answer(const requests::SurveyMonitor& /*request*/) {
-    return {reader_.survey()};
+    MonitorSurvey survey = reader_.survey();
+    survey.outsideJobs = std::ranges::none_of(
+        std::array{"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "JOB_ID"}, qEnvironmentVariableIsSet);
+    return {survey};
   }
   requests::Reply<MachineSample> answer(const requests::Sample& request) {
     return {reader_.sample(request.wanted)};
+  }
+  static requests::Reply<requests::Nothing> answer(const requests::SignalProcess& request) {
+    const Result<void> sent = signalProcess(request.pid, request.start, request.signal);
+    if (!sent) return {.problem = sent.error()};
+    return {requests::Nothing()};
   }
 
  private:

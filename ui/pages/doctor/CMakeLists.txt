@@ -1,1 +1,1 @@
-kernelpad_folder(USES core/jobs ui/kit ui/state)
+kernelpad_folder(USES core/language core/jobs ui/kit ui/state)

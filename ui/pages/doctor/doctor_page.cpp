@@ -1,6 +1,7 @@
 #include <QGridLayout>
 
 #include "core/jobs/python_interpreters.h"
+#include "core/language/clang_tools.h"
 #include "ui/kit/controls.h"
 #include "ui/kit/registry.h"
 #include "ui/kit/window_part.h"
@@ -44,7 +45,7 @@ class DoctorPage : public Scroller, private WindowPart {
     connect(&hardware_, &Hardware::reportChanged, this, &DoctorPage::rebuild, Qt::QueuedConnection);
     connect(&hardware_, &Hardware::surveyStarted, this, [this] {
       pythonFinding_.reset();
-      if (isVisible()) surveyPython();
+      if (isVisible()) surveyTools();
     });
     rebuild();
   }
@@ -52,14 +53,18 @@ class DoctorPage : public Scroller, private WindowPart {
  protected:
   void showEvent(QShowEvent* event) override {
     Scroller::showEvent(event);
-    if (!pythonFinding_) surveyPython();
+    if (!pythonFinding_) surveyTools();
   }
 
  private:
-  /// Not at each start, as most users never need Python.
-  void surveyPython() {
+  /// Not at each start, since each has to be run.
+  void surveyTools() {
     python_.start([this](const Finding& finding) {
       pythonFinding_ = finding;
+      QTimer::singleShot(0, this, &DoctorPage::rebuild);
+    });
+    surveyClangTools(*this, [this](const QList<Finding>& findings) {
+      clangFindings_ = findings;
       QTimer::singleShot(0, this, &DoctorPage::rebuild);
     });
   }
@@ -87,6 +92,8 @@ class DoctorPage : public Scroller, private WindowPart {
     for (const Finding& finding : report ? report->findings : QList<Finding>())
       addFinding(*grid, finding);
     if (report && pythonFinding_) addFinding(*grid, *pythonFinding_);
+    for (const Finding& finding : report ? clangFindings_ : QList<Finding>())
+      addFinding(*grid, finding);
     grid->setRowStretch(grid->rowCount(), 1);
     setWidget(contents);
   }
@@ -94,6 +101,7 @@ class DoctorPage : public Scroller, private WindowPart {
   Hardware& hardware_ = context_.get<Hardware>();
   PythonSurvey python_;
   std::optional<Finding> pythonFinding_;
+  QList<Finding> clangFindings_;
   QAction* again_ = commands_.section("Help", 2, this)
                         .add("surveyAgain", {"&Check This Machine Again", {}, "Check again"},
                              [this] { hardware_.survey(); });

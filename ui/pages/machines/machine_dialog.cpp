@@ -30,7 +30,7 @@ MachineDialog::MachineDialog(MachineRoster& roster, const SavedMachine& replaced
   // A job holds its GPU for as long as it is connected.
   connect(command, &QLineEdit::textEdited, stays,
           [stays, queued = false](const QString& text) mutable {
-            const bool queues = text.split(' ').contains("srun");
+            const bool queues = mayQueueAJob(text);
             if (std::exchange(queued, queues) != queues) stays->setChecked(!queues);
           });
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);

@@ -3,6 +3,7 @@
 #include <QDateTime>
 
 #include "core/base/units.h"
+#include "core/report/process_text.h"
 #include "core/report/reading_text.h"
 
 namespace kernelpad::ui {
@@ -13,21 +14,38 @@ Cell memoryCell(const std::optional<qint64>& bytes) {
   return {.text = units::bytes(*bytes), .order = static_cast<double>(*bytes)};
 }
 
-Row processRow(const GpuProcess& process) {
-  QStringList kinds;
-  if (process.compute) kinds << "Compute";
-  if (process.graphics) kinds << "Graphics";
-  return {{.text = QString::number(process.pid),
-           .colour = Colour::Muted,
-           .order = static_cast<double>(process.pid)},
-          process.name.isEmpty()
-              ? Cell{"Not visible", Colour::Muted, {}, "It is outside this container, or has ended"}
-              : Cell{process.name, Colour::Text, {}, process.name + '\n' + kinds.join(" and ")},
-          memoryCell(process.memoryBytes),
-          process.smPercent
-              ? Cell{.text = phrases::metricValue(Metric::Utilisation, *process.smPercent),
-                     .order = process.smPercent}
-              : absentCell("The driver does not say")};
+QString energyText(const Bucket& sum) {
+  if (sum.poweredMilliseconds == 0) return "The energy is not known: power was not read.";
+  QString text =
+      "Energy: " + units::rate(sum.joules, "J") + ", or " + units::rate(sum.joules / 3600, "Wh");
+  if (leavesGap(sum.span.length() - sum.poweredMilliseconds, sum.intervalMilliseconds))
+    text += ", in the " + phrases::age(sum.poweredMilliseconds / 1000) + " that have readings";
+  return text + '.';
+}
+
+/// A label breaks only at spaces and the like, and a long path would run out of the panel.
+QString breakable(const QString& text) {
+  constexpr qsizetype kLongestWord = 28;
+  QString broken;
+  qsizetype run = 0;
+  for (const QChar character : text) {
+    run = character.isSpace() || character == '/' ? 0 : run + 1;
+    if (run > kLongestWord && !character.isLowSurrogate()) {
+      broken += '\n';
+      run = 0;
+    }
+    broken += character;
+  }
+  return broken;
+}
+
+void layOutPart(QWidget& part, PlainLabel* title, QAction* clear, const QList<QWidget*>& body) {
+  QVBoxLayout* column = addColumn(part, {kGrid / 2, 0, 0, 0}, kGrid / 2);
+  auto* head = new QHBoxLayout;
+  head->addWidget(title, 1);
+  addButton(*head, clear)->setToolButtonStyle(Qt::ToolButtonIconOnly);
+  column->addLayout(head);
+  addWidgets(*column, body);
 }
 
 QList<Row> errorRows(const GpuHistory& gpu) {
@@ -53,42 +71,80 @@ QList<Row> errorRows(const GpuHistory& gpu) {
 
 }  // namespace
 
-GpuDetails::GpuDetails() {
-  noProcesses_->setAlignment(Qt::AlignCenter);
-  processes_->makeSortable(2, Qt::DescendingOrder);
-  QVBoxLayout* layout = addColumn(*this, {kGrid / 2, 0, kGrid / 2, kGrid}, kGrid);
-  layout->addWidget(processes_, 1);
-  layout->addWidget(noProcesses_, 1);
-  addWidgets(*layout, {instances_, errors_});
+GpuDetails::GpuDetails(QAction* clearSpan, QAction* clearProcess) : Scroller(Qt::NoFocus) {
+  setFixedWidth(38 * kGrid);
+  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  layOutPart(*spanPart_, spanTitle_, clearSpan, {energy_, spanFigures_});
+  layOutPart(*processPart_, processTitle_, clearProcess, {command_, processFacts_});
+  hint_->setText("Hold Shift and drag over the charts for a span's means, peaks and energy.");
+  hint_->setContentsMargins(kGrid / 2, 0, 0, 0);
+  setWidget(surface());
+  QVBoxLayout* layout = addColumn(*widget(), {kGrid / 2, kGrid / 2, kGrid / 2, kGrid}, 2 * kGrid);
+  addWidgets(*layout, {spanPart_, processPart_, instances_, errors_, hint_});
+  layout->addStretch();
 }
 
-void GpuDetails::presentProcesses(const GpuSample& gpu, bool recorded) {
+void GpuDetails::presentSpan(const GpuHistory& gpu, TimeSpan span) {
+  const std::optional<Bucket> sum = gpu.summaryOf(span);
+  if (sum) span = sum->span;
+  const auto clock = [](qint64 time) {
+    return QDateTime::fromMSecsSinceEpoch(time).toString("hh:mm:ss");
+  };
+  spanTitle_->setText(
+      QString("%1 to %2 (%3)")
+          .arg(clock(span.start), clock(span.end), phrases::age((span.length() + 500) / 1000)));
+  energy_->setText(sum ? energyText(*sum) : "There are no readings in this span.");
+  using enum Metric;
   QList<Row> rows;
-  for (const GpuProcess& process : gpu.processes.value_or(QList<GpuProcess>()))
-    rows.append(processRow(process));
-  processes_->setContents({{"PID", Column::Number},
-                           {"Process", Column::Stretch},
-                           {"Memory", Column::Number},
-                           {"Busy", Column::Number}},
-                          rows);
-  processes_->setHidden(rows.isEmpty());
-  QString why =
-      gpu.processes
-          ? "No process is using this GPU."
-          : "Processes: " + phrases::absence(gpu.whyNoProcesses).toLower().replace("gpu", "GPU") +
-                '.';
-  if (gpu.processes && gpu.reading(Metric::MemoryUsed).value > 64 << 20)
-    why = "The driver lists no process. In a container it may hide them.";
-  if (!gpu.processes && gpu.whyNoProcesses == Absence::NotRead) why = "Reading the processes…";
-  if (recorded) why = "A recording has no processes.";
-  setFixedWidth((recorded ? 30 : 41) * kGrid);
-  noProcesses_->present(rows.isEmpty() ? why : QString());
+  for (const auto& [metric, name] : {std::pair{Utilisation, "Busy"},
+                                     {MemoryUsed, "Memory"},
+                                     {Power, "Power"},
+                                     {Temperature, "Temp."},
+                                     {SmClock, "SM clock"},
+                                     {SmActivity, "SM activity"},
+                                     {TensorActivity, "Tensor"},
+                                     {DramActivity, "DRAM"},
+                                     {PcieToGpu, "PCIe in"},
+                                     {PcieToHost, "PCIe out"},
+                                     {NvlinkReceived, "NVLink in"},
+                                     {NvlinkSent, "NVLink out"}}) {
+    if (!sum || (*sum)[metric].count == 0) continue;
+    rows.append({{name},
+                 {phrases::metricValue(metric, (*sum)[metric].mean)},
+                 {phrases::metricValue(metric, (*sum)[metric].high)}});
+  }
+  spanFigures_->setContents(
+      {{{}, Column::Stretch}, {"Mean", Column::Number}, {"Peak", Column::Number}}, rows);
+  spanFigures_->setHidden(rows.isEmpty());
 }
 
-void GpuDetails::present(const GpuHistory& gpu, bool recorded) {
-  presentProcesses(gpu.latest(), recorded);
+void GpuDetails::presentProcess(const ProcessHistory::Track& track, const GpuSample& gpu) {
+  const GpuProcess& process = track.latest;
+  processTitle_->setText(phrases::processTitle(process) + (track.ended ? " has ended" : ""));
+  command_->setText(process.facts ? breakable(phrases::command(process).left(1000))
+                                  : phrases::kWhyNotVisible + QString('.'));
+  const ProcessFacts facts = process.facts.value_or(ProcessFacts());
+  QString instance;
+  for (const MigInstance& each : gpu.instances.value_or(QList<MigInstance>())) {
+    if (!each.uuid.isEmpty() && each.uuid == process.instance) instance = each.name;
+  }
+  const char* kinds = process.compute ? "compute and graphics" : "graphics";
+  QStringList lines;
+  for (const auto& [name, value] : {std::pair<QString, QString>{"User: ", facts.user},
+                                    {"Folder: ", facts.folder},
+                                    {"Started by: ", facts.ancestors.join(", from ")},
+                                    {"Runs in: ", phrases::jobAndContainer(process)},
+                                    {"Instance: ", instance},
+                                    {"CUDA_VISIBLE_DEVICES: ", facts.visibleDevices},
+                                    {"Uses the GPU for: ", process.graphics ? kinds : ""}}) {
+    if (!value.isEmpty()) lines << name + breakable(value);
+  }
+  processFacts_->present(lines.join('\n'));
+}
+
+void GpuDetails::presentInstances(const GpuSample& gpu) {
   QList<Row> rows;
-  for (const MigInstance& instance : gpu.latest().instances.value_or(QList<MigInstance>())) {
+  for (const MigInstance& instance : gpu.instances.value_or(QList<MigInstance>())) {
     rows.append({{.text = instance.name.section("MIG ", -1),
                   .toolTip = instance.name + '\n' + instance.uuid},
                  memoryCell(instance.usedBytes),
@@ -98,6 +154,16 @@ void GpuDetails::present(const GpuHistory& gpu, bool recorded) {
       {{"MIG instance", Column::Stretch}, {"Used", Column::Number}, {"Total", Column::Number}},
       rows);
   instances_->setHidden(rows.isEmpty());
+}
+
+void GpuDetails::present(const GpuHistory& gpu, const std::optional<TimeSpan>& span,
+                         const ProcessHistory::Track* process) {
+  if (span) presentSpan(gpu, *span);
+  spanPart_->setVisible(span.has_value());
+  hint_->setHidden(span.has_value());
+  if (process != nullptr) presentProcess(*process, gpu.latest());
+  processPart_->setVisible(process != nullptr);
+  presentInstances(gpu.latest());
   errors_->setContents({{"Errors", Column::Stretch}, {{}, Column::Number}}, errorRows(gpu));
 }
 

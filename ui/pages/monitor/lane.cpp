@@ -1,6 +1,7 @@
 #include "ui/pages/monitor/lane.h"
 
 #include <cmath>
+#include <numeric>
 
 #include "core/report/reading_text.h"
 #include "ui/kit/colour_scales.h"
@@ -35,7 +36,7 @@ QList<Series> seriesOf(Metric metric, qsizetype place, const std::vector<Bucket>
         bucket.span.start - lastRead > GpuHistory::kFreshMilliseconds + bucket.intervalMilliseconds;
     if (!means.points.isEmpty() &&
         (bucket.breaks(metric) || previous->breaks(metric) || unread ||
-         bucket.span.start - previous->span.end > previous->intervalMilliseconds * 5 / 2 + 200))
+         leavesGap(bucket.span.start - previous->span.end, previous->intervalMilliseconds)))
       means.points.append({time, qQNaN()});
     previous = &bucket;
     const Bucket::Range& range = bucket[metric];
@@ -51,16 +52,20 @@ QList<Series> seriesOf(Metric metric, qsizetype place, const std::vector<Bucket>
   return {extremes, means};
 }
 
+/// A round figure, if `high` is above `top`.
+double topFor(double high, double top) {
+  if (!(high > top * 1.001)) return top;
+  const double step = std::pow(10, std::floor(std::log10(high))) / 2;
+  return std::ceil(high / step) * step;
+}
+
 double topOf(const MetricGroup& group, const std::vector<Bucket>& buckets,
              const GpuSample& latest) {
   double top = group.topMetric ? latest.reading(*group.topMetric).value.value_or(group.leastTop)
                                : group.leastTop;
   for (const Bucket& bucket : buckets) {
     for (const Metric metric : group.lines) {
-      const double high = bucket[metric].high;
-      if (high <= top * 1.001) continue;
-      const double step = std::pow(10, std::floor(std::log10(high))) / 2;
-      top = std::ceil(high / step) * step;
+      top = topFor(bucket[metric].high, top);
     }
   }
   return std::max(top, 1.0);
@@ -86,6 +91,7 @@ QList<ChartLane> metricLanes(const std::vector<Bucket>& buckets, const GpuSample
       {"Clocks", {SmClock, MemoryClock}, {}, 1000},
       {"Temperature", {Temperature}},
       {"PCIe", {PcieToGpu, PcieToHost}, {}, 1e7},
+      {"NVLink", {NvlinkReceived, NvlinkSent}, {}, 1e7},
       {"Video", {Encoder, Decoder}},
       {"Fan", {Fan}},
   };
@@ -102,6 +108,8 @@ QList<ChartLane> metricLanes(const std::vector<Bucket>& buckets, const GpuSample
       const Absence why = latest.reading(first).absence;
       lane.whyEmpty = why > Absence::NotRead ? phrases::absence(why) : "No readings in this span";
       lane.series.clear();
+      // Most GPUs have none, and are not worse for it.
+      if (first == NvlinkReceived && why != Absence::Failed) lanes.removeLast();
       continue;
     }
     lane.y.format = std::bind_front(phrases::metricValue, first);
@@ -112,6 +120,42 @@ QList<ChartLane> metricLanes(const std::vector<Bucket>& buckets, const GpuSample
     lane.series.append(throttling);
   }
   return lanes;
+}
+
+QList<ChartLane> processLanes(const std::vector<ProcessPoint>& points, TimeSpan span, qint64 time) {
+  const auto distance = [time](const ProcessPoint& point) {
+    return std::max({point.span.start - time, time - point.span.end, qint64{0}});
+  };
+  const auto nearest = std::ranges::min_element(points, {}, distance);
+  // Processes are read every two seconds.
+  const bool near = nearest != points.end() && distance(*nearest) <= 3000;
+  const auto laneOf = [&](const char* title, Metric unit, double top, float ProcessPoint::* onGpu,
+                          const char* hostName, float ProcessPoint::* onHost) {
+    ChartLane lane{{title}};
+    for (const auto value : {onGpu, onHost}) {
+      Series series{.name = value == onGpu ? "GPU" : hostName,
+                    .style = value == onGpu ? Series::Style::Area : Series::Style::Line,
+                    .colour = seriesColour(lane.series.size()),
+                    .pen = value == onGpu ? Qt::SolidLine : Qt::DashLine};
+      for (const ProcessPoint& point : points) {
+        const auto middle = static_cast<double>(std::midpoint(point.span.start, point.span.end));
+        if (point.afterGap) series.points.append({middle, qQNaN()});
+        series.points.append({middle, point.*value});
+        if (point.span.end >= span.start && point.span.start <= span.end)
+          top = topFor(point.*value, top);
+      }
+      const bool known = near && !std::isnan(*nearest.*value);
+      series.readOut = known ? phrases::metricValue(unit, *nearest.*value) : "–";
+      lane.series.append(series);
+    }
+    lane.y.format = std::bind_front(phrases::metricValue, unit);
+    lane.y.range = {0, top};
+    return lane;
+  };
+  return {laneOf("Process", Metric::Utilisation, 100, &ProcessPoint::gpuPercent, "CPU",
+                 &ProcessPoint::cpuPercent),
+          laneOf("Its memory", Metric::MemoryUsed, 1 << 20, &ProcessPoint::gpuBytes, "Host",
+                 &ProcessPoint::hostBytes)};
 }
 
 }  // namespace kernelpad::ui

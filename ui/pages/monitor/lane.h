@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/reading_history.h"
+#include "core/analysis/process_history.h"
 #include "ui/kit/chart_painter.h"
 
 namespace kernelpad::ui {
@@ -9,5 +9,8 @@ namespace kernelpad::ui {
 /// latest sample if that is null.
 QList<ChartLane> metricLanes(const std::vector<Bucket>& buckets, const GpuSample& latest,
                              const Bucket* pointed, const Series& throttling);
+
+/// A process's lanes. Their legends read out its point nearest to `time`.
+QList<ChartLane> processLanes(const std::vector<ProcessPoint>& points, TimeSpan span, qint64 time);
 
 }  // namespace kernelpad::ui

@@ -11,9 +11,13 @@
 #include "ui/kit/placeholder.h"
 #include "ui/kit/registry.h"
 #include "ui/kit/window_part.h"
+#include "ui/pages/monitor/alert_commands.h"
+#include "ui/pages/monitor/compact_window.h"
 #include "ui/pages/monitor/gpu_details.h"
 #include "ui/pages/monitor/monitor_strip.h"
+#include "ui/pages/monitor/monitor_tray.h"
 #include "ui/pages/monitor/overview_table.h"
+#include "ui/pages/monitor/process_table.h"
 #include "ui/pages/monitor/timeline.h"
 #include "ui/state/current_run.h"
 #include "ui/state/hardware.h"
@@ -27,6 +31,7 @@ constexpr const char* kFileFilter = "Recordings (*.csv);;All files (*)";
 constexpr std::pair<const char*, int> kSpansMinutes[] = {
     {"1 minute", 1}, {"2 minutes", 2}, {"5 minutes", 5}, {"15 minutes", 15},
     {"1 hour", 60},  {"6 hours", 360}, {"1 day", 1440}};
+constexpr const char* kWholeRecording = "Whole recording";
 
 QString describe(const QString& path, const History& history) {
   const QString date =
@@ -55,6 +60,9 @@ class MonitorPage : public QWidget, public FileUser, private WindowPart {
         refresh();
       }
     });
+    alerts_.showElsewhere = std::bind_front(&MonitorTray::showMessage, &tray_);
+    connect(processes_, &ProcessTable::chosenChanged, this, &MonitorPage::followProcess);
+    connect(timeline_, &Timeline::selectionChanged, this, &MonitorPage::presentDetails);
     const auto reportFailure = [this](const Problem& problem) {
       commands_.action("record")->setChecked(false);
       tell(this, problem);
@@ -78,25 +86,29 @@ class MonitorPage : public QWidget, public FileUser, private WindowPart {
 
  protected:
   void showEvent(QShowEvent* /*event*/) override {
-    feed_.setPageShown(!recording_);
+    feed_.setReading(MonitorFeed::Reader::Page, !recording_);
     refresh();
   }
 
   void resizeEvent(QResizeEvent* /*event*/) override { refresh(); }
-  void hideEvent(QHideEvent* /*event*/) override { feed_.setPageShown(false); }
+  void hideEvent(QHideEvent* /*event*/) override {
+    feed_.setReading(MonitorFeed::Reader::Page, false);
+  }
 
  private:
   void makeBar() {
     QHBoxLayout* bar = addBar(*this);
     addButton(*bar, commands_.action("pauseMonitor"));
     zoom_ = addChooser(*bar, "Time span", "How much time the charts show. Drag them to go back.");
-    for (const auto& [text, minutes] : kSpansMinutes) zoom_->addItem(text, minutes);
+    for (const auto& [text, minutes] : kSpansMinutes) zoom_->addItem(text, minutes * 60'000);
     source_->setAccessibleName("Source of the readings");
     source_->setContentsMargins(kGrid, 0, 0, 0);
     source_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     bar->addWidget(source_, 1);
     addOccasionalButton(*bar, commands_.action("reconnectMachines"));
     addOccasionalButton(*bar, commands_.action("closeRecording"));
+    addMenuButton(*bar, "Tell me when", alerts_.actions());
+    addButton(*bar, commands_.action("compactMonitor"));
     addButton(*bar, commands_.action("record"));
     addButton(*bar, commands_.action("openRecording"));
   }
@@ -104,13 +116,18 @@ class MonitorPage : public QWidget, public FileUser, private WindowPart {
   QWidget* makeBody() {
     auto* charts = new Scroller(Qt::NoFocus);
     charts->setWidget(timeline_);
-    auto* lower = new QHBoxLayout;
-    lower->addWidget(charts, 1);
-    addWidgets(*lower, {separator(Qt::Vertical), details_});
+    auto* middle = new QWidget;
+    QHBoxLayout* row = addRow(*middle);
+    row->addWidget(charts, 1);
+    addWidgets(*row, {separator(Qt::Vertical), details_});
+    QSplitter* parts = splitterOf({processes_, middle}, {19 * kGrid, 54 * kGrid});
+    parts->setOrientation(Qt::Vertical);
+    parts->setStretchFactor(0, 1);
+    parts->setStretchFactor(1, 2);
     QWidget* body = surface();
     QVBoxLayout* rows = addColumn(*body);
     addWidgets(*rows, {overview_, separator(Qt::Horizontal)});
-    rows->addLayout(lower, 1);
+    rows->addWidget(parts, 1);
     return body;
   }
 
@@ -137,9 +154,21 @@ class MonitorPage : public QWidget, public FileUser, private WindowPart {
                openRecording(kSamplePath);
              });
     menu.add("closeRecording", {"&Close Recording", {}, "Close recording"}, [this] {
-      recording_.reset();
-      heldEnd_.reset();
+      closeRecording();
       refresh();
+    });
+    menu.add("clearSpan", {.text = "C&lear the Selected Span", .icon = icon("close")},
+             [this] { timeline_->select({}); });
+    commands_.section("Process", 2, this)
+        .add("clearProcess", {.text = "&Unselect the Process", .icon = icon("close")},
+             [this] { processes_->choose({}); });
+    // For the tray and the compact window, which are there while the main one is out of sight.
+    connect(raise_, &QAction::triggered, this, [this] {
+      QMainWindow& main = context_.window();
+      workbench_.show("Monitor");
+      main.setWindowState(main.windowState() & ~Qt::WindowMinimized);
+      main.raise();
+      main.activateWindow();
     });
     menu.add("reconnectMachines",
              {.text = "Connect the Monitor's Machines A&gain",
@@ -176,22 +205,68 @@ class MonitorPage : public QWidget, public FileUser, private WindowPart {
     presentSource();
   }
 
+  void closeRecording() {
+    recording_.reset();
+    heldEnd_.reset();
+    timeline_->select({});
+    const QSignalBlocker quiet(zoom_);
+    zoom_->removeItem(zoom_->findText(kWholeRecording));
+    zoom_->setCurrentIndex(0);
+  }
+
   void showRecording(History history, const QString& path) {
+    closeRecording();
+    processes_->choose({});
     recording_ = std::move(history);
     recordingPath_ = path;
     heldEnd_ = recording_->span().end;
-    // A span that is a little too short is better than one that is half empty.
-    int zoom = 0;
-    while (zoom + 1 < zoom_->count() &&
-           zoom_->itemData(zoom).toLongLong() * 60'000 < recording_->span().length() * 19 / 20)
-      ++zoom;
-    zoom_->setCurrentIndex(zoom);
+    const qint64 length = std::max<qint64>(1000, recording_->span().length());
+    int place = 0;
+    while (place < zoom_->count() && zoom_->itemData(place).toLongLong() < length) ++place;
+    zoom_->insertItem(place, kWholeRecording, length);
+    zoom_->setCurrentIndex(place);
     refresh();
+  }
+
+  /// Shows the GPU that it uses.
+  void followProcess() {
+    const QList<GpuHistory>& gpus = history().gpus();
+    for (int row = 0; row < gpus.size(); ++row) {
+      if (gpus.size() > 1 && hasChosenProcess(gpus[row])) overview_->selectRow(row);
+    }
+    refresh();
+  }
+
+  bool hasChosenProcess(const GpuHistory& gpu) const {
+    const std::optional<ProcessOnGpu>& chosen = processes_->chosen();
+    return chosen && chosen->gpu == gpu.latest().index &&
+           chosen->process.machine == gpu.latest().machine;
+  }
+
+  int shownRow() const {
+    return std::clamp(overview_->currentIndex().row(), 0,
+                      static_cast<int>(history().gpus().size()) - 1);
+  }
+
+  /// Null unless the chosen process is on the GPU that is shown.
+  const ProcessHistory::Track* shownProcess() const {
+    return hasChosenProcess(history().gpus()[shownRow()])
+               ? feed_.processes().find(*processes_->chosen())
+               : nullptr;
+  }
+
+  void presentDetails() {
+    commands_.action("clearSpan")->setEnabled(timeline_->selection().has_value());
+    commands_.action("clearProcess")->setEnabled(processes_->chosen().has_value());
+    if (history().gpus().isEmpty()) return;
+    details_->present(history().gpus()[shownRow()], timeline_->selection(), shownProcess());
+    // The errors are in the charts too.
+    details_->setHidden(width() < 120 * kGrid && !timeline_->selection() && !processes_->chosen());
   }
 
   TimeSpan shownSpan() const {
     const qint64 end = heldEnd_.value_or(history().span().end);
-    return {end - zoom_->currentData().toLongLong() * 60'000, end};
+    return {end - zoom_->currentData().toLongLong(), end};
   }
 
   void pan(qint64 milliseconds) {
@@ -212,6 +287,8 @@ class MonitorPage : public QWidget, public FileUser, private WindowPart {
     QStringList parts;
     if (anyLive) parts.append(heldEnd_ ? "Paused; readings are still kept" : "Live");
     if (!absent.isEmpty()) parts.append("Not connected: " + absent.join(", "));
+    if (std::ranges::any_of(absent, std::bind_front(&MachineRoster::reconnects, &machines_)))
+      parts.append("Trying again");
     QString text = parts.join(". ");
     if (!target.isEmpty()) text += ". Recording to " + QFileInfo(target).fileName();
     if (feed_.problem()) text = feed_.problem()->message;
@@ -235,7 +312,7 @@ class MonitorPage : public QWidget, public FileUser, private WindowPart {
     presentSource();
     if (!isVisible()) return;
     if (std::exchange(showedRecording_, recording_.has_value()) != recording_.has_value())
-      feed_.setPageShown(!recording_);
+      feed_.setReading(MonitorFeed::Reader::Page, !recording_);
     const QList<GpuHistory>& gpus = history().gpus();
     states_->setEmpty(gpus.isEmpty());
     if (gpus.isEmpty()) {
@@ -245,26 +322,32 @@ class MonitorPage : public QWidget, public FileUser, private WindowPart {
           problem ? commands_.action("openSampleRecording") : nullptr);
       return;
     }
-    const int chosen =
-        std::clamp(overview_->currentIndex().row(), 0, static_cast<int>(gpus.size()) - 1);
+    const int chosen = shownRow();
     overview_->present(history(), recording_ ? QList<DeviceInfo>() : hardware_.devices());
     if (gpus.size() > 1 && overview_->currentIndex().row() != chosen) overview_->selectRow(chosen);
-    timeline_->present(gpus[chosen], shownSpan(), !heldEnd_);
-    details_->present(gpus[chosen], recording_.has_value());
-    // A recording has no processes, and its errors are in the charts too.
-    details_->setHidden(recording_ && width() < 120 * kGrid);
+    timeline_->present(gpus[chosen], shownSpan(), !heldEnd_, shownProcess());
+    processes_->setHidden(recording_.has_value());
+    if (!recording_) processes_->present(gpus, gpus[chosen].latest());
+    presentDetails();
   }
 
   const History& history() const { return recording_ ? *recording_ : feed_.history(); }
 
   MonitorFeed& feed_ = context_.get<MonitorFeed>();
   const Hardware& hardware_ = context_.get<Hardware>();
+  const MachineRoster& machines_ = context_.get<MachineRoster>();
   PlainLabel* source_ = new PlainLabel;
   QComboBox* zoom_ = nullptr;
   PlaceholderStack* states_ = new PlaceholderStack;
   OverviewTable* overview_ = new OverviewTable;
   Timeline* timeline_ = new Timeline;
-  GpuDetails* details_ = new GpuDetails;
+  GpuDetails* details_ =
+      new GpuDetails(commands_.action("clearSpan"), commands_.action("clearProcess"));
+  ProcessTable* processes_ = new ProcessTable(context_);
+  QAction* raise_ = new QAction("Open the Monitor", this);
+  AlertCommands alerts_{context_};
+  CompactWindow compact_{context_, *raise_};
+  MonitorTray tray_{context_, *raise_};
 
   std::optional<History> recording_;
   QString recordingPath_;

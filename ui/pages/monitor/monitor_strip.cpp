@@ -20,8 +20,12 @@ MonitorStrip::MonitorStrip(Context& context)
   connect(&feed_, &MonitorFeed::sampled, this, &MonitorStrip::refresh);
 }
 
-void MonitorStrip::showEvent(QShowEvent* /*event*/) { feed_.setStripShown(true); }
-void MonitorStrip::hideEvent(QHideEvent* /*event*/) { feed_.setStripShown(false); }
+void MonitorStrip::showEvent(QShowEvent* /*event*/) {
+  feed_.setReading(MonitorFeed::Reader::Strip, true);
+}
+void MonitorStrip::hideEvent(QHideEvent* /*event*/) {
+  feed_.setReading(MonitorFeed::Reader::Strip, false);
+}
 
 void MonitorStrip::refresh() {
   const QList<GpuHistory>& gpus = feed_.history().gpus();

@@ -1,6 +1,9 @@
 #include "ui/pages/monitor/overview_table.h"
 
+#include <QHeaderView>
+
 #include "core/ipc/link.h"
+#include "core/report/process_text.h"
 #include "core/report/reading_text.h"
 
 namespace kernelpad::ui {
@@ -26,43 +29,61 @@ QString asCudaSeesIt(const GpuSample& gpu, const QList<DeviceInfo>& devices) {
 
 }  // namespace
 
+Row OverviewTable::rowOf(const GpuHistory& history, const QList<DeviceInfo>& devices) const {
+  const GpuSample& gpu = history.latest();
+  const std::optional<qint64> xid = history.recentXid();
+  const bool trouble = xid || gpu.throttling() != 0 ||
+                       gpu.reading(Metric::EccUncorrected).value > 0 ||
+                       (!gpu.failure.isEmpty() && !gpu.hasReadings());
+  QStringList remarks{xid ? phrases::xid(*xid) : QString(), phrases::gpuState(gpu),
+                      phrases::users(gpu), asCudaSeesIt(gpu, devices)};
+  remarks.removeAll(QString());
+  const Cell state{remarks.join(". "), trouble ? Colour::Warning : Colour::Muted,
+                   trouble ? "warning" : ""};
+  const std::optional<double> busy = gpu.reading(Metric::Utilisation).value;
+  const Row readings{{.colour = Colour::Accent,
+                      .bar = busy ? std::optional(std::min(*busy / 100, 1.0)) : std::nullopt},
+                     readingCell(gpu, Metric::Utilisation),
+                     readingCell(gpu, Metric::MemoryUsed, Metric::MemoryTotal),
+                     readingCell(gpu, Metric::Temperature)};
+  const QString whole = gpu.title() + '\n' + gpu.uuid;
+  const auto elided = [&](const QString& text, int width) {
+    return fontMetrics().elidedText(text, gpu.machine.isEmpty() ? Qt::ElideRight : Qt::ElideMiddle,
+                                    width * kGrid);
+  };
+  if (form_ == Form::Compact) {
+    const QString number = (QString::number(gpu.index) + ' ' + gpu.machine).trimmed();
+    return Row{{elided(number, 10), Colour::Muted, {}, whole}} + readings + Row{state};
+  }
+  return Row{{QString::number(gpu.index), Colour::Muted},
+             {.text = elided(gpu.title(), 32), .toolTip = whole}} +
+         readings +
+         Row{readingCell(gpu, Metric::Power, Metric::PowerLimit), readingCell(gpu, Metric::SmClock),
+             state};
+}
+
 void OverviewTable::present(const History& history, const QList<DeviceInfo>& devices) {
   QList<Row> rows;
-  for (const GpuHistory& each : history.gpus()) {
-    const GpuSample& gpu = each.latest();
-    const std::optional<qint64> xid = each.recentXid();
-    QStringList remarks{xid ? phrases::xid(*xid) : QString(), phrases::gpuState(gpu),
-                        asCudaSeesIt(gpu, devices)};
-    remarks.removeAll(QString());
-    const bool trouble = xid || gpu.throttling() != 0 ||
-                         gpu.reading(Metric::EccUncorrected).value > 0 ||
-                         (!gpu.failure.isEmpty() && !gpu.hasReadings());
-    const std::optional<double> busy = gpu.reading(Metric::Utilisation).value;
-    const QString title = fontMetrics().elidedText(
-        gpu.title(), gpu.machine.isEmpty() ? Qt::ElideRight : Qt::ElideMiddle, 32 * kGrid);
-    rows.append({{QString::number(gpu.index), Colour::Muted},
-                 {.text = title, .toolTip = gpu.title() + '\n' + gpu.uuid},
-                 {.colour = Colour::Accent,
-                  .bar = busy ? std::optional(std::min(*busy / 100, 1.0)) : std::nullopt},
-                 readingCell(gpu, Metric::Utilisation),
-                 readingCell(gpu, Metric::MemoryUsed, Metric::MemoryTotal),
-                 readingCell(gpu, Metric::Temperature),
-                 readingCell(gpu, Metric::Power, Metric::PowerLimit),
-                 readingCell(gpu, Metric::SmClock),
-                 {remarks.join(". "), trouble ? Colour::Warning : Colour::Muted,
-                  trouble ? "warning" : ""}});
-  }
+  for (const GpuHistory& gpu : history.gpus()) rows.append(rowOf(gpu, devices));
+  const bool full = form_ == Form::Full;
   // Widths that followed the readings would shift every second.
-  setContents({{"GPU", Column::Number},
-               {"Name"},
-               {{}, Column::Text, 11 * kGrid},
-               {"Busy", Column::Number, 8 * kGrid},
-               {"Memory", Column::Number, 20 * kGrid},
-               {"Temp.", Column::Number, 8 * kGrid},
-               {"Power", Column::Number, 16 * kGrid},
-               {"SM clock", Column::Number, 12 * kGrid},
-               {"State", Column::Stretch}},
-              rows);
+  QList<Column> columns{{"GPU", Column::Number},
+                        {{}, Column::Text, (full ? 11 : 7) * kGrid},
+                        {"Busy", Column::Number, 7 * kGrid},
+                        {"Memory", Column::Number, 19 * kGrid},
+                        {"Temp.", Column::Number, 8 * kGrid}};
+  if (full) {
+    columns.insert(1, {"Name"});
+    columns += {{"Power", Column::Number, 16 * kGrid},
+                {"SM clock", Column::Number, 12 * kGrid, 130 * kGrid}};
+  }
+  setContents(columns << Column{"State and users", Column::Stretch}, rows);
+  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  // The charts and the processes need the rest of a small screen.
+  const qsizetype most = full ? std::max(4, window()->height() / (20 * kGrid)) : 16;
+  setFixedHeight(horizontalHeader()->sizeHint().height() +
+                 static_cast<int>(std::min(rows.size(), most)) *
+                     verticalHeader()->defaultSectionSize());
 }
 
 }  // namespace kernelpad::ui

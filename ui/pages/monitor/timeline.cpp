@@ -47,7 +47,9 @@ Timeline::Timeline() : Chart("Charts") {
   });
 }
 
-void Timeline::present(const GpuHistory& gpu, TimeSpan span, bool live) {
+void Timeline::present(const GpuHistory& gpu, TimeSpan span, bool live,
+                       const ProcessHistory::Track* process) {
+  process_ = process != nullptr ? process->points : std::vector<ProcessPoint>();
   latest_ = gpu.latest();
   live_ = live;
   span_ = span;
@@ -79,7 +81,15 @@ void Timeline::draw() {
   QList<ChartLane> lanes =
       metricLanes(buckets_, latest_, crosshairShare_ || !live_ ? &pointed : nullptr, throttling);
   if (!throttling.points.isEmpty()) throttling.name = "Throttled";
+  if (!process_.empty()) lanes = processLanes(process_, span_, qRound64(time)) + lanes;
   lanes.prepend({{"Runs and errors"}, QList{throttling} + events_});
+  if (selection_) {
+    Series selected{.style = Series::Style::Stripes, .colour = Colour::Text, .opacity = 0.14F};
+    addStripe(selected, selection_->start, selection_->end);
+    for (ChartLane& lane : lanes) {
+      if (lane.whyEmpty.isEmpty()) lane.series.append(selected);
+    }
+  }
   const auto format = [brief = span_.length() <= 300'000](double tick) {
     return clockText(tick, brief || qRound64(tick) % 60'000 != 0 ? "hh:mm:ss" : "hh:mm");
   };
@@ -107,6 +117,42 @@ QString Timeline::captionAt(double time, const Bucket& bucket) const {
   return parts.join("  ·  ");
 }
 
+qint64 Timeline::timeAt(double share) const {
+  return span_.start + qRound64(std::clamp(share, 0.0, 1.0) * static_cast<double>(span_.length()));
+}
+
+double Timeline::shareAt(const QMouseEvent& event) const {
+  return (event.position().x() - plot().area.left()) / std::max(1.0, plot().area.width());
+}
+
+void Timeline::select(const std::optional<TimeSpan>& span) {
+  selection_ = span;
+  if (!span) anchor_.reset();
+  draw();
+  emit selectionChanged();
+}
+
+void Timeline::selectTo(double share) {
+  select(TimeSpan{std::min(*anchor_, timeAt(share)), std::max(*anchor_, timeAt(share))});
+}
+
+void Timeline::mousePressEvent(QMouseEvent* event) {
+  anchor_.reset();
+  if (event->modifiers().testFlag(Qt::ShiftModifier)) anchor_ = timeAt(shareAt(*event));
+  Chart::mousePressEvent(event);
+}
+
+void Timeline::mouseMoveEvent(QMouseEvent* event) {
+  if (anchor_ && event->buttons().testFlag(Qt::LeftButton)) {
+    crosshairShare_ = std::clamp(shareAt(*event), 0.0, 1.0);
+    selectTo(*crosshairShare_);
+  } else {
+    Chart::mouseMoveEvent(event);
+  }
+}
+
+void Timeline::mouseReleaseEvent(QMouseEvent* /*event*/) { anchor_.reset(); }
+
 void Timeline::wheelEvent(QWheelEvent* event) {
   event->setAccepted(event->modifiers().testFlag(Qt::ControlModifier) &&
                      event->angleDelta().y() != 0);
@@ -115,6 +161,12 @@ void Timeline::wheelEvent(QWheelEvent* event) {
 
 void Timeline::keyPressEvent(QKeyEvent* event) {
   const int key = event->key();
+  if (key == Qt::Key_Space) {
+    const double share = crosshairShare_.value_or(1);
+    anchor_ = anchor_ ? std::nullopt : std::optional(timeAt(share));
+    if (anchor_) selectTo(share);
+    return;
+  }
   if ((key != Qt::Key_Left && key != Qt::Key_Right) ||
       event->modifiers().testFlag(Qt::ShiftModifier)) {
     Chart::keyPressEvent(event);
@@ -122,6 +174,7 @@ void Timeline::keyPressEvent(QKeyEvent* event) {
   }
   const double share = crosshairShare_.value_or(1) + (key == Qt::Key_Left ? -1 : 1) / 60.0;
   crosshairShare_ = share < 1.001 ? std::optional(std::clamp(share, 0.0, 1.0)) : std::nullopt;
+  if (anchor_) selectTo(share);
   draw();
 }
 

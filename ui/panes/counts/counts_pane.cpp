@@ -4,7 +4,7 @@
 #include "ui/kit/placeholder.h"
 #include "ui/kit/registry.h"
 #include "ui/kit/table.h"
-#include "ui/state/documents.h"
+#include "ui/kit/workbench.h"
 #include "ui/state/shown_result.h"
 
 namespace kernelpad::ui {
@@ -72,9 +72,8 @@ class CountsPane : public PlaceholderStack {
     addWidgets(*addColumn(*contents), {table_, terms_});
     addWidget(contents);
     connect(table_, &Table::rowChosen, this,
-            [this, &documents = context.get<Documents>()](int row) {
-              documents.reveal(documents.current().name(),
-                               {shown_.variant()->profile->lines[row].line});
+            [this, &workbench = context.get<Workbench>()](int row) {
+              workbench.showLine(shown_.variant()->profile->lines[row].line);
             });
     connectAll(&shown_, {&ShownResult::variantChanged, &ShownResult::outdated}, this,
                &CountsPane::refresh);

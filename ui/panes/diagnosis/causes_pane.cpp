@@ -5,7 +5,6 @@
 #include "ui/kit/registry.h"
 #include "ui/panes/diagnosis/cause_view.h"
 #include "ui/panes/diagnosis/diagnosis_pane.h"
-#include "ui/state/documents.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -56,7 +55,7 @@ class CausesPane : public DiagnosisPane {
     presentAnswer(diagnosis);
     while (views_.size() < diagnosis.causes.size()) {
       causes_->addWidget(views_.emplace_back(new CauseView(views_.size() + 1, [this](int line) {
-        documents_.reveal(documents_.current().name(), {line});
+        workbench_.showLine(line);
       })));
     }
     for (qsizetype rank = 0; rank < views_.size(); ++rank) {
@@ -103,7 +102,6 @@ class CausesPane : public DiagnosisPane {
     advice_->present(first.advice);
   }
 
-  Documents& documents_ = context_.get<Documents>();
   PlainLabel* headline_ = named("What limits it", paragraph(Colour::Text, TextSize::Large, true));
   PlainLabel* answer_ = named("Why", paragraph());
   PlainLabel* advice_ = named("How to mend it", paragraph(Colour::Accent, TextSize::Body, true));

@@ -11,7 +11,6 @@
 #include "ui/kit/window_part.h"
 #include "ui/panes/timeline/stream_lanes.h"
 #include "ui/state/current_program.h"
-#include "ui/state/documents.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -96,7 +95,7 @@ class TimelinePane : public PlaceholderStack, private WindowPart {
 
   void reveal() {
     if (const std::optional<ProgramEvent> event = chosenEvent(); event && event->place)
-      documents_.reveal(event->place->file, {event->place->line});
+      workbench_.showLine(event->place->line, event->place->file);
   }
 
   void refresh() {
@@ -171,7 +170,6 @@ class TimelinePane : public PlaceholderStack, private WindowPart {
     summary_->setColour(troubled ? Colour::Warning : Colour::Muted);
   }
 
-  Documents& documents_ = context_.get<Documents>();
   CurrentProgram& program_ = context_.get<CurrentProgram>();
   QAction* make_ = nullptr;
   PlainLabel* summary_ = named("Summary of the timeline", paragraph(Colour::Muted));

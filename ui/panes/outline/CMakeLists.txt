@@ -1,0 +1,1 @@
+kernelpad_folder(USES core/source ui/kit ui/state)
