@@ -37,7 +37,7 @@ class AlertWatch {
   /// Tells once that a state has lasted, and again only after it has been over for a while.
   class Trigger {
    public:
-    explicit Trigger(bool armed = true) : armed_(armed) {}
+    explicit Trigger(bool armed) : armed_(armed) {}
     bool fires(bool holds, qint64 time, qint64 after, qint64 rearmsAfter = 0);
 
    private:
@@ -51,14 +51,14 @@ class AlertWatch {
     GpuProcess latest;
     qint64 firstSeen = 0;
     qint64 lastSeen = 0;
-    Trigger idle;
+    Trigger idle{true};
   };
 
   struct WatchedGpu {
     /// One that is free from the start has not become so.
     Trigger free{false};
-    Trigger full;
-    Trigger throttled;
+    Trigger full{true};
+    Trigger throttled{true};
     /// When each was last told of.
     std::map<qint64, qint64> xids;
     std::map<ProcessKey, WatchedProcess> processes;

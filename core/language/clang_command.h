@@ -21,7 +21,8 @@ struct CodeFile {
 
 /// clang's wrapper for CUDA includes these, which CUDA no longer has or its wheels lack. Empty ones
 /// will do.
-constexpr std::array kAbsentCudaHeaders{"texture_fetch_functions.h", "curand_mtgp32_kernel.h"};
+constexpr std::array<const char*, 2> kAbsentCudaHeaders{"texture_fetch_functions.h",
+                                                        "curand_mtgp32_kernel.h"};
 
 /// The flags with which clang reads the file's device code, with no CUDA toolkit. `cudaFolders` has
 /// CUDA's headers, and last the absent ones.

@@ -10,7 +10,7 @@ namespace {
 
 constexpr qsizetype kLongestForm = 200;
 
-void addPlace(QList<CodePlace>& places, const QString& uri, const QJsonValue& range) {
+void addPlace(QList<NamePlace>& places, const QString& uri, const QJsonValue& range) {
   const auto counted = [&](const char* key) {
     return std::clamp(range["start"][key].toInt(), 0, INT_MAX - 1) + 1;
   };
@@ -57,8 +57,8 @@ QString hoverTextIn(const QJsonValue& answer) {
   return lines.join('\n');
 }
 
-QList<CodePlace> placesIn(const QJsonValue& answer) {
-  QList<CodePlace> places;
+QList<NamePlace> placesIn(const QJsonValue& answer) {
+  QList<NamePlace> places;
   for (const QJsonValue location : answer.toArray())
     addPlace(places, location["uri"].toString(), location["range"]);
   const QJsonObject changes = answer["changes"].toObject();

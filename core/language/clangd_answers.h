@@ -7,13 +7,13 @@
 namespace kernelpad {
 
 /// Where a name starts. Lines and columns count from 1, in characters.
-struct CodePlace {
+struct NamePlace {
   QString file;
   int line = 1;
   int column = 1;
 
-  bool operator==(const CodePlace&) const = default;
-  bool operator<(const CodePlace& other) const {
+  bool operator==(const NamePlace&) const = default;
+  bool operator<(const NamePlace& other) const {
     return std::tie(file, line, column) < std::tie(other.file, other.line, other.column);
   }
 };
@@ -37,6 +37,6 @@ QList<Overload> overloadsIn(const QJsonValue& answer);
 /// A name's type, value and declaration, in a few lines of plain text; or empty.
 QString hoverTextIn(const QJsonValue& answer);
 /// Of a list of locations, or of the changes of a rename. They are in order.
-QList<CodePlace> placesIn(const QJsonValue& answer);
+QList<NamePlace> placesIn(const QJsonValue& answer);
 
 }  // namespace kernelpad

@@ -179,23 +179,23 @@ void LanguageClient::hover(const CodeQuestion& question, const Done<QString>& do
   askNewest("textDocument/hover", question, hoverTextIn, done);
 }
 
-QList<CodePlace> LanguageClient::namedPlaces(const QJsonValue& answer) const {
-  QList<CodePlace> places = placesIn(answer);
-  for (CodePlace& place : places) {
+QList<NamePlace> LanguageClient::namedPlaces(const QJsonValue& answer) const {
+  QList<NamePlace> places = placesIn(answer);
+  for (NamePlace& place : places) {
     if (const auto sent = sent_.find(place.file); sent != sent_.end())
       place.file = sent->second.file.name;
   }
   return places;
 }
 
-void LanguageClient::definitions(const CodeQuestion& question, const Done<QList<CodePlace>>& done) {
+void LanguageClient::definitions(const CodeQuestion& question, const Done<QList<NamePlace>>& done) {
   askNewest(
       "textDocument/definition", question,
       [this](const QJsonValue& answer) { return namedPlaces(answer); }, done);
 }
 
 void LanguageClient::uses(const CodeQuestion& question, const QByteArray& name,
-                          const QString& newName, const Done<QList<CodePlace>>& done) {
+                          const QString& newName, const Done<QList<NamePlace>>& done) {
   QStringList names{question.file.name};
   for (const CodeFile& other : question.others) names << other.name;
   // To its index, two unrelated files that each have a kernel of one name have the same kernel.

@@ -41,11 +41,11 @@ class LanguageClient : public QObject {
   void overloads(const CodeQuestion& question, const Done<QList<Overload>>& done);
   void hover(const CodeQuestion& question, const Done<QString>& done);
 
-  void definitions(const CodeQuestion& question, const Done<QList<CodePlace>>& done);
+  void definitions(const CodeQuestion& question, const Done<QList<NamePlace>>& done);
   /// The uses of `name` in the question's file and in all of its others, which are read first. With
   /// a `newName`, they are those that a rename would change, and a bad name is refused.
   void uses(const CodeQuestion& question, const QByteArray& name, const QString& newName,
-            const Done<QList<CodePlace>>& done);
+            const Done<QList<NamePlace>>& done);
   /// Whether an #if left that line out when the file was last read.
   bool isLeftOut(const QString& file, int line) const;
 
@@ -72,7 +72,7 @@ class LanguageClient : public QObject {
   Result<QJsonObject> placeFor(const CodeQuestion& question);
   template <class T, class Read>
   void askNewest(const char* method, const CodeQuestion& question, Read read, const Done<T>& done);
-  QList<CodePlace> namedPlaces(const QJsonValue& answer) const;
+  QList<NamePlace> namedPlaces(const QJsonValue& answer) const;
 
   QStringList cudaFolders_;
   bool wanted_ = true;

@@ -16,8 +16,8 @@ qsizetype offsetOfPlace(const SourceFile& file, int line, int column) {
   return span.offset + QString::fromStdU32String(before).toUtf8().size();
 }
 
-QList<CodePlace> placesAt(const SourceFile& file, const QList<qsizetype>& offsets) {
-  QList<CodePlace> places;
+QList<NamePlace> placesAt(const SourceFile& file, const QList<qsizetype>& offsets) {
+  QList<NamePlace> places;
   for (const qsizetype offset : offsets) {
     const Diagnostic place = file.diagnostic({offset, 1}, {});
     places.append({file.name(), place.line.value_or(1), place.column.value_or(1)});
@@ -61,14 +61,14 @@ class Neighbourhood {
   const SourceFile& own() const { return sources_.first()->file; }
 
   /// Of a name that //> lines or the preprocessor define; else empty.
-  QList<CodePlace> plainDefinitions() const {
+  QList<NamePlace> plainDefinitions() const {
     if (const auto declared = use_.inLine ? declarationInLines(own(), name()) : std::nullopt)
       return placesAt(own(), {*declared});
     return inAll([&](const Source& source) { return macroDefinitions(source.file, name()); });
   }
 
   /// Of such a name, or of another one in its place.
-  QList<CodePlace> plainUses(const QByteArray& word) const {
+  QList<NamePlace> plainUses(const QByteArray& word) const {
     if (use_.inLine && declarationInLines(own(), name()))
       return placesAt(own(), usesInLines(own(), word));
     return inAll([&](const Source& source) {
@@ -76,11 +76,11 @@ class Neighbourhood {
     });
   }
 
-  QList<CodePlace> outerOnes() const {
+  QList<NamePlace> outerOnes() const {
     return inAll([&](const Source& source) { return outerDeclarations(source, name()); });
   }
 
-  QList<CodePlace> usesByLines() const {
+  QList<NamePlace> usesByLines() const {
     return inAll([&](const Source& source) {
       return declarationInLines(source.file, name()) ? QList<qsizetype>()
                                                      : usesInLines(source.file, name());
@@ -89,9 +89,9 @@ class Neighbourhood {
 
   /// For clangd, at a place in code. Absent if a //> line names what no code here declares.
   std::optional<CodeQuestion> questionInCode() const {
-    const QList<CodePlace> declared = use_.inLine ? outerOnes() : QList<CodePlace>();
+    const QList<NamePlace> declared = use_.inLine ? outerOnes() : QList<NamePlace>();
     if (use_.inLine && declared.isEmpty()) return std::nullopt;
-    const CodePlace place = declared.value(0, {own().name(), question_.line, question_.column});
+    const NamePlace place = declared.value(0, {own().name(), question_.line, question_.column});
     CodeQuestion asked{.line = place.line, .column = place.column};
     for (const Source* source : sources_) {
       const CodeFile file{source->file.name(), source->file.text(), question_.file.includeFolders,
@@ -103,7 +103,7 @@ class Neighbourhood {
 
   /// In order, and each once. A place that does not spell the name is left out, such as that of a
   /// macro that expands to it.
-  FoundName found(QList<CodePlace> places) const {
+  FoundName found(QList<NamePlace> places) const {
     std::sort(places.begin(), places.end());
     places.erase(std::unique(places.begin(), places.end()), places.end());
     FoundName result{name()};
@@ -111,7 +111,7 @@ class Neighbourhood {
       const SourceFile& file = source->file;
       const QList<qsizetype> all = usesInCode(file, name()) + usesInLines(file, name());
       const QSet<qsizetype> offsets(all.begin(), all.end());
-      for (const CodePlace& place : std::as_const(places)) {
+      for (const NamePlace& place : std::as_const(places)) {
         if (place.file != file.name() ||
             !offsets.contains(offsetOfPlace(file, place.line, place.column)))
           continue;
@@ -124,7 +124,7 @@ class Neighbourhood {
 
   QString caveatOn(const FoundName& found, const LanguageClient* client) const {
     QStringList sentences;
-    for (const CodePlace& place :
+    for (const NamePlace& place :
          inAll([&](const Source& source) { return usesInCode(source.file, name()); })) {
       if (client == nullptr || !client->isLeftOut(place.file, place.line)) continue;
       sentences
@@ -154,8 +154,8 @@ class Neighbourhood {
   }
 
   template <class Find>
-  QList<CodePlace> inAll(const Find& find) const {
-    QList<CodePlace> places;
+  QList<NamePlace> inAll(const Find& find) const {
+    QList<NamePlace> places;
     for (const Source* source : sources_) places += placesAt(source->file, find(*source));
     return places;
   }
@@ -196,7 +196,7 @@ QString nameAskedAbout(const CodeQuestion& question) {
 
 void findDefinitions(LanguageClient& client, const CodeQuestion& question, const NameAnswer& done) {
   const auto near = Neighbourhood::of(question, client.cudaFolders());
-  QList<CodePlace> plain = near ? near->plainDefinitions() : QList<CodePlace>();
+  QList<NamePlace> plain = near ? near->plainDefinitions() : QList<NamePlace>();
   const std::optional<CodeQuestion> inCode = near ? near->questionInCode() : question;
   if (near && plain.isEmpty() && (!inCode || inCode->line != question.line))
     plain = near->outerOnes();
@@ -208,13 +208,13 @@ void findDefinitions(LanguageClient& client, const CodeQuestion& question, const
   CodeQuestion asked = *inCode;
   asked.others.removeIf([&](const CodeFile& other) { return !question.others.contains(other); });
   if (!near) asked.others.clear();
-  client.definitions(asked, [near, done](const Result<QList<CodePlace>>& places) {
+  client.definitions(asked, [near, done](const Result<QList<NamePlace>>& places) {
     if (!places && near && !near->outerOnes().isEmpty()) {
       done(near->found(near->outerOnes()));
     } else if (!near && (!places || places->isEmpty())) {
       done(noNameThere());
     } else {
-      done(places.map([&](const QList<CodePlace>& found) {
+      done(places.map([&](const QList<NamePlace>& found) {
         return FoundName{near ? near->name() : QByteArray(), found};
       }));
     }
@@ -241,14 +241,14 @@ void findUses(LanguageClient& client, const CodeQuestion& question, const QStrin
                           .arg(QString(near->name()), QString::number(kMostSearchedFiles))));
   } else {
     client.uses(
-        *inCode, near->name(), newName, [=, &client](const Result<QList<CodePlace>>& places) {
+        *inCode, near->name(), newName, [=, &client](const Result<QList<NamePlace>>& places) {
           if (!places) {
             done(tl::unexpected(newName.isEmpty() ? places.error()
                                                   : inPlainWords(places.error(), near->name())));
             return;
           }
           const bool outer = std::ranges::any_of(
-              near->outerOnes(), [&](const CodePlace& place) { return places->contains(place); });
+              near->outerOnes(), [&](const NamePlace& place) { return places->contains(place); });
           FoundName found = near->found(outer ? *places + near->usesByLines() : *places);
           found.caveat = near->caveatOn(found, &client);
           done(found);

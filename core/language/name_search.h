@@ -10,7 +10,7 @@ namespace kernelpad {
 
 struct FoundName {
   QString name;
-  QList<CodePlace> places;
+  QList<NamePlace> places;
   /// The text of each file that they are in, as it was searched. A library's header has none.
   QMap<QString, QByteArray> texts;
   /// A sentence on what may have been missed, or empty.

@@ -22,7 +22,7 @@ void checkClangdAnswer(const QJsonValue& answer) {
                overload.argumentEnd <= overload.form.size(),
            "an argument lies within its form");
   ensure(hoverTextIn(answer).size() < 3000, "a hover fits the screen");
-  for (const CodePlace& place : placesIn(answer))
+  for (const NamePlace& place : placesIn(answer))
     ensure(place.line >= 1 && place.column >= 1, "places count from 1");
 }
 

@@ -30,11 +30,11 @@ QByteArray GpuUser::on(int gpu, int mebibytes, int percent) const {
 
 // Each is replaced whole, since a worker may be reading it.
 void ScriptedGpus::list(const QByteArray& lines) const {
-  writeFile(folder_.filePath("processes"), lines).value();
+  if (!writeFile(folder_.filePath("processes"), lines)) qFatal("The processes were not written.");
 }
 
 void ScriptedGpus::play(const QByteArray& words) const {
-  writeFile(folder_.filePath("words"), words).value();
+  if (!writeFile(folder_.filePath("words"), words)) qFatal("The words were not written.");
 }
 
 }  // namespace kernelpad::test

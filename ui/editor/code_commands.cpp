@@ -56,7 +56,7 @@ NameAnswer CodeCommands::onAnswer(const std::function<void(const FoundName&)>& t
   };
 }
 
-void CodeCommands::goTo(const CodePlace& place) {
+void CodeCommands::goTo(const NamePlace& place) {
   const bool inSplit = &active_() == split_.editor();
   const Result<Document*> document = documents_.openBehind(place.file);
   if (!document) {
@@ -74,7 +74,7 @@ void CodeCommands::goTo(const CodePlace& place) {
 void CodeCommands::goToDefinition() {
   bar_->dismiss();
   const CodeQuestion asked = questionAtCaret();
-  const CodePlace from{asked.file.name, asked.line, asked.column};
+  const NamePlace from{asked.file.name, asked.line, asked.column};
   findDefinitions(
       language_.client(), asked, onAnswer([this, from](const FoundName& found) {
         // Someone who has moved on while clangd was reading must not be torn away.
@@ -97,7 +97,7 @@ void CodeCommands::goBack() {
     workbench_.notify("There is no place to go back to.");
     return;
   }
-  const CodePlace place = trail_.takeLast();
+  const NamePlace place = trail_.takeLast();
   if (place.file == documents_.current().name()) {
     documents_.reveal(place.file, {place.line, place.column});
   } else {
@@ -162,7 +162,7 @@ Result<void> CodeCommands::writeName(const FoundName& found, const QString& newN
   }
   for (const auto& [file, document] : targets.asKeyValueRange()) {
     QList<Replacement> edits;
-    for (const CodePlace& place : found.places) {
+    for (const NamePlace& place : found.places) {
       if (place.file == file)
         edits.append(
             {place.line, place.column, static_cast<int>(found.name.toUcs4().size()), newName});

@@ -24,7 +24,7 @@ class CodeCommands : public QObject, private WindowPart {
   /// Gives what to do with an answer, which is dropped if another question has come since.
   NameAnswer onAnswer(const std::function<void(const FoundName&)>& take);
   void tell(const Problem& problem);
-  void goTo(const CodePlace& place);
+  void goTo(const NamePlace& place);
   void goBack();
   void findReferences();
   void startRename();
@@ -38,7 +38,7 @@ class CodeCommands : public QObject, private WindowPart {
   std::function<DocumentEditor&()> active_;
   NameBar* bar_ = new NameBar;
   /// Where each jump came from.
-  QList<CodePlace> trail_;
+  QList<NamePlace> trail_;
   /// Set while the bar asks for a new name.
   std::optional<CodeQuestion> renamed_;
   int questions_ = 0;

@@ -36,7 +36,7 @@ void NameBar::list(const QString& heading, const FoundName& found) {
   QMap<QString, QByteArrayList> lines;
   for (const auto& [file, text] : found.texts.asKeyValueRange()) lines[file] = text.split('\n');
   QList<Row> rows;
-  for (const CodePlace& place : std::as_const(places_)) {
+  for (const NamePlace& place : std::as_const(places_)) {
     rows.append({{QFileInfo(place.file).fileName() + ':' + QString::number(place.line),
                   Colour::Muted,
                   {},

@@ -22,7 +22,7 @@ class NameBar : public QWidget {
   void dismiss();
 
  signals:
-  void placeChosen(const kernelpad::CodePlace& place);
+  void placeChosen(const kernelpad::NamePlace& place);
   void nameGiven(const QString& name);
   void dismissed();
 
@@ -34,7 +34,7 @@ class NameBar : public QWidget {
   QLineEdit* name_ = named("New name", new QLineEdit);
   PlainLabel* remark_ = named("Remark on the name", paragraph(Colour::Muted, TextSize::Small));
   Table* table_ = new Table("Places", Table::Height::Scrolls);
-  QList<CodePlace> places_;
+  QList<NamePlace> places_;
 };
 
 }  // namespace kernelpad::ui

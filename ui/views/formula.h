@@ -24,7 +24,7 @@ struct Formula {
   QList<QLineF> rules;
 
   /// One on a line of its own has larger fractions, and limits above and below a sum. Absent if it
-  /// has what docs/teaching.md does not list, so that nothing is silently left out.
+  /// has what docs/courses.md does not list, so that nothing is silently left out.
   static std::optional<Formula> set(const QString& tex, const QFont& font, bool ownLine);
 
   /// With the painter's pen, from its origin.

@@ -23,7 +23,7 @@ class ClangdTest : public QObject {
   static QString inWords(const Result<FoundName>& found) {
     if (!found) return found.error().message;
     QStringList places;
-    for (const CodePlace& place : found->places)
+    for (const NamePlace& place : found->places)
       places << QString("%1:%2:%3")
                     .arg(QFileInfo(place.file).fileName())
                     .arg(place.line)
