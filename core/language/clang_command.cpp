@@ -31,7 +31,7 @@ QStringList clangFlagsFor(const CodeFile& file, const QStringList& cudaFolders) 
       QString(
           "-xcuda --cuda-device-only --cuda-gpu-arch=%1 -std=c++%2 -nocudalib -nocudainc -w "
           "-ferror-limit=0 -include __clang_cuda_runtime_wrapper.h -Xclang "
-          "-target-sdk-version=12.0 "
+          "-target-sdk-version=12.0 -D_CG_CLUSTER_INTRINSICS_AVAILABLE "
           "-Xclang -fcuda-allow-variadic-functions -Xclang -target-feature -Xclang +ptx80")
           .arg(hopper ? "sm_90a" : "sm_80", QString::number(options.standard))
           .split(' ');

@@ -41,6 +41,13 @@ class CodingTest : public QObject {
     typeLines(driver, "void k(int a[2]) {\nif (f(\")\")) {\na[0] = 1;  // :-(\n}\n}");
     QCOMPARE(driver.document().text(),
              "void k(int a[2]) {\n  if (f(\")\")) {\n    a[0] = 1;  // :-(\n  }\n}");
+    for (const char* line :
+         {"f(')', '(', 1.5f, \"(\\\")\");", "f(/* ) */ a[0x1f]);", "#define F(x) (x)[1]",
+          "//> buffer int x[4] = load(\"a (1).npy\")", "k<<<(n + 1) / 2, 4>>>({1, {2}});"}) {
+      driver.command("newFile").trigger();
+      typeLines(driver, line);
+      QCOMPARE(driver.document().text(), line);
+    }
     driver.command("newFile").trigger();
     typeLines(driver, "void k() {\nf(a[");
     QCOMPARE(driver.document().text(), "void k() {\n  f(a[])\n}");

@@ -81,7 +81,7 @@ class EditingCommandsTest : public QObject {
     QCOMPARE(assistant.callTip(), "__device__ int shrink(int value, int by)\nHalves it.");
     driver.press(Qt::Key_Escape);
     QCOMPARE(assistant.callTip(), "");
-    QCOMPARE(driver.editor().text(2), "a = __shfl_down_sync(shrink(");
+    QCOMPARE(driver.editor().text(2), "a = __shfl_down_sync(shrink())");
     VERIFY_CONTAINS(assistant.helpAt(driver.editor().byteAt({3, 8})), "lane delta above");
     driver.type(")); // thre");
     QVERIFY(!driver.editor().isListActive());

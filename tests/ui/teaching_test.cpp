@@ -185,7 +185,7 @@ class TeachingTest : public QObject {
     auto& views = driver.named<QComboBox>("Presented view");
     views.showPopup();
     QTest::keyClick(QApplication::activePopupWidget(), Qt::Key_Escape);
-    QVERIFY(driver.window.isFullScreen() && QApplication::activePopupWidget() == nullptr);
+    QVERIFY(driver.command("present").isChecked() && QApplication::activePopupWidget() == nullptr);
     QCOMPARE(driver.rows("Presented variants").size(), 1);
     QCOMPARE(driver.document().caret().line, lineOf(driver, "void tiled("));
     driver.takePicture("presenting-guess");

@@ -103,7 +103,7 @@ class WholeWindowTest : public QObject {
 
   void noTwoCommandsShareAKey() {
     WindowDriver driver;
-    QCOMPARE(sharedMnemonicsIn(driver.window.menuBar()->actions()), QStringList());
+    QCOMPARE(sharedMnemonicsIn(driver.window.menuBar()->actions()).join(", "), "");
     QSet<QKeySequence> taken;
     for (const QAction* action : driver.window.findChildren<QAction*>()) {
       for (const QKeySequence& keys : action->shortcuts()) {

@@ -72,13 +72,28 @@ std::optional<TermPlace> Assistant::placeAt(long byte) const {
   // What was just typed has no style yet.
   editor_.SendScintilla(Scintilla::SCI_COLOURISE, lineStart, byte);
   using L = QsciLexerCPP;
-  const QList<long> prose{L::Comment,        L::CommentLine,       L::CommentDoc,
-                          L::CommentLineDoc, L::CommentDocKeyword, L::DoubleQuotedString,
-                          L::UnclosedString, L::RawString,         L::Number};
+  const QList<long> prose{L::Comment,
+                          L::CommentLine,
+                          L::CommentDoc,
+                          L::CommentLineDoc,
+                          L::CommentDocKeyword,
+                          L::DoubleQuotedString,
+                          L::UnclosedString,
+                          L::RawString,
+                          L::SingleQuotedString,
+                          L::PreProcessorCommentLineDoc,
+                          L::PreProcessorComment,
+                          L::Number};
   return byte > lineStart &&
                  prose.contains(editor_.SendScintilla(Scintilla::SCI_GETSTYLEAT, byte - 1))
              ? std::nullopt
              : std::optional(TermPlace::Code);
+}
+
+bool Assistant::isCode(long byte) const {
+  // What was typed on the lines above may have opened a comment.
+  editor_.SendScintilla(Scintilla::SCI_COLOURISE, editor_.byteAt({editor_.caret().line}), byte + 1);
+  return placeAt(byte + 1).has_value();
 }
 
 QList<Term> Assistant::termsAt(TermPlace place) const {

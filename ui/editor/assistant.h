@@ -32,8 +32,8 @@ class Assistant : public QObject {
   QString callTip() const;
   /// Closes the list and the tip, also against answers that are still to come.
   void dismiss();
-  /// False in a comment or a string, and true in a //> line.
-  bool isInCode(long byte) const { return placeAt(byte).has_value(); }
+  /// Of the character there. False in a comment or a string, and true in a //> line.
+  bool isCode(long byte) const;
 
  private:
   enum class Offer { Asked, WhileTyping };
@@ -58,7 +58,7 @@ class Assistant : public QObject {
   QByteArray bytes(long start, long end) const;
   QByteArray lineBefore(long byte) const;
   long wordStart(long byte) const;
-  /// Absent in a comment or a string.
+  /// For a word that ends there. Absent in a comment, a string or a number.
   std::optional<TermPlace> placeAt(long byte) const;
   QList<Term> termsAt(TermPlace place) const;
   std::optional<Term> find(const QString& name, long byte) const;

@@ -40,8 +40,7 @@ bool BracketCloser::stepOver(char typed) {
   // Return has put a block's closer on the line below.
   const long closer =
       blankLine ? editor_.SendScintilla(Scintilla::SCI_GETLINEINDENTPOSITION, line + 1) : caret();
-  if (characterAt(closer) != typed || !isOwnCloser(closer) ||
-      !editor_.assistant().isInCode(caret()))
+  if (characterAt(closer) != typed || !isOwnCloser(closer) || !editor_.assistant().isCode(closer))
     return false;
   editor_.SendScintilla(Scintilla::SCI_SETINDICATORCURRENT, kCloserIndicator);
   editor_.SendScintilla(Scintilla::SCI_INDICATORCLEARRANGE, closer, 1);
@@ -72,7 +71,7 @@ void BracketCloser::close(char typed) {
       at == editor_.length() || QByteArrayView(" \t\n)]};,").contains(characterAt(at));
   if (closer[0] == '\0' || !preferences().closeBrackets || !beforeGap ||
       characterAt(at - 1) != typed || editor_.SendScintilla(Scintilla::SCI_GETSELECTIONS) > 1 ||
-      !editor_.assistant().isInCode(at))
+      !editor_.assistant().isCode(at - 1))
     return;
   // A closer may be waiting already, as when only the opener was deleted. A block's is lines away.
   const QByteArray around =

@@ -71,7 +71,7 @@ void DocumentTabs::addCommands() {
     return [this, steps] { setCurrentIndex((currentIndex() + count() + steps) % count()); };
   };
   const MenuSection moving = commands_.section("File", 3, this);
-  moving.add("nextFile", {"Nex&t Tab", {{"Ctrl+Tab"}}}, stepBy(1));
+  moving.add("nextFile", {"Ne&xt Tab", {{"Ctrl+Tab"}}}, stepBy(1));
   moving.add("previousFile", {"Pre&vious Tab", {{"Ctrl+Shift+Tab"}, {"Ctrl+Shift+Backtab"}}},
              stepBy(-1));
 }

@@ -12,7 +12,7 @@ SplitView::SplitView(Context& context, DocumentTabs& tabs)
       tabs_(tabs),
       toggle_(commands_.section("View", 2, this)
                   .add("splitView",
-                       {.text = "Split the &Editor", .keys = {{"Ctrl+\\"}}, .checkable = true})) {
+                       {.text = "&Split the Editor", .keys = {{"Ctrl+\\"}}, .checkable = true})) {
   auto* head = new QWidget;
   QHBoxLayout* row = addRow(*head, {kGrid / 2, 0, kGrid / 2, 0}, kGrid);
   files_ = addChooser(*row, "File in the second view", "Any open file. The tabs decide what runs.");
@@ -59,11 +59,14 @@ void SplitView::listFiles() {
 void SplitView::open(Document& document) {
   if (editor_ == nullptr || &editor_->shown() != &document) {
     // It may be the one whose click has led here.
-    if (editor_ != nullptr) editor_->hide();
-    if (editor_ != nullptr) editor_->deleteLater();
+    if (editor_ != nullptr) {
+      editor_->hide();
+      editor_->deleteLater();
+    }
     const DocumentEditor& first = *tabs_.editorOf(document);
     editor_ = new DocumentEditor(first, context_.get<LanguageService>());
     static_cast<QVBoxLayout*>(layout())->addWidget(editor_, 1);
+    editor_->show();
     connect(editor_, &CodeEditor::pasteRefused, &workbench_, &Workbench::notify);
     editor_->moveCaretTo(first.caret());
     editor_->setFirstVisibleLine(first.firstVisibleLine());

@@ -98,7 +98,7 @@ void Layouts::addCommands() {
       }
     };
   };
-  addTo(arranging, 2, "floatPane", {"Float or &Dock the Pane", {{"Ctrl+Shift+F"}}},
+  addTo(arranging, 2, "floatPane", {"Float or Dock the Pane", {{"Ctrl+Shift+F"}}},
         onLast([this](Dock& dock) {
           dock.setFloating(!dock.isFloating());
           // Exactly over its place, it would not seem to have moved.

@@ -38,7 +38,7 @@ class FormattingTest : public QObject {
         "//>let   n = 1 << 20   // a slider from 1 to very many  \n   //> launch k<<<1,1>>>(a, "
         "\\\n//>   b) // @kp0\n";
     const QByteArray text =
-        formatted({folder.filePath("deep/../a.cu"),
+        formatted({folder.put("deep/a.cu", {}),
                    "// Some words that are too long\n" + lines + "// after\nint  a;\n"});
     QCOMPARE(text, "// Some words that are\n// too long\n" + lines + "// after\nint a;\n");
   }

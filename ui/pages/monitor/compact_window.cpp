@@ -16,7 +16,7 @@ constexpr const char* kCompactGeometryKey = "monitor/compactGeometry";
 CompactWindow::CompactWindow(Context& context, QAction& openMonitor)
     : WindowPart(context),
       toggle_(commands_.section("GPU", 3, this)
-                  .add("compactMonitor", {.text = "Compact W&indow",
+                  .add("compactMonitor", {.text = "Compac&t Window",
                                           .keys = {{"Ctrl+Shift+G"}},
                                           .brief = "Compact",
                                           .toolTip = "A line for each GPU, on top of all windows",

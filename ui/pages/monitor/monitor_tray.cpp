@@ -40,7 +40,7 @@ MonitorTray::MonitorTray(Context& context, QAction& openMonitor)
     : WindowPart(context),
       openMonitor_(openMonitor),
       toggle_(commands_.section("GPU", 3, this)
-                  .add("trayIcon", {.text = "Icon in the &Tray", .checkable = true})) {
+                  .add("trayIcon", {.text = "Icon in the Tray", .checkable = true})) {
   toggle_->setChecked(QSettings().value(kTrayKey, true).toBool());
   connect(toggle_, &QAction::triggered, this, [this](bool wanted) {
     storeSetting(kTrayKey, wanted);
