@@ -4,6 +4,8 @@
 
 #include <QDeadlineTimer>
 #include <QLineEdit>
+#include <QListWidget>
+#include <QPainter>
 #include <QTest>
 
 #include "tests/ui/tutorial.h"
@@ -173,7 +175,7 @@ constexpr const char* kTileSum = R"(#include <cooperative_groups.h>
 namespace cg = cooperative_groups;
 
 //> buffer float x[4096] = 1
-//> buffer float total[1]
+//> buffer float total[1] = 0
 //> variant tiles
 //> launch sum<<<16, 256>>>(x, total)
 //> expect total = 4096
@@ -188,8 +190,7 @@ __device__ float reduce(Tile tile, float v) {
 __global__ void sum(const float* x, float* total) {
   auto block = cg::this_thread_block();
   auto tile = cg::tiled_partition<32>(block);
-  int i = cg::this_grid().thread_rank();
-  float part = reduce(tile, x[i]);
+  float part = reduce(tile, x[cg::this_grid().thread_rank()]);
   if (tile.thread_rank() == 0)
     atomicAdd(total, part);
 }
@@ -204,9 +205,8 @@ void takeEditor(WindowDriver& driver, const Save& /*save*/) {
   driver.choose("Device", "Simulator");
   driver.runAndWait();
   driver.showPane("Code Outline");
-  driver.command("splitView").trigger();
   driver.editor().setFocus();
-  driver.editor().moveCaretTo({22, 12});
+  driver.editor().moveCaretTo({21, 12});
   driver.editor().assistant().complete();
   waitAtMost(30s, [&] { return driver.editor().assistant().completions().contains("match_any"); });
 }
@@ -272,6 +272,16 @@ constexpr Screenshot kScreenshots[] = {{"playground", takePlayground, true},
                                        {"tutorial-fault", takeTutorialFault},
                                        {"tutorial-warp", takeTutorialWarp}};
 
+/// With the editor's list of completions, which is a window of its own.
+QPixmap pictureOf(WindowDriver& driver) {
+  QPixmap picture = driver.window.grab();
+  for (QListWidget* list : driver.editor().findChildren<QListWidget*>()) {
+    if (list->isVisible())
+      QPainter(&picture).drawPixmap(driver.window.mapFromGlobal(list->pos()), list->grab());
+  }
+  return picture;
+}
+
 /// False if the picture could not be written.
 bool take(const Screenshot& screenshot, WindowDriver& driver, const QString& folder) {
   QElapsedTimer time;
@@ -280,7 +290,7 @@ bool take(const Screenshot& screenshot, WindowDriver& driver, const QString& fol
   bool written = false;
   const Save save = [&] {
     QTest::qWait(300);  // for panes that redraw after a pause
-    written = driver.window.grab().save(path);
+    written = pictureOf(driver).save(path);
     qInfo("%s %s, after %lld ms.", qPrintable(path), written ? "is written" : "cannot be written",
           time.elapsed());
   };

@@ -122,8 +122,10 @@ class CodingTest : public QObject {
     driver.press(Qt::Key_S, Qt::ControlModifier | Qt::AltModifier);
     QCOMPARE(folder.get("h.cuh").count("Star") + folder.get("a.cu").count("Star"), 6);
 
-    killProcess(driver.state<ui::LanguageService>().client().processId());
-    QTRY_COMPARE(driver.state<ui::LanguageService>().client().processId(), 0);
+    const LanguageClient& client = driver.state<ui::LanguageService>().client();
+    const qint64 killed = client.processId();
+    killProcess(killed);
+    QTRY_VERIFY(client.processId() != killed);
     putCaretOn(driver, "speed");
     assistant.complete();
     QVERIFY(WindowDriver::waitFor([&] { return assistant.completions().contains("mass"); }));

@@ -92,6 +92,12 @@ class WholeWindowTest : public QObject {
     for (QAction* view : views + driver.command("showPlayground").actionGroup()->actions().mid(1)) {
       view->trigger();
       QTest::qWait(400);  // for what a pane asks a worker
+      // The page is built anew for each tool that answers.
+      if (view->iconText() == "Doctor")
+        QVERIFY(WindowDriver::waitFor([&] {
+          return driver.visibleText().contains("clang-format") &&
+                 driver.visibleText().contains("Python");
+        }));
       driver.takePicture("whole-" + view->iconText());
       for (const QString& flaw : flawsOf(driver)) flaws << view->iconText() + ": " + flaw;
     }

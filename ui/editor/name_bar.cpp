@@ -37,11 +37,13 @@ void NameBar::list(const QString& heading, const FoundName& found) {
   for (const auto& [file, text] : found.texts.asKeyValueRange()) lines[file] = text.split('\n');
   QList<Row> rows;
   for (const NamePlace& place : std::as_const(places_)) {
-    rows.append({{QFileInfo(place.file).fileName() + ':' + QString::number(place.line),
-                  Colour::Muted,
-                  {},
-                  place.file},
-                 {QString::fromUtf8(lines[place.file].value(place.line - 1).trimmed().left(400))}});
+    rows.append(
+        {{QFileInfo(place.file).fileName() + ':' + QString::number(place.line),
+          Colour::Muted,
+          {},
+          place.file},
+         {.text = QString::fromUtf8(lines[place.file].value(place.line - 1).trimmed().left(400)),
+          .code = true}});
   }
   table_->setContents({{"Place"}, {"Code", Column::Stretch}}, rows);
   table_->setFixedHeight(static_cast<int>(std::min(rows.size(), kRowsShown)) *

@@ -22,6 +22,17 @@ QVariant alignmentOf(const Column& column) {
 }  // namespace
 
 /// Rows of text that their owner has already put into words.
+namespace {
+
+QFont cellCodeFont(bool strong) {
+  QFont font = textFont(TextSize::Body, strong);
+  font.setFamilies(codeFont().families());
+  font.setPointSizeF(0.92 * font.pointSizeF());
+  return font;
+}
+
+}  // namespace
+
 class TableModel : public QAbstractTableModel {
  public:
   using QAbstractTableModel::QAbstractTableModel;
@@ -93,6 +104,7 @@ class TableModel : public QAbstractTableModel {
       case Qt::BackgroundRole:
         return shown.fill.isValid() ? QVariant(shown.fill) : QVariant();
       case Qt::FontRole:
+        if (shown.code) return cellCodeFont(shown.strong);
         return shown.strong ? textFont(TextSize::Body, true) : QVariant();
       case Qt::DecorationRole:
         return shown.icon.isEmpty() ? QVariant() : icon(shown.icon, shown.colour);

@@ -22,6 +22,8 @@ struct Cell {
   QColor fill;
   /// Its owner's number for the row, which sorting does not change.
   qint64 key = 0;
+  /// Code or a command. The font of the rest would join its "->" into an arrow.
+  bool code = false;
 
   bool operator==(const Cell&) const = default;
 };

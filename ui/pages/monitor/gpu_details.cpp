@@ -81,7 +81,7 @@ GpuDetails::GpuDetails(QAction* clearSpan, QAction* clearProcess) : Scroller(Qt:
   setWidget(surface());
   QVBoxLayout* layout = addColumn(*widget(), {kGrid / 2, kGrid / 2, kGrid / 2, kGrid}, 2 * kGrid);
   addWidgets(*layout, {spanPart_, processPart_, instances_, errors_, hint_});
-  layout->addStretch();
+  layout->addStretch(1);
 }
 
 void GpuDetails::presentSpan(const GpuHistory& gpu, TimeSpan span) {

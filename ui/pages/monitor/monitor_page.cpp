@@ -120,14 +120,14 @@ class MonitorPage : public QWidget, public FileUser, private WindowPart {
     QHBoxLayout* row = addRow(*middle);
     row->addWidget(charts, 1);
     addWidgets(*row, {separator(Qt::Vertical), details_});
-    QSplitter* parts = splitterOf({processes_, middle}, {19 * kGrid, 54 * kGrid});
-    parts->setOrientation(Qt::Vertical);
-    parts->setStretchFactor(0, 1);
-    parts->setStretchFactor(1, 2);
+    parts_ = splitterOf({processes_, middle}, {});
+    parts_->setOrientation(Qt::Vertical);
+    parts_->setStretchFactor(1, 1);
+    connect(parts_, &QSplitter::splitterMoved, this, [this] { dividedByHand_ = true; });
     QWidget* body = surface();
     QVBoxLayout* rows = addColumn(*body);
     addWidgets(*rows, {overview_, separator(Qt::Horizontal)});
-    rows->addWidget(parts, 1);
+    rows->addWidget(parts_, 1);
     return body;
   }
 
@@ -329,6 +329,9 @@ class MonitorPage : public QWidget, public FileUser, private WindowPart {
     processes_->setHidden(recording_.has_value());
     if (!recording_) processes_->present(gpus, gpus[chosen].latest());
     presentDetails();
+    if (dividedByHand_) return;
+    const int upper = std::min(processes_->fullHeight(), parts_->height() * 2 / 5);
+    parts_->setSizes({upper, parts_->height() - parts_->handleWidth() - upper});
   }
 
   const History& history() const { return recording_ ? *recording_ : feed_.history(); }
@@ -338,6 +341,9 @@ class MonitorPage : public QWidget, public FileUser, private WindowPart {
   const MachineRoster& machines_ = context_.get<MachineRoster>();
   PlainLabel* source_ = new PlainLabel;
   QComboBox* zoom_ = nullptr;
+  /// The processes above the charts. They get the height that they need, until the user drags.
+  QSplitter* parts_ = nullptr;
+  bool dividedByHand_ = false;
   PlaceholderStack* states_ = new PlaceholderStack;
   OverviewTable* overview_ = new OverviewTable;
   Timeline* timeline_ = new Timeline;

@@ -118,6 +118,16 @@ void ProcessTable::present(const QList<GpuHistory>& gpus, const GpuSample& host)
   if (!same || listed_.isEmpty()) fill();
 }
 
+int ProcessTable::fullHeight() const {
+  qsizetype rows = 0;
+  for (const GpuSample& gpu : gpus_) rows += gpu.processes ? gpu.processes->size() : 0;
+  // In steps, or the charts would jump with each process that comes or goes.
+  constexpr int kStep = 3;
+  return height() - states_->height() + table_->horizontalHeader()->sizeHint().height() +
+         static_cast<int>(rows / kStep + 1) * kStep *
+             table_->verticalHeader()->defaultSectionSize();
+}
+
 bool ProcessTable::passesFilter(const Listed& listed) const {
   const GpuProcess& process = listed.process;
   if (onlyOwn_->isChecked() && !(process.facts && process.facts->own)) return false;

@@ -24,6 +24,8 @@ class ProcessTable : public QWidget, private WindowPart {
   /// It stays chosen after it has ended.
   const std::optional<ProcessOnGpu>& chosen() const { return chosen_; }
   void choose(const std::optional<ProcessOnGpu>& process);
+  /// In pixels, with which it would not have to scroll.
+  int fullHeight() const;
 
  signals:
   void chosenChanged();

@@ -21,7 +21,8 @@ Row outlineRow(const OutlineEntry& entry, qint64 place) {
           {kinds[entry.kind], Colour::Muted},
           {.text = entry.name + entry.parameters,
            .colour = entry.kind == HostFunction ? Colour::Muted : Colour::Text,
-           .strong = entry.kind == Kernel}};
+           .strong = entry.kind == Kernel,
+           .code = true}};
 }
 
 /// The file's kernels, functions, types and variants, with the one at the caret marked.
