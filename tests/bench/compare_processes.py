@@ -32,7 +32,9 @@ def print_tables(kpad):
     theirs = Device(0).processes()
     for process in theirs.values():
         process.as_snapshot()
-    lines = subprocess.check_output([kpad, "monitor", "--json", "--count", "3"]).splitlines()
+    lines = subprocess.check_output(
+        [kpad, "monitor", "--json", "--count", "3"]
+    ).splitlines()
     gpu = json.loads(lines[-1])["gpus"][0]
     theirs = {pid: each.as_snapshot() for pid, each in Device(0).processes().items()}
     print("Ids:", sorted(each["pid"] for each in gpu["processes"]), sorted(theirs))
@@ -77,13 +79,17 @@ def print_cost(name, command):
         time.sleep(SECONDS)
         whole = cpu_milliseconds(process)
         process.terminate()
-    print(f"{name}: {start:.0f} ms in the first 5 s, {whole - start:.0f} ms in the next {SECONDS} s")
+    print(
+        f"{name}: {start:.0f} ms in the first 5 s, {whole - start:.0f} ms in the next {SECONDS} s"
+    )
 
 
 def main():
     kpad = str(Path(sys.argv[1]) / "kpad")
     loads = [
-        subprocess.Popen([sys.executable, "-c", LOAD, size, kind], stdout=subprocess.PIPE)
+        subprocess.Popen(
+            [sys.executable, "-c", LOAD, size, kind], stdout=subprocess.PIPE
+        )
         for size, kind in [("4096", "busy"), ("1024", "idle")]
     ]
     try:
@@ -92,7 +98,9 @@ def main():
         time.sleep(2)
         print_tables(kpad)
         print_cost("kpad monitor", [kpad, "monitor"])
-        print_cost("nvitop", [sys.executable, "-m", "nvitop", "--monitor", "--interval", "1"])
+        print_cost(
+            "nvitop", [sys.executable, "-m", "nvitop", "--monitor", "--interval", "1"]
+        )
     finally:
         for load in loads:
             load.kill()

@@ -73,7 +73,10 @@ def clangd_messages():
     place = {"start": {"line": 1, "character": 2}}
     for result in [
         {"isIncomplete": False, "items": [{"filterText": "x"}]},
-        {"activeParameter": 0, "signatures": [{"label": "f(int a)", "parameters": [{"label": [2, 7]}]}]},
+        {
+            "activeParameter": 0,
+            "signatures": [{"label": "f(int a)", "parameters": [{"label": [2, 7]}]}],
+        },
         {"contents": {"value": "variable a\n\nType: int\n\nint a"}},
         [{"uri": "file:///a.cu", "range": place}],
         {"changes": {"file:///a.cu": [{"range": place}]}},
@@ -87,8 +90,16 @@ def images():
     """The start of a JPEG and of a PNG that are turned, in both byte orders."""
     for mark, order in [(b"II", "<"), (b"MM", ">")]:
         tags = mark + struct.pack(order + "HIHHHIHHI", 42, 8, 1, 0x112, 3, 1, 6, 0, 0)
-        yield b"\xff\xd8\xff\xe1" + struct.pack(">H", len(tags) + 8) + b"Exif\0\0" + tags
-        yield b"\x89PNG\r\n\x1a\n" + struct.pack(">I", len(tags)) + b"eXIf" + tags + bytes(4)
+        yield (
+            b"\xff\xd8\xff\xe1" + struct.pack(">H", len(tags) + 8) + b"Exif\0\0" + tags
+        )
+        yield (
+            b"\x89PNG\r\n\x1a\n"
+            + struct.pack(">I", len(tags))
+            + b"eXIf"
+            + tags
+            + bytes(4)
+        )
 
 
 def archives():
@@ -107,7 +118,9 @@ def seeds(kpad):
         "editor": kernels + snippets + literals("tests/core/language/*.cpp"),
         "exif": images(),
         "processes": literals("tests/core/monitor/processes_test.cpp"),
-        "symbols": re.findall(rb"_Z\w+", b" ".join(modules + literals("tests/core/assembly/*.cpp"))),
+        "symbols": re.findall(
+            rb"_Z\w+", b" ".join(modules + literals("tests/core/assembly/*.cpp"))
+        ),
         "directives": kernels
         + [text for text in snippets if b"//" in text or b"/*" in text],
         "listings": modules[::4] + sass + literals("tests/core/assembly/*.cpp"),

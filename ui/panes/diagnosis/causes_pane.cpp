@@ -54,9 +54,8 @@ class CausesPane : public DiagnosisPane {
   void present(const VariantResult& /*variant*/, const Diagnosis& diagnosis) override {
     presentAnswer(diagnosis);
     while (views_.size() < diagnosis.causes.size()) {
-      causes_->addWidget(views_.emplace_back(new CauseView(views_.size() + 1, [this](int line) {
-        workbench_.showLine(line);
-      })));
+      causes_->addWidget(views_.emplace_back(
+          new CauseView(views_.size() + 1, [this](int line) { workbench_.showLine(line); })));
     }
     for (qsizetype rank = 0; rank < views_.size(); ++rank) {
       views_[rank]->setVisible(rank < diagnosis.causes.size());
