@@ -138,8 +138,9 @@ void waitUntil(std::chrono::steady_clock::time_point due) {
 }  // namespace
 
 Result<int> monitorCommand(const MonitorOptions& options, const CommonOptions& common) {
-  const SampleRequest request{.detail = common.asJson || !options.csvPath.isEmpty(),
-                              .processes = !options.withoutProcesses};
+  // NVML's activity of processes covers two seconds, and takes longer to ask for than all the rest.
+  const qint64 samplesPerList =
+      common.asJson ? 1 : std::max<qint64>(1, 2000 / options.intervalMilliseconds);
   MonitorClient monitor;
   monitor.moveTo(common.machine());
   Link::wake(common.machine());
@@ -150,7 +151,9 @@ Result<int> monitorCommand(const MonitorOptions& options, const CommonOptions& c
   for (qint64 taken = 0; !outputFailed() && (options.count == 0 || taken < options.count);
        ++taken) {
     waitUntil(due);
-    MachineSample sample = awaitSample(monitor, request);
+    MachineSample sample = awaitSample(
+        monitor, {.detail = common.asJson || !options.csvPath.isEmpty(),
+                  .processes = !options.withoutProcesses && taken % samplesPerList == 0});
     sample.intervalMilliseconds = options.intervalMilliseconds;
     // After a hold-up, such as the start, the missed samples are not made up for.
     const auto now = std::chrono::steady_clock::now();

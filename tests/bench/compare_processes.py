@@ -22,7 +22,7 @@ import cupy, sys, time
 held, a = cupy.zeros(int(sys.argv[1]) << 20, cupy.uint8), cupy.ones((8192, 8192), cupy.float32)
 (a @ a).sum().item()
 print(flush=True)
-end = time.time() + 100
+end = time.time() + 140
 while time.time() < end:
     (a @ a).sum().item() if sys.argv[2] == "busy" else time.sleep(1)
 """
@@ -101,6 +101,7 @@ def main():
         print_cost(
             "nvitop", [sys.executable, "-m", "nvitop", "--monitor", "--interval", "1"]
         )
+        print_cost("nvitop, by default", [sys.executable, "-m", "nvitop", "--monitor"])
     finally:
         for load in loads:
             load.kill()

@@ -99,9 +99,12 @@ QString slurmJobIn(const QByteArray& groups, const QByteArray& environment) {
 }
 
 std::optional<qint64> numberAfter(const QByteArray& text, const QByteArray& name) {
-  const auto match =
-      QRegularExpression("(?m)^" + name + R"(:\s*(\d{1,15})\b)").match(QString::fromLatin1(text));
-  return match.hasMatch() ? std::optional(match.captured(1).toLongLong()) : std::nullopt;
+  const qsizetype start = ('\n' + text).indexOf('\n' + name + ':');
+  if (start < 0) return std::nullopt;
+  bool valid = false;
+  const qint64 number =
+      text.mid(start + name.size() + 1, 40).simplified().split(' ').first().toLongLong(&valid);
+  return valid && number >= 0 && number < qint64{1} << 50 ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace kernelpad

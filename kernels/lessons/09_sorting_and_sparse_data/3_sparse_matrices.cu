@@ -23,9 +23,10 @@ is a little faster.
 
 The **ELL** form pads all rows to one length. It stores the first entry
 of every row, then the second of every row, and so on. One thread for
-each row is then coalesced, and needs no shuffles. `ell` is the fastest
-here, although a third of what it reads is padding. But one very long
-row would make it pad all the others.
+each row is then coalesced, and needs no shuffles. But a third of what
+`ell` reads is padding. It is the fastest on an H200, and only level
+with `warp_per_row` on an H100. One very long row would make it pad all
+the others.
 
 No form can coalesce the reads of `x`, which follow the columns. Here
 the entries lie near the diagonal, so the caches serve those reads.

@@ -18,8 +18,8 @@ chunk is copied in while another is worked on and a third is copied out.
 ![Four chunks, in one stream and in a stream each.](figures/streams.svg)
 
 If each step takes the same time $t$, then $k$ chunks take $(k + 2)\,t$
-in place of $3kt$. Here `four_streams` is about twice as fast as
-`one_stream`.
+in place of $3kt$. Here `four_streams` is one and a half to two times as
+fast as `one_stream`, depending on how fast the machine copies.
 
 Copies overlap reliably only if the host's memory is **pinned**, so that
 the operating system cannot move it while the GPU reads it.
