@@ -34,11 +34,12 @@ QStringList processCells(const GpuSample& gpu, const GpuProcess& process) {
 
 /// False if there are none.
 bool printProcesses(const MachineSample& sample) {
-  const auto aligned = [](const QStringList& cells) {
-    constexpr int kWidths[] = {12, 8, 11, 11, 6, 7, 12, 12};
+  const int width = terminalWidth().value_or(INT_MAX);
+  // In a narrow terminal the command is worth more than the last two columns.
+  const auto aligned = [columns = width < 120 ? 6 : 8](const QStringList& cells) {
+    constexpr int kWidths[] = {5, 7, 9, 11, 6, 6, 12, 11};
     QString line;
-    for (qsizetype at = 0; at < cells.size(); ++at)
-      line += ' ' + cells[at].rightJustified(kWidths[at]);
+    for (qsizetype at = 0; at < columns; ++at) line += ' ' + cells[at].rightJustified(kWidths[at]);
     return line + "  ";
   };
   QStringList lines;
@@ -47,6 +48,7 @@ bool printProcesses(const MachineSample& sample) {
       const QString place = phrases::jobAndContainer(process);
       lines << aligned(processCells(gpu, process)) + (place.isEmpty() ? "" : '[' + place + "] ") +
                    (process.facts ? phrases::command(process) : "(not visible from here)");
+      if (lines.last().size() > width) lines.last() = lines.last().left(width - 1) + u'…';
     }
   }
   if (lines.isEmpty()) return false;

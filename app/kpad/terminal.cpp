@@ -1,6 +1,7 @@
 #include "app/kpad/terminal.h"
 
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <QMap>
@@ -44,6 +45,12 @@ int finishOutput(int exitCode) {
   // A reader such as head leaves on purpose.
   if (outputError != EPIPE) printProblem(problem);
   return static_cast<int>(problem.cause);
+}
+
+std::optional<int> terminalWidth() {
+  winsize size{};
+  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) return std::nullopt;
+  return size.ws_col;
 }
 
 QString toned(const QString& text, Tone tone, FILE* stream) {

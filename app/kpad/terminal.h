@@ -18,6 +18,9 @@ bool outputFailed();
 /// The process's exit code: the command's, unless its output was lost.
 int finishOutput(int exitCode);
 
+/// Of the terminal that standard output goes to, in characters. Absent for a file or a pipe.
+std::optional<int> terminalWidth();
+
 enum class Tone { Strong, Good, Doubtful, Bad };
 
 QString toned(const QString& text, Tone tone, FILE* stream = stdout);

@@ -90,6 +90,16 @@ void AlertWatch::watchProcesses(const GpuSample& gpu, qint64 time, WatchedGpu& w
   }
 }
 
+void AlertWatch::repeat(Alert::Kind kind) {
+  for (auto& [name, gpu] : gpus_) {
+    if (kind == Alert::Kind::MemoryFull) gpu.full.arm();
+    if (kind == Alert::Kind::Throttled) gpu.throttled.arm();
+    for (auto& [key, process] : gpu.processes) {
+      if (kind == Alert::Kind::ProcessIdle) process.idle.arm();
+    }
+  }
+}
+
 QList<Alert> AlertWatch::take(const MachineSample& sample) {
   QList<Alert> alerts;
   for (const GpuSample& gpu : sample.gpus) {

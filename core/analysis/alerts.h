@@ -22,6 +22,8 @@ class AlertWatch {
  public:
   /// The samples come in order of time.
   QList<Alert> take(const MachineSample& sample);
+  /// For someone who starts to listen: a state of that kind that still holds is told again.
+  void repeat(Alert::Kind kind);
 
   /// How long each state must last, in milliseconds. A script that starts one run after another
   /// leaves the GPU free for a moment, and a clock dips often.
@@ -39,6 +41,7 @@ class AlertWatch {
    public:
     explicit Trigger(bool armed) : armed_(armed) {}
     bool fires(bool holds, qint64 time, qint64 after, qint64 rearmsAfter = 0);
+    void arm() { armed_ = true; }
 
    private:
     bool armed_;

@@ -55,6 +55,8 @@ void GpuHistory::add(const GpuSample& sample, qint64 time, qint64 intervalMillis
   if (watts && before && !leavesGap(time - *before, intervalMilliseconds)) {
     bucket.poweredMilliseconds = time - *before;
     bucket.joules = *watts * static_cast<double>(bucket.poweredMilliseconds) / 1000;
+    bucket.leadingJoules = bucket.joules;
+    bucket.leadingMilliseconds = bucket.poweredMilliseconds;
   }
   for (size_t tier = 0; tier < tiers_.size(); ++tier) {
     addToSlot(tiers_[tier], bucket, kWidthsMilliseconds[tier]);
@@ -126,6 +128,8 @@ std::optional<Bucket> GpuHistory::summaryOf(TimeSpan span) const {
       sum->add(*at);
     } else {
       sum = *at;
+      sum->joules -= std::exchange(sum->leadingJoules, 0);
+      sum->poweredMilliseconds -= std::exchange(sum->leadingMilliseconds, 0);
     }
   }
   return sum;

@@ -35,6 +35,9 @@ struct Bucket {
   /// Each reading of power counts for the time since the one before it, unless that was a gap.
   double joules = 0;
   qint64 poweredMilliseconds = 0;
+  /// The part of those that is of the time before its first sample.
+  double leadingJoules = 0;
+  qint64 leadingMilliseconds = 0;
 
   const Range& operator[](Metric metric) const { return ranges[static_cast<size_t>(metric)]; }
   bool breaks(Metric metric) const { return (broken >> static_cast<int>(metric) & 1U) != 0; }

@@ -70,7 +70,7 @@ Result<QString> findClangTool(ClangTool tool) {
     names << nameOf(tool);
   }
   for (const QString& name : std::as_const(names)) {
-    if (const QString path = QStandardPaths::findExecutable(name); !path.isEmpty()) return path;
+    if (QString path = QStandardPaths::findExecutable(name); !path.isEmpty()) return path;
   }
   return machineProblem(chosen.isEmpty()
                             ? nameOf(tool) + " was not found."

@@ -66,8 +66,8 @@ QList<NamePlace> placesIn(const QJsonValue& answer) {
     for (const QJsonValue edit : file.value().toArray())
       addPlace(places, file.key(), edit["range"]);
   }
-  std::sort(places.begin(), places.end());
-  places.erase(std::unique(places.begin(), places.end()), places.end());
+  std::ranges::sort(places, std::less());
+  places.erase(std::ranges::unique(places).begin(), places.end());
   return places;
 }
 

@@ -104,8 +104,8 @@ class Neighbourhood {
   /// In order, and each once. A place that does not spell the name is left out, such as that of a
   /// macro that expands to it.
   FoundName found(QList<NamePlace> places) const {
-    std::sort(places.begin(), places.end());
-    places.erase(std::unique(places.begin(), places.end()), places.end());
+    std::ranges::sort(places, std::less());
+    places.erase(std::ranges::unique(places).begin(), places.end());
     FoundName result{name()};
     for (const Source* source : sources_) {
       const SourceFile& file = source->file;

@@ -86,7 +86,7 @@ QString progress(const Marking& marking) {
   if (marking.busy())
     return QString("Marked %1 of %2").arg(units::count(marking.done), units::count(all));
   const qint64 marked = std::ranges::count_if(marking.marks, &SubmissionMark::marked);
-  const QString text =
+  QString text =
       QString("%1 of %2 passed.")
           .arg(units::count(std::ranges::count_if(marking.marks, &SubmissionMark::passed)),
                units::counted(marked, "submission"));

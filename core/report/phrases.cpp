@@ -117,13 +117,9 @@ QString comparison(const BufferCheck& check) {
   const qint64 count = wrong ? check.wrongCount : check.elements() - check.unwrittenCount;
   if (count == 0) return {};
   const QString subject = share(count, check) + (count == 1 ? " is " : " are ");
-  if (check.reference.isEmpty())
-    return subject + (wrong ? "wrong." : isExact(check) ? "exactly right." : "right.");
-  return subject +
-         (wrong            ? "not as"
-          : isExact(check) ? "exactly as"
-                           : "as") +
-         " in variant " + check.reference + '.';
+  const QString right = subject + (isExact(check) ? "exactly " : "");
+  if (check.reference.isEmpty()) return wrong ? subject + "wrong." : right + "right.";
+  return (wrong ? subject + "not as" : right + "as") + " in variant " + check.reference + '.';
 }
 
 QString largestError(const BufferCheck& check) {

@@ -91,8 +91,8 @@ void removeLines(const SourceFile& file, const CommentText& comment, const QList
     while (last + 1 < removed.size() && removed[last + 1]) ++last;
     // Markdown breaks a line with a backslash, which to C++ joins it to the next.
     QByteArray rest;
-    if (continues(first - 1) || (!comment.block && continues(last)))
-      rest = comment.block ? " \n" : continues(last) ? "//\\\n" : "//\n";
+    if (continues(first - 1)) rest = comment.block ? " \n" : "//\n";
+    if (!comment.block && continues(last)) rest = "//\\\n";
     const qsizetype offset = comment.lines[first].span.offset;
     splices[offset] = {comment.lines[last].span.end() - offset, rest};
     first = last;

@@ -109,7 +109,7 @@ Parsed LineParser::checkValue(Tokens tokens, Tokens before) const {
     return wrong(tokens.empty() ? before.last(1) : tokens.first(1), "expected \"=\" and a value");
   }
   if (tokens.size() == 1) return wrong(tokens, "expected a value after \"=\"");
-  if (tokens[1].text == "=") return wrong(tokens.first(2), "write one \"=\" here, and not \"==\"");
+  if (tokens[1].text == "=") return wrong(tokens.first(2), R"(write one "=" here, and not "==")");
   return {};
 }
 

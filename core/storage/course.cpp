@@ -73,16 +73,20 @@ class CourseReader {
   void readFolder(const QDir& files, const QStringList& sections) {
     for (const QString& name : inCourseOrder(files.entryList({"*.cu"}, QDir::Files))) {
       if (name.endsWith(".solution.cu", Qt::CaseInsensitive)) continue;
-      if (++files_ > Course::kMostLessons)
-        return stop(QString("Only the first %1 files are listed.").arg(Course::kMostLessons));
+      if (++files_ > Course::kMostLessons) {
+        stop(QString("Only the first %1 files are listed.").arg(Course::kMostLessons));
+        return;
+      }
       readLesson(files, name, sections.join(": "));
     }
     if (sections.size() == Course::kDeepestSection) return;
     for (const QString& name :
          inCourseOrder(files.entryList(QDir::Dirs | QDir::NoDotAndDotDot | QDir::NoSymLinks))) {
       if (stopped_) return;
-      if (++folders_ > kMostCourseFolders)
-        return stop(QString("Only the first %1 folders are searched.").arg(kMostCourseFolders));
+      if (++folders_ > kMostCourseFolders) {
+        stop(QString("Only the first %1 folders are searched.").arg(kMostCourseFolders));
+        return;
+      }
       readFolder(files.filePath(name), sections + QStringList{sectionTitle(name)});
     }
   }

@@ -65,7 +65,7 @@ void mapSource(const sim::Program& program) try {
   }
   map.withCode({"a.cu", 1});
 } catch (const sim::ptx::SyntaxError&) {
-  // Damaged debug information is refused in this way.
+  return;  // damaged debug information is refused in this way
 }
 
 }  // namespace

@@ -63,6 +63,8 @@ class MonitoringTest : public QObject {
     auto& filter = driver.named<QLineEdit>("Filter the processes");
     filter.setText("JUPYTER gpu:0");
     QCOMPARE(column(driver, 1), QStringList{idOf(notebook)});
+    filter.setText("gpu:0,1 not visible");
+    QCOMPARE(column(driver, 1), QStringList{"5000001"});
     filter.clear();
     driver.named<QCheckBox>("Only my processes").setChecked(true);
     VERIFY_CONTAINS(driver.label("Processes and host"), "2 of 3 processes");
@@ -88,7 +90,7 @@ class MonitoringTest : public QObject {
     QCOMPARE(training.exitCode(), SIGTERM);
     QVERIFY(isAlive(notebook.processId()));
     gpus.list(notebook.on(0, 700, 0));
-    QTRY_VERIFY_WITH_TIMEOUT(driver.label("Chosen process").endsWith("has ended"), 20'000);
+    QTRY_VERIFY_WITH_TIMEOUT(driver.label("Chosen process").endsWith("has left this GPU"), 20'000);
     QVERIFY(!driver.command("endProcess").isEnabled());
   }
 
@@ -167,7 +169,7 @@ class MonitoringTest : public QObject {
     for (int step = 0; step < 11; ++step) driver.press(Qt::Key_Left);
     driver.press(Qt::Key_Space);
     QCOMPARE(driver.rows("Figures of the span"), QStringList{"Power|250 W|400 W"});
-    VERIFY_CONTAINS(driver.label("Energy of the span"), "1.50 kJ");
+    VERIFY_CONTAINS(driver.label("Energy of the span"), "1.40 kJ");
     driver.takePicture("monitor-span");
 
     charts.repaint();
@@ -187,7 +189,7 @@ class MonitoringTest : public QObject {
     ui::MonitorFeed feed(roster);
     feed.setReading(ui::MonitorFeed::Reader::Page, true);
     const QString login =
-        folder.put("login", "[ -e \"$0.shut\" ] && echo Permission denied && exit 1; exec \"$@\"");
+        folder.put("login", R"([ -e "$0.shut" ] && echo Permission denied && exit 1; exec "$@")");
     const QMap<QString, QString> machines{{"plain", "env"},
                                           {"named", "env WAY=srun"},
                                           {"hidden", "env SLURM_JOB_ID=7"},

@@ -74,7 +74,7 @@ void MachineRoster::planReconnection(Entry& entry) const {
   // One that drops as soon as it is made must not be tried every second.
   if (entry.steady.hasExpired()) entry.backOff = 0s;
   entry.backOff = std::clamp(2 * entry.backOff, 1s, 60s);
-  entry.steady.setRemainingTime(entry.backOff + 5min);
+  entry.steady.setRemainingTime(entry.backOff + 30s);
   entry.reconnection.start(entry.backOff);
 }
 

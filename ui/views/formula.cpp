@@ -63,7 +63,7 @@ class Typesetter {
     while (at_ < tex_.size() && tex_[at_].isSpace()) ++at_;
     const qsizetype end = at_ + text.size();
     return QStringView(tex_).sliced(at_).startsWith(text) &&
-           !(text.back().isLetter() && end < tex_.size() && tex_[end].isLetter());
+           (!text.back().isLetter() || end >= tex_.size() || !tex_[end].isLetter());
   }
   bool take(const QString& text) {
     const bool seen = sees(text);

@@ -33,7 +33,10 @@ QList<Row> Recording::rows(const QList<VariantResult>& variants) const {
 }
 
 void Recording::describe(PlainLabel& label) const {
-  if (run == nullptr) return label.present({});
+  if (run == nullptr) {
+    label.present({});
+    return;
+  }
   label.present((ofOriginal ? "The times are the original's, without your edits: "
                             : "The times were recorded at full size, on a real GPU: ") +
                 run->device + '.');

@@ -36,7 +36,7 @@ QByteArray procText(const QByteArray& path, qsizetype most = 4096, int folder = 
 
 QByteArray procFolder(qint64 pid) { return "/proc/" + QByteArray::number(pid) + '/'; }
 
-QByteArray linkTarget(const std::filesystem::path& link) {
+QByteArray procLink(const std::filesystem::path& link) {
   std::error_code ignored;
   return std::filesystem::read_symlink(link, ignored).c_str();
 }
@@ -50,12 +50,12 @@ QString startOf(const ProcessStat& stat) {
 /// here. So a process is described only if it can be seen to use a GPU, or, for another user's,
 /// where the ids are known to be the host's own.
 bool isTheListedProcess(const QByteArray& folder) {
-  static const bool hostsIds = linkTarget("/proc/self/ns/pid").endsWith("[4026531836]");
+  static const bool hostsIds = procLink("/proc/self/ns/pid").endsWith("[4026531836]");
   std::error_code error;
   std::filesystem::directory_iterator link((folder + "fd").constData(), error);
   if (error) return hostsIds;
   for (; !error && link != end(link); link.increment(error)) {
-    const QByteArray target = linkTarget(link->path());
+    const QByteArray target = procLink(link->path());
     if (target.startsWith("/dev/nvidia") || target == "/dev/dxg") return true;
   }
   return procText(folder + "maps", 1 << 20).contains("/libcuda.so");
@@ -124,7 +124,7 @@ std::optional<ProcessFacts> HostProcesses::readFacts(qint64 pid, const ProcessSt
                           procText(folder + "cmdline", 4 * ProcessFacts::kLongestCommandLine + 4)),
                       .container = containerIn(groups, environment),
                       .slurmJob = slurmJobIn(groups, environment),
-                      .folder = printableText(linkTarget((folder + "cwd").constData())),
+                      .folder = printableText(procLink((folder + "cwd").constData())),
                       .visibleDevices = variableIn(environment, "CUDA_VISIBLE_DEVICES"),
                       .ancestors = ancestorsFrom(stat.parent)};
 }

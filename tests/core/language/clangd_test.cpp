@@ -152,7 +152,7 @@ class ClangdTest : public QObject {
     QTest::addColumn<QByteArray>("script");
     QTest::addColumn<QString>("reason");
     QTest::newRow("missing") << QByteArray() << "which is not a program";
-    QTest::newRow("babbling") << QByteArray("printf 'hello\\r\\n\\r\\n'; exec cat >&2")
+    QTest::newRow("babbling") << QByteArray(R"(printf 'hello\r\n\r\n'; exec cat >&2)")
                               << "malformed";
     const QByteArray old = framedRpc(
         {{"id", 1},

@@ -113,6 +113,8 @@ class AlertsTest : public QObject {
       told << watcher.after(10);
     }
     QCOMPARE(told, (QStringList{"", "GPU 0 has 384 MiB left of 16.0 GiB.", "", ""}));
+    watcher.watch.repeat(Alert::Kind::MemoryFull);
+    QCOMPARE(watcher.after(20), "GPU 0 has 284 MiB left of 16.0 GiB.");
   }
 
   void throttlingMustLast() {

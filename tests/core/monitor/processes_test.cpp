@@ -172,12 +172,13 @@ class GpuProcessesTest : public QObject {
 
   void anyBytesGiveOneHarmlessLine() {
     QCOMPARE(
-        checkOnJoinedTexts({"(", ") ", " 1", "\x1b", "\n", "\xe2\x80\xae", QByteArray(1, 0), "'"},
-                           [](const QByteArray& text) {
-                             const QString shown =
-                                 commandLineIn(text) + parseStat(text).value_or(ProcessStat()).name;
-                             return !shown.contains(QRegularExpression(R"([\p{Cc}\x{202E}])"));
-                           }),
+        checkOnJoinedTexts(
+            {"(", ") ", " 1", "\x1b", "\n", QString(QChar(0x202E)).toUtf8(), QByteArray(1, 0), "'"},
+            [](const QByteArray& text) {
+              const QString shown =
+                  commandLineIn(text) + parseStat(text).value_or(ProcessStat()).name;
+              return !shown.contains(QRegularExpression(R"([\p{Cc}\x{202E}])"));
+            }),
         "");
   }
 
@@ -224,7 +225,8 @@ class GpuProcessesTest : public QObject {
       history.add({second * 1000, 1000, {gpu}});
     }
     const Bucket recent = history.gpus()[0].summaryOf({3'000'500, 3'010'000}).value();
-    QCOMPARE(recent.joules, 1000);
+    QCOMPARE(recent.span.length(), 9000);
+    QCOMPARE(recent.joules, 900);
     // Only summaries of ten seconds are left of this one.
     const Bucket early = history.gpus()[0].summaryOf({0, 300'000}).value();
     QCOMPARE(early.poweredMilliseconds, 199'000);

@@ -253,7 +253,7 @@ class HopperTest : public QObject {
           QVERIFY(last.step.sharedWritten.count('\1') >= 8192);
           const DebugPlace writer = session
                                         .answer({.move = {DebugMove::Kind::ToWriter}},
-                                                {"out", {out.address + 4 * (3 * 2048 + 600), 4}})
+                                                {"out", {out.address + 4ULL * (3 * 2048 + 600), 4}})
                                         .value()
                                         .place;
           QVERIFY(writer.block == 3 && writer.warp == 8 && writer.lane == 0);

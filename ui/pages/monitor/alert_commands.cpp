@@ -17,9 +17,16 @@ AlertCommands::AlertCommands(Context& context) : WindowPart(context) {
         {ProcessIdle, "processIdle", "A Process Is &Idle, and Holds Memory"},
         {MemoryFull, "memoryFull", "&Memory Is Nearly Full"},
         {Throttled, "throttled", "A GPU Is &Throttled"},
-        {Xid, "xid", "The Driver Reports an &Xid Error"}})
+        {Xid, "xid", "The Driver Reports an &Xid Error"}}) {
     kinds_[kind] = addChoice(1, key, text);
+    connect(kinds_[kind], &QAction::triggered, this, [this, chosen = kind] {
+      if (watch_) watch_->repeat(chosen);
+    });
+  }
   onlyOwn_ = addChoice(2, "onlyOwn", "&Only of My Own Processes");
+  connect(onlyOwn_, &QAction::triggered, this, [this](bool only) {
+    if (watch_ && !only) watch_->repeat(ProcessIdle);
+  });
   connect(&feed_, &MonitorFeed::sampled, this, &AlertCommands::take);
   connect(&desktop_, &DesktopNotifier::failed, this,
           [this](const QString& title, const QString& body) {
@@ -56,7 +63,8 @@ void AlertCommands::take(const MachineSample& sample) {
     return !kinds_[alert.kind]->isChecked() || (others && onlyOwn_->isChecked());
   });
   for (const phrases::Notice& notice : phrases::notices(alerts)) {
-    workbench_.notify(notice.body.simplified());
+    workbench_.notify(notice.body.section('\n', 0, 0) +
+                      (notice.body.contains('\n') ? " And more." : ""));
     desktop_.show(notice.title, notice.body);
   }
 }

@@ -30,7 +30,7 @@ CompactWindow::CompactWindow(Context& context, QAction& openMonitor)
   addWidget(table_);
   addAction(toggle_);
   if (!restoreGeometry(QSettings().value(kCompactGeometryKey).toByteArray()))
-    resize(66 * kGrid, 8 * kGrid);
+    resize(80 * kGrid, 8 * kGrid);
   connect(toggle_, &QAction::toggled, this, &QWidget::setVisible);
   connect(&feed_, &MonitorFeed::sampled, this, &CompactWindow::refresh);
   connect(table_, &Table::doubleClicked, &openMonitor, &QAction::trigger);

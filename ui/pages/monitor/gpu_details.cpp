@@ -15,7 +15,8 @@ Cell memoryCell(const std::optional<qint64>& bytes) {
 }
 
 QString energyText(const Bucket& sum) {
-  if (sum.poweredMilliseconds == 0) return "The energy is not known: power was not read.";
+  if (sum.poweredMilliseconds == 0)
+    return "The energy is not known: it takes two readings of power.";
   QString text =
       "Energy: " + units::rate(sum.joules, "J") + ", or " + units::rate(sum.joules / 3600, "Wh");
   if (leavesGap(sum.span.length() - sum.poweredMilliseconds, sum.intervalMilliseconds))
@@ -75,7 +76,7 @@ GpuDetails::GpuDetails(QAction* clearSpan, QAction* clearProcess) : Scroller(Qt:
   setFixedWidth(38 * kGrid);
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   layOutPart(*spanPart_, spanTitle_, clearSpan, {energy_, spanFigures_});
-  layOutPart(*processPart_, processTitle_, clearProcess, {command_, processFacts_});
+  layOutPart(*processPart_, processTitle_, clearProcess, {processFacts_, command_});
   hint_->setText("Hold Shift and drag over the charts for a span's means, peaks and energy.");
   hint_->setContentsMargins(kGrid / 2, 0, 0, 0);
   setWidget(surface());
@@ -120,13 +121,17 @@ void GpuDetails::presentSpan(const GpuHistory& gpu, TimeSpan span) {
 
 void GpuDetails::presentProcess(const ProcessHistory::Track& track, const GpuSample& gpu) {
   const GpuProcess& process = track.latest;
-  processTitle_->setText(phrases::processTitle(process) + (track.ended ? " has ended" : ""));
-  command_->setText(process.facts ? breakable(phrases::command(process).left(1000))
+  processTitle_->setText(phrases::processTitle(process) +
+                         (track.ended ? " has left this GPU" : ""));
+  command_->setText(process.facts ? breakable(phrases::command(process))
                                   : phrases::kWhyNotVisible + QString('.'));
   const ProcessFacts facts = process.facts.value_or(ProcessFacts());
   QString instance;
+  int number = 0;
   for (const MigInstance& each : gpu.instances.value_or(QList<MigInstance>())) {
-    if (!each.uuid.isEmpty() && each.uuid == process.instance) instance = each.name;
+    if (!each.uuid.isEmpty() && each.uuid == process.instance)
+      instance = QString::number(number) + ", " + each.name.section("MIG ", -1);
+    ++number;
   }
   const char* kinds = process.compute ? "compute and graphics" : "graphics";
   QStringList lines;
@@ -145,7 +150,7 @@ void GpuDetails::presentProcess(const ProcessHistory::Track& track, const GpuSam
 void GpuDetails::presentInstances(const GpuSample& gpu) {
   QList<Row> rows;
   for (const MigInstance& instance : gpu.instances.value_or(QList<MigInstance>())) {
-    rows.append({{.text = instance.name.section("MIG ", -1),
+    rows.append({{.text = QString::number(rows.size()) + ": " + instance.name.section("MIG ", -1),
                   .toolTip = instance.name + '\n' + instance.uuid},
                  memoryCell(instance.usedBytes),
                  memoryCell(instance.totalBytes)});

@@ -61,8 +61,14 @@ double topFor(double high, double top) {
 
 double topOf(const MetricGroup& group, const std::vector<Bucket>& buckets,
              const GpuSample& latest) {
-  double top = group.topMetric ? latest.reading(*group.topMetric).value.value_or(group.leastTop)
-                               : group.leastTop;
+  std::optional<double> whole =
+      group.topMetric ? latest.reading(*group.topMetric).value : std::nullopt;
+  // A GPU that no longer answers keeps its scale.
+  for (auto bucket = buckets.rbegin(); group.topMetric && !whole && bucket != buckets.rend();
+       ++bucket) {
+    if ((*bucket)[*group.topMetric].count > 0) whole = (*bucket)[*group.topMetric].high;
+  }
+  double top = whole.value_or(group.leastTop);
   for (const Bucket& bucket : buckets) {
     for (const Metric metric : group.lines) {
       top = topFor(bucket[metric].high, top);

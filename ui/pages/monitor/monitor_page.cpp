@@ -54,7 +54,7 @@ class MonitorPage : public QWidget, public FileUser, private WindowPart {
     connect(&context.get<CurrentRun>(), &CurrentRun::ranOnGpu, &feed_, &MonitorFeed::noteRun);
     connect(&hardware_, &Hardware::surveyStarted, &feed_, &MonitorFeed::retry);
     connect(&feed_, &MonitorFeed::sampled, this, [this] {
-      if (heldEnd_) {
+      if (recording_) {
         presentSource();
       } else {
         refresh();
@@ -285,7 +285,7 @@ class MonitorPage : public QWidget, public FileUser, private WindowPart {
       return !absent.contains(gpu.latest().machine);
     });
     QStringList parts;
-    if (anyLive) parts.append(heldEnd_ ? "Paused; readings are still kept" : "Live");
+    if (anyLive) parts.append(heldEnd_ ? "The charts are paused" : "Live");
     if (!absent.isEmpty()) parts.append("Not connected: " + absent.join(", "));
     if (std::ranges::any_of(absent, std::bind_front(&MachineRoster::reconnects, &machines_)))
       parts.append("Trying again");

@@ -88,6 +88,7 @@ void MonitorTray::refresh() {
                  phrases::reading(gpu, Metric::Utilisation) + ", " +
                  phrases::readingOutOf(gpu, Metric::MemoryUsed, Metric::MemoryTotal);
   }
+  if (gpus.size() > kMostTrayBars) lines << QString("and %1 more").arg(gpus.size() - kMostTrayBars);
   if (std::exchange(levels_, levels) != levels) icon_->setIcon(barsOf(levels));
   if (icon_->toolTip() != lines.join('\n')) icon_->setToolTip(lines.join('\n'));
   icon_->show();

@@ -15,11 +15,18 @@ Cell readingCell(const GpuSample& gpu, Metric metric, std::optional<Metric> whol
   return {whole ? phrases::readingOutOf(gpu, metric, *whole) : phrases::reading(gpu, metric)};
 }
 
+/// Empty for a GPU that can be reached.
+QString whyOutOfReach(const GpuSample& gpu) {
+  const Link* link = Link::named(gpu.machine);
+  if (gpu.machine.isEmpty() || (link != nullptr && link->state() == Link::State::Connected))
+    return {};
+  return link != nullptr && link->loginWasRefused()
+             ? "Its machine is not connected: the login was refused"
+             : "Its machine is not connected";
+}
+
 QString asCudaSeesIt(const GpuSample& gpu, const QList<DeviceInfo>& devices) {
   if (devices.isEmpty() || gpu.uuid.isEmpty()) return {};
-  const Link* link = Link::named(gpu.machine);
-  if (!gpu.machine.isEmpty() && (link == nullptr || link->state() != Link::State::Connected))
-    return "Its machine is not connected";
   const auto device = std::ranges::find_if(devices, [&](const DeviceInfo& each) {
     return each.machine == gpu.machine && holdsUuid(gpu, each.uuid);
   });
@@ -37,6 +44,10 @@ Row OverviewTable::rowOf(const GpuHistory& history, const QList<DeviceInfo>& dev
                        (!gpu.failure.isEmpty() && !gpu.hasReadings());
   QStringList remarks{xid ? phrases::xid(*xid) : QString(), phrases::gpuState(gpu),
                       phrases::users(gpu), asCudaSeesIt(gpu, devices)};
+  // A recording has no devices, and its machines are not those of today.
+  if (const QString why = whyOutOfReach(gpu);
+      !why.isEmpty() && (!devices.isEmpty() || form_ == Form::Compact))
+    remarks = {why, remarks.first()};
   remarks.removeAll(QString());
   const Cell state{remarks.join(". "), trouble ? Colour::Warning : Colour::Muted,
                    trouble ? "warning" : ""};
@@ -74,16 +85,17 @@ void OverviewTable::present(const History& history, const QList<DeviceInfo>& dev
                         {"Temp.", Column::Number, 8 * kGrid}};
   if (full) {
     columns.insert(1, {"Name"});
-    columns += {{"Power", Column::Number, 16 * kGrid},
+    columns += {{"Power", Column::Number, 16 * kGrid, 115 * kGrid},
                 {"SM clock", Column::Number, 12 * kGrid, 130 * kGrid}};
   }
   setContents(columns << Column{"State and users", Column::Stretch}, rows);
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   // The charts and the processes need the rest of a small screen.
-  const qsizetype most = full ? std::max(4, window()->height() / (20 * kGrid)) : 16;
+  const qsizetype most = full ? std::max(4, window()->height() / (11 * kGrid)) : 16;
+  // Half a row shows that there are more.
+  const qsizetype halves = rows.size() > most ? 2 * most - 1 : 2 * rows.size();
   setFixedHeight(horizontalHeader()->sizeHint().height() +
-                 static_cast<int>(std::min(rows.size(), most)) *
-                     verticalHeader()->defaultSectionSize());
+                 static_cast<int>(halves) * verticalHeader()->defaultSectionSize() / 2);
 }
 
 }  // namespace kernelpad::ui

@@ -2,6 +2,8 @@
 
 #include <QHeaderView>
 
+#include <set>
+
 #include "core/base/units.h"
 #include "core/report/process_text.h"
 #include "core/report/reading_text.h"
@@ -27,7 +29,7 @@ Row processRow(const ProcessOnGpu& key, const GpuProcess& process, qint64 place)
   static const QString first = "It takes two readings";
   const std::optional<ProcessFacts>& facts = process.facts;
   QString gpu = QString::number(key.gpu);
-  if (!key.process.machine.isEmpty()) gpu = key.process.machine + ' ' + gpu;
+  if (!key.process.machine.isEmpty()) gpu += ' ' + key.process.machine;
   QString command = phrases::command(process).left(400);
   if (process.stopped) command.prepend("(stopped) ");
   return {{.text = gpu, .colour = Colour::Muted, .key = place},
@@ -132,31 +134,40 @@ bool ProcessTable::passesFilter(const Listed& listed) const {
   const GpuProcess& process = listed.process;
   if (onlyOwn_->isChecked() && !(process.facts && process.facts->own)) return false;
   if (words_.isEmpty()) return true;
-  const QString text =
-      QStringList{QString::number(process.pid), process.facts ? process.facts->user : QString(),
-                  phrases::command(process), phrases::jobAndContainer(process),
-                  listed.key.process.machine}
-          .join(' ');
-  return std::ranges::all_of(words_, [&](const QString& word) {
-    if (word.startsWith("gpu:"))
-      return word == "gpu:" || word.mid(4) == QString::number(listed.key.gpu);
-    return text.contains(word, Qt::CaseInsensitive);
-  });
+  const QString text = QStringList{QString::number(process.pid),
+                                   process.facts ? process.facts->user : "Not visible",
+                                   process.name,
+                                   phrases::command(process),
+                                   phrases::jobAndContainer(process),
+                                   listed.key.process.machine}
+                           .join(' ');
+  QStringList gpus;
+  for (const QString& word : words_) {
+    if (word.startsWith("gpu:")) {
+      gpus += word.mid(4).split(',', Qt::SkipEmptyParts);
+    } else if (!text.contains(word, Qt::CaseInsensitive)) {
+      return false;
+    }
+  }
+  return gpus.isEmpty() || gpus.contains(QString::number(listed.key.gpu));
 }
 
 void ProcessTable::fill() {
   words_ = filter_->text().toLower().split(' ', Qt::SkipEmptyParts);
   listed_.clear();
   QList<Row> rows;
-  qsizetype all = 0;
+  // One that uses two GPUs has two rows, and counts once.
+  std::set<ProcessKey> known;
+  std::set<ProcessKey> passed;
   bool anyPlace = false;
   bool anyRemote = false;
   for (const GpuSample& gpu : std::as_const(gpus_)) {
     if (!gpu.processes) continue;
     for (const GpuProcess& process : *gpu.processes) {
       const Listed listed{{ProcessKey::of(gpu.machine, process), gpu.index}, process};
-      ++all;
+      known.insert(listed.key.process);
       if (!passesFilter(listed)) continue;
+      passed.insert(listed.key.process);
       rows.append(processRow(listed.key, process, listed_.size()));
       listed_.append(listed);
       anyPlace = anyPlace || !rows.last()[8].text.isEmpty();
@@ -166,21 +177,25 @@ void ProcessTable::fill() {
   {
     const QSignalBlocker quiet(table_);
     // Widths that followed the readings would shift, and would have every row measured.
-    table_->setContents({{"GPU", Column::Number, (anyRemote ? 13 : 7) * kGrid},
-                         {"PID", Column::Number, 10 * kGrid},
-                         {"User", Column::Text, 12 * kGrid},
-                         {"GPU memory", Column::Number, 14 * kGrid},
-                         {"Busy", Column::Number, 8 * kGrid},
-                         {"CPU", Column::Number, 9 * kGrid},
-                         {"Host memory", Column::Number, 14 * kGrid, 110 * kGrid},
-                         {"Age", Column::Number, 12 * kGrid},
-                         {"Job or container", Column::Text, 21 * kGrid, anyPlace ? 0 : INT_MAX},
-                         {"Command", Column::Stretch}},
-                        rows);
+    table_->setContents(
+        {{"GPU", anyRemote ? Column::Text : Column::Number, (anyRemote ? 15 : 7) * kGrid},
+         {"PID", Column::Number, 10 * kGrid},
+         {"User", Column::Text, 12 * kGrid},
+         {"GPU memory", Column::Number, 14 * kGrid},
+         {"Busy", Column::Number, 8 * kGrid},
+         {"CPU", Column::Number, 9 * kGrid},
+         {"Host memory", Column::Number, 14 * kGrid, 110 * kGrid},
+         {"Age", Column::Number, 12 * kGrid, 120 * kGrid},
+         {"Job or container", Column::Text, 21 * kGrid, anyPlace ? 140 * kGrid : INT_MAX},
+         {"Command", Column::Stretch}},
+        rows);
   }
-  const QString count = units::count(all) + (all == 1 ? " process" : " processes");
-  summary_->setText((rows.size() < all ? units::count(rows.size()) + " of " + count : count) +
-                    hostText_);
+  const qint64 all = std::ssize(known);
+  QString count = units::count(all) + (all == 1 ? " process" : " processes");
+  if (passed.size() < known.size()) count.prepend(units::count(std::ssize(passed)) + " of ");
+  const bool fits =
+      summary_->fontMetrics().horizontalAdvance(count + hostText_) <= summary_->width();
+  summary_->setText(fits ? count + hostText_ : count);
   if (rows.isEmpty())
     states_->setPlaceholder(all > 0 ? "No process passes the filter." : whyNone());
   states_->setEmpty(rows.isEmpty());

@@ -76,7 +76,10 @@ class LessonPane : public PlaceholderStack, private WindowPart {
         current_.next() != nullptr ? std::optional(*current_.next()) : std::nullopt;
     if (!lesson.solution) progress_.finish(lesson);
     Document& left = documents_.current();
-    if (!next) return workbench_.show("Lessons");
+    if (!next) {
+      workbench_.show("Lessons");
+      return;
+    }
     openLesson(context_, *next);
     // Or a course would leave a tab for each lesson. One with the user's work stays.
     if (!left.hasFile() && left.text() == lesson.text.copy) documents_.close(left);
