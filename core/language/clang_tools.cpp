@@ -101,12 +101,13 @@ void runClangTool(const QString& program, const QStringList& arguments, const QB
   };
   const QString name = QFileInfo(program).fileName();
   QObject::connect(process, &QProcess::finished, limit, [=](int code, QProcess::ExitStatus status) {
-    const QString complaint = QString::fromUtf8(process->readAllStandardError()).simplified();
+    const QString complaint =
+        QString::fromUtf8(process->readAllStandardError()).trimmed().section('\n', 0, 0);
     if (status == QProcess::NormalExit && code == 0) {
       finish(process->readAllStandardOutput());
     } else {
       finish(machineProblem(name + " failed" +
-                            (complaint.isEmpty() ? "." : ": " + complaint.left(400))));
+                            (complaint.isEmpty() ? "." : ": " + complaint.left(200))));
     }
   });
   QObject::connect(process, &QProcess::errorOccurred, limit, [=](QProcess::ProcessError error) {

@@ -17,7 +17,7 @@ Result<QString> findClangTool(ClangTool tool);
 /// Refuses a clangd that is too old. `words` are its own, such as "Debian clangd version 19.1.7".
 Result<void> checkClangdVersion(const QString& words);
 
-/// Runs a program to its end, and gives its output or the last line of its complaint. Nothing is
+/// Runs a program to its end, and gives its output or the first line of its complaint. Nothing is
 /// called once `owner` is gone.
 void runClangTool(const QString& program, const QStringList& arguments, const QByteArray& input,
                   QObject& owner, const std::function<void(const Result<QByteArray>&)>& done);

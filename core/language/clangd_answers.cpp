@@ -21,9 +21,10 @@ void addPlace(QList<NamePlace>& places, const QString& uri, const QJsonValue& ra
 }  // namespace
 
 Completions completionsIn(const QJsonValue& answer) {
-  // The rest are operators, and the insides of clang's own stand-in for threadIdx.
-  static const QRegularExpression name(R"(\A(?!__fetch_builtin|__cuda_builtin)[^\W\d]\w*\z)",
-                                       QRegularExpression::UseUnicodePropertiesOption);
+  // The rest are operators, a keyword, and the insides of clang's own stand-in for threadIdx.
+  static const QRegularExpression name(
+      R"(\A(?!__fetch_builtin|__cuda_builtin|template\z)[^\W\d]\w*\z)",
+      QRegularExpression::UseUnicodePropertiesOption);
   Completions found{.cut = answer["isIncomplete"].toBool()};
   for (const QJsonValue item : answer["items"].toArray()) {
     const QString text = item["filterText"].toString();

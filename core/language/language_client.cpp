@@ -49,8 +49,10 @@ Result<void> LanguageClient::start() {
     return machineProblem("clangd needs CUDA's headers.", "The Doctor page says how to get them.");
   const Result<QString> program = findClangTool(ClangTool::Clangd);
   if (!program) {
-    noteFailure(program.error());
-    return tl::unexpected(program.error());
+    Problem problem = program.error();
+    problem.message.prepend("This takes clangd. ");
+    noteFailure(problem);
+    return tl::unexpected(problem);
   }
   if (!scratch_ || !scratch_->isValid() || !QFileInfo::exists(scratch_->path())) scratch_.emplace();
   if (!scratch_->isValid())

@@ -1,6 +1,9 @@
 #include "core/language/name_search.h"
 
+#include <set>
+
 #include "core/source/input_files.h"
+#include "core/source/name_clashes.h"
 #include "core/source/name_places.h"
 
 namespace kernelpad {
@@ -80,11 +83,47 @@ class Neighbourhood {
     return inAll([&](const Source& source) { return outerDeclarations(source, name()); });
   }
 
-  QList<NamePlace> usesByLines() const {
-    return inAll([&](const Source& source) {
+  /// Adds the places of //> lines to those in code. Tokens cannot tell namesakes apart there, so
+  /// with one about, a rename is refused.
+  Result<QList<NamePlace>> withUsesByLines(const QList<NamePlace>& inCode, bool renaming) const {
+    const std::set<NamePlace> known(inCode.begin(), inCode.end());
+    const auto isKnown = [&](const NamePlace& place) { return known.contains(place); };
+    const bool outer = std::ranges::any_of(outerOnes(), isKnown);
+    if (!outer && std::ranges::none_of(inTypes(), isKnown)) return inCode;
+    const QList<NamePlace> inLines = inAll([&](const Source& source) {
+      if (!outer) return memberUsesInLines(source.file, name());
       return declarationInLines(source.file, name()) ? QList<qsizetype>()
                                                      : usesInLines(source.file, name());
     });
+    // CUDA's vectors have members of these names too.
+    const bool alone = outer ? std::ranges::all_of(outerOnes(), isKnown)
+                             : std::ranges::all_of(inTypes(), isKnown) &&
+                                   !QByteArrayList{"x", "y", "z", "w"}.contains(name());
+    if (alone || inLines.isEmpty() || !renaming) return inCode + inLines;
+    return usageProblem(
+        QString("Several things are named %1, and the //> line on line %2 may mean any of them.")
+            .arg(QString(name()), QString::number(inLines.first().line)),
+        "Change that line first.");
+  }
+
+  /// Refuses a name that would change what the code means.
+  Result<FoundName> checked(const FoundName& found, const QString& newName) const {
+    for (const Source* source : newName.isEmpty() ? QList<const Source*>() : sources_) {
+      QList<qsizetype> offsets;
+      for (const NamePlace& place : found.places) {
+        if (place.file == source->file.name())
+          offsets.append(offsetOfPlace(source->file, place.line, place.column));
+      }
+      for (const SourceSet& set : sets_) {
+        const auto isIt = [&](const Source& each) {
+          return each.file.name() == source->file.name();
+        };
+        if (offsets.isEmpty() || std::ranges::none_of(set.sources(), isIt)) continue;
+        const QString clash = clashOf(name(), newName.toUtf8(), set, *source, offsets);
+        if (!clash.isEmpty()) return usageProblem(clash);
+      }
+    }
+    return found;
   }
 
   /// For clangd, at a place in code. Absent if a //> line names what no code here declares.
@@ -109,7 +148,8 @@ class Neighbourhood {
     FoundName result{name()};
     for (const Source* source : sources_) {
       const SourceFile& file = source->file;
-      const QList<qsizetype> all = usesInCode(file, name()) + usesInLines(file, name());
+      const QList<qsizetype> all =
+          usesInCode(file, name()) + usesInLines(file, name()) + memberUsesInLines(file, name());
       const QSet<qsizetype> offsets(all.begin(), all.end());
       for (const NamePlace& place : std::as_const(places)) {
         if (place.file != file.name() ||
@@ -133,12 +173,43 @@ class Neighbourhood {
                  .arg(QString::number(place.line), QFileInfo(place.file).fileName());
       break;
     }
+    for (const NamePlace& place : client != nullptr ? inMacros() : QList<NamePlace>()) {
+      if (found.places.contains(place)) continue;
+      sentences << QString("The macro on line %1 of %2 has the name too, and was left out.")
+                       .arg(QString::number(place.line), QFileInfo(place.file).fileName());
+      break;
+    }
     if (found.texts.size() > 1 || (!found.places.isEmpty() && !own().name().endsWith(".cu")))
       sentences << "Files that include the header and are not open were not searched.";
     return sentences.join(' ');
   }
 
  private:
+  /// Where it stands in a struct or a class, outside the bodies and the parameters of its methods.
+  QList<NamePlace> inTypes() const {
+    return inAll([&](const Source& source) {
+      QList<qsizetype> offsets;
+      for (const Declaration& declaration : source.outline.declarations) {
+        if (declaration.parameters || !mentions(declaration.tokens, {"struct", "class", "union"}))
+          continue;
+        int depth = 0;
+        for (const Token& token : declaration.tokens) {
+          depth += static_cast<int>(token.opens()) - static_cast<int>(token.closes());
+          if (depth == 1 && token.text == viewOf(name())) offsets.append(token.offset);
+        }
+      }
+      return offsets;
+    });
+  }
+
+  QList<NamePlace> inMacros() const {
+    return inAll([&](const Source& source) {
+      QList<qsizetype> offsets;
+      for (const auto& [macro, offset] : usesInMacros(source, name())) offsets.append(offset);
+      return offsets;
+    });
+  }
+
   bool has(const Source& source) const {
     return std::ranges::any_of(sources_, [&](const Source* known) {
       return known->file.name() == source.file.name() ||
@@ -174,7 +245,7 @@ Result<FoundName> plainUsesIn(const Neighbourhood& near, const QString& newName)
     return usageProblem(newName + " is in use already.");
   FoundName found = near.found(near.plainUses(near.name()));
   found.caveat = near.caveatOn(found, nullptr);
-  return found;
+  return near.checked(found, newName);
 }
 
 /// clangd's own words are clauses, some with a heading.
@@ -247,11 +318,12 @@ void findUses(LanguageClient& client, const CodeQuestion& question, const QStrin
                                                   : inPlainWords(places.error(), near->name())));
             return;
           }
-          const bool outer = std::ranges::any_of(
-              near->outerOnes(), [&](const NamePlace& place) { return places->contains(place); });
-          FoundName found = near->found(outer ? *places + near->usesByLines() : *places);
-          found.caveat = near->caveatOn(found, &client);
-          done(found);
+          done(near->withUsesByLines(*places, !newName.isEmpty())
+                   .and_then([&](const QList<NamePlace>& all) {
+                     FoundName found = near->found(all);
+                     found.caveat = near->caveatOn(found, &client);
+                     return near->checked(found, newName);
+                   }));
         });
   }
 }

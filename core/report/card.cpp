@@ -80,7 +80,7 @@ QList<phrases::Figure> Card::summary() const {
     return {{"Architecture", family},
             {"Memory", known(nvml->number("total_memory"), units::bytes)}};
   if (cuda->simulated) {
-    return {{"Has the limits of", capabilityText(cuda->capability)},
+    return {{"Has the limits of", "compute capability " + capabilityText(cuda->capability)},
             {"Memory", known(cuda->memoryBytes, units::bytes)},
             {"Threads per block", units::count(cuda->limits.threadsPerBlock)},
             {"Shared memory per block", units::bytes(cuda->limits.sharedBytesPerBlock)}};

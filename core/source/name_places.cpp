@@ -6,13 +6,8 @@
 namespace kernelpad {
 namespace {
 
-bool followsMemberAccess(Tokens tokens, size_t at) {
-  return tokens[at - 1].text == "." ||
-         (at > 1 && tokens[at - 1].text == ">" && tokens[at - 2].text == "-");
-}
-
 /// Each name of the //> lines that stands for something, with its offset.
-QList<std::pair<QByteArray, qsizetype>> namesInLines(const SourceFile& file) {
+QList<std::pair<QByteArray, qsizetype>> namesInLines(const SourceFile& file, bool members = false) {
   QList<std::pair<QByteArray, qsizetype>> names;
   QList<Diagnostic> ignored;
   for (const DirectiveLine& line : findDirectiveLines(file, ignored)) {
@@ -23,7 +18,7 @@ QList<std::pair<QByteArray, qsizetype>> namesInLines(const SourceFile& file) {
     const size_t end =
         tokens[0].text == "show" ? std::min<size_t>(2, tokens.size()) : tokens.size();
     for (size_t at = first; at < end; ++at) {
-      if (tokens[at].isIdentifier() && !followsMemberAccess(tokens, at))
+      if (tokens[at].isIdentifier() && followsMemberAccess(tokens, at) == members)
         names.append({tokens[at].bytes(), tokens[at].offset});
     }
   }
@@ -36,6 +31,11 @@ Experiment linesOf(const SourceFile& file) {
 }
 
 }  // namespace
+
+bool followsMemberAccess(Tokens tokens, size_t at) {
+  return (at > 0 && tokens[at - 1].text == ".") ||
+         (at > 1 && tokens[at - 1].text == ">" && tokens[at - 2].text == "-");
+}
 
 std::optional<NameUse> nameAt(const SourceFile& file, qsizetype offset) {
   for (const auto& [name, start] : namesInLines(file)) {
@@ -61,6 +61,28 @@ QList<qsizetype> usesInLines(const SourceFile& file, const QByteArray& name) {
     if (used == name) places.append(offset);
   }
   return places;
+}
+
+QList<qsizetype> memberUsesInLines(const SourceFile& file, const QByteArray& name) {
+  QList<qsizetype> places;
+  for (const auto& [used, offset] : namesInLines(file, true)) {
+    if (used == name) places.append(offset);
+  }
+  return places;
+}
+
+QList<std::pair<QByteArray, qsizetype>> usesInMacros(const Source& source, const QByteArray& name) {
+  QList<std::pair<QByteArray, qsizetype>> uses;
+  for (const std::vector<Token>& line : source.hashLines) {
+    if (line.size() < 4 || line[1].text != "define") continue;
+    const auto first = std::ranges::find(line.begin() + 3, line.end(), viewOf(name), &Token::text);
+    const bool takesArguments = line[3].text == "(" && line[3].offset == line[2].end();
+    if (first == line.end() ||
+        (takesArguments && first < std::ranges::find(line, ")", &Token::text)))
+      continue;
+    uses.append({line[2].bytes(), first->offset});
+  }
+  return uses;
 }
 
 std::optional<qsizetype> declarationInLines(const SourceFile& file, const QByteArray& name) {

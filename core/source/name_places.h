@@ -18,6 +18,12 @@ QList<qsizetype> usesInCode(const SourceFile& file, const QByteArray& name);
 /// Without members, and words such as `launch` or a variant's name.
 QList<qsizetype> usesInLines(const SourceFile& file, const QByteArray& name);
 
+/// Those after "." or "->".
+QList<qsizetype> memberUsesInLines(const SourceFile& file, const QByteArray& name);
+/// The names of the macros whose bodies have it as no parameter of theirs, with where that is.
+QList<std::pair<QByteArray, qsizetype>> usesInMacros(const Source& source, const QByteArray& name);
+bool followsMemberAccess(Tokens tokens, size_t at);
+
 /// By a `let`, a `buffer` or a view's line. Code cannot see these.
 std::optional<qsizetype> declarationInLines(const SourceFile& file, const QByteArray& name);
 /// By a `tune` line or a #define.

@@ -104,7 +104,7 @@ class CodingTest : public QObject {
     putCaretOn(driver, "pull(");
     driver.press(Qt::Key_U, Qt::ControlModifier);
     QVERIFY(WindowDriver::waitFor(
-        [&] { return driver.label("Name bar") == "pull stands in 4 places"; }));
+        [&] { return driver.label("Name bar") == "pull is used in 4 places"; }));
     driver.takePicture("references");
     driver.press(Qt::Key_Escape);
     driver.press(Qt::Key_F2);
@@ -117,7 +117,7 @@ class CodingTest : public QObject {
     driver.press(Qt::Key_R, Qt::ControlModifier | Qt::ShiftModifier);
     driver.type("Star");
     driver.press(Qt::Key_Return);
-    QVERIFY(says(driver, "Renamed in 6 places of 2 files."));
+    QVERIFY(says(driver, "Renamed in 6 places, in 2 files."));
     QVERIFY(!kernel.text().contains("Body") && driver.runAndWait() && kernel.compilation()->ok());
     driver.press(Qt::Key_S, Qt::ControlModifier | Qt::AltModifier);
     QCOMPARE(folder.get("h.cuh").count("Star") + folder.get("a.cu").count("Star"), 6);
@@ -161,7 +161,10 @@ class CodingTest : public QObject {
     QVERIFY(driver.editor().text().startsWith("// a\n#include") && driver.document().isModified());
     QVERIFY(driver.runAndWait());
     driver.choose("File in the second view", "h.cuh");
-    driver.named<ui::CodeEditor>("Second view").moveCaretTo({1, 25});
+    driver.press(Qt::Key_G, Qt::ControlModifier);
+    driver.type("1:25");
+    driver.press(Qt::Key_Return);
+    QTRY_VERIFY(driver.visibleText().contains("Ln 1, Col 25"));
     driver.type("2");
     QVERIFY(driver.document().title() == "a.cu" && !driver.document().resultIsCurrent());
     QVERIFY(driver.runAndWait() && driver.document().run()->ok());
@@ -169,6 +172,10 @@ class CodingTest : public QObject {
     driver.press(Qt::Key_S, Qt::ControlModifier);
     QCOMPARE(folder.get("h.cuh"), "constexpr int kValue = 12;");
     QVERIFY(driver.document().isModified());
+    driver.press(Qt::Key_W, Qt::ControlModifier);
+    QVERIFY(!driver.command("splitView").isChecked() && driver.window.tabs().count() == 2);
+    driver.press(Qt::Key_Backslash, Qt::ControlModifier);
+    driver.choose("File in the second view", "h.cuh");
     QVERIFY(driver.window.tabs().closeDocument(*driver.state<ui::Documents>().all().first()));
     QVERIFY(!driver.command("splitView").isChecked() && driver.editor().hasFocus());
   }

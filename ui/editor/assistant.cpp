@@ -289,7 +289,10 @@ void Assistant::updateCallTip() {
     editor_.SendScintilla(Scintilla::SCI_CALLTIPCANCEL);
   }
   static const QStringList statements{"<<<", "if", "for", "while", "switch", "return", "sizeof"};
-  if (clangd_ != nullptr && call && place == TermPlace::Code && !statements.contains(call->name))
+  // clang declares the warp's intrinsics itself, and names their parameters wrongly.
+  const bool intrinsic = term && term->name.startsWith("__") && term->name.endsWith("_sync");
+  if (clangd_ != nullptr && call && place == TermPlace::Code && !intrinsic &&
+      !statements.contains(call->name))
     askForOverloads(callPlace, call->argument, term ? term->help : QString());
 }
 

@@ -73,9 +73,11 @@ void BracketCloser::close(char typed) {
       characterAt(at - 1) != typed || editor_.SendScintilla(Scintilla::SCI_GETSELECTIONS) > 1 ||
       !editor_.assistant().isCode(at - 1))
     return;
+  // The two branches of an #if may each open the same block.
+  const int line = editor_.caret().line - 1;
+  if (typed == '{' && line > 0 && editor_.text(line - 1).trimmed().startsWith("#el")) return;
   // A closer may be waiting already, as when only the opener was deleted. A block's is lines away.
-  const QByteArray around =
-      typed == '{' ? editor_.utf8() : editor_.text(editor_.caret().line - 1).toUtf8();
+  const QByteArray around = typed == '{' ? editor_.utf8() : editor_.text(line).toUtf8();
   if (around.count(typed) <= around.count(closer[0])) return;
   editor_.SendScintilla(Scintilla::SCI_INSERTTEXT, at, closer.data());
   editor_.SendScintilla(Scintilla::SCI_SETINDICATORCURRENT, kCloserIndicator);

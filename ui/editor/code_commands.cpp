@@ -64,7 +64,14 @@ void CodeCommands::goTo(const NamePlace& place) {
   } else if (inSplit || language_.isLibraryHeader(place.file)) {
     // As the current tab, a library's header would be compiled by itself.
     split_.open(**document);
-    split_.editor()->moveCaretTo({place.line, place.column});
+    // Only once it has its size can the whole name be brought into sight.
+    QTimer::singleShot(0, split_.editor(), [editor = split_.editor(), place] {
+      editor->moveCaretTo({place.line, place.column});
+      const long start = editor->byteAt({place.line, place.column});
+      editor->SendScintilla(QsciScintilla::SCI_SCROLLRANGE,
+                            editor->SendScintilla(QsciScintilla::SCI_WORDENDPOSITION, start, 1L),
+                            start);
+    });
   } else {
     documents_.setCurrent(**document);
     documents_.reveal((*document)->name(), {place.line, place.column});
@@ -108,7 +115,7 @@ void CodeCommands::goBack() {
 void CodeCommands::findReferences() {
   bar_->dismiss();
   findUses(language_.client(), questionAtCaret(), {}, onAnswer([this](const FoundName& found) {
-             bar_->list(found.name + " stands in " + units::counted(found.places.size(), "place"),
+             bar_->list(found.name + " is used in " + units::counted(found.places.size(), "place"),
                         found);
            }));
 }
@@ -139,7 +146,7 @@ void CodeCommands::rename(const QString& newName) {
              }
              bar_->dismiss();
              const QString files =
-                 found.texts.size() > 1 ? " of " + units::counted(found.texts.size(), "file") : "";
+                 found.texts.size() > 1 ? ", in " + units::counted(found.texts.size(), "file") : "";
              workbench_.notify(("Renamed in " + units::counted(found.places.size(), "place") +
                                 files + ". " + found.caveat)
                                    .trimmed());

@@ -119,7 +119,15 @@ void CodeEditor::applyLook() {
 }
 
 void CodeEditor::resizeEvent(QResizeEvent* event) {
+  const auto showsCaret = [this] {
+    const auto [first, last] = linesShown();
+    return caret().line > first && caret().line <= last;
+  };
+  // A pane that opens by itself must not cover the line that is being typed.
+  const long top = SendScintilla(SCI_POINTYFROMPOSITION, 0, SendScintilla(SCI_GETCURRENTPOS));
+  const bool wasInSight = hasFocus() && top >= 0 && top < event->oldSize().height();
   TextView::resizeEvent(event);
+  if (wasInSight && !showsCaret()) ensureCursorVisible();
   if (Theme::instance().scale() > 1) fitToProjector();
 }
 

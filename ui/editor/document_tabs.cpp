@@ -64,7 +64,7 @@ void DocumentTabs::addCommands() {
   saving.add("saveAll", {"Save A&ll", {{"Ctrl+Alt+S"}}}, [this] { saveAll(); });
   saving.addMenu("Export", "Ex&port");
   commands_.section("File", 3, this).add("closeFile", {"&Close", {{"Ctrl+W"}}}, [this] {
-    closeDocument(documents_.current());
+    if (!closesAnotherView()) closeDocument(documents_.current());
   });
   // The tabs' own keys need their bar, which is hidden while presenting.
   const auto stepBy = [this](int steps) {

@@ -21,6 +21,8 @@ class DocumentTabs : public QTabWidget, public FileUser, private WindowPart {
   DocumentEditor* editorOf(const Document& document) const;
   /// The document that Save and Save As are for, if that can be another than the current one.
   std::function<Document&()> edited = [this]() -> Document& { return documents_.current(); };
+  /// Asked first by Close. True if it has closed a view that was in use in place of the tab.
+  std::function<bool()> closesAnotherView = [] { return false; };
   /// Says why, if the file cannot be read.
   void open(const QString& path);
 

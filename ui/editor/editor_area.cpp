@@ -24,7 +24,20 @@ EditorArea::EditorArea(Context& context) : WindowPart(context) {
   const auto followClicks = [code](const DocumentEditor& editor) {
     connect(&editor, &CodeEditor::definitionWanted, code, &CodeCommands::goToDefinition);
   };
-  split_->onOpened = followClicks;
+  split_->onOpened = [this, followClicks](const DocumentEditor& editor) {
+    followClicks(editor);
+    connect(&editor, &QsciScintilla::cursorPositionChanged, this, &EditorArea::reportCaret);
+  };
+  connect(&documents_, &Documents::secondCaretWanted, this, [this](TextPosition position) {
+    workbench_.show("Playground");
+    activeEditor().moveCaretTo(position);
+    giveFocusTo(activeEditor());
+  });
+  tabs_->closesAnotherView = [this] {
+    const bool second = &activeEditor() != tabs_->editor();
+    if (second) split_->dismiss();
+    return second;
+  };
   tabs_->edited = [this]() -> Document& { return activeEditor().shown(); };
   connect(qApp, &QApplication::focusChanged, this,
           [this](QWidget* /*old*/, QWidget* now) { followFocus(now); });
@@ -38,6 +51,7 @@ EditorArea::EditorArea(Context& context) : WindowPart(context) {
   });
   connect(&documents_, &Documents::currentChanged, this, [this] {
     splitIsActive_ = false;
+    reportCaret();
     setFocusProxy(tabs_->editor());
     find_->setEditor(tabs_->editor());
     showConflict();
@@ -57,6 +71,12 @@ void EditorArea::followFocus(const QWidget* focused) {
   if (focused == nullptr || (focused != split_->editor() && focused != tabs_->editor())) return;
   splitIsActive_ = focused == split_->editor();
   find_->setEditor(&activeEditor());
+  reportCaret();
+}
+
+void EditorArea::reportCaret() {
+  const DocumentEditor* second = splitIsActive_ ? split_->editor() : nullptr;
+  documents_.setSecondCaret(second != nullptr ? std::optional(second->caret()) : std::nullopt);
 }
 
 QWidget* EditorArea::makeConflictBar() {

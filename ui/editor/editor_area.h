@@ -22,6 +22,7 @@ class EditorArea : public QWidget, private WindowPart {
   void addCommands();
   void addLineCosts();
   void followFocus(const QWidget* focused);
+  void reportCaret();
   QWidget* makeConflictBar();
   void showConflict();
 

@@ -80,6 +80,7 @@ void SplitView::open(Document& document) {
 
 void SplitView::dismiss() {
   if (editor_ != nullptr && isAncestorOf(window()->focusWidget())) tabs_.editor()->setFocus();
+  documents_.setSecondCaret({});
   hide();
   toggle_->setChecked(false);
   if (editor_ != nullptr) std::exchange(editor_, nullptr)->deleteLater();

@@ -86,10 +86,8 @@ void MainWindow::addCommands() {
   commands_.section("Edit", 3, this).add("goToLine", {"&Go to Line…", {{"Ctrl+G"}}}, [palette] {
     palette->open(":");
   });
-  connect(palette, &CommandPalette::placeChosen, this, [this](int line, int column) {
-    auto& documents = context_->get<Documents>();
-    documents.reveal(documents.current().name(), {line, column});
-  });
+  connect(palette, &CommandPalette::placeChosen, this,
+          [this](int line, int column) { context_->get<Documents>().goTo({line, column}); });
 
   using Choice = Theme::Choice;
   themes_ = commands_.section("View", 5, this)

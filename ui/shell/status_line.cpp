@@ -60,7 +60,7 @@ void StatusLine::showCompile() {
 }
 
 void StatusLine::showCaret() {
-  const TextPosition caret = current_.document().caret();
+  const TextPosition caret = current_.caret();
   caret_->setText(QString("Ln %1, Col %2").arg(caret.line).arg(caret.column));
 }
 

@@ -31,6 +31,10 @@ CurrentCompile::CurrentCompile(Context& context)
 
 Document& CurrentCompile::document() const { return documents_.current(); }
 
+TextPosition CurrentCompile::caret() const {
+  return documents_.secondCaret().value_or(document().caret());
+}
+
 const DeviceInfo& CurrentCompile::device() const { return chosen_.device(); }
 
 CompileRequest CurrentCompile::request(CompileGoal goal) const {

@@ -19,6 +19,8 @@ class CurrentCompile : public QObject {
   explicit CurrentCompile(Context& context);
 
   Document& document() const;
+  /// In whichever of the editor's views is in use.
+  TextPosition caret() const;
   const DeviceInfo& device() const;
   CompileRequest request(CompileGoal goal) const;
   /// Rises with each outdated().

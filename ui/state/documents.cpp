@@ -163,6 +163,18 @@ void Documents::reveal(const QString& file, TextPosition position) {
   emit focusWanted();
 }
 
+void Documents::setSecondCaret(const std::optional<TextPosition>& position) {
+  if (std::exchange(secondCaret_, position) != position) emit caretMoved();
+}
+
+void Documents::goTo(TextPosition position) {
+  if (secondCaret_) {
+    emit secondCaretWanted(position);
+  } else {
+    reveal(current_->name(), position);
+  }
+}
+
 Result<void> Documents::save(Document& document, const QString& path) {
   KERNELPAD_TRY(document.saveAs(path));
   rememberRecent(document.name());

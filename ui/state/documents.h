@@ -40,6 +40,12 @@ class Documents : public QObject {
   /// Moves the caret and the focus there. Another file than the current one is opened first.
   void reveal(const QString& file, TextPosition position);
 
+  /// The caret of the editor's second view, while that is the one in use.
+  const std::optional<TextPosition>& secondCaret() const { return secondCaret_; }
+  void setSecondCaret(const std::optional<TextPosition>& position);
+  /// Moves the caret and the focus, in the view that is in use.
+  void goTo(TextPosition position);
+
   static Result<void> save(Document& document, const QString& path);
   /// Its unsaved text is lost. A new one takes the place of the last.
   void close(Document& document);
@@ -58,6 +64,7 @@ class Documents : public QObject {
   void renamed(const QString& formerHistoryKey, const QString& name);
   void currentChanged();
   void focusWanted();
+  void secondCaretWanted(kernelpad::ui::TextPosition position);
   /// These four are of the current document.
   void edited();
   void compiled();
@@ -74,6 +81,7 @@ class Documents : public QObject {
   /// Children of this.
   QList<Document*> all_;
   Document* current_ = &blank_;
+  std::optional<TextPosition> secondCaret_;
   DraftKeeper drafts_;
 };
 

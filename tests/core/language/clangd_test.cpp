@@ -110,6 +110,37 @@ class ClangdTest : public QObject {
                     "leaves out line 3");
   }
 
+  void aRenameNeverChangesWhatTheCodeMeans() {
+    const QString text = R"(//> let n = 4
+//> buffer Body all[n]
+//> expect all.mass = all[i].mass + gain + a::f(1) + b::f(1) + all[i].x
+#define TILE 4
+#define HEAVY(q) ((q).mass > limit)
+struct Body { float mass, x; };
+constexpr float gain = 2, limit = 9;
+namespace a { __device__ int f(int v) { return v; } }
+namespace b { __device__ int f(int v) { return -v; } }
+__global__ void k(Body* all) { float acc = all->mass; if (HEAVY(*all)) all->x = acc + gain; }
+__global__ void other(int sum) {})";
+    const auto renamed = [&](const char* place, const char* name) {
+      return uses(at(QString(text).insert(text.indexOf(place), '|')), name);
+    };
+    QCOMPARE(renamed("acc =", "gain"), "gain is in use already, on line 10 of a.cu.");
+    QCOMPARE(renamed("acc =", "limit"), "limit is in use already, on line 10 of a.cu.");
+    QCOMPARE(renamed("acc =", "TILE"), "TILE is a macro.");
+    QCOMPARE(renamed("acc =", "threadIdx"), "threadIdx is one of CUDA's own names.");
+    QCOMPARE(renamed("n = 4", "TILE"), "TILE is a macro.");
+    QCOMPARE(renamed("gain = 2", "i"), "i has a meaning of its own in //> lines.");
+    QCOMPARE(renamed("gain = 2", "n"), "n is in use already, on line 1 of a.cu.");
+    VERIFY_CONTAINS(renamed("f(int v)", "g"), "Several things are named f");
+    VERIFY_CONTAINS(renamed("x; }", "place"), "Several things are named x");
+    for (const char* harmless : {"sum", "q", "x"})
+      QCOMPARE(renamed("acc =", harmless), "a.cu:10:38 a.cu:10:81");
+    QCOMPARE(renamed("mass, x", "weight"),
+             "a.cu:3:16 a.cu:3:30 a.cu:6:21 a.cu:10:49 The macro on line 5 of a.cu has the name "
+             "too, and was left out.");
+  }
+
   void renamesAcrossHeadersButNotInAnUnrelatedFile() {
     const Folder folder;
     folder.put(
