@@ -13,8 +13,11 @@ constexpr size_t kMostParameterTokens = 200;
 
 OutlineEntry outlineEntry(const SourceFile& file, OutlineEntry::Kind kind, const QByteArray& name,
                           qsizetype offset) {
-  const Diagnostic place = file.diagnostic({offset, 1}, {});
-  return {kind, name, place.line.value_or(1), place.column.value_or(1)};
+  const int line = file.lineAt(offset);
+  // A column takes a pass over its line, and a generated line may hold thousands of names.
+  constexpr qsizetype kFarthestColumn = 2000;
+  const bool near = offset - file.lineSpan(line).offset < kFarthestColumn;
+  return {kind, name, line, near ? file.diagnostic({offset, 1}, {}).column.value_or(1) : 1};
 }
 
 /// Absent for what is neither a function nor a type with a body.

@@ -127,6 +127,7 @@ class SiteFinder {
 
   /// Only after all the calls.
   void addLaunch(const LaunchSite& launch) {
+    if (!affords(launch.place)) return;
     HostCallSite site = siteAt(launch.place, "launch", launch.arguments);
     if (!launch.configuration.empty()) site.sizes = ownConstantsIn({launch.configuration[0]});
     addSizes(countsIn(launch.arguments), site);
@@ -146,7 +147,9 @@ class SiteFinder {
 
   void addCalls(const SourceSet& set, const Source& source, const NameSet& launchers) {
     for (const Token& token : source.code) {
-      const auto call = isWatchedCall(token) ? callAt({&source, &token}) : std::nullopt;
+      const auto call = isWatchedCall(token) && affords({&source, &token})
+                            ? callAt({&source, &token})
+                            : std::nullopt;
       if (call) addCall(set, *call);
       if (launchers.contains(token.text)) addOwnCall({&source, &token});
       if (flow_.isDeviceVector(token.text) && vectors_.insert(token.text).second)
@@ -159,7 +162,8 @@ class SiteFinder {
     const Tokens code = source.code;
     for (size_t at = 0; at < code.size(); ++at) {
       const HostPlace place{&source, &code[at]};
-      if ((!usesLibrary(code, at) && !flow_.isDeviceVector(code[at].text)) || !isInHostBody(place))
+      if ((!usesLibrary(code, at) && !flow_.isDeviceVector(code[at].text)) ||
+          !isInHostBody(place) || !affords(place))
         continue;
       const size_t first = at;
       while (at + 1 < code.size() && !code[at].isAnyOf({";", "{"})) ++at;
@@ -183,6 +187,14 @@ class SiteFinder {
   }
 
  private:
+  /// Each site takes a pass over its function, so a generated one with thousands would take
+  /// minutes. Those past the budget are left without a site, as the calls that a macro writes are.
+  bool affords(const HostPlace& place) {
+    const Declaration* around = place.function();
+    tokensLeft_ -= std::ssize(around != nullptr ? around->tokens : Tokens(place.source->code));
+    return tokensLeft_ > 0;
+  }
+
   static void addSizes(const QList<SizeConstant>& constants, HostCallSite& site) {
     for (const SizeConstant& constant : constants)
       if (!site.sizes.contains(constant)) site.sizes.append(constant);
@@ -255,7 +267,7 @@ class SiteFinder {
   }
 
   void addOwnCall(const HostPlace& place) {
-    if (!isInHostBody(place)) return;
+    if (!isInHostBody(place) || !affords(place)) return;
     HostCallSite site = siteAt(place, "call", {});
     countRounds(place, site);
     sites.append(site);
@@ -357,6 +369,7 @@ class SiteFinder {
   /// Those that the size of some allocation depends on.
   QList<SizeConstant> allocated_;
   NameSet vectors_;
+  qint64 tokensLeft_ = 10'000'000;
 };
 
 }  // namespace

@@ -106,6 +106,8 @@ QJsonObject measureACrowd() {
                                 QString("--seed=%1").arg(number)};
     lines += users.emplace_back("read -t 600", arguments)
                  .on(number % 8, 100 + number % 97, number % 100);
+    // Or the window's event loop would be charged for polling their pipes.
+    users.back().moveToThread(nullptr);
   }
   gpus.list(lines);
   WindowDriver driver;

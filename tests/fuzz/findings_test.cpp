@@ -7,6 +7,7 @@
 #include "core/engine/sim/ptx/parser.h"
 #include "core/ipc/answer_checks.h"
 #include "core/source/device_code.h"
+#include "core/source/host_call_sites.h"
 #include "core/source/lesson_text.h"
 #include "core/source/pasted_characters.h"
 #include "core/source/proposal.h"
@@ -80,6 +81,15 @@ class FuzzFindingsTest : public QObject {
     };
     QCOMPARE(demangleFunction(nested(1)).parameterTypes->last(), "P<P<int, int>, P<int, int> >");
     QCOMPARE(demangleFunction(replayed(fuzzSymbols, nested(60))).name, nested(60));
+  }
+
+  void theFirstOfThousandsOfLaunchesAreDescribed() {
+    const SourceFile file("a.cu", "__global__ void k() {}\nint main() {\n" +
+                                      QByteArray("k<<<1, 1>>>();\n").repeated(20'000) + '}');
+    const SourceSet set(file, {});
+    const QList<HostCallSite> sites = findHostCallSites({&set});
+    QVERIFY(!sites.isEmpty() && sites.size() < 1000);
+    QCOMPARE(sites.first().function, "launch");
   }
 
   void everyTargetTakesNothingAndNoise() {
