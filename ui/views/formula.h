@@ -2,6 +2,7 @@
 
 #include <QFont>
 #include <QLineF>
+#include <QList>
 
 #include <optional>
 
