@@ -2,10 +2,14 @@
 
 #include "core/source/device_code.h"
 #include "core/source/host_call_sites.h"
+#include "core/source/host_warnings.h"
 #include "core/source/launch_sites.h"
+#include "core/source/name_clashes.h"
+#include "core/source/name_places.h"
 #include "core/source/pasted_characters.h"
 #include "core/source/proposal.h"
 #include "core/source/shared_markers.h"
+#include "core/source/submission_changes.h"
 #include "core/source/submission_text.h"
 #include "core/source/vocabulary.h"
 #include "core/source/watch_expression.h"
@@ -104,6 +108,17 @@ void checkEditorHelp(const SourceSet& set, const Experiment& experiment) {
     ensureWithin({call->offset, 1}, file);
 }
 
+void checkRename(const SourceSet& set) {
+  const Source& source = set.sources()[0];
+  const std::optional<NameUse> use = nameAt(source.file, source.file.text().size() / 2);
+  if (!use) return;
+  QList<qsizetype> offsets;
+  for (const Token& token : source.code) {
+    if (token.bytes() == use->name) offsets.append(token.offset);
+  }
+  clashOf(use->name, "n", set, source, offsets);
+}
+
 void checkDebuggerHelp(const SourceFile& file) {
   const QString text = QString::fromUtf8(file.text());
   ensure(withSharedMarkers(text).count('\n') == text.count('\n'), "markers move no line");
@@ -123,6 +138,8 @@ void checkAsSubmission(const SourceFile& file) {
   const std::optional<Diagnostic> refusal =
       plain ? findStrayDirective({{file.name(), *plain}}, "own/") : plain.error();
   ensure(!refusal || !refusal->message.isEmpty(), "a refused submission has a reason");
+  ensure(!changesLines(file, file) && changedConstants(file, file).isEmpty(),
+         "an exercise that is handed in as it came changes no check");
 }
 
 }  // namespace
@@ -147,6 +164,9 @@ void fuzzSourcePass(const QByteArray& input) {
   QList<HostCallSite> sites = findHostCallSites({&set});
   applyArguments(sites, {"64", "-1"});
   checkEditorHelp(set, experiment);
+  checkRename(set);
+  for (const Diagnostic& warning : warningsOnProgram(set))
+    ensure(!warning.message.isEmpty(), "a warning says something");
   checkDebuggerHelp(*file);
   checkAsSubmission(*file);
 }

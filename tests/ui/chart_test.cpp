@@ -181,6 +181,11 @@ class ChartTest : public QObject {
     QVERIFY(hasInkAt(*chart_, {0, 2}) && hasInkAt(*chart_, {1, 500}));
   }
 
+  void aFewSecondsHaveTicksToo() {
+    const ui::ChartScale clock({{}, ui::ChartAxis::Kind::Clock, {}, {{11'500, 15'500}}}, {});
+    QCOMPARE(clock.ticks(12), QList<double>({12'000, 13'000, 14'000, 15'000}));
+  }
+
   void countsHaveWholeTicksOnly() {
     const ui::ChartAxis counts{.kind = Kind::Count};
     QCOMPARE(ui::ChartScale(counts, {0, 0}).ticks(8), QList<double>({0}));

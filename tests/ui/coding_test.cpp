@@ -49,6 +49,9 @@ class CodingTest : public QObject {
       QCOMPARE(driver.document().text(), line);
     }
     driver.command("newFile").trigger();
+    typeLines(driver, "void k() {\nif (a) { b;\nc;\n}\nd;");
+    QCOMPARE(driver.document().text(), "void k() {\n  if (a) { b;\n    c;\n  }\n  d;\n}");
+    driver.command("newFile").trigger();
     typeLines(driver, "void k() {\nf(a[");
     QCOMPARE(driver.document().text(), "void k() {\n  f(a[])\n}");
     driver.press(Qt::Key_Backspace);
@@ -57,6 +60,15 @@ class CodingTest : public QObject {
     putCaretOn(driver, ")");
     driver.type("(");
     QCOMPARE(driver.document().text(), "f()");
+  }
+
+  void aNoticeThatDoesNotFitIsShownWhole() {
+    WindowDriver driver;
+    driver.state<ui::Workbench>().notify(QString("<b>word</b> ").repeated(40) + "last.");
+    QTRY_VERIFY(QToolTip::text().endsWith("&lt;/b&gt; last.</p>"));
+    driver.state<ui::Workbench>().notify("Short.");
+    QVERIFY(says(driver, "Short."));
+    QCOMPARE(driver.window.statusBar()->toolTip(), "");
   }
 
   void withoutClangdBuiltInMembersCompleteAndRenameSaysWhatItTakes() {

@@ -86,7 +86,10 @@ void BracketCloser::close(char typed) {
 
 void BracketCloser::openBlock() {
   const int line = editor_.caret().line - 1;
-  if (line == 0 || characterAt(caret()) != '}' || !editor_.text(line - 1).trimmed().endsWith('{'))
+  if (line == 0 || characterAt(caret()) != '}') return;
+  // A closer that was typed for the user gets its own line even if a statement came first.
+  if (!editor_.text(line - 1).trimmed().endsWith('{') &&
+      editor_.SendScintilla(Scintilla::SCI_INDICATORVALUEAT, kCloserIndicator, caret()) == 0)
     return;
   const int outer = editor_.indentation(line - 1);
   editor_.SendScintilla(Scintilla::SCI_INSERTTEXT, caret(), "\n");

@@ -58,8 +58,8 @@ QList<double> ChartScale::ticks(int most) const {
   if (kind_ != Kind::Linear && kind_ != Kind::FromZero) step = std::max(step, 1.0);
   double origin = 0;
   if (kind_ == Kind::Clock) {
-    constexpr int kSeconds[] = {10,  15,   30,   60,   120,   300,   600,
-                                900, 1800, 3600, 7200, 10800, 21600, 43200};
+    constexpr int kSeconds[] = {1,   2,   5,    10,   15,   30,    60,    120,  300,
+                                600, 900, 1800, 3600, 7200, 10800, 21600, 43200};
     step = 1e3 * *std::lower_bound(kSeconds, std::end(kSeconds) - 1, least / 600);
     origin = -1e3 * QDateTime::fromMSecsSinceEpoch(qRound64(high_)).offsetFromUtc();
   }

@@ -1,5 +1,7 @@
 #include "ui/shell/status_line.h"
 
+#include <QToolTip>
+
 #include "core/base/units.h"
 
 namespace kernelpad::ui {
@@ -34,9 +36,16 @@ StatusLine::StatusLine(Context& context)
   connectAll(&current_, {&CurrentCompile::outdated, &CurrentCompile::caretMoved}, this,
              &StatusLine::showCaret);
   connect(&current_, &CurrentCompile::outdated, this, &StatusLine::showDevice);
+  connect(this, &QStatusBar::messageChanged, this, &StatusLine::showWhole);
   connect(&hardware_, &Hardware::devicesChanged, this, &StatusLine::showDevice);
   connect(&context.get<MachineRoster>(), &MachineRoster::linksChanged, this,
           &StatusLine::showDevice);
+}
+
+void StatusLine::showWhole(const QString& notice) {
+  const bool cut = fontMetrics().horizontalAdvance(notice) > caret_->x() - 2 * kGrid;
+  setToolTip(cut ? plainToolTip(notice) : QString());
+  if (cut && isVisible() && isActiveWindow()) QToolTip::showText(mapToGlobal(QPoint()), toolTip());
 }
 
 void StatusLine::showDevice() {

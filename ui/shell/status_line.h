@@ -18,6 +18,7 @@ class StatusLine : public QStatusBar {
   void showDevice();
   void showCompile();
   void showCaret();
+  void showWhole(const QString& notice);
 
   const Hardware& hardware_;
   const CurrentCompile& current_;

@@ -166,6 +166,7 @@ class RecordingTest : public QObject {
     VERIFY_CONTAINS(why("2026-12-25T10:00:01.000Z", "25/12/2026"), "line 3: time is");
     VERIFY_CONTAINS(why("T10:00:01", "T09:00:01"), "sort the lines");
     VERIFY_CONTAINS(why("\n1,", "\n2,"), "a format that this release reads");
+    VERIFY_CONTAINS(why("\n1,", "\nMean,"), "\"Mean\", so it is no line of readings");
     VERIFY_CONTAINS(why("70.5", "\"1,200\""), "\"1,200\", which may have three decimals or none");
     VERIFY_CONTAINS(why(",79,", ",7.9,"), "line 3: xids is");
     VERIFY_CONTAINS(why("interval_ms", "x"), "not a recording");
