@@ -47,7 +47,7 @@ PlaygroundPage::PlaygroundPage(Context& context) : WindowPart(context) {
 
   // Tab indents in the editor, so it cannot lead out of it.
   commands_.section("View", 2, this)
-      .add("leaveEditor", {"Move the Focu&s Out of or Into the Editor", {{"F7"}}}, [this] {
+      .add("leaveEditor", {"Move the Foc&us Out of or Into the Editor", {{"F7"}}}, [this] {
         QWidget* editor = tabs().editor();
         const bool leaves = editor->hasFocus();
         workbench_.show("Playground");

@@ -1,6 +1,7 @@
 #include "ui/views/formula.h"
 
 #include <QFontMetricsF>
+#include <QHash>
 #include <QPainter>
 
 namespace kernelpad::ui {
