@@ -89,7 +89,13 @@ class Finder {
                 .arg(found->name,
                      QString::number(character.unicode(), 16).toUpper().rightJustified(4, '0')));
       }
-      if (!character.isHighSurrogate()) ++*place.column;
+      if (character == '\n') {
+        // A backslash carries a word or a literal on to the next line.
+        ++*place.line;
+        place.column = 1;
+      } else if (!character.isHighSurrogate()) {
+        ++*place.column;
+      }
     }
   }
 

@@ -141,6 +141,14 @@ class FuzzFindingsTest : public QObject {
     QVERIFY(!findPastedCharacters(code(QByteArray("//>").repeated(6000) + " “a”")));
   }
 
+  void aPastedCharacterAfterABackslashIsOnItsOwnLine() {
+    const Diagnostic found = findPastedCharacters(code("auto s = \"one\\\ntwo”;")).value();
+    QCOMPARE(found.line, 2);
+    QCOMPARE(found.column, 4);
+    QCOMPARE(found.fix.first().line, 2);
+    QCOMPARE(found.fix.first().column, 4);
+  }
+
   void aLiteralOverTwoLinesIsProposedOnOne() {
     QCOMPARE(proposalFor("template <int N = sizeof(\"a\\\nb\")> __global__ void k() {}"),
              QStringList{R"(//> launch k<sizeof("ab")><<<1, 32>>>())"});
