@@ -26,8 +26,10 @@ QList<Fragment> expressionsOf(const Experiment& experiment) {
     addIfGiven(storage.initial);
   }
   for (const Variant& variant : experiment.variants) {
-    for (const LaunchLine& launch : variant.launches)
+    for (const LaunchLine& launch : variant.launches) {
       all << launch.kernel << launch.configuration << launch.arguments;
+      addIfGiven(launch.cluster);
+    }
   }
   for (const Expectation& expectation : experiment.expectations) {
     all.append(expectation.value);
@@ -40,10 +42,11 @@ QList<Fragment> expressionsOf(const Experiment& experiment) {
 
 void checkExpression(const Fragment& fragment, const SourceFile& file) {
   ensureWithin(fragment.span, file);
-  ensure(
-      std::ranges::equal(fragment.text, file.text().mid(fragment.span.offset, fragment.span.length),
-                         [](char own, char written) { return own == written || own == ' '; }),
-      "a fragment has the file's own bytes in their places");
+  ensure(!fragment.verbatim ||
+             std::ranges::equal(
+                 fragment.text, file.text().mid(fragment.span.offset, fragment.span.length),
+                 [](char own, char written) { return own == written || own == ' '; }),
+         "a fragment has the file's own bytes in their places");
   const QByteArray followed = fragment.text + " ;";
   const std::vector<Token> tokens = tokenize(followed);
   ensure(tokens.size() > 1 && tokens.back().text == ";" &&

@@ -149,6 +149,10 @@ class FuzzFindingsTest : public QObject {
     QCOMPARE(found.fix.first().column, 4);
   }
 
+  void aCallMayHaveBracketsInItsTemplateArguments() {
+    QCOMPARE(mistakeIn("//> call a::f<(1 > 2), g(3)>(b < c, (d));"), "");
+  }
+
   void aLiteralOverTwoLinesIsProposedOnOne() {
     QCOMPARE(proposalFor("template <int N = sizeof(\"a\\\nb\")> __global__ void k() {}"),
              QStringList{R"(//> launch k<sizeof("ab")><<<1, 32>>>())"});
