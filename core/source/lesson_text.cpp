@@ -144,6 +144,12 @@ std::pair<QString, QString> takeNote(QList<ProseLine>& lines, qsizetype at, QLis
   return {match.captured(1), note.section("-->", 0, 0).trimmed()};
 }
 
+/// Without its # and any comment after it.
+QString titleIn(QString heading) {
+  static const QRegularExpression hash(R"(^\s*+#(?=\s|$))");
+  return heading.remove(hash).section("<!--", 0, 0).trimmed();
+}
+
 void readExplanation(QList<ProseLine> lines, QList<bool>& removed, LessonText& lesson) {
   static const QRegularExpression box(R"(^\s*+(?:[-*+]|\d++[.)])\s++(\[[ xX]\])\s)");
   static const QRegularExpression variant(R"(\bvariant\s++(\w+))");
@@ -166,7 +172,7 @@ void readExplanation(QList<ProseLine> lines, QList<bool>& removed, LessonText& l
       lesson.variant = variant.match(note).captured(1);
       lesson.pane = pane.match(note).captured(1);
     }
-    if (line.level == 1 && lesson.title.isEmpty()) lesson.title = line.heading;
+    if (line.level == 1 && lesson.title.isEmpty()) lesson.title = titleIn(line.text);
     if (!removed[at] && !(line.blank() && lesson.explanation.isEmpty()))
       lesson.explanation += line.text + '\n';
   }

@@ -153,6 +153,13 @@ class FuzzFindingsTest : public QObject {
     QCOMPARE(mistakeIn("//> call a::f<(1 > 2), g(3)>(b < c, (d));"), "");
   }
 
+  void aCommentBesideATitleIsNoPartOfIt() {
+    for (const QByteArray heading :
+         {"# Loops <!-- open: pane Warps -->", "# <!-- open: pane Warps --> Loops",
+          "# Loops <!-- open:\npane Warps -->", "# Loops <!-- to do -->"})
+      QCOMPARE(splitLesson(replayed(fuzzDirectives, "/*\n" + heading + "\n*/")).title, "Loops");
+  }
+
   void aLiteralOverTwoLinesIsProposedOnOne() {
     QCOMPARE(proposalFor("template <int N = sizeof(\"a\\\nb\")> __global__ void k() {}"),
              QStringList{R"(//> launch k<sizeof("ab")><<<1, 32>>>())"});
