@@ -68,13 +68,14 @@ class RowReader {
     if (cells_.size() < width_ || !cells_.mid(width_).join(QString()).trimmed().isEmpty())
       return tl::unexpected(
           QString("it has %1 cells under %2 headings").arg(cells_.size()).arg(width_));
-    if (!number("format")) {
+    const std::optional<double> format = number("format");
+    if (!format) {
       return tl::unexpected(
           QString("format is \"%1\", so it is no line of readings; take out totals and "
                   "notes")
               .arg(cell("format").left(40)));
     }
-    if (number("format") != 1) return wrong("format", "a format that this release reads");
+    if (*format != 1) return wrong("format", "a format that this release reads");
     QDateTime time = QDateTime::fromString(cell("time"), Qt::ISODateWithMs);
     if (!time.isValid()) return wrong("time", "a time like 2030-01-31T12:00:00.000Z");
     if (time.timeSpec() == Qt::LocalTime) time.setTimeSpec(Qt::UTC);

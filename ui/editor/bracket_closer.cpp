@@ -88,9 +88,7 @@ void BracketCloser::openBlock() {
   const int line = editor_.caret().line - 1;
   if (line == 0 || characterAt(caret()) != '}') return;
   // A closer that was typed for the user gets its own line even if a statement came first.
-  if (!editor_.text(line - 1).trimmed().endsWith('{') &&
-      editor_.SendScintilla(Scintilla::SCI_INDICATORVALUEAT, kCloserIndicator, caret()) == 0)
-    return;
+  if (!editor_.text(line - 1).trimmed().endsWith('{') && !isOwnCloser(caret())) return;
   const int outer = editor_.indentation(line - 1);
   editor_.SendScintilla(Scintilla::SCI_INSERTTEXT, caret(), "\n");
   editor_.setIndentation(line + 1, outer);
