@@ -242,10 +242,8 @@ class MarkingTest : public QObject {
     QVERIFY2(surprises.isEmpty(), qPrintable(surprises));
   }
 
+  /// Time is out of reach here, since merely touching a GiB takes seconds on some machines.
   void boundsWhatASubmissionTakes() {
-    QByteArray macros = "#define A0 1+\n";
-    for (int at = 1; at < 40; ++at)
-      macros += QString("#define A%1 A%2 A%2\n").arg(at).arg(at - 1).toUtf8();
     QString wide = QString::fromUtf8("// größer\n" + kRightScale).replace("\n", "\r\n");
     QDir().mkpath(folder_.filePath("bounds/pipe"));
     const Pipe pipe(folder_.filePath("bounds/pipe/answer.cu"));
@@ -254,7 +252,6 @@ class MarkingTest : public QObject {
         {{"spins", scaleWith("while (*(volatile const int*)x > 0) {}"), "stopped", "never leaves"},
          {"counts", scaleWith("volatile unsigned k = 0; for (;;) k = k + 1;"), "stopped",
           "after the 100,000 instructions"},
-         {"macros", macros + scaleWith("y[0] = A39 1;"), "stopped", "while it was compiled"},
          {"memory", "__device__ char big[1500000000];\n" + scaleWith("big[i] = 1;"), "stopped",
           "1.00 GiB of memory"},
          {"empty", "", "compile_error", "no such kernel"},
@@ -268,7 +265,21 @@ class MarkingTest : public QObject {
          {"pasted", scaleWith("y[i] = x[i] \xE2\x80\x93 1;"), "refused", "Line 1: "},
          {"wide", QStringEncoder(QStringConverter::Utf16, QStringConverter::Flag::WriteBom)(wide),
           "passed", ""}},
-        {"--instructions", "100000", "--timeout", "2"});
+        {"--instructions", "100000", "--timeout", "600"});
+    QVERIFY2(surprises.isEmpty(), qPrintable(surprises));
+  }
+
+  void boundsItsProcessorTime() {
+    QByteArray macros = "#define A0 1+\n";
+    for (int at = 1; at < 40; ++at)
+      macros += QString("#define A%1 A%2 A%2\n").arg(at).arg(at - 1).toUtf8();
+    const QString surprises = surprisesIn(
+        "time",
+        {{"counts", scaleWith("volatile unsigned k = 0; for (;;) k = k + 1;"), "stopped",
+          "while it ran, since a submission may take 4.00 s of processor time"},
+         // It may run out of time or of memory first.
+         {"macros", macros + scaleWith("y[0] = A39 1;"), "stopped", "while it was compiled"}},
+        {"--instructions", "1000000000000", "--timeout", "4"});
     QVERIFY2(surprises.isEmpty(), qPrintable(surprises));
   }
 

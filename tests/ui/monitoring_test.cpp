@@ -190,7 +190,10 @@ class MonitoringTest : public QObject {
     feed.setReading(ui::MonitorFeed::Reader::Page, true);
     const QString login =
         folder.put("login", R"([ -e "$0.shut" ] && echo Permission denied && exit 1; exec "$@")");
-    const QMap<QString, QString> machines{{"plain", "env"},
+    // A link that is back before the next sample loses no reading, so this one is held down.
+    const QString cable =
+        folder.put("cable", R"(while [ -e "$0.cut" ]; do sleep 0.05; done; exec "$@")");
+    const QMap<QString, QString> machines{{"plain", "sh " + cable},
                                           {"named", "env WAY=srun"},
                                           {"hidden", "env SLURM_JOB_ID=7"},
                                           {"shut", "sh " + login}};
@@ -200,20 +203,25 @@ class MonitoringTest : public QObject {
              std::ranges::none_of(roster.entries(),
                                   [](const auto& entry) { return entry.nvml.gpus.isEmpty(); });
     }));
-    folder.put("login.shut", {});
-    const qint64 first = Link::named("plain")->processId();
-    for (const QString& name : machines.keys()) killProcess(Link::named(name)->processId());
-    QVERIFY(WindowDriver::waitFor([&] {
-      return Link::named("plain")->processId() != first && Link::named("shut")->loginWasRefused() &&
-             roster.connectedNames() == QStringList{"plain"};
-    }));
-    for (const char* name : {"named", "hidden", "shut"})
-      QVERIFY2(!roster.reconnects(name) && Link::named(name)->state() == Link::State::Failed, name);
     const auto plain = [&]() -> const GpuHistory& {
       return *std::ranges::find(feed.history().gpus(), "plain",
                                 [](const GpuHistory& gpu) { return gpu.latest().machine; });
     };
-    QTRY_VERIFY(plain().latest().hasReadings());
+    QVERIFY(WindowDriver::waitFor([&] { return plain().latest().hasReadings(); }));
+
+    folder.put("login.shut", {});
+    const QString cut = folder.put("cable.cut", {});
+    for (const QString& name : machines.keys()) killProcess(Link::named(name)->processId());
+    QVERIFY(WindowDriver::waitFor([&] {
+      return !plain().latest().hasReadings() && Link::named("shut")->loginWasRefused() &&
+             Link::named("plain")->state() == Link::State::Connecting;
+    }));
+
+    QVERIFY(QFile::remove(cut));
+    QVERIFY(WindowDriver::waitFor([&] { return plain().latest().hasReadings(); }));
+    QCOMPARE(roster.connectedNames(), QStringList{"plain"});
+    for (const char* name : {"named", "hidden", "shut"})
+      QVERIFY2(!roster.reconnects(name) && Link::named(name)->state() == Link::State::Failed, name);
     QVERIFY(plain().summaryOf(feed.history().span())->breaks(Metric::Power));
   }
 };
