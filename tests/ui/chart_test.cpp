@@ -319,6 +319,10 @@ class ChartTest : public QObject {
     QTest::keyClick(&timeline, Qt::Key_Right);
     QTest::keyClick(&timeline, Qt::Key_Right);
     QCOMPARE(timeline.caption(), "");
+    for (int step = 0; step < 30; ++step) {
+      QTest::keyClick(&timeline, Qt::Key_Left);
+      QCOMPARE(crampedText(timeline), "");
+    }
 
     const QSignalSpy panned(&timeline, &ui::Timeline::panned);
     const QSignalSpy zoomed(&timeline, &ui::Timeline::zoomed);

@@ -7,6 +7,12 @@
 #include "ui/kit/pictures.h"
 
 namespace kernelpad::ui {
+namespace {
+
+constexpr int kCaptionFlags = Qt::AlignCenter | Qt::TextWordWrap;
+constexpr qsizetype kLongestCaption = 500;
+
+}  // namespace
 
 Chart::Chart(const QString& accessibleName) {
   setAccessibleName(accessibleName);
@@ -47,25 +53,35 @@ void Chart::thin() {
   update();
 }
 
+QPointF Chart::markedPlace(const Plot& plot) const {
+  return plot.placeOf(pointed_ ? series()[pointed_->first].points[pointed_->second]
+                               : QPointF(*crosshair_, 0));
+}
+
+QRect Chart::captionBox(const Plot& plot) const {
+  if (!pointed_ && !crosshair_) return {};
+  QRect box = fontMetrics().boundingRect(rect().adjusted(kGrid, 0, -kGrid, 0), kCaptionFlags,
+                                         caption_.left(kLongestCaption));
+  box.adjust(-kGrid, -2, kGrid, 3);
+  const int left = qRound(markedPlace(plot).x()) - box.width() / 2;
+  box.moveTo(std::max(0, std::min(left, width() - box.width())),
+             visibleRegion().boundingRect().top());
+  return box;
+}
+
 void Chart::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
-  plot_ = paintLanes(painter, size(), x_, thinned_);
+  plot_ = paintLanes(painter, size(), x_, thinned_, std::bind_front(&Chart::captionBox, this));
   if (!pointed_ && !crosshair_) return;
-  const QPointF place = plot_.placeOf(pointed_ ? series()[pointed_->first].points[pointed_->second]
-                                               : QPointF(*crosshair_, 0));
+  const QPointF place = markedPlace(plot_);
   painter.setPen(QPen(colour(Colour::Text), 1.5));
   painter.setBrush(Qt::NoBrush);
   painter.setRenderHint(QPainter::Antialiasing);
   if (pointed_) painter.drawEllipse(place, 7, 7);
   if (crosshair_) painter.fillRect(qRound(place.x()), 0, 1, height(), colour(Colour::Muted));
-  constexpr int kFlags = Qt::AlignCenter | Qt::TextWordWrap;
-  const QString text = caption_.left(500);
-  QRect box = fontMetrics().boundingRect(rect().adjusted(kGrid, 0, -kGrid, 0), kFlags, text);
-  box.adjust(-kGrid, -2, kGrid, 3);
-  box.moveTo(std::max(0, std::min(qRound(place.x()) - box.width() / 2, width() - box.width())),
-             visibleRegion().boundingRect().top());
+  const QRect box = captionBox(plot_);
   painter.fillRect(box, colour(Colour::Selection));
-  painter.drawText(box, kFlags, text);
+  painter.drawText(box, kCaptionFlags, caption_.left(kLongestCaption));
 }
 
 double Chart::shareAt(QPointF position) const {

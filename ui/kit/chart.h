@@ -48,6 +48,10 @@ class Chart : public QWidget {
   using Point = std::pair<qsizetype, qsizetype>;
 
   void thin();
+  /// Of the point under the pointer, or else of the crosshair.
+  QPointF markedPlace(const Plot& plot) const;
+  /// Empty if there is neither.
+  QRect captionBox(const Plot& plot) const;
   void pointAt(std::optional<Point> point);
   double shareAt(QPointF position) const;
   void zoom(double share, double factor);

@@ -23,6 +23,7 @@ struct LanePainter {
   QPainter& painter;
   QSizeF size;
   const ChartAxis& x;
+  const ChartCover& cover;
   double line = painter.fontMetrics().height();
 
   /// Shaping is most of the cost of text, and a live chart repeats its texts.
@@ -99,6 +100,7 @@ struct LanePainter {
   }
 
   void paintTicksAcross(const Plot& plot, double textTop, double ruleTop, double ruleHeight) const {
+    const QRectF covered = cover(plot);
     double free = 0;
     for (const double tick : plot.across.ticks(qRound(plot.area.width() / line / 3.5))) {
       const QString text = x.textOf(tick);
@@ -108,7 +110,8 @@ struct LanePainter {
       if (left < free) continue;
       free = left + width + kGrid;
       rule({place, ruleTop, 1, ruleHeight});
-      write(text, {left, textTop, width, line}, Colour::Muted, Qt::AlignHCenter);
+      const QRectF label(left, textTop, width, line);
+      if (!label.intersects(covered)) write(text, label, Colour::Muted, Qt::AlignHCenter);
     }
   }
 
@@ -200,8 +203,9 @@ Plot ChartLane::plotIn(const QRectF& area, const ChartAxis& x) const {
   return {area, {x, across}, {y, up}};
 }
 
-Plot paintLanes(QPainter& painter, QSize size, const ChartAxis& x, const QList<ChartLane>& lanes) {
-  const LanePainter each{painter, size, x};
+Plot paintLanes(QPainter& painter, QSize size, const ChartAxis& x, const QList<ChartLane>& lanes,
+                const ChartCover& cover) {
+  const LanePainter each{painter, size, x, cover};
   return lanes.size() > 1 ? each.paintStack(lanes) : each.paintAlone(lanes.first());
 }
 
