@@ -53,7 +53,7 @@ CodeEditor::CodeEditor(const QString& text)
   SendScintilla(SCI_MARKERDEFINE, SC_MARKNUM_FOLDER, SC_MARK_ARROW);
   SendScintilla(SCI_MARKERDEFINE, SC_MARKNUM_FOLDEROPEN, SC_MARK_ARROWDOWN);
   setMarginType(CostMargin::kMargin, TextMargin);
-  markerDefine(Rectangle, kBreakpointMarker);
+  markerDefine(Circle, kBreakpointMarker);
   setMarginSensitivity(kNumberMargin, true);
   setMarginSensitivity(kSymbolMargin, true);
   setAnnotationDisplay(AnnotationIndented);

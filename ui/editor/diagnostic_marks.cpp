@@ -3,6 +3,7 @@
 #include <QPainter>
 
 #include "ui/editor/code_editor.h"
+#include "ui/kit/icons.h"
 #include "ui/kit/preferences.h"
 #include "ui/views/verdict_look.h"
 
@@ -19,18 +20,20 @@ int markerOf(Severity severity) { return static_cast<int>(severity); }
 int DiagnosticMarks::indicatorOf(Severity severity) { return 12 - static_cast<int>(severity); }
 
 void DiagnosticMarks::applyTheme() {
-  // Shapes differ too, so that colour is not the only sign.
-  constexpr QsciScintilla::MarkerSymbol kSymbols[] = {
-      QsciScintilla::Circle, QsciScintilla::RightTriangle, QsciScintilla::Minus};
+  // Shapes differ too, so that colour is not the only sign. A filled one would pass for a
+  // breakpoint.
+  constexpr const char* kIcons[] = {"error", "warning", "note"};
+  const double ratio = editor_.devicePixelRatioF();
+  editor_.SendScintilla(QsciScintilla::SCI_RGBAIMAGESETSCALE, qRound(100 * ratio));
   for (const Severity severity : kSeverities) {
     const QColor ink = colour(colourOf(severity));
     editor_.indicatorDefine(severity == Severity::Note ? QsciScintilla::DotsIndicator
                                                        : QsciScintilla::SquigglePixmapIndicator,
                             indicatorOf(severity));
     editor_.setIndicatorForegroundColor(ink, indicatorOf(severity));
-    editor_.markerDefine(kSymbols[markerOf(severity)], markerOf(severity));
-    editor_.setMarkerBackgroundColor(ink, markerOf(severity));
-    editor_.setMarkerForegroundColor(colour(Colour::Surface), markerOf(severity));
+    const QIcon symbol = icon(kIcons[markerOf(severity)], colourOf(severity));
+    editor_.markerDefine(symbol.pixmap({2 * kGrid, 2 * kGrid}, ratio).toImage(),
+                         markerOf(severity));
   }
 }
 
