@@ -1,6 +1,5 @@
 #include <QLineEdit>
 #include <QStatusBar>
-#include <QToolTip>
 
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
@@ -64,11 +63,18 @@ class CodingTest : public QObject {
 
   void aNoticeThatDoesNotFitIsShownWhole() {
     WindowDriver driver;
-    driver.state<ui::Workbench>().notify(QString("<b>word</b> ").repeated(40) + "last.");
-    QTRY_VERIFY(QToolTip::text().endsWith("&lt;/b&gt; last.</p>"));
+    const QString notice = QString("<b>word</b> ").repeated(40) + "last.";
+    driver.state<ui::Workbench>().notify(notice);
+    QVERIFY(says(driver, notice));
+    QCOMPARE(driver.label("Whole notice"), notice);
+    driver.window.resize(1000, 600);
+    const auto& whole = driver.named<QLabel>("Whole notice");
+    QTRY_COMPARE(whole.geometry().bottomRight(), driver.window.rect().bottomRight());
+    QCOMPARE(whole.height(), whole.heightForWidth(whole.width()));
+    driver.takePicture("long-notice");
     driver.state<ui::Workbench>().notify("Short.");
     QVERIFY(says(driver, "Short."));
-    QCOMPARE(driver.window.statusBar()->toolTip(), "");
+    QCOMPARE(driver.label("Whole notice"), "");
   }
 
   void withoutClangdBuiltInMembersCompleteAndRenameSaysWhatItTakes() {

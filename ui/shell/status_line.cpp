@@ -1,8 +1,7 @@
 #include "ui/shell/status_line.h"
 
-#include <QToolTip>
-
 #include "core/base/units.h"
+#include "ui/kit/controls.h"
 
 namespace kernelpad::ui {
 namespace {
@@ -44,8 +43,24 @@ StatusLine::StatusLine(Context& context)
 
 void StatusLine::showWhole(const QString& notice) {
   const bool cut = fontMetrics().horizontalAdvance(notice) > caret_->x() - 2 * kGrid;
-  setToolTip(cut ? plainToolTip(notice) : QString());
-  if (cut && isVisible() && isActiveWindow()) QToolTip::showText(mapToGlobal(QPoint()), toolTip());
+  if (whole_ == nullptr) {
+    whole_ = named("Whole notice", paragraph());
+    whole_->setParent(window());
+    whole_->setContentsMargins(kGrid, kGrid / 2, kGrid, kGrid / 2);
+    whole_->setAutoFillBackground(true);
+  }
+  whole_->present(cut && isVisible() ? notice : QString());
+  const int needed = std::min(whole_->heightForWidth(width()), window()->height() / 3);
+  whole_->setGeometry(x(), geometry().bottom() + 1 - needed, width(), needed);
+  whole_->raise();
+}
+
+bool StatusLine::event(QEvent* event) {
+  const bool handled = QStatusBar::event(event);
+  const QEvent::Type type = event->type();
+  if (whole_ != nullptr && (type == QEvent::Resize || type == QEvent::Move || type == QEvent::Hide))
+    showWhole(currentMessage());
+  return handled;
 }
 
 void StatusLine::showDevice() {

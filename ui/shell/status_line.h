@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QPointer>
 #include <QStatusBar>
 
 #include "ui/kit/delay.h"
@@ -14,6 +15,9 @@ class StatusLine : public QStatusBar {
  public:
   explicit StatusLine(Context& context);
 
+ protected:
+  bool event(QEvent* event) override;
+
  private:
   void showDevice();
   void showCompile();
@@ -25,6 +29,8 @@ class StatusLine : public QStatusBar {
   PlainLabel* compile_ = new PlainLabel({}, Colour::Muted, TextSize::Small);
   PlainLabel* caret_ = new PlainLabel({}, Colour::Muted, TextSize::Small);
   PlainLabel* device_ = new PlainLabel({}, Colour::Muted, TextSize::Small);
+  /// Lies over this line and above it, while a notice does not fit. The window owns it.
+  QPointer<PlainLabel> whole_;
   /// Runs while a compile is too young to mention: most are over before they could be read about.
   Delay patience_{300, [this] { showCompile(); }};
   bool wasCompiling_ = false;
