@@ -10,11 +10,13 @@ namespace kernelpad::ui {
 NameBar::NameBar() {
   auto* closer = named("Close the name bar", new QToolButton);
   closer->setIcon(icon("close"));
-  name_->setFixedWidth(28 * kGrid);
+  name_->setMinimumWidth(10 * kGrid);
+  name_->setMaximumWidth(28 * kGrid);
   heading_->setMinimumWidth(kGrid);
   auto* row = new QHBoxLayout;
   row->setSpacing(kGrid);
-  addWidgets(*row, {heading_, name_});
+  row->addWidget(heading_);
+  row->addWidget(name_, 1);
   row->addStretch();
   row->addWidget(closer);
   QVBoxLayout* column = addColumn(*this, {kGrid, kGrid / 2, kGrid, kGrid / 2}, kGrid / 2);

@@ -61,6 +61,13 @@ QString WarpPicture::readingOf(int lane) const {
 
 bool WarpPicture::isLow() const { return height() < 16 * fontMetrics().height(); }
 
+QFont WarpPicture::fontFitting(double width) const {
+  QFont fitting = font();
+  fitting.setPointSizeF(fitting.pointSizeF() *
+                        std::clamp(width / fontMetrics().horizontalAdvance("30"), 0.5, 1.0));
+  return fitting;
+}
+
 void WarpPicture::paintWords(QPainter& painter, QRectF& room) const {
   const auto paragraph = [&](const QString& text, Colour meaning, int leastLines) {
     QRectF taken;
@@ -91,9 +98,10 @@ void WarpPicture::paintValues(const WarpCanvas& canvas, QRectF& room) const {
     canvas.painter.save();
     canvas.painter.translate(column.bottomLeft());
     canvas.painter.rotate(-90);
-    canvas.write({0, 0, column.height(), column.width()},
-                 fontMetrics().horizontalAdvance(text) > column.height() ? "…" : text,
-                 colour(Colour::Text), Qt::AlignLeft | Qt::AlignVCenter);
+    canvas.write(
+        {0, 0, column.height(), column.width()},
+        canvas.painter.fontMetrics().horizontalAdvance(text) > column.height() ? "…" : text,
+        colour(Colour::Text), Qt::AlignLeft | Qt::AlignVCenter);
     canvas.painter.restore();
     canvas.readings.append({column, readingOf(lane.lane)});
   }
@@ -147,6 +155,7 @@ void WarpPicture::paintWarps(const WarpCanvas& canvas, QRectF& room) const {
       std::min(1.75 * canvas.lineHeight(),
                (row.width() - fontMetrics().horizontalAdvance("32 of 32 at a barrier") - kGrid) /
                    static_cast<double>(warps.size()));
+  canvas.painter.setFont(fontFitting(width - 4));
   for (qsizetype warp = 0; warp < warps.size(); ++warp) {
     static const QStringList states = {"has more to run", "waits at a barrier", "has exited"};
     const QRectF place(row.left(), row.top(), width - 2, row.height());
@@ -161,6 +170,7 @@ void WarpPicture::paintWarps(const WarpCanvas& canvas, QRectF& room) const {
         {place, QString("Warp %1 %2.").arg(warp).arg(states[static_cast<int>(warps[warp])])});
     row.setLeft(row.left() + width);
   }
+  canvas.painter.setFont(font());
   if (waiting > 0)
     canvas.write(row.adjusted(kGrid / 2.0, 0, 0, 0), legend, colour(Colour::Warning),
                  Qt::AlignLeft | Qt::AlignVCenter);
@@ -193,12 +203,7 @@ void WarpPicture::paintEvent(QPaintEvent* /*event*/) {
     }
     paintSharedMemory(canvas, part, scene_.sharedArrays, pointer_);
   }
-  // Every lane's number must fit its box.
-  QFont fitting = font();
-  fitting.setPointSizeF(fitting.pointSizeF() * std::clamp((room.width() / kLanesInWarp - 3) /
-                                                              fontMetrics().horizontalAdvance("30"),
-                                                          0.5, 1.0));
-  painter.setFont(fitting);
+  painter.setFont(fontFitting(room.width() / kLanesInWarp - 3));
   paintValues(canvas, room);
   paintLanes(canvas, room);
   if (const std::optional<WarpAccess>& access = scene_.step.access) {

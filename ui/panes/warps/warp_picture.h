@@ -38,6 +38,8 @@ class WarpPicture : public QWidget {
   /// What can be spared is then left out, so that the access has room.
   bool isLow() const;
   /// Each takes what it needs from the top or the bottom of `room`.
+  /// One in which the number of any lane or warp fits that many pixels.
+  QFont fontFitting(double width) const;
   void paintWords(QPainter& painter, QRectF& room) const;
   void paintValues(const WarpCanvas& canvas, QRectF& room) const;
   void paintLanes(const WarpCanvas& canvas, QRectF& room) const;
