@@ -132,6 +132,9 @@ std::optional<ProcessFacts> HostProcesses::readFacts(qint64 pid, const ProcessSt
 void HostProcesses::update(qint64 pid, Watched& process, double uptimeSeconds) {
   static const auto ticksPerSecond = static_cast<double>(sysconf(_SC_CLK_TCK));
   const std::optional<ProcessStat> stat = parseStat(procText(procFolder(pid) + "stat", 1));
+  // Taken beside the ticks, since reading the facts below can be slow.
+  QElapsedTimer read;
+  read.start();
   if (!stat || stat->startTicks != process.startTicks) process = {stat ? stat->startTicks : -1};
   if (!stat) return;
   GpuProcess& seen = process.seen;
@@ -153,14 +156,14 @@ void HostProcesses::update(qint64 pid, Watched& process, double uptimeSeconds) {
   seen.ageSeconds = static_cast<qint64>(
       std::max(0.0, uptimeSeconds - static_cast<double>(stat->startTicks) / ticksPerSecond));
   const qint64 span =
-      process.sinceCpu.isValid() ? process.sinceCpu.elapsed() : kLongestMeanMilliseconds;
+      process.sinceCpu.isValid() ? process.sinceCpu.msecsTo(read) : kLongestMeanMilliseconds;
   if (span < kShortestMeanMilliseconds) return;
   const auto ticks = static_cast<double>(stat->cpuTicks - process.cpuTicks);
   seen.cpuPercent = span < kLongestMeanMilliseconds
                         ? std::optional(1e5 * ticks / ticksPerSecond / static_cast<double>(span))
                         : std::nullopt;
   process.cpuTicks = stat->cpuTicks;
-  process.sinceCpu.start();
+  process.sinceCpu = read;
 }
 
 void HostProcesses::describe(QList<GpuSample>& gpus, const QList<qint64>& knownFacts) {
