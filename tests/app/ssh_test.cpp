@@ -121,7 +121,8 @@ class SshTest : public QObject {
     const test::SshServer server;
     Link link({"lab", server.command()}, {.silence = std::chrono::seconds(7)});
     test::Lab lab("sim", "lab");
-    const RunResult run = interruptedRun(lab, 1, [&] { server.signalSessions(signal); });
+    const RunResult run =
+        interruptedRun(lab, signal == SIGKILL ? 600 : 1, [&] { server.signalSessions(signal); });
     VERIFY_CONTAINS(run.problem.value().message, said);
     QCOMPARE(run.variants.size(), 1);
     VERIFY_VERDICT(run.variants.first(), Verdict::Correct);

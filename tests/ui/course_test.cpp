@@ -173,7 +173,8 @@ class CourseTest : public QObject {
         if (!step["replace"].isString() && step != "undo") QVERIFY(driver.waitUntilIdle());
       }
       if (lesson.text.tasks[task].condition.isEmpty()) continue;
-      QTRY_VERIFY2(ui::CourseProgress::ticked(lesson)[task], words);
+      QVERIFY2(WindowDriver::waitFor([&] { return ui::CourseProgress::ticked(lesson)[task]; }),
+               words);
       driver.takePicture(QString("task-%1-%2").arg(name).arg(task + 1));
     }
   }

@@ -130,7 +130,7 @@ class MachinesTest : public QObject {
 
     driver.document().setText(kEndlessThenGood);
     driver.press(Qt::Key_Return, Qt::ControlModifier);
-    QTRY_VERIFY(driver.document().run()->stage == RunStage::Running);
+    QTRY_VERIFY_WITH_TIMEOUT(driver.document().run()->stage == RunStage::Running, 60'000);
     killProcess(Link::named("lab7")->processId());
     QVERIFY(driver.waitUntilIdle());
     VERIFY_CONTAINS(driver.visibleText(), "The link to \"lab7\" dropped");

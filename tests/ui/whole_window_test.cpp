@@ -5,6 +5,7 @@
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
 #include "ui/shell/focus_ring.h"
+#include "ui/state/debugger.h"
 
 namespace kernelpad::test {
 
@@ -92,6 +93,7 @@ class WholeWindowTest : public QObject {
     for (QAction* view : views + driver.command("showPlayground").actionGroup()->actions().mid(1)) {
       view->trigger();
       QTest::qWait(400);  // for what a pane asks a worker
+      QVERIFY(WindowDriver::waitFor([&] { return !driver.state<ui::Debugger>().busy(); }));
       // The page is built anew for each tool that answers.
       if (view->iconText() == "Doctor")
         QVERIFY(WindowDriver::waitFor([&] {

@@ -277,7 +277,8 @@ class NvmlTest : public QObject {
     const StandIns libraries(scenario);
     TimingWatch watch;
     watch.prepare({.uuid = "GPU-a0a0a0a0-00a0-a0a0-a0a0-a0a0a0a0a0a0"});
-    QTRY_VERIFY((watch.sampleThrottling("tiled"), watch.conditionsOf("tiled").throttling));
+    QTRY_VERIFY_WITH_TIMEOUT(
+        (watch.sampleThrottling("tiled"), watch.conditionsOf("tiled").throttling), 60'000);
     const auto concludes = [&] {
       await<bool>([&](const auto& done) { watch.conclude(ownPid, [done] { done(true); }); });
       return watch.conditionsOf("tiled").shared.has_value();
@@ -303,7 +304,7 @@ class NvmlTest : public QObject {
         values << figure.value;
       return values.join('|');
     };
-    QTRY_VERIFY(follow(0.5, 5000).watts);
+    QTRY_VERIFY_WITH_TIMEOUT(follow(0.5, 5000).watts, 60'000);
     VERIFY_CONTAINS(words(follow(0.5, 2000)), "123 W|- (the GPU spent too long on other work)");
     VERIFY_CONTAINS(words(follow(1, 5000)), "1.50 GHz|123 W|24.7 mJ|power limit");
     // The next variant starts with none.

@@ -74,9 +74,9 @@ class WorkerTest : public QObject {
   }
 
   void survivesACompilerThatHangs() {
-    CompileClient client(3s);
+    CompileClient client(8s);  // which also bounds the good compile, in a new worker
     VERIFY_CONTAINS(awaitCompile(client, requestFor(folder_.hangingSource())).problem->message,
-                    "stopped after 3 s");
+                    "stopped after 8 s");
     QVERIFY(compilesAKernel(client));
   }
 
