@@ -55,6 +55,13 @@ double globalAtomicsOf(const VariantResult& variant) {
          variant.totals()[Counter::SharedAtomics].value_or(0);
 }
 
+std::optional<int> lineWithMost(const Profile& profile, Counter count) {
+  const auto figureOf = [count](const LineCounts& each) { return each.counts[count].value_or(0); };
+  const auto most = std::ranges::max_element(profile.lines, {}, figureOf);
+  if (most == profile.lines.end() || most->line <= 0 || figureOf(*most) == 0) return std::nullopt;
+  return most->line;
+}
+
 /// An atomic reads and writes, and the counts of loads and stores leave it out.
 MarkedLimit withAtomics(const MarkedLimit& limit, double atomics) {
   const QString key = infoOf(limit.count).key;
@@ -107,7 +114,9 @@ class MarkMaker {
       if (run.secondPass) continue;
       case_ = run.caseName;
       if (!tried.contains(case_)) tried << case_;
+      const qsizetype told = mark_.reasons.size();
       judge(run);
+      namesASeed_ |= run.seed != 0 && mark_.reasons.size() > told;
     }
     case_.clear();
     if (!examination_.whyNoSecondPass.isEmpty() && mark_.passed())
@@ -221,6 +230,7 @@ class MarkMaker {
       const Counter count = required.counter().id;
       MarkedLimit limit{count, required.relation, run.limits.value(at),
                         variant.totals()[count].value_or(0), whereOf(run, variant)};
+      if (limit.figure > limit.limit) limit.line = lineWithMost(*variant.profile, count);
       if (traits_.needsNoAtomics) limit = withAtomics(limit, globalAtomicsOf(variant));
       if (place == mark_.limits.size()) mark_.limits.append(limit);
       if (mark_.limits[place].met() && !limit.met()) mark_.limits[place] = limit;
@@ -241,7 +251,7 @@ class MarkMaker {
     for (const MarkedLimit& limit : std::as_const(mark_.limits)) {
       if (limit.met()) continue;
       mark_.outcome = std::max(mark_.outcome, SubmissionMark::Outcome::MissedLimit);
-      mark_.reasons.append({phrases::markedLimit(limit)});
+      mark_.reasons.append({phrases::markedLimit(limit), limit.line});
     }
     const auto met = std::ranges::count_if(mark_.limits, &MarkedLimit::met);
     const auto limits = std::ranges::count_if(
@@ -261,6 +271,9 @@ class MarkMaker {
                               .arg(mark_.casesRight)
                               .arg(mark_.cases)
                               .arg(mark_.casesRight == 1 ? "is" : "are"));
+    if (namesASeed_)
+      mark_.notes << "Each seed runs the blocks and warps in another order, and draws any random "
+                     "inputs afresh.";
     if (examination_.changesLines)
       mark_.notes << "Your //> lines differ from the exercise's. Marking uses the exercise's own.";
     for (const QString& name : examination_.changedConstants) {
@@ -280,6 +293,7 @@ class MarkMaker {
   QString case_;
   QSet<QString> failedCases_;
   QSet<QString> told_;
+  bool namesASeed_ = false;
 };
 
 }  // namespace

@@ -56,9 +56,9 @@ QString markedLimit(const MarkedLimit& limit) {
         "The extra turns that shared memory takes when lanes of a warp want different words of one "
         "bank.";
   if (meaning.size() > 1 && !meaning[1].isUpper()) meaning[0] = meaning[0].toLower();
-  return QString("Limit missed: %1 That is %2 too %3. It counts %4")
+  return QString("Limit missed: %1 That is %2 too %3. It counts %4%5")
       .arg(figures, countText(limit.missedBy()), limit.figure > limit.limit ? "many" : "few",
-           meaning);
+           meaning, limit.line ? QString(" Line %1 has the most.").arg(*limit.line) : QString());
 }
 
 QString whatIsRight(const SubmissionMark& mark) {

@@ -25,6 +25,8 @@ struct MarkedLimit {
   double figure = 0;
   /// As "with n = 33", or empty for the exercise's own values.
   QString where;
+  /// The submission's line that adds most to a figure that is too high.
+  std::optional<int> line;
 
   /// 0 if it is met.
   double missedBy() const;

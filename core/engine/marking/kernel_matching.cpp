@@ -31,7 +31,9 @@ tl::expected<QByteArray, Diagnostic> matchKernel(const QByteArray& symbol, const
     return symbol;
   Diagnostic error{.message = QString("The exercise launches %1, and your file has no such kernel.")
                                   .arg(nameWithTypes(wanted)),
-                   .hint = "Keep the name and the parameters that the exercise gave it."};
+                   .hint =
+                       "Keep the name and the parameters that the exercise gave it, and do not "
+                       "make it a template."};
   const QString bare = wanted.name.section('<', 0, 0);
   if (bare != wanted.name)
     error.hint = "Keep the template line, the name and the parameters that the exercise gave it.";
@@ -44,6 +46,7 @@ tl::expected<QByteArray, Diagnostic> matchKernel(const QByteArray& symbol, const
     if (takesSameBytes(own, wanted)) return entry.symbol;
     error.message = QString("The exercise launches %1, and your kernel is %2.")
                         .arg(nameWithTypes(wanted), nameWithTypes(own));
+    if (bare == wanted.name) error.hint = "Keep the parameters that the exercise gave it.";
     error.file = SubmissionFiles::kMainFile;
     error.line = entry.line;
   }

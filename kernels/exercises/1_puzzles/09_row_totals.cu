@@ -16,8 +16,8 @@ add pairs at the same time, so 256 values take only 8 rounds.
 
 The limits ask for a real team effort.
 
-- Sectors: load the row about once, with neighbouring threads on
-  neighbouring elements.
+- Sectors and requests: load the row about once, with neighbouring
+  threads on neighbouring elements.
 - Shared loads: one thread that adds up all 256 partial sums makes too
   many requests.
 - Atomics: at most one for each warp, since atomics on one address must
@@ -43,12 +43,13 @@ the result.
 
 //> let rows = simulated ? 4 : 4096
 //> let width = 1000
-//> cases width = 1, 255, 257
+//> cases width = 1, 255, 257, 2100
 //> buffer int x[rows][width] = randint(-1000, 1000)
 //> buffer int total[rows]
 //> launch row_totals<<<rows, BLOCK>>>(x, total, width)
 //> expect total = sum_of(x + i * width, width)
 //> require global_load_sectors <= rows * (width / 4 + 16)
+//> require global_load_requests <= rows * (width / 16 + 16)
 //> require shared_load_requests <= 160 * rows
 //> require atomics <= 8 * rows
 

@@ -9,12 +9,13 @@ before are there to be read.
 
 //> let rows = simulated ? 4 : 4096
 //> let width = 1000
-//> cases width = 1, 255, 257
+//> cases width = 1, 255, 257, 2100
 //> buffer int x[rows][width] = randint(-1000, 1000)
 //> buffer int total[rows]
 //> launch row_totals<<<rows, BLOCK>>>(x, total, width)
 //> expect total = sum_of(x + i * width, width)
 //> require global_load_sectors <= rows * (width / 4 + 16)
+//> require global_load_requests <= rows * (width / 16 + 16)
 //> require shared_load_requests <= 160 * rows
 //> require atomics <= 8 * rows
 

@@ -13,7 +13,8 @@ count    2 0 3 1
 ```
 
 The grid has a fixed number of blocks of `BLOCK` threads. Note that
-there are more bins than a block has threads.
+there are more bins than a block has threads, and that one bin may get
+most of the trees.
 
 One `atomicAdd` on `count` for each tree gives the right answer, but
 then the whole grid queues for a few addresses. Give each block a
@@ -49,13 +50,15 @@ shared bins, and different blocks meet in `count`.
 
 //> let n = simulated ? 4000 : 1 << 20
 //> let blocks = simulated ? 3 : 256
+//> let kinds = BINS
 //> cases n = 1, 129
 //> cases blocks = 2
-//> buffer int height[n] = randint(0, BINS)
+//> cases kinds = 2
+//> buffer int height[n] = randint(0, kinds)
 //> buffer int count[BINS] = 0
 //> launch histogram<<<blocks, BLOCK>>>(height, count, n)
 //> expect count = how_many(height, n, i)
-//> require shared_atomics >= 3 * n / 4
+//> require shared_atomics >= 3 * n / 4 * kinds / BINS
 //> require atomics <= n + 5 * BINS * blocks
 //> require repeated_atomics <= BINS * blocks
 //> require global_load_sectors <= n / 4 + 16 * blocks

@@ -10,13 +10,15 @@ trees there are.
 
 //> let n = simulated ? 4000 : 1 << 20
 //> let blocks = simulated ? 3 : 256
+//> let kinds = BINS
 //> cases n = 1, 129
 //> cases blocks = 2
-//> buffer int height[n] = randint(0, BINS)
+//> cases kinds = 2
+//> buffer int height[n] = randint(0, kinds)
 //> buffer int count[BINS] = 0
 //> launch histogram<<<blocks, BLOCK>>>(height, count, n)
 //> expect count = how_many(height, n, i)
-//> require shared_atomics >= 3 * n / 4
+//> require shared_atomics >= 3 * n / 4 * kinds / BINS
 //> require atomics <= n + 5 * BINS * blocks
 //> require repeated_atomics <= BINS * blocks
 //> require global_load_sectors <= n / 4 + 16 * blocks

@@ -21,9 +21,8 @@ checked.
 
 ## Limits
 
-The limit on loads lets each thread load about five times in all. So no
-thread can add up the earlier elements, or the earlier totals, by
-itself.
+The limit on loads lets each thread load about five times in all. So the
+threads cannot each add up all the earlier elements or totals.
 
 ## Hint 1
 
@@ -38,7 +37,7 @@ about block 0?
 */
 
 //> let n = simulated ? 1200 : 4096
-//> cases n = 1, 63, 65
+//> cases n = 1, 63, 65, 4095
 //> let blocks = ceil_div(n, BLOCK)
 //> buffer int x[n] = randint(1, 1000)
 //> buffer int y[n]

@@ -8,7 +8,7 @@ totals would be scanned by these same three steps.
 */
 
 //> let n = simulated ? 1200 : 4096
-//> cases n = 1, 63, 65
+//> cases n = 1, 63, 65, 4095
 //> let blocks = ceil_div(n, BLOCK)
 //> buffer int x[n] = randint(1, 1000)
 //> buffer int y[n]

@@ -22,8 +22,8 @@ of a block must call it, even the spare ones.
 ## Limits
 
 Use no atomics: a counter would hand out places in whatever order the
-threads arrive. The limits on loads leave room for two scans, but not
-for a loop over the row.
+threads arrive. The limits on loads and barriers leave room for two
+scans, but not for a loop over the row.
 
 ## Hint 1
 
@@ -49,6 +49,7 @@ thread learns the count?
 //> require atomics == 0
 //> require global_load_requests <= 12 * rows
 //> require shared_load_requests <= 100 * rows
+//> require barriers <= 200 * rows
 
 constexpr int BLOCK = 128;
 

@@ -19,6 +19,7 @@ The last thread's result is the count.
 //> require atomics == 0
 //> require global_load_requests <= 12 * rows
 //> require shared_load_requests <= 100 * rows
+//> require barriers <= 200 * rows
 
 constexpr int BLOCK = 128;
 

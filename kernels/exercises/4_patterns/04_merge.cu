@@ -20,7 +20,8 @@ place without waiting for the others.
 ## Limits
 
 The limit on loads allows 80 requests for each warp. That is plenty for
-a binary search, and too few for a walk along an array. You may add
+a binary search, and too few for a walk along an array. The limit on
+stores rules out one thread that writes all of `merged`. You may add
 `__device__` functions of your own.
 
 ## Hint 1
@@ -41,16 +42,17 @@ it. `b[j]` goes to `j` plus the number of elements of `a` that are less
 than it or equal. A binary search finds each number.
 */
 
-//> let m = simulated ? 500 : 20000
+//> let m = simulated ? 600 : 20000
 //> let n = simulated ? 333 : 15000
 //> cases m = 1
-//> cases n = 1, 141
+//> cases n = 1, 141, 1500
 //> buffer int a[m] = rising(i, m, randint(0, 1000))
 //> buffer int b[n] = 100 + rising(i, n, randint(0, 1000)) / 2
 //> buffer int merged[m + n]
 //> launch merge<<<ceil_div(m + n, 128), 128>>>(a, b, merged, m, n)
 //> expect merged = in_order(i, a, a + m, b, b + n)
 //> require global_load_requests <= 80 * ceil_div(m + n, 32)
+//> require global_store_requests <= 12 * ceil_div(m + n, 32)
 
 __global__ void merge(const int* a, const int* b, int* merged, int m,
                       int n) {

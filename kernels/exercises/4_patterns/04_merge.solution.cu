@@ -8,16 +8,17 @@ searches treat a tie differently. If they treated it alike, two elements
 would claim one place and leave another empty.
 */
 
-//> let m = simulated ? 500 : 20000
+//> let m = simulated ? 600 : 20000
 //> let n = simulated ? 333 : 15000
 //> cases m = 1
-//> cases n = 1, 141
+//> cases n = 1, 141, 1500
 //> buffer int a[m] = rising(i, m, randint(0, 1000))
 //> buffer int b[n] = 100 + rising(i, n, randint(0, 1000)) / 2
 //> buffer int merged[m + n]
 //> launch merge<<<ceil_div(m + n, 128), 128>>>(a, b, merged, m, n)
 //> expect merged = in_order(i, a, a + m, b, b + n)
 //> require global_load_requests <= 80 * ceil_div(m + n, 32)
+//> require global_store_requests <= 12 * ceil_div(m + n, 32)
 
 // How many of the sorted values are less than the bound.
 __device__ int count_below(const int* values, int count, int bound) {

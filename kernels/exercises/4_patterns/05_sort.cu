@@ -23,7 +23,8 @@ whatever the keys are. The bitonic network sorts 128 keys in 28 steps:
 
 The limit on global loads asks you to sort in shared memory or with
 shuffles. That on shared loads leaves room for 28 steps, but not for
-comparing every key with every other.
+comparing every key with every other. That on instructions rules out one
+thread that sorts the row alone.
 
 ## Hint 1
 
@@ -51,6 +52,7 @@ Wait once more before you copy the row out.
 //> expect keys = in_order(col, keys + row * width, width)
 //> require global_load_requests <= 12 * rows
 //> require shared_load_requests <= 480 * rows
+//> require instructions <= 12000 * rows
 
 constexpr int BLOCK = 128;
 

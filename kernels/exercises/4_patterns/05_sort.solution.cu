@@ -15,6 +15,7 @@ within a step, and one barrier between steps is enough.
 //> expect keys = in_order(col, keys + row * width, width)
 //> require global_load_requests <= 12 * rows
 //> require shared_load_requests <= 480 * rows
+//> require instructions <= 12000 * rows
 
 constexpr int BLOCK = 128;
 

@@ -11,8 +11,8 @@ $$y_i = \frac{\exp(x_i)}{\sum_j \exp(x_j)}$$
 So the scores 0, 0 and 0.693 give 0.25, 0.25 and 0.5.
 
 The scores here reach several hundred, in both directions, and `expf`
-overflows a float above 88. But adding one number to all scores of a row
-does not change its result.
+overflows a float above 88. Some rows have one score far above the rest.
+But adding one number to all scores of a row does not change its result.
 
 A block is one warp, and takes the row with its own number. The row has
 `width` scores, which may be fewer than 32 or many more.
@@ -43,10 +43,11 @@ once with `fmaxf`, and once with `+`.
 
 //> let rows = simulated ? 12 : 4096
 //> let width = 100
-//> cases width = 1, 31, 33
+//> cases width = 1, 31, 33, 1100
 //> buffer float base[rows] = (i % 2 ? 1 : -1) * uniform(150, 300)
+//> buffer int peak[rows] = i % 3 == 2 ? randint(0, width) : -1
 //> buffer float x[rows][width] = base[row] + uniform(-3, 3) \
-//>     - (randint(0, 4) == 0 ? 120 : 0)
+//>     + (col == peak[row] ? 200 : randint(0, 4) == 0 ? -120 : 0)
 //> buffer float y[rows][width]
 //> launch softmax<<<rows, 32>>>(x, y, width)
 //> buffer double all[rows] = sum_of_exp(x + i * width, width)

@@ -10,10 +10,11 @@ pass.
 
 //> let rows = simulated ? 12 : 4096
 //> let width = 100
-//> cases width = 1, 31, 33
+//> cases width = 1, 31, 33, 1100
 //> buffer float base[rows] = (i % 2 ? 1 : -1) * uniform(150, 300)
+//> buffer int peak[rows] = i % 3 == 2 ? randint(0, width) : -1
 //> buffer float x[rows][width] = base[row] + uniform(-3, 3) \
-//>     - (randint(0, 4) == 0 ? 120 : 0)
+//>     + (col == peak[row] ? 200 : randint(0, 4) == 0 ? -120 : 0)
 //> buffer float y[rows][width]
 //> launch softmax<<<rows, 32>>>(x, y, width)
 //> buffer double all[rows] = sum_of_exp(x + i * width, width)

@@ -13,8 +13,9 @@ Here $\mu$ is the row's mean, and $v$ is the mean of $(x_c - \mu)^2$
 over the row. With gains of 1 and biases of 0, the row 299, 301 becomes
 about -1, 1.
 
-The values are near 300 and differ by about 1, and a float has only 7
-digits. So take care how you work out the variance.
+In most rows the values are near 300 and differ by about 1, and a float
+has only 7 digits. So take care how you work out the variance. The other
+rows are near 0 and hardly vary, so there the $10^{-5}$ matters.
 
 Block `b` takes row `b`. It has `BLOCK` threads, and the row has `width`
 elements, which may be fewer or more.
@@ -47,9 +48,10 @@ barrier.
 
 //> let rows = simulated ? 4 : 4096
 //> let width = 300
-//> cases width = 1, 127, 129
+//> cases width = 1, 127, 129, 1100
 //> buffer float base[rows] = uniform(250, 350)
-//> buffer float x[rows][width] = base[row] + normal(0, 1)
+//> buffer float x[rows][width] = row % 4 == 3 ? normal(0, 0.003) \
+//>     : base[row] + normal(0, 1)
 //> buffer float gain[width] = uniform(1, 2)
 //> buffer float bias[width] = uniform(1, 2)
 //> buffer float y[rows][width]

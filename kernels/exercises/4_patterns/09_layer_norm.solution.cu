@@ -9,9 +9,10 @@ threads read that result before the next call overwrites it.
 
 //> let rows = simulated ? 4 : 4096
 //> let width = 300
-//> cases width = 1, 127, 129
+//> cases width = 1, 127, 129, 1100
 //> buffer float base[rows] = uniform(250, 350)
-//> buffer float x[rows][width] = base[row] + normal(0, 1)
+//> buffer float x[rows][width] = row % 4 == 3 ? normal(0, 0.003) \
+//>     : base[row] + normal(0, 1)
 //> buffer float gain[width] = uniform(1, 2)
 //> buffer float bias[width] = uniform(1, 2)
 //> buffer float y[rows][width]

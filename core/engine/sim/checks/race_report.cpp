@@ -32,7 +32,9 @@ QString remedyForUnordered(const GlobalRace& race, const Plan& plan) {
            "it, and __syncthreads() where one thread sets it, or waits for it, for its block.";
   if (isAtomicWrite(earlier) != isAtomicWrite(later))
     return "An atomic guards only against other atomics. " +
-           (sameBlock ? "Put " + barrier + " between the two, or make both atomic."
+           (sameBlock ? "Put " + barrier +
+                            " between the two. If their order does not matter, you can make both "
+                            "atomic instead."
                       : "Set a first value, or read a result, in a launch of its own.");
   if (earlier.writes && later.writes && race.sameValue)
     return text + "They store the same value this time. Is an index wrong, or the work done twice?";

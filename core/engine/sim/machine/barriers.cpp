@@ -53,7 +53,8 @@ void checkAbsentees(Block& block, const Barrier& barrier) {
   findings.add({Check::AbandonedBarrier, barrier.site}, block.moment(), [&] {
     return plan.warningAt(
         Fault::Kind::Barrier,
-        QString("%1 %2 has already left the kernel. GPUs do not wait for such threads, "
+        QString("%1 %2 has already left the kernel: it returned, or it skipped the branch or "
+                "loop that holds this barrier. GPUs do not wait for such threads, "
                 "but any share of the work that was theirs is not done.")
             .arg(attendance(), sentence(plan.threadName(*absentee))),
         barrier.site);

@@ -85,9 +85,15 @@ void reportRace(const Step& step, const Located& located, u32 unit, const Shared
                      plan.onLine(race.earlier.site()));
         if (race.mild) text += " Volatile does not make them wait for each other.";
         if (sameWarp) text += " Even threads of one warp need not run in step.";
-        text += writes && race.earlierWrote
-                    ? " Give each thread an element of its own, or use an atomic such as atomicAdd."
-                    : " A __syncthreads() between the two usually mends this.";
+        if (!writes || !race.earlierWrote) {
+          text += " A __syncthreads() between the two usually mends this.";
+        } else if (plan.onLine(step.site) == plan.onLine(race.earlier.site())) {
+          text += " Give each thread an element of its own, or use an atomic such as atomicAdd.";
+        } else {
+          text +=
+              " If one is meant to come first, put a __syncthreads() between the two. Otherwise "
+              "give each thread an element of its own.";
+        }
         Fault fault = plan.faultAt(Fault::Kind::Race, text, step.site, race.earlier.site());
         fault.warning = race.mild;
         const auto block = static_cast<qint64>(step.block.index);
