@@ -1,5 +1,7 @@
 #include "core/source/pasted_characters.h"
 
+#include <QStringDecoder>
+
 #include "core/source/preprocessor.h"
 
 namespace kernelpad {
@@ -74,7 +76,9 @@ class Finder {
   void searchWord(const Token& token) {
     if (std::ranges::all_of(token.text, [](char c) { return (c & 0x80) == 0; })) return;
     Diagnostic place = file_.diagnostic({token.offset, 1}, {});
-    const QString word = QString::fromUtf8(token.bytes());
+    // QString::fromUtf8() would drop a byte-order mark at the start of the word.
+    QStringDecoder decoder(QStringDecoder::Utf8, QStringDecoder::Flag::ConvertInitialBom);
+    const QString word = decoder(token.bytes());
     for (const QChar character : word) {
       const auto* found = std::ranges::find_if(
           kLookalikes, [&](const Lookalike& each) { return each.characters.contains(character); });

@@ -4,6 +4,7 @@
 #include <QRegularExpression>
 
 #include "core/base/units.h"
+#include "core/source/foreign_text.h"
 #include "core/source/library_headers.h"
 #include "core/source/pasted_characters.h"
 #include "core/source/submission_access.h"
@@ -30,11 +31,12 @@ Result<QString> submittedText(const QString& path) {
       });
 }
 
-std::optional<Diagnostic> findFence(const SourceFile& file) {
-  const qsizetype at = ('\n' + file.text()).indexOf("\n```");
-  if (at < 0) return std::nullopt;
-  return file.diagnostic({at, 3},
-                         "``` is Markdown and not C++. Remove the lines that start with it.");
+/// The compiler never sees a submission's comments, so it cannot say this.
+std::optional<Diagnostic> findUnclosedComment(const SourceFile& file) {
+  if (file.tokens().empty()) return std::nullopt;
+  const Token& last = file.tokens().back();
+  if (!last.text.starts_with("/*") || last.text.substr(2).ends_with("*/")) return std::nullopt;
+  return file.diagnostic({last.offset, 2}, "This comment has no */, so it hides all that follows.");
 }
 
 class SubmissionReader {
@@ -151,9 +153,10 @@ class SubmissionReader {
            return isInCuda(name) || !search(name, quoted, path).path.isEmpty();
          }});
     KERNELPAD_TRY(plain);
-    const SourceFile file(shownName, *plain);
-    if (!pasted_) pasted_ = findFence(file);
-    if (!pasted_) pasted_ = findPastedCharacters(file);
+    const SourceFile original(shownName, bytesToCompile(text));
+    if (!pasted_) pasted_ = findForeignText(original);
+    if (!pasted_) pasted_ = findUnclosedComment(original);
+    if (!pasted_) pasted_ = findPastedCharacters({shownName, *plain});
     return plain;
   }
 

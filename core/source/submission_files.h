@@ -15,7 +15,7 @@ struct SubmissionFiles {
   QString original;
   QByteArray text;
   QList<HeaderText> headers;
-  /// The first text that came in by pasting, and is no C++. In host code it does no harm.
+  /// The first text that is no C++, as pasting brings in. It is told only if compiling fails.
   std::optional<Diagnostic> pasted;
 };
 

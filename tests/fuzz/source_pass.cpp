@@ -1,6 +1,7 @@
 #include <QDir>
 
 #include "core/source/device_code.h"
+#include "core/source/foreign_text.h"
 #include "core/source/host_call_sites.h"
 #include "core/source/host_warnings.h"
 #include "core/source/launch_sites.h"
@@ -42,6 +43,7 @@ void checkTokens(const SourceFile& file) {
 }
 
 void checkPasted(const SourceFile& file) {
+  if (const std::optional<Diagnostic> foreign = findForeignText(file)) ensureSound(*foreign, file);
   const std::optional<Diagnostic> pasted = findPastedCharacters(file);
   if (!pasted) return;
   ensureSound(*pasted, file);

@@ -21,6 +21,7 @@
 #include "core/hardware/toolchain.h"
 #include "core/source/built_in_names.h"
 #include "core/source/called_code.h"
+#include "core/source/foreign_text.h"
 #include "core/source/input_files.h"
 #include "core/source/launch_sites.h"
 #include "core/source/nvcc_code.h"
@@ -258,6 +259,10 @@ Result<Compilation> Compiler::tryCompile(const Task& request) {
     // nvcc has no such option.
     if (experiment.options.flags.contains("--device-as-default-execution-space"))
       compilation.needsNvcc = false;
+  }
+  // Beside kernels that compile, it has been set aside as host code, and does no harm.
+  if (!compilation.ok() || compilation.kernels.isEmpty()) {
+    if (const auto foreign = findForeignText(file)) compilation.diagnostics.prepend(*foreign);
   }
   compilation.setAside = rangesOf(code.setAside, file);
   compilation.dependencies = sources.dependencies() + loaded;

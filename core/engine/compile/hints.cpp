@@ -69,6 +69,23 @@ void nameHostCode(Diagnostic& diagnostic, const DeviceCode& code) {
   }
 }
 
+/// The line of a function that is unknown only because it stands below its use.
+std::optional<int> laterDefinition(const Diagnostic& diagnostic, const SourceSet& sources) {
+  static const QRegularExpression undefined(R"re(^identifier "(\w+)" is undefined)re");
+  const QByteArray name = undefined.match(diagnostic.message).captured(1).toUtf8();
+  const Source& source = sources.sources()[0];
+  if (name.isEmpty() || !diagnostic.line || diagnostic.file != source.file.name())
+    return std::nullopt;
+  for (const Declaration& function : source.outline.declarations) {
+    if (function.kind != Declaration::Kind::Device || !function.parameters ||
+        !function.space.empty() || std::ranges::count(function.names, viewOf(name)) == 0)
+      continue;
+    const int line = source.file.lineAt(function.tokens.front().offset);
+    return line > *diagnostic.line ? std::optional(line) : std::nullopt;
+  }
+  return std::nullopt;
+}
+
 QString hintFor(const Diagnostic& diagnostic, const UnitBuilder& units) {
   const QString line = lineOf(diagnostic, units.sources);
   static const QRegularExpression designator(R"((?:^|[{,])\s*\.[A-Za-z_]\w*\s*[={])");
@@ -84,6 +101,8 @@ QString hintFor(const Diagnostic& diagnostic, const UnitBuilder& units) {
     return "ptxas cannot read a \" in the path of a header that a macro names. Name the header in "
            "the #include line itself, or rename its folder.";
   }
+  if (const std::optional<int> later = laterDefinition(diagnostic, units.sources))
+    return QString("It stands further down, on line %1. Move it above its first use.").arg(*later);
   const int capability = units.target.capability;
   for (const Hint& hint : knownHints()) {
     if (!diagnostic.message.contains(hint.message) || !line.contains(hint.line)) continue;

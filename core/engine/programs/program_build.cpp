@@ -21,6 +21,7 @@
 #include "core/engine/programs/linking.h"
 #include "core/engine/programs/program_options.h"
 #include "core/hardware/toolchain.h"
+#include "core/source/foreign_text.h"
 #include "core/source/host_call_sites.h"
 #include "core/source/host_warnings.h"
 #include "core/source/input_files.h"
@@ -283,6 +284,8 @@ class ProgramBuilder {
                          target_, request_.device.simulated, nvcc_});
         found += warningsOnProgram(*unit.sources);
       }
+      if (const auto foreign = output.failure ? findForeignText(unit.file()) : std::nullopt)
+        found.prepend(*foreign);
       compilation().diagnostics += found;
       if (!output.failure && unit.hasDeviceCode())
         compilation().kernels += listKernels(outline, output.log, *unit.sources);

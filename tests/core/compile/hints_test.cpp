@@ -59,6 +59,12 @@ class HintsTest : public QObject {
     row("", "float4 a{}; a = a + a;", "no arithmetic");
     row("#include <iostream>", "std::cout << n;", "printf");
     row("#include <vector>", "std::vector<int> v;", "for host code");
+    row("#include <thrust/complex.h>", "thrust::fill(x, x + n, 0);", "only if nvcc compiles it");
+    row("", "if (n &lt; 4) *x = 1;", "a web page's source");
+    row("global void j(int* y) { y[threadIdx.x] = 1; }", "", "drop their underscores");
+    row("", "\uFFFD\uFFFDint y = 1;", "not UTF-8");
+    row("__device__ int f() { return g(); }\n__device__ int g() { return 1; }", "",
+        "further down, on line 2");
     row("", "*x = rand();", "uniform(0, 1)");
     row("", "*x = *x * 0.1 + 1.5;", "Write 0.1f");
     row("", "cudaDeviceSynchronize();", "CUDA 12 removed");

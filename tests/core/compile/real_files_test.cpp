@@ -219,6 +219,30 @@ class RealFilesTest : public QObject {
     QCOMPARE(error.fix.last().text, "fl");
   }
 
+  void namesAByteOrderMarkWithinTheFile() {
+    const Compilation compilation = compile("// Lab 7\n\uFEFF#define N 4\n__global__ void k() {}");
+    QCOMPARE(compilation.diagnostics.value(0).fix, (QList<Replacement>{{2, 1, 1, ""}}));
+  }
+
+  void namesWhatHeldTheCode() {
+    const QString kernel = "__global__ void k() {}\n";
+    const std::pair<QString, const char*> files[] = {
+        {"{\\rtf1\\ansi " + kernel + '}', "RTF"},
+        {R"({"cells": [{"cell_type": "code"}]})", "Jupyter"},
+        {"<!DOCTYPE html>\n<pre>" + kernel, "web page"},
+        {"1 #define N 4\n2 " + kernel, "starts with a number"},
+        {"// Lab 7\n%%writefile a.cu\n" + kernel, "notebook's command"},
+        {"```cuda\n" + kernel + "```\n", "Markdown"}};
+    for (const auto& [text, cause] : files) {
+      const Compilation compilation = compile(text);
+      QVERIFY2(!compilation.ok(), cause);
+      VERIFY_CONTAINS(compilation.diagnostics.value(0).message, cause);
+    }
+    // None of these is in the code.
+    for (const char* text : {"/*\n```\n%%cu\n*/", "#if 0\n```\n#endif", "auto s = R\"(\n%%\n)\";"})
+      QVERIFY2(compile(text).ok(), text);
+  }
+
   void placesErrorsAfterAnyCharacters() {
     const QStringList pieces{"\t", " ", "/*é*/", "/*漢字*/", "/*😀*/", "(void)\"😀\t漢\";", "\n"};
     QRandomGenerator random(1);

@@ -3,6 +3,7 @@
 #include <QRandomGenerator>
 #include <QTest>
 
+#include "core/source/foreign_text.h"
 #include "core/source/launch_sites.h"
 #include "core/source/pasted_characters.h"
 #include "core/source/proposal.h"
@@ -86,6 +87,16 @@ class DeviceCodeTest : public QObject {
                           termsOf(set, {}).size() <= text.size() &&
                           (!pasted || !pasted->fix.isEmpty()) &&
                           openCallAtEndOf(text).value_or(OpenCall()).offset <= text.size();
+                 }),
+             "");
+  }
+
+  void foreignTextCountsOnlyOutsideComments() {
+    QCOMPARE(test::checkOnJoinedTexts(
+                 {"{", "\\rtf", "\"cell_type\"", "<", "1", "%", "```", "\n", " ", "x"},
+                 [](const QByteArray& text) {
+                   return !findForeignText({"a.cu", "/*" + text + " */"}) &&
+                          findForeignText({"a.cu", "/*" + text + " */\n%%" + text});
                  }),
              "");
   }
