@@ -17,6 +17,7 @@ kernelpad_tests(sim_tests
     race_history_test.cpp
     races_test.cpp
     second_pass_test.cpp
+    speculation_test.cpp
     texture_test.cpp
   LIBRARIES kp_engine_compile kp_engine_debugger kp_engine_execute kp_engine_gpu kp_engine_sim kp_test_support)
 target_precompile_headers(sim_tests REUSE_FROM kp_test_headers)

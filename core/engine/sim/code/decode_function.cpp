@@ -2,6 +2,7 @@
 #include "core/engine/sim/code/flow.h"
 #include "core/engine/sim/code/fusion.h"
 #include "core/engine/sim/code/registers.h"
+#include "core/engine/sim/code/speculated_loads.h"
 #include "core/engine/sim/code/variable_checks.h"
 
 namespace kernelpad::sim {
@@ -95,6 +96,7 @@ Function decodeFunction(const ptx::Function& syntax, u32 place, const Symbols& s
   if (checks) checks->markUnsetRegisters();
   // Unoptimised code keeps its sums in memory.
   if (function.asynchronous && !checks) addChecksOfSums(function, syntax.kernel);
+  if (!checks) markSpeculatedLoads(function);
   if (!rankEdges(code)) function.refusal = {"bra", "functions with so many branches", 0};
   compactRegisters(function);
   return function;

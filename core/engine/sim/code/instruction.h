@@ -158,6 +158,12 @@ struct CallSite {
   std::vector<Slot> results;
 };
 
+/// A lane keeps this component of a load only if a predicate has this value.
+struct Gate {
+  u8 part = 0;
+  bool keptIf = true;
+};
+
 constexpr u32 kNoStatement = ~u32{0};
 
 struct MatrixProduct;
@@ -190,6 +196,8 @@ struct Instruction {
   std::vector<Operand> sources;
   std::vector<Operand> results;
   Access access;
+  /// Of a load: see speculated_loads.h. Their predicates are its sources after the address.
+  std::vector<Gate> gates;
   /// Of an atomic or a reduction.
   Scalar update = nullptr;
   /// A branch's targets, then the way on if it has a guard.

@@ -64,13 +64,31 @@ void loadComponent(const Step& step, const Located& located, u32 offset, Operand
   }
 }
 
-/// What the compiler loads only to make one wide access of several is no read of the kernel's.
+Mask lanesThatKeep(const Step& step, int part) {
+  const Instruction& instruction = step.instruction;
+  Mask lanes = hasLane(instruction.access.unusedParts, part) ? 0 : step.lanes;
+  for (size_t index = 0; index < instruction.gates.size(); ++index) {
+    const Gate gate = instruction.gates[index];
+    if (gate.part != part) continue;
+    const Mask holds = trueLanes(step.source(index + 1));
+    lanes &= gate.keptIf ? holds : ~holds;
+  }
+  return lanes;
+}
+
+/// What the compiler loads only to make one wide access of several, or to save a branch, is no read
+/// of the kernel's.
 [[gnu::noinline]] void checkUsedParts(const Step& step, const Located& whole) {
   Located part = whole;
   const Instruction& instruction = step.instruction;
   const u32 bytes = instruction.mode.type.bytes();
   for (int index = 0; index < std::ssize(instruction.results); ++index) {
-    if (!hasLane(instruction.access.unusedParts, index)) {
+    if (const Mask lanes = lanesThatKeep(step, index); lanes != 0) {
+      // A load with gates has one address, so no piece is left empty.
+      part.global = whole.global & lanes;
+      part.shared = whole.shared & lanes;
+      for (int piece = 0; piece < whole.pieceCount; ++piece)
+        part.allPieces[piece].lanes = whole.allPieces[piece].lanes & lanes;
       readGlobal(step, part, bytes);
       checkSharedRead(step, part, bytes, bytes);
     }
@@ -236,7 +254,7 @@ void load(const Step& step) {
   if (polls) beginPoll(step, located);
   const u32 bytes = instruction.mode.type.bytes();
   countRead(step, located, instruction.access.bytes);
-  if (instruction.access.unusedParts != 0) {
+  if (instruction.access.unusedParts != 0 || !instruction.gates.empty()) {
     checkUsedParts(step, located);
   } else {
     readGlobal(step, located, instruction.access.bytes);
