@@ -38,7 +38,7 @@ it as the index into both arrays.
 */
 
 //> let n = 100
-//> cases n = 1, 33
+//> cases n = 1, 33, 1024
 //> buffer float side[n] = uniform(1, 10)
 //> buffer float area[n]
 //> launch squares<<<1, n>>>(side, area)

@@ -7,7 +7,7 @@ does the job of a loop. This pattern is called a **map**.
 */
 
 //> let n = 100
-//> cases n = 1, 33
+//> cases n = 1, 33, 1024
 //> buffer float side[n] = uniform(1, 10)
 //> buffer float area[n]
 //> launch squares<<<1, n>>>(side, area)

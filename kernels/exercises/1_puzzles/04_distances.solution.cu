@@ -13,7 +13,7 @@ is safe, because only writes can clash.
 //> let across = ceil_div(shops, 32)
 //> let down = ceil_div(homes, 8)
 //> buffer float home[homes] = uniform(0, 100)
-//> buffer float shop[shops] = uniform(0, 100)
+//> buffer float shop[shops] = i == 5 ? home[0] : uniform(0, 100)
 //> buffer float distance[homes][shops]
 //> launch table<<<dim3(across, down), dim3(32, 8)>>>( \
 //>     home, shop, distance, homes, shops)

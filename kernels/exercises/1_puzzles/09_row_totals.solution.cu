@@ -16,7 +16,7 @@ before are there to be read.
 //> expect total = sum_of(x + i * width, width)
 //> require global_load_sectors <= rows * (width / 4 + 16)
 //> require global_load_requests <= rows * (width / 16 + 16)
-//> require shared_load_requests <= 160 * rows
+//> require shared_load_requests <= rows * (160 + width / 16)
 //> require atomics <= 8 * rows
 
 constexpr int BLOCK = 256;

@@ -39,7 +39,7 @@ columns. That is `k` for `a`, and `n` for `b` and `c`.
 //> let k = simulated ? 24 : 200
 //> let n = simulated ? 35 : 700
 //> cases m = 1
-//> cases k = 1
+//> cases k = 1, 39
 //> cases n = 15
 //> let across = ceil_div(n, 16)
 //> let down = ceil_div(m, 16)

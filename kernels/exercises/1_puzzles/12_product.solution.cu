@@ -11,7 +11,7 @@ by `n` threads, which the next puzzle improves on.
 //> let k = simulated ? 24 : 200
 //> let n = simulated ? 35 : 700
 //> cases m = 1
-//> cases k = 1
+//> cases k = 1, 39
 //> cases n = 15
 //> let across = ceil_div(n, 16)
 //> let down = ceil_div(m, 16)

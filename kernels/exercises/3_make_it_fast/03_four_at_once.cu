@@ -33,7 +33,7 @@ its members, and store it. Otherwise keep the loop that is there.
 */
 
 //> let n = simulated ? 4096 : 1 << 24
-//> cases n = 1, 511
+//> cases n = 1, 511, 1030
 //> let gain = 1.5f
 //> cases gain = 0.3f
 //> buffer float x[n] = uniform(-1, 1)

@@ -8,7 +8,7 @@ reach past the end of both arrays.
 */
 
 //> let n = simulated ? 4096 : 1 << 24
-//> cases n = 1, 511
+//> cases n = 1, 511, 1030
 //> let gain = 1.5f
 //> cases gain = 0.3f
 //> buffer float x[n] = uniform(-1, 1)

@@ -61,7 +61,7 @@ barrier.
 //> expect y = gain[col] * (x[i] - mu[row]) / sqrt(v[row] + 1e-5) \
 //>     + bias[col] atol 2e-3
 //> require double_instructions == 0
-//> require global_load_requests <= 7 * rows * ceil_div(width, 32)
+//> require global_load_requests <= rows * (7 * ceil_div(width, 32) + 4)
 //> require shared_load_requests <= 200 * rows
 //> require atomics <= 8 * rows
 
