@@ -141,6 +141,12 @@ void prepareSecondPass(CompileRequest request, Compilation& compilation) {
   compilation.program->source = cbor::write(request).toCbor();
 }
 
+/// Beside kernels that compile, such text has been set aside as host code, and does no harm.
+void nameForeignText(const SourceFile& file, Compilation& compilation) {
+  if (compilation.ok() && !compilation.kernels.isEmpty()) return;
+  if (const auto foreign = findForeignText(file)) compilation.diagnostics.prepend(*foreign);
+}
+
 }  // namespace
 
 Compiler::Compiler() {
@@ -260,10 +266,7 @@ Result<Compilation> Compiler::tryCompile(const Task& request) {
     if (experiment.options.flags.contains("--device-as-default-execution-space"))
       compilation.needsNvcc = false;
   }
-  // Beside kernels that compile, it has been set aside as host code, and does no harm.
-  if (!compilation.ok() || compilation.kernels.isEmpty()) {
-    if (const auto foreign = findForeignText(file)) compilation.diagnostics.prepend(*foreign);
-  }
+  nameForeignText(file, compilation);
   compilation.setAside = rangesOf(code.setAside, file);
   compilation.dependencies = sources.dependencies() + loaded;
   if (compilation.program) compilation.headers = sources.headerTexts();
