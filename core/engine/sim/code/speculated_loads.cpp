@@ -204,6 +204,7 @@ class Speculation {
       if (spreading.holders().empty()) return true;
       if (!instruction.endsBasicBlock()) continue;
       std::vector<size_t> next;
+      next.reserve(instruction.edges.size());
       for (const Edge& edge : instruction.edges) next.push_back(edge.target);
       const auto guard = instruction.guard ? spreading.valueOf(*instruction.guard) : std::nullopt;
       if (guard == instruction.guardNegated) next = {next.back()};
