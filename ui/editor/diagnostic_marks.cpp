@@ -20,9 +20,6 @@ int markerOf(Severity severity) { return static_cast<int>(severity); }
 int DiagnosticMarks::indicatorOf(Severity severity) { return 12 - static_cast<int>(severity); }
 
 void DiagnosticMarks::applyTheme() {
-  // Shapes differ too, so that colour is not the only sign. A filled one would pass for a
-  // breakpoint.
-  constexpr const char* kIcons[] = {"error", "warning", "note"};
   const double ratio = editor_.devicePixelRatioF();
   editor_.SendScintilla(QsciScintilla::SCI_RGBAIMAGESETSCALE, qRound(100 * ratio));
   for (const Severity severity : kSeverities) {
@@ -31,7 +28,9 @@ void DiagnosticMarks::applyTheme() {
                                                        : QsciScintilla::SquigglePixmapIndicator,
                             indicatorOf(severity));
     editor_.setIndicatorForegroundColor(ink, indicatorOf(severity));
-    const QIcon symbol = icon(kIcons[markerOf(severity)], colourOf(severity));
+    // Shapes differ too, so that colour is not the only sign. A filled one would pass for a
+    // breakpoint.
+    const QIcon symbol = icon(severityName(severity), colourOf(severity));
     editor_.markerDefine(symbol.pixmap({2 * kGrid, 2 * kGrid}, ratio).toImage(),
                          markerOf(severity));
   }

@@ -37,9 +37,9 @@ class WarpPicture : public QWidget {
  private:
   /// What can be spared is then left out, so that the access has room.
   bool isLow() const;
-  /// Each takes what it needs from the top or the bottom of `room`.
   /// One in which the number of any lane or warp fits that many pixels.
   QFont fontFitting(double width) const;
+  /// Each takes what it needs from the top or the bottom of `room`.
   void paintWords(QPainter& painter, QRectF& room) const;
   void paintValues(const WarpCanvas& canvas, QRectF& room) const;
   void paintLanes(const WarpCanvas& canvas, QRectF& room) const;

@@ -16,9 +16,7 @@ struct Lifetime {
 /// Visits the registers that an instruction reads, then those that it writes.
 template <class Visit>
 void forEachRegister(Instruction& instruction, Visit visit) {
-  if (instruction.guard && instruction.guard->isRegister()) visit(*instruction.guard, true);
-  for (Operand& source : instruction.sources)
-    if (source.isRegister()) visit(source, true);
+  forEachRead(instruction, [&](Operand& operand) { visit(operand, true); });
   for (Operand& result : instruction.results) visit(result, false);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/engine/sim/arithmetic/catalogue.h"
+#include "core/engine/sim/code/registers.h"
 
 namespace kernelpad::sim {
 namespace {
@@ -21,16 +22,9 @@ bool mayBeSpeculated(const Instruction& instruction) {
          instruction.sources[0].bank == Operand::Bank::Constant;
 }
 
-template <class Visit>
-void forEachRead(const Instruction& instruction, Visit visit) {
-  if (instruction.guard && instruction.guard->isRegister()) visit(instruction.guard->index);
-  for (const Operand& source : instruction.sources)
-    if (source.isRegister()) visit(source.index);
-}
-
 bool reads(const Instruction& instruction, u32 index) {
   bool found = false;
-  forEachRead(instruction, [&](u32 each) { found = found || each == index; });
+  forEachRead(instruction, [&](Operand each) { found = found || each.index == index; });
   return found;
 }
 
@@ -45,7 +39,8 @@ bool isPure(const Instruction& instruction) {
 /// Of an "and" or an "or" of predicates: the value of one operand that settles the result.
 std::optional<bool> settlingValue(const Instruction& instruction) {
   const Spread spread = instruction.arithmetic.spread;
-  if (instruction.results[0].bits != 1 || (spread != Spread::And && spread != Spread::Or))
+  if (!isPure(instruction) || instruction.results[0].bits != 1 ||
+      (spread != Spread::And && spread != Spread::Or))
     return std::nullopt;
   return spread == Spread::Or;
 }
@@ -74,16 +69,16 @@ class Spreading {
   /// False if the instruction acts on the value.
   bool pass(const Instruction& instruction) {
     bool depends = false;
-    forEachRead(instruction, [&](u32 index) { depends = depends || holders_.contains(index); });
+    forEachRead(instruction, [&](Operand each) { depends = depends || holdsIt(each); });
     if (depends && !isPure(instruction)) return false;
     const std::optional<bool> outcome = isPure(instruction) ? outcomeOf(instruction) : std::nullopt;
     if (isPure(instruction) && instruction.arithmetic.spread == Spread::Select) {
       if (const std::optional<bool> first = valueOf(instruction.sources[2]))
         depends = holdsIt(instruction.sources[*first ? 0 : 1]);
     }
-    forEachRead(instruction, [&](u32 index) {
-      if (const auto found = holders_.find(index); found != holders_.end() && --found->second == 0)
-        holders_.erase(found);
+    forEachRead(instruction, [&](Operand each) {
+      const auto found = holders_.find(each.index);
+      if (found != holders_.end() && --found->second == 0) holders_.erase(found);
     });
     for (const Operand& result : instruction.results) {
       known_.erase(result.index);
@@ -119,7 +114,7 @@ class Speculation {
   explicit Speculation(Function& function)
       : code_(&function.code), readCounts_(function.registers), writeCounts_(function.registers) {
     for (const Instruction& instruction : function.code) {
-      forEachRead(instruction, [this](u32 index) { ++readCounts_[index]; });
+      forEachRead(instruction, [this](Operand each) { ++readCounts_[each.index]; });
       for (const Operand& result : instruction.results) ++writeCounts_[result.index];
     }
   }
@@ -165,8 +160,7 @@ class Speculation {
       if (isPure(instruction) && instruction.arithmetic.spread == Spread::Select) {
         consider(2, 0, true);
         consider(2, 1, false);
-      } else if (const auto settling =
-                     isPure(instruction) ? settlingValue(instruction) : std::nullopt) {
+      } else if (const auto settling = settlingValue(instruction)) {
         consider(0, 1, !*settling);
         consider(1, 0, !*settling);
       }
