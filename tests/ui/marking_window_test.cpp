@@ -46,9 +46,15 @@ class MarkingWindowTest : public QObject {
     VERIFY_CONTAINS(driver.visibleText(), "Marking uses the exercise's own");
     QVERIFY(!ui::CourseProgress::isDone(exercise));
     driver.takePicture("marks-edited");
+    QCOMPARE(driver.label("Verdict"), "Not passed");
+    driver.command("layoutDebug").trigger();
+    const auto& brief = driver.named<QToolButton>("Verdict in brief");
+    QTRY_VERIFY(brief.isVisible() && brief.text() == "Not passed");
+    driver.command("layoutLearn").trigger();
 
     driver.document().setText(answer("area[threadIdx.x + 1] = 1;"));
     QCOMPARE(driver.label("Mark state"), "The text has changed since it was marked.");
+    QCOMPARE(driver.label("Verdict"), "Not passed");
     driver.command("markAnswer").trigger();
     QVERIFY(waitForMark(driver, "Not passed: fault"));
     const auto line = 1 + starter.left(starter.indexOf("// Your code here.")).count('\n');
@@ -60,6 +66,7 @@ class MarkingWindowTest : public QObject {
     QVERIFY(driver.runAndWait() && waitForMark(driver, "Passed"));
     VERIFY_CONTAINS(driver.visibleText(), "Limit met: global_store_requests");
     QVERIFY(ui::CourseProgress::isDone(exercise));
+    QCOMPARE(driver.label("Verdict"), "Correct");
     driver.takePicture("marks-passed");
     driver.state<ui::Documents>().createNew();
     QTRY_VERIFY(!inSight().contains("Marks"));

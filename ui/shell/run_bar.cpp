@@ -66,8 +66,8 @@ RunBar::RunBar(Context& context, const std::function<void()>& escape) : WindowPa
              this, &RunBar::showChoices);
   connect(&run_, &CurrentRun::settingsChanged, this, &RunBar::showChoices);
   connect(&run_, &CurrentRun::activityChanged, this, &RunBar::showVerdict);
-  connectAll(&shown_, {&ShownResult::variantChanged, &ShownResult::outdated}, this,
-             &RunBar::showVerdict);
+  connectAll(&shown_, {&ShownResult::variantChanged, &ShownResult::outdated, &ShownResult::marked},
+             this, &RunBar::showVerdict);
   connect(&chosenProgram_, &ChosenProgram::changed, this, &RunBar::showRunButtons);
   listChoices();
   showRunButtons();
@@ -222,7 +222,7 @@ void RunBar::showVerdict() {
   } else if (failed) {
     look = {"Not run", "warning", Colour::Warning};
   } else if (document.resultIsCurrent()) {
-    look = lookOfRun(*variant, document.result()->unfinished());
+    look = lookOfRun(*variant, document.result()->unfinished(), shown_.isOverruled());
     if (variant->timing) look.word += ", " + units::duration(variant->timing->median());
   }
   verdict_->setText(look.word);

@@ -1,5 +1,6 @@
 #include "ui/state/current_lesson.h"
 
+#include "core/report/marks.h"
 #include "ui/state/course_library.h"
 #include "ui/state/course_progress.h"
 #include "ui/state/documents.h"
@@ -13,8 +14,10 @@ CurrentLesson::CurrentLesson(Context& context)
   // A recovered draft gets its text only after it has become the current tab.
   connectAll(&documents_, {&Documents::currentChanged, &Documents::compiled}, this,
              &CurrentLesson::update);
-  connect(&documents_, &Documents::closed, this,
-          [this](const Document* document) { paths_.remove(document); });
+  connect(&documents_, &Documents::closed, this, [this](const Document* document) {
+    paths_.remove(document);
+    failedRevisions_.remove(document);
+  });
 }
 
 QString CurrentLesson::pathOf(Document& document) {
@@ -57,8 +60,19 @@ const Lesson* CurrentLesson::next() const {
   return lesson_ ? library_.find(lesson_->path, 1) : nullptr;
 }
 
-void CurrentLesson::markPassed() {
-  if (lesson_) progress_.finish(*lesson_);
+void CurrentLesson::takeMark(const SubmissionMark& mark, int revision) {
+  if (!lesson_ || !mark.marked()) return;
+  if (mark.passed()) {
+    failedRevisions_.remove(&documents_.current());
+    progress_.finish(*lesson_);
+  } else {
+    failedRevisions_[&documents_.current()] = revision;
+  }
+  emit marked();
+}
+
+bool CurrentLesson::hasFailed(const Document& document, int revision) const {
+  return failedRevisions_.contains(&document) && failedRevisions_[&document] == revision;
 }
 
 }  // namespace kernelpad::ui

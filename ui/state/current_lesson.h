@@ -3,6 +3,10 @@
 #include "core/storage/course.h"
 #include "ui/kit/context.h"
 
+namespace kernelpad {
+struct SubmissionMark;
+}
+
 namespace kernelpad::ui {
 
 class CourseLibrary;
@@ -27,11 +31,14 @@ class CurrentLesson : public QObject {
   /// Null says that it is a copy of none, whatever its text.
   void link(Document& document, const Lesson* lesson);
 
-  /// The current exercise has passed its marking.
-  void markPassed();
+  /// Takes the mark of the current exercise, as its text was at `revision`.
+  void takeMark(const SubmissionMark& mark, int revision);
+  /// Whether the tab's last marking was of this revision, and did not pass.
+  bool hasFailed(const Document& document, int revision) const;
 
  signals:
   void changed();
+  void marked();
 
  private:
   /// Empty if it is a copy of none.
@@ -42,6 +49,7 @@ class CurrentLesson : public QObject {
   CourseLibrary& library_;
   CourseProgress& progress_;
   QHash<const Document*, QString> paths_;
+  QHash<const Document*, int> failedRevisions_;
   std::optional<Lesson> lesson_;
 };
 

@@ -13,6 +13,7 @@ ShownResult::ShownResult(Context& context)
       run_(context.get<CurrentRun>()),
       library_(context.get<CourseLibrary>()),
       lesson_(context.get<CurrentLesson>()) {
+  connect(&lesson_, &CurrentLesson::marked, this, &ShownResult::marked);
   connect(&documents_, &Documents::currentChanged, this, [this] {
     disconnect(following_);
     following_ = connect(&document(), &Document::runChanged, this, &ShownResult::announceRun);
@@ -45,6 +46,12 @@ const VariantResult* ShownResult::variant() const {
         each.timing ? each.timing->median() : std::numeric_limits<double>::infinity();
     return std::pair(each.name != chosen_, headingRank(each.failed(), each.hasWarnings(), time));
   });
+}
+
+bool ShownResult::isOverruled() const {
+  return variant() != nullptr && variant()->verdict == Verdict::Correct &&
+         lesson_.hasFailed(document(), document().resultText().revision) &&
+         std::ranges::none_of(document().result()->variants, &VariantResult::failed);
 }
 
 RunReport ShownResult::report() const {

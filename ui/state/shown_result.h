@@ -24,6 +24,8 @@ class ShownResult : public QObject {
   /// run.
   const VariantResult* variant() const;
   void choose(const QString& name);
+  /// The run is correct by the lines of this copy of an exercise, but its marking did not pass.
+  bool isOverruled() const;
 
   /// With its assessments.
   RunReport report() const;
@@ -43,6 +45,8 @@ class ShownResult : public QObject {
   void variantChanged();
   /// The text has been edited for the first time since the result.
   void outdated();
+  /// The text has been marked as an exercise.
+  void marked();
 
  private:
   void announceRun();

@@ -27,7 +27,8 @@ VerdictLook lookOf(const VariantResult& variant) {
   }
 }
 
-VerdictLook lookOfRun(const VariantResult& shown, const QStringList& unfinished) {
+VerdictLook lookOfRun(const VariantResult& shown, const QStringList& unfinished, bool overruled) {
+  if (overruled) return {"Not passed", "error", Colour::Bad};
   return unfinished.isEmpty() || shown.failed()
              ? lookOf(shown)
              : VerdictLook{"Incomplete", "warning", Colour::Warning};

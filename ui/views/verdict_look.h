@@ -14,8 +14,10 @@ struct VerdictLook {
 };
 
 VerdictLook lookOf(const VariantResult& variant);
-/// For a whole run, where `shown` has failed if any variant has.
-VerdictLook lookOfRun(const VariantResult& shown, const QStringList& unfinished);
+/// For a whole run, where `shown` has failed if any variant has. An exercise's marking may have
+/// overruled it.
+VerdictLook lookOfRun(const VariantResult& shown, const QStringList& unfinished,
+                      bool overruled = false);
 Colour colourOf(const Comparison& comparison);
 Colour colourOf(Diagnostic::Severity severity);
 

@@ -83,7 +83,7 @@ class MarksPane : public PlaceholderStack, private WindowPart {
     last.marking = marking;
     last.revision = revision;
     const SubmissionMark mark = marking.marks.value(0);
-    if (mark.passed()) lesson_.markPassed();
+    lesson_.takeMark(mark, revision);
     if (asked || revision != document.revision() || !document.resultIsCurrent()) return;
     if (mark.marked())
       workbench_.notify(mark.passed() ? "The exercise is passed."

@@ -79,7 +79,9 @@ class ResultPane : public Scroller, private WindowPart {
       findWriter(name, element);
     };
     constexpr auto kRefresh = &ResultPane::refresh;
-    connectAll(&shown_, {&ShownResult::variantChanged, &ShownResult::outdated}, this, kRefresh);
+    connectAll(&shown_,
+               {&ShownResult::variantChanged, &ShownResult::outdated, &ShownResult::marked}, this,
+               kRefresh);
     connectAll(&run_, {&CurrentRun::activityChanged, &CurrentRun::baselineChanged}, this, kRefresh);
     connect(&ceilings_, &CeilingsJob::measuringChanged, this, kRefresh);
     connect(&program_, &ChosenProgram::changed, this, kRefresh);
@@ -108,7 +110,7 @@ class ResultPane : public Scroller, private WindowPart {
     heading->addWidget(brief_, 0, 1, 2, 1);
     brief_->setMinimumWidth(50 * kGrid);
     heading->setColumnStretch(0, 1);
-    for (PlainLabel* line : {unfinished_, rival_, change_, limit_}) {
+    for (PlainLabel* line : {unfinished_, overruled_, rival_, change_, limit_}) {
       line->setContentsMargins(0, kGrid / 2, 0, 0);
       heading->addWidget(line, heading->rowCount(), 0, 1, 2);
     }
@@ -247,7 +249,7 @@ class ResultPane : public Scroller, private WindowPart {
 
   void presentAnswer(const RunResult& run, const VariantResult& variant) {
     const QStringList unfinished = run.unfinished();
-    const VerdictLook look = lookOfRun(variant, unfinished);
+    const VerdictLook look = lookOfRun(variant, unfinished, shown_.isOverruled());
     verdict_->setText(look.word);
     verdict_->setColour(look.colour);
     time_->setText(variant.timing ? units::duration(variant.timing->median()) : "");
@@ -255,6 +257,9 @@ class ResultPane : public Scroller, private WindowPart {
     unfinished_->present(unfinished.isEmpty() ? QString()
                                               : variant.name + ": " + lookOf(variant).word + ". " +
                                                     phrases::unfinished(unfinished));
+    overruled_->present(shown_.isOverruled()
+                            ? "It meets the checks in your copy, but not the exercise's own."
+                            : "");
     rates_->setText(run.device.simulated ? "Simulated, so not timed" : phrases::rates(variant));
     rates_->setColour(run.device.simulated ? Colour::Muted : Colour::Text);
     // Below the code, the details are out of sight.
@@ -288,6 +293,7 @@ class ResultPane : public Scroller, private WindowPart {
   PlainLabel* rates_ = new PlainLabel;
   PlainLabel* brief_ = named("First failure", paragraph());
   PlainLabel* unfinished_ = paragraph(Colour::Warning);
+  PlainLabel* overruled_ = paragraph();
   PlainLabel* rival_ = named("Against the rival", paragraph(Colour::Text, TextSize::Body, true));
   PlainLabel* change_ =
       named("Against the baseline", paragraph(Colour::Text, TextSize::Body, true));
