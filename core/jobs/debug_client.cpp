@@ -2,7 +2,7 @@
 
 #include "core/base/cbor.h"
 #include "core/hardware/sim_info.h"
-#include "core/source/shared_markers.h"
+#include "core/source/debug_markers.h"
 
 namespace kernelpad {
 namespace {
@@ -13,8 +13,8 @@ Problem lostDebugger(const WorkerFailure& failure) {
   return {Problem::Cause::Machine, "The debugger's process failed: " + failure.reason + '.'};
 }
 
-void markSharedIn(QList<HeaderText>& headers) {
-  for (HeaderText& header : headers) header.text = withSharedMarkers(header.text);
+void addMarkersTo(QList<HeaderText>& headers) {
+  for (HeaderText& header : headers) header.text = withDebugMarkers(header.text);
 }
 
 std::chrono::milliseconds patienceFor(double seconds) {
@@ -48,8 +48,8 @@ void DebugClient::open(const RunResult& run, const QString& variant, const Opene
   }
   source.goal = CompileGoal::Kernels;
   source.secondPass = source.forDebugger = true;
-  source.text = withSharedMarkers(source.text);
-  markSharedIn(source.headers);
+  source.text = withDebugMarkers(source.text);
+  addMarkersTo(source.headers);
   compiler_.compile(source, [this, done, asked = generation_](const Compilation& compilation) {
     if (asked != generation_) return;
     compiled_ = !compilation.problem;
@@ -73,8 +73,8 @@ void DebugClient::open(ProgramOrder order, const QByteArray& input, const Opened
   if (!build.device.machine.isEmpty()) order.settings.folder.clear();
   build.device = simulatorInfo();
   build.forDebugger = true;
-  for (SourceText& file : build.files) file.text = withSharedMarkers(file.text);
-  markSharedIn(build.headers);
+  for (SourceText& file : build.files) file.text = withDebugMarkers(file.text);
+  addMarkersTo(build.headers);
   order.settings.capture.reset();
   order.settings.typedInput = false;
   // Unoptimised kernels are several times slower.

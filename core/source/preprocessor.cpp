@@ -69,6 +69,17 @@ Tokens macroBody(Tokens define) {
   return rest.subspan(std::min(closingBracket(rest, 0) + 1, rest.size()));
 }
 
+void addLinked(NameSet& names, const NameLinks& links) {
+  std::vector<std::string_view> pending(names.begin(), names.end());
+  while (!pending.empty()) {
+    auto [link, end] = links.equal_range(pending.back());
+    pending.pop_back();
+    for (; link != end; ++link) {
+      if (names.insert(link->second).second) pending.push_back(link->second);
+    }
+  }
+}
+
 void MacroTable::add(const std::vector<Token>& hashLine) {
   if (hashLine.size() < 3 || hashLine[1].text != "define") return;
   Definition& definition = definitions_[hashLine[2].text];
@@ -78,20 +89,13 @@ void MacroTable::add(const std::vector<Token>& hashLine) {
 }
 
 void MacroTable::findDeviceMacros() {
-  std::unordered_multimap<std::string_view, std::string_view> users;
+  NameLinks users;
   for (const auto& [name, definition] : definitions_) {
     for (const Token& token : definition.body) {
       if (token.isIdentifier()) users.emplace(token.text, name);
     }
   }
-  std::vector<std::string_view> pending(deviceMarks_.begin(), deviceMarks_.end());
-  while (!pending.empty()) {
-    auto [user, end] = users.equal_range(pending.back());
-    pending.pop_back();
-    for (; user != end; ++user) {
-      if (deviceMarks_.insert(user->second).second) pending.push_back(user->second);
-    }
-  }
+  addLinked(deviceMarks_, users);
 }
 
 const MacroTable::Definition* MacroTable::find(std::string_view name) const {

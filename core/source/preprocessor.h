@@ -17,6 +17,11 @@ std::vector<Token> codeTokens(Tokens tokens);
 /// What follows the name and the parameters in a #define line of three tokens or more.
 Tokens macroBody(Tokens define);
 
+/// From each name to others, such as from a macro to the names in its body.
+using NameLinks = std::unordered_multimap<std::string_view, std::string_view>;
+/// Adds all that the names lead to, by any number of links.
+void addLinked(NameSet& names, const NameLinks& links);
+
 /// The macros of some files, whose text must outlive it.
 class MacroTable {
  public:

@@ -1,15 +1,16 @@
 #include <QDir>
 
+#include "core/source/debug_markers.h"
 #include "core/source/device_code.h"
 #include "core/source/foreign_text.h"
 #include "core/source/host_call_sites.h"
 #include "core/source/host_warnings.h"
 #include "core/source/launch_sites.h"
+#include "core/source/macro_listing.h"
 #include "core/source/name_clashes.h"
 #include "core/source/name_places.h"
 #include "core/source/pasted_characters.h"
 #include "core/source/proposal.h"
-#include "core/source/shared_markers.h"
 #include "core/source/submission_changes.h"
 #include "core/source/submission_text.h"
 #include "core/source/vocabulary.h"
@@ -123,7 +124,7 @@ void checkRename(const SourceSet& set) {
 
 void checkDebuggerHelp(const SourceFile& file) {
   const QString text = QString::fromUtf8(file.text());
-  ensure(withSharedMarkers(text).count('\n') == text.count('\n'), "markers move no line");
+  ensure(withDebugMarkers(text).count('\n') == text.count('\n'), "markers move no line");
   for (const QString& line : text.split('\n').mid(0, 8)) {
     const Result<WatchExpression> condition = parseWatchExpression(line);
     ensure(condition || !condition.error().message.isEmpty(), "a refused condition has a reason");
@@ -170,6 +171,7 @@ void fuzzSourcePass(const QByteArray& input) {
   for (const Diagnostic& warning : warningsOnProgram(set))
     ensure(!warning.message.isEmpty(), "a warning says something");
   checkDebuggerHelp(*file);
+  ensure(macroListingCode(set).endsWith(";\n"), "the listing of macros is a whole declaration");
   checkAsSubmission(*file);
 }
 

@@ -248,7 +248,9 @@ Result<Compilation> Compiler::tryCompile(const Task& request) {
                           rewrite,
                           nvrtc.info(),
                           toolchain->target,
-                          request.device.simulated && request.exported == nullptr};
+                          request.device.simulated && request.exported == nullptr,
+                          nullptr,
+                          request.forDebugger};
   if (request.compiler == CompilerChoice::Nvcc) {
     const Result<const cuda::Nvcc*> nvcc = chooseNvcc(*toolchain, request.device);
     KERNELPAD_TRY(nvcc);
@@ -316,7 +318,7 @@ void Compiler::compileWithNvcc(const Task& request, const cuda::Nvrtc& nvrtc,
     // Host code that is kept makes its own instances.
     compileUnits(request, nvrtc,
                  {forNvrtc.sources, forNvrtc.experiment, code, rewrite, forNvrtc.compiler,
-                  forNvrtc.target, forNvrtc.simulated, &nvcc},
+                  forNvrtc.target, forNvrtc.simulated, &nvcc, forNvrtc.forDebugger},
                  whole ? QByteArrayList() : instances, result);
     result.diagnostics +=
         whole ? remarksOnWhole(forNvrtc.file(), code) : remarksOn(forNvrtc.sources, code);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/files.h"
+#include "core/source/macro_listing.h"
 
 namespace kernelpad {
 namespace {
@@ -105,6 +106,7 @@ TranslationUnit UnitBuilder::kernels(bool withBindings) const {
 
   GeneratedText text(unit.origins);
   text << rewrite.whole(withBindings);
+  if (forDebugger) text << macroListingCode(sources);
   if (withBindings) {
     unit.input.headers.insert(rewrite.headersWithSelectors());
     writeKernelBindings(text, experiment, rewrite, simulated);

@@ -28,6 +28,7 @@ struct UnitBuilder {
   /// Unless it is null, the units are for it, and `code` is codeForNvcc()'s. Support is always
   /// NVRTC's.
   const cuda::Nvcc* nvcc = nullptr;
+  bool forDebugger = false;
 
   const SourceFile& file() const { return sources.sources()[0].file; }
   /// The compiler has to read a header of the user's itself.

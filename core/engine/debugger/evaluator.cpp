@@ -171,8 +171,16 @@ Datum Evaluator::named(const WatchExpression& name) const {
     if (const std::optional<Datum> own = memberNamed(variable(*self), name.text)) return *own;
   }
   if (const std::optional<Datum> outer = global(name)) return *outer;
-  if (undeclared == nullptr) lacksName(name);
-  return variable(*undeclared);
+  return undeclared != nullptr ? variable(*undeclared) : macro(name);
+}
+
+Datum Evaluator::macro(const WatchExpression& name) const {
+  const auto found = view_.map().macros().find(name.text);
+  if (found == view_.map().macros().end() || name.integer != 0 || inMacro_) lacksName(name);
+  if (!found->second) throw Meaningless{found->second.error().message};
+  Evaluator within = *this;
+  within.inMacro_ = true;
+  return within.evaluate(*found->second);
 }
 
 std::optional<Datum> Evaluator::builtIn(const WatchExpression& member) const {

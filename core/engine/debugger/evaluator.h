@@ -49,6 +49,7 @@ class Evaluator {
  private:
   Datum named(const WatchExpression& name) const;
   std::optional<Datum> global(const WatchExpression& name) const;
+  Datum macro(const WatchExpression& name) const;
   Datum variable(const FrameView::Variable& variable) const;
   std::optional<Datum> builtIn(const WatchExpression& member) const;
   std::optional<Datum> memberNamed(Datum whole, const std::string& name) const;
@@ -60,6 +61,8 @@ class Evaluator {
 
   const FrameView& view_;
   int lane_;
+  /// What a macro stands for is expanded already, and may still have the macro's own name in it.
+  bool inMacro_ = false;
 };
 
 }  // namespace kernelpad::sim

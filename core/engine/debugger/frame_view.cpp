@@ -1,6 +1,7 @@
 #include "core/engine/debugger/frame_view.h"
 
 #include "core/engine/sim/code/inspection.h"
+#include "core/source/debug_markers.h"
 
 namespace kernelpad::sim {
 namespace {
@@ -78,6 +79,10 @@ std::optional<FrameView::Variable> FrameView::localOf(const ptx::ScopedVariable&
                                           [](u8 state) { return state != Unwritten; });
   local.declared = variable.isParameter || std::cmp_less(variable.line, line) ||
                    (std::cmp_equal(variable.line, line) && isSet);
+  if (name.starts_with(kTemplateMarkerPrefix)) {
+    local.kind = Parameter;
+    local.name.erase(0, kTemplateMarkerPrefix.size());
+  }
   const std::string_view marked = markedName(variable);
   if (marked.empty()) return local;
   if (!isSet) return std::nullopt;

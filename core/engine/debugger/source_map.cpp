@@ -2,7 +2,7 @@
 
 #include <QDir>
 
-#include "core/source/shared_markers.h"
+#include "core/source/debug_markers.h"
 
 namespace kernelpad::sim {
 namespace {
@@ -69,8 +69,11 @@ void passOverSharedReturn(const ptx::Function& function,
 std::set<int> locationsOfMarkers(const ptx::Function& function,
                                  std::span<const ptx::ScopedVariable> variables) {
   std::set<u64> offsets;
-  for (const ptx::ScopedVariable& variable : variables)
-    if (!markedName(variable).empty() && !variable.symbol.empty()) offsets.insert(variable.offset);
+  for (const ptx::ScopedVariable& variable : variables) {
+    const bool marks =
+        !markedName(variable).empty() || variable.name.starts_with(kTemplateMarkerPrefix);
+    if (marks && !variable.symbol.empty()) offsets.insert(variable.offset);
+  }
   std::set<int> locations;
   for (const ptx::Statement& statement : function.statements) {
     if (statement.opcode.starts_with("st.") && !statement.operands.empty() &&
@@ -78,6 +81,16 @@ std::set<int> locationsOfMarkers(const ptx::Function& function,
       locations.insert(statement.location);
   }
   return locations;
+}
+
+QByteArray macroListingOf(const ptx::Module& module) {
+  QByteArray text;
+  for (const ptx::Variable& variable : module.variables) {
+    if (variable.name.find(kMacroListingName) == std::string::npos) continue;
+    for (const ptx::Term& byte : variable.initialiser)
+      if (byte.value != 0) text += static_cast<char>(byte.value);
+  }
+  return text;
 }
 
 }  // namespace
@@ -91,7 +104,10 @@ std::string_view markedName(const ptx::ScopedVariable& variable) {
 }
 
 SourceMap::SourceMap(const Program& program, const QString& name)
-    : program_(&program), scopes_(ptx::readSourceScopes(program.syntax())), files_{name} {
+    : program_(&program),
+      scopes_(ptx::readSourceScopes(program.syntax())),
+      macros_(readMacroListing(macroListingOf(program.syntax()))),
+      files_{name} {
   for (const auto& [index, function] : scopes_.functions) {
     for (const ptx::ScopedVariable& variable : function.variables)
       knownShared_.insert(QString::fromStdString(std::string(markedName(variable))));

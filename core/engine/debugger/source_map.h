@@ -7,6 +7,7 @@
 #include "core/engine/sim/code/program.h"
 #include "core/engine/sim/ptx/source_scopes.h"
 #include "core/model/debugging.h"
+#include "core/source/macro_listing.h"
 
 namespace kernelpad::sim {
 
@@ -64,6 +65,7 @@ class SourceMap {
   std::optional<CodeLine> withCode(const SourceLine& line) const;
 
   const std::vector<Global>& globals() const { return globals_; }
+  const ListedMacros& macros() const { return macros_; }
   const std::deque<ptx::DebugType>& types() const { return scopes_.types; }
   /// Whether the debug information has a shared variable of this name.
   bool knowsShared(const QString& name) const { return knownShared_.contains(name); }
@@ -78,6 +80,7 @@ class SourceMap {
 
   const Program* program_;
   ptx::SourceScopes scopes_;
+  ListedMacros macros_;
   QStringList files_;
   QSet<QString> knownShared_;
   std::vector<Global> globals_;

@@ -25,6 +25,7 @@
 #include "core/source/host_call_sites.h"
 #include "core/source/host_warnings.h"
 #include "core/source/input_files.h"
+#include "core/source/macro_listing.h"
 #include "core/source/nvcc_code.h"
 #include "core/source/pasted_characters.h"
 #include "core/source/text_file.h"
@@ -193,6 +194,7 @@ class ProgramBuilder {
       input.options.removeAll("--dopt=on");
       input.options.removeAll("--device-debug");
       input.options << "--device-debug" << cuda::kNvccKeepsVariables;
+      if (input.name.endsWith(".cu")) input.source += macroListingCode(*unit.sources);
     } else if (request_.device.simulated && !options().flags.contains("--device-debug"))
       input.options << "--generate-line-info";
     // A call in tail position would leave no trace of its line.

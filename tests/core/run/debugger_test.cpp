@@ -497,6 +497,37 @@ class DebuggerTest : public QObject {
     QCOMPARE(view_.step.line, lineOf(variant == "race" ? "racer" : variant));
   }
 
+  void knowsMacrosAndTemplateParameters() {
+    QCOMPARE(open("default", "macros.cu", dataFile("macros.cu")), "");
+    const int first = view_.step.line;
+    QCOMPARE(linesOf(Kind::Over), (QList{first + 1, first + 2, first + 3, first + 4}));
+    QCOMPARE(valueOf("BLOCK", 0) + '|' + valueOf("ODD", 0), "32|true");
+    const QList<std::pair<QString, QString>> wanted = {
+        {"TILE", "8"},
+        {"AREA / 2", "32"},
+        {"GIVEN + SHIFT", "2"},
+        {"TX", "3"},
+        {"SCALE", "0.5"},
+        {"INT_MAX", "2147483647"},
+        {"n", "5"},
+        {"SUM",
+         "The macro SUM stands for 4 + 4, with no brackets around it. Write that in its place."},
+        {"STEP", "The debugger cannot tell what the macro STEP stands for here. Write its value."},
+        {"STEPS",
+         "The debugger cannot tell what the macro STEPS stands for here. Write its value."},
+        {"SYNC", "The macro SYNC stands for nothing that the debugger can work out."},
+        {"ITSELF", "There is no variable ITSELF here."},
+        {"UNUSED", "There is no variable UNUSED here."}};
+    for (const auto& [watch, value] : wanted) query_.watches << watch;
+    QCOMPARE(go({}), "");
+    for (const auto& [watch, value] : wanted) QCOMPARE(valueOf(watch, 3, true), value);
+    QCOMPARE(go({.kind = Kind::ToBreakpoint,
+                 .backward = true,
+                 .breakpoints = {{{path_, first + 1}, "TX == BLOCK - TILE"}}}),
+             "");
+    QCOMPARE(view_.place.lane, 24);
+  }
+
   void followsTheOptimisedCodeWhereNoOtherCompiles() {
     const QString why = open("default", "c.cu",
                              "//> buffer int y[32]\n//> launch k<<<1, 32>>>(y)\n#ifdef "
@@ -518,13 +549,14 @@ __global__ void scale(int* data, int round) {
   copy[threadIdx.x / 16][i % 16] = data[i];
   data[i] = copy[threadIdx.x / 16][i % 16] * factor;
 }
+#define ROUNDS 3
 int main() {
   int host[64], *data, first = 0;
   for (int i = 0; i < 64; ++i) host[i] = i;
   if (scanf("%d", &first) != 1) return 1;
   cudaMalloc(&data, sizeof host);
   cudaMemcpy(data, host, sizeof host, cudaMemcpyHostToDevice);
-  for (int round = 0; round < 3; ++round, ++first) {
+  for (int round = 0; round < ROUNDS; ++round, ++first) {
     cudaMemcpyToSymbol(factor, &first, sizeof first);
     scale<<<2, 32>>>(data, round);
     cudaMemcpy(data + 41, host + 1, sizeof(int), cudaMemcpyHostToDevice);
@@ -538,9 +570,9 @@ int main() {
       QSKIP("This machine has no nvcc.");
     QVERIFY2(opened, opened ? "" : qPrintable(opened.error().message));
     query_ = {};
-    QCOMPARE(
-        go({.kind = Kind::ToBreakpoint, .breakpoints = {{{path_, 7}, "round == 2 && i == 40"}}}),
-        "");
+    QCOMPARE(go({.kind = Kind::ToBreakpoint,
+                 .breakpoints = {{{path_, 7}, "round == ROUNDS - 1 && i == 40"}}}),
+             "");
     QVERIFY(view_.place.launch == 2 && view_.launchCount == 3);
     QCOMPARE(valueOf("factor", 8) + '|' + valueOf("data", 8) + '|' + view_.array.value().texts[8],
              "7|data + 0|1200");

@@ -2,7 +2,8 @@
 
 #include <QTest>
 
-#include "core/source/shared_markers.h"
+#include "core/source/debug_markers.h"
+#include "core/source/macro_listing.h"
 #include "tests/support/property.h"
 #include "tests/support/suite.h"
 
@@ -101,20 +102,44 @@ class WatchExpressionTest : public QObject {
   }
 
   void marksSharedVariablesOfFunctionsOnly() {
-    const QString text = withSharedMarkers(
+    const QString text = withDebugMarkers(
         "namespace n { __shared__ int outer[2];\nvoid f() {\n  extern __shared__ __align__(8) P<1, "
         "2> a[], *b; // c\n} }");
     QVERIFY(text.contains("_1_a = &a;") && text.contains("_2_b = &b; // c\n") &&
             !text.contains("&outer"));
   }
 
+  void marksOnlyNumbersThatADeviceFunctionUses() {
+    const QString text = withDebugMarkers(
+        "template <class T, Layout L, int... R, int A = (1 > 2), std::size_t B, int C, unsigned "
+        "int>\n"
+        "__global__ void k(T) { L; R; A; B; int x; }\n"
+        "template <int D> void host() { D; }\n"
+        "template <int E> __device__ constexpr int f() { return E; }\n"
+        "template <int F> struct S { __device__ int g() { return F; } };");
+    QVERIFY(text.contains("= A;") && text.contains("= B;"));
+    QCOMPARE(text.count("__kernelpad_template_"), 2);
+  }
+
+  void aListedMacroHasAMeaningOrAReason() {
+    const QByteArrayList pieces = {"A", " ", "\n", "(", ")", "1", "+", "*", "?", ":", "\"", "/*"};
+    const auto explains = [](const QByteArray& text) {
+      return std::ranges::all_of(readMacroListing(text), [](const auto& macro) {
+        return macro.second || !macro.second.error().message.isEmpty();
+      });
+    };
+    QCOMPARE(test::checkOnJoinedTexts(pieces, explains), "");
+  }
+
   void markersMoveNoLine() {
-    const QByteArrayList pieces = {"__shared__ ", "float ", "a",         "[4]",      ";",
-                                   "{",           "}",      "\n",        ",",        "<",
-                                   ">",           "(",      "__align__", "#define ", "namespace "};
+    const QByteArrayList pieces = {
+        "__shared__ ", "float ",   "a",          "[4]",
+        ";",           "{",        "}",          "\n",
+        ",",           "<",        ">",          "(",
+        "__align__",   "#define ", "namespace ", "template <int a> __device__ void f() {"};
     QCOMPARE(test::checkOnJoinedTexts(pieces,
                                       [](const QByteArray& text) {
-                                        return withSharedMarkers(text).count('\n') ==
+                                        return withDebugMarkers(text).count('\n') ==
                                                text.count('\n');
                                       }),
              "");
