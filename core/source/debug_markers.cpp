@@ -52,23 +52,33 @@ void markSharedVariables(std::vector<Token> all, Splices& markers) {
           bytesOf(kSharedMarkerPrefix) + QByteArray::number(++count) + '_' + name;
       // With no initialiser, a `case` label may still follow.
       markers[tokens[end].end()].second += " decltype(" + name + ")* " + marker +
-                                           " __attribute__((unused)); " + marker + " = &" + name +
-                                           ';';
+                                           " __attribute__((__unused__)); " + marker + " = &" +
+                                           name + ';';
     }
     at = end;
   }
 }
 
-/// Null unless the parameter is plainly a whole number: `Layout L` may as well be a type.
-const Token* nameOfNumberParameter(Tokens parameter) {
+/// Null unless the parameter is plainly a value: `Layout L` may as well be a type.
+const Token* nameOfValueParameter(Tokens parameter) {
   const Tokens words = parameter.first(findOutsideBrackets(parameter, "="));
   if (words.size() < 2 || !words.back().isIdentifier()) return nullptr;
-  const auto isIntegerWord = [](const Token& word) {
-    return word.isAnyOf({"const", "bool", "char", "short", "int", "long", "signed", "unsigned",
-                         "uint", "size_t", "int32_t", "uint32_t", "int64_t", "uint64_t"});
+  const auto isTypeWord = [](const Token& word) {
+    return word.isAnyOf({"auto", "const", "bool", "char", "short", "int", "long", "signed",
+                         "unsigned", "uint", "size_t", "int8_t", "uint8_t", "int16_t", "uint16_t",
+                         "int32_t", "uint32_t", "int64_t", "uint64_t"});
   };
-  return isIntegerWord(words[words.size() - 2]) && !isIntegerWord(words.back()) ? &words.back()
-                                                                                : nullptr;
+  return isTypeWord(words[words.size() - 2]) && !isTypeWord(words.back()) ? &words.back() : nullptr;
+}
+
+/// An #if may leave out a part of the heading, and in C++11 a constexpr function has no variables.
+bool canTakeMarkers(const Declaration& function, Tokens all) {
+  if (function.kind != Declaration::Kind::Device || !function.parameters || function.body.empty() ||
+      function.body[0].text != "{")
+    return false;
+  const Tokens heading(std::ranges::lower_bound(all, function.tokens[0].offset, {}, &Token::offset),
+                       std::ranges::lower_bound(all, function.body[0].offset, {}, &Token::offset));
+  return !mentions(heading, {"#", "constexpr"});
 }
 
 void markTemplateParameters(Tokens tokens, Splices& markers) {
@@ -77,18 +87,12 @@ void markTemplateParameters(Tokens tokens, Splices& markers) {
   macros.findDeviceMacros();
   const std::vector<Token> code = codeTokens(tokens);
   for (const Declaration& function : splitDeclarations(code, macros).declarations) {
-    if (function.kind != Declaration::Kind::Device || !function.parameters ||
-        function.body.empty() || function.body[0].text != "{")
-      continue;
-    // In C++11, such a function can have no variable.
-    if (mentions(Tokens(function.tokens.data(), function.body.data()), {"constexpr"})) continue;
+    if (!canTakeMarkers(function, tokens)) continue;
     for (const Tokens parameter : splitAtCommas(function.templateParameters, true)) {
-      const Token* name = nameOfNumberParameter(parameter);
-      // One that the body does not name may belong to a heading that an #if leaves out.
-      if (name == nullptr || !mentions(function.body, {name->text})) continue;
-      markers[function.body[0].end()].second += " auto " + bytesOf(kTemplateMarkerPrefix) +
-                                                name->bytes() +
-                                                " __attribute__((unused)) = " + name->bytes() + ';';
+      if (const Token* name = nameOfValueParameter(parameter))
+        markers[function.body[0].end()].second +=
+            " auto " + bytesOf(kTemplateMarkerPrefix) + name->bytes() +
+            " __attribute__((__unused__)) = " + name->bytes() + ';';
     }
   }
 }

@@ -37,13 +37,11 @@ Result<WatchExpression> meaningOfMacro(const QByteArray& line) {
   const QString name = QString::fromUtf8(line).section(' ', 0, 0);
   if (!line.contains(' '))
     return usageProblem(
-        QString("The debugger cannot tell what the macro %1 stands for here. Write its value.")
-            .arg(name));
+        QString("The debugger cannot tell what %1 stands for here. Write its value.").arg(name));
   const QByteArray text = line.mid(line.indexOf(' ') + 1).trimmed();
   Result<WatchExpression> expression = parseWatchExpression(QString::fromUtf8(text));
-  if (!expression)
-    return usageProblem(
-        QString("The macro %1 stands for nothing that the debugger can work out.").arg(name));
+  // The parser would take the angle brackets of a cast for comparisons.
+  if (!expression || text.contains("_cast")) return usageProblem(cannotWorkOutMacro(name));
   if (comesApart(*expression, text))
     return usageProblem(
         QString("The macro %1 stands for %2, with no brackets around it. Write that in its place.")
@@ -51,46 +49,109 @@ Result<WatchExpression> meaningOfMacro(const QByteArray& line) {
   return expression;
 }
 
+/// Reads the sources in the preprocessor's order, with every branch of each #if.
+class MacroSurvey {
+ public:
+  explicit MacroSurvey(const SourceSet& set) : set_(set) {
+    read(0);
+    addLinked(named, uses_);
+    addLinked(unsure, users_);
+  }
+
+  /// By the code, or by a macro that it names.
+  NameSet named;
+  /// Those that may not mean the same at the end of the file as where they are used.
+  NameSet unsure{"__LINE__", "__COUNTER__", "_Pragma"};
+
+ private:
+  /// An #if that is open.
+  struct Condition {
+    /// Of an #ifndef, and until its first branch ends.
+    std::string_view lacking;
+    NameSet definedInBranch;
+    NameSet definedInEarlierBranches;
+  };
+
+  void read(size_t index) {
+    if (!visited_.insert(index).second) return;
+    const Source& source = set_.sources()[index];
+    auto token = source.code.begin();
+    const auto readCodeBefore = [&](qsizetype offset) {
+      for (; token != source.code.end() && token->offset < offset; ++token) {
+        if (token->isIdentifier()) named.insert(token->text);
+      }
+    };
+    auto include = source.includes.begin();
+    for (const std::vector<Token>& line : source.hashLines) {
+      readCodeBefore(line[0].offset);
+      if (include != source.includes.end() && include->span.contains(line[0].offset)) {
+        if (include->kind == Include::Kind::Local) read(include->source);
+        ++include;
+      } else if (line.size() > 1) {
+        readHashLine(line);
+      }
+    }
+    readCodeBefore(source.file.text().size());
+  }
+
+  void readHashLine(Tokens line) {
+    const std::string_view word = line[1].text;
+    const std::string_view name = line.size() > 2 ? line[2].text : std::string_view();
+    if (word == "define" && !name.empty()) define(name, macroBody(line));
+    if (word == "undef") unsure.insert(name);
+    if (word.starts_with("if")) open_.push_back({word == "ifndef" ? name : std::string_view()});
+    if (open_.empty() || !(word.starts_with("el") || word == "endif")) return;
+    Condition ended = std::move(open_.back());
+    open_.pop_back();
+    for (const std::string_view own : ended.definedInBranch) defined_.erase(own);
+    ended.definedInEarlierBranches.merge(ended.definedInBranch);
+    if (word != "endif") {
+      open_.push_back({.definedInEarlierBranches = std::move(ended.definedInEarlierBranches)});
+      return;
+    }
+    for (const std::string_view own : ended.definedInEarlierBranches) noteDefined(own);
+  }
+
+  void define(std::string_view name, Tokens body) {
+    const bool isDefault = !open_.empty() && open_.back().lacking == name;
+    if (named.contains(name) || (defined_.contains(name) && !isDefault) || !pairsItsBrackets(body))
+      unsure.insert(name);
+    noteDefined(name);
+    for (const Token& token : body) {
+      if (!token.isIdentifier()) continue;
+      uses_.emplace(name, token.text);
+      users_.emplace(token.text, name);
+    }
+  }
+
+  void noteDefined(std::string_view name) {
+    if (defined_.insert(name).second && !open_.empty()) open_.back().definedInBranch.insert(name);
+  }
+
+  const SourceSet& set_;
+  std::set<size_t> visited_;
+  std::vector<Condition> open_;
+  /// By a line that may have been compiled along with the present one.
+  NameSet defined_;
+  NameLinks uses_;
+  NameLinks users_;
+};
+
 }  // namespace
 
 QByteArray macroListingCode(const SourceSet& set) {
-  NameLinks uses;
-  NameLinks users;
-  NameSet named;
-  NameSet defined;
-  // Those that may not be the same at the end of the file as where they are used.
-  NameSet unsure{"__LINE__", "__COUNTER__", "_Pragma"};
-  for (const Source& source : set.sources()) {
-    for (const Token& token : source.code) {
-      if (token.isIdentifier()) named.insert(token.text);
-    }
-    for (const std::vector<Token>& line : source.hashLines) {
-      if (line.size() < 3 || !line[1].isAnyOf({"define", "undef"})) continue;
-      const std::string_view name = line[2].text;
-      const Tokens body = macroBody(line);
-      if (line[1].text == "undef" || !defined.insert(name).second || !pairsItsBrackets(body))
-        unsure.insert(name);
-      for (const Token& token : body) {
-        if (!token.isIdentifier()) continue;
-        uses.emplace(name, token.text);
-        users.emplace(token.text, name);
-      }
-    }
-  }
-  addLinked(named, uses);
-  addLinked(unsure, users);
-
+  const MacroSurvey survey(set);
   QByteArray code =
       "\n\n#define __kernelpad_quoted(...) #__VA_ARGS__\n"
       "#define __kernelpad_expanded(...) __kernelpad_quoted(__VA_ARGS__)\n"
       "static __device__ __attribute__((__used__)) char " +
       bytesOf(kMacroListingName) + "[] = \"\\n\"\n";
   // In order, since a build is kept under its text.
-  for (const std::string_view view : std::set(named.begin(), named.end())) {
+  for (const std::string_view view : std::set(survey.named.begin(), survey.named.end())) {
     const MacroTable::Definition* own = set.macros().find(view);
     if (!canBeAskedFor({.text = view}) || (own != nullptr && own->takesArguments)) continue;
     const QByteArray name = bytesOf(view);
-    if (unsure.contains(view)) {
+    if (survey.unsure.contains(view)) {
       code += '"' + name + "\\n\"\n";
     } else {
       code += "#ifdef " + name + "\n\"" + name + " \" __kernelpad_expanded(" + name +
@@ -98,6 +159,10 @@ QByteArray macroListingCode(const SourceSet& set) {
     }
   }
   return code + ";\n";
+}
+
+QString cannotWorkOutMacro(const QString& name) {
+  return QString("The macro %1 stands for nothing that the debugger can work out here.").arg(name);
 }
 
 ListedMacros readMacroListing(const QByteArray& text) {

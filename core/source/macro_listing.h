@@ -19,5 +19,7 @@ QByteArray macroListingCode(const SourceSet& set);
 /// By their names. A problem says why the debugger cannot use that macro.
 using ListedMacros = std::map<std::string, Result<WatchExpression>>;
 ListedMacros readMacroListing(const QByteArray& text);
+/// The sentence for one that is no expression, or one with parts that the debugger does not know.
+QString cannotWorkOutMacro(const QString& name);
 
 }  // namespace kernelpad

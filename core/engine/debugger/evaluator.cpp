@@ -131,7 +131,11 @@ std::optional<Datum> Evaluator::global(const WatchExpression& name) const {
     if (std::optional<FrameView::Variable> each = view_.variableOf(global)) found.push_back(*each);
   };
   for (const SourceMap::Global* used : view_.code().globals) consider(*used);
-  if (found.empty()) std::ranges::for_each(view_.map().globals(), consider);
+  if (found.empty()) {
+    // What the function does not name may lie in any namespace, so a macro comes first.
+    if (const std::optional<Datum> expanded = macro(name)) return expanded;
+    std::ranges::for_each(view_.map().globals(), consider);
+  }
   if (found.size() > 1)
     throw Meaningless{
         QString("Several variables are named %1. For the one of line %2, write %1@%2.")
@@ -171,16 +175,21 @@ Datum Evaluator::named(const WatchExpression& name) const {
     if (const std::optional<Datum> own = memberNamed(variable(*self), name.text)) return *own;
   }
   if (const std::optional<Datum> outer = global(name)) return *outer;
-  return undeclared != nullptr ? variable(*undeclared) : macro(name);
+  if (undeclared == nullptr) lacksName(name);
+  return variable(*undeclared);
 }
 
-Datum Evaluator::macro(const WatchExpression& name) const {
+std::optional<Datum> Evaluator::macro(const WatchExpression& name) const {
   const auto found = view_.map().macros().find(name.text);
-  if (found == view_.map().macros().end() || name.integer != 0 || inMacro_) lacksName(name);
+  if (found == view_.map().macros().end() || name.integer != 0 || inMacro_) return std::nullopt;
   if (!found->second) throw Meaningless{found->second.error().message};
   Evaluator within = *this;
   within.inMacro_ = true;
-  return within.evaluate(*found->second);
+  try {
+    return within.evaluate(*found->second);
+  } catch (const Meaningless&) {
+    throw Meaningless{cannotWorkOutMacro(name.text.c_str())};
+  }
 }
 
 std::optional<Datum> Evaluator::builtIn(const WatchExpression& member) const {

@@ -49,7 +49,7 @@ class Evaluator {
  private:
   Datum named(const WatchExpression& name) const;
   std::optional<Datum> global(const WatchExpression& name) const;
-  Datum macro(const WatchExpression& name) const;
+  std::optional<Datum> macro(const WatchExpression& name) const;
   Datum variable(const FrameView::Variable& variable) const;
   std::optional<Datum> builtIn(const WatchExpression& member) const;
   std::optional<Datum> memberNamed(Datum whole, const std::string& name) const;

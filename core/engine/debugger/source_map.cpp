@@ -65,22 +65,27 @@ void passOverSharedReturn(const ptx::Function& function,
   }
 }
 
-/// Those of the statements that set markers.
-std::set<int> locationsOfMarkers(const ptx::Function& function,
-                                 std::span<const ptx::ScopedVariable> variables) {
+/// A marker may share its line with the user's code, so only what sets it is no step.
+void passOverMarkers(const ptx::Function& function, std::span<const ptx::ScopedVariable> variables,
+                     std::vector<SourceMap::Statement>& statements) {
   std::set<u64> offsets;
   for (const ptx::ScopedVariable& variable : variables) {
     const bool marks =
         !markedName(variable).empty() || variable.name.starts_with(kTemplateMarkerPrefix);
     if (marks && !variable.symbol.empty()) offsets.insert(variable.offset);
   }
-  std::set<int> locations;
-  for (const ptx::Statement& statement : function.statements) {
-    if (statement.opcode.starts_with("st.") && !statement.operands.empty() &&
-        statement.operands[0].name == "%SP" && offsets.contains(statement.operands[0].value))
-      locations.insert(statement.location);
+  bool setsMarker = false;
+  for (size_t index = function.statements.size(); index-- > 0;) {
+    const ptx::Statement& statement = function.statements[index];
+    const bool stores = statement.opcode.starts_with("st.") && !statement.operands.empty() &&
+                        statement.operands[0].name == "%SP" &&
+                        offsets.contains(statement.operands[0].value);
+    const bool leadsToIt =
+        setsMarker && statement.location == function.statements[index + 1].location &&
+        (statement.opcode.starts_with("mov.") || statement.opcode.starts_with("cvt"));
+    setsMarker = stores || leadsToIt;
+    if (setsMarker) statements[index].stops = false;
   }
-  return locations;
 }
 
 QByteArray macroListingOf(const ptx::Module& module) {
@@ -160,21 +165,21 @@ SourceMap::Code SourceMap::mapFunction(u32 index) {
     code.name = QString::fromStdString(known->second.name);
     code.variables = variables = known->second.variables;
   }
-  const std::set<int> markers = locationsOfMarkers(function, code.variables);
   std::set<std::string_view> names;
   int previous = -1;
   for (const ptx::Statement& statement : function.statements) {
     const bool follows = std::exchange(previous, statement.location) == statement.location;
     const CodeLine at = follows && !code.statements.empty() ? code.statements.back().at
                                                             : lineOf(statement.location);
-    code.statements.push_back(
-        {at, at.line > 0 && !module.locations[statement.location].isPrologue &&
-                 !markers.contains(statement.location) && !(follows && isPlainJump(statement))});
+    code.statements.push_back({at, at.line > 0 &&
+                                       !module.locations[statement.location].isPrologue &&
+                                       !(follows && isPlainJump(statement))});
     if (code.first.line == 0) code.first = at;
     if (at.file == code.first.file) code.lastLine = std::max(code.lastLine, at.line);
     for (const ptx::Term& term : statement.operands) names.insert(term.name);
   }
   if (code.first.line == 0) return {code.name};
+  passOverMarkers(function, code.variables, code.statements);
   passOverSharedReturn(function, code.statements);
   for (ptx::ScopedVariable& variable : variables) {
     if (variable.isParameter || !variable.symbol.starts_with("__local_depot") ||

@@ -510,13 +510,15 @@ class DebuggerTest : public QObject {
         {"SCALE", "0.5"},
         {"INT_MAX", "2147483647"},
         {"n", "5"},
+        {"WIDTH + DEPTH", "22"},
+        {"LATE", "The debugger cannot tell what LATE stands for here. Write its value."},
+        {"ROWS", "The debugger cannot tell what ROWS stands for here. Write its value."},
         {"SUM",
          "The macro SUM stands for 4 + 4, with no brackets around it. Write that in its place."},
-        {"STEP", "The debugger cannot tell what the macro STEP stands for here. Write its value."},
-        {"STEPS",
-         "The debugger cannot tell what the macro STEPS stands for here. Write its value."},
-        {"SYNC", "The macro SYNC stands for nothing that the debugger can work out."},
-        {"ITSELF", "There is no variable ITSELF here."},
+        {"STEP", "The debugger cannot tell what STEP stands for here. Write its value."},
+        {"STEPS", "The debugger cannot tell what STEPS stands for here. Write its value."},
+        {"SYNC", "The macro SYNC stands for nothing that the debugger can work out here."},
+        {"ITSELF", "The macro ITSELF stands for nothing that the debugger can work out here."},
         {"UNUSED", "There is no variable UNUSED here."}};
     for (const auto& [watch, value] : wanted) query_.watches << watch;
     QCOMPARE(go({}), "");
@@ -526,6 +528,27 @@ class DebuggerTest : public QObject {
                  .breakpoints = {{{path_, first + 1}, "TX == BLOCK - TILE"}}}),
              "");
     QCOMPARE(view_.place.lane, 24);
+  }
+
+  void markersTakeNoStepAndHideNone() {
+    QCOMPARE(open("default", "markers.cu", R"(//> buffer int y[32]
+//> launch k<<<1, 32>>>(y)
+#define unused __attribute__((unused))
+template <int N> __device__ int times(int v) { return v * N; }
+#ifdef UNROLLED
+template <int U>
+#endif
+__device__ void idle() {}
+__global__ void k(int* y) {
+  __shared__ int alone[32];
+  __shared__ int s[32]; s[threadIdx.x] = 1;
+  y[threadIdx.x] = alone[threadIdx.x] = times<3>(s[threadIdx.x]);
+})"),
+             "");
+    QCOMPARE(view_.step.line, 11);
+    QCOMPARE(linesOf(Kind::Into), (QList{12, 4, 12, 13}));
+    QCOMPARE(go({.kind = Kind::ToLine, .line = {path_, 4}}), "");
+    QCOMPARE(valueOf("N", 0), "3");
   }
 
   void followsTheOptimisedCodeWhereNoOtherCompiles() {

@@ -109,7 +109,7 @@ class WatchExpressionTest : public QObject {
             !text.contains("&outer"));
   }
 
-  void marksOnlyNumbersThatADeviceFunctionUses() {
+  void marksOnlyTheValueParametersOfDeviceFunctions() {
     const QString text = withDebugMarkers(
         "template <class T, Layout L, int... R, int A = (1 > 2), std::size_t B, int C, unsigned "
         "int>\n"
@@ -117,8 +117,8 @@ class WatchExpressionTest : public QObject {
         "template <int D> void host() { D; }\n"
         "template <int E> __device__ constexpr int f() { return E; }\n"
         "template <int F> struct S { __device__ int g() { return F; } };");
-    QVERIFY(text.contains("= A;") && text.contains("= B;"));
-    QCOMPARE(text.count("__kernelpad_template_"), 2);
+    QVERIFY(text.contains("= A;") && text.contains("= B;") && text.contains("= C;"));
+    QCOMPARE(text.count("__kernelpad_template_"), 3);
   }
 
   void aListedMacroHasAMeaningOrAReason() {

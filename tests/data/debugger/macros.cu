@@ -17,11 +17,25 @@
 #define OPEN (
 #define CLOSE )
 #define LESS(a, b) ((a) < (b))
+#ifdef GIVEN
+#define WIDTH 20
+#else
+#define WIDTH 10
+#endif
+#define DEPTH 2
+#ifndef DEPTH
+#define DEPTH 1
+#endif
+namespace other {
+constexpr int ROWS = 1;
+}
+#define ROWS 2
 struct ITSELF {};
+enum { LATE = 1 };
 
 template <unsigned BLOCK, bool ODD>
 __global__ void k(int* y, int n) {
-  int sum = SUM + AREA + GIVEN + SHIFT + STEPS + n;
+  int sum = SUM + AREA + GIVEN + SHIFT + STEPS + n + WIDTH + DEPTH + LATE + ROWS;
   int scaled = OPEN sum * SCALE CLOSE;
   SYNC;
   y[TX] = LESS(scaled, INT_MAX) and ODD ? BLOCK : 0;
@@ -30,3 +44,4 @@ __global__ void k(int* y, int n) {
 #undef STEP
 #define STEP 2
 #define n 7
+#define LATE 2
