@@ -96,6 +96,7 @@ std::optional<ScannedKernel> scanHead(Tokens head) {
   const Tokens list = head.subspan(open + 1, closingBracket(head, open) - open - 1);
   ScannedKernel kernel;
   kernel.name = head[name].bytes();
+  kernel.start = head[0].offset;
   kernel.nameSpan = {head[name].offset, kernel.name.size()};
 
   kernel.parameters = scanParameters(list);

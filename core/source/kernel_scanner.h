@@ -25,6 +25,8 @@ struct ScannedKernel {
   QByteArray name;
   /// Its namespaces, each followed by "::".
   QByteArray scope;
+  /// The offset of its heading's first token.
+  qsizetype start = 0;
   SourceSpan nameSpan;
   /// "template <...>" on one line, or empty.
   QByteArray templateHead;

@@ -1,5 +1,6 @@
 #include <QDir>
 
+#include "core/source/conditional_headings.h"
 #include "core/source/debug_markers.h"
 #include "core/source/device_code.h"
 #include "core/source/foreign_text.h"
@@ -66,6 +67,19 @@ void checkOutline(const Source& source) {
     ensure(source.file.text().mid(kernel.nameSpan.offset, kernel.nameSpan.length) == kernel.name,
            "a kernel's name is where it is said to be");
   }
+}
+
+void checkHeadings(const Source& source) {
+  if (source.kernels.isEmpty()) return;
+  const ScannedKernel& kernel = source.kernels.last();
+  const QByteArray code = ConditionalHeadings(source.file).codeFor(kernel, [](const auto&) {
+    return QByteArray("code");
+  });
+  ensure(code == "code" || code.endsWith("\n#endif\n"), "code for a heading ends its conditions");
+  Splices splices;
+  ConditionalHeadings(source.file).spliceAfter(kernel, &ScannedKernel::name, splices);
+  for (const auto& [offset, splice] : splices)
+    ensure(offset >= kernel.body.end() && splice.first == 0, "that code only follows its kernel");
 }
 
 void checkDeviceCode(const DeviceCode& code, const Source& source) {
@@ -162,6 +176,7 @@ void fuzzSourcePass(const QByteArray& input) {
   const Experiment experiment = parseExperiment(*file, diagnostics);
   const SourceSet set(*file, {}, headers);
   for (const Source& source : set.sources()) checkOutline(source);
+  checkHeadings(set.sources()[0]);
   checkDeviceCode(extractDeviceCode(set, experiment, instancesLaunched(set)), set.sources()[0]);
   checkProposals(set);
   QList<HostCallSite> sites = findHostCallSites({&set});

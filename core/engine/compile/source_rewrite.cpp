@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/source/conditional_headings.h"
+
 namespace kernelpad {
 namespace {
 
@@ -14,6 +16,33 @@ SourceSpan unqualifiedName(const QByteArray& kernel) {
   const std::vector<Token> tokens = tokenize(kernel);
   const size_t end = findOutsideBrackets(tokens, "<");
   return end == 0 ? SourceSpan() : spanOf(Tokens(tokens).subspan(end - 1, 1));
+}
+
+QByteArrayList namesLaunched(const Experiment& experiment) {
+  QByteArrayList names;
+  for (const Variant& variant : experiment.variants) {
+    for (const LaunchLine& launch : variant.launches) {
+      const SourceSpan span = unqualifiedName(launch.kernel.text);
+      const QByteArray name = launch.kernel.text.mid(span.offset, span.length);
+      if (!launch.call && !names.contains(name)) names.append(name);
+    }
+  }
+  return names;
+}
+
+/// The kernels called `names` again, wherever an #if may give one another template line.
+QList<ScannedKernel> otherHeadings(const SourceFile& file, const QList<ScannedKernel>& kernels,
+                                   const QByteArrayList& names) {
+  const ConditionalHeadings headings(file);
+  QList<ScannedKernel> others;
+  for (const ScannedKernel& kernel : kernels) {
+    if (!names.contains(kernel.name)) continue;
+    headings.codeFor(kernel, [&](const ScannedKernel& choice) {
+      if (choice.templateHead != kernel.templateHead) others.append(choice);
+      return QByteArray();
+    });
+  }
+  return others;
 }
 
 /// A parameter's own qualifiers are no part of a signature.
@@ -73,24 +102,24 @@ SourceRewrite::SourceRewrite(const QString& name, const DeviceCode& code,
                              const Experiment& experiment)
     : file_(name, code.text),
       kernels_(scanKernels(file_)),
-      allKernels_(kernels_),
       prototypes_(scanKernelPrototypes(file_)),
       texts_(code.headers.values() << code.text),
       makesAccessors_(code.namesTorch) {
-  for (const Variant& variant : experiment.variants) {
-    for (const LaunchLine& launch : variant.launches) {
-      if (launch.call) continue;
-      const SourceSpan span = unqualifiedName(launch.kernel.text);
-      const QByteArray kernel = launch.kernel.text.mid(span.offset, span.length);
-      for (const auto& [key, text] : code.headers.asKeyValueRange()) {
-        if (headers_.contains(key) || !text.contains("__global__") || !text.contains(kernel))
-          continue;
-        const SourceFile header({}, text);
-        allKernels_ += headers_.insert(key, {text, scanKernels(header)})->kernels;
-        prototypes_ += scanKernelPrototypes(header);
-      }
-      if (!selected_.contains(kernel) && takesSelector(kernel)) selected_.append(kernel);
-    }
+  const QByteArrayList launched = namesLaunched(experiment);
+  allKernels_ = kernels_ + otherHeadings(file_, kernels_, launched);
+  for (const auto& [key, text] : code.headers.asKeyValueRange()) {
+    const auto isInText = [&text = text](const QByteArray& kernel) {
+      return text.contains(kernel);
+    };
+    if (!text.contains("__global__") || std::ranges::none_of(launched, isInText)) continue;
+    const SourceFile header({}, text);
+    const QList<ScannedKernel> kernels = scanKernels(header);
+    headers_.insert(key, {text, kernels});
+    allKernels_ += kernels + otherHeadings(header, kernels, launched);
+    prototypes_ += scanKernelPrototypes(header);
+  }
+  for (const QByteArray& kernel : launched) {
+    if (takesSelector(kernel)) selected_.append(kernel);
   }
 }
 
@@ -153,22 +182,26 @@ std::optional<QByteArray> SourceRewrite::selectorFor(const LaunchLine& launch) c
   return QByteArray(launch.kernel.text).insert(name.offset, kSelectorPrefix);
 }
 
-QByteArray SourceRewrite::withSelectors(const QByteArray& text,
+QByteArray SourceRewrite::withSelectors(const SourceFile& file,
                                         const QList<ScannedKernel>& kernels) const {
+  if (selected_.isEmpty()) return file.text();
+  const ConditionalHeadings headings(file);
   Splices selectors;
-  for (const ScannedKernel& kernel : kernels)
-    selectors[kernel.body.end()] = {0, selectorAfter(kernel)};
-  return spliced(text, selectors);
+  for (const ScannedKernel& kernel : kernels) {
+    if (selected_.contains(kernel.name))
+      headings.spliceAfter(kernel, std::bind_front(&SourceRewrite::selectorAfter, this), selectors);
+  }
+  return spliced(file.text(), selectors);
 }
 
 QByteArray SourceRewrite::whole(bool selects) const {
-  return selects ? withSelectors(file_.text(), kernels_) : file_.text();
+  return selects ? withSelectors(file_, kernels_) : file_.text();
 }
 
 QMap<QByteArray, QByteArray> SourceRewrite::headersWithSelectors() const {
   QMap<QByteArray, QByteArray> texts;
   for (const auto& [name, header] : headers_.asKeyValueRange())
-    texts.insert(name, withSelectors(header.text, header.kernels));
+    texts.insert(name, withSelectors(SourceFile({}, header.text), header.kernels));
   return texts;
 }
 
@@ -207,6 +240,7 @@ QByteArray SourceRewrite::skeleton() const {
     return next == significantHashes.end() || !body.contains(*next);
   };
 
+  const ConditionalHeadings headings(file_);
   QByteArray text;
   qsizetype written = 0;
   bool newLine = false;
@@ -225,7 +259,10 @@ QByteArray SourceRewrite::skeleton() const {
     }
     written = token.end();
     newLine = false;
-    if (endsBody) text += selectorAfter(*kernel++);
+    if (!endsBody) continue;
+    if (selected_.contains(kernel->name))
+      text += headings.codeFor(*kernel, std::bind_front(&SourceRewrite::selectorAfter, this));
+    ++kernel;
   }
   return text;
 }

@@ -43,7 +43,7 @@ class SourceRewrite {
   std::optional<ScannedKernel> completed(ScannedKernel kernel) const;
   bool takesSelector(const QByteArray& name) const;
   QByteArray selectorAfter(const ScannedKernel& written) const;
-  QByteArray withSelectors(const QByteArray& text, const QList<ScannedKernel>& kernels) const;
+  QByteArray withSelectors(const SourceFile& file, const QList<ScannedKernel>& kernels) const;
 
   SourceFile file_;
   QList<ScannedKernel> kernels_;

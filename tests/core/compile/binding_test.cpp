@@ -70,6 +70,130 @@ class BindingTest : public QObject {
       template <class T> __global__ void byMacro(PARAMETERS) { *x = n; })");
     VERIFY_VERDICT(result, Verdict::Correct);
   }
+
+  void followsConditionsInAHeading_data() {
+    QTest::addColumn<QString>("kernel");
+    QTest::addColumn<QString>("argumentsWithout");
+    QTest::addColumn<QString>("argumentsWith");
+    QTest::newRow("template line") << R"(
+      #ifdef ON
+      template <class T>
+      #else
+      typedef int T;
+      #endif
+      __global__ void k(T* x) { *x = 7; })"
+                                   << "a" << "a";
+    QTest::newRow("template line alone") << R"(
+      typedef int U;
+      #ifdef ON
+      template <class U>
+      #endif
+      __global__ void k(U* x) { *x = 7; })"
+                                         << "a" << "a";
+    QTest::newRow("linkage and bounds") << R"(
+      #ifdef __cplusplus
+      extern "C"
+      #endif
+      __global__ void
+      #ifdef ON
+      __launch_bounds__(64)
+      #endif
+      k(int* x) { *x = 7; })" << "a" << "a";
+    QTest::newRow("plain parameter") << R"(
+      __global__ void k(int* x
+      #ifdef ON
+        , int n
+      #endif
+      ) { *x = 7; })" << "a" << "a, 1";
+    QTest::newRow("template parameter") << R"(
+      template <class T
+      #if defined(ON) /* a comment
+        of two lines */ && \
+        1
+        , int N = 7
+      #endif
+      > __global__ void k(T* x) { *x = 7; })"
+                                        << "a" << "a";
+    QTest::newRow("parameter") << R"(
+      namespace { template <class T> __global__ void k(T* x,
+      #ifdef ON
+        int more,
+      #endif
+        int n = 7) { *x = n; } })"
+                               << "a" << "a, 1";
+    QTest::newRow("nested types") << R"(
+      template <class T> __global__ void k(T* x,
+      #if 0
+        Missing
+      #elif !defined(ON)
+        int
+      #else
+        #if ON(1)
+          float
+        #else
+          Missing
+        #endif
+      #endif
+        n) { *x = n; })" << "a, 7" << "a, 7.5f";
+    QTest::newRow("two headings") << R"(
+      #ifdef ON
+      template <class T> __global__ void k(T* x, int n)
+      #else
+      __global__ void k(int* x, int unused, int n)
+      #endif
+      { *x = n; })" << "a, 0, 7" << "a, 7";
+    QTest::newRow("two headings with braces") << R"(
+      #ifdef ON
+      template <class T> __global__ void k(T* x, int n) { if (n > 0) {
+      #else
+      template <class T> __global__ void k(T* x) { const int n = 7; {
+      #endif
+        *x = n; } })" << "a" << "a, 7";
+  }
+
+  void followsConditionsInAHeading() {
+    QFETCH(QString, kernel);
+    QFETCH(QString, argumentsWithout);
+    QFETCH(QString, argumentsWith);
+    const test::Folder folder;
+    const QString include = "#include \"" + folder.put("k.cuh", kernel.toUtf8()) + '"';
+    const QString lines = "//> buffer int a[1]\n//> launch k<<<1, 1>>>(%1)\n//> expect a = 7\n";
+    for (const QString& code : {kernel, include}) {
+      const VariantResult without = lab_.runOne(lines.arg(argumentsWithout) + code);
+      VERIFY_VERDICT(without, Verdict::Correct);
+      const VariantResult with = lab_.runOne(lines.arg(argumentsWith) + "#define ON(x) x\n" + code);
+      VERIFY_VERDICT(with, Verdict::Correct);
+    }
+  }
+
+  void keepsLineNumbersAfterSuchAHeading() {
+    const QString kernels = R"(
+      #ifdef ON
+      template <class T> __global__ void k(T* x
+      #ifdef OFF
+        , int n
+      #endif
+      ) { x[0] = __LINE__; } enum { kInBranch = __LINE__ };
+      #else  // A comment
+      template <class T> __global__ void k(T* x) { x[0] = __LINE__ - 2; } enum { kInBranch = 7 };
+      #endif
+      __global__ void later(int* x) { x[1] = kInBranch; x[2] = __LINE__ - 4; }
+    )";
+    const QString lines = R"(
+      //> buffer int a[3]
+      //> launch k<<<1, 1>>>(a)
+      //> launch later<<<1, 1>>>(a)
+      //> expect a = 7)";
+    const test::Folder folder;
+    for (const char* first : {"", "#define ON"}) {
+      const QString code = first + kernels;
+      const QString include = "#include \"" + folder.put("k.cuh", code.toUtf8()) + '"';
+      for (const QString& text : {code, include}) {
+        const VariantResult result = lab_.runOne(text + lines);
+        VERIFY_VERDICT(result, Verdict::Correct);
+      }
+    }
+  }
 };
 
 KERNELPAD_SUITE(BindingTest)
