@@ -30,6 +30,10 @@ QByteArrayList namesLaunched(const Experiment& experiment) {
   return names;
 }
 
+bool mentionsAny(const QByteArray& text, const QByteArrayList& names) {
+  return std::ranges::any_of(names, [&](const QByteArray& name) { return text.contains(name); });
+}
+
 /// The kernels called `names` again, wherever an #if may give one another template line.
 QList<ScannedKernel> otherHeadings(const SourceFile& file, const QList<ScannedKernel>& kernels,
                                    const QByteArrayList& names) {
@@ -108,10 +112,7 @@ SourceRewrite::SourceRewrite(const QString& name, const DeviceCode& code,
   const QByteArrayList launched = namesLaunched(experiment);
   allKernels_ = kernels_ + otherHeadings(file_, kernels_, launched);
   for (const auto& [key, text] : code.headers.asKeyValueRange()) {
-    const auto isInText = [&text = text](const QByteArray& kernel) {
-      return text.contains(kernel);
-    };
-    if (!text.contains("__global__") || std::ranges::none_of(launched, isInText)) continue;
+    if (!text.contains("__global__") || !mentionsAny(text, launched)) continue;
     const SourceFile header({}, text);
     const QList<ScannedKernel> kernels = scanKernels(header);
     headers_.insert(key, {text, kernels});
