@@ -1,5 +1,6 @@
 #include "core/source/conditional_headings.h"
 
+#include "core/source/experiment.h"
 #include "core/source/preprocessor.h"
 
 namespace kernelpad {
@@ -17,7 +18,7 @@ ConditionalHeadings::ConditionalHeadings(const SourceFile& file) : file_(file) {
   for (const std::vector<Token>& line : preprocessorLines(liveTokens(file.tokens()))) {
     if (line.size() < 2) continue;
     const std::string_view word = line[1].text;
-    const SourceSpan span = fromTo(line[0].offset, line.back().end());
+    const SourceSpan span = spanOf(line);
     if (word == "line" && line.size() > 2)
       renumberings_[span.offset] = qint64{line[2].bytes().toInt()} - file.lineAt(span.end()) - 1;
     if (word.starts_with("if")) {

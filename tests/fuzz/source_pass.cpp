@@ -72,12 +72,11 @@ void checkOutline(const Source& source) {
 void checkHeadings(const Source& source) {
   if (source.kernels.isEmpty()) return;
   const ScannedKernel& kernel = source.kernels.last();
-  const QByteArray code = ConditionalHeadings(source.file).codeFor(kernel, [](const auto&) {
-    return QByteArray("code");
-  });
+  const ConditionalHeadings headings(source.file);
+  const QByteArray code = headings.codeFor(kernel, [](const auto&) { return QByteArray("code"); });
   ensure(code == "code" || code.endsWith("\n#endif\n"), "code for a heading ends its conditions");
   Splices splices;
-  ConditionalHeadings(source.file).spliceAfter(kernel, &ScannedKernel::name, splices);
+  headings.spliceAfter(kernel, &ScannedKernel::name, splices);
   for (const auto& [offset, splice] : splices)
     ensure(offset >= kernel.body.end() && splice.first == 0, "that code only follows its kernel");
 }

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "core/source/conditional_headings.h"
-
 namespace kernelpad {
 namespace {
 
@@ -18,12 +16,16 @@ SourceSpan unqualifiedName(const QByteArray& kernel) {
   return end == 0 ? SourceSpan() : spanOf(Tokens(tokens).subspan(end - 1, 1));
 }
 
+QByteArray nameLaunchedBy(const LaunchLine& launch) {
+  const SourceSpan name = unqualifiedName(launch.kernel.text);
+  return launch.kernel.text.mid(name.offset, name.length);
+}
+
 QByteArrayList namesLaunched(const Experiment& experiment) {
   QByteArrayList names;
   for (const Variant& variant : experiment.variants) {
     for (const LaunchLine& launch : variant.launches) {
-      const SourceSpan span = unqualifiedName(launch.kernel.text);
-      const QByteArray name = launch.kernel.text.mid(span.offset, span.length);
+      const QByteArray name = nameLaunchedBy(launch);
       if (!launch.call && !names.contains(name)) names.append(name);
     }
   }
@@ -32,21 +34,6 @@ QByteArrayList namesLaunched(const Experiment& experiment) {
 
 bool mentionsAny(const QByteArray& text, const QByteArrayList& names) {
   return std::ranges::any_of(names, [&](const QByteArray& name) { return text.contains(name); });
-}
-
-/// The kernels called `names` again, wherever an #if may give one another template line.
-QList<ScannedKernel> otherHeadings(const SourceFile& file, const QList<ScannedKernel>& kernels,
-                                   const QByteArrayList& names) {
-  const ConditionalHeadings headings(file);
-  QList<ScannedKernel> others;
-  for (const ScannedKernel& kernel : kernels) {
-    if (!names.contains(kernel.name)) continue;
-    headings.codeFor(kernel, [&](const ScannedKernel& choice) {
-      if (choice.templateHead != kernel.templateHead) others.append(choice);
-      return QByteArray();
-    });
-  }
-  return others;
 }
 
 /// A parameter's own qualifiers are no part of a signature.
@@ -104,23 +91,29 @@ QByteArray listOf(const QList<ScannedParameter>& parameters, const char* before 
 
 SourceRewrite::SourceRewrite(const QString& name, const DeviceCode& code,
                              const Experiment& experiment)
-    : file_(name, code.text),
-      kernels_(scanKernels(file_)),
-      prototypes_(scanKernelPrototypes(file_)),
+    : own_(name, code.text),
       texts_(code.headers.values() << code.text),
       makesAccessors_(code.namesTorch) {
   const QByteArrayList launched = namesLaunched(experiment);
-  allKernels_ = kernels_ + otherHeadings(file_, kernels_, launched);
+  addDeclarations(own_, launched);
   for (const auto& [key, text] : code.headers.asKeyValueRange()) {
-    if (!text.contains("__global__") || !mentionsAny(text, launched)) continue;
-    const SourceFile header({}, text);
-    const QList<ScannedKernel> kernels = scanKernels(header);
-    headers_.insert(key, {text, kernels});
-    allKernels_ += kernels + otherHeadings(header, kernels, launched);
-    prototypes_ += scanKernelPrototypes(header);
+    if (text.contains("__global__") && mentionsAny(text, launched))
+      addDeclarations(headers_.try_emplace(key, QString(), text).first->second, launched);
   }
   for (const QByteArray& kernel : launched) {
     if (takesSelector(kernel)) selected_.append(kernel);
+  }
+}
+
+void SourceRewrite::addDeclarations(const ScannedFile& scanned, const QByteArrayList& launched) {
+  prototypes_ += scanKernelPrototypes(scanned.file);
+  allKernels_ += scanned.kernels;
+  for (const ScannedKernel& kernel : scanned.kernels) {
+    if (!launched.contains(kernel.name)) continue;
+    scanned.headings.codeFor(kernel, [&](const ScannedKernel& choice) {
+      if (choice.templateHead != kernel.templateHead) allKernels_.append(choice);
+      return QByteArray();
+    });
   }
 }
 
@@ -178,38 +171,32 @@ QByteArray SourceRewrite::selectorAfter(const ScannedKernel& written) const {
 }
 
 std::optional<QByteArray> SourceRewrite::selectorFor(const LaunchLine& launch) const {
-  const SourceSpan name = unqualifiedName(launch.kernel.text);
-  if (!selected_.contains(launch.kernel.text.mid(name.offset, name.length))) return std::nullopt;
-  return QByteArray(launch.kernel.text).insert(name.offset, kSelectorPrefix);
+  if (!selected_.contains(nameLaunchedBy(launch))) return std::nullopt;
+  return QByteArray(launch.kernel.text)
+      .insert(unqualifiedName(launch.kernel.text).offset, kSelectorPrefix);
 }
 
-QByteArray SourceRewrite::withSelectors(const SourceFile& file,
-                                        const QList<ScannedKernel>& kernels) const {
-  if (selected_.isEmpty()) return file.text();
-  const ConditionalHeadings headings(file);
+QByteArray SourceRewrite::withSelectors(const ScannedFile& scanned) const {
+  const auto write = std::bind_front(&SourceRewrite::selectorAfter, this);
   Splices selectors;
-  for (const ScannedKernel& kernel : kernels) {
-    if (selected_.contains(kernel.name))
-      headings.spliceAfter(kernel, std::bind_front(&SourceRewrite::selectorAfter, this), selectors);
+  for (const ScannedKernel& kernel : scanned.kernels) {
+    if (selected_.contains(kernel.name)) scanned.headings.spliceAfter(kernel, write, selectors);
   }
-  return spliced(file.text(), selectors);
+  return spliced(scanned.file.text(), selectors);
 }
 
 QByteArray SourceRewrite::whole(bool selects) const {
-  return selects ? withSelectors(file_, kernels_) : file_.text();
+  return selects ? withSelectors(own_) : file().text();
 }
 
 QMap<QByteArray, QByteArray> SourceRewrite::headersWithSelectors() const {
   QMap<QByteArray, QByteArray> texts;
-  for (const auto& [name, header] : headers_.asKeyValueRange())
-    texts.insert(name, withSelectors(SourceFile({}, header.text), header.kernels));
+  for (const auto& [name, header] : headers_) texts.insert(name, withSelectors(header));
   return texts;
 }
 
 Fragment SourceRewrite::argumentsOf(const LaunchLine& launch, const Experiment& experiment) const {
-  const SourceSpan name = unqualifiedName(launch.kernel.text);
-  const auto kernel = std::ranges::find(
-      allKernels_, launch.kernel.text.mid(name.offset, name.length), &ScannedKernel::name);
+  const auto kernel = std::ranges::find(allKernels_, nameLaunchedBy(launch), &ScannedKernel::name);
   const std::vector<Token> tokens = tokenize(launch.arguments.text);
   if (!makesAccessors_ || kernel == allKernels_.end() || tokens.size() < 3) return launch.arguments;
   Splices splices;
@@ -233,7 +220,7 @@ Fragment SourceRewrite::argumentsOf(const LaunchLine& launch, const Experiment& 
 QByteArray SourceRewrite::skeleton() const {
   // A # line in a body may matter to the text after it, so such a body stays. A #pragma does not.
   std::vector<qsizetype> significantHashes;
-  for (const std::vector<Token>& line : preprocessorLines(file_.tokens())) {
+  for (const std::vector<Token>& line : preprocessorLines(file().tokens())) {
     if (line.size() > 1 && line[1].text != "pragma") significantHashes.push_back(line[0].offset);
   }
   const auto isDropped = [&](SourceSpan body) {
@@ -241,13 +228,12 @@ QByteArray SourceRewrite::skeleton() const {
     return next == significantHashes.end() || !body.contains(*next);
   };
 
-  const ConditionalHeadings headings(file_);
   QByteArray text;
   qsizetype written = 0;
   bool newLine = false;
-  auto kernel = kernels_.begin();
-  for (const Token& token : file_.tokens()) {
-    const bool inBody = kernel != kernels_.end() && kernel->body.contains(token.offset);
+  auto kernel = own_.kernels.begin();
+  for (const Token& token : file().tokens()) {
+    const bool inBody = kernel != own_.kernels.end() && kernel->body.contains(token.offset);
     const bool endsBody = inBody && token.end() == kernel->body.end();
 
     if (inBody && isDropped(kernel->body)) {
@@ -262,7 +248,7 @@ QByteArray SourceRewrite::skeleton() const {
     newLine = false;
     if (!endsBody) continue;
     if (selected_.contains(kernel->name))
-      text += headings.codeFor(*kernel, std::bind_front(&SourceRewrite::selectorAfter, this));
+      text += own_.headings.codeFor(*kernel, std::bind_front(&SourceRewrite::selectorAfter, this));
     ++kernel;
   }
   return text;

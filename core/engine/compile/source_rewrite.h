@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/source/conditional_headings.h"
 #include "core/source/device_code.h"
 #include "core/source/experiment.h"
 #include "core/source/kernel_scanner.h"
@@ -16,7 +17,7 @@ class SourceRewrite {
  public:
   SourceRewrite(const QString& name, const DeviceCode& code, const Experiment& experiment);
 
-  const SourceFile& file() const { return file_; }
+  const SourceFile& file() const { return own_.file; }
 
   /// The file with every line and column in place.
   QByteArray whole(bool selects) const;
@@ -34,22 +35,29 @@ class SourceRewrite {
   std::optional<QByteArray> selectorFor(const LaunchLine& launch) const;
 
  private:
-  struct Header {
-    QByteArray text;
+  struct ScannedFile {
+    ScannedFile(const QString& name, const QByteArray& text)
+        : file(name, text), kernels(scanKernels(file)), headings(file) {}
+    Q_DISABLE_COPY_MOVE(ScannedFile)
+
+    SourceFile file;
     QList<ScannedKernel> kernels;
+    /// Refers to `file`.
+    ConditionalHeadings headings;
   };
 
+  void addDeclarations(const ScannedFile& scanned, const QByteArrayList& launched);
   /// With a name for every parameter, and the defaults that its prototypes give.
   std::optional<ScannedKernel> completed(ScannedKernel kernel) const;
   bool takesSelector(const QByteArray& name) const;
   QByteArray selectorAfter(const ScannedKernel& written) const;
-  QByteArray withSelectors(const SourceFile& file, const QList<ScannedKernel>& kernels) const;
+  QByteArray withSelectors(const ScannedFile& scanned) const;
 
-  SourceFile file_;
-  QList<ScannedKernel> kernels_;
+  ScannedFile own_;
   /// Those that may define a kernel that is launched, by the names that include them.
-  QMap<QByteArray, Header> headers_;
-  /// The file's and theirs.
+  std::map<QByteArray, ScannedFile> headers_;
+  /// The file's and theirs. A launched one is there again for each other template line that an
+  /// #if may give it.
   QList<ScannedKernel> allKernels_;
   QList<ScannedKernel> prototypes_;
   /// The file and all its headers, which may define macros.
