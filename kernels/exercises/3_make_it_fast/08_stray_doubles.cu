@@ -4,7 +4,8 @@
 *After week 10.*
 
 `activate` applies a neural network's activation function to each of the
-`n` floats in `x`. There is a thread for each, and a few to spare.
+`n` floats in `x`, which lie between -4 and 100. There is a thread for
+each, and a few to spare.
 
 $$y = \frac{x}{1 + \exp(-1.702\,x)}$$
 
@@ -30,8 +31,10 @@ such numbers here.
 */
 
 //> let n = simulated ? 1000 : 1 << 24
+//> let largest = 4
 //> cases n = 1, 127, 129
-//> buffer float x[n] = uniform(-4, 4)
+//> cases largest = 100
+//> buffer float x[n] = uniform(-4, largest)
 //> buffer float y[n]
 //> launch activate<<<ceil_div(n, 128), 128>>>(x, y, n)
 //> expect y = x[i] / (1 + exp(-1.702 * x[i])) rtol 2e-5

@@ -8,8 +8,10 @@ and the result is still as exact as the check asks.
 */
 
 //> let n = simulated ? 1000 : 1 << 24
+//> let largest = 4
 //> cases n = 1, 127, 129
-//> buffer float x[n] = uniform(-4, 4)
+//> cases largest = 100
+//> buffer float x[n] = uniform(-4, largest)
 //> buffer float y[n]
 //> launch activate<<<ceil_div(n, 128), 128>>>(x, y, n)
 //> expect y = x[i] / (1 + exp(-1.702 * x[i])) rtol 2e-5
