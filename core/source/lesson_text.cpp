@@ -242,6 +242,7 @@ LessonText splitLesson(const QString& text) {
   lesson.copy = QString::fromUtf8(copy);
   lesson.code = QString::fromUtf8(before + after) + '\n';
   const auto lineAt = [&](qsizetype at) { return static_cast<int>(copy.left(at).count('\n')) + 1; };
+  lesson.block = chosen != nullptr && chosen->block;
   lesson.commentLine = lineAt(commentStart);
   lesson.codeLine = lineAt(copy.indexOf(after.left(1), commentEnd));
   return lesson;

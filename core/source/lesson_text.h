@@ -36,6 +36,8 @@ struct LessonText {
   /// In `copy`, from 1: where the comment starts, and the code after it.
   int commentLine = 1;
   int codeLine = 1;
+  /// The comment is a block, and not // lines.
+  bool block = false;
 };
 
 /// A comment is a block, or plain // lines in a row. The explanation is the first with a title, or

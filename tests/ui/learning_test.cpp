@@ -145,6 +145,20 @@ class LearningTest : public QObject {
     QVERIFY(driver.rows("Lessons").first().startsWith("Lessons|"));
   }
 
+  void opensAtTheCodeAfterALongExplanationInLineComments() {
+    const Folder course;
+    course.put("1.cu", "// # Long\n" + QByteArray("// More words.\n").repeated(80) + kBuggyGrid);
+    WindowDriver driver;
+    WindowDriver::chooseNextFile(course.path());
+    driver.command("addCourse").trigger();
+    driver.press(Qt::Key_Return);
+    QVERIFY(driver.waitUntilIdle());
+    VERIFY_CONTAINS(textOf(driver), "More words.");
+    const auto [first, last] = driver.editor().linesShown();
+    QVERIFY(driver.document().caret().line > 81);
+    QVERIFY(first < driver.document().caret().line && driver.document().caret().line + 3 < last);
+  }
+
   void marksRecordedTimesAsTheOriginalsAfterAnEdit() {
     WindowDriver driver;
     driver.choose("Device", "Simulator");

@@ -18,8 +18,9 @@ Document& openCopyOf(Context& context, const Lesson& lesson, const QString& name
   if (context.get<Workbench>().presenting() && lesson.solution) {
     copy.moveCaretTo({text.codeLine}, 1);
   } else {
-    if (!text.explanation.isEmpty()) copy.fold(text.commentLine);
-    copy.moveCaretTo({text.codeLine}, text.commentLine);
+    // Only a block can be folded, so // lines are scrolled out of sight.
+    if (text.block) copy.fold(text.commentLine);
+    copy.moveCaretTo({text.codeLine}, text.block ? text.commentLine : text.codeLine);
   }
   return copy;
 }
