@@ -39,6 +39,7 @@ QJsonObject historyObject(const HistoryEntry& entry) {
   object["device"] = asRun["device"];
   object["variants"] = asRun["variants"];
   object["unfinished"] = json::arrayOf(record.unfinished);
+  object["overruled"] = record.overruled;
   return object;
 }
 
@@ -48,7 +49,8 @@ QList<QStringList> historyRows(const HistoryEntry& entry, bool withFile) {
   const RunRecord record = entry.record.value_or(RunRecord());
   for (const VariantResult& variant : record.variants) {
     const std::optional<qint64> sectors = variant.totals().globalSectors();
-    results.append({variant.name, phrases::verdictWithWarnings(variant),
+    results.append({variant.name,
+                    record.overruled ? "not passed" : phrases::verdictWithWarnings(variant),
                     variant.timing ? units::duration(variant.timing->median()) : QString(),
                     sectors ? units::count(*sectors) : ""});
   }

@@ -14,6 +14,8 @@ struct RunRecord {
   QList<VariantResult> variants;
   /// The variants that it ended without.
   QStringList unfinished;
+  /// It is a copy of an exercise, and was correct by its own lines but not by the original's.
+  bool overruled = false;
 };
 
 /// Of those that nothing more will be added to.
@@ -44,6 +46,7 @@ struct RunSummary {
   QList<VariantSummary> variants;
   bool pinned = false;
   QStringList unfinished;
+  bool overruled = false;
 };
 
 }  // namespace kernelpad

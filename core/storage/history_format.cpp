@@ -365,6 +365,7 @@ void describe(Fields& field, RunRecord& record) {
   field("settings", record.settings);
   field("variants", record.variants);
   field("unfinished", record.unfinished);
+  field("overruled", record.overruled);
 }
 
 void describe(Fields& field, VariantSummary& variant) {
@@ -382,6 +383,7 @@ void describe(Fields& field, RunSummary& summary) {
   field("cache", summary.cache);
   field("variants", summary.variants);
   field("unfinished", summary.unfinished);
+  field("overruled", summary.overruled);
 }
 
 template <class T>

@@ -17,10 +17,9 @@ namespace {
 constexpr int kHistoryFormat = 1;
 constexpr qsizetype kMostStoredOutput = 4096;
 
-RunSummary summaryOf(const RunRecord& record) {
+RunSummary summaryOf(const RunRecord& record, qint64 time) {
   const DeviceInfo& device = record.source.device;
-  RunSummary summary{0, QDateTime::currentMSecsSinceEpoch(), device.name, device.simulated,
-                     record.settings.cache};
+  RunSummary summary{0, time, device.name, device.simulated, record.settings.cache};
   for (const VariantResult& variant : record.variants) {
     VariantSummary& added =
         summary.variants.emplace_back(VariantSummary{variant.name, variant.verdict});
@@ -29,6 +28,7 @@ RunSummary summaryOf(const RunRecord& record) {
     added.sectors = variant.totals().globalSectors();
   }
   summary.unfinished = record.unfinished;
+  summary.overruled = record.overruled;
   return summary;
 }
 
@@ -133,7 +133,8 @@ Result<Rows> RunHistory::transact(const Statements& statements) {
 Result<qint64> RunHistory::add(const QString& file, const RunRecord& record) {
   RunRecord kept = record;
   for (VariantResult& variant : kept.variants) variant.output.truncate(kMostStoredOutput);
-  const QByteArray summary = history_format::write(summaryOf(kept));
+  const QByteArray summary =
+      history_format::write(summaryOf(kept, QDateTime::currentMSecsSinceEpoch()));
   const QByteArray whole = history_format::write(kept);
   const Statements statements{
       {"INSERT INTO runs (file, bytes, summary, record) VALUES (?, ?, ?, ?) RETURNING id",
@@ -152,15 +153,26 @@ Result<void> RunHistory::addDiagnoses(qint64 id, QList<VariantResult> variants) 
     if (!variant.diagnosis) continue;
     for (LineCounts& line : variant.diagnosis->metrics.lines) line.instructions.clear();
   }
-  const Result<Rows> rows = transact({{"SELECT record FROM runs WHERE id = ?", {id}}});
+  return amend(id, [&](RunRecord& record) { copyDiagnoses(variants, record.variants); });
+}
+
+Result<void> RunHistory::overrule(qint64 id) {
+  return amend(id, [](RunRecord& record) { record.overruled = true; });
+}
+
+Result<void> RunHistory::amend(qint64 id, const std::function<void(RunRecord&)>& change) {
+  const Result<Rows> rows = transact({{"SELECT summary, record FROM runs WHERE id = ?", {id}}});
   KERNELPAD_TRY(rows);
-  std::optional<RunRecord> record;
-  if (!rows->isEmpty()) record = history_format::readRecord(rows->first().value(0).toByteArray());
-  if (!record) return {};
-  copyDiagnoses(variants, record->variants);
+  const QSqlRecord row = rows->value(0);
+  if (row.isEmpty()) return {};
+  const auto before = history_format::readSummary(row.value(0).toByteArray());
+  std::optional<RunRecord> record = history_format::readRecord(row.value(1).toByteArray());
+  if (!before || !record) return {};
+  change(*record);
+  const QByteArray summary = history_format::write(summaryOf(*record, before->time));
   const QByteArray whole = history_format::write(*record);
-  KERNELPAD_TRY(transact({{"UPDATE runs SET record = ?, bytes = length(summary) + ? WHERE id = ?",
-                           {whole, whole.size(), id}}}));
+  KERNELPAD_TRY(transact({{"UPDATE runs SET bytes = ?, summary = ?, record = ? WHERE id = ?",
+                           {summary.size() + whole.size(), summary, whole, id}}}));
   return {};
 }
 

@@ -43,6 +43,8 @@ class RunHistory {
   /// Gives a stored run the whole diagnoses of these variants, without their rows for instructions.
   /// A run that has been dropped since is no failure.
   Result<void> addDiagnoses(qint64 id, QList<VariantResult> variants);
+  /// Sets RunRecord::overruled, likewise.
+  Result<void> overrule(qint64 id);
   /// The oldest first.
   Result<QList<RunSummary>> runsOf(const QString& file);
   Result<RunRecord> read(qint64 id);
@@ -57,6 +59,8 @@ class RunHistory {
   QString takeSetAside() { return std::exchange(setAside_, {}); }
 
  private:
+  /// Nothing happens to a run that is gone or damaged.
+  Result<void> amend(qint64 id, const std::function<void(RunRecord&)>& change);
   /// Executes the statements, each with its values, in one transaction, and gives their rows. If
   /// the database proves damaged, it does so in a new one.
   Result<QList<QSqlRecord>> transact(const QList<std::pair<QString, QVariantList>>& statements);

@@ -66,6 +66,19 @@ class HistoryCommandTest : public QObject {
     QCOMPARE(idsOf({path, "--arch", "sm_80", "-D", "A=1", "--via", "env"}), QList{6});
   }
 
+  void showsARunThatMarkingOverruled() {
+    const EarlierRelease release;
+    RunHistory history;
+    const qint64 id = history.add("/a.cu", {.variants = {{"mine", Verdict::Correct}}}).value();
+    const QJsonValue before = kpad({"history", "--json"}).json()["runs"];
+    QVERIFY(before[0]["overruled"] == false && before[1]["overruled"] == false);
+    QVERIFY(history.overrule(id));
+    const QJsonValue after = kpad({"history", "--json"}).json()["runs"];
+    QVERIFY(after[0]["overruled"] == true && after[1] == before[1]);
+    QCOMPARE(after[0]["time"], before[0]["time"]);
+    VERIFY_CONTAINS(kpad({"history", "/a.cu"}).out.simplified(), "mine not passed");
+  }
+
   void tellsNoRunsFromNoFile() {
     const Folder folder;
     const ScopedVariable data("XDG_DATA_HOME", folder.path());

@@ -68,6 +68,13 @@ class MarkingWindowTest : public QObject {
     QVERIFY(ui::CourseProgress::isDone(exercise));
     QCOMPARE(driver.label("Verdict"), "Correct");
     driver.takePicture("marks-passed");
+    driver.showPane("History");
+    const auto verdictInRow = [&](int row) {
+      return driver.table("Runs").model()->index(row, 0).data(Qt::ToolTipRole).toString();
+    };
+    QTRY_COMPARE(driver.rows("Runs").size(), 2);
+    VERIFY_CONTAINS(verdictInRow(0), "Correct");
+    VERIFY_CONTAINS(verdictInRow(1), "Not passed");
     driver.state<ui::Documents>().createNew();
     QTRY_VERIFY(!inSight().contains("Marks"));
   }

@@ -97,6 +97,13 @@ void HistoryKeeper::addDiagnoses(const QString& file, const RunResult& run) {
   });
 }
 
+void HistoryKeeper::overrule(const QString& file, quint64 runId) {
+  change(false, [this, file, runId] {
+    const Added newest = added_.value(file);
+    return newest.runId == runId ? store_.overrule(newest.storedId) : Result<void>();
+  });
+}
+
 void HistoryKeeper::pin(std::optional<qint64> id) {
   change(true, [this, id, file = file_] { return store_.pin(file, id); });
 }

@@ -32,6 +32,8 @@ class HistoryKeeper : public QObject {
   void add(const QString& file, quint64 runId, const RunRecord& record);
   /// They come after the run was added. Nothing happens unless it is the file's newest.
   void addDiagnoses(const QString& file, const RunResult& run);
+  /// Likewise, since marking ends after the run does.
+  void overrule(const QString& file, quint64 runId);
   void pin(std::optional<qint64> id);
   /// The one that this window added last.
   void pinNewest();

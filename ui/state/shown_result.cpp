@@ -5,6 +5,7 @@
 #include "ui/state/current_lesson.h"
 #include "ui/state/current_run.h"
 #include "ui/state/documents.h"
+#include "ui/state/history_keeper.h"
 
 namespace kernelpad::ui {
 
@@ -13,7 +14,10 @@ ShownResult::ShownResult(Context& context)
       run_(context.get<CurrentRun>()),
       library_(context.get<CourseLibrary>()),
       lesson_(context.get<CurrentLesson>()) {
-  connect(&lesson_, &CurrentLesson::marked, this, &ShownResult::marked);
+  connect(&lesson_, &CurrentLesson::marked, this, [this, history = &context.get<HistoryKeeper>()] {
+    if (isOverruled()) history->overrule(document().historyKey(), document().result()->request.id);
+    emit marked();
+  });
   connect(&documents_, &Documents::currentChanged, this, [this] {
     disconnect(following_);
     following_ = connect(&document(), &Document::runChanged, this, &ShownResult::announceRun);
@@ -49,9 +53,11 @@ const VariantResult* ShownResult::variant() const {
 }
 
 bool ShownResult::isOverruled() const {
-  return variant() != nullptr && variant()->verdict == Verdict::Correct &&
-         lesson_.hasFailed(document(), document().resultText().revision) &&
-         std::ranges::none_of(document().result()->variants, &VariantResult::failed);
+  if (!document().result() || !lesson_.hasFailed(document(), document().resultText().revision))
+    return false;
+  const QList<VariantResult>& variants = document().result()->variants;
+  return std::ranges::count(variants, Verdict::Correct, &VariantResult::verdict) > 0 &&
+         std::ranges::none_of(variants, &VariantResult::failed);
 }
 
 RunReport ShownResult::report() const {

@@ -49,7 +49,7 @@ Row historyRow(const RunSummary& run, qsizetype number) {
             });
   VariantResult outline{shown.name, shown.verdict};
   if (shown.warned) outline.add({.warning = true});
-  const VerdictLook look = lookOfRun(outline, run.unfinished);
+  const VerdictLook look = lookOfRun(outline, run.unfinished, run.overruled);
   const QString name = run.variants.size() > 1 || shown.name != "default" ? shown.name : QString();
   return {
       {.text = QString::number(number),
@@ -188,7 +188,8 @@ class HistoryPane : public PlaceholderStack, private WindowPart {
     for (qsizetype at = std::max<qsizetype>(0, runs.size() - kMostPlotted); at < runs.size();
          ++at) {
       const RunSummary& run = runs[at];
-      if (run.device != runs.last().device || run.cache != runs.last().cache) continue;
+      if (run.overruled || run.device != runs.last().device || run.cache != runs.last().cache)
+        continue;
       for (const VariantSummary& variant : run.variants) {
         if (!variant.passed() || !figureOf(variant)) continue;
         const qsizetype number =
