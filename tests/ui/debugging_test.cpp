@@ -194,6 +194,7 @@ class DebuggingTest : public QObject {
     const QString message = driver.document().result()->variants.first().faults.first().message;
     QCOMPARE(driver.label("Remark of the debugger"), message);
     const DebugView later = viewOf(driver);
+    QTRY_VERIFY(driver.named<ui::ValueGrid>("Elements of the variable").showsAnOutline());
     driver.takePicture("debug-race");
     driver.named<QToolButton>("Earlier access of the race").click();
     QVERIFY(viewOf(driver).place.lane != later.place.lane &&

@@ -41,6 +41,7 @@ void ValueGrid::present(Contents contents) {
     horizontalScrollBar()->setValue(0);
     verticalScrollBar()->setValue(0);
   }
+  revealOutlined();
 }
 
 void ValueGrid::setFitted(bool fitted) {
@@ -91,7 +92,10 @@ void ValueGrid::layOut() {
   viewport()->update();
 }
 
-void ValueGrid::resizeEvent(QResizeEvent* /*event*/) { layOut(); }
+void ValueGrid::resizeEvent(QResizeEvent* /*event*/) {
+  layOut();
+  revealOutlined();
+}
 
 QRect ValueGrid::placeOf(qint64 index) const {
   const auto at = [this](qint64 column, qint64 row) {
@@ -112,18 +116,33 @@ qint64 ValueGrid::indexAt(QPoint point) const {
   return column < columns_ && index < contents_.texts.size() ? index : -1;
 }
 
+void ValueGrid::reveal(qint64 index) {
+  const QRect place = placeOf(index);
+  const auto scroll = [](QScrollBar* bar, int before, int after) {
+    bar->setValue(bar->value() + (before < 0 ? before : std::max(0, after)));
+  };
+  scroll(horizontalScrollBar(), place.left() - corner_.x(),
+         place.right() + 1 - viewport()->width());
+  scroll(verticalScrollBar(), place.top() - corner_.y(), place.bottom() + 1 - viewport()->height());
+}
+
+bool ValueGrid::showsAnOutline() const {
+  const QRect cells(corner_, viewport()->rect().bottomRight());
+  return std::ranges::any_of(contents_.outlined,
+                             [&](qint64 index) { return cells.contains(placeOf(index)); });
+}
+
+void ValueGrid::revealOutlined() {
+  if (chosen_ >= 0 || contents_.outlined.isEmpty() || showsAnOutline()) return;
+  // The last comes first, so that as many as fit follow the first.
+  const auto [first, last] = std::ranges::minmax(contents_.outlined);
+  reveal(last);
+  reveal(first);
+}
+
 void ValueGrid::choose(qint64 index) {
   chosen_ = index;
-  if (index >= 0) {
-    const QRect place = placeOf(index);
-    const auto reveal = [](QScrollBar* bar, int before, int after) {
-      bar->setValue(bar->value() + (before < 0 ? before : std::max(0, after)));
-    };
-    reveal(horizontalScrollBar(), place.left() - corner_.x(),
-           place.right() + 1 - viewport()->width());
-    reveal(verticalScrollBar(), place.top() - corner_.y(),
-           place.bottom() + 1 - viewport()->height());
-  }
+  if (index >= 0) reveal(index);
   viewport()->update();
 }
 

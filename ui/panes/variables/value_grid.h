@@ -28,6 +28,8 @@ class ValueGrid : public QAbstractScrollArea {
   /// -1 if there is none.
   qint64 chosen() const { return chosen_; }
   void choose(qint64 index);
+  /// Whether an outlined cell is wholly in sight.
+  bool showsAnOutline() const;
   /// Shows all cells at once, as colours where their numbers have no room.
   void setFitted(bool fitted);
 
@@ -47,6 +49,9 @@ class ValueGrid : public QAbstractScrollArea {
 
  private:
   void layOut();
+  void reveal(qint64 index);
+  /// Scrolls only if none is in sight, and never away from a chosen cell.
+  void revealOutlined();
   QString labelOfRow(qint64 row) const;
   QRect placeOf(qint64 index) const;
   qint64 indexAt(QPoint point) const;
