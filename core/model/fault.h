@@ -42,6 +42,9 @@ struct FaultParty {
   quint64 address = 0;
   quint64 bytes = 0;
   bool writes = false;
+  std::optional<int> line;
+  /// Set if `address` is an offset in the shared memory of this block of the cluster.
+  std::optional<qint64> owner;
 };
 
 /// Something that went wrong on a device.
@@ -82,7 +85,8 @@ struct Fault {
   std::optional<PlaceInHeader> inHeader;
   /// Of an access that the simulator refuses, or whose value is undefined. It stays in the worker.
   std::optional<quint64> address;
-  /// Those that the message names, in its order, where they are known. They stay in the worker.
+  /// Those that the message names, where they are known. The first is the one that ran at
+  /// `instant`. They stay in the worker.
   QList<FaultParty> parties;
 
   KERNELPAD_FIELDS(kind, message, line, otherLine, warning, timeout, tooLarge, instant, machine,

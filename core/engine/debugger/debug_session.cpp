@@ -274,8 +274,9 @@ QList<RacingStep> DebugSession::stepsOfRace(const Fault& race, const DebugPlace&
   const int laterLine = timelineOf(later).stops[later.step].at.line;
   const std::optional<AccessFound> found = findAccess(
       replay_, later.launch,
-      {other.address, other.bytes, other.writes, other.block, other.thread, race.otherLine,
-       Moment{static_cast<u64>(instant.block), static_cast<u64>(instant.instructions) + 1}});
+      {other.address, other.bytes, other.writes, other.block, other.thread, other.line,
+       Moment{static_cast<u64>(instant.block), static_cast<u64>(instant.instructions) + 1},
+       other.owner});
   if (!found) return {};
   const DebugPlace earlier = placeAt(later.launch, found->moment, found->thread);
   if (earlier.step < 0) return {};
@@ -307,10 +308,14 @@ DebugSession::Arrival DebugSession::toFault(const Fault& like) {
     thread = static_cast<int>(warp) * kLanes +
              firstLane(after == stops.begin() ? after->lanes : std::prev(after)->lanes);
   }
-  Arrival arrival{placeAt(at.launch, moment, thread, found->inHeader ? std::nullopt : found->line),
+  const bool isRace = found->parties.size() == 2;
+  const std::optional<int> line = isRace ? found->parties[0].line : found->line;
+  Arrival arrival{placeAt(at.launch, moment, thread, found->inHeader ? std::nullopt : line),
                   found->message, true};
   arrival.place.step = std::max<qint64>(arrival.place.step, 0);
-  if (found->parties.size() == 2) arrival.race = stepsOfRace(*found, arrival.place);
+  if (isRace) arrival.race = stepsOfRace(*found, arrival.place);
+  // A read that does not wait for a copy is the mistake, even if it comes before the copy starts.
+  if (!arrival.race.isEmpty() && line != found->line) arrival.place = arrival.race.first().place;
   return arrival;
 }
 

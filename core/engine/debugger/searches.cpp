@@ -128,7 +128,7 @@ class AccessSearch final : public StepWatcher {
 
   void onAccess(const Step& step, const Located& located, u32 bytes,
                 WarpAccess::Kind kind) override {
-    if ((kind != WarpAccess::Kind::Load) != wanted_.writes) return;
+    if (wanted_.owner || (kind != WarpAccess::Kind::Load) != wanted_.writes) return;
     for (const int lane : Lanes(step.lanes & step.instruction.access.lanes)) {
       if (note(step, lane, located.addresses[lane], bytes))
         unread_ =
@@ -137,7 +137,12 @@ class AccessSearch final : public StepWatcher {
   }
 
   void onBulkWrite(const Step& step, u64 address, u32 bytes) override {
-    note(step, firstLane(step.lanes), address, bytes);
+    if (!wanted_.owner) note(step, firstLane(step.lanes), address, bytes);
+  }
+
+  void onClusterAccess(const Step& step, const ClusterAccess& access) override {
+    if (wanted_.owner == access.owner && wanted_.writes == access.writes)
+      note(step, access.thread % kLanes, access.offset, access.bytes);
   }
 
   void afterInstruction(const Step& step) override {
@@ -220,7 +225,9 @@ std::optional<BreakpointHit> findBreakpoint(Replay& replay, const QList<Breakpoi
 std::optional<AccessFound> findAccess(Replay& replay, qint64 launch, const AccessWanted& wanted) {
   const auto start = Pace::Clock::now();
   AccessSearch search(*replay.at(launch).map, wanted);
-  const bool inOneBlock = wanted.block && (!wanted.before || wanted.before->block == *wanted.block);
+  // A block runs with the rest of its cluster.
+  const bool inOneBlock =
+      wanted.block && (wanted.owner || !wanted.before || wanted.before->block == *wanted.block);
   requireInTime(replay,
                 inOneBlock ? replay.runBlock(launch, *wanted.block, search)
                            : replay.runBlocks(launch, search),

@@ -28,6 +28,8 @@ struct AccessWanted {
   std::optional<int> line;
   /// It comes before this instruction of this block.
   std::optional<Moment> before;
+  /// Set if `address` is an offset in the shared memory of this block, in the cluster of `block`.
+  std::optional<u64> owner;
 };
 
 struct AccessFound {

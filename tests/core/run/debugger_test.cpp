@@ -497,6 +497,39 @@ class DebuggerTest : public QObject {
     QCOMPARE(view_.step.line, lineOf(variant == "race" ? "racer" : variant));
   }
 
+  /// Each side is a block, the value of `who`, and the comment on its line.
+  void showsBothSidesOfARaceInAClusterOrWithACopy_data() {
+    QTest::addColumn<QString>("earlier");
+    QTest::addColumn<QString>("later");
+    QTest::addColumn<QString>("shown");
+    QTest::newRow("cluster") << "2 2005 sends" << "3 3005 receives" << "receives";
+    QTest::newRow("unwaited") << "0 1 fills" << "0 41 peeks" << "peeks";
+    QTest::newRow("early") << "0 331 peeks" << "0 1 fills" << "peeks";
+    QTest::newRow("drained") << "0 1 drains" << "0 41 spoils" << "spoils";
+    QTest::newRow("unfenced") << "0 41 stages" << "0 1 drains" << "drains";
+    QTest::newRow("product") << "0 1301 changes" << "0 1 multiplies" << "multiplies";
+    QTest::newRow("library") << "0 71 gathers" << "0 402 grabs" << "grabs";
+  }
+
+  void showsBothSidesOfARaceInAClusterOrWithACopy() {
+    const QByteArray text = dataFile("async_races.cu");
+    QCOMPARE(open(QTest::currentDataTag(), "async_races.cu", text), "");
+    const Fault fault = runs_[path_].variant(QTest::currentDataTag()).faults.value(0);
+    QCOMPARE(go({.kind = Kind::ToFault, .fault = fault}), "");
+    const auto mark = [&] {
+      return QString(text.split('\n')[view_.step.line - 1]).section("// ", 1);
+    };
+    QTEST(mark(), "shown");
+    const QList<RacingStep> race = view_.race;
+    QVERIFY2(race.size() == 2, qPrintable(view_.remark));
+    for (const auto& [side, name] : {std::pair(race[0], "earlier"), std::pair(race[1], "later")}) {
+      query_.place = side.place;
+      QCOMPARE(go({}), "");
+      QTEST(QString("%1 %2 %3").arg(side.place.block).arg(valueOf("who", side.place.lane), mark()),
+            name);
+    }
+  }
+
   void knowsMacrosAndTemplateParameters() {
     QCOMPARE(open("default", "macros.cu", dataFile("macros.cu")), "");
     const int first = view_.step.line;

@@ -95,7 +95,7 @@ Fault describeRace(const GlobalRace& race, const Plan& plan) {
       plan.warningAt(Fault::Kind::Race, text, race.later.step.who.site, race.earlier.step.who.site);
   for (const RacingAccess* party : {&race.later, &race.earlier})
     fault.parties.append({party->step.when.block, party->step.thread(), region.base + race.offset,
-                          race.unit, party->writes});
+                          race.unit, party->writes, plan.lineOf(party->step.who.site)});
   return fault;
 }
 

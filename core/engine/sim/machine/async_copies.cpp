@@ -72,7 +72,7 @@ void land(const Step& waiting, int lane, const PendingCopy& copy,
   }
   agent->site = threadStamp(step, lane).site;
   AgentAccess access(step, ownerOf(step, copy.sharedAddress), *agent, true, kCopyUnit);
-  access.add(to.offsets[lane], copy.bytes);
+  access.land(to.offsets[lane], copy.bytes);
   access.report();
 }
 

@@ -29,10 +29,22 @@ QString overwriteRemedy(const Party& earlier) {
   return "Wait until the tile has come and its readers have released it, before filling it again.";
 }
 
+FaultParty partyOf(const Block& owner, const Party& party, u32 offset) {
+  const SharedStamp& stamp = party.stamp;
+  return {.block = static_cast<qint64>(owner.cluster->blocks[stamp.rank].index),
+          .thread = stamp.thread,
+          .address = offset,
+          .bytes = 1,
+          .writes = party.writes,
+          .line = owner.plan->lineOf(stamp.site),
+          .owner = owner.index};
+}
+
 Fault clusterRaceFault(const Block& owner, Party later, const SharedHistory::Race& race, u32 unit) {
   const Cluster& cluster = *owner.cluster;
   const Plan& plan = *cluster.plan;
   Party earlier{race.earlier, race.earlierWrote};
+  const QList parties{partyOf(owner, later, race.offset), partyOf(owner, earlier, race.offset)};
   // A reader that does not wait may even come before the copy has started.
   if (later.writes && later.stamp.by == By::BarrierCopy && race.fresh) std::swap(earlier, later);
   const QString other = doerOf(cluster, earlier.stamp);
@@ -71,6 +83,7 @@ Fault clusterRaceFault(const Block& owner, Party later, const SharedHistory::Rac
     text += " The wait" + plan.onLine(wait) + " may give up: repeat it until its result is true.";
   Fault fault = plan.faultAt(Fault::Kind::Race, text, later.stamp.site, earlier.stamp.site);
   fault.warning = race.mild;
+  fault.parties = parties;
   return fault;
 }
 
@@ -122,6 +135,12 @@ Fault lateVisitFault(const Block& owner, const Visitor& visitor) {
   return fault;
 }
 
+void tellWatcher(const Step& step, const Block& owner, const SharedHistory::Request& request) {
+  if (step.block.watcher != nullptr)
+    step.block.watcher->onClusterAccess(
+        step, {owner.index, request.offset, request.bytes, request.stamp.thread, request.writes});
+}
+
 }  // namespace
 
 SharedStamp threadStamp(const Step& step, int lane) {
@@ -165,6 +184,11 @@ QString sharedPlace(const Block& owner, u32 offset, u32 unit, u32 reader) {
   return name + (owner.rank == reader ? "" : " of " + owner.plan->blockName(owner.index));
 }
 
+void AgentAccess::add(u32 offset, u32 bytes) {
+  land(offset, bytes);
+  tellWatcher(step_, owner_, request_);
+}
+
 void AgentAccess::reportAsLockstep() const {
   if (!outcome_.race) return;
   const SharedHistory::Race& race = *outcome_.race;
@@ -200,7 +224,10 @@ void AgentAccess::report() const {
                 .arg(doerOf(*owner_.cluster, request_.stamp),
                      sharedPlace(owner_, store.offset, unit_, owner_.rank), plan.onLine(step_.site),
                      plan.threadName(store.earlier.thread), plan.onLine(store.earlier.site));
-        return plan.faultAt(Fault::Kind::Race, text, step_.site, store.earlier.site);
+        Fault fault = plan.faultAt(Fault::Kind::Race, text, step_.site, store.earlier.site);
+        fault.parties = {partyOf(owner_, {request_.stamp}, store.offset),
+                         partyOf(owner_, {store.earlier, true}, store.offset)};
+        return fault;
       });
 }
 
@@ -216,9 +243,11 @@ void checkClusterAccess(const Step& step, const Located& located, const Reach& r
       SharedHistory::Outcome outcome;
       stamp.thread = static_cast<u16>(step.thread(lane));
       view.moveTo(stamp.thread);
-      owner.async->history.add(
-          {located.offsets[lane], reach.bytes, stamp, reach.writes, hasLane(unchanged, lane)}, view,
-          outcome);
+      const SharedHistory::Request request{located.offsets[lane], reach.bytes, stamp, reach.writes,
+                                           hasLane(unchanged, lane)};
+      // A copy that lands at its wait was heard of when it started.
+      if (step.instruction.action != Action::AsyncWait) tellWatcher(step, owner, request);
+      owner.async->history.add(request, view, outcome);
       if (outcome.race)
         reportClusterRace(step, owner, {stamp, reach.writes}, *outcome.race, reach.unit);
     }

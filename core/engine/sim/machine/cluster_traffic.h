@@ -28,7 +28,9 @@ class AgentAccess {
         request_{.stamp = stamp, .writes = writes},
         unit_(unit) {}
 
-  void add(u32 offset, u32 bytes) {
+  void add(u32 offset, u32 bytes);
+  /// The same for a copy that an earlier instruction started, of which the watcher has heard.
+  void land(u32 offset, u32 bytes) {
     request_.offset = offset;
     request_.bytes = bytes;
     owner_.async->history.add(request_, view_, outcome_);

@@ -99,8 +99,9 @@ void reportRace(const Step& step, const Located& located, u32 unit, const Shared
         const auto block = static_cast<qint64>(step.block.index);
         const u64 address = located.addresses[race.lane];
         const u64 bytes = std::max(unit, step.instruction.access.bytes);
-        fault.parties = {{block, step.thread(race.lane), address, bytes, writes},
-                         {block, race.earlier.thread(), address, bytes, race.earlierWrote}};
+        fault.parties = {
+            {block, step.thread(race.lane), address, bytes, writes, fault.line},
+            {block, race.earlier.thread(), address, bytes, race.earlierWrote, fault.otherLine}};
         return fault;
       });
 }
