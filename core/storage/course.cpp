@@ -4,6 +4,7 @@
 #include <QUrl>
 
 #include "core/analysis/task_condition.h"
+#include "core/source/lesson_markup.h"
 #include "core/source/text_file.h"
 
 namespace kernelpad {
@@ -49,8 +50,18 @@ QString mistakeInCondition(const QString& condition, const QString& code) {
   return {};
 }
 
+Result<QString> findFigure(const QString& name, const QString& folder,
+                           const QString& courseFolder) {
+  const QString path = QFileInfo(QDir(folder).filePath(QUrl::fromPercentEncoding(name.toUtf8())))
+                           .canonicalFilePath();
+  if (!path.startsWith(QFileInfo(courseFolder).canonicalFilePath() + '/'))
+    return usageProblem("The course's folder has no figure " + name + '.');
+  return path;
+}
+
 QStringList mistakesIn(const Lesson& lesson) {
   static const QRegularExpression hint(R"(\bHints?(?: \d+)?[*_]*:)");
+  static const QRegularExpression task(R"((?m)^ *+(?:[-*+] ++)?\[ \] |<!--\s*+done\s*+:)");
   QStringList sentences;
   for (qsizetype at = 0; at < lesson.text.tasks.size(); ++at) {
     const QString& condition = lesson.text.tasks[at].condition;
@@ -63,6 +74,15 @@ QStringList mistakesIn(const Lesson& lesson) {
     sentences
         << lesson.fileName() +
                " has a hint in the middle of a line, which is shown. To hide it, start a new line.";
+  if (!lesson.text.hints.filter(task).isEmpty())
+    sentences << lesson.fileName() +
+                     " has a task, or its done: comment, within a hint. Put it before the hint.";
+  for (const QString& figure :
+       figuresIn((QStringList{lesson.text.explanation} + lesson.text.hints).join("\n\n"))) {
+    if (!findFigure(figure, lesson.folder(), lesson.courseFolder))
+      sentences << lesson.fileName() + " has the figure " + figure +
+                       ", which is not in the course's folder.";
+  }
   return sentences;
 }
 
@@ -144,11 +164,9 @@ Result<QByteArray> readFigure(const QString& name, const QString& folder,
                               const QString& courseFolder) {
   constexpr qint64 kMostFigureBytes = qint64{8} << 20;
   if (folder.isEmpty()) return usageProblem("Save the file to see " + name + '.');
-  const QString path = QFileInfo(QDir(folder).filePath(QUrl::fromPercentEncoding(name.toUtf8())))
-                           .canonicalFilePath();
-  if (!path.startsWith(QFileInfo(courseFolder).canonicalFilePath() + '/'))
-    return usageProblem("The course's folder has no figure " + name + '.');
-  return readFile(path, kMostFigureBytes);
+  const Result<QString> path = findFigure(name, folder, courseFolder);
+  KERNELPAD_TRY(path);
+  return readFile(*path, kMostFigureBytes);
 }
 
 }  // namespace kernelpad

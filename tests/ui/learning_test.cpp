@@ -24,6 +24,8 @@ $\frac{a}{b}$ of $\sqrt{n + 1}$, but $\unknown{x}$ is not set.
 
 $$\left( \frac{e^{x_i - m}}{\sum_{j=0}^{n-1} e^{x_j - m}} \right) \approx \lceil \log_2 n \rceil$$
 
+A __shared__ tile, in a `__global__` function.
+
 ![A box](box.svg)
 
 ![Lost](../../outside.svg)
@@ -88,14 +90,16 @@ class LearningTest : public QObject {
       QCOMPARE(driver.rows("Lessons").first(4),
                (QStringList{"course|0/3", "1. Start|", "    <b>Mine</b>|", "2. More|"}));
       driver.takePicture("own-course");
+      driver.chooseLesson("Mine");
       driver.press(Qt::Key_Return);
       QVERIFY(driver.waitUntilIdle() && driver.document().problems().isEmpty());
       QCOMPARE(driver.label("Verdict"), "Correct");
       driver.table("Variants").selectRow(1);
       QCOMPARE(driver.label("First failure"), "5 of the 24 elements of y are wrong.");
       QTRY_VERIFY(driver.state<ui::Workbench>().panesInSight().contains("Counts"));
-      for (const char* kept : {"$5 or $6, and $a$ is <i>code</i>", "$\\unknown{x}$", "A box",
-                               "has no figure ../../outside.svg"})
+      for (const char* kept :
+           {"$5 or $6, and $a$ is <i>code</i>", "$\\unknown{x}$", "A box",
+            "A __shared__ tile, in a __global__ function.", "has no figure ../../outside.svg"})
         VERIFY_CONTAINS(textOf(driver), kept);
       QCOMPARE(textOf(driver).count(QChar::ObjectReplacementCharacter), 7);
       const QTextDocument& shown = *driver.named<QTextBrowser>("Text of the lesson").document();

@@ -5,6 +5,7 @@
 #include <QTextList>
 #include <QTextTable>
 
+#include "core/source/lesson_markup.h"
 #include "core/storage/course.h"
 #include "ui/kit/theme.h"
 #include "ui/views/text_insets.h"
@@ -16,6 +17,8 @@ namespace {
 /// first is for the first inset, and so on.
 constexpr char16_t kFirstInsetMark = 0xE000;
 constexpr qsizetype kMostInsets = 0x1000;
+/// Stands for each pair of underscores in a word such as __shared__, which Markdown would stress.
+constexpr QChar kUnderscoresMark(0xF000);
 constexpr qsizetype kMostFigures = 32;
 
 struct MarkedInset {
@@ -30,7 +33,7 @@ class MarkedText {
  public:
   MarkedText(QString text, const Explanation& source, const QFont& font)
       : source_(source), font_(font) {
-    static const QRegularExpression marks("[\uE000-\uEFFF]");
+    static const QRegularExpression marks("[\uE000-\uF000]");
     text.replace(marks, "\uFFFD");
     for (qsizetype task = std::min(source.tasks.size(), kMostInsets) - 1; task >= 0; --task) {
       const qsizetype offset = source.tasks[task].offset;
@@ -39,18 +42,15 @@ class MarkedText {
       text.replace(offset, LessonTask::kBoxLength + space,
                    mark({boxInset(source.ticked.value(task), font), task}) + ' ');
     }
-    // Code comes first, so that nothing in it is taken. Two prices are no formula.
-    static const QRegularExpression special(
-        R"((?m)^\s{0,8}(```|~~~)[^`\n]*\n(?s:.*?)(?:^\s{0,8}\1|\z)|(`{1,3})[^`]{1,500}\2|\\[$`!])"
-        R"(|\$\$(?<line>[^$]{1,1000})\$\$|\$(?<tex>[^\s$][^$`]{0,1000}(?<=\S))\$(?!\d))"
-        R"re(|!\[(?<caption>(?:[^\[\]]|\[[^\[\]]{0,99}\]){0,500}+)\]\(<?(?<file>[^()"<>\n]{1,500}?)>?(?: "[^"]*")?\))re");
     qsizetype done = 0;
-    for (auto matches = special.globalMatch(text); matches.hasNext();) {
+    for (auto matches = insetPattern().globalMatch(text); matches.hasNext();) {
       const QRegularExpressionMatch match = matches.next();
       markdown += text.mid(done, match.capturedStart() - done) + replacement(match);
       done = match.capturedEnd();
     }
     markdown += text.mid(done);
+    static const QRegularExpression keyword(R"(\b__([a-z]\w{0,40})__\b)");
+    markdown.replace(keyword, kUnderscoresMark + QString("\\1") + kUnderscoresMark);
   }
 
   QString markdown;
@@ -189,11 +189,16 @@ void ExplanationView::fill(const QString& markdown) {
   const QString text = document()->toRawText();
   for (auto at = static_cast<int>(text.size()) - 1; at >= 0; --at) {
     const qsizetype number = text[at].unicode() - kFirstInsetMark;
-    if (number < 0 || number >= marked.insets.size()) continue;
+    const bool isInset = number >= 0 && number < marked.insets.size();
+    if (!isInset && text[at] != kUnderscoresMark) continue;
     QTextCursor cursor(document());
     cursor.setPosition(at);
     cursor.setPosition(at + 1, QTextCursor::KeepAnchor);
-    placeInset(cursor, marked.insets[number], *insets_);
+    if (isInset) {
+      placeInset(cursor, marked.insets[number], *insets_);
+    } else {
+      cursor.insertText("__", cursor.charFormat());
+    }
   }
 }
 

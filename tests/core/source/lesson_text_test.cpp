@@ -33,6 +33,11 @@ const QList<std::tuple<const char*, const char*, int>> kHintedLessons = {
     {"code in it", "/*\n# T\nSeen\n## Hint\n```\n# Secret\n#define Secret\n```\n*/int x;", 1},
     {"list", "/*\n# T\nSeen\n## Hints\n\n1. Secret\n   Secret\n2. Secret\n3. Secret\n*/int x;", 3},
     {"paragraph", "/*\n# T\n**Hint:** Secret\nSecret\n\nSeen\n*/int x;", 1},
+    {"paragraph with a list", "/*\n# T\n- Seen\n\nHint: look\n- Secret\n  - Secret\n*/int x;", 1},
+    {"in an item", "/*\n# T\n- One\n  Hint: Secret\n  - Secret\n- Seen\n*/int x;", 1},
+    {"nested item", "/*\n# T\n1. One\n   - Hint: Secret\n     Secret\n2. Seen\n*/int x;", 1},
+    {"before a task", "/*\n# T\nHint: Secret\n- [ ] Seen\n*/int x;", 1},
+    {"ruled", "//=====\n// T\n//=====\n// Seen\n//\n// Hint: Secret\n//=====\nint x;", 1},
     {"folded",
      "/*\n# T\n<details>\n<summary><b>A hint</b></summary>\n\nSecret\n</details>\nSeen\n*/int x;",
      1},
@@ -103,6 +108,27 @@ class LessonTextTest : public QObject {
     QCOMPARE(lesson.hints.filter("Secret").size(), hints);
     QCOMPARE(codeDigestOf(lesson.copy), codeDigestOf(text));
     QCOMPARE(codeDigestOf(lesson.code), codeDigestOf(text));
+  }
+
+  void keepsTheTasksAroundHints() {
+    const LessonText lesson = splitLesson(
+        "/*\n# T\n- [ ] One\n  Hint: a\n  <!-- done: ran -->\n- [ ] Two\n  Hint: b\n- [ ] "
+        "Three\n*/");
+    QStringList tasks;
+    for (const LessonTask& task : lesson.tasks) tasks << task.text + '|' + task.condition;
+    QCOMPARE(tasks, (QStringList{"One|ran", "Two|", "Three|"}));
+    QCOMPARE(lesson.hints, (QStringList{"## Hint 1\n\na", "## Hint 2\n\nb"}));
+  }
+
+  void namesHiddenTasksAndMissingFigures() {
+    const test::Folder folder;
+    folder.put("own.svg", "");
+    folder.put("a.cu", "/*\n# A\n![](own.svg) `![](code.svg)`\n## Hint\n![](lost.svg)\n*/");
+    folder.put("b.cu", "/*\n# B\n## Hint\nLook.\n- [ ] Do.\n*/");
+    QCOMPARE(readCourse(folder.path()).troubles,
+             (QStringList{
+                 "a.cu has the figure lost.svg, which is not in the course's folder.",
+                 "b.cu has a task, or its done: comment, within a hint. Put it before the hint."}));
   }
 
   void takesNoCodeAwayWithAHint() {
