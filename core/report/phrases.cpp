@@ -126,7 +126,11 @@ QString largestError(const BufferCheck& check) {
   if (!check.largestError || isExact(check)) return {};
   const LargestError& largest = *check.largestError;
   QString size;
-  if (largest.absolute) size = QString::number(*largest.absolute, 'g', 3) + ", ";
+  if (const std::optional<double> error = largest.absolute) {
+    const bool readsBetterWhole = *error >= 999.5 && *error < 1e12;
+    size = (readsBetterWhole ? units::count(qRound64(*error)) : QString::number(*error, 'g', 3)) +
+           ", ";
+  }
   QString text =
       QString("The largest error is %1at %2: got %3, wanted %4.")
           .arg(size, check.memberName(largest.index, largest.member), largest.got, largest.wanted);

@@ -98,6 +98,9 @@ class ElementsTest : public QObject {
     QCOMPARE(phrases::wrongElement(wrong[0], wrong[0].firstWrong[1]), "b[1][1].id");
     QCOMPARE(wrong[1].firstWrong[0].got, "{q[10] = 11, …}");
     VERIFY_CONTAINS(phrases::largestError(wrong[1]), "at k[0].q[10]: got 11, wanted 10");
+    BufferCheck far = wrong[1];
+    far.largestError->absolute = 19'312;
+    VERIFY_CONTAINS(phrases::largestError(far), "The largest error is 19,312, at");
 
     // The poison that is left in q[11] is the wanted value, and rtol is not for the integer.
     const QList<BufferCheck>& missing = run.variants[2].checks;
