@@ -57,6 +57,18 @@ class EditorTest : public QObject {
     QCOMPARE(underlinedText(editor), "");
   }
 
+  void keepsTheSteppedLineInSightAsItShrinks() {
+    CodeEditor editor(QString("line\n").repeated(200));
+    editor.resize(400, 600);
+    editor.show();
+    QVERIFY(QTest::qWaitForWindowExposed(&editor));
+    editor.markStep(20);
+    QCOMPARE(editor.linesShown().first, 0);
+    editor.resize(400, 200);
+    QTRY_VERIFY(editor.linesShown().first > 0);
+    QVERIFY(editor.linesShown().first < 20 && editor.linesShown().second >= 20);
+  }
+
   void highlightsCudaEvenUnderAnUnknownMacro() {
     CodeEditor editor("#ifdef __CUDA_ARCH__\n__shared__ threadIdx name\n#endif");
     editor.recolor();

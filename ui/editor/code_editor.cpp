@@ -123,11 +123,17 @@ void CodeEditor::resizeEvent(QResizeEvent* event) {
     const auto [first, last] = linesShown();
     return caret().line > first && caret().line <= last;
   };
-  // A pane that opens by itself must not cover the line that is being typed.
+  // A pane that opens by itself must not cover the line that is being typed, or stepped through.
   const long top = SendScintilla(SCI_POINTYFROMPOSITION, 0, SendScintilla(SCI_GETCURRENTPOS));
   const bool wasInSight = hasFocus() && top >= 0 && top < event->oldSize().height();
+  const long stepTop = SendScintilla(SCI_POINTYFROMPOSITION, 0, byteAt({stepLine()}));
+  const bool stepWasInSight = stepLine() > 0 && stepTop >= 0 && stepTop < event->oldSize().height();
   TextView::resizeEvent(event);
-  if (wasInSight && !showsCaret()) ensureCursorVisible();
+  if (stepWasInSight) {
+    revealStep();
+  } else if (wasInSight && !showsCaret()) {
+    ensureCursorVisible();
+  }
   if (Theme::instance().scale() > 1) fitToProjector();
 }
 
@@ -221,7 +227,11 @@ void CodeEditor::markStep(int line) {
     markerDeleteAll(marker);
     if (line > 0) markerAdd(line - 1, marker);
   }
-  if (line < 1) return;
+  if (line > 0) revealStep();
+}
+
+void CodeEditor::revealStep() {
+  const int line = stepLine();
   ensureLineVisible(line - 1);
   const auto [first, last] = linesShown();
   if (line - 1 < first || line >= last)

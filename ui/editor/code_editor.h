@@ -86,6 +86,7 @@ class CodeEditor : public TextView {
   bool viewportEvent(QEvent* event) override;
 
  private:
+  void revealStep();
   void replaceBytes(long start, long end, const QByteArray& bytes);
   void fitMargin();
   void showHelp(const QHelpEvent& help);

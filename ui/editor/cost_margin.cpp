@@ -36,7 +36,7 @@ CostMargin::Cost CostMargin::costOf(const Counts& counts) {
   // Even 16 bytes a lane need no more sectors than this.
   constexpr double kMostNeededSectors = 16;
   return {parts.join(", "), help.join('\n'),
-          counts.count(BankConflicts) > 0 || counts.count(DivergentBranches) > 0 ||
+          counts.count(BankConflicts) > 0 || (idleLanes && counts.count(DivergentBranches) > 0) ||
               sectors > kMostNeededSectors ||
               2 * counts.count(AtomicCollisions) > counts.count(Atomics)};
 }

@@ -194,11 +194,12 @@ void LaneTable::paintLanes(QPainter& painter, qsizetype row) const {
       paintAbsence(painter, place, run.state);
       continue;
     }
-    const QString text = coloured && run.count < 3 && scale.colourOf(measures[run.first]).isValid()
-                             ? QString()
-                             : textOf(run);
-    painter.fillRect(place, colour(Colour::Hover));
-    painter.setPen(colour(Colour::Text));
+    // In a row of colours a value has the same one everywhere, also behind its number.
+    const QColor own = coloured ? scale.colourOf(measures[run.first]) : QColor();
+    const QString text = own.isValid() && (run.count < 3 || run.isSeries) ? QString() : textOf(run);
+    const bool filled = own.isValid() && !text.isEmpty();
+    painter.fillRect(place, filled ? own : colour(Colour::Hover));
+    painter.setPen(filled ? readableOn(own) : colour(Colour::Text));
     painter.drawText(place, Qt::AlignCenter, text);
     // Where the number has no room, a colour stands for it.
     for (int lane = run.first; text.isEmpty() && lane < run.first + run.count; ++lane) {
