@@ -176,8 +176,14 @@ struct RacingStep {
   DebugPlace place;
   int line = 0;
   bool writes = false;
+  /// The buffer or the shared variable.
+  QString array;
 
-  KERNELPAD_FIELDS(place, line, writes)
+  bool makes(const WarpAccess& access) const {
+    return access.arrays.contains(array) && (access.kind != WarpAccess::Kind::Load) == writes;
+  }
+
+  KERNELPAD_FIELDS(place, line, writes, array)
 };
 
 /// A warp as it is about to run a line.

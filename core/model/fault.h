@@ -88,6 +88,8 @@ struct Fault {
   /// Those that the message names, where they are known. The first is the one that ran at
   /// `instant`. They stay in the worker.
   QList<FaultParty> parties;
+  /// The buffer or the shared variable of a race with two parties. It stays in the worker.
+  QString array;
 
   KERNELPAD_FIELDS(kind, message, line, otherLine, warning, timeout, tooLarge, instant, machine,
                    asWritten, inHeader)

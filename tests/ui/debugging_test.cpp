@@ -195,6 +195,8 @@ class DebuggingTest : public QObject {
     QCOMPARE(driver.label("Remark of the debugger"), message);
     const DebugView later = viewOf(driver);
     QTRY_VERIFY(driver.named<ui::ValueGrid>("Elements of the variable").showsAnOutline());
+    VERIFY_CONTAINS(driver.named<QComboBox>("Access of the line").currentText(),
+                    "Stores to shared left");
     driver.takePicture("debug-race");
     driver.named<QToolButton>("Earlier access of the race").click();
     QVERIFY(viewOf(driver).place.lane != later.place.lane &&

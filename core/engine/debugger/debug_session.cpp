@@ -280,8 +280,8 @@ QList<RacingStep> DebugSession::stepsOfRace(const Fault& race, const DebugPlace&
   if (!found) return {};
   const DebugPlace earlier = placeAt(later.launch, found->moment, found->thread);
   if (earlier.step < 0) return {};
-  return {{earlier, timelineOf(earlier).stops[earlier.step].at.line, other.writes},
-          {later, laterLine, race.parties[0].writes}};
+  return {{earlier, timelineOf(earlier).stops[earlier.step].at.line, other.writes, race.array},
+          {later, laterLine, race.parties[0].writes, race.array}};
 }
 
 DebugSession::Arrival DebugSession::toFault(const Fault& like) {

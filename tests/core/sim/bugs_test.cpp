@@ -82,6 +82,11 @@ class BugsTest : public QObject {
         "s[t] = t; __syncthreads();\nout[i] = s[63 - t];\ns[t] = in[i]; __syncthreads(); out[i] += "
         "s[0];",
         Kind::Race, 3, "thread 63 writes it on line 4");
+    row("race with the next pass of a loop",
+        "for (int k = 0; k < in[3]; ++k) {\ns[t] = k;\n__syncthreads();\nout[i] += s[63 - t]; }",
+        Kind::Race, 5,
+        "line 4 does not separate them. If they are in different passes of a loop, add a second "
+        "__syncthreads() at the end of its body.");
     row("race within a warp", "s[t] = t;\nout[i] = s[t ^ 1];", Kind::Race, 3,
         "Thread 0 of block 0 reads shared s[1] on line 3, and thread 1 writes it on line 2");
     row("barrier under a condition", "if (t < 40)\n__syncthreads();\nout[i] = t;", Kind::Barrier, 3,

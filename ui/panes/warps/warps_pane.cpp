@@ -169,8 +169,17 @@ void WarpsPane::refresh() {
         accesses_->setCurrentIndex(accesses_->count() - 1);
     }
     accesses_->setVisible(accesses_->count() > 1);
+    chooseRacingAccess(*view);
   }
   showStep();
+}
+
+void WarpsPane::chooseRacingAccess(const DebugView& view) {
+  const auto racer = std::ranges::find(view.race, view.place, &RacingStep::place);
+  if (racer == view.race.end()) return;
+  const auto own = std::ranges::find_if(view.accesses, std::bind_front(&RacingStep::makes, *racer));
+  if (own != view.accesses.end())
+    accesses_->setCurrentIndex(static_cast<int>(own - view.accesses.begin()));
 }
 
 void WarpsPane::showPlace(const DebugView& view) {

@@ -30,6 +30,7 @@ class WarpsPane : public PlaceholderStack, private WindowPart {
   void addControls(QLayout& bar);
   void refresh();
   void showPlace(const DebugView& view);
+  void chooseRacingAccess(const DebugView& view);
   void showStep();
   QString whereabouts(const DebugView& view) const;
 

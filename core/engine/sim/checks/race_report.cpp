@@ -93,6 +93,7 @@ Fault describeRace(const GlobalRace& race, const Plan& plan) {
                        " If the race is meant, add: //> allow race in " + region.name;
   Fault fault =
       plan.warningAt(Fault::Kind::Race, text, race.later.step.who.site, race.earlier.step.who.site);
+  fault.array = region.name;
   for (const RacingAccess* party : {&race.later, &race.earlier})
     fault.parties.append({party->step.when.block, party->step.thread(), region.base + race.offset,
                           race.unit, party->writes, plan.lineOf(party->step.who.site)});

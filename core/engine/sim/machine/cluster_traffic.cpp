@@ -84,6 +84,7 @@ Fault clusterRaceFault(const Block& owner, Party later, const SharedHistory::Rac
   Fault fault = plan.faultAt(Fault::Kind::Race, text, later.stamp.site, earlier.stamp.site);
   fault.warning = race.mild;
   fault.parties = parties;
+  fault.array = plan.sharedAt(race.offset).variable->name;
   return fault;
 }
 
@@ -227,6 +228,7 @@ void AgentAccess::report() const {
         Fault fault = plan.faultAt(Fault::Kind::Race, text, step_.site, store.earlier.site);
         fault.parties = {partyOf(owner_, {request_.stamp}, store.offset),
                          partyOf(owner_, {store.earlier, true}, store.offset)};
+        fault.array = plan.sharedAt(store.offset).variable->name;
         return fault;
       });
 }

@@ -69,6 +69,26 @@ qint64 wavefronts(const Step& step, const Located& located, u32 bytes, SharedReq
   return cost.wavefronts;
 }
 
+/// A barrier that stands between a race's lines would seem to rule it out. Empty if none does.
+QString remarkOnBarrierBetween(const Plan& plan, u32 site, u32 otherSite) {
+  const auto [first, last] = std::minmax({plan.lineOf(site), plan.lineOf(otherSite)});
+  if (!first || !last) return {};
+  std::vector<const Function*> functions = plan.kernel->functions;
+  std::erase(functions, nullptr);
+  functions.push_back(plan.kernel->entry);
+  for (const Function* function : functions) {
+    for (const Instruction& instruction : function->code) {
+      const int line = plan.lineOf(instruction.site).value_or(0);
+      if (instruction.action == Action::Barrier && *first < line && line < *last)
+        return QString(
+                   " The barrier on line %1 does not separate them. If they are in different "
+                   "passes of a loop, add a second __syncthreads() at the end of its body.")
+            .arg(line);
+    }
+  }
+  return {};
+}
+
 void reportRace(const Step& step, const Located& located, u32 unit, const SharedRaces::Race& race,
                 bool writes) {
   const Plan& plan = step.plan();
@@ -85,7 +105,10 @@ void reportRace(const Step& step, const Located& located, u32 unit, const Shared
                      plan.onLine(race.earlier.site()));
         if (race.mild) text += " Volatile does not make them wait for each other.";
         if (sameWarp) text += " Even threads of one warp need not run in step.";
-        if (!writes || !race.earlierWrote) {
+        if (const QString remark = remarkOnBarrierBetween(plan, step.site, race.earlier.site());
+            !remark.isEmpty()) {
+          text += remark;
+        } else if (!writes || !race.earlierWrote) {
           text += " A __syncthreads() between the two usually mends this.";
         } else if (plan.onLine(step.site) == plan.onLine(race.earlier.site())) {
           text += " Give each thread an element of its own, or use an atomic such as atomicAdd.";
@@ -96,6 +119,7 @@ void reportRace(const Step& step, const Located& located, u32 unit, const Shared
         }
         Fault fault = plan.faultAt(Fault::Kind::Race, text, step.site, race.earlier.site());
         fault.warning = race.mild;
+        fault.array = arrayName(step, located.addresses[race.lane]);
         const auto block = static_cast<qint64>(step.block.index);
         const u64 address = located.addresses[race.lane];
         const u64 bytes = std::max(unit, step.instruction.access.bytes);
