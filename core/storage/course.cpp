@@ -52,8 +52,8 @@ QString mistakeInCondition(const QString& condition, const QString& code) {
 
 Result<QString> findFigure(const QString& name, const QString& folder,
                            const QString& courseFolder) {
-  const QString path = QFileInfo(QDir(folder).filePath(QUrl::fromPercentEncoding(name.toUtf8())))
-                           .canonicalFilePath();
+  QString path = QFileInfo(QDir(folder).filePath(QUrl::fromPercentEncoding(name.toUtf8())))
+                     .canonicalFilePath();
   if (!path.startsWith(QFileInfo(courseFolder).canonicalFilePath() + '/'))
     return usageProblem("The course's folder has no figure " + name + '.');
   return path;
