@@ -52,10 +52,11 @@ std::optional<qsizetype> enclosingItem(const ProseLine& line, std::optional<qsiz
 
 /// Whether the line is surely no part of a hint's paragraph, which stands in the list's `item`.
 bool leavesHint(const ProseLine& line, std::optional<qsizetype> item) {
-  static const QRegularExpression task(
-      R"(^\s*+(?:(?:[-*+]|\d++[.)])\s++\[[ xX]\]\s|<!--\s*+(?:done|open)\s*+:))");
+  const QRegularExpressionMatch note = line.noteStart();
+  const bool startsWithNote =
+      note.hasMatch() && line.text.left(note.capturedStart()).trimmed().isEmpty();
   const std::optional<qsizetype> column = itemColumn(line);
-  return (!line.fenced && line.text.contains(task)) || (column && item && *column <= *item);
+  return line.taskBox().hasMatch() || startsWithNote || (column && item && *column <= *item);
 }
 
 }  // namespace

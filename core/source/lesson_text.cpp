@@ -12,10 +12,9 @@ namespace {
 /// Joins the lines of a comment for Kernelpad that starts at `at`, and takes it out of them. Gives
 /// its word, "done" or "open", and what follows; both are empty if there is none.
 std::pair<QString, QString> takeNote(QList<ProseLine>& lines, qsizetype at, QList<bool>& removed) {
-  static const QRegularExpression start(R"(<!--\s*+(done|open)\s*+:)");
   constexpr qsizetype kMostLines = 8;
-  const QRegularExpressionMatch match = start.match(lines[at].text);
-  if (!match.hasMatch() || lines[at].fenced) return {};
+  const QRegularExpressionMatch match = lines[at].noteStart();
+  if (!match.hasMatch()) return {};
   QString note = lines[at].text.mid(match.capturedEnd());
   qsizetype last = at;
   while (!note.contains("-->") && last + 1 < std::min(lines.size(), at + kMostLines))
@@ -35,7 +34,6 @@ QString titleIn(QString heading) {
 }
 
 void readExplanation(QList<ProseLine> lines, QList<bool>& removed, LessonText& lesson) {
-  static const QRegularExpression box(R"(^\s*+(?:[-*+]|\d++[.)])\s++(\[[ xX]\])\s)");
   static const QRegularExpression variant(R"(\bvariant\s++(\w+))");
   static const QRegularExpression pane(R"(\bpane\s++(\w+))");
   bool inTask = false;
@@ -43,7 +41,7 @@ void readExplanation(QList<ProseLine> lines, QList<bool>& removed, LessonText& l
     if (removed[at]) continue;
     const auto [word, note] = takeNote(lines, at, removed);
     const ProseLine& line = lines[at];
-    if (const auto match = box.match(line.text); match.hasMatch() && !line.fenced) {
+    if (const auto match = line.taskBox(); match.hasMatch()) {
       lesson.tasks.append({lesson.explanation.size() + match.capturedStart(1),
                            line.text.mid(match.capturedEnd()).simplified()});
       inTask = true;

@@ -1,8 +1,16 @@
 #include "core/source/prose_lines.h"
 
-#include <QRegularExpression>
-
 namespace kernelpad {
+
+QRegularExpressionMatch ProseLine::taskBox() const {
+  static const QRegularExpression box(R"(^\s*+(?:[-*+]|\d++[.)])\s++(\[[ xX]\])\s)");
+  return fenced ? QRegularExpressionMatch() : box.match(text);
+}
+
+QRegularExpressionMatch ProseLine::noteStart() const {
+  static const QRegularExpression start(R"(<!--\s*+(done|open)\s*+:)");
+  return fenced ? QRegularExpressionMatch() : start.match(text);
+}
 
 QList<ProseLine> proseOf(const CommentText& comment) {
   static const QRegularExpression fence(R"(^\s*+(?:```|~~~)[^`]*+$)");

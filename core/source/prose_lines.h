@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QRegularExpression>
+
 #include "core/source/comment_text.h"
 
 namespace kernelpad {
@@ -16,6 +18,10 @@ struct ProseLine {
   bool underlines = false;
 
   bool blank() const { return text.trimmed().isEmpty(); }
+  /// Matches if the line starts a task, and captures its box.
+  QRegularExpressionMatch taskBox() const;
+  /// Matches the start of a comment for Kernelpad, and captures its word: "done" or "open".
+  QRegularExpressionMatch noteStart() const;
 };
 
 /// One for each of the comment's lines.

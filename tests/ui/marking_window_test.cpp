@@ -75,6 +75,7 @@ class MarkingWindowTest : public QObject {
     QTRY_COMPARE(driver.rows("Runs").size(), 2);
     VERIFY_CONTAINS(verdictInRow(0), "Correct");
     VERIFY_CONTAINS(verdictInRow(1), "Not passed");
+    driver.takePicture("marks-history");
     driver.state<ui::Documents>().createNew();
     QTRY_VERIFY(!inSight().contains("Marks"));
   }

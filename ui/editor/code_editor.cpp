@@ -124,14 +124,16 @@ void CodeEditor::resizeEvent(QResizeEvent* event) {
     return caret().line > first && caret().line <= last;
   };
   // A pane that opens by itself must not cover the line that is being typed, or stepped through.
-  const long top = SendScintilla(SCI_POINTYFROMPOSITION, 0, SendScintilla(SCI_GETCURRENTPOS));
-  const bool wasInSight = hasFocus() && top >= 0 && top < event->oldSize().height();
-  const long stepTop = SendScintilla(SCI_POINTYFROMPOSITION, 0, byteAt({stepLine()}));
-  const bool stepWasInSight = stepLine() > 0 && stepTop >= 0 && stepTop < event->oldSize().height();
+  const auto wasInSight = [&](long byte) {
+    const long top = SendScintilla(SCI_POINTYFROMPOSITION, 0, byte);
+    return top >= 0 && top < event->oldSize().height();
+  };
+  const bool caretWasInSight = hasFocus() && wasInSight(SendScintilla(SCI_GETCURRENTPOS));
+  const bool stepWasInSight = stepLine() > 0 && wasInSight(byteAt({stepLine()}));
   TextView::resizeEvent(event);
   if (stepWasInSight) {
     revealStep();
-  } else if (wasInSight && !showsCaret()) {
+  } else if (caretWasInSight && !showsCaret()) {
     ensureCursorVisible();
   }
   if (Theme::instance().scale() > 1) fitToProjector();

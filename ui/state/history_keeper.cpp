@@ -90,18 +90,22 @@ void HistoryKeeper::add(const QString& file, quint64 runId, const RunRecord& rec
   });
 }
 
-void HistoryKeeper::addDiagnoses(const QString& file, const RunResult& run) {
-  change(false, [this, file, runId = run.request.id, variants = run.variants] {
+void HistoryKeeper::changeNewest(const QString& file, quint64 runId,
+                                 const std::function<Result<void>(qint64 storedId)>& work) {
+  change(false, [this, file, runId, work] {
     const Added newest = added_.value(file);
-    return newest.runId == runId ? store_.addDiagnoses(newest.storedId, variants) : Result<void>();
+    return newest.runId == runId ? work(newest.storedId) : Result<void>();
+  });
+}
+
+void HistoryKeeper::addDiagnoses(const QString& file, const RunResult& run) {
+  changeNewest(file, run.request.id, [this, variants = run.variants](qint64 id) {
+    return store_.addDiagnoses(id, variants);
   });
 }
 
 void HistoryKeeper::overrule(const QString& file, quint64 runId) {
-  change(false, [this, file, runId] {
-    const Added newest = added_.value(file);
-    return newest.runId == runId ? store_.overrule(newest.storedId) : Result<void>();
-  });
+  changeNewest(file, runId, [this](qint64 id) { return store_.overrule(id); });
 }
 
 void HistoryKeeper::pin(std::optional<qint64> id) {

@@ -63,6 +63,9 @@ class HistoryKeeper : public QObject {
   void follow(const QString& file);
   /// Does `work` on the store's thread, and then lists the runs again.
   void change(bool bearsOnPinned, const std::function<Result<void>()>& work);
+  /// The same, but only if that run is the file's newest.
+  void changeNewest(const QString& file, quint64 runId,
+                    const std::function<Result<void>(qint64 storedId)>& work);
   Listing list(const QString& file, const Result<void>& changed);
   void take(const Listing& listing, const QString& file, bool bearsOnPinned);
 

@@ -29,22 +29,26 @@ QString overwriteRemedy(const Party& earlier) {
   return "Wait until the tile has come and its readers have released it, before filling it again.";
 }
 
-FaultParty partyOf(const Block& owner, const Party& party, u32 offset) {
-  const SharedStamp& stamp = party.stamp;
-  return {.block = static_cast<qint64>(owner.cluster->blocks[stamp.rank].index),
-          .thread = stamp.thread,
-          .address = offset,
-          .bytes = 1,
-          .writes = party.writes,
-          .line = owner.plan->lineOf(stamp.site),
-          .owner = owner.index};
+/// Tells the debugger where to find both sides. `later` is the one that is running now.
+void addParties(Fault& fault, const Block& owner, const Party& later,
+                const SharedHistory::Race& race) {
+  fault.array = owner.plan->sharedAt(race.offset).variable->name;
+  for (const auto& [stamp, writes] : {later, Party{race.earlier, race.earlierWrote}})
+    fault.parties.append({.block = static_cast<qint64>(owner.cluster->blocks[stamp.rank].index),
+                          .thread = stamp.thread,
+                          .address = race.offset,
+                          .bytes = 1,
+                          .writes = writes,
+                          .line = owner.plan->lineOf(stamp.site),
+                          .owner = owner.index});
 }
 
-Fault clusterRaceFault(const Block& owner, Party later, const SharedHistory::Race& race, u32 unit) {
+Fault clusterRaceFault(const Block& owner, const Party& running, const SharedHistory::Race& race,
+                       u32 unit) {
   const Cluster& cluster = *owner.cluster;
   const Plan& plan = *cluster.plan;
   Party earlier{race.earlier, race.earlierWrote};
-  const QList parties{partyOf(owner, later, race.offset), partyOf(owner, earlier, race.offset)};
+  Party later = running;
   // A reader that does not wait may even come before the copy has started.
   if (later.writes && later.stamp.by == By::BarrierCopy && race.fresh) std::swap(earlier, later);
   const QString other = doerOf(cluster, earlier.stamp);
@@ -83,8 +87,7 @@ Fault clusterRaceFault(const Block& owner, Party later, const SharedHistory::Rac
     text += " The wait" + plan.onLine(wait) + " may give up: repeat it until its result is true.";
   Fault fault = plan.faultAt(Fault::Kind::Race, text, later.stamp.site, earlier.stamp.site);
   fault.warning = race.mild;
-  fault.parties = parties;
-  fault.array = plan.sharedAt(race.offset).variable->name;
+  addParties(fault, owner, running, race);
   return fault;
 }
 
@@ -226,9 +229,7 @@ void AgentAccess::report() const {
                      sharedPlace(owner_, store.offset, unit_, owner_.rank), plan.onLine(step_.site),
                      plan.threadName(store.earlier.thread), plan.onLine(store.earlier.site));
         Fault fault = plan.faultAt(Fault::Kind::Race, text, step_.site, store.earlier.site);
-        fault.parties = {partyOf(owner_, {request_.stamp}, store.offset),
-                         partyOf(owner_, {store.earlier, true}, store.offset)};
-        fault.array = plan.sharedAt(store.offset).variable->name;
+        addParties(fault, owner_, {request_.stamp}, store);
         return fault;
       });
 }

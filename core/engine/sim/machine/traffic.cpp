@@ -92,7 +92,8 @@ QString remarkOnBarrierBetween(const Plan& plan, u32 site, u32 otherSite) {
 void reportRace(const Step& step, const Located& located, u32 unit, const SharedRaces::Race& race,
                 bool writes) {
   const Plan& plan = step.plan();
-  if (plan.allowedRaces.contains(arrayName(step, located.addresses[race.lane]))) return;
+  const QString array = arrayName(step, located.addresses[race.lane]);
+  if (plan.allowedRaces.contains(array)) return;
   const auto check = race.mild ? Findings::Check::VolatileRace : Findings::Check::SharedRace;
   step.block.effects->findings.add(
       {check, step.site, race.earlier.site()}, step.block.moment(), [&] {
@@ -119,7 +120,7 @@ void reportRace(const Step& step, const Located& located, u32 unit, const Shared
         }
         Fault fault = plan.faultAt(Fault::Kind::Race, text, step.site, race.earlier.site());
         fault.warning = race.mild;
-        fault.array = arrayName(step, located.addresses[race.lane]);
+        fault.array = array;
         const auto block = static_cast<qint64>(step.block.index);
         const u64 address = located.addresses[race.lane];
         const u64 bytes = std::max(unit, step.instruction.access.bytes);
